@@ -1,0 +1,69 @@
+package dev.weft.block;
+
+import java.util.Arrays;
+
+/** The kinds of failure, each with the number that ClickHouse's clients and MySQL's know it by. */
+public enum ErrorCode {
+  SYNTAX_ERROR(62, 1064, "42000"),
+  UNKNOWN_DATABASE(81, 1049, "42000"),
+  UNKNOWN_TABLE(60, 1146, "42S02"),
+  UNKNOWN_IDENTIFIER(47, 1054, "42S22"),
+  UNKNOWN_FUNCTION(46, 1305, "42000"),
+  UNKNOWN_TYPE(50, 1064, "42000"),
+  UNKNOWN_SETTING(115, 1193, "HY000"),
+  UNKNOWN_FORMAT(73, 1105, "HY000"),
+  AMBIGUOUS_IDENTIFIER(207, 1052, "23000"),
+  DATABASE_ALREADY_EXISTS(82, 1007, "HY000"),
+  TABLE_ALREADY_EXISTS(57, 1050, "42S01"),
+  NOT_AN_AGGREGATE(215, 1055, "42000"),
+  TYPE_MISMATCH(53, 1210, "HY000"),
+  BAD_ARGUMENTS(36, 1210, "HY000"),
+  NOT_IMPLEMENTED(48, 1235, "42000"),
+  CANNOT_PARSE_TEXT(6, 1292, "22007"),
+  CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN(349, 1048, "23000"),
+  VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE(321, 1264, "22003"),
+  DECIMAL_OVERFLOW(407, 1690, "22003"),
+  INCORRECT_RESULT_OF_SCALAR_SUBQUERY(125, 1242, "21000"),
+  INCORRECT_DATA(117, 1105, "22000"),
+  LIMIT_EXCEEDED(290, 1153, "54000"),
+  MEMORY_LIMIT_EXCEEDED(241, 1037, "HY001"),
+  TIMEOUT_EXCEEDED(159, 3024, "HY000"),
+  QUERY_WAS_CANCELLED(394, 1317, "70100"),
+  NETWORK_ERROR(210, 1105, "HY000"),
+  KEEPER_EXCEPTION(999, 1105, "HY000"),
+  AUTHENTICATION_FAILED(516, 1045, "28000"),
+  READONLY(164, 1290, "HY000"),
+  /** A failure inside ClickHouse that has no kind here; the exception keeps its number. */
+  ENGINE_ERROR(1002, 1105, "HY000"),
+  /** A bug in Weft. */
+  LOGICAL_ERROR(49, 1105, "HY000");
+
+  private final int clickHouseNumber;
+  private final int mysqlNumber;
+  private final String sqlState;
+
+  ErrorCode(int clickHouseNumber, int mysqlNumber, String sqlState) {
+    this.clickHouseNumber = clickHouseNumber;
+    this.mysqlNumber = mysqlNumber;
+    this.sqlState = sqlState;
+  }
+
+  public static ErrorCode ofClickHouseNumber(int number) {
+    return Arrays.stream(values())
+        .filter(code -> code.clickHouseNumber == number)
+        .findFirst()
+        .orElse(ENGINE_ERROR);
+  }
+
+  public int clickHouseNumber() {
+    return clickHouseNumber;
+  }
+
+  public int mysqlNumber() {
+    return mysqlNumber;
+  }
+
+  public String sqlState() {
+    return sqlState;
+  }
+}

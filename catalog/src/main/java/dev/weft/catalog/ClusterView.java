@@ -1,0 +1,24 @@
+package dev.weft.catalog;
+
+import dev.weft.plan.message.NodeAddress;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What one process knows of the cluster. Only {@link #latestCatalog} goes to the store and waits.
+ */
+public interface ClusterView {
+  /** The newest catalog that this process has seen. */
+  Catalog catalog();
+
+  /** The catalog with every change that has been acknowledged to anyone. */
+  Catalog latestCatalog();
+
+  /** The nodes that hold a lease, by name. */
+  List<NodeAddress> liveNodes();
+
+  List<NodeAddress> liveMasters();
+
+  /** Calls the listener, which must not block, with each node whose lease ends. */
+  void onNodeLost(Consumer<NodeAddress> listener);
+}

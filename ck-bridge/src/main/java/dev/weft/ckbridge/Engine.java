@@ -1,0 +1,51 @@
+package dev.weft.ckbridge;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.column.Columns;
+import dev.weft.block.type.Value;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A ClickHouse. It is safe for many threads. Every call, and every call on what it returns, blocks:
+ * never make one on a worker's thread or Netty's. Failures are {@link
+ * dev.weft.block.WeftException}s that keep ClickHouse's code.
+ */
+public interface Engine extends AutoCloseable {
+  /** Runs a statement that has no result. */
+  void execute(EngineCall call, String sql);
+
+  /** Starts a query. ClickHouse gets only a little ahead of the reader. */
+  BlockStream stream(EngineCall call, String sql);
+
+  /** Runs a query, and writes its result in one of ClickHouse's output formats as it comes. */
+  void format(EngineCall call, String sql, String format, OutputStream output);
+
+  /** Starts an INSERT, given its text up to the data: {@code INSERT INTO t (a, b)}. */
+  InsertStream insert(EngineCall call, String head, String format);
+
+  /** Fails the running calls that have this query id, from any thread. */
+  void cancel(String queryId);
+
+  /** Runs a query with a small result, and boxes it. */
+  default List<List<Value>> rows(EngineCall call, String sql) {
+    List<List<Value>> rows = new ArrayList<>();
+    try (BlockStream stream = stream(call, sql)) {
+      for (Block block = stream.next(); block != null; block = stream.next()) {
+        for (int row = 0; row < block.rows(); row++) {
+          List<Value> values = new ArrayList<>();
+          for (Field field : stream.fields()) {
+            values.add(Columns.valueAt(field.type(), block.column(values.size()), row));
+          }
+          rows.add(values);
+        }
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,39 @@
+package dev.weft.ckbridge;
+
+import dev.weft.block.Field;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** The engine inside this process, which can also query data that the process streams to it. */
+public interface LocalEngine extends Engine {
+  /**
+   * Opens a source of rows for one query.
+   *
+   * @param fields the columns, or none to let ClickHouse take them from the data
+   */
+  Feed feed(String format, List<Field> fields);
+
+  /** Bytes that one thread writes while a query on another reads them as a table. */
+  interface Feed extends AutoCloseable {
+    /** The table expression to select from. */
+    String table();
+
+    /**
+     * Sends the buffer's remaining bytes, waiting while ClickHouse is behind.
+     *
+     * @return false once the feed has been closed
+     */
+    boolean write(ByteBuffer data);
+
+    /** Ends the data. */
+    void finish();
+
+    /**
+     * Wakes the writer and the query, from any thread; close it whenever the query ends or is
+     * cancelled. The query may take that for the end of the data, so its result counts only if
+     * {@link #finish} came first.
+     */
+    @Override
+    void close();
+  }
+}

@@ -1,0 +1,17 @@
+package dev.weft.master.statistics;
+
+import java.util.Map;
+
+/** A table's rows, and figures for some of its columns, by name. */
+public record TableStatistics(double rows, Map<String, ColumnStatistics> columns) {
+  /**
+   * The figures of one column.
+   *
+   * @param distinct NULL is not counted
+   * @param minimum a number's value, a date's days or a time's seconds since 1970; NaN for other
+   *     types
+   * @param averageBytes of one value in a block
+   */
+  public record ColumnStatistics(
+      double distinct, double nullShare, double minimum, double maximum, double averageBytes) {}
+}

@@ -1,0 +1,15 @@
+package dev.weft.plan.message;
+
+/** What initiators ask of a master. None of these, and none of their replies, holds table data. */
+public sealed interface MasterRequest<R extends Reply> extends Request<R> {
+  /**
+   * Plans a SELECT, EXPLAIN, SHOW, DESCRIBE or EXISTS. The text has no SETTINGS or FORMAT clause
+   * left.
+   */
+  record Plan(String sql, SessionState session) implements MasterRequest<MasterReply.Planned> {}
+
+  /**
+   * Carries out a CREATE, DROP or TRUNCATE. It returns once every live node has applied the change.
+   */
+  record Define(String sql, SessionState session) implements MasterRequest<Reply.Done> {}
+}

@@ -1,0 +1,9 @@
+package dev.weft.plan.message;
+
+/** The answer to a {@link Request}. */
+public sealed interface Reply permits Reply.Done, MasterReply, QueryReply, StorageReply {
+  Done DONE = new Done();
+
+  /** The request was carried out, and there is nothing to tell. */
+  record Done() implements Reply {}
+}

@@ -1,0 +1,49 @@
+package dev.weft.plan.physical;
+
+import java.util.List;
+import java.util.Map;
+
+/** SQL for ClickHouse, with holes that the worker fills. */
+public record SqlTemplate(List<Part> parts) {
+  /**
+   * The ClickHouse settings that every template is written for. A user's settings never override
+   * them.
+   */
+  public static final Map<String, String> PINNED_SETTINGS =
+      Map.of(
+          "join_use_nulls", "1",
+          "cast_keep_nullable", "0",
+          "aggregate_functions_null_for_empty", "0",
+          "decimal_check_overflow", "1",
+          "transform_null_in", "0",
+          "prefer_column_name_to_alias", "1",
+          "session_timezone", "UTC",
+          "use_query_condition_cache", "0");
+
+  public sealed interface Part {}
+
+  public record Text(String sql) implements Part {}
+
+  /**
+   * A table expression for the statement's buckets of a table, or for the node's copy of a
+   * broadcast table.
+   */
+  public record Table(long tableId, boolean broadcast) implements Part {}
+
+  /**
+   * A table expression for the operator's input, whose columns are named {@code c0}, {@code c1} and
+   * so on.
+   */
+  public record Input() implements Part {}
+
+  /** The literal bound to a slot. */
+  public record Parameter(int slot) implements Part {}
+
+  /**
+   * A condition that is true at least where the key is among a join's build keys. It may be just
+   * {@code true}.
+   *
+   * @param key an expression that has the build key's type, or, for an integer, any integer type
+   */
+  public record KeyTest(int runtimeFilter, String key) implements Part {}
+}

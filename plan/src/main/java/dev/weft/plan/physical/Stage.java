@@ -1,0 +1,50 @@
+package dev.weft.plan.physical;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A tree of operators that runs as one task on each of some nodes, and what becomes of its rows.
+ */
+public record Stage(int id, PlanNode root, Placement placement, Output output) {
+  /** Where the tasks run. */
+  public sealed interface Placement {
+    /** One task, on the initiator's node. */
+    record Single() implements Placement {}
+
+    /** A task on every live node. */
+    record AllNodes() implements Placement {}
+
+    /**
+     * A task on every node that owns some of so many buckets. Those buckets are the task's splits.
+     */
+    record Buckets(int count) implements Placement {}
+  }
+
+  /** How rows reach the tasks of the one stage that has a {@link PlanNode.Receive} for this one. */
+  public sealed interface Output {
+    /** To the reader's only task. */
+    record Gather() implements Output {}
+
+    record Broadcast() implements Output {}
+
+    /**
+     * By the bucket function of the key columns: to the bucket's owner if the reader is placed by
+     * buckets, and otherwise evenly. Rows with a NULL in the key are hashed too, so that equal keys
+     * always meet.
+     */
+    record Hash(List<Integer> keys) implements Output {}
+
+    /** Each block to any one task, preferably on the same node. */
+    record Anywhere() implements Output {}
+  }
+
+  /** Every operator of the stage, the root first. */
+  public Stream<PlanNode> operators() {
+    return below(root);
+  }
+
+  private static Stream<PlanNode> below(PlanNode node) {
+    return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(Stage::below));
+  }
+}

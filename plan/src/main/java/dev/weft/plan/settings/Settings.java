@@ -1,0 +1,82 @@
+package dev.weft.plan.settings;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The settings that differ from their defaults, as text. Those that Weft does not declare are
+ * ClickHouse's.
+ */
+public record Settings(Map<String, String> changed) {
+  public static final Settings DEFAULTS = new Settings(Map.of());
+
+  public static final Setting<Boolean> USE_MPP_ENGINE =
+      Setting.flag(
+          "use_mpp_engine",
+          false,
+          "Run queries on Weft's stages, as standard SQL. The MySQL port turns it on.");
+  public static final Setting<Dialect> SQL_DIALECT =
+      Setting.choice(
+          "sql_dialect",
+          Dialect.CLICKHOUSE,
+          "What double quotes mean, where NULLs sort, and whose meaning a function has. The MySQL port sets mysql.");
+  public static final Setting<Pushdown> PUSHDOWN =
+      Setting.choice("mpp_pushdown", Pushdown.JOIN, "How much of a query ClickHouse may take.");
+  public static final Setting<JoinDistribution> JOIN_DISTRIBUTION =
+      Setting.choice(
+          "mpp_join_distribution",
+          JoinDistribution.AUTO,
+          "Shuffle both sides of every join that has keys, broadcast wherever that is valid, or choose by cost.");
+  public static final Setting<Boolean> RUNTIME_FILTERS =
+      Setting.flag(
+          "mpp_runtime_filters",
+          true,
+          "Let scans wait for a join's build side, and skip rows that cannot match it.");
+  public static final Setting<Long> BLOCK_ROWS =
+      Setting.number(
+          "mpp_block_rows", 16_384, 1, 1 << 20, "The most rows in a block that workers pass on.");
+  public static final Setting<Long> MAX_MEMORY_USAGE =
+      Setting.number(
+          "max_memory_usage",
+          0,
+          0,
+          Long.MAX_VALUE,
+          "The bytes that a query may hold on one node. 0 leaves only the node's own budget.");
+  public static final Setting<Duration> MAX_EXECUTION_TIME =
+      Setting.seconds(
+          "max_execution_time", "The time after which a statement is stopped. 0 is no limit.");
+
+  public static final List<Setting<?>> DECLARED =
+      List.of(
+          USE_MPP_ENGINE,
+          SQL_DIALECT,
+          PUSHDOWN,
+          JOIN_DISTRIBUTION,
+          RUNTIME_FILTERS,
+          BLOCK_ROWS,
+          MAX_MEMORY_USAGE,
+          MAX_EXECUTION_TIME);
+
+  public Settings {
+    changed = Map.copyOf(changed);
+  }
+
+  public static Optional<Setting<?>> declared(String name) {
+    return DECLARED.stream().filter(setting -> setting.name().equals(name)).findFirst();
+  }
+
+  public <T> T get(Setting<T> setting) {
+    return setting.parse(changed.getOrDefault(setting.name(), setting.defaultText()));
+  }
+
+  /** These settings with one changed. A value that a declared setting does not take is an error. */
+  public Settings with(String name, String text) {
+    declared(name).ifPresent(setting -> setting.parse(text));
+    Map<String, String> next = new HashMap<>(changed);
+    next.put(name, text);
+    return new Settings(next);
+  }
+}
