@@ -1,0 +1,117 @@
+package dev.weft.block.text;
+
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads dates and times. The year comes first, because 01/02/2024 has two meanings. What is finer
+ * than the type, such as a Date's time of day, is cut off.
+ */
+final class TimeParser {
+  private static final Pattern WRITTEN =
+      Pattern.compile(
+          """
+          (\\d{4}) (?: [-/.](\\d\\d?)[-/.](\\d\\d?) | (\\d\\d)(\\d\\d) )
+          (?: [\\ T] (\\d\\d?):(\\d\\d) (?: :(\\d\\d) (?:\\.(\\d++))? )?
+              \\ ? (Z | UTC | [-+]\\d\\d(?::?\\d\\d)?)? )?
+          """,
+          Pattern.COMMENTS);
+
+  /** Shorter runs of digits could be dates, and longer ones milliseconds. */
+  private static final Pattern UNIX_TIME = Pattern.compile("\\d{9,10}(\\.\\d{1,9})?");
+
+  private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
+  private static final long DAY_SECONDS = 86_400;
+
+  private TimeParser() {}
+
+  static Value parse(Type type, String text) {
+    ZonedDateTime time;
+    try {
+      time = read(type, text);
+    } catch (DateTimeException _) {
+      throw ValueParser.invalid(type, text, ": there is no such date or time");
+    }
+    long day = time.toLocalDate().toEpochDay();
+    long second = time.toEpochSecond();
+    boolean fits =
+        switch (type) {
+          case Type.Date _ -> day >> Short.SIZE == 0;
+          case Type.Date32 _ -> day >= FIRST_DAY && day <= LAST_DAY;
+          case Type.DateTime _ -> second >> Integer.SIZE == 0;
+          default -> second >= FIRST_DAY * DAY_SECONDS && second < (LAST_DAY + 1) * DAY_SECONDS;
+        };
+    BigInteger stored =
+        switch (type) {
+          case Type.DateTime _ -> BigInteger.valueOf(second);
+          case Type.DateTime64(int precision, _) ->
+              BigDecimal.valueOf(second)
+                  .add(BigDecimal.valueOf(time.getNano(), 9))
+                  .setScale(precision, RoundingMode.FLOOR)
+                  .unscaledValue();
+          default -> BigInteger.valueOf(day);
+        };
+    if (!fits || stored.bitLength() >= Long.SIZE) {
+      throw ValueParser.outOfRange(type, text);
+    }
+    return new Value.Whole(stored);
+  }
+
+  private static ZonedDateTime read(Type type, String text) {
+    Matcher parts = WRITTEN.matcher(text);
+    if (!parts.matches()) {
+      if (type instanceof Type.Date || type instanceof Type.Date32) {
+        throw ValueParser.invalid(type, text, "; write it as YYYY-MM-DD");
+      }
+      if (!UNIX_TIME.matcher(text).matches()) {
+        throw ValueParser.invalid(type, text, "; write it as YYYY-MM-DD hh:mm:ss");
+      }
+      return Instant.EPOCH.plus(Duration.parse("PT" + text + "S")).atZone(ZoneOffset.UTC);
+    }
+    int month = parts.group(2) == null ? 4 : 2;
+    String fraction = Objects.requireNonNullElse(parts.group(9), "") + "000000000";
+    LocalDateTime local =
+        LocalDateTime.of(
+            part(parts, 1),
+            part(parts, month),
+            part(parts, month + 1),
+            part(parts, 6),
+            part(parts, 7),
+            part(parts, 8),
+            Integer.parseInt(fraction, 0, 9, 10));
+    ZoneId zone = parts.group(10) == null ? zone(type) : ZoneId.of(parts.group(10));
+    if (parts.group(6) != null && zone.getRules().getValidOffsets(local).isEmpty()) {
+      throw new DateTimeException("The clocks skip this time");
+    }
+    return local.atZone(zone);
+  }
+
+  private static ZoneId zone(Type type) {
+    String name =
+        switch (type) {
+          case Type.DateTime(String zone) -> zone;
+          case Type.DateTime64(_, String zone) -> zone;
+          default -> "";
+        };
+    return name.isEmpty() ? ZoneOffset.UTC : ZoneId.of(name, ZoneId.SHORT_IDS);
+  }
+
+  private static int part(Matcher parts, int group) {
+    return parts.group(group) == null ? 0 : Integer.parseInt(parts.group(group));
+  }
+}
