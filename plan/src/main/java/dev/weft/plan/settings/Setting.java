@@ -66,7 +66,7 @@ public record Setting<T>(
     return value;
   }
 
-  private static @Nullable Boolean parseFlag(String text) {
+  static @Nullable Boolean parseFlag(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "1", "true", "on" -> true;
       case "0", "false", "off" -> false;

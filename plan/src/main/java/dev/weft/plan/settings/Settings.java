@@ -3,12 +3,13 @@ package dev.weft.plan.settings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
 /**
  * The settings that differ from their defaults, as text. Those that Weft does not declare are
- * ClickHouse's.
+ * ClickHouse's, or {@link MySqlVariables}.
  */
 public record Settings(Map<String, String> changed) {
   public static final Settings DEFAULTS = new Settings(Map.of());
@@ -78,5 +79,30 @@ public record Settings(Map<String, String> changed) {
     Map<String, String> next = new HashMap<>(changed);
     next.put(name, text);
     return new Settings(next);
+  }
+
+  /** These settings with one back at its default. */
+  public Settings without(String name) {
+    Map<String, String> next = new HashMap<>(changed);
+    next.remove(name);
+    return new Settings(next);
+  }
+
+  /** A setting's value in its usual spelling. */
+  public String text(Setting<?> setting) {
+    return switch (get(setting)) {
+      case Boolean on -> on ? "1" : "0";
+      case Enum<?> choice -> choice.name().toLowerCase(Locale.ROOT);
+      default -> changed.getOrDefault(setting.name(), setting.defaultText());
+    };
+  }
+
+  /** The changed settings that are ClickHouse's alone. */
+  public Map<String, String> ofClickHouse() {
+    Map<String, String> theirs = new HashMap<>(changed);
+    theirs
+        .keySet()
+        .removeIf(name -> name.startsWith(MySqlVariables.PREFIX) || declared(name).isPresent());
+    return theirs;
   }
 }

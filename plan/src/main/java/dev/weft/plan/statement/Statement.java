@@ -1,0 +1,60 @@
+package dev.weft.plan.statement;
+
+import java.util.List;
+
+/** What kind of statement a text is, with as much of it parsed as an initiator needs. */
+public sealed interface Statement {
+  /** A statement that gives rows. */
+  sealed interface Reading extends Statement {
+    Clauses clauses();
+  }
+
+  /**
+   * A SELECT in any of its forms, or an EXPLAIN.
+   *
+   * @param sql the text before the clauses, unchanged
+   * @param unlimited whether it is a SELECT with no LIMIT of its own
+   */
+  record Query(String sql, Clauses clauses, boolean unlimited) implements Reading {}
+
+  /** A SHOW, DESCRIBE or EXISTS that a master answers. */
+  record Show(String sql, Clauses clauses) implements Reading {}
+
+  /**
+   * A SHOW that the initiator answers.
+   *
+   * @param patterns for LIKE. A row is shown if its name matches any
+   */
+  record ShowState(Subject subject, List<String> patterns, Clauses clauses) implements Reading {}
+
+  enum Subject {
+    PROCESSLIST,
+    VARIABLES,
+    SETTINGS,
+    CHANGED_SETTINGS,
+    WARNINGS
+  }
+
+  /** A statement that changes the catalog or a table's storage, through a master. */
+  record Definition(String sql) implements Statement {}
+
+  record Insert(String sql, InsertHead head) implements Statement {}
+
+  record Assign(List<Assignment> assignments) implements Statement {}
+
+  record Use(String database) implements Statement {}
+
+  /** Stops a connection's statement and, if {@code disconnect}, the connection too. */
+  record Kill(long connectionId, boolean disconnect) implements Statement {}
+
+  record KillQuery(String queryId) implements Statement {}
+
+  record Begin() implements Statement {}
+
+  record Commit() implements Statement {}
+
+  record Rollback() implements Statement {}
+
+  /** Nothing but comments. */
+  record Empty() implements Statement {}
+}

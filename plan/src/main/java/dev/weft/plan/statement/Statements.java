@@ -1,0 +1,247 @@
+package dev.weft.plan.statement;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.statement.Statement.Subject;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Turns a client's text into {@link Statement}s. */
+public final class Statements {
+  /** The most bytes of SQL that a client may send at once. */
+  public static final int LONGEST_SQL = 16 << 20;
+
+  private static final List<String> EVERY_NAME = List.of("%");
+
+  private Statements() {}
+
+  /** A client's bytes as text. Replacing a malformed byte would change the user's data. */
+  public static String decode(ByteBuffer sql) {
+    if (sql.remaining() > LONGEST_SQL) {
+      throw new WeftException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The SQL is longer than the limit of 16 MiB; send long INSERT data over HTTP");
+    }
+    try {
+      return UTF_8.newDecoder().decode(sql).toString();
+    } catch (CharacterCodingException malformed) {
+      throw new WeftException(
+          ErrorCode.SYNTAX_ERROR,
+          "The SQL is not valid UTF-8; write binary strings in hexadecimal",
+          malformed);
+    }
+  }
+
+  /**
+   * The texts between semicolons, without empty ones; but at least one. The data of an INSERT with
+   * a FORMAT runs to the end.
+   */
+  public static List<String> split(String sql, Dialect dialect) {
+    if (sql.indexOf(';') < 0) {
+      return List.of(sql);
+    }
+    List<String> texts = new ArrayList<>();
+    Lexer lexer = new Lexer(sql, dialect);
+    int start = 0;
+    for (Token first = lexer.next(); first.kind() != Token.Kind.END; first = lexer.next()) {
+      int end = end(lexer, first, sql.length());
+      if (!first.is(";")) {
+        texts.add(sql.substring(start, end));
+      }
+      if (end == sql.length()) {
+        break;
+      }
+      start = end + 1;
+    }
+    return texts.isEmpty() ? List.of("") : texts;
+  }
+
+  private static int end(Lexer lexer, Token first, int length) {
+    boolean inHead = first.is("INSERT");
+    Token previous = first;
+    Token token = first;
+    while (!token.is(";") && token.kind() != Token.Kind.END) {
+      boolean named = inHead && Stream.of("INTO", "TABLE", ".", "(", ",").anyMatch(previous::is);
+      inHead &= !(token.is("SELECT") || token.is("WITH"));
+      inHead &= named || !(token.is("VALUES") || token.is("VALUE"));
+      if (inHead && !named && token.is("FORMAT")) {
+        return length;
+      }
+      previous = token;
+      token = lexer.next();
+    }
+    return token.start();
+  }
+
+  /** Classifies one statement, which may end with a semicolon. */
+  public static Statement parse(String sql, Dialect dialect) {
+    TokenCursor cursor = new TokenCursor(sql, dialect);
+    Token first = cursor.peek();
+    boolean keyword = first.kind() == Token.Kind.WORD || first.kind() == Token.Kind.SYMBOL;
+    return switch (keyword ? first.text().toUpperCase(Locale.ROOT) : "") {
+      case "SELECT", "WITH", "VALUES", "EXPLAIN", "(" -> query(cursor);
+      case "SHOW" -> show(cursor);
+      case "DESCRIBE", "DESC", "EXISTS" -> askMaster(cursor);
+      case "CREATE",
+          "DROP",
+          "TRUNCATE",
+          "ALTER",
+          "RENAME",
+          "OPTIMIZE",
+          "DELETE",
+          "UPDATE",
+          "ANALYZE" ->
+          new Statement.Definition(sql);
+      case "INSERT" -> new Statement.Insert(sql, InsertHead.parse(sql, dialect));
+      default -> {
+        Statement statement = control(cursor);
+        cursor.expectEnd();
+        yield statement;
+      }
+    };
+  }
+
+  static Statement.Query query(TokenCursor cursor) {
+    Token first = cursor.next();
+    boolean unlimited = !first.is("EXPLAIN");
+    int depth = first.is("(") ? 1 : 0;
+    while (cursor.peek().kind() != Token.Kind.END
+        && !cursor.at(";")
+        && !(depth == 0 && Clauses.at(cursor))) {
+      Token token = cursor.next();
+      if (token.is("(") || token.is("[")) {
+        depth++;
+      } else if (token.is(")") || token.is("]")) {
+        depth--;
+      } else if (depth == 0 && (token.is("LIMIT") || token.is("FETCH"))) {
+        unlimited = false;
+      }
+    }
+    String sql = cursor.sql().substring(0, cursor.peek().start());
+    return new Statement.Query(sql, Clauses.parse(cursor), unlimited);
+  }
+
+  private static Statement askMaster(TokenCursor cursor) {
+    Statement.Query query = query(cursor);
+    return new Statement.Show(query.sql(), query.clauses());
+  }
+
+  private static Statement show(TokenCursor cursor) {
+    Subject subject;
+    if (cursor.accept("SHOW", "PROCESSLIST") || cursor.accept("SHOW", "FULL", "PROCESSLIST")) {
+      subject = Subject.PROCESSLIST;
+    } else if (cursor.accept("SHOW", "VARIABLES")
+        || cursor.accept("SHOW", "SESSION", "VARIABLES")
+        || cursor.accept("SHOW", "GLOBAL", "VARIABLES")) {
+      subject = Subject.VARIABLES;
+    } else if (cursor.accept("SHOW", "SETTINGS")) {
+      subject = Subject.SETTINGS;
+    } else if (cursor.accept("SHOW", "CHANGED", "SETTINGS")) {
+      subject = Subject.CHANGED_SETTINGS;
+    } else if (cursor.accept("SHOW", "WARNINGS")) {
+      subject = Subject.WARNINGS;
+    } else {
+      return askMaster(cursor);
+    }
+    boolean named = subject != Subject.PROCESSLIST && subject != Subject.WARNINGS;
+    List<String> patterns = named ? patterns(cursor) : EVERY_NAME;
+    return new Statement.ShowState(subject, patterns, Clauses.parse(cursor));
+  }
+
+  /** A LIKE, or the tests of {@code Variable_name} that drivers write. */
+  private static List<String> patterns(TokenCursor cursor) {
+    if (cursor.accept("LIKE") || cursor.accept("ILIKE")) {
+      return List.of(string(cursor));
+    }
+    if (!cursor.accept("WHERE")) {
+      return EVERY_NAME;
+    }
+    List<String> patterns = new ArrayList<>();
+    do {
+      cursor.expect("Variable_name");
+      if (cursor.accept("LIKE")) {
+        patterns.add(string(cursor));
+      } else if (cursor.accept("IN", "(")) {
+        do {
+          patterns.add(exactly(string(cursor)));
+        } while (cursor.accept(","));
+        cursor.expect(")");
+      } else {
+        cursor.expect("=");
+        patterns.add(exactly(string(cursor)));
+      }
+    } while (cursor.accept("OR"));
+    return patterns;
+  }
+
+  private static String exactly(String name) {
+    return name.replaceAll("[%_\\\\]", "\\\\$0");
+  }
+
+  private static Statement control(TokenCursor cursor) {
+    if (cursor.peek().kind() == Token.Kind.END || cursor.at(";")) {
+      return new Statement.Empty();
+    }
+    if (cursor.accept("SET")) {
+      return new Statement.Assign(SetParser.parse(cursor));
+    }
+    if (cursor.accept("USE")) {
+      return new Statement.Use(cursor.name());
+    }
+    if (cursor.accept("KILL")) {
+      return kill(cursor);
+    }
+    if (cursor.accept("START", "TRANSACTION") || cursor.accept("BEGIN")) {
+      skip(cursor, "WORK TRANSACTION READ WRITE ONLY WITH CONSISTENT SNAPSHOT ,");
+      return new Statement.Begin();
+    }
+    if (cursor.accept("COMMIT")) {
+      cursor.accept("WORK");
+      return new Statement.Commit();
+    }
+    if (cursor.accept("ROLLBACK")) {
+      cursor.accept("WORK");
+      return new Statement.Rollback();
+    }
+    throw cursor.unexpected(
+        "a statement that Weft runs, such as SELECT, INSERT, CREATE, DROP, SHOW, SET, USE or KILL");
+  }
+
+  private static Statement kill(TokenCursor cursor) {
+    if (cursor.accept("QUERY", "WHERE")) {
+      cursor.expect("query_id", "=");
+      String queryId = string(cursor);
+      skip(cursor, "SYNC ASYNC");
+      return new Statement.KillQuery(queryId);
+    }
+    boolean disconnect = cursor.accept("CONNECTION") || !cursor.accept("QUERY");
+    if (!cursor.peek().text().matches("\\d{1,18}")) {
+      throw cursor.unexpected("a connection's id");
+    }
+    return new Statement.Kill(Long.parseLong(cursor.next().text()), disconnect);
+  }
+
+  private static void skip(TokenCursor cursor, String words) {
+    while (Arrays.stream(words.split(" ")).anyMatch(cursor::at)) {
+      cursor.next();
+    }
+  }
+
+  private static String string(TokenCursor cursor) {
+    if (cursor.peek().kind() != Token.Kind.STRING) {
+      throw cursor.unexpected("a string");
+    }
+    return cursor.next().text();
+  }
+}

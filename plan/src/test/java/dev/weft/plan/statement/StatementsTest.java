@@ -1,0 +1,97 @@
+package dev.weft.plan.statement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.plan.settings.Dialect;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StatementsTest {
+  private static Statement parse(String sql) {
+    return Statements.parse(sql, Dialect.MYSQL);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SETTINGS a = 1, b = 'x' FORMAT JSON",
+        "format JSON settings a = 1, b = 'x';",
+        "SETTINGS a = 1 FORMAT JSON SETTINGS b = x"
+      })
+  void liftsClausesInAnyOrder(String clauses) {
+    String query = " /* c */ (SELECT format\nFROM t) ";
+    assertThat(parse(query + clauses))
+        .isEqualTo(
+            new Statement.Query(query, new Clauses(Map.of("a", "1", "b", "x"), "JSON"), true));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT format f",
+        "SELECT a, format f",
+        "SELECT t.format f",
+        "SELECT * FROM format f",
+        "SELECT a FROM t ORDER BY format DESC",
+        "SELECT settings FROM t WHERE settings = 1",
+        "SELECT 'x FORMAT JSON'"
+      })
+  void leavesNamesThatLookLikeClauses(String sql) {
+    assertThat(parse(sql)).isEqualTo(new Statement.Query(sql, new Clauses(Map.of(), null), true));
+  }
+
+  @Test
+  void splitsAtSemicolonsOutsideQuotesCommentsAndData() {
+    assertThat(Statements.split("SELECT ';';; /* ; */ USE a; -- end", Dialect.MYSQL))
+        .containsExactly("SELECT ';'", " /* ; */ USE a");
+    assertThat(
+            Statements.split(
+                "INSERT INTO format VALUES (1);INSERT INTO t FORMAT CSV a;'b", Dialect.MYSQL))
+        .containsExactly("INSERT INTO format VALUES (1)", "INSERT INTO t FORMAT CSV a;'b");
+  }
+
+  @Test
+  void findsWhereAnInsertsDataBegins() {
+    String head = "INSERT INTO d.`t t` (a, n.b) SETTINGS x = 1 FORMAT CSV \r\n";
+    assertThat(InsertHead.parse(head + "\n'never closed", Dialect.CLICKHOUSE))
+        .isEqualTo(
+            new InsertHead(
+                "d",
+                "t t",
+                List.of("a", "n.b"),
+                Map.of("x", "1"),
+                new InsertHead.Source.Format("CSV"),
+                head.length()));
+    InsertHead select =
+        InsertHead.parse("INSERT INTO t\n (SELECT 1) SETTINGS x = 2", Dialect.MYSQL);
+    assertThat(select.source())
+        .isEqualTo(new InsertHead.Source.Select(" ".repeat(13) + "\n (SELECT 1) "));
+    assertThat(select.settings()).containsEntry("x", "2");
+  }
+
+  @Test
+  void classifiesTheRest() {
+    assertThat(parse("kill query 7")).isEqualTo(new Statement.Kill(7, false));
+    assertThat(parse("KILL 7")).isEqualTo(new Statement.Kill(7, true));
+    assertThat(parse("KILL QUERY WHERE query_id = 'q' SYNC"))
+        .isEqualTo(new Statement.KillQuery("q"));
+    assertThat(parse("SHOW TABLES FORMAT TSV"))
+        .isEqualTo(new Statement.Show("SHOW TABLES ", new Clauses(Map.of(), "TSV")));
+    assertThat(parse("/* nothing */")).isEqualTo(new Statement.Empty());
+    assertThatThrownBy(() -> parse("GRANT ALL")).hasMessageContaining("found GRANT");
+    assertThatThrownBy(() -> parse("SELECT 1; SELECT 2")).hasMessageContaining("column 11");
+  }
+
+  @Test
+  void refusesLongAndMalformedText() {
+    assertThatThrownBy(() -> Statements.decode(ByteBuffer.allocate(Statements.LONGEST_SQL + 1)))
+        .hasMessageContaining("16 MiB");
+    assertThatThrownBy(() -> Statements.decode(ByteBuffer.wrap(new byte[] {-1})))
+        .hasMessageContaining("UTF-8");
+  }
+}
