@@ -3,6 +3,7 @@ package dev.weft.shuffle;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -16,6 +17,9 @@ public interface Messenger {
    * names the node.
    */
   <R extends Reply> CompletableFuture<R> send(NodeAddress to, Request<R> request);
+
+  /** Sends one request to many, encoding it once. The replies are in the order of the nodes. */
+  <R extends Reply> List<CompletableFuture<R>> sendAll(List<NodeAddress> to, Request<R> request);
 
   /**
    * Answers one class of request. The handler runs on a network thread, so it must hand slow work

@@ -1,0 +1,180 @@
+package dev.weft.initiator.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.QueryReply;
+import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.TaskId;
+import dev.weft.plan.settings.Settings;
+import dev.weft.shuffle.ExchangeConsumer;
+import dev.weft.shuffle.Exchanges;
+import dev.weft.shuffle.Messenger;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query's result, read by one thread. It ends normally only once every node has reported that its
+ * tasks succeeded. The first failure ends the query on all nodes, and is the one that is thrown:
+ * nodes tell only the initiator of a failure, so later ones are its consequences.
+ */
+public final class RunningQuery implements AutoCloseable {
+  private static final int ONLY_SENDER = 0;
+
+  private final QueryRequest.Run run;
+  private final Messenger messenger;
+  private final Consumer<RunningQuery> onEnd;
+  private final List<NodeAddress> nodes;
+  private final ExchangeConsumer rows;
+  private final List<QueryReply.TaskReport> reports = new CopyOnWriteArrayList<>();
+  private final AtomicInteger unfinishedNodes;
+  private final CompletableFuture<Boolean> allFinished = new CompletableFuture<>();
+
+  /** Gives the failure, or nothing if the last row was read. */
+  private final CompletableFuture<Optional<WeftException>> outcome = new CompletableFuture<>();
+
+  RunningQuery(
+      QueryRequest.Run run,
+      Messenger messenger,
+      Exchanges exchanges,
+      Consumer<RunningQuery> onEnd) {
+    this.run = run;
+    this.messenger = messenger;
+    this.onEnd = onEnd;
+    this.nodes =
+        run.tasks().stream().flatMap(List::stream).map(QueryRequest.Task::node).distinct().toList();
+    this.unfinishedNodes = new AtomicInteger(nodes.size());
+    this.rows =
+        exchanges.consumer(
+            new TaskId(run.query(), QueryRequest.Run.CLIENT_STAGE, 0, run.attempt()),
+            List.of(
+                new Exchanges.Sender(
+                    new TaskId(run.query(), 0, 0, run.attempt()), run.initiator())),
+            run.plan().stages().getFirst().root().types());
+  }
+
+  void start() {
+    try {
+      limitTime(run.session().settings().get(Settings.MAX_EXECUTION_TIME));
+      for (CompletableFuture<QueryReply.Finished> reply : messenger.sendAll(nodes, run)) {
+        var _ = reply.whenComplete(this::nodeEnded);
+      }
+    } catch (RuntimeException failure) {
+      cancel(WeftException.from(failure));
+    }
+  }
+
+  /** The id by which nodes and their ClickHouse know the query. */
+  public String id() {
+    return run.query();
+  }
+
+  public List<Field> fields() {
+    return run.plan().fields();
+  }
+
+  /** Waits for the next block, which has rows; gives null after the last. */
+  public @Nullable Block next() {
+    try {
+      while (!outcome.isDone()) {
+        Block block = rows.poll(ONLY_SENDER);
+        if (block != null) {
+          return block;
+        }
+        if (!rows.finished(ONLY_SENDER)) {
+          // Ending the query closes the exchange, which ends this wait.
+          Waiting.on(rows.available(ONLY_SENDER));
+        } else if (Waiting.on(allFinished)) {
+          end(Optional.empty());
+        }
+      }
+    } catch (RuntimeException failure) {
+      cancel(WeftException.from(failure));
+    }
+    Optional<WeftException> failure = outcome.join();
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+    return null;
+  }
+
+  /** Ends the query on every node with this error, unless it has ended. Any thread may call it. */
+  public void cancel(WeftException reason) {
+    end(Optional.of(reason));
+  }
+
+  /** What each task did. It is complete once {@link #next} has given null. */
+  public List<QueryReply.TaskReport> reports() {
+    return List.copyOf(reports);
+  }
+
+  @Override
+  public void close() {
+    if (!outcome.isDone()) {
+      cancel(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled"));
+    }
+  }
+
+  void nodeLost(NodeAddress node) {
+    if (nodes.contains(node) && !allFinished.isDone()) {
+      cancel(
+          new WeftException(
+              ErrorCode.NETWORK_ERROR, node.name() + " left the cluster while the query ran"));
+    }
+  }
+
+  private void nodeEnded(QueryReply.@Nullable Finished reply, @Nullable Throwable failure) {
+    if (failure != null) {
+      cancel(WeftException.from(failure));
+      return;
+    }
+    reports.addAll(requireNonNull(reply).tasks());
+    if (unfinishedNodes.decrementAndGet() == 0) {
+      allFinished.complete(true);
+    }
+  }
+
+  private void end(Optional<WeftException> failure) {
+    if (!outcome.complete(failure)) {
+      return;
+    }
+    onEnd.accept(this);
+    rows.close();
+    if (allFinished.complete(false)) {
+      // A node that does not get this has lost its connection, and ends the query for that reason.
+      var _ = messenger.sendAll(nodes, new QueryRequest.Cancel(run.query()));
+    }
+  }
+
+  private void limitTime(Duration limit) {
+    if (limit.isZero()) {
+      return;
+    }
+    String seconds = BigDecimal.valueOf(limit.toNanos(), 9).stripTrailingZeros().toPlainString();
+    // Completing the copy, as the query's end does, removes the timer.
+    var _ =
+        outcome
+            .copy()
+            .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
+            .exceptionally(
+                _ -> {
+                  cancel(
+                      new WeftException(
+                          ErrorCode.TIMEOUT_EXCEEDED,
+                          "The query ran longer than max_execution_time, " + seconds + " s"));
+                  return Optional.empty();
+                });
+  }
+}

@@ -1,0 +1,171 @@
+package dev.weft.plan.message;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.cfg.MapperConfig;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
+import com.fasterxml.jackson.databind.introspect.AnnotatedMethod;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.TypeParser;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Records as JSON, with no annotations. A record is its components by name. One that belongs to a
+ * sealed interface also has an {@code "@"} with its class's name, less the package: {@code
+ * "Distribution.Hash"}. A component declared as a {@link Type} is its SQL text. The catalog is
+ * stored this way, so renaming one of its records or their components changes the stored format.
+ */
+public final class MessageCodec {
+  /** Reading and writing recurse, so a thread that may meet the deepest plans needs this stack. */
+  public static final long STACK_BYTES = 64L << 20;
+
+  private static final int MOST_DEPTH = 20_000;
+  private static final ObjectMapper MAPPER = mapper();
+
+  private MessageCodec() {}
+
+  public static byte[] encode(Object message) {
+    try {
+      return MAPPER.writeValueAsBytes(message);
+    } catch (IOException | StackOverflowError failure) {
+      throw failed("write", failure);
+    }
+  }
+
+  /** Reads what {@link #encode} wrote, given its class or a sealed interface above that. */
+  public static <T> T decode(byte[] json, Class<T> type) {
+    return decode(ByteBuffer.wrap(json), type);
+  }
+
+  /** Reads the remaining bytes of a heap buffer. */
+  public static <T> T decode(ByteBuffer json, Class<T> type) {
+    try {
+      return MAPPER.readValue(
+          json.array(), json.arrayOffset() + json.position(), json.remaining(), type);
+    } catch (IOException | StackOverflowError failure) {
+      throw failed("read", failure);
+    }
+  }
+
+  private static WeftException failed(String verb, Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof StackOverflowError || cause instanceof StreamConstraintsException) {
+        return new WeftException(ErrorCode.LIMIT_EXCEEDED, "The statement is nested too deeply");
+      }
+    }
+    LoggerFactory.getLogger(MessageCodec.class).error("Cannot {} a message", verb, failure);
+    return new WeftException(
+        ErrorCode.INCORRECT_DATA,
+        "Cannot " + verb + " an internal message; the server's log has the details",
+        failure);
+  }
+
+  private static ObjectMapper mapper() {
+    JsonFactory factory =
+        JsonFactory.builder()
+            .streamReadConstraints(
+                StreamReadConstraints.builder()
+                    .maxNestingDepth(MOST_DEPTH)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .build())
+            .streamWriteConstraints(
+                StreamWriteConstraints.builder().maxNestingDepth(MOST_DEPTH).build())
+            .build();
+    return JsonMapper.builder(factory)
+        .annotationIntrospector(new SealedRecords())
+        .addModule(
+            new SimpleModule()
+                .addSerializer(Type.class, new TypeWriter())
+                .addDeserializer(Type.class, new TypeReader()))
+        .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+        .build();
+  }
+
+  private static final class TypeWriter extends JsonSerializer<Type> {
+    @Override
+    public void serialize(Type type, JsonGenerator json, SerializerProvider provider)
+        throws IOException {
+      json.writeString(type.sql());
+    }
+  }
+
+  private static final class TypeReader extends JsonDeserializer<Type> {
+    @Override
+    public Type deserialize(JsonParser json, DeserializationContext context) throws IOException {
+      return TypeParser.parse(json.getText());
+    }
+  }
+
+  /** Stands in for the annotations that Jackson would want on every sealed interface. */
+  private static final class SealedRecords extends JacksonAnnotationIntrospector {
+    private static final JsonTypeInfo.Value TAGGED =
+        JsonTypeInfo.Value.construct(
+            JsonTypeInfo.Id.NAME, JsonTypeInfo.As.PROPERTY, "@", null, false, true, null);
+
+    @Override
+    public JsonTypeInfo.@Nullable Value findPolymorphicTypeInfo(
+        MapperConfig<?> config, Annotated element) {
+      return element instanceof AnnotatedClass && tagged(element.getRawType()) ? TAGGED : null;
+    }
+
+    @Override
+    public @Nullable List<NamedType> findSubtypes(Annotated element) {
+      Class<?> type = element.getRawType();
+      return element instanceof AnnotatedClass && tagged(type) && type.isSealed()
+          ? Arrays.stream(type.getPermittedSubclasses()).map(NamedType::new).toList()
+          : null;
+    }
+
+    @Override
+    public String findTypeName(AnnotatedClass type) {
+      String name = type.getName();
+      return name.substring(name.lastIndexOf('.') + 1).replace('$', '.');
+    }
+
+    /** A method such as {@code isEmpty} is no part of a record's state. */
+    @Override
+    public boolean hasIgnoreMarker(AnnotatedMember member) {
+      if (!(member instanceof AnnotatedMethod) || !member.getName().matches("(is|get)[A-Z].*")) {
+        return false;
+      }
+      Class<?> owner = member.getDeclaringClass();
+      return !owner.isRecord()
+          || Arrays.stream(owner.getRecordComponents())
+              .noneMatch(component -> component.getName().equals(member.getName()));
+    }
+
+    private static boolean tagged(Class<?> type) {
+      if (Type.class.isAssignableFrom(type)) {
+        return false;
+      }
+      return type.isInterface()
+          ? type.isSealed()
+          : type.isRecord() && Arrays.stream(type.getInterfaces()).anyMatch(Class::isSealed);
+    }
+  }
+}
