@@ -1,6 +1,17 @@
 package dev.weft.catalog;
 
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** A database, and its tables by name. */
-public record Database(String name, Map<String, Table> tables) {}
+/** A database, and its tables and views by name. No view has the name of a table. */
+public record Database(String name, Map<String, Table> tables, Map<String, View> views) {
+  public Database(String name, Map<String, Table> tables) {
+    this(name, tables, Map.of());
+  }
+
+  /** The names of its tables and views, in order. */
+  public List<String> names() {
+    return Stream.concat(tables.keySet().stream(), views.keySet().stream()).sorted().toList();
+  }
+}

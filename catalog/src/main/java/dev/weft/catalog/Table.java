@@ -9,6 +9,8 @@ import java.util.List;
  * @param definition ClickHouse's own text of the CREATE statement after the table's name, without
  *     Weft's settings
  * @param sortingKey ClickHouse's SQL for each expression of the key
+ * @param alterations how its rows came from those of earlier ids, oldest first, back as far as some
+ *     node may still need
  */
 public record Table(
     long id,
@@ -18,4 +20,35 @@ public record Table(
     String engine,
     String definition,
     List<String> sortingKey,
-    Distribution distribution) {}
+    Distribution distribution,
+    List<Alteration> alterations) {
+  public Table(
+      long id,
+      String database,
+      String name,
+      List<TableColumn> columns,
+      String engine,
+      String definition,
+      List<String> sortingKey,
+      Distribution distribution) {
+    this(id, database, name, columns, engine, definition, sortingKey, distribution, List.of());
+  }
+
+  /** The same table with no rows. */
+  public Table emptied(long newId) {
+    return new Table(newId, database, name, columns, engine, definition, sortingKey, distribution);
+  }
+
+  public Table renamed(String newDatabase, String newName) {
+    return new Table(
+        id,
+        newDatabase,
+        newName,
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        distribution,
+        alterations);
+  }
+}

@@ -12,4 +12,7 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    * Carries out a CREATE, DROP or TRUNCATE. It returns once every live node has applied the change.
    */
   record Define(String sql, SessionState session) implements MasterRequest<Reply.Done> {}
+
+  /** Tells of a committed INSERT, so that the next plan counts its rows. */
+  record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
 }

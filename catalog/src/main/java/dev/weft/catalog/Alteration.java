@@ -1,0 +1,10 @@
+package dev.weft.catalog;
+
+/**
+ * One step in a table's life: the buckets of {@code toId} are a copy of those of {@code fromId},
+ * altered. The old ones stay until the new ones are whole, so a step happens once whenever a node
+ * dies, and a query sees all of it or none.
+ *
+ * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
+ */
+public record Alteration(long fromId, long toId, String commands) {}

@@ -1,0 +1,16 @@
+package dev.weft.catalog;
+
+import dev.weft.block.Field;
+import dev.weft.plan.settings.Dialect;
+import java.util.List;
+
+/**
+ * A named query.
+ *
+ * @param columns the names that the view gives its query's columns, and their types when it was
+ *     created
+ * @param sql the query as it was written
+ * @param database the one that the query's unqualified names are looked up in
+ */
+public record View(
+    String name, List<Field> columns, String sql, Dialect dialect, String database) {}

@@ -1,0 +1,247 @@
+package dev.weft.catalog.store;
+
+import com.google.common.collect.Sets;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.transaction.CuratorOp;
+import org.apache.curator.framework.api.transaction.TransactionOp;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.Stat;
+
+/**
+ * The catalog's versions in ZooKeeper.
+ *
+ * <pre>
+ * /catalog                  the head; ZooKeeper's version of its data is the catalog's version
+ * /catalog/VERSION-INDEX    one entry, written by that version and never changed
+ * /tables/ID                empty; there while the table is, for {@link TableLocks}
+ * </pre>
+ *
+ * <p>A change is one transaction that sets the head, if it has not moved, and creates and deletes
+ * entries. Listing the head's children gives its version in the same answer, so a reader sees a
+ * whole version, and fetches only the entries that are new to it.
+ */
+public final class CatalogStore {
+  public static final int FORMAT = 1;
+
+  /** Keeps a listing, and the transaction that drops them all, within ZooKeeper's 1 MB packet. */
+  static final int MOST_ENTRIES = 10_000;
+
+  /** Of the entries that one change writes; for the same reason. */
+  static final int MOST_BYTES = 900_000;
+
+  static final String HEAD = "/catalog";
+
+  /** The change's id tells its writer, after a lost answer, that it was committed. */
+  record Head(int format, String cluster, String change) {}
+
+  private record Snapshot(Catalog catalog, Head head, Map<String, Entry> entries) {}
+
+  private final CuratorFramework curator;
+  private final Object writing = new Object();
+  private volatile Snapshot snapshot;
+
+  /** Opens the store, creating it if this is a new cluster. */
+  CatalogStore(CuratorFramework curator) {
+    this.curator = curator;
+    this.snapshot =
+        ZooKeeperCalls.call(
+            () -> {
+              createIfAbsent();
+              return read(Map.of());
+            });
+  }
+
+  /** What tells this cluster from any other. */
+  public String clusterId() {
+    return snapshot.head().cluster();
+  }
+
+  /** The newest version that this process has read. */
+  public Catalog current() {
+    return snapshot.catalog();
+  }
+
+  /** The version with every change that has been acknowledged to anyone. */
+  public Catalog latest() {
+    return ZooKeeperCalls.call(() -> refresh().catalog());
+  }
+
+  /**
+   * Commits a change, and returns the catalog with it. An edit that changes nothing makes no
+   * version. If another process commits first, the edit runs again on that version.
+   */
+  public Catalog update(Consumer<CatalogDraft> edit) {
+    synchronized (writing) {
+      return ZooKeeperCalls.call(
+          () -> {
+            while (true) {
+              Snapshot base = refresh();
+              CatalogDraft draft = new CatalogDraft(base.catalog());
+              edit.accept(draft);
+              if (commit(base, draft)) {
+                return refresh().catalog();
+              }
+            }
+          });
+    }
+  }
+
+  private void createIfAbsent() throws Exception {
+    TransactionOp operation = curator.transactionOp();
+    Head head = new Head(FORMAT, UUID.randomUUID().toString(), "");
+    Entry first = new Entry.OfDatabase(Catalog.DEFAULT_DATABASE);
+    try {
+      curator
+          .transaction()
+          .forOperations(
+              operation.create().forPath(HEAD, StoredJson.write(head)),
+              operation.create().forPath(HEAD + "/0-0", StoredJson.write(first)),
+              operation.create().forPath(TableLocks.TABLES),
+              operation.create().forPath(TableLocks.LOCKS));
+    } catch (KeeperException.NodeExistsException _) {
+      // The cluster is not new.
+    }
+  }
+
+  private Snapshot refresh() throws Exception {
+    // A session's requests are answered in order, so the read waits for the sync.
+    curator.sync().inBackground().forPath(HEAD);
+    Stat stat = curator.checkExists().forPath(HEAD);
+    if (stat == null) {
+      throw new KeeperException.NoNodeException(HEAD);
+    }
+    if (stat.getVersion() > snapshot.catalog().version()) {
+      synchronized (this) {
+        if (stat.getVersion() > snapshot.catalog().version()) {
+          snapshot = read(snapshot.entries());
+        }
+      }
+    }
+    return snapshot;
+  }
+
+  private Snapshot read(Map<String, Entry> known) throws Exception {
+    Map<String, Entry> fetched = new HashMap<>(known);
+    while (true) {
+      Stat headStat = new Stat();
+      Head head = head(curator.getData().storingStatIn(headStat).forPath(HEAD));
+      Stat listStat = new Stat();
+      List<String> names = curator.getChildren().storingStatIn(listStat).forPath(HEAD);
+      if (listStat.getVersion() == headStat.getVersion() && fetch(names, fetched)) {
+        fetched.keySet().retainAll(Set.copyOf(names));
+        return new Snapshot(Entry.join(headStat.getVersion(), fetched.values()), head, fetched);
+      }
+    }
+  }
+
+  /** False if a later version has deleted one of the entries. */
+  private boolean fetch(List<String> names, Map<String, Entry> fetched) throws Exception {
+    try {
+      for (String name : names) {
+        if (!fetched.containsKey(name)) {
+          fetched.put(
+              name, StoredJson.read(curator.getData().forPath(HEAD + "/" + name), Entry.class));
+        }
+      }
+      return true;
+    } catch (KeeperException.NoNodeException _) {
+      return false;
+    }
+  }
+
+  private static Head head(byte[] json) throws IOException {
+    int format = StoredJson.format(json);
+    if (format != FORMAT) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The catalog is stored in format %d, and this release of Weft reads format %d; run the newer release"
+              .formatted(format, FORMAT));
+    }
+    return StoredJson.read(json, Head.class);
+  }
+
+  /** False if another version came first. */
+  private boolean commit(Snapshot base, CatalogDraft draft) throws Exception {
+    List<CuratorOp> changes = changes(base, draft);
+    if (changes.isEmpty()) {
+      return true;
+    }
+    Head head = new Head(FORMAT, base.head().cluster(), UUID.randomUUID().toString());
+    changes.addFirst(
+        curator
+            .transactionOp()
+            .setData()
+            .withVersion(Math.toIntExact(base.catalog().version()))
+            .forPath(HEAD, StoredJson.write(head)));
+    try {
+      curator.transaction().forOperations(changes);
+      return true;
+    } catch (KeeperException.BadVersionException _) {
+      // Curator sends a transaction again when its answer is lost.
+      return refresh().head().equals(head);
+    }
+  }
+
+  private List<CuratorOp> changes(Snapshot base, CatalogDraft draft) throws Exception {
+    Set<Entry> before = Set.copyOf(base.entries().values());
+    Set<Entry> after = draft.finish();
+    if (after.size() > MOST_ENTRIES) {
+      throw new WeftException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The catalog holds at most " + MOST_ENTRIES + " databases, tables, views and nodes");
+    }
+    TransactionOp operation = curator.transactionOp();
+    List<CuratorOp> changes = new ArrayList<>();
+    long bytes = 0;
+    for (Entry added : Sets.difference(after, before)) {
+      byte[] json = StoredJson.write(added);
+      bytes += json.length;
+      String name = (base.catalog().version() + 1) + "-" + changes.size();
+      changes.add(operation.create().forPath(HEAD + "/" + name, json));
+    }
+    if (bytes > MOST_BYTES) {
+      throw new WeftException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "The definition takes %d bytes in the catalog, and the limit is %d"
+              .formatted(bytes, MOST_BYTES));
+    }
+    for (Map.Entry<String, Entry> stored : base.entries().entrySet()) {
+      if (!after.contains(stored.getValue())) {
+        changes.add(operation.delete().forPath(HEAD + "/" + stored.getKey()));
+      }
+    }
+    for (long id : Sets.difference(tableIds(after), tableIds(before))) {
+      changes.add(operation.create().forPath(TableLocks.tablePath(id)));
+    }
+    for (long id : Sets.difference(tableIds(before), tableIds(after))) {
+      changes.add(operation.delete().forPath(TableLocks.tablePath(id)));
+    }
+    for (long id : draft.unlocked()) {
+      changes.add(operation.delete().forPath(TableLocks.lockPath(id)));
+    }
+    return changes;
+  }
+
+  private static Set<Long> tableIds(Set<Entry> entries) {
+    Set<Long> ids = new HashSet<>();
+    for (Entry entry : entries) {
+      if (entry instanceof Entry.OfTable(Table table)) {
+        ids.add(table.id());
+      }
+    }
+    return ids;
+  }
+}

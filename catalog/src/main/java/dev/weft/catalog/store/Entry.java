@@ -1,0 +1,79 @@
+package dev.weft.catalog.store;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.catalog.Placement;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.View;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The part of a catalog that one ZooKeeper node holds. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = Entry.OfDatabase.class, name = "database"),
+  @JsonSubTypes.Type(value = Entry.OfTable.class, name = "table"),
+  @JsonSubTypes.Type(value = Entry.OfView.class, name = "view"),
+  @JsonSubTypes.Type(value = Entry.OfPlacement.class, name = "placement"),
+  @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node")
+})
+sealed interface Entry {
+  record OfDatabase(String name) implements Entry {}
+
+  record OfTable(Table table) implements Entry {}
+
+  record OfView(String database, View view) implements Entry {}
+
+  record OfPlacement(Placement placement) implements Entry {}
+
+  record OfNode(String name, String storageId) implements Entry {}
+
+  static Set<Entry> split(Catalog catalog) {
+    Set<Entry> entries = new HashSet<>();
+    for (Database database : catalog.databases().values()) {
+      entries.add(new OfDatabase(database.name()));
+      database.tables().values().forEach(table -> entries.add(new OfTable(table)));
+      database.views().values().forEach(view -> entries.add(new OfView(database.name(), view)));
+    }
+    catalog.placements().values().forEach(placement -> entries.add(new OfPlacement(placement)));
+    catalog.nodes().forEach((name, storageId) -> entries.add(new OfNode(name, storageId)));
+    return entries;
+  }
+
+  static Catalog join(long version, Collection<Entry> entries) {
+    List<String> names = new ArrayList<>();
+    Map<String, Map<String, Table>> tables = new HashMap<>();
+    Map<String, Map<String, View>> views = new HashMap<>();
+    Map<Integer, Placement> placements = new HashMap<>();
+    Map<String, String> nodes = new HashMap<>();
+    for (Entry entry : entries) {
+      switch (entry) {
+        case OfDatabase(String name) -> names.add(name);
+        case OfTable(Table table) ->
+            tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
+        case OfView(String database, View view) ->
+            views.computeIfAbsent(database, _ -> new HashMap<>()).put(view.name(), view);
+        case OfPlacement(Placement placement) ->
+            placements.put(placement.owners().size(), placement);
+        case OfNode(String name, String storageId) -> nodes.put(name, storageId);
+      }
+    }
+    Map<String, Database> databases = new HashMap<>();
+    for (String name : names) {
+      databases.put(
+          name,
+          new Database(
+              name,
+              Map.copyOf(tables.getOrDefault(name, Map.of())),
+              Map.copyOf(views.getOrDefault(name, Map.of()))));
+    }
+    return new Catalog(version, Map.copyOf(databases), Map.copyOf(placements), Map.copyOf(nodes));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.weft.catalog.store;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.util.concurrent.Callable;
+import org.apache.zookeeper.KeeperException;
+
+/** Turns what Curator throws into errors for users. */
+public final class ZooKeeperCalls {
+  private ZooKeeperCalls() {}
+
+  public static <T> T call(Callable<T> call) {
+    try {
+      return call.call();
+    } catch (KeeperException failure) {
+      throw new WeftException(
+          ErrorCode.KEEPER_EXCEPTION,
+          "ZooKeeper, which holds the catalog, failed: " + failure.code(),
+          failure);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new WeftException(
+          ErrorCode.QUERY_WAS_CANCELLED, "Stopped while waiting for ZooKeeper", interrupted);
+    } catch (Exception failure) {
+      throw WeftException.from(failure);
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.weft.catalog.store;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
+import dev.weft.plan.message.NodeAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.recipes.watch.PersistentWatcher;
+import org.apache.curator.retry.RetryNTimes;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One process's connection to ZooKeeper, and what it knows of the cluster through it. */
+public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperCluster.class);
+
+  /** A process may be started before its ZooKeeper. */
+  static final Duration CONNECT_TIMEOUT = Duration.ofMinutes(1);
+
+  /** How long a silent process keeps its lease. */
+  private static final Duration SESSION_TIMEOUT = Duration.ofSeconds(10);
+
+  /** A call waits this long for a connection, and is tried three times. */
+  private static final Duration RECONNECT_TIMEOUT = Duration.ofSeconds(2);
+
+  private final CuratorFramework curator;
+  private final CatalogStore store;
+  private final Leases nodes;
+  private final Leases masters;
+  private final PersistentWatcher headWatcher;
+  private final List<Runnable> catalogListeners = new CopyOnWriteArrayList<>();
+
+  /** Events may still arrive after it is shut down; they are dropped. */
+  private final ExecutorService reader =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          Thread.ofPlatform().name("catalog-reader").daemon().factory(),
+          new ThreadPoolExecutor.DiscardPolicy());
+
+  private ZooKeeperCluster(CuratorFramework curator) {
+    this.curator = curator;
+    this.store = new CatalogStore(curator);
+    this.nodes = new Leases(curator, "/nodes");
+    this.masters = new Leases(curator, "/masters");
+    this.headWatcher = new PersistentWatcher(curator, CatalogStore.HEAD, false);
+    headWatcher.getListenable().addListener(_ -> reader.execute(this::readCatalog));
+    headWatcher.getResetListenable().addListener(() -> reader.execute(this::readCatalog));
+    headWatcher.start();
+  }
+
+  public static ZooKeeperCluster connect(String connectString) {
+    CuratorFramework curator =
+        CuratorFrameworkFactory.builder()
+            .connectString(connectString)
+            .namespace("weft")
+            .defaultData(new byte[0])
+            .ensembleTracker(false)
+            .sessionTimeoutMs((int) SESSION_TIMEOUT.toMillis())
+            .connectionTimeoutMs((int) RECONNECT_TIMEOUT.toMillis())
+            .retryPolicy(new RetryNTimes(2, 200))
+            .build();
+    curator.start();
+    try {
+      if (!ZooKeeperCalls.call(
+          () -> curator.blockUntilConnected((int) CONNECT_TIMEOUT.toSeconds(), TimeUnit.SECONDS))) {
+        throw new WeftException(
+            ErrorCode.KEEPER_EXCEPTION, "Cannot reach ZooKeeper at " + connectString);
+      }
+      return new ZooKeeperCluster(curator);
+    } catch (WeftException failure) {
+      curator.close();
+      throw failure;
+    }
+  }
+
+  /** Its paths lie under {@code /weft}. */
+  public CuratorFramework curator() {
+    return curator;
+  }
+
+  public CatalogStore store() {
+    return store;
+  }
+
+  /** Announces this process as a node that is ready to serve, until it is closed. */
+  public void leaseNode(NodeAddress address) {
+    nodes.take(address, reader);
+  }
+
+  public void leaseMaster(NodeAddress address) {
+    masters.take(address, reader);
+  }
+
+  /** Calls the listener, which must not block, whenever {@link #catalog} may have moved. */
+  public void onCatalogChange(Runnable listener) {
+    catalogListeners.add(listener);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return store.current();
+  }
+
+  @Override
+  public Catalog latestCatalog() {
+    return store.latest();
+  }
+
+  @Override
+  public List<NodeAddress> liveNodes() {
+    return nodes.live();
+  }
+
+  @Override
+  public List<NodeAddress> liveMasters() {
+    return masters.live();
+  }
+
+  @Override
+  public void onNodeLost(Consumer<NodeAddress> listener) {
+    nodes.onLost(listener);
+  }
+
+  private void readCatalog() {
+    try {
+      store.latest();
+      catalogListeners.forEach(Runnable::run);
+    } catch (WeftException failure) {
+      // The watcher fires again when the connection is back.
+      LOG.debug("Cannot read the catalog", failure);
+    }
+  }
+
+  @Override
+  public void close() {
+    headWatcher.close();
+    nodes.close();
+    masters.close();
+    reader.shutdownNow();
+    curator.close();
+  }
+}
