@@ -1,0 +1,46 @@
+package dev.weft.ckbridge;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Makes Weft's errors of ClickHouse's. */
+public final class EngineErrors {
+  private static final Pattern HEAD = Pattern.compile("Code: (\\d{1,9})\\. [\\w:]*Exception: ");
+  private static final Pattern NAME = Pattern.compile("\\.? \\(([A-Z][A-Z0-9_]{2,})\\)");
+
+  /** Each layer of ClickHouse that rethrows an error adds its name and the version again. */
+  private static final Pattern TAIL =
+      Pattern.compile(
+          "(\\.? \\([A-Z][A-Z0-9_]{2,}\\)|\\.? \\(version (?:[^()]|\\([^()]*\\)){1,80}\\)"
+              + "| \\(queryId=[^()]*\\)){1,16}\\s*$");
+
+  private EngineErrors() {}
+
+  /** From {@code Code: 60. DB::Exception: Table t does not exist. (UNKNOWN_TABLE)}. */
+  public static WeftException parse(String text) {
+    Matcher head = HEAD.matcher(text);
+    if (!head.find()) {
+      return new WeftException(ErrorCode.ENGINE_ERROR, text.strip());
+    }
+    int number = Integer.parseInt(head.group(1));
+    String message = HEAD.matcher(text.substring(head.end())).replaceAll("");
+    String name = ErrorCode.ofClickHouseNumber(number).name();
+    Matcher tail = TAIL.matcher(message);
+    if (tail.find()) {
+      name =
+          NAME.matcher(tail.group())
+              .results()
+              .map(found -> found.group(1))
+              .findFirst()
+              .orElse(name);
+      message = message.substring(0, tail.start());
+    }
+    return new WeftException(number, name, message.strip());
+  }
+
+  public static WeftException cancelled() {
+    return new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled");
+  }
+}

@@ -1,0 +1,28 @@
+package dev.weft.ckbridge;
+
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.codec.ClickHouseForm;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Pieces of SQL that every engine writes. */
+public final class EngineSql {
+  private EngineSql() {}
+
+  /** Such as {@code `a` Int64, `b` String}, in the types that ClickHouse sees. */
+  public static String structure(List<Field> fields) {
+    return ClickHouseForm.fields(fields).stream()
+        .map(field -> SqlText.identifier(field.name()) + " " + field.type().sql())
+        .collect(Collectors.joining(", "));
+  }
+
+  public static String create(EngineCall.TemporaryTable table) {
+    return "CREATE TEMPORARY TABLE %s (%s) ENGINE = Memory"
+        .formatted(SqlText.identifier(table.name()), structure(table.fields()));
+  }
+
+  public static String drop(EngineCall.TemporaryTable table) {
+    return "DROP TEMPORARY TABLE " + SqlText.identifier(table.name());
+  }
+}

@@ -1,0 +1,94 @@
+package dev.weft.ckbridge.embedded;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A session of the engine, for one statement at a time. Its settings never change. One of them is a
+ * tag by which its statements are killed, so being cancellable costs a call nothing.
+ */
+final class Connection implements AutoCloseable {
+  private static final String TAG_SETTING = "log_comment";
+  private static final AtomicLong TAGS = new AtomicLong();
+
+  private final Chdb chdb;
+  private final MemorySegment owner;
+  private final MemorySegment handle;
+  private final Map<String, String> settings;
+  private final String tag = "weft-" + TAGS.incrementAndGet();
+
+  Connection(Chdb chdb, List<String> options, Map<String, String> settings) {
+    this.chdb = chdb;
+    this.settings = Map.copyOf(settings);
+    owner =
+        Chdb.callMain(
+            chdb.connect,
+            Stream.concat(options.stream(), Stream.of("--" + TAG_SETTING + "=" + tag)).toList());
+    if (owner.equals(MemorySegment.NULL)) {
+      throw new WeftException(
+          ErrorCode.ENGINE_ERROR,
+          "The ClickHouse engine cannot open its data folder; does another process have it open?");
+    }
+    handle = owner.reinterpret(ADDRESS.byteSize()).get(ADDRESS, 0);
+    String assignments =
+        settings.entrySet().stream()
+            .filter(entry -> !entry.getKey().equals(TAG_SETTING))
+            .map(
+                entry ->
+                    SqlText.identifier(entry.getKey()) + " = " + SqlText.string(entry.getValue()))
+            .collect(Collectors.joining(", "));
+    if (!assignments.isEmpty()) {
+      try {
+        execute("SET " + assignments);
+      } catch (RuntimeException refused) {
+        chdb.closeConnection.call(owner);
+        throw refused;
+      }
+    }
+  }
+
+  Chdb chdb() {
+    return chdb;
+  }
+
+  MemorySegment handle() {
+    return handle;
+  }
+
+  Map<String, String> settings() {
+    return settings;
+  }
+
+  /** What another connection runs to stop this one's statement. */
+  String killStatement() {
+    return "KILL QUERY WHERE Settings['%s'] = '%s' ASYNC".formatted(TAG_SETTING, tag);
+  }
+
+  void execute(String sql) {
+    chdb.check(start(chdb.query, sql, "Null"));
+  }
+
+  /** Calls one of the functions that take a statement and a format. */
+  Object start(NativeFunction function, String sql, String format) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment text = arena.allocateFrom(sql);
+      MemorySegment name = arena.allocateFrom(format);
+      return function.call(handle, text, text.byteSize() - 1, name, name.byteSize() - 1);
+    }
+  }
+
+  @Override
+  public void close() {
+    chdb.closeConnection.call(owner);
+  }
+}

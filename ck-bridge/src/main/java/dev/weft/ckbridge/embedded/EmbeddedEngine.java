@@ -1,0 +1,289 @@
+package dev.weft.ckbridge.embedded;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.InsertStream;
+import dev.weft.ckbridge.LocalEngine;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * ClickHouse inside this process, loaded from the library that {@code WEFT_ENGINE} names. A process
+ * can have one open at a time. Its time zone is UTC, it has one all-powerful user, and it keeps the
+ * setting {@code log_comment} for itself.
+ *
+ * <p>A process may exit as usual once the engine is closed. One that may still be running queries
+ * must end through {@link #exitProcess}.
+ */
+public final class EmbeddedEngine implements LocalEngine {
+  private static final Logger LOG = LoggerFactory.getLogger(EmbeddedEngine.class);
+  private static final Pattern FORMAT_NAME = Pattern.compile("\\w+");
+  private static final AtomicBoolean IN_USE = new AtomicBoolean();
+
+  /** A KILL that overtakes its query finds nothing, so it is repeated while the call runs. */
+  private static final long KILL_INTERVAL_MILLIS = 25;
+
+  private final ConnectionPool pool;
+
+  /** Runs the KILLs, and keeps the engine up while no other connection is open. */
+  private final Connection control;
+
+  private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+  private final Set<PipeFeed> unclaimedFeeds = ConcurrentHashMap.newKeySet();
+  private final ScheduledThreadPoolExecutor killer =
+      new ScheduledThreadPoolExecutor(
+          1, Thread.ofPlatform().name("engine-kill").daemon().factory());
+  private final ReadWriteLock closing = new ReentrantReadWriteLock();
+  private boolean closed;
+
+  private EmbeddedEngine(ConnectionPool pool) {
+    this.pool = pool;
+    control = pool.take(Map.of());
+  }
+
+  /**
+   * Opens or creates a data folder.
+   *
+   * @param memoryBytes the most that the engine may hold, outside the Java heap
+   * @param threads how many a query uses, unless its settings say otherwise
+   */
+  public static EmbeddedEngine open(Path folder, long memoryBytes, int threads) {
+    Chdb chdb = Chdb.load();
+    if (!IN_USE.compareAndSet(false, true)) {
+      throw new IllegalStateException("This process already has an open embedded engine");
+    }
+    try {
+      Path root = Files.createDirectories(folder).toRealPath();
+      Path configuration = root.resolve("engine.xml");
+      Files.writeString(configuration, configuration(memoryBytes));
+      List<String> options =
+          List.of(
+              "--path=" + root,
+              "--config-file=" + configuration,
+              "--max_threads=" + threads,
+              "--use_cache_for_count_from_files=0");
+      return new EmbeddedEngine(new ConnectionPool(chdb, options));
+    } catch (IOException | WeftException failure) {
+      IN_USE.set(false);
+      throw new WeftException(
+          ErrorCode.ENGINE_ERROR, "Cannot use " + folder + ": " + failure.getMessage(), failure);
+    }
+  }
+
+  /** The cap counts the engine's own allocations, not the JVM's or the container's. */
+  private static String configuration(long memoryBytes) {
+    return """
+      <clickhouse>
+        <max_server_memory_usage>%1$s</max_server_memory_usage>
+        <memory_worker_use_cgroup>0</memory_worker_use_cgroup>
+        <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
+        <mark_cache_size>%2$s</mark_cache_size>
+        <index_mark_cache_size>%2$s</index_mark_cache_size>
+      </clickhouse>
+      """
+        .formatted(memoryBytes, memoryBytes / 8);
+  }
+
+  /**
+   * Ends the process at once; call it last in a shutdown hook. {@code System.exit} and {@code
+   * Runtime.halt} run the library's static destructors, which can crash under a running query.
+   * Stored data is as safe as it is under {@code kill -9}.
+   */
+  public static void exitProcess(int status) {
+    System.out.flush();
+    System.err.flush();
+    Libc.exit(status);
+  }
+
+  /** The calls, streams, inserts and feeds that are open, for tests of leaks. */
+  public int openStreams() {
+    return leases.size() + unclaimedFeeds.size();
+  }
+
+  @Override
+  public void execute(EngineCall call, String sql) {
+    // The statement may be SET or USE, so its connection is not reused.
+    try (Lease lease = start(call, sql, Function.identity())) {
+      lease.run(() -> lease.connection().execute(lease.resolve(sql)));
+    }
+  }
+
+  @Override
+  public BlockStream stream(EngineCall call, String sql) {
+    return start(call, sql, lease -> new EmbeddedStream(lease, sql));
+  }
+
+  @Override
+  public InsertStream insert(EngineCall call, String head, String format) {
+    return start(call, head, lease -> new EmbeddedInsert(lease, head, checked(format)));
+  }
+
+  @Override
+  public Feed feed(String format, List<Field> fields) {
+    PipeFeed feed = new PipeFeed(format, fields, unclaimedFeeds);
+    unclaimedFeeds.add(feed);
+    return feed;
+  }
+
+  /** The engine's streams start the format anew for each block, so this goes through a pipe. */
+  @Override
+  public void format(EngineCall call, String sql, String format, OutputStream output) {
+    String name = checked(format);
+    try (Lease lease = start(call, sql, Function.identity())) {
+      Libc.Pipe pipe = Libc.pipe();
+      String statement =
+          "%s\nINTO OUTFILE '%s' APPEND FORMAT %s"
+              .formatted(lease.resolve(sql), Libc.path(pipe.writing()), name);
+      CompletableFuture<Void> query = new CompletableFuture<>();
+      try (InputStream result = openReadingEnd(pipe)) {
+        Thread.ofPlatform()
+            .name("engine-format")
+            .daemon()
+            .start(() -> runInto(pipe, lease, statement, query));
+        result.transferTo(output);
+        query.join();
+        lease.markReusable();
+      } catch (IOException failure) {
+        throw new WeftException(
+            ErrorCode.NETWORK_ERROR, "Cannot write the result: " + failure.getMessage(), failure);
+      } catch (CompletionException failure) {
+        throw WeftException.from(failure);
+      } finally {
+        if (!query.isDone()) {
+          cancel(lease);
+        }
+      }
+    }
+  }
+
+  private static InputStream openReadingEnd(Libc.Pipe pipe) throws IOException {
+    try {
+      return new FileInputStream(Libc.path(pipe.reading()).toFile());
+    } catch (IOException failure) {
+      Libc.close(pipe.writing());
+      throw failure;
+    } finally {
+      Libc.close(pipe.reading());
+    }
+  }
+
+  private static void runInto(
+      Libc.Pipe pipe, Lease lease, String statement, CompletableFuture<Void> outcome) {
+    try {
+      lease.run(() -> lease.connection().execute(statement));
+      outcome.complete(null);
+    } catch (RuntimeException | Error failure) {
+      outcome.completeExceptionally(failure);
+    } finally {
+      Libc.close(pipe.writing());
+    }
+  }
+
+  private static String checked(String format) {
+    if (!FORMAT_NAME.matcher(format).matches()) {
+      throw new WeftException(ErrorCode.UNKNOWN_FORMAT, "Unknown format " + SqlText.string(format));
+    }
+    return format;
+  }
+
+  /** Returns at once: the calls fail soon after. */
+  @Override
+  public void cancel(String queryId) {
+    leases.stream().filter(lease -> lease.queryId().equals(queryId)).forEach(this::cancel);
+  }
+
+  private void cancel(Lease lease) {
+    if (lease.cancel()) {
+      killer.execute(() -> kill(lease));
+    }
+  }
+
+  private void kill(Lease lease) {
+    try {
+      control.execute(lease.connection().killStatement());
+    } catch (WeftException failure) {
+      LOG.warn("Cannot kill a statement of query {}: {}", lease.queryId(), failure.getMessage());
+    }
+    if (lease.busy()) {
+      var _ = killer.schedule(() -> kill(lease), KILL_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /** Leases a connection with the call's settings and tables, and frees it if opening fails. */
+  private <T> T start(EngineCall call, String sql, Function<Lease, T> opening) {
+    Lease lease = lease(call, sql);
+    try {
+      call.tables().forEach(table -> EmbeddedInsert.load(lease, table));
+      return opening.apply(lease);
+    } catch (RuntimeException | Error failure) {
+      lease.close();
+      throw failure;
+    }
+  }
+
+  private Lease lease(EngineCall call, String sql) {
+    closing.readLock().lock();
+    try {
+      if (closed) {
+        throw new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The engine is shutting down");
+      }
+      Connection connection = pool.take(call.settings());
+      List<PipeFeed> feeds = new ArrayList<>();
+      for (PipeFeed feed : List.copyOf(unclaimedFeeds)) {
+        if (sql.contains(feed.table()) && unclaimedFeeds.remove(feed)) {
+          feeds.add(feed);
+        }
+      }
+      Lease lease = new Lease(call, connection, pool, feeds, leases::remove);
+      leases.add(lease);
+      return lease;
+    } finally {
+      closing.readLock().unlock();
+    }
+  }
+
+  /** Cancels whatever is running, and waits for it. */
+  @Override
+  public void close() {
+    closing.writeLock().lock();
+    try {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    } finally {
+      closing.writeLock().unlock();
+    }
+    leases.forEach(this::cancel);
+    leases.forEach(Lease::close);
+    unclaimedFeeds.forEach(PipeFeed::close);
+    killer.close();
+    pool.close();
+    control.close();
+    IN_USE.set(false);
+  }
+}

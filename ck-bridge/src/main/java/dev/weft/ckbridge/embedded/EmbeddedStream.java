@@ -1,0 +1,99 @@
+package dev.weft.ckbridge.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.codec.NativeReader;
+import dev.weft.ckbridge.BlockStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A query's blocks, each decoded straight from the engine's memory. */
+final class EmbeddedStream implements BlockStream {
+  private static final String NOT_STREAMABLE = "Streaming query is not supported";
+
+  private final Lease lease;
+  private final Connection connection;
+  private final Chdb chdb;
+  private final Queue<NativeBlock> decoded = new ArrayDeque<>();
+  private List<Field> fields = List.of();
+
+  /** The engine's stream, until it has ended. */
+  private @Nullable Object stream;
+
+  EmbeddedStream(Lease lease, String sql) {
+    this.lease = lease;
+    connection = lease.connection();
+    chdb = connection.chdb();
+    lease.run(() -> open(lease.resolve(sql)));
+  }
+
+  private void open(String sql) {
+    Object opened = connection.start(chdb.streamQuery, sql, "Native");
+    lease.onClose(
+        () -> {
+          if (stream != null) {
+            chdb.cancelStream.call(connection.handle(), opened);
+          }
+          chdb.destroyResult.call(opened);
+        });
+    try {
+      Chdb.throwIfError(chdb.resultError.call(opened));
+      stream = opened;
+    } catch (WeftException refused) {
+      if (!refused.getMessage().startsWith(NOT_STREAMABLE)) {
+        throw refused;
+      }
+      // DESCRIBE, SHOW and EXPLAIN come only whole.
+      chdb.consume(connection.start(chdb.query, sql, "Native"), this::decode);
+    }
+  }
+
+  @Override
+  public @Nullable Block next() {
+    while (decoded.isEmpty() && stream != null) {
+      lease.run(this::fetch);
+    }
+    NativeBlock next = decoded.poll();
+    if (next == null) {
+      return null;
+    }
+    fields = next.fields();
+    return next.block();
+  }
+
+  private void fetch() {
+    Object result = chdb.fetch.call(connection.handle(), requireNonNull(stream));
+    if (!chdb.consume(result, this::decode)) {
+      stream = null;
+      lease.markReusable();
+    }
+  }
+
+  private boolean decode(ByteBuffer bytes) {
+    boolean any = bytes.hasRemaining();
+    while (bytes.hasRemaining()) {
+      NativeBlock block = NativeReader.read(bytes);
+      if (block.block().rows() > 0) {
+        decoded.add(block);
+      }
+    }
+    return any;
+  }
+
+  @Override
+  public List<Field> fields() {
+    return fields;
+  }
+
+  @Override
+  public void close() {
+    lease.close();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.weft.ckbridge.embedded;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Path;
+
+/** What the JDK does not offer of the C library. The constants are Linux's. */
+final class Libc {
+  private static final int O_CLOEXEC = 0x80000;
+  private static final int F_SETPIPE_SZ = 1031;
+  private static final int PIPE_BYTES = 1 << 20;
+
+  private static final SymbolLookup LIBRARY = Linker.nativeLinker().defaultLookup();
+  private static final NativeFunction SETENV =
+      new NativeFunction(LIBRARY, "setenv", JAVA_INT, ADDRESS, ADDRESS, JAVA_INT);
+  private static final NativeFunction PIPE =
+      new NativeFunction(LIBRARY, "pipe2", JAVA_INT, ADDRESS, JAVA_INT);
+  private static final NativeFunction FCNTL =
+      new NativeFunction(
+          LIBRARY,
+          "fcntl",
+          FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT),
+          Linker.Option.firstVariadicArg(2));
+  private static final NativeFunction CLOSE =
+      new NativeFunction(LIBRARY, "close", JAVA_INT, JAVA_INT);
+  private static final NativeFunction EXIT = new NativeFunction(LIBRARY, "_exit", null, JAVA_INT);
+
+  /** Two file descriptors. */
+  record Pipe(int reading, int writing) {}
+
+  private Libc() {}
+
+  static void setEnvironment(String name, String value) {
+    try (Arena arena = Arena.ofConfined()) {
+      SETENV.call(arena.allocateFrom(name), arena.allocateFrom(value), 1);
+    }
+  }
+
+  static Pipe pipe() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment ends = arena.allocate(JAVA_INT, 2);
+      if ((int) PIPE.call(ends, O_CLOEXEC) != 0) {
+        throw new WeftException(ErrorCode.LIMIT_EXCEEDED, "The process has too many open files");
+      }
+      Pipe pipe = new Pipe(ends.getAtIndex(JAVA_INT, 0), ends.getAtIndex(JAVA_INT, 1));
+      // Only for speed: the kernel may refuse.
+      FCNTL.call(pipe.writing(), F_SETPIPE_SZ, PIPE_BYTES);
+      return pipe;
+    }
+  }
+
+  /** The name under which a descriptor can be opened again. */
+  static Path path(int descriptor) {
+    return Path.of("/proc/self/fd/" + descriptor);
+  }
+
+  static void close(int descriptor) {
+    CLOSE.call(descriptor);
+  }
+
+  static void exit(int status) {
+    EXIT.call(status);
+  }
+}
