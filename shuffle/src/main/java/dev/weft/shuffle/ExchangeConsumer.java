@@ -24,7 +24,7 @@ public interface ExchangeConsumer extends AutoCloseable {
    */
   CompletableFuture<?> available(int sender);
 
-  /** Tells the senders that no more rows are wanted. */
+  /** Tells the senders that no more rows are wanted. After it, every sender counts as finished. */
   @Override
   void close();
 }

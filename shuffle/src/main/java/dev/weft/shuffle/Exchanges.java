@@ -21,6 +21,9 @@ public interface Exchanges {
   /** The end at which a task reads the tasks of one stage. */
   ExchangeConsumer consumer(TaskId receiver, List<Sender> senders, List<Type> types);
 
-  /** Drops all that this node holds of a query's exchanges, and all that still arrives for them. */
+  /**
+   * Drops all that this node holds of a query's exchanges, and all that still arrives for them.
+   * Only the client's consumer, which the initiator closes, is spared.
+   */
   void release(String query);
 }

@@ -35,6 +35,7 @@ public final class RunningQuery implements AutoCloseable {
 
   private final QueryRequest.Run run;
   private final Messenger messenger;
+  private final Exchanges exchanges;
   private final Consumer<RunningQuery> onEnd;
   private final List<NodeAddress> nodes;
   private final ExchangeConsumer rows;
@@ -52,6 +53,7 @@ public final class RunningQuery implements AutoCloseable {
       Consumer<RunningQuery> onEnd) {
     this.run = run;
     this.messenger = messenger;
+    this.exchanges = exchanges;
     this.onEnd = onEnd;
     this.nodes =
         run.tasks().stream().flatMap(List::stream).map(QueryRequest.Task::node).distinct().toList();
@@ -153,9 +155,9 @@ public final class RunningQuery implements AutoCloseable {
     onEnd.accept(this);
     rows.close();
     if (allFinished.complete(false)) {
-      // A node that does not get this has lost its connection, and ends the query for that reason.
       var _ = messenger.sendAll(nodes, new QueryRequest.Cancel(run.query()));
     }
+    exchanges.release(run.query());
   }
 
   private void limitTime(Duration limit) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.TSFBuilder;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -22,6 +23,8 @@ import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.dataformat.smile.SmileFactory;
+import com.fasterxml.jackson.dataformat.smile.SmileGenerator;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
@@ -44,28 +47,47 @@ public final class MessageCodec {
   public static final long STACK_BYTES = 64L << 20;
 
   private static final int MOST_DEPTH = 20_000;
-  private static final ObjectMapper MAPPER = mapper();
+  private static final ObjectMapper TEXT = mapper(JsonFactory.builder());
+  private static final ObjectMapper BINARY =
+      mapper(
+          SmileFactory.builder()
+              .disable(SmileGenerator.Feature.ENCODE_BINARY_AS_7BIT)
+              .enable(SmileGenerator.Feature.CHECK_SHARED_STRING_VALUES));
 
   private MessageCodec() {}
 
+  /** As text, for what is stored. */
   public static byte[] encode(Object message) {
+    return write(TEXT, message);
+  }
+
+  /** Reads what {@link #encode} wrote, given its class or a sealed interface above that. */
+  public static <T> T decode(byte[] json, Class<T> type) {
+    return read(TEXT, ByteBuffer.wrap(json), type);
+  }
+
+  /** As Smile, JSON's binary form, for what is sent: bytes stay raw, and names are not repeated. */
+  public static byte[] pack(Object message) {
+    return write(BINARY, message);
+  }
+
+  /** Reads what {@link #pack} wrote, from the remaining bytes of a heap buffer. */
+  public static <T> T unpack(ByteBuffer packed, Class<T> type) {
+    return read(BINARY, packed, type);
+  }
+
+  private static byte[] write(ObjectMapper mapper, Object message) {
     try {
-      return MAPPER.writeValueAsBytes(message);
+      return mapper.writeValueAsBytes(message);
     } catch (IOException | StackOverflowError failure) {
       throw failed("write", failure);
     }
   }
 
-  /** Reads what {@link #encode} wrote, given its class or a sealed interface above that. */
-  public static <T> T decode(byte[] json, Class<T> type) {
-    return decode(ByteBuffer.wrap(json), type);
-  }
-
-  /** Reads the remaining bytes of a heap buffer. */
-  public static <T> T decode(ByteBuffer json, Class<T> type) {
+  private static <T> T read(ObjectMapper mapper, ByteBuffer bytes, Class<T> type) {
     try {
-      return MAPPER.readValue(
-          json.array(), json.arrayOffset() + json.position(), json.remaining(), type);
+      return mapper.readValue(
+          bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), type);
     } catch (IOException | StackOverflowError failure) {
       throw failed("read", failure);
     }
@@ -84,9 +106,9 @@ public final class MessageCodec {
         failure);
   }
 
-  private static ObjectMapper mapper() {
+  private static ObjectMapper mapper(TSFBuilder<?, ?> format) {
     JsonFactory factory =
-        JsonFactory.builder()
+        format
             .streamReadConstraints(
                 StreamReadConstraints.builder()
                     .maxNestingDepth(MOST_DEPTH)

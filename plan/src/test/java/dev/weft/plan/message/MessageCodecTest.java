@@ -13,6 +13,7 @@ import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,8 @@ class MessageCodecTest {
             new Value.Items(List.of(Value.of(1), new Value.Items(List.of()))));
     for (Value value : values) {
       assertThat(MessageCodec.decode(MessageCodec.encode(value), Value.class)).isEqualTo(value);
+      assertThat(MessageCodec.unpack(ByteBuffer.wrap(MessageCodec.pack(value)), Value.class))
+          .isEqualTo(value);
     }
   }
 
@@ -57,6 +60,11 @@ class MessageCodecTest {
       assertThat(MessageCodec.decode(MessageCodec.encode(reply), reply.getClass()))
           .isEqualTo(reply);
     }
+  }
+
+  @Test
+  void sentBytesStayRaw() {
+    assertThat(MessageCodec.pack(new Value.Bytes(new byte[100_000]))).hasSizeLessThan(100_100);
   }
 
   @Test

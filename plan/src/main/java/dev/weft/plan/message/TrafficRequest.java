@@ -1,0 +1,4 @@
+package dev.weft.plan.message;
+
+/** Asks any process what it has received from others since it started. */
+public record TrafficRequest() implements Request<TrafficReply> {}

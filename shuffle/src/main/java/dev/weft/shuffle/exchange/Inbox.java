@@ -1,0 +1,221 @@
+package dev.weft.shuffle.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.TaskId;
+import dev.weft.shuffle.ExchangeConsumer;
+import dev.weft.shuffle.Exchanges;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one task gets from one stage. It exists from the first frame or from the opening, whichever
+ * comes first. Links are called, futures completed and blocks decoded outside its lock.
+ */
+final class Inbox implements ExchangeConsumer {
+  private static final long LEAST_CREDIT_BYTES = Route.WINDOW_BYTES / 4;
+
+  private final TaskId receiver;
+  private final Map<TaskId, Lane> arrivals = new HashMap<>();
+  private List<Lane> lanes = List.of();
+  private int nextLane;
+  private boolean closed;
+  private @Nullable WeftException failure;
+  private @Nullable CompletableFuture<?> waiter;
+
+  /** One sender's blocks. */
+  private static final class Lane {
+    final Route route;
+    final Deque<Parcel> parcels = new ArrayDeque<>();
+    @Nullable NodeAddress node;
+    @Nullable Link link;
+    long blocks;
+    long creditOwed;
+    boolean ended;
+
+    Lane(Route route) {
+      this.route = route;
+    }
+  }
+
+  Inbox(TaskId receiver) {
+    this.receiver = receiver;
+  }
+
+  void open(List<Exchanges.Sender> senders, Function<NodeAddress, Link> links) {
+    List<Lane> opened = new ArrayList<>();
+    synchronized (this) {
+      for (Exchanges.Sender sender : senders) {
+        Lane lane = lane(sender.task());
+        lane.node = sender.node();
+        opened.add(lane);
+      }
+      lanes = opened;
+    }
+    // Connecting now is also what shows that a sender is gone before it has sent anything.
+    List<Link> made = senders.stream().map(sender -> links.apply(sender.node())).toList();
+    synchronized (this) {
+      for (int index = 0; index < made.size(); index++) {
+        opened.get(index).link = made.get(index);
+      }
+    }
+  }
+
+  void accept(TaskId sender, Parcel parcel) {
+    synchronized (this) {
+      if (closed || failure != null) {
+        return;
+      }
+      Lane lane = lane(sender);
+      lane.parcels.add(parcel);
+      lane.blocks++;
+    }
+    wake();
+  }
+
+  void end(TaskId sender, long blocks) {
+    synchronized (this) {
+      Lane lane = lane(sender);
+      lane.ended = lane.blocks == blocks;
+      if (!lane.ended) {
+        discard(new WeftException(ErrorCode.NETWORK_ERROR, "Rows were lost between two nodes"));
+      }
+    }
+    wake();
+  }
+
+  void lost(NodeAddress peer, WeftException reason) {
+    synchronized (this) {
+      if (lanes.stream().anyMatch(lane -> !lane.ended && peer.equals(lane.node))) {
+        discard(reason);
+      }
+    }
+    wake();
+  }
+
+  void fail(WeftException reason) {
+    synchronized (this) {
+      discard(reason);
+    }
+    wake();
+  }
+
+  @Override
+  public @Nullable Block poll(int sender) {
+    Lane lane;
+    Parcel parcel;
+    Link link;
+    long credit = 0;
+    synchronized (this) {
+      lane = laneWithParcel(sender);
+      if (lane == null) {
+        return null;
+      }
+      nextLane = (nextLane + 1) % lanes.size();
+      parcel = lane.parcels.remove();
+      link = requireNonNull(lane.link);
+      lane.creditOwed += parcel.charge();
+      if (lane.creditOwed >= LEAST_CREDIT_BYTES && !lane.ended) {
+        credit = lane.creditOwed;
+        lane.creditOwed = 0;
+      }
+    }
+    if (credit > 0) {
+      link.credit(lane.route, credit);
+    }
+    return parcel.open();
+  }
+
+  @Override
+  public synchronized boolean finished(int sender) {
+    throwIfFailed();
+    if (closed) {
+      return true;
+    }
+    for (Lane lane : sender == ANY_SENDER ? lanes : List.of(lanes.get(sender))) {
+      if (!lane.ended || !lane.parcels.isEmpty()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public synchronized CompletableFuture<?> available(int sender) {
+    if (laneWithParcel(sender) != null || finished(sender)) {
+      return CompletableFuture.completedFuture(null);
+    }
+    if (waiter == null || waiter.isDone()) {
+      waiter = new CompletableFuture<>();
+    }
+    return waiter;
+  }
+
+  @Override
+  public void close() {
+    List<Lane> sending;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      lanes.forEach(lane -> lane.parcels.clear());
+      sending = lanes.stream().filter(lane -> !lane.ended && failure == null).toList();
+    }
+    sending.forEach(lane -> requireNonNull(lane.link).unwanted(lane.route));
+    wake();
+  }
+
+  private @Nullable Lane laneWithParcel(int sender) {
+    throwIfFailed();
+    if (sender != ANY_SENDER) {
+      return lanes.get(sender).parcels.isEmpty() ? null : lanes.get(sender);
+    }
+    for (int step = 0; step < lanes.size(); step++) {
+      Lane lane = lanes.get((nextLane + step) % lanes.size());
+      if (!lane.parcels.isEmpty()) {
+        return lane;
+      }
+    }
+    return null;
+  }
+
+  private Lane lane(TaskId sender) {
+    return arrivals.computeIfAbsent(sender, _ -> new Lane(new Route(sender, receiver)));
+  }
+
+  private void discard(WeftException reason) {
+    if (failure == null && !closed) {
+      failure = reason;
+      arrivals.values().forEach(lane -> lane.parcels.clear());
+    }
+  }
+
+  private void throwIfFailed() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void wake() {
+    CompletableFuture<?> waiting;
+    synchronized (this) {
+      waiting = waiter;
+      waiter = null;
+    }
+    if (waiting != null) {
+      waiting.complete(null);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.weft.shuffle.wire;
+
+import java.nio.ByteBuffer;
+
+/**
+ * What crosses a connection: {@code [body length: 4][kind: 1][body]}, big-endian.
+ *
+ * @param body on the heap, so that nobody has to release it
+ */
+public record Frame(Kind kind, ByteBuffer body) {
+  public static final int MOST_BYTES = 256 << 20;
+  static final int HEADER_BYTES = Integer.BYTES + 1;
+
+  /** In the layouts, a route names the query and the stage, task and attempt at both ends. */
+  public enum Kind {
+    /** The caller's address. It is the first frame. */
+    HELLO,
+    /** Empty. */
+    HEARTBEAT,
+    /** {@code [number: 8][message]}. */
+    REQUEST,
+    /** {@code [the request's number: 8][message]}, on the request's connection. */
+    REPLY,
+    /** As a reply, but of an error. */
+    FAILURE,
+    /** {@code [route][length before LZ4, or 0 if it is not compressed: 4][Native block]}. */
+    BLOCK,
+    /** {@code [route][blocks sent: 8]}. */
+    END,
+    /** {@code [route][bytes consumed: 8]}, from the receiver. */
+    CREDIT,
+    /** {@code [route]}, from the receiver. */
+    UNWANTED
+  }
+}

@@ -1,0 +1,196 @@
+package dev.weft.shuffle.wire;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.message.MessageCodec;
+import dev.weft.plan.message.NodeAddress;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/**
+ * A process's listening port and its connections. It calls each peer once, and sends all but
+ * replies on that connection.
+ */
+public final class Network implements AutoCloseable {
+  static final int MOST_SILENT_SECONDS = 30;
+  static final String STOPPING = "this process is stopping";
+  private static final int HEARTBEAT_SECONDS = 5;
+  private static final int CONNECT_MILLIS = 10_000;
+  private static final int MOST_BYTES_PER_READ = 512 << 10;
+  private static final int CORES_PER_THREAD = 4;
+
+  /** Hears from the network, mostly on its threads. It must not block. */
+  public interface Listener {
+    void received(Connection connection, Frame frame);
+
+    /** A connection with the peer, in either direction, is gone, and frames may be with it. */
+    void lost(NodeAddress peer, WeftException reason);
+  }
+
+  private final Listener listener;
+  private final EventLoopGroup loops = eventLoops();
+  private final Map<NodeAddress, Connection> outgoing = new ConcurrentHashMap<>();
+  private final Set<Connection> all = ConcurrentHashMap.newKeySet();
+  private final Channel server;
+  private final NodeAddress address;
+
+  /** Binds the port, or any free one if it is 0. Callers wait until {@link #accept}. */
+  public Network(NodeAddress wanted, Listener listener) {
+    this.listener = listener;
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(NioServerSocketChannel.class)
+            .option(ChannelOption.AUTO_READ, false)
+            .childHandler(
+                initializer(
+                    channel -> register(new Connection(channel.eventLoop(), null, listener))))
+            .bind(wanted.host(), wanted.port())
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      var _ = loops.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+      throw new WeftException(
+          ErrorCode.NETWORK_ERROR,
+          "Cannot listen on %s:%d: %s"
+              .formatted(
+                  wanted.host(),
+                  wanted.port(),
+                  Objects.requireNonNullElse(bound.cause().getMessage(), "the host is unknown")));
+    }
+    server = bound.channel();
+    int port = ((InetSocketAddress) server.localAddress()).getPort();
+    address = new NodeAddress(wanted.name(), wanted.host(), port);
+  }
+
+  public void accept() {
+    server.config().setAutoRead(true);
+  }
+
+  public NodeAddress address() {
+    return address;
+  }
+
+  /** The connection to a peer, which takes frames even while it is being made. */
+  public Connection to(NodeAddress peer) {
+    Connection known = outgoing.get(peer);
+    if (known != null && !known.lost().isDone()) {
+      return known;
+    }
+    EventLoop loop = loops.next();
+    Connection fresh = new Connection(loop, peer, listener);
+    var _ = fresh.send(Frame.Kind.HELLO, ByteBuffer.wrap(MessageCodec.pack(address)));
+    if (fresh.lost().isDone()) {
+      return fresh;
+    }
+    if (known == null
+        ? outgoing.putIfAbsent(peer, fresh) != null
+        : !outgoing.replace(peer, known, fresh)) {
+      return to(peer);
+    }
+    register(fresh);
+    new Bootstrap()
+        .group(loop)
+        .channel(NioSocketChannel.class)
+        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
+        .handler(initializer(_ -> fresh))
+        .connect(peer.host(), peer.port())
+        .addListener(
+            result -> {
+              if (!result.isSuccess()) {
+                fresh.close(Connection.describe(result.cause()));
+              }
+            });
+    return fresh;
+  }
+
+  public void disconnect(NodeAddress peer, String reason) {
+    all.stream().filter(open -> peer.equals(open.peer())).forEach(open -> open.close(reason));
+  }
+
+  /** Runs a chore on a network thread, again and again. */
+  public void every(Duration period, Runnable chore) {
+    var _ =
+        loops.scheduleWithFixedDelay(
+            chore, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    if (server.isOpen()) {
+      server.close().awaitUninterruptibly();
+    }
+    all.forEach(open -> open.close(STOPPING));
+    loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+
+  private Connection register(Connection connection) {
+    all.add(connection);
+    var _ =
+        connection
+            .lost()
+            .thenAccept(
+                reason -> {
+                  all.remove(connection);
+                  NodeAddress peer = connection.peer();
+                  if (peer != null) {
+                    outgoing.remove(peer, connection);
+                    listener.lost(peer, reason);
+                  }
+                });
+    return connection;
+  }
+
+  private static ChannelInitializer<Channel> initializer(Function<Channel, Connection> owner) {
+    return new ChannelInitializer<>() {
+      @Override
+      protected void initChannel(Channel channel) {
+        Connection connection = owner.apply(channel);
+        channel
+            .config()
+            .setRecvByteBufAllocator(
+                new AdaptiveRecvByteBufAllocator(1024, 16 << 10, MOST_BYTES_PER_READ));
+        channel
+            .pipeline()
+            .addLast(
+                new IdleStateHandler(MOST_SILENT_SECONDS, HEARTBEAT_SECONDS, 0),
+                new FrameDecoder(connection.peer() != null),
+                connection.handler());
+      }
+    };
+  }
+
+  private static EventLoopGroup eventLoops() {
+    DefaultThreadFactory threads =
+        new DefaultThreadFactory("weft-network", true) {
+          @Override
+          protected Thread newThread(Runnable task, String name) {
+            return new FastThreadLocalThread(threadGroup, task, name, MessageCodec.STACK_BYTES);
+          }
+        };
+    int count = Math.ceilDiv(Runtime.getRuntime().availableProcessors(), CORES_PER_THREAD);
+    return new MultiThreadIoEventLoopGroup(count, threads, NioIoHandler.newFactory());
+  }
+}
