@@ -14,7 +14,7 @@ public final class EngineErrors {
   private static final Pattern TAIL =
       Pattern.compile(
           "(\\.? \\([A-Z][A-Z0-9_]{2,}\\)|\\.? \\(version (?:[^()]|\\([^()]*\\)){1,80}\\)"
-              + "| \\(queryId=[^()]*\\)){1,16}\\s*$");
+              + "| +\\(queryId=[^()]*\\)){1,16}\\s*$");
 
   private EngineErrors() {}
 

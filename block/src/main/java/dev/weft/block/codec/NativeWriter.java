@@ -60,6 +60,14 @@ public final class NativeWriter {
     return writer.output.flip();
   }
 
+  /** Like {@link #encode}, at the cost of one more copy. */
+  public static byte[] toBytes(List<Field> fields, Block block) {
+    ByteBuffer buffer = encode(fields, block);
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.get(bytes);
+    return bytes;
+  }
+
   /** A few rows cut from a large block need not carry its whole dictionary. */
   private static Column compact(Column column) {
     return column instanceof DictionaryColumn encoded && encoded.dictionary().size() > column.size()

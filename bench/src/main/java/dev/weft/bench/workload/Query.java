@@ -1,0 +1,29 @@
+package dev.weft.bench.workload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+
+/**
+ * A benchmark's query.
+ *
+ * @param name such as {@code q01} or {@code q14a}
+ * @param sql the unedited text, in the MySQL dialect
+ */
+public record Query(String name, String sql) {
+  /** From the texts that the build unpacks. The part is empty, or a letter. */
+  static Query load(String folder, int number, String part) {
+    String resource = "/" + folder + "/q" + number + part + ".sql";
+    try (InputStream text = requireNonNull(Query.class.getResourceAsStream(resource), resource)) {
+      return new Query(
+          String.format(Locale.ROOT, "q%02d%s", number, part),
+          new String(text.readAllBytes(), UTF_8));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.weft.bench.workload;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A benchmark at one scale: its database's name, its tables and its queries. */
+public record Workload(String name, double scale, List<WorkloadTable> tables, List<Query> queries) {
+  public static Workload tpch(double scale) {
+    return new Workload("tpch", checked(scale), Tpch.tables(scale), Tpch.queries());
+  }
+
+  public static Workload tpcds(double scale) {
+    return new Workload("tpcds", checked(scale), Tpcds.tables(scale), Tpcds.queries());
+  }
+
+  private static double checked(double scale) {
+    if (!(scale >= 0.01 && scale <= 100_000)) {
+      throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The scale must be from 0.01 to 100000");
+    }
+    return scale;
+  }
+
+  /** The query called {@code q01}, {@code q1} or {@code 1}. */
+  public Query query(String wanted) {
+    String number = wanted.replaceFirst("^q?0*", "");
+    return queries.stream()
+        .filter(query -> query.name().replaceFirst("^q0*", "").equals(number))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "%s has no query %s; it has %s"
+                        .formatted(name, wanted, queries.stream().map(Query::name).toList())));
+  }
+
+  /** The same rows, generated only once: into Native files in the folder, when first read. */
+  public Workload storedIn(Path folder) {
+    List<WorkloadTable> stored =
+        tables.stream()
+            .map(
+                table ->
+                    new WorkloadTable(
+                        table.name(),
+                        table.fields(),
+                        table.primaryKey(),
+                        table.hashKey(),
+                        table.estimatedRows(),
+                        new StoredBlocks(table, folder.resolve(table.name() + ".native"))))
+            .toList();
+    return new Workload(name, scale, stored, queries);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.weft.ckbridge.server;
+
+import com.clickhouse.client.api.Client;
+import com.clickhouse.client.api.DataStreamWriter;
+import com.clickhouse.client.api.insert.InsertSettings;
+import com.clickhouse.client.api.query.QueryResponse;
+import com.clickhouse.client.api.query.QuerySettings;
+import com.clickhouse.data.ClickHouseFormat;
+import dev.weft.block.Block;
+import dev.weft.block.SqlText;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineErrors;
+import dev.weft.ckbridge.EngineSql;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The requests of one call. Temporary tables live in a session that only this call knows. */
+final class ServerCall implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ServerCall.class);
+  private static final Pattern INSERT_INTO = Pattern.compile("(?i)^\\s*INSERT\\s+INTO\\s+");
+
+  private final Client client;
+  private final EngineCall call;
+  private final Set<ServerCall> running;
+  private final String id = UUID.randomUUID().toString();
+  private int requests;
+  private volatile boolean cancelled;
+  private volatile boolean busy;
+
+  /** The call is in {@code running} until it is closed. */
+  ServerCall(Client client, EngineCall call, Set<ServerCall> running) {
+    this.client = client;
+    this.call = call;
+    this.running = running;
+  }
+
+  /** A step that talks to the server. */
+  interface Step<T> {
+    T run() throws Exception;
+  }
+
+  String queryId() {
+    return call.queryId();
+  }
+
+  <T> T run(Step<T> step) {
+    busy = true;
+    try {
+      if (cancelled) {
+        throw EngineErrors.cancelled();
+      }
+      return step.run();
+    } catch (Exception failure) {
+      throw cancelled ? EngineErrors.cancelled() : ServerErrors.translate(failure);
+    } finally {
+      busy = false;
+    }
+  }
+
+  void createTables() {
+    for (EngineCall.TemporaryTable table : call.tables()) {
+      run(() -> statement(EngineSql.create(table)));
+      if (!table.blocks().isEmpty()) {
+        DataStreamWriter blocks =
+            output -> {
+              for (Block block : table.blocks()) {
+                Channels.newChannel(output).write(ClickHouseForm.encode(table.fields(), block));
+              }
+            };
+        run(() -> insert(SqlText.identifier(table.name()), ClickHouseFormat.Native, blocks));
+      }
+    }
+  }
+
+  QueryResponse query(String sql, ClickHouseFormat format) throws Exception {
+    QuerySettings settings = new QuerySettings().setQueryId(nextRequestId()).setFormat(format);
+    serverSettings().forEach(settings::serverSetting);
+    return client.query(sql, settings).get();
+  }
+
+  /** Gives the bytes of the result, which it drops. */
+  long statement(String sql) throws Exception {
+    try (ResponseBody body = new ResponseBody(query(sql, ClickHouseFormat.Null))) {
+      return body.transferTo(OutputStream.nullOutputStream());
+    }
+  }
+
+  /** Gives the rows written. The client puts INSERT INTO before the rest of the head. */
+  long insert(String head, ClickHouseFormat format, DataStreamWriter data) throws Exception {
+    InsertSettings settings = new InsertSettings().setQueryId(nextRequestId());
+    serverSettings().forEach(settings::serverSetting);
+    String target = INSERT_INTO.matcher(head).replaceFirst("");
+    try (var response = client.insert(target, data, format, settings).get()) {
+      return response.getWrittenRows();
+    }
+  }
+
+  /** The server refuses an id that it is still cleaning up after. */
+  private String nextRequestId() {
+    return id + "-" + ++requests;
+  }
+
+  private Map<String, String> serverSettings() {
+    if (call.tables().isEmpty()) {
+      return call.settings();
+    }
+    Map<String, String> settings = new HashMap<>(call.settings());
+    settings.put("session_id", id);
+    return settings;
+  }
+
+  /** Fails the call's later steps, and gives what stops its running one. */
+  Runnable cancel() {
+    cancelled = true;
+    return () -> {
+      // A KILL that overtakes its query finds nothing.
+      while (kill() && busy) {
+        LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
+      }
+    };
+  }
+
+  /** Tells whether the server was reached. */
+  boolean kill() {
+    try {
+      client.queryAll("KILL QUERY WHERE startsWith(query_id, '" + id + "') ASYNC");
+      return true;
+    } catch (RuntimeException failure) {
+      LOG.warn("Cannot kill a statement of query {}: {}", queryId(), failure.getMessage());
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (running.remove(this)) {
+      try {
+        for (EngineCall.TemporaryTable table : call.tables()) {
+          statement(EngineSql.drop(table));
+        }
+      } catch (Exception failure) {
+        LOG.debug("Temporary tables are left to their session's timeout", failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.weft.ckbridge.server;
+
+import com.clickhouse.client.api.ServerException;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.ckbridge.EngineErrors;
+
+/** Makes Weft's errors of the client library's. */
+final class ServerErrors {
+  private ServerErrors() {}
+
+  static WeftException translate(Throwable failure) {
+    Throwable root = failure;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof WeftException known) {
+        return known;
+      }
+      if (cause instanceof ServerException) {
+        return EngineErrors.parse(String.valueOf(cause.getMessage()));
+      }
+      root = cause;
+    }
+    return new WeftException(
+        ErrorCode.NETWORK_ERROR,
+        "The exchange with ClickHouse failed: " + root.getMessage(),
+        failure);
+  }
+}

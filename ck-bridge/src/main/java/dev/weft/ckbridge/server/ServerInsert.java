@@ -1,0 +1,73 @@
+package dev.weft.ckbridge.server;
+
+import com.clickhouse.data.ClickHouseFormat;
+import dev.weft.ckbridge.InsertStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * An INSERT over HTTP. The client library wants to call the writer, so a thread waits inside the
+ * request and lends its body to the caller.
+ */
+final class ServerInsert implements InsertStream {
+  private final ServerCall call;
+  private final CompletableFuture<OutputStream> body = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> complete = new CompletableFuture<>();
+  private final CompletableFuture<Long> stored = new CompletableFuture<>();
+
+  ServerInsert(ServerCall call, String head, ClickHouseFormat format) {
+    this.call = call;
+    Thread.ofPlatform()
+        .name("engine-insert")
+        .daemon()
+        .start(
+            () -> {
+              try {
+                stored.complete(call.insert(head, format, this::lend));
+              } catch (Exception | Error failure) {
+                body.completeExceptionally(failure);
+                stored.completeExceptionally(failure);
+              }
+            });
+  }
+
+  private void lend(OutputStream output) throws IOException {
+    body.complete(output);
+    if (!complete.join()) {
+      throw new IOException("The INSERT was abandoned");
+    }
+  }
+
+  @Override
+  public void write(ByteBuffer data) {
+    call.run(
+        () -> {
+          try {
+            return Channels.newChannel(body.get()).write(data);
+          } catch (IOException broken) {
+            complete.complete(false);
+            throw broken;
+          }
+        });
+  }
+
+  @Override
+  public void finish() {
+    call.run(
+        () -> {
+          complete.complete(true);
+          return stored.get();
+        });
+  }
+
+  @Override
+  public void close() {
+    if (complete.complete(false)) {
+      var _ = stored.exceptionally(_ -> 0L).join();
+    }
+    call.close();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weft.ckbridge.server;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.codec.NativeReader;
+import dev.weft.ckbridge.BlockStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A query's blocks, decoded from the response as it comes. */
+final class ServerStream implements BlockStream {
+  private final ServerCall call;
+  private final ResponseBody body;
+  private final NativeReader reader;
+  private List<Field> fields = List.of();
+
+  ServerStream(ServerCall call, ResponseBody body) {
+    this.call = call;
+    this.body = body;
+    reader = new NativeReader(body);
+  }
+
+  @Override
+  public @Nullable Block next() {
+    return call.run(this::read).orElse(null);
+  }
+
+  private Optional<Block> read() {
+    try {
+      for (NativeBlock next = reader.next(); next != null; next = reader.next()) {
+        if (next.block().rows() > 0) {
+          fields = next.fields();
+          return Optional.of(next.block());
+        }
+      }
+      return Optional.empty();
+    } catch (WeftException failure) {
+      throw body.explain(failure);
+    }
+  }
+
+  void copyTo(OutputStream output) {
+    call.run(() -> body.transferTo(output));
+  }
+
+  @Override
+  public List<Field> fields() {
+    return fields;
+  }
+
+  @Override
+  public void close() {
+    if (!body.ended()) {
+      call.kill();
+    }
+    body.close();
+    call.close();
+  }
+}
