@@ -1,0 +1,185 @@
+package dev.weft.bench.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/**
+ * A running {@code weft local}. It stops when it is closed, or when this process ends in any way.
+ */
+public final class LocalCluster implements AutoCloseable {
+  public static final String HOST = "127.0.0.1";
+  private static final int HTTP_PORT = 8123;
+  private static final int MYSQL_PORT = 9004;
+  private static final int NODE_STEP = 10;
+
+  /** Keeps the ports below those that the system hands out to outgoing connections. */
+  private static final int MOST_OFFSET = 23_000;
+
+  private static final int LEAST_OFFSET = 2_000;
+  private static final int OFFSET_TRIES = 100;
+  private static final Duration MOST_STOPPING = Duration.ofMinutes(1);
+
+  private final Path folder;
+  private final int nodes;
+  private final int portOffset;
+  private final List<String> options;
+  private final Process process;
+  private final List<String> output = new CopyOnWriteArrayList<>();
+
+  private LocalCluster(Path folder, int nodes, int portOffset, List<String> options) {
+    this.folder = folder;
+    this.nodes = nodes;
+    this.portOffset = portOffset;
+    this.options = options;
+    List<String> arguments =
+        new ArrayList<>(List.of("local", "--stop-with-input", "--dir", folder.toString()));
+    arguments.addAll(List.of("--nodes", "" + nodes, "--port-offset", "" + portOffset));
+    arguments.addAll(options);
+    try {
+      process =
+          new ProcessBuilder(WeftProcess.command(WeftProcess.LIGHT_FLAGS, arguments))
+              .redirectErrorStream(true)
+              .start();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** Starts on free ports, and returns once the cluster is ready. The options go to the command. */
+  public static LocalCluster start(Path folder, int nodes, String... options) {
+    return startAt(folder, nodes, freePortOffset(nodes), options);
+  }
+
+  public static LocalCluster startAt(Path folder, int nodes, int portOffset, String... options) {
+    return new LocalCluster(folder, nodes, portOffset, List.of(options)).awaitReady();
+  }
+
+  /** An offset at which the ports of so many nodes are free now. */
+  public static int freePortOffset(int nodes) {
+    return ThreadLocalRandom.current()
+        .ints(OFFSET_TRIES, LEAST_OFFSET, MOST_OFFSET)
+        .filter(offset -> portsFree(offset, nodes))
+        .findFirst()
+        .orElseThrow(() -> new WeftException(ErrorCode.NETWORK_ERROR, "No free ports were found"));
+  }
+
+  public static boolean portsFree(int portOffset, int nodes) {
+    return IntStream.range(0, nodes)
+        .map(node -> portOffset + NODE_STEP * node)
+        .allMatch(offset -> free(HTTP_PORT + offset) && free(MYSQL_PORT + offset));
+  }
+
+  /** Stops this cluster, and starts another on the same folder and ports. */
+  public LocalCluster reopen() {
+    close();
+    return new LocalCluster(folder, nodes, portOffset, options).awaitReady();
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public int nodes() {
+    return nodes;
+  }
+
+  public int portOffset() {
+    return portOffset;
+  }
+
+  public int httpPort(int node) {
+    return HTTP_PORT + portOffset + NODE_STEP * node;
+  }
+
+  public int mysqlPort(int node) {
+    return MYSQL_PORT + portOffset + NODE_STEP * node;
+  }
+
+  public URI httpUrl(int node) {
+    return URI.create("http://" + HOST + ":" + httpPort(node));
+  }
+
+  public String jdbcUrl(int node) {
+    return "jdbc:mysql://" + HOST + ":" + mysqlPort(node) + "/?user=default";
+  }
+
+  /** The process id of {@code master}, or of {@code node-0} and the like. */
+  public long pid(String name) {
+    try {
+      return Long.parseLong(Files.readString(folder.resolve(name + ".pid")).strip());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** The {@code weft local} process itself. */
+  public Process process() {
+    return process;
+  }
+
+  /** The lines that it has printed so far. */
+  public List<String> output() {
+    return List.copyOf(output);
+  }
+
+  /** Returns once every process has ended. The folder stays. */
+  @Override
+  public void close() {
+    process.toHandle().destroy();
+    process.onExit().completeOnTimeout(process, MOST_STOPPING.toSeconds(), TimeUnit.SECONDS).join();
+    process.destroyForcibly();
+  }
+
+  private LocalCluster awaitReady() {
+    CompletableFuture<Boolean> ready = new CompletableFuture<>();
+    Thread.ofPlatform().name("weft-local-output").daemon().start(() -> readOutput(ready));
+    if (!ready.join()) {
+      close();
+      String reason = String.join(" ", output).replaceFirst("^weft: ", "");
+      throw new WeftException(
+          ErrorCode.NETWORK_ERROR, reason.isEmpty() ? "The cluster was stopped" : reason);
+    }
+    return this;
+  }
+
+  private void readOutput(CompletableFuture<Boolean> ready) {
+    try (BufferedReader lines = process.inputReader(UTF_8)) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        output.add(line);
+        if (line.startsWith("ready")) {
+          ready.complete(true);
+        }
+      }
+    } catch (IOException failure) {
+      output.add("Cannot read its output: " + failure.getMessage());
+    } finally {
+      ready.complete(false);
+    }
+  }
+
+  private static boolean free(int port) {
+    try (ServerSocket _ = new ServerSocket(port, 1, InetAddress.ofLiteral(HOST))) {
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+}

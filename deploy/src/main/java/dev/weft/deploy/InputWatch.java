@@ -1,0 +1,29 @@
+package dev.weft.deploy;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import picocli.CommandLine.Option;
+
+/**
+ * Ties a process to the one that started it, which keeps a pipe to its standard input. The pipe
+ * closes however that one ends, so no orphan is left.
+ */
+final class InputWatch {
+  @Option(names = "--stop-with-input", hidden = true)
+  private boolean wanted;
+
+  void start() {
+    if (wanted) {
+      Thread.ofPlatform().name("input-watch").daemon().start(InputWatch::exitAtEndOfInput);
+    }
+  }
+
+  private static void exitAtEndOfInput() {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException broken) {
+      Console.error(broken);
+    }
+    System.exit(0);
+  }
+}

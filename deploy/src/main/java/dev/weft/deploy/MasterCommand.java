@@ -1,0 +1,26 @@
+package dev.weft.deploy;
+
+import dev.weft.deploy.config.MasterConfig;
+import dev.weft.deploy.server.MasterServer;
+import dev.weft.deploy.server.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "master", description = "Run a master, which keeps the catalog and plans queries.")
+final class MasterCommand implements Callable<Integer> {
+  @Option(names = "--config", required = true, paramLabel = "FILE", description = "A YAML file.")
+  private Path file = Path.of("");
+
+  @Mixin private InputWatch inputWatch = new InputWatch();
+
+  @Override
+  public Integer call() throws IOException {
+    MasterConfig config = MasterConfig.read(file);
+    inputWatch.start();
+    return ServerProcess.run(parts -> MasterServer.start(config, parts));
+  }
+}

@@ -1,0 +1,26 @@
+package dev.weft.deploy;
+
+import dev.weft.deploy.config.NodeConfig;
+import dev.weft.deploy.server.NodeServer;
+import dev.weft.deploy.server.ServerProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "node", description = "Run a node, which holds data and serves clients.")
+final class NodeCommand implements Callable<Integer> {
+  @Option(names = "--config", required = true, paramLabel = "FILE", description = "A YAML file.")
+  private Path file = Path.of("");
+
+  @Mixin private InputWatch inputWatch = new InputWatch();
+
+  @Override
+  public Integer call() throws IOException {
+    NodeConfig config = NodeConfig.read(file);
+    inputWatch.start();
+    return ServerProcess.run(parts -> NodeServer.start(config, parts));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.weft.deploy.config;
+
+import dev.weft.plan.message.NodeAddress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How a master runs. docs/operations.md explains each key.
+ *
+ * @param zooKeeper an outside ZooKeeper or Keeper; without one the master runs its own
+ */
+public record MasterConfig(
+    NodeAddress address,
+    Path dataFolder,
+    Optional<String> zooKeeper,
+    int zooKeeperPort,
+    long engineMemory) {
+  public static final List<String> KEYS =
+      List.of("name", "data_dir", "host", "port", "zookeeper", "zookeeper_port", "engine_memory");
+
+  /** The master's engine holds no table data. */
+  public static final long ENGINE_MEMORY = 1L << 30;
+
+  static final int ZOOKEEPER_PORT = 2181;
+  private static final int PORT = 9180;
+
+  public static MasterConfig read(Path path) throws IOException {
+    ConfigFile file = new ConfigFile(path, KEYS);
+    if (file.text("zookeeper").isPresent() && file.text("zookeeper_port").isPresent()) {
+      throw file.invalid("give zookeeper, for an outside one, or zookeeper_port, but not both");
+    }
+    return new MasterConfig(
+        new NodeAddress(
+            file.text("name").orElse("master"),
+            file.reachableHost("host"),
+            file.port("port", PORT)),
+        file.path("data_dir"),
+        file.text("zookeeper"),
+        file.port("zookeeper_port", ZOOKEEPER_PORT),
+        file.size("engine_memory", ENGINE_MEMORY));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.weft.deploy.local;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.deploy.config.ConfigFile;
+import dev.weft.deploy.config.NodeConfig;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+
+/** The ports that clients use. Those between the processes are any that are free. */
+public record LocalPorts(int offset, int nodes) {
+  private static final int NODE_STEP = 10;
+
+  public LocalPorts {
+    int most = ConfigFile.HIGHEST_PORT - NodeConfig.MYSQL_PORT - NODE_STEP * (nodes - 1);
+    if (offset < 0 || offset > most) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "--port-offset takes a number from 0 to " + most);
+    }
+  }
+
+  int http(int node) {
+    return NodeConfig.HTTP_PORT + offset + NODE_STEP * node;
+  }
+
+  int mysql(int node) {
+    return NodeConfig.MYSQL_PORT + offset + NODE_STEP * node;
+  }
+
+  void requireFree() throws IOException {
+    for (int node = 0; node < nodes; node++) {
+      for (int port : List.of(http(node), mysql(node))) {
+        try {
+          bind(port);
+        } catch (BindException taken) {
+          throw new WeftException(
+              ErrorCode.NETWORK_ERROR,
+              "Port "
+                  + port
+                  + " is in use; stop what has it, or choose other ports with --port-offset",
+              taken);
+        }
+      }
+    }
+  }
+
+  static int anyFree() throws IOException {
+    return bind(0);
+  }
+
+  private static int bind(int port) throws IOException {
+    try (ServerSocket socket =
+        new ServerSocket(port, 1, InetAddress.ofLiteral(ConfigFile.LOOPBACK))) {
+      return socket.getLocalPort();
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.weft.deploy.local;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.deploy.Console;
+import dev.weft.deploy.config.ConfigFile;
+import dev.weft.deploy.config.Sizes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts the processes of a local cluster, tells of those that end, and stops the rest with itself.
+ */
+public final class Supervisor {
+  private static final Duration MOST_STARTING = Duration.ofMinutes(5);
+
+  /** Ctrl-C reaches the children too, and one of them may end before this process has noticed. */
+  private static final Executor AFTER_SIGNALS =
+      CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS);
+
+  private final ClusterFolder folder;
+  private final LocalPorts ports;
+  private final MachineShares shares;
+  private final List<Child> masters = new ArrayList<>();
+  private final List<Child> nodes = new ArrayList<>();
+  private final AtomicBoolean stopping = new AtomicBoolean();
+
+  public Supervisor(ClusterFolder folder, LocalPorts ports, MachineShares shares) {
+    this.folder = folder;
+    this.ports = ports;
+    this.shares = shares;
+  }
+
+  /** Returns, with the status to exit with, only if the cluster fails. A signal exits with 0. */
+  public int run() throws IOException {
+    ports.requireFree();
+    folder.describe();
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "stop"));
+    try {
+      List<Child> children = start();
+      awaitReady(children);
+      Console.ready(summary());
+      CompletableFuture.allOf(
+              children.stream()
+                  .map(child -> child.ended().thenAcceptAsync(this::tell, AFTER_SIGNALS))
+                  .toArray(CompletableFuture<?>[]::new))
+          .join();
+      return 1;
+    } finally {
+      if (!stop()) {
+        // A signal ended the children, so that is no failure, and its hook ends this process.
+        Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
+      }
+    }
+  }
+
+  private synchronized List<Child> start() throws IOException {
+    int zooKeeperPort = LocalPorts.anyFree();
+    masters.add(
+        new Child(
+            folder.path(),
+            "master",
+            "master",
+            "port: 0\nzookeeper_port: " + zooKeeperPort + "\n",
+            shares.masterFlags()));
+    for (int node = 0; node < folder.nodes(); node++) {
+      String configuration =
+          """
+          port: 0
+          zookeeper: %s:%d
+          http_port: %d
+          mysql_port: %d
+          threads: %d
+          engine_memory: %s
+          """
+              .formatted(
+                  ConfigFile.LOOPBACK,
+                  zooKeeperPort,
+                  ports.http(node),
+                  ports.mysql(node),
+                  shares.threads(),
+                  Sizes.format(shares.nodeEngine()));
+      nodes.add(
+          new Child(folder.path(), "node", "node-" + node, configuration, shares.nodeFlags()));
+    }
+    return Stream.concat(masters.stream(), nodes.stream()).toList();
+  }
+
+  private static void awaitReady(List<Child> children) {
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(
+            children.stream().map(Child::ready).toArray(CompletableFuture<?>[]::new));
+    for (Child child : children) {
+      var _ = child.ready().exceptionally(failure -> failNow(all, failure));
+    }
+    try {
+      Uninterruptibles.getUninterruptibly(all, MOST_STARTING);
+    } catch (ExecutionException failure) {
+      throw WeftException.from(failure);
+    } catch (TimeoutException late) {
+      throw new WeftException(
+          ErrorCode.TIMEOUT_EXCEEDED, "The cluster did not start in time; see its logs", late);
+    }
+  }
+
+  private static @Nullable Void failNow(CompletableFuture<Void> all, Throwable failure) {
+    all.completeExceptionally(failure);
+    return null;
+  }
+
+  private String summary() {
+    String host = ConfigFile.LOOPBACK;
+    return "%d %s; HTTP at http://%s:%d, MySQL at %s:%d, user default; data and logs in %s"
+        .formatted(
+            folder.nodes(),
+            folder.nodes() == 1 ? "node" : "nodes",
+            host,
+            ports.http(0),
+            host,
+            ports.mysql(0),
+            folder.path());
+  }
+
+  private void tell(String news) {
+    if (!stopping.get()) {
+      Console.error(news);
+    }
+  }
+
+  private void stopOnSignal() {
+    if (stop()) {
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  /**
+   * Whether this call was the one that stopped the cluster. Nodes go first, while ZooKeeper is up.
+   */
+  private synchronized boolean stop() {
+    if (stopping.getAndSet(true)) {
+      return false;
+    }
+    Child.stop(nodes);
+    Child.stop(masters);
+    return true;
+  }
+}

@@ -1,0 +1,5 @@
+/** The weft command. */
+@NullMarked
+package dev.weft.deploy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,40 @@
+package dev.weft.deploy.server;
+
+import dev.weft.catalog.store.EmbeddedZooKeeper;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.deploy.config.MasterConfig;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.shuffle.Transport;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** The wiring of a master. */
+public final class MasterServer {
+  private static final int ENGINE_THREADS = 1;
+
+  private MasterServer() {}
+
+  /** Returns once the master serves, with a line that says where. */
+  public static String start(MasterConfig config, Parts parts) throws IOException {
+    Path folder = config.dataFolder();
+    NodeAddress wanted = config.address();
+    parts.add(new FolderLock(folder));
+    String zooKeeper = config.zooKeeper().orElseGet(() -> startZooKeeper(config, parts));
+    Transport transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
+    parts.add(EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
+    ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper));
+    cluster.onNodeLost(transport::disconnect);
+
+    cluster.leaseMaster(transport.address());
+    return "%s on %s:%d, ZooKeeper on %s"
+        .formatted(wanted.name(), wanted.host(), transport.address().port(), zooKeeper);
+  }
+
+  private static String startZooKeeper(MasterConfig config, Parts parts) {
+    Path folder = config.dataFolder().resolve("zookeeper");
+    return parts
+        .add(EmbeddedZooKeeper.start(folder, config.address().host(), config.zooKeeperPort()))
+        .connectString();
+  }
+}

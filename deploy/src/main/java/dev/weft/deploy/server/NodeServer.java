@@ -1,0 +1,30 @@
+package dev.weft.deploy.server;
+
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.deploy.config.NodeConfig;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.shuffle.Transport;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** The wiring of a node. */
+public final class NodeServer {
+  private NodeServer() {}
+
+  /** Returns once the node serves, with a line that says where. */
+  public static String start(NodeConfig config, Parts parts) throws IOException {
+    Path folder = config.dataFolder();
+    NodeAddress wanted = config.address();
+    parts.add(new FolderLock(folder));
+    Transport transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
+    parts.add(
+        EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), config.threads()));
+    ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
+    cluster.onNodeLost(transport::disconnect);
+
+    cluster.leaseNode(transport.address());
+    return "%s on %s, HTTP port %d, MySQL port %d"
+        .formatted(wanted.name(), config.clientHost(), config.httpPort(), config.mysqlPort());
+  }
+}

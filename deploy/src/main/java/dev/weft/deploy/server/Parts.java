@@ -1,0 +1,29 @@
+package dev.weft.deploy.server;
+
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a server has started. It stops in the opposite order. */
+public final class Parts implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
+
+  private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
+
+  <T extends AutoCloseable> T add(T part) {
+    started.push(part);
+    return part;
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable part = started.poll(); part != null; part = started.poll()) {
+      try {
+        part.close();
+      } catch (Exception failure) {
+        LOG.warn("A part of the server did not stop cleanly", failure);
+      }
+    }
+  }
+}

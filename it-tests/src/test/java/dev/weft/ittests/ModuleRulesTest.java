@@ -1,0 +1,84 @@
+package dev.weft.ittests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ModuleRulesTest {
+  /** A module may use only those on later lines. */
+  private static final List<List<String>> LAYERS =
+      List.of(
+          List.of("deploy"),
+          List.of("bench"),
+          List.of("master", "initiator", "worker"),
+          List.of("ckbridge"),
+          List.of("shuffle"),
+          List.of("catalog"),
+          List.of("plan"),
+          List.of("block"));
+
+  private static final JavaClasses WEFT =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.weft");
+
+  @Test
+  void aModuleUsesOnlyTheLayersBelowIt() {
+    List<String> notBelow = new ArrayList<>();
+    for (List<String> layer : LAYERS) {
+      notBelow.addAll(layer);
+      for (String module : layer) {
+        noClasses()
+            .that()
+            .resideInAPackage(packageOf(module))
+            .should()
+            .dependOnClassesThat()
+            .resideInAnyPackage(packages(notBelow.stream().filter(other -> !other.equals(module))))
+            .check(WEFT);
+      }
+    }
+  }
+
+  @Test
+  void everyClassIsInALayer() {
+    classes()
+        .should()
+        .resideInAnyPackage(packages(LAYERS.stream().flatMap(List::stream)))
+        .check(WEFT);
+  }
+
+  @Test
+  void onlyTheMasterSeesCalcite() {
+    onlyModuleUses("master", "org.apache.calcite..");
+  }
+
+  @Test
+  void onlyTheBenchmarksSeeDuckDb() {
+    onlyModuleUses("bench", "org.duckdb..");
+  }
+
+  private static void onlyModuleUses(String module, String library) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(packageOf(module))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(WEFT);
+  }
+
+  private static String[] packages(Stream<String> modules) {
+    return modules.map(ModuleRulesTest::packageOf).toArray(String[]::new);
+  }
+
+  private static String packageOf(String module) {
+    return "dev.weft." + module + "..";
+  }
+}

@@ -1,0 +1,79 @@
+package dev.weft.ittests.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.bench.cluster.WeftProcess;
+import dev.weft.ittests.Eventually;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A run of {@code weft} in a process of its own. */
+final class Command implements AutoCloseable {
+  private final Process process;
+  private final Path output;
+
+  Command(Path scratch, String... arguments) throws IOException {
+    output = Files.createTempFile(scratch, "output", ".txt");
+    // A shell's background job ignores SIGINT, and so would all that it starts.
+    List<String> command = new ArrayList<>(List.of("env", "--default-signal=INT"));
+    command.addAll(WeftProcess.command(WeftProcess.LIGHT_FLAGS, List.of(arguments)));
+    process =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+  }
+
+  /** The one line that a command prints when it refuses to run. */
+  static String refusal(Path scratch, String... arguments) throws Exception {
+    try (Command command = new Command(scratch, arguments)) {
+      assertThat(command.status()).isNotZero();
+      assertThat(command.lines()).singleElement().asString().startsWith("weft: ");
+      return command.lines().getFirst();
+    }
+  }
+
+  static void signal(String signal, long pid) throws Exception {
+    assertThat(new ProcessBuilder("bash", "-c", "kill -" + signal + " " + pid).start().waitFor())
+        .isZero();
+  }
+
+  /** Whether a process runs. One that has ended, but that no parent has collected, does not. */
+  static boolean running(long pid) {
+    return ProcessHandle.of(pid).flatMap(handle -> handle.info().command()).isPresent();
+  }
+
+  String awaitReady() throws Exception {
+    Eventually.until("a ready line", () -> readyLine().isPresent() || !process.isAlive());
+    assertThat(readyLine()).as("%s", lines()).isPresent();
+    return readyLine().orElseThrow();
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  int status() throws InterruptedException {
+    assertThat(process.waitFor(Duration.ofMinutes(1))).as("the command ends").isTrue();
+    return process.exitValue();
+  }
+
+  List<String> lines() throws IOException {
+    return Files.readAllLines(output);
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+    process.onExit().join();
+  }
+
+  private Optional<String> readyLine() throws IOException {
+    return lines().stream().filter(line -> line.startsWith("ready")).findFirst();
+  }
+}
