@@ -1,7 +1,10 @@
 package dev.weft.catalog;
 
 import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -14,7 +17,19 @@ public final class BucketTables {
   /** The bucket number of a broadcast table's copy. */
   public static final int COPY = 0;
 
+  /** One of Weft's own tables as ClickHouse's errors write it, perhaps with its UUID. */
+  private static final Pattern MENTION =
+      Pattern.compile("`?weft_(buckets|scratch)`?\\.`?t\\d+\\w*`?( \\([-0-9a-f]{36}\\))?");
+
   private BucketTables() {}
+
+  /** ClickHouse's error, with the name that the user knows for each table that stands in for it. */
+  public static WeftException hideNames(WeftException failure, String shownName) {
+    return new WeftException(
+        failure.clickHouseNumber(),
+        failure.clickHouseName(),
+        MENTION.matcher(failure.getMessage()).replaceAll(Matcher.quoteReplacement(shownName)));
+  }
 
   public static String name(long tableId, int bucket) {
     return "t" + tableId + "_" + bucket;

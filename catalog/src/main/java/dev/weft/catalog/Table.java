@@ -34,6 +34,11 @@ public record Table(
     this(id, database, name, columns, engine, definition, sortingKey, distribution, List.of());
   }
 
+  /** For messages, not for SQL. */
+  public String shownName() {
+    return database + "." + name;
+  }
+
   /** The same table with no rows. */
   public Table emptied(long newId) {
     return new Table(newId, database, name, columns, engine, definition, sortingKey, distribution);

@@ -9,7 +9,8 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   record Plan(String sql, SessionState session) implements MasterRequest<MasterReply.Planned> {}
 
   /**
-   * Carries out a CREATE, DROP or TRUNCATE. It returns once every live node has applied the change.
+   * Carries out a CREATE, DROP, ALTER or the like. It returns once every live node has applied the
+   * change.
    */
   record Define(String sql, SessionState session) implements MasterRequest<Reply.Done> {}
 

@@ -1,7 +1,24 @@
 package dev.weft.plan.message;
 
+import java.util.List;
+
 /** What masters and initiators ask of a node's buckets. */
 public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   /** Returns once the node has applied this catalog version, or a later one. */
   record Apply(long catalogVersion) implements StorageRequest<Reply.Done> {}
+
+  /** Counts the node's rows of a table, and takes figures of these columns, if any. */
+  record Measure(long catalogVersion, long tableId, List<String> columns)
+      implements StorageRequest<StorageReply.Measured> {}
+
+  /**
+   * Counts the node's rows that meet a condition in ClickHouse's SQL, those of every committed
+   * INSERT among them.
+   */
+  record Count(long catalogVersion, long tableId, String condition)
+      implements StorageRequest<StorageReply.RowCount> {}
+
+  /** Merges the parts of the node's buckets; with {@code whole}, into one for each partition. */
+  record Optimize(long catalogVersion, long tableId, boolean whole)
+      implements StorageRequest<Reply.Done> {}
 }

@@ -1,0 +1,143 @@
+package dev.weft.master.ddl;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.lexer.Token;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Keeps a user's DDL to the rows of its own table. ClickHouse evaluates a definition's expressions,
+ * on the master and on every node, so they must reach no file, no server and no other table.
+ */
+final class Confinement {
+  /** In lower case, as are all the functions' names here. */
+  private static final Set<String> OUTWARD =
+      Set.of(
+          "file",
+          "disk",
+          "hascolumnintable",
+          "catboostevaluate",
+          "generateserialid",
+          "getmacro",
+          "getserversetting",
+          "showcertificate",
+          "logtrace",
+          "sleep",
+          "sleepeachrow");
+
+  private static final Pattern OUTWARD_FAMILY =
+      Pattern.compile("(joinget|naivebayes|filesystem|global(not)?(null)?in|notin|(not)?nullin).*");
+
+  private static final String FUNCTIONS =
+      """
+      SELECT 'outward', lower(name) FROM system.functions
+      WHERE if(alias_to = '', name, alias_to) IN (SELECT name FROM system.functions
+        WHERE categories IN ('AI', 'Dictionary', 'Embedded Dictionary', 'Introspection', 'Internal'))
+      UNION ALL SELECT 'outward', lower(name) FROM system.table_functions
+      WHERE lower(name) NOT IN (SELECT lower(name) FROM system.functions)
+      UNION ALL SELECT 'higher order', lower(name) FROM system.functions WHERE higher_order
+      UNION ALL SELECT 'varying', lower(name) FROM system.functions WHERE NOT deterministic""";
+
+  private final SetMultimap<String, String> functions = HashMultimap.create();
+
+  Confinement(Engine engine) {
+    engine
+        .rows(EngineCall.internal(), FUNCTIONS)
+        .forEach(row -> functions.put(row.get(0).toString(), row.get(1).toString()));
+  }
+
+  void check(Phrase phrase) {
+    for (int index = 0; index < phrase.size(); index++) {
+      for (List<String> clause :
+          List.of(
+              List.of("INTO", "OUTFILE"), List.of("PARALLEL", "WITH"), List.of("ON", "CLUSTER"))) {
+        if (phrase.has(index, clause.getFirst(), clause.getLast())) {
+          throw refusal(phrase, index, String.join(" ", clause));
+        }
+      }
+      if (phrase.has(index, "SELECT")
+          && !(phrase.has(index - 3, "PROJECTION") && phrase.has(index - 1, "("))) {
+        throw refusal(phrase, index, "A subquery");
+      }
+      if (phrase.has(index, "IN") && namesTable(phrase, index + 1)) {
+        throw refusal(phrase, index, "IN with a table");
+      }
+      if (called(phrase, index) && outward(lowerCase(phrase, index))) {
+        throw refusal(phrase, index, "The function " + phrase.at(index).text());
+      }
+    }
+  }
+
+  /** Refuses the functions that could give each node another value. */
+  void checkDeterministic(Phrase phrase, String reason) {
+    for (int index = 0; index < phrase.size(); index++) {
+      boolean niladic =
+          Stream.of("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP")
+              .anyMatch(phrase.at(index)::is);
+      if (niladic
+          || (called(phrase, index)
+              && functions.containsEntry("varying", lowerCase(phrase, index)))) {
+        throw phrase.error(
+            index,
+            ErrorCode.BAD_ARGUMENTS,
+            "The function "
+                + phrase.at(index).text()
+                + " could give each node another value, "
+                + reason);
+      }
+    }
+  }
+
+  private boolean outward(String name) {
+    return OUTWARD.contains(name)
+        || OUTWARD_FAMILY.matcher(name).matches()
+        || functions.containsEntry("outward", name);
+  }
+
+  /** By a bracket after it, or by being passed to a function in place of a lambda. */
+  private boolean called(Phrase phrase, int index) {
+    if (!phrase.at(index).isName()) {
+      return false;
+    }
+    int caller = index - 1;
+    while (phrase.has(caller, "(")) {
+      caller--;
+    }
+    return phrase.has(index + 1, "(")
+        || (!phrase.has(index + 1, "->")
+            && functions.containsEntry("higher order", lowerCase(phrase, caller)));
+  }
+
+  /** ClickHouse takes a lone name after IN for a table, even in brackets. */
+  private static boolean namesTable(Phrase phrase, int start) {
+    int index = start;
+    while (phrase.has(index, "(")) {
+      index++;
+    }
+    Token first = phrase.at(index);
+    return first.isName()
+        && Stream.of("NULL", "TRUE", "FALSE", "PARTITION").noneMatch(first::is)
+        && (index == start
+            ? !phrase.has(index + 1, "(")
+            : phrase.has(index + 1, ")") || phrase.has(index + 1, "."));
+  }
+
+  private static String lowerCase(Phrase phrase, int index) {
+    return phrase.at(index).text().toLowerCase(Locale.ROOT);
+  }
+
+  private static WeftException refusal(Phrase phrase, int index, String what) {
+    return phrase.error(
+        index,
+        ErrorCode.NOT_IMPLEMENTED,
+        what + " is not allowed in a statement that defines or changes a table");
+  }
+}

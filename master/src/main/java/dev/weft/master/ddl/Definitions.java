@@ -1,0 +1,85 @@
+package dev.weft.master.ddl;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.Engine;
+import dev.weft.master.Planner;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.shuffle.Messenger;
+import java.util.Locale;
+
+/** Carries out DDL. It blocks, and is safe for many threads. */
+public final class Definitions {
+  private final DatabaseStatements databases;
+  private final TableStatements tables;
+  private final ViewStatements views;
+
+  public Definitions(
+      ZooKeeperCluster cluster, Messenger messenger, Engine engine, Planner planner) {
+    CatalogChanges changes = new CatalogChanges(cluster, messenger);
+    ScratchTables scratch = new ScratchTables(engine);
+    Confinement confinement = new Confinement(engine);
+    this.databases = new DatabaseStatements(changes);
+    this.tables = new TableStatements(changes, scratch, confinement);
+    this.views = new ViewStatements(changes, planner);
+  }
+
+  /** Returns once every live node has applied the change. */
+  public void execute(String sql, SessionState session) {
+    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
+    if (cursor.accept("CREATE")) {
+      create(cursor, session);
+    } else if (cursor.accept("DROP", "DATABASE") || cursor.accept("DROP", "SCHEMA")) {
+      databases.drop(cursor);
+    } else if (cursor.accept("DROP", "TABLE") || cursor.accept("DROP", "VIEW")) {
+      tables.drop(cursor, cursor.previous().is("VIEW"), session.database());
+    } else if (cursor.accept("TRUNCATE")) {
+      tables.truncate(cursor, session.database());
+    } else if (cursor.accept("RENAME", "TABLE")) {
+      tables.rename(cursor, session.database());
+    } else {
+      throw unsupported(cursor, cursor.next().text());
+    }
+  }
+
+  private void create(TokenCursor cursor, SessionState session) {
+    boolean orReplace = cursor.accept("OR", "REPLACE");
+    if (cursor.accept("TABLE")) {
+      tables.create(cursor, orReplace, session.database());
+    } else if (cursor.accept("VIEW")) {
+      views.create(cursor, orReplace, session);
+    } else if (!orReplace && (cursor.accept("DATABASE") || cursor.accept("SCHEMA"))) {
+      databases.create(cursor);
+    } else {
+      throw unsupported(cursor, orReplace ? "CREATE OR REPLACE" : "CREATE");
+    }
+  }
+
+  /** Names the kind of object that comes next. */
+  private static WeftException unsupported(TokenCursor cursor, String verb) {
+    if (cursor.peek().kind() != Token.Kind.WORD) {
+      return cursor.unexpected("TABLE, VIEW or DATABASE");
+    }
+    boolean twoWords = cursor.peek(1).is("VIEW") || cursor.peek(1).is("TABLE");
+    String statement =
+        verb + " " + cursor.peek().text() + (twoWords ? " " + cursor.peek(1).text() : "");
+    return cursor.error(
+        cursor.peek(),
+        ErrorCode.NOT_IMPLEMENTED,
+        statement.toUpperCase(Locale.ROOT) + " is not supported");
+  }
+
+  static void expectEnd(TokenCursor cursor) {
+    if (cursor.at("ON", "CLUSTER")) {
+      throw cursor.error(
+          cursor.peek(),
+          ErrorCode.NOT_IMPLEMENTED,
+          "ON CLUSTER is not needed, since every statement reaches all nodes; leave it out");
+    }
+    cursor.expectEnd();
+  }
+}

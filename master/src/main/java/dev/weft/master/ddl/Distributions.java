@@ -1,0 +1,171 @@
+package dev.weft.master.ddl;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Names;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.lexer.Token;
+import java.util.List;
+import java.util.Optional;
+
+/** Chooses a new table's distribution, and refuses one that would give wrong answers. */
+final class Distributions {
+  /** Divides evenly among 1, 2, 3, 4, 6 or 12 nodes. */
+  static final int DEFAULT_BUCKETS = 12;
+
+  static final int MOST_BUCKETS = 1024;
+
+  private Distributions() {}
+
+  /**
+   * @param inherited the distribution of the table that this one copies, for what is left unsaid
+   */
+  static Distribution choose(
+      TableClauses clauses, TableShape shape, Optional<Distribution> inherited) {
+    List<String> together = columnsOfRowsThatMerge(shape);
+    Distribution kind =
+        clauses
+            .distribution()
+            .map(text -> parse(text, shape))
+            .or(() -> inherited)
+            .orElseGet(
+                () ->
+                    together.isEmpty()
+                        ? new Distribution.Random(merges(shape) ? 1 : DEFAULT_BUCKETS)
+                        : new Distribution.Hash(together, DEFAULT_BUCKETS));
+    Optional<Integer> asked = clauses.buckets().map(Distributions::parseBuckets);
+    return switch (kind) {
+      case Distribution.Broadcast _ -> {
+        if (asked.isPresent()) {
+          throw new WeftException(
+              ErrorCode.BAD_ARGUMENTS, "A broadcast table has no buckets; leave that setting out");
+        }
+        yield kind;
+      }
+      case Distribution.Hash(List<String> columns, int usual) -> {
+        int buckets = asked.orElse(usual);
+        requireMergeable(buckets == 1 || together.containsAll(columns), shape, together);
+        yield new Distribution.Hash(columns, buckets);
+      }
+      case Distribution.Random(int usual) -> {
+        int buckets = asked.orElse(usual);
+        requireMergeable(buckets == 1, shape, together);
+        yield new Distribution.Random(buckets);
+      }
+    };
+  }
+
+  static List<String> keyColumns(Table table) {
+    return table.distribution() instanceof Distribution.Hash(List<String> columns, _)
+        ? columns
+        : List.of();
+  }
+
+  /**
+   * The sorting key's plain columns. Rows that are equal in {@code toDate(time)} may differ in
+   * {@code time}, so a key's expressions are no use; and a TTL may group by just its first column.
+   */
+  private static List<String> columnsOfRowsThatMerge(TableShape shape) {
+    return shape.sortingKey().stream()
+        .limit(groupsOnExpiry(shape) ? 1 : Long.MAX_VALUE)
+        .map(Phrase::of)
+        .filter(
+            key ->
+                key.at(0).isName() && (key.size() == 1 || (key.size() == 2 && key.has(1, "DESC"))))
+        .map(key -> key.at(0).text())
+        .filter(
+            name ->
+                shape.columns().stream()
+                    .anyMatch(column -> column.name().equals(name) && usable(column)))
+        .distinct()
+        .toList();
+  }
+
+  private static boolean groupsOnExpiry(TableShape shape) {
+    Phrase definition = Phrase.of(shape.definition());
+    return definition.find("GROUP").stream().anyMatch(index -> definition.has(index + 1, "BY"));
+  }
+
+  private static boolean merges(TableShape shape) {
+    return !shape.engine().equals("MergeTree") || groupsOnExpiry(shape);
+  }
+
+  private static void requireMergeable(
+      boolean staysTogether, TableShape shape, List<String> together) {
+    if (!staysTogether && merges(shape)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "This distribution would separate rows that %s must merge; %s'broadcast' or buckets = 1"
+              .formatted(
+                  shape.engine(),
+                  together.isEmpty()
+                      ? "use "
+                      : "hash only by " + String.join(", ", together) + ", or use "));
+    }
+  }
+
+  private static boolean usable(TableColumn column) {
+    return BucketFunction.allowedAsKey(column.type())
+        && column.kind() != TableColumn.Kind.ALIAS
+        && column.kind() != TableColumn.Kind.EPHEMERAL;
+  }
+
+  private static Distribution parse(Token setting, TableShape shape) {
+    Phrase text = Phrase.of(setting.text());
+    if (text.size() == 1 && text.has(0, "broadcast")) {
+      return new Distribution.Broadcast();
+    }
+    if (text.size() == 1 && text.has(0, "random")) {
+      return new Distribution.Random(DEFAULT_BUCKETS);
+    }
+    List<Phrase> keys =
+        text.has(0, "hash", "(") && text.has(text.size() - 1, ")")
+            ? text.slice(2, text.size() - 1).items()
+            : List.of();
+    if (keys.isEmpty() || !keys.stream().allMatch(key -> key.size() == 1 && key.at(0).isName())) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The setting distribution takes 'hash(column, ...)', 'broadcast' or 'random', not "
+              + SqlText.string(setting.text()));
+    }
+    return new Distribution.Hash(
+        keys.stream().map(key -> key(key.at(0).text(), shape)).distinct().toList(),
+        DEFAULT_BUCKETS);
+  }
+
+  private static String key(String name, TableShape shape) {
+    List<TableColumn> found = Names.matches(name, shape.columns(), TableColumn::name);
+    if (found.size() != 1) {
+      throw new WeftException(
+          ErrorCode.UNKNOWN_IDENTIFIER,
+          "The distribution names the unknown column "
+              + name
+              + Names.suggestion(name, shape.columns().stream().map(TableColumn::name).toList()));
+    }
+    if (!usable(found.getFirst())) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "A table cannot be distributed by "
+              + name
+              + ": that takes a stored column of a scalar type");
+    }
+    return found.getFirst().name();
+  }
+
+  private static int parseBuckets(Token setting) {
+    int buckets = setting.text().matches("\\d{1,9}") ? Integer.parseInt(setting.text()) : 0;
+    if (buckets < 1 || buckets > MOST_BUCKETS) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The setting buckets takes a whole number from 1 to "
+              + MOST_BUCKETS
+              + ", not "
+              + setting.text());
+    }
+    return buckets;
+  }
+}

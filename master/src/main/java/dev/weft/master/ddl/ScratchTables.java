@@ -1,0 +1,180 @@
+package dev.weft.master.ddl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Has ClickHouse parse and check DDL, by running it on empty tables that are dropped at once. */
+final class ScratchTables {
+  private static final String DATABASE = "weft_scratch";
+  private static final EngineCall CALL =
+      new EngineCall(
+          "ddl",
+          "default",
+          Map.of("max_query_size", Integer.toString(1 << 25), "mutations_sync", "2"),
+          List.of());
+  private static final Pattern SYNTAX_POSITION = Pattern.compile("failed at position (\\d{1,9})");
+  private static final Pattern EXPECTED =
+      Pattern.compile("Expected (one of: )?[^\\n]{1,200}(?=,|$)");
+
+  /** ClickHouse checks a default through a query of its own, which would only confuse. */
+  private static final Pattern DEFAULT_CHECK = Pattern.compile("(?s)^.*_tmp_alter\\d+.*$");
+
+  private final Engine engine;
+  private final AtomicLong counter = new AtomicLong();
+
+  ScratchTables(Engine engine) {
+    this.engine = engine;
+    engine.execute(CALL, "DROP DATABASE IF EXISTS " + DATABASE + " SYNC");
+    engine.execute(CALL, "CREATE DATABASE " + DATABASE);
+  }
+
+  TableShape create(ObjectName name, Phrase clauses) {
+    return withTable(
+        name,
+        table -> {
+          run("CREATE TABLE " + table + " ", clauses);
+          return read(table);
+        });
+  }
+
+  TableShape createLike(ObjectName name, Table model, Phrase clauses) {
+    return withCopy(
+        model,
+        copy ->
+            withTable(
+                name,
+                table -> {
+                  run("CREATE TABLE " + table + " AS " + copy + " ", clauses);
+                  return read(table);
+                }));
+  }
+
+  TableShape alter(Table table, Phrase commands) {
+    return withCopy(
+        table,
+        copy -> {
+          run("ALTER TABLE " + copy + " ", commands);
+          return read(copy);
+        });
+  }
+
+  private TableShape withCopy(Table table, Function<String, TableShape> work) {
+    return withTable(
+        new ObjectName(table.database(), table.name()),
+        copy -> {
+          engine.execute(CALL, "CREATE TABLE " + copy + " " + table.definition());
+          return work.apply(copy);
+        });
+  }
+
+  private TableShape withTable(ObjectName shown, Function<String, TableShape> work) {
+    String table = DATABASE + ".t" + counter.incrementAndGet();
+    try {
+      return work.apply(table);
+    } catch (WeftException failure) {
+      throw BucketTables.hideNames(failure, shown.toString());
+    } finally {
+      engine.execute(CALL, "DROP TABLE IF EXISTS " + table + " SYNC");
+    }
+  }
+
+  private void run(String head, Phrase phrase) {
+    try {
+      engine.execute(CALL, head + phrase.sql());
+    } catch (WeftException failure) {
+      throw explained(failure, head, phrase);
+    }
+  }
+
+  /** Gives a syntax error the position that it has in the user's text. */
+  private static WeftException explained(WeftException failure, String head, Phrase phrase) {
+    String message = failure.getMessage();
+    Matcher position = SYNTAX_POSITION.matcher(message);
+    if (failure.code() == ErrorCode.SYNTAX_ERROR && position.find()) {
+      int index = phrase.indexAtByte(Integer.parseInt(position.group(1)) - 1 - head.length());
+      String place =
+          index == phrase.size()
+              ? "the end of the statement"
+              : phrase.slice(index, index + 1).sql();
+      String expected =
+          EXPECTED
+              .matcher(message)
+              .results()
+              .map(found -> ". " + found.group())
+              .findFirst()
+              .orElse("");
+      return phrase.error(index, ErrorCode.SYNTAX_ERROR, "Syntax error at " + place + expected);
+    }
+    if (failure.code() == ErrorCode.UNKNOWN_IDENTIFIER
+        && DEFAULT_CHECK.matcher(message).matches()) {
+      return new WeftException(
+          ErrorCode.UNKNOWN_IDENTIFIER,
+          "A column's default names a column that the table does not have");
+    }
+    return failure;
+  }
+
+  private TableShape read(String table) {
+    String name = SqlText.string(table.substring(DATABASE.length() + 1));
+    String inDatabase = "database = " + SqlText.string(DATABASE);
+    List<Value> found =
+        engine
+            .rows(
+                CALL,
+                "SELECT engine, create_table_query, sorting_key FROM system.tables WHERE %s AND name = %s"
+                    .formatted(inDatabase, name))
+            .getFirst();
+    List<TableColumn> columns =
+        engine
+            .rows(
+                CALL,
+                "SELECT name, type, default_kind, default_expression, comment FROM system.columns WHERE %s AND table = %s ORDER BY position"
+                    .formatted(inDatabase, name))
+            .stream()
+            .map(row -> column(row.stream().map(ScratchTables::text).toList()))
+            .toList();
+    String key = text(found.get(2));
+    return new TableShape(
+        columns,
+        text(found.get(0)),
+        text(found.get(1)).substring(("CREATE TABLE " + table + " ").length()),
+        key.isEmpty() ? List.of() : Phrase.of(key).items().stream().map(Phrase::sql).toList());
+  }
+
+  /** ClickHouse prints the bytes of a string literal as they are; they are kept here as escapes. */
+  private static String text(Value value) {
+    ByteBuffer bytes = ByteBuffer.wrap(((Value.Bytes) value).bytes());
+    CharBuffer text = CharBuffer.allocate(4 * bytes.remaining());
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    while (decoder.decode(bytes, text, true).isError()) {
+      text.put("\\x" + HexFormat.of().toHexDigits(bytes.get()));
+    }
+    return text.flip().toString();
+  }
+
+  private static TableColumn column(List<String> row) {
+    TableColumn.Kind kind =
+        row.get(2).isEmpty() ? TableColumn.Kind.ORDINARY : TableColumn.Kind.valueOf(row.get(2));
+    return new TableColumn(row.get(0), TypeParser.parse(row.get(1)), kind, row.get(3), row.get(4));
+  }
+}

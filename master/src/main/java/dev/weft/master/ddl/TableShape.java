@@ -1,0 +1,24 @@
+package dev.weft.master.ddl;
+
+import dev.weft.catalog.Alteration;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import java.util.List;
+
+/** A table as ClickHouse understood its definition. The parts mean what {@link Table}'s do. */
+record TableShape(
+    List<TableColumn> columns, String engine, String definition, List<String> sortingKey) {
+  Table toTable(long id, ObjectName name, Distribution distribution, List<Alteration> alterations) {
+    return new Table(
+        id,
+        name.database(),
+        name.name(),
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        distribution,
+        alterations);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.weft.master.ddl;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.View;
+import dev.weft.master.Planner;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** CREATE VIEW, from after those words. */
+record ViewStatements(CatalogChanges changes, Planner planner) {
+  void create(TokenCursor cursor, boolean orReplace, SessionState session) {
+    WhenTaken whenTaken = WhenTaken.parse(cursor, orReplace);
+    ObjectName written = ObjectName.parse(cursor, session.database());
+    List<String> names = new ArrayList<>();
+    if (cursor.accept("(")) {
+      do {
+        names.add(cursor.name());
+      } while (cursor.accept(","));
+      cursor.expect(")");
+    }
+    cursor.expect("AS");
+    String query = query(cursor);
+    SessionState standard =
+        new SessionState(
+            session.user(),
+            session.database(),
+            session.settings().with(Settings.USE_MPP_ENGINE.name(), "1"));
+    changes.commit(
+        draft -> {
+          Catalog catalog = draft.catalog();
+          ObjectName name = written.forCreating(catalog);
+          if (!whenTaken.goesAhead(name, catalog)) {
+            return;
+          }
+          if (catalog.database(name.database()).tables().containsKey(name.name())) {
+            throw new WeftException(
+                ErrorCode.TABLE_ALREADY_EXISTS, name + " is a table, and a view cannot replace it");
+          }
+          // Planned without the view that it replaces, it cannot come to read itself.
+          draft.remove(name.database(), name.name());
+          List<Field> fields = planner.plan(query, standard, draft.catalog()).fields();
+          Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
+          draft.put(
+              name.database(),
+              new View(name.name(), named(fields, names), query, dialect, session.database()));
+        });
+  }
+
+  private static String query(TokenCursor cursor) {
+    Token first = cursor.peek();
+    if (Stream.of("SELECT", "WITH", "VALUES", "(").noneMatch(first::is)) {
+      throw cursor.unexpected("a query");
+    }
+    while (cursor.peek().kind() != Token.Kind.END && !cursor.at(";")) {
+      cursor.next();
+    }
+    int end = cursor.previous().end();
+    cursor.expectEnd();
+    return cursor.sql().substring(first.start(), end);
+  }
+
+  private static List<Field> named(List<Field> fields, List<String> names) {
+    if (!names.isEmpty() && names.size() != fields.size()) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The view names %d columns, and its query has %d".formatted(names.size(), fields.size()));
+    }
+    Map<String, Field> columns = new LinkedHashMap<>();
+    for (Field field : fields) {
+      String name = names.isEmpty() ? field.name() : names.get(columns.size());
+      if (columns.put(name, new Field(name, field.type())) != null) {
+        throw new WeftException(
+            ErrorCode.AMBIGUOUS_IDENTIFIER,
+            "The view has two columns named " + name + "; give one an alias");
+      }
+    }
+    return List.copyOf(columns.values());
+  }
+}

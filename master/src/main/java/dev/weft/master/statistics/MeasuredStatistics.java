@@ -1,0 +1,212 @@
+package dev.weft.master.statistics;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.Engine;
+import dev.weft.master.statistics.TableStatistics.ColumnStatistics;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.StorageReply.Measured;
+import dev.weft.plan.message.StorageRequest;
+import dev.weft.shuffle.Messenger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Statistics that nodes measure on first use. Inserts add to a table's rows without any measuring,
+ * until it has grown by a fifth and its figures are forgotten.
+ */
+public final class MeasuredStatistics implements Statistics {
+  private static final Logger LOG = LoggerFactory.getLogger(MeasuredStatistics.class);
+  private static final double TOLERATED_GROWTH = 0.2;
+
+  /** A plan goes on without figures that take longer; they serve the plans after it. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private static final Duration NODE_TIMEOUT = Duration.ofMinutes(2);
+
+  /** Figures that some node is missing from are kept only this long. */
+  private static final Duration PARTIAL_LIFE = Duration.ofSeconds(30);
+
+  private static final int MOST_TABLES = 20_000;
+
+  /** A measuring that may still be running, and until when plans wait for it. */
+  private record Pending<T>(CompletableFuture<T> result, CompletableFuture<?> waited) {
+    T await(T otherwise) {
+      waited.join();
+      return result.state() == Future.State.SUCCESS ? result.resultNow() : otherwise;
+    }
+  }
+
+  /** What is known of one table since it was last counted. */
+  private record Known(
+      Pending<Double> rows,
+      AtomicLong inserted,
+      Map<String, Pending<Map<String, ColumnStatistics>>> columns) {}
+
+  private final Messenger messenger;
+  private final ClusterView cluster;
+  private final Engine engine;
+  private final Executor blocking;
+  private final Cache<Long, Known> tables = Caffeine.newBuilder().maximumSize(MOST_TABLES).build();
+  private final AtomicLong version = new AtomicLong();
+
+  /** The executor waits for nodes and for the engine, so it must have threads to spare. */
+  public MeasuredStatistics(
+      Messenger messenger, ClusterView cluster, Engine engine, Executor blocking) {
+    this.messenger = messenger;
+    this.cluster = cluster;
+    this.engine = engine;
+    this.blocking = blocking;
+  }
+
+  @Override
+  public TableStatistics of(Table table, Set<String> columns) {
+    Known known =
+        tables.get(
+            table.id(),
+            _ ->
+                new Known(
+                    measure(table, List.of(), Measurements::rows),
+                    new AtomicLong(),
+                    new ConcurrentHashMap<>()));
+    List<TableColumn> wanted =
+        table.columns().stream()
+            .filter(
+                column ->
+                    columns.contains(column.name()) && column.kind() != TableColumn.Kind.EPHEMERAL)
+            .toList();
+    synchronized (known.columns()) {
+      List<TableColumn> missing =
+          wanted.stream().filter(column -> !known.columns().containsKey(column.name())).toList();
+      if (!missing.isEmpty()) {
+        var pending =
+            measure(table, missing, measurements -> measurements.columns(engine, missing));
+        missing.forEach(column -> known.columns().put(column.name(), pending));
+      }
+    }
+    Map<String, ColumnStatistics> figures = new HashMap<>();
+    for (TableColumn column : wanted) {
+      ColumnStatistics measured =
+          requireNonNull(known.columns().get(column.name())).await(Map.of()).get(column.name());
+      if (measured != null) {
+        figures.put(column.name(), measured);
+      }
+    }
+    return new TableStatistics(
+        known.rows().await(Measurements.UNKNOWN_ROWS) + known.inserted().get(), figures);
+  }
+
+  @Override
+  public long version() {
+    return version.get();
+  }
+
+  /** Counts the rows of a committed INSERT. It does not block. */
+  public void inserted(long tableId, long rows) {
+    Known known = tables.getIfPresent(tableId);
+    if (known != null) {
+      long inserted = known.inserted().addAndGet(rows);
+      var _ =
+          known
+              .rows()
+              .result()
+              .thenAccept(
+                  measured -> {
+                    if (inserted > measured * TOLERATED_GROWTH) {
+                      forget(tableId);
+                    }
+                  });
+    }
+  }
+
+  /** Has a table measured again when it is next used. */
+  public void forget(long tableId) {
+    if (tables.asMap().remove(tableId) != null) {
+      version.incrementAndGet();
+    }
+  }
+
+  private <T> Pending<T> measure(
+      Table table, List<TableColumn> columns, Function<Measurements, T> summary) {
+    CompletableFuture<T> result =
+        CompletableFuture.supplyAsync(() -> summary.apply(ask(table, columns)), blocking);
+    CompletableFuture<Boolean> inTime =
+        result
+            .handle(
+                (_, failure) -> {
+                  if (failure != null) {
+                    LOG.warn("Cannot measure {}: {}", table.shownName(), failure.getMessage());
+                    forgetSoon(table.id());
+                  }
+                  return true;
+                })
+            .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    var _ =
+        inTime.thenAcceptBoth(
+            result,
+            (punctual, _) -> {
+              if (!punctual) {
+                version.incrementAndGet();
+              }
+            });
+    return new Pending<>(result, inTime);
+  }
+
+  private Measurements ask(Table table, List<TableColumn> columns) {
+    Catalog catalog = cluster.catalog();
+    boolean copied = table.distribution() instanceof Distribution.Broadcast;
+    List<String> holders = catalog.holders(table);
+    List<NodeAddress> asked =
+        cluster.liveNodes().stream().filter(node -> holders.contains(node.name())).toList();
+    var request =
+        new StorageRequest.Measure(
+            catalog.version(), table.id(), columns.stream().map(TableColumn::name).toList());
+    List<CompletableFuture<Measured>> sent = copied ? List.of() : messenger.sendAll(asked, request);
+    List<Measured> replies = new ArrayList<>();
+    double answered = 0;
+    for (int index = 0; index < asked.size() && !(copied && answered > 0); index++) {
+      NodeAddress node = asked.get(index);
+      try {
+        replies.add(
+            (copied ? messenger.send(node, request) : sent.get(index))
+                .orTimeout(NODE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join());
+        answered += catalog.bucketsOn(node.name(), table).size();
+      } catch (CompletionException failure) {
+        LOG.warn("{} did not measure {}: {}", node.name(), table.shownName(), failure.getMessage());
+      }
+    }
+    int buckets =
+        copied ? 1 : holders.stream().mapToInt(node -> catalog.bucketsOn(node, table).size()).sum();
+    if (answered < buckets) {
+      forgetSoon(table.id());
+    }
+    return new Measurements(replies, answered / buckets);
+  }
+
+  private void forgetSoon(long tableId) {
+    CompletableFuture.delayedExecutor(PARTIAL_LIFE.toMillis(), TimeUnit.MILLISECONDS)
+        .execute(() -> forget(tableId));
+  }
+}

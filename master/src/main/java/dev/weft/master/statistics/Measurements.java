@@ -1,0 +1,117 @@
+package dev.weft.master.statistics;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.column.Columns;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.master.statistics.TableStatistics.ColumnStatistics;
+import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.message.StorageReply.ColumnFigures;
+import dev.weft.plan.message.StorageReply.Measured;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What some nodes measured of a table, put together.
+ *
+ * @param share of the table's buckets that lie on those nodes; the others are taken to be alike
+ */
+record Measurements(List<Measured> replies, double share) {
+  private static final List<Field> SKETCH_FIELDS =
+      List.of(new Field("slot", Types.INT32), new Field("sketch", Types.STRING));
+
+  /** What to plan with when no node answers. */
+  static final double UNKNOWN_ROWS = 100_000;
+
+  double rows() {
+    return replies.isEmpty()
+        ? UNKNOWN_ROWS
+        : replies.stream().mapToLong(Measured::rows).sum() / share;
+  }
+
+  /** The figures of the columns that were asked for, in that order. */
+  Map<String, ColumnStatistics> columns(Engine engine, List<TableColumn> columns) {
+    List<Measured> filled = replies.stream().filter(reply -> reply.rows() > 0).toList();
+    if (filled.isEmpty()) {
+      return Map.of();
+    }
+    double sampled = filled.stream().mapToLong(Measured::sampledRows).sum();
+    List<Double> counts = mergeSketches(engine, filled);
+    Map<String, ColumnStatistics> statistics = new HashMap<>();
+    for (int index = 0; index < columns.size(); index++) {
+      int position = index;
+      List<ColumnFigures> figures =
+          filled.stream().map(reply -> reply.columns().get(position)).toList();
+      double nullShare = figures.stream().mapToLong(ColumnFigures::nulls).sum() / sampled;
+      double values = rows() * (1 - nullShare);
+      double distinct =
+          BucketFunction.allowedAsKey(columns.get(index).type())
+              ? extrapolate(
+                  counts.get(2 * index), counts.get(2 * index + 1), rows() * share / sampled)
+              : values;
+      statistics.put(
+          columns.get(index).name(),
+          new ColumnStatistics(
+              Math.min(distinct, values),
+              nullShare,
+              figures.stream()
+                  .mapToDouble(ColumnFigures::minimum)
+                  .filter(Double::isFinite)
+                  .min()
+                  .orElse(Double.NaN),
+              figures.stream()
+                  .mapToDouble(ColumnFigures::maximum)
+                  .filter(Double::isFinite)
+                  .max()
+                  .orElse(Double.NaN),
+              figures.stream().mapToLong(ColumnFigures::bytes).sum() / sampled));
+    }
+    return statistics;
+  }
+
+  /**
+   * Takes each further doubling of the rows to multiply the distinct values as the sample's last
+   * did: by two for a key, and by one for a column whose values have all been seen.
+   */
+  static double extrapolate(double inSample, double inHalf, double rowsPerSampledRow) {
+    double growth = Math.clamp(inSample / Math.max(inHalf, 1), 1, 2);
+    return inSample * Math.pow(growth, Math.log(rowsPerSampledRow) / Math.log(2));
+  }
+
+  /** For each column, the count of its sketch and then of its half sketch. */
+  private static List<Double> mergeSketches(Engine engine, List<Measured> replies) {
+    List<Value> slots = new ArrayList<>();
+    List<Value> sketches = new ArrayList<>();
+    for (Measured reply : replies) {
+      int slot = 0;
+      for (ColumnFigures figures : reply.columns()) {
+        for (byte[] sketch : List.of(figures.sketch(), figures.halfSketch())) {
+          slots.add(Value.of(slot++));
+          sketches.add(new Value.Bytes(sketch));
+        }
+      }
+    }
+    Block block =
+        new Block(
+            List.of(Columns.of(Types.INT32, slots), Columns.of(Types.STRING, sketches)),
+            slots.size());
+    EngineCall call =
+        new EngineCall(
+            "statistics",
+            "default",
+            Map.of(),
+            List.of(new EngineCall.TemporaryTable("sketches", SKETCH_FIELDS, List.of(block))));
+    String query =
+        "SELECT %s(CAST(sketch AS AggregateFunction(%s, UInt64))) FROM sketches GROUP BY slot ORDER BY slot"
+            .formatted(ColumnFigures.SKETCH.formatted("Merge"), ColumnFigures.SKETCH.formatted(""));
+    return engine.rows(call, query).stream()
+        .map(row -> ((Value.Whole) row.getFirst()).stored().doubleValue())
+        .toList();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.weft.worker.storage;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.store.CatalogDraft;
+import dev.weft.catalog.store.CatalogStore;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Ties a data folder to one node of one cluster. Without that, a node given another cluster's
+ * catalog would drop all its buckets, and one that lost its folder would answer from empty ones.
+ *
+ * <p>The folder's stamp is the comment of the buckets' database: {@code FORMAT CLUSTER STORAGE}.
+ */
+final class Membership {
+  /** Covers the names of the bucket tables, and the bucket function. */
+  static final int FORMAT = 1;
+
+  private Membership() {}
+
+  static void join(String node, Engine engine, CatalogStore store) {
+    List<String> stamp = stamp(engine, store.clusterId());
+    if (!stamp.getFirst().equals(Integer.toString(FORMAT))) {
+      throw refusal(
+          node,
+          "its data is stored in format %s, and this release of Weft reads format %d; run the newer release"
+              .formatted(stamp.getFirst(), FORMAT));
+    }
+    if (!stamp.get(1).equals(store.clusterId())) {
+      throw refusal(node, "its data folder belongs to another cluster, or the catalog was lost");
+    }
+    store.update(draft -> enter(draft, node, stamp.get(2)));
+  }
+
+  private static List<String> stamp(Engine engine, String clusterId) {
+    String fresh = FORMAT + " " + clusterId + " " + UUID.randomUUID();
+    engine.execute(
+        EngineCall.internal(),
+        "CREATE DATABASE IF NOT EXISTS %s ENGINE = Atomic COMMENT %s"
+            .formatted(BucketTables.DATABASE, SqlText.string(fresh)));
+    String query =
+        "SELECT comment FROM system.databases WHERE name = "
+            + SqlText.string(BucketTables.DATABASE);
+    return List.of(
+        engine.rows(EngineCall.internal(), query).getFirst().getFirst().toString().split(" ", -1));
+  }
+
+  private static void enter(CatalogDraft draft, String node, String storageId) {
+    Catalog catalog = draft.catalog();
+    if (storageId.equals(catalog.nodes().get(node))) {
+      return;
+    }
+    catalog
+        .nodes()
+        .forEach(
+            (other, otherId) -> {
+              if (otherId.equals(storageId)) {
+                throw refusal(node, "its data folder belongs to the node " + other);
+              }
+            });
+    for (Table table : catalog.tables()) {
+      if (!catalog.bucketsOn(node, table).isEmpty()) {
+        throw refusal(
+            node, "its rows of " + table.shownName() + " are in another data folder than this one");
+      }
+      if (table.distribution() instanceof Distribution.Broadcast) {
+        throw refusal(
+            node,
+            "it is new to the cluster, and cannot get a copy of the broadcast table "
+                + table.shownName());
+      }
+    }
+    draft.addNode(node, storageId);
+  }
+
+  private static WeftException refusal(String node, String reason) {
+    return new WeftException(
+        ErrorCode.BAD_ARGUMENTS, "The node " + node + " cannot start: " + reason);
+  }
+}
