@@ -15,7 +15,14 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Weft.Version.class,
-    subcommands = {LocalCommand.class, MasterCommand.class, NodeCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      LocalCommand.class,
+      MasterCommand.class,
+      NodeCommand.class,
+      LoadCommand.class,
+      BenchCommand.class
+    })
 public final class Weft {
   private Weft() {}
 

@@ -1,6 +1,8 @@
 package dev.weft.ckbridge.embedded;
 
 import dev.weft.block.WeftException;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 
 /**
@@ -11,22 +13,30 @@ public final class ListeningServerMain {
   private ListeningServerMain() {}
 
   /** Takes the data folder and the configuration file. */
-  public static void main(String[] arguments) {
-    int status = 0;
+  public static void main(String[] arguments) throws IOException {
+    // ClickHouse's own shutdown would wait ten seconds for the other shards' idle connections.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> EmbeddedEngine.exitProcess(0)));
+    Thread.ofPlatform().daemon().start(() -> serve(arguments[0], arguments[1]));
+    System.in.transferTo(OutputStream.nullOutputStream());
+  }
+
+  /** It listens for as long as its script runs, which ends by reading a pipe that stays silent. */
+  private static void serve(String folder, String configuration) {
     try {
       Chdb chdb = Chdb.load();
       String script =
           "SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP;"
-              + " SELECT * FROM file(0, 'LineAsString', 'line String')";
+              + " SELECT * FROM file("
+              + Libc.pipe().reading()
+              + ", 'LineAsString', 'line String')";
       chdb.check(
           Chdb.callMain(
               chdb.commandLine,
-              List.of(
-                  "--path=" + arguments[0], "--config-file=" + arguments[1], "--query=" + script)));
+              List.of("--path=" + folder, "--config-file=" + configuration, "--query=" + script)));
     } catch (WeftException failure) {
       System.err.println(failure.getMessage());
-      status = 1;
+    } finally {
+      EmbeddedEngine.exitProcess(1);
     }
-    EmbeddedEngine.exitProcess(status);
   }
 }

@@ -1,0 +1,100 @@
+package dev.weft.bench.run;
+
+import com.google.common.base.Ascii;
+import dev.weft.bench.oracle.Answer;
+import dev.weft.bench.oracle.Expectation;
+import dev.weft.bench.workload.Query;
+import dev.weft.bench.workload.Workload;
+import dev.weft.block.WeftException;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Runs each query on each system: one warm-up, then the best of three, with systems in turn. */
+public final class Benchmark {
+  public static final int NODES = 3;
+  private static final int TIMED_RUNS = 3;
+  private static final int LONGEST_DETAIL = 300;
+
+  private final Testbed testbed;
+  private final List<TimedSystem> systems;
+  private final Results results;
+
+  private Benchmark(Testbed testbed, List<TimedSystem> systems) {
+    this.testbed = testbed;
+    this.systems = systems;
+    results = new Results(systems);
+  }
+
+  /**
+   * Loads whichever systems the folder does not hold yet, and prints the table as it grows.
+   *
+   * @param portOffset moves the ports of Weft's nodes
+   */
+  public static Results run(
+      Workload workload,
+      List<Query> queries,
+      Set<TimedSystem> systems,
+      Path folder,
+      int portOffset,
+      PrintStream output)
+      throws IOException, SQLException {
+    try (Testbed testbed = new Testbed(workload, folder, portOffset, output)) {
+      Benchmark benchmark = new Benchmark(testbed, systems.stream().sorted().toList());
+      for (TimedSystem system : benchmark.systems) {
+        testbed.start(system);
+      }
+      output.println("\nSeconds, the best of " + TIMED_RUNS + " after a warm-up\n");
+      output.println(benchmark.results.header());
+      for (Query query : queries) {
+        output.println(benchmark.time(query));
+      }
+      benchmark.results.summary().forEach(output::println);
+      return benchmark.results;
+    }
+  }
+
+  private String time(Query query) throws IOException, SQLException {
+    Expectation expected = testbed.oracle().expect(query.sql());
+    Expectation ofClickHouse =
+        systems.stream().anyMatch(TimedSystem::isClickHouse)
+            ? testbed.oracle().expectWithNullsLast(query.sql())
+            : expected;
+    Map<TimedSystem, Double> times = new EnumMap<>(TimedSystem.class);
+    Map<TimedSystem, Results.Problem> problems = new EnumMap<>(TimedSystem.class);
+    for (int run = 0; run <= TIMED_RUNS; run++) {
+      for (TimedSystem system : systems) {
+        if (problems.containsKey(system)) {
+          continue;
+        }
+        QueryRunner runner = testbed.runner(system);
+        try {
+          long start = System.nanoTime();
+          Answer answer = runner.run(query.sql());
+          double seconds = (System.nanoTime() - start) / 1e9;
+          (system.isClickHouse()
+                  ? ofClickHouse.mismatchToOwnScale(answer)
+                  : expected.mismatch(answer))
+              .ifPresent(mismatch -> problems.put(system, problem("wrong", mismatch)));
+          if (run > 0) {
+            times.merge(system, seconds, Math::min);
+          }
+        } catch (WeftException | SQLException failure) {
+          problems.put(system, problem("failed", String.valueOf(failure.getMessage())));
+        }
+      }
+    }
+    times.keySet().removeAll(problems.keySet());
+    return results.add(query.name(), times, problems);
+  }
+
+  private static Results.Problem problem(String kind, String detail) {
+    return new Results.Problem(
+        kind, Ascii.truncate(detail.replaceAll("\\s+", " "), LONGEST_DETAIL, "..."));
+  }
+}

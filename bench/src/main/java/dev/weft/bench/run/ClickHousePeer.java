@@ -1,0 +1,103 @@
+package dev.weft.bench.run;
+
+import dev.weft.bench.oracle.Answer;
+import dev.weft.bench.workload.Workload;
+import dev.weft.bench.workload.WorkloadTable;
+import dev.weft.block.Block;
+import dev.weft.block.codec.NativeWriter;
+import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.InsertStream;
+import dev.weft.ckbridge.server.ListeningServer;
+import dev.weft.ckbridge.server.ServerEngine;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Plain ClickHouse, with the settings that give it its best chance at standard SQL. */
+final class ClickHousePeer {
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "join_use_nulls", "1",
+          "group_by_use_nulls", "1",
+          "aggregate_functions_null_for_empty", "1",
+          "cast_keep_nullable", "1",
+          "joined_subquery_requires_alias", "0",
+          "union_default_mode", "DISTINCT",
+          "intersect_default_mode", "DISTINCT",
+          "except_default_mode", "DISTINCT",
+          "use_query_condition_cache", "0",
+          "max_execution_time", Long.toString(QueryRunner.TIMEOUT.toSeconds()));
+  private static final Map<String, String> SHARDED_SETTINGS =
+      Map.of("distributed_product_mode", "global", "prefer_global_in_and_join", "1");
+  private static final EngineCall LOADING = call(Map.of("distributed_foreground_insert", "1"));
+
+  private ClickHousePeer() {}
+
+  static void loadOne(Workload workload, Engine engine) {
+    for (WorkloadTable table : workload.tables()) {
+      engine.execute(LOADING, table.createStatement(table.name()));
+      fill(engine, table);
+    }
+  }
+
+  /** A hashed table is a Distributed one over local parts; a broadcast one is whole everywhere. */
+  static void loadSharded(Workload workload, List<ServerEngine> shards) {
+    for (WorkloadTable table : workload.tables()) {
+      if (table.hashKey().isEmpty()) {
+        for (Engine shard : shards) {
+          shard.execute(LOADING, table.createStatement(table.name()));
+          fill(shard, table);
+        }
+        continue;
+      }
+      String local = table.name() + "_local";
+      for (Engine shard : shards) {
+        shard.execute(LOADING, table.createStatement(local));
+        shard.execute(
+            LOADING,
+            "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, intHash64(%4$s))"
+                .formatted(table.name(), local, ListeningServer.CLUSTER, table.hashKey().get()));
+      }
+      fill(shards.getFirst(), table);
+    }
+  }
+
+  private static void fill(Engine engine, WorkloadTable table) {
+    Iterator<Block> blocks = table.blocks().iterator();
+    try (InsertStream insert = engine.insert(LOADING, "INSERT INTO " + table.name(), "Native")) {
+      blocks.forEachRemaining(block -> insert.write(NativeWriter.encode(table.fields(), block)));
+      insert.finish();
+    }
+  }
+
+  static QueryRunner one(Engine engine) {
+    return runner(engine, SETTINGS);
+  }
+
+  static QueryRunner sharded(Engine engine) {
+    Map<String, String> settings = new HashMap<>(SETTINGS);
+    settings.putAll(SHARDED_SETTINGS);
+    return runner(engine, settings);
+  }
+
+  private static QueryRunner runner(Engine engine, Map<String, String> settings) {
+    EngineCall call = call(settings);
+    return sql -> {
+      try (BlockStream stream = engine.stream(call, respell(sql))) {
+        return Answer.of(stream);
+      }
+    };
+  }
+
+  /** ClickHouse computes the bounds of TPC-H's Q6 as floats, and so loses the upper one. */
+  private static String respell(String sql) {
+    return sql.replace(".06 - 0.01 and .06 + 0.01", "0.05 and 0.07");
+  }
+
+  private static EngineCall call(Map<String, String> settings) {
+    return new EngineCall("benchmark", "default", settings, List.of());
+  }
+}

@@ -1,0 +1,129 @@
+package dev.weft.bench.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The times of a run. A query that failed or was wrong has none. */
+public final class Results {
+  private final List<TimedSystem> systems;
+  private final Map<String, Map<TimedSystem, Double>> seconds = new LinkedHashMap<>();
+  private final List<String> problems = new ArrayList<>();
+
+  Results(List<TimedSystem> systems) {
+    this.systems = systems;
+  }
+
+  String header() {
+    return line("query", TimedSystem::key);
+  }
+
+  /** Records a query, and gives its row of the table. Each system has a time or a problem. */
+  String add(String query, Map<TimedSystem, Double> times, Map<TimedSystem, Problem> failures) {
+    seconds.put(query, times);
+    failures.forEach(
+        (system, problem) ->
+            problems.add(
+                "%s on %s %s: %s"
+                    .formatted(query, system.key(), problem.kind(), problem.detail())));
+    return line(
+        query,
+        system ->
+            times.containsKey(system)
+                ? figure(times.get(system))
+                : requireNonNull(failures.get(system)).kind());
+  }
+
+  /** Why a query has no time: its kind is {@code failed} or {@code wrong}. */
+  record Problem(String kind, String detail) {}
+
+  /** Whether Weft, where it ran, got every query right. */
+  public boolean weftWasRight() {
+    return Stream.of(TimedSystem.WEFT, TimedSystem.WEFT_SCAN_ONLY)
+        .filter(systems::contains)
+        .allMatch(system -> times(system, system).length == seconds.size());
+  }
+
+  /** The totals, the ratios of the first system to each other one, and the problems. */
+  List<String> summary() {
+    List<String> lines = new ArrayList<>();
+    lines.add(line("right", system -> times(system, system).length + "/" + seconds.size()));
+    lines.add(line("total", system -> figure(total(times(system, system)))));
+    lines.add(line("geomean", system -> figure(geometricMean(times(system, system)))));
+    lines.add("");
+    TimedSystem first = systems.getFirst();
+    for (TimedSystem other : systems.subList(1, systems.size())) {
+      double[] ours = times(first, other);
+      double[] theirs = times(other, first);
+      lines.add(
+          "%s / %s: total %s, geometric mean %s, over the %s queries that both got right"
+              .formatted(
+                  first.key(),
+                  other.key(),
+                  figure(total(ours) / total(theirs)),
+                  figure(geometricMean(ours) / geometricMean(theirs)),
+                  ours.length));
+    }
+    lines.addAll(problems);
+    return lines;
+  }
+
+  public void writeJson(Path file) throws IOException {
+    Map<String, Object> byQuery = new LinkedHashMap<>();
+    seconds.forEach(
+        (query, times) -> {
+          Map<String, @Nullable Double> bySystem = new LinkedHashMap<>();
+          systems.forEach(system -> bySystem.put(system.key(), times.get(system)));
+          byQuery.put(query, bySystem);
+        });
+    Map<String, Object> document = new LinkedHashMap<>();
+    document.put("queries", seconds.size());
+    document.put("correct", times(TimedSystem.WEFT, TimedSystem.WEFT).length);
+    document.put("seconds", byQuery);
+    new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(file.toFile(), document);
+  }
+
+  /** A system's times for the queries that the other also got right. */
+  private double[] times(TimedSystem system, TimedSystem other) {
+    return seconds.values().stream()
+        .filter(times -> times.containsKey(other))
+        .map(times -> times.get(system))
+        .filter(Objects::nonNull)
+        .mapToDouble(Double::doubleValue)
+        .toArray();
+  }
+
+  private static double total(double[] times) {
+    return times.length == 0 ? Double.NaN : Arrays.stream(times).sum();
+  }
+
+  private static double geometricMean(double[] times) {
+    return Math.exp(Arrays.stream(times).map(Math::log).average().orElse(Double.NaN));
+  }
+
+  private static String figure(double number) {
+    return Double.isNaN(number) ? "-" : String.format(Locale.ROOT, "%.3f", number);
+  }
+
+  private String line(String label, Function<TimedSystem, String> cell) {
+    return systems.stream()
+        .map(
+            system ->
+                Strings.padStart(cell.apply(system), Math.max(10, system.key().length() + 2), ' '))
+        .collect(Collectors.joining("", Strings.padEnd(label, 8, ' '), ""));
+  }
+}

@@ -1,0 +1,167 @@
+package dev.weft.bench.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.MoreFiles;
+import com.sun.management.OperatingSystemMXBean;
+import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.bench.load.WeftLoader;
+import dev.weft.bench.oracle.Answer;
+import dev.weft.bench.oracle.DuckDbOracle;
+import dev.weft.bench.workload.Workload;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.ckbridge.server.ListeningServer;
+import dev.weft.ckbridge.server.ServerEngine;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The systems of one run, each with its data in a subfolder. A system is loaded unless a marker
+ * says that an earlier run finished doing so.
+ */
+final class Testbed implements AutoCloseable {
+  private static final String NODE_HEAP = "2g";
+
+  private final Workload workload;
+  private final Path folder;
+  private final int portOffset;
+  private final PrintStream output;
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final Map<TimedSystem, QueryRunner> runners = new EnumMap<>(TimedSystem.class);
+  private @Nullable DuckDbOracle oracle;
+  private @Nullable LocalCluster cluster;
+  private List<ListeningServer> shards = List.of();
+
+  Testbed(Workload workload, Path root, int portOffset, PrintStream output) {
+    String scale = BigDecimal.valueOf(workload.scale()).stripTrailingZeros().toPlainString();
+    folder = root.resolve(workload.name() + "-" + scale);
+    this.workload = workload.storedIn(folder.resolve("generated"));
+    this.portOffset = portOffset;
+    this.output = output;
+  }
+
+  void start(TimedSystem system) throws IOException, SQLException {
+    QueryRunner runner =
+        switch (system) {
+          case WEFT -> weft(List.of());
+          case WEFT_SCAN_ONLY -> weft(List.of("SET mpp_pushdown = 'scan'"));
+          case CLICKHOUSE_ONE -> oneClickHouse();
+          case CLICKHOUSE_SHARDED -> shardedClickHouse();
+          case DUCKDB -> duckDb();
+        };
+    runners.put(system, runner);
+  }
+
+  QueryRunner runner(TimedSystem system) {
+    shards.forEach(ListeningServer::restartIfDead);
+    return requireNonNull(runners.get(system));
+  }
+
+  DuckDbOracle oracle() throws IOException, SQLException {
+    if (oracle == null) {
+      Path data = dataFolder(TimedSystem.DUCKDB);
+      DuckDbOracle duckDb = keep(DuckDbOracle.open(data.resolve("data.duckdb")));
+      loadOnce(TimedSystem.DUCKDB, () -> duckDb.load(workload));
+      oracle = duckDb;
+    }
+    return oracle;
+  }
+
+  private QueryRunner duckDb() throws IOException, SQLException {
+    DuckDbOracle duckDb = oracle();
+    return sql -> duckDb.answer(sql, QueryRunner.TIMEOUT);
+  }
+
+  private QueryRunner weft(List<String> setUp) throws IOException, SQLException {
+    if (cluster == null) {
+      Path data = dataFolder(TimedSystem.WEFT);
+      LocalCluster started =
+          keep(LocalCluster.startAt(data, Benchmark.NODES, portOffset, "--node-heap", NODE_HEAP));
+      loadOnce(TimedSystem.WEFT, () -> WeftLoader.load(workload, started.httpUrl(0), output));
+      cluster = started;
+    }
+    Connection connection = keep(WeftClient.connect(cluster.mysqlPort(0), workload.name()));
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET max_execution_time = " + QueryRunner.TIMEOUT.toSeconds());
+      for (String sql : setUp) {
+        statement.execute(sql);
+      }
+    }
+    return sql -> Answer.of(connection, sql);
+  }
+
+  /** Embedded in this process, so that no socket slows it. */
+  private QueryRunner oneClickHouse() throws IOException, SQLException {
+    long memory =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    int cores = Runtime.getRuntime().availableProcessors();
+    Engine engine =
+        keep(EmbeddedEngine.open(dataFolder(TimedSystem.CLICKHOUSE_ONE), memory / 2, cores));
+    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine));
+    return ClickHousePeer.one(engine);
+  }
+
+  private QueryRunner shardedClickHouse() throws IOException, SQLException {
+    shards =
+        ListeningServer.startShards(dataFolder(TimedSystem.CLICKHOUSE_SHARDED), Benchmark.NODES);
+    shards.forEach(opened::push);
+    List<ServerEngine> engines = shards.stream().map(shard -> keep(shard.connect())).toList();
+    loadOnce(TimedSystem.CLICKHOUSE_SHARDED, () -> ClickHousePeer.loadSharded(workload, engines));
+    return ClickHousePeer.sharded(engines.getFirst());
+  }
+
+  /** The system's subfolder, emptied of any load that did not finish. */
+  private Path dataFolder(TimedSystem system) throws IOException {
+    Path data = folder.resolve(system.key());
+    if (Files.exists(data) && !Files.exists(marker(system))) {
+      MoreFiles.deleteRecursively(data);
+    }
+    return Files.createDirectories(data);
+  }
+
+  private Path marker(TimedSystem system) {
+    return folder.resolve(system.key()).resolve("loaded");
+  }
+
+  private interface Load {
+    void run() throws SQLException;
+  }
+
+  private void loadOnce(TimedSystem system, Load load) throws IOException, SQLException {
+    if (!Files.exists(marker(system))) {
+      output.println("Loading " + system.key());
+      load.run();
+      Files.createFile(marker(system));
+    }
+  }
+
+  private <T extends AutoCloseable> T keep(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable resource : opened) {
+      try {
+        resource.close();
+      } catch (Exception failure) {
+        output.println("A system did not stop cleanly: " + failure.getMessage());
+      }
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.weft.bench.run;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The systems that the benchmark compares. */
+public enum TimedSystem {
+  /** Three embedded nodes and a master, timed at a client of the MySQL port. */
+  WEFT,
+  /** The same, with ClickHouse doing only the scans. */
+  WEFT_SCAN_ONLY,
+  /** One ClickHouse that holds all the data. */
+  CLICKHOUSE_ONE,
+  /** Three ClickHouse servers, and Distributed tables. */
+  CLICKHOUSE_SHARDED,
+  DUCKDB;
+
+  public String key() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public static TimedSystem ofKey(String key) {
+    return Stream.of(values())
+        .filter(system -> system.key().equals(key))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "There is no system %s; there are %s"
+                        .formatted(key, Stream.of(values()).map(TimedSystem::key).toList())));
+  }
+
+  boolean isClickHouse() {
+    return this == CLICKHOUSE_ONE || this == CLICKHOUSE_SHARDED;
+  }
+}

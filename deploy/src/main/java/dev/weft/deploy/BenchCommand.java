@@ -1,0 +1,96 @@
+package dev.weft.deploy;
+
+import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.bench.run.Benchmark;
+import dev.weft.bench.run.Results;
+import dev.weft.bench.run.TimedSystem;
+import dev.weft.bench.workload.Query;
+import dev.weft.bench.workload.Workload;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "bench",
+    description = "Check Weft's answers against DuckDB's, and time it beside its peers.",
+    footer = "%nThe exit status is 1 if Weft fails a query or gets one wrong.")
+final class BenchCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "tpch|tpcds", description = "The workload.")
+  private WorkloadName workload = WorkloadName.TPCH;
+
+  @Option(
+      names = "--scale",
+      paramLabel = "S",
+      description = "About the gigabytes of raw data. By default 1.")
+  private double scale = 1;
+
+  @Option(names = "--json", paramLabel = "FILE", description = "Also write the times there.")
+  private @Nullable Path json;
+
+  @Option(
+      names = "--systems",
+      split = ",",
+      paramLabel = "NAME",
+      description =
+          "Only these, of weft, weft_scan_only, clickhouse_one, clickhouse_sharded and duckdb.")
+  private List<String> systems = new ArrayList<>();
+
+  @Option(
+      names = "--queries",
+      split = ",",
+      paramLabel = "N",
+      description = "Only these, such as 1,9,21.")
+  private List<String> queries = new ArrayList<>();
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Keep the loaded data there, and reuse what an earlier run kept.")
+  private @Nullable Path folder;
+
+  @Option(
+      names = "--port-offset",
+      paramLabel = "K",
+      description = "As for weft local. By default any that is free.")
+  private @Nullable Integer portOffset;
+
+  @Override
+  public Integer call() throws IOException {
+    Workload data = workload.at(scale);
+    List<Query> chosenQueries =
+        queries.isEmpty() ? data.queries() : queries.stream().map(data::query).distinct().toList();
+    Set<TimedSystem> chosenSystems =
+        systems.isEmpty()
+            ? EnumSet.allOf(TimedSystem.class)
+            : systems.stream().map(TimedSystem::ofKey).collect(Collectors.toSet());
+    if (json != null && !Files.isDirectory(json.toAbsolutePath().resolveSibling("."))) {
+      throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The folder of " + json + " does not exist");
+    }
+    int offset = portOffset == null ? LocalCluster.freePortOffset(Benchmark.NODES) : portOffset;
+    try (Workspace workspace = new Workspace(folder)) {
+      Results results =
+          Benchmark.run(data, chosenQueries, chosenSystems, workspace.folder(), offset, System.out);
+      if (json != null) {
+        results.writeJson(json);
+      }
+      return results.weftWasRight() ? ExitCode.OK : ExitCode.SOFTWARE;
+    } catch (SQLException failure) {
+      throw new WeftException(
+          ErrorCode.ENGINE_ERROR, "The benchmark stopped: " + failure.getMessage(), failure);
+    }
+  }
+}
