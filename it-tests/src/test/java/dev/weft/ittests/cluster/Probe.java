@@ -1,0 +1,56 @@
+package dev.weft.ittests.cluster;
+
+import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.deploy.config.NodeConfig;
+import dev.weft.ittests.Eventually;
+import dev.weft.ittests.TestCluster;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.TrafficReply;
+import dev.weft.plan.message.TrafficRequest;
+import dev.weft.shuffle.Transport;
+import java.io.IOException;
+import java.util.stream.IntStream;
+
+/** Asks the processes of a local cluster what they have received, and what they run. */
+final class Probe implements AutoCloseable {
+  private final ZooKeeperCluster view;
+  private final Transport transport = Transport.listen("probe", LocalCluster.HOST, 0);
+
+  Probe(TestCluster cluster) throws IOException {
+    view =
+        ZooKeeperCluster.connect(
+            NodeConfig.read(cluster.processes().folder().resolve("node-0.yaml")).zooKeeper());
+  }
+
+  TrafficReply master() {
+    return transport.send(view.liveMasters().getFirst(), new TrafficRequest()).join();
+  }
+
+  TrafficReply node(int index) {
+    NodeAddress node =
+        view.liveNodes().stream()
+            .filter(live -> live.name().equals("node-" + index))
+            .findFirst()
+            .orElseThrow();
+    return transport.send(node, new TrafficRequest()).join();
+  }
+
+  void awaitBusy(int... nodes) throws Exception {
+    Eventually.until(
+        "the query runs on every node",
+        () -> IntStream.of(nodes).allMatch(index -> node(index).activeQueries() > 0));
+  }
+
+  void awaitIdle(int... nodes) throws Exception {
+    Eventually.until(
+        "the query ends on every node",
+        () -> IntStream.of(nodes).allMatch(index -> node(index).activeQueries() == 0));
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+    view.close();
+  }
+}
