@@ -46,6 +46,8 @@ public final class Benchmark {
       throws IOException, SQLException {
     try (Testbed testbed = new Testbed(workload, folder, portOffset, output)) {
       Benchmark benchmark = new Benchmark(testbed, systems.stream().sorted().toList());
+      // DuckDB gives the right answers, whether or not it is timed.
+      testbed.start(TimedSystem.DUCKDB);
       for (TimedSystem system : benchmark.systems) {
         testbed.start(system);
       }
