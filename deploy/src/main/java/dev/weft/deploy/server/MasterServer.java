@@ -4,6 +4,7 @@ import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.MasterConfig;
+import dev.weft.master.MasterService;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
@@ -22,9 +23,12 @@ public final class MasterServer {
     parts.add(new FolderLock(folder));
     String zooKeeper = config.zooKeeper().orElseGet(() -> startZooKeeper(config, parts));
     Transport transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
-    parts.add(EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
+    EmbeddedEngine engine =
+        parts.add(
+            EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
     ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper));
     cluster.onNodeLost(transport::disconnect);
+    parts.add(new MasterService(transport, cluster, engine));
 
     cluster.leaseMaster(transport.address());
     return "%s on %s:%d, ZooKeeper on %s"

@@ -5,6 +5,7 @@ import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
+import dev.weft.worker.storage.NodeStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -18,10 +19,13 @@ public final class NodeServer {
     NodeAddress wanted = config.address();
     parts.add(new FolderLock(folder));
     Transport transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
-    parts.add(
-        EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), config.threads()));
+    EmbeddedEngine engine =
+        parts.add(
+            EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), config.threads()));
     ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
     cluster.onNodeLost(transport::disconnect);
+    NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster));
+    storage.start(_ -> {});
 
     cluster.leaseNode(transport.address());
     return "%s on %s, HTTP port %d, MySQL port %d"
