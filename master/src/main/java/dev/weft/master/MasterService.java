@@ -9,6 +9,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.ddl.Definitions;
+import dev.weft.master.ddl.ExpressionTranslator;
 import dev.weft.master.show.ShowStatement;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.Statistics;
@@ -69,7 +70,12 @@ public final class MasterService implements AutoCloseable {
         (_, _, _) -> {
           throw new WeftException(ErrorCode.NOT_IMPLEMENTED, "This master has no query planner");
         };
-    this.definitions = new Definitions(cluster, messenger, engine, planner);
+    ExpressionTranslator translator =
+        (_, _, _) -> {
+          throw new WeftException(
+              ErrorCode.NOT_IMPLEMENTED, "DELETE and UPDATE need use_mpp_engine = 0");
+        };
+    this.definitions = new Definitions(cluster, messenger, engine, statistics, planner, translator);
     messenger.handle(
         MasterRequest.Plan.class,
         request ->

@@ -34,13 +34,14 @@ final class Confinement {
           "sleepeachrow");
 
   private static final Pattern OUTWARD_FAMILY =
-      Pattern.compile("(joinget|naivebayes|filesystem|global(not)?(null)?in|notin|(not)?nullin).*");
+      Pattern.compile(
+          "(__|joinget|naivebayes|filesystem|global(not)?(null)?in|notin|(not)?nullin).*");
 
   private static final String FUNCTIONS =
       """
       SELECT 'outward', lower(name) FROM system.functions
       WHERE if(alias_to = '', name, alias_to) IN (SELECT name FROM system.functions
-        WHERE categories IN ('AI', 'Dictionary', 'Embedded Dictionary', 'Introspection', 'Internal'))
+        WHERE categories IN ('AI', 'Dictionary', 'Embedded Dictionary', 'Introspection'))
       UNION ALL SELECT 'outward', lower(name) FROM system.table_functions
       WHERE lower(name) NOT IN (SELECT lower(name) FROM system.functions)
       UNION ALL SELECT 'higher order', lower(name) FROM system.functions WHERE higher_order

@@ -5,6 +5,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.Planner;
+import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;
@@ -17,15 +18,29 @@ public final class Definitions {
   private final DatabaseStatements databases;
   private final TableStatements tables;
   private final ViewStatements views;
+  private final ChangeStatements alterations;
+  private final MeasuredStatistics statistics;
 
   public Definitions(
-      ZooKeeperCluster cluster, Messenger messenger, Engine engine, Planner planner) {
+      ZooKeeperCluster cluster,
+      Messenger messenger,
+      Engine engine,
+      MeasuredStatistics statistics,
+      Planner planner,
+      ExpressionTranslator translator) {
     CatalogChanges changes = new CatalogChanges(cluster, messenger);
     ScratchTables scratch = new ScratchTables(engine);
     Confinement confinement = new Confinement(engine);
     this.databases = new DatabaseStatements(changes);
     this.tables = new TableStatements(changes, scratch, confinement);
     this.views = new ViewStatements(changes, planner);
+    this.alterations =
+        new ChangeStatements(
+            changes,
+            new Rewrites(changes),
+            new ColumnChanges(scratch, confinement),
+            new RowChanges(scratch, confinement, translator));
+    this.statistics = statistics;
   }
 
   /** Returns once every live node has applied the change. */
@@ -41,6 +56,14 @@ public final class Definitions {
       tables.truncate(cursor, session.database());
     } else if (cursor.accept("RENAME", "TABLE")) {
       tables.rename(cursor, session.database());
+    } else if (cursor.accept("ALTER", "TABLE")) {
+      alterations.alter(cursor, session);
+    } else if (cursor.accept("DELETE")) {
+      alterations.delete(cursor, session);
+    } else if (cursor.accept("UPDATE")) {
+      alterations.update(cursor, session);
+    } else if (cursor.accept("OPTIMIZE", "TABLE")) {
+      statistics.forget(alterations.optimize(cursor, session).id());
     } else {
       throw unsupported(cursor, cursor.next().text());
     }

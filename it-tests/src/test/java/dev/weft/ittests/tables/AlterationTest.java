@@ -1,0 +1,111 @@
+package dev.weft.ittests.tables;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Distribution;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ittests.Eventually;
+import dev.weft.worker.storage.NodeStorage;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class AlterationTest extends OneProcessTest {
+  private void create(String name) {
+    weft.define(
+        "CREATE TABLE %s (k Int64, p Int8, v Int32) PARTITION BY p ORDER BY tuple() SETTINGS distribution = 'hash(k)', buckets = 3"
+            .formatted(name));
+    weft.fill(name, 0, "VALUES (1, 1, -1), (2, 2, 20)");
+    weft.fill(name, 1, "VALUES (3, 1, 300)");
+  }
+
+  @Test
+  void altersColumnsAndRows() {
+    create("a");
+    weft.define(
+        "ALTER TABLE a ADD COLUMN s String DEFAULT 'x', RENAME COLUMN k TO id",
+        "ALTER TABLE a MODIFY COLUMN v Decimal(9, 2)",
+        "UPDATE a SET v = v + 1, s = 'y' WHERE id > 1",
+        "ALTER TABLE a DROP PARTITION 2",
+        "OPTIMIZE TABLE a FINAL");
+    assertThat(weft.rows("a")).containsExactly("1|1|-1|x", "3|1|301|y");
+    assertThat(weft.table("a").distribution()).isEqualTo(new Distribution.Hash(List.of("id"), 3));
+    assertThat(weft.table("a").alterations()).hasSize(1);
+    weft.define("ALTER TABLE a DELETE WHERE s = 'y'", "ALTER TABLE a DROP COLUMN v");
+    assertThat(weft.rows("a")).containsExactly("1|1|x");
+    weft.define("DELETE FROM a");
+    assertThat(weft.rows("a")).isEmpty();
+  }
+
+  @Test
+  void refusesWhatWouldLoseOrMisplaceValues() {
+    create("b");
+    refuses("ALTER TABLE b MODIFY COLUMN v Int8", "holds a value that Int8 cannot");
+    refuses("ALTER TABLE b MODIFY COLUMN v UInt32", "holds a value that UInt32 cannot");
+    refuses("ALTER TABLE b MODIFY COLUMN k Int128", "decides which node");
+    refuses("ALTER TABLE b DROP COLUMN k", "decides which node");
+    refuses("UPDATE b SET k = 1", "decides which node");
+    refuses("UPDATE b SET v = NULL WHERE k = 1", "NULL");
+    refuses("UPDATE b SET v = intDiv(1, v - 20)", "Division by zero");
+    refuses("UPDATE b SET v = rand()", "another value");
+    refuses("DELETE FROM b WHERE 1), DROP COLUMN v, DELETE WHERE (1", "Syntax error");
+    refuses("DELETE FROM b WHERE absent = 1", "absent");
+    refuses("ALTER TABLE b FREEZE", "FREEZE is not supported");
+    assertThat(weft.rows("b")).containsExactly("1|1|-1", "2|2|20", "3|1|300");
+  }
+
+  @Test
+  void aNodeThatWasAwayOrKilledHalfWayCatchesUpOnce() throws Exception {
+    create("c");
+    create("truncated");
+    weft.stopNode();
+    weft.define(
+        "ALTER TABLE c RENAME COLUMN v TO w",
+        "ALTER TABLE c ADD COLUMN v Int8 DEFAULT 7",
+        "ALTER TABLE c DROP PARTITION 2",
+        "TRUNCATE truncated",
+        "CREATE TABLE fresh AS c",
+        "ALTER TABLE fresh DROP COLUMN w");
+    refuses("DELETE FROM c WHERE k = 1", "node holds some of the table's rows, and is down");
+    weft.engine.execute(
+        EngineCall.internal(),
+        "CREATE TABLE "
+            + BucketTables.qualifiedName(weft.table("c").id(), 0)
+            + "_next (half Int8)");
+    for (int start = 0; start < 2; start++) {
+      weft.startNode("node");
+      assertThat(weft.rows("c")).containsExactly("1|1|-1|7", "3|1|300|7");
+      assertThat(weft.rows("truncated")).isEmpty();
+      assertThat(weft.rows("fresh")).isEmpty();
+      weft.stopNode();
+    }
+    assertThatThrownBy(() -> weft.startNode("other"))
+        .hasMessageContaining("belongs to the node node");
+    weft.stopNode();
+    weft.startNode("node");
+  }
+
+  @Test
+  void bucketsGoOnlyWhenNobodyHoldsThem() throws Exception {
+    create("held");
+    create("free");
+    long held = weft.table("held").id();
+    long free = weft.table("free").id();
+    try (NodeStorage.Hold _ = weft.storage.hold(List.of(held))) {
+      weft.define("DROP TABLE held", "DROP TABLE free");
+      Eventually.until("the free table goes", () -> buckets(free) == 0);
+      assertThat(buckets(held)).isEqualTo(3);
+      assertThatThrownBy(() -> weft.storage.hold(List.of(free))).hasMessageContaining("dropped");
+    }
+    Eventually.until("the held table goes", () -> buckets(held) == 0);
+  }
+
+  private int buckets(long id) {
+    return weft.query(
+            "SELECT name FROM system.tables WHERE database = 'weft_buckets' AND startsWith(name, 't"
+                + id
+                + "_')")
+        .size();
+  }
+}

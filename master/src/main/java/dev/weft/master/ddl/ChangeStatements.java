@@ -1,0 +1,59 @@
+package dev.weft.master.ddl;
+
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.message.StorageRequest;
+
+/** The statements that change a table that exists, each from after its first words. */
+record ChangeStatements(
+    CatalogChanges changes, Rewrites rewrites, ColumnChanges columns, RowChanges rows) {
+  void alter(TokenCursor cursor, SessionState session) {
+    ObjectName name = ObjectName.parse(cursor, session.database());
+    if (cursor.accept("DELETE")) {
+      delete(name, Phrase.rest(cursor), session);
+    } else if (cursor.accept("UPDATE")) {
+      update(name, Phrase.rest(cursor), session);
+    } else if (cursor.accept("RENAME", "TO")) {
+      ObjectName wanted = ObjectName.parse(cursor, session.database());
+      Definitions.expectEnd(cursor);
+      changes.commit(draft -> TableStatements.rename(draft, name, wanted));
+    } else {
+      Phrase commands = Phrase.rest(cursor);
+      rewrites.commit(name, (table, _) -> columns.rewrite(table, commands));
+    }
+  }
+
+  void delete(TokenCursor cursor, SessionState session) {
+    cursor.expect("FROM");
+    ObjectName name = ObjectName.parse(cursor, session.database());
+    delete(name, Phrase.rest(cursor), session);
+  }
+
+  void update(TokenCursor cursor, SessionState session) {
+    ObjectName name = ObjectName.parse(cursor, session.database());
+    cursor.expect("SET");
+    update(name, Phrase.rest(cursor), session);
+  }
+
+  /** It changes no row's meaning, so it makes no version of the catalog. */
+  Table optimize(TokenCursor cursor, SessionState session) {
+    ObjectName name = ObjectName.parse(cursor, session.database());
+    boolean whole = cursor.accept("FINAL");
+    Definitions.expectEnd(cursor);
+    Catalog catalog = changes.cluster().latestCatalog();
+    Table table = name.table(catalog);
+    changes.askHolders(
+        catalog, table, new StorageRequest.Optimize(catalog.version(), table.id(), whole));
+    return table;
+  }
+
+  private void delete(ObjectName name, Phrase where, SessionState session) {
+    rewrites.commit(name, (table, catalog) -> rows.delete(table, where, session, catalog));
+  }
+
+  private void update(ObjectName name, Phrase assignments, SessionState session) {
+    rewrites.commit(name, (table, catalog) -> rows.update(table, assignments, session, catalog));
+  }
+}
