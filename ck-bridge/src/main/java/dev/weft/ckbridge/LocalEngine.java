@@ -11,7 +11,12 @@ public interface LocalEngine extends Engine {
    *
    * @param fields the columns, or none to let ClickHouse take them from the data
    */
-  Feed feed(String format, List<Field> fields);
+  default Feed feed(String format, List<Field> fields) {
+    return feed(format, EngineSql.structure(fields));
+  }
+
+  /** Opens a source whose columns are given as ClickHouse's SQL, and so may have defaults. */
+  Feed feed(String format, String structure);
 
   /** Bytes that one thread writes while a query on another reads them as a table. */
   interface Feed extends AutoCloseable {

@@ -1,7 +1,6 @@
 package dev.weft.ckbridge.embedded;
 
 import dev.weft.block.ErrorCode;
-import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.BlockStream;
@@ -143,8 +142,8 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   @Override
-  public Feed feed(String format, List<Field> fields) {
-    PipeFeed feed = new PipeFeed(format, fields, unclaimedFeeds);
+  public Feed feed(String format, String structure) {
+    PipeFeed feed = new PipeFeed(format, structure, unclaimedFeeds);
     unclaimedFeeds.add(feed);
     return feed;
   }

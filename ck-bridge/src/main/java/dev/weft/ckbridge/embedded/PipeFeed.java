@@ -1,15 +1,12 @@
 package dev.weft.ckbridge.embedded;
 
-import dev.weft.block.Field;
 import dev.weft.block.SqlText;
-import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.LocalEngine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
-import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
@@ -29,8 +26,8 @@ final class PipeFeed implements LocalEngine.Feed {
   private final String tableFunction;
 
   /** Whoever removes the feed from {@code unclaimed} must close its reading end. */
-  PipeFeed(String format, List<Field> fields, Set<PipeFeed> unclaimed) {
-    String structure = fields.isEmpty() ? "" : ", " + SqlText.string(EngineSql.structure(fields));
+  PipeFeed(String format, String columns, Set<PipeFeed> unclaimed) {
+    String structure = columns.isEmpty() ? "" : ", " + SqlText.string(columns);
     this.unclaimed = unclaimed;
     Libc.Pipe pipe = Libc.pipe();
     readingEnd = pipe.reading();

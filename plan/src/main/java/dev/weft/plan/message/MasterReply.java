@@ -1,8 +1,13 @@
 package dev.weft.plan.message;
 
 import dev.weft.plan.physical.PhysicalPlan;
+import java.util.List;
 
 /** What a master answers. */
 public sealed interface MasterReply extends Reply {
   record Planned(PhysicalPlan plan) implements MasterReply {}
+
+  /** The table of an INSERT, and the exact names of the columns that it gives values for. */
+  record InsertTarget(long catalogVersion, long tableId, List<String> columns)
+      implements MasterReply {}
 }

@@ -1,5 +1,7 @@
 package dev.weft.plan.message;
 
+import java.util.List;
+
 /** What initiators ask of a master. None of these, and none of their replies, holds table data. */
 public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /**
@@ -16,4 +18,8 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
 
   /** Tells of a committed INSERT, so that the next plan counts its rows. */
   record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
+
+  /** Resolves the head of an INSERT. No columns means all that take a value. */
+  record Insert(String database, String table, List<String> columns, SessionState session)
+      implements MasterRequest<MasterReply.InsertTarget> {}
 }

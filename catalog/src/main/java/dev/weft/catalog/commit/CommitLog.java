@@ -1,0 +1,141 @@
+package dev.weft.catalog.commit;
+
+import dev.weft.catalog.store.TableLocks;
+import dev.weft.catalog.store.ZooKeeperCalls;
+import dev.weft.plan.message.MessageCodec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.transaction.CuratorOp;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.Stat;
+
+/**
+ * Decides the fate of each INSERT, once.
+ *
+ * <pre>
+ * /inserts/open/ID        ephemeral: made before any row is staged
+ * /inserts/committed/ID   made by the transaction that deletes the first; lists the nodes with rows
+ * </pre>
+ *
+ * Anyone aborts an insert by deleting its open record, so an abort leaves nothing to clean up.
+ */
+public final class CommitLog {
+  private static final String OPEN = "/inserts/open";
+  private static final String COMMITTED = "/inserts/committed";
+  private static final int FORMAT = 1;
+
+  /** An initiator that lost the answer to its commit looks for the record well within this time. */
+  private static final Duration KEPT = Duration.ofMinutes(10);
+
+  /** The stored record. */
+  public record Commit(int format, List<String> nodes) {}
+
+  private final CuratorFramework curator;
+
+  public CommitLog(CuratorFramework curator) {
+    this.curator = curator;
+    for (String path : List.of(OPEN, COMMITTED)) {
+      ZooKeeperCalls.call(
+          () -> curator.create().idempotent().creatingParentsIfNeeded().forPath(path, new byte[0]));
+    }
+  }
+
+  public void open(String insert) {
+    ZooKeeperCalls.call(
+        () ->
+            curator
+                .create()
+                .idempotent()
+                .withMode(CreateMode.EPHEMERAL)
+                .forPath(OPEN + "/" + insert, new byte[0]));
+  }
+
+  public boolean isOpen(String insert) {
+    return exists(OPEN + "/" + insert);
+  }
+
+  /**
+   * False if the insert was aborted, or its table's id has left the catalog or is locked. After an
+   * exception the outcome is unknown.
+   */
+  public boolean commit(String insert, long tableId, List<String> nodes) {
+    List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, tableId));
+    byte[] record = MessageCodec.encode(new Commit(FORMAT, nodes));
+    return ZooKeeperCalls.call(
+        () -> {
+          operations.add(curator.transactionOp().delete().forPath(OPEN + "/" + insert));
+          operations.add(
+              curator.transactionOp().create().forPath(COMMITTED + "/" + insert, record));
+          try {
+            curator.transaction().forOperations(operations);
+            return true;
+          } catch (KeeperException.NoNodeException | KeeperException.NodeExistsException _) {
+            // Curator may have repeated a transaction that had succeeded.
+            return settle(insert);
+          }
+        });
+  }
+
+  /** Aborts the insert unless it has committed, and tells whether it has. The answer is final. */
+  public boolean settle(String insert) {
+    ZooKeeperCalls.call(() -> curator.delete().quietly().forPath(OPEN + "/" + insert));
+    // The write has brought this session's server up to date.
+    return exists(COMMITTED + "/" + insert);
+  }
+
+  /** Aborts an insert that has not committed, as soon as ZooKeeper can be reached. */
+  public void abandon(String insert) {
+    ZooKeeperCalls.call(
+        () -> curator.delete().quietly().guaranteed().inBackground().forPath(OPEN + "/" + insert));
+  }
+
+  /** Drops the record of an insert that every node has published. */
+  public void forget(String insert) {
+    ZooKeeperCalls.call(
+        () -> curator.delete().quietly().inBackground().forPath(COMMITTED + "/" + insert));
+  }
+
+  /** Takes a node off the old records that it no longer needs. The last node drops the record. */
+  public void collect(String node, Predicate<String> stillStaged) {
+    for (String insert : ZooKeeperCalls.call(() -> curator.getChildren().forPath(COMMITTED))) {
+      if (!stillStaged.test(insert)) {
+        ZooKeeperCalls.call(() -> leave(COMMITTED + "/" + insert, node));
+      }
+    }
+  }
+
+  private boolean leave(String path, String node) throws Exception {
+    try {
+      Stat stat = new Stat();
+      Commit commit =
+          MessageCodec.decode(curator.getData().storingStatIn(stat).forPath(path), Commit.class);
+      List<String> others = new ArrayList<>(commit.nodes());
+      if (Instant.ofEpochMilli(stat.getCtime()).plus(KEPT).isAfter(Instant.now())
+          || !others.remove(node)) {
+        return false;
+      }
+      if (others.isEmpty()) {
+        curator.delete().withVersion(stat.getVersion()).forPath(path);
+      } else {
+        curator
+            .setData()
+            .withVersion(stat.getVersion())
+            .forPath(path, MessageCodec.encode(new Commit(FORMAT, others)));
+      }
+      return true;
+    } catch (KeeperException.NoNodeException | KeeperException.BadVersionException _) {
+      return false;
+    }
+  }
+
+  private boolean exists(String path) {
+    return ZooKeeperCalls.call(() -> Optional.ofNullable(curator.checkExists().forPath(path)))
+        .isPresent();
+  }
+}

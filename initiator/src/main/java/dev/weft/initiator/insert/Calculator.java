@@ -1,0 +1,143 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.column.Column;
+import dev.weft.block.type.Type;
+import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.SessionState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Has the node's own ClickHouse compute on the rows of an INSERT. */
+final class Calculator {
+  private static final Pattern INTERNALS =
+      Pattern.compile(
+          "(?s):? \\(in file/uri [^)]*\\)|:? While executing \\w+|: while executing 'FUNCTION .*|\\.? In scope .*");
+
+  private final Engine engine;
+  private final String id;
+  private final SessionState session;
+
+  Calculator(Engine engine, String id, SessionState session) {
+    this.engine = engine;
+    this.id = id;
+    this.session = session;
+  }
+
+  /** A call that keeps rows in order, with the user's settings over {@code defaults}. */
+  EngineCall call(
+      Map<String, String> defaults,
+      Map<String, String> fixed,
+      List<EngineCall.TemporaryTable> tables) {
+    Map<String, String> settings = new HashMap<>(defaults);
+    settings.putAll(session.settings().ofClickHouse());
+    settings.putAll(fixed);
+    settings.put("max_threads", "1");
+    settings.put("max_query_size", "0");
+    settings.put("cast_string_to_dynamic_use_inference", "1");
+    return new EngineCall(id, session.user(), settings, tables);
+  }
+
+  /** The value of each expression in each row. Opaque inputs are seen in their declared types. */
+  NativeBlock select(String expressions, List<Field> inputs, Block rows) {
+    if (inputs.isEmpty()) {
+      return query(
+          "SELECT " + expressions + " FROM numbers(" + rows.rows() + ")", List.of(), rows.rows());
+    }
+    List<Field> carried = new ArrayList<>();
+    StringJoiner columns = new StringJoiner(", ");
+    for (Field input : inputs) {
+      String name = "weft_" + carried.size();
+      carried.add(new Field(name, Opaques.carrier(input.type())));
+      columns.add(
+          (Opaques.is(input.type()) ? SqlText.cast(name, input.type()) : name)
+              + " AS "
+              + SqlText.identifier(input.name()));
+    }
+    return query(
+        "SELECT " + expressions + " FROM (SELECT " + columns + " FROM weft_rows)",
+        List.of(new EngineCall.TemporaryTable("weft_rows", carried, List.of(rows))),
+        rows.rows());
+  }
+
+  /** What ClickHouse's own reader of VALUES makes of some cells. */
+  Column readValues(Type type, List<String> cells) {
+    String data = cells.stream().collect(Collectors.joining("),(", "(", ")"));
+    String sql =
+        "SELECT %s FROM format(Values, %s, %s)"
+            .formatted(
+                Opaques.encode("cell", type),
+                SqlText.string("cell " + type.sql()),
+                SqlText.string(data));
+    return query(sql, List.of(), cells.size()).block().column(0);
+  }
+
+  /**
+   * Computes on the first {@code rows} rows. ClickHouse does not say which row fails it, so this
+   * looks for the shortest run of rows that does.
+   */
+  static <T> T namingRow(
+      int rows,
+      IntFunction<T> onFirstRows,
+      BiFunction<Integer, WeftException, WeftException> blame) {
+    WeftException failure;
+    try {
+      return onFirstRows.apply(rows);
+    } catch (WeftException first) {
+      failure = first;
+    }
+    int good = 0;
+    int bad = rows;
+    while (failure.code() != ErrorCode.QUERY_WAS_CANCELLED && bad - good > 1) {
+      int middle = (good + bad) >>> 1;
+      try {
+        T _ = onFirstRows.apply(middle);
+        good = middle;
+      } catch (WeftException earlier) {
+        failure = earlier;
+        bad = middle;
+      }
+    }
+    throw blame.apply(bad - 1, failure);
+  }
+
+  /** ClickHouse's error without the parts that speak of Weft's own SQL. */
+  static WeftException plain(WeftException failure) {
+    return new WeftException(
+        failure.clickHouseNumber(),
+        failure.clickHouseName(),
+        INTERNALS.matcher(failure.getMessage()).replaceAll("").strip());
+  }
+
+  private NativeBlock query(String sql, List<EngineCall.TemporaryTable> tables, int rows) {
+    List<Block> blocks = new ArrayList<>();
+    try (BlockStream stream = engine.stream(call(Map.of(), Map.of(), tables), sql)) {
+      long seen = 0;
+      for (Block block = stream.next(); block != null && seen <= rows; block = stream.next()) {
+        blocks.add(block);
+        seen += block.rows();
+      }
+      if (seen != rows) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS, "An expression must give one value for each row");
+      }
+      return new NativeBlock(stream.fields(), Block.concatenate(blocks));
+    } catch (WeftException failure) {
+      throw plain(failure);
+    }
+  }
+}

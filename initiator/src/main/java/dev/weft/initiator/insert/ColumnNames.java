@@ -1,0 +1,133 @@
+package dev.weft.initiator.insert;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Names;
+import dev.weft.catalog.TableColumn;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Matches the names in an INSERT's data to its columns. */
+final class ColumnNames {
+  private static final int LONGEST_HEADER = 1 << 20;
+
+  private ColumnNames() {}
+
+  /**
+   * The column for each name. Every name must have one, and every column without a default a name.
+   */
+  static List<TableColumn> match(InsertContext context, List<String> names) {
+    List<String> known = context.given().stream().map(TableColumn::name).toList();
+    List<TableColumn> columns = new ArrayList<>();
+    for (String name : names) {
+      List<TableColumn> matches = Names.matches(name, context.given(), TableColumn::name);
+      if (matches.size() != 1) {
+        throw new WeftException(
+            ErrorCode.INCORRECT_DATA,
+            "The data has a column "
+                + SqlText.string(name.substring(0, Math.min(name.length(), 100)))
+                + ", but the INSERT takes "
+                + String.join(", ", known)
+                + advice(name, known));
+      }
+      if (columns.contains(matches.getFirst())) {
+        throw new WeftException(
+            ErrorCode.INCORRECT_DATA, "The data has the column " + name + " twice");
+      }
+      columns.add(matches.getFirst());
+    }
+    for (TableColumn column : context.given()) {
+      if (!columns.contains(column) && required(context, column)) {
+        throw new WeftException(
+            ErrorCode.INCORRECT_DATA,
+            "The data has no column "
+                + column.name()
+                + ", which has no DEFAULT. Add it, or list the columns: INSERT INTO t (a, b)");
+      }
+    }
+    return columns;
+  }
+
+  /** Whether it is an error for the data to leave this column out. */
+  static boolean required(InsertContext context, TableColumn column) {
+    return column.defaultExpression().isEmpty()
+        && !Opaques.carrier(column.type()).allowsNull()
+        && !turnedOn(context, "input_format_defaults_for_omitted_fields");
+  }
+
+  static boolean turnedOn(InsertContext context, String setting) {
+    return context.session().settings().changed().getOrDefault(setting, "").matches("(?i)1|true");
+  }
+
+  /** The names in the first line of CSV or TSV, if it is a header. The line stays in the stream. */
+  static Optional<List<String>> header(
+      InsertContext context, InputFormat format, BufferedInputStream data) throws IOException {
+    Map<String, String> settings = context.session().settings().changed();
+    boolean leftToClickHouse =
+        settings.keySet().stream()
+            .anyMatch(
+                name ->
+                    name.matches(
+                        "input_format_(.*(_header|skip_first_lines)|skip_unknown_fields)"));
+    if (!format.delimited() || leftToClickHouse) {
+      return Optional.empty();
+    }
+    data.mark(LONGEST_HEADER);
+    ByteArrayOutputStream line = new ByteArrayOutputStream();
+    for (int next = data.read();
+        next >= 0 && next != '\n' && next != '\r' && line.size() < LONGEST_HEADER - 1;
+        next = data.read()) {
+      line.write(next);
+    }
+    data.reset();
+    String delimiter = format.csv() ? settings.getOrDefault("format_csv_delimiter", ",") : "\t";
+    List<String> names = fields(line.toString(UTF_8), delimiter, format.csv());
+    boolean header =
+        format.named()
+            ? line.size() > 0 || data.available() > 0
+            : names.stream()
+                .allMatch(
+                    name -> !Names.matches(name, context.given(), TableColumn::name).isEmpty());
+    return header ? Optional.of(names) : Optional.empty();
+  }
+
+  private static List<String> fields(String line, String delimiter, boolean quotes) {
+    List<String> fields = new ArrayList<>();
+    StringBuilder field = new StringBuilder();
+    boolean quoted = false;
+    for (int index = 0; index < line.length(); index++) {
+      char character = line.charAt(index);
+      if (quotes && character == '"') {
+        quoted = !quoted;
+      } else if (!quoted && delimiter.indexOf(character) >= 0) {
+        fields.add(field.toString().strip());
+        field.setLength(0);
+      } else {
+        field.append(character);
+      }
+    }
+    fields.add(field.toString().strip());
+    return fields;
+  }
+
+  private static String advice(String name, List<String> known) {
+    if (name.indexOf('\0') >= 0) {
+      return ". The data looks like UTF-16; save it as UTF-8";
+    }
+    if (name.chars().anyMatch(character -> ";|\t,".indexOf(character) >= 0)) {
+      return ". If the separator is another one, set format_csv_delimiter";
+    }
+    String suggestion = Names.suggestion(name, known);
+    return suggestion.isEmpty()
+        ? ". If a title or an empty line stands above the header, remove it"
+        : suggestion;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.Field;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the parts of one INSERT share.
+ *
+ * @param given the columns that the statement gives values for, in its order
+ */
+record InsertContext(
+    String id,
+    Catalog catalog,
+    Table table,
+    List<TableColumn> given,
+    SessionState session,
+    Calculator calculator,
+    Cancellation cancellation) {
+  /** Whether Weft checks values, or leaves them to ClickHouse's readers. */
+  boolean strict() {
+    return session.settings().get(Settings.USE_MPP_ENGINE);
+  }
+
+  /** The columns that the buckets hold. */
+  List<Field> stored() {
+    return table.columns().stream()
+        .filter(
+            column ->
+                column.kind() != TableColumn.Kind.ALIAS
+                    && column.kind() != TableColumn.Kind.EPHEMERAL)
+        .map(column -> new Field(column.name(), Opaques.carrier(column.type())))
+        .toList();
+  }
+
+  /** The columns that ClickHouse's SQL names. A function called like a column does not count. */
+  List<TableColumn> mentionedIn(String expression) {
+    List<Token> tokens = Lexer.tokens(expression, Dialect.CLICKHOUSE);
+    Set<String> names = new HashSet<>();
+    for (int index = 0; index < tokens.size() - 1; index++) {
+      Token next = tokens.get(index + 1);
+      if (tokens.get(index).isName() && !next.is("(")) {
+        names.add(tokens.get(index).text());
+        if (next.is(".")) {
+          names.add(tokens.get(index).text() + "." + tokens.get(index + 2).text());
+        }
+      }
+    }
+    return table.columns().stream().filter(column -> names.contains(column.name())).toList();
+  }
+}

@@ -1,0 +1,236 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.settings.Dialect;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the cells of VALUES, in either dialect. */
+final class Literals {
+  private static final Set<String> INTRODUCERS =
+      Set.of("date", "timestamp", "n", "_binary", "_utf8", "_utf8mb3", "_utf8mb4");
+  private static final Pattern ARITHMETIC = Pattern.compile("[-+*()]|[\\d.]{1,38}");
+
+  private Literals() {}
+
+  /** Takes the tokens up to the comma or the bracket that ends an item of a list. */
+  static List<Token> item(TokenCursor cursor) {
+    return item(cursor::peek, cursor::next);
+  }
+
+  static List<Token> item(Supplier<Token> peek, Supplier<Token> next) {
+    List<Token> tokens = new ArrayList<>(2);
+    int depth = 0;
+    for (Token token = peek.get(); token.kind() != Token.Kind.END; token = peek.get()) {
+      depth += nesting(token);
+      if (depth < 0 || (depth == 0 && token.is(","))) {
+        break;
+      }
+      tokens.add(next.get());
+    }
+    return tokens;
+  }
+
+  /** An array, a tuple or a map that was given as a string. */
+  static Value ofText(Type type, String text) {
+    List<Token> tokens = Lexer.tokens(text, Dialect.CLICKHOUSE);
+    Value value = value(type, tokens.subList(0, tokens.size() - 1), Dialect.CLICKHOUSE);
+    if (value == null) {
+      throw new WeftException(
+          ErrorCode.CANNOT_PARSE_TEXT,
+          SqlText.string(text.substring(0, Math.min(60, text.length())))
+              + " is not a valid "
+              + type.sql());
+    }
+    return value;
+  }
+
+  /** The value of a literal for a column of this type, or null if the tokens are anything else. */
+  static @Nullable Value value(Type type, List<Token> tokens, Dialect dialect) {
+    if (tokens.isEmpty()) {
+      return null;
+    }
+    Token first = tokens.getFirst();
+    Token last = tokens.getLast();
+    byte[] binary = binary(tokens, dialect);
+    if (binary != null) {
+      boolean text =
+          type.bare() instanceof Type.Text
+              || type.bare() instanceof Type.FixedString
+              || Opaques.is(type);
+      return text
+          ? Conversion.text(binary, type)
+          : Conversion.number(
+              new BigInteger(1, Arrays.copyOf(binary, Math.min(binary.length, 64))).toString(),
+              type);
+    }
+    if (last.kind() == Token.Kind.STRING
+        && (tokens.size() == 1 || (tokens.size() == 2 && isIntroducer(first)))) {
+      return Conversion.text(last.bytes(), type);
+    }
+    boolean signed = tokens.size() == 2 && (first.is("-") || first.is("+"));
+    if (last.kind() == Token.Kind.NUMBER && !isHex(last) && (tokens.size() == 1 || signed)) {
+      return Conversion.number((first.is("-") ? "-" : "") + last.text(), type);
+    }
+    if (tokens.size() == 1 && first.is("NULL")) {
+      return Conversion.nullOf(type);
+    }
+    if (tokens.size() == 1 && (first.is("TRUE") || first.is("FALSE")) && !Opaques.is(type)) {
+      return Conversion.number(first.is("TRUE") ? "1" : "0", type);
+    }
+    return composite(type.bare(), tokens, dialect);
+  }
+
+  /**
+   * The cell in ClickHouse's dialect.
+   *
+   * @param exact whether sums and products of numbers must neither wrap nor round
+   */
+  static String sql(List<Token> tokens, Dialect dialect, boolean exact) {
+    byte[] binary = binary(tokens, dialect);
+    if (binary != null && tokens.size() > 1) {
+      return SqlText.string(binary);
+    }
+    boolean widened =
+        exact
+            && tokens.stream()
+                .allMatch(
+                    token ->
+                        token.kind() != Token.Kind.STRING
+                            && ARITHMETIC.matcher(token.text()).matches());
+    StringBuilder sql = new StringBuilder();
+    Token previous = null;
+    for (Token token : tokens) {
+      // Adjacent dashes would start a comment.
+      sql.append(
+          previous != null
+                  && (previous.end() < token.start() || (previous.is("-") && token.is("-")))
+              ? " "
+              : "");
+      sql.append(
+          switch (token.kind()) {
+            case STRING -> SqlText.string(token.bytes());
+            case QUOTED_NAME -> SqlText.identifier(token.text());
+            case NUMBER -> widened ? wide(token.text()) : token.text();
+            case WORD -> token.text().startsWith("_") && isIntroducer(token) ? "" : token.text();
+            case VARIABLE, SYMBOL, END -> token.text();
+          });
+      previous = token;
+    }
+    return sql.toString();
+  }
+
+  private static String wide(String digits) {
+    BigDecimal number = new BigDecimal(digits);
+    return SqlText.cast(
+        SqlText.string(number.toPlainString()), new Type.Decimal(76, number.scale()));
+  }
+
+  private static @Nullable Value composite(Type type, List<Token> tokens, Dialect dialect) {
+    boolean bracketed =
+        switch (type) {
+          case Type.Array _ -> tokens.getFirst().is("[") && tokens.getLast().is("]");
+          case Type.Tuple _ -> tokens.getFirst().is("(") && tokens.getLast().is(")");
+          case Type.Map _ -> tokens.getFirst().is("{") && tokens.getLast().is("}");
+          default -> false;
+        };
+    if (!bracketed) {
+      return null;
+    }
+    List<List<Token>> items = split(tokens.subList(1, tokens.size() - 1), ",");
+    if (type instanceof Type.Map map) {
+      List<Value> entries = new ArrayList<>();
+      for (List<Token> item : items) {
+        Value entry = items(map.entry(), split(item, ":"), dialect);
+        if (entry == null) {
+          return null;
+        }
+        entries.add(entry);
+      }
+      return new Value.Items(entries);
+    }
+    return items(type, items, dialect);
+  }
+
+  private static @Nullable Value items(Type type, List<List<Token>> items, Dialect dialect) {
+    if (type instanceof Type.Tuple tuple && tuple.elements().size() != items.size()) {
+      return null;
+    }
+    List<Value> values = new ArrayList<>();
+    for (List<Token> item : items) {
+      Value value = value(Conversion.itemType(type, values.size()), item, dialect);
+      if (value == null) {
+        return null;
+      }
+      values.add(value);
+    }
+    return new Value.Items(values);
+  }
+
+  private static List<List<Token>> split(List<Token> tokens, String separator) {
+    List<List<Token>> items = new ArrayList<>();
+    int depth = 0;
+    int start = 0;
+    for (int index = 0; index < tokens.size(); index++) {
+      depth += nesting(tokens.get(index));
+      if (depth == 0 && tokens.get(index).is(separator)) {
+        items.add(tokens.subList(start, index));
+        start = index + 1;
+      }
+    }
+    if (!tokens.isEmpty()) {
+      items.add(tokens.subList(start, tokens.size()));
+    }
+    return items;
+  }
+
+  /** The bytes of {@code x'4A'}, and in MySQL of {@code 0x4A}. */
+  private static byte @Nullable [] binary(List<Token> tokens, Dialect dialect) {
+    Token last = tokens.getLast();
+    String digits;
+    if (tokens.size() == 2 && tokens.getFirst().is("x") && last.kind() == Token.Kind.STRING) {
+      digits = last.text();
+    } else if (tokens.size() == 1 && dialect == Dialect.MYSQL && isHex(last)) {
+      digits = (last.text().length() % 2 == 0 ? "" : "0") + last.text().substring(2);
+    } else {
+      return null;
+    }
+    try {
+      return HexFormat.of().parseHex(digits);
+    } catch (IllegalArgumentException _) {
+      throw new WeftException(ErrorCode.SYNTAX_ERROR, "x'...' takes pairs of hexadecimal digits");
+    }
+  }
+
+  private static boolean isHex(Token token) {
+    return token.kind() == Token.Kind.NUMBER && token.text().regionMatches(true, 0, "0x", 0, 2);
+  }
+
+  private static boolean isIntroducer(Token token) {
+    return token.kind() == Token.Kind.WORD
+        && INTRODUCERS.contains(token.text().toLowerCase(Locale.ROOT));
+  }
+
+  private static int nesting(Token token) {
+    if (token.kind() != Token.Kind.SYMBOL) {
+      return 0;
+    }
+    return "([{".contains(token.text()) ? 1 : ")]}".contains(token.text()) ? -1 : 0;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.SqlText;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.type.Type;
+import java.util.regex.Pattern;
+
+/** Values of a type that the codec lacks travel as text, which the staging table casts back. */
+final class Opaques {
+  private static final Pattern SELF_TYPED = Pattern.compile("\\b(Variant\\(|Dynamic\\b)");
+
+  private Opaques() {}
+
+  static boolean is(Type type) {
+    return type.bare() instanceof Type.Opaque;
+  }
+
+  /** The type of the travelling values. Some opaque types hold NULL. */
+  static Type carrier(Type type) {
+    boolean nullable =
+        is(type)
+            && (SELF_TYPED.matcher(type.sql()).lookingAt() || type.sql().startsWith("Nullable("));
+    return nullable ? type.nullable() : type;
+  }
+
+  /** SQL that makes a value of any type ready to travel. */
+  static String encode(String value, Type type) {
+    if (!is(type)) {
+      return value;
+    }
+    String text = SqlText.cast(value, ClickHouseForm.type(carrier(type)));
+    if (!SELF_TYPED.matcher(type.sql()).find()) {
+      return text;
+    }
+    return "if(throwIf(formatRow('RowBinary', %s) != formatRow('RowBinary', %s), %s), '', %s)"
+        .formatted(
+            value,
+            SqlText.cast(text, type),
+            SqlText.string(
+                "A value of "
+                    + type.sql()
+                    + " cannot be inserted, because its text would be read as another type"),
+            text);
+  }
+}

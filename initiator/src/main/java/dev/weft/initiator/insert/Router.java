@@ -1,0 +1,84 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Distribution;
+import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.message.IngestRequest;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+
+/** Sorts complete rows into buckets, and hands each bucket's to the node that owns it. */
+final class Router {
+  /** Keeps messages small, however large the blocks that a client sends. */
+  private static final long SLICE_BYTES = 16 << 20;
+
+  private final InsertContext context;
+  private final Transaction transaction;
+  private final List<Field> fields;
+  private int turn;
+
+  Router(InsertContext context, Transaction transaction) {
+    this.context = context;
+    this.transaction = transaction;
+    this.fields = context.stored();
+    this.turn = context.id().hashCode();
+  }
+
+  void route(Block block) {
+    int step = Math.ceilDiv(block.rows(), 1 + (int) (block.bytes() / SLICE_BYTES));
+    for (int from = 0; from < block.rows(); from += step) {
+      Block slice = block.slice(from, Math.min(step, block.rows() - from));
+      switch (context.table().distribution()) {
+        case Distribution.Hash hash -> scatter(slice, hash);
+        case Distribution.Random(int buckets) ->
+            send(slice, Math.floorMod(turn++, buckets), buckets);
+        case Distribution.Broadcast _ -> {
+          IngestRequest.Piece piece = piece(slice, BucketTables.COPY);
+          context.catalog().nodes().keySet().forEach(node -> transaction.add(node, piece));
+        }
+      }
+    }
+  }
+
+  private void scatter(Block block, Distribution.Hash distribution) {
+    List<String> names = fields.stream().map(Field::name).toList();
+    List<Integer> keys = distribution.columns().stream().map(names::indexOf).toList();
+    long[] hashes =
+        BucketFunction.hash(
+            keys.stream().map(key -> fields.get(key).type()).toList(),
+            block.select(keys).columns(),
+            block.rows());
+    int buckets = distribution.buckets();
+    int[] counts = new int[buckets];
+    for (long hash : hashes) {
+      counts[BucketFunction.bucket(hash, buckets)]++;
+    }
+    int[][] positions = Arrays.stream(counts).mapToObj(int[]::new).toArray(int[][]::new);
+    Arrays.fill(counts, 0);
+    for (int row = 0; row < hashes.length; row++) {
+      int bucket = BucketFunction.bucket(hashes[row], buckets);
+      positions[bucket][counts[bucket]++] = row;
+    }
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      if (counts[bucket] > 0) {
+        send(block.take(positions[bucket], counts[bucket]), bucket, buckets);
+      }
+    }
+  }
+
+  private void send(Block block, int bucket, int buckets) {
+    transaction.add(
+        context.catalog().placement(buckets).owners().get(bucket), piece(block, bucket));
+  }
+
+  private IngestRequest.Piece piece(Block block, int bucket) {
+    ByteBuffer encoded = ClickHouseForm.encode(fields, block);
+    byte[] bytes = new byte[encoded.remaining()];
+    encoded.get(bytes);
+    return new IngestRequest.Piece(bucket, block.rows(), bytes);
+  }
+}

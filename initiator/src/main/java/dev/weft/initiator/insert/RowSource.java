@@ -1,0 +1,10 @@
+package dev.weft.initiator.insert;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** Where the rows of an INSERT come from. */
+interface RowSource {
+  /** Hands on every row, in order, and releases what it used. */
+  void read(Consumer<Batch> sink) throws IOException;
+}
