@@ -10,6 +10,7 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.ddl.Definitions;
 import dev.weft.master.ddl.ExpressionTranslator;
+import dev.weft.master.insert.InsertResolver;
 import dev.weft.master.show.ShowStatement;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.Statistics;
@@ -89,6 +90,9 @@ public final class MasterService implements AutoCloseable {
                   definitions.execute(request.sql(), request.session());
                   return Reply.DONE;
                 }));
+    messenger.handle(
+        MasterRequest.Insert.class,
+        request -> run(planning, () -> InsertResolver.resolve(request, cluster.latestCatalog())));
     messenger.handle(
         MasterRequest.Inserted.class,
         request -> {

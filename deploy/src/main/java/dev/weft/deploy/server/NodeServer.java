@@ -1,10 +1,12 @@
 package dev.weft.deploy.server;
 
+import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
+import dev.weft.worker.ingest.Ingest;
 import dev.weft.worker.storage.NodeStorage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +27,10 @@ public final class NodeServer {
     ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
     cluster.onNodeLost(transport::disconnect);
     NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster));
-    storage.start(_ -> {});
+    CommitLog commits = new CommitLog(cluster.curator());
+    Ingest ingest = parts.add(Ingest.recover(engine, commits));
+    storage.start(ingest::settle);
+    ingest.serve(transport, storage::whenApplied);
 
     cluster.leaseNode(transport.address());
     return "%s on %s, HTTP port %d, MySQL port %d"
