@@ -34,6 +34,15 @@ public final class NullMasks {
     return either;
   }
 
+  /** Whether any row is NULL. */
+  public static boolean any(byte @Nullable [] nulls) {
+    int found = 0;
+    for (int row = 0; nulls != null && row < nulls.length; row++) {
+      found |= nulls[row];
+    }
+    return found != 0;
+  }
+
   static long bytes(byte @Nullable [] nulls) {
     return nulls == null ? 0 : nulls.length;
   }

@@ -6,8 +6,10 @@ import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
+import dev.weft.worker.WorkerService;
 import dev.weft.worker.ingest.Ingest;
 import dev.weft.worker.storage.NodeStorage;
+import dev.weft.worker.task.TableAccess;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -30,6 +32,19 @@ public final class NodeServer {
     CommitLog commits = new CommitLog(cluster.curator());
     Ingest ingest = parts.add(Ingest.recover(engine, commits));
     storage.start(ingest::settle);
+    TableAccess tables =
+        (version, ids) -> storage.whenApplied(version).thenApply(_ -> storage.hold(ids)::close);
+    WorkerService worker =
+        parts.add(
+            new WorkerService(
+                transport,
+                transport.exchanges(),
+                engine,
+                cluster::catalog,
+                tables,
+                config.threads(),
+                config.queryMemory()));
+    cluster.onNodeLost(worker::nodeLost);
     ingest.serve(transport, storage::whenApplied);
 
     cluster.leaseNode(transport.address());

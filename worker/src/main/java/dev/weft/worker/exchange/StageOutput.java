@@ -1,0 +1,145 @@
+package dev.weft.worker.exchange;
+
+import dev.weft.block.Block;
+import dev.weft.block.type.Type;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.TaskId;
+import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.Stage;
+import dev.weft.shuffle.ExchangeProducer;
+import dev.weft.shuffle.Exchanges;
+import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.pipeline.Sink;
+import dev.weft.worker.vector.Positions;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Sends one task's rows to the tasks that read its stage. */
+public final class StageOutput {
+  private final Stage stage;
+  private final List<Type> types;
+  private final ExchangeProducer producer;
+  private final int receivers;
+  private final int localReceiver;
+  private final int[] ownerOfBucket;
+  private final AtomicInteger unfinished = new AtomicInteger();
+  private final AtomicInteger turn = new AtomicInteger();
+  private final AtomicLong rowsSent = new AtomicLong();
+  private volatile CompletableFuture<?> delivered = Sink.NOW;
+
+  public StageOutput(QueryRequest.Run run, TaskId task, Exchanges exchanges) {
+    stage = run.plan().stages().get(task.stage());
+    types = stage.root().types();
+    Optional<Stage> reader = run.plan().stages().stream().filter(this::readsThisStage).findFirst();
+    int readerId = reader.map(Stage::id).orElse(QueryRequest.Run.CLIENT_STAGE);
+    List<QueryRequest.Task> tasks =
+        reader.isPresent()
+            ? run.tasks().get(readerId)
+            : List.of(new QueryRequest.Task(run.initiator(), List.of()));
+    List<NodeAddress> nodes = tasks.stream().map(QueryRequest.Task::node).toList();
+    receivers = tasks.size();
+    localReceiver = nodes.indexOf(run.tasks().get(task.stage()).get(task.task()).node());
+    ownerOfBucket =
+        reader.isPresent() && reader.get().placement() instanceof Stage.Placement.Buckets(int count)
+            ? owners(tasks, count)
+            : Positions.all(receivers);
+    producer =
+        exchanges.producer(
+            task,
+            IntStream.range(0, receivers)
+                .mapToObj(
+                    index ->
+                        new Exchanges.Receiver(
+                            new TaskId(run.query(), readerId, index, run.attempt()),
+                            nodes.get(index)))
+                .toList(),
+            types);
+  }
+
+  /** A sink for one driver. All must be made before any is used. */
+  public Sink sink(int blockRows, QueryMemory memory) {
+    Function<Consumer<Block>, Sink> sized = send -> new SizedSink(sending(send), blockRows, memory);
+    return switch (stage.output()) {
+      case Stage.Output.Gather _ -> sized.apply(block -> producer.send(0, block));
+      case Stage.Output.Broadcast _ -> sized.apply(producer::broadcast);
+      case Stage.Output.Anywhere _ -> sized.apply(block -> producer.send(anyReceiver(), block));
+      case Stage.Output.Hash(List<Integer> keys) ->
+          HashRouter.toTasks(
+              types,
+              keys,
+              IntStream.range(0, receivers)
+                  .mapToObj(index -> sized.apply(block -> producer.send(index, block)))
+                  .toList(),
+              ownerOfBucket);
+    };
+  }
+
+  /** Once all sinks are closed: done when the rows have arrived, if they are still wanted. */
+  public CompletableFuture<?> delivered() {
+    return delivered;
+  }
+
+  public long rowsSent() {
+    return rowsSent.get();
+  }
+
+  public long bytesSent() {
+    return producer.bytesSent();
+  }
+
+  private Sink sending(Consumer<Block> send) {
+    unfinished.incrementAndGet();
+    return new Sink() {
+      @Override
+      public CompletableFuture<?> ready() {
+        return producer.ready();
+      }
+
+      @Override
+      public void add(Block block) {
+        rowsSent.addAndGet(block.rows());
+        send.accept(block);
+      }
+
+      @Override
+      public void finish() {
+        if (unfinished.decrementAndGet() == 0) {
+          delivered = producer.finish();
+        }
+      }
+
+      @Override
+      public CompletableFuture<?> unwanted() {
+        return producer.unwanted();
+      }
+    };
+  }
+
+  private int anyReceiver() {
+    return localReceiver >= 0 ? localReceiver : Math.floorMod(turn.getAndIncrement(), receivers);
+  }
+
+  private boolean readsThisStage(Stage other) {
+    return other
+        .operators()
+        .anyMatch(
+            node -> node instanceof PlanNode.Receive receive && receive.stage() == stage.id());
+  }
+
+  private static int[] owners(List<QueryRequest.Task> tasks, int buckets) {
+    int[] owners = new int[buckets];
+    for (int task = 0; task < tasks.size(); task++) {
+      for (int bucket : tasks.get(task).splits()) {
+        owners[bucket] = task;
+      }
+    }
+    return owners;
+  }
+}

@@ -1,0 +1,25 @@
+package dev.weft.worker.filter;
+
+import dev.weft.block.type.Value;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of a join's build keys, apart from NULL. */
+public sealed interface KeySummary {
+  KeySummary UNKNOWN = new Unknown();
+  KeySummary EMPTY = new Empty();
+
+  record Unknown() implements KeySummary {}
+
+  record Empty() implements KeySummary {}
+
+  /**
+   * Keys that are stored as longs.
+   *
+   * @param keys ascending and distinct; or null if they are too many
+   */
+  record Integers(long least, long most, long @Nullable [] keys) implements KeySummary {}
+
+  /** A few keys of another type. */
+  record Few(Set<Value> keys) implements KeySummary {}
+}

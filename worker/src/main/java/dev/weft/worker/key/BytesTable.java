@@ -1,0 +1,61 @@
+package dev.weft.worker.key;
+
+import dev.weft.block.column.BytesColumn;
+import dev.weft.worker.memory.Reservation;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Numbers strings, which it keeps end to end in one array. */
+final class BytesTable extends TaggedSlots {
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private byte[] stored = {};
+  private int[] offsets;
+
+  BytesTable(Reservation memory) {
+    super(memory);
+    offsets = memory.ints(1);
+  }
+
+  int number(BytesColumn column, int row, boolean insert) {
+    byte[] data = column.data();
+    int from = column.offsets()[row];
+    int to = column.offsets()[row + 1];
+    long hash = hash(data, from, to);
+    int slot = firstSlot(hash);
+    for (; slots[slot] != 0; slot = nextSlot(slot)) {
+      int number = (int) slots[slot] - 1;
+      if (tagMatches(slots[slot], hash)
+          && Arrays.equals(data, from, to, stored, offsets[number], offsets[number + 1])) {
+        return number;
+      }
+    }
+    if (!insert) {
+      return KeyIndex.ABSENT;
+    }
+    int end = offsets[size()];
+    stored = memory.ensure(stored, (long) end + to - from);
+    offsets = memory.ensure(offsets, size() + 2L);
+    System.arraycopy(data, from, stored, end, to - from);
+    offsets[size() + 1] = end + to - from;
+    return occupy(slot, hash);
+  }
+
+  private static long hash(byte[] data, int from, int to) {
+    long hash = (long) (to - from) << 56;
+    if (to - from < Long.BYTES) {
+      long word = 0;
+      for (int index = from; index < to; index++) {
+        word = (word << Byte.SIZE) | (data[index] & 0xFF);
+      }
+      return Hashing.mix(hash, word);
+    }
+    for (int index = from; index < to - Long.BYTES; index += Long.BYTES) {
+      hash = Hashing.mix(hash, (long) WORD.get(data, index));
+    }
+    return Hashing.mix(hash, (long) WORD.get(data, to - Long.BYTES));
+  }
+}

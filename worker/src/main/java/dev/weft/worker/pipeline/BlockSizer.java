@@ -1,0 +1,76 @@
+package dev.weft.worker.pipeline;
+
+import dev.weft.block.Block;
+import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.memory.Reservation;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts large blocks and joins small ones, keeping the order of rows. */
+public final class BlockSizer {
+  /** A block this large is worth passing on, however few rows it has. */
+  private static final long ENOUGH_BYTES = 1 << 20;
+
+  private final int blockRows;
+  private final Reservation memory;
+  private final List<Block> small = new ArrayList<>();
+  private final Deque<Block> ready = new ArrayDeque<>();
+  private int smallRows;
+  private long smallBytes;
+  private int rowsCut;
+
+  public BlockSizer(int blockRows, QueryMemory memory) {
+    this.blockRows = blockRows;
+    this.memory = memory.reservation("rows on their way");
+  }
+
+  public void add(Block block) {
+    // From a quarter of the full size on, a copy would cost more than the larger block saves.
+    if (block.rows() >= blockRows / 4) {
+      flush();
+      ready.add(block);
+      return;
+    }
+    long bytes = block.bytes();
+    memory.grow(bytes);
+    small.add(block);
+    smallRows += block.rows();
+    smallBytes += bytes;
+    if (smallRows >= blockRows / 2 || smallBytes >= ENOUGH_BYTES) {
+      flush();
+    }
+  }
+
+  /** Makes the rows that were held back ready. */
+  public void flush() {
+    if (!small.isEmpty()) {
+      ready.add(Block.concatenate(small));
+      clear();
+    }
+  }
+
+  public @Nullable Block poll() {
+    Block block = ready.peek();
+    if (block == null) {
+      return null;
+    }
+    Block part = block.slice(rowsCut, Math.min(blockRows, block.rows() - rowsCut));
+    rowsCut += part.rows();
+    if (rowsCut == block.rows()) {
+      ready.remove();
+      rowsCut = 0;
+    }
+    return part;
+  }
+
+  /** Drops the rows that were held back. */
+  public void clear() {
+    small.clear();
+    smallRows = 0;
+    smallBytes = 0;
+    memory.clear();
+  }
+}

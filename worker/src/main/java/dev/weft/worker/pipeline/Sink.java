@@ -1,0 +1,25 @@
+package dev.weft.worker.pipeline;
+
+import dev.weft.block.Block;
+import java.util.concurrent.CompletableFuture;
+
+/** Where a pipeline's rows go. It belongs to one driver, and never blocks. */
+public interface Sink {
+  CompletableFuture<?> NOW = CompletableFuture.completedFuture(null);
+
+  /** Done when the sink has room for another block. */
+  default CompletableFuture<?> ready() {
+    return NOW;
+  }
+
+  void add(Block block);
+
+  /** All rows have been added. It is not called if the pipeline fails or is stopped. */
+  void finish();
+
+  /** Done once no more rows are of use. */
+  CompletableFuture<?> unwanted();
+
+  /** Frees what the sink holds. It is called exactly once. */
+  default void close() {}
+}

@@ -1,0 +1,98 @@
+package dev.weft.worker.scan;
+
+import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.block.column.Column;
+import dev.weft.plan.physical.PlanNode;
+import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.pipeline.Operator;
+import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.pipeline.Transform;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Adds columns that ClickHouse computes. Each block waits here until its rows come back, in order.
+ */
+public final class EngineProject implements Operator {
+  /** One thread keeps ClickHouse's rows in the order in which they were fed. */
+  private static final Map<String, String> IN_ORDER =
+      Map.of(
+          "max_threads", "1",
+          "input_format_parallel_parsing", "0",
+          "parallelize_output_from_storages", "0");
+
+  private final Operator computed;
+  private final Reservation memory;
+  private final Deque<Block> waiting = new ArrayDeque<>();
+  private int waitingDone;
+  private Block answer = new Block(List.of(), 0);
+  private int answerDone;
+
+  public EngineProject(
+      Operator input, PlanNode.EngineProject plan, Statements statements, QueryMemory memory) {
+    this.memory = memory.reservation("rows that wait for ClickHouse");
+    computed =
+        new FedStatement(
+            new Transform(input, block -> hold(block).select(plan.arguments())),
+            plan.arguments().stream().map(plan.input().types()::get).toList(),
+            plan.sql(),
+            IN_ORDER,
+            plan.added(),
+            statements,
+            memory);
+  }
+
+  private Block hold(Block block) {
+    memory.grow(block.bytes());
+    waiting.add(block);
+    return block;
+  }
+
+  @Override
+  public Step next() {
+    if (answerDone == answer.rows()) {
+      Step step = computed.next();
+      if (!(step instanceof Step.Rows(Block block))) {
+        if (step instanceof Step.End && !waiting.isEmpty()) {
+          throw unequalRows();
+        }
+        return step;
+      }
+      answer = block;
+      answerDone = 0;
+    }
+    Block held = waiting.peek();
+    if (held == null) {
+      throw unequalRows();
+    }
+    int rows = Math.min(held.rows() - waitingDone, answer.rows() - answerDone);
+    List<Column> columns = new ArrayList<>(held.slice(waitingDone, rows).columns());
+    columns.addAll(answer.slice(answerDone, rows).columns());
+    answerDone += rows;
+    waitingDone += rows;
+    if (waitingDone == held.rows()) {
+      memory.shrink(waiting.remove().bytes());
+      waitingDone = 0;
+    }
+    return Step.of(new Block(columns, rows));
+  }
+
+  private static WeftException unequalRows() {
+    return new WeftException(
+        ErrorCode.BAD_ARGUMENTS,
+        "A function that ClickHouse computes did not give one value for each row");
+  }
+
+  @Override
+  public void close() {
+    computed.close();
+    waiting.clear();
+    memory.clear();
+  }
+}

@@ -1,0 +1,169 @@
+package dev.weft.worker.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.type.Type;
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Catalog;
+import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.Settings;
+import dev.weft.worker.filter.KeyFilter;
+import dev.weft.worker.pipeline.Sink;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Completes and runs one query's statements on the node's ClickHouse. */
+public final class Statements {
+  /** What a template's holes are filled with, besides the query's parameters. */
+  record Bindings(List<Integer> buckets, Map<Integer, KeyFilter> filters, String input) {}
+
+  private static final Pattern BUCKET_TABLE =
+      Pattern.compile(
+          "merge\\('%1$s', '\\^\\(t(\\d{1,18})_[^']*'\\)|`?%1$s`?\\.`?t(\\d{1,18})_\\d+`?|\\bt(\\d{1,18})_\\d+\\b"
+              .formatted(BucketTables.DATABASE));
+
+  private final LocalEngine engine;
+  private final QueryRequest.Run run;
+  private final Supplier<Catalog> catalog;
+  private final Executor threads;
+  private final Map<String, String> settings = new HashMap<>();
+  private final AtomicInteger started = new AtomicInteger();
+
+  /**
+   * Prepares a query's statements.
+   *
+   * @param threads runs a job that blocks, and fails the query if the job throws
+   */
+  public Statements(
+      LocalEngine engine,
+      QueryRequest.Run run,
+      Supplier<Catalog> catalog,
+      Executor threads,
+      int workerThreads) {
+    this.engine = engine;
+    this.run = run;
+    this.catalog = catalog;
+    this.threads = threads;
+    Settings session = run.session().settings();
+    settings.putAll(
+        ScanTuning.settings(workerThreads, session.get(Settings.BLOCK_ROWS).intValue()));
+    settings.putAll(session.ofClickHouse());
+    if (session.get(Settings.MAX_MEMORY_USAGE) > 0) {
+      settings.put(
+          Settings.MAX_MEMORY_USAGE.name(), session.get(Settings.MAX_MEMORY_USAGE).toString());
+    }
+    settings.putAll(SqlTemplate.PINNED_SETTINGS);
+  }
+
+  void inBackground(Runnable job) {
+    threads.execute(job);
+  }
+
+  LocalEngine.Feed feed(List<Field> fields) {
+    return engine.feed("Native", ClickHouseForm.fields(fields));
+  }
+
+  /** Runs a statement into a sink, waiting for room, until its rows end or are unwanted. */
+  void pump(
+      SqlTemplate template,
+      Bindings bindings,
+      Map<String, String> moreSettings,
+      List<Type> types,
+      Sink sink,
+      LongConsumer onRows) {
+    if (sink.unwanted().isDone()) {
+      return;
+    }
+    List<EngineCall.TemporaryTable> tables = new ArrayList<>();
+    String sql = complete(template, bindings, tables);
+    Map<String, String> all = new HashMap<>(settings);
+    all.putAll(moreSettings);
+    String id = run.query() + "/" + started.incrementAndGet();
+    CompletableFuture<?> cancelling = sink.unwanted().thenRun(() -> engine.cancel(id));
+    try (BlockStream stream =
+        engine.stream(new EngineCall(id, run.session().user(), all, tables), sql)) {
+      while (!sink.unwanted().isDone()) {
+        CompletableFuture<?> room = sink.ready();
+        if (!room.isDone()) {
+          room.join();
+          continue;
+        }
+        Block block = stream.next();
+        if (block == null) {
+          return;
+        }
+        onRows.accept(block.rows());
+        sink.add(WireTypes.conform(block, stream.fields(), types));
+      }
+    } catch (WeftException failure) {
+      if (!sink.unwanted().isDone()) {
+        throw inUsersTerms(failure, template);
+      }
+    } finally {
+      cancelling.cancel(false);
+    }
+  }
+
+  private String complete(
+      SqlTemplate template, Bindings bindings, List<EngineCall.TemporaryTable> tables) {
+    StringBuilder sql = new StringBuilder();
+    for (SqlTemplate.Part part : template.parts()) {
+      sql.append(
+          switch (part) {
+            case SqlTemplate.Text(String text) -> text;
+            case SqlTemplate.Table(long id, boolean broadcast) ->
+                BucketTables.over(id, broadcast ? List.of(BucketTables.COPY) : bindings.buckets());
+            case SqlTemplate.Input _ -> bindings.input();
+            case SqlTemplate.Parameter(int slot) ->
+                SqlText.literal(
+                    run.plan().parameters().get(slot).type(), run.parameters().get(slot));
+            case SqlTemplate.KeyTest(int filter, String key) ->
+                requireNonNull(bindings.filters().get(filter)).condition(key, tables);
+          });
+    }
+    return sql.toString();
+  }
+
+  /** The failure with each of the statement's bucket tables named as users know it. */
+  private WeftException inUsersTerms(WeftException failure, SqlTemplate template) {
+    Map<String, String> names = new HashMap<>();
+    for (SqlTemplate.Part part : template.parts()) {
+      if (part instanceof SqlTemplate.Table(long id, _)) {
+        names.put(
+            Long.toString(id),
+            catalog.get().tables().stream()
+                .filter(table -> table.id() == id)
+                .map(table -> table.database() + "." + table.name())
+                .findFirst()
+                .orElse("a dropped table"));
+      }
+    }
+    String message =
+        BUCKET_TABLE
+            .matcher(failure.getMessage())
+            .replaceAll(
+                match -> {
+                  String id = match.group(match.start(1) >= 0 ? 1 : match.start(2) >= 0 ? 2 : 3);
+                  return Matcher.quoteReplacement(names.getOrDefault(id, match.group()));
+                });
+    return new WeftException(failure.clickHouseNumber(), failure.clickHouseName(), message);
+  }
+}

@@ -1,0 +1,182 @@
+package dev.weft.worker.task;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.QueryReply;
+import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.TaskId;
+import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.Settings;
+import dev.weft.worker.expression.Compiler;
+import dev.weft.worker.filter.RuntimeFilters;
+import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.pipeline.Sink;
+import dev.weft.worker.scan.Statements;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** One query on one node, from its request until nothing of it runs or is held any more. */
+public final class QueryExecution {
+  private final QueryRequest.Run run;
+  private final NodeResources node;
+  private final QueryMemory memory;
+  private final Reservation constants;
+  private final CompletableFuture<RuntimeFilters> filters = new CompletableFuture<>();
+  private final CompletableFuture<QueryReply.Finished> reply = new CompletableFuture<>();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+  /** The tasks and engine jobs that have not ended, and one for the start. */
+  private final AtomicInteger busy = new AtomicInteger(1);
+
+  private volatile List<Task> tasks = List.of();
+  private volatile Runnable releaseTables = () -> {};
+
+  public QueryExecution(QueryRequest.Run run, NodeResources node) {
+    this.run = run;
+    this.node = node;
+    memory = node.memory().open(run.session().settings().get(Settings.MAX_MEMORY_USAGE));
+    constants = memory.reservation("the sets of IN");
+  }
+
+  public NodeAddress initiator() {
+    return run.initiator();
+  }
+
+  /** Done when all tasks have ended, or with the first failure. */
+  public CompletableFuture<QueryReply.Finished> reply() {
+    return reply;
+  }
+
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  public void start() {
+    whenDone(
+        CompletableFuture.supplyAsync(this::tableIds, node.pool())
+            .thenCompose(ids -> node.tables().open(run.plan().catalogVersion(), ids))
+            .thenAcceptAsync(this::startTasks, node.pool()));
+  }
+
+  public void receive(QueryRequest.FilterPart part) {
+    var _ =
+        filters
+            .thenAcceptAsync(all -> all.receive(part), node.pool())
+            .whenComplete((_, failure) -> failIf(failure));
+  }
+
+  /** Ends the query with an error, unless it has ended. No task then finishes its output. */
+  public void fail(Throwable failure) {
+    if (!reply.isDone()) {
+      reply.completeExceptionally(WeftException.from(userError(failure)));
+    }
+    tasks.forEach(Task::stop);
+  }
+
+  private static Throwable userError(Throwable failure) {
+    return failure instanceof StackOverflowError || failure.getCause() instanceof StackOverflowError
+        ? new WeftException(ErrorCode.LIMIT_EXCEEDED, "The query is nested too deeply")
+        : failure;
+  }
+
+  private void failIf(@Nullable Throwable failure) {
+    if (failure != null) {
+      fail(failure);
+    }
+  }
+
+  private Set<Long> tableIds() {
+    Set<Long> ids = new HashSet<>();
+    for (TaskId task : localTasks()) {
+      for (PlanNode operator : run.plan().stages().get(task.stage()).operators().toList()) {
+        if (operator instanceof PlanNode.Scan scan) {
+          for (SqlTemplate.Part part : scan.sql().parts()) {
+            if (part instanceof SqlTemplate.Table table) {
+              ids.add(table.tableId());
+            }
+          }
+        }
+      }
+    }
+    return ids;
+  }
+
+  private List<TaskId> localTasks() {
+    List<TaskId> ids = new ArrayList<>();
+    for (int stage = 0; stage < run.tasks().size(); stage++) {
+      for (int task = 0; task < run.tasks().get(stage).size(); task++) {
+        if (run.tasks().get(stage).get(task).node().equals(node.messenger().address())) {
+          ids.add(new TaskId(run.query(), stage, task, run.attempt()));
+        }
+      }
+    }
+    return ids;
+  }
+
+  private void startTasks(Runnable release) {
+    releaseTables = release;
+    if (reply.isDone()) {
+      return;
+    }
+    filters.complete(new RuntimeFilters(run, node.messenger(), this::fail));
+    QueryContext context =
+        new QueryContext(
+            run,
+            node,
+            memory,
+            new Compiler(run.parameters(), constants),
+            new Statements(
+                node.engine(), run, node.catalog(), this::runOnEngineThread, node.threads()),
+            filters.join(),
+            this::fail);
+    tasks = localTasks().stream().map(id -> new Task(context, id)).toList();
+    if (reply.isDone()) {
+      tasks.forEach(Task::stop);
+    }
+    for (Task task : tasks) {
+      busy.incrementAndGet();
+      whenDone(task.start().thenCompose(_ -> CompletableFuture.anyOf(task.delivered(), reply)));
+    }
+  }
+
+  private void runOnEngineThread(Runnable job) {
+    busy.incrementAndGet();
+    // As a dependent stage, the future also fails if no thread can be started.
+    whenDone(Sink.NOW.thenRunAsync(job, node.engineThreads()));
+  }
+
+  /** Counts one activity as ended when the future is. */
+  private void whenDone(CompletableFuture<?> activity) {
+    var _ =
+        activity.whenComplete(
+            (_, failure) -> {
+              failIf(failure);
+              if (busy.decrementAndGet() == 0) {
+                end();
+              }
+            });
+  }
+
+  private void end() {
+    try {
+      constants.clear();
+      releaseTables.run();
+      if (!reply.isDone()) {
+        reply.complete(new QueryReply.Finished(tasks.stream().map(Task::report).toList()));
+      }
+    } catch (RuntimeException failure) {
+      fail(failure);
+    } finally {
+      node.exchanges().release(run.query());
+      ended.complete(null);
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package dev.weft.worker.task;
+
+import dev.weft.block.Block;
+import dev.weft.block.type.Type;
+import dev.weft.plan.expression.Expression;
+import dev.weft.plan.message.QueryReply;
+import dev.weft.plan.message.TaskId;
+import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.Settings;
+import dev.weft.worker.aggregate.Aggregate;
+import dev.weft.worker.exchange.HashRouter;
+import dev.weft.worker.exchange.SizedSink;
+import dev.weft.worker.exchange.StageInput;
+import dev.weft.worker.exchange.StageOutput;
+import dev.weft.worker.expression.Evaluator;
+import dev.weft.worker.join.HashJoin;
+import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.pipeline.BlockQueue;
+import dev.weft.worker.pipeline.Driver;
+import dev.weft.worker.pipeline.Expand;
+import dev.weft.worker.pipeline.Limit;
+import dev.weft.worker.pipeline.Operator;
+import dev.weft.worker.pipeline.Resize;
+import dev.weft.worker.pipeline.Sink;
+import dev.weft.worker.pipeline.Transform;
+import dev.weft.worker.pipeline.Values;
+import dev.weft.worker.scan.EngineProject;
+import dev.weft.worker.scan.FedStatement;
+import dev.weft.worker.scan.Scan;
+import dev.weft.worker.sort.Merge;
+import dev.weft.worker.sort.Sort;
+import dev.weft.worker.window.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * One task of a stage. Each operator of the plan becomes some lanes: streams that together give its
+ * rows, each pulled by its own driver. Rows that have an order are always in a single lane.
+ */
+final class Task {
+  private final QueryContext query;
+  private final TaskId id;
+  private final QueryMemory memory;
+  private final int blockRows;
+  private final int parallelism;
+  private final StageOutput output;
+  private final List<Driver> drivers = new ArrayList<>();
+  private final AtomicLong rowsScanned = new AtomicLong();
+  private final AtomicLong rowsReceived = new AtomicLong();
+
+  Task(QueryContext query, TaskId id) {
+    this.query = query;
+    this.id = id;
+    memory = query.memory();
+    blockRows = query.run().session().settings().get(Settings.BLOCK_ROWS).intValue();
+    parallelism = query.node().threads();
+    output = new StageOutput(query.run(), id, query.node().exchanges());
+    Stage stage = query.run().plan().stages().get(id.stage());
+    boolean onlyForwards =
+        stage.root() instanceof PlanNode.Leaf && stage.output() instanceof Stage.Output.Gather;
+    for (Operator lane : lanes(stage.root(), onlyForwards ? 1 : parallelism)) {
+      drive(lane, output.sink(blockRows, memory));
+    }
+  }
+
+  /** Done when every driver has closed. */
+  CompletableFuture<?> start() {
+    return CompletableFuture.allOf(
+        drivers.stream().map(Driver::start).toArray(CompletableFuture<?>[]::new));
+  }
+
+  CompletableFuture<?> delivered() {
+    return output.delivered();
+  }
+
+  void stop() {
+    drivers.forEach(Driver::stop);
+  }
+
+  QueryReply.TaskReport report() {
+    return new QueryReply.TaskReport(
+        id, rowsScanned.get(), rowsReceived.get(), output.rowsSent(), output.bytesSent());
+  }
+
+  private List<Operator> lanes(PlanNode node) {
+    return lanes(node, parallelism);
+  }
+
+  /** The lanes of an operator; if it is a leaf whose rows have no order, so many. */
+  private List<Operator> lanes(PlanNode node, int leafLanes) {
+    return switch (node) {
+      case PlanNode.Scan scan -> resized(scan(scan).readers(leafLanes, memory));
+      case PlanNode.Values values -> resized(List.of(new Values(values.rows(), values.types())));
+      case PlanNode.Receive receive -> receive(receive, leafLanes);
+      case PlanNode.Filter(PlanNode input, Expression condition) ->
+          resized(transformed(input, query.compiler().filter(condition)));
+      case PlanNode.Project(PlanNode input, List<Expression> expressions) ->
+          transformed(input, query.compiler().projection(expressions));
+      case PlanNode.Expand expand -> {
+        var variants = expand.variants().stream().map(query.compiler()::projection).toList();
+        yield each(lanes(expand.input()), lane -> new Expand(lane, variants));
+      }
+      case PlanNode.EngineProject project ->
+          each(
+              lanes(project.input()),
+              lane -> new EngineProject(lane, project, query.statements(), memory));
+      case PlanNode.EngineQuery(PlanNode input, SqlTemplate sql, List<Type> types) ->
+          resized(
+              List.of(
+                  new FedStatement(
+                      single(input),
+                      input.types(),
+                      sql,
+                      Map.of(),
+                      types,
+                      query.statements(),
+                      memory)));
+      case PlanNode.HashJoin join -> resized(join(join));
+      case PlanNode.Aggregate aggregate -> resized(aggregate(aggregate));
+      case PlanNode.Window window ->
+          each(
+              byKeys(window.input(), window.partitionKeys()),
+              lane -> new Window(lane, window, blockRows, memory));
+      case PlanNode.Sort sort -> List.of(sort(sort));
+      case PlanNode.Limit(PlanNode input, long offset, long count) ->
+          List.of(new Limit(single(input), offset, count));
+      case PlanNode.UnionAll union ->
+          union.inputs().stream().flatMap(input -> lanes(input).stream()).toList();
+    };
+  }
+
+  private Scan scan(PlanNode.Scan scan) {
+    List<Integer> splits = query.run().tasks().get(id.stage()).get(id.task()).splits();
+    return new Scan(
+        scan, splits, query.statements(), query.filters().forScan(scan), rowsScanned::addAndGet);
+  }
+
+  private List<Operator> receive(PlanNode.Receive receive, int count) {
+    StageInput input =
+        new StageInput(query.run(), id, receive, query.node().exchanges(), rowsReceived::addAndGet);
+    return receive.order().isEmpty()
+        ? input.shared(count)
+        : resized(List.of(new Merge(input.bySender(), receive.types(), receive.order())));
+  }
+
+  private List<Operator> join(PlanNode.HashJoin plan) {
+    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), memory);
+    for (Operator lane : lanes(plan.build(), 1)) {
+      drive(lane, join.builder());
+    }
+    Evaluator residual = plan.residual() == null ? null : query.compiler().compile(plan.residual());
+    return each(lanes(plan.probe()), lane -> join.probe(lane, residual, blockRows));
+  }
+
+  private List<Operator> aggregate(PlanNode.Aggregate plan) {
+    List<Operator> lanes =
+        plan.partial() && !plan.keys().isEmpty()
+            ? lanes(plan.input())
+            : byKeys(plan.input(), plan.keys());
+    return each(lanes, lane -> new Aggregate(lane, plan, memory));
+  }
+
+  private Operator sort(PlanNode.Sort plan) {
+    long limit = plan.limit() == null ? Long.MAX_VALUE : plan.limit();
+    if (plan.order().isEmpty()) {
+      return new Limit(single(plan.input()), 0, limit);
+    }
+    List<Type> types = plan.types();
+    List<Operator> sorted =
+        each(
+            lanes(plan.input()),
+            lane -> new Sort(lane, types, plan.order(), limit, blockRows, memory));
+    if (sorted.size() == 1) {
+      return sorted.getFirst();
+    }
+    Operator merged = new Merge(each(sorted, lane -> gather(List.of(lane))), types, plan.order());
+    return new Resize(new Limit(merged, 0, limit), blockRows, memory);
+  }
+
+  /** An operator's rows in lanes that share no key. */
+  private List<Operator> byKeys(PlanNode node, List<Integer> keys) {
+    if (keys.isEmpty() || parallelism == 1) {
+      return List.of(single(node));
+    }
+    List<Operator> lanes = lanes(node);
+    if (lanes.size() == 1) {
+      return lanes;
+    }
+    List<BlockQueue> queues =
+        Stream.generate(() -> new BlockQueue(memory, lanes.size(), 1)).limit(parallelism).toList();
+    for (Operator lane : lanes) {
+      List<Sink> writers =
+          queues.stream()
+              .<Sink>map(queue -> new SizedSink(queue.writer(), blockRows, memory))
+              .toList();
+      drive(lane, HashRouter.toDrivers(node.types(), keys, writers));
+    }
+    return queues.stream().map(BlockQueue::reader).toList();
+  }
+
+  private Operator single(PlanNode node) {
+    List<Operator> lanes = lanes(node, 1);
+    return lanes.size() == 1 ? lanes.getFirst() : gather(lanes);
+  }
+
+  /** Gives each lane a driver of its own, and joins their rows in one. */
+  private Operator gather(List<Operator> lanes) {
+    BlockQueue queue = new BlockQueue(memory, lanes.size(), 1);
+    lanes.forEach(lane -> drive(lane, queue.writer()));
+    return queue.reader();
+  }
+
+  private List<Operator> transformed(PlanNode input, UnaryOperator<Block> function) {
+    return each(lanes(input), lane -> new Transform(lane, function));
+  }
+
+  private List<Operator> resized(List<Operator> lanes) {
+    return each(lanes, lane -> new Resize(lane, blockRows, memory));
+  }
+
+  private static List<Operator> each(List<Operator> lanes, UnaryOperator<Operator> wrap) {
+    return lanes.stream().map(wrap).toList();
+  }
+
+  private void drive(Operator lane, Sink sink) {
+    drivers.add(new Driver(lane, sink, query.node().pool(), query.onFailure()));
+  }
+}
