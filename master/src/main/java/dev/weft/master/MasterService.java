@@ -9,7 +9,6 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.ddl.Definitions;
-import dev.weft.master.ddl.ExpressionTranslator;
 import dev.weft.master.insert.InsertResolver;
 import dev.weft.master.show.ShowStatement;
 import dev.weft.master.statistics.MeasuredStatistics;
@@ -67,16 +66,10 @@ public final class MasterService implements AutoCloseable {
   public MasterService(Messenger messenger, ZooKeeperCluster cluster, Engine engine) {
     this.cluster = cluster;
     this.statistics = new MeasuredStatistics(messenger, cluster, engine, measuring);
-    this.planner =
-        (_, _, _) -> {
-          throw new WeftException(ErrorCode.NOT_IMPLEMENTED, "This master has no query planner");
-        };
-    ExpressionTranslator translator =
-        (_, _, _) -> {
-          throw new WeftException(
-              ErrorCode.NOT_IMPLEMENTED, "DELETE and UPDATE need use_mpp_engine = 0");
-        };
-    this.definitions = new Definitions(cluster, messenger, engine, statistics, planner, translator);
+    QueryPlanner queries = new QueryPlanner(statistics, engine);
+    this.planner = queries::plan;
+    this.definitions =
+        new Definitions(cluster, messenger, engine, statistics, planner, queries::translate);
     messenger.handle(
         MasterRequest.Plan.class,
         request ->

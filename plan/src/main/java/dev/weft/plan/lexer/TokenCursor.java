@@ -47,6 +47,15 @@ public final class TokenCursor {
     return tokens.get(index - 1);
   }
 
+  /** The number of tokens taken so far, to {@link #reset} to. */
+  public int mark() {
+    return index;
+  }
+
+  public void reset(int mark) {
+    index = mark;
+  }
+
   /** Whether these keywords or symbols come next. */
   public boolean at(String... words) {
     for (int ahead = 0; ahead < words.length; ahead++) {

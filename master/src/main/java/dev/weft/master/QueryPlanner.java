@@ -1,0 +1,118 @@
+package dev.weft.master;
+
+import dev.weft.block.Field;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
+import dev.weft.ckbridge.Engine;
+import dev.weft.master.bind.Bound;
+import dev.weft.master.bind.QueryBinder;
+import dev.weft.master.distribute.Distributor;
+import dev.weft.master.distribute.RuntimeFilters;
+import dev.weft.master.estimate.Estimator;
+import dev.weft.master.function.EngineFunctions;
+import dev.weft.master.logical.Nullability;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Variables;
+import dev.weft.master.lower.EngineShare;
+import dev.weft.master.lower.StageBuilder;
+import dev.weft.master.optimize.ColumnPruning;
+import dev.weft.master.optimize.DistinctAggregates;
+import dev.weft.master.optimize.JoinOrder;
+import dev.weft.master.optimize.PredicatePushdown;
+import dev.weft.master.optimize.Tidying;
+import dev.weft.master.parse.QueryParser;
+import dev.weft.master.print.RowExpressions;
+import dev.weft.master.statistics.Statistics;
+import dev.weft.master.syntax.Query;
+import dev.weft.master.validate.QueryValidator;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.Settings;
+import java.time.Instant;
+import java.util.List;
+
+/** Takes a query from its text to a physical plan. Each line of {@link #plan} is a phase. */
+public final class QueryPlanner {
+  private final Statistics statistics;
+  private final EngineFunctions functions;
+
+  public QueryPlanner(Statistics statistics, Engine engine) {
+    this.statistics = statistics;
+    this.functions = new EngineFunctions(engine);
+  }
+
+  /** For EXPLAIN, a plan whose rows describe the query's. */
+  public PhysicalPlan plan(String sql, SessionState session, Catalog catalog) {
+    Settings settings = session.settings();
+    Variables variables = new Variables();
+    int nodes = Math.max(1, catalog.nodes().size());
+
+    QueryParser.Parsed parsed = QueryParser.parse(sql, settings.get(Settings.SQL_DIALECT));
+    Query query = QueryValidator.validate(parsed.query(), sql, session.database(), catalog);
+    Bound bound = Tidying.apply(QueryBinder.bind(query, functions, session, variables));
+    Relation relation =
+        ColumnPruning.apply(PredicatePushdown.apply(bound.relation()), bound.columns());
+    relation = new DistinctAggregates(variables).apply(relation);
+    Estimator estimator = new Estimator(statistics, relation);
+    relation = ColumnPruning.apply(JoinOrder.apply(relation, estimator, nodes), bound.columns());
+    relation =
+        new Distributor(
+                estimator,
+                variables,
+                shuffled(relation, nodes),
+                nodes,
+                settings.get(Settings.JOIN_DISTRIBUTION))
+            .gather(relation);
+    Nullability nullability = new Nullability();
+    EngineShare share =
+        new EngineShare(
+            settings.get(Settings.PUSHDOWN), nullability, join -> Boolean.getBoolean("weft.joins"));
+    if (settings.get(Settings.RUNTIME_FILTERS)) {
+      relation = new RuntimeFilters(estimator, share::takes).apply(relation);
+    }
+    StageBuilder stages = new StageBuilder(variables, nullability, share);
+    PhysicalPlan plan = stages.build(relation, bound.columns(), query.names(), catalog.version());
+    if (!parsed.explain()) {
+      return plan;
+    }
+    List<List<Value>> lines =
+        stages.explain(estimator).stream().map(line -> List.of(Value.of(line))).toList();
+    return PhysicalPlan.ofRows(
+        catalog.version(), List.of(new Field("explain", Types.STRING)), lines);
+  }
+
+  /**
+   * ClickHouse's SQL for each column of {@code SELECT expressions FROM table}, over the table's own
+   * column names.
+   */
+  public List<String> translate(String select, SessionState session, Catalog catalog) {
+    QueryParser.Parsed parsed =
+        QueryParser.parse(select, session.settings().get(Settings.SQL_DIALECT));
+    Query query = QueryValidator.validate(parsed.query(), select, session.database(), catalog);
+    Bound bound = Tidying.apply(QueryBinder.bind(query, functions, session, new Variables()));
+    return RowExpressions.print(bound.relation(), bound.columns(), session.user(), Instant.now());
+  }
+
+  /**
+   * Shuffled rows go to the buckets of the query's own tables, if those are on all nodes, to meet
+   * them there.
+   */
+  private static Stage.Placement shuffled(Relation relation, int nodes) {
+    int buckets =
+        Relations.scans(relation)
+            .mapToInt(
+                scan ->
+                    scan.table().distribution() instanceof Distribution.Hash hash
+                        ? hash.buckets()
+                        : 0)
+            .max()
+            .orElse(0);
+    return buckets > 0 && buckets % nodes == 0
+        ? new Stage.Placement.Buckets(buckets)
+        : new Stage.Placement.AllNodes();
+  }
+}

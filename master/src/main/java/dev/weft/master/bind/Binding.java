@@ -1,0 +1,111 @@
+package dev.weft.master.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Field;
+import dev.weft.block.type.Type;
+import dev.weft.master.decorrelate.Decorrelator;
+import dev.weft.master.function.AggregateFunctions;
+import dev.weft.master.function.Coercions;
+import dev.weft.master.function.EngineCalls;
+import dev.weft.master.function.EngineFunctions;
+import dev.weft.master.function.ScalarFunctions;
+import dev.weft.master.logical.Nullability;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.master.syntax.Form;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the binders of one statement share. A view in another dialect gets its own functions over
+ * the same state.
+ */
+final class Binding {
+  final Variables variables;
+  final ScalarFunctions functions;
+  final AggregateFunctions aggregates;
+  final Coercions coercions;
+  final Decorrelator decorrelator;
+
+  private final EngineFunctions engineFunctions;
+  private final SessionState session;
+
+  /** It only grows, so it may call a variable nullable below the outer join that makes it so. */
+  private final Set<Variable> nullable;
+
+  private final Map<Integer, List<Variable>> sources = new HashMap<>();
+  private final Map<Field, Variable> lambdaParameters = new HashMap<>();
+
+  Binding(EngineFunctions engineFunctions, SessionState session, Variables variables) {
+    this(
+        engineFunctions,
+        session,
+        variables,
+        session.settings().get(Settings.SQL_DIALECT),
+        new HashSet<>());
+  }
+
+  private Binding(
+      EngineFunctions engineFunctions,
+      SessionState session,
+      Variables variables,
+      Dialect dialect,
+      Set<Variable> nullable) {
+    this.engineFunctions = engineFunctions;
+    this.session = session;
+    this.variables = variables;
+    this.nullable = nullable;
+    EngineCalls engine = new EngineCalls(engineFunctions, nullable::contains);
+    this.functions = new ScalarFunctions(engine, session, dialect);
+    this.aggregates = new AggregateFunctions(engine, functions);
+    this.coercions = functions.coercions();
+    this.decorrelator = new Decorrelator(variables);
+  }
+
+  Binding in(Dialect dialect) {
+    return new Binding(engineFunctions, session, variables, dialect, nullable);
+  }
+
+  Variable fresh(String name, Type type, boolean mayBeNull) {
+    Variable variable = variables.fresh(name, type);
+    if (mayBeNull) {
+      nullable.add(variable);
+    }
+    return variable;
+  }
+
+  Variable holding(String name, Scalar value) {
+    return fresh(name, value.type(), mayBeNull(value));
+  }
+
+  boolean mayBeNull(Scalar scalar) {
+    return Nullability.of(scalar, nullable::contains);
+  }
+
+  void padded(List<Variable> outputs) {
+    nullable.addAll(outputs);
+  }
+
+  /** A CTE's items are defined anew for each use of it. */
+  void define(int source, List<Variable> columns) {
+    sources.put(source, columns);
+  }
+
+  Variable column(Form.Column column) {
+    return requireNonNull(sources.get(column.source())).get(column.index());
+  }
+
+  /** The same variable each time, so that two lambdas written alike are equal. */
+  Variable lambdaParameter(String name, Type type) {
+    return lambdaParameters.computeIfAbsent(
+        new Field(name, type), _ -> fresh(name, type, type.allowsNull()));
+  }
+}

@@ -1,0 +1,112 @@
+package dev.weft.master.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.TableColumn;
+import dev.weft.master.function.EngineFunctions;
+import dev.weft.master.logical.JoinKinds;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.master.syntax.From;
+import dev.weft.master.syntax.Query;
+import dev.weft.master.syntax.Term;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.physical.JoinKind;
+import dev.weft.plan.settings.Dialect;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Binds whole queries and FROM clauses. The plan that it gives has no correlated part left. */
+public final class QueryBinder {
+  private final Binding binding;
+
+  QueryBinder(Binding binding) {
+    this.binding = binding;
+  }
+
+  public static Bound bind(
+      Query query, EngineFunctions functions, SessionState session, Variables variables) {
+    return new QueryBinder(new Binding(functions, session, variables)).query(query);
+  }
+
+  Bound query(Query query) {
+    return switch (query) {
+      case Query.Select select -> new SelectBinder(binding, select).bind(from(select.from()));
+      case Query.SetOperation operation -> new SetOperationBinder(binding, this).bind(operation);
+      case Query.Written(Query view, Dialect dialect) ->
+          new QueryBinder(binding.in(dialect)).query(view);
+    };
+  }
+
+  private Relation from(@Nullable From from) {
+    return switch (from) {
+      case null -> Relations.unit();
+      case From.Stored stored -> scan(stored);
+      case From.Derived(int id, Query query) -> {
+        Bound bound = query(query);
+        binding.define(id, bound.columns());
+        yield bound.relation();
+      }
+      case From.Joined joined -> join(joined);
+    };
+  }
+
+  private Relation scan(From.Stored stored) {
+    Map<Variable, TableColumn> columns = new LinkedHashMap<>();
+    for (TableColumn column : stored.columns()) {
+      columns.put(binding.fresh(column.name(), column.type(), column.type().allowsNull()), column);
+    }
+    binding.define(stored.id(), List.copyOf(columns.keySet()));
+    return new Relation.Scan(stored.table(), columns, stored.merged());
+  }
+
+  private Relation join(From.Joined joined) {
+    JoinKind kind = joined.kind();
+    Relation left = from(joined.left());
+    Relation right = from(joined.right());
+    Subqueries subqueries = new Subqueries(binding);
+    Term written = joined.condition();
+    List<Scalar> conditions =
+        written == null
+            ? List.of()
+            : new ExpressionBinder(binding, subqueries, "ON").conditions(written);
+    binding.padded(JoinKinds.keepsUnmatchedLeft(kind) ? right.outputs() : List.of());
+    binding.padded(JoinKinds.keepsUnmatchedRight(kind) ? left.outputs() : List.of());
+
+    boolean lateral = !Collections.disjoint(Relations.free(right), left.outputs());
+    if (lateral && JoinKinds.keepsUnmatchedRight(kind)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The right side of a " + kind + " JOIN cannot use the left side's columns");
+    }
+    if (kind == JoinKind.INNER) {
+      return Relations.filter(
+          subqueries.attachTo(binding.decorrelator.join(kind, left, right, null)), conditions);
+    }
+    // A subquery that reads one side is computed on that side, before the join.
+    left = subqueries.attachThoseWithout(right.outputs(), left);
+    right = subqueries.attachThoseWithout(left.outputs(), right);
+    if (!lateral && subqueries.isEmpty()) {
+      return new Relation.Join(kind, left, right, conditions);
+    }
+    if (kind == JoinKind.FULL) {
+      throw requireNonNull(written)
+          .place()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "A subquery that reads both sides of a FULL JOIN is not supported in its ON under use_mpp_engine = 1");
+    }
+    Relation other =
+        Relations.filter(subqueries.attachTo(kind == JoinKind.LEFT ? right : left), conditions);
+    return binding.decorrelator.join(
+        JoinKind.LEFT, kind == JoinKind.LEFT ? left : right, other, null);
+  }
+}

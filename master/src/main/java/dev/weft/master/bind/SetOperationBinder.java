@@ -1,0 +1,111 @@
+package dev.weft.master.bind;
+
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.syntax.Query;
+import dev.weft.plan.physical.JoinKind;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Binds UNION as a concatenation, and INTERSECT and EXCEPT as joins in which NULLs match. */
+final class SetOperationBinder {
+  private final Binding binding;
+  private final QueryBinder queries;
+
+  SetOperationBinder(Binding binding, QueryBinder queries) {
+    this.binding = binding;
+    this.queries = queries;
+  }
+
+  Bound bind(Query.SetOperation operation) {
+    List<Query> operands = new ArrayList<>();
+    collect(operation.left(), operation, operands);
+    collect(operation.right(), operation, operands);
+    List<Bound> bound = operands.stream().map(queries::query).toList();
+    List<Bound> sides = operation.place().locating(() -> inCommonTypes(bound));
+    if (operation.operator() == Query.Operator.UNION) {
+      Bound all = union(sides);
+      return operation.all() ? all : distinct(all);
+    }
+    List<Variable> result = sides.getFirst().columns();
+    Bound left = operation.all() ? numbered(sides.getFirst()) : distinct(sides.getFirst());
+    Bound right = operation.all() ? numbered(sides.getLast()) : sides.getLast();
+    List<Scalar> equalities = Scalars.sameValues(left.columns(), right.columns());
+    JoinKind kind =
+        operation.operator() == Query.Operator.INTERSECT ? JoinKind.SEMI : JoinKind.ANTI;
+    return new Bound(
+        new Relation.Join(kind, left.relation(), right.relation(), equalities), result);
+  }
+
+  /** Flattens a run of one kind of union. */
+  private static void collect(Query query, Query.SetOperation parent, List<Query> operands) {
+    if (query instanceof Query.SetOperation inner
+        && parent.operator() == Query.Operator.UNION
+        && inner.operator() == Query.Operator.UNION
+        && inner.all() == parent.all()) {
+      collect(inner.left(), parent, operands);
+      collect(inner.right(), parent, operands);
+    } else {
+      operands.add(query);
+    }
+  }
+
+  private List<Bound> inCommonTypes(List<Bound> sides) {
+    List<Type> types =
+        IntStream.range(0, sides.getFirst().columns().size())
+            .mapToObj(
+                index ->
+                    binding.coercions.commonType(
+                        sides.stream().map(side -> side.columns().get(index).type()).toList()))
+            .toList();
+    return sides.stream().map(side -> converted(side, types)).toList();
+  }
+
+  private Bound converted(Bound side, List<Type> types) {
+    Map<Variable, Scalar> assignments = new LinkedHashMap<>();
+    for (Variable column : side.columns()) {
+      Scalar value = binding.coercions.cast(column, types.get(assignments.size()));
+      assignments.put(binding.holding(column.name(), value), value);
+    }
+    return new Bound(
+        new Relation.Project(side.relation(), assignments), List.copyOf(assignments.keySet()));
+  }
+
+  private Bound union(List<Bound> sides) {
+    List<Variable> outputs = new ArrayList<>();
+    for (Variable column : sides.getFirst().columns()) {
+      int index = outputs.size();
+      outputs.add(
+          binding.fresh(
+              column.name(),
+              column.type(),
+              sides.stream().anyMatch(side -> binding.mayBeNull(side.columns().get(index)))));
+    }
+    return new Bound(
+        new Relation.Union(
+            sides.stream().map(Bound::relation).toList(),
+            sides.stream().map(Bound::columns).toList(),
+            outputs),
+        outputs);
+  }
+
+  private static Bound distinct(Bound side) {
+    return new Bound(Relations.distinct(side.relation(), side.columns()), side.columns());
+  }
+
+  /** Numbers the copies of each row, which makes a bag a set. */
+  private Bound numbered(Bound side) {
+    Variable copy = binding.fresh("copy", Types.INT64, false);
+    return new Bound(
+        Relations.numbered(side.relation(), side.columns(), List.of(), copy),
+        Relations.concatenate(side.columns(), List.of(copy)));
+  }
+}

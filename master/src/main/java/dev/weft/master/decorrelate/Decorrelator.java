@@ -1,0 +1,90 @@
+package dev.weft.master.decorrelate;
+
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.plan.physical.JoinKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a relation to one that reads its columns. The common shapes become one join, by {@link
+ * ConditionLifter}; any other is computed once for each distinct value of those columns, by {@link
+ * DomainJoiner}. Columns of queries further out are constants here, and are dealt with when their
+ * own join is made.
+ */
+public final class Decorrelator {
+  private final Variables variables;
+
+  public Decorrelator(Variables variables) {
+    this.variables = variables;
+  }
+
+  /** {@code kind} is INNER, LEFT or MARK. */
+  public Relation join(JoinKind kind, Relation left, Relation right, @Nullable Variable mark) {
+    Set<Variable> outer = Relations.free(right);
+    outer.retainAll(Relations.outputSet(left));
+    if (outer.isEmpty()) {
+      return new Relation.Join(
+          kind,
+          left,
+          kind == JoinKind.MARK ? new Relation.Limit(right, 0, 1) : right,
+          List.of(),
+          mark);
+    }
+    return switch (right) {
+      case Relation.Project project when kind == JoinKind.MARK ->
+          join(kind, left, project.input(), mark);
+      case Relation.Sort sort when kind == JoinKind.MARK && sort.limit() > 0 ->
+          join(kind, left, sort.input(), mark);
+      case Relation.Limit(Relation input, long offset, long count)
+          when kind == JoinKind.MARK && offset == 0 && count > 0 ->
+          join(kind, left, input, mark);
+      case Relation.Project project when kind == JoinKind.INNER -> {
+        Map<Variable, Scalar> assignments = Relations.identity(left.outputs());
+        assignments.putAll(project.assignments());
+        yield new Relation.Project(join(kind, left, project.input(), null), assignments);
+      }
+      case Relation.Aggregate total when kind == JoinKind.INNER && total.keys().isEmpty() -> {
+        Correlated grouped = grouped(total, left, outer);
+        yield Totals.attach(
+            left, (Relation.Aggregate) grouped.relation(), grouped.conditions(), variables);
+      }
+      default -> {
+        Correlated plain =
+            new ConditionLifter(outer, variables)
+                .lift(right)
+                .orElseGet(() -> overDomain(left, right, outer));
+        yield new Relation.Join(kind, left, plain.relation(), plain.conditions(), mark);
+      }
+    };
+  }
+
+  /** The aggregate for each value of the outer columns that has rows. */
+  private Correlated grouped(Relation.Aggregate total, Relation left, Set<Variable> outer) {
+    return new ConditionLifter(outer, variables)
+        .liftThroughGroups(total)
+        .orElseGet(
+            () -> {
+              Correlated rows = overDomain(left, total.input(), outer);
+              List<Variable> keys =
+                  rows.conditions().stream()
+                      .map(condition -> (Variable) condition.arguments().getLast())
+                      .toList();
+              return new Correlated(
+                  new Relation.Aggregate(rows.relation(), keys, total.calls()), rows.conditions());
+            });
+  }
+
+  private Correlated overDomain(Relation left, Relation right, Set<Variable> outer) {
+    DomainJoiner.Result result =
+        new DomainJoiner(Relations.distinct(left, outer), List.copyOf(outer), variables)
+            .join(right);
+    return new Correlated(result.relation(), Scalars.sameValues(List.copyOf(outer), result.keys()));
+  }
+}

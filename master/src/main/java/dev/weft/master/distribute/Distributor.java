@@ -1,0 +1,164 @@
+package dev.weft.master.distribute;
+
+import dev.weft.block.type.Type;
+import dev.weft.catalog.Distribution;
+import dev.weft.master.estimate.Estimator;
+import dev.weft.master.logical.Aggregation;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.JoinDistribution;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Places the exchanges that each operator needs, and splits aggregates, sorts and limits into their
+ * phases.
+ */
+public final class Distributor {
+  /** A first phase that leaves more than this share of its rows is not worth its hash table. */
+  private static final double LEAST_USEFUL_REDUCTION = 0.7;
+
+  private static final double SMALL_ROWS = 50_000;
+
+  private final Estimator estimator;
+  private final Variables variables;
+  private final Stage.Placement shuffled;
+  private final JoinPlacement joins;
+
+  /** Rows are shuffled to {@code shuffled} unless something else already lies on their key. */
+  public Distributor(
+      Estimator estimator,
+      Variables variables,
+      Stage.Placement shuffled,
+      int nodes,
+      JoinDistribution choice) {
+    this.estimator = estimator;
+    this.variables = variables;
+    this.shuffled = shuffled;
+    this.joins = new JoinPlacement(estimator, variables, shuffled, nodes, choice);
+  }
+
+  /** The same rows, in one task on the initiator's node. */
+  public Relation gather(Relation relation) {
+    return place(relation).gathered().relation();
+  }
+
+  private Placed place(Relation relation) {
+    return switch (relation) {
+      case Relation.Scan scan ->
+          new Placed(
+              scan,
+              switch (scan.table().distribution()) {
+                case Distribution.Broadcast _ -> Spread.REPLICATED;
+                case Distribution.Random(int buckets) ->
+                    new Spread(new Stage.Placement.Buckets(buckets), List.of());
+                case Distribution.Hash(_, int buckets) ->
+                    Spread.hashed(new Stage.Placement.Buckets(buckets), scan.distributionKey());
+              });
+      case Relation.Values values -> new Placed(values, Spread.REPLICATED);
+      case Relation.Filter _, Relation.Project _, Relation.Expand _ ->
+          place(relation.inputs().getFirst()).under(relation);
+      case Relation.Join join -> joins.place(join, place(join.left()), place(join.right()));
+      case Relation.Aggregate aggregate -> aggregate(aggregate, place(aggregate.input()));
+      case Relation.Window window ->
+          once(together(place(window.input()), window.partition())).under(window);
+      case Relation.Sort sort -> {
+        Placed merged = place(sort.input()).under(sort).gathered(sort.order());
+        boolean whole =
+            sort.limit() == Relations.NO_LIMIT || merged.relation() instanceof Relation.Sort;
+        yield whole ? merged : merged.under(new Relation.Limit(sort, 0, sort.limit()));
+      }
+      case Relation.Limit limit -> limit(limit, place(limit.input()));
+      case Relation.Union union -> union(union);
+      case Relation.Exchange _ ->
+          throw new IllegalStateException("The plan is already distributed");
+    };
+  }
+
+  private Placed limit(Relation.Limit limit, Placed input) {
+    long needed = Relations.lastRow(limit.offset(), limit.count());
+    if (input.relation() instanceof Relation.Limit(Relation rows, long offset, long count)
+        && offset == 0
+        && count == needed) {
+      return new Placed(rows, input.spread()).gathered().under(limit);
+    }
+    boolean whole = input.spread().isWhole() || needed == Relations.NO_LIMIT;
+    return (whole ? input : input.under(new Relation.Limit(limit, 0, needed)))
+        .gathered()
+        .under(limit);
+  }
+
+  private Placed aggregate(Relation.Aggregate aggregate, Placed input) {
+    if (input.spread().keepsTogether(aggregate.keys())) {
+      boolean repeatable =
+          aggregate.calls().entrySet().stream()
+              .allMatch(call -> isRepeatable(call.getValue(), call.getKey().type()));
+      return (repeatable ? input : once(input)).under(aggregate);
+    }
+    double rows = aggregate.keys().isEmpty() ? 0 : estimator.rows(aggregate.input());
+    if (rows > SMALL_ROWS && estimator.rows(aggregate) > rows * LEAST_USEFUL_REDUCTION) {
+      return together(input, aggregate.keys()).under(aggregate);
+    }
+    Map<Variable, Aggregation> first = new LinkedHashMap<>();
+    Map<Variable, Aggregation> second = new LinkedHashMap<>();
+    aggregate
+        .calls()
+        .forEach(
+            (result, call) -> {
+              Variable partial =
+                  variables.fresh("partial_" + result.name(), call.partialType(result.type()));
+              first.put(partial, call.partial());
+              second.put(result, call.merging(partial));
+            });
+    Placed partial =
+        input.under(new Relation.Aggregate(aggregate.input(), aggregate.keys(), first, true));
+    return together(partial, aggregate.keys())
+        .under(new Relation.Aggregate(partial.relation(), aggregate.keys(), second));
+  }
+
+  /** Whether every node that computes it from the same rows gets the same result. */
+  private static boolean isRepeatable(Aggregation call, Type type) {
+    return !call.inEngine()
+        && !call.is(AggregateCall.Function.ANY_VALUE)
+        && !(type instanceof Type.Floating)
+        && !(type instanceof Type.Tuple);
+  }
+
+  /** For an operator whose copies might not agree. */
+  private static Placed once(Placed input) {
+    return input.spread().isReplicated() ? input.gathered() : input;
+  }
+
+  private Placed together(Placed input, List<Variable> key) {
+    if (input.spread().keepsTogether(key)) {
+      return input;
+    }
+    return key.isEmpty() ? input.gathered() : input.hashed(shuffled, key);
+  }
+
+  private Placed union(Relation.Union union) {
+    List<Placed> inputs = union.inputs().stream().map(this::place).toList();
+    Optional<Stage.Placement> target =
+        inputs.stream()
+            .map(Placed::spread)
+            .filter(spread -> !spread.isWhole())
+            .map(Spread::source)
+            .findFirst();
+    if (target.isEmpty()) {
+      boolean replicated = inputs.stream().allMatch(input -> input.spread().isReplicated());
+      return new Placed(
+          Relations.withInputs(union, inputs.stream().map(Placed::relation).toList()),
+          replicated ? Spread.REPLICATED : Spread.SINGLE);
+    }
+    return new Placed(
+        Relations.withInputs(
+            union, inputs.stream().map(input -> input.movedTo(target.get())).toList()),
+        new Spread(target.get(), List.of()));
+  }
+}

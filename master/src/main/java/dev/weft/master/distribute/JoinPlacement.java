@@ -1,0 +1,219 @@
+package dev.weft.master.distribute;
+
+import dev.weft.master.estimate.Estimator;
+import dev.weft.master.logical.Computed;
+import dev.weft.master.logical.JoinKeys;
+import dev.weft.master.logical.JoinKinds;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.physical.JoinKind;
+import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.JoinDistribution;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Brings the two sides of a join together, by the way that moves the fewest bytes. */
+final class JoinPlacement {
+  /** Each node also builds its own table of what is broadcast. */
+  private static final double BROADCAST_PENALTY = 1.5;
+
+  private record Way(double bytes, Supplier<Placed> plan) {}
+
+  private final Estimator estimator;
+  private final Variables variables;
+  private final Stage.Placement shuffled;
+  private final int nodes;
+  private final JoinDistribution choice;
+
+  JoinPlacement(
+      Estimator estimator,
+      Variables variables,
+      Stage.Placement shuffled,
+      int nodes,
+      JoinDistribution choice) {
+    this.estimator = estimator;
+    this.variables = variables;
+    this.shuffled = shuffled;
+    this.nodes = nodes;
+    this.choice = choice;
+  }
+
+  /** In the result, each key is a variable. */
+  Placed place(Relation.Join join, Placed left, Placed right) {
+    JoinKeys split = JoinKeys.of(join);
+    Computed leftKeys = new Computed(variables, left.relation().outputs());
+    Computed rightKeys = new Computed(variables, right.relation().outputs());
+    List<JoinKeys.Key> keys =
+        split.keys().stream()
+            .map(
+                key ->
+                    new JoinKeys.Key(
+                        leftKeys.variableFor(key.left()),
+                        rightKeys.variableFor(key.right()),
+                        key.nullsMatch()))
+            .toList();
+    Sides sides = new Sides(join, keys, split.residual());
+    Placed probe = new Placed(leftKeys.over(left.relation()), left.spread());
+    Placed build = new Placed(rightKeys.over(right.relation()), right.spread());
+    Placed joined =
+        choose(sides, probe, build, estimator.bytes(join.left()), estimator.bytes(join.right()));
+    return joined.relation().outputs().equals(join.outputs())
+        ? joined
+        : joined.under(new Relation.Project(join, Relations.identity(join.outputs())));
+  }
+
+  private Placed choose(
+      Sides sides, Placed probe, Placed build, double probeBytes, double buildBytes) {
+    JoinKind kind = sides.join.kind();
+    Supplier<Placed> both =
+        () -> sides.of(probe.hashed(shuffled, sides.left), build.hashed(shuffled, sides.right));
+    if (choice == JoinDistribution.SHUFFLE && !sides.left.isEmpty()) {
+      return both.get();
+    }
+    if (probe.spread().isReplicated() && build.spread().isReplicated()) {
+      return sides.of(probe, build);
+    }
+    if (probe.spread().isReplicated()
+        && !build.spread().isWhole()
+        && JoinKinds.allowsCopiesOfLeft(kind)) {
+      return sides.of(probe.relation(), build.relation(), build.spread());
+    }
+    Supplier<Placed> gather = () -> sides.of(probe.gathered(), build.gathered());
+    if (probe.spread().isWhole()
+        && (build.spread().isWhole() || sides.left.isEmpty() || buildBytes <= probeBytes)) {
+      return gather.get();
+    }
+    List<Way> ways = new ArrayList<>();
+    if (JoinKinds.allowsCopiesOfRight(kind) && !probe.spread().isWhole()) {
+      boolean free = build.spread().isReplicated() || choice == JoinDistribution.BROADCAST;
+      ways.add(
+          new Way(
+              free ? -1 : buildBytes * nodes * BROADCAST_PENALTY,
+              () -> sides.of(probe.relation(), build.broadcast(), probe.spread())));
+    }
+    if (sides.lieTogether(probe.spread(), build.spread())) {
+      ways.add(new Way(0, () -> sides.of(probe, build)));
+    }
+    sides
+        .matching(probe.spread(), sides.left, sides.right)
+        .ifPresent(
+            key ->
+                ways.add(
+                    new Way(
+                        buildBytes,
+                        () -> sides.of(probe, build.hashed(probe.spread().source(), key)))));
+    sides
+        .matching(build.spread(), sides.right, sides.left)
+        .ifPresent(
+            key ->
+                ways.add(
+                    new Way(
+                        probeBytes,
+                        () -> sides.of(probe.hashed(build.spread().source(), key), build))));
+    ways.add(
+        sides.left.isEmpty()
+            ? new Way(Double.POSITIVE_INFINITY, gather)
+            : new Way(probeBytes + buildBytes, both));
+    return Collections.min(ways, Comparator.comparingDouble(Way::bytes)).plan().get();
+  }
+
+  /** One join's keys. */
+  private static final class Sides {
+    final Relation.Join join;
+    final List<Variable> left;
+    final List<Variable> right;
+    final List<Scalar> conditions;
+
+    Sides(Relation.Join join, List<JoinKeys.Key> keys, List<Scalar> residual) {
+      this.join = join;
+      this.left = keys.stream().map(key -> (Variable) key.left()).toList();
+      this.right = keys.stream().map(key -> (Variable) key.right()).toList();
+      this.conditions =
+          Relations.concatenate(keys.stream().map(JoinKeys.Key::condition).toList(), residual);
+    }
+
+    boolean lieTogether(Spread probe, Spread build) {
+      return !probe.key().isEmpty()
+          && probe.source().equals(build.source())
+          && probe.key().size() == build.key().size()
+          && IntStream.range(0, probe.key().size())
+              .allMatch(
+                  part ->
+                      alike()
+                          .anyMatch(
+                              index ->
+                                  probe.key().get(part).contains(left.get(index))
+                                      && build.key().get(part).contains(right.get(index))));
+    }
+
+    /**
+     * The other side's columns to hash on, so that its rows go to where this side's already lie.
+     */
+    Optional<List<Variable>> matching(Spread spread, List<Variable> own, List<Variable> other) {
+      List<Variable> key =
+          spread.key().stream()
+              .flatMap(
+                  equal ->
+                      alike()
+                          .filter(index -> equal.contains(own.get(index)))
+                          .limit(1)
+                          .mapToObj(other::get))
+              .toList();
+      return key.isEmpty() || key.size() < spread.key().size()
+          ? Optional.empty()
+          : Optional.of(key);
+    }
+
+    private IntStream alike() {
+      return IntStream.range(0, left.size())
+          .filter(
+              index -> BucketFunction.hashesAlike(left.get(index).type(), right.get(index).type()));
+    }
+
+    /**
+     * The join of two sides that lie alike. A padded row is not where the hash of its NULL key
+     * would put it.
+     */
+    Placed of(Placed probe, Placed build) {
+      return of(
+          probe.relation(),
+          build.relation(),
+          switch (join.kind()) {
+            case INNER, LEFT, SEMI, ANTI, MARK -> probe.spread();
+            case RIGHT, RIGHT_SEMI, RIGHT_ANTI -> build.spread();
+            case FULL -> probe.spread().withoutKey();
+          });
+    }
+
+    Placed of(Relation probe, Relation build, Spread spread) {
+      Relation joined = new Relation.Join(join.kind(), probe, build, conditions, join.mark());
+      List<Set<Variable>> key =
+          spread.key().stream()
+              .map(
+                  equal -> {
+                    Set<Variable> more = new HashSet<>(equal);
+                    alike()
+                        .filter(
+                            index ->
+                                join.kind() == JoinKind.INNER
+                                    && (equal.contains(left.get(index))
+                                        || equal.contains(right.get(index))))
+                        .forEach(index -> more.addAll(List.of(left.get(index), right.get(index))));
+                    return more;
+                  })
+              .toList();
+      return new Placed(joined, new Spread(spread.placement(), key));
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.weft.master.estimate;
+
+import dev.weft.catalog.TableColumn;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.statistics.Statistics;
+import dev.weft.master.statistics.TableStatistics;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Estimates the relations of one plan. It asks for statistics only when a choice needs them. */
+public final class Estimator {
+  private final Statistics statistics;
+  private final Set<Variable> examined = new HashSet<>();
+  private final IdentityHashMap<Relation, Estimate> known = new IdentityHashMap<>();
+
+  /** Of the plan's columns, only those that it filters, joins or groups on are measured. */
+  public Estimator(Statistics statistics, Relation plan) {
+    this.statistics = statistics;
+    examine(plan);
+  }
+
+  private void examine(Relation relation) {
+    switch (relation) {
+      case Relation.Filter _, Relation.Join _ -> examined.addAll(Relations.used(relation));
+      case Relation.Aggregate aggregate -> examined.addAll(aggregate.keys());
+      case Relation.Project project ->
+          project.assignments().entrySet().stream()
+              .filter(entry -> examined.contains(entry.getKey()))
+              .toList()
+              .forEach(entry -> examined.addAll(Scalars.variables(entry.getValue())));
+      case Relation.Union union ->
+          union
+              .columns()
+              .forEach(
+                  columns ->
+                      IntStream.range(0, columns.size())
+                          .filter(index -> examined.contains(union.outputs().get(index)))
+                          .forEach(index -> examined.add(columns.get(index))));
+      default -> {}
+    }
+    relation.inputs().forEach(this::examine);
+  }
+
+  public double rows(Relation relation) {
+    return of(relation).rows();
+  }
+
+  public double bytes(Relation relation) {
+    return of(relation).bytes(relation.outputs());
+  }
+
+  public Estimate of(Relation relation) {
+    Estimate estimate = known.get(relation);
+    if (estimate == null) {
+      estimate = derive(relation);
+      known.put(relation, estimate);
+    }
+    return estimate;
+  }
+
+  /** Reuses the estimate of another relation that has the same rows. */
+  public void assume(Relation relation, Estimate estimate) {
+    known.put(relation, estimate);
+  }
+
+  private Estimate derive(Relation relation) {
+    return switch (relation) {
+      case Relation.Scan scan -> scan(scan);
+      case Relation.Values values -> new Estimate(values.rows().size(), Map.of());
+      case Relation.Filter filter ->
+          new Selectivity(of(filter.input())).filter(filter.conditions());
+      case Relation.Project project -> {
+        Estimate input = of(project.input());
+        Map<Variable, Estimate.Values> columns = new HashMap<>();
+        project.assignments().forEach((output, value) -> columns.put(output, input.of(value)));
+        yield new Estimate(input.rows(), columns);
+      }
+      case Relation.Expand expand ->
+          new Estimate(
+              rows(expand.input()) * expand.variants().size(), of(expand.input()).columns());
+      case Relation.Join join -> JoinSizes.of(join, of(join.left()), of(join.right()));
+      case Relation.Aggregate aggregate -> groups(of(aggregate.input()), aggregate.keys());
+      case Relation.Sort sort -> atMost(of(sort.input()), sort.limit());
+      case Relation.Limit limit -> atMost(of(limit.input()), limit.count());
+      case Relation.Window _, Relation.Exchange _ -> of(relation.inputs().getFirst());
+      case Relation.Union union -> union(union);
+    };
+  }
+
+  private Estimate scan(Relation.Scan scan) {
+    Map<Variable, TableColumn> wanted = new HashMap<>(scan.columns());
+    wanted.keySet().retainAll(examined);
+    TableStatistics table =
+        statistics.of(
+            scan.table(),
+            wanted.values().stream().map(TableColumn::name).collect(Collectors.toSet()));
+    int identity = scan.outputs().stream().mapToInt(Variable::id).min().orElse(-1);
+    Map<Variable, Estimate.Values> columns = new HashMap<>();
+    wanted.forEach(
+        (variable, column) -> {
+          TableStatistics.ColumnStatistics measured = table.columns().get(column.name());
+          if (measured != null) {
+            double distinct = Math.max(1, Math.min(measured.distinct(), table.rows()));
+            columns.put(
+                variable,
+                new Estimate.Values(
+                    distinct,
+                    distinct,
+                    measured.minimum(),
+                    measured.maximum(),
+                    measured.nullShare(),
+                    measured.averageBytes(),
+                    identity,
+                    table.rows()));
+          }
+        });
+    return new Estimate(table.rows(), columns);
+  }
+
+  private static Estimate groups(Estimate input, List<Variable> keys) {
+    Map<Integer, Double> byTable = new HashMap<>();
+    Map<Variable, Estimate.Values> columns = new HashMap<>();
+    for (Variable key : keys) {
+      Estimate.Values values = input.column(key);
+      columns.put(key, values);
+      // A table's columns have no more combinations than it has rows.
+      byTable.merge(
+          values.table(),
+          values.distinct(),
+          (left, right) ->
+              Math.min(left * right, values.table() < 0 ? input.rows() : values.tableRows()));
+    }
+    return new Estimate(
+        Math.min(
+            input.rows(), byTable.values().stream().reduce(1.0, (left, right) -> left * right)),
+        columns);
+  }
+
+  private static Estimate atMost(Estimate input, long rows) {
+    return input.thinned(Math.min(1, rows / input.rows()));
+  }
+
+  private Estimate union(Relation.Union union) {
+    Map<Variable, Estimate.Values> columns = new HashMap<>();
+    for (int input = 0; input < union.inputs().size(); input++) {
+      for (int index = 0; index < union.outputs().size(); index++) {
+        columns.merge(
+            union.outputs().get(index),
+            of(union.inputs().get(input)).column(union.columns().get(input).get(index)),
+            (left, right) -> left.domain() >= right.domain() ? left : right);
+      }
+    }
+    return new Estimate(union.inputs().stream().mapToDouble(this::rows).sum(), columns);
+  }
+}

@@ -1,0 +1,171 @@
+package dev.weft.master.function;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Names;
+import dev.weft.master.logical.Aggregation;
+import dev.weft.master.logical.Nullability;
+import dev.weft.master.logical.Numbers;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.print.ClickHouseTypes;
+import dev.weft.master.print.ScalarPrinter;
+import dev.weft.plan.expression.Kernel;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Makes the calls of one statement that stay ClickHouse's, by asking it for their types. */
+public final class EngineCalls {
+  private final EngineFunctions functions;
+  private final Predicate<Variable> nullable;
+
+  public EngineCalls(EngineFunctions functions, Predicate<Variable> nullable) {
+    this.functions = functions;
+    this.nullable = nullable;
+  }
+
+  public Optional<EngineFunctions.Known> find(String name) {
+    return functions.find(name);
+  }
+
+  /**
+   * A function that the user named. As in ClickHouse, a literal with a fraction is a float to it.
+   */
+  Scalar named(String name, List<Scalar> arguments) {
+    EngineFunctions.Known known =
+        find(name)
+            .orElseThrow(
+                () ->
+                    new WeftException(
+                        ErrorCode.UNKNOWN_FUNCTION,
+                        "Unknown function " + name + Names.suggestion(name, functions.names())));
+    if (!known.deterministic()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The function "
+              + name
+              + " is not supported under use_mpp_engine = 1, since its result does not follow from its arguments");
+    }
+    return call(known.name(), arguments.stream().map(EngineCalls::asClickHouseReads).toList());
+  }
+
+  Scalar call(String name, Scalar... arguments) {
+    return call(name, List.of(arguments));
+  }
+
+  Scalar call(String name, List<Scalar> arguments) {
+    List<Type> types = arguments.stream().map(this::typeOf).toList();
+    List<Field> columns =
+        Scalars.variables(arguments).stream()
+            .map(variable -> new Field("v" + variable.id(), typeOf(variable)))
+            .toList();
+    String sql =
+        ScalarPrinter.forTyping(nullable)
+            .print(new Scalar.EngineCall(name, arguments, types, Types.NOTHING, false));
+    Type type = TypeParser.parse(functions.typeOf(sql, columns));
+    Scalar call = new Scalar.EngineCall(name, arguments, types, type.bare(), type.allowsNull());
+    if (!columns.isEmpty()
+        || type.bare() instanceof Type.Opaque
+        || Scalars.contains(call, Scalar.Parameter.class::isInstance)) {
+      return call;
+    }
+    try {
+      return new Scalar.Constant(functions.valueOf(sql, List.of()), type.bare());
+    } catch (WeftException onlyIfReached) {
+      return call;
+    }
+  }
+
+  /** An aggregate's result type, and how ClickHouse is to compute it. */
+  record TypedAggregate(Aggregation.InEngine method, Type type) {}
+
+  TypedAggregate aggregate(
+      String name, List<Scalar> parameters, List<Scalar> arguments, boolean filtered) {
+    if (!parameters.stream().allMatch(Scalar.Constant.class::isInstance)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "The parameters of " + name + " must be constants");
+    }
+    String parameterSql =
+        parameters.isEmpty()
+            ? ""
+            : parameters.stream()
+                .map(EngineCalls::parameter)
+                .collect(Collectors.joining(", ", "(", ")"));
+    List<Type> types =
+        Relations.concatenate(
+            arguments.stream().map(this::typeOf).toList(),
+            filtered ? List.of(Types.BOOL.nullable()) : List.of());
+    List<Field> columns =
+        IntStream.rangeClosed(0, types.size())
+            .mapToObj(
+                index ->
+                    new Field("c" + index, index < types.size() ? types.get(index) : Types.BOOL))
+            .toList();
+    String applied =
+        parameterSql
+            + columns.stream()
+                .limit(types.size())
+                .map(Field::name)
+                .collect(Collectors.joining(", ", "(", ")"));
+    String condition = filtered ? "If" : "";
+    Type plain = TypeParser.parse(functions.typeOf(name + condition + applied, columns));
+    // Standard SQL has NULL for an aggregate of no rows, unless it counts them. An array cannot be
+    // NULL.
+    boolean orNull =
+        !name.matches("(uniq|count).*|.*Or(Null|Default).*") && ClickHouseTypes.canBeNull(plain);
+    String full = name + (orNull ? "OrNull" : "") + condition;
+    Type type = orNull ? plain.nullable() : plain;
+    Value empty =
+        orNull || type instanceof Type.Opaque
+            ? Value.NULL
+            : functions.valueOf(full + applied, columns);
+    String state = functions.typeOf(full + "State" + applied, columns);
+    return new TypedAggregate(
+        new Aggregation.InEngine(
+            full, parameterSql, types, state, type.allowsNull(), empty, Aggregation.Phase.WHOLE),
+        type.bare());
+  }
+
+  /** ClickHouse takes only plain literals as parameters. */
+  private static String parameter(Scalar constant) {
+    return Numbers.valueOf(constant)
+        .map(BigDecimal::toPlainString)
+        .orElseGet(
+            () -> {
+              Value value = ((Scalar.Constant) constant).value();
+              return value instanceof Value.Real(double number)
+                  ? Double.toString(number)
+                  : SqlText.literal(constant.type(), value);
+            });
+  }
+
+  private Type typeOf(Scalar argument) {
+    return typeLike(argument, argument.type());
+  }
+
+  private static Scalar asClickHouseReads(Scalar argument) {
+    boolean fraction =
+        argument instanceof Scalar.Constant
+            && argument.type() instanceof Type.Decimal(int precision, int scale)
+            && scale > 0
+            && precision <= 15;
+    return fraction ? Scalars.call(Kernel.CAST, Types.FLOAT64, argument) : argument;
+  }
+
+  /** A type that is Nullable if the value can be NULL. */
+  Type typeLike(Scalar value, Type type) {
+    return ClickHouseTypes.of(type, Nullability.of(value, nullable));
+  }
+}

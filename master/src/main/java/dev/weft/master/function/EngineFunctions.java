@@ -1,0 +1,130 @@
+package dev.weft.master.function;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Names;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
+import dev.weft.plan.physical.SqlTemplate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the master's own ClickHouse says about its functions. It is asked once for each question.
+ */
+public final class EngineFunctions {
+  /** A function, under the name that ClickHouse prefers. */
+  public record Known(String name, boolean aggregate, boolean deterministic) {}
+
+  private static final EngineCall CALL =
+      new EngineCall("functions", "default", SqlTemplate.PINNED_SETTINGS, List.of());
+  private static final int REMEMBERED_CHARACTERS = 16 << 20;
+
+  /** ClickHouse calls these deterministic, but they stall the thread, or run other SQL. */
+  private static final Set<String> WITH_EFFECTS =
+      Set.of(
+          "sleep",
+          "sleepEachRow",
+          "eval",
+          "logTrace",
+          "in",
+          "globalIn",
+          "notIn",
+          "globalNotIn",
+          "nullIn",
+          "notNullIn");
+
+  private final Engine engine;
+  private final Map<String, Known> functions = new HashMap<>();
+  private final List<String> combinators = new ArrayList<>();
+  private final Cache<String, List<List<Value>>> answers =
+      Caffeine.newBuilder()
+          .maximumWeight(REMEMBERED_CHARACTERS)
+          .<String, List<List<Value>>>weigher(
+              (sql, rows) -> sql.length() + rows.toString().length())
+          .build();
+
+  public EngineFunctions(Engine engine) {
+    this.engine = engine;
+    for (List<Value> row :
+        engine.rows(
+            CALL,
+            "SELECT name, if(alias_to = '', name, alias_to), is_aggregate, coalesce(deterministic, 0) FROM system.functions")) {
+      String name = row.get(1).toString();
+      boolean aggregate = row.get(2).equals(Value.of(1));
+      functions.put(
+          row.getFirst().toString(),
+          new Known(
+              name,
+              aggregate,
+              aggregate || (row.get(3).equals(Value.of(1)) && !WITH_EFFECTS.contains(name))));
+    }
+    engine
+        .rows(CALL, "SELECT name FROM system.aggregate_function_combinators WHERE NOT is_internal")
+        .forEach(row -> combinators.add(row.getFirst().toString()));
+  }
+
+  /** A function, or an aggregate with combinators after its name. */
+  public Optional<Known> find(String name) {
+    Known exact = functions.get(name);
+    if (exact != null) {
+      return Optional.of(functions.getOrDefault(exact.name(), exact));
+    }
+    for (String combinator : combinators) {
+      int stem = name.length() - combinator.length();
+      if (stem > 0 && name.regionMatches(true, stem, combinator, 0, combinator.length())) {
+        Optional<Known> base = find(name.substring(0, stem)).filter(Known::aggregate);
+        if (base.isPresent()) {
+          return Optional.of(new Known(base.get().name() + combinator, true, true));
+        }
+      }
+    }
+    return Names.find(name, functions).map(known -> functions.getOrDefault(known.name(), known));
+  }
+
+  public Set<String> names() {
+    return functions.keySet();
+  }
+
+  /** The type of an expression over these columns, as ClickHouse spells it. */
+  String typeOf(String expression, List<Field> columns) {
+    return ask("DESCRIBE (SELECT " + expression + " AS result" + from(columns) + ")")
+        .getFirst()
+        .get(1)
+        .toString();
+  }
+
+  /** The value of a constant expression, or of an aggregate over no rows of these columns. */
+  Value valueOf(String expression, List<Field> columns) {
+    return ask("SELECT " + expression + from(columns)).getFirst().getFirst();
+  }
+
+  private static String from(List<Field> columns) {
+    return columns.isEmpty()
+        ? ""
+        : " FROM null(" + SqlText.string(EngineSql.structure(columns)) + ")";
+  }
+
+  private List<List<Value>> ask(String sql) {
+    try {
+      return answers.get(sql, _ -> engine.rows(CALL, sql));
+    } catch (WeftException refused) {
+      // ClickHouse ends by quoting the question, which the user did not write.
+      String reason =
+          refused
+              .getMessage()
+              .replaceFirst("(?s)[:.]? (In scope|While processing|while executing) .*", "");
+      throw new WeftException(ErrorCode.BAD_ARGUMENTS, reason, refused);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.weft.master.function;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.plan.expression.Kernel;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+
+/** Types the string functions that workers have kernels for. */
+final class StringFunctions {
+  private final Coercions coercions;
+  private final EngineCalls engine;
+
+  StringFunctions(Coercions coercions, EngineCalls engine) {
+    this.coercions = coercions;
+    this.engine = engine;
+  }
+
+  /** A text, a pattern, and perhaps the pattern's escape character. */
+  Scalar like(List<Scalar> arguments) {
+    Scalar pattern = text(arguments.get(1));
+    if (arguments.size() == 3) {
+      if (!(pattern instanceof Scalar.Constant(Value.Bytes(byte[] bytes), _))
+          || !(arguments.getLast() instanceof Scalar.Constant(Value.Bytes(byte[] escape), _))
+          || escape.length != 1) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS, "ESCAPE needs a constant pattern and one ASCII character");
+      }
+      pattern =
+          new Scalar.Constant(new Value.Bytes(withBackslashes(bytes, escape[0])), Types.STRING);
+    }
+    return Scalars.test(Kernel.LIKE, text(arguments.getFirst()), pattern);
+  }
+
+  private static byte[] withBackslashes(byte[] pattern, byte escape) {
+    ByteArrayOutputStream result = new ByteArrayOutputStream();
+    for (int index = 0; index < pattern.length; index++) {
+      boolean escaped = pattern[index] == escape && index + 1 < pattern.length;
+      byte next = escaped ? pattern[++index] : pattern[index];
+      if (next == '\\' || (escaped && (next == '%' || next == '_'))) {
+        result.write('\\');
+      }
+      result.write(next);
+    }
+    return result.toByteArray();
+  }
+
+  Scalar concatenate(List<Scalar> arguments) {
+    return isCollection(arguments.getFirst())
+        ? engine.call("concat", arguments)
+        : Scalars.call(
+            Kernel.CONCATENATE, Types.STRING, arguments.stream().map(this::text).toList());
+  }
+
+  Scalar substring(List<Scalar> arguments) {
+    List<Scalar> numbers =
+        arguments.stream().skip(1).map(number -> coercions.cast(number, Types.INT64)).toList();
+    return Scalars.call(
+        Kernel.SUBSTRING,
+        Types.STRING,
+        Relations.concatenate(List.of(text(arguments.getFirst())), numbers));
+  }
+
+  Scalar length(Kernel kernel, Scalar value) {
+    return isCollection(value)
+        ? engine.call("length", value)
+        : Scalars.call(kernel, Types.INT64, text(value));
+  }
+
+  private Scalar text(Scalar value) {
+    return coercions.cast(value, Types.STRING);
+  }
+
+  private static boolean isCollection(Scalar value) {
+    return value.type() instanceof Type.Array
+        || value.type() instanceof Type.Map
+        || value.type() instanceof Type.Tuple;
+  }
+}

@@ -1,0 +1,146 @@
+package dev.weft.master.logical;
+
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.expression.Kernel;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One aggregate of a group.
+ *
+ * @param filter a Bool: only rows where it is true count
+ */
+public record Aggregation(
+    Method method, List<Variable> arguments, boolean distinct, @Nullable Variable filter) {
+  public sealed interface Method {}
+
+  /** Workers compute it. */
+  public record InWorker(AggregateCall.Function function) implements Method {}
+
+  /**
+   * Only ClickHouse computes it.
+   *
+   * @param parameters SQL for the parameters, in parentheses; or empty
+   * @param argumentTypes those for which ClickHouse named the types of the result and of the state
+   * @param overNoRows the result for an empty group
+   */
+  public record InEngine(
+      String name,
+      String parameters,
+      List<Type> argumentTypes,
+      String stateType,
+      boolean nullable,
+      Value overNoRows,
+      Phase phase)
+      implements Method {
+    public InEngine in(Phase other) {
+      return new InEngine(name, parameters, argumentTypes, stateType, nullable, overNoRows, other);
+    }
+  }
+
+  /**
+   * From rows to the result, from rows to a state in a String, or from such states to the result.
+   */
+  public enum Phase {
+    WHOLE,
+    STATE,
+    MERGE
+  }
+
+  public static Aggregation of(AggregateCall.Function function, Variable... arguments) {
+    return new Aggregation(new InWorker(function), List.of(arguments), false, null);
+  }
+
+  public boolean is(AggregateCall.Function function) {
+    return method.equals(new InWorker(function));
+  }
+
+  public boolean inEngine() {
+    return method instanceof InEngine;
+  }
+
+  public List<Variable> variables() {
+    return Stream.concat(arguments.stream(), Stream.ofNullable(filter)).toList();
+  }
+
+  public Aggregation renamed(UnaryOperator<Variable> rename) {
+    return new Aggregation(
+        method,
+        arguments.stream().map(rename).toList(),
+        distinct,
+        filter == null ? null : rename.apply(filter));
+  }
+
+  /** The result for an empty group. */
+  public Value overNoRows() {
+    return switch (method) {
+      case InEngine engine -> engine.overNoRows();
+      case InWorker(AggregateCall.Function function) ->
+          switch (function) {
+            case COUNT, SUM_OF_COUNTS -> Value.of(0);
+            case MOMENTS, MERGED_MOMENTS ->
+                new Value.Items(Collections.nCopies(6, new Value.Real(0)));
+            case SUM, MIN, MAX, ANY_VALUE -> Value.NULL;
+          };
+    };
+  }
+
+  public boolean nullable() {
+    return method instanceof InEngine engine
+        ? engine.nullable() && engine.phase() != Phase.STATE
+        : overNoRows() instanceof Value.Null;
+  }
+
+  /** The first of two phases. */
+  public Aggregation partial() {
+    return method instanceof InEngine engine
+        ? new Aggregation(engine.in(Phase.STATE), arguments, distinct, filter)
+        : this;
+  }
+
+  /** The type of the first phase's result, given the final one's. */
+  public Type partialType(Type type) {
+    return inEngine() ? Types.STRING : type;
+  }
+
+  /** The second phase, over the results of the first. */
+  public Aggregation merging(Variable partial) {
+    Method merge =
+        switch (method) {
+          case InEngine engine -> engine.in(Phase.MERGE);
+          case InWorker worker ->
+              new InWorker(
+                  switch (worker.function()) {
+                    case COUNT -> AggregateCall.Function.SUM_OF_COUNTS;
+                    case MOMENTS -> AggregateCall.Function.MERGED_MOMENTS;
+                    case SUM_OF_COUNTS, MERGED_MOMENTS, SUM, MIN, MAX, ANY_VALUE ->
+                        worker.function();
+                  });
+        };
+    return new Aggregation(merge, List.of(partial), false, null);
+  }
+
+  /** A name for the result, for EXPLAIN. */
+  public String name() {
+    return switch (method) {
+      case InEngine engine -> engine.name();
+      case InWorker(AggregateCall.Function function) -> function.name().toLowerCase(Locale.ROOT);
+    };
+  }
+
+  /**
+   * The result, read after an outer join that pads a missing group. One that is not NULL for no
+   * rows never is.
+   */
+  public Scalar orOverNoRows(Variable padded) {
+    return Scalars.call(
+        Kernel.COALESCE, padded.type(), padded, new Scalar.Constant(overNoRows(), padded.type()));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.weft.master.logical;
+
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.ParameterSlot;
+import java.util.List;
+
+/**
+ * An expression over variables. Its type is bare: whether it can be NULL depends on where in the
+ * plan it stands, and is worked out by {@link Nullability}.
+ */
+public sealed interface Scalar
+    permits Variable,
+        Scalar.Constant,
+        Scalar.Parameter,
+        Scalar.Call,
+        Scalar.EngineCall,
+        Scalar.Lambda,
+        Scalar.KeyTest {
+  Type type();
+
+  default List<Scalar> arguments() {
+    return List.of();
+  }
+
+  record Constant(Value value, Type type) implements Scalar {
+    public boolean isNull() {
+      return value instanceof Value.Null;
+    }
+  }
+
+  record Parameter(ParameterSlot.Source source, Type type) implements Scalar {}
+
+  /** As in a physical plan, but a comparison may mix integer types that Int64 holds. */
+  record Call(Kernel kernel, List<Scalar> arguments, Type type) implements Scalar {}
+
+  /**
+   * A function that only ClickHouse computes.
+   *
+   * @param argumentTypes those for which ClickHouse named the result's type, Nullable or not
+   * @param nullable whether that type was Nullable
+   */
+  record EngineCall(
+      String name, List<Scalar> arguments, List<Type> argumentTypes, Type type, boolean nullable)
+      implements Scalar {}
+
+  /** An argument of an {@link EngineCall}. Any of its parameters may be NULL. */
+  record Lambda(List<Variable> parameters, Scalar body) implements Scalar {
+    @Override
+    public Type type() {
+      return body.type();
+    }
+
+    @Override
+    public List<Scalar> arguments() {
+      return List.of(body);
+    }
+  }
+
+  /** Whether a key passes a runtime filter. It stands only in the filter right above a scan. */
+  record KeyTest(int runtimeFilter, Scalar key) implements Scalar {
+    @Override
+    public Type type() {
+      return Types.BOOL;
+    }
+
+    @Override
+    public List<Scalar> arguments() {
+      return List.of(key);
+    }
+  }
+}

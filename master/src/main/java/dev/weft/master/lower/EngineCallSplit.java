@@ -1,0 +1,90 @@
+package dev.weft.master.lower;
+
+import dev.weft.master.logical.Computed;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.master.print.ClickHouseTypes;
+import dev.weft.plan.expression.Kernel;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Takes out of some scalars what only ClickHouse computes, so that workers can compute the rest.
+ */
+final class EngineCallSplit {
+  private final Variables variables;
+  private final Predicate<Scalar> proven;
+  private final Relation input;
+  private final Computed beforeEngine;
+  private final Map<Scalar, Variable> inEngine = new LinkedHashMap<>();
+
+  EngineCallSplit(Relation input, Variables variables, Predicate<Scalar> proven) {
+    this.variables = variables;
+    this.proven = proven;
+    this.input = input;
+    this.beforeEngine = new Computed(variables, input.outputs());
+  }
+
+  static boolean isNeeded(Collection<Scalar> scalars) {
+    return scalars.stream()
+        .anyMatch(scalar -> Scalars.contains(scalar, Scalar.EngineCall.class::isInstance));
+  }
+
+  /** The scalar with variables in place of ClickHouse's parts that read only the input. */
+  Scalar extract(Scalar scalar) {
+    Set<Variable> available = Relations.outputSet(input);
+    return Scalars.rewrite(
+        scalar,
+        part -> {
+          if (!(part instanceof Scalar.EngineCall || guardsEngineCall(part))
+              || !available.containsAll(Scalars.variables(part))) {
+            return null;
+          }
+          return inEngine.computeIfAbsent(
+              withArgumentsReady(part),
+              _ ->
+                  variables.fresh(
+                      part instanceof Scalar.EngineCall call ? call.name() : "value", part.type()));
+        });
+  }
+
+  /** A call that must not run for rows that never reach it takes its guard along. */
+  private boolean guardsEngineCall(Scalar scalar) {
+    boolean choice = Scalars.is(scalar, Kernel.CASE) || Scalars.is(scalar, Kernel.COALESCE);
+    boolean junction = Scalars.is(scalar, Kernel.AND) || Scalars.is(scalar, Kernel.OR);
+    return ((choice && ClickHouseTypes.canBeNull(scalar.type()))
+            || (junction && proven.test(scalar)))
+        && isNeeded(scalar.arguments().subList(1, scalar.arguments().size()));
+  }
+
+  /** Workers first compute the arguments that ClickHouse would not get quite right. */
+  private Scalar withArgumentsReady(Scalar call) {
+    return Scalars.rewrite(
+        call,
+        part -> {
+          if (proven.test(part) || part instanceof Scalar.Lambda || guardsEngineCall(part)) {
+            return part;
+          }
+          return part instanceof Scalar.EngineCall ? null : beforeEngine.variableFor(part);
+        });
+  }
+
+  /** The input, with those arguments. */
+  Relation arguments() {
+    return beforeEngine.over(input);
+  }
+
+  /** What ClickHouse is to add to {@link #arguments()}. */
+  Map<Variable, Scalar> calls() {
+    Map<Variable, Scalar> calls = new LinkedHashMap<>();
+    inEngine.forEach((call, result) -> calls.put(result, call));
+    return calls;
+  }
+}

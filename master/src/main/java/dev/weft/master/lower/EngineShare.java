@@ -1,0 +1,103 @@
+package dev.weft.master.lower;
+
+import dev.weft.block.type.Type;
+import dev.weft.master.logical.JoinKeys;
+import dev.weft.master.logical.Nullability;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.print.ClickHouseTypes;
+import dev.weft.master.print.Translations;
+import dev.weft.plan.physical.JoinKind;
+import dev.weft.plan.settings.Pushdown;
+import java.util.IdentityHashMap;
+import java.util.function.Predicate;
+
+/** Decides which subtrees of a distributed plan become one statement for ClickHouse. */
+public final class EngineShare {
+  private final Pushdown level;
+  private final Nullability nullability;
+  private final Predicate<Relation.Join> cheaperInEngine;
+  private final IdentityHashMap<Relation, Boolean> known = new IdentityHashMap<>();
+
+  public EngineShare(
+      Pushdown level, Nullability nullability, Predicate<Relation.Join> cheaperInEngine) {
+    this.level = level;
+    this.nullability = nullability;
+    this.cheaperInEngine = cheaperInEngine;
+  }
+
+  public boolean takes(Relation relation) {
+    Boolean taken = known.get(relation);
+    if (taken == null) {
+      taken = relation.inputs().stream().allMatch(this::takes) && takesOperator(relation);
+      known.put(relation, taken);
+    }
+    return taken;
+  }
+
+  boolean takes(Scalar scalar, Relation input) {
+    return Translations.isProven(scalar, nullability.outputs(input)::contains);
+  }
+
+  private boolean takesOperator(Relation relation) {
+    return switch (relation) {
+      case Relation.Scan _ -> true;
+      case Relation.Filter filter ->
+          filter.conditions().stream().allMatch(condition -> takes(condition, filter.input()));
+      case Relation.Project project ->
+          project.assignments().values().stream()
+              .allMatch(
+                  value -> takes(value, project.input()) && keepsItsNull(value, project.input()));
+      case Relation.Aggregate aggregate ->
+          level != Pushdown.SCAN
+              && aggregate.keys().stream()
+                  .allMatch(
+                      key ->
+                          Translations.hasSameOrder(key.type())
+                              || key.type() instanceof Type.Floating
+                              || key.type() instanceof Type.Uuid)
+              && aggregate.calls().entrySet().stream()
+                  .allMatch(call -> Translations.isProven(call.getValue(), call.getKey().type()));
+      // Each statement's first rows hold those of the task, which the worker still sorts and cuts.
+      case Relation.Sort _, Relation.Limit _ -> false;
+      case Relation.Join join ->
+          level == Pushdown.JOIN && takesJoin(join) && cheaperInEngine.test(join);
+      case Relation.Values _,
+          Relation.Expand _,
+          Relation.Window _,
+          Relation.Union _,
+          Relation.Exchange _ ->
+          false;
+    };
+  }
+
+  /** Whether ClickHouse can also thin out the rows below a sort with a limit. */
+  boolean takesFirstRows(Relation.Sort sort) {
+    return level != Pushdown.SCAN
+        && sort.limit() != Relations.NO_LIMIT
+        && takes(sort.input())
+        && sort.order().stream().allMatch(key -> Translations.hasSameOrder(key.variable().type()));
+  }
+
+  private boolean keepsItsNull(Scalar value, Relation input) {
+    return ClickHouseTypes.canBeNull(value.type())
+        || !Nullability.of(value, nullability.outputs(input)::contains);
+  }
+
+  private boolean takesJoin(Relation.Join join) {
+    JoinKeys split = JoinKeys.of(join);
+    return join.kind() != JoinKind.MARK
+        && !split.keys().isEmpty()
+        && split.keys().stream()
+            .allMatch(
+                key ->
+                    !key.nullsMatch()
+                        && Translations.hasSameOrder(key.left().type())
+                        && key.left().type().equals(key.right().type()))
+        && split.residual().stream()
+            .allMatch(condition -> join.kind() == JoinKind.INNER && takes(condition, join))
+        && nullability.outputs(join).stream()
+            .allMatch(output -> ClickHouseTypes.canBeNull(output.type()));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.weft.master.optimize;
+
+import dev.weft.master.logical.Aggregation;
+import dev.weft.master.logical.Computed;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Renaming;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.master.logical.Variables;
+import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.physical.JoinKind;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Rewrites DISTINCT in aggregates as a further grouping, which shuffles like any other and so stays
+ * parallel however few the groups. Calls that cannot share one operator get one each, joined on the
+ * keys.
+ */
+public final class DistinctAggregates {
+  private final Variables variables;
+
+  public DistinctAggregates(Variables variables) {
+    this.variables = variables;
+  }
+
+  public Relation apply(Relation relation) {
+    Relation rewritten = Relations.mapInputs(relation, this::apply);
+    return rewritten instanceof Relation.Aggregate aggregate
+        ? aggregate(withoutDistinctFilters(aggregate))
+        : rewritten;
+  }
+
+  private Relation aggregate(Relation.Aggregate aggregate) {
+    boolean inEngine = aggregate.calls().values().stream().anyMatch(Aggregation::inEngine);
+    Optional<Set<Variable>> firstSet =
+        aggregate.calls().values().stream()
+            .filter(Aggregation::distinct)
+            .map(call -> Set.copyOf(call.arguments()))
+            .findFirst();
+    Map<Variable, Aggregation> here = new LinkedHashMap<>();
+    Map<Variable, Aggregation> apart = new LinkedHashMap<>();
+    aggregate
+        .calls()
+        .forEach(
+            (result, call) -> {
+              boolean otherSet =
+                  call.distinct() && !firstSet.equals(Optional.of(Set.copyOf(call.arguments())));
+              (otherSet || (inEngine && call.is(AggregateCall.Function.MOMENTS)) ? apart : here)
+                  .put(result, call);
+            });
+    Relation first = inTwoLevels(new Relation.Aggregate(aggregate.input(), aggregate.keys(), here));
+    if (apart.isEmpty()) {
+      return first;
+    }
+    Renaming copy = Renaming.forCopyOf(aggregate.input(), variables);
+    Relation second =
+        aggregate(
+            (Relation.Aggregate)
+                copy.in(new Relation.Aggregate(aggregate.input(), aggregate.keys(), apart)));
+    return new Relation.Join(
+        JoinKind.INNER,
+        first,
+        second,
+        Scalars.sameValues(aggregate.keys(), copy.of(aggregate.keys())));
+  }
+
+  /** A NULL argument is skipped just as a filtered row is. */
+  private Relation.Aggregate withoutDistinctFilters(Relation.Aggregate aggregate) {
+    Computed computed = new Computed(variables, aggregate.input().outputs());
+    Map<Variable, Aggregation> calls = new LinkedHashMap<>(aggregate.calls());
+    calls.replaceAll(
+        (_, call) -> {
+          Variable filter = call.filter();
+          return !call.distinct() || filter == null
+              ? call
+              : new Aggregation(
+                  call.method(),
+                  computed.variablesFor(
+                      call.arguments().stream()
+                          .map(value -> Scalars.choose(filter, value, Scalars.none(value.type())))
+                          .toList()),
+                  true,
+                  null);
+        });
+    return new Relation.Aggregate(computed.over(aggregate.input()), aggregate.keys(), calls);
+  }
+
+  private Relation inTwoLevels(Relation.Aggregate aggregate) {
+    if (aggregate.calls().values().stream().noneMatch(Aggregation::distinct)) {
+      return aggregate;
+    }
+    Set<Variable> keys = new LinkedHashSet<>(aggregate.keys());
+    Map<Variable, Aggregation> inner = new LinkedHashMap<>();
+    Map<Variable, Aggregation> outer = new LinkedHashMap<>();
+    aggregate
+        .calls()
+        .forEach(
+            (result, call) -> {
+              if (call.distinct()) {
+                keys.addAll(call.arguments());
+                outer.put(result, new Aggregation(call.method(), call.arguments(), false, null));
+              } else {
+                Variable partial = variables.fresh(result.name(), call.partialType(result.type()));
+                inner.put(partial, call.partial());
+                outer.put(result, call.merging(partial));
+              }
+            });
+    return new Relation.Aggregate(
+        new Relation.Aggregate(aggregate.input(), List.copyOf(keys), inner),
+        aggregate.keys(),
+        outer);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.weft.master.optimize;
+
+import dev.weft.block.type.Value;
+import dev.weft.master.bind.Bound;
+import dev.weft.master.logical.Aggregation;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Renaming;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Removes what the binder writes for its own convenience: renamings, and orders that nothing sees.
+ */
+public final class Tidying {
+  private final Map<Variable, Variable> names = new HashMap<>();
+  private final Renaming renaming = new Renaming(names);
+
+  private Tidying() {}
+
+  public static Bound apply(Bound query) {
+    Tidying tidying = new Tidying();
+    Relation relation = tidying.visit(query.relation(), true);
+    return new Bound(relation, tidying.renaming.of(query.columns()));
+  }
+
+  private Relation visit(Relation relation, boolean orderSeen) {
+    boolean seenBelow =
+        switch (relation) {
+          case Relation.Filter _, Relation.Project _ -> orderSeen;
+          case Relation.Limit _ -> true;
+          // Some of ClickHouse's aggregates, such as groupArray, keep the order of their rows.
+          case Relation.Aggregate aggregate ->
+              aggregate.calls().values().stream().anyMatch(Aggregation::inEngine);
+          default -> false;
+        };
+    Relation below = Relations.mapInputs(relation, input -> visit(input, seenBelow));
+    if (below instanceof Relation.Project project) {
+      return project(project);
+    }
+    return switch (renaming.at(below)) {
+      case Relation.Sort sort when !orderSeen && sort.limit() == Relations.NO_LIMIT -> sort.input();
+      case Relation.Union union -> constantRows(union).orElse(union);
+      case Relation other -> other;
+    };
+  }
+
+  private Relation project(Relation.Project project) {
+    Set<Variable> available = Relations.outputSet(project.input());
+    Map<Variable, Scalar> assignments = new LinkedHashMap<>();
+    project
+        .assignments()
+        .forEach(
+            (output, written) -> {
+              Scalar value = renaming.in(written);
+              if (value instanceof Variable same && available.contains(same)) {
+                names.put(output, same);
+                assignments.put(same, same);
+              } else {
+                assignments.put(output, value);
+              }
+            });
+
+    if (project.input() instanceof Relation.Values values && values.rows().size() == 1) {
+      Map<Variable, Scalar> constants = new HashMap<>();
+      values
+          .outputs()
+          .forEach(
+              output ->
+                  constants.put(
+                      output,
+                      new Scalar.Constant(
+                          values.rows().getFirst().get(constants.size()), output.type())));
+      List<Scalar> row =
+          assignments.values().stream().map(value -> Scalars.substitute(value, constants)).toList();
+      if (row.stream().allMatch(Scalar.Constant.class::isInstance)) {
+        return new Relation.Values(
+            List.copyOf(assignments.keySet()),
+            List.of(row.stream().map(value -> ((Scalar.Constant) value).value()).toList()));
+      }
+    }
+    return Relations.isSelection(assignments)
+        ? project.input()
+        : new Relation.Project(project.input(), assignments);
+  }
+
+  /** VALUES is parsed as a union of its rows. */
+  private static Optional<Relation> constantRows(Relation.Union union) {
+    List<List<Value>> rows = new ArrayList<>();
+    for (int index = 0; index < union.inputs().size(); index++) {
+      if (!(union.inputs().get(index) instanceof Relation.Values values)) {
+        return Optional.empty();
+      }
+      rows.addAll(Relations.select(values, union.columns().get(index)).rows());
+    }
+    return Optional.of(new Relation.Values(union.outputs(), rows));
+  }
+}

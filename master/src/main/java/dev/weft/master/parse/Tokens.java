@@ -1,0 +1,221 @@
+package dev.weft.master.parse;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.master.syntax.Place;
+import dev.weft.master.syntax.Term;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.settings.Dialect;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** The cursor that the parsers of one statement share, with what they need to know of its words. */
+final class Tokens {
+  /**
+   * The words that can follow an expression or a table, and so are no alias without AS or quotes.
+   */
+  private static final Set<String> RESERVED =
+      Set.of(
+          "ALL",
+          "AND",
+          "ANTI",
+          "ANY",
+          "ARRAY",
+          "AS",
+          "ASC",
+          "ASOF",
+          "BETWEEN",
+          "BY",
+          "CASE",
+          "CROSS",
+          "DESC",
+          "DISTINCT",
+          "ELSE",
+          "END",
+          "EXCEPT",
+          "FETCH",
+          "FINAL",
+          "FOR",
+          "FROM",
+          "FULL",
+          "GLOBAL",
+          "GROUP",
+          "HAVING",
+          "ILIKE",
+          "IN",
+          "INNER",
+          "INTERSECT",
+          "INTO",
+          "IS",
+          "JOIN",
+          "LEFT",
+          "LIKE",
+          "LIMIT",
+          "NATURAL",
+          "NOT",
+          "NULL",
+          "OFFSET",
+          "ON",
+          "OR",
+          "ORDER",
+          "PREWHERE",
+          "QUALIFY",
+          "RIGHT",
+          "SAMPLE",
+          "SELECT",
+          "SEMI",
+          "SETTINGS",
+          "STRAIGHT_JOIN",
+          "THEN",
+          "UNION",
+          "USING",
+          "WHEN",
+          "WHERE",
+          "WINDOW",
+          "WITH");
+
+  /** Those of them that are no column's name either. */
+  private static final Set<String> NEVER_NAMES =
+      Set.of(
+          "AND",
+          "AS",
+          "BY",
+          "ELSE",
+          "EXCEPT",
+          "FROM",
+          "GROUP",
+          "HAVING",
+          "INTERSECT",
+          "JOIN",
+          "LIMIT",
+          "ON",
+          "OR",
+          "ORDER",
+          "SELECT",
+          "THEN",
+          "UNION",
+          "WHEN",
+          "WHERE");
+
+  final TokenCursor cursor;
+  final Dialect dialect;
+  private int depth;
+
+  Tokens(String sql, Dialect dialect) {
+    this.cursor = new TokenCursor(sql, dialect);
+    this.dialect = dialect;
+  }
+
+  /** The place of the next token. */
+  Place place() {
+    return new Place(cursor.sql(), cursor.peek().start());
+  }
+
+  /** Parses something that may hold more of its kind, within the limit of nesting. */
+  <T> T nested(Supplier<T> parser) {
+    Term.checkNesting(++depth, place());
+    T result = parser.get();
+    depth--;
+    return result;
+  }
+
+  <T> List<T> commaSeparated(Supplier<T> parser) {
+    List<T> items = new ArrayList<>();
+    do {
+      items.add(parser.get());
+    } while (cursor.accept(","));
+    return items;
+  }
+
+  <T> T parenthesized(Supplier<T> parser) {
+    cursor.expect("(");
+    T result = nested(parser);
+    cursor.expect(")");
+    return result;
+  }
+
+  /** A list, perhaps empty, and its closing bracket. */
+  <T> List<T> listUpTo(String bracket, Supplier<T> parser) {
+    List<T> items = cursor.at(bracket) ? List.of() : commaSeparated(parser);
+    cursor.expect(bracket);
+    return items;
+  }
+
+  boolean atName() {
+    return cursor.peek().isName() && !isAmong(NEVER_NAMES);
+  }
+
+  Optional<String> alias() {
+    boolean announced = cursor.accept("AS");
+    if (cursor.peek().kind() == Token.Kind.STRING && (announced || dialect == Dialect.MYSQL)) {
+      return Optional.of(cursor.next().text());
+    }
+    return announced || (cursor.peek().isName() && !isAmong(RESERVED))
+        ? Optional.of(cursor.name())
+        : Optional.empty();
+  }
+
+  /**
+   * Whether a query starts here. A parenthesis that opens with a query may also be a join or an
+   * expression.
+   */
+  boolean atQuery() {
+    int opened = 0;
+    while (cursor.peek(opened).is("(") && opened <= Term.MOST_NESTING) {
+      opened++;
+    }
+    Token first = cursor.peek(opened);
+    if (!first.is("SELECT")
+        && !first.is("WITH")
+        && !(first.is("VALUES") && opensRow(cursor.peek(opened + 1)))) {
+      return false;
+    }
+    // Each of the opening parentheses must be followed, once it closes, by something that goes on
+    // with a query.
+    int level = opened;
+    for (int ahead = opened; opened > 0; ahead++) {
+      Token token = cursor.peek(ahead);
+      level += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+      if (token.kind() == Token.Kind.END) {
+        return true;
+      }
+      if (level < opened) {
+        opened--;
+        Token after = cursor.peek(ahead + 1);
+        if (Stream.of(")", "UNION", "INTERSECT", "EXCEPT", "ORDER", "LIMIT", "OFFSET", "FETCH")
+            .noneMatch(after::is)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  long count() {
+    if (cursor.peek().kind() != Token.Kind.NUMBER || !cursor.peek().text().matches("\\d{1,38}")) {
+      throw cursor.unexpected("a count");
+    }
+    return new BigInteger(cursor.next().text()).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+  }
+
+  WeftException unsupported(String construct) {
+    return place()
+        .error(ErrorCode.NOT_IMPLEMENTED, construct + " is not supported under use_mpp_engine = 1");
+  }
+
+  private static boolean opensRow(Token token) {
+    return token.is("(") || token.is("ROW");
+  }
+
+  private boolean isAmong(Set<String> words) {
+    Token token = cursor.peek();
+    return token.kind() == Token.Kind.WORD && words.contains(token.text().toUpperCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.weft.master.print;
+
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
+import dev.weft.master.logical.Aggregation;
+import dev.weft.master.logical.Failures;
+import dev.weft.master.logical.Nullability;
+import dev.weft.master.logical.Numbers;
+import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
+import dev.weft.plan.expression.AggregateCall;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * The list of what ClickHouse may take from the workers: calls whose SQL gives the same value, or
+ * the same failure, for every input. {@link ScalarPrinter} can write the other kernels too, for a
+ * lambda's body, where there is no choice.
+ */
+public final class Translations {
+  private Translations() {}
+
+  public static boolean isProven(Scalar scalar, Predicate<Variable> nullable) {
+    return !Scalars.contains(
+        scalar, part -> part instanceof Scalar.Call call && !isProvenAt(call, nullable));
+  }
+
+  private static boolean isProvenAt(Scalar.Call call, Predicate<Variable> nullable) {
+    List<Scalar> arguments = call.arguments();
+    Type from = arguments.getFirst().type();
+    // ClickHouse also computes on what lies under a NULL, so a check there could fail for nothing.
+    boolean checkable = !Failures.possibleAt(call) || !Nullability.of(call, nullable);
+    return switch (call.kernel()) {
+      case AND, OR, NOT, CONCATENATE, BYTE_LENGTH, CHARACTER_LENGTH, YEAR, QUARTER, MONTH, DAY ->
+          true;
+      case HOUR, MINUTE, SECOND -> from instanceof Type.DateTime;
+      case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, NOT_DISTINCT ->
+          hasSameOrder(from)
+              || (from instanceof Type.Floating
+                  && arguments.stream()
+                      .allMatch(side -> Scalars.size(side) <= Scalars.LARGEST_COPY));
+      case IN_SET -> hasSameOrder(from);
+      case IS_NULL -> ClickHouseTypes.canBeNull(from);
+      case CASE, COALESCE ->
+          ClickHouseTypes.canBeNull(call.type()) && !(call.type() instanceof Type.Nothing);
+      case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS -> checkable;
+      case DIVIDE -> from instanceof Type.Floating;
+      case MODULO, INTEGER_DIVIDE ->
+          from instanceof Type.Int
+              && Numbers.valueOf(arguments.getLast())
+                  .filter(divisor -> divisor.signum() > 0)
+                  .isPresent();
+      case CAST -> isProvenCast(from, call);
+      case LIKE ->
+          arguments.getLast() instanceof Scalar.Constant(Value.Bytes(byte[] pattern), _)
+              && Patterns.segments(pattern).isPresent();
+      case SUBSTRING ->
+          arguments.stream()
+              .skip(1)
+              .allMatch(
+                  number ->
+                      Numbers.valueOf(number)
+                          .filter(value -> value.signum() > 0 && value.precision() < 10)
+                          .isPresent());
+      case FLOOR, CEILING, ROUND, TOO_MANY_ROWS, ADD_DAYS, ADD_MONTHS, ADD_SECONDS, TUPLE_ELEMENT ->
+          false;
+    };
+  }
+
+  private static boolean isProvenCast(Type from, Scalar.Call cast) {
+    Type to = cast.type();
+    if (Failures.possibleAt(cast)) {
+      return false;
+    }
+    if (to instanceof Type.Text) {
+      return from instanceof Type.Int
+          || from instanceof Type.Enumeration
+          || from instanceof Type.Date
+          || from instanceof Type.Date32;
+    }
+    if (to instanceof Type.Floating) {
+      return from instanceof Type.Floating || Numbers.isInteger(from);
+    }
+    return (from instanceof Type.Date && to instanceof Type.Date32)
+        || (from instanceof Type.DateTime
+            && to instanceof Type.DateTime64(int precision, _)
+            && precision < 9)
+        || (Numbers.isExact(from)
+            && Numbers.isExact(to)
+            && !(to instanceof Type.Bool)
+            && Numbers.scale(to) >= Numbers.scale(from));
+  }
+
+  /** Whether ClickHouse compares and sorts the type's values as workers do. */
+  public static boolean hasSameOrder(Type type) {
+    return switch (type) {
+      case Type.Bool _,
+          Type.Int _,
+          Type.Decimal _,
+          Type.Text _,
+          Type.FixedString _,
+          Type.Date _,
+          Type.Date32 _,
+          Type.DateTime _,
+          Type.DateTime64 _,
+          Type.Enumeration _,
+          Type.Ipv4 _ ->
+          true;
+      default -> false;
+    };
+  }
+
+  /** Whether ClickHouse can compute the aggregate, whose result has this type. */
+  public static boolean isProven(Aggregation call, Type type) {
+    return !(call.method() instanceof Aggregation.InWorker(AggregateCall.Function function))
+        || switch (function) {
+          case COUNT, SUM_OF_COUNTS, SUM ->
+              call.arguments().stream()
+                  .map(Variable::type)
+                  .allMatch(
+                      argument ->
+                          ClickHouseTypes.canBeNull(argument)
+                              && !(argument instanceof Type.Nothing));
+          case MIN, MAX, ANY_VALUE -> hasSameOrder(type) || type instanceof Type.Floating;
+          case MOMENTS, MERGED_MOMENTS -> false;
+        };
+  }
+}
