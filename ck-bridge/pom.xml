@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-block</artifactId>
+      <artifactId>weft-plan</artifactId>
     </dependency>
     <dependency>
       <groupId>com.clickhouse</groupId>

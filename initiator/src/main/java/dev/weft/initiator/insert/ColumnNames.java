@@ -5,15 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableColumn;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Matches the names in an INSERT's data to its columns. */
 final class ColumnNames {
@@ -90,6 +93,14 @@ final class ColumnNames {
     data.reset();
     String delimiter = format.csv() ? settings.getOrDefault("format_csv_delimiter", ",") : "\t";
     List<String> names = fields(line.toString(UTF_8), delimiter, format.csv());
+    for (TableColumn column : context.given()) {
+      List<String> parts = csvNames(column.name(), column.type());
+      int start = Collections.indexOfSubList(names, parts);
+      if (start >= 0) {
+        names.subList(start, start + parts.size()).clear();
+        names.add(start, column.name());
+      }
+    }
     boolean header =
         format.named()
             ? line.size() > 0 || data.available() > 0
@@ -97,6 +108,22 @@ final class ColumnNames {
                 .allMatch(
                     name -> !Names.matches(name, context.given(), TableColumn::name).isEmpty());
     return header ? Optional.of(names) : Optional.empty();
+  }
+
+  /** CSV gives each element of a tuple a column of its own. */
+  private static List<String> csvNames(String name, Type type) {
+    if (!(type instanceof Type.Tuple(List<Type> elements, List<String> names))
+        || elements.isEmpty()) {
+      return List.of(name);
+    }
+    return IntStream.range(0, elements.size())
+        .mapToObj(
+            index ->
+                csvNames(
+                    name + "." + (names.isEmpty() ? String.valueOf(index + 1) : names.get(index)),
+                    elements.get(index)))
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static List<String> fields(String line, String delimiter, boolean quotes) {

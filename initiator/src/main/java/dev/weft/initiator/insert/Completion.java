@@ -84,19 +84,28 @@ final class Completion {
       }
       expression = "defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")";
     }
-    boolean checked = context.strict() && type.bare() instanceof Type.Int;
+    String value = SqlText.cast(expression, type);
+    boolean checked =
+        context.strict() && type.bare() instanceof Type.Int(int bits, _) && bits < 256;
+    // The second column is the number that the cast has wrapped, if it has.
+    String wide = SqlText.cast(expression, new Type.Int(256, true).nullable());
     String selected =
-        Opaques.encode(SqlText.cast(expression, type), type) + (checked ? ", " + expression : "");
+        checked
+            ? "%1$s, if(%1$s != %2$s, toString(%2$s), NULL)".formatted(value, wide)
+            : Opaques.encode(value, type);
     NativeBlock result =
         evaluate(
             batch, selected, expression, rows, (row, failure) -> batch.at(row, column, failure));
-    if (checked && result.fields().get(1).type().bare() instanceof Type.Int) {
-      return Conversion.column(
-          result.fields().get(1).type(),
-          result.block().column(1),
-          type,
-          new BitSet(),
-          (row, failure) -> batch.at(rows[row], column, failure));
+    for (int row = 0; checked && row < rows.length; row++) {
+      if (!result.block().column(1).nullAt(row)) {
+        Value number = Columns.valueAt(Types.STRING, result.block().column(1), row);
+        throw batch.at(
+            rows[row],
+            column,
+            new WeftException(
+                ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                "its default, " + number + ", is out of range for " + type.sql()));
+      }
     }
     return result.block().column(0);
   }

@@ -9,6 +9,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.commit.CommitLog;
+import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
@@ -39,6 +40,7 @@ public final class Inserts {
   private final LocalEngine engine;
   private final Dispatcher dispatcher;
   private final MasterClient master;
+  private final Confinement confinement;
   private final Set<Transaction> transactions = ConcurrentHashMap.newKeySet();
 
   public Inserts(
@@ -52,6 +54,7 @@ public final class Inserts {
     this.log = log;
     this.engine = engine;
     this.dispatcher = dispatcher;
+    this.confinement = new Confinement(engine);
     this.master = new MasterClient(messenger, cluster);
     cluster.onNodeLost(node -> transactions.forEach(transaction -> transaction.nodeLost(node)));
   }
@@ -117,10 +120,11 @@ public final class Inserts {
       InsertHead head, InputStream data, InsertContext context, long connectionId)
       throws IOException {
     return switch (head.source()) {
-      case InsertHead.Source.Values _ -> new ValuesSource(context, InputText.whole(data));
+      case InsertHead.Source.Values _ ->
+          new ValuesSource(context, confinement, InputText.whole(data));
       case InsertHead.Source.Format(String name) ->
           name.equalsIgnoreCase("Values")
-              ? new ValuesSource(context, InputText.whole(data))
+              ? new ValuesSource(context, confinement, InputText.whole(data))
               : new FormatSource(context, engine, name, data);
       case InsertHead.Source.Select(String sql) -> {
         PhysicalPlan plan = plan(sql, context.session());
@@ -130,7 +134,8 @@ public final class Inserts {
     };
   }
 
-  private PhysicalPlan plan(String sql, SessionState session) {
+  /** Plans the query that feeds a table. */
+  public PhysicalPlan plan(String sql, SessionState session) {
     if (!session.settings().get(Settings.USE_MPP_ENGINE)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,

@@ -6,6 +6,7 @@ import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
@@ -26,6 +27,12 @@ final class Literals {
   private static final Set<String> INTRODUCERS =
       Set.of("date", "timestamp", "n", "_binary", "_utf8", "_utf8mb3", "_utf8mb4");
   private static final Pattern ARITHMETIC = Pattern.compile("[-+*()]|[\\d.]{1,38}");
+
+  /**
+   * Other symbols could open a string or a comment for ClickHouse, and so hide text from the
+   * checks.
+   */
+  private static final Pattern OPERATOR = Pattern.compile("[-+*/%=<>!|&:?^.,()\\[\\]{}]+");
 
   private Literals() {}
 
@@ -114,26 +121,23 @@ final class Literals {
                     token ->
                         token.kind() != Token.Kind.STRING
                             && ARITHMETIC.matcher(token.text()).matches());
-    StringBuilder sql = new StringBuilder();
-    Token previous = null;
-    for (Token token : tokens) {
-      // Adjacent dashes would start a comment.
-      sql.append(
-          previous != null
-                  && (previous.end() < token.start() || (previous.is("-") && token.is("-")))
-              ? " "
-              : "");
-      sql.append(
-          switch (token.kind()) {
-            case STRING -> SqlText.string(token.bytes());
-            case QUOTED_NAME -> SqlText.identifier(token.text());
-            case NUMBER -> widened ? wide(token.text()) : token.text();
-            case WORD -> token.text().startsWith("_") && isIntroducer(token) ? "" : token.text();
-            case VARIABLE, SYMBOL, END -> token.text();
-          });
-      previous = token;
+    List<Token> printed = new ArrayList<>();
+    for (int index = 0; index < tokens.size(); index++) {
+      Token token = tokens.get(index);
+      boolean beforeString =
+          index + 1 < tokens.size() && tokens.get(index + 1).kind() == Token.Kind.STRING;
+      if (token.kind() == Token.Kind.VARIABLE
+          || (token.kind() == Token.Kind.SYMBOL && !OPERATOR.matcher(token.text()).matches())) {
+        throw new WeftException(
+            ErrorCode.SYNTAX_ERROR, "Syntax error: VALUES cannot hold " + token.text());
+      }
+      if (widened && token.kind() == Token.Kind.NUMBER) {
+        printed.add(new Token(token.kind(), wide(token.text()), token.start(), token.end()));
+      } else if (!(beforeString && token.text().startsWith("_") && isIntroducer(token))) {
+        printed.add(token);
+      }
     }
-    return sql.toString();
+    return new Phrase("", printed).sql();
   }
 
   private static String wide(String digits) {

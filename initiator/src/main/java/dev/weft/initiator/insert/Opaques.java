@@ -1,9 +1,12 @@
 package dev.weft.initiator.insert;
 
+import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.type.Type;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Values of a type that the codec lacks travel as text, which the staging table casts back. */
 final class Opaques {
@@ -21,6 +24,24 @@ final class Opaques {
         is(type)
             && (SELF_TYPED.matcher(type.sql()).lookingAt() || type.sql().startsWith("Nullable("));
     return nullable ? type.nullable() : type;
+  }
+
+  /**
+   * A select list that restores the values, or empty. The reader of Native casts too, but would
+   * keep every value of a Variant a String.
+   */
+  static String casts(List<Field> fields) {
+    if (fields.stream()
+        .noneMatch(field -> is(field.type()) && SELF_TYPED.matcher(field.type().sql()).find())) {
+      return "";
+    }
+    return fields.stream()
+        .map(
+            field ->
+                SqlText.cast(
+                    SqlText.identifier(field.name()),
+                    is(field.type()) ? field.type().bare() : field.type()))
+        .collect(Collectors.joining(", "));
   }
 
   /** SQL that makes a value of any type ready to travel. */

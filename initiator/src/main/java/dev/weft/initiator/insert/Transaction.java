@@ -133,14 +133,15 @@ final class Transaction implements AutoCloseable {
       log.open(context.id());
     }
     context.cancellation().await(outbox.reply);
-    List<String> columns = context.stored().stream().map(Field::name).toList();
+    List<Field> fields = context.stored();
     send(
         outbox,
         new IngestRequest.Stage(
             context.id(),
             context.table().id(),
             context.catalog().version(),
-            columns,
+            fields.stream().map(Field::name).toList(),
+            Opaques.casts(fields),
             List.copyOf(outbox.pieces),
             outbox.rowsSent,
             last));

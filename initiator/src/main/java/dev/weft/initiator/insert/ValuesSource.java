@@ -10,7 +10,9 @@ import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.Confinement;
 import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
@@ -30,13 +32,17 @@ final class ValuesSource implements RowSource {
   private static final int BATCH_ROWS = 8192;
 
   private final InsertContext context;
+  private final Confinement confinement;
   private final Dialect dialect;
+  private final String text;
   private final Lexer lexer;
   private Token token;
 
-  ValuesSource(InsertContext context, String text) {
+  ValuesSource(InsertContext context, Confinement confinement, String text) {
+    this.confinement = confinement;
     this.context = context;
     this.dialect = context.session().settings().get(Settings.SQL_DIALECT);
+    this.text = text;
     this.lexer = new Lexer(text, dialect);
     this.token = lexer.next();
   }
@@ -82,6 +88,9 @@ final class ValuesSource implements RowSource {
       cells.add(Literals.item(() -> token, this::next));
       if (cells.getLast().isEmpty()) {
         throw unexpected("a value");
+      }
+      if (cells.getLast().size() > 1) {
+        confinement.check(new Phrase(text, cells.getLast()));
       }
     } while (accept(","));
     if (!accept(")")) {

@@ -2,6 +2,7 @@ package dev.weft.master.ddl;
 
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.StorageRequest;

@@ -7,9 +7,11 @@ import dev.weft.block.type.Type;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.Confinement;
 import dev.weft.master.ddl.Rewrites.Rewrite;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 

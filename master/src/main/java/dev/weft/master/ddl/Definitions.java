@@ -3,6 +3,7 @@ package dev.weft.master.ddl;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.Planner;
 import dev.weft.master.statistics.MeasuredStatistics;

@@ -8,6 +8,7 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import java.util.List;
 import java.util.Optional;

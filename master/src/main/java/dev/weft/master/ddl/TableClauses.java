@@ -2,6 +2,7 @@ package dev.weft.master.ddl;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.catalog.Names;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import java.util.HashMap;
 import java.util.List;

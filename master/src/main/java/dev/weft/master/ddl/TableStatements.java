@@ -7,6 +7,8 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
+import dev.weft.ckbridge.Confinement;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;

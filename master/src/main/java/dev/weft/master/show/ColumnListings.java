@@ -7,7 +7,7 @@ import dev.weft.block.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
-import dev.weft.master.ddl.Phrase;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
 import java.util.List;

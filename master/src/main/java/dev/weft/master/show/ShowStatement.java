@@ -10,7 +10,7 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.master.Planner;
 import dev.weft.master.ddl.ObjectName;
-import dev.weft.master.ddl.Phrase;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;

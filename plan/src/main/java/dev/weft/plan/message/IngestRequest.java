@@ -8,6 +8,7 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
    * Adds rows to the node's staging tables. An insert has one of these in flight to a node at most.
    *
    * @param columns the names of the stored columns, which every piece has
+   * @param casts a select list that gives them their types, or empty if ClickHouse's reader can
    * @param rowsBefore how many rows earlier requests brought, so that a node notices their loss
    * @param last whether the reply must wait until all rows are on disk
    */
@@ -16,6 +17,7 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
       long tableId,
       long catalogVersion,
       List<String> columns,
+      String casts,
       List<Piece> pieces,
       long rowsBefore,
       boolean last)

@@ -1,7 +1,7 @@
 package dev.weft.worker.ingest;
 
 import dev.weft.catalog.commit.CommitLog;
-import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
@@ -25,7 +25,7 @@ public final class Ingest implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
   private static final Duration SWEEP_PERIOD = Duration.ofSeconds(1);
 
-  private final Engine engine;
+  private final LocalEngine engine;
   private final CommitLog log;
   private final Map<String, StagedInsert> staged = new ConcurrentHashMap<>();
   private final ExecutorService threads =
@@ -34,7 +34,7 @@ public final class Ingest implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(
           Thread.ofPlatform().daemon().name("ingest-sweeper").factory());
 
-  private Ingest(Engine engine, CommitLog log) {
+  private Ingest(LocalEngine engine, CommitLog log) {
     this.engine = engine;
     this.log = log;
   }
@@ -43,7 +43,7 @@ public final class Ingest implements AutoCloseable {
    * Publishes the committed inserts that the last run left staged, and drops the others. Call it
    * straight after the engine opens, before the catalog is applied.
    */
-  public static Ingest recover(Engine engine, CommitLog log) {
+  public static Ingest recover(LocalEngine engine, CommitLog log) {
     Ingest ingest = new Ingest(engine, log);
     StagedInsert.leftOver(engine, ingest.threads)
         .forEach(insert -> ingest.finish(insert, log.settle(insert.id())));

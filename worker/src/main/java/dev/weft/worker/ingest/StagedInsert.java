@@ -7,9 +7,9 @@ import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
-import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.IngestRequest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ final class StagedInsert {
 
   private static final EngineCall CALL = EngineCall.internal();
 
-  private final Engine engine;
+  private final LocalEngine engine;
   private final Executor threads;
   private final String id;
   private final long tableId;
@@ -57,7 +57,7 @@ final class StagedInsert {
   private boolean ended;
   private boolean mayBeHalfMoved;
 
-  StagedInsert(Engine engine, Executor threads, String id, long tableId) {
+  StagedInsert(LocalEngine engine, Executor threads, String id, long tableId) {
     this.engine = engine;
     this.threads = threads;
     this.id = id;
@@ -65,7 +65,7 @@ final class StagedInsert {
   }
 
   /** What an earlier run of the node staged. */
-  static Collection<StagedInsert> leftOver(Engine engine, Executor threads) {
+  static Collection<StagedInsert> leftOver(LocalEngine engine, Executor threads) {
     engine.execute(CALL, "CREATE DATABASE IF NOT EXISTS " + DATABASE);
     Map<String, StagedInsert> inserts = new HashMap<>();
     for (List<Value> row :
@@ -177,12 +177,15 @@ final class StagedInsert {
             "cast_string_to_dynamic_use_inference", "1",
             "deduplicate_insert", "disable",
             "min_insert_block_size_bytes", Long.toString(bytes));
-    String columns =
-        request.columns().stream().map(SqlText::identifier).collect(Collectors.joining(", "));
-    return engine.insert(
-        new EngineCall(id, CALL.user(), settings, List.of()),
-        "INSERT INTO " + qualifiedName(bucket) + " (" + columns + ")",
-        "Native");
+
+    EngineCall call = new EngineCall(id, CALL.user(), settings, List.of());
+    String head =
+        request.columns().stream()
+            .map(SqlText::identifier)
+            .collect(Collectors.joining(", ", "INSERT INTO " + qualifiedName(bucket) + " (", ")"));
+    return request.casts().isEmpty()
+        ? engine.insert(call, head, "Native")
+        : new CastingInsert(engine, threads, call, head, request.casts());
   }
 
   private void move(int bucket, String partition) {

@@ -1,14 +1,10 @@
-package dev.weft.master.ddl;
+package dev.weft.plan.lexer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Position;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -38,7 +34,7 @@ public record Phrase(String source, List<Token> tokens) {
   }
 
   /** Takes all that is left of a statement. */
-  static Phrase rest(TokenCursor cursor) {
+  public static Phrase rest(TokenCursor cursor) {
     List<Token> tokens = new ArrayList<>();
     while (cursor.peek().kind() != Token.Kind.END && !cursor.at(";")) {
       Token token = cursor.peek();
@@ -83,7 +79,7 @@ public record Phrase(String source, List<Token> tokens) {
     return slice(from, size());
   }
 
-  Phrase plus(Phrase other) {
+  public Phrase plus(Phrase other) {
     return new Phrase(source, Stream.concat(tokens.stream(), other.tokens.stream()).toList());
   }
 
@@ -105,7 +101,7 @@ public record Phrase(String source, List<Token> tokens) {
   }
 
   /** Where a keyword opens a clause, and is not a column in ORDER BY or the like. */
-  List<Integer> clauses(String keyword) {
+  public List<Integer> clauses(String keyword) {
     return find(keyword).stream().filter(index -> !at(index - 1).is("BY")).toList();
   }
 
@@ -121,11 +117,11 @@ public record Phrase(String source, List<Token> tokens) {
     return items;
   }
 
-  boolean mentions(String name) {
+  public boolean mentions(String name) {
     return tokens.stream().anyMatch(token -> token.isName() && token.text().equals(name));
   }
 
-  WeftException error(int index, ErrorCode code, String message) {
+  public WeftException error(int index, ErrorCode code, String message) {
     return Position.of(source, at(index).start()).error(code, message);
   }
 
@@ -141,7 +137,7 @@ public record Phrase(String source, List<Token> tokens) {
   }
 
   /** The index of the token at this byte of {@link #sql()}. */
-  int indexAtByte(int offset) {
+  public int indexAtByte(int offset) {
     int end = 0;
     for (int index = 0; index < size(); index++) {
       end += printed(index, Dialect.CLICKHOUSE).getBytes(UTF_8).length;

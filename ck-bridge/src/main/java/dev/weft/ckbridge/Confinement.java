@@ -1,12 +1,10 @@
-package dev.weft.master.ddl;
+package dev.weft.ckbridge;
 
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.SetMultimap;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
-import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -14,10 +12,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps a user's DDL to the rows of its own table. ClickHouse evaluates a definition's expressions,
+ * Keeps the expressions of DDL and VALUES to the rows of their own table. ClickHouse evaluates them
  * on the master and on every node, so they must reach no file, no server and no other table.
  */
-final class Confinement {
+public final class Confinement {
   /** In lower case, as are all the functions' names here. */
   private static final Set<String> OUTWARD =
       Set.of(
@@ -47,15 +45,15 @@ final class Confinement {
       UNION ALL SELECT 'higher order', lower(name) FROM system.functions WHERE higher_order
       UNION ALL SELECT 'varying', lower(name) FROM system.functions WHERE NOT deterministic""";
 
-  private final SetMultimap<String, String> functions = HashMultimap.create();
+  private final Set<List<String>> functions = new HashSet<>();
 
-  Confinement(Engine engine) {
+  public Confinement(Engine engine) {
     engine
         .rows(EngineCall.internal(), FUNCTIONS)
-        .forEach(row -> functions.put(row.get(0).toString(), row.get(1).toString()));
+        .forEach(row -> functions.add(List.of(row.get(0).toString(), row.get(1).toString())));
   }
 
-  void check(Phrase phrase) {
+  public void check(Phrase phrase) {
     for (int index = 0; index < phrase.size(); index++) {
       for (List<String> clause :
           List.of(
@@ -78,14 +76,14 @@ final class Confinement {
   }
 
   /** Refuses the functions that could give each node another value. */
-  void checkDeterministic(Phrase phrase, String reason) {
+  public void checkDeterministic(Phrase phrase, String reason) {
     for (int index = 0; index < phrase.size(); index++) {
       boolean niladic =
           Stream.of("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP")
               .anyMatch(phrase.at(index)::is);
       if (niladic
           || (called(phrase, index)
-              && functions.containsEntry("varying", lowerCase(phrase, index)))) {
+              && functions.contains(List.of("varying", lowerCase(phrase, index))))) {
         throw phrase.error(
             index,
             ErrorCode.BAD_ARGUMENTS,
@@ -100,7 +98,7 @@ final class Confinement {
   private boolean outward(String name) {
     return OUTWARD.contains(name)
         || OUTWARD_FAMILY.matcher(name).matches()
-        || functions.containsEntry("outward", name);
+        || functions.contains(List.of("outward", name));
   }
 
   /** By a bracket after it, or by being passed to a function in place of a lambda. */
@@ -114,7 +112,7 @@ final class Confinement {
     }
     return phrase.has(index + 1, "(")
         || (!phrase.has(index + 1, "->")
-            && functions.containsEntry("higher order", lowerCase(phrase, caller)));
+            && functions.contains(List.of("higher order", lowerCase(phrase, caller))));
   }
 
   /** ClickHouse takes a lone name after IN for a table, even in brackets. */

@@ -1,0 +1,144 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code CREATE TABLE ... AS SELECT}. The table is made and filled under another name, and gets its
+ * own only once it has all its rows.
+ *
+ * @param clauses what stands between the table's name and AS
+ */
+public record CreateAsSelect(
+    boolean orReplace,
+    boolean ifAbsent,
+    @Nullable String database,
+    String table,
+    Phrase clauses,
+    String select) {
+
+  /** Empty if the statement is any other DDL. */
+  public static Optional<CreateAsSelect> parse(String sql, Dialect dialect) {
+    TokenCursor cursor = new TokenCursor(sql, dialect);
+    boolean orReplace = cursor.accept("CREATE", "OR", "REPLACE", "TABLE");
+    if (!orReplace && !cursor.accept("CREATE", "TABLE")) {
+      return Optional.empty();
+    }
+    boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
+    String first = cursor.name();
+    String second = cursor.accept(".") ? cursor.name() : null;
+    List<Token> tokens = new ArrayList<>();
+    int depth = 0;
+    while (depth > 0
+        || !(cursor.at("AS", "SELECT") || cursor.at("AS", "WITH") || cursor.at("AS", "("))) {
+      Token token = cursor.next();
+      if (token.kind() == Token.Kind.END) {
+        return Optional.empty();
+      }
+      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+      tokens.add(token);
+    }
+    int start = cursor.next().end();
+    String select = sql.substring(start);
+    return Optional.of(
+        new CreateAsSelect(
+            orReplace,
+            ifAbsent,
+            second == null ? null : first,
+            second == null ? first : second,
+            new Phrase(sql, tokens),
+            select));
+  }
+
+  /**
+   * Carries out the statement, and gives the number of rows.
+   *
+   * @param fields plans the query, and gives its columns
+   * @param insert runs an INSERT, given its text
+   */
+  public long run(
+      MasterClient master,
+      Catalog catalog,
+      SessionState session,
+      Supplier<List<Field>> fields,
+      ToLongFunction<String> insert) {
+    Database home = catalog.database(Objects.requireNonNullElse(database, session.database()));
+    if (!orReplace && (home.tables().containsKey(table) || home.views().containsKey(table))) {
+      if (ifAbsent) {
+        return 0;
+      }
+      throw new WeftException(
+          ErrorCode.TABLE_ALREADY_EXISTS, "Table " + home.name() + "." + table + " already exists");
+    }
+    String suffix = UUID.randomUUID().toString().replace("-", "");
+    String name = qualified(home, table, Dialect.CLICKHOUSE);
+    String draft = qualified(home, "filling_" + suffix, Dialect.CLICKHOUSE);
+    String replaced = qualified(home, "replaced_" + suffix, Dialect.CLICKHOUSE);
+    SessionState ddl =
+        new SessionState(
+            session.user(),
+            session.database(),
+            session.settings().with(Settings.SQL_DIALECT.name(), "clickhouse"));
+    Consumer<String> define = sql -> master.send(new MasterRequest.Define(sql, ddl));
+    define.accept(
+        "CREATE TABLE "
+            + draft
+            + (clauses.has(0, "(") ? " " : columns(fields.get()))
+            + clauses.sql());
+    try {
+      Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
+      long rows =
+          insert.applyAsLong(
+              "INSERT INTO " + qualified(home, "filling_" + suffix, dialect) + " " + select);
+      define.accept(
+          "RENAME TABLE "
+              + (home.tables().containsKey(table) ? name + " TO " + replaced + ", " : "")
+              + draft
+              + " TO "
+              + name);
+      return rows;
+    } finally {
+      define.accept("DROP TABLE IF EXISTS " + draft + ", " + replaced);
+    }
+  }
+
+  private static String qualified(Database database, String table, Dialect dialect) {
+    return Phrase.quoted(database.name(), dialect) + "." + Phrase.quoted(table, dialect);
+  }
+
+  private static String columns(List<Field> fields) {
+    return fields.stream()
+        .map(
+            field ->
+                SqlText.identifier(field.name())
+                    + " "
+                    + (Opaques.is(field.type())
+                            ? field.type().bare()
+                            : ClickHouseForm.type(field.type()))
+                        .sql())
+        .collect(Collectors.joining(", ", " (", ") "));
+  }
+}

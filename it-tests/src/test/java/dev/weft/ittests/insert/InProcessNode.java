@@ -1,0 +1,140 @@
+package dev.weft.ittests.insert;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.store.EmbeddedZooKeeper;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.insert.RunningInsert;
+import dev.weft.master.MasterService;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.shuffle.Transport;
+import dev.weft.worker.ingest.Ingest;
+import dev.weft.worker.storage.NodeStorage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** A master and a node in the test's own process, so that a test can look into ClickHouse. */
+final class InProcessNode implements AutoCloseable {
+  static final Settings CLICKHOUSE = Settings.DEFAULTS;
+  static final Settings STRICT = CLICKHOUSE.with("use_mpp_engine", "1");
+  static final Settings MYSQL = STRICT.with("sql_dialect", "mysql");
+
+  final EmbeddedEngine engine;
+  final CommitLog commits;
+  final Transport transport;
+  private final ZooKeeperCluster cluster;
+  private final Inserts inserts;
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+  InProcessNode(Path folder) throws IOException {
+    int port;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    String zooKeeper =
+        own(EmbeddedZooKeeper.start(folder.resolve("zookeeper"), "127.0.0.1", port))
+            .connectString();
+    engine = own(EmbeddedEngine.open(folder.resolve("engine"), 2L << 30, 2));
+    cluster = own(ZooKeeperCluster.connect(zooKeeper));
+    Transport master = own(Transport.listen("master", "127.0.0.1", 0));
+    own(new MasterService(master, cluster, engine));
+    cluster.leaseMaster(master.address());
+    transport = own(Transport.listen("node", "127.0.0.1", 0));
+    commits = new CommitLog(cluster.curator());
+    Ingest ingest = own(Ingest.recover(engine, commits));
+    NodeStorage storage = own(new NodeStorage(transport, engine, cluster));
+    storage.start(ingest::settle);
+    ingest.serve(transport, storage::whenApplied);
+    cluster.leaseNode(transport.address());
+    inserts =
+        new Inserts(
+            transport,
+            cluster,
+            commits,
+            engine,
+            new Dispatcher(transport, transport.exchanges(), cluster));
+  }
+
+  void define(String sql) {
+    new MasterClient(transport, cluster).send(new MasterRequest.Define(sql, session(CLICKHOUSE)));
+  }
+
+  /** Makes the table {@code t} anew. */
+  void table(String columns, String settings) {
+    define("DROP TABLE IF EXISTS t");
+    define(
+        "CREATE TABLE t ("
+            + columns
+            + ") ENGINE = MergeTree ORDER BY tuple() SETTINGS "
+            + settings);
+  }
+
+  void table(String columns) {
+    table(columns, "buckets = 1");
+  }
+
+  long tableId() {
+    return cluster.latestCatalog().table("default", "t").id();
+  }
+
+  RunningInsert start(Settings settings, String sql, InputStream data) {
+    return inserts.start("INSERT INTO t " + sql, data, session(settings), 1);
+  }
+
+  long insert(Settings settings, String sql) {
+    return start(settings, sql, InputStream.nullInputStream()).run();
+  }
+
+  /** Some expressions over all buckets of {@code t}, as ClickHouse's TSV, in order. */
+  List<String> rows(String selected) {
+    return query("SELECT %s FROM merge(weft_buckets, '^t%s_')".formatted(selected, tableId()))
+        .stream()
+        .sorted()
+        .toList();
+  }
+
+  List<String> stagingTables() {
+    return query("SELECT name FROM system.tables WHERE database = 'weft_staging'");
+  }
+
+  List<String> query(String sql) {
+    return new String(bytes(sql, "TSVRaw"), UTF_8).lines().toList();
+  }
+
+  byte[] bytes(String sql, String format) {
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    engine.format(EngineCall.internal(), sql, format, output);
+    return output.toByteArray();
+  }
+
+  private static SessionState session(Settings settings) {
+    return new SessionState("default", "default", settings);
+  }
+
+  private <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    return part;
+  }
+
+  @Override
+  public void close() throws Exception {
+    for (AutoCloseable part : parts) {
+      part.close();
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.weft.ittests.insert;
+
+import static dev.weft.ittests.insert.InProcessNode.STRICT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.column.Columns;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.BucketTables;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.initiator.insert.RunningInsert;
+import dev.weft.ittests.Eventually;
+import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.message.IngestRequest;
+import dev.weft.worker.ingest.Ingest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An INSERT is stored whole or not at all, whatever interrupts it. */
+class InsertCommitTest {
+  private static InProcessNode node;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws IOException {
+    node = new InProcessNode(folder);
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    node.close();
+  }
+
+  @BeforeEach
+  void createTable() {
+    node.table("a UInt64", "distribution = 'hash(a)', buckets = 3");
+  }
+
+  @AfterEach
+  void leavesNoStagingTable() throws Exception {
+    Eventually.until("the staging tables are gone", () -> node.stagingTables().isEmpty());
+  }
+
+  @Test
+  void routesRowsToTheirBucketsInLargeParts() {
+    assertThat(interrupted(() -> {}).run()).isEqualTo(2_000_000);
+    String bucket = BucketFunction.sql(List.of(new Field("a", Types.UINT64)), 3);
+    assertThat(
+            node.rows(
+                "count(), countIf(NOT endsWith(_table, '_' || toString("
+                    + bucket
+                    + "))), uniqExact(_table, _part)"))
+        .containsExactly("2000000\t0\t3");
+  }
+
+  @Test
+  void aBrokenStreamLeavesNoRow() {
+    RunningInsert insert =
+        interrupted(
+            () -> {
+              throw new WeftException(ErrorCode.NETWORK_ERROR, "The client went away");
+            });
+    assertThatThrownBy(insert::run).hasMessageContaining("went away");
+    assertThat(node.rows("count()")).containsExactly("0");
+  }
+
+  @Test
+  void aCancelledInsertLeavesNoRow() {
+    List<RunningInsert> running = new ArrayList<>();
+    running.add(
+        interrupted(
+            () ->
+                running
+                    .getFirst()
+                    .cancel(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "Killed"))));
+    assertThatThrownBy(running.getFirst()::run).hasMessage("Killed");
+    assertThat(node.rows("count()")).containsExactly("0");
+  }
+
+  @Test
+  void anInsertThatLosesToTruncateFails() {
+    assertThatThrownBy(interrupted(() -> node.define("TRUNCATE TABLE t"))::run)
+        .hasMessageContaining("No row was written");
+    assertThat(node.rows("count()")).containsExactly("0");
+  }
+
+  @Test
+  void recoveryPublishesEachCommittedPartOnceAndDropsTheRest() {
+    long table = node.tableId();
+    String bucket = BucketTables.qualifiedName(table, 0);
+    String committed = "weft_staging.v1_aa_" + table + "_0";
+    String open = "weft_staging.v1_bb_" + table + "_0";
+    node.commits.open("aa");
+    node.commits.open("bb");
+    assertThat(node.commits.commit("aa", table, List.of("node"))).isTrue();
+    Stream.of(
+            "CREATE TABLE " + committed + " AS " + bucket,
+            "CREATE TABLE " + open + " AS " + bucket,
+            "INSERT INTO " + open + " SELECT 9",
+            "INSERT INTO " + committed + " SELECT 1",
+            // What a crash inside MOVE PARTITION leaves: one part, linked into both tables.
+            "ALTER TABLE " + bucket + " ATTACH PARTITION ALL FROM " + committed,
+            "INSERT INTO " + committed + " SELECT 2")
+        .forEach(sql -> node.engine.execute(EngineCall.internal(), sql));
+
+    Ingest.recover(node.engine, node.commits).close();
+
+    assertThat(node.rows("a")).containsExactly("1", "2");
+    assertThat(node.commits.commit("bb", table, List.of("node"))).isFalse();
+  }
+
+  @Test
+  void aNodePublishesByItselfWhenTheInitiatorFallsSilent() throws Exception {
+    Block one = new Block(List.of(Columns.of(Types.UINT64, List.of(Value.of(7)))), 1);
+    IngestRequest.Piece piece =
+        new IngestRequest.Piece(
+            0, 1, NativeWriter.toBytes(List.of(new Field("a", Types.UINT64)), one));
+    node.commits.open("cc");
+    node.transport
+        .send(
+            node.transport.address(),
+            new IngestRequest.Stage(
+                "cc", node.tableId(), 0, List.of("a"), "", List.of(piece), 0, true))
+        .join();
+    assertThat(node.rows("a")).isEmpty();
+    assertThat(node.commits.commit("cc", node.tableId(), List.of("node"))).isTrue();
+    Eventually.until("the row is published", () -> node.rows("a").equals(List.of("7")));
+  }
+
+  /** An INSERT whose data, after enough rows to have staged some, runs the action and ends. */
+  private static RunningInsert interrupted(Runnable action) {
+    InputStream end =
+        new ByteArrayInputStream(new byte[0]) {
+          @Override
+          public synchronized int read(byte[] buffer, int offset, int length) {
+            action.run();
+            return -1;
+          }
+        };
+    InputStream rows =
+        new ByteArrayInputStream(node.bytes("SELECT number AS a FROM numbers(2000000)", "Native"));
+    return node.start(STRICT, "FORMAT Native\n", new SequenceInputStream(rows, end));
+  }
+}
