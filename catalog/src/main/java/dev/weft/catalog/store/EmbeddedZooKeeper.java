@@ -32,7 +32,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     configuration.setProperty("tickTime", "1000");
     // All the processes of a local cluster come from one address.
     configuration.setProperty("maxClientCnxns", "0");
-    configuration.setProperty("maxCnxns", "0");
+    configuration.setProperty("maxCnxns", "10000");
     configuration.setProperty("autopurge.purgeInterval", "1");
     try {
       Files.createDirectories(directory);

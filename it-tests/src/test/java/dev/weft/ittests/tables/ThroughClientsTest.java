@@ -1,0 +1,82 @@
+package dev.weft.ittests.tables;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.ittests.SharedCluster;
+import dev.weft.ittests.TestCluster;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** DDL on real processes, as clients send it. */
+class ThroughClientsTest {
+  private final TestCluster cluster = SharedCluster.get();
+
+  @BeforeEach
+  void createDatabase() throws SQLException {
+    cluster.execute("CREATE DATABASE IF NOT EXISTS ddl");
+  }
+
+  @Test
+  void eachNodeSeesWhatAnotherDefined() {
+    for (int node = 0; node < 3; node++) {
+      assertThat(
+              cluster.http(node, "CREATE OR REPLACE TABLE ddl.passed (c" + node + " Int8)").body())
+          .isEmpty();
+      assertThat(cluster.http((node + 1) % 3, "DESCRIBE ddl.passed").body())
+          .startsWith("c" + node + "\tInt8");
+      assertThat(cluster.http((node + 2) % 3, "INSERT INTO ddl.passed VALUES (1)").body())
+          .isEmpty();
+      assertThat(cluster.http(node, "SELECT count(*) FROM ddl.passed").body()).isEqualTo("1\n");
+    }
+  }
+
+  @Test
+  void aViewIsCheckedListedAndRead() throws SQLException {
+    cluster.execute(
+        "USE ddl",
+        "CREATE TABLE base (k Int32, s String) ORDER BY k",
+        "INSERT INTO base VALUES (1, 'a'), (2, 'b')",
+        "CREATE VIEW seen (id) AS SELECT k FROM base WHERE s = \"b\"");
+    assertThat(cluster.http(1, "SELECT id FROM ddl.seen").body()).isEqualTo("2\n");
+    assertThat(cluster.rows("SHOW FULL TABLES FROM ddl LIKE 'seen'")).containsExactly("seen\tVIEW");
+    assertThat(cluster.http(2, "DESCRIBE ddl.seen").body()).startsWith("id\tInt32");
+    assertThatThrownBy(() -> cluster.execute("CREATE VIEW ddl.bad AS SELECT absent FROM ddl.base"))
+        .hasMessageContaining("absent");
+    assertThatThrownBy(
+            () -> cluster.execute("CREATE OR REPLACE VIEW ddl.seen AS SELECT id FROM ddl.seen"))
+        .hasMessageContaining("seen");
+    cluster.execute("DROP VIEW ddl.seen");
+    assertThat(cluster.rows("SHOW TABLES FROM ddl LIKE 'seen'")).isEmpty();
+  }
+
+  @Test
+  void updatesHaveTheStandardMeaningOnEveryCopy() throws SQLException {
+    cluster.execute(
+        "USE ddl",
+        "CREATE TABLE prices (k Int64, small UInt8, big Int64, price Decimal(5, 2), note Nullable(String)) SETTINGS distribution = 'broadcast'",
+        "INSERT INTO prices VALUES (1, 250, 9223372036854775807, 1.05, NULL), (2, 1, 1, 2, 'x'), (3, 1, 1, 3, 'y')",
+        "UPDATE prices SET price = price * 1.1, small = small + 5 WHERE k = 1",
+        "UPDATE prices SET big = big + 1 WHERE k = 2",
+        "DELETE FROM prices WHERE note <> \"x\"");
+    for (String change :
+        List.of(
+            "small = small + 1",
+            "small = -1",
+            "big = big + 1",
+            "price = price * 1000",
+            "small = k / 0")) {
+      assertThatThrownBy(() -> cluster.execute("UPDATE ddl.prices SET " + change), change)
+          .hasMessageMatching("(?is).*(range|overflow|NULL).*");
+    }
+    for (int node = 0; node < 3; node++) {
+      assertThat(
+              cluster
+                  .http(node, "SELECT k, small, big, price = 1.16 FROM ddl.prices ORDER BY k")
+                  .body())
+          .isEqualTo("1\t255\t9223372036854775807\ttrue\n2\t1\t2\tfalse\n");
+    }
+  }
+}
