@@ -37,6 +37,11 @@ public enum ErrorCode {
   KEEPER_EXCEPTION(999, 1105, "HY000"),
   AUTHENTICATION_FAILED(516, 1045, "28000"),
   READONLY(164, 1290, "HY000"),
+  TOO_MANY_SIMULTANEOUS_QUERIES(202, 1040, "08004"),
+  NO_SUCH_CONNECTION(1094, 1094, "HY000"),
+  INVALID_TRANSACTION(649, 1196, "HY000"),
+  SESSION_NOT_FOUND(372, 1105, "HY000"),
+  SESSION_IS_LOCKED(373, 1105, "HY000"),
   /** A failure inside ClickHouse that has no kind here; the exception keeps its number. */
   ENGINE_ERROR(1002, 1105, "HY000"),
   /** A bug in Weft. */

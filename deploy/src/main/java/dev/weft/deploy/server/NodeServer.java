@@ -4,6 +4,10 @@ import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.NodeConfig;
+import dev.weft.initiator.ClientServices;
+import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
@@ -47,7 +51,14 @@ public final class NodeServer {
     cluster.onNodeLost(worker::nodeLost);
     ingest.serve(transport, storage::whenApplied);
 
+    MasterClient master = new MasterClient(transport, cluster);
+    Dispatcher dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
+    Inserts inserts = new Inserts(transport, cluster, commits, engine, dispatcher);
+    ClientServices clients =
+        parts.add(new ClientServices(transport, cluster, engine, master, dispatcher, inserts));
+
     cluster.leaseNode(transport.address());
+    clients.listen(config.clientHost(), config.httpPort(), config.mysqlPort());
     return "%s on %s, HTTP port %d, MySQL port %d"
         .formatted(wanted.name(), config.clientHost(), config.httpPort(), config.mysqlPort());
   }

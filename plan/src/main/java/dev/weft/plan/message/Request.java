@@ -4,4 +4,9 @@ package dev.weft.plan.message;
  * A message that one process sends another, answered by a reply of type {@code R} or by an error.
  */
 public sealed interface Request<R extends Reply>
-    permits IngestRequest, MasterRequest, QueryRequest, StorageRequest, TrafficRequest {}
+    permits ClientRequest,
+        IngestRequest,
+        MasterRequest,
+        QueryRequest,
+        StorageRequest,
+        TrafficRequest {}

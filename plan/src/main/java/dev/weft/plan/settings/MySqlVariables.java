@@ -29,7 +29,7 @@ public final class MySqlVariables {
   public static final String VERSION = "8.0.36-Weft";
 
   /** The longest command that a client may send, in bytes. */
-  public static final int MAX_ALLOWED_PACKET = 64 << 20;
+  public static final int MAX_ALLOWED_PACKET = 16 << 20;
 
   static final String PREFIX = "@@";
 

@@ -8,6 +8,7 @@ import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.statement.Statement.Subject;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -20,18 +21,22 @@ import java.util.stream.Stream;
 /** Turns a client's text into {@link Statement}s. */
 public final class Statements {
   /** The most bytes of SQL that a client may send at once. */
-  public static final int LONGEST_SQL = 16 << 20;
+  public static final int LONGEST_SQL = MySqlVariables.MAX_ALLOWED_PACKET;
 
   private static final List<String> EVERY_NAME = List.of("%");
 
   private Statements() {}
 
+  public static WeftException tooLong() {
+    return new WeftException(
+        ErrorCode.LIMIT_EXCEEDED,
+        "The SQL is longer than the limit of 16 MiB; send long INSERT data over HTTP");
+  }
+
   /** A client's bytes as text. Replacing a malformed byte would change the user's data. */
   public static String decode(ByteBuffer sql) {
     if (sql.remaining() > LONGEST_SQL) {
-      throw new WeftException(
-          ErrorCode.LIMIT_EXCEEDED,
-          "The SQL is longer than the limit of 16 MiB; send long INSERT data over HTTP");
+      throw tooLong();
     }
     try {
       return UTF_8.newDecoder().decode(sql).toString();

@@ -1,0 +1,146 @@
+package dev.weft.initiator.http;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.port.ClientChannel;
+import dev.weft.initiator.port.Protocol;
+import dev.weft.initiator.session.ClientConnection;
+import dev.weft.initiator.session.Execution;
+import dev.weft.initiator.session.StatementExecutor;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
+
+/** The HTTP port. */
+public final class HttpProtocol implements Protocol<RequestPart> {
+  static final Duration KEEP_ALIVE = Duration.ofSeconds(30);
+
+  private static final int LONGEST_URL = 1 << 20;
+  private static final int LONGEST_HEADERS = 64 << 10;
+  private static final int LONGEST_PART = 64 << 10;
+  private static final Pattern QUERY_ID = Pattern.compile("\\p{Graph}(\\p{Print}{0,255})");
+
+  private final String nodeName;
+  private final StatementRequests statements;
+
+  public HttpProtocol(
+      String nodeName, StatementExecutor executor, LocalEngine engine, Executor threads) {
+    this.nodeName = nodeName;
+    this.statements = new StatementRequests(executor, new OutputFormats(engine, threads));
+  }
+
+  @Override
+  public Class<RequestPart> messageClass() {
+    return RequestPart.class;
+  }
+
+  @Override
+  public int mostWaitingMessages() {
+    return 64;
+  }
+
+  @Override
+  public void addCodecs(ChannelPipeline pipeline) {
+    HttpDecoderConfig limits =
+        new HttpDecoderConfig()
+            .setMaxInitialLineLength(LONGEST_URL)
+            .setMaxHeaderSize(LONGEST_HEADERS)
+            .setMaxChunkSize(LONGEST_PART);
+    pipeline.addLast(new HttpServerCodec(limits), new RequestPart.Decoder());
+  }
+
+  @Override
+  public void serve(ClientChannel<RequestPart> channel, ClientConnection connection)
+      throws InterruptedException {
+    RequestPart part = channel.receive(KEEP_ALIVE);
+    while (part instanceof RequestPart.Head(HttpRequest request)
+        && answer(request, channel, connection)
+        && channel.awaitRoom()) {
+      part = channel.receive(KEEP_ALIVE);
+    }
+    if (part instanceof RequestPart.Malformed(String cause)) {
+      refuse(
+          channel, new WeftException(ErrorCode.BAD_ARGUMENTS, "Malformed HTTP request: " + cause));
+    }
+  }
+
+  @Override
+  public void refuse(ClientChannel<RequestPart> channel, WeftException reason) {
+    new Response(channel, HttpVersion.HTTP_1_1, false).fail(reason);
+  }
+
+  /** Tells whether the connection can take another request. */
+  private boolean answer(
+      HttpRequest request, ClientChannel<RequestPart> channel, ClientConnection connection)
+      throws InterruptedException {
+    Response response =
+        new Response(channel, request.protocolVersion(), HttpUtil.isKeepAlive(request));
+    RequestBody body = new RequestBody(channel, request);
+    try {
+      route(request, body, response, connection);
+    } catch (IOException failure) {
+      response.fail(
+          new WeftException(
+              ErrorCode.INCORRECT_DATA, "The body does not match its Content-Encoding", failure));
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
+      response.fail(WeftException.from(failure));
+    }
+    return body.skipRest() && response.keepsAlive();
+  }
+
+  private void route(
+      HttpRequest request, RequestBody body, Response response, ClientConnection connection)
+      throws IOException {
+    RequestOptions options = new RequestOptions(request);
+    HttpMethod method = request.method();
+    boolean readOnly = method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
+    boolean root = options.path().equals("/") || options.path().isEmpty();
+    if (!readOnly && !method.equals(HttpMethod.POST)) {
+      response.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD, POST");
+      response.finish(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
+    } else if (options.path().equals("/ping") || (root && readOnly && !options.hasParameters())) {
+      response.finish(HttpResponseStatus.OK, "Ok.\n");
+    } else if (!root) {
+      response.finish(
+          HttpResponseStatus.NOT_FOUND,
+          "No such path. Use / for SQL, and /ping for health checks.\n");
+    } else {
+      String queryId = queryId(options);
+      response
+          .headers()
+          .set("X-ClickHouse-Query-Id", queryId)
+          .set("X-ClickHouse-Server-Display-Name", nodeName)
+          .set("X-ClickHouse-Timezone", "UTC");
+      try (Execution execution = connection.begin(queryId)) {
+        statements.run(
+            new StatementRequests.Exchange(
+                options, readOnly, body.open(execution), response, connection, execution));
+        response.finish();
+      }
+    }
+  }
+
+  private static String queryId(RequestOptions options) {
+    String id =
+        options
+            .parameterOrHeader("query_id", "X-ClickHouse-Query-Id")
+            .orElseGet(() -> UUID.randomUUID().toString());
+    if (!QUERY_ID.matcher(id).matches()) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "A query_id is at most 256 printable ASCII characters");
+    }
+    return id;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.weft.initiator.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.block.WeftException;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statements;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's SQL, apart from any INSERT data that follows it.
+ *
+ * @param data null unless the statement is an INSERT with VALUES or a FORMAT
+ */
+record RequestText(String sql, @Nullable InputStream data) {
+  private static final int FIRST_READ = 4096;
+
+  /** Reads the URL's query and then the body, but of an INSERT's data only the beginning. */
+  static RequestText read(byte[] urlQuery, InputStream body, Dialect dialect) throws IOException {
+    ByteArrayOutputStream taken = new ByteArrayOutputStream();
+    taken.writeBytes(urlQuery);
+    for (int wanted = FIRST_READ;
+        ;
+        wanted = Math.min(4 * wanted, Statements.LONGEST_SQL + 1 - taken.size())) {
+      byte[] more = body.readNBytes(wanted);
+      boolean joins = urlQuery.length > 0 && taken.size() == urlQuery.length && more.length > 0;
+      if (joins && urlQuery[urlQuery.length - 1] != '\n') {
+        taken.write('\n');
+      }
+      taken.writeBytes(more);
+      byte[] bytes = taken.toByteArray();
+      boolean whole = more.length < wanted;
+      boolean lastTry = whole || bytes.length > Statements.LONGEST_SQL;
+      int start = dataStart(new String(bytes, UTF_8), whole, lastTry, dialect);
+      if (start >= 0) {
+        // A malformed byte in the head would move this offset, but decoding refuses it.
+        int length = Math.min(start, bytes.length);
+        InputStream begun = new ByteArrayInputStream(bytes, length, bytes.length - length);
+        return new RequestText(
+            Statements.decode(ByteBuffer.wrap(bytes, 0, length)),
+            new SequenceInputStream(begun, body));
+      }
+      if (lastTry) {
+        return new RequestText(Statements.decode(ByteBuffer.wrap(bytes)), null);
+      }
+    }
+  }
+
+  /** The offset in bytes of an INSERT's data, or -1 if this much of the text shows none. */
+  private static int dataStart(String text, boolean whole, boolean lastTry, Dialect dialect) {
+    try {
+      if (!new Lexer(text, dialect).next().is("INSERT")) {
+        return -1;
+      }
+      InsertHead head = InsertHead.parse(text, dialect);
+      boolean found =
+          !(head.source() instanceof InsertHead.Source.Select)
+              && (whole || head.dataStart() < text.length());
+      return found ? text.substring(0, head.dataStart()).getBytes(UTF_8).length : -1;
+    } catch (WeftException failure) {
+      // Until the last try, the cause may be the place where the text was cut.
+      if (lastTry) {
+        throw whole
+            ? failure
+            : new WeftException(
+                failure.code(),
+                failure.getMessage() + ", within the 16 MiB that SQL is limited to");
+      }
+      return -1;
+    }
+  }
+}

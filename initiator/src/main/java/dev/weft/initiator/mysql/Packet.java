@@ -1,0 +1,17 @@
+package dev.weft.initiator.mysql;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's message, put together from its parts.
+ *
+ * @param payload null if it was longer than max_allowed_packet
+ * @param nextSequence the number that the answer begins with
+ */
+record Packet(byte @Nullable [] payload, int nextSequence) {
+  /** A part this long is followed by another. */
+  static final int LONGEST_PART = 0xFF_FFFF;
+
+  /** Three bytes of length, and one of sequence. */
+  static final int HEADER_BYTES = 4;
+}

@@ -1,0 +1,129 @@
+package dev.weft.initiator.port;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.initiator.session.ClientConnection;
+import dev.weft.initiator.session.Connections;
+import dev.weft.plan.message.MessageCodec;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's listening sockets. Closing them disconnects every client. */
+public final class ClientPorts implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientPorts.class);
+  private static final WriteBufferWaterMark UNSENT_BYTES =
+      new WriteBufferWaterMark(256 << 10, 1 << 20);
+
+  private final Connections connections;
+  private final Executor threads;
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(
+          Math.max(1, Runtime.getRuntime().availableProcessors() / 4),
+          new DefaultThreadFactory("client-io", true),
+          NioIoHandler.newFactory());
+
+  public ClientPorts(Connections connections, Executor threads) {
+    this.connections = connections;
+    this.threads = threads;
+  }
+
+  /** The platform threads that statements run on, with stacks deep enough for any plan. */
+  public static ExecutorService newThreads() {
+    return Executors.newCachedThreadPool(
+        Thread.ofPlatform()
+            .name("statement-", 0)
+            .daemon()
+            .stackSize(MessageCodec.STACK_BYTES)
+            .factory());
+  }
+
+  public <M> void listen(String host, int port, Protocol<M> protocol) {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(NioServerSocketChannel.class)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, UNSENT_BYTES)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel socket) {
+                    accept(socket, protocol);
+                  }
+                })
+            .bind(host, port)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new WeftException(
+          ErrorCode.NETWORK_ERROR,
+          "Cannot listen on " + host + ":" + port + ": " + bound.cause().getMessage(),
+          bound.cause());
+    }
+  }
+
+  private <M> void accept(SocketChannel socket, Protocol<M> protocol) {
+    ClientChannel<M> channel = new ClientChannel<>(socket, protocol);
+    protocol.addCodecs(socket.pipeline());
+    socket.pipeline().addLast(channel);
+    ClientConnection connection;
+    try {
+      connection =
+          connections.open(
+              NetUtil.toSocketAddressString(socket.remoteAddress()),
+              () -> {
+                var _ = socket.close();
+              });
+    } catch (WeftException refusal) {
+      protocol.refuse(channel, refusal);
+      closeWhenSent(socket);
+      return;
+    }
+    var _ = socket.closeFuture().addListener(_ -> connections.closed(connection));
+    threads.execute(
+        () -> {
+          try {
+            protocol.serve(channel, connection);
+          } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+          } catch (RuntimeException failure) {
+            LOG.error("Closing connection {}", connection.id(), failure);
+          } finally {
+            closeWhenSent(socket);
+          }
+        });
+  }
+
+  private static void closeWhenSent(SocketChannel socket) {
+    if (socket.isOpen()) {
+      var _ =
+          socket
+              .pipeline()
+              .firstContext()
+              .writeAndFlush(Unpooled.EMPTY_BUFFER)
+              .addListener(ChannelFutureListener.CLOSE);
+    }
+  }
+
+  @Override
+  public void close() {
+    loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+}

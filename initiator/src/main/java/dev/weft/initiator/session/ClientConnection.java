@@ -1,0 +1,93 @@
+package dev.weft.initiator.session;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.message.ClientReply;
+import dev.weft.plan.message.SessionState;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A client's connection, as KILL and SHOW PROCESSLIST see it. It runs one statement at a time. */
+public final class ClientConnection {
+  private final long id;
+  private final String host;
+  private final Runnable disconnect;
+  private final Executor threads;
+  private String user = "";
+  private String database = "";
+  private long sinceNanos = System.nanoTime();
+  private @Nullable Execution running;
+  private @Nullable WeftException ended;
+
+  ClientConnection(long id, String host, Runnable disconnect, Executor threads) {
+    this.id = id;
+    this.host = host;
+    this.disconnect = disconnect;
+    this.threads = threads;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  /** Sets the user and the database that are shown. */
+  public synchronized void describe(SessionState state) {
+    user = state.user();
+    database = state.database();
+  }
+
+  /** The caller closes the result when it has answered the statement. */
+  public synchronized Execution begin(String queryId) {
+    Execution execution = new Execution(id, queryId, threads, this::idle);
+    running = execution;
+    sinceNanos = System.nanoTime();
+    if (ended != null) {
+      execution.cancel(ended);
+    }
+    return execution;
+  }
+
+  private synchronized void idle() {
+    running = null;
+    sinceNanos = System.nanoTime();
+  }
+
+  /** Cancels the running statement, and any that has arrived but not begun. */
+  synchronized void end(WeftException reason) {
+    ended = reason;
+    if (running != null) {
+      running.cancel(reason);
+    }
+  }
+
+  synchronized void kill(boolean disconnecting) {
+    if (running != null) {
+      running.cancel(
+          new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled by KILL"));
+    }
+    if (disconnecting) {
+      disconnect.run();
+    }
+  }
+
+  synchronized boolean killQuery(String queryId) {
+    boolean found = running != null && running.queryId().equals(queryId);
+    if (found) {
+      kill(false);
+    }
+    return found;
+  }
+
+  synchronized ClientReply.ConnectionReport report(String node) {
+    return new ClientReply.ConnectionReport(
+        id,
+        user,
+        host,
+        database,
+        Duration.ofNanos(System.nanoTime() - sinceNanos).toSeconds(),
+        running == null ? null : running.description(),
+        running == null ? null : running.queryId(),
+        node);
+  }
+}

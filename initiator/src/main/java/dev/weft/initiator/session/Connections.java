@@ -1,0 +1,145 @@
+package dev.weft.initiator.session;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.ClusterView;
+import dev.weft.plan.message.ClientReply;
+import dev.weft.plan.message.ClientRequest;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.Request;
+import dev.weft.shuffle.Messenger;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+/**
+ * This node's client connections, and the way to those of the other nodes.
+ *
+ * <pre>id = [0 | 11 bits: the node's number | 20 bits: a counter]</pre>
+ *
+ * MySQL's handshake has 32 bits for the id, and some drivers read them with a sign.
+ */
+public final class Connections {
+  public static final int MOST_CONNECTIONS = 2048;
+  private static final int COUNTER_BITS = 20;
+
+  private final long firstId;
+  private final Messenger messenger;
+  private final ClusterView cluster;
+  private final Executor threads;
+  private final Map<Long, ClientConnection> open = new ConcurrentHashMap<>();
+  private int counter;
+
+  public Connections(int nodeNumber, Messenger messenger, ClusterView cluster, Executor threads) {
+    this.firstId = (long) nodeNumber << COUNTER_BITS;
+    this.messenger = messenger;
+    this.cluster = cluster;
+    this.threads = threads;
+    messenger.handle(
+        ClientRequest.ListConnections.class, _ -> CompletableFuture.completedFuture(listHere()));
+    messenger.handle(
+        ClientRequest.Kill.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
+    messenger.handle(
+        ClientRequest.KillQuery.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
+  }
+
+  /**
+   * Registers a connection.
+   *
+   * @param disconnect closes it without blocking
+   */
+  public synchronized ClientConnection open(String host, Runnable disconnect) {
+    if (open.size() >= MOST_CONNECTIONS) {
+      throw new WeftException(
+          ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
+          "Too many connections: a node takes " + MOST_CONNECTIONS);
+    }
+    do {
+      counter = counter % ((1 << COUNTER_BITS) - 1) + 1;
+    } while (open.containsKey(firstId + counter));
+    ClientConnection connection =
+        new ClientConnection(firstId + counter, host, disconnect, threads);
+    open.put(connection.id(), connection);
+    return connection;
+  }
+
+  /** Forgets a connection that has closed, and cancels its statement. */
+  public void closed(ClientConnection connection) {
+    open.remove(connection.id());
+    connection.end(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The client disconnected"));
+  }
+
+  public int count() {
+    return open.size();
+  }
+
+  List<ClientReply.ConnectionReport> list(Execution execution) {
+    return askAll(new ClientRequest.ListConnections()).stream()
+        .flatMap(reply -> await(reply, execution).connections().stream())
+        .sorted(Comparator.comparingLong(ClientReply.ConnectionReport::id))
+        .toList();
+  }
+
+  /** Whether any node had the target. A node that does not answer matters only if none had. */
+  boolean kill(ClientRequest<ClientReply.Matched> request, Execution execution) {
+    List<CompletableFuture<ClientReply.Matched>> replies = askAll(request);
+    CompletableFuture<Boolean> found = new CompletableFuture<>();
+    CompletableFuture<?>[] seen =
+        replies.stream()
+            .map(reply -> reply.thenApply(matched -> matched.found() && found.complete(true)))
+            .toArray(CompletableFuture<?>[]::new);
+    var _ =
+        CompletableFuture.allOf(seen)
+            .handle(
+                (_, failure) ->
+                    failure == null ? found.complete(false) : found.completeExceptionally(failure));
+    return await(found, execution);
+  }
+
+  private <R extends Reply> List<CompletableFuture<R>> askAll(Request<R> request) {
+    List<NodeAddress> nodes =
+        Stream.concat(Stream.of(messenger.address()), cluster.liveNodes().stream())
+            .distinct()
+            .toList();
+    return messenger.sendAll(nodes, request);
+  }
+
+  private static <T> T await(CompletableFuture<T> reply, Execution execution) {
+    return execution.await(
+        () -> {
+          try {
+            return reply.get();
+          } catch (ExecutionException failure) {
+            throw WeftException.from(failure);
+          }
+        });
+  }
+
+  private ClientReply.Listed listHere() {
+    String node = messenger.address().name();
+    return new ClientReply.Listed(
+        open.values().stream().map(connection -> connection.report(node)).toList());
+  }
+
+  private ClientReply.Matched killHere(ClientRequest.Kill kill) {
+    ClientConnection target = open.get(kill.connectionId());
+    if (target != null) {
+      target.kill(kill.disconnect());
+    }
+    return new ClientReply.Matched(target != null);
+  }
+
+  private ClientReply.Matched killHere(ClientRequest.KillQuery kill) {
+    boolean found = false;
+    for (ClientConnection connection : open.values()) {
+      found |= connection.killQuery(kill.queryId());
+    }
+    return new ClientReply.Matched(found);
+  }
+}

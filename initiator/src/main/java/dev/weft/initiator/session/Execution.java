@@ -1,0 +1,122 @@
+package dev.weft.initiator.session;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.settings.Settings;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One statement, from its arrival until its last byte is sent. Any thread may cancel it. */
+public final class Execution implements AutoCloseable {
+  private static final int LONGEST_DESCRIPTION = 1000;
+
+  /** A wait that an interrupt ends. */
+  public interface Wait<T extends @Nullable Object> {
+    T get() throws InterruptedException;
+  }
+
+  private final long connectionId;
+  private final String queryId;
+  private final Executor threads;
+  private final Runnable onClose;
+  private final CompletableFuture<WeftException> cancelled = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private final Set<Thread> waiting = new HashSet<>();
+  private volatile String description = "";
+
+  Execution(long connectionId, String queryId, Executor threads, Runnable onClose) {
+    this.connectionId = connectionId;
+    this.queryId = queryId;
+    this.threads = threads;
+    this.onClose = onClose;
+  }
+
+  public String queryId() {
+    return queryId;
+  }
+
+  /** Gives the text that SHOW PROCESSLIST shows. */
+  public void describe(String sql) {
+    description = sql.substring(0, Math.min(sql.length(), LONGEST_DESCRIPTION));
+  }
+
+  /** Never blocks. Only the first reason counts. */
+  public synchronized void cancel(WeftException reason) {
+    cancelled.complete(reason);
+    waiting.forEach(Thread::interrupt);
+  }
+
+  /** Runs the action, which may block, on another thread if the statement is cancelled. */
+  public void onCancel(Consumer<WeftException> action) {
+    var _ = cancelled.thenAcceptAsync(action, threads);
+  }
+
+  /** Throws the reason, if the statement has been cancelled. */
+  public void check() {
+    if (cancelled.isDone()) {
+      throw cancelled.join();
+    }
+  }
+
+  /** Waits until the wait ends or the statement is cancelled, and leaves no interrupt behind. */
+  public <T extends @Nullable Object> T await(Wait<T> wait) {
+    synchronized (this) {
+      check();
+      waiting.add(Thread.currentThread());
+    }
+    try {
+      return wait.get();
+    } catch (InterruptedException _) {
+      cancel(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled"));
+      throw cancelled.join();
+    } catch (WeftException failure) {
+      check();
+      throw failure;
+    } finally {
+      synchronized (this) {
+        waiting.remove(Thread.currentThread());
+        var _ = Thread.interrupted();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    closed.complete(true);
+    onClose.run();
+  }
+
+  long connectionId() {
+    return connectionId;
+  }
+
+  String description() {
+    return description;
+  }
+
+  void limitTime(Settings settings) {
+    Duration limit = settings.get(Settings.MAX_EXECUTION_TIME);
+    if (limit.isZero()) {
+      return;
+    }
+    var _ =
+        closed
+            .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
+            .exceptionally(
+                _ -> {
+                  cancel(
+                      new WeftException(
+                          ErrorCode.TIMEOUT_EXCEEDED,
+                          "The query ran longer than max_execution_time, "
+                              + settings.text(Settings.MAX_EXECUTION_TIME)
+                              + " s"));
+                  return false;
+                });
+  }
+}
