@@ -48,7 +48,8 @@ record ColumnKind(int type, int length, int decimals, int collation, int flags) 
   private static ColumnKind ofPresent(Type type) {
     return switch (type) {
       case Type.Nothing _ -> binary(NULL, 0, 0);
-      case Type.Bool _ -> binary(TINY, 1, 0);
+      // With the binary flag, Connector/J would give the digit as a byte array.
+      case Type.Bool _ -> new ColumnKind(TINY, 1, 0, BINARY_COLLATION, 0);
       case Type.Int integer -> integer(integer);
       case Type.Floating(int bits) ->
           bits == Float.SIZE ? binary(FLOAT, 12, ANY_DECIMALS) : binary(DOUBLE, 22, ANY_DECIMALS);

@@ -21,9 +21,9 @@ final class Clients {
   static final String ENDLESS =
       "SELECT a.n, b.n, c.n FROM protocol.numbers a, protocol.numbers b, protocol.numbers c";
 
-  /** Overflows at its last row, after several megabytes of good ones. */
+  /** Passes 38 digits at its last row, after several megabytes of good ones. */
   static final String FAILS_LATE =
-      "SELECT concat(s, s), 9223372036854765808 + n FROM (SELECT n, s FROM protocol.numbers ORDER BY n LIMIT 10000) t"
+      "SELECT concat(s, s), 99999999999999999999999999999999990000 + n FROM (SELECT n, s FROM protocol.numbers ORDER BY n LIMIT 10000) t"
           + " SETTINGS mpp_block_rows = 100";
 
   record Outcome(int status, String output) {}
