@@ -25,5 +25,10 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>net.hydromatic</groupId>
+      <artifactId>sql-logic-test</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
