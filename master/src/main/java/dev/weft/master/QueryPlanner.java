@@ -8,6 +8,7 @@ import dev.weft.catalog.Distribution;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.bind.Bound;
 import dev.weft.master.bind.QueryBinder;
+import dev.weft.master.decorrelate.Decorrelator;
 import dev.weft.master.distribute.Distributor;
 import dev.weft.master.distribute.RuntimeFilters;
 import dev.weft.master.estimate.Estimator;
@@ -47,6 +48,17 @@ public final class QueryPlanner {
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
   public PhysicalPlan plan(String sql, SessionState session, Catalog catalog) {
+    return plan(sql, session, catalog, true);
+  }
+
+  /**
+   * A plan whose stage 0 stays on the nodes where the rows are made, for them to write from there.
+   */
+  public PhysicalPlan planUngathered(String sql, SessionState session, Catalog catalog) {
+    return plan(sql, session, catalog, false);
+  }
+
+  private PhysicalPlan plan(String sql, SessionState session, Catalog catalog, boolean gathered) {
     Settings settings = session.settings();
     Variables variables = new Variables();
     int nodes = Math.max(1, catalog.nodes().size());
@@ -54,19 +66,20 @@ public final class QueryPlanner {
     QueryParser.Parsed parsed = QueryParser.parse(sql, settings.get(Settings.SQL_DIALECT));
     Query query = QueryValidator.validate(parsed.query(), sql, session.database(), catalog);
     Bound bound = Tidying.apply(QueryBinder.bind(query, functions, session, variables));
-    Relation relation =
-        ColumnPruning.apply(PredicatePushdown.apply(bound.relation()), bound.columns());
+    Relation relation = new Decorrelator(variables).withoutEngineCallsAcrossSides(bound.relation());
+    relation = ColumnPruning.apply(PredicatePushdown.apply(relation), bound.columns());
     relation = new DistinctAggregates(variables).apply(relation);
     Estimator estimator = new Estimator(statistics, relation);
     relation = ColumnPruning.apply(JoinOrder.apply(relation, estimator, nodes), bound.columns());
-    relation =
+    Distributor.Distributed distributed =
         new Distributor(
                 estimator,
                 variables,
                 shuffled(relation, nodes),
                 nodes,
                 settings.get(Settings.JOIN_DISTRIBUTION))
-            .gather(relation);
+            .distribute(relation, gathered);
+    relation = distributed.relation();
     Nullability nullability = new Nullability();
     EngineShare share =
         new EngineShare(
@@ -75,7 +88,9 @@ public final class QueryPlanner {
       relation = new RuntimeFilters(estimator, share::takes).apply(relation);
     }
     StageBuilder stages = new StageBuilder(variables, nullability, share);
-    PhysicalPlan plan = stages.build(relation, bound.columns(), query.names(), catalog.version());
+    PhysicalPlan plan =
+        stages.build(
+            relation, distributed.placement(), bound.columns(), query.names(), catalog.version());
     if (!parsed.explain()) {
       return plan;
     }

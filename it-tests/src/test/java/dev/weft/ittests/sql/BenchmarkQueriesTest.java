@@ -1,53 +1,70 @@
 package dev.weft.ittests.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.bench.load.WeftLoader;
 import dev.weft.bench.oracle.Answer;
-import java.util.ArrayList;
 import dev.weft.bench.oracle.DuckDbOracle;
-import org.junit.jupiter.api.DynamicTest;
 import dev.weft.bench.oracle.Expectation;
-import java.util.List;
+import dev.weft.bench.workload.Query;
+import dev.weft.bench.workload.Workload;
+import dev.weft.ittests.SharedCluster;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.sql.SQLException;
-import dev.weft.ittests.SharedCluster;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.TestFactory;
-import dev.weft.bench.load.WeftLoader;
-import dev.weft.bench.workload.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.weft.bench.workload.Query;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 /** The benchmarks' queries, unedited, against DuckDB's answers on the same data. */
 class BenchmarkQueriesTest {
-    @TestFactory
-    Stream<DynamicTest> tpch() throws SQLException {
-        return check(Workload.tpch(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY, Switches.SHUFFLED, Switches.BROADCAST_IN_SMALL_BLOCKS);
-    }
+  @TestFactory
+  Stream<DynamicTest> tpch() throws SQLException {
+    return check(
+        Workload.tpch(0.01),
+        Switches.DEFAULTS,
+        Switches.WORKERS_ONLY,
+        Switches.SHUFFLED,
+        Switches.BROADCAST_IN_SMALL_BLOCKS);
+  }
 
-    @TestFactory
-    Stream<DynamicTest> tpcds() throws SQLException {
-        return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY);
-    }
+  @TestFactory
+  Stream<DynamicTest> tpcds() throws SQLException {
+    return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY);
+  }
 
-    private static Stream<DynamicTest> check(Workload workload, Switches... switches) throws SQLException {
-        WeftLoader.load(workload, SharedCluster.get().processes().httpUrl(0), new PrintStream(OutputStream.nullOutputStream()));
-        List<DynamicTest> tests = new ArrayList<>();
-        try (DuckDbOracle oracle = DuckDbOracle.inMemory()) {
-            oracle.load(workload);
-            for (Query query : workload.queries()) {
-                Expectation expected = oracle.expect(query.sql());
-                tests.add(DynamicTest.dynamicTest(query.name(), () -> {
-                    for (Switches settings : switches) {
-                        try (Connection connection = settings.connect(workload.name())) {
-                            assertThat(expected.mismatch(Answer.of(connection, query.sql()))).as("%s under %s", query.name(), settings).isEmpty();
-                        } catch (SQLException failure) {
-                            throw new AssertionError(query.name() + " under " + settings + ": " + failure.getMessage(), failure);
-                        }
+  private static Stream<DynamicTest> check(Workload workload, Switches... switches)
+      throws SQLException {
+    WeftLoader.load(
+        workload,
+        SharedCluster.get().processes().httpUrl(0),
+        new PrintStream(OutputStream.nullOutputStream()));
+    List<DynamicTest> tests = new ArrayList<>();
+    try (DuckDbOracle oracle = DuckDbOracle.inMemory()) {
+      oracle.load(workload);
+      for (Query query : workload.queries()) {
+        Expectation expected = oracle.expect(query.sql());
+        tests.add(
+            DynamicTest.dynamicTest(
+                query.name(),
+                () -> {
+                  for (Switches settings : switches) {
+                    try (Connection connection = settings.connect(workload.name())) {
+                      assertThat(expected.mismatch(Answer.of(connection, query.sql())))
+                          .as("%s under %s", query.name(), settings)
+                          .isEmpty();
+                    } catch (SQLException failure) {
+                      throw new AssertionError(
+                          query.name() + " under " + settings + ": " + failure.getMessage(),
+                          failure);
                     }
+                  }
                 }));
-            }
-        }
-        return tests.stream();
+      }
     }
+    return tests.stream();
+  }
 }

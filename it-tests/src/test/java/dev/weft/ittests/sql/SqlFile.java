@@ -1,25 +1,24 @@
 package dev.weft.ittests.sql;
 
 import com.google.common.base.Splitter;
-
 import dev.weft.bench.oracle.Answer;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import dev.weft.plan.settings.Dialect;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.weft.plan.lexer.Lexer;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.math.MathContext;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import dev.weft.plan.lexer.Token;
+import dev.weft.plan.settings.Dialect;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * A file of SQL tests: blocks with blank lines between them. A block is statements, each ending in a semicolon, or a
- * query, a line that starts with {@code ----}, and what it gives:
+ * A file of SQL tests: blocks with blank lines between them. A block is statements, each ending in
+ * a semicolon, or a query, a line that starts with {@code ----}, and what it gives:
  *
  * <pre>
  * ----            rows, with | between values. DuckDB must give them too
@@ -30,67 +29,81 @@ import dev.weft.plan.lexer.Token;
  * Rows are in order if the query has an outermost ORDER BY, and otherwise sorted as text.
  */
 record SqlFile(Path path, List<SqlFile.Block> blocks) {
-    private static final MathContext FLOAT_DIGITS = new MathContext(12);
+  private static final MathContext FLOAT_DIGITS = new MathContext(12);
 
-    /** The marker is empty for statements. */
-    record Block(List<String> comments, String sql, String marker, List<String> expected) {
-        List<String> statements() {
-            return Splitter.onPattern(";(\n|$)").omitEmptyStrings().splitToList(sql);
-        }
-
-        Block expecting(List<String> rows) {
-            return new Block(comments, sql, marker, rows);
-        }
-
-        String text() {
-            return Stream.of(comments, List.of(sql, marker), expected).flatMap(List::stream).filter(line -> !line.isEmpty()).collect(Collectors.joining("\n", "", "\n"));
-        }
+  /** The marker is empty for statements. */
+  record Block(List<String> comments, String sql, String marker, List<String> expected) {
+    List<String> statements() {
+      return Splitter.onPattern(";(\n|$)").omitEmptyStrings().splitToList(sql);
     }
 
-    static SqlFile read(Path path) throws IOException {
-        List<Block> blocks = new ArrayList<>();
-        for (String text : Splitter.on("\n\n").split(Files.readString(path).strip())) {
-            List<String> lines = text.lines().toList();
-            List<String> comments = lines.stream().takeWhile(line -> line.startsWith("#")).toList();
-            int marker = (int) lines.stream().takeWhile(line -> !line.startsWith("----")).count();
-            blocks.add(new Block(comments, String.join("\n", lines.subList(comments.size(), marker)),
-                    marker < lines.size() ? lines.get(marker) : "", lines.stream().skip(marker + 1L).toList()));
-        }
-        return new SqlFile(path, blocks);
+    Block expecting(List<String> rows) {
+      return new Block(comments, sql, marker, rows);
     }
 
-    void write() throws IOException {
-        Files.writeString(path, blocks.stream().map(Block::text).collect(Collectors.joining("\n")));
+    String text() {
+      return Stream.of(comments, List.of(sql, marker), expected)
+          .flatMap(List::stream)
+          .filter(line -> !line.isEmpty())
+          .collect(Collectors.joining("\n", "", "\n"));
     }
+  }
 
-    String database() {
-        return "sql_" + path.getFileName().toString().replace(".test", "").replace('-', '_');
+  static SqlFile read(Path path) throws IOException {
+    List<Block> blocks = new ArrayList<>();
+    for (String text : Splitter.on("\n\n").split(Files.readString(path).strip())) {
+      List<String> lines = text.lines().toList();
+      List<String> comments = lines.stream().takeWhile(line -> line.startsWith("#")).toList();
+      int marker = (int) lines.stream().takeWhile(line -> !line.startsWith("----")).count();
+      blocks.add(
+          new Block(
+              comments,
+              String.join("\n", lines.subList(comments.size(), marker)),
+              marker < lines.size() ? lines.get(marker) : "",
+              lines.stream().skip(marker + 1L).toList()));
     }
+    return new SqlFile(path, blocks);
+  }
 
-    /** An answer as the file writes it. */
-    static List<String> lines(String query, Answer answer) {
-        Stream<String> lines = answer.rows().stream().map(row -> row.stream().map(SqlFile::text).collect(Collectors.joining("|")));
-        return (isOrdered(query) ? lines : lines.sorted()).toList();
-    }
+  void write() throws IOException {
+    Files.writeString(path, blocks.stream().map(Block::text).collect(Collectors.joining("\n")));
+  }
 
-    private static boolean isOrdered(String query) {
-        int depth = 0;
-        for (Token token : Lexer.tokens(query, Dialect.MYSQL)) {
-            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-            if (depth == 0 && token.is("ORDER")) {
-                return true;
-            }
-        }
-        return false;
-    }
+  String database() {
+    return "sql_" + path.getFileName().toString().replace(".test", "").replace('-', '_');
+  }
 
-    private static String text(Object value) {
-        return switch (value) {
-            case null -> "NULL";
-            case BigDecimal number -> number.stripTrailingZeros().toPlainString();
-            case Double number when Double.isFinite(number) -> text(BigDecimal.valueOf(number).round(FLOAT_DIGITS));
-            case LocalDateTime time -> time.toString().replace("T00:00", "").replaceFirst("^(.{10}):", "$1 00:00:").replace('T', ' ');
-            default -> value.toString().isEmpty() ? "(empty)" : value.toString();
-        };
+  /** An answer as the file writes it. */
+  static List<String> lines(String query, Answer answer) {
+    Stream<String> lines =
+        answer.rows().stream()
+            .map(row -> row.stream().map(SqlFile::text).collect(Collectors.joining("|")));
+    return (isOrdered(query) ? lines : lines.sorted()).toList();
+  }
+
+  private static boolean isOrdered(String query) {
+    int depth = 0;
+    for (Token token : Lexer.tokens(query, Dialect.MYSQL)) {
+      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+      if (depth == 0 && token.is("ORDER")) {
+        return true;
+      }
     }
+    return false;
+  }
+
+  private static String text(Object value) {
+    return switch (value) {
+      case null -> "NULL";
+      case BigDecimal number -> number.stripTrailingZeros().toPlainString();
+      case Double number when Double.isFinite(number) ->
+          text(BigDecimal.valueOf(number).round(FLOAT_DIGITS));
+      case LocalDateTime time ->
+          time.toString()
+              .replace("T00:00", "")
+              .replaceFirst("^(.{10}):", "$1 00:00:")
+              .replace('T', ' ');
+      default -> value.toString().isEmpty() ? "(empty)" : value.toString();
+    };
+  }
 }

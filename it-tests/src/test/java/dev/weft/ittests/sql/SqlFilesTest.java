@@ -1,110 +1,142 @@
 package dev.weft.ittests.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.bench.oracle.Answer;
-import java.util.ArrayList;
 import dev.weft.bench.oracle.DuckDbOracle;
-import java.time.Duration;
-import org.junit.jupiter.api.DynamicTest;
-import java.util.EnumMap;
-import java.nio.file.Files;
+import dev.weft.ittests.SharedCluster;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
-import dev.weft.ittests.SharedCluster;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.TestFactory;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.sql.Connection;
-import java.sql.Statement;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 /**
- * Runs each {@link SqlFile} under every set of {@link Switches}. {@code -Dsql.only=NAME} runs one file, and {@code
- * -Dsql.rewrite} first fills in DuckDB's rows.
+ * Runs each {@link SqlFile} under every set of {@link Switches}. {@code -Dsql.only=NAME} runs one
+ * file, and {@code -Dsql.rewrite} first fills in DuckDB's rows.
  */
 class SqlFilesTest {
-    @TestFactory
-    Stream<DynamicTest> files() throws IOException {
-        try (Stream<Path> paths = Files.list(Path.of("src/test/resources/sql"))) {
-            return paths.filter(path -> path.getFileName().toString().startsWith(System.getProperty("sql.only", ""))).sorted().toList().stream()
-                    .map(path -> DynamicTest.dynamicTest(path.getFileName().toString(), () -> run(checkedByDuckDb(SqlFile.read(path)))));
-        }
+  @TestFactory
+  Stream<DynamicTest> files() throws IOException {
+    try (Stream<Path> paths = Files.list(Path.of("src/test/resources/sql"))) {
+      return paths
+          .filter(
+              path -> path.getFileName().toString().startsWith(System.getProperty("sql.only", "")))
+          .sorted()
+          .toList()
+          .stream()
+          .map(
+              path ->
+                  DynamicTest.dynamicTest(
+                      path.getFileName().toString(),
+                      () -> run(checkedByDuckDb(SqlFile.read(path)))));
     }
+  }
 
-    private static SqlFile checkedByDuckDb(SqlFile file) throws SQLException, IOException {
-        List<SqlFile.Block> blocks = new ArrayList<>();
-        try (DuckDbOracle oracle = DuckDbOracle.inMemory()) {
-            boolean needed = file.blocks().stream().anyMatch(block -> block.marker().equals("----"));
-            for (SqlFile.Block block : file.blocks()) {
-                for (String statement : needed && block.marker().isEmpty() ? block.statements() : List.<String>of()) {
-                    oracle.execute(forDuckDb(statement));
-                }
-                blocks.add(block.marker().equals("----") ? block.expecting(SqlFile.lines(block.sql(), oracle.answer(block.sql(), Duration.ofMinutes(1)))) : block);
-            }
+  private static SqlFile checkedByDuckDb(SqlFile file) throws SQLException, IOException {
+    List<SqlFile.Block> blocks = new ArrayList<>();
+    try (DuckDbOracle oracle = DuckDbOracle.inMemory()) {
+      boolean needed = file.blocks().stream().anyMatch(block -> block.marker().equals("----"));
+      for (SqlFile.Block block : file.blocks()) {
+        for (String statement :
+            needed && block.marker().isEmpty() ? block.statements() : List.<String>of()) {
+          oracle.execute(forDuckDb(statement));
         }
-        SqlFile checked = new SqlFile(file.path(), blocks);
-        if (System.getProperty("sql.rewrite") != null) {
-            checked.write();
+        blocks.add(
+            block.marker().equals("----")
+                ? block.expecting(
+                    SqlFile.lines(block.sql(), oracle.answer(block.sql(), Duration.ofMinutes(1))))
+                : block);
+      }
+    }
+    SqlFile checked = new SqlFile(file.path(), blocks);
+    if (System.getProperty("sql.rewrite") != null) {
+      checked.write();
+    } else {
+      assertThat(file.blocks())
+          .as("the rows in %s, against DuckDB's", file.path())
+          .containsExactlyElementsOf(blocks);
+    }
+    return checked;
+  }
+
+  private static String forDuckDb(String statement) {
+    return statement
+        .replaceAll("(?s) ENGINE = .*", "")
+        .replaceAll("(Nullable|LowCardinality)\\((\\w+(\\([^)]*\\))?)\\)", "$2")
+        .replaceAll("\\bInt8\\b", "TINYINT")
+        .replace("Float64", "DOUBLE")
+        .replace("Date32", "DATE")
+        .replaceAll("DateTime64\\(\\d\\)", "TIMESTAMP");
+  }
+
+  private static void run(SqlFile file) throws SQLException {
+    SharedCluster.get().execute("CREATE DATABASE " + file.database());
+    Map<Switches, Connection> sessions = new EnumMap<>(Switches.class);
+    SoftAssertions softly = new SoftAssertions();
+    try {
+      for (Switches switches : Switches.values()) {
+        sessions.put(switches, switches.connect(file.database()));
+      }
+      for (SqlFile.Block block : file.blocks()) {
+        if (block.marker().isEmpty()) {
+          execute(block, sessions);
         } else {
-            assertThat(file.blocks()).as("the rows in %s, against DuckDB's", file.path()).containsExactlyElementsOf(blocks);
+          sessions.entrySet().stream()
+              .flatMap(
+                  session ->
+                      fault(block, session.getValue())
+                          .map(fault -> block.sql() + "\n under " + session.getKey() + ": " + fault)
+                          .stream())
+              .findFirst()
+              .ifPresent(softly::fail);
         }
-        return checked;
+      }
+    } finally {
+      for (Connection connection : sessions.values()) {
+        connection.close();
+      }
     }
+    softly.assertAll();
+  }
 
-    private static String forDuckDb(String statement) {
-        return statement.replaceAll("(?s) ENGINE = .*", "").replaceAll("(Nullable|LowCardinality)\\((\\w+(\\([^)]*\\))?)\\)", "$2")
-                .replaceAll("\\bInt8\\b", "TINYINT").replace("Float64", "DOUBLE").replace("Date32", "DATE").replaceAll("DateTime64\\(\\d\\)", "TIMESTAMP");
-    }
-
-    private static void run(SqlFile file) throws SQLException {
-        SharedCluster.get().execute("CREATE DATABASE " + file.database());
-        Map<Switches, Connection> sessions = new EnumMap<>(Switches.class);
-        SoftAssertions softly = new SoftAssertions();
-        try {
-            for (Switches switches : Switches.values()) {
-                sessions.put(switches, switches.connect(file.database()));
-            }
-            for (SqlFile.Block block : file.blocks()) {
-                if (block.marker().isEmpty()) {
-                    execute(block, sessions);
-                } else {
-                    sessions.entrySet().stream()
-                            .flatMap(session -> fault(block, session.getValue()).map(fault -> block.sql() + "\n under " + session.getKey() + ": " + fault).stream())
-                            .findFirst()
-                            .ifPresent(softly::fail);
-                }
-            }
-        } finally {
-            for (Connection connection : sessions.values()) {
-                connection.close();
-            }
+  private static void execute(SqlFile.Block block, Map<Switches, Connection> sessions)
+      throws SQLException {
+    for (String sql : block.statements()) {
+      for (Connection connection :
+          sql.startsWith("SET ") ? sessions.values() : List.of(sessions.get(Switches.DEFAULTS))) {
+        try (Statement statement = connection.createStatement()) {
+          statement.setEscapeProcessing(false);
+          statement.execute(sql);
         }
-        softly.assertAll();
+      }
     }
+  }
 
-    private static void execute(SqlFile.Block block, Map<Switches, Connection> sessions) throws SQLException {
-        for (String sql : block.statements()) {
-            for (Connection connection : sql.startsWith("SET ") ? sessions.values() : List.of(sessions.get(Switches.DEFAULTS))) {
-                try (Statement statement = connection.createStatement()) {
-                    statement.setEscapeProcessing(false);
-                    statement.execute(sql);
-                }
-            }
-        }
+  private static Optional<String> fault(SqlFile.Block block, Connection connection) {
+    boolean error = block.marker().equals("---- error");
+    try {
+      List<String> rows = SqlFile.lines(block.sql(), Answer.of(connection, block.sql()));
+      return !error && rows.equals(block.expected())
+          ? Optional.empty()
+          : Optional.of(rows + " instead of " + block.expected());
+    } catch (SQLException failure) {
+      boolean expected =
+          error
+              && Pattern.compile(block.expected().getFirst()).matcher(failure.getMessage()).find();
+      return expected ? Optional.empty() : Optional.of(failure.getMessage());
     }
-
-    private static Optional<String> fault(SqlFile.Block block, Connection connection) {
-        boolean error = block.marker().equals("---- error");
-        try {
-            List<String> rows = SqlFile.lines(block.sql(), Answer.of(connection, block.sql()));
-            return !error && rows.equals(block.expected()) ? Optional.empty() : Optional.of(rows + " instead of " + block.expected());
-        } catch (SQLException failure) {
-            boolean expected = error && Pattern.compile(block.expected().getFirst()).matcher(failure.getMessage()).find();
-            return expected ? Optional.empty() : Optional.of(failure.getMessage());
-        }
-    }
+  }
 }

@@ -1,5 +1,7 @@
 package dev.weft.master.decorrelate;
 
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
@@ -63,6 +65,46 @@ public final class Decorrelator {
         yield new Relation.Join(kind, left, plain.relation(), plain.conditions(), mark);
       }
     };
+  }
+
+  /**
+   * Rewrites the joins that are not inner, and whose conditions give one of ClickHouse's functions
+   * the columns of both sides. A worker cannot ask ClickHouse in the middle of a probe, so the
+   * matches are found first, by an inner join.
+   */
+  public Relation withoutEngineCallsAcrossSides(Relation relation) {
+    Relation rewritten = Relations.mapInputs(relation, this::withoutEngineCallsAcrossSides);
+    if (!(rewritten instanceof Relation.Join join) || join.kind() == JoinKind.INNER) {
+      return rewritten;
+    }
+    Set<Variable> left = Relations.outputSet(join.left());
+    Set<Variable> right = Relations.outputSet(join.right());
+    if (!Scalars.contains(
+        Scalars.and(join.conditions()),
+        part ->
+            part instanceof Scalar.EngineCall
+                && !left.containsAll(Scalars.variables(part))
+                && !right.containsAll(Scalars.variables(part)))) {
+      return join;
+    }
+    if (join.kind() == JoinKind.FULL) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "One of ClickHouse's functions of columns from both sides of a FULL JOIN is not supported in its ON under use_mpp_engine = 1");
+    }
+    boolean mirrored = join.kind() == JoinKind.RIGHT;
+    Relation kept = mirrored ? join.right() : join.left();
+    Set<Variable> read = Scalars.variables(join.conditions());
+    read.retainAll(mirrored ? right : left);
+    Correlated matches =
+        overDomain(
+            kept, Relations.filter(mirrored ? join.left() : join.right(), join.conditions()), read);
+    return new Relation.Join(
+        mirrored ? JoinKind.LEFT : join.kind(),
+        kept,
+        matches.relation(),
+        matches.conditions(),
+        join.mark());
   }
 
   /** The aggregate for each value of the outer columns that has rows. */

@@ -44,9 +44,13 @@ public final class Distributor {
     this.joins = new JoinPlacement(estimator, variables, shuffled, nodes, choice);
   }
 
-  /** The same rows, in one task on the initiator's node. */
-  public Relation gather(Relation relation) {
-    return place(relation).gathered().relation();
+  /** A plan with its exchanges, and where its last stage runs. */
+  public record Distributed(Relation relation, Stage.Placement placement) {}
+
+  /** Unless {@code gathered}, each row of the result is left in whichever task made it. */
+  public Distributed distribute(Relation relation, boolean gathered) {
+    Placed placed = gathered ? place(relation).gathered() : place(relation);
+    return new Distributed(placed.relation(), placed.spread().source());
   }
 
   private Placed place(Relation relation) {

@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import dev.weft.master.logical.Failures;
 import dev.weft.master.logical.Numbers;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
@@ -50,11 +51,11 @@ public final class Arithmetic {
     Scalar right = operand(second);
     if (!Numbers.isNumber(left.type()) || !Numbers.isNumber(right.type())) {
       refuseIfWrapping(name, left, right);
-      return engine.call(
-          name,
-          Coercions.isTemporal(left.type()) && Coercions.isTemporal(right.type())
-              ? coercions.unify(List.of(left, right))
-              : List.of(left, right));
+      return kernel == Kernel.SUBTRACT
+              && Coercions.isTemporal(left.type())
+              && Coercions.isTemporal(right.type())
+          ? difference(left, right)
+          : engine.call(name, left, right);
     }
     if (left.type() instanceof Type.Floating || right.type() instanceof Type.Floating) {
       return onFloats(
@@ -81,9 +82,21 @@ public final class Arithmetic {
     }
     // With a UInt64 the result is one too, if it cannot be negative; otherwise only a decimal holds
     // its whole range.
-    return kernel != Kernel.SUBTRACT && left.type().unsigned() && right.type().unsigned()
+    return kernel != Kernel.SUBTRACT && isNeverNegative(left) && isNeverNegative(right)
         ? coercions.cast(exact, Types.UINT64)
         : exact;
+  }
+
+  /** In days between two dates, and otherwise in seconds. */
+  private Scalar difference(Scalar later, Scalar earlier) {
+    List<Scalar> both = coercions.unify(List.of(earlier, later));
+    return Coercions.isDate(both.getFirst().type())
+        ? engine.call("dateDiff", Scalars.string("day"), both.getFirst(), both.getLast())
+        : engine.call("minus", both.getLast(), both.getFirst());
+  }
+
+  private static boolean isNeverNegative(Scalar integer) {
+    return Failures.range(integer).minimum().signum() >= 0;
   }
 
   /** NEGATE, ABS, FLOOR or CEILING. */

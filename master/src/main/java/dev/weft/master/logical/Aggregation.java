@@ -45,13 +45,20 @@ public record Aggregation(
     }
   }
 
-  /**
-   * From rows to the result, from rows to a state in a String, or from such states to the result.
-   */
+  /** A call reads rows or states, and gives its result or a state. A state travels in a String. */
   public enum Phase {
-    WHOLE,
-    STATE,
-    MERGE
+    WHOLE(false, false),
+    STATE(false, true),
+    MERGE(true, false),
+    MERGE_STATE(true, true);
+
+    public final boolean readsStates;
+    public final boolean givesState;
+
+    Phase(boolean readsStates, boolean givesState) {
+      this.readsStates = readsStates;
+      this.givesState = givesState;
+    }
   }
 
   public static Aggregation of(AggregateCall.Function function, Variable... arguments) {
@@ -94,14 +101,18 @@ public record Aggregation(
 
   public boolean nullable() {
     return method instanceof InEngine engine
-        ? engine.nullable() && engine.phase() != Phase.STATE
+        ? engine.nullable() && !engine.phase().givesState
         : overNoRows() instanceof Value.Null;
   }
 
   /** The first of two phases. */
   public Aggregation partial() {
     return method instanceof InEngine engine
-        ? new Aggregation(engine.in(Phase.STATE), arguments, distinct, filter)
+        ? new Aggregation(
+            engine.in(engine.phase().readsStates ? Phase.MERGE_STATE : Phase.STATE),
+            arguments,
+            distinct,
+            filter)
         : this;
   }
 
@@ -114,7 +125,8 @@ public record Aggregation(
   public Aggregation merging(Variable partial) {
     Method merge =
         switch (method) {
-          case InEngine engine -> engine.in(Phase.MERGE);
+          case InEngine engine ->
+              engine.in(engine.phase().givesState ? Phase.MERGE_STATE : Phase.MERGE);
           case InWorker worker ->
               new InWorker(
                   switch (worker.function()) {

@@ -1,8 +1,6 @@
 package dev.weft.master.lower;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.master.estimate.Estimator;
 import dev.weft.master.logical.Aggregation;
@@ -53,12 +51,15 @@ public final class StageBuilder {
     this.engine = engine;
   }
 
-  /** The relation must lie in one task. */
   public PhysicalPlan build(
-      Relation relation, List<Variable> columns, List<String> names, long catalogVersion) {
+      Relation relation,
+      Stage.Placement placement,
+      List<Variable> columns,
+      List<String> names,
+      long catalogVersion) {
     int id = stageCount++;
     Lowered root = lower(relation).arranged(columns);
-    add(new Stage(id, root.node(), new Stage.Placement.Single(), new Stage.Output.Gather()), root);
+    add(new Stage(id, root.node(), placement, new Stage.Output.Gather()), root);
     List<Type> types = root.node().types();
     List<Field> fields =
         IntStream.range(0, names.size())
@@ -303,11 +304,7 @@ public final class StageBuilder {
     EngineCallSplit left = split(leftKeys.over(join.left()));
     EngineCallSplit right = split(rightKeys.over(join.right()));
     Scalar residual = right.extract(left.extract(Scalars.and(split.residual())));
-    if (EngineCallSplit.isNeeded(List.of(residual))) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "One of ClickHouse's functions of columns from both sides of a FULL JOIN is not supported in its ON under use_mpp_engine = 1");
-    }
+
     Lowered probe = lower(left);
     Lowered build = lower(right);
     List<Variable> both = Relations.concatenate(probe.layout(), build.layout());

@@ -204,7 +204,7 @@ final class FromParser {
     SqlNode query =
         lateral ? SqlStdOperatorTable.LATERAL.createCall(place.forCalcite(), inner) : inner;
     List<SqlNode> alias = alias();
-    // Calcite takes LATERAL out of the tree only from under an alias.
+    // No name that a user writes without quotes is that of an unnamed subquery.
     return aliased(
         query,
         alias.isEmpty()

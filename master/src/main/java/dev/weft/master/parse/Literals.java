@@ -31,8 +31,8 @@ final class Literals {
   }
 
   /**
-   * An integer has the narrowest type that holds it, as in ClickHouse; a fraction is exact unless
-   * it has an exponent.
+   * An integer has the narrowest type that holds it, as in ClickHouse, but Int64 before UInt64; a
+   * fraction is exact unless it has an exponent.
    */
   static Term number(String text, boolean negative, Place place) {
     if (text.length() > LONGEST_NUMBER) {
@@ -66,7 +66,8 @@ final class Literals {
         text.contains(".") || bits > Long.SIZE
             ? new Type.Decimal(digits, number.scale())
             : new Type.Int(
-                bits <= 8 ? 8 : bits <= 16 ? 16 : bits <= 32 ? 32 : 64, stored.signum() < 0);
+                bits <= 8 ? 8 : bits <= 16 ? 16 : bits <= 32 ? 32 : 64,
+                stored.signum() < 0 || (bits > 32 && bits < 64));
     return Term.leaf(new Form.Literal(new Value.Whole(stored), type), place);
   }
 

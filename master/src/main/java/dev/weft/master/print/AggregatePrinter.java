@@ -2,6 +2,7 @@ package dev.weft.master.print;
 
 import dev.weft.block.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.master.logical.Aggregation;
 import dev.weft.master.logical.Failures;
 import dev.weft.master.logical.Numbers;
@@ -113,26 +114,28 @@ final class AggregatePrinter {
   }
 
   private String inEngine(Aggregation.InEngine engine, List<Scalar> arguments) {
-    if (engine.phase() == Aggregation.Phase.MERGE) {
-      return engine.name()
-          + "Merge"
-          + engine.parameters()
-          + "(CAST(assumeNotNull("
-          + printer.print(arguments.getFirst())
-          + ") AS "
-          + engine.stateType()
-          + "))";
-    }
+    Aggregation.Phase phase = engine.phase();
     String applied =
-        engine.parameters()
-            + IntStream.range(0, arguments.size())
+        phase.readsStates
+            ? "CAST(assumeNotNull("
+                + printer.print(arguments.getFirst())
+                + ") AS "
+                + engine.stateType()
+                + ")"
+            : IntStream.range(0, arguments.size())
                 .mapToObj(
                     index ->
                         SqlText.cast(
                             printer.print(arguments.get(index)), engine.argumentTypes().get(index)))
-                .collect(Collectors.joining(", ", "(", ")"));
-    return engine.phase() == Aggregation.Phase.WHOLE
-        ? engine.name() + applied
-        : "CAST(" + engine.name() + "State" + applied + " AS String)";
+                .collect(Collectors.joining(", "));
+    String call =
+        engine.name()
+            + (phase.readsStates ? "Merge" : "")
+            + (phase.givesState ? "State" : "")
+            + engine.parameters()
+            + "("
+            + applied
+            + ")";
+    return phase.givesState ? SqlText.cast(call, Types.STRING) : call;
   }
 }

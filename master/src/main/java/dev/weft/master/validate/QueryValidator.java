@@ -26,11 +26,13 @@ import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlValidatorException;
@@ -49,6 +51,14 @@ public final class QueryValidator extends SqlValidatorImpl {
   private static final RelDataTypeFactory TYPES = new SqlTypeFactoryImpl(RelDataTypeSystem.DEFAULT);
   private static final Config CONFIG =
       Config.DEFAULT.withEmbeddedQuery(true).withTypeCoercionEnabled(false);
+  private static final SqlOperatorTable SET_OPERATORS =
+      SqlOperatorTables.of(
+          SqlStdOperatorTable.UNION,
+          SqlStdOperatorTable.UNION_ALL,
+          SqlStdOperatorTable.INTERSECT,
+          SqlStdOperatorTable.INTERSECT_ALL,
+          SqlStdOperatorTable.EXCEPT,
+          SqlStdOperatorTable.EXCEPT_ALL);
   private static final int MOST_SOURCES = 100_000;
   private static final int MOST_VIEW_NESTING = 100;
 
@@ -62,7 +72,7 @@ public final class QueryValidator extends SqlValidatorImpl {
 
   private QueryValidator(
       String sql, String database, Catalog catalog, AtomicInteger sourceIds, int viewDepth) {
-    super(SqlOperatorTables.of(), CatalogSchema.reader(catalog, database, TYPES), TYPES, CONFIG);
+    super(SET_OPERATORS, CatalogSchema.reader(catalog, database, TYPES), TYPES, CONFIG);
     this.sql = sql;
     this.database = database;
     this.catalog = catalog;
@@ -89,6 +99,9 @@ public final class QueryValidator extends SqlValidatorImpl {
   }
 
   private Query queryOf(SqlNode node) {
+    if (node.getKind() == SqlKind.LATERAL) {
+      return queryOf(((SqlCall) node).operand(0));
+    }
     if (node instanceof SqlWith with) {
       return queryOf(with.body);
     }
