@@ -228,8 +228,18 @@ public final class EmbeddedEngine implements LocalEngine {
       LOG.warn("Cannot kill a statement of query {}: {}", lease.queryId(), failure.getMessage());
     }
     if (lease.busy()) {
-      var _ = killer.schedule(() -> kill(lease), KILL_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+      killWhileBusy(lease);
     }
+  }
+
+  private void killWhileBusy(Lease lease) {
+    Runnable check =
+        () -> {
+          if (lease.busy()) {
+            kill(lease);
+          }
+        };
+    var _ = killer.schedule(check, KILL_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /** Leases a connection with the call's settings and tables, and frees it if opening fails. */
@@ -257,7 +267,7 @@ public final class EmbeddedEngine implements LocalEngine {
           feeds.add(feed);
         }
       }
-      Lease lease = new Lease(call, connection, pool, feeds, leases::remove);
+      Lease lease = new Lease(call, connection, pool, feeds, this::killWhileBusy, leases::remove);
       leases.add(lease);
       return lease;
     } finally {

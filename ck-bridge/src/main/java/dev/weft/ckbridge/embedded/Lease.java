@@ -23,6 +23,7 @@ final class Lease implements AutoCloseable {
   private final Connection connection;
   private final ConnectionPool pool;
   private final List<PipeFeed> feeds;
+  private final Consumer<Lease> onAbandon;
   private final Consumer<Lease> onRelease;
   private final AtomicReference<State> state = new AtomicReference<>(State.OPEN);
   private volatile boolean busy;
@@ -34,11 +35,13 @@ final class Lease implements AutoCloseable {
       Connection connection,
       ConnectionPool pool,
       List<PipeFeed> feeds,
+      Consumer<Lease> onAbandon,
       Consumer<Lease> onRelease) {
     this.call = call;
     this.connection = connection;
     this.pool = pool;
     this.feeds = feeds;
+    this.onAbandon = onAbandon;
     this.onRelease = onRelease;
   }
 
@@ -110,7 +113,7 @@ final class Lease implements AutoCloseable {
     }
     try {
       feeds.forEach(PipeFeed::close);
-      cleanUp.run();
+      freeStatement();
       // A KILL may still be on its way to a cancelled connection.
       if (reusable && before == State.OPEN && dropTables()) {
         pool.giveBack(connection);
@@ -120,6 +123,19 @@ final class Lease implements AutoCloseable {
       feeds.forEach(PipeFeed::closeReadingEnd);
     } finally {
       onRelease.accept(this);
+    }
+  }
+
+  /** To cancel a stream that was never fetched, the engine first runs it, until it is killed. */
+  private void freeStatement() {
+    busy = true;
+    try {
+      if (!reusable) {
+        onAbandon.accept(this);
+      }
+      cleanUp.run();
+    } finally {
+      busy = false;
     }
   }
 

@@ -113,6 +113,15 @@ class EmbeddedEngineTest extends EngineContract {
   }
 
   @Test
+  void closingAnUnreadStreamStopsItsQuery() throws Exception {
+    for (int round = 0; round < 20; round++) {
+      BlockStream stream = engine.stream(CALL, "SELECT sum(number) AS unread FROM system.numbers");
+      inThread(stream::close).get(30, TimeUnit.SECONDS);
+    }
+    awaitRunning("AS unread", 0);
+  }
+
+  @Test
   void theMemoryCapHolds() {
     assertFails(
         ErrorCode.MEMORY_LIMIT_EXCEEDED,

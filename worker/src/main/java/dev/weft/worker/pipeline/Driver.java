@@ -1,6 +1,7 @@
 package dev.weft.worker.pipeline;
 
 import dev.weft.block.Block;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -70,14 +71,14 @@ public final class Driver {
     } catch (Throwable failure) {
       onFailure.accept(failure);
     }
-    try {
-      sink.close();
-      source.close();
-    } catch (Throwable failure) {
-      onFailure.accept(failure);
-    } finally {
-      closed.complete(null);
+    for (Runnable close : List.<Runnable>of(sink::close, source::close)) {
+      try {
+        close.run();
+      } catch (Throwable failure) {
+        onFailure.accept(failure);
+      }
     }
+    closed.complete(null);
   }
 
   /** Works for one slice, and says whether there will be another. */

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -40,12 +40,14 @@ public final class Statements {
           "merge\\('%1$s', '\\^\\(t(\\d{1,18})_[^']*'\\)|`?%1$s`?\\.`?t(\\d{1,18})_\\d+`?|\\bt(\\d{1,18})_\\d+\\b"
               .formatted(BucketTables.DATABASE));
 
+  /** Each statement has an id of its own, so that a LIMIT can cancel it alone. */
+  private static final AtomicLong STARTED = new AtomicLong();
+
   private final LocalEngine engine;
   private final QueryRequest.Run run;
   private final Supplier<Catalog> catalog;
   private final Executor threads;
   private final Map<String, String> settings = new HashMap<>();
-  private final AtomicInteger started = new AtomicInteger();
 
   /**
    * Prepares a query's statements.
@@ -96,7 +98,7 @@ public final class Statements {
     String sql = complete(template, bindings, tables);
     Map<String, String> all = new HashMap<>(settings);
     all.putAll(moreSettings);
-    String id = run.query() + "/" + started.incrementAndGet();
+    String id = run.query() + "/" + STARTED.incrementAndGet();
     CompletableFuture<?> cancelling = sink.unwanted().thenRun(() -> engine.cancel(id));
     try (BlockStream stream =
         engine.stream(new EngineCall(id, run.session().user(), all, tables), sql)) {
