@@ -2,6 +2,7 @@ package dev.weft.ittests.corpus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.io.Resources;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -132,6 +134,7 @@ class SqliteCorpusTest {
     TestCluster cluster = SharedCluster.get();
     String database = "corpus_" + script.name().replaceAll("\\W", "_");
     SetUp setUp = new SetUp(script.statements(), new Random(SEED + script.name().hashCode()));
+    Stopwatch watch = Stopwatch.createStarted();
     cluster.execute("CREATE DATABASE " + database);
     try (Connection weft = cluster.connect(node);
         Statement statement = weft.createStatement();
@@ -143,7 +146,9 @@ class SqliteCorpusTest {
       statement.execute("SET max_execution_time = 60");
       duck.execute("SET threads = 1");
       duck.execute(String.join(";", setUp.duck));
+      Duration ready = watch.elapsed();
       script.questions().forEach(question -> ask(weft, duck, script.name(), question));
+      tally.addTimes(script, ready, watch.elapsed().minus(ready));
     }
     cluster.execute("DROP DATABASE " + database);
     return null;

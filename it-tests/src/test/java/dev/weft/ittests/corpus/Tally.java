@@ -1,5 +1,6 @@
 package dev.weft.ittests.corpus;
 
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,16 @@ final class Tally {
 
   private record Entry(Outcome outcome, String kind, String sql, String detail) {}
 
+  private final Queue<String> times = new ConcurrentLinkedQueue<>();
   private final AtomicInteger asCorpus = new AtomicInteger();
   private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
+
+  void addTimes(Script script, Duration setUp, Duration queries) {
+    times.add(
+        "%s: set-up %d ms, %d queries %d ms%n"
+            .formatted(
+                script.name(), setUp.toMillis(), script.questions().size(), queries.toMillis()));
+  }
 
   void addAsCorpus() {
     asCorpus.incrementAndGet();
@@ -56,9 +65,10 @@ final class Tally {
     return text.toString();
   }
 
-  /** The summary, then the queries of each kind, the shortest first. */
+  /** The summary, the times, then the queries of each kind, the shortest first. */
   String report() {
     StringBuilder text = new StringBuilder(summary());
+    times.forEach(text::append);
     for (Outcome outcome : Outcome.values()) {
       byKind(outcome)
           .forEach(
