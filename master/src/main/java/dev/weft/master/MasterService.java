@@ -75,6 +75,15 @@ public final class MasterService implements AutoCloseable {
         request ->
             run(planning, () -> new MasterReply.Planned(plan(request.sql(), request.session()))));
     messenger.handle(
+        MasterRequest.PlanUngathered.class,
+        request ->
+            run(
+                planning,
+                () ->
+                    new MasterReply.Planned(
+                        queries.planUngathered(
+                            request.sql(), request.session(), cluster.latestCatalog()))));
+    messenger.handle(
         MasterRequest.Define.class,
         request ->
             run(

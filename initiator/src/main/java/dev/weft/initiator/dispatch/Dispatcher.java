@@ -35,21 +35,37 @@ public final class Dispatcher {
 
   /** The caller must close the result. */
   public RunningQuery start(PhysicalPlan plan, SessionState session, long connectionId) {
+    QueryRequest.Run run = prepare(plan, session, connectionId);
+    return start(run, run.nodes());
+  }
+
+  /**
+   * Starts only this node's tasks, and gives the rows of its task of stage 0. Whoever prepared the
+   * request starts and watches the other nodes. The caller must close the result.
+   */
+  public RunningQuery startHere(QueryRequest.Run run) {
+    return start(run, List.of(messenger.address()));
+  }
+
+  /** Gives a query its id, its parameters and its nodes. */
+  public QueryRequest.Run prepare(PhysicalPlan plan, SessionState session, long connectionId) {
     Catalog catalog = cluster.catalog();
     if (catalog.version() < plan.catalogVersion()) {
       catalog = cluster.latestCatalog();
     }
     NodeAddress here = messenger.address();
-    QueryRequest.Run run =
-        new QueryRequest.Run(
-            UUID.randomUUID().toString(),
-            FIRST_ATTEMPT,
-            plan,
-            bind(plan.parameters(), session, connectionId),
-            TaskAssignment.of(plan, catalog, cluster.liveNodes(), here),
-            here,
-            session);
-    RunningQuery query = new RunningQuery(run, messenger, exchanges, running::remove);
+    return new QueryRequest.Run(
+        UUID.randomUUID().toString(),
+        FIRST_ATTEMPT,
+        plan,
+        bind(plan.parameters(), session, connectionId),
+        TaskAssignment.of(plan, catalog, cluster.liveNodes(), here),
+        here,
+        session);
+  }
+
+  private RunningQuery start(QueryRequest.Run run, List<NodeAddress> nodes) {
+    RunningQuery query = new RunningQuery(run, nodes, messenger, exchanges, running::remove);
     running.add(query);
     query.start();
     return query;

@@ -48,6 +48,7 @@ public final class RunningQuery implements AutoCloseable {
 
   RunningQuery(
       QueryRequest.Run run,
+      List<NodeAddress> nodes,
       Messenger messenger,
       Exchanges exchanges,
       Consumer<RunningQuery> onEnd) {
@@ -55,15 +56,14 @@ public final class RunningQuery implements AutoCloseable {
     this.messenger = messenger;
     this.exchanges = exchanges;
     this.onEnd = onEnd;
-    this.nodes =
-        run.tasks().stream().flatMap(List::stream).map(QueryRequest.Task::node).distinct().toList();
+    this.nodes = nodes;
+    NodeAddress here = messenger.address();
+    int task = run.tasks().getFirst().stream().map(QueryRequest.Task::node).toList().indexOf(here);
     this.unfinishedNodes = new AtomicInteger(nodes.size());
     this.rows =
         exchanges.consumer(
             new TaskId(run.query(), QueryRequest.Run.CLIENT_STAGE, 0, run.attempt()),
-            List.of(
-                new Exchanges.Sender(
-                    new TaskId(run.query(), 0, 0, run.attempt()), run.initiator())),
+            List.of(new Exchanges.Sender(new TaskId(run.query(), 0, task, run.attempt()), here)),
             run.plan().stages().getFirst().root().types());
   }
 

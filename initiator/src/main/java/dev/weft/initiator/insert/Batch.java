@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Some of an INSERT's rows, in their columns' own types, with defaults still to be filled in. */
 final class Batch {
+  /** For {@code rowsBefore}, where several nodes make the rows and so they have no order. */
+  static final long UNNUMBERED = -1;
+
   private final long rowsBefore;
   private final int rows;
   private final Map<String, Column> values = new HashMap<>();
@@ -56,6 +59,10 @@ final class Batch {
     return new WeftException(
         failure.clickHouseNumber(),
         failure.clickHouseName(),
-        "Cannot insert row " + (rowsBefore + row + 1) + column + ": " + failure.getMessage());
+        "Cannot insert "
+            + (rowsBefore == UNNUMBERED ? "a row" : "row " + (rowsBefore + row + 1))
+            + column
+            + ": "
+            + failure.getMessage());
   }
 }

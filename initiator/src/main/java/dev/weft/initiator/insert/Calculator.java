@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 final class Calculator {
   private static final Pattern INTERNALS =
       Pattern.compile(
-          "(?s):? \\(in file/uri [^)]*\\)|:? While executing \\w+|: while executing 'FUNCTION .*|\\.? In scope .*");
+          "(?s):? \\(in file/uri (\\([^)]*\\)|[^)])*\\)|:? While executing \\w+|: while executing 'FUNCTION .*|\\.? In scope .*");
 
   private final Engine engine;
   private final String id;

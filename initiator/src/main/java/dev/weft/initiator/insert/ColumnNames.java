@@ -1,7 +1,5 @@
 package dev.weft.initiator.insert;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -9,7 +7,6 @@ import dev.weft.block.type.Type;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableColumn;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,8 +17,6 @@ import java.util.stream.IntStream;
 
 /** Matches the names in an INSERT's data to its columns. */
 final class ColumnNames {
-  private static final int LONGEST_HEADER = 1 << 20;
-
   private ColumnNames() {}
 
   /**
@@ -39,7 +34,14 @@ final class ColumnNames {
                 + SqlText.string(name.substring(0, Math.min(name.length(), 100)))
                 + ", but the INSERT takes "
                 + String.join(", ", known)
-                + advice(name, known));
+                + advice(
+                    name,
+                    known,
+                    names.stream()
+                        .anyMatch(
+                            other ->
+                                !Names.matches(other, context.given(), TableColumn::name)
+                                    .isEmpty())));
       }
       if (columns.contains(matches.getFirst())) {
         throw new WeftException(
@@ -73,6 +75,10 @@ final class ColumnNames {
   /** The names in the first line of CSV or TSV, if it is a header. The line stays in the stream. */
   static Optional<List<String>> header(
       InsertContext context, InputFormat format, BufferedInputStream data) throws IOException {
+    if (!format.delimited()) {
+      return Optional.empty();
+    }
+    String line = Delimited.firstLine(context, format, data);
     Map<String, String> settings = context.session().settings().changed();
     boolean leftToClickHouse =
         settings.keySet().stream()
@@ -80,19 +86,11 @@ final class ColumnNames {
                 name ->
                     name.matches(
                         "input_format_(.*(_header|skip_first_lines)|skip_unknown_fields)"));
-    if (!format.delimited() || leftToClickHouse) {
+    if (leftToClickHouse) {
       return Optional.empty();
     }
-    data.mark(LONGEST_HEADER);
-    ByteArrayOutputStream line = new ByteArrayOutputStream();
-    for (int next = data.read();
-        next >= 0 && next != '\n' && next != '\r' && line.size() < LONGEST_HEADER - 1;
-        next = data.read()) {
-      line.write(next);
-    }
-    data.reset();
     String delimiter = format.csv() ? settings.getOrDefault("format_csv_delimiter", ",") : "\t";
-    List<String> names = fields(line.toString(UTF_8), delimiter, format.csv());
+    List<String> names = fields(line, delimiter, format.csv());
     for (TableColumn column : context.given()) {
       List<String> parts = csvNames(column.name(), column.type());
       int start = Collections.indexOfSubList(names, parts);
@@ -103,8 +101,7 @@ final class ColumnNames {
     }
     boolean header =
         format.named()
-            ? line.size() > 0 || data.available() > 0
-            : names.stream()
+            || names.stream()
                 .allMatch(
                     name -> !Names.matches(name, context.given(), TableColumn::name).isEmpty());
     return header ? Optional.of(names) : Optional.empty();
@@ -145,16 +142,28 @@ final class ColumnNames {
     return fields;
   }
 
-  private static String advice(String name, List<String> known) {
+  /** {@code amongKnown} says whether some other name in the data is a column's. */
+  private static String advice(String name, List<String> known, boolean amongKnown) {
     if (name.indexOf('\0') >= 0) {
       return ". The data looks like UTF-16; save it as UTF-8";
     }
-    if (name.chars().anyMatch(character -> ";|\t,".indexOf(character) >= 0)) {
-      return ". If the separator is another one, set format_csv_delimiter";
+    if (name.contains("\t")) {
+      return ". If tabs separate the values, use a TSV format";
+    }
+    if (name.chars().anyMatch(character -> ";|,".indexOf(character) >= 0)) {
+      return ". If the separator is another one, use a CSV format and set format_csv_delimiter";
+    }
+    if (name.startsWith("\"")) {
+      return ". " + Delimited.QUOTES_ADVICE;
     }
     String suggestion = Names.suggestion(name, known);
-    return suggestion.isEmpty()
-        ? ". If a title or an empty line stands above the header, remove it"
-        : suggestion;
+    if (!suggestion.isEmpty()) {
+      return suggestion;
+    }
+    if (!amongKnown) {
+      return ". If a title or an empty line stands above the header, remove it";
+    }
+    return (name.isEmpty() ? ". The header has a separator too many" : "")
+        + ". To ignore the column, set input_format_skip_unknown_fields = 1";
   }
 }

@@ -113,6 +113,7 @@ final class FormatSource implements RowSource {
       fixed.put("input_format_with_types_use_header", "0");
       fixed.put("input_format_json_validate_types_from_metadata", "0");
     }
+    boolean refusesQuoting = context.strict() && format.escapedTabs();
     String structure =
         columns.stream()
             .map(column -> column.declaration(context))
@@ -124,6 +125,10 @@ final class FormatSource implements RowSource {
         block -> {
           Batch batch = nextBatch(block.block());
           for (int index = 0; index < columns.size(); index++) {
+            if (refusesQuoting) {
+              Delimited.refuseQuoting(
+                  batch, columns.get(index).column(), block.block().column(index));
+            }
             columns.get(index).put(context, batch, block.block().column(index));
           }
           sink.accept(batch);
@@ -154,7 +159,7 @@ final class FormatSource implements RowSource {
     } catch (WeftException failure) {
       throw pumped.isCompletedExceptionally()
           ? WeftException.from(pumped.exceptionNow())
-          : Calculator.plain(failure);
+          : Delimited.explained(Calculator.plain(failure));
     } finally {
       if (!pumped.isDone()) {
         pump.interrupt();

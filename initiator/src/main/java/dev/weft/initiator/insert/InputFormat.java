@@ -26,6 +26,11 @@ record InputFormat(String name) {
     return matches("csv.*");
   }
 
+  /** TSV as ClickHouse writes it: it has escapes, and its quotes are plain characters. */
+  boolean escapedTabs() {
+    return matches("(tsv|tabseparated)(?!raw).*");
+  }
+
   /** Its first line may be a header that Weft can read. */
   boolean delimited() {
     return matches("(csv|tsv|tabseparated).*");

@@ -1,17 +1,23 @@
 package dev.weft.initiator.insert;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Field;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Token;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What the parts of one INSERT share.
@@ -26,6 +32,29 @@ record InsertContext(
     SessionState session,
     Calculator calculator,
     Cancellation cancellation) {
+  static InsertContext of(
+      String id,
+      MasterReply.InsertTarget target,
+      ClusterView cluster,
+      SessionState session,
+      Calculator calculator,
+      Cancellation cancellation) {
+    Catalog catalog = cluster.catalog();
+    if (catalog.version() < target.catalogVersion()) {
+      catalog = cluster.latestCatalog();
+    }
+    Table table =
+        catalog.tables().stream()
+            .filter(each -> each.id() == target.tableId())
+            .findAny()
+            .orElseThrow(Transaction::aborted);
+    Map<String, TableColumn> byName =
+        table.columns().stream().collect(Collectors.toMap(TableColumn::name, column -> column));
+    List<TableColumn> given =
+        target.columns().stream().map(name -> requireNonNull(byName.get(name))).toList();
+    return new InsertContext(id, catalog, table, given, session, calculator, cancellation);
+  }
+
   /** Whether Weft checks values, or leaves them to ClickHouse's readers. */
   boolean strict() {
     return session.settings().get(Settings.USE_MPP_ENGINE);

@@ -1,20 +1,18 @@
 package dev.weft.initiator.insert;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
 import dev.weft.block.WeftException;
-import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Table;
-import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.Settings;
@@ -23,16 +21,13 @@ import dev.weft.shuffle.Messenger;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Starts INSERT statements on their initiator. */
+/** Starts INSERT statements on their initiator, and has this node write for others' too. */
 public final class Inserts {
   private final Messenger messenger;
   private final ClusterView cluster;
@@ -57,6 +52,7 @@ public final class Inserts {
     this.confinement = new Confinement(engine);
     this.master = new MasterClient(messenger, cluster);
     cluster.onNodeLost(node -> transactions.forEach(transaction -> transaction.nodeLost(node)));
+    Writers.serve(messenger, cluster, engine, dispatcher);
   }
 
   /**
@@ -73,9 +69,8 @@ public final class Inserts {
       @Override
       public long run() {
         try {
-          InsertContext context = resolve(head, session, cancellation);
           InputStream rows = InputText.joined(sql.substring(head.dataStart()), data);
-          return write(context, source(head, rows, context, connectionId));
+          return insert(head, rows, session, connectionId, cancellation);
         } catch (IOException failure) {
           cancellation.check();
           throw InputText.broken(failure);
@@ -93,76 +88,77 @@ public final class Inserts {
     };
   }
 
-  private InsertContext resolve(InsertHead head, SessionState session, Cancellation cancellation) {
+  /** The columns of a query that is to feed a table. */
+  public List<Field> fields(String select, SessionState session) {
+    return plan(select, session, false).fields();
+  }
+
+  private long insert(
+      InsertHead head,
+      InputStream data,
+      SessionState session,
+      long connectionId,
+      Cancellation cancellation)
+      throws IOException {
     String database = Objects.requireNonNullElse(head.database(), session.database());
     MasterReply.InsertTarget target =
         master.send(new MasterRequest.Insert(database, head.table(), head.columns(), session));
-    Catalog catalog = cluster.catalog();
-    if (catalog.version() < target.catalogVersion()) {
-      catalog = cluster.latestCatalog();
-    }
-    Table table =
-        catalog.tables().stream()
-            .filter(each -> each.id() == target.tableId())
-            .findAny()
-            .orElseThrow(Transaction::aborted);
     String id = UUID.randomUUID().toString().replace("-", "");
     cancellation.onCancel(_ -> engine.cancel(id));
-    Map<String, TableColumn> byName =
-        table.columns().stream().collect(Collectors.toMap(TableColumn::name, column -> column));
-    List<TableColumn> given =
-        target.columns().stream().map(name -> requireNonNull(byName.get(name))).toList();
-    return new InsertContext(
-        id, catalog, table, given, session, new Calculator(engine, id, session), cancellation);
-  }
-
-  private RowSource source(
-      InsertHead head, InputStream data, InsertContext context, long connectionId)
-      throws IOException {
-    return switch (head.source()) {
-      case InsertHead.Source.Values _ ->
-          new ValuesSource(context, confinement, InputText.whole(data));
-      case InsertHead.Source.Format(String name) ->
-          name.equalsIgnoreCase("Values")
-              ? new ValuesSource(context, confinement, InputText.whole(data))
-              : new FormatSource(context, engine, name, data);
-      case InsertHead.Source.Select(String sql) -> {
-        PhysicalPlan plan = plan(sql, context.session());
-        yield new QuerySource(
-            context, plan.fields(), () -> dispatcher.start(plan, context.session(), connectionId));
+    InsertContext context =
+        InsertContext.of(
+            id, target, cluster, session, new Calculator(engine, id, session), cancellation);
+    Transaction transaction = new Transaction(context, messenger, cluster, log);
+    transactions.add(transaction);
+    try (transaction) {
+      long rows =
+          switch (head.source()) {
+            case InsertHead.Source.Values _ -> transaction.write(source(context, "Values", data));
+            case InsertHead.Source.Format(String name) ->
+                transaction.write(source(context, name, data));
+            case InsertHead.Source.Select(String sql) ->
+                transaction.write(query(context, target, sql, connectionId));
+          };
+      if (rows > 0) {
+        transaction.commit(rows);
       }
-    };
+      return rows;
+    } finally {
+      transactions.remove(transaction);
+    }
   }
 
-  /** Plans the query that feeds a table. */
-  public PhysicalPlan plan(String sql, SessionState session) {
+  private RowSource source(InsertContext context, String format, InputStream data)
+      throws IOException {
+    return format.equalsIgnoreCase("Values")
+        ? new ValuesSource(context, confinement, InputText.whole(data))
+        : new FormatSource(context, engine, format, data);
+  }
+
+  private WritingQuery query(
+      InsertContext context, MasterReply.InsertTarget target, String sql, long connectionId) {
+    PhysicalPlan plan = plan(sql, context.session(), target.oneSender());
+    if (plan.fields().size() != context.given().size()) {
+      throw new WeftException(
+          ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+          "The SELECT gives %s values for %s columns"
+              .formatted(plan.fields().size(), context.given().size()));
+    }
+    QueryRequest.Run run = dispatcher.prepare(plan, context.session(), connectionId);
+    return new WritingQuery(
+        new IngestRequest.Write(context.id(), target, run), messenger, context.cancellation());
+  }
+
+  private PhysicalPlan plan(String sql, SessionState session, boolean gathered) {
     if (!session.settings().get(Settings.USE_MPP_ENGINE)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "SELECT cannot run on ClickHouse's own engine (use_mpp_engine = 0) yet; set use_mpp_engine = 1");
     }
-    return master.send(new MasterRequest.Plan(sql, session)).plan();
-  }
-
-  private long write(InsertContext context, RowSource source) throws IOException {
-    Completion completion = new Completion(context);
-    Transaction transaction = new Transaction(context, messenger, cluster, log);
-    Router router = new Router(context, transaction);
-    AtomicLong rows = new AtomicLong();
-    transactions.add(transaction);
-    try (transaction) {
-      source.read(
-          batch -> {
-            context.cancellation().check();
-            router.route(completion.complete(batch));
-            rows.addAndGet(batch.rows());
-          });
-      if (rows.get() > 0) {
-        transaction.commit(rows.get());
-      }
-      return rows.get();
-    } finally {
-      transactions.remove(transaction);
-    }
+    MasterRequest<MasterReply.Planned> request =
+        gathered
+            ? new MasterRequest.Plan(sql, session)
+            : new MasterRequest.PlanUngathered(sql, session);
+    return master.send(request).plan();
   }
 }

@@ -1,36 +1,26 @@
 package dev.weft.initiator.insert;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.physical.Stage;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
-/** The rows of a SELECT, whose columns count by position. */
-record QuerySource(InsertContext context, List<Field> fields, Supplier<RunningQuery> start)
+/** The rows that a SELECT makes on this node. Its columns count by position. */
+record QuerySource(InsertContext context, QueryRequest.Run run, Dispatcher dispatcher)
     implements RowSource {
-  QuerySource {
-    if (fields.size() != context.given().size()) {
-      throw new WeftException(
-          ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
-          "The SELECT gives "
-              + fields.size()
-              + " values for "
-              + context.given().size()
-              + " columns");
-    }
-  }
-
   @Override
   public void read(Consumer<Batch> sink) {
-    try (RunningQuery query = start.get()) {
+    List<Field> fields = run.plan().fields();
+    boolean whole = run.plan().stages().getFirst().placement() instanceof Stage.Placement.Single;
+    try (RunningQuery query = dispatcher.startHere(run)) {
       context.cancellation().onCancel(query::cancel);
       long done = 0;
       for (Block block = query.next(); block != null; block = query.next()) {
-        Batch batch = new Batch(done, block.rows());
+        Batch batch = new Batch(whole ? done : Batch.UNNUMBERED, block.rows());
         for (int index = 0; index < fields.size(); index++) {
           TypedColumns.put(
               context,

@@ -10,6 +10,7 @@ import dev.weft.plan.message.IngestRequest;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /** Sorts complete rows into buckets, and hands each bucket's to the node that owns it. */
 final class Router {
@@ -17,15 +18,15 @@ final class Router {
   private static final long SLICE_BYTES = 16 << 20;
 
   private final InsertContext context;
-  private final Transaction transaction;
+  private final Staging staging;
   private final List<Field> fields;
   private int turn;
 
-  Router(InsertContext context, Transaction transaction) {
+  Router(InsertContext context, Staging staging) {
     this.context = context;
-    this.transaction = transaction;
+    this.staging = staging;
     this.fields = context.stored();
-    this.turn = context.id().hashCode();
+    this.turn = new SplittableRandom().nextInt();
   }
 
   void route(Block block) {
@@ -38,7 +39,7 @@ final class Router {
             send(slice, Math.floorMod(turn++, buckets), buckets);
         case Distribution.Broadcast _ -> {
           IngestRequest.Piece piece = piece(slice, BucketTables.COPY);
-          context.catalog().nodes().keySet().forEach(node -> transaction.add(node, piece));
+          context.catalog().nodes().keySet().forEach(node -> staging.add(node, piece));
         }
       }
     }
@@ -71,8 +72,7 @@ final class Router {
   }
 
   private void send(Block block, int bucket, int buckets) {
-    transaction.add(
-        context.catalog().placement(buckets).owners().get(bucket), piece(block, bucket));
+    staging.add(context.catalog().placement(buckets).owners().get(bucket), piece(block, bucket));
   }
 
   private IngestRequest.Piece piece(Block block, int bucket) {

@@ -1,53 +1,36 @@
 package dev.weft.initiator.insert;
 
 import dev.weft.block.ErrorCode;
-import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.commit.CommitLog;
+import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
+import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Stages an INSERT's rows on their nodes, commits, and has them published. Closing it before the
- * commit takes every row back.
+ * Has an INSERT's rows staged on their nodes, commits, and has them published. Closing it before
+ * the commit takes every row back.
  */
 final class Transaction implements AutoCloseable {
-  private static final int MESSAGE_BYTES = 4 << 20;
-
   /** Nodes clean up by themselves too, so a silent one need not hold back the user's answer. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
-
-  /** The rows for one node. One request is in flight while the next is gathered. */
-  private static final class Outbox {
-    final NodeAddress node;
-    final List<IngestRequest.Piece> pieces = new ArrayList<>();
-    long bytes;
-    long rowsSent;
-    volatile CompletableFuture<?> reply = CompletableFuture.completedFuture(Reply.DONE);
-    volatile boolean lost;
-
-    Outbox(NodeAddress node) {
-      this.node = node;
-    }
-  }
 
   private final InsertContext context;
   private final Messenger messenger;
   private final ClusterView cluster;
   private final CommitLog log;
-  private final Map<String, Outbox> outboxes = new ConcurrentHashMap<>();
+  private final Staging staging;
+  private volatile @Nullable WritingQuery query;
   private boolean opened;
   private boolean mayHaveCommitted;
 
@@ -56,6 +39,7 @@ final class Transaction implements AutoCloseable {
     this.messenger = messenger;
     this.cluster = cluster;
     this.log = log;
+    this.staging = new Staging(context, messenger, cluster, this::open);
   }
 
   static WeftException aborted() {
@@ -64,24 +48,29 @@ final class Transaction implements AutoCloseable {
         "The INSERT was aborted, because the table was dropped, truncated or altered, or a node restarted. No row was written");
   }
 
-  /** Waits while the node is behind. */
-  void add(String node, IngestRequest.Piece piece) {
-    Outbox outbox = outboxes.computeIfAbsent(node, name -> new Outbox(address(name)));
-    outbox.pieces.add(piece);
-    outbox.bytes += piece.data().length;
-    if (outbox.bytes >= MESSAGE_BYTES) {
-      flush(outbox, false);
+  /** Stages rows that arrive at this node, and gives their number. */
+  long write(RowSource source) throws IOException {
+    return staging.write(source);
+  }
+
+  /** Has the nodes that make a query's rows stage them, and gives their number. */
+  long write(WritingQuery writers) {
+    open();
+    query = writers;
+    long rows = 0;
+    for (IngestReply.Written written : writers.run()) {
+      written.staged().forEach(staging::count);
+      rows += written.rows();
     }
+    return rows;
   }
 
   void commit(long rows) {
-    outboxes.values().forEach(outbox -> flush(outbox, true));
-    outboxes.values().forEach(outbox -> context.cancellation().await(outbox.reply));
+    List<String> nodes = List.copyOf(staging.drain(true).keySet());
     context.cancellation().checkFinally();
     mayHaveCommitted = true;
     try {
-      mayHaveCommitted =
-          log.commit(context.id(), context.table().id(), List.copyOf(outboxes.keySet()));
+      mayHaveCommitted = log.commit(context.id(), context.table().id(), nodes);
     } catch (WeftException failure) {
       log.abandon(context.id());
       throw new WeftException(
@@ -93,7 +82,7 @@ final class Transaction implements AutoCloseable {
       throw aborted();
     }
     try {
-      finish(true).join();
+      staging.finish(true).join();
     } catch (CompletionException failure) {
       throw new WeftException(
           ErrorCode.UNKNOWN_STATUS_OF_INSERT,
@@ -102,85 +91,45 @@ final class Transaction implements AutoCloseable {
     }
     log.forget(context.id());
     MasterRequest.Inserted news = new MasterRequest.Inserted(context.table().id(), rows);
-    messenger.sendAll(cluster.liveMasters(), news).forEach(Transaction::waitBriefly);
+    waitBriefly(messenger.sendAll(cluster.liveMasters(), news));
   }
 
   void nodeLost(NodeAddress node) {
-    Outbox outbox = outboxes.get(node.name());
-    if (outbox != null) {
-      outbox.lost = true;
-      outbox.reply.completeExceptionally(down(node.name()));
-      context.cancellation().cancel(down(node.name()));
+    staging.nodeLost(node);
+    WritingQuery writers = query;
+    if (writers != null) {
+      writers.nodeLost(node);
     }
   }
 
   @Override
   public void close() {
-    if (opened && !mayHaveCommitted) {
-      log.abandon(context.id());
-      waitBriefly(
-          CompletableFuture.allOf(
-              outboxes.values().stream()
-                  .map(outbox -> outbox.reply)
-                  .toArray(CompletableFuture<?>[]::new)));
-      waitBriefly(finish(false));
+    if (!opened || mayHaveCommitted) {
+      return;
     }
+    WritingQuery writers = query;
+    // Stopping comes first, since it must not depend on ZooKeeper.
+    List<? extends CompletableFuture<?>> senders =
+        writers == null ? List.of(staging.replies()) : writers.stop();
+    log.abandon(context.id());
+    waitBriefly(senders);
+    // A writer that failed has not said where it sent rows.
+    waitBriefly(
+        writers == null
+            ? List.of(staging.finish(false))
+            : messenger.sendAll(
+                cluster.liveNodes(), new IngestRequest.Finish(context.id(), false)));
   }
 
-  private void flush(Outbox outbox, boolean last) {
+  private void open() {
     if (!opened) {
       opened = true;
       log.open(context.id());
     }
-    context.cancellation().await(outbox.reply);
-    List<Field> fields = context.stored();
-    send(
-        outbox,
-        new IngestRequest.Stage(
-            context.id(),
-            context.table().id(),
-            context.catalog().version(),
-            fields.stream().map(Field::name).toList(),
-            Opaques.casts(fields),
-            List.copyOf(outbox.pieces),
-            outbox.rowsSent,
-            last));
-    outbox.rowsSent += outbox.pieces.stream().mapToLong(IngestRequest.Piece::rows).sum();
-    outbox.pieces.clear();
-    outbox.bytes = 0;
   }
 
-  private CompletableFuture<?> finish(boolean committed) {
-    outboxes
-        .values()
-        .forEach(outbox -> send(outbox, new IngestRequest.Finish(context.id(), committed)));
-    return CompletableFuture.allOf(
-        outboxes.values().stream()
-            .map(outbox -> outbox.reply)
-            .toArray(CompletableFuture<?>[]::new));
-  }
-
-  private void send(Outbox outbox, IngestRequest<Reply.Done> request) {
-    outbox.reply = messenger.send(outbox.node, request).copy();
-    if (outbox.lost) {
-      outbox.reply.completeExceptionally(down(outbox.node.name()));
-    }
-  }
-
-  private NodeAddress address(String name) {
-    return cluster.liveNodes().stream()
-        .filter(node -> node.name().equals(name))
-        .findAny()
-        .orElseThrow(() -> down(name));
-  }
-
-  private static WeftException down(String node) {
-    return new WeftException(
-        ErrorCode.NETWORK_ERROR, "Node " + node + ", which gets rows of the INSERT, is down");
-  }
-
-  private static void waitBriefly(CompletableFuture<?> future) {
-    future
+  private static void waitBriefly(List<? extends CompletableFuture<?>> futures) {
+    CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
         .handle((_, _) -> true)
         .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
         .join();

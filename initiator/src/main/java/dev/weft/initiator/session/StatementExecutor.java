@@ -175,7 +175,7 @@ public final class StatementExecutor {
             master,
             cluster.latestCatalog(),
             overlaid,
-            () -> inserts.plan(select, overlaid).fields(),
+            () -> inserts.fields(select, overlaid),
             sql -> insert(sql, null, overlaid, execution).rowsWritten()));
   }
 

@@ -1,5 +1,7 @@
 package dev.weft.ittests.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.deploy.config.NodeConfig;
@@ -10,17 +12,18 @@ import dev.weft.plan.message.TrafficReply;
 import dev.weft.plan.message.TrafficRequest;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.stream.IntStream;
 
 /** Asks the processes of a local cluster what they have received, and what they run. */
 final class Probe implements AutoCloseable {
+  private final Path folder;
   private final ZooKeeperCluster view;
   private final Transport transport = Transport.listen("probe", LocalCluster.HOST, 0);
 
   Probe(TestCluster cluster) throws IOException {
-    view =
-        ZooKeeperCluster.connect(
-            NodeConfig.read(cluster.processes().folder().resolve("node-0.yaml")).zooKeeper());
+    folder = cluster.processes().folder();
+    view = ZooKeeperCluster.connect(NodeConfig.read(folder.resolve("node-0.yaml")).zooKeeper());
   }
 
   TrafficReply master() {
@@ -46,6 +49,19 @@ final class Probe implements AutoCloseable {
     Eventually.until(
         "the query ends on every node",
         () -> IntStream.of(nodes).allMatch(index -> node(index).activeQueries() == 0));
+  }
+
+  void awaitStaged(int... nodes) throws Exception {
+    Eventually.until("every node stages rows", () -> IntStream.of(nodes).allMatch(this::stages));
+  }
+
+  void awaitNothingStaged(int... nodes) throws Exception {
+    Eventually.until("no node stages rows", () -> IntStream.of(nodes).noneMatch(this::stages));
+  }
+
+  private boolean stages(int node) {
+    Path definitions = folder.resolve("node-" + node + "/engine/metadata/weft_staging");
+    return requireNonNull(definitions.toFile().list()).length > 0;
   }
 
   @Override

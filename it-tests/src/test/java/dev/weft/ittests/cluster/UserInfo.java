@@ -6,6 +6,7 @@ import dev.weft.ittests.TestCluster;
 import java.net.http.HttpResponse;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -49,10 +50,15 @@ final class UserInfo {
 
   /** Starts {@link #ENDLESS}, and gives the error that ends it. */
   static CompletableFuture<SQLException> runEndless(Connection connection) {
+    return runEndless(connection, ENDLESS);
+  }
+
+  static CompletableFuture<SQLException> runEndless(Connection connection, String sql) {
     return CompletableFuture.supplyAsync(
             () -> {
-              try {
-                throw new AssertionError("It gave " + TestCluster.rows(connection, ENDLESS));
+              try (Statement statement = connection.createStatement()) {
+                statement.execute(sql);
+                throw new AssertionError("It ended: " + sql);
               } catch (SQLException expected) {
                 return expected;
               }

@@ -182,6 +182,57 @@ class InsertReadingTest {
   }
 
   @Test
+  void refusesDelimitedTextThatWouldBeMisread() {
+    node.table("id Int32, name String");
+    for (Settings settings : List.of(STRICT, CLICKHOUSE)) {
+      refused(settings, "FORMAT TSVWithNames\nid\tname\r1\ta\r2\tb\r", "carriage return");
+      refused(settings, "FORMAT TSV\nid\tname\r1\ta\r\n", "carriage return");
+      refused(settings, "FORMAT CSV\nid,name\r1,a\r", "carriage return");
+    }
+    refused(
+        STRICT.with("input_format_tsv_skip_first_lines", "1"),
+        "FORMAT TSV\nReport\r1\ta\r",
+        "carriage return");
+    refused(STRICT, "FORMAT TSV\n1\ta\n2\t\"O\"\"Neil\"\n", "row 2, column name", "CSV");
+    refused(STRICT, "FORMAT TSVWithNames\n\"id\"\t\"name\"\n", "TSV has no quoting");
+    refused(STRICT, "FORMAT CSVWithNames\nid\tname\n", "TSV format");
+    refused(STRICT, "FORMAT CSVWithNames\nid,name,\n1,a,\n", "separator too many");
+    refused(STRICT, "FORMAT CSVWithNames\nid,name,remarks\n", "input_format_skip_unknown_fields");
+    refused(STRICT, "FORMAT CSVWithNames\n", "empty");
+    assertThatThrownBy(() -> node.insert(STRICT, "FORMAT CSV\n1,a\n\n2,b\n"))
+        .hasMessageEndingWith("(at row 2). The line is empty or has too few values");
+    assertThatThrownBy(() -> node.insert(STRICT, "FORMAT TSV\n1\ta\tb\n"))
+        .hasMessageEndingWith("(at row 1). The line has too many values");
+    assertThatThrownBy(() -> node.insert(STRICT, "FORMAT JSONEachRow {\"id\":1,\"x\":1}"))
+        .hasMessageEndingWith("(at row 1)");
+
+    node.insert(STRICT, "FORMAT TSV\n1\t\"a\"\n2\t\"\"\n3\t\"a\" \"\" \"b\"\n");
+    node.insert(CLICKHOUSE, "FORMAT TSV\n4\t\"a\"\"b\"\n");
+    node.insert(
+        STRICT
+            .with("format_csv_delimiter", "\t")
+            .with("input_format_csv_allow_whitespace_or_tab_as_delimiter", "1"),
+        "FORMAT CSV\n5\t\"O\"\"Neil\"\n");
+    node.insert(
+        STRICT.with("input_format_csv_allow_cr_end_of_line", "1"),
+        "FORMAT CSVWithNames\nid,name\r6,f\r");
+    node.insert(
+        STRICT.with("input_format_csv_allow_cr_end_of_line", "1"), "FORMAT CSV\n7,g\r8,h\r");
+    node.insert(STRICT, "FORMAT CSV\n9,\"a\rb\"\n");
+    assertThat(node.rows("id, replaceAll(name, '\\r', '+')"))
+        .containsExactly(
+            "1\t\"a\"",
+            "2\t\"\"",
+            "3\t\"a\" \"\" \"b\"",
+            "4\t\"a\"\"b\"",
+            "5\tO\"Neil",
+            "6\tf",
+            "7\tg",
+            "8\th",
+            "9\ta+b");
+  }
+
+  @Test
   void computesDefaultsAndTestsConstraints() {
     node.table(
         "a Int32, raw String EPHEMERAL, twice Int64 ALIAS a * 2, b UInt8 DEFAULT twice + 1, m String MATERIALIZED concat(upper(raw), toString(b)),"

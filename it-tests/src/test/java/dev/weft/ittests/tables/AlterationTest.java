@@ -39,6 +39,17 @@ class AlterationTest extends OneProcessTest {
   }
 
   @Test
+  void addAndDropNeedNoWordColumn() {
+    create("brief");
+    weft.define(
+        "ALTER TABLE brief ADD c Int32 DEFAULT 4, ADD IF NOT EXISTS `index` Decimal(5, 1), DROP v",
+        "ALTER TABLE brief DROP IF EXISTS `index`");
+    assertThat(weft.rows("brief")).containsExactly("1|1|4", "2|2|4", "3|1|4");
+    refuses("ALTER TABLE brief DROP k", "decides which node");
+    refuses("ALTER TABLE brief DROP INDEX c", "DROP INDEX is not supported");
+  }
+
+  @Test
   void refusesWhatWouldLoseOrMisplaceValues() {
     create("b");
     refuses("ALTER TABLE b MODIFY COLUMN v Int8", "holds a value that Int8 cannot");

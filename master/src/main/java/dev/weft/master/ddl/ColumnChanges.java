@@ -12,6 +12,7 @@ import dev.weft.master.ddl.Rewrites.Rewrite;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.lexer.Token;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,7 +27,27 @@ record ColumnChanges(ScratchTables scratch, Confinement confinement) {
           "COMMENT COLUMN",
           "DROP PARTITION");
 
-  Rewrite rewrite(Table table, Phrase commands) {
+  /** What else ADD and DROP take, in ClickHouse or MySQL. A column of such a name needs quotes. */
+  private static final List<String> OBJECTS =
+      List.of(
+          "CHECK",
+          "COLUMN",
+          "CONSTRAINT",
+          "DETACHED",
+          "FOREIGN",
+          "FULLTEXT",
+          "INDEX",
+          "KEY",
+          "PART",
+          "PARTITION",
+          "PRIMARY",
+          "PROJECTION",
+          "SPATIAL",
+          "STATISTICS",
+          "UNIQUE");
+
+  Rewrite rewrite(Table table, Phrase written) {
+    Phrase commands = spelledOut(written);
     confinement.check(commands);
     List<String> keys = new ArrayList<>(Distributions.keyColumns(table));
     List<RowCheck> checks = new ArrayList<>();
@@ -70,6 +91,23 @@ record ColumnChanges(ScratchTables scratch, Confinement confinement) {
             ? new Distribution.Hash(keys, buckets)
             : table.distribution();
     return new Rewrite(commands.sql(), shape, distribution, checks);
+  }
+
+  /** MySQL lets ADD and DROP leave out the word COLUMN, and ClickHouse does not. */
+  private static Phrase spelledOut(Phrase commands) {
+    List<Token> tokens = new ArrayList<>(commands.tokens());
+    List<Integer> separators = new ArrayList<>(commands.find(","));
+    separators.addFirst(-1);
+    for (int separator : separators.reversed()) {
+      Token verb = commands.at(separator + 1);
+      Token next = commands.at(separator + 2);
+      if ((verb.is("ADD") || verb.is("DROP"))
+          && next.isName()
+          && OBJECTS.stream().noneMatch(next::is)) {
+        tokens.add(separator + 2, new Token(Token.Kind.WORD, "COLUMN", verb.end(), verb.end()));
+      }
+    }
+    return new Phrase(commands.source(), tokens);
   }
 
   static WeftException distributionColumn(String name, String change) {

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Chooses a new table's distribution, and refuses one that would give wrong answers. */
-final class Distributions {
+public final class Distributions {
   /** Divides evenly among 1, 2, 3, 4, 6 or 12 nodes. */
   static final int DEFAULT_BUCKETS = 12;
 
@@ -89,6 +89,12 @@ final class Distributions {
   private static boolean groupsOnExpiry(TableShape shape) {
     Phrase definition = Phrase.of(shape.definition());
     return definition.find("GROUP").stream().anyMatch(index -> definition.has(index + 1, "BY"));
+  }
+
+  /** Whether the engine makes one row of several, in a way that may depend on their order. */
+  public static boolean merges(Table table) {
+    return merges(
+        new TableShape(table.columns(), table.engine(), table.definition(), table.sortingKey()));
   }
 
   private static boolean merges(TableShape shape) {

@@ -4,9 +4,11 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.master.ddl.Distributions;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import java.util.ArrayList;
@@ -34,7 +36,11 @@ public final class InsertResolver {
                       || column.kind() == TableColumn.Kind.DEFAULT)
           .forEach(column -> columns.add(column.name()));
     }
-    return new MasterReply.InsertTarget(catalog.version(), table.id(), columns);
+    return new MasterReply.InsertTarget(
+        catalog.version(),
+        table.id(),
+        columns,
+        table.distribution() instanceof Distribution.Broadcast && Distributions.merges(table));
   }
 
   private static String writable(Table table, String name) {

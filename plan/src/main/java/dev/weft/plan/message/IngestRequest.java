@@ -2,15 +2,16 @@ package dev.weft.plan.message;
 
 import java.util.List;
 
-/** What an initiator asks of the nodes that get the rows of an INSERT. */
+/** What is asked of the nodes that make or get the rows of an INSERT. */
 public sealed interface IngestRequest<R extends Reply> extends Request<R> {
   /**
-   * Adds rows to the node's staging tables. An insert has one of these in flight to a node at most.
+   * Adds rows to the node's staging tables. A sender has one of these in flight to a node at most.
    *
    * @param columns the names of the stored columns, which every piece has
    * @param casts a select list that gives them their types, or empty if ClickHouse's reader can
-   * @param rowsBefore how many rows earlier requests brought, so that a node notices their loss
-   * @param last whether the reply must wait until all rows are on disk
+   * @param rowsBefore in the last request, how many rows all earlier ones brought from any sender,
+   *     so that a node notices their loss
+   * @param last whether all senders are done, and the reply must wait until all rows are on disk
    */
   record Stage(
       String insert,
@@ -22,6 +23,16 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
       long rowsBefore,
       boolean last)
       implements IngestRequest<Reply.Done> {}
+
+  /**
+   * Takes the place of {@code run} on a node of stage 0. The node runs its tasks, and stages the
+   * rows of that stage on the nodes that store them.
+   */
+  record Write(String insert, MasterReply.InsertTarget target, QueryRequest.Run run)
+      implements IngestRequest<IngestReply.Written> {}
+
+  /** Ends a {@link Write}, unless it has ended. */
+  record Stop(String insert) implements IngestRequest<Reply.Done> {}
 
   /** One Native block for one bucket. */
   record Piece(int bucket, int rows, byte[] data) {}

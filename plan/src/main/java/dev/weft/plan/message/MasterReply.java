@@ -7,7 +7,12 @@ import java.util.List;
 public sealed interface MasterReply extends Reply {
   record Planned(PhysicalPlan plan) implements MasterReply {}
 
-  /** The table of an INSERT, and the exact names of the columns that it gives values for. */
-  record InsertTarget(long catalogVersion, long tableId, List<String> columns)
+  /**
+   * The table of an INSERT.
+   *
+   * @param columns the exact names of the columns that it gives values for
+   * @param oneSender whether its copies stay equal only if all get the rows in the same order
+   */
+  record InsertTarget(long catalogVersion, long tableId, List<String> columns, boolean oneSender)
       implements MasterReply {}
 }

@@ -10,6 +10,10 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    */
   record Plan(String sql, SessionState session) implements MasterRequest<MasterReply.Planned> {}
 
+  /** Plans the SELECT of an INSERT, so that its rows stay on the nodes that make them. */
+  record PlanUngathered(String sql, SessionState session)
+      implements MasterRequest<MasterReply.Planned> {}
+
   /**
    * Carries out a CREATE, DROP, ALTER or the like. It returns once every live node has applied the
    * change.

@@ -11,7 +11,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
    * the first failure.
    *
    * @param tasks for each stage, all its tasks on every node, so that senders know their receivers
-   * @param initiator whose node it is. It reads stage 0 as task 0 of stage {@link #CLIENT_STAGE}
+   * @param initiator the node that took the statement
    */
   record Run(
       String query,
@@ -22,7 +22,13 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
       NodeAddress initiator,
       SessionState session)
       implements QueryRequest<QueryReply.Finished> {
+    /** Each task of stage 0 is read on its own node, by task 0 of this stage. */
     public static final int CLIENT_STAGE = -1;
+
+    /** The nodes that have a task. */
+    public List<NodeAddress> nodes() {
+      return tasks.stream().flatMap(List::stream).map(Task::node).distinct().toList();
+    }
   }
 
   /** Where a task runs, and the buckets that it scans and that rows are hashed to. */

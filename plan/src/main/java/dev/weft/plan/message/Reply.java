@@ -2,7 +2,13 @@ package dev.weft.plan.message;
 
 /** The answer to a {@link Request}. */
 public sealed interface Reply
-    permits Reply.Done, ClientReply, MasterReply, QueryReply, StorageReply, TrafficReply {
+    permits Reply.Done,
+        ClientReply,
+        IngestReply,
+        MasterReply,
+        QueryReply,
+        StorageReply,
+        TrafficReply {
   Done DONE = new Done();
 
   /** The request was carried out, and there is nothing to tell. */

@@ -7,8 +7,8 @@ import java.util.List;
 /**
  * A query, ready to run on any cluster that has applied the catalog version.
  *
- * @param stages a tree. A stage's id is its index; stage 0 is the last to finish, runs on the
- *     initiator's node, and gathers its rows to the initiator
+ * @param stages a tree. A stage's id is its index; stage 0 is the last to finish. If its rows are
+ *     for a client, it runs on the initiator's node
  * @param fields the result's columns
  */
 public record PhysicalPlan(

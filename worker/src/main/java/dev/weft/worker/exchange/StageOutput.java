@@ -42,7 +42,7 @@ public final class StageOutput {
     List<QueryRequest.Task> tasks =
         reader.isPresent()
             ? run.tasks().get(readerId)
-            : List.of(new QueryRequest.Task(run.initiator(), List.of()));
+            : List.of(run.tasks().get(task.stage()).get(task.task()));
     List<NodeAddress> nodes = tasks.stream().map(QueryRequest.Task::node).toList();
     receivers = tasks.size();
     localReceiver = nodes.indexOf(run.tasks().get(task.stage()).get(task.task()).node());

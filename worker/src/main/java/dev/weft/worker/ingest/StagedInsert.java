@@ -96,7 +96,7 @@ final class StagedInsert {
   }
 
   synchronized void add(IngestRequest.Stage request) {
-    if (ended || rows != request.rowsBefore()) {
+    if (ended || (request.last() && rows != request.rowsBefore())) {
       throw new WeftException(
           ErrorCode.ABORTED,
           "The INSERT was aborted, because a node restarted or the table was changed. No row was written");

@@ -1,0 +1,12 @@
+package dev.weft.plan.message;
+
+import java.util.Map;
+
+/** What a node answers about an INSERT. */
+public sealed interface IngestReply extends Reply {
+  /**
+   * @param rows how many rows the node's task gave
+   * @param staged how many of them each node has taken, by its name
+   */
+  record Written(long rows, Map<String, Long> staged) implements IngestReply {}
+}
