@@ -65,7 +65,8 @@ public final class QueryPlanner {
 
     QueryParser.Parsed parsed = QueryParser.parse(sql, settings.get(Settings.SQL_DIALECT));
     Query query = QueryValidator.validate(parsed.query(), sql, session.database(), catalog);
-    Bound bound = Tidying.apply(QueryBinder.bind(query, functions, session, variables));
+    QueryBinder.Result result = QueryBinder.bindForClient(query, functions, session, variables);
+    Bound bound = Tidying.apply(result.bound());
     Relation relation = new Decorrelator(variables).withoutEngineCallsAcrossSides(bound.relation());
     relation = ColumnPruning.apply(PredicatePushdown.apply(relation), bound.columns());
     relation = new DistinctAggregates(variables).apply(relation);
@@ -90,7 +91,7 @@ public final class QueryPlanner {
     StageBuilder stages = new StageBuilder(variables, nullability, share);
     PhysicalPlan plan =
         stages.build(
-            relation, distributed.placement(), bound.columns(), query.names(), catalog.version());
+            relation, distributed.placement(), bound.columns(), result.fields(), catalog.version());
     if (!parsed.explain()) {
       return plan;
     }

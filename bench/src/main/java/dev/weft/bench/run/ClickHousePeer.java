@@ -32,7 +32,10 @@ final class ClickHousePeer {
           "max_execution_time", Long.toString(QueryRunner.TIMEOUT.toSeconds()));
   private static final Map<String, String> SHARDED_SETTINGS =
       Map.of("distributed_product_mode", "global", "prefer_global_in_and_join", "1");
-  private static final EngineCall LOADING = call(Map.of("distributed_foreground_insert", "1"));
+
+  /** ClickHouse orders joins by statistics, which by default only a merge would write. */
+  private static final EngineCall LOADING =
+      call(Map.of("distributed_foreground_insert", "1", "materialize_statistics_on_insert", "1"));
 
   private ClickHousePeer() {}
 

@@ -15,11 +15,13 @@ import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
 import dev.weft.master.syntax.Form;
+import dev.weft.master.syntax.Term;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +36,9 @@ final class Binding {
   final AggregateFunctions aggregates;
   final Coercions coercions;
   final Decorrelator decorrelator;
+
+  /** The element that each call of arrayJoin stands for. */
+  final IdentityHashMap<Term, Variable> elements = new IdentityHashMap<>();
 
   private final EngineFunctions engineFunctions;
   private final SessionState session;
@@ -76,7 +81,7 @@ final class Binding {
 
   Variable fresh(String name, Type type, boolean mayBeNull) {
     Variable variable = variables.fresh(name, type);
-    if (mayBeNull) {
+    if (mayBeNull || type instanceof Type.Opaque) {
       nullable.add(variable);
     }
     return variable;
@@ -100,7 +105,11 @@ final class Binding {
   }
 
   Variable column(Form.Column column) {
-    return requireNonNull(sources.get(column.source())).get(column.index());
+    return columns(column.source()).get(column.index());
+  }
+
+  List<Variable> columns(int source) {
+    return requireNonNull(sources.get(source));
   }
 
   /** The same variable each time, so that two lambdas written alike are equal. */

@@ -6,6 +6,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.master.function.Comparisons;
 import dev.weft.master.logical.OrderKey;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
@@ -97,6 +98,7 @@ final class ExpressionBinder {
         .mapToObj(
             index -> {
               Form.Order order = (Form.Order) terms.get(index).form();
+              terms.get(index).place().locating(() -> Comparisons.ordered(keys.get(index)));
               return new OrderKey(keys.get(index), order.descending(), order.nullsFirst());
             })
         .toList();
@@ -190,6 +192,10 @@ final class ExpressionBinder {
     if (binding.aggregates.isAggregate(written) || name.equals("grouping")) {
       throw place.error(
           ErrorCode.NOT_AN_AGGREGATE, "The aggregate " + written + " cannot stand in " + clause);
+    }
+    Variable element = binding.elements.get(term);
+    if (element != null) {
+      return element;
     }
     Kernel comparison = COMPARISONS.get(name);
     if (comparison != null && operands.size() == 2) {

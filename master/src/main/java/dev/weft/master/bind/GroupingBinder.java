@@ -126,6 +126,12 @@ final class GroupingBinder {
     if (term.calls("grouping") || term.calls("grouping_id")) {
       return groupingMask(term);
     }
+    if (binding.elements.containsKey(term)) {
+      throw term.place()
+          .error(
+              ErrorCode.NOT_AN_AGGREGATE,
+              "This arrayJoin must be in GROUP BY, or inside an aggregate");
+    }
     if (term.form() instanceof Form.Column column && !allows(term)) {
       throw term.place()
           .error(

@@ -3,7 +3,10 @@ package dev.weft.master.bind;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
 import dev.weft.master.function.EngineFunctions;
 import dev.weft.master.logical.JoinKinds;
@@ -12,6 +15,7 @@ import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
+import dev.weft.master.print.OpaqueValues;
 import dev.weft.master.syntax.From;
 import dev.weft.master.syntax.Query;
 import dev.weft.master.syntax.Term;
@@ -22,6 +26,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Binds whole queries and FROM clauses. The plan that it gives has no correlated part left. */
@@ -30,6 +35,31 @@ public final class QueryBinder {
 
   QueryBinder(Binding binding) {
     this.binding = binding;
+  }
+
+  /** The result's columns, and the query with its opaque values as the text that clients get. */
+  public record Result(List<Field> fields, Bound bound) {}
+
+  public static Result bindForClient(
+      Query query, EngineFunctions functions, SessionState session, Variables variables) {
+    Binding binding = new Binding(functions, session, variables);
+    Bound bound = new QueryBinder(binding).query(query);
+    List<Field> fields =
+        IntStream.range(0, query.names().size())
+            .mapToObj(
+                index -> new Field(query.names().get(index), bound.columns().get(index).type()))
+            .toList();
+    return new Result(
+        fields,
+        bound.converted(
+            Field.types(fields).stream()
+                .map(
+                    type ->
+                        type instanceof Type.Opaque opaque && !OpaqueValues.isState(opaque)
+                            ? Types.STRING
+                            : type)
+                .toList(),
+            binding));
   }
 
   public static Bound bind(
@@ -41,6 +71,7 @@ public final class QueryBinder {
     return switch (query) {
       case Query.Select select -> new SelectBinder(binding, select).bind(from(select.from()));
       case Query.SetOperation operation -> new SetOperationBinder(binding, this).bind(operation);
+      case Query.Recursive recursive -> new RecursionBinder(binding, this).bind(recursive);
       case Query.Written(Query view, Dialect dialect) ->
           new QueryBinder(binding.in(dialect)).query(view);
     };
@@ -54,6 +85,19 @@ public final class QueryBinder {
         Bound bound = query(query);
         binding.define(id, bound.columns());
         yield bound.relation();
+      }
+      case From.WorkingRows(int id, int recursion) -> {
+        binding.define(
+            id,
+            binding.columns(recursion).stream()
+                .map(column -> binding.holding(column.name(), column))
+                .toList());
+        yield new Relation.WorkingRows(binding.columns(id));
+      }
+      case From.Unnested(From left, int id, List<Term> arrays, boolean keepsEmpty) -> {
+        Bound elements = ArrayJoins.unnest(binding, from(left), arrays, keepsEmpty);
+        binding.define(id, elements.columns());
+        yield elements.relation();
       }
       case From.Joined joined -> join(joined);
     };

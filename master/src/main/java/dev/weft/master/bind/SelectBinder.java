@@ -31,7 +31,7 @@ final class SelectBinder {
   }
 
   Bound bind(Relation from) {
-    Relation rows = where(from);
+    Relation rows = where(ArrayJoins.unnestCalls(binding, from, select));
     Term limitBy = select.limitBy();
     List<Term> afterGrouping =
         Stream.of(

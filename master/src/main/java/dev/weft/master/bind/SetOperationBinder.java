@@ -10,9 +10,7 @@ import dev.weft.master.logical.Variable;
 import dev.weft.master.syntax.Query;
 import dev.weft.plan.physical.JoinKind;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Binds UNION as a concatenation, and INTERSECT and EXCEPT as joins in which NULLs match. */
@@ -66,17 +64,7 @@ final class SetOperationBinder {
                     binding.coercions.commonType(
                         sides.stream().map(side -> side.columns().get(index).type()).toList()))
             .toList();
-    return sides.stream().map(side -> converted(side, types)).toList();
-  }
-
-  private Bound converted(Bound side, List<Type> types) {
-    Map<Variable, Scalar> assignments = new LinkedHashMap<>();
-    for (Variable column : side.columns()) {
-      Scalar value = binding.coercions.cast(column, types.get(assignments.size()));
-      assignments.put(binding.holding(column.name(), value), value);
-    }
-    return new Bound(
-        new Relation.Project(side.relation(), assignments), List.copyOf(assignments.keySet()));
+    return sides.stream().map(side -> side.converted(types, binding)).toList();
   }
 
   private Bound union(List<Bound> sides) {

@@ -43,7 +43,7 @@ final class DomainJoiner {
           new Relation.Join(JoinKind.INNER, relation, copy.relation(), List.of()), copy.keys());
     }
     return switch (relation) {
-      case Relation.Filter _, Relation.Expand _ ->
+      case Relation.Filter _, Relation.Expand _, Relation.Unnest _ ->
           above(join(relation.inputs().getFirst()), relation);
       case Relation.Project project -> {
         Result input = join(project.input());
@@ -75,7 +75,7 @@ final class DomainJoiner {
       }
       case Relation.Join join -> joinSides(join);
       case Relation.Union union -> union(union);
-      case Relation.Leaf _, Relation.Exchange _ ->
+      case Relation.Leaf _, Relation.Exchange _, Relation.Recursion _ ->
           throw new IllegalStateException("Reads outer columns: " + relation);
     };
   }

@@ -66,7 +66,13 @@ public final class Distributor {
                     Spread.hashed(new Stage.Placement.Buckets(buckets), scan.distributionKey());
               });
       case Relation.Values values -> new Placed(values, Spread.REPLICATED);
-      case Relation.Filter _, Relation.Project _, Relation.Expand _ ->
+      case Relation.WorkingRows working -> new Placed(working, Spread.SINGLE);
+      case Relation.Recursion recursion ->
+          new Placed(
+              Relations.withInputs(
+                  recursion, List.of(Relations.mapInputs(recursion.rounds(), this::inOneTask))),
+              Spread.SINGLE);
+      case Relation.Filter _, Relation.Project _, Relation.Expand _, Relation.Unnest _ ->
           place(relation.inputs().getFirst()).under(relation);
       case Relation.Join join -> joins.place(join, place(join.left()), place(join.right()));
       case Relation.Aggregate aggregate -> aggregate(aggregate, place(aggregate.input()));
@@ -83,6 +89,18 @@ public final class Distributor {
       case Relation.Exchange _ ->
           throw new IllegalStateException("The plan is already distributed");
     };
+  }
+
+  /**
+   * What changes from round to round of a recursion stays in its task. The rest is computed once,
+   * and sent there.
+   */
+  private Relation inOneTask(Relation relation) {
+    if (Relations.readsWorkingRows(relation)) {
+      return Relations.mapInputs(relation, this::inOneTask);
+    }
+    Placed placed = place(relation);
+    return placed.spread().isWhole() ? placed.movedToOwnStage() : placed.gathered().relation();
   }
 
   private Placed limit(Relation.Limit limit, Placed input) {

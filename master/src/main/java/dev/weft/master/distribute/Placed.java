@@ -38,6 +38,10 @@ record Placed(Relation relation, Spread spread) {
         : sent(Relation.Route.ANYWHERE, List.of(), List.of());
   }
 
+  Relation movedToOwnStage() {
+    return sent(Relation.Route.GATHER, List.of(), List.of());
+  }
+
   private Relation sent(Relation.Route route, List<Variable> key, List<OrderKey> order) {
     return new Relation.Exchange(relation, spread.source(), route, key, order);
   }

@@ -38,7 +38,9 @@ public final class RuntimeFilters {
       return relation;
     }
     Relation rewritten = Relations.mapInputs(relation, this::apply);
-    if (!(rewritten instanceof Relation.Join join) || JoinKinds.keepsUnmatchedLeft(join.kind())) {
+    if (!(rewritten instanceof Relation.Join join)
+        || JoinKinds.keepsUnmatchedLeft(join.kind())
+        || Relations.readsWorkingRows(join)) {
       return rewritten;
     }
     Relation probe = join.left();
@@ -103,7 +105,14 @@ public final class RuntimeFilters {
                                 union.columns().get(input).get(union.outputs().indexOf(key)),
                                 sameStage))
                     .toList());
-        case Relation.Values _, Relation.Sort _, Relation.Limit _ -> relation;
+        case Relation.Unnest unnest ->
+            through(unnest, !unnest.arrays().containsKey(key), key, sameStage);
+        case Relation.Values _,
+            Relation.Sort _,
+            Relation.Limit _,
+            Relation.Recursion _,
+            Relation.WorkingRows _ ->
+            relation;
       };
     }
 

@@ -18,6 +18,9 @@ import java.util.stream.IntStream;
 
 /** Estimates the relations of one plan. It asks for statistics only when a choice needs them. */
 public final class Estimator {
+  /** For the elements of an array, and the rounds of a recursion. */
+  private static final double UNKNOWN_FACTOR = 5;
+
   private final Statistics statistics;
   private final Set<Variable> examined = new HashSet<>();
   private final IdentityHashMap<Relation, Estimate> known = new IdentityHashMap<>();
@@ -91,6 +94,11 @@ public final class Estimator {
       case Relation.Aggregate aggregate -> groups(of(aggregate.input()), aggregate.keys());
       case Relation.Sort sort -> atMost(of(sort.input()), sort.limit());
       case Relation.Limit limit -> atMost(of(limit.input()), limit.count());
+      case Relation.WorkingRows _ -> new Estimate(UNKNOWN_FACTOR, Map.of());
+      case Relation.Unnest _, Relation.Recursion _ ->
+          new Estimate(
+              rows(relation.inputs().getFirst()) * UNKNOWN_FACTOR,
+              of(relation.inputs().getFirst()).columns());
       case Relation.Window _, Relation.Exchange _ -> of(relation.inputs().getFirst());
       case Relation.Union union -> union(union);
     };

@@ -131,10 +131,60 @@ public final class AggregateFunctions {
       arguments = List.of(coercions.cast(arguments.getFirst(), Types.FLOAT64));
     }
     String known = standard != null ? standard : engine.find(name).orElseThrow().name();
-    EngineCalls.TypedAggregate typed =
+    return inEngine(known, parameters, arguments, call.distinct(), condition, folds);
+  }
+
+  /**
+   * A user's own -State and -Merge are phases of the function before them, with the states cast to
+   * and from bytes.
+   */
+  private Scalar inEngine(
+      String name,
+      List<Scalar> parameters,
+      List<Scalar> arguments,
+      boolean distinct,
+      @Nullable Scalar filter,
+      Folds folds) {
+    boolean givesState = name.endsWith("State") && !name.endsWith("SimpleState");
+    String stem = givesState ? name.substring(0, name.length() - "State".length()) : name;
+    if (stem.endsWith("Merge")
+        && arguments.size() == 1
+        && arguments.getFirst().type() instanceof Type.Opaque) {
+      EngineCalls.TypedAggregate typed =
+          engine.merging(
+              stem.substring(0, stem.length() - "Merge".length()),
+              parameters,
+              arguments.getFirst());
+      Scalar bytes = engine.call("CAST", arguments.getFirst(), Scalars.string("String"));
+      Scalar kept =
+          filter == null ? bytes : Scalars.choose(filter, bytes, Scalars.none(Types.STRING));
+      return finished(typed, List.of(kept), null, givesState, folds);
+    }
+    return finished(
         engine.aggregate(
-            known + (call.distinct() ? "Distinct" : ""), parameters, arguments, condition != null);
-    return folds.add(typed.method(), arguments, false, condition, typed.type());
+            stem + (distinct ? "Distinct" : ""),
+            parameters,
+            arguments,
+            filter != null,
+            !givesState),
+        arguments,
+        filter,
+        givesState,
+        folds);
+  }
+
+  private Scalar finished(
+      EngineCalls.TypedAggregate typed,
+      List<Scalar> arguments,
+      @Nullable Scalar filter,
+      boolean givesState,
+      Folds folds) {
+    if (!givesState) {
+      return folds.add(typed.method(), arguments, false, filter, typed.type());
+    }
+    Scalar bytes = folds.add(typed.method().givingState(), arguments, false, filter, Types.STRING);
+    return engine.call(
+        "CAST", engine.call("assumeNotNull", bytes), Scalars.string(typed.method().stateType()));
   }
 
   /** One call that workers compute. */
@@ -176,8 +226,8 @@ public final class AggregateFunctions {
                         .toList());
         case SUM -> sum();
         case AVERAGE -> divide(sum(), count(List.of(number())));
-        case MIN -> pick(AggregateCall.Function.MIN, arguments.getFirst());
-        case MAX -> pick(AggregateCall.Function.MAX, arguments.getFirst());
+        case MIN -> pick(AggregateCall.Function.MIN, Comparisons.ordered(arguments.getFirst()));
+        case MAX -> pick(AggregateCall.Function.MAX, Comparisons.ordered(arguments.getFirst()));
         case ANY -> pick(AggregateCall.Function.ANY_VALUE, arguments.getFirst());
         case ALL_TRUE ->
             pick(AggregateCall.Function.MIN, coercions.condition(arguments.getFirst()));

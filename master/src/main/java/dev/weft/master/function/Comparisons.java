@@ -105,6 +105,16 @@ public final class Comparisons {
     return Scalars.or(tests);
   }
 
+  /** The value, unless its type has no order that workers know. */
+  public static Scalar ordered(Scalar value) {
+    if (value.type() instanceof Type.Opaque) {
+      throw new WeftException(
+          ErrorCode.TYPE_MISMATCH,
+          "Values of " + value.type().sql() + " have no order; add a CAST");
+    }
+    return value;
+  }
+
   private static boolean comparable(Type left, Type right) {
     return left.equals(right) || (Numbers.fitsInt64(left) && Numbers.fitsInt64(right));
   }

@@ -92,17 +92,12 @@ public final class EngineCalls {
   record TypedAggregate(Aggregation.InEngine method, Type type) {}
 
   TypedAggregate aggregate(
-      String name, List<Scalar> parameters, List<Scalar> arguments, boolean filtered) {
-    if (!parameters.stream().allMatch(Scalar.Constant.class::isInstance)) {
-      throw new WeftException(
-          ErrorCode.BAD_ARGUMENTS, "The parameters of " + name + " must be constants");
-    }
-    String parameterSql =
-        parameters.isEmpty()
-            ? ""
-            : parameters.stream()
-                .map(EngineCalls::parameter)
-                .collect(Collectors.joining(", ", "(", ")"));
+      String name,
+      List<Scalar> parameters,
+      List<Scalar> arguments,
+      boolean filtered,
+      boolean nullForNoRows) {
+    String parameterSql = parameters(name, parameters);
     List<Type> types =
         Relations.concatenate(
             arguments.stream().map(this::typeOf).toList(),
@@ -124,7 +119,9 @@ public final class EngineCalls {
     // Standard SQL has NULL for an aggregate of no rows, unless it counts them. An array cannot be
     // NULL.
     boolean orNull =
-        !name.matches("(uniq|count).*|.*Or(Null|Default).*") && ClickHouseTypes.canBeNull(plain);
+        nullForNoRows
+            && !name.matches("(uniq|count).*|.*Or(Null|Default).*")
+            && ClickHouseTypes.canBeNull(plain);
     String full = name + (orNull ? "OrNull" : "") + condition;
     Type type = orNull ? plain.nullable() : plain;
     Value empty =
@@ -136,6 +133,37 @@ public final class EngineCalls {
         new Aggregation.InEngine(
             full, parameterSql, types, state, type.allowsNull(), empty, Aggregation.Phase.WHOLE),
         type.bare());
+  }
+
+  /** The aggregate of stored states. Over no rows it gives what ClickHouse does. */
+  TypedAggregate merging(String name, List<Scalar> parameters, Scalar state) {
+    String parameterSql = parameters(name, parameters);
+    List<Field> columns = List.of(new Field("state", state.type()));
+    String call = name + "Merge" + parameterSql + "(state)";
+    Type type = TypeParser.parse(functions.typeOf(call, columns));
+    Value empty = type instanceof Type.Opaque ? Value.NULL : functions.valueOf(call, columns);
+    return new TypedAggregate(
+        new Aggregation.InEngine(
+            name,
+            parameterSql,
+            List.of(),
+            state.type().sql(),
+            type.allowsNull(),
+            empty,
+            Aggregation.Phase.MERGE),
+        type.bare());
+  }
+
+  private static String parameters(String name, List<Scalar> parameters) {
+    if (!parameters.stream().allMatch(Scalar.Constant.class::isInstance)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "The parameters of " + name + " must be constants");
+    }
+    return parameters.isEmpty()
+        ? ""
+        : parameters.stream()
+            .map(EngineCalls::parameter)
+            .collect(Collectors.joining(", ", "(", ")"));
   }
 
   /** ClickHouse takes only plain literals as parameters. */

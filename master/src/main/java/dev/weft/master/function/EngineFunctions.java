@@ -10,7 +10,6 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.ckbridge.EngineSql;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What the master's own ClickHouse says about its functions. It is asked once for each question.
@@ -110,9 +110,11 @@ public final class EngineFunctions {
   }
 
   private static String from(List<Field> columns) {
-    return columns.isEmpty()
-        ? ""
-        : " FROM null(" + SqlText.string(EngineSql.structure(columns)) + ")";
+    String structure =
+        columns.stream()
+            .map(column -> column.name() + " " + column.type().sql())
+            .collect(Collectors.joining(", "));
+    return columns.isEmpty() ? "" : " FROM null(" + SqlText.string(structure) + ")";
   }
 
   private List<List<Value>> ask(String sql) {

@@ -4,7 +4,6 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
-import dev.weft.block.type.Value;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
@@ -323,14 +322,7 @@ public final class ScalarFunctions {
   }
 
   private static Scalar isNull(Scalar value) {
-    boolean ownNulls = value.type() instanceof Type.Opaque;
-    return ownNulls
-        ? Scalars.test(
-            Kernel.NOT_EQUAL,
-            new Scalar.EngineCall(
-                "isNull", List.of(value), List.of(value.type()), Types.UINT8, false),
-            new Scalar.Constant(Value.of(0), Types.UINT8))
-        : Scalars.test(Kernel.IS_NULL, value);
+    return Scalars.test(Kernel.IS_NULL, value);
   }
 
   private List<Scalar> conditions(List<Scalar> arguments) {

@@ -40,7 +40,11 @@ public record Aggregation(
       Value overNoRows,
       Phase phase)
       implements Method {
-    public InEngine in(Phase other) {
+    public InEngine givingState() {
+      return in(phase.readsStates ? Phase.MERGE_STATE : Phase.STATE);
+    }
+
+    InEngine in(Phase other) {
       return new InEngine(name, parameters, argumentTypes, stateType, nullable, overNoRows, other);
     }
   }
@@ -88,7 +92,7 @@ public record Aggregation(
   /** The result for an empty group. */
   public Value overNoRows() {
     return switch (method) {
-      case InEngine engine -> engine.overNoRows();
+      case InEngine engine -> engine.phase().givesState ? Value.NULL : engine.overNoRows();
       case InWorker(AggregateCall.Function function) ->
           switch (function) {
             case COUNT, SUM_OF_COUNTS -> Value.of(0);
@@ -108,11 +112,7 @@ public record Aggregation(
   /** The first of two phases. */
   public Aggregation partial() {
     return method instanceof InEngine engine
-        ? new Aggregation(
-            engine.in(engine.phase().readsStates ? Phase.MERGE_STATE : Phase.STATE),
-            arguments,
-            distinct,
-            filter)
+        ? new Aggregation(engine.givingState(), arguments, distinct, filter)
         : this;
   }
 

@@ -35,7 +35,7 @@ public final class Nullability {
       case Variable variable -> nullable.test(variable);
       case Scalar.Constant constant -> constant.isNull();
       case Scalar.Parameter _, Scalar.Lambda _, Scalar.KeyTest _ -> false;
-      case Scalar.EngineCall call -> call.nullable();
+      case Scalar.EngineCall call -> call.nullable() || holdsOwnNull(call.type());
       case Scalar.Call(Kernel kernel, List<Scalar> arguments, _) ->
           switch (kernel) {
             case IS_NULL, NOT_DISTINCT, TOO_MANY_ROWS -> false;
@@ -142,11 +142,26 @@ public final class Nullability {
                   union.columns().stream()
                       .anyMatch(
                           columns -> below.contains(columns.get(union.outputs().indexOf(output))));
+          case Relation.WorkingRows _, Relation.Recursion _ -> _ -> true;
+          case Relation.Unnest unnest ->
+              output -> {
+                Variable array = unnest.arrays().get(output);
+                return array == null
+                    ? below.contains(output)
+                    : unnest.keepsEmpty()
+                        || (array.type() instanceof Type.Array(Type element)
+                            && element.allowsNull());
+              };
           case Relation.Filter _, Relation.Sort _, Relation.Limit _, Relation.Exchange _ ->
               below::contains;
         };
     return relation.outputs().stream()
-        .filter(output -> output.type() instanceof Type.Nothing || nullable.test(output))
+        .filter(output -> holdsOwnNull(output.type()) || nullable.test(output))
         .collect(Collectors.toSet());
+  }
+
+  /** A Variant, say, has a NULL without being Nullable. */
+  private static boolean holdsOwnNull(Type type) {
+    return type instanceof Type.Nothing || type instanceof Type.Opaque;
   }
 }

@@ -65,6 +65,25 @@ public sealed interface Relation {
 
   record Values(List<Variable> outputs, List<List<Value>> rows) implements Leaf {}
 
+  /** In the step of the nearest {@link Recursion}, the rows of the round before. */
+  record WorkingRows(List<Variable> outputs) implements Leaf {}
+
+  /** A recursive CTE. Its input is always a union of the seed and the step. */
+  record Recursion(Relation input, boolean distinct) implements Unary {
+    public Union rounds() {
+      return (Union) input;
+    }
+  }
+
+  /** Each row once for each element of its arrays; the map gives each element's array. */
+  record Unnest(Relation input, Map<Variable, Variable> arrays, boolean keepsEmpty)
+      implements Unary {
+    @Override
+    public List<Variable> outputs() {
+      return Relations.concatenate(input.outputs(), arrays.keySet());
+    }
+  }
+
   record Filter(Relation input, List<Scalar> conditions) implements Unary {}
 
   /** A variable that only passes through is assigned to itself. */

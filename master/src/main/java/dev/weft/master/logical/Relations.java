@@ -70,7 +70,9 @@ public final class Relations {
   public static Set<Variable> used(Relation relation) {
     return Scalars.variables(
         switch (relation) {
-          case Relation.Scan _, Relation.Values _, Relation.Limit _ -> List.<Scalar>of();
+          case Relation.Leaf _, Relation.Limit _ -> List.<Scalar>of();
+          case Relation.Recursion recursion -> recursion.outputs();
+          case Relation.Unnest unnest -> unnest.arrays().values();
           case Relation.Filter filter -> filter.conditions();
           case Relation.Project project -> project.assignments().values();
           case Relation.Expand expand -> expand.variants().stream().flatMap(List::stream).toList();
@@ -109,6 +111,10 @@ public final class Relations {
   public static Relation withInputs(Relation relation, List<Relation> inputs) {
     return switch (relation) {
       case Relation.Leaf leaf -> leaf;
+      case Relation.Recursion recursion ->
+          new Relation.Recursion(inputs.getFirst(), recursion.distinct());
+      case Relation.Unnest unnest ->
+          new Relation.Unnest(inputs.getFirst(), unnest.arrays(), unnest.keepsEmpty());
       case Relation.Filter filter -> new Relation.Filter(inputs.getFirst(), filter.conditions());
       case Relation.Project project ->
           new Relation.Project(inputs.getFirst(), project.assignments());
@@ -200,5 +206,12 @@ public final class Relations {
     return relation instanceof Relation.Scan scan
         ? Stream.of(scan)
         : relation.inputs().stream().flatMap(Relations::scans);
+  }
+
+  /** Whether a relation is a part of a recursion's step that changes from round to round. */
+  public static boolean readsWorkingRows(Relation relation) {
+    return relation instanceof Relation.WorkingRows
+        || (!(relation instanceof Relation.Recursion)
+            && relation.inputs().stream().anyMatch(Relations::readsWorkingRows));
   }
 }

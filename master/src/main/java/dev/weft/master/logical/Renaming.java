@@ -96,7 +96,11 @@ public final class Renaming {
               of(window.arguments()),
               entries(window.calls(), call -> call));
       case Relation.Sort sort -> new Relation.Sort(sort.input(), order(sort.order()), sort.limit());
-      case Relation.Limit limit -> limit;
+      case Relation.Limit _, Relation.Recursion _ -> relation;
+      case Relation.WorkingRows working -> new Relation.WorkingRows(of(working.outputs()));
+      case Relation.Unnest unnest ->
+          new Relation.Unnest(
+              unnest.input(), entries(unnest.arrays(), this::of), unnest.keepsEmpty());
       case Relation.Union union ->
           new Relation.Union(
               union.inputs(), union.columns().stream().map(this::of).toList(), of(union.outputs()));

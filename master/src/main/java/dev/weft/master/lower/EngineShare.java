@@ -65,6 +65,9 @@ public final class EngineShare {
           level == Pushdown.JOIN && takesJoin(join) && cheaperInEngine.test(join);
       case Relation.Values _,
           Relation.Expand _,
+          Relation.Unnest _,
+          Relation.Recursion _,
+          Relation.WorkingRows _,
           Relation.Window _,
           Relation.Union _,
           Relation.Exchange _ ->
@@ -82,6 +85,7 @@ public final class EngineShare {
 
   private boolean keepsItsNull(Scalar value, Relation input) {
     return ClickHouseTypes.canBeNull(value.type())
+        || value.type() instanceof Type.Opaque
         || !Nullability.of(value, nullability.outputs(input)::contains);
   }
 

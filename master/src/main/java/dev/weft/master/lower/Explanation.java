@@ -140,6 +140,11 @@ final class Explanation {
               + (limit.count() == Relations.NO_LIMIT ? "" : " " + limit.count())
               + (limit.offset() == 0 ? "" : " after " + limit.offset());
       case Relation.Union _ -> "Union all";
+      case Relation.Unnest unnest ->
+          "Unnest " + ScalarText.of(List.copyOf(unnest.arrays().values()));
+      case Relation.Recursion recursion ->
+          recursion.distinct() ? "Recursion, without repeated rows" : "Recursion";
+      case Relation.WorkingRows _ -> "Rows of the round before";
       case Relation.Scan _, Relation.Exchange _ ->
           throw new IllegalStateException("Shown as its physical operator");
     };

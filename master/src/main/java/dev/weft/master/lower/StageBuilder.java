@@ -55,15 +55,19 @@ public final class StageBuilder {
       Relation relation,
       Stage.Placement placement,
       List<Variable> columns,
-      List<String> names,
+      List<Field> declared,
       long catalogVersion) {
     int id = stageCount++;
     Lowered root = lower(relation).arranged(columns);
     add(new Stage(id, root.node(), placement, new Stage.Output.Gather()), root);
     List<Type> types = root.node().types();
     List<Field> fields =
-        IntStream.range(0, names.size())
-            .mapToObj(index -> new Field(names.get(index), types.get(index)))
+        IntStream.range(0, types.size())
+            .mapToObj(
+                index ->
+                    new Field(
+                        declared.get(index).name(),
+                        declared.get(index).type().nullableIf(types.get(index).allowsNull())))
             .toList();
     return new PhysicalPlan(
         catalogVersion, List.copyOf(stages.values()), fields, List.copyOf(parameters));
@@ -136,16 +140,38 @@ public final class StageBuilder {
             new PlanNode.Limit(input.node(), limit.offset(), limit.count()), limit, List.of());
       }
       case Relation.Union union -> {
-        List<Lowered> inputs =
-            IntStream.range(0, union.inputs().size())
-                .mapToObj(
-                    index -> lower(union.inputs().get(index)).arranged(union.columns().get(index)))
-                .toList();
+        List<Lowered> inputs = inputs(union);
         yield new Lowered(
             new PlanNode.UnionAll(inputs.stream().map(Lowered::node).toList(), types(union)),
             union.outputs(),
             union,
             inputs);
+      }
+      case Relation.Recursion recursion -> {
+        List<Lowered> rounds = inputs(recursion.rounds());
+        yield new Lowered(
+            new PlanNode.Recursion(
+                rounds.getFirst().node(),
+                rounds.getLast().node(),
+                recursion.distinct(),
+                types(recursion)),
+            recursion.outputs(),
+            recursion,
+            rounds);
+      }
+      case Relation.WorkingRows working ->
+          new Lowered(
+              new PlanNode.WorkingRows(types(working)), working.outputs(), working, List.of());
+      case Relation.Unnest unnest -> {
+        Lowered input = lower(unnest.input()).arranged(unnest.input().outputs());
+        yield input.under(
+            new PlanNode.Unnest(
+                input.node(),
+                input.positions(List.copyOf(unnest.arrays().values())),
+                unnest.keepsEmpty(),
+                types(unnest)),
+            unnest,
+            unnest.arrays().keySet());
       }
       case Relation.Exchange exchange -> exchange(exchange);
     };
@@ -160,6 +186,12 @@ public final class StageBuilder {
         && !EngineCallSplit.isNeeded(project.assignments().values())
         && project.assignments().values().stream()
             .anyMatch(value -> value instanceof Scalar.Call && value.type().width() > Long.BYTES);
+  }
+
+  private List<Lowered> inputs(Relation.Union union) {
+    return IntStream.range(0, union.inputs().size())
+        .mapToObj(index -> lower(union.inputs().get(index)).arranged(union.columns().get(index)))
+        .toList();
   }
 
   private Lowered scan(Relation relation) {

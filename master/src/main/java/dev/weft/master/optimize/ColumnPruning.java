@@ -76,7 +76,10 @@ public final class ColumnPruning {
       }
       case Relation.Join join when join.mark() != null && !needed.contains(join.mark()) ->
           prune(join.left(), needed);
+      case Relation.WorkingRows working -> working;
       case Relation.Join _,
+          Relation.Recursion _,
+          Relation.Unnest _,
           Relation.Filter _,
           Relation.Expand _,
           Relation.Sort _,

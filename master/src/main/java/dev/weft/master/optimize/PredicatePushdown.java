@@ -62,6 +62,8 @@ public final class PredicatePushdown {
       case Relation.Sort sort ->
           through(
               sort, conditions, sort.limit() == Relations.NO_LIMIT ? sort.outputs() : List.of());
+      case Relation.Unnest unnest -> through(unnest, conditions, unnest.input().outputs());
+      case Relation.Recursion recursion -> through(recursion, conditions, List.of());
       case Relation.Limit limit -> through(limit, conditions, List.of());
       case Relation.Exchange exchange -> through(exchange, conditions, List.of());
       case Relation.Union union -> union(union, conditions);

@@ -48,6 +48,8 @@ public final class Tidying {
     }
     return switch (renaming.at(below)) {
       case Relation.Sort sort when !orderSeen && sort.limit() == Relations.NO_LIMIT -> sort.input();
+      case Relation.Recursion(Relation.Values rows, boolean distinct) ->
+          distinct ? Relations.distinct(rows, rows.outputs()) : rows;
       case Relation.Union union -> constantRows(union).orElse(union);
       case Relation other -> other;
     };

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
@@ -61,6 +62,21 @@ final class ExpressionParser {
 
   List<Term> list() {
     return tokens.commaSeparated(this::expression);
+  }
+
+  /** An entry of a select list. */
+  Term item() {
+    Place place = tokens.place();
+    Term value = expression();
+    if (value.form() instanceof Form.Star) {
+      return value;
+    }
+    String text =
+        value.form() instanceof Form.Name(List<String> parts)
+            ? parts.getLast()
+            : cursor.sql().substring(place.offset(), cursor.previous().end());
+    Optional<String> alias = tokens.alias();
+    return new Term(new Form.Item(alias.orElse(text), alias.isPresent()), List.of(value), place);
   }
 
   Term sortKey() {

@@ -135,6 +135,9 @@ final class FromParser {
 
   private SqlNode joinTo(SqlNode left) {
     Place place = tokens.place();
+    if (cursor.at("ARRAY", "JOIN") || cursor.at("LEFT", "ARRAY", "JOIN")) {
+      return arrayJoin(left, place);
+    }
     cursor.accept("GLOBAL");
     boolean natural = cursor.accept("NATURAL");
     JoinType type = joinType();
@@ -154,10 +157,26 @@ final class FromParser {
     return join(place, left, type, natural, right, condition);
   }
 
+  private SqlNode arrayJoin(SqlNode left, Place place) {
+    boolean keepsEmpty = cursor.accept("LEFT");
+    cursor.expect("ARRAY", "JOIN");
+    SqlNode arrays = SelectParser.of(tokens.commaSeparated(expressions::item), null, place);
+    return new ArrayJoin(
+        left,
+        aliased(SqlStdOperatorTable.LATERAL.createCall(place.forCalcite(), arrays), unnamed(place)),
+        keepsEmpty,
+        place.forCalcite());
+  }
+
+  /** An alias that nobody writes without quotes. */
+  private static List<SqlNode> unnamed(Place place) {
+    return List.of(new SqlIdentifier(" " + place.offset(), place.forCalcite()));
+  }
+
   private JoinType joinType() {
     JoinType type = JoinType.INNER;
     while (!cursor.accept("JOIN") && !cursor.accept("STRAIGHT_JOIN")) {
-      if (Stream.of("ANY", "SEMI", "ANTI", "ASOF", "ARRAY").anyMatch(cursor::at)) {
+      if (Stream.of("ANY", "SEMI", "ANTI", "ASOF").anyMatch(cursor::at)) {
         throw tokens.unsupported(cursor.peek().text().toUpperCase(Locale.ROOT) + " JOIN");
       } else if (Stream.of("LEFT", "RIGHT", "FULL").anyMatch(cursor::at)) {
         type = JoinType.valueOf(cursor.next().text().toUpperCase(Locale.ROOT));
@@ -204,12 +223,8 @@ final class FromParser {
     SqlNode query =
         lateral ? SqlStdOperatorTable.LATERAL.createCall(place.forCalcite(), inner) : inner;
     List<SqlNode> alias = alias();
-    // No name that a user writes without quotes is that of an unnamed subquery.
-    return aliased(
-        query,
-        alias.isEmpty()
-            ? List.of(new SqlIdentifier(" " + place.offset(), place.forCalcite()))
-            : alias);
+
+    return aliased(query, alias.isEmpty() ? unnamed(place) : alias);
   }
 
   private SqlNode table(Place place) {

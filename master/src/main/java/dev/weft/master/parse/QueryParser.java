@@ -62,23 +62,25 @@ public final class QueryParser {
     if (!cursor.accept("WITH")) {
       return ordered();
     }
-    if (cursor.at("RECURSIVE") && cursor.peek(1).isName() && !cursor.peek(1).is("AS")) {
-      throw tokens.unsupported("WITH RECURSIVE");
-    }
+    boolean recursive =
+        cursor.peek(1).isName() && !cursor.peek(1).is("AS") && cursor.accept("RECURSIVE");
     int outer = commonTables.size();
-    List<SqlNode> items = tokens.commaSeparated(this::commonTable);
+    List<SqlNode> items = tokens.commaSeparated(() -> commonTable(recursive));
     SqlNode body = ordered();
     commonTables.subList(outer, commonTables.size()).clear();
     return new SqlWith(place.forCalcite(), new SqlNodeList(items, place.forCalcite()), body);
   }
 
-  private SqlNode commonTable() {
+  private SqlNode commonTable(boolean recursive) {
     SqlParserPos position = tokens.place().forCalcite();
     String name = cursor.name();
     SqlNodeList columns =
         cursor.at("(") ? new SqlNodeList(FromParser.columnNames(tokens), position) : null;
     cursor.expect("AS");
     cursor.accept("MATERIALIZED");
+    if (recursive) {
+      commonTables.add(name);
+    }
     SqlNode query = tokens.parenthesized(this::query);
     commonTables.add(name);
     Term.checkNesting(commonTables.size(), tokens.place());
@@ -87,7 +89,7 @@ public final class QueryParser {
         new SqlIdentifier(name, position),
         columns,
         query,
-        SqlLiteral.createBoolean(false, position));
+        SqlLiteral.createBoolean(recursive && query.getKind() == SqlKind.UNION, position));
   }
 
   private SqlNode ordered() {

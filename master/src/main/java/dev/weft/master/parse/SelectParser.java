@@ -7,7 +7,6 @@ import dev.weft.master.syntax.Term;
 import dev.weft.plan.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
@@ -67,7 +66,7 @@ final class SelectParser {
     if (distinct && cursor.at("ON")) {
       throw tokens.unsupported("DISTINCT ON");
     }
-    List<Term> items = tokens.commaSeparated(this::item);
+    List<Term> items = tokens.commaSeparated(expressions::item);
     SqlSelect select = of(items, cursor.accept("FROM") ? from.from() : null, distinct, place);
     List<Term> conditions = new ArrayList<>();
     for (String keyword : List.of("PREWHERE", "WHERE")) {
@@ -90,20 +89,6 @@ final class SelectParser {
       select.setQualify(expressions.expression());
     }
     return select;
-  }
-
-  private Term item() {
-    Place place = tokens.place();
-    Term value = expressions.expression();
-    if (value.form() instanceof Form.Star) {
-      return value;
-    }
-    String text =
-        value.form() instanceof Form.Name(List<String> parts)
-            ? parts.getLast()
-            : cursor.sql().substring(place.offset(), cursor.previous().end());
-    Optional<String> alias = tokens.alias();
-    return new Term(new Form.Item(alias.orElse(text), alias.isPresent()), List.of(value), place);
   }
 
   private Term groupBy() {

@@ -117,11 +117,8 @@ final class AggregatePrinter {
     Aggregation.Phase phase = engine.phase();
     String applied =
         phase.readsStates
-            ? "CAST(assumeNotNull("
-                + printer.print(arguments.getFirst())
-                + ") AS "
-                + engine.stateType()
-                + ")"
+            ? OpaqueValues.decode(
+                printer.print(arguments.getFirst()), new Type.Opaque(engine.stateType()))
             : IntStream.range(0, arguments.size())
                 .mapToObj(
                     index ->

@@ -135,6 +135,9 @@ public final class QueryPrinter {
               }
               case Relation.Values _,
                   Relation.Expand _,
+                  Relation.Unnest _,
+                  Relation.Recursion _,
+                  Relation.WorkingRows _,
                   Relation.Window _,
                   Relation.Union _,
                   Relation.Exchange _ ->

@@ -164,7 +164,8 @@ public final class ScalarPrinter {
           arguments.stream()
               .map(this::print)
               .collect(Collectors.joining(" " + call.kernel() + " ", "(", ")"));
-      case NOT -> function("not", arguments);
+      // ClickHouse reads not(a) = b as NOT (a = b).
+      case NOT -> "(NOT " + print(first) + ")";
       case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL ->
           comparison(call.kernel(), first, arguments.getLast());
       case NOT_DISTINCT ->
@@ -253,7 +254,7 @@ public final class ScalarPrinter {
 
   private String comparison(Kernel kernel, Scalar left, Scalar right) {
     if (kernel == Kernel.NOT_EQUAL && left.type() instanceof Type.Floating) {
-      return "not(" + comparison(Kernel.EQUAL, left, right) + ")";
+      return "(NOT " + comparison(Kernel.EQUAL, left, right) + ")";
     }
     String first = compared(left);
     String second = compared(right);

@@ -14,4 +14,9 @@ public sealed interface From {
   record Derived(int id, Query query) implements From {}
 
   record Joined(JoinKind kind, From left, From right, @Nullable Term condition) implements From {}
+
+  record WorkingRows(int id, int recursion) implements From {}
+
+  /** ARRAY JOIN. Its id stands for the elements. */
+  record Unnested(From left, int id, List<Term> arrays, boolean keepsEmpty) implements From {}
 }

@@ -39,6 +39,16 @@ public sealed interface Query {
     }
   }
 
+  /**
+   * A CTE whose step reads, as {@link From.WorkingRows} of this id, the rows of the round before.
+   */
+  record Recursive(int id, boolean all, Query seed, Query step, Place place) implements Query {
+    @Override
+    public List<String> names() {
+      return seed.names();
+    }
+  }
+
   /** A view's query, whose functions mean what they did in the dialect that it was written in. */
   record Written(Query query, Dialect dialect) implements Query {
     @Override

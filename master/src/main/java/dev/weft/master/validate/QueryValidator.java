@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weft.block.ErrorCode;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.View;
+import dev.weft.master.parse.ArrayJoin;
 import dev.weft.master.parse.QueryParser;
 import dev.weft.master.parse.TableName;
 import dev.weft.master.syntax.From;
@@ -41,6 +42,7 @@ import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apache.calcite.sql.validate.SqlWithItemTableRef;
 
 /**
  * Calcite's validator, which builds a query's scopes, finds its tables and CTEs, and checks its
@@ -69,6 +71,9 @@ public final class QueryValidator extends SqlValidatorImpl {
   private final int viewDepth;
   private final IdentityHashMap<SqlNode, Query> queries = new IdentityHashMap<>();
   private final Sources sources = new Sources();
+
+  /** The CTEs that read themselves, and their ids. */
+  private final IdentityHashMap<SqlWithItem, Integer> recursions = new IdentityHashMap<>();
 
   private QueryValidator(
       String sql, String database, Catalog catalog, AtomicInteger sourceIds, int viewDepth) {
@@ -153,7 +158,7 @@ public final class QueryValidator extends SqlValidatorImpl {
             ? List.of(
                 from instanceof From.Stored stored ? stored.table().database() : database,
                 name.names.getLast())
-            : List.of(requireNonNull(SqlValidatorUtil.alias(node)));
+            : List.of(SqlValidatorUtil.alias(node, id));
     return sources.add(namespace, id, alias, names, from, place(node));
   }
 
@@ -168,11 +173,21 @@ public final class QueryValidator extends SqlValidatorImpl {
       throw place(name)
           .error(ErrorCode.BAD_ARGUMENTS, "FINAL must follow a table, not a view or a CTE");
     }
-    return new From.Derived(
-        id,
-        entry instanceof CatalogSchema.ViewEntry view
-            ? expand(view.view, place(name))
-            : queryOf(((SqlWithItem) requireNonNull(target.getNode())).query));
+    if (entry instanceof CatalogSchema.ViewEntry view) {
+      return new From.Derived(id, expand(view.view, place(name)));
+    }
+    return target.getNode() instanceof SqlWithItemTableRef itself
+        ? new From.WorkingRows(
+            id, recursions.computeIfAbsent(itself.getWithItem(), _ -> sourceIds.incrementAndGet()))
+        : new From.Derived(id, commonTable((SqlWithItem) requireNonNull(target.getNode())));
+  }
+
+  private Query commonTable(SqlWithItem item) {
+    Query query = queryOf(item.query);
+    Integer id = recursions.get(item);
+    return id != null && query instanceof Query.SetOperation union
+        ? new Query.Recursive(id, union.all(), union.left(), union.right(), place(item))
+        : query;
   }
 
   private Query expand(View view, Place place) {
@@ -203,6 +218,9 @@ public final class QueryValidator extends SqlValidatorImpl {
     Sources.Clause left = from(join.getLeft(), scope);
     Sources.Clause right = from(join.getRight(), scope);
     JoinKind kind = JoinKind.valueOf(join.getJoinType().name());
+    if (join instanceof ArrayJoin) {
+      return sources.joinArrays(left, right, kind == JoinKind.LEFT);
+    }
     SqlNode condition = join.getCondition();
     if (condition instanceof SqlNodeList names) {
       return sources.joinUsing(kind, left, right, SqlIdentifier.simpleNames(names), place(join));

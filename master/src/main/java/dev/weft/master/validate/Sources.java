@@ -6,6 +6,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.master.syntax.Form;
 import dev.weft.master.syntax.From;
 import dev.weft.master.syntax.Place;
+import dev.weft.master.syntax.Query;
 import dev.weft.master.syntax.Term;
 import dev.weft.plan.physical.JoinKind;
 import java.util.ArrayList;
@@ -128,6 +129,23 @@ final class Sources {
         .filter(column -> !mergedInto.containsKey(column.term()))
         .forEach(columns::add);
     return new Clause(joined.from(), joined.sources(), columns);
+  }
+
+  /** An element that has its array's name takes the array's place. */
+  Clause joinArrays(Clause left, Clause elements, boolean keepsEmpty) {
+    List<Visible> columns = new ArrayList<>(left.columns());
+    for (Visible element : elements.columns()) {
+      for (Visible array : Names.matches(element.name(), left.columns(), Visible::name)) {
+        mergedInto.put(array.term(), element.term());
+        columns.set(columns.indexOf(array), element);
+      }
+    }
+    From.Derived arrays = (From.Derived) elements.from();
+    return new Clause(
+        new From.Unnested(
+            left.from(), arrays.id(), ((Query.Select) arrays.query()).items(), keepsEmpty),
+        Stream.concat(left.sources().stream(), elements.sources().stream()).toList(),
+        columns);
   }
 
   private static Visible only(String name, Clause side, Place place) {

@@ -20,6 +20,11 @@ public sealed interface PlanNode {
 
   List<PlanNode> inputs();
 
+  /** This operator and all below it in its stage. */
+  default Stream<PlanNode> operators() {
+    return Stream.concat(Stream.of(this), inputs().stream().flatMap(PlanNode::operators));
+  }
+
   sealed interface Leaf extends PlanNode {
     @Override
     default List<PlanNode> inputs() {
@@ -165,6 +170,32 @@ public sealed interface PlanNode {
    * early.
    */
   record Limit(PlanNode input, long offset, long count) implements Unary {}
+
+  /**
+   * The input's columns, then an element of each of some arrays or maps, which must be equally long
+   * in each row.
+   *
+   * @param keepsEmpty whether a row without elements comes out once, with NULLs
+   */
+  record Unnest(PlanNode input, List<Integer> arrays, boolean keepsEmpty, List<Type> types)
+      implements Unary {}
+
+  /**
+   * The seed's rows, then the step's, again and again until it gives none. It runs in a stage of
+   * one task, and no runtime filter is made or tested in the step.
+   *
+   * @param distinct whether a row that has come out before is dropped
+   */
+  record Recursion(PlanNode seed, PlanNode step, boolean distinct, List<Type> types)
+      implements PlanNode {
+    @Override
+    public List<PlanNode> inputs() {
+      return List.of(seed, step);
+    }
+  }
+
+  /** In the step of the nearest {@link Recursion}, the rows of the round before. */
+  record WorkingRows(List<Type> types) implements Leaf {}
 
   /** The rows of all inputs, which have these types but for nullability. */
   record UnionAll(List<PlanNode> inputs, List<Type> types) implements PlanNode {}

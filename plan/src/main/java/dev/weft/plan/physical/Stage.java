@@ -41,10 +41,6 @@ public record Stage(int id, PlanNode root, Placement placement, Output output) {
 
   /** Every operator of the stage, the root first. */
   public Stream<PlanNode> operators() {
-    return below(root);
-  }
-
-  private static Stream<PlanNode> below(PlanNode node) {
-    return Stream.concat(Stream.of(node), node.inputs().stream().flatMap(Stage::below));
+    return root.operators();
   }
 }

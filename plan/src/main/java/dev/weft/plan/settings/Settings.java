@@ -50,6 +50,14 @@ public record Settings(Map<String, String> changed) {
       Setting.seconds(
           "max_execution_time", "The time after which a statement is stopped. 0 is no limit.");
 
+  public static final Setting<Long> MAX_RECURSION =
+      Setting.number(
+          "max_recursive_cte_evaluation_depth",
+          1_000,
+          1,
+          Long.MAX_VALUE,
+          "The most rounds that a recursive CTE may take.");
+
   public static final List<Setting<?>> DECLARED =
       List.of(
           USE_MPP_ENGINE,
@@ -59,7 +67,8 @@ public record Settings(Map<String, String> changed) {
           RUNTIME_FILTERS,
           BLOCK_ROWS,
           MAX_MEMORY_USAGE,
-          MAX_EXECUTION_TIME);
+          MAX_EXECUTION_TIME,
+          MAX_RECURSION);
 
   public Settings {
     changed = Map.copyOf(changed);

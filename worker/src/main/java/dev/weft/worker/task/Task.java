@@ -22,9 +22,11 @@ import dev.weft.worker.pipeline.Driver;
 import dev.weft.worker.pipeline.Expand;
 import dev.weft.worker.pipeline.Limit;
 import dev.weft.worker.pipeline.Operator;
+import dev.weft.worker.pipeline.Replay;
 import dev.weft.worker.pipeline.Resize;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Transform;
+import dev.weft.worker.pipeline.Unnest;
 import dev.weft.worker.pipeline.Values;
 import dev.weft.worker.scan.EngineProject;
 import dev.weft.worker.scan.FedStatement;
@@ -33,9 +35,11 @@ import dev.weft.worker.sort.Merge;
 import dev.weft.worker.sort.Sort;
 import dev.weft.worker.window.Window;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -51,9 +55,16 @@ final class Task {
   private final int blockRows;
   private final int parallelism;
   private final StageOutput output;
-  private final List<Driver> drivers = new ArrayList<>();
+  private final List<Driver> unstarted = new ArrayList<>();
+  private final Map<Driver, CompletableFuture<?>> running = new ConcurrentHashMap<>();
   private final AtomicLong rowsScanned = new AtomicLong();
   private final AtomicLong rowsReceived = new AtomicLong();
+  private volatile boolean stopped;
+
+  /** What the leaves of a recursion's step read, while a round of it is being built. */
+  private List<Block> workingRows = List.of();
+
+  private Map<Integer, List<Block>> keptRows = Map.of();
 
   Task(QueryContext query, TaskId id) {
     this.query = query;
@@ -72,8 +83,27 @@ final class Task {
 
   /** Done when every driver has closed. */
   CompletableFuture<?> start() {
-    return CompletableFuture.allOf(
-        drivers.stream().map(Driver::start).toArray(CompletableFuture<?>[]::new));
+    startDrivers();
+    return allClosed();
+  }
+
+  private synchronized void startDrivers() {
+    for (Driver driver : unstarted) {
+      running.put(driver, driver.start());
+      if (stopped) {
+        driver.stop();
+      }
+    }
+    unstarted.clear();
+  }
+
+  /** A recursion starts more drivers while its own runs. */
+  private synchronized CompletableFuture<?> allClosed() {
+    running.values().removeIf(CompletableFuture::isDone);
+    return running.isEmpty()
+        ? CompletableFuture.completedFuture(null)
+        : CompletableFuture.allOf(running.values().toArray(CompletableFuture<?>[]::new))
+            .thenCompose(_ -> allClosed());
   }
 
   CompletableFuture<?> delivered() {
@@ -81,7 +111,8 @@ final class Task {
   }
 
   void stop() {
-    drivers.forEach(Driver::stop);
+    stopped = true;
+    running.keySet().forEach(Driver::stop);
   }
 
   QueryReply.TaskReport report() {
@@ -131,6 +162,10 @@ final class Task {
       case PlanNode.Sort sort -> List.of(sort(sort));
       case PlanNode.Limit(PlanNode input, long offset, long count) ->
           List.of(new Limit(single(input), offset, count));
+      case PlanNode.Unnest unnest ->
+          resized(each(lanes(unnest.input()), lane -> new Unnest(lane, unnest, blockRows)));
+      case PlanNode.Recursion recursion -> resized(List.of(recursion(recursion)));
+      case PlanNode.WorkingRows _ -> List.of(new Replay(workingRows));
       case PlanNode.UnionAll union ->
           union.inputs().stream().flatMap(input -> lanes(input).stream()).toList();
     };
@@ -142,7 +177,40 @@ final class Task {
         scan, splits, query.statements(), query.filters().forScan(scan), rowsScanned::addAndGet);
   }
 
+  private Operator recursion(PlanNode.Recursion plan) {
+    Map<Integer, Operator> senders = new HashMap<>();
+    plan.step()
+        .operators()
+        .forEach(
+            node -> {
+              if (node instanceof PlanNode.Receive receive) {
+                senders.put(receive.stage(), single(receive));
+              }
+            });
+    return new Recursion(
+        plan,
+        single(plan.seed()),
+        senders,
+        (working, received) -> round(plan.step(), working, received),
+        query.run().session().settings().get(Settings.MAX_RECURSION),
+        memory.reservation("a recursive CTE"));
+  }
+
+  private synchronized Operator round(
+      PlanNode step, List<Block> working, Map<Integer, List<Block>> received) {
+    workingRows = working;
+    keptRows = received;
+    running.values().removeIf(CompletableFuture::isDone);
+    Operator rows = single(step);
+    startDrivers();
+    return rows;
+  }
+
   private List<Operator> receive(PlanNode.Receive receive, int count) {
+    List<Block> kept = keptRows.get(receive.stage());
+    if (kept != null) {
+      return List.of(new Replay(kept));
+    }
     StageInput input =
         new StageInput(query.run(), id, receive, query.node().exchanges(), rowsReceived::addAndGet);
     return receive.order().isEmpty()
@@ -230,6 +298,6 @@ final class Task {
   }
 
   private void drive(Operator lane, Sink sink) {
-    drivers.add(new Driver(lane, sink, query.node().pool(), query.onFailure()));
+    unstarted.add(new Driver(lane, sink, query.node().pool(), query.onFailure()));
   }
 }
