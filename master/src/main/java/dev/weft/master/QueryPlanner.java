@@ -82,9 +82,7 @@ public final class QueryPlanner {
             .distribute(relation, gathered);
     relation = distributed.relation();
     Nullability nullability = new Nullability();
-    EngineShare share =
-        new EngineShare(
-            settings.get(Settings.PUSHDOWN), nullability, join -> Boolean.getBoolean("weft.joins"));
+    EngineShare share = new EngineShare(settings.get(Settings.PUSHDOWN), nullability, estimator);
     if (settings.get(Settings.RUNTIME_FILTERS)) {
       relation = new RuntimeFilters(estimator, share::takes).apply(relation);
     }

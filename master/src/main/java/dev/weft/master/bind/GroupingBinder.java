@@ -123,6 +123,11 @@ final class GroupingBinder {
     if (isAggregate(binding, term)) {
       return aggregate(term);
     }
+    if (!keys.isEmpty()
+        && isPlain(term, true)
+        && ungrouped.bind(term) instanceof Scalar.Constant folded) {
+      return folded;
+    }
     if (term.calls("grouping") || term.calls("grouping_id")) {
       return groupingMask(term);
     }

@@ -1,7 +1,5 @@
 package dev.weft.master.bind;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
@@ -13,6 +11,7 @@ import dev.weft.master.logical.JoinKinds;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
 import dev.weft.master.print.OpaqueValues;
@@ -141,16 +140,30 @@ public final class QueryBinder {
     if (!lateral && subqueries.isEmpty()) {
       return new Relation.Join(kind, left, right, conditions);
     }
-    if (kind == JoinKind.FULL) {
-      throw requireNonNull(written)
-          .place()
-          .error(
-              ErrorCode.NOT_IMPLEMENTED,
-              "A subquery that reads both sides of a FULL JOIN is not supported in its ON under use_mpp_engine = 1");
+    if (kind == JoinKind.RIGHT) {
+      return binding.decorrelator.join(
+          JoinKind.LEFT,
+          /* left= */ right,
+          Relations.filter(subqueries.attachTo(left), conditions),
+          null);
     }
-    Relation other =
-        Relations.filter(subqueries.attachTo(kind == JoinKind.LEFT ? right : left), conditions);
-    return binding.decorrelator.join(
-        JoinKind.LEFT, kind == JoinKind.LEFT ? left : right, other, null);
+    Subqueries again = subqueries.copy();
+    Relation fromLeft =
+        binding.decorrelator.join(
+            JoinKind.LEFT, left, Relations.filter(subqueries.attachTo(right), conditions), null);
+    if (kind == JoinKind.LEFT) {
+      return fromLeft;
+    }
+    Variable matched = binding.fresh("matched", Types.BOOL, false);
+    Relation marked =
+        binding.decorrelator.join(
+            JoinKind.MARK,
+            /* left= */ right,
+            Relations.filter(again.attachTo(left), conditions),
+            matched);
+    return binding.decorrelator.fullJoin(
+        Relations.concatenate(left.outputs(), right.outputs()),
+        fromLeft,
+        Relations.filter(marked, List.of(Scalars.not(matched))));
   }
 }

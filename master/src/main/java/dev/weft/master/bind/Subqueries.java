@@ -140,6 +140,12 @@ final class Subqueries {
     pending.add(new Pending(new Relation.Aggregate(relation, List.of(), calls), null));
   }
 
+  Subqueries copy() {
+    Subqueries copy = new Subqueries(binding);
+    copy.pending.addAll(pending);
+    return copy;
+  }
+
   boolean isEmpty() {
     return pending.isEmpty();
   }

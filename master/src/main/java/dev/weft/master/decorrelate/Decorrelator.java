@@ -1,14 +1,14 @@
 package dev.weft.master.decorrelate;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Renaming;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
 import dev.weft.plan.physical.JoinKind;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -88,9 +88,14 @@ public final class Decorrelator {
       return join;
     }
     if (join.kind() == JoinKind.FULL) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "One of ClickHouse's functions of columns from both sides of a FULL JOIN is not supported in its ON under use_mpp_engine = 1");
+      Relation fromLeft =
+          new Relation.Join(JoinKind.LEFT, join.left(), join.right(), join.conditions());
+      Relation unmatched =
+          new Relation.Join(JoinKind.ANTI, join.right(), join.left(), join.conditions());
+      return fullJoin(
+          join.outputs(),
+          withoutEngineCallsAcrossSides(fromLeft),
+          withoutEngineCallsAcrossSides(unmatched));
     }
     boolean mirrored = join.kind() == JoinKind.RIGHT;
     Relation kept = mirrored ? join.right() : join.left();
@@ -105,6 +110,24 @@ public final class Decorrelator {
         matches.relation(),
         matches.conditions(),
         join.mark());
+  }
+
+  /** A full join from its two halves: the left join, and the right rows that have no match. */
+  public Relation fullJoin(List<Variable> outputs, Relation fromLeft, Relation unmatched) {
+    Set<Variable> present = Relations.outputSet(unmatched);
+    Map<Variable, Scalar> padded = new LinkedHashMap<>();
+    outputs.forEach(
+        output ->
+            padded.put(
+                variables.like(output),
+                present.contains(output) ? output : Scalars.none(output.type())));
+    Relation second = new Relation.Project(unmatched, padded);
+    Renaming first = Renaming.forCopyOf(fromLeft, variables);
+    Renaming other = Renaming.forCopyOf(second, variables);
+    return new Relation.Union(
+        List.of(first.in(fromLeft), other.in(second)),
+        List.of(first.of(outputs), other.of(second.outputs())),
+        outputs);
   }
 
   /** The aggregate for each value of the outer columns that has rows. */

@@ -14,6 +14,7 @@ import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,9 @@ public final class ScalarFunctions {
   private static final Scalar NOW =
       new Scalar.Parameter(ParameterSlot.Source.NOW, new Type.DateTime64(6, ""));
   private static final int ANY_NUMBER = Integer.MAX_VALUE;
+
+  /** GREATEST and LEAST compare every pair. */
+  private static final int MOST_COMPARED = 200;
 
   private record Definition(
       int least, int most, BiFunction<ScalarFunctions, List<Scalar>, Scalar> meaning) {}
@@ -140,8 +144,16 @@ public final class ScalarFunctions {
                 self.comparisons.compare(Kernel.EQUAL, arguments.getFirst(), arguments.getLast()),
                 Scalars.none(arguments.getFirst().type()),
                 arguments.getFirst()));
-    define("greatest", 1, ANY_NUMBER, (self, arguments) -> self.extreme("greatest", arguments));
-    define("least", 1, ANY_NUMBER, (self, arguments) -> self.extreme("least", arguments));
+    define(
+        "greatest",
+        1,
+        MOST_COMPARED,
+        (self, arguments) -> self.extreme(Kernel.GREATER_OR_EQUAL, arguments));
+    define(
+        "least",
+        1,
+        MOST_COMPARED,
+        (self, arguments) -> self.extreme(Kernel.LESS_OR_EQUAL, arguments));
 
     define("like", 2, 3, (self, arguments) -> self.strings.like(arguments));
     define("notLike", 2, 2, (self, arguments) -> Scalars.not(self.strings.like(arguments)));
@@ -354,16 +366,34 @@ public final class ScalarFunctions {
             .toList());
   }
 
-  /** ClickHouse skips NULLs here; MySQL gives NULL for any. */
-  private Scalar extreme(String name, List<Scalar> arguments) {
+  /**
+   * The first value that is at least as extreme as all after it. ClickHouse skips NULLs; MySQL
+   * gives NULL for any.
+   */
+  private Scalar extreme(Kernel atLeast, List<Scalar> arguments) {
     List<Scalar> values = coercions.unify(arguments);
-    Scalar result = engine.call(name, values);
-    return dialect == Dialect.MYSQL
-        ? Scalars.choose(
-            Scalars.or(values.stream().map(ScalarFunctions::isNull).toList()),
-            Scalars.none(result.type()),
-            result)
-        : result;
+    Type type = values.getFirst().type();
+    List<Scalar> branches = new ArrayList<>();
+    if (dialect == Dialect.MYSQL) {
+      branches.addAll(
+          List.of(
+              Scalars.or(values.stream().map(ScalarFunctions::isNull).toList()),
+              Scalars.none(type)));
+    }
+    for (int index = 0; index < values.size() - 1; index++) {
+      Scalar value = values.get(index);
+      List<Scalar> beatsLater =
+          values.stream()
+              .skip(index + 1L)
+              .map(
+                  other ->
+                      Scalars.or(
+                          List.of(isNull(other), comparisons.compare(atLeast, value, other))))
+              .toList();
+      branches.addAll(List.of(Scalars.and(beatsLater), value));
+    }
+    branches.add(values.getLast());
+    return Scalars.call(Kernel.CASE, type, branches);
   }
 
   private Scalar datePart(Kernel kernel, String name, List<Scalar> arguments) {

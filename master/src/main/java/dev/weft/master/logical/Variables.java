@@ -9,12 +9,15 @@ import dev.weft.block.type.Type;
  * short text.
  */
 public final class Variables {
+  private static final int MOST_COLUMNS = 100_000;
   private static final int MOST_PARTS = 5_000_000;
 
+  private int columns;
   private int parts;
 
   public Variable fresh(String name, Type type) {
-    return new Variable(count(), name, type.bare());
+    check(++columns, MOST_COLUMNS, "columns");
+    return new Variable(columns, name, type.bare());
   }
 
   public Variable like(Variable other) {
@@ -23,18 +26,18 @@ public final class Variables {
 
   /** Counts a scalar's parts as if none were shared. */
   public void count(Scalar scalar) {
-    count();
+    check(++parts, MOST_PARTS, "parts of expressions");
     scalar.arguments().forEach(this::count);
   }
 
-  private int count() {
-    if (++parts > MOST_PARTS) {
+  private static void check(int count, int most, String what) {
+    if (count > most) {
       throw new WeftException(
           ErrorCode.LIMIT_EXCEEDED,
           "With its views, CTEs and aliases written out, the query has more than "
-              + MOST_PARTS
-              + " parts");
+              + most
+              + " "
+              + what);
     }
-    return parts;
   }
 }

@@ -1,6 +1,7 @@
 package dev.weft.master.lower;
 
 import dev.weft.block.type.Type;
+import dev.weft.master.estimate.Estimator;
 import dev.weft.master.logical.JoinKeys;
 import dev.weft.master.logical.Nullability;
 import dev.weft.master.logical.Relation;
@@ -11,26 +12,36 @@ import dev.weft.master.print.Translations;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.settings.Pushdown;
 import java.util.IdentityHashMap;
-import java.util.function.Predicate;
 
 /** Decides which subtrees of a distributed plan become one statement for ClickHouse. */
 public final class EngineShare {
+  /**
+   * A join of inputs up to this size is one statement in place of two and a wait for a filter.
+   * Above it the workers' join, with its runtime filter, is the quicker.
+   */
+  private static final double MOST_JOINED_ROWS = 10_000;
+
+  /** Each may become a subquery, and ClickHouse analyses those recursively. */
+  private static final int MOST_OPERATORS = 24;
+
   private final Pushdown level;
   private final Nullability nullability;
-  private final Predicate<Relation.Join> cheaperInEngine;
+  private final Estimator estimator;
   private final IdentityHashMap<Relation, Boolean> known = new IdentityHashMap<>();
 
-  public EngineShare(
-      Pushdown level, Nullability nullability, Predicate<Relation.Join> cheaperInEngine) {
+  public EngineShare(Pushdown level, Nullability nullability, Estimator estimator) {
     this.level = level;
     this.nullability = nullability;
-    this.cheaperInEngine = cheaperInEngine;
+    this.estimator = estimator;
   }
 
   public boolean takes(Relation relation) {
     Boolean taken = known.get(relation);
     if (taken == null) {
-      taken = relation.inputs().stream().allMatch(this::takes) && takesOperator(relation);
+      taken =
+          relation.inputs().stream().allMatch(this::takes)
+              && operators(relation) <= MOST_OPERATORS
+              && takesOperator(relation);
       known.put(relation, taken);
     }
     return taken;
@@ -38,6 +49,10 @@ public final class EngineShare {
 
   boolean takes(Scalar scalar, Relation input) {
     return Translations.isProven(scalar, nullability.outputs(input)::contains);
+  }
+
+  private static int operators(Relation relation) {
+    return 1 + relation.inputs().stream().mapToInt(EngineShare::operators).sum();
   }
 
   private boolean takesOperator(Relation relation) {
@@ -59,10 +74,13 @@ public final class EngineShare {
                               || key.type() instanceof Type.Uuid)
               && aggregate.calls().entrySet().stream()
                   .allMatch(call -> Translations.isProven(call.getValue(), call.getKey().type()));
-      // Each statement's first rows hold those of the task, which the worker still sorts and cuts.
+      // A worker must still sort and cut the rows of a task's statements: see takesFirstRows.
       case Relation.Sort _, Relation.Limit _ -> false;
       case Relation.Join join ->
-          level == Pushdown.JOIN && takesJoin(join) && cheaperInEngine.test(join);
+          level == Pushdown.JOIN
+              && takesJoin(join)
+              && join.inputs().stream()
+                  .allMatch(input -> estimator.rows(input) <= MOST_JOINED_ROWS);
       case Relation.Values _,
           Relation.Expand _,
           Relation.Unnest _,
@@ -92,6 +110,7 @@ public final class EngineShare {
   private boolean takesJoin(Relation.Join join) {
     JoinKeys split = JoinKeys.of(join);
     return join.kind() != JoinKind.MARK
+        && join.filters().isEmpty()
         && !split.keys().isEmpty()
         && split.keys().stream()
             .allMatch(

@@ -19,11 +19,26 @@ import java.util.function.Predicate;
  * lambda's body, where there is no choice.
  */
 public final class Translations {
+  /** ClickHouse parses and analyses recursively, within limits and a stack of its own. */
+  private static final int MOST_DEPTH = 40;
+
+  /** ClickHouse takes about 10 microseconds to read each value of a list. */
+  private static final int LONGEST_LIST = 5_000;
+
+  private static final int MOST_PARTS = 2_000;
+
   private Translations() {}
 
   public static boolean isProven(Scalar scalar, Predicate<Variable> nullable) {
-    return !Scalars.contains(
-        scalar, part -> part instanceof Scalar.Call call && !isProvenAt(call, nullable));
+    return Scalars.size(scalar) <= MOST_PARTS
+        && !isDeeperThan(scalar, MOST_DEPTH)
+        && !Scalars.contains(
+            scalar, part -> part instanceof Scalar.Call call && !isProvenAt(call, nullable));
+  }
+
+  private static boolean isDeeperThan(Scalar scalar, int depth) {
+    return depth == 0
+        || scalar.arguments().stream().anyMatch(argument -> isDeeperThan(argument, depth - 1));
   }
 
   private static boolean isProvenAt(Scalar.Call call, Predicate<Variable> nullable) {
@@ -40,7 +55,10 @@ public final class Translations {
               || (from instanceof Type.Floating
                   && arguments.stream()
                       .allMatch(side -> Scalars.size(side) <= Scalars.LARGEST_COPY));
-      case IN_SET -> hasSameOrder(from);
+      case IN_SET ->
+          hasSameOrder(from)
+              && arguments.getLast() instanceof Scalar.Constant(Value.Items(List<Value> items), _)
+              && items.size() <= LONGEST_LIST;
       case IS_NULL -> ClickHouseTypes.canBeNull(from);
       case CASE, COALESCE ->
           ClickHouseTypes.canBeNull(call.type()) && !(call.type() instanceof Type.Nothing);

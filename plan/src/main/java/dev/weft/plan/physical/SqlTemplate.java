@@ -11,14 +11,24 @@ public record SqlTemplate(List<Part> parts) {
    */
   public static final Map<String, String> PINNED_SETTINGS =
       Map.of(
-          "join_use_nulls", "1",
-          "cast_keep_nullable", "0",
-          "aggregate_functions_null_for_empty", "0",
-          "decimal_check_overflow", "1",
-          "transform_null_in", "0",
-          "prefer_column_name_to_alias", "1",
-          "session_timezone", "UTC",
-          "use_query_condition_cache", "0");
+          "join_use_nulls",
+          "1",
+          "cast_keep_nullable",
+          "0",
+          "aggregate_functions_null_for_empty",
+          "0",
+          "decimal_check_overflow",
+          "1",
+          "transform_null_in",
+          "0",
+          "prefer_column_name_to_alias",
+          "1",
+          "session_timezone",
+          "UTC",
+          "max_query_size",
+          "67108864",
+          "use_query_condition_cache",
+          "0");
 
   public sealed interface Part {}
 
