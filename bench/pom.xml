@@ -16,7 +16,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-ck-bridge</artifactId>
+      <artifactId>weft-worker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
@@ -47,6 +51,18 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -1,7 +1,11 @@
 package dev.weft.deploy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.bench.kernels.Kernels;
 import dev.weft.bench.run.Benchmark;
+import dev.weft.bench.run.Chart;
+import dev.weft.bench.run.Figures;
 import dev.weft.bench.run.Results;
 import dev.weft.bench.run.TimedSystem;
 import dev.weft.bench.workload.Query;
@@ -15,6 +19,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -29,8 +34,29 @@ import picocli.CommandLine.Parameters;
     description = "Check Weft's answers against DuckDB's, and time it beside its peers.",
     footer = "%nThe exit status is 1 if Weft fails a query or gets one wrong.")
 final class BenchCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "tpch|tpcds", description = "The workload.")
-  private WorkloadName workload = WorkloadName.TPCH;
+  private enum Suite {
+    TPCH,
+    TPCDS,
+    SCANS,
+    LOOKUPS,
+    LOADING,
+    PLANNING,
+    KERNELS,
+    CHART
+  }
+
+  @Parameters(
+      paramLabel = "SUITE",
+      description = {
+        "tpch, tpcds: the benchmarks' queries.",
+        "scans: ten queries on lineitem alone.",
+        "lookups: single rows by their key.",
+        "loading: lineitem as Native blocks.",
+        "planning: the master alone.",
+        "kernels: the workers' loops, by JMH.",
+        "chart: prints the times in --json as SVG."
+      })
+  private Suite suite = Suite.TPCH;
 
   @Option(
       names = "--scale",
@@ -46,7 +72,7 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Only these, of weft, weft_scan_only, clickhouse_one, clickhouse_sharded and duckdb.")
+          "Only these, of weft, weft_scan_only, clickhouse_one, clickhouse_sharded and duckdb; or clickhouse_packed, which is not run by default.")
   private List<String> systems = new ArrayList<>();
 
   @Option(
@@ -70,27 +96,58 @@ final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Workload data = workload.at(scale);
-    List<Query> chosenQueries =
-        queries.isEmpty() ? data.queries() : queries.stream().map(data::query).distinct().toList();
-    Set<TimedSystem> chosenSystems =
-        systems.isEmpty()
-            ? EnumSet.allOf(TimedSystem.class)
-            : systems.stream().map(TimedSystem::ofKey).collect(Collectors.toSet());
     if (json != null && !Files.isDirectory(json.toAbsolutePath().resolveSibling("."))) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The folder of " + json + " does not exist");
     }
     int offset = portOffset == null ? LocalCluster.freePortOffset(Benchmark.NODES) : portOffset;
     try (Workspace workspace = new Workspace(folder)) {
-      Results results =
-          Benchmark.run(data, chosenQueries, chosenSystems, workspace.folder(), offset, System.out);
-      if (json != null) {
-        results.writeJson(json);
-      }
-      return results.weftWasRight() ? ExitCode.OK : ExitCode.SOFTWARE;
+      Figures figures = new Figures(scale, workspace.folder(), offset, System.out);
+      return switch (suite) {
+        case TPCH -> time(Workload.tpch(scale), workspace, offset);
+        case TPCDS -> time(Workload.tpcds(scale), workspace, offset);
+        case SCANS -> time(Workload.scans(scale), workspace, offset);
+        case LOOKUPS -> report(figures, figures.lookups());
+        case LOADING -> report(figures, figures.loading());
+        case PLANNING -> report(figures, figures.planning());
+        case KERNELS -> report(figures, Kernels.measure());
+        case CHART -> chart();
+      };
     } catch (SQLException failure) {
       throw new WeftException(
           ErrorCode.ENGINE_ERROR, "The benchmark stopped: " + failure.getMessage(), failure);
     }
+  }
+
+  private int time(Workload data, Workspace workspace, int offset)
+      throws IOException, SQLException {
+    List<Query> chosenQueries =
+        queries.isEmpty() ? data.queries() : queries.stream().map(data::query).distinct().toList();
+    Set<TimedSystem> chosenSystems =
+        systems.isEmpty()
+            ? EnumSet.complementOf(EnumSet.of(TimedSystem.CLICKHOUSE_PACKED))
+            : systems.stream().map(TimedSystem::ofKey).collect(Collectors.toSet());
+    Results results =
+        Benchmark.run(data, chosenQueries, chosenSystems, workspace.folder(), offset, System.out);
+    if (json != null) {
+      results.writeJson(json);
+    }
+    return results.weftWasRight() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private int report(Figures figures, Map<String, Double> measured) throws IOException {
+    figures.print(measured);
+    if (json != null) {
+      new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(json.toFile(), measured);
+    }
+    return ExitCode.OK;
+  }
+
+  private int chart() throws IOException {
+    if (json == null) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "A chart needs the --json file of an earlier run");
+    }
+    System.out.println(Chart.of(json));
+    return ExitCode.OK;
   }
 }

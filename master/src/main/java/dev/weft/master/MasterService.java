@@ -1,7 +1,5 @@
 package dev.weft.master;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
@@ -16,8 +14,6 @@ import dev.weft.master.statistics.Statistics;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.shuffle.Messenger;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -36,27 +32,15 @@ public final class MasterService implements AutoCloseable {
   /** More than there are cores, since a plan may wait for statistics and DDL for the nodes. */
   private static final int THREADS = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
 
-  /** A plan weighs its text's characters and a fixed part, which allows about 2,000 short ones. */
-  private static final int CACHE_WEIGHT = 4_000_000;
-
-  private static final int PLAN_WEIGHT = 2_000;
-
-  private record PlanKey(
-      String sql, SessionState session, long catalogVersion, long statisticsVersion) {}
-
   private final ClusterView cluster;
   private final MeasuredStatistics statistics;
-  private final Planner planner;
+  private final QueryPlanner queries;
   private final Definitions definitions;
   private final ExecutorService planning = pool("planner-");
   private final ExecutorService defining = pool("ddl-");
   private final ExecutorService measuring =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
-  private final Cache<PlanKey, PhysicalPlan> plans =
-      Caffeine.newBuilder()
-          .maximumWeight(CACHE_WEIGHT)
-          .weigher((PlanKey key, PhysicalPlan _) -> PLAN_WEIGHT + key.sql().length())
-          .build();
+  private final PlanCache plans = new PlanCache();
 
   /**
    * Starts answering.
@@ -66,14 +50,10 @@ public final class MasterService implements AutoCloseable {
   public MasterService(Messenger messenger, ZooKeeperCluster cluster, Engine engine) {
     this.cluster = cluster;
     this.statistics = new MeasuredStatistics(messenger, cluster, engine, measuring);
-    QueryPlanner queries = new QueryPlanner(statistics, engine);
-    this.planner = queries::plan;
+    this.queries = new QueryPlanner(statistics, engine);
     this.definitions =
-        new Definitions(cluster, messenger, engine, statistics, planner, queries::translate);
-    messenger.handle(
-        MasterRequest.Plan.class,
-        request ->
-            run(planning, () -> new MasterReply.Planned(plan(request.sql(), request.session()))));
+        new Definitions(cluster, messenger, engine, statistics, queries::plan, queries::translate);
+    messenger.handle(MasterRequest.Plan.class, request -> run(planning, () -> plan(request)));
     messenger.handle(
         MasterRequest.PlanUngathered.class,
         request ->
@@ -107,18 +87,17 @@ public final class MasterService implements AutoCloseable {
     return statistics;
   }
 
-  private PhysicalPlan plan(String sql, SessionState session) {
-    Catalog catalog = cluster.latestCatalog();
-    PlanKey key = new PlanKey(sql, session, catalog.version(), statistics.version());
-    // Planning inside the cache would hold up other keys while statistics are measured.
-    PhysicalPlan plan = plans.getIfPresent(key);
-    if (plan == null) {
-      plan =
-          ShowStatement.answer(sql, session, catalog, planner)
-              .orElseGet(() -> planner.plan(sql, session, catalog));
-      plans.put(key, plan);
-    }
-    return plan;
+  private MasterReply.Planned plan(MasterRequest.Plan request) {
+    Catalog known = cluster.catalog();
+    Catalog catalog = known.version() < request.catalogVersion() ? cluster.latestCatalog() : known;
+    return plans.get(
+        request.sql(),
+        new PlanCache.Context(request.session(), catalog.version(), statistics.version()),
+        !request.oversized().isEmpty(),
+        literals ->
+            ShowStatement.answer(request.sql(), request.session(), catalog, queries::plan)
+                .map(rows -> PlanTemplate.fixed(new MasterReply.Planned(rows)))
+                .orElseGet(() -> queries.template(request, catalog, literals)));
   }
 
   private static <R> CompletableFuture<R> run(Executor threads, Supplier<R> work) {

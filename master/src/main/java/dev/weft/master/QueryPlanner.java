@@ -7,6 +7,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.bind.Bound;
+import dev.weft.master.bind.LiftedLiterals;
 import dev.weft.master.bind.QueryBinder;
 import dev.weft.master.decorrelate.Decorrelator;
 import dev.weft.master.distribute.Distributor;
@@ -21,22 +22,30 @@ import dev.weft.master.lower.EngineShare;
 import dev.weft.master.lower.StageBuilder;
 import dev.weft.master.optimize.ColumnPruning;
 import dev.weft.master.optimize.DistinctAggregates;
+import dev.weft.master.optimize.EarlyAggregation;
 import dev.weft.master.optimize.JoinOrder;
 import dev.weft.master.optimize.PredicatePushdown;
+import dev.weft.master.optimize.SharedSubplans;
 import dev.weft.master.optimize.Tidying;
 import dev.weft.master.parse.QueryParser;
 import dev.weft.master.print.RowExpressions;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.master.syntax.Query;
 import dev.weft.master.validate.QueryValidator;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
+import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
-/** Takes a query from its text to a physical plan. Each line of {@link #plan} is a phase. */
+/** Takes a query from its text to a physical plan. */
 public final class QueryPlanner {
   private final Statistics statistics;
   private final EngineFunctions functions;
@@ -48,55 +57,99 @@ public final class QueryPlanner {
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
   public PhysicalPlan plan(String sql, SessionState session, Catalog catalog) {
-    return plan(sql, session, catalog, true);
+    return plan(new MasterRequest.Plan(sql, session, catalog.version()), catalog, List.of(), true)
+        .planned()
+        .plan();
+  }
+
+  /** A plan in which as many as possible of the statement's numbers and strings are parameters. */
+  PlanTemplate template(MasterRequest.Plan request, Catalog catalog, List<Token> literals) {
+    return plan(request, catalog, literals, true);
   }
 
   /**
    * A plan whose stage 0 stays on the nodes where the rows are made, for them to write from there.
    */
   public PhysicalPlan planUngathered(String sql, SessionState session, Catalog catalog) {
-    return plan(sql, session, catalog, false);
+    return plan(new MasterRequest.Plan(sql, session, catalog.version()), catalog, List.of(), false)
+        .planned()
+        .plan();
   }
 
-  private PhysicalPlan plan(String sql, SessionState session, Catalog catalog, boolean gathered) {
+  /** Each paragraph is a phase. */
+  private PlanTemplate plan(
+      MasterRequest.Plan request, Catalog catalog, List<Token> tokens, boolean gathered) {
+    SessionState session = request.session();
     Settings settings = session.settings();
     Variables variables = new Variables();
     int nodes = Math.max(1, catalog.nodes().size());
 
-    QueryParser.Parsed parsed = QueryParser.parse(sql, settings.get(Settings.SQL_DIALECT));
-    Query query = QueryValidator.validate(parsed.query(), sql, session.database(), catalog);
-    QueryBinder.Result result = QueryBinder.bindForClient(query, functions, session, variables);
+    QueryParser.Parsed parsed =
+        QueryParser.parse(request.sql(), settings.get(Settings.SQL_DIALECT));
+    Query query =
+        QueryValidator.validate(parsed.query(), request.sql(), session.database(), catalog);
+
+    LiftedLiterals literals =
+        parsed.explain() ? LiftedLiterals.none() : new LiftedLiterals(request.sql(), tokens);
+    QueryBinder.Result result =
+        QueryBinder.bindForClient(query, functions, session, variables, literals);
     Bound bound = Tidying.apply(result.bound());
     Relation relation = new Decorrelator(variables).withoutEngineCallsAcrossSides(bound.relation());
-    relation = ColumnPruning.apply(PredicatePushdown.apply(relation), bound.columns());
-    relation = new DistinctAggregates(variables).apply(relation);
+
+    relation = PredicatePushdown.apply(relation);
     Estimator estimator = new Estimator(statistics, relation);
-    relation = ColumnPruning.apply(JoinOrder.apply(relation, estimator, nodes), bound.columns());
+    relation = SharedSubplans.apply(relation, bound.columns(), estimator);
+    UnaryOperator<Relation> optimize = part -> optimize(part, estimator, variables, nodes);
+    relation = optimize.apply(Relations.mapShared(relation, optimize));
+
     Distributor.Distributed distributed =
         new Distributor(
                 estimator,
                 variables,
                 shuffled(relation, nodes),
                 nodes,
-                settings.get(Settings.JOIN_DISTRIBUTION))
+                settings.get(Settings.JOIN_DISTRIBUTION),
+                request.oversized())
             .distribute(relation, gathered);
     relation = distributed.relation();
     Nullability nullability = new Nullability();
     EngineShare share = new EngineShare(settings.get(Settings.PUSHDOWN), nullability, estimator);
     if (settings.get(Settings.RUNTIME_FILTERS)) {
-      relation = new RuntimeFilters(estimator, share::takes).apply(relation);
+      RuntimeFilters filters = new RuntimeFilters(estimator, share::takes, nodes);
+      relation = filters.apply(Relations.mapShared(relation, filters::apply));
     }
+
     StageBuilder stages = new StageBuilder(variables, nullability, share);
     PhysicalPlan plan =
         stages.build(
             relation, distributed.placement(), bound.columns(), result.fields(), catalog.version());
-    if (!parsed.explain()) {
-      return plan;
+    if (parsed.explain()) {
+      return PlanTemplate.fixed(explained(plan, stages.explain(estimator), parsed.analyze()));
     }
-    List<List<Value>> lines =
-        stages.explain(estimator).stream().map(line -> List.of(Value.of(line))).toList();
-    return PhysicalPlan.ofRows(
-        catalog.version(), List.of(new Field("explain", Types.STRING)), lines);
+    Predicate<List<Value>> similar = estimator.similarLiterals();
+    return new PlanTemplate(
+        new MasterReply.Planned(plan, literals.values(), List.of()),
+        literals.free(),
+        others -> literals.valuesFor(others, functions, session).filter(similar));
+  }
+
+  private static Relation optimize(
+      Relation relation, Estimator estimator, Variables variables, int nodes) {
+    Relation ordered =
+        JoinOrder.apply(new DistinctAggregates(variables).apply(relation), estimator, nodes);
+    return ColumnPruning.apply(
+        new EarlyAggregation(estimator, variables, nodes).apply(ordered), relation.outputs());
+  }
+
+  private static MasterReply.Planned explained(
+      PhysicalPlan plan, List<ExplainLine> lines, boolean analyze) {
+    return analyze
+        ? new MasterReply.Planned(plan, List.of(), lines)
+        : new MasterReply.Planned(
+            PhysicalPlan.ofRows(
+                plan.catalogVersion(),
+                List.of(new Field("explain", Types.STRING)),
+                lines.stream().map(line -> List.of(Value.of(line.text()))).toList()));
   }
 
   /**

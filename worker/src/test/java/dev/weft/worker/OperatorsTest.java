@@ -199,7 +199,8 @@ class OperatorsTest {
               filtered
                   ? scan(
                       left + " AND ",
-                      new SqlTemplate.KeyTest(5, NAMES.get(keys.getFirst().probe())))
+                      new SqlTemplate.KeyTest(
+                          5, NAMES.get(keys.getFirst().probe()), keys.size() == 1))
                   : scan(left, ""),
               BOTH,
               new Stage.Output.Hash(keys.stream().map(PlanNode.JoinKey::probe).toList()));
@@ -232,7 +233,8 @@ class OperatorsTest {
           outputs.stream()
               .map(index -> index == 2 * WIDTH ? Types.BOOL : TYPES.get(index % WIDTH).nullable())
               .toList();
-      List<RuntimeFilter> filters = filtered ? List.of(new RuntimeFilter(5, 0, false)) : List.of();
+      List<RuntimeFilter> filters =
+          filtered ? List.of(new RuntimeFilter(5, 0, false, Long.MAX_VALUE)) : List.of();
       Stage join =
           new Stage(
               1,
@@ -481,7 +483,7 @@ class OperatorsTest {
 
   @Test
   void expandsUnitesAndFilters() throws SQLException {
-    Stage copies = new Stage(2, scan("id < 9", ""), BOTH, new Stage.Output.Broadcast());
+    Stage copies = new Stage(2, scan("id < 9", ""), BOTH, Stage.Output.Broadcast.OF_ANY_SIZE);
     Stage spread = new Stage(3, scan("id < 50", ""), BOTH, new Stage.Output.Anywhere());
     PlanNode filtered =
         new PlanNode.Filter(

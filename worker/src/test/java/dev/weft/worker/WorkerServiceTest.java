@@ -192,12 +192,14 @@ class WorkerServiceTest {
         new PlanNode.Scan(
             sql(
                 "SELECT " + probeKey + " FROM numbers(10000) WHERE ",
-                new SqlTemplate.KeyTest(0, probeKey)),
+                new SqlTemplate.KeyTest(0, probeKey, true)),
             null,
             List.of(type));
     PlanNode build = scan("SELECT " + buildKey + " FROM numbers(" + buildRows + ")", type);
     TestWorkers.Result local =
-        workers.run(DEFAULTS, alone(join(probe, build, List.of(new RuntimeFilter(0, 0, true)))));
+        workers.run(
+            DEFAULTS,
+            alone(join(probe, build, List.of(new RuntimeFilter(0, 0, true, Long.MAX_VALUE)))));
     assertThat(local.rows()).hasSize(buildRows);
 
     // The second node gets its request only after the first has sent it a part.
@@ -205,7 +207,7 @@ class WorkerServiceTest {
     Stage joining =
         new Stage(
             1,
-            join(receive(probing), build, List.of(new RuntimeFilter(0, 0, false))),
+            join(receive(probing), build, List.of(new RuntimeFilter(0, 0, false, Long.MAX_VALUE))),
             BOTH,
             GATHER);
     QueryRequest.Run run = workers.request(DEFAULTS, collect(joining), joining, probing);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.plan.message.NodeAddress;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -127,6 +129,20 @@ public final class LocalCluster implements AutoCloseable {
       return Long.parseLong(Files.readString(folder.resolve(name + ".pid")).strip());
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** Where nodes reach the master. */
+  public NodeAddress master() throws IOException {
+    String key = "zookeeper: ";
+    String zooKeeper =
+        Files.readAllLines(folder.resolve("node-0.yaml")).stream()
+            .filter(line -> line.startsWith(key))
+            .findFirst()
+            .orElseThrow()
+            .substring(key.length());
+    try (ZooKeeperCluster view = ZooKeeperCluster.connect(zooKeeper)) {
+      return view.liveMasters().getFirst();
     }
   }
 

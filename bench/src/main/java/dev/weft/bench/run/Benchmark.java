@@ -18,7 +18,7 @@ import java.util.Set;
 /** Runs each query on each system: one warm-up, then the best of three, with systems in turn. */
 public final class Benchmark {
   public static final int NODES = 3;
-  private static final int TIMED_RUNS = 3;
+  static final int TIMED_RUNS = 3;
   private static final int LONGEST_DETAIL = 300;
 
   private final Testbed testbed;
@@ -62,10 +62,10 @@ public final class Benchmark {
   }
 
   private String time(Query query) throws IOException, SQLException {
-    Expectation expected = testbed.oracle().expect(query.sql());
+    Expectation expected = testbed.oracle().expect(query.forDuckDb());
     Expectation ofClickHouse =
         systems.stream().anyMatch(TimedSystem::isClickHouse)
-            ? testbed.oracle().expectWithNullsLast(query.sql())
+            ? testbed.oracle().expectWithNullsLast(query.forDuckDb())
             : expected;
     Map<TimedSystem, Double> times = new EnumMap<>(TimedSystem.class);
     Map<TimedSystem, Results.Problem> problems = new EnumMap<>(TimedSystem.class);
@@ -77,7 +77,8 @@ public final class Benchmark {
         QueryRunner runner = testbed.runner(system);
         try {
           long start = System.nanoTime();
-          Answer answer = runner.run(query.sql());
+          Answer answer =
+              runner.run(system == TimedSystem.DUCKDB ? query.forDuckDb() : query.sql());
           double seconds = (System.nanoTime() - start) / 1e9;
           (system.isClickHouse()
                   ? ofClickHouse.mismatchToOwnScale(answer)
@@ -92,7 +93,23 @@ public final class Benchmark {
       }
     }
     times.keySet().removeAll(problems.keySet());
+    if (times.containsKey(TimedSystem.WEFT)) {
+      results.addShuffled(query.name(), shuffledBytes(query));
+    }
     return results.add(query.name(), times, problems);
+  }
+
+  /** From one more run, whose last line has the total. */
+  private long shuffledBytes(Query query) throws SQLException {
+    Object total =
+        testbed
+            .runner(TimedSystem.WEFT)
+            .run("EXPLAIN ANALYZE " + query.sql())
+            .rows()
+            .getLast()
+            .getFirst();
+    return Long.parseLong(
+        String.valueOf(total).replaceAll(".* ([\\d,]+) bytes shuffled", "$1").replace(",", ""));
   }
 
   private static Results.Problem problem(String kind, String detail) {

@@ -4,6 +4,7 @@ import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.workload.Workload;
 import dev.weft.bench.workload.WorkloadTable;
 import dev.weft.block.Block;
+import dev.weft.block.Field;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
@@ -11,6 +12,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.server.ListeningServer;
 import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.worker.storage.Packing;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -31,7 +33,13 @@ final class ClickHousePeer {
           "use_query_condition_cache", "0",
           "max_execution_time", Long.toString(QueryRunner.TIMEOUT.toSeconds()));
   private static final Map<String, String> SHARDED_SETTINGS =
-      Map.of("distributed_product_mode", "global", "prefer_global_in_and_join", "1");
+      Map.of(
+          "distributed_product_mode",
+          "global",
+          "prefer_global_in_and_join",
+          "1",
+          "optimize_skip_unused_shards",
+          "1");
 
   /** ClickHouse orders joins by statistics, which by default only a merge would write. */
   private static final EngineCall LOADING =
@@ -39,10 +47,18 @@ final class ClickHousePeer {
 
   private ClickHousePeer() {}
 
-  static void loadOne(Workload workload, Engine engine) {
+  static void loadOne(Workload workload, Engine engine, boolean packed) {
     for (WorkloadTable table : workload.tables()) {
       engine.execute(LOADING, table.createStatement(table.name()));
-      fill(engine, table);
+      for (Field field : table.fields()) {
+        if (packed && Packing.suits(field.type())) {
+          engine.execute(
+              LOADING,
+              "ALTER TABLE %s MODIFY COLUMN %s %s"
+                  .formatted(table.name(), field.name(), Packing.CODEC));
+        }
+      }
+      fill(engine, LOADING, table);
     }
   }
 
@@ -52,25 +68,42 @@ final class ClickHousePeer {
       if (table.hashKey().isEmpty()) {
         for (Engine shard : shards) {
           shard.execute(LOADING, table.createStatement(table.name()));
-          fill(shard, table);
+          fill(shard, LOADING, table);
         }
         continue;
       }
-      String local = table.name() + "_local";
-      for (Engine shard : shards) {
-        shard.execute(LOADING, table.createStatement(local));
-        shard.execute(
-            LOADING,
-            "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, intHash64(%4$s))"
-                .formatted(table.name(), local, ListeningServer.CLUSTER, table.hashKey().get()));
-      }
-      fill(shards.getFirst(), table);
+      createDistributed(table, shards);
+      fill(shards.getFirst(), LOADING, table);
     }
   }
 
-  private static void fill(Engine engine, WorkloadTable table) {
+  static void createDistributed(WorkloadTable table, List<ServerEngine> shards) {
+    String local = table.name() + "_local";
+    for (Engine shard : shards) {
+      shard.execute(LOADING, table.createStatement(local));
+      shard.execute(
+          LOADING,
+          "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, intHash64(%4$s))"
+              .formatted(
+                  table.name(), local, ListeningServer.CLUSTER, table.hashKey().orElseThrow()));
+    }
+  }
+
+  static void dropDistributed(WorkloadTable table, List<ServerEngine> shards) {
+    shards.forEach(
+        shard ->
+            shard.execute(
+                LOADING, "DROP TABLE IF EXISTS %1$s, %1$s_local SYNC".formatted(table.name())));
+  }
+
+  /** A foreground insert that writes no statistics, as one of Weft's writes none. */
+  static void insert(Engine engine, WorkloadTable table) {
+    fill(engine, call(Map.of("distributed_foreground_insert", "1")), table);
+  }
+
+  private static void fill(Engine engine, EngineCall call, WorkloadTable table) {
     Iterator<Block> blocks = table.blocks().iterator();
-    try (InsertStream insert = engine.insert(LOADING, "INSERT INTO " + table.name(), "Native")) {
+    try (InsertStream insert = engine.insert(call, "INSERT INTO " + table.name(), "Native")) {
       blocks.forEachRemaining(block -> insert.write(NativeWriter.encode(table.fields(), block)));
       insert.finish();
     }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Results {
   private final List<TimedSystem> systems;
   private final Map<String, Map<TimedSystem, Double>> seconds = new LinkedHashMap<>();
+  private final Map<String, Long> shuffled = new LinkedHashMap<>();
   private final List<String> problems = new ArrayList<>();
 
   Results(List<TimedSystem> systems) {
@@ -46,6 +47,10 @@ public final class Results {
             times.containsKey(system)
                 ? figure(times.get(system))
                 : requireNonNull(failures.get(system)).kind());
+  }
+
+  void addShuffled(String query, long bytes) {
+    shuffled.put(query, bytes);
   }
 
   /** Why a query has no time: its kind is {@code failed} or {@code wrong}. */
@@ -78,6 +83,13 @@ public final class Results {
                   figure(geometricMean(ours) / geometricMean(theirs)),
                   ours.length));
     }
+    if (!shuffled.isEmpty()) {
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "weft shuffled %.1f MB",
+              shuffled.values().stream().mapToLong(Long::longValue).sum() / 1e6));
+    }
     lines.addAll(problems);
     return lines;
   }
@@ -94,6 +106,7 @@ public final class Results {
     document.put("queries", seconds.size());
     document.put("correct", times(TimedSystem.WEFT, TimedSystem.WEFT).length);
     document.put("seconds", byQuery);
+    document.put("shuffled_bytes", shuffled);
     new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(file.toFile(), document);
   }
 
@@ -115,7 +128,7 @@ public final class Results {
     return Math.exp(Arrays.stream(times).map(Math::log).average().orElse(Double.NaN));
   }
 
-  private static String figure(double number) {
+  static String figure(double number) {
     return Double.isNaN(number) ? "-" : String.format(Locale.ROOT, "%.3f", number);
   }
 

@@ -45,6 +45,7 @@ final class Testbed implements AutoCloseable {
   private @Nullable DuckDbOracle oracle;
   private @Nullable LocalCluster cluster;
   private List<ListeningServer> shards = List.of();
+  private List<ServerEngine> shardEngines = List.of();
 
   Testbed(Workload workload, Path root, int portOffset, PrintStream output) {
     String scale = BigDecimal.valueOf(workload.scale()).stripTrailingZeros().toPlainString();
@@ -60,6 +61,7 @@ final class Testbed implements AutoCloseable {
           case WEFT -> weft(List.of());
           case WEFT_SCAN_ONLY -> weft(List.of("SET mpp_pushdown = 'scan'"));
           case CLICKHOUSE_ONE -> oneClickHouse();
+          case CLICKHOUSE_PACKED -> packedClickHouse();
           case CLICKHOUSE_SHARDED -> shardedClickHouse();
           case DUCKDB -> duckDb();
         };
@@ -69,6 +71,19 @@ final class Testbed implements AutoCloseable {
   QueryRunner runner(TimedSystem system) {
     shards.forEach(ListeningServer::restartIfDead);
     return requireNonNull(runners.get(system));
+  }
+
+  Workload workload() {
+    return workload;
+  }
+
+  /** Once Weft has been started. */
+  LocalCluster cluster() {
+    return requireNonNull(cluster);
+  }
+
+  List<ServerEngine> shardEngines() {
+    return shardEngines;
   }
 
   DuckDbOracle oracle() throws IOException, SQLException {
@@ -111,7 +126,15 @@ final class Testbed implements AutoCloseable {
     int cores = Runtime.getRuntime().availableProcessors();
     Engine engine =
         keep(EmbeddedEngine.open(dataFolder(TimedSystem.CLICKHOUSE_ONE), memory / 2, cores));
-    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine));
+    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine, false));
+    return ClickHousePeer.one(engine);
+  }
+
+  /** A process has only one embedded engine. */
+  private QueryRunner packedClickHouse() throws IOException, SQLException {
+    Engine engine =
+        keep(keep(ListeningServer.start(dataFolder(TimedSystem.CLICKHOUSE_PACKED))).connect());
+    loadOnce(TimedSystem.CLICKHOUSE_PACKED, () -> ClickHousePeer.loadOne(workload, engine, true));
     return ClickHousePeer.one(engine);
   }
 
@@ -119,9 +142,10 @@ final class Testbed implements AutoCloseable {
     shards =
         ListeningServer.startShards(dataFolder(TimedSystem.CLICKHOUSE_SHARDED), Benchmark.NODES);
     shards.forEach(opened::push);
-    List<ServerEngine> engines = shards.stream().map(shard -> keep(shard.connect())).toList();
-    loadOnce(TimedSystem.CLICKHOUSE_SHARDED, () -> ClickHousePeer.loadSharded(workload, engines));
-    return ClickHousePeer.sharded(engines.getFirst());
+    shardEngines = shards.stream().map(shard -> keep(shard.connect())).toList();
+    loadOnce(
+        TimedSystem.CLICKHOUSE_SHARDED, () -> ClickHousePeer.loadSharded(workload, shardEngines));
+    return ClickHousePeer.sharded(shardEngines.getFirst());
   }
 
   /** The system's subfolder, emptied of any load that did not finish. */

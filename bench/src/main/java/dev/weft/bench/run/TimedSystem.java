@@ -13,6 +13,10 @@ public enum TimedSystem {
   WEFT_SCAN_ONLY,
   /** One ClickHouse that holds all the data. */
   CLICKHOUSE_ONE,
+  /**
+   * The same as a server, with the codec that Weft gives numbers. It is timed only when asked for.
+   */
+  CLICKHOUSE_PACKED,
   /** Three ClickHouse servers, and Distributed tables. */
   CLICKHOUSE_SHARDED,
   DUCKDB;
@@ -34,6 +38,6 @@ public enum TimedSystem {
   }
 
   boolean isClickHouse() {
-    return this == CLICKHOUSE_ONE || this == CLICKHOUSE_SHARDED;
+    return this == CLICKHOUSE_ONE || this == CLICKHOUSE_PACKED || this == CLICKHOUSE_SHARDED;
   }
 }

@@ -13,8 +13,13 @@ import java.util.Locale;
  *
  * @param name such as {@code q01} or {@code q14a}
  * @param sql the unedited text, in the MySQL dialect
+ * @param forDuckDb the same, unless it calls a function that only ClickHouse has
  */
-public record Query(String name, String sql) {
+public record Query(String name, String sql, String forDuckDb) {
+  public Query(String name, String sql) {
+    this(name, sql, sql);
+  }
+
   /** From the texts that the build unpacks. The part is empty, or a letter. */
   static Query load(String folder, int number, String part) {
     String resource = "/" + folder + "/q" + number + part + ".sql";

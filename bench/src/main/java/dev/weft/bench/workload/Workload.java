@@ -11,6 +11,15 @@ public record Workload(String name, double scale, List<WorkloadTable> tables, Li
     return new Workload("tpch", checked(scale), Tpch.tables(scale), Tpch.queries());
   }
 
+  /** TPC-H's tables, with ten queries on {@code lineitem} alone. */
+  public static Workload scans(double scale) {
+    return new Workload("tpch", checked(scale), Tpch.tables(scale), LineitemScans.queries());
+  }
+
+  public WorkloadTable table(String wanted) {
+    return tables.stream().filter(table -> table.name().equals(wanted)).findFirst().orElseThrow();
+  }
+
   public static Workload tpcds(double scale) {
     return new Workload("tpcds", checked(scale), Tpcds.tables(scale), Tpcds.queries());
   }

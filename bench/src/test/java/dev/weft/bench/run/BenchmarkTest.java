@@ -27,7 +27,8 @@ class BenchmarkTest {
             tpch.query("6"),
             new Query("infinite", "SELECT 1 / 0"),
             new Query("unknown", "SELECT sum(fdiv(r_regionkey, 1)) FROM region"));
-    Set<TimedSystem> peers = EnumSet.range(TimedSystem.CLICKHOUSE_ONE, TimedSystem.DUCKDB);
+    Set<TimedSystem> peers =
+        EnumSet.of(TimedSystem.CLICKHOUSE_ONE, TimedSystem.CLICKHOUSE_SHARDED, TimedSystem.DUCKDB);
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     PrintStream printer = new PrintStream(output, true, UTF_8);
 
@@ -41,6 +42,11 @@ class BenchmarkTest {
     assertThat(json.get("queries").asInt()).isEqualTo(4);
     assertThat(json.at("/seconds/q05/clickhouse_sharded").asDouble()).isPositive();
     assertThat(json.at("/seconds/infinite/clickhouse_one").isNull()).isTrue();
+
+    assertThat(Chart.of(file))
+        .startsWith("<svg")
+        .contains(">q05<", ">clickhouse_sharded<")
+        .doesNotContain(">weft<");
 
     output.reset();
     Benchmark.run(tpch, queries.subList(0, 1), peers, folder, 0, printer);

@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.deploy.config.Sizes;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,9 +51,31 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
         "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx" + Sizes.format(masterHeap));
   }
 
+  /**
+   * Keeps the optimizing compiler to the code that loops over rows. Left to itself, it took 30% of
+   * the nodes' processor time over the first thousand queries.
+   */
+  static String compilerDirectives() {
+    return """
+      [{match: ["dev/weft/block/co*.*", "dev/weft/block/text/*.*", "dev/weft/plan/distribution/*.*",
+                "dev/weft/worker/aggregate/*.*", "dev/weft/worker/exchange/HashRouter.*",
+                "dev/weft/worker/expression/*.*", "dev/weft/worker/filter/Summaries.*",
+                "dev/weft/worker/join/*.*", "dev/weft/worker/key/*.*", "dev/weft/worker/sort/*.*",
+                "dev/weft/worker/vector/*.*", "dev/weft/worker/window/*.*",
+                "dev/weft/initiator/insert/*.*", "dev/weft/initiator/mysql/*Writer.*",
+                "java/math/*.*", "java/util/Arrays.*", "java/util/DualPivotQuicksort.*",
+                "jdk/internal/util/ArraysSupport.*", "org/roaringbitmap/*.*"],
+        c2: {Exclude: false}},
+       {match: "*.*", c2: {Exclude: true}}]
+      """;
+  }
+
   /** The parallel collector costs running code least, and a fixed heap is never resized. */
-  List<String> nodeFlags() {
+  List<String> nodeFlags(Path directives) {
     return List.of(
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-DisplayVMOutput",
+        "-XX:CompilerDirectivesFile=" + directives,
         "-XX:+UseParallelGC",
         "-XX:ParallelGCThreads=" + threads,
         "-XX:+UseTransparentHugePages",

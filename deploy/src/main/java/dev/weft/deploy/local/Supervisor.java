@@ -7,6 +7,8 @@ import dev.weft.deploy.Console;
 import dev.weft.deploy.config.ConfigFile;
 import dev.weft.deploy.config.Sizes;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +77,9 @@ public final class Supervisor {
             "master",
             "port: 0\nzookeeper_port: " + zooKeeperPort + "\n",
             shares.masterFlags()));
+    Path directives =
+        Files.writeString(
+            folder.path().resolve("compiler.json"), MachineShares.compilerDirectives());
     for (int node = 0; node < folder.nodes(); node++) {
       String configuration =
           """
@@ -93,7 +98,8 @@ public final class Supervisor {
                   shares.threads(),
                   Sizes.format(shares.nodeEngine()));
       nodes.add(
-          new Child(folder.path(), "node", "node-" + node, configuration, shares.nodeFlags()));
+          new Child(
+              folder.path(), "node", "node-" + node, configuration, shares.nodeFlags(directives)));
     }
     return Stream.concat(masters.stream(), nodes.stream()).toList();
   }

@@ -5,6 +5,7 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.MasterConfig;
 import dev.weft.master.MasterService;
+import dev.weft.master.WarmUp;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
@@ -29,6 +30,7 @@ public final class MasterServer {
     ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper));
     cluster.onNodeLost(transport::disconnect);
     parts.add(new MasterService(transport, cluster, engine));
+    WarmUp.run(engine);
 
     cluster.leaseMaster(transport.address());
     return "%s on %s:%d, ZooKeeper on %s"

@@ -57,6 +57,7 @@ public final class NodeServer {
     ClientServices clients =
         parts.add(new ClientServices(transport, cluster, engine, master, dispatcher, inserts));
 
+    NodeWarmUp.run(dispatcher);
     cluster.leaseNode(transport.address());
     clients.listen(config.clientHost(), config.httpPort(), config.mysqlPort());
     return "%s on %s, HTTP port %d, MySQL port %d"

@@ -3,10 +3,11 @@ package dev.weft.initiator.dispatch;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.SessionState;
-import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
@@ -15,6 +16,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Starts queries: one request to each node that has a task, and no other round trip. */
@@ -31,12 +33,22 @@ public final class Dispatcher {
     this.exchanges = exchanges;
     this.cluster = cluster;
     cluster.onNodeLost(node -> running.forEach(query -> query.nodeLost(node)));
+    messenger.handle(
+        QueryRequest.Oversized.class,
+        report -> {
+          running.stream()
+              .filter(query -> query.id().equals(report.query()))
+              .forEach(query -> query.oversized(report.join()));
+          return CompletableFuture.completedFuture(Reply.DONE);
+        });
   }
 
-  /** The caller must close the result. */
-  public RunningQuery start(PhysicalPlan plan, SessionState session, long connectionId) {
-    QueryRequest.Run run = prepare(plan, session, connectionId);
-    return start(run, run.nodes());
+  /**
+   * The caller must close the result, and plan again if it ends as {@link RunningQuery#oversized}.
+   */
+  public RunningQuery start(MasterReply.Planned planned, SessionState session, long connectionId) {
+    QueryRequest.Run run = prepare(planned, session, connectionId);
+    return start(run, run.nodes(), true);
   }
 
   /**
@@ -44,11 +56,14 @@ public final class Dispatcher {
    * request starts and watches the other nodes. The caller must close the result.
    */
   public RunningQuery startHere(QueryRequest.Run run) {
-    return start(run, List.of(messenger.address()));
+    return start(run, List.of(messenger.address()), false);
   }
 
   /** Gives a query its id, its parameters and its nodes. */
-  public QueryRequest.Run prepare(PhysicalPlan plan, SessionState session, long connectionId) {
+  public QueryRequest.Run prepare(
+      MasterReply.Planned planned, SessionState session, long connectionId) {
+    PhysicalPlan plan = planned.plan();
+    List<Value> parameters = bind(planned, session, connectionId);
     Catalog catalog = cluster.catalog();
     if (catalog.version() < plan.catalogVersion()) {
       catalog = cluster.latestCatalog();
@@ -58,29 +73,31 @@ public final class Dispatcher {
         UUID.randomUUID().toString(),
         FIRST_ATTEMPT,
         plan,
-        bind(plan.parameters(), session, connectionId),
-        TaskAssignment.of(plan, catalog, cluster.liveNodes(), here),
+        parameters,
+        TaskAssignment.of(plan, parameters, catalog, cluster.liveNodes(), here),
         here,
         session);
   }
 
-  private RunningQuery start(QueryRequest.Run run, List<NodeAddress> nodes) {
-    RunningQuery query = new RunningQuery(run, nodes, messenger, exchanges, running::remove);
+  private RunningQuery start(QueryRequest.Run run, List<NodeAddress> nodes, boolean replaceable) {
+    RunningQuery query =
+        new RunningQuery(run, nodes, replaceable, messenger, exchanges, running::remove);
     running.add(query);
     query.start();
     return query;
   }
 
   private static List<Value> bind(
-      List<ParameterSlot> slots, SessionState session, long connectionId) {
+      MasterReply.Planned planned, SessionState session, long connectionId) {
     long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-    return slots.stream()
+    return planned.plan().parameters().stream()
         .map(
             slot ->
                 switch (slot.source()) {
                   case NOW -> Value.of(now);
                   case USER -> Value.of(session.user());
                   case CONNECTION_ID -> Value.of(connectionId);
+                  case LITERAL -> planned.literals().get(slot.literal());
                 })
         .toList();
   }

@@ -18,6 +18,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +42,12 @@ public final class RunningQuery implements AutoCloseable {
   private final ExchangeConsumer rows;
   private final List<QueryReply.TaskReport> reports = new CopyOnWriteArrayList<>();
   private final AtomicInteger unfinishedNodes;
+
+  /** Whether another plan may still take this one's place: no row has been given. */
+  private boolean replaceable;
+
+  private volatile OptionalInt oversized = OptionalInt.empty();
+
   private final CompletableFuture<Boolean> allFinished = new CompletableFuture<>();
 
   /** Gives the failure, or nothing if the last row was read. */
@@ -49,6 +56,7 @@ public final class RunningQuery implements AutoCloseable {
   RunningQuery(
       QueryRequest.Run run,
       List<NodeAddress> nodes,
+      boolean replaceable,
       Messenger messenger,
       Exchanges exchanges,
       Consumer<RunningQuery> onEnd) {
@@ -57,6 +65,7 @@ public final class RunningQuery implements AutoCloseable {
     this.exchanges = exchanges;
     this.onEnd = onEnd;
     this.nodes = nodes;
+    this.replaceable = replaceable;
     NodeAddress here = messenger.address();
     int task = run.tasks().getFirst().stream().map(QueryRequest.Task::node).toList().indexOf(here);
     this.unfinishedNodes = new AtomicInteger(nodes.size());
@@ -92,7 +101,7 @@ public final class RunningQuery implements AutoCloseable {
     try {
       while (!outcome.isDone()) {
         Block block = rows.poll(ONLY_SENDER);
-        if (block != null) {
+        if (block != null && keepsItsPlan()) {
           return block;
         }
         if (!rows.finished(ONLY_SENDER)) {
@@ -115,6 +124,23 @@ public final class RunningQuery implements AutoCloseable {
   /** Ends the query on every node with this error, unless it has ended. Any thread may call it. */
   public void cancel(WeftException reason) {
     end(Optional.of(reason));
+  }
+
+  /** The join whose broadcast ended the query before its first row, by being far too large. */
+  public OptionalInt oversized() {
+    return oversized;
+  }
+
+  synchronized void oversized(int join) {
+    if (replaceable && !outcome.isDone()) {
+      oversized = OptionalInt.of(join);
+      cancel(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query is being planned again"));
+    }
+  }
+
+  private synchronized boolean keepsItsPlan() {
+    replaceable = false;
+    return oversized.isEmpty();
   }
 
   /** What each task did. It is complete once {@link #next} has given null. */

@@ -2,15 +2,20 @@ package dev.weft.initiator.dispatch;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** Decides where the tasks of a plan run. */
 final class TaskAssignment {
@@ -18,7 +23,11 @@ final class TaskAssignment {
 
   /** The tasks of each stage. Stages that are placed alike have their nodes in the same order. */
   static List<List<QueryRequest.Task>> of(
-      PhysicalPlan plan, Catalog catalog, List<NodeAddress> live, NodeAddress initiator) {
+      PhysicalPlan plan,
+      List<Value> parameters,
+      Catalog catalog,
+      List<NodeAddress> live,
+      NodeAddress initiator) {
     return plan.stages().stream()
         .map(
             stage ->
@@ -28,7 +37,10 @@ final class TaskAssignment {
                   case Stage.Placement.AllNodes _ ->
                       withoutSplits(live.isEmpty() ? List.of(initiator) : live);
                   case Stage.Placement.Buckets(int count) ->
-                      byOwner(catalog.placement(count).owners(), live);
+                      byOwner(
+                          buckets(stage, count, parameters),
+                          catalog.placement(count).owners(),
+                          live);
                 })
         .toList();
   }
@@ -37,9 +49,31 @@ final class TaskAssignment {
     return nodes.stream().map(node -> new QueryRequest.Task(node, List.of())).toList();
   }
 
-  private static List<QueryRequest.Task> byOwner(List<String> owners, List<NodeAddress> live) {
+  /** A stage that only scans for some keys runs only where those lie. */
+  private static Set<Integer> buckets(Stage stage, int count, List<Value> parameters) {
+    Set<Integer> buckets = new TreeSet<>();
+    // Stage 0 is read on every node that it could run on, and kept rows by stages placed alike.
+    boolean all = stage.id() == 0 || stage.output() instanceof Stage.Output.Keep;
+    for (PlanNode operator : stage.operators().toList()) {
+      if (operator instanceof PlanNode.Scan scan && scan.only() != null) {
+        buckets.addAll(scan.only().buckets(count, parameters));
+      } else {
+        all |=
+            operator instanceof PlanNode.Scan scan
+                ? scan.readsBuckets()
+                : operator instanceof PlanNode.Receive || operator instanceof PlanNode.Reread;
+      }
+    }
+    if (all || buckets.isEmpty()) {
+      IntStream.range(0, count).forEach(buckets::add);
+    }
+    return buckets;
+  }
+
+  private static List<QueryRequest.Task> byOwner(
+      Set<Integer> wanted, List<String> owners, List<NodeAddress> live) {
     Map<String, List<Integer>> buckets = new TreeMap<>();
-    for (int bucket = 0; bucket < owners.size(); bucket++) {
+    for (int bucket : wanted) {
       buckets.computeIfAbsent(owners.get(bucket), _ -> new ArrayList<>()).add(bucket);
     }
     return buckets.entrySet().stream()

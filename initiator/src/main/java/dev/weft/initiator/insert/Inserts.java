@@ -90,7 +90,7 @@ public final class Inserts {
 
   /** The columns of a query that is to feed a table. */
   public List<Field> fields(String select, SessionState session) {
-    return plan(select, session, false).fields();
+    return plan(select, session, false).plan().fields();
   }
 
   private long insert(
@@ -137,19 +137,20 @@ public final class Inserts {
 
   private WritingQuery query(
       InsertContext context, MasterReply.InsertTarget target, String sql, long connectionId) {
-    PhysicalPlan plan = plan(sql, context.session(), target.oneSender());
+    MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
+    PhysicalPlan plan = planned.plan();
     if (plan.fields().size() != context.given().size()) {
       throw new WeftException(
           ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
           "The SELECT gives %s values for %s columns"
               .formatted(plan.fields().size(), context.given().size()));
     }
-    QueryRequest.Run run = dispatcher.prepare(plan, context.session(), connectionId);
+    QueryRequest.Run run = dispatcher.prepare(planned, context.session(), connectionId);
     return new WritingQuery(
         new IngestRequest.Write(context.id(), target, run), messenger, context.cancellation());
   }
 
-  private PhysicalPlan plan(String sql, SessionState session, boolean gathered) {
+  private MasterReply.Planned plan(String sql, SessionState session, boolean gathered) {
     if (!session.settings().get(Settings.USE_MPP_ENGINE)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
@@ -157,8 +158,8 @@ public final class Inserts {
     }
     MasterRequest<MasterReply.Planned> request =
         gathered
-            ? new MasterRequest.Plan(sql, session)
+            ? new MasterRequest.Plan(sql, session, cluster.catalog().version())
             : new MasterRequest.PlanUngathered(sql, session);
-    return master.send(request).plan();
+    return master.send(request);
   }
 }

@@ -2,19 +2,53 @@ package dev.weft.initiator.session;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.WeftException;
 import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.QueryReply;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a running query, up to a limit. */
+/**
+ * The rows of a query, up to a limit. It is planned again for each broadcast that is far too large.
+ */
 final class QueryRows implements Result.Rows {
-  private final RunningQuery query;
+  private final Function<Set<Integer>, MasterReply.Planned> planner;
+  private final Function<MasterReply.Planned, RunningQuery> starter;
+  private final Set<Integer> oversized = new HashSet<>();
+  private MasterReply.Planned planned;
+  private RunningQuery query;
   private long wanted;
 
-  QueryRows(RunningQuery query, long limit) {
-    this.query = query;
+  QueryRows(
+      Function<Set<Integer>, MasterReply.Planned> planner,
+      Function<MasterReply.Planned, RunningQuery> starter,
+      long limit) {
+    this.planner = planner;
+    this.starter = starter;
     this.wanted = limit;
+    planned = planner.apply(Set.of());
+    query = starter.apply(planned);
+  }
+
+  /** These rows; or, under EXPLAIN ANALYZE, what became of the plan once they were all read. */
+  Result.Rows orAnalysis() {
+    if (planned.analysis().isEmpty()) {
+      return this;
+    }
+    try {
+      long start = System.nanoTime();
+      long rows = 0;
+      for (Block block = next(); block != null; block = next()) {
+        rows += block.rows();
+      }
+      return Analysis.of(planned.analysis(), query.reports(), rows, System.nanoTime() - start);
+    } finally {
+      close();
+    }
   }
 
   @Override
@@ -24,13 +58,25 @@ final class QueryRows implements Result.Rows {
 
   @Override
   public @Nullable Block next() {
-    Block block = wanted == 0 ? null : query.next();
+    Block block = wanted == 0 ? null : nextOfLatestPlan();
     if (block == null) {
       return null;
     }
     int rows = (int) Math.min(wanted, block.rows());
     wanted -= rows;
     return block.slice(0, rows);
+  }
+
+  private @Nullable Block nextOfLatestPlan() {
+    while (true) {
+      try {
+        return query.next();
+      } catch (WeftException failure) {
+        oversized.add(query.oversized().orElseThrow(() -> failure));
+        planned = planner.apply(Set.copyOf(oversized));
+        query = starter.apply(planned);
+      }
+    }
   }
 
   @Override

@@ -17,7 +17,6 @@ import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
-import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Assignment;
@@ -133,11 +132,20 @@ public final class StatementExecutor {
 
   private Result run(String sql, SessionState state, long limit, Execution execution) {
     execution.limitTime(state.settings());
-    PhysicalPlan plan =
-        execution.await(() -> master.send(new MasterRequest.Plan(sql, state))).plan();
-    RunningQuery query = dispatcher.start(plan, state, execution.connectionId());
-    execution.onCancel(query::cancel);
-    return new QueryRows(query, limit);
+    return new QueryRows(
+            oversized ->
+                execution.await(
+                    () ->
+                        master.send(
+                            new MasterRequest.Plan(
+                                sql, state, cluster.catalog().version(), oversized))),
+            planned -> {
+              RunningQuery query = dispatcher.start(planned, state, execution.connectionId());
+              execution.onCancel(query::cancel);
+              return query;
+            },
+            limit)
+        .orAnalysis();
   }
 
   private Result show(Statement.ShowState show, Settings settings, Execution execution) {

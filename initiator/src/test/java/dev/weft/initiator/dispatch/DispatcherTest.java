@@ -14,6 +14,7 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Placement;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
@@ -133,7 +134,8 @@ class DispatcherTest {
   }
 
   private RunningQuery start(Settings settings) {
-    return dispatcher.start(PLAN, new SessionState("default", "default", settings), 42);
+    return dispatcher.start(
+        new MasterReply.Planned(PLAN), new SessionState("default", "default", settings), 42);
   }
 
   private void sendResult() {

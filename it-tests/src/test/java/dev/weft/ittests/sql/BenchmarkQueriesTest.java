@@ -11,6 +11,7 @@ import dev.weft.bench.workload.Workload;
 import dev.weft.ittests.SharedCluster;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,9 +19,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The benchmarks' queries, unedited, against DuckDB's answers on the same data. */
 class BenchmarkQueriesTest {
+  @TempDir static Path generated;
+
   @TestFactory
   Stream<DynamicTest> tpch() throws SQLException {
     return check(
@@ -36,8 +40,9 @@ class BenchmarkQueriesTest {
     return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY);
   }
 
-  private static Stream<DynamicTest> check(Workload workload, Switches... switches)
+  private static Stream<DynamicTest> check(Workload source, Switches... switches)
       throws SQLException {
+    Workload workload = source.storedIn(generated.resolve(source.name()));
     WeftLoader.load(
         workload,
         SharedCluster.get().processes().httpUrl(0),

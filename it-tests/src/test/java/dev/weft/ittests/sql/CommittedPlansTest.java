@@ -144,7 +144,8 @@ class CommittedPlansTest {
                             0,
                             ranged ? column[2] : Double.NaN,
                             ranged ? column[3] : Double.NaN,
-                            column[1]);
+                            column[1],
+                            Map.of());
                       })));
     }
 

@@ -79,7 +79,7 @@ final class OneProcessCluster implements AutoCloseable {
 
   /** The headings, then the rows; each joined by bars. */
   List<String> show(SessionState session, String sql) {
-    PhysicalPlan plan = send(new MasterRequest.Plan(sql, session)).plan();
+    PhysicalPlan plan = send(new MasterRequest.Plan(sql, session, 0)).plan();
     List<String> lines = new ArrayList<>();
     lines.add(plan.fields().stream().map(Field::name).collect(Collectors.joining("|")));
     ((PlanNode.Values) plan.stages().getFirst().root()).rows().forEach(row -> lines.add(line(row)));

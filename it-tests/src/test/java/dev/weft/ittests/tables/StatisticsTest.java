@@ -3,6 +3,7 @@ package dev.weft.ittests.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.weft.block.type.Value;
 import dev.weft.catalog.Table;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.master.statistics.TableStatistics;
@@ -26,8 +27,16 @@ class StatisticsTest extends OneProcessTest {
     TableStatistics measured = statistics.of(table, Set.of("k", "s", "d", "f", "a", "m", "u"));
     assertThat(measured.rows()).isEqualTo(10_000);
     assertThat(measured.columns().get("k").distinct()).isCloseTo(10_000, withinPercentage(5));
-    assertThat(measured.columns().get("d")).isEqualTo(new ColumnStatistics(50, 0, 100, 149, 2));
-    assertThat(measured.columns().get("m")).isEqualTo(new ColumnStatistics(1, 0, 1.25, 1.25, 4));
+    assertThat(measured.columns().get("d"))
+        .usingRecursiveComparison()
+        .ignoringFields("frequent")
+        .isEqualTo(new ColumnStatistics(50, 0, 100, 149, 2, Map.of()));
+    assertThat(measured.columns().get("k").frequent()).isEmpty();
+    assertThat(measured.columns().get("s").frequent())
+        .hasSize(6)
+        .containsEntry(Value.of("3"), 0.125);
+    assertThat(measured.columns().get("m"))
+        .isEqualTo(new ColumnStatistics(1, 0, 1.25, 1.25, 4, Map.of(Value.of(125), 1.0)));
     assertThat(measured.columns().get("f").maximum()).isEqualTo(0.5);
     assertThat(measured.columns().get("s").distinct()).isEqualTo(6);
     assertThat(measured.columns().get("s").nullShare()).isEqualTo(0.25);
@@ -41,6 +50,22 @@ class StatisticsTest extends OneProcessTest {
     weft.send(new MasterRequest.Inserted(table.id(), 1_500));
     assertThat(statistics.version()).isGreaterThan(version);
     assertThat(statistics.of(table, Set.of("k")).columns().get("k").maximum()).isEqualTo(12_999);
+  }
+
+  @Test
+  void analyzeSeesWhatNoInsertReported() {
+    weft.define("CREATE TABLE quiet (k Int64) SETTINGS buckets = 1");
+    weft.fill("quiet", 0, "SELECT number FROM numbers(100)");
+    Statistics statistics = weft.master.statistics();
+    assertThat(statistics.of(weft.table("quiet"), Set.of("k")).rows()).isEqualTo(100);
+    weft.fill("quiet", 0, "SELECT 500 FROM numbers(100)");
+
+    weft.define("ANALYZE TABLE quiet");
+
+    TableStatistics measured = statistics.of(weft.table("quiet"), Set.of("k"));
+    assertThat(measured.rows()).isEqualTo(200);
+    assertThat(measured.columns().get("k").frequent())
+        .containsExactly(Map.entry(Value.of(500), 0.5));
   }
 
   @Test

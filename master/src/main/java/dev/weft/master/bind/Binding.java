@@ -36,6 +36,10 @@ final class Binding {
   final AggregateFunctions aggregates;
   final Coercions coercions;
   final Decorrelator decorrelator;
+  final LiftedLiterals literals;
+
+  /** The variables that hold a table's column unchanged. */
+  final Set<Variable> stored;
 
   /** The element that each call of arrayJoin stands for. */
   final IdentityHashMap<Term, Variable> elements = new IdentityHashMap<>();
@@ -49,12 +53,18 @@ final class Binding {
   private final Map<Integer, List<Variable>> sources = new HashMap<>();
   private final Map<Field, Variable> lambdaParameters = new HashMap<>();
 
-  Binding(EngineFunctions engineFunctions, SessionState session, Variables variables) {
+  Binding(
+      EngineFunctions engineFunctions,
+      SessionState session,
+      Variables variables,
+      LiftedLiterals literals) {
     this(
         engineFunctions,
         session,
         variables,
+        literals,
         session.settings().get(Settings.SQL_DIALECT),
+        new HashSet<>(),
         new HashSet<>());
   }
 
@@ -62,11 +72,15 @@ final class Binding {
       EngineFunctions engineFunctions,
       SessionState session,
       Variables variables,
+      LiftedLiterals literals,
       Dialect dialect,
-      Set<Variable> nullable) {
+      Set<Variable> nullable,
+      Set<Variable> stored) {
+    this.stored = stored;
     this.engineFunctions = engineFunctions;
     this.session = session;
     this.variables = variables;
+    this.literals = literals;
     this.nullable = nullable;
     EngineCalls engine = new EngineCalls(engineFunctions, nullable::contains);
     this.functions = new ScalarFunctions(engine, session, dialect);
@@ -76,7 +90,7 @@ final class Binding {
   }
 
   Binding in(Dialect dialect) {
-    return new Binding(engineFunctions, session, variables, dialect, nullable);
+    return new Binding(engineFunctions, session, variables, literals, dialect, nullable, stored);
   }
 
   Variable fresh(String name, Type type, boolean mayBeNull) {
@@ -88,7 +102,11 @@ final class Binding {
   }
 
   Variable holding(String name, Scalar value) {
-    return fresh(name, value.type(), mayBeNull(value));
+    Variable variable = fresh(name, value.type(), mayBeNull(value));
+    if (value instanceof Variable column && stored.contains(column)) {
+      stored.add(variable);
+    }
+    return variable;
   }
 
   boolean mayBeNull(Scalar scalar) {

@@ -24,6 +24,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,9 @@ final class ExpressionBinder {
   private final IdentityHashMap<Term, Scalar> bound = new IdentityHashMap<>();
   private Map<String, Variable> lambdaParameters = Map.of();
 
+  /** Whether the literals being bound may become a parameter. */
+  private boolean lifting;
+
   /** For a clause that allows neither aggregates nor windows. */
   ExpressionBinder(Binding binding, Subqueries subqueries, String clause) {
     this(binding, subqueries, clause, null, null);
@@ -112,7 +116,9 @@ final class ExpressionBinder {
     if (term.form() instanceof Form.Subquery(Form.Use.Any(Kernel comparison), Query query)
         && (grouping == null || grouping.key(term) == null)) {
       return List.of(
-          subqueries.anyIsTrue(comparison, bindAll(term.operands()), query, term.place()));
+          subquery(
+              () ->
+                  subqueries.anyIsTrue(comparison, bindAll(term.operands()), query, term.place())));
     }
     return Scalars.conjuncts(condition(term));
   }
@@ -141,7 +147,12 @@ final class ExpressionBinder {
   private Scalar bindAnew(Term term) {
     Place place = term.place();
     return switch (term.form()) {
-      case Form.Literal(Value value, Type type) -> new Scalar.Constant(value, type);
+      case Form.Literal(Value value, Type type) -> {
+        if (!lifting) {
+          binding.literals.fix(term);
+        }
+        yield new Scalar.Constant(value, type);
+      }
       case Form.SystemVariable(String name) ->
           place.locating(() -> binding.functions.variable(name));
       case Form.Column column -> binding.column(column);
@@ -151,7 +162,7 @@ final class ExpressionBinder {
       case Form.Cast(Type type) -> cast(bind(term.part(0)), type, place);
       case Form.Call call -> call(call.name(), term);
       case Form.Subquery(Form.Use use, Query query) ->
-          subqueries.bind(use, bindAll(term.operands()), query, place);
+          subquery(() -> subqueries.bind(use, bindAll(term.operands()), query, place));
       case Form.Over _ -> {
         if (windows == null) {
           throw place.error(ErrorCode.BAD_ARGUMENTS, "A window function cannot stand in " + clause);
@@ -179,6 +190,14 @@ final class ExpressionBinder {
       case Form.Order _, Form.LimitBy _, Form.Groups _ ->
           throw new IllegalStateException("Not an expression: " + term.form());
     };
+  }
+
+  private Scalar subquery(Supplier<Scalar> step) {
+    return filtersRows() ? step.get() : binding.literals.withoutLifting(step);
+  }
+
+  private boolean filtersRows() {
+    return clause.equals("WHERE") || clause.equals("ON");
   }
 
   private Scalar cast(Scalar value, Type type, Place place) {
@@ -223,11 +242,28 @@ final class ExpressionBinder {
   }
 
   private Scalar compare(Kernel comparison, Term left, Term right, Place place) {
+    if (filtersRows()
+        && lambdaParameters.isEmpty()
+        && binding.literals.mayLift(right)
+        && bind(left) instanceof Variable column
+        && binding.stored.contains(column)) {
+      return liftedComparison(comparison, column, right, place);
+    }
     boolean rows = left.calls("tuple") && right.calls("tuple");
     List<Scalar> first = bindAll(rows ? left.operands() : List.of(left));
     List<Scalar> second = bindAll(rows ? right.operands() : List.of(right));
     return place.locating(
         () -> binding.functions.comparisons().compareRows(comparison, first, second));
+  }
+
+  /** The constant has a binder of its own, so that any other use of its term is noticed. */
+  private Scalar liftedComparison(Kernel comparison, Variable column, Term constant, Place place) {
+    ExpressionBinder binder = new ExpressionBinder(binding, subqueries, clause);
+    binder.lifting = true;
+    Scalar value = binder.bind(constant);
+    Scalar test =
+        place.locating(() -> binding.functions.comparisons().compare(comparison, column, value));
+    return binding.literals.lift(test, comparison, column, constant);
   }
 
   private List<Scalar> arguments(List<Term> operands) {

@@ -40,8 +40,12 @@ public final class QueryBinder {
   public record Result(List<Field> fields, Bound bound) {}
 
   public static Result bindForClient(
-      Query query, EngineFunctions functions, SessionState session, Variables variables) {
-    Binding binding = new Binding(functions, session, variables);
+      Query query,
+      EngineFunctions functions,
+      SessionState session,
+      Variables variables,
+      LiftedLiterals literals) {
+    Binding binding = new Binding(functions, session, variables, literals);
     Bound bound = new QueryBinder(binding).query(query);
     List<Field> fields =
         IntStream.range(0, query.names().size())
@@ -63,7 +67,8 @@ public final class QueryBinder {
 
   public static Bound bind(
       Query query, EngineFunctions functions, SessionState session, Variables variables) {
-    return new QueryBinder(new Binding(functions, session, variables)).query(query);
+    return new QueryBinder(new Binding(functions, session, variables, LiftedLiterals.none()))
+        .query(query);
   }
 
   Bound query(Query query) {
@@ -108,6 +113,7 @@ public final class QueryBinder {
       columns.put(binding.fresh(column.name(), column.type(), column.type().allowsNull()), column);
     }
     binding.define(stored.id(), List.copyOf(columns.keySet()));
+    binding.stored.addAll(columns.keySet());
     return new Relation.Scan(stored.table(), columns, stored.merged());
   }
 

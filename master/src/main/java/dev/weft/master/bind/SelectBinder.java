@@ -31,6 +31,8 @@ final class SelectBinder {
   }
 
   Bound bind(Relation from) {
+    // WHERE may use an item by its alias.
+    select.items().forEach(binding.literals::fix);
     Relation rows = where(ArrayJoins.unnestCalls(binding, from, select));
     Term limitBy = select.limitBy();
     List<Term> afterGrouping =

@@ -6,6 +6,8 @@ import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.StorageRequest;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The statements that change a table that exists, each from after its first words. */
 record ChangeStatements(
@@ -48,6 +50,17 @@ record ChangeStatements(
     changes.askHolders(
         catalog, table, new StorageRequest.Optimize(catalog.version(), table.id(), whole));
     return table;
+  }
+
+  /** The tables of a list that ends the statement. */
+  List<Table> named(TokenCursor cursor, SessionState session) {
+    Catalog catalog = changes.cluster().latestCatalog();
+    List<Table> tables = new ArrayList<>();
+    do {
+      tables.add(ObjectName.parse(cursor, session.database()).table(catalog));
+    } while (cursor.accept(","));
+    Definitions.expectEnd(cursor);
+    return tables;
   }
 
   private void delete(ObjectName name, Phrase where, SessionState session) {

@@ -65,6 +65,8 @@ public final class Definitions {
       alterations.update(cursor, session);
     } else if (cursor.accept("OPTIMIZE", "TABLE")) {
       statistics.forget(alterations.optimize(cursor, session).id());
+    } else if (cursor.accept("ANALYZE", "TABLE")) {
+      alterations.named(cursor, session).forEach(statistics::analyze);
     } else {
       throw unsupported(cursor, cursor.next().text());
     }

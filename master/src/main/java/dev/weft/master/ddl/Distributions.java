@@ -15,8 +15,11 @@ import java.util.Optional;
 
 /** Chooses a new table's distribution, and refuses one that would give wrong answers. */
 public final class Distributions {
-  /** Divides evenly among 1, 2, 3, 4, 6 or 12 nodes. */
-  static final int DEFAULT_BUCKETS = 12;
+  /** Each costs every scan of its node about 2 ms, and two let the cluster double. */
+  private static final int BUCKETS_PER_NODE = 2;
+
+  /** Divides evenly among 1, 2, 3 or 6 nodes. */
+  private static final int LEAST_DEFAULT_BUCKETS = 6;
 
   static final int MOST_BUCKETS = 1024;
 
@@ -26,18 +29,20 @@ public final class Distributions {
    * @param inherited the distribution of the table that this one copies, for what is left unsaid
    */
   static Distribution choose(
-      TableClauses clauses, TableShape shape, Optional<Distribution> inherited) {
+      TableClauses clauses, TableShape shape, Optional<Distribution> inherited, int nodes) {
+    int byDefault =
+        Math.clamp((long) BUCKETS_PER_NODE * nodes, LEAST_DEFAULT_BUCKETS, MOST_BUCKETS);
     List<String> together = columnsOfRowsThatMerge(shape);
     Distribution kind =
         clauses
             .distribution()
-            .map(text -> parse(text, shape))
+            .map(text -> parse(text, shape, byDefault))
             .or(() -> inherited)
             .orElseGet(
                 () ->
                     together.isEmpty()
-                        ? new Distribution.Random(merges(shape) ? 1 : DEFAULT_BUCKETS)
-                        : new Distribution.Hash(together, DEFAULT_BUCKETS));
+                        ? new Distribution.Random(merges(shape) ? 1 : byDefault)
+                        : new Distribution.Hash(together, byDefault));
     Optional<Integer> asked = clauses.buckets().map(Distributions::parseBuckets);
     return switch (kind) {
       case Distribution.Broadcast _ -> {
@@ -121,13 +126,13 @@ public final class Distributions {
         && column.kind() != TableColumn.Kind.EPHEMERAL;
   }
 
-  private static Distribution parse(Token setting, TableShape shape) {
+  private static Distribution parse(Token setting, TableShape shape, int byDefault) {
     Phrase text = Phrase.of(setting.text());
     if (text.size() == 1 && text.has(0, "broadcast")) {
       return new Distribution.Broadcast();
     }
     if (text.size() == 1 && text.has(0, "random")) {
-      return new Distribution.Random(DEFAULT_BUCKETS);
+      return new Distribution.Random(byDefault);
     }
     List<Phrase> keys =
         text.has(0, "hash", "(") && text.has(text.size() - 1, ")")
@@ -140,8 +145,7 @@ public final class Distributions {
               + SqlText.string(setting.text()));
     }
     return new Distribution.Hash(
-        keys.stream().map(key -> key(key.at(0).text(), shape)).distinct().toList(),
-        DEFAULT_BUCKETS);
+        keys.stream().map(key -> key(key.at(0).text(), shape)).distinct().toList(), byDefault);
   }
 
   private static String key(String name, TableShape shape) {

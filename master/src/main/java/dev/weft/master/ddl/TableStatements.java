@@ -44,7 +44,8 @@ record TableStatements(CatalogChanges changes, ScratchTables scratch, Confinemen
               Distributions.choose(
                   clauses,
                   shape,
-                  copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution));
+                  copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution),
+                  catalog.nodes().size());
           draft.put(shape.toTable(draft.newTableId(), name, distribution, List.of()));
         });
   }

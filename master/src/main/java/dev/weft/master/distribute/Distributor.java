@@ -11,10 +11,12 @@ import dev.weft.master.logical.Variables;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.JoinDistribution;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Places the exchanges that each operator needs, and splits aggregates, sorts and limits into their
@@ -30,6 +32,7 @@ public final class Distributor {
   private final Variables variables;
   private final Stage.Placement shuffled;
   private final JoinPlacement joins;
+  private final Map<Integer, Placed> definitions = new HashMap<>();
 
   /** Rows are shuffled to {@code shuffled} unless something else already lies on their key. */
   public Distributor(
@@ -37,11 +40,12 @@ public final class Distributor {
       Variables variables,
       Stage.Placement shuffled,
       int nodes,
-      JoinDistribution choice) {
+      JoinDistribution choice,
+      Set<Integer> oversized) {
     this.estimator = estimator;
     this.variables = variables;
     this.shuffled = shuffled;
-    this.joins = new JoinPlacement(estimator, variables, shuffled, nodes, choice);
+    this.joins = new JoinPlacement(estimator, variables, shuffled, nodes, choice, oversized);
   }
 
   /** A plan with its exchanges, and where its last stage runs. */
@@ -75,6 +79,8 @@ public final class Distributor {
       case Relation.Filter _, Relation.Project _, Relation.Expand _, Relation.Unnest _ ->
           place(relation.inputs().getFirst()).under(relation);
       case Relation.Join join -> joins.place(join, place(join.left()), place(join.right()));
+      case Relation.Shared shared -> shared(shared);
+      case Relation.Aggregate early when early.partial() -> place(early.input()).under(early);
       case Relation.Aggregate aggregate -> aggregate(aggregate, place(aggregate.input()));
       case Relation.Window window ->
           once(together(place(window.input()), window.partition())).under(window);
@@ -89,6 +95,21 @@ public final class Distributor {
       case Relation.Exchange _ ->
           throw new IllegalStateException("The plan is already distributed");
     };
+  }
+
+  private Placed shared(Relation.Shared use) {
+    Placed definition = definitions.get(use.id());
+    if (definition == null) {
+      definition = place(use.definition()).kept();
+      definitions.put(use.id(), definition);
+    }
+    Spread spread =
+        new Spread(
+            definition.spread().placement(),
+            definition.spread().key().stream().map(use::standingFor).toList());
+    return new Placed(
+        new Relation.Shared(use.id(), use.columns(), definition.relation()),
+        spread.keepingOnly(use.outputs()));
   }
 
   /**

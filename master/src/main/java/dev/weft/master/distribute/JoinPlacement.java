@@ -28,6 +28,18 @@ final class JoinPlacement {
   /** Each node also builds its own table of what is broadcast. */
   private static final double BROADCAST_PENALTY = 1.5;
 
+  /** A broadcast is given up at this many times its estimate, if shuffling is then the cheaper. */
+  private static final double FAR_LARGER = 8;
+
+  /** Starting again would cost more than a broadcast of up to this many rows does. */
+  private static final double HARMLESS_ROWS = 200_000;
+
+  /** Starting a statement in ClickHouse costs about as much as sending this many rows. */
+  private static final double STATEMENT_ROWS = 10_000;
+
+  /** The cost of reading a row, where sending it costs 1. */
+  private static final double READ_TO_SEND = 0.25;
+
   private record Way(double bytes, Supplier<Placed> plan) {}
 
   private final Estimator estimator;
@@ -35,13 +47,17 @@ final class JoinPlacement {
   private final Stage.Placement shuffled;
   private final int nodes;
   private final JoinDistribution choice;
+  private final Set<Integer> oversized;
+  private int joins;
 
   JoinPlacement(
       Estimator estimator,
       Variables variables,
       Stage.Placement shuffled,
       int nodes,
-      JoinDistribution choice) {
+      JoinDistribution choice,
+      Set<Integer> oversized) {
+    this.oversized = oversized;
     this.estimator = estimator;
     this.variables = variables;
     this.shuffled = shuffled;
@@ -76,8 +92,10 @@ final class JoinPlacement {
   private Placed choose(
       Sides sides, Placed probe, Placed build, double probeBytes, double buildBytes) {
     JoinKind kind = sides.join.kind();
-    Supplier<Placed> both =
-        () -> sides.of(probe.hashed(shuffled, sides.left), build.hashed(shuffled, sides.right));
+    int number = ++joins;
+    Supplier<List<Long>> skewed =
+        () -> SkewedKeys.hashes(sides.join, sides.left, estimator.of(probe.relation()), nodes);
+    Supplier<Placed> both = () -> shuffle(sides, probe, build, skewed.get());
     if (choice == JoinDistribution.SHUFFLE && !sides.left.isEmpty()) {
       return both.get();
     }
@@ -95,13 +113,6 @@ final class JoinPlacement {
       return gather.get();
     }
     List<Way> ways = new ArrayList<>();
-    if (JoinKinds.allowsCopiesOfRight(kind) && !probe.spread().isWhole()) {
-      boolean free = build.spread().isReplicated() || choice == JoinDistribution.BROADCAST;
-      ways.add(
-          new Way(
-              free ? -1 : buildBytes * nodes * BROADCAST_PENALTY,
-              () -> sides.of(probe.relation(), build.broadcast(), probe.spread())));
-    }
     if (sides.lieTogether(probe.spread(), build.spread())) {
       ways.add(new Way(0, () -> sides.of(probe, build)));
     }
@@ -115,6 +126,7 @@ final class JoinPlacement {
                         () -> sides.of(probe, build.hashed(probe.spread().source(), key)))));
     sides
         .matching(build.spread(), sides.right, sides.left)
+        .filter(_ -> skewed.get().isEmpty())
         .ifPresent(
             key ->
                 ways.add(
@@ -125,7 +137,50 @@ final class JoinPlacement {
         sides.left.isEmpty()
             ? new Way(Double.POSITIVE_INFINITY, gather)
             : new Way(probeBytes + buildBytes, both));
-    return Collections.min(ways, Comparator.comparingDouble(Way::bytes)).plan().get();
+    Way best = Collections.min(ways, Comparator.comparingDouble(Way::bytes));
+    boolean forced =
+        build.spread().isReplicated()
+            || choice == JoinDistribution.BROADCAST
+            || sides.left.isEmpty();
+    double broadcastBytes = buildBytes * nodes * BROADCAST_PENALTY;
+    if (!JoinKinds.allowsCopiesOfRight(kind)
+        || probe.spread().isWhole()
+        || (!forced && (broadcastBytes > best.bytes() || oversized.contains(number)))) {
+      return best.plan().get();
+    }
+    double mostRows =
+        estimator.rows(sides.join.right()) * Math.max(FAR_LARGER, best.bytes() / broadcastBytes);
+    Stage.Output.Broadcast output =
+        forced
+            ? Stage.Output.Broadcast.OF_ANY_SIZE
+            : new Stage.Output.Broadcast(number, (long) Math.max(mostRows, HARMLESS_ROWS));
+    Relation copies =
+        isBetterReadOnce(sides, build)
+            ? build.gathered().broadcast(output)
+            : build.broadcast(output);
+    return sides.of(probe.relation(), copies, probe.spread());
+  }
+
+  /** Whether sending one node's result to the others is less work than each computing its own. */
+  private boolean isBetterReadOnce(Sides sides, Placed build) {
+    if (!build.spread().isReplicated()
+        || nodes == 1
+        || estimator.rows(sides.join.left()) <= STATEMENT_ROWS) {
+      return false;
+    }
+    double work =
+        Relations.scans(build.relation())
+            .mapToDouble(scan -> STATEMENT_ROWS + estimator.rows(scan) * READ_TO_SEND)
+            .sum();
+    return estimator.rows(sides.join.right()) * nodes < work;
+  }
+
+  private Placed shuffle(Sides sides, Placed probe, Placed build, List<Long> skewed) {
+    return skewed.isEmpty()
+        ? sides.of(probe.hashed(shuffled, sides.left), build.hashed(shuffled, sides.right))
+        : sides.of(
+            probe.hashedAroundSkew(shuffled, sides.left, skewed, List.of()),
+            build.hashedAroundSkew(shuffled, sides.right, List.of(), skewed));
   }
 
   /** One join's keys. */

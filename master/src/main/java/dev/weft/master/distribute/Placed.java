@@ -17,7 +17,8 @@ record Placed(Relation relation, Spread spread) {
 
   Placed gathered(List<OrderKey> order) {
     return new Placed(
-        spread.isWhole() ? relation : sent(Relation.Route.GATHER, List.of(), order), Spread.SINGLE);
+        spread.isWhole() ? relation : sent(new Stage.Output.Gather(), List.of(), order),
+        Spread.SINGLE);
   }
 
   Placed gathered() {
@@ -25,24 +26,40 @@ record Placed(Relation relation, Spread spread) {
   }
 
   Placed hashed(Stage.Placement target, List<Variable> key) {
-    return new Placed(sent(Relation.Route.HASH, key, List.of()), Spread.hashed(target, key));
+    return new Placed(
+        sent(new Stage.Output.Hash(List.of()), key, List.of()), Spread.hashed(target, key));
   }
 
-  Relation broadcast() {
-    return spread.isReplicated() ? relation : sent(Relation.Route.BROADCAST, List.of(), List.of());
+  /** Hashed but for some keys, so that nothing is known of where a key lies. */
+  Placed hashedAroundSkew(
+      Stage.Placement target, List<Variable> key, List<Long> dealtOut, List<Long> copied) {
+    return new Placed(
+        sent(new Stage.Output.Hash(List.of(), dealtOut, copied), key, List.of()),
+        new Spread(target, List.of()));
+  }
+
+  Relation broadcast(Stage.Output.Broadcast output) {
+    return spread.isReplicated() ? relation : sent(output, List.of(), List.of());
+  }
+
+  /** In a stage of its own, whose rows stay where they are made. */
+  Placed kept() {
+    return new Placed(
+        sent(new Stage.Output.Keep(), List.of(), List.of()),
+        new Spread(spread.source(), spread.key()));
   }
 
   Relation movedTo(Stage.Placement target) {
     return target.equals(spread.placement())
         ? relation
-        : sent(Relation.Route.ANYWHERE, List.of(), List.of());
+        : sent(new Stage.Output.Anywhere(), List.of(), List.of());
   }
 
   Relation movedToOwnStage() {
-    return sent(Relation.Route.GATHER, List.of(), List.of());
+    return sent(new Stage.Output.Gather(), List.of(), List.of());
   }
 
-  private Relation sent(Relation.Route route, List<Variable> key, List<OrderKey> order) {
+  private Relation sent(Stage.Output route, List<Variable> key, List<OrderKey> order) {
     return new Relation.Exchange(relation, spread.source(), route, key, order);
   }
 }

@@ -1,6 +1,9 @@
 package dev.weft.master.distribute;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.type.Type;
+import dev.weft.catalog.Distribution;
 import dev.weft.master.estimate.Estimate;
 import dev.weft.master.estimate.Estimator;
 import dev.weft.master.logical.JoinKeys;
@@ -10,6 +13,7 @@ import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Variable;
+import dev.weft.plan.physical.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -25,10 +29,12 @@ public final class RuntimeFilters {
 
   private final Estimator estimator;
   private final Predicate<Relation> inEngine;
+  private final int nodes;
   private int filters;
 
   /** Joins that ClickHouse computes make no filter. */
-  public RuntimeFilters(Estimator estimator, Predicate<Relation> inEngine) {
+  public RuntimeFilters(Estimator estimator, Predicate<Relation> inEngine, int nodes) {
+    this.nodes = nodes;
     this.estimator = estimator;
     this.inEngine = inEngine;
   }
@@ -49,12 +55,25 @@ public final class RuntimeFilters {
       Variable source = (Variable) key.right();
       if (!key.nullsMatch() && canTest(key.left().type(), source.type())) {
         Descent descent =
-            new Descent(source, estimator.of(relation.inputs().getLast()).column(source), made);
+            new Descent(
+                source,
+                estimator.of(relation.inputs().getLast()).column(source),
+                isDivided(join.right()),
+                made);
         probe = descent.into(probe, (Variable) key.left(), true);
       }
     }
     return new Relation.Join(
         join.kind(), probe, join.right(), join.conditions(), join.mark(), made);
+  }
+
+  /** Whether each task has only its own share of a build side. */
+  private static boolean isDivided(Relation build) {
+    return switch (build) {
+      case Relation.Exchange exchange -> exchange.route() instanceof Stage.Output.Hash;
+      case Relation.Scan scan -> !(scan.table().distribution() instanceof Distribution.Broadcast);
+      default -> build.inputs().stream().anyMatch(RuntimeFilters::isDivided);
+    };
   }
 
   private static boolean canTest(Type probe, Type build) {
@@ -70,9 +89,11 @@ public final class RuntimeFilters {
   private final class Descent {
     private final Variable source;
     private final Estimate.Values keys;
+    private final boolean divided;
     private final List<Relation.KeyFilter> made;
 
-    Descent(Variable source, Estimate.Values keys, List<Relation.KeyFilter> made) {
+    Descent(Variable source, Estimate.Values keys, boolean divided, List<Relation.KeyFilter> made) {
+      this.divided = divided;
       this.source = source;
       this.keys = keys;
       this.made = made;
@@ -108,6 +129,7 @@ public final class RuntimeFilters {
         case Relation.Unnest unnest ->
             through(unnest, !unnest.arrays().containsKey(key), key, sameStage);
         case Relation.Values _,
+            Relation.Shared _,
             Relation.Sort _,
             Relation.Limit _,
             Relation.Recursion _,
@@ -154,8 +176,8 @@ public final class RuntimeFilters {
         List<Scalar> conditions,
         Variable key,
         boolean sameStage) {
-      if (keys.distinct()
-          > MOST_KEPT * Math.max(keys.domain(), estimator.of(filtered).column(key).domain())) {
+      double mostKeys = MOST_KEPT * keys.domainWith(estimator.of(filtered).column(key));
+      if (keys.distinct() > mostKeys) {
         return filtered;
       }
       Relation.KeyFilter filter =
@@ -164,11 +186,19 @@ public final class RuntimeFilters {
               .findFirst()
               .orElseGet(
                   () -> {
-                    made.add(new Relation.KeyFilter(++filters, source, sameStage));
+                    made.add(
+                        new Relation.KeyFilter(
+                            ++filters,
+                            source,
+                            sameStage,
+                            (long) (sameStage && divided ? mostKeys / nodes : mostKeys)));
                     return made.getLast();
                   });
+      boolean sorted =
+          scan.table().sortingKey().contains(requireNonNull(scan.columns().get(key)).name());
       return new Relation.Filter(
-          scan, Relations.concatenate(conditions, List.of(new Scalar.KeyTest(filter.id(), key))));
+          scan,
+          Relations.concatenate(conditions, List.of(new Scalar.KeyTest(filter.id(), key, sorted))));
     }
   }
 }

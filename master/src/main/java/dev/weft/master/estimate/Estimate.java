@@ -1,6 +1,7 @@
 package dev.weft.master.estimate;
 
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
@@ -12,6 +13,7 @@ import java.util.Map;
 /** A relation's likely rows, at least 1, and what is known of its columns. */
 public record Estimate(double rows, Map<Variable, Values> columns) {
   private static final double TEXT_BYTES = 24;
+  private static final double FAR_WIDER = 4;
 
   /**
    * The likely values of one column.
@@ -22,6 +24,7 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
    * @param minimum NaN if unknown
    * @param table tells the scans apart
    * @param tableRows the rows of that scan, before any filter
+   * @param frequent the commonest values, with their shares of the rows
    */
   public record Values(
       double distinct,
@@ -31,7 +34,8 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
       double nullShare,
       double bytes,
       int table,
-      double tableRows) {
+      double tableRows,
+      Map<Value, Double> frequent) {
     static Values unknown(Type type, double distinct) {
       return new Values(
           distinct,
@@ -41,7 +45,18 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
           0,
           type.width() == 0 ? TEXT_BYTES : type.width(),
           -1,
-          distinct);
+          distinct,
+          Map.of());
+    }
+
+    /**
+     * How many values a join's two keys are drawn from. A calendar may be far longer than the
+     * facts, but the few days that a query picks from it are days that they have.
+     */
+    public double domainWith(Values other) {
+      Values wide = domain >= other.domain ? this : other;
+      double narrow = Math.min(domain, other.domain);
+      return wide.domain > FAR_WIDER * narrow && wide.distinct < narrow ? narrow : wide.domain;
     }
 
     Values with(double newDistinct, double newDomain) {
@@ -53,7 +68,14 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
           nullShare,
           bytes,
           table,
-          tableRows);
+          tableRows,
+          frequent);
+    }
+
+    /** For rows that were chosen by their value, or made distinct. */
+    Values evenlySpread() {
+      return new Values(
+          distinct, domain, minimum, maximum, nullShare, bytes, table, tableRows, Map.of());
     }
 
     /** After a random share of so many rows is kept. */
@@ -82,7 +104,8 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
       return column(variable);
     }
     if (Scalars.is(scalar, Kernel.CAST)) {
-      return of(scalar.arguments().getFirst());
+      // Its frequent values would have the wrong type.
+      return of(scalar.arguments().getFirst()).evenlySpread();
     }
     double distinct =
         Scalars.variables(scalar).stream()

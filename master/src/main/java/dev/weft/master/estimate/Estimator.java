@@ -1,18 +1,22 @@
 package dev.weft.master.estimate;
 
+import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
+import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.master.statistics.TableStatistics;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -21,7 +25,11 @@ public final class Estimator {
   /** For the elements of an array, and the rounds of a recursion. */
   private static final double UNKNOWN_FACTOR = 5;
 
+  /** A plan stays good while each scan's rows stay within this factor of what it was made for. */
+  private static final double TOLERATED_CHANGE = 4;
+
   private final Statistics statistics;
+  private final Map<List<Scalar>, Selectivity> scanFilters = new HashMap<>();
   private final Set<Variable> examined = new HashSet<>();
   private final IdentityHashMap<Relation, Estimate> known = new IdentityHashMap<>();
 
@@ -40,6 +48,17 @@ public final class Estimator {
               .filter(entry -> examined.contains(entry.getKey()))
               .toList()
               .forEach(entry -> examined.addAll(Scalars.variables(entry.getValue())));
+      case Relation.Shared shared -> {
+        shared
+            .columns()
+            .forEach(
+                (output, column) -> {
+                  if (examined.contains(output)) {
+                    examined.add(column);
+                  }
+                });
+        examine(shared.definition());
+      }
       case Relation.Union union ->
           union
               .columns()
@@ -70,6 +89,24 @@ public final class Estimator {
     return estimate;
   }
 
+  /**
+   * Tests whether other values of the plan's literals would leave the estimates so far much as they
+   * are.
+   */
+  public Predicate<List<Value>> similarLiterals() {
+    List<Predicate<List<Value>>> tests = new ArrayList<>();
+    scanFilters.forEach(
+        (conditions, selectivity) -> {
+          double planned = selectivity.ofAll(conditions);
+          tests.add(
+              literals -> {
+                double share = selectivity.with(literals).ofAll(conditions);
+                return share <= planned * TOLERATED_CHANGE && planned <= share * TOLERATED_CHANGE;
+              });
+        });
+    return literals -> tests.stream().allMatch(test -> test.test(literals));
+  }
+
   /** Reuses the estimate of another relation that has the same rows. */
   public void assume(Relation relation, Estimate estimate) {
     known.put(relation, estimate);
@@ -79,8 +116,20 @@ public final class Estimator {
     return switch (relation) {
       case Relation.Scan scan -> scan(scan);
       case Relation.Values values -> new Estimate(values.rows().size(), Map.of());
-      case Relation.Filter filter ->
-          new Selectivity(of(filter.input())).filter(filter.conditions());
+      case Relation.Filter filter -> {
+        Selectivity selectivity = new Selectivity(of(filter.input()));
+        if (filter.input() instanceof Relation.Scan) {
+          scanFilters.putIfAbsent(
+              filter.conditions().stream().filter(Selectivity::hasParameter).toList(), selectivity);
+        }
+        yield selectivity.filter(filter.conditions());
+      }
+      case Relation.Shared shared -> {
+        Estimate inner = of(shared.definition());
+        Map<Variable, Estimate.Values> columns = new HashMap<>();
+        shared.columns().forEach((output, column) -> columns.put(output, inner.column(column)));
+        yield new Estimate(inner.rows(), columns);
+      }
       case Relation.Project project -> {
         Estimate input = of(project.input());
         Map<Variable, Estimate.Values> columns = new HashMap<>();
@@ -128,7 +177,8 @@ public final class Estimator {
                     measured.nullShare(),
                     measured.averageBytes(),
                     identity,
-                    table.rows()));
+                    table.rows(),
+                    measured.frequent()));
           }
         });
     return new Estimate(table.rows(), columns);
@@ -139,7 +189,7 @@ public final class Estimator {
     Map<Variable, Estimate.Values> columns = new HashMap<>();
     for (Variable key : keys) {
       Estimate.Values values = input.column(key);
-      columns.put(key, values);
+      columns.put(key, values.evenlySpread());
       // A table's columns have no more combinations than it has rows.
       byTable.merge(
           values.table(),
@@ -164,7 +214,7 @@ public final class Estimator {
         columns.merge(
             union.outputs().get(index),
             of(union.inputs().get(input)).column(union.columns().get(input).get(index)),
-            (left, right) -> left.domain() >= right.domain() ? left : right);
+            (left, right) -> (left.domain() >= right.domain() ? left : right).evenlySpread());
       }
     }
     return new Estimate(union.inputs().stream().mapToDouble(this::rows).sum(), columns);

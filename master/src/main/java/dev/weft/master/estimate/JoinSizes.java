@@ -62,7 +62,7 @@ final class JoinSizes {
       double smaller = Math.min(first.tableRows(), second.tableRows());
       byTables.merge(
           List.of(first.table(), second.table()),
-          Math.max(first.domain(), second.domain()),
+          first.domainWith(second),
           (some, more) -> Math.max(Math.max(some, more), Math.min(some * more, smaller)));
     }
     return byTables.values().stream().reduce(1.0, (some, more) -> some * more);
@@ -79,8 +79,7 @@ final class JoinSizes {
         .mapToDouble(
             key ->
                 other.of(theirs.apply(key)).distinct()
-                    / Math.max(
-                        side.of(own.apply(key)).domain(), other.of(theirs.apply(key)).domain()))
+                    / side.of(own.apply(key)).domainWith(other.of(theirs.apply(key))))
         .reduce(1, Math::min);
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * The share of rows that conditions keep, taking columns as independent and their values as evenly
@@ -26,10 +27,29 @@ final class Selectivity {
   private static final double PATTERN = 0.05;
   private static final double MOST_OF_A_FUNCTION = 50;
 
+  /** A sample that finds only frequent values may have missed this share of others. */
+  private static final double LEAST_REST = 0.001;
+
   private final Estimate input;
 
+  private final Function<Scalar.Parameter, Value> parameters;
+
   Selectivity(Estimate input) {
+    this(input, Scalar.Parameter::example);
+  }
+
+  private Selectivity(Estimate input, Function<Scalar.Parameter, Value> parameters) {
     this.input = input;
+    this.parameters = parameters;
+  }
+
+  /** As if the statement had these literals. */
+  Selectivity with(List<Value> literals) {
+    return new Selectivity(input, parameter -> literals.get(parameter.slot().literal()));
+  }
+
+  static boolean hasParameter(Scalar condition) {
+    return Scalars.contains(condition, Scalar.Parameter.class::isInstance);
   }
 
   Estimate filter(List<Scalar> conditions) {
@@ -53,9 +73,11 @@ final class Selectivity {
               .columns()
               .put(
                   subject,
-                  before.with(
-                      Math.min(result.column(subject).distinct(), before.distinct() * share),
-                      before.domain() * share));
+                  before
+                      .with(
+                          Math.min(result.column(subject).distinct(), before.distinct() * share),
+                          before.domain() * share)
+                      .evenlySpread());
         });
     return result;
   }
@@ -102,7 +124,7 @@ final class Selectivity {
       case NOT_EQUAL -> Math.max(0.5, 1 - equality(arguments));
       case IN_SET ->
           arguments.getLast() instanceof Scalar.Constant(Value.Items(List<Value> items), _)
-              ? Math.min(1, items.size() / distinct(first))
+              ? Math.min(1, items.stream().mapToDouble(item -> share(first, item)).sum())
               : UNKNOWN;
       case IS_NULL -> Math.max(0.01, input.of(first).nullShare());
       case LIKE -> Math.max(PATTERN, 1 / input.of(first).distinct());
@@ -111,7 +133,33 @@ final class Selectivity {
   }
 
   private double equality(List<Scalar> sides) {
-    return 1 / Math.max(distinct(sides.getFirst()), distinct(sides.getLast()));
+    Scalar first = resolved(sides.getFirst());
+    Scalar last = resolved(sides.getLast());
+    return last instanceof Scalar.Constant(Value value, _)
+        ? share(first, value)
+        : first instanceof Scalar.Constant(Value value, _)
+            ? share(last, value)
+            : 1 / Math.max(distinct(first), distinct(last));
+  }
+
+  /** The values that are not frequent divide the rest of the rows evenly. */
+  private double share(Scalar subject, Value value) {
+    Map<Value, Double> frequent = input.of(subject).frequent();
+    Double known = frequent.get(value);
+    if (known != null) {
+      return known;
+    }
+    double rest = 1;
+    for (double share : frequent.values()) {
+      rest -= share;
+    }
+    return Math.max(rest, LEAST_REST) / Math.max(1, distinct(subject) - frequent.size());
+  }
+
+  private Scalar resolved(Scalar side) {
+    return side instanceof Scalar.Parameter parameter && Scalars.isLiteral(parameter)
+        ? new Scalar.Constant(parameters.apply(parameter), side.type())
+        : side;
   }
 
   /** A function that is tested for equality usually has far fewer values than its argument. */
@@ -133,11 +181,11 @@ final class Selectivity {
         && !Scalars.is(condition, Kernel.GREATER_OR_EQUAL)) {
       return Optional.empty();
     }
-    boolean constantFirst = condition.arguments().getFirst() instanceof Scalar.Constant;
+    boolean constantFirst = Scalars.isLiteral(condition.arguments().getFirst());
     Scalar subject = condition.arguments().get(constantFirst ? 1 : 0);
     Estimate.Values values = input.of(subject);
     double at =
-        (magnitude(condition.arguments().get(constantFirst ? 0 : 1)) - values.minimum())
+        (magnitude(resolved(condition.arguments().get(constantFirst ? 0 : 1))) - values.minimum())
             / (values.maximum() - values.minimum());
     return Double.isNaN(at)
         ? Optional.empty()

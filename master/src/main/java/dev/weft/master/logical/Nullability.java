@@ -143,6 +143,7 @@ public final class Nullability {
                       .anyMatch(
                           columns -> below.contains(columns.get(union.outputs().indexOf(output))));
           case Relation.WorkingRows _, Relation.Recursion _ -> _ -> true;
+          case Relation.Shared shared -> shared.standingFor(outputs(shared.definition()))::contains;
           case Relation.Unnest unnest ->
               output -> {
                 Variable array = unnest.arrays().get(output);

@@ -11,6 +11,8 @@ import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.physical.Stage;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An operator of a logical plan. Its maps keep their order. */
@@ -67,6 +69,26 @@ public sealed interface Relation {
 
   /** In the step of the nearest {@link Recursion}, the rows of the round before. */
   record WorkingRows(List<Variable> outputs) implements Leaf {}
+
+  /**
+   * One use of a subplan that is computed once.
+   *
+   * @param columns for each output, the definition's column
+   * @param definition the same in every use that has this id
+   */
+  record Shared(int id, Map<Variable, Variable> columns, Relation definition) implements Leaf {
+    @Override
+    public List<Variable> outputs() {
+      return List.copyOf(columns.keySet());
+    }
+
+    /** The outputs that stand for some of the definition's columns. */
+    public Set<Variable> standingFor(Set<Variable> inner) {
+      return columns.keySet().stream()
+          .filter(output -> inner.contains(columns.get(output)))
+          .collect(Collectors.toSet());
+    }
+  }
 
   /** A recursive CTE. Its input is always a union of the seed and the step. */
   record Recursion(Relation input, boolean distinct) implements Unary {
@@ -146,7 +168,7 @@ public sealed interface Relation {
   }
 
   /** A runtime filter that a join makes of one of its right side's keys. */
-  record KeyFilter(int id, Variable key, boolean complete) {}
+  record KeyFilter(int id, Variable key, boolean complete, long mostKeys) {}
 
   record Aggregate(
       Relation input, List<Variable> keys, Map<Variable, Aggregation> calls, boolean partial)
@@ -190,21 +212,14 @@ public sealed interface Relation {
    * The end of a stage.
    *
    * @param source where the input runs
-   * @param keys for a hash
+   * @param keys for a hash, whose own are filled in once the columns have positions
    * @param order for a gather that merges
    */
   record Exchange(
       Relation input,
       Stage.Placement source,
-      Route route,
+      Stage.Output route,
       List<Variable> keys,
       List<OrderKey> order)
       implements Unary {}
-
-  enum Route {
-    GATHER,
-    BROADCAST,
-    HASH,
-    ANYWHERE
-  }
 }

@@ -5,6 +5,7 @@ import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.expression.WindowCall;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -185,6 +186,7 @@ public final class Relations {
       case Relation.Project project -> hasExactlyOneRow(project.input());
       case Relation.Aggregate aggregate -> aggregate.keys().isEmpty();
       case Relation.Values values -> values.rows().size() == 1;
+      case Relation.Shared shared -> hasExactlyOneRow(shared.definition());
       default -> false;
     };
   }
@@ -203,9 +205,11 @@ public final class Relations {
   }
 
   public static Stream<Relation.Scan> scans(Relation relation) {
-    return relation instanceof Relation.Scan scan
-        ? Stream.of(scan)
-        : relation.inputs().stream().flatMap(Relations::scans);
+    return switch (relation) {
+      case Relation.Scan scan -> Stream.of(scan);
+      case Relation.Shared shared -> scans(shared.definition());
+      default -> relation.inputs().stream().flatMap(Relations::scans);
+    };
   }
 
   /** Whether a relation is a part of a recursion's step that changes from round to round. */
@@ -213,5 +217,23 @@ public final class Relations {
     return relation instanceof Relation.WorkingRows
         || (!(relation instanceof Relation.Recursion)
             && relation.inputs().stream().anyMatch(Relations::readsWorkingRows));
+  }
+
+  /** Changes the definition of each shared subplan once, those within it first. */
+  public static Relation mapShared(Relation relation, UnaryOperator<Relation> change) {
+    return mapShared(relation, change, new HashMap<>());
+  }
+
+  private static Relation mapShared(
+      Relation relation, UnaryOperator<Relation> change, Map<Integer, Relation> done) {
+    if (!(relation instanceof Relation.Shared shared)) {
+      return mapInputs(relation, input -> mapShared(input, change, done));
+    }
+    Relation definition = done.get(shared.id());
+    if (definition == null) {
+      definition = change.apply(mapShared(shared.definition(), change, done));
+      done.put(shared.id(), definition);
+    }
+    return new Relation.Shared(shared.id(), shared.columns(), definition);
   }
 }

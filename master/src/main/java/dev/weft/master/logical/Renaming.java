@@ -30,11 +30,18 @@ public final class Renaming {
    * original.
    */
   public static Renaming forCopyOf(Relation relation, Variables variables) {
+    return ofAll(relation, variables::like);
+  }
+
+  /**
+   * Renames each variable that the relation defines, in an order that depends only on its shape.
+   */
+  public static Renaming ofAll(Relation relation, UnaryOperator<Variable> rename) {
     Map<Variable, Variable> names = new HashMap<>();
     Deque<Relation> pending = new ArrayDeque<>(List.of(relation));
     while (!pending.isEmpty()) {
       Relation next = pending.pop();
-      next.outputs().forEach(output -> names.computeIfAbsent(output, variables::like));
+      next.outputs().forEach(output -> names.computeIfAbsent(output, rename));
       pending.addAll(next.inputs());
     }
     return new Renaming(names);
@@ -97,6 +104,9 @@ public final class Renaming {
               entries(window.calls(), call -> call));
       case Relation.Sort sort -> new Relation.Sort(sort.input(), order(sort.order()), sort.limit());
       case Relation.Limit _, Relation.Recursion _ -> relation;
+      case Relation.Shared shared ->
+          new Relation.Shared(
+              shared.id(), entries(shared.columns(), column -> column), shared.definition());
       case Relation.WorkingRows working -> new Relation.WorkingRows(of(working.outputs()));
       case Relation.Unnest unnest ->
           new Relation.Unnest(

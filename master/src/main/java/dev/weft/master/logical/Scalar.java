@@ -31,7 +31,17 @@ public sealed interface Scalar
     }
   }
 
-  record Parameter(ParameterSlot.Source source, Type type) implements Scalar {}
+  /** A constant that is bound at each run. The example is a literal's value when it was planned. */
+  record Parameter(ParameterSlot slot, Value example) implements Scalar {
+    public Parameter(ParameterSlot.Source source, Type type) {
+      this(new ParameterSlot(source, type), Value.NULL);
+    }
+
+    @Override
+    public Type type() {
+      return slot.type();
+    }
+  }
 
   /** As in a physical plan, but a comparison may mix integer types that Int64 holds. */
   record Call(Kernel kernel, List<Scalar> arguments, Type type) implements Scalar {}
@@ -60,7 +70,7 @@ public sealed interface Scalar
   }
 
   /** Whether a key passes a runtime filter. It stands only in the filter right above a scan. */
-  record KeyTest(int runtimeFilter, Scalar key) implements Scalar {
+  record KeyTest(int runtimeFilter, Scalar key, boolean sorted) implements Scalar {
     @Override
     public Type type() {
       return Types.BOOL;

@@ -4,6 +4,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.ParameterSlot;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -131,7 +132,8 @@ public final class Scalars {
           new Scalar.EngineCall(
               call.name(), arguments, call.argumentTypes(), call.type(), call.nullable());
       case Scalar.Lambda lambda -> new Scalar.Lambda(lambda.parameters(), arguments.getFirst());
-      case Scalar.KeyTest test -> new Scalar.KeyTest(test.runtimeFilter(), arguments.getFirst());
+      case Scalar.KeyTest test ->
+          new Scalar.KeyTest(test.runtimeFilter(), arguments.getFirst(), test.sorted());
       case Variable _, Scalar.Constant _, Scalar.Parameter _ -> scalar;
     };
   }
@@ -146,5 +148,12 @@ public final class Scalars {
     return IntStream.range(0, left.size())
         .mapToObj(index -> test(Kernel.NOT_DISTINCT, left.get(index), right.get(index)))
         .toList();
+  }
+
+  /** Whether a scalar is a constant, or a parameter that stands for one of the statement's. */
+  public static boolean isLiteral(Scalar scalar) {
+    return scalar instanceof Scalar.Constant
+        || (scalar instanceof Scalar.Parameter parameter
+            && parameter.slot().source() == ParameterSlot.Source.LITERAL);
   }
 }

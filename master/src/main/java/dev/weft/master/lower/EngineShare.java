@@ -82,6 +82,7 @@ public final class EngineShare {
               && join.inputs().stream()
                   .allMatch(input -> estimator.rows(input) <= MOST_JOINED_ROWS);
       case Relation.Values _,
+          Relation.Shared _,
           Relation.Expand _,
           Relation.Unnest _,
           Relation.Recursion _,

@@ -6,6 +6,7 @@ import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalars;
 import dev.weft.plan.expression.SortKey;
+import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.SqlTemplate;
@@ -26,22 +27,29 @@ final class Explanation {
 
   private final Estimator estimator;
   private final List<ParameterSlot> parameters;
-  private final List<String> lines = new ArrayList<>();
+  private final List<ExplainLine> lines = new ArrayList<>();
+  private int stage;
+  private int operators;
 
   Explanation(Estimator estimator, List<ParameterSlot> parameters) {
     this.estimator = estimator;
     this.parameters = parameters;
   }
 
-  List<String> lines(Collection<ShownStage> stages) {
+  List<ExplainLine> lines(Collection<ShownStage> stages) {
     for (ShownStage shown : stages) {
+      stage = shown.stage().id();
+      operators = 0;
       lines.add(
-          "Stage "
-              + shown.stage().id()
-              + " on "
-              + placement(shown.stage())
-              + ", "
-              + output(shown.stage(), shown.root()));
+          new ExplainLine(
+              "Stage "
+                  + stage
+                  + " on "
+                  + placement(shown.stage())
+                  + ", "
+                  + output(shown.stage(), shown.root()),
+              stage,
+              ExplainLine.STAGE));
       operator(shown.root(), "  ");
     }
     return lines;
@@ -60,19 +68,27 @@ final class Explanation {
       case Stage.Output.Gather _ -> stage.id() == 0 ? "to the client" : "gather";
       case Stage.Output.Broadcast _ -> "broadcast";
       case Stage.Output.Anywhere _ -> "to any task";
-      case Stage.Output.Hash(List<Integer> keys) ->
-          "hash by " + ScalarText.of(keys.stream().map(root.layout()::get).toList());
+      case Stage.Output.Keep _ -> "kept for several readers";
+      case Stage.Output.Hash(List<Integer> keys, List<Long> spread, List<Long> copied) ->
+          "hash by "
+              + ScalarText.of(keys.stream().map(root.layout()::get).toList())
+              + (spread.isEmpty() ? "" : ", skewed keys dealt out")
+              + (copied.isEmpty() ? "" : ", skewed keys copied");
     };
   }
 
   private void operator(Lowered operator, String indent) {
     Relation shown = operator.shown();
+    int index = operators++;
     if (shown != null) {
-      lines.add(
-          indent
-              + title(operator.node(), shown)
-              + String.format(Locale.ROOT, "  ~%,.0f rows", estimator.rows(shown)));
-      sql(operator.node()).ifPresent(sql -> lines.add(indent + "  " + text(sql, shown)));
+      String estimate = String.format(Locale.ROOT, "  ~%,.0f rows", estimator.rows(shown));
+      lines.add(new ExplainLine(indent + title(operator.node(), shown) + estimate, stage, index));
+      sql(operator.node())
+          .ifPresent(
+              sql ->
+                  lines.add(
+                      new ExplainLine(
+                          indent + "  " + text(sql, shown), stage, ExplainLine.DETAIL)));
     }
     operator.inputs().forEach(input -> operator(input, shown == null ? indent : indent + "  "));
   }
@@ -88,11 +104,15 @@ final class Explanation {
   }
 
   private static String title(PlanNode node, Relation shown) {
-    if (node instanceof PlanNode.Scan) {
+    if (node instanceof PlanNode.Reread reread) {
+      return "Rows kept by stage " + reread.stage();
+    }
+    if (node instanceof PlanNode.Scan source) {
       return "Scan "
           + Relations.scans(shown)
               .map(scan -> scan.table().name())
-              .collect(Collectors.joining(", "));
+              .collect(Collectors.joining(", "))
+          + (source.only() == null ? "" : ", only the buckets of its keys");
     }
     if (node instanceof PlanNode.Receive(int stage, List<SortKey> order, _)) {
       return (order.isEmpty() ? "Receive" : "Merge") + " from stage " + stage;
@@ -145,7 +165,7 @@ final class Explanation {
       case Relation.Recursion recursion ->
           recursion.distinct() ? "Recursion, without repeated rows" : "Recursion";
       case Relation.WorkingRows _ -> "Rows of the round before";
-      case Relation.Scan _, Relation.Exchange _ ->
+      case Relation.Scan _, Relation.Exchange _, Relation.Shared _ ->
           throw new IllegalStateException("Shown as its physical operator");
     };
   }
@@ -174,7 +194,7 @@ final class Explanation {
                   case SqlTemplate.Input _ -> "{input}";
                   case SqlTemplate.Parameter(int slot) ->
                       "{" + parameters.get(slot).source().name().toLowerCase(Locale.ROOT) + "}";
-                  case SqlTemplate.KeyTest(int filter, String key) ->
+                  case SqlTemplate.KeyTest(int filter, String key, _) ->
                       "{" + key + " in filter " + filter + "}";
                 })
         .collect(Collectors.joining());

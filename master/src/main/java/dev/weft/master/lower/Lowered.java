@@ -32,8 +32,12 @@ record Lowered(
   }
 
   List<SortKey> order(List<OrderKey> order) {
+    return order(order, layout);
+  }
+
+  static List<SortKey> order(List<OrderKey> order, List<Variable> layout) {
     return order.stream()
-        .map(key -> new SortKey(position(key.variable()), key.descending(), key.nullsFirst()))
+        .map(key -> new SortKey(layout.indexOf(key.variable()), key.descending(), key.nullsFirst()))
         .toList();
   }
 

@@ -46,9 +46,9 @@ final class ScalarText {
     return switch (scalar) {
       case Variable variable -> variable.name().replaceAll("\\s+", " ");
       case Scalar.Constant(Value value, Type type) -> constant(value, type);
-      case Scalar.Parameter(ParameterSlot.Source source, _) ->
-          "{" + source.name().toLowerCase(Locale.ROOT) + "}";
-      case Scalar.KeyTest(int filter, Scalar key) -> of(key) + " in filter " + filter;
+      case Scalar.Parameter(ParameterSlot slot, _) ->
+          "{" + slot.source().name().toLowerCase(Locale.ROOT) + "}";
+      case Scalar.KeyTest(int filter, Scalar key, _) -> of(key) + " in filter " + filter;
       case Scalar.Lambda(List<Variable> parameters, Scalar body) ->
           "(" + of(parameters) + ") -> " + of(body);
       case Scalar.EngineCall call -> call.name() + "(" + of(call.arguments()) + ")";

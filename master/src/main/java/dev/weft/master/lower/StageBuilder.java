@@ -1,5 +1,7 @@
 package dev.weft.master.lower;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Field;
 import dev.weft.block.type.Type;
 import dev.weft.master.estimate.Estimator;
@@ -17,6 +19,7 @@ import dev.weft.master.print.QueryPrinter;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PhysicalPlan;
@@ -25,6 +28,7 @@ import dev.weft.plan.physical.RuntimeFilter;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +47,7 @@ public final class StageBuilder {
   private final Map<Integer, Stage> stages = new TreeMap<>();
   private final Map<Integer, Explanation.ShownStage> shown = new TreeMap<>();
   private final List<ParameterSlot> parameters = new ArrayList<>();
+  private final Map<Integer, Integer> sharedStages = new HashMap<>();
   private int stageCount;
 
   public StageBuilder(Variables variables, Nullability nullability, EngineShare engine) {
@@ -74,7 +79,7 @@ public final class StageBuilder {
   }
 
   /** The lines of EXPLAIN for the plan that was built. */
-  public List<String> explain(Estimator estimator) {
+  public List<ExplainLine> explain(Estimator estimator) {
     return new Explanation(estimator, parameters).lines(shown.values());
   }
 
@@ -174,6 +179,7 @@ public final class StageBuilder {
             unnest.arrays().keySet());
       }
       case Relation.Exchange exchange -> exchange(exchange);
+      case Relation.Shared shared -> shared(shared);
     };
   }
 
@@ -198,7 +204,11 @@ public final class StageBuilder {
     SqlTemplate narrow = new QueryPrinter(nullability, this::slot, null, true).print(relation);
     SqlTemplate wide = new QueryPrinter(nullability, this::slot, null, false).print(relation);
     return new Lowered(
-        new PlanNode.Scan(narrow, wide.equals(narrow) ? null : wide, types(relation)),
+        new PlanNode.Scan(
+            narrow,
+            wide.equals(narrow) ? null : wide,
+            types(relation),
+            BucketPruning.keys(relation, new ExpressionLowering(List.of(), List.of(), this::slot))),
         relation.outputs(),
         relation,
         List.of());
@@ -369,7 +379,10 @@ public final class StageBuilder {
                 .map(
                     filter ->
                         new RuntimeFilter(
-                            filter.id(), buildKeys.indexOf(filter.key()), filter.complete()))
+                            filter.id(),
+                            buildKeys.indexOf(filter.key()),
+                            filter.complete(),
+                            filter.mostKeys()))
                 .toList(),
             types(join));
     return new Lowered(node, join.outputs(), join, List.of(probe, build));
@@ -419,25 +432,45 @@ public final class StageBuilder {
   }
 
   private Lowered exchange(Relation.Exchange exchange) {
-    int id = stageCount++;
-    Lowered input = lower(exchange.input()).arranged(exchange.outputs());
-    add(
-        new Stage(
-            id,
-            input.node(),
-            exchange.source(),
-            switch (exchange.route()) {
-              case GATHER -> new Stage.Output.Gather();
-              case BROADCAST -> new Stage.Output.Broadcast();
-              case HASH -> new Stage.Output.Hash(input.positions(exchange.keys()));
-              case ANYWHERE -> new Stage.Output.Anywhere();
-            }),
-        input);
+    int id = stage(exchange);
+    List<Variable> layout = exchange.outputs();
     return new Lowered(
-        new PlanNode.Receive(id, input.order(exchange.order()), input.node().types()),
-        input.layout(),
+        new PlanNode.Receive(id, Lowered.order(exchange.order(), layout), stageTypes(id)),
+        layout,
         exchange,
         List.of());
+  }
+
+  private Lowered shared(Relation.Shared shared) {
+    Integer id = sharedStages.get(shared.id());
+    if (id == null) {
+      id = stage((Relation.Exchange) shared.definition());
+      sharedStages.put(shared.id(), id);
+    }
+    Map<Variable, Variable> outputs = new HashMap<>();
+    shared.columns().forEach((output, column) -> outputs.put(column, output));
+    List<Variable> layout =
+        shared.definition().outputs().stream()
+            .map(column -> outputs.computeIfAbsent(column, variables::like))
+            .toList();
+    return new Lowered(new PlanNode.Reread(id, stageTypes(id)), layout, shared, List.of())
+        .arranged(shared.outputs());
+  }
+
+  /** Adds the stage that ends in an exchange, and gives its id. */
+  private int stage(Relation.Exchange exchange) {
+    int id = stageCount++;
+    Lowered input = lower(exchange.input()).arranged(exchange.outputs());
+    Stage.Output output =
+        exchange.route() instanceof Stage.Output.Hash hash
+            ? new Stage.Output.Hash(input.positions(exchange.keys()), hash.spread(), hash.copied())
+            : exchange.route();
+    add(new Stage(id, input.node(), exchange.source(), output), input);
+    return id;
+  }
+
+  private List<Type> stageTypes(int id) {
+    return requireNonNull(stages.get(id)).root().types();
   }
 
   private ExpressionLowering expressions(Lowered input) {
@@ -452,7 +485,7 @@ public final class StageBuilder {
   }
 
   private int slot(Scalar.Parameter parameter) {
-    ParameterSlot slot = new ParameterSlot(parameter.source(), parameter.type());
+    ParameterSlot slot = parameter.slot();
     if (!parameters.contains(slot)) {
       parameters.add(slot);
     }

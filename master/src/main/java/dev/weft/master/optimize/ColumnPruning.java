@@ -77,6 +77,8 @@ public final class ColumnPruning {
       case Relation.Join join when join.mark() != null && !needed.contains(join.mark()) ->
           prune(join.left(), needed);
       case Relation.WorkingRows working -> working;
+      case Relation.Shared shared ->
+          new Relation.Shared(shared.id(), keep(shared.columns(), needed), shared.definition());
       case Relation.Join _,
           Relation.Recursion _,
           Relation.Unnest _,

@@ -70,7 +70,6 @@ final class Equalities {
       return arguments.stream().allMatch(Equalities::isBound);
     }
     return (ORDERINGS.contains(kernel) || kernel == Kernel.IN_SET)
-        && arguments.stream()
-            .allMatch(side -> side instanceof Variable || side instanceof Scalar.Constant);
+        && arguments.stream().allMatch(side -> side instanceof Variable || Scalars.isLiteral(side));
   }
 }

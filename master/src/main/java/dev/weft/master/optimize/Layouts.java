@@ -2,6 +2,7 @@ package dev.weft.master.optimize;
 
 import dev.weft.catalog.Distribution;
 import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Variable;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,7 @@ final class Layouts {
             ? below
             : aggregate.keys().size() == 1 ? Set.copyOf(aggregate.keys()) : Set.of();
       }
+      case Relation.Shared shared -> shared.standingFor(hashedOn(shared.definition()));
       case Relation.Filter _, Relation.Project _, Relation.Join _ ->
           hashedOn(relation.inputs().getFirst());
       default -> Set.of();
@@ -31,8 +33,7 @@ final class Layouts {
   }
 
   static boolean isReplicated(Relation relation) {
-    return relation instanceof Relation.Scan scan
-        ? scan.table().distribution() instanceof Distribution.Broadcast
-        : relation.inputs().stream().allMatch(Layouts::isReplicated);
+    return Relations.scans(relation)
+        .allMatch(scan -> scan.table().distribution() instanceof Distribution.Broadcast);
   }
 }

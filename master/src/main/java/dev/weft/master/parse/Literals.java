@@ -7,16 +7,24 @@ import dev.weft.block.type.Value;
 import dev.weft.master.syntax.Form;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
+import dev.weft.plan.lexer.Token;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Locale;
 
 /** Gives literals their types. */
-final class Literals {
+public final class Literals {
   private static final int MOST_DIGITS = 38;
   private static final int LONGEST_NUMBER = 400;
 
   private Literals() {}
+
+  /** A number or a string, without any sign before it. */
+  public static Term of(Token token, Place place) {
+    return token.kind() == Token.Kind.NUMBER
+        ? number(token.text(), false, place)
+        : Term.leaf(new Form.Literal(new Value.Bytes(token.bytes()), Types.STRING), place);
+  }
 
   static Term bool(boolean value, Place place) {
     return Term.leaf(new Form.Literal(Value.of(value ? 1 : 0), Types.BOOL), place);
@@ -76,7 +84,7 @@ final class Literals {
   }
 
   /** The type of a TIMESTAMP literal: as many digits as its fraction has. */
-  static Type timestampType(String text) {
+  public static Type timestampType(String text) {
     int dot = text.lastIndexOf('.');
     return new Type.DateTime64(dot < 0 ? 0 : Math.min(9, text.strip().length() - dot - 1), "");
   }

@@ -2,7 +2,6 @@ package dev.weft.master.parse;
 
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
-import dev.weft.block.type.Value;
 import dev.weft.master.syntax.Form;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
@@ -73,9 +72,7 @@ final class OperandParser {
     Place place = tokens.place();
     Token token = cursor.peek();
     return switch (token.kind()) {
-      case NUMBER -> Literals.number(cursor.next().text(), false, place);
-      case STRING ->
-          Term.leaf(new Form.Literal(new Value.Bytes(cursor.next().bytes()), Types.STRING), place);
+      case NUMBER, STRING -> Literals.of(cursor.next(), place);
       case VARIABLE -> Term.leaf(new Form.SystemVariable(cursor.next().text()), place);
       case QUOTED_NAME -> name(place);
       case WORD -> word(place);

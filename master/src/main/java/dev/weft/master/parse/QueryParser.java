@@ -28,8 +28,8 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  * BY and LIMIT.
  */
 public final class QueryParser {
-  /** A query, and whether EXPLAIN came before it. */
-  public record Parsed(SqlNode query, boolean explain) {}
+  /** A query, and whether EXPLAIN or EXPLAIN ANALYZE came before it. */
+  public record Parsed(SqlNode query, boolean explain, boolean analyze) {}
 
   private final Tokens tokens;
   private final TokenCursor cursor;
@@ -49,12 +49,10 @@ public final class QueryParser {
   public static Parsed parse(String sql, Dialect dialect) {
     QueryParser parser = new QueryParser(sql, dialect);
     boolean explain = parser.cursor.accept("EXPLAIN");
-    if (explain && parser.cursor.at("ANALYZE")) {
-      throw parser.tokens.unsupported("EXPLAIN ANALYZE");
-    }
+    boolean analyze = explain && parser.cursor.accept("ANALYZE");
     SqlNode query = parser.query();
     parser.cursor.expectEnd();
-    return new Parsed(query, explain);
+    return new Parsed(query, explain, analyze);
   }
 
   private SqlNode query() {

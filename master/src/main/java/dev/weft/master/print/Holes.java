@@ -29,8 +29,8 @@ final class Holes {
     return hole('P', Integer.toString(slot));
   }
 
-  static String keyTest(int filter, String key) {
-    return hole('K', filter + " " + key);
+  static String keyTest(int filter, String key, boolean sorted) {
+    return hole(sorted ? 'S' : 'K', filter + " " + key);
   }
 
   private static String hole(char kind, String content) {
@@ -52,10 +52,11 @@ final class Holes {
     return switch (kind) {
       case 'T', 'B' -> new SqlTemplate.Table(Long.parseLong(content), kind == 'B');
       case 'P' -> new SqlTemplate.Parameter(Integer.parseInt(content));
-      case 'K' ->
+      case 'K', 'S' ->
           new SqlTemplate.KeyTest(
               Integer.parseInt(content.substring(0, content.indexOf(' '))),
-              content.substring(content.indexOf(' ') + 1));
+              content.substring(content.indexOf(' ') + 1),
+              kind == 'S');
       default -> new SqlTemplate.Input();
     };
   }

@@ -134,6 +134,7 @@ public final class QueryPrinter {
                 yield below;
               }
               case Relation.Values _,
+                  Relation.Shared _,
                   Relation.Expand _,
                   Relation.Unnest _,
                   Relation.Recursion _,

@@ -37,10 +37,10 @@ public final class RowExpressions {
             parameter ->
                 SqlText.literal(
                     parameter.type(),
-                    switch (parameter.source()) {
+                    switch (parameter.slot().source()) {
                       case NOW -> Value.of(ChronoUnit.MICROS.between(Instant.EPOCH, now));
                       case USER -> Value.of(user);
-                      case CONNECTION_ID ->
+                      case CONNECTION_ID, LITERAL ->
                           throw new WeftException(
                               ErrorCode.NOT_IMPLEMENTED,
                               "connection_id() in DELETE or UPDATE is not supported");

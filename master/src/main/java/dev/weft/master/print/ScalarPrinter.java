@@ -96,7 +96,8 @@ public final class ScalarPrinter {
               ? "defaultValueOfTypeName(" + SqlText.string(constant.type().sql()) + ")"
               : SqlText.literal(constant.type(), constant.value());
       case Scalar.Parameter parameter -> parameters.apply(parameter);
-      case Scalar.KeyTest(int filter, Scalar key) -> Holes.keyTest(filter, print(key));
+      case Scalar.KeyTest(int filter, Scalar key, boolean sorted) ->
+          Holes.keyTest(filter, print(key), sorted);
       case Scalar.Lambda lambda -> lambda(lambda);
       case Scalar.EngineCall call ->
           IntStream.range(0, call.arguments().size())

@@ -29,6 +29,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -138,6 +139,17 @@ public final class MeasuredStatistics implements Statistics {
                     }
                   });
     }
+  }
+
+  /** Measures every column of a table anew, however long that takes. */
+  public void analyze(Table table) {
+    forget(table.id());
+    of(table, table.columns().stream().map(TableColumn::name).collect(Collectors.toSet()));
+    Known known = tables.getIfPresent(table.id());
+    if (known != null) {
+      known.columns().values().forEach(pending -> pending.result().join());
+    }
+    version.incrementAndGet();
   }
 
   /** Has a table measured again when it is next used. */

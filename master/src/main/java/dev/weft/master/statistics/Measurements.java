@@ -70,9 +70,28 @@ record Measurements(List<Measured> replies, double share) {
                   .filter(Double::isFinite)
                   .max()
                   .orElse(Double.NaN),
-              figures.stream().mapToLong(ColumnFigures::bytes).sum() / sampled));
+              figures.stream().mapToLong(ColumnFigures::bytes).sum() / sampled,
+              frequent(filled, position)));
     }
     return statistics;
+  }
+
+  private static Map<Value, Double> frequent(List<Measured> replies, int column) {
+    double rows = replies.stream().mapToLong(Measured::rows).sum();
+    Map<Value, Double> shares = new HashMap<>();
+    for (Measured reply : replies) {
+      reply
+          .columns()
+          .get(column)
+          .frequent()
+          .forEach(
+              frequent ->
+                  shares.merge(
+                      frequent.value(),
+                      frequent.share() * (double) reply.rows() / rows,
+                      Double::sum));
+    }
+    return shares;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.weft.master.statistics;
 
+import dev.weft.block.type.Value;
 import java.util.Map;
 
 /** A table's rows, and figures for some of its columns, by name. */
@@ -11,7 +12,13 @@ public record TableStatistics(double rows, Map<String, ColumnStatistics> columns
    * @param minimum a number's value, a date's days or a time's seconds since 1970; NaN for other
    *     types
    * @param averageBytes of one value in a block
+   * @param frequent the commonest values, with their shares of all rows
    */
   public record ColumnStatistics(
-      double distinct, double nullShare, double minimum, double maximum, double averageBytes) {}
+      double distinct,
+      double nullShare,
+      double minimum,
+      double maximum,
+      double averageBytes,
+      Map<Value, Double> frequent) {}
 }

@@ -1,11 +1,24 @@
 package dev.weft.plan.message;
 
+import dev.weft.block.type.Value;
+import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import java.util.List;
 
 /** What a master answers. */
 public sealed interface MasterReply extends Reply {
-  record Planned(PhysicalPlan plan) implements MasterReply {}
+  /**
+   * A plan.
+   *
+   * @param literals the values of its literal slots, for this statement
+   * @param analysis under EXPLAIN ANALYZE, the lines to give in place of the rows; otherwise none
+   */
+  record Planned(PhysicalPlan plan, List<Value> literals, List<ExplainLine> analysis)
+      implements MasterReply {
+    public Planned(PhysicalPlan plan) {
+      this(plan, List.of(), List.of());
+    }
+  }
 
   /**
    * The table of an INSERT.

@@ -1,14 +1,24 @@
 package dev.weft.plan.message;
 
 import java.util.List;
+import java.util.Set;
 
 /** What initiators ask of a master. None of these, and none of their replies, holds table data. */
 public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /**
    * Plans a SELECT, EXPLAIN, SHOW, DESCRIBE or EXISTS. The text has no SETTINGS or FORMAT clause
    * left.
+   *
+   * @param catalogVersion the asker's. Every live node has applied a change before it is
+   *     acknowledged, so this one is recent enough
+   * @param oversized the joins whose broadcasts an earlier run found far larger than estimated
    */
-  record Plan(String sql, SessionState session) implements MasterRequest<MasterReply.Planned> {}
+  record Plan(String sql, SessionState session, long catalogVersion, Set<Integer> oversized)
+      implements MasterRequest<MasterReply.Planned> {
+    public Plan(String sql, SessionState session, long catalogVersion) {
+      this(sql, session, catalogVersion, Set.of());
+    }
+  }
 
   /** Plans the SELECT of an INSERT, so that its rows stay on the nodes that make them. */
   record PlanUngathered(String sql, SessionState session)

@@ -29,6 +29,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
+import dev.weft.plan.physical.PhysicalPlan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -48,11 +49,13 @@ public final class MessageCodec {
 
   private static final int MOST_DEPTH = 20_000;
   private static final ObjectMapper TEXT = mapper(JsonFactory.builder());
+  private static final ObjectMapper WHOLE_PLANS = smile();
   private static final ObjectMapper BINARY =
-      mapper(
-          SmileFactory.builder()
-              .disable(SmileGenerator.Feature.ENCODE_BINARY_AS_7BIT)
-              .enable(SmileGenerator.Feature.CHECK_SHARED_STRING_VALUES));
+      smile()
+          .registerModule(
+              new PackedPlans(
+                  plan -> write(WHOLE_PLANS, plan),
+                  bytes -> read(WHOLE_PLANS, bytes, PhysicalPlan.class)));
 
   private MessageCodec() {}
 
@@ -95,6 +98,9 @@ public final class MessageCodec {
 
   private static WeftException failed(String verb, Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof WeftException known) {
+        return known;
+      }
       if (cause instanceof StackOverflowError || cause instanceof StreamConstraintsException) {
         return new WeftException(ErrorCode.LIMIT_EXCEEDED, "The statement is nested too deeply");
       }
@@ -104,6 +110,13 @@ public final class MessageCodec {
         ErrorCode.INCORRECT_DATA,
         "Cannot " + verb + " an internal message; the server's log has the details",
         failure);
+  }
+
+  private static ObjectMapper smile() {
+    return mapper(
+        SmileFactory.builder()
+            .disable(SmileGenerator.Feature.ENCODE_BINARY_AS_7BIT)
+            .enable(SmileGenerator.Feature.CHECK_SHARED_STRING_VALUES));
   }
 
   private static ObjectMapper mapper(TSFBuilder<?, ?> format) {

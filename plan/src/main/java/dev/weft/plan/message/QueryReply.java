@@ -8,5 +8,17 @@ public sealed interface QueryReply extends Reply {
 
   /** What a task did: rows from ClickHouse, rows from other stages, and rows and bytes sent on. */
   record TaskReport(
-      TaskId task, long rowsScanned, long rowsReceived, long rowsSent, long bytesSent) {}
+      TaskId task,
+      long rowsScanned,
+      long rowsReceived,
+      long rowsSent,
+      long bytesSent,
+      List<OperatorReport> operators) {}
+
+  /**
+   * What an operator of one task did.
+   *
+   * @param nanos on the clock, without its inputs' time and without waiting for them
+   */
+  record OperatorReport(long rows, long nanos, long peakBytes) {}
 }

@@ -43,4 +43,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
   /** One task's part of a runtime filter. It may arrive before {@link Run}. */
   record FilterPart(TaskId sender, int runtimeFilter, byte[] summary)
       implements QueryRequest<Reply.Done> {}
+
+  /** Tells the initiator that a broadcast has passed its {@code mostRows}. It goes on meanwhile. */
+  record Oversized(String query, int join) implements QueryRequest<Reply.Done> {}
 }

@@ -1,5 +1,6 @@
 package dev.weft.plan.message;
 
+import dev.weft.block.type.Value;
 import java.util.List;
 
 /** What a node answers about its buckets. */
@@ -21,8 +22,17 @@ public sealed interface StorageReply extends Reply {
    * @param minimum over all rows, as a number; NaN if there is none
    */
   record ColumnFigures(
-      byte[] sketch, byte[] halfSketch, long nulls, long bytes, double minimum, double maximum) {
+      byte[] sketch,
+      byte[] halfSketch,
+      long nulls,
+      long bytes,
+      double minimum,
+      double maximum,
+      List<Frequent> frequent) {
     /** ClickHouse's aggregate, less its suffix. It takes 10 KB and errs by about 1%. */
     public static final String SKETCH = "uniqCombined%s(14)";
   }
+
+  /** A value that at least a hundredth of a node's rows have. */
+  record Frequent(Value value, double share) {}
 }

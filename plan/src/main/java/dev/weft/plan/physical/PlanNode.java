@@ -7,6 +7,7 @@ import dev.weft.plan.expression.Expression;
 import dev.weft.plan.expression.SortKey;
 import dev.weft.plan.expression.WindowCall;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,14 @@ public sealed interface PlanNode {
 
   /** This operator and all below it in its stage. */
   default Stream<PlanNode> operators() {
-    return Stream.concat(Stream.of(this), inputs().stream().flatMap(PlanNode::operators));
+    Stream.Builder<PlanNode> all = Stream.builder();
+    visit(all);
+    return all.build();
+  }
+
+  private void visit(Consumer<PlanNode> visitor) {
+    visitor.accept(this);
+    inputs().forEach(input -> input.visit(visitor));
   }
 
   sealed interface Leaf extends PlanNode {
@@ -55,8 +63,24 @@ public sealed interface PlanNode {
    *     is dropped
    * @param wideSql the same rows by wider and slower arithmetic, to run instead if {@code sql}
    *     fails with a decimal overflow before its first row
+   * @param only null if any bucket may have rows for it
    */
-  record Scan(SqlTemplate sql, @Nullable SqlTemplate wideSql, List<Type> types) implements Leaf {}
+  record Scan(
+      SqlTemplate sql, @Nullable SqlTemplate wideSql, List<Type> types, @Nullable BucketKeys only)
+      implements Leaf {
+    public Scan(SqlTemplate sql, @Nullable SqlTemplate wideSql, List<Type> types) {
+      this(sql, wideSql, types, null);
+    }
+
+    /** Whether it reads the task's splits, and not just broadcast tables. */
+    public boolean readsBuckets() {
+      return sql.parts().stream()
+          .anyMatch(part -> part instanceof SqlTemplate.Table table && !table.broadcast());
+    }
+  }
+
+  /** The rows that a stage, placed as this one is, keeps on this node. */
+  record Reread(int stage, List<Type> types) implements Leaf {}
 
   /** Constant rows, all of them in every task. */
   record Values(List<List<Value>> rows, List<Type> types) implements Leaf {}

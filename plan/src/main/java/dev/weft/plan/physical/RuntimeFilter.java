@@ -9,5 +9,6 @@ package dev.weft.plan.physical;
  * @param complete whether each task's build has all the keys that can match in the scans of its own
  *     task, and no other stage tests the filter. Otherwise every task's part goes to every node
  *     that tests it, and they are merged there
+ * @param mostKeys a finished filter with more would remove too little, and only its range is tested
  */
-public record RuntimeFilter(int id, int key, boolean complete) {}
+public record RuntimeFilter(int id, int key, boolean complete, long mostKeys) {}

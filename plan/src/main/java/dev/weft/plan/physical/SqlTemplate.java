@@ -54,6 +54,7 @@ public record SqlTemplate(List<Part> parts) {
    * {@code true}.
    *
    * @param key an expression that has the build key's type, or, for an integer, any integer type
+   * @param sorted whether the table is sorted by it, so that its index can skip rows
    */
-  public record KeyTest(int runtimeFilter, String key) implements Part {}
+  public record KeyTest(int runtimeFilter, String key, boolean sorted) implements Part {}
 }

@@ -26,14 +26,32 @@ public record Stage(int id, PlanNode root, Placement placement, Output output) {
     /** To the reader's only task. */
     record Gather() implements Output {}
 
-    record Broadcast() implements Output {}
+    /**
+     * To every task.
+     *
+     * @param join names the join whose build side this is, should the query be planned again
+     * @param mostRows past these, a task reports that the estimate was far too low
+     */
+    record Broadcast(int join, long mostRows) implements Output {
+      public static final Broadcast OF_ANY_SIZE = new Broadcast(0, Long.MAX_VALUE);
+    }
 
     /**
      * By the bucket function of the key columns: to the bucket's owner if the reader is placed by
      * buckets, and otherwise evenly. Rows with a NULL in the key are hashed too, so that equal keys
      * always meet.
+     *
+     * @param spread the hashes of skewed keys, whose rows are dealt out evenly instead
+     * @param copied the same hashes on the join's other side, whose rows go to every task
      */
-    record Hash(List<Integer> keys) implements Output {}
+    record Hash(List<Integer> keys, List<Long> spread, List<Long> copied) implements Output {
+      public Hash(List<Integer> keys) {
+        this(keys, List.of(), List.of());
+      }
+    }
+
+    /** Nowhere: they stay on their node for each {@link PlanNode.Reread} of this stage. */
+    record Keep() implements Output {}
 
     /** Each block to any one task, preferably on the same node. */
     record Anywhere() implements Output {}

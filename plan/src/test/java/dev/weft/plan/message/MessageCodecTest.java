@@ -52,7 +52,7 @@ class MessageCodecTest {
     Type type = new Type.Map(Types.STRING, new Type.Decimal(38, 2).nullable());
     PhysicalPlan plan =
         PhysicalPlan.ofRows(3, List.of(new Field("m", type)), List.of(List.of(Value.NULL)));
-    Request<?> request = new MasterRequest.Plan("SELECT 1", SESSION);
+    Request<?> request = new MasterRequest.Plan("SELECT 1", SESSION, 1);
     Object decoded = MessageCodec.decode(MessageCodec.encode(request), Request.class);
     assertThat(decoded).isEqualTo(request);
     for (Reply reply : List.of(Reply.DONE, new MasterReply.Planned(plan))) {

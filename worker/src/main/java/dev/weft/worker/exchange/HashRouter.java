@@ -1,8 +1,10 @@
 package dev.weft.worker.exchange;
 
+import com.google.common.primitives.Longs;
 import dev.weft.block.Block;
 import dev.weft.block.type.Type;
 import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.physical.Stage;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.vector.Positions;
 import java.util.Arrays;
@@ -16,14 +18,19 @@ public final class HashRouter implements Sink {
   private final List<Sink> targets;
   private final int[] targetOfBucket;
   private final int rotation;
+  private final long[] spread;
+  private final long[] copied;
+  private int turn;
 
   private HashRouter(
       List<Type> types,
-      List<Integer> keys,
+      Stage.Output.Hash hash,
       List<Sink> targets,
       int[] targetOfBucket,
       int rotation) {
-    this.keys = keys;
+    this.keys = hash.keys();
+    this.spread = Longs.toArray(hash.spread());
+    this.copied = Longs.toArray(hash.copied());
     this.keyTypes = keys.stream().map(types::get).toList();
     this.targets = targets;
     this.targetOfBucket = targetOfBucket;
@@ -31,14 +38,15 @@ public final class HashRouter implements Sink {
   }
 
   /** Routes by the bucket function. */
-  static HashRouter toTasks(
-      List<Type> types, List<Integer> keys, List<Sink> targets, int[] targetOfBucket) {
-    return new HashRouter(types, keys, targets, targetOfBucket, 0);
+  public static HashRouter toTasks(
+      List<Type> types, Stage.Output.Hash hash, List<Sink> targets, int[] targetOfBucket) {
+    return new HashRouter(types, hash, targets, targetOfBucket, 0);
   }
 
   /** Routes evenly by the half of the hash that did not bring the rows to this node. */
   public static HashRouter toDrivers(List<Type> types, List<Integer> keys, List<Sink> targets) {
-    return new HashRouter(types, keys, targets, Positions.all(targets.size()), Integer.SIZE);
+    return new HashRouter(
+        types, new Stage.Output.Hash(keys), targets, Positions.all(targets.size()), Integer.SIZE);
   }
 
   @Override
@@ -60,23 +68,52 @@ public final class HashRouter implements Sink {
     }
     long[] hashes = BucketFunction.hash(keyTypes, block.select(keys).columns(), block.rows());
     int[] targetOfRow = new int[hashes.length];
-    int[] counts = new int[targets.size()];
     for (int row = 0; row < hashes.length; row++) {
-      int bucket =
-          BucketFunction.bucket(Long.rotateLeft(hashes[row], rotation), targetOfBucket.length);
-      targetOfRow[row] = targetOfBucket[bucket];
-      counts[targetOfRow[row]]++;
+      targetOfRow[row] =
+          targetOfBucket[
+              BucketFunction.bucket(Long.rotateLeft(hashes[row], rotation), targetOfBucket.length)];
     }
-    int[][] positions = new int[counts.length][];
-    Arrays.setAll(positions, target -> new int[counts[target]]);
-    for (int row = hashes.length - 1; row >= 0; row--) {
-      positions[targetOfRow[row]][--counts[targetOfRow[row]]] = row;
-    }
-    for (int target = 0; target < positions.length; target++) {
+    redirectSkewed(hashes, targetOfRow);
+    int[][] positions = positions(targetOfRow);
+    for (int target = 0; target < targets.size(); target++) {
       if (positions[target].length > 0) {
         targets.get(target).add(Positions.keep(block, positions[target]));
       }
     }
+    if (positions[targets.size()].length > 0) {
+      Block forAll = Positions.keep(block, positions[targets.size()]);
+      targets.forEach(target -> target.add(forAll));
+    }
+  }
+
+  /** One past the last target stands for all of them. */
+  private void redirectSkewed(long[] hashes, int[] targetOfRow) {
+    for (long hash : spread) {
+      for (int row = 0; row < hashes.length; row++) {
+        if (hashes[row] == hash) {
+          turn = turn + 1 == targets.size() ? 0 : turn + 1;
+          targetOfRow[row] = turn;
+        }
+      }
+    }
+    for (long hash : copied) {
+      for (int row = 0; row < hashes.length; row++) {
+        targetOfRow[row] = hashes[row] == hash ? targets.size() : targetOfRow[row];
+      }
+    }
+  }
+
+  private int[][] positions(int[] targetOfRow) {
+    int[] counts = new int[targets.size() + 1];
+    for (int target : targetOfRow) {
+      counts[target]++;
+    }
+    int[][] positions = new int[counts.length][];
+    Arrays.setAll(positions, target -> new int[counts[target]]);
+    for (int row = targetOfRow.length - 1; row >= 0; row--) {
+      positions[targetOfRow[row]][--counts[targetOfRow[row]]] = row;
+    }
+    return positions;
   }
 
   @Override

@@ -9,12 +9,14 @@ import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
 import dev.weft.shuffle.ExchangeProducer;
 import dev.weft.shuffle.Exchanges;
+import dev.weft.shuffle.Messenger;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.vector.Positions;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -23,6 +25,8 @@ import java.util.stream.IntStream;
 
 /** Sends one task's rows to the tasks that read its stage. */
 public final class StageOutput {
+  private final QueryRequest.Run run;
+  private final Messenger messenger;
   private final Stage stage;
   private final List<Type> types;
   private final ExchangeProducer producer;
@@ -32,9 +36,12 @@ public final class StageOutput {
   private final AtomicInteger unfinished = new AtomicInteger();
   private final AtomicInteger turn = new AtomicInteger();
   private final AtomicLong rowsSent = new AtomicLong();
+  private final AtomicBoolean oversized = new AtomicBoolean();
   private volatile CompletableFuture<?> delivered = Sink.NOW;
 
-  public StageOutput(QueryRequest.Run run, TaskId task, Exchanges exchanges) {
+  public StageOutput(QueryRequest.Run run, TaskId task, Exchanges exchanges, Messenger messenger) {
+    this.run = run;
+    this.messenger = messenger;
     stage = run.plan().stages().get(task.stage());
     types = stage.root().types();
     Optional<Stage> reader = run.plan().stages().stream().filter(this::readsThisStage).findFirst();
@@ -68,12 +75,18 @@ public final class StageOutput {
     Function<Consumer<Block>, Sink> sized = send -> new SizedSink(sending(send), blockRows, memory);
     return switch (stage.output()) {
       case Stage.Output.Gather _ -> sized.apply(block -> producer.send(0, block));
-      case Stage.Output.Broadcast _ -> sized.apply(producer::broadcast);
+      case Stage.Output.Broadcast broadcast ->
+          sized.apply(
+              block -> {
+                producer.broadcast(block);
+                watch(broadcast);
+              });
+      case Stage.Output.Keep _ -> throw new IllegalStateException("The rows stay on their node");
       case Stage.Output.Anywhere _ -> sized.apply(block -> producer.send(anyReceiver(), block));
-      case Stage.Output.Hash(List<Integer> keys) ->
+      case Stage.Output.Hash hash ->
           HashRouter.toTasks(
               types,
-              keys,
+              hash,
               IntStream.range(0, receivers)
                   .mapToObj(index -> sized.apply(block -> producer.send(index, block)))
                   .toList(),
@@ -120,6 +133,16 @@ public final class StageOutput {
         return producer.unwanted();
       }
     };
+  }
+
+  /** The stage's other tasks are taken to send as much. */
+  private void watch(Stage.Output.Broadcast broadcast) {
+    if (rowsSent.get() > broadcast.mostRows() / run.tasks().get(stage.id()).size()
+        && oversized.compareAndSet(false, true)) {
+      var _ =
+          messenger.send(
+              run.initiator(), new QueryRequest.Oversized(run.query(), broadcast.join()));
+    }
   }
 
   private int anyReceiver() {

@@ -3,69 +3,129 @@ package dev.weft.worker.filter;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
+import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.physical.SqlTemplate;
+import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A finished runtime filter, and the condition that ClickHouse tests for it. */
-public record KeyFilter(Type type, KeySummary summary) {
+public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
   /**
-   * A list in the text takes ClickHouse about 10 microseconds a key; a table, about a millisecond.
+   * A list in the text takes ClickHouse about 10 microseconds a key; a table, a few milliseconds.
    */
   private static final int LONGEST_LIST = 64;
 
   private static final int LONGEST_LIST_BYTES = 4096;
 
+  /** Up to here a constant array, written as its bytes, is quicker to hand over than a table. */
+  private static final int LONGEST_ARRAY = 8192;
+
+  /**
+   * Checking 50,000 keys against the primary index took 60 ms of a 150 ms scan, and left few
+   * granules out.
+   */
+  private static final int MOST_KEYS_FOR_INDEX = 2_000;
+
   /** A set that fills more of its range than this removes too little to pay for its lookups. */
-  private static final double DENSEST_SET = 0.25;
+  private static final double DENSEST_SET = 0.5;
+
+  private static final int RESIDUES = 1 << Short.SIZE;
+
+  /**
+   * Keys collide in their low bits about half as often as a stranger collides with one of them. If
+   * this share of them stays distinct, at most about a quarter of the other rows pass.
+   */
+  private static final double LEAST_DISTINCT_RESIDUES = 0.87;
 
   /**
    * A condition on a key.
    *
    * @param tables the statement's temporary tables, which it may add to
    */
-  public String condition(String key, List<EngineCall.TemporaryTable> tables) {
-    String operand = "(" + key + ")";
+  public String condition(SqlTemplate.KeyTest test, List<EngineCall.TemporaryTable> tables) {
+    String operand = "(" + test.key() + ")";
     return switch (summary) {
       case KeySummary.Unknown _ -> "true";
       case KeySummary.Empty _ -> "false";
       case KeySummary.Few(Set<Value> keys) ->
-          in(operand, Columns.of(type, List.copyOf(keys)), tables);
+          in(operand, type, Columns.of(type, List.copyOf(keys)), tables);
       case KeySummary.Integers(long least, long most, long[] keys) -> {
         String range =
             "(%s BETWEEN %s AND %s)"
-                .formatted(operand, literal(Value.of(least)), literal(Value.of(most)));
+                .formatted(operand, literal(type, Value.of(least)), literal(type, Value.of(most)));
         double span = (double) most - (double) least + 1;
-        if (keys == null || (keys.length > LONGEST_LIST && keys.length > DENSEST_SET * span)) {
+        if (keys == null
+            || keys.length
+                > Math.min((double) Math.max(mostKeys, LONGEST_LIST), DENSEST_SET * span)) {
           yield range;
         }
-        String set = in(operand, Columns.narrow(keys, type.width()), tables);
-        yield keys.length > LONGEST_LIST ? "(" + range + " AND " + set + ")" : set;
+        boolean forIndex = test.sorted() && keys.length <= MOST_KEYS_FOR_INDEX;
+        String hint =
+            forIndex ? in(operand, type, Columns.narrow(keys, type.width()), tables) : range;
+        yield "(indexHint" + hint + " AND " + among(operand, keys, span, tables) + ")";
       }
     };
   }
 
-  private String in(String operand, Column keys, List<EngineCall.TemporaryTable> tables) {
+  /**
+   * ClickHouse looks 16-bit numbers up in a plain table, five times as fast as others in a hash
+   * set. So where few other keys would pass with them, only the keys' low bits are tested.
+   */
+  private String among(
+      String operand, long[] keys, double span, List<EngineCall.TemporaryTable> tables) {
+    BitSet seen = new BitSet(RESIDUES);
+    for (long key : keys) {
+      seen.set((int) key & (RESIDUES - 1));
+    }
+    // The index has had the hint, and is spared another look at the keys.
+    String hidden = "identity" + operand;
+    if (!(type instanceof Type.Int)
+        || (span > RESIDUES && seen.cardinality() < LEAST_DISTINCT_RESIDUES * keys.length)) {
+      return in(hidden, type, Columns.narrow(keys, type.width()), tables);
+    }
+    return in(
+        "toUInt16(assumeNotNull(" + hidden + "))",
+        Types.UINT16,
+        Columns.narrow(seen.stream().asLongStream().toArray(), Short.BYTES),
+        tables);
+  }
+
+  private static String in(
+      String operand, Type type, Column keys, List<EngineCall.TemporaryTable> tables) {
     if (keys.size() <= LONGEST_LIST && keys.bytes() <= LONGEST_LIST_BYTES) {
       return IntStream.range(0, keys.size())
-          .mapToObj(row -> literal(Columns.valueAt(type, keys, row)))
+          .mapToObj(row -> literal(type, Columns.valueAt(type, keys, row)))
           .collect(Collectors.joining(", ", "(" + operand + " IN (", "))"));
     }
+    List<Field> fields = List.of(new Field("key", type));
+    Block block = new Block(List.of(keys), keys.size());
+    if (type instanceof Type.Int && keys.size() <= LONGEST_ARRAY) {
+      // A Native block of one such column ends with the array's bytes.
+      byte[] encoded = NativeWriter.toBytes(fields, block);
+      return "(%s IN reinterpret(unhex('%s'), 'Array(%s)'))"
+          .formatted(
+              operand,
+              HexFormat.of()
+                  .formatHex(encoded, encoded.length - keys.size() * type.width(), encoded.length),
+              type.sql());
+    }
     String name = "weft_keys_" + tables.size();
-    tables.add(
-        new EngineCall.TemporaryTable(
-            name, List.of(new Field("key", type)), List.of(new Block(List.of(keys), keys.size()))));
+    tables.add(new EngineCall.TemporaryTable(name, fields, List.of(block)));
     return "(" + operand + " IN " + name + ")";
   }
 
   /** A bare numeral compares exactly with every integer type of up to 64 bits. */
-  private String literal(Value value) {
+  private static String literal(Type type, Value value) {
     return type instanceof Type.Int(int bits, _) && bits <= Long.SIZE
         ? ((Value.Whole) value).stored().toString()
         : SqlText.literal(type, value);

@@ -34,10 +34,12 @@ public final class RuntimeFilters {
   private static final class Pending {
     final Type type;
     final int senders;
+    final long mostKeys;
     final Map<Integer, byte[]> parts = new HashMap<>();
     final CompletableFuture<KeyFilter> filter = new CompletableFuture<>();
 
-    Pending(Type type, int senders) {
+    Pending(Type type, int senders, long mostKeys) {
+      this.mostKeys = mostKeys;
       this.type = type;
       this.senders = senders;
     }
@@ -57,7 +59,7 @@ public final class RuntimeFilters {
         if (node instanceof PlanNode.HashJoin join) {
           for (RuntimeFilter filter : join.runtimeFilters()) {
             Type type = join.build().types().get(join.keys().get(filter.key()).build()).bare();
-            pending.put(filter.id(), new Pending(type, tasks.size()));
+            pending.put(filter.id(), new Pending(type, tasks.size(), filter.mostKeys()));
           }
         } else if (node instanceof PlanNode.Scan scan) {
           for (int id : testedBy(scan)) {
@@ -109,14 +111,14 @@ public final class RuntimeFilters {
     for (byte[] encoded : target.parts.values()) {
       merged = Summaries.merge(merged, Summaries.decode(target.type, encoded));
     }
-    target.filter.complete(new KeyFilter(target.type, merged));
+    target.filter.complete(new KeyFilter(target.type, merged, target.mostKeys));
   }
 
   private void publish(RuntimeFilter filter, TaskId task, KeySummary summary) {
     Pending target = pending(filter.id());
     if (filter.complete()) {
       // A node runs at most one task of a stage.
-      target.filter.complete(new KeyFilter(target.type, summary));
+      target.filter.complete(new KeyFilter(target.type, summary, target.mostKeys));
       return;
     }
     var part =

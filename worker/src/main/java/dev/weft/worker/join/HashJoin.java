@@ -96,7 +96,7 @@ public final class HashJoin {
         input,
         plan.kind(),
         residual,
-        new JoinOutput(plan, probeTypes, buildTypes),
+        new JoinOutput(plan, probeTypes, buildTypes, memory),
         blockRows);
   }
 

@@ -7,6 +7,7 @@ import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.worker.memory.Reservation;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -15,8 +16,11 @@ final class JoinOutput {
   private final List<Integer> outputs;
   private final List<Type> probeTypes;
   private final List<Type> buildTypes;
+  private final BuildColumns buildColumns;
 
-  JoinOutput(PlanNode.HashJoin plan, List<Type> probeTypes, List<Type> buildTypes) {
+  JoinOutput(
+      PlanNode.HashJoin plan, List<Type> probeTypes, List<Type> buildTypes, Reservation memory) {
+    this.buildColumns = new BuildColumns(buildTypes.size(), memory);
     this.outputs = plan.outputs();
     this.probeTypes = probeTypes;
     this.buildTypes = buildTypes;
@@ -29,7 +33,7 @@ final class JoinOutput {
     boolean whole = pairs.size() == probe.rows() && ascending(pairs.probeRows());
     return index -> {
       if (index >= probeTypes.size()) {
-        return build.column(index - probeTypes.size()).take(pairs.buildRows(), pairs.size());
+        return buildColumns.take(build, index - probeTypes.size(), pairs);
       }
       return whole
           ? probe.column(index)

@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers strings, which it keeps end to end in one array. */
 final class BytesTable extends TaggedSlots {
@@ -14,10 +15,32 @@ final class BytesTable extends TaggedSlots {
 
   private byte[] stored = {};
   private int[] offsets;
+  private @Nullable BytesColumn knownDictionary;
+  private int[] knownEntries = {};
 
   BytesTable(Reservation memory) {
     super(memory);
     offsets = memory.ints(1);
+  }
+
+  /**
+   * Numbers rows by their ids. Each entry is looked up once, for as long as the dictionary stays.
+   */
+  @SuppressWarnings("ReferenceEquality") // Columns never change.
+  long[] insert(BytesColumn dictionary, int[] ids) {
+    if (dictionary != knownDictionary) {
+      knownDictionary = dictionary;
+      knownEntries = memory.ensure(knownEntries, dictionary.size());
+      Arrays.fill(knownEntries, 0, dictionary.size(), KeyIndex.ABSENT);
+    }
+    long[] numbers = new long[ids.length];
+    for (int row = 0; row < ids.length; row++) {
+      if (knownEntries[ids[row]] == KeyIndex.ABSENT) {
+        knownEntries[ids[row]] = number(dictionary, ids[row], true);
+      }
+      numbers[row] = knownEntries[ids[row]];
+    }
+    return numbers;
   }
 
   int number(BytesColumn column, int row, boolean insert) {

@@ -145,15 +145,18 @@ public final class KeyTable implements KeyIndex {
   private static long[] numbers(Type type, BytesTable strings, Column column, boolean insert) {
     long[] numbers = new long[column.size()];
     if (column instanceof DictionaryColumn(BytesColumn dictionary, int[] ids, _)) {
+      if (insert) {
+        return strings.insert(dictionary, ids);
+      }
       if (dictionary.size() > ids.length) {
         for (int row = 0; row < ids.length; row++) {
-          numbers[row] = strings.number(dictionary, ids[row], insert);
+          numbers[row] = strings.number(dictionary, ids[row], false);
         }
         return numbers;
       }
       int[] entries = new int[dictionary.size()];
       for (int entry = 0; entry < entries.length; entry++) {
-        entries[entry] = strings.number(dictionary, entry, insert);
+        entries[entry] = strings.number(dictionary, entry, false);
       }
       for (int row = 0; row < ids.length; row++) {
         numbers[row] = entries[ids[row]];

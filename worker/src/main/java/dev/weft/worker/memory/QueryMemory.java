@@ -3,16 +3,33 @@ package dev.weft.worker.memory;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** What one query holds on one node. Safe for many threads. */
+/** What one query holds on one node, or one operator's part of that. Safe for many threads. */
 public final class QueryMemory {
   private final MemoryBudget node;
   private final long limit;
+  private final @Nullable QueryMemory whole;
   private long reserved;
+  private long peak;
 
   QueryMemory(MemoryBudget node, long limit) {
+    this(node, limit, null);
+  }
+
+  private QueryMemory(MemoryBudget node, long limit, @Nullable QueryMemory whole) {
     this.node = node;
     this.limit = limit;
+    this.whole = whole;
+  }
+
+  /** A part that has a peak of its own, under the same limits. */
+  public QueryMemory part() {
+    return new QueryMemory(node, limit, this);
+  }
+
+  public synchronized long peakBytes() {
+    return peak;
   }
 
   /**
@@ -26,22 +43,30 @@ public final class QueryMemory {
 
   /** Whether operators that can give memory back should: half of a limit is in use. */
   public synchronized boolean underPressure() {
-    return reserved > limit / 2 || node.reserved() > node.limit() / 2;
+    return whole != null
+        ? whole.underPressure()
+        : reserved > limit / 2 || node.reserved() > node.limit() / 2;
   }
 
   synchronized void reserve(long bytes, String purpose) {
-    if (bytes > limit - reserved) {
+    if (whole != null) {
+      whole.reserve(bytes, purpose);
+    } else if (bytes > limit - reserved) {
       throw exceeded(bytes, purpose, "max_memory_usage is " + size(limit));
-    }
-    if (!node.tryReserve(bytes)) {
+    } else if (!node.tryReserve(bytes)) {
       throw exceeded(bytes, purpose, "all queries on the node share " + size(node.limit()));
     }
     reserved += bytes;
+    peak = Math.max(peak, reserved);
   }
 
   synchronized void release(long bytes) {
     reserved -= bytes;
-    node.release(bytes);
+    if (whole != null) {
+      whole.release(bytes);
+    } else {
+      node.release(bytes);
+    }
   }
 
   private WeftException exceeded(long bytes, String purpose, String limitText) {

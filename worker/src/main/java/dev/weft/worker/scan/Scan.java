@@ -3,7 +3,6 @@ package dev.weft.worker.scan;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.physical.PlanNode;
-import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.worker.filter.KeyFilter;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.pipeline.BlockQueue;
@@ -26,6 +25,7 @@ public final class Scan {
   private final Statements statements;
   private final CompletableFuture<Map<Integer, KeyFilter>> filters;
   private final LongConsumer onRows;
+  private final LongConsumer onNanos;
   private final AtomicBoolean started = new AtomicBoolean();
 
   public Scan(
@@ -33,12 +33,14 @@ public final class Scan {
       List<Integer> splits,
       Statements statements,
       CompletableFuture<Map<Integer, KeyFilter>> filters,
-      LongConsumer onRows) {
+      LongConsumer onRows,
+      LongConsumer onNanos) {
     this.plan = plan;
     this.splits = splits;
     this.statements = statements;
     this.filters = filters;
     this.onRows = onRows;
+    this.onNanos = onNanos;
   }
 
   /** Operators that share the scan's rows among them. */
@@ -69,33 +71,30 @@ public final class Scan {
   }
 
   private void run(Sink sink) {
-    boolean readsBuckets =
-        plan.sql().parts().stream()
-            .anyMatch(part -> part instanceof SqlTemplate.Table table && !table.broadcast());
-    if (!readsBuckets) {
-      run(List.of(), sink);
-    } else if (!splits.isEmpty()) {
-      ScanTuning.statements(splits).forEach(buckets -> run(buckets, sink));
+    if (!plan.readsBuckets() || !splits.isEmpty()) {
+      read(sink);
     }
     sink.finish();
   }
 
-  private void run(List<Integer> buckets, Sink sink) {
-    var bindings = new Statements.Bindings(buckets, filters.join(), "");
+  private void read(Sink sink) {
+    var bindings = new Statements.Bindings(splits, filters.join(), "");
     AtomicBoolean anyRows = new AtomicBoolean();
     try {
-      statements.pump(
-          plan.sql(),
-          bindings,
-          Map.of(),
-          plan.types(),
-          sink,
-          onRows.andThen(_ -> anyRows.set(true)));
+      onNanos.accept(
+          statements.pump(
+              plan.sql(),
+              bindings,
+              Map.of(),
+              plan.types(),
+              sink,
+              onRows.andThen(_ -> anyRows.set(true))));
     } catch (WeftException failure) {
       if (plan.wideSql() == null || anyRows.get() || failure.code() != ErrorCode.DECIMAL_OVERFLOW) {
         throw failure;
       }
-      statements.pump(plan.wideSql(), bindings, Map.of(), plan.types(), sink, onRows);
+      onNanos.accept(
+          statements.pump(plan.wideSql(), bindings, Map.of(), plan.types(), sink, onRows));
     }
   }
 }

@@ -83,8 +83,12 @@ public final class Statements {
     return engine.feed("Native", ClickHouseForm.fields(fields));
   }
 
-  /** Runs a statement into a sink, waiting for room, until its rows end or are unwanted. */
-  void pump(
+  /**
+   * Runs a statement into a sink, waiting for room, until its rows end or are unwanted.
+   *
+   * @return the nanoseconds that it took, without those waits
+   */
+  long pump(
       SqlTemplate template,
       Bindings bindings,
       Map<String, String> moreSettings,
@@ -92,8 +96,9 @@ public final class Statements {
       Sink sink,
       LongConsumer onRows) {
     if (sink.unwanted().isDone()) {
-      return;
+      return 0;
     }
+    long start = System.nanoTime();
     List<EngineCall.TemporaryTable> tables = new ArrayList<>();
     String sql = complete(template, bindings, tables);
     Map<String, String> all = new HashMap<>(settings);
@@ -105,12 +110,14 @@ public final class Statements {
       while (!sink.unwanted().isDone()) {
         CompletableFuture<?> room = sink.ready();
         if (!room.isDone()) {
+          long paused = System.nanoTime();
           room.join();
+          start += System.nanoTime() - paused;
           continue;
         }
         Block block = stream.next();
         if (block == null) {
-          return;
+          break;
         }
         onRows.accept(block.rows());
         sink.add(WireTypes.conform(block, stream.fields(), types));
@@ -122,6 +129,7 @@ public final class Statements {
     } finally {
       cancelling.cancel(false);
     }
+    return System.nanoTime() - start;
   }
 
   private String complete(
@@ -137,8 +145,9 @@ public final class Statements {
             case SqlTemplate.Parameter(int slot) ->
                 SqlText.literal(
                     run.plan().parameters().get(slot).type(), run.parameters().get(slot));
-            case SqlTemplate.KeyTest(int filter, String key) ->
-                requireNonNull(bindings.filters().get(filter)).condition(key, tables);
+            case SqlTemplate.KeyTest test ->
+                requireNonNull(bindings.filters().get(test.runtimeFilter()))
+                    .condition(test, tables);
           });
     }
     return sql.toString();

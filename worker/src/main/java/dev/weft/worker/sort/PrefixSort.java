@@ -4,69 +4,65 @@ import dev.weft.worker.vector.Positions;
 import java.util.function.IntBinaryOperator;
 
 /**
- * A stable merge sort of row positions. Each row carries a long that decides most comparisons, so
- * the columns are read only on ties. Runs that are already in order are only copied.
+ * A stable merge sort of ranges of row positions. Each row carries a long, so that most comparisons
+ * read no column. Runs that are already in order are only copied.
  */
 final class PrefixSort {
-  private final IntBinaryOperator ties;
-  private long[] prefixes;
-  private int[] rows;
-  private long[] mergedPrefixes;
-  private int[] mergedRows;
 
-  private PrefixSort(long[] prefixes, IntBinaryOperator ties) {
-    this.ties = ties;
-    this.prefixes = prefixes;
-    rows = Positions.all(prefixes.length);
-    mergedPrefixes = new long[prefixes.length];
-    mergedRows = new int[prefixes.length];
+  private final int[] rows;
+  private final long[] prefixes;
+  private final int[] spareRows;
+  private final long[] sparePrefixes;
+
+  PrefixSort(int size) {
+    rows = Positions.all(size);
+    prefixes = new long[size];
+    spareRows = new int[size];
+    sparePrefixes = new long[size];
   }
 
-  /** Overwrites the prefixes. */
-  static int[] sort(long[] prefixes, IntBinaryOperator ties) {
-    PrefixSort sort = new PrefixSort(prefixes, ties);
-    for (int run = 1; run < prefixes.length; run *= 2) {
-      sort.mergeRuns(run);
+  /** The positions, as far as they have been sorted. */
+  int[] rows() {
+    return rows;
+  }
+
+  void byPrefix(int from, int to, long[] prefixOfRow) {
+    for (int index = from; index < to; index++) {
+      prefixes[index] = prefixOfRow[rows[index]];
     }
-    return sort.rows;
+    sort(from, to, (_, _) -> 0);
   }
 
-  private void mergeRuns(int run) {
-    int size = rows.length;
-    for (int start = 0; start < size; start += 2 * run) {
-      merge(start, Math.min(start + run, size), Math.min(start + 2 * run, size));
+  /** Sorts by the prefixes that the range has, and where those are equal by the rows. */
+  void sort(int from, int to, IntBinaryOperator ties) {
+    if (to - from < 2) {
+      return;
     }
-    long[] sparePrefixes = prefixes;
-    int[] spareRows = rows;
-    prefixes = mergedPrefixes;
-    rows = mergedRows;
-    mergedPrefixes = sparePrefixes;
-    mergedRows = spareRows;
+    int middle = (from + to) >>> 1;
+    sort(from, middle, ties);
+    sort(middle, to, ties);
+    if (before(middle, prefixes[middle - 1], rows[middle - 1], ties)) {
+      merge(from, middle, to, ties);
+    }
   }
 
-  private void merge(int start, int middle, int end) {
-    int left = start;
-    int right = middle;
-    int target = start;
-    if (middle < end && before(middle, middle - 1)) {
-      while (left < middle && right < end) {
-        int source = before(right, left) ? right++ : left++;
-        mergedPrefixes[target] = prefixes[source];
-        mergedRows[target++] = rows[source];
+  private void merge(int from, int middle, int to, IntBinaryOperator ties) {
+    System.arraycopy(prefixes, from, sparePrefixes, from, middle - from);
+    System.arraycopy(rows, from, spareRows, from, middle - from);
+    for (int left = from, right = middle, target = from; left < middle; target++) {
+      if (right < to && before(right, sparePrefixes[left], spareRows[left], ties)) {
+        prefixes[target] = prefixes[right];
+        rows[target] = rows[right++];
+      } else {
+        prefixes[target] = sparePrefixes[left];
+        rows[target] = spareRows[left++];
       }
     }
-    copy(left, target, middle - left);
-    copy(right, target + middle - left, end - right);
   }
 
-  private boolean before(int one, int other) {
-    return prefixes[one] == prefixes[other]
-        ? ties.applyAsInt(rows[one], rows[other]) < 0
-        : prefixes[one] < prefixes[other];
-  }
-
-  private void copy(int from, int to, int count) {
-    System.arraycopy(prefixes, from, mergedPrefixes, to, count);
-    System.arraycopy(rows, from, mergedRows, to, count);
+  private boolean before(int index, long prefix, int row, IntBinaryOperator ties) {
+    return prefixes[index] == prefix
+        ? ties.applyAsInt(rows[index], row) < 0
+        : prefixes[index] < prefix;
   }
 }

@@ -100,9 +100,9 @@ public final class Sort implements Operator {
   }
 
   private int[] best(Block block) {
-    memory.grow((long) RowOrder.WORKING_BYTES * block.rows());
+    memory.grow(order.workingBytes() * block.rows());
     int[] sorted = order.sort(block);
-    memory.shrink((long) (RowOrder.WORKING_BYTES - Integer.BYTES) * block.rows());
+    memory.shrink((order.workingBytes() - Integer.BYTES) * block.rows());
     return limit < sorted.length ? Arrays.copyOf(sorted, (int) limit) : sorted;
   }
 

@@ -1,5 +1,6 @@
 package dev.weft.worker.storage;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.SqlText;
@@ -74,8 +75,9 @@ final class Buckets {
       String name = BucketTables.qualifiedName(table.id(), bucket);
       if (steps.isEmpty()) {
         engine.execute(CALL, "CREATE TABLE IF NOT EXISTS " + name + " " + table.definition());
+        Packing.add(engine, CALL, BucketTables.name(table.id(), bucket), table);
       } else {
-        derive(name, bucket, steps);
+        derive(table, bucket, steps);
       }
       present.put(table.id(), bucket);
     }
@@ -100,7 +102,9 @@ final class Buckets {
   }
 
   /** The copy is made of hard links, so only what a step changes is written. */
-  private void derive(String name, int bucket, List<Alteration> steps) {
+  private void derive(Table table, int bucket, List<Alteration> steps) {
+    String name = BucketTables.qualifiedName(table.id(), bucket);
+    String shortCopy = BucketTables.name(table.id(), bucket) + UNFINISHED;
     long ancestorId = steps.getFirst().fromId();
     settle.accept(ancestorId);
     String ancestor = BucketTables.qualifiedName(ancestorId, bucket);
@@ -108,9 +112,13 @@ final class Buckets {
     try {
       engine.execute(CALL, "CREATE TABLE " + copy + " AS " + ancestor);
       engine.execute(CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + ancestor);
+      if (steps.stream().anyMatch(step -> Ascii.toUpperCase(step.commands()).contains("MODIFY"))) {
+        Packing.remove(engine, CALL, shortCopy);
+      }
       for (Alteration step : steps) {
         engine.execute(CALL, "ALTER TABLE " + copy + " " + step.commands());
       }
+      Packing.add(engine, CALL, shortCopy, table);
       engine.execute(CALL, "RENAME TABLE " + copy + " TO " + name);
     } catch (WeftException failure) {
       dropTable(copy);

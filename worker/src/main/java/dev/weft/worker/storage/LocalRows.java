@@ -23,6 +23,13 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
   /** Bounds the hashing, which costs far more than a minimum and a maximum. */
   static final long SAMPLE_ROWS = 4_000_000;
 
+  /** Counting values costs far more again, so it takes about this many of the sample's rows. */
+  private static final long COUNTED_ROWS = 10_000;
+
+  private static final int MOST_FREQUENT = 8;
+  private static final int COUNTERS = 256;
+  private static final double LEAST_FREQUENT_SHARE = 0.01;
+
   private static final EngineCall CALL =
       new EngineCall(
           "storage", "default", Map.of("max_query_size", Integer.toString(1 << 25)), List.of());
@@ -59,10 +66,14 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
                         .orElseThrow())
             .toList();
     long sampled = Math.min(rows, SAMPLE_ROWS);
+    long step = sampled / COUNTED_ROWS | 1;
     Iterator<Value> sample =
         row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)"
                 .formatted(
-                    listed(columns, column -> sampleFigures(column, sampled < rows)),
+                    listed(
+                        columns,
+                        column ->
+                            sampleFigures(column, sampled < rows) + ", " + commonest(column, step)),
                     listed(columns, column -> SqlText.identifier(column.name())),
                     source(),
                     sampled))
@@ -81,7 +92,8 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
               whole(sample.next()),
               whole(sample.next()),
               real(ranges.next()),
-              real(ranges.next())));
+              real(ranges.next()),
+              frequent(sample.next(), Math.ceilDiv(sampled, step))));
     }
     return new StorageReply.Measured(rows, sampled, figures);
   }
@@ -111,6 +123,27 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
                 ? "sum(length(assumeNotNull(%s)) + %d)".formatted(name, OFFSET_BYTES)
                 : "sum(byteSize(%s))".formatted(name);
     return String.join(", ", whole, half, "countIf(" + name + " IS NULL)", bytes);
+  }
+
+  /** The commonest values of every so many rows, each with its count and that count's error. */
+  private static String commonest(TableColumn column, long step) {
+    return BucketFunction.allowedAsKey(column.type())
+        ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
+            .formatted(MOST_FREQUENT, COUNTERS, SqlText.identifier(column.name()), step)
+        : "emptyArrayUInt8()";
+  }
+
+  private static List<StorageReply.Frequent> frequent(Value commonest, long rows) {
+    return ((Value.Items) commonest)
+        .items().stream()
+            .map(entry -> ((Value.Items) entry).items())
+            .map(
+                entry ->
+                    new StorageReply.Frequent(
+                        entry.get(0),
+                        (double) (whole(entry.get(1)) - whole(entry.get(2))) / (double) rows))
+            .filter(frequent -> frequent.share() >= LEAST_FREQUENT_SHARE)
+            .toList();
   }
 
   private static String range(TableColumn column) {

@@ -4,8 +4,10 @@ import dev.weft.plan.message.QueryRequest;
 import dev.weft.worker.expression.Compiler;
 import dev.weft.worker.filter.RuntimeFilters;
 import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.pipeline.Spool;
 import dev.weft.worker.scan.Statements;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** What a query's tasks on one node share. */
 record QueryContext(
@@ -15,4 +17,5 @@ record QueryContext(
     Compiler compiler,
     Statements statements,
     RuntimeFilters filters,
+    IntFunction<Spool> spools,
     Consumer<Throwable> onFailure) {}

@@ -14,10 +14,13 @@ import dev.weft.worker.filter.RuntimeFilters;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Sink;
+import dev.weft.worker.pipeline.Spool;
 import dev.weft.worker.scan.Statements;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -127,6 +130,7 @@ public final class QueryExecution {
       return;
     }
     filters.complete(new RuntimeFilters(run, node.messenger(), this::fail));
+    Map<Integer, Spool> spools = new HashMap<>();
     QueryContext context =
         new QueryContext(
             run,
@@ -136,6 +140,7 @@ public final class QueryExecution {
             new Statements(
                 node.engine(), run, node.catalog(), this::runOnEngineThread, node.threads()),
             filters.join(),
+            stage -> spools.computeIfAbsent(stage, _ -> new Spool(memory)),
             this::fail);
     tasks = localTasks().stream().map(id -> new Task(context, id)).toList();
     if (reply.isDone()) {

@@ -1,5 +1,7 @@
 package dev.weft.worker.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Block;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.Expression;
@@ -36,6 +38,7 @@ import dev.weft.worker.sort.Sort;
 import dev.weft.worker.window.Window;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +46,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One task of a stage. Each operator of the plan becomes some lanes: streams that together give its
@@ -54,7 +58,12 @@ final class Task {
   private final QueryMemory memory;
   private final int blockRows;
   private final int parallelism;
-  private final StageOutput output;
+
+  /** Null if the rows stay on this node. */
+  private final @Nullable StageOutput output;
+
+  private final Stage stage;
+  private final IdentityHashMap<PlanNode, Meter> meters = new IdentityHashMap<>();
   private final List<Driver> unstarted = new ArrayList<>();
   private final Map<Driver, CompletableFuture<?>> running = new ConcurrentHashMap<>();
   private final AtomicLong rowsScanned = new AtomicLong();
@@ -72,12 +81,20 @@ final class Task {
     memory = query.memory();
     blockRows = query.run().session().settings().get(Settings.BLOCK_ROWS).intValue();
     parallelism = query.node().threads();
-    output = new StageOutput(query.run(), id, query.node().exchanges());
-    Stage stage = query.run().plan().stages().get(id.stage());
+    stage = query.run().plan().stages().get(id.stage());
+    stage.operators().forEach(operator -> meters.put(operator, new Meter(memory)));
+    output =
+        stage.output() instanceof Stage.Output.Keep
+            ? null
+            : new StageOutput(query.run(), id, query.node().exchanges(), query.node().messenger());
     boolean onlyForwards =
         stage.root() instanceof PlanNode.Leaf && stage.output() instanceof Stage.Output.Gather;
     for (Operator lane : lanes(stage.root(), onlyForwards ? 1 : parallelism)) {
-      drive(lane, output.sink(blockRows, memory));
+      drive(
+          lane,
+          output == null
+              ? query.spools().apply(id.stage()).writer()
+              : output.sink(blockRows, memory));
     }
   }
 
@@ -107,7 +124,7 @@ final class Task {
   }
 
   CompletableFuture<?> delivered() {
-    return output.delivered();
+    return output == null ? Sink.NOW : output.delivered();
   }
 
   void stop() {
@@ -117,7 +134,12 @@ final class Task {
 
   QueryReply.TaskReport report() {
     return new QueryReply.TaskReport(
-        id, rowsScanned.get(), rowsReceived.get(), output.rowsSent(), output.bytesSent());
+        id,
+        rowsScanned.get(),
+        rowsReceived.get(),
+        output == null ? 0 : output.rowsSent(),
+        output == null ? 0 : output.bytesSent(),
+        stage.operators().map(operator -> meter(operator).report()).toList());
   }
 
   private List<Operator> lanes(PlanNode node) {
@@ -126,7 +148,16 @@ final class Task {
 
   /** The lanes of an operator; if it is a leaf whose rows have no order, so many. */
   private List<Operator> lanes(PlanNode node, int leafLanes) {
+    return each(unmetered(node, leafLanes), meter(node)::around);
+  }
+
+  private Meter meter(PlanNode node) {
+    return requireNonNull(meters.get(node));
+  }
+
+  private List<Operator> unmetered(PlanNode node, int leafLanes) {
     return switch (node) {
+      case PlanNode.Reread reread -> query.spools().apply(reread.stage()).reader(leafLanes);
       case PlanNode.Scan scan -> resized(scan(scan).readers(leafLanes, memory));
       case PlanNode.Values values -> resized(List.of(new Values(values.rows(), values.types())));
       case PlanNode.Receive receive -> receive(receive, leafLanes);
@@ -158,7 +189,7 @@ final class Task {
       case PlanNode.Window window ->
           each(
               byKeys(window.input(), window.partitionKeys()),
-              lane -> new Window(lane, window, blockRows, memory));
+              lane -> new Window(lane, window, blockRows, meter(window).memory()));
       case PlanNode.Sort sort -> List.of(sort(sort));
       case PlanNode.Limit(PlanNode input, long offset, long count) ->
           List.of(new Limit(single(input), offset, count));
@@ -173,8 +204,19 @@ final class Task {
 
   private Scan scan(PlanNode.Scan scan) {
     List<Integer> splits = query.run().tasks().get(id.stage()).get(id.task()).splits();
+    if (scan.only() != null && stage.placement() instanceof Stage.Placement.Buckets(int count)) {
+      splits =
+          splits.stream()
+              .filter(scan.only().buckets(count, query.run().parameters())::contains)
+              .toList();
+    }
     return new Scan(
-        scan, splits, query.statements(), query.filters().forScan(scan), rowsScanned::addAndGet);
+        scan,
+        splits,
+        query.statements(),
+        query.filters().forScan(scan),
+        rowsScanned::addAndGet,
+        meter(scan)::addNanos);
   }
 
   private Operator recursion(PlanNode.Recursion plan) {
@@ -193,7 +235,7 @@ final class Task {
         senders,
         (working, received) -> round(plan.step(), working, received),
         query.run().session().settings().get(Settings.MAX_RECURSION),
-        memory.reservation("a recursive CTE"));
+        meter(plan).memory().reservation("a recursive CTE"));
   }
 
   private synchronized Operator round(
@@ -219,9 +261,9 @@ final class Task {
   }
 
   private List<Operator> join(PlanNode.HashJoin plan) {
-    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), memory);
+    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), meter(plan).memory());
     for (Operator lane : lanes(plan.build(), 1)) {
-      drive(lane, join.builder());
+      drive(lane, meter(plan).around(join.builder()));
     }
     Evaluator residual = plan.residual() == null ? null : query.compiler().compile(plan.residual());
     return each(lanes(plan.probe()), lane -> join.probe(lane, residual, blockRows));
@@ -232,7 +274,7 @@ final class Task {
         plan.partial() && !plan.keys().isEmpty()
             ? lanes(plan.input())
             : byKeys(plan.input(), plan.keys());
-    return each(lanes, lane -> new Aggregate(lane, plan, memory));
+    return each(lanes, lane -> new Aggregate(lane, plan, meter(plan).memory()));
   }
 
   private Operator sort(PlanNode.Sort plan) {
@@ -244,7 +286,7 @@ final class Task {
     List<Operator> sorted =
         each(
             lanes(plan.input()),
-            lane -> new Sort(lane, types, plan.order(), limit, blockRows, memory));
+            lane -> new Sort(lane, types, plan.order(), limit, blockRows, meter(plan).memory()));
     if (sorted.size() == 1) {
       return sorted.getFirst();
     }

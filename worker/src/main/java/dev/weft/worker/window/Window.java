@@ -88,7 +88,7 @@ public final class Window implements Operator {
   }
 
   private Block sort(Block rows, RowOrder order) {
-    scratch.grow(rows.bytes() + (long) RowOrder.WORKING_BYTES * rows.rows());
+    scratch.grow(rows.bytes() + order.workingBytes() * rows.rows());
     Block result = rows.take(order.sort(rows), rows.rows());
     scratch.clear();
     return result;

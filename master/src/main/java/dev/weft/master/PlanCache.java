@@ -1,0 +1,111 @@
+package dev.weft.master;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+
+/**
+ * Plans by their statements' text, less the literals that did not shape them. Which those are is
+ * learnt by planning, so a lookup has two steps: the text without any literal says which are free,
+ * and the others complete the key. Safe for many threads.
+ */
+final class PlanCache {
+  /** A plan weighs its text's characters and a fixed part, which allows about 2,000 short ones. */
+  private static final int MOST_WEIGHT = 4_000_000;
+
+  private static final int PLAN_WEIGHT = 2_000;
+
+  /** A statement gets another plan for literals that select far more rows, or far fewer. */
+  private static final int MOST_VARIANTS = 4;
+
+  /** All but the text that a plan depends on. */
+  record Context(SessionState session, long catalogVersion, long statisticsVersion) {}
+
+  /** The text is cut at some of its literals, each replaced by its kind. */
+  private record Key(List<String> text, Context context) {
+    int weight() {
+      return PLAN_WEIGHT + text.stream().mapToInt(piece -> piece.length() + 16).sum();
+    }
+  }
+
+  private final Cache<Key, BitSet> freeLiterals =
+      Caffeine.newBuilder()
+          .maximumWeight(MOST_WEIGHT)
+          .weigher((Key key, BitSet _) -> key.weight())
+          .executor(Runnable::run)
+          .build();
+  private final Cache<Key, List<PlanTemplate>> plans =
+      Caffeine.newBuilder()
+          .maximumWeight(MOST_WEIGHT)
+          .weigher((Key key, List<PlanTemplate> variants) -> key.weight() * variants.size())
+          .executor(Runnable::run)
+          .build();
+
+  /**
+   * A cached plan, or else a new one. Planning inside the cache would hold up other keys while
+   * statistics are measured.
+   *
+   * @param anew whether the cached plans proved bad, and are to be replaced
+   */
+  MasterReply.Planned get(
+      String sql, Context context, boolean anew, Function<List<Token>, PlanTemplate> planner) {
+    List<Token> literals = literals(sql, context.session().settings().get(Settings.SQL_DIALECT));
+    Key shape = key(sql, literals, _ -> true, context);
+    BitSet free = anew ? null : freeLiterals.getIfPresent(shape);
+    List<PlanTemplate> variants =
+        free == null ? null : plans.getIfPresent(key(sql, literals, free::get, context));
+    for (PlanTemplate variant : variants == null ? List.<PlanTemplate>of() : variants) {
+      Optional<MasterReply.Planned> served = variant.serving(literals);
+      if (served.isPresent()) {
+        return served.get();
+      }
+    }
+    PlanTemplate made = planner.apply(literals);
+    freeLiterals.put(shape, made.free());
+    plans
+        .asMap()
+        .merge(
+            key(sql, literals, made.free()::get, context),
+            List.of(made),
+            (older, newer) ->
+                Stream.concat(newer.stream(), older.stream()).limit(MOST_VARIANTS).toList());
+    return made.planned();
+  }
+
+  private static List<Token> literals(String sql, Dialect dialect) {
+    List<Token> literals = new ArrayList<>();
+    Lexer lexer = new Lexer(sql, dialect);
+    for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {
+      if (token.kind() == Token.Kind.NUMBER || token.kind() == Token.Kind.STRING) {
+        literals.add(token);
+      }
+    }
+    return literals;
+  }
+
+  private static Key key(String sql, List<Token> literals, IntPredicate leftOut, Context context) {
+    List<String> pieces = new ArrayList<>();
+    int start = 0;
+    for (int index = 0; index < literals.size(); index++) {
+      if (leftOut.test(index)) {
+        pieces.add(sql.substring(start, literals.get(index).start()));
+        pieces.add(literals.get(index).kind().name());
+        start = literals.get(index).end();
+      }
+    }
+    pieces.add(sql.substring(start));
+    return new Key(pieces, context);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.weft.worker.pipeline;
+
+import dev.weft.block.Block;
+import dev.weft.worker.memory.QueryMemory;
+import dev.weft.worker.memory.Reservation;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Rows that several readers each get all of. A reader may wait for another, so a writer never waits
+ * for room: a block is held until every reader has taken it or has closed. All writers and readers
+ * must be added before any is used.
+ */
+public final class Spool {
+  private record Held(Block block, AtomicInteger unread) {}
+
+  private final Reservation memory;
+  private final Set<Deque<Held>> readers = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final CompletableFuture<Void> unwanted = new CompletableFuture<>();
+  private CompletableFuture<Void> changed = new CompletableFuture<>();
+  private int writers;
+
+  public Spool(QueryMemory memory) {
+    this.memory = memory.reservation("rows that the query reads several times");
+  }
+
+  public synchronized Sink writer() {
+    writers++;
+    return new Sink() {
+      @Override
+      public void add(Block block) {
+        change(() -> hold(block));
+      }
+
+      @Override
+      public void finish() {
+        change(() -> writers--);
+      }
+
+      @Override
+      public CompletableFuture<?> unwanted() {
+        return unwanted;
+      }
+    };
+  }
+
+  /** One reader, as some lanes that share its rows. */
+  public synchronized List<Operator> reader(int lanes) {
+    Deque<Held> unread = new ArrayDeque<>();
+    readers.add(unread);
+    AtomicInteger open = new AtomicInteger(lanes);
+    Operator lane =
+        new Operator() {
+          @Override
+          public Step next() {
+            return poll(unread);
+          }
+
+          @Override
+          public void close() {
+            if (open.decrementAndGet() == 0 && removeReader(unread)) {
+              unwanted.complete(null);
+            }
+          }
+        };
+    return Collections.nCopies(lanes, lane);
+  }
+
+  private void hold(Block block) {
+    if (!readers.isEmpty()) {
+      memory.grow(block.bytes());
+      Held held = new Held(block, new AtomicInteger(readers.size()));
+      readers.forEach(unread -> unread.add(held));
+    }
+  }
+
+  private synchronized Step poll(Deque<Held> unread) {
+    Held held = unread.poll();
+    if (held == null) {
+      return writers == 0 ? Step.END : new Step.Wait(changed);
+    }
+    release(held);
+    return Step.of(held.block());
+  }
+
+  /** Whether it was the last. */
+  private synchronized boolean removeReader(Deque<Held> unread) {
+    unread.forEach(this::release);
+    unread.clear();
+    readers.remove(unread);
+    return readers.isEmpty();
+  }
+
+  private void release(Held held) {
+    if (held.unread().decrementAndGet() == 0) {
+      memory.shrink(held.block().bytes());
+    }
+  }
+
+  private void change(Runnable change) {
+    CompletableFuture<Void> waiting;
+    synchronized (this) {
+      change.run();
+      waiting = changed;
+      changed = new CompletableFuture<>();
+    }
+    waiting.complete(null);
+  }
+}
