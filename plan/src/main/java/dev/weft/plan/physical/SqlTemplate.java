@@ -25,6 +25,9 @@ public record SqlTemplate(List<Part> parts) {
           "1",
           "session_timezone",
           "UTC",
+          // It drops a constant key and, if that was the only one, the grouping itself.
+          "optimize_injective_functions_in_group_by",
+          "0",
           "max_query_size",
           "67108864",
           "use_query_condition_cache",
