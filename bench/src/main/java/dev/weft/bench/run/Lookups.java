@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * Times single rows of {@code orders} by their key, on Weft and on the sharded ClickHouse in turn.
  */
 final class Lookups {
-  private static final int WARM_UPS = 2_000;
-  private static final int TIMED = 1_000;
+  private static final int WARM_UPS = 1_000;
+  private static final int TIMED = 500;
   private static final List<TimedSystem> SYSTEMS =
       List.of(TimedSystem.WEFT, TimedSystem.CLICKHOUSE_SHARDED);
 

@@ -37,7 +37,10 @@ class BenchmarkQueriesTest {
 
   @TestFactory
   Stream<DynamicTest> tpcds() throws SQLException {
-    return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY);
+    // Under --full, also without ClickHouse's help.
+    return Boolean.getBoolean("full")
+        ? check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY)
+        : check(Workload.tpcds(0.01), Switches.DEFAULTS);
   }
 
   private static Stream<DynamicTest> check(Workload source, Switches... switches)

@@ -39,6 +39,31 @@ class AlterationTest extends OneProcessTest {
   }
 
   @Test
+  void numbersArePackedWhileTheirTypeAllowsIt() {
+    weft.define(
+        "CREATE TABLE packed (k Int64, own Int64 CODEC(ZSTD(1)), n Nullable(Int32), s String) ORDER BY k SETTINGS buckets = 1");
+    weft.fill(
+        "packed",
+        0,
+        "VALUES (-9223372036854775808, 1, 2, '3'), (9223372036854775807, 4, NULL, '6')");
+    assertThat(codecs("packed"))
+        .containsExactly("k|CODEC(T64, LZ4)", "own|CODEC(ZSTD(1))", "n|CODEC(T64, LZ4)", "s|");
+
+    weft.define("ALTER TABLE packed MODIFY COLUMN n Nullable(String), MODIFY COLUMN s Int32");
+
+    assertThat(codecs("packed"))
+        .containsExactly("k|CODEC(T64, LZ4)", "own|CODEC(ZSTD(1))", "n|", "s|CODEC(T64, LZ4)");
+    assertThat(weft.rows("packed"))
+        .containsExactly("-9223372036854775808|1|2|3", "9223372036854775807|4|NULL|6");
+  }
+
+  private List<String> codecs(String table) {
+    return weft.query(
+        "SELECT name, compression_codec FROM system.columns WHERE table = '%s' ORDER BY position"
+            .formatted(BucketTables.name(weft.table(table).id(), 0)));
+  }
+
+  @Test
   void addAndDropNeedNoWordColumn() {
     create("brief");
     weft.define(

@@ -16,8 +16,8 @@ import java.util.IdentityHashMap;
 /** Decides which subtrees of a distributed plan become one statement for ClickHouse. */
 public final class EngineShare {
   /**
-   * A join of inputs up to this size is one statement in place of two and a wait for a filter.
-   * Above it the workers' join, with its runtime filter, is the quicker.
+   * A join of inputs up to this size is one statement in place of two and a wait for a filter. A
+   * larger one stays with the workers, whose runtime filter reaches every scan below it.
    */
   private static final double MOST_JOINED_ROWS = 10_000;
 

@@ -12,6 +12,7 @@ import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
 import dev.weft.master.print.Translations;
 import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.physical.JoinKind;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -150,9 +151,9 @@ public final class EarlyAggregation {
           left
               ? JoinKinds.keepsUnmatchedRight(join.kind())
               : JoinKinds.keepsUnmatchedLeft(join.kind());
-      if (!side.outputs().containsAll(measured)
-          || !join.outputs().containsAll(side.outputs())
-          || (padded && !skipsPaddedRows())) {
+      boolean hidden =
+          left && (join.kind() == JoinKind.RIGHT_SEMI || join.kind() == JoinKind.RIGHT_ANTI);
+      if (hidden || !side.outputs().containsAll(measured) || (padded && !skipsPaddedRows())) {
         return null;
       }
       Relation thinned = within(side, read);

@@ -1,6 +1,5 @@
 package dev.weft.worker.storage;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.SqlText;
@@ -112,11 +111,9 @@ final class Buckets {
     try {
       engine.execute(CALL, "CREATE TABLE " + copy + " AS " + ancestor);
       engine.execute(CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + ancestor);
-      if (steps.stream().anyMatch(step -> Ascii.toUpperCase(step.commands()).contains("MODIFY"))) {
-        Packing.remove(engine, CALL, shortCopy);
-      }
+
       for (Alteration step : steps) {
-        engine.execute(CALL, "ALTER TABLE " + copy + " " + step.commands());
+        Packing.alter(engine, CALL, shortCopy, step.commands());
       }
       Packing.add(engine, CALL, shortCopy, table);
       engine.execute(CALL, "RENAME TABLE " + copy + " TO " + name);

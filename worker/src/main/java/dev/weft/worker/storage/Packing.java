@@ -1,6 +1,7 @@
 package dev.weft.worker.storage;
 
 import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
@@ -18,6 +19,9 @@ import java.util.stream.Collectors;
 public final class Packing {
   public static final String CODEC = "CODEC(T64, LZ4)";
 
+  /** ClickHouse's ILLEGAL_SYNTAX_FOR_CODEC_TYPE, which it gives before it changes anything. */
+  private static final int UNSUITED_CODEC = 431;
+
   private Packing() {}
 
   public static boolean suits(Type type) {
@@ -31,7 +35,7 @@ public final class Packing {
   /** It applies to the parts that are written from now on. */
   static void add(Engine engine, EngineCall call, String name, Table table) {
     List<String> plain = columns(engine, call, name, "");
-    alter(
+    modify(
         engine,
         call,
         name,
@@ -42,9 +46,21 @@ public final class Packing {
             .toList());
   }
 
-  /** A column that has the codec cannot take a type that it does not suit. */
-  static void remove(Engine engine, EngineCall call, String name) {
-    alter(engine, call, name, "REMOVE CODEC", columns(engine, call, name, CODEC));
+  /** Carries out a user's ALTER, which may give a column a type that the codec does not suit. */
+  static void alter(Engine engine, EngineCall call, String name, String commands) {
+    try {
+      engine.execute(call, alterTable(name) + commands);
+    } catch (WeftException failure) {
+      if (failure.clickHouseNumber() != UNSUITED_CODEC) {
+        throw failure;
+      }
+      modify(engine, call, name, "REMOVE CODEC", columns(engine, call, name, CODEC));
+      engine.execute(call, alterTable(name) + commands);
+    }
+  }
+
+  private static String alterTable(String name) {
+    return "ALTER TABLE " + BucketTables.DATABASE + "." + name + " ";
   }
 
   private static List<String> columns(Engine engine, EngineCall call, String name, String codec) {
@@ -55,16 +71,14 @@ public final class Packing {
     return engine.rows(call, sql).stream().map(row -> row.getFirst().toString()).toList();
   }
 
-  private static void alter(
+  private static void modify(
       Engine engine, EngineCall call, String name, String change, List<String> columns) {
     if (!columns.isEmpty()) {
       engine.execute(
           call,
           columns.stream()
               .map(column -> "MODIFY COLUMN " + SqlText.identifier(column) + " " + change)
-              .collect(
-                  Collectors.joining(
-                      ", ", "ALTER TABLE " + BucketTables.DATABASE + "." + name + " ", "")));
+              .collect(Collectors.joining(", ", alterTable(name), "")));
     }
   }
 }
