@@ -7,6 +7,7 @@ import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
+import dev.weft.master.optimize.ColumnPruning;
 import dev.weft.plan.physical.JoinKind;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -147,9 +148,10 @@ public final class Decorrelator {
   }
 
   private Correlated overDomain(Relation left, Relation right, Set<Variable> outer) {
+    // The domain is copied for each table of the subquery, and nested subqueries copy the copies.
+    Relation domain = ColumnPruning.apply(Relations.distinct(left, outer), outer);
     DomainJoiner.Result result =
-        new DomainJoiner(Relations.distinct(left, outer), List.copyOf(outer), variables)
-            .join(right);
+        new DomainJoiner(domain, List.copyOf(outer), variables).join(right);
     return new Correlated(result.relation(), Scalars.sameValues(List.copyOf(outer), result.keys()));
   }
 }

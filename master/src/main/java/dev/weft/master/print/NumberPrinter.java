@@ -97,7 +97,14 @@ final class NumberPrinter {
           case Type.Int _ when risky -> side -> "toInt128(" + printer.print(side) + ")";
           default -> printer::print;
         };
-    String sql = apply(call, operand);
+    // ClickHouse's index analysis fails on the absolute value of a widened key, so it is not shown
+    // the key.
+    String sql =
+        apply(
+            call,
+            call.kernel() == Kernel.ABS
+                ? operand.andThen(side -> "identity(" + side + ")")
+                : operand);
     // The absolute value of a signed integer is unsigned in ClickHouse.
     return risky
         ? checked(sql, call.type())

@@ -10,28 +10,20 @@ public record SqlTemplate(List<Part> parts) {
    * them.
    */
   public static final Map<String, String> PINNED_SETTINGS =
-      Map.of(
-          "join_use_nulls",
-          "1",
-          "cast_keep_nullable",
-          "0",
-          "aggregate_functions_null_for_empty",
-          "0",
-          "decimal_check_overflow",
-          "1",
-          "transform_null_in",
-          "0",
-          "prefer_column_name_to_alias",
-          "1",
-          "session_timezone",
-          "UTC",
+      Map.ofEntries(
+          Map.entry("join_use_nulls", "1"),
+          Map.entry("cast_keep_nullable", "0"),
+          Map.entry("aggregate_functions_null_for_empty", "0"),
+          Map.entry("decimal_check_overflow", "1"),
+          Map.entry("transform_null_in", "0"),
+          Map.entry("prefer_column_name_to_alias", "1"),
+          Map.entry("session_timezone", "UTC"),
           // It drops a constant key and, if that was the only one, the grouping itself.
-          "optimize_injective_functions_in_group_by",
-          "0",
-          "max_query_size",
-          "67108864",
-          "use_query_condition_cache",
-          "0");
+          Map.entry("optimize_injective_functions_in_group_by", "0"),
+          // Once compiled, min and max take a DateTime64 before 1970 for a late one.
+          Map.entry("compile_aggregate_expressions", "0"),
+          Map.entry("max_query_size", "67108864"),
+          Map.entry("use_query_condition_cache", "0"));
 
   public sealed interface Part {}
 
