@@ -97,14 +97,7 @@ final class NumberPrinter {
           case Type.Int _ when risky -> side -> "toInt128(" + printer.print(side) + ")";
           default -> printer::print;
         };
-    // ClickHouse's index analysis fails on the absolute value of a widened key, so it is not shown
-    // the key.
-    String sql =
-        apply(
-            call,
-            call.kernel() == Kernel.ABS
-                ? operand.andThen(side -> "identity(" + side + ")")
-                : operand);
+    String sql = apply(call, operand);
     // The absolute value of a signed integer is unsigned in ClickHouse.
     return risky
         ? checked(sql, call.type())
@@ -194,7 +187,10 @@ final class NumberPrinter {
     }
     boolean rounds = from instanceof Type.Floating || Numbers.scale(from) > Numbers.scale(to);
     if (!rounds && !Failures.possibleAt(call)) {
-      return convert(sql, to);
+      // Index analysis skips the widening of a key, and then fails on the arithmetic above it.
+      boolean widensColumn =
+          value instanceof Variable && from instanceof Type.Int && to instanceof Type.Int;
+      return convert(widensColumn ? "identity(" + sql + ")" : sql, to);
     }
     String wide =
         convert(
