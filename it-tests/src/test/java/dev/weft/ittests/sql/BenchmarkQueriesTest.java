@@ -54,7 +54,7 @@ class BenchmarkQueriesTest {
     try (DuckDbOracle oracle = DuckDbOracle.inMemory()) {
       oracle.load(workload);
       for (Query query : workload.queries()) {
-        Expectation expected = oracle.expect(query.sql());
+        Expectation expected = oracle.expect(query.forDuckDb());
         tests.add(
             DynamicTest.dynamicTest(
                 query.name(),
