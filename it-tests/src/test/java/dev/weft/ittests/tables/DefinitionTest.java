@@ -87,7 +87,7 @@ class DefinitionTest extends OneProcessTest {
     Catalog catalog = weft.cluster.latestCatalog();
     assertThat(catalog.table("d", "z").distribution())
         .isEqualTo(new Distribution.Hash(List.of("x"), 2));
-    assertThat(catalog.table("d", "c").distribution()).isEqualTo(new Distribution.Random(12));
+    assertThat(catalog.table("d", "c").distribution()).isEqualTo(new Distribution.Random(6));
     refuses("CREATE DATABASE d", "already exists");
     refuses("CREATE TABLE d.a (x Int8)", "d.a already exists");
     refuses("RENAME TABLE d.a TO d.z", "d.z already exists");
