@@ -93,10 +93,12 @@ public final class QueryPlanner {
         parsed.explain() ? LiftedLiterals.none() : new LiftedLiterals(request.sql(), tokens);
     QueryBinder.Result result =
         QueryBinder.bindForClient(query, functions, session, variables, literals);
-    Bound bound = Tidying.apply(result.bound());
-    Relation relation = new Decorrelator(variables).withoutEngineCallsAcrossSides(bound.relation());
+    Bound written = Tidying.apply(result.bound());
+    Relation relation =
+        new Decorrelator(variables).withoutEngineCallsAcrossSides(written.relation());
 
-    relation = PredicatePushdown.apply(relation);
+    Bound bound = Tidying.apply(new Bound(PredicatePushdown.apply(relation), written.columns()));
+    relation = bound.relation();
     Estimator estimator = new Estimator(statistics, relation);
     relation = SharedSubplans.apply(relation, bound.columns(), estimator);
     UnaryOperator<Relation> optimize = part -> optimize(part, estimator, variables, nodes);

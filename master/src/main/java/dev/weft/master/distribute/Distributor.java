@@ -12,7 +12,6 @@ import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.JoinDistribution;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -144,25 +143,18 @@ public final class Distributor {
               .allMatch(call -> isRepeatable(call.getValue(), call.getKey().type()));
       return (repeatable ? input : once(input)).under(aggregate);
     }
-    double rows = aggregate.keys().isEmpty() ? 0 : estimator.rows(aggregate.input());
+    // The coarser of some grouping sets have few groups, however many the finest has.
+    boolean reduces = aggregate.keys().isEmpty() || aggregate.input() instanceof Relation.Expand;
+    double rows = reduces ? 0 : estimator.rows(aggregate.input());
     if (rows > SMALL_ROWS && estimator.rows(aggregate) > rows * LEAST_USEFUL_REDUCTION) {
       return together(input, aggregate.keys()).under(aggregate);
     }
-    Map<Variable, Aggregation> first = new LinkedHashMap<>();
-    Map<Variable, Aggregation> second = new LinkedHashMap<>();
-    aggregate
-        .calls()
-        .forEach(
-            (result, call) -> {
-              Variable partial =
-                  variables.fresh("partial_" + result.name(), call.partialType(result.type()));
-              first.put(partial, call.partial());
-              second.put(result, call.merging(partial));
-            });
+    Aggregation.Phases phases = Aggregation.Phases.of(aggregate.calls(), variables);
     Placed partial =
-        input.under(new Relation.Aggregate(aggregate.input(), aggregate.keys(), first, true));
+        input.under(
+            new Relation.Aggregate(aggregate.input(), aggregate.keys(), phases.first(), true));
     return together(partial, aggregate.keys())
-        .under(new Relation.Aggregate(partial.relation(), aggregate.keys(), second));
+        .under(new Relation.Aggregate(partial.relation(), aggregate.keys(), phases.second()));
   }
 
   /** Whether every node that computes it from the same rows gets the same result. */

@@ -6,8 +6,10 @@ import dev.weft.block.type.Value;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Kernel;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -110,19 +112,14 @@ public record Aggregation(
   }
 
   /** The first of two phases. */
-  public Aggregation partial() {
+  private Aggregation partial() {
     return method instanceof InEngine engine
         ? new Aggregation(engine.givingState(), arguments, distinct, filter)
         : this;
   }
 
-  /** The type of the first phase's result, given the final one's. */
-  public Type partialType(Type type) {
-    return inEngine() ? Types.STRING : type;
-  }
-
   /** The second phase, over the results of the first. */
-  public Aggregation merging(Variable partial) {
+  private Aggregation merging(Variable partial) {
     Method merge =
         switch (method) {
           case InEngine engine ->
@@ -137,6 +134,27 @@ public record Aggregation(
                   });
         };
     return new Aggregation(merge, List.of(partial), false, null);
+  }
+
+  /** The calls of an aggregation in two phases. The second reads the results of the first. */
+  public record Phases(Map<Variable, Aggregation> first, Map<Variable, Aggregation> second) {
+    /** A DISTINCT call has no first phase, and is left to the second as it is. */
+    public static Phases of(Map<Variable, Aggregation> calls, Variables variables) {
+      Phases phases = new Phases(new LinkedHashMap<>(), new LinkedHashMap<>());
+      calls.forEach(
+          (result, call) -> {
+            if (call.distinct()) {
+              phases.second.put(result, call);
+              return;
+            }
+            Variable partial =
+                variables.fresh(
+                    "partial_" + result.name(), call.inEngine() ? Types.STRING : result.type());
+            phases.first.put(partial, call.partial());
+            phases.second.put(result, call.merging(partial));
+          });
+      return phases;
+    }
   }
 
   /** A name for the result, for EXPLAIN. */

@@ -96,23 +96,14 @@ public final class DistinctAggregates {
       return aggregate;
     }
     Set<Variable> keys = new LinkedHashSet<>(aggregate.keys());
-    Map<Variable, Aggregation> inner = new LinkedHashMap<>();
-    Map<Variable, Aggregation> outer = new LinkedHashMap<>();
-    aggregate
-        .calls()
-        .forEach(
-            (result, call) -> {
-              if (call.distinct()) {
-                keys.addAll(call.arguments());
-                outer.put(result, new Aggregation(call.method(), call.arguments(), false, null));
-              } else {
-                Variable partial = variables.fresh(result.name(), call.partialType(result.type()));
-                inner.put(partial, call.partial());
-                outer.put(result, call.merging(partial));
-              }
-            });
+    Aggregation.Phases phases = Aggregation.Phases.of(aggregate.calls(), variables);
+    Map<Variable, Aggregation> outer = new LinkedHashMap<>(phases.second());
+    outer.values().stream()
+        .filter(Aggregation::distinct)
+        .forEach(call -> keys.addAll(call.arguments()));
+    outer.replaceAll((_, call) -> new Aggregation(call.method(), call.arguments(), false, null));
     return new Relation.Aggregate(
-        new Relation.Aggregate(aggregate.input(), List.copyOf(keys), inner),
+        new Relation.Aggregate(aggregate.input(), List.copyOf(keys), phases.first()),
         aggregate.keys(),
         outer);
   }

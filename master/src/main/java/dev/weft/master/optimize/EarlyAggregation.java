@@ -81,16 +81,9 @@ public final class EarlyAggregation {
       Relation rows,
       List<Variable> keys,
       Map<Variable, Aggregation> merges) {
-    Map<Variable, Aggregation> firsts = new LinkedHashMap<>();
-    aggregate
-        .calls()
-        .forEach(
-            (result, call) -> {
-              Variable partial = variables.fresh("partial_" + result.name(), result.type());
-              firsts.put(partial, call);
-              merges.put(result, call.merging(partial));
-            });
-    return new Relation.Aggregate(rows, keys, firsts, true);
+    Aggregation.Phases phases = Aggregation.Phases.of(aggregate.calls(), variables);
+    merges.putAll(phases.second());
+    return new Relation.Aggregate(rows, keys, phases.first(), true);
   }
 
   /** The attempt to move one aggregation below its joins. */

@@ -73,13 +73,35 @@ public final class PredicatePushdown {
         Map<Boolean, List<Scalar>> checks =
             split(
                 conditions,
-                condition ->
-                    Scalars.contains(condition, part -> Scalars.is(part, Kernel.TOO_MANY_ROWS)));
+                condition -> checksRows(condition) && !equalsLoneValue(condition, join));
         yield Relations.filter(
             join(join, checks.getOrDefault(false, List.of())),
             checks.getOrDefault(true, List.of()));
       }
     };
+  }
+
+  private static boolean checksRows(Scalar scalar) {
+    return Scalars.contains(scalar, part -> Scalars.is(part, Kernel.TOO_MANY_ROWS));
+  }
+
+  /**
+   * Whether a condition equates a column with an uncorrelated subquery, which has one group. It can
+   * then be a join's key.
+   */
+  private static boolean equalsLoneValue(Scalar condition, Relation joins) {
+    if (!Scalars.is(condition, Kernel.EQUAL)) {
+      return false;
+    }
+    List<Scalar> checked =
+        condition.arguments().stream().filter(PredicatePushdown::checksRows).toList();
+    return checked.size() == 1 && inOneRow(Scalars.variables(checked), joins);
+  }
+
+  private static boolean inOneRow(Set<Variable> columns, Relation relation) {
+    return relation instanceof Relation.Join join && join.kind() == JoinKind.INNER
+        ? join.inputs().stream().anyMatch(input -> inOneRow(columns, input))
+        : Relations.hasExactlyOneRow(relation) && relation.outputs().containsAll(columns);
   }
 
   /** Lets through the conditions that read only these columns. */

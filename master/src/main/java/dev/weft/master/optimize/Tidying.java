@@ -11,14 +11,17 @@ import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
- * Removes what the binder writes for its own convenience: renamings, and orders that nothing sees.
+ * Removes what the binder and earlier rules leave behind: renamings, orders that nothing sees, and
+ * empty branches.
  */
 public final class Tidying {
   private final Map<Variable, Variable> names = new HashMap<>();
@@ -42,7 +45,10 @@ public final class Tidying {
               aggregate.calls().values().stream().anyMatch(Aggregation::inEngine);
           default -> false;
         };
-    Relation below = Relations.mapInputs(relation, input -> visit(input, seenBelow));
+    Relation below =
+        relation instanceof Relation.Recursion recursion
+            ? Relations.withInputs(recursion, List.of(rounds(recursion.rounds())))
+            : withoutEmptyBranches(Relations.mapInputs(relation, input -> visit(input, seenBelow)));
     if (below instanceof Relation.Project project) {
       return project(project);
     }
@@ -53,6 +59,43 @@ public final class Tidying {
       case Relation.Union union -> constantRows(union).orElse(union);
       case Relation other -> other;
     };
+  }
+
+  /** A recursion keeps both its branches, unless both are constant. */
+  private Relation rounds(Relation.Union rounds) {
+    Relation.Union union =
+        (Relation.Union) renaming.at(Relations.mapInputs(rounds, input -> visit(input, false)));
+    return constantRows(union).orElse(union);
+  }
+
+  /** A filter on a constant that tells a union's branches apart empties all but one. */
+  private Relation withoutEmptyBranches(Relation relation) {
+    if (!(relation instanceof Relation.Union union)) {
+      return relation;
+    }
+    List<Integer> kept =
+        IntStream.range(0, union.inputs().size())
+            .filter(index -> !isEmpty(union.inputs().get(index)))
+            .boxed()
+            .toList();
+    if (kept.size() != 1) {
+      return kept.isEmpty()
+          ? union
+          : new Relation.Union(
+              kept.stream().map(union.inputs()::get).toList(),
+              kept.stream().map(union.columns()::get).toList(),
+              union.outputs());
+    }
+    Map<Variable, Scalar> assignments = new LinkedHashMap<>();
+    Iterator<Variable> columns = union.columns().get(kept.getFirst()).iterator();
+    union.outputs().forEach(output -> assignments.put(output, columns.next()));
+    return new Relation.Project(union.inputs().get(kept.getFirst()), assignments);
+  }
+
+  private static boolean isEmpty(Relation relation) {
+    return relation instanceof Relation.Project project
+        ? isEmpty(project.input())
+        : relation instanceof Relation.Values values && values.rows().isEmpty();
   }
 
   private Relation project(Relation.Project project) {
