@@ -28,7 +28,7 @@ final class PlanCache {
   private static final int PLAN_WEIGHT = 2_000;
 
   /** A statement gets another plan for literals that select far more rows, or far fewer. */
-  private static final int MOST_VARIANTS = 4;
+  private static final int MOST_VARIANTS = 8;
 
   /** All but the text that a plan depends on. */
   record Context(SessionState session, long catalogVersion, long statisticsVersion) {}

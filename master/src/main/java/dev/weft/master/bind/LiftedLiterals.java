@@ -1,5 +1,6 @@
 package dev.weft.master.bind;
 
+import com.google.common.base.Suppliers;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
@@ -80,32 +81,19 @@ public final class LiftedLiterals {
    */
   public Optional<List<Value>> valuesFor(
       List<Token> others, EngineFunctions functions, SessionState session) {
-    Binding binding = new Binding(functions, session, new Variables(), none());
-    ExpressionBinder binder = new ExpressionBinder(binding, new Subqueries(binding), "WHERE");
+    Supplier<Binding> binding =
+        Suppliers.memoize(() -> new Binding(functions, session, new Variables(), none()));
     Value[] values = new Value[parameters.size()];
     for (Site site : sites) {
-      Scalar test;
-      try {
-        test =
-            binding
-                .functions
-                .comparisons()
-                .compare(
-                    site.comparison(),
-                    site.column(),
-                    binder.bind(respelt(site.constant(), others)));
-      } catch (WeftException _) {
-        return Optional.empty();
-      }
       int index = site.parameter().slot().literal();
-      if (!Scalars.is(test, site.comparison())
-          || !test.arguments().getFirst().equals(site.column())
-          || !(test.arguments().getLast() instanceof Scalar.Constant(Value value, Type type))
-          || !type.equals(site.parameter().type())
-          || (values[index] != null && !values[index].equals(value))) {
+      Optional<Value> value =
+          isRespelt(site.constant(), others)
+              ? valueAt(site, others, binding.get())
+              : Optional.of(site.parameter().example());
+      if (value.isEmpty() || (values[index] != null && !values[index].equals(value.get()))) {
         return Optional.empty();
       }
-      values[index] = value;
+      values[index] = value.get();
     }
     return Optional.of(List.of(values));
   }
@@ -156,6 +144,37 @@ public final class LiftedLiterals {
     T result = step.get();
     suspended--;
     return result;
+  }
+
+  private Optional<Value> valueAt(Site site, List<Token> others, Binding binding) {
+    Scalar test;
+    try {
+      Scalar constant =
+          new ExpressionBinder(binding, new Subqueries(binding), "WHERE")
+              .bind(respelt(site.constant(), others));
+      test = binding.functions.comparisons().compare(site.comparison(), site.column(), constant);
+    } catch (WeftException _) {
+      return Optional.empty();
+    }
+    return Scalars.is(test, site.comparison())
+            && test.arguments().getFirst().equals(site.column())
+            && test.arguments().getLast() instanceof Scalar.Constant(Value value, Type type)
+            && type.equals(site.parameter().type())
+        ? Optional.of(value)
+        : Optional.empty();
+  }
+
+  private boolean isRespelt(Term term, List<Token> others) {
+    Integer index = term.form() instanceof Form.Literal ? tokenAt.get(term.place().offset()) : null;
+    if (index != null) {
+      return !others.get(index).text().equals(tokens.get(index).text());
+    }
+    for (Term operand : term.operands()) {
+      if (isRespelt(operand, others)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean isConstant(Term term) {

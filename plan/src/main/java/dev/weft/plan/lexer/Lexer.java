@@ -50,8 +50,9 @@ public final class Lexer {
     skipBlanks();
     Token token = read();
     boolean index = token.kind() == Token.Kind.NUMBER && token.start() == accessorEnd;
-    accessorEnd = token.is(".") ? offset : -1;
-    operandEnd = token.isName() || token.is(")") || token.is("]") || index ? offset : -1;
+    char symbol = token.kind() == Token.Kind.SYMBOL ? sql.charAt(token.start()) : ' ';
+    accessorEnd = symbol == '.' ? offset : -1;
+    operandEnd = token.isName() || symbol == ')' || symbol == ']' || index ? offset : -1;
     return token;
   }
 
@@ -161,7 +162,13 @@ public final class Lexer {
   private void skipBlanks() {
     while (offset < sql.length()) {
       char character = sql.charAt(offset);
-      if (Character.isWhitespace(character) || character == '\u00A0' || character == '\uFEFF') {
+      if (character >= 'A' && character <= 'z') {
+        return;
+      }
+      if (character == ' '
+          || Character.isWhitespace(character)
+          || character == '\u00A0'
+          || character == '\uFEFF') {
         offset++;
       } else if (startsLineComment(character)) {
         int end = sql.indexOf('\n', offset);
@@ -212,6 +219,9 @@ public final class Lexer {
   }
 
   private static boolean isWordPart(int character) {
-    return character == '_' || character == '$' || Character.isLetterOrDigit(character);
+    return (character >= 'a' && character <= 'z')
+        || character == '_'
+        || character == '$'
+        || Character.isLetterOrDigit(character);
   }
 }
