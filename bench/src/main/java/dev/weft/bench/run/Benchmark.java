@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Runs each query on each system: one warm-up, then the best of three, with systems in turn. */
@@ -63,10 +64,7 @@ public final class Benchmark {
 
   private String time(Query query) throws IOException, SQLException {
     Expectation expected = testbed.oracle().expect(query.forDuckDb());
-    Expectation ofClickHouse =
-        systems.stream().anyMatch(TimedSystem::isClickHouse)
-            ? testbed.oracle().expectWithNullsLast(query.forDuckDb())
-            : expected;
+
     Map<TimedSystem, Double> times = new EnumMap<>(TimedSystem.class);
     Map<TimedSystem, Results.Problem> problems = new EnumMap<>(TimedSystem.class);
     for (int run = 0; run <= TIMED_RUNS; run++) {
@@ -81,7 +79,7 @@ public final class Benchmark {
               runner.run(system == TimedSystem.DUCKDB ? query.forDuckDb() : query.sql());
           double seconds = (System.nanoTime() - start) / 1e9;
           (system.isClickHouse()
-                  ? ofClickHouse.mismatchToOwnScale(answer)
+                  ? mismatchOfClickHouse(query, expected, answer)
                   : expected.mismatch(answer))
               .ifPresent(mismatch -> problems.put(system, problem("wrong", mismatch)));
           if (run > 0) {
@@ -97,6 +95,14 @@ public final class Benchmark {
       results.addShuffled(query.name(), shuffledBytes(query));
     }
     return results.add(query.name(), times, problems);
+  }
+
+  /** ClickHouse may sort NULLs last. */
+  private Optional<String> mismatchOfClickHouse(Query query, Expectation expected, Answer answer)
+      throws IOException, SQLException {
+    return expected.mismatchToOwnScale(answer).isEmpty()
+        ? Optional.empty()
+        : testbed.oracle().expectWithNullsLast(query.forDuckDb()).mismatchToOwnScale(answer);
   }
 
   /** From one more run, whose last line has the total. */

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * says that an earlier run finished doing so.
  */
 final class Testbed implements AutoCloseable {
-  private static final String NODE_HEAP = "2g";
+  private static final String NODE_HEAP = "3g";
 
   private final Workload workload;
   private final Path folder;
