@@ -18,5 +18,18 @@
       <groupId>com.clickhouse</groupId>
       <artifactId>client-v2</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-catalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <classifier>cloud</classifier>
+    </dependency>
   </dependencies>
 </project>

@@ -44,6 +44,14 @@ public enum ErrorCode {
   INVALID_TRANSACTION(649, 1196, "HY000"),
   SESSION_NOT_FOUND(372, 1105, "HY000"),
   SESSION_IS_LOCKED(373, 1105, "HY000"),
+  REQUIRED_PASSWORD(194, 1045, "28000"),
+  ACCESS_DENIED(497, 1142, "42000"),
+  UNKNOWN_QUERY_PARAMETER(456, 1105, "HY000"),
+  UNEXPECTED_PACKET_FROM_CLIENT(101, 1156, "08S01"),
+  CHECKSUM_DOESNT_MATCH(40, 1105, "HY000"),
+  INCOMPATIBLE_COLUMNS(122, 1105, "HY000"),
+  /** The parts on which a plan's colocation rests have changed. */
+  NO_SUCH_DATA_PART(232, 1213, "40001"),
   /** A failure inside ClickHouse that has no kind here; the exception keeps its number. */
   ENGINE_ERROR(1002, 1105, "HY000"),
   /** A bug in Weft. */

@@ -6,6 +6,9 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -104,5 +107,23 @@ public final class SqlText {
       }
     }
     return result.append(quote).toString();
+  }
+
+  /**
+   * SQL that ClickHouse printed. It leaves the bytes of a string as they are; those that are not
+   * UTF-8 become escapes.
+   */
+  public static String printed(Value value) {
+    ByteBuffer bytes = ByteBuffer.wrap(((Value.Bytes) value).bytes());
+    CharBuffer text = CharBuffer.allocate(4 * bytes.remaining());
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    while (decoder.decode(bytes, text, true).isError()) {
+      text.put("\\x" + HexFormat.of().toHexDigits(bytes.get()));
+    }
+    return text.flip().toString();
+  }
+
+  public static String qualified(String database, String name) {
+    return identifier(database) + "." + identifier(name);
   }
 }

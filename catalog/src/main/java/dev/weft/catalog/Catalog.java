@@ -8,24 +8,41 @@ import dev.weft.block.WeftException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One version of the catalog.
  *
  * @param placements by bucket count
  * @param nodes every node that has joined, live or not: its name, and the id of its data folder.
- *     Each of them holds a copy of every broadcast table
+ *     Each of them holds a copy of every broadcast table. An attached node has the name of its
+ *     server in place of the id
+ * @param attached null if the nodes hold the tables themselves
  */
 public record Catalog(
     long version,
     Map<String, Database> databases,
     Map<Integer, Placement> placements,
-    Map<String, String> nodes) {
+    Map<String, String> nodes,
+    @Nullable AttachedCluster attached) {
   public static final String DEFAULT_DATABASE = "default";
 
   public Catalog(
       long version, Map<String, Database> databases, Map<Integer, Placement> placements) {
     this(version, databases, placements, Map.of());
+  }
+
+  public Catalog(
+      long version,
+      Map<String, Database> databases,
+      Map<Integer, Placement> placements,
+      Map<String, String> nodes) {
+    this(version, databases, placements, nodes, null);
+  }
+
+  /** Whether a name is that of one of ClickHouse's own databases. */
+  public static boolean isSystem(String database) {
+    return database.equalsIgnoreCase("system") || database.equalsIgnoreCase("information_schema");
   }
 
   public List<Table> tables() {
@@ -39,6 +56,7 @@ public record Catalog(
     return switch (table.distribution()) {
       case Distribution.Hash(_, int buckets) -> ownedBy(node, buckets);
       case Distribution.Random(int buckets) -> ownedBy(node, buckets);
+      case Distribution.Sharded _, Distribution.Local _ -> List.of();
       case Distribution.Broadcast _ ->
           nodes.containsKey(node) ? List.of(BucketTables.COPY) : List.of();
     };
@@ -68,7 +86,9 @@ public record Catalog(
                     ErrorCode.UNKNOWN_DATABASE,
                     "Unknown database "
                         + SqlText.string(name)
-                        + Names.suggestion(name, databases.keySet())));
+                        + (isSystem(name)
+                            ? "; ClickHouse's system tables are there under use_mpp_engine = 0"
+                            : Names.suggestion(name, databases.keySet()))));
   }
 
   public Table table(String databaseName, String name) {

@@ -11,4 +11,14 @@ public sealed interface Distribution {
 
   /** Every node has every row. */
   record Broadcast() implements Distribution {}
+
+  /**
+   * By an attached table's sharding key, of these columns.
+   *
+   * @param function equal for two tables only if they put equal keys on one shard
+   */
+  record Sharded(List<String> columns, int shards, String function) implements Distribution {}
+
+  /** An attached table that is read through the server of the node that takes the query. */
+  record Local() implements Distribution {}
 }

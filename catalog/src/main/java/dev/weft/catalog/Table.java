@@ -1,6 +1,9 @@
 package dev.weft.catalog;
 
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table as users see it.
@@ -11,6 +14,7 @@ import java.util.List;
  * @param sortingKey ClickHouse's SQL for each expression of the key
  * @param alterations how its rows came from those of earlier ids, oldest first, back as far as some
  *     node may still need
+ * @param adoption null unless the cluster is attached
  */
 public record Table(
     long id,
@@ -21,7 +25,8 @@ public record Table(
     String definition,
     List<String> sortingKey,
     Distribution distribution,
-    List<Alteration> alterations) {
+    List<Alteration> alterations,
+    @Nullable Adoption adoption) {
   public Table(
       long id,
       String database,
@@ -31,12 +36,21 @@ public record Table(
       String definition,
       List<String> sortingKey,
       Distribution distribution) {
-    this(id, database, name, columns, engine, definition, sortingKey, distribution, List.of());
+    this(
+        id, database, name, columns, engine, definition, sortingKey, distribution, List.of(), null);
   }
 
   /** For messages, not for SQL. */
   public String shownName() {
     return database + "." + name;
+  }
+
+  /** Refuses an adopted table that the servers do not agree on. */
+  public void requireWhole() {
+    if (adoption != null && !adoption.problem().isEmpty()) {
+      throw new WeftException(
+          ErrorCode.INCOMPATIBLE_COLUMNS, "The table " + shownName() + " " + adoption.problem());
+    }
   }
 
   /** The same table with no rows. */
@@ -54,6 +68,27 @@ public record Table(
         definition,
         sortingKey,
         distribution,
-        alterations);
+        alterations,
+        adoption);
+  }
+
+  public Table withColumns(List<TableColumn> others, String otherDefinition) {
+    return new Table(
+        id,
+        database,
+        name,
+        others,
+        engine,
+        otherDefinition,
+        sortingKey,
+        distribution,
+        alterations,
+        adoption);
+  }
+
+  /** An adopted table, with other facts of where its rows lie. */
+  public Table laidOut(Distribution layout, Adoption facts) {
+    return new Table(
+        id, database, name, columns, engine, definition, sortingKey, layout, alterations, facts);
   }
 }

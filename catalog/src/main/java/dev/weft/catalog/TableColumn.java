@@ -1,6 +1,10 @@
 package dev.weft.catalog;
 
+import dev.weft.block.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Value;
+import java.util.List;
 
 /**
  * A column of a table, as ClickHouse describes it.
@@ -15,5 +19,27 @@ public record TableColumn(
     MATERIALIZED,
     ALIAS,
     EPHEMERAL
+  }
+
+  /**
+   * From the name, type, default_kind, default_expression and comment of {@code system.columns}.
+   */
+  public static TableColumn described(List<Value> row) {
+    List<String> texts = row.stream().map(SqlText::printed).toList();
+    return new TableColumn(
+        texts.get(0),
+        TypeParser.parse(texts.get(1)),
+        texts.get(2).isEmpty() ? Kind.ORDINARY : Kind.valueOf(texts.get(2)),
+        texts.get(3),
+        texts.get(4));
+  }
+
+  /** As CREATE TABLE takes it. */
+  public String declaration() {
+    return SqlText.identifier(name)
+        + " "
+        + type.sql()
+        + (defaultExpression.isEmpty() ? "" : " " + kind + " " + defaultExpression)
+        + (comment.isEmpty() ? "" : " COMMENT " + SqlText.string(comment));
   }
 }

@@ -11,6 +11,16 @@ import java.util.List;
  *     created
  * @param sql the query as it was written
  * @param database the one that the query's unqualified names are looked up in
+ * @param adopted whether it lives on attached servers, and not in Weft alone
  */
 public record View(
-    String name, List<Field> columns, String sql, Dialect dialect, String database) {}
+    String name,
+    List<Field> columns,
+    String sql,
+    Dialect dialect,
+    String database,
+    boolean adopted) {
+  public View(String name, List<Field> columns, String sql, Dialect dialect, String database) {
+    this(name, columns, sql, dialect, database, false);
+  }
+}

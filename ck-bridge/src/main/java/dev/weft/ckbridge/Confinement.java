@@ -16,6 +16,28 @@ import java.util.stream.Stream;
  * on the master and on every node, so they must reach no file, no server and no other table.
  */
 public final class Confinement {
+  /** The settings that name a file or a server. */
+  public static final Pattern FILE_SETTINGS =
+      Pattern.compile(
+          "\\w+_path|(output_)?format_schema\\w*|\\w+_url|format_template_(resultset|row)");
+
+  /** The table functions that read nothing but their arguments. */
+  private static final Set<String> GENERATORS =
+      Set.of(
+          "numbers",
+          "numbers_mt",
+          "zeros",
+          "zeros_mt",
+          "primes",
+          "values",
+          "null",
+          "generaterandom",
+          "generate_series",
+          "generateseries",
+          "view",
+          "viewifpermitted",
+          "viewexplain");
+
   /** In lower case, as are all the functions' names here. */
   private static final Set<String> OUTWARD =
       Set.of(
@@ -42,7 +64,9 @@ public final class Confinement {
         WHERE categories IN ('AI', 'Dictionary', 'Embedded Dictionary', 'Introspection'))
       UNION ALL SELECT 'outward', lower(name) FROM system.table_functions
       WHERE lower(name) NOT IN (SELECT lower(name) FROM system.functions)
-      UNION ALL SELECT 'higher order', lower(name) FROM system.functions WHERE higher_order
+      UNION ALL SELECT 'setting', lower(name) FROM system.settings
+      UNION ALL
+      SELECT 'higher order', lower(name) FROM system.functions WHERE higher_order
       UNION ALL SELECT 'varying', lower(name) FROM system.functions WHERE NOT deterministic""";
 
   private final Set<List<String>> functions = new HashSet<>();
@@ -138,5 +162,36 @@ public final class Confinement {
         index,
         ErrorCode.NOT_IMPLEMENTED,
         what + " is not allowed in a statement that defines or changes a table");
+  }
+
+  /**
+   * Keeps a query on an embedded node's own engine to the node's tables. It has one all-powerful
+   * user.
+   *
+   * @param phrase as ClickHouse printed it, so that both read it alike
+   */
+  public void checkQuery(Phrase phrase) {
+    for (int index = 0; index < phrase.size(); index++) {
+      String name = lowerCase(phrase, index);
+      boolean generates =
+          GENERATORS.contains(name) || name.matches("sleep.*|(global)?(not)?(null)?in");
+      boolean setsFile =
+          phrase.at(index).isName()
+              && phrase.has(index + 1, "=")
+              && FILE_SETTINGS.matcher(name).matches()
+              && functions.contains(List.of("setting", name));
+      if (phrase.has(index, "INTO", "OUTFILE")
+          || phrase.has(index, "PARALLEL", "WITH")
+          || setsFile
+          || (called(phrase, index)
+              && !phrase.has(index - 1, "AS")
+              && outward(name)
+              && !generates)) {
+        throw new WeftException(
+            ErrorCode.ACCESS_DENIED,
+            phrase.at(index).text()
+                + " is not allowed: a query on an embedded node reaches no file, no other server, and only the tables that it names");
+      }
+    }
   }
 }

@@ -20,8 +20,12 @@ public interface Engine extends AutoCloseable {
   /** Starts a query. ClickHouse gets only a little ahead of the reader. */
   BlockStream stream(EngineCall call, String sql);
 
-  /** Runs a query, and writes its result in one of ClickHouse's output formats as it comes. */
-  void format(EngineCall call, String sql, String format, OutputStream output);
+  /**
+   * Runs a query, and writes its result in one of ClickHouse's output formats as it comes.
+   *
+   * @return the rows that it read
+   */
+  long format(EngineCall call, String sql, String format, OutputStream output);
 
   /** Starts an INSERT, given its text up to the data: {@code INSERT INTO t (a, b)}. */
   InsertStream insert(EngineCall call, String head, String format);

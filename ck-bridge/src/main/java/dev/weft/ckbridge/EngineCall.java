@@ -2,6 +2,7 @@ package dev.weft.ckbridge;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.plan.message.Login;
 import java.util.List;
 import java.util.Map;
 
@@ -9,15 +10,30 @@ import java.util.Map;
  * On whose behalf, and how, a statement runs.
  *
  * @param queryId what {@link Engine#cancel} knows it by; many calls may share one
+ * @param database the current one; or empty for the engine's default
  * @param settings ClickHouse's, for this call only
  * @param tables small tables that only this call sees
  */
 public record EngineCall(
-    String queryId, String user, Map<String, String> settings, List<TemporaryTable> tables) {
+    String queryId,
+    Login login,
+    String database,
+    Map<String, String> settings,
+    List<TemporaryTable> tables) {
+  /** For SQL that names the database of each table. */
+  public EngineCall(
+      String queryId, Login login, Map<String, String> settings, List<TemporaryTable> tables) {
+    this(queryId, login, "", settings, tables);
+  }
+
   public record TemporaryTable(String name, List<Field> fields, List<Block> blocks) {}
 
   /** A call that Weft makes for itself. */
   public static EngineCall internal() {
-    return new EngineCall("internal", "default", Map.of(), List.of());
+    return as(Login.DEFAULT);
+  }
+
+  public static EngineCall as(Login login) {
+    return new EngineCall("internal", login, Map.of(), List.of());
   }
 }

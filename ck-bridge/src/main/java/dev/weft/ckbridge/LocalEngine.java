@@ -3,6 +3,7 @@ package dev.weft.ckbridge;
 import dev.weft.block.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The engine inside this process, which can also query data that the process streams to it. */
 public interface LocalEngine extends Engine {
@@ -17,6 +18,12 @@ public interface LocalEngine extends Engine {
 
   /** Opens a source whose columns are given as ClickHouse's SQL, and so may have defaults. */
   Feed feed(String format, String structure);
+
+  /** Runs a query, and hands on each block as Native, undecoded, so that it may have any type. */
+  void blocks(EngineCall call, String sql, Consumer<byte[]> sink);
+
+  /** The rows that the running calls with this id have read so far. */
+  long rowsRead(String queryId);
 
   /** Bytes that one thread writes while a query on another reads them as a table. */
   interface Feed extends AutoCloseable {

@@ -11,6 +11,7 @@ import dev.weft.block.WeftException;
 import dev.weft.block.column.LongColumn;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.plan.message.Login;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -30,7 +31,7 @@ public abstract class EngineContract {
   protected abstract Engine engine();
 
   protected static EngineCall call(String queryId) {
-    return new EngineCall(queryId, "default", Map.of(), List.of());
+    return new EngineCall(queryId, Login.DEFAULT, Map.of(), List.of());
   }
 
   protected static ByteBuffer bytes(String text) {
@@ -137,7 +138,12 @@ public abstract class EngineContract {
       insert.write(bytes("0\ny,2\n"));
       insert.finish();
     }
-    try (InsertStream abandoned = engine().insert(CALL, "INSERT INTO cut", "CSV")) {
+    try (InsertStream abandoned =
+        engine()
+            .insert(
+                new EngineCall("q", Login.DEFAULT, Map.of("async_insert", "0"), List.of()),
+                "INSERT INTO cut",
+                "CSV")) {
       abandoned.write(bytes("3,z\n"));
     }
     assertFails(
@@ -221,11 +227,11 @@ public abstract class EngineContract {
   void settingsLastForOneCall() {
     String sql = "SELECT getSetting('format_csv_null_representation')";
     Map<String, String> settings = Map.of("format_csv_null_representation", "it's");
-    assertThat(one(new EngineCall("q", "default", settings, List.of()), sql))
+    assertThat(one(new EngineCall("q", Login.DEFAULT, settings, List.of()), sql))
         .isEqualTo(Value.of("it's"));
     engine().execute(CALL, "SET format_csv_null_representation = 'leaked'");
     assertThat(one(CALL, sql)).isEqualTo(Value.of("\\N"));
-    EngineCall unknown = new EngineCall("q", "default", Map.of("no_such", "1"), List.of());
+    EngineCall unknown = new EngineCall("q", Login.DEFAULT, Map.of("no_such", "1"), List.of());
     assertFails(ErrorCode.UNKNOWN_SETTING, () -> engine().rows(unknown, sql));
   }
 
@@ -236,7 +242,7 @@ public abstract class EngineContract {
     EngineCall call =
         new EngineCall(
             "q",
-            "default",
+            Login.DEFAULT,
             Map.of(),
             List.of(
                 new EngineCall.TemporaryTable("keys", fields, List.of(block, block)),

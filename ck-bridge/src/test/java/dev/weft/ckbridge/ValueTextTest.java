@@ -10,6 +10,7 @@ import dev.weft.block.text.TextBuffer;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.type.Types;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.plan.message.Login;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -88,7 +89,7 @@ class ValueTextTest {
     String expected = values.contains("Decimal") ? "formatRowNoNewline('TSV', x)" : "toString(x)";
     EngineCall call =
         new EngineCall(
-            "text", "default", Map.of("output_format_decimal_trailing_zeros", "1"), List.of());
+            "text", Login.DEFAULT, Map.of("output_format_decimal_trailing_zeros", "1"), List.of());
     try (BlockStream stream =
         engine.stream(call, "SELECT x, " + expected + " FROM (" + values + ")")) {
       Block block = requireNonNull(stream.next());

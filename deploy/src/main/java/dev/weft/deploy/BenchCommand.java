@@ -72,7 +72,7 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Only these, of weft, weft_scan_only, clickhouse_one, clickhouse_sharded and duckdb; or clickhouse_packed, which is not run by default.")
+          "Only these, of weft, weft_scan_only, weft_attached, clickhouse_one, clickhouse_sharded and duckdb; or clickhouse_packed, which is not run by default.")
   private List<String> systems = new ArrayList<>();
 
   @Option(

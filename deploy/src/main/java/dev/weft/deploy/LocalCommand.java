@@ -1,9 +1,9 @@
 package dev.weft.deploy;
 
-import dev.weft.deploy.config.Sizes;
 import dev.weft.deploy.local.ClusterFolder;
 import dev.weft.deploy.local.LocalPorts;
 import dev.weft.deploy.local.MachineShares;
+import dev.weft.deploy.local.Roles;
 import dev.weft.deploy.local.Supervisor;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,31 +34,24 @@ final class LocalCommand implements Callable<Integer> {
   @Option(
       names = "--port-offset",
       paramLabel = "K",
-      description = "Node i listens on 8123 (HTTP) and 9004 (MySQL), each plus K + 10 i.")
+      description =
+          "Node i listens on 8123 (HTTP), 9000 (TCP) and 9004 (MySQL), each plus K + 10 i.")
   private int portOffset;
 
-  @Option(
-      names = "--node-heap",
-      paramLabel = "SIZE",
-      description = "Each node's Java heap, such as 2g. By default a share of the machine.")
-  private @Nullable String nodeHeap;
-
-  @Option(
-      names = "--threads",
-      paramLabel = "N",
-      description = "Each node's threads for queries. By default a share of the cores.")
-  private @Nullable Integer threads;
+  @Mixin private NodeSizes sizes = new NodeSizes();
 
   @Mixin private InputWatch inputWatch = new InputWatch();
 
   @Override
   public Integer call() throws IOException {
     inputWatch.start();
-    Long heap = nodeHeap == null ? null : Sizes.parse("--node-heap", nodeHeap);
+
     try (ClusterFolder cluster = ClusterFolder.open(folder, nodes)) {
       LocalPorts ports = new LocalPorts(portOffset, cluster.nodes());
-      MachineShares shares = MachineShares.ofThisMachine(cluster.nodes(), heap, threads);
-      return new Supervisor(cluster, ports, shares).run();
+      MachineShares shares = sizes.shares(cluster.nodes());
+      ports.requireFree();
+      cluster.describe();
+      return new Supervisor(cluster.path(), ports, shares, Roles.embedded(cluster.nodes())).run();
     }
   }
 }

@@ -18,6 +18,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       DemoCommand.class,
       LocalCommand.class,
+      AttachCommand.class,
       MasterCommand.class,
       NodeCommand.class,
       LoadCommand.class,

@@ -5,47 +5,94 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.http.HttpProtocol;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.mysql.MySqlProtocol;
 import dev.weft.initiator.port.ClientPorts;
 import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.tcp.BucketConversation;
+import dev.weft.initiator.tcp.TcpProtocol;
+import dev.weft.plan.message.ClientReply;
+import dev.weft.plan.message.ClientRequest;
 import dev.weft.shuffle.Messenger;
+import io.netty.handler.ssl.SslContext;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
 
 /** Puts together what serves one node's clients. Closing it disconnects them. */
 public final class ClientServices implements AutoCloseable {
+  /**
+   * Where clients connect.
+   *
+   * @param tls for the MySQL port; null to offer none
+   */
+  public record Ports(String host, int http, int tcp, int mysql, @Nullable SslContext tls) {}
+
   private final ExecutorService threads = ClientPorts.newThreads();
+  private final Messenger messenger;
+  private final LocalEngine engine;
+  private final Connections connections;
+  private final StatementExecutor executor;
   private final ClientPorts ports;
-  private final MySqlProtocol mysql;
   private final HttpProtocol http;
 
   public ClientServices(
       Messenger messenger,
       ZooKeeperCluster cluster,
       LocalEngine engine,
-      MasterClient master,
+      OwnEngine ownEngine,
       Dispatcher dispatcher,
       Inserts inserts) {
-    String name = messenger.address().name();
-    Connections connections =
-        new Connections(NodeNumbers.claim(cluster.curator(), name), messenger, cluster, threads);
-    StatementExecutor executor =
-        new StatementExecutor(cluster, master, dispatcher, inserts, connections, engine);
+    this.messenger = messenger;
+    this.engine = engine;
+    connections =
+        new Connections(NodeNumbers.claim(cluster.curator(), name()), messenger, cluster, threads);
+    executor =
+        new StatementExecutor(
+            cluster,
+            new MasterClient(messenger, cluster),
+            dispatcher,
+            inserts,
+            connections,
+            engine,
+            ownEngine);
     ports = new ClientPorts(connections, threads);
-    mysql = new MySqlProtocol(executor, connections);
-    http = new HttpProtocol(name, executor, engine, threads);
+    http = new HttpProtocol(name(), executor, engine, threads);
   }
 
-  public void listen(String host, int httpPort, int mysqlPort) {
-    ports.listen(host, httpPort, http);
-    ports.listen(host, mysqlPort, mysql);
+  /**
+   * Opens the port, at the node's address within the cluster, through which other nodes' ClickHouse
+   * reads its buckets.
+   */
+  public void serveBuckets(BucketConversation.Shares shares) {
+    int port =
+        ports.listen(
+            messenger.address().host(),
+            0,
+            TcpProtocol.forBuckets(name(), executor.ownEngine(), engine, shares));
+    messenger.handle(
+        ClientRequest.FindBucketPort.class,
+        _ -> CompletableFuture.completedFuture(new ClientReply.Port(port)));
+  }
+
+  public void listen(Ports wanted) {
+    ports.listen(wanted.host(), wanted.http(), http);
+    ports.listen(wanted.host(), wanted.tcp(), TcpProtocol.forClients(name(), executor, engine));
+    ports.listen(
+        wanted.host(), wanted.mysql(), new MySqlProtocol(executor, connections, wanted.tls()));
+  }
+
+  private String name() {
+    return messenger.address().name();
   }
 
   @Override
   public void close() {
     ports.close();
+    http.close();
     threads.shutdown();
   }
 }

@@ -42,14 +42,26 @@ public final class SharedCluster implements ParameterResolver {
     return get();
   }
 
-  /** The logs stay, in {@code target/cluster-logs}. */
   private static void remove(TestCluster cluster, Path folder) {
     cluster.close();
+    keepLogs(folder, "cluster-logs");
+    delete(folder);
+  }
+
+  /** In a folder of {@code target}. */
+  static void keepLogs(Path folder, String name) {
     try (var logs = Files.newDirectoryStream(folder, "*.log")) {
-      Path kept = Files.createDirectories(Path.of("target", "cluster-logs"));
+      Path kept = Files.createDirectories(Path.of("target", name));
       for (Path log : logs) {
         Files.write(kept.resolve(log.getFileName()), Files.readAllBytes(log));
       }
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  static void delete(Path folder) {
+    try {
       MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

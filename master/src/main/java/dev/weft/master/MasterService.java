@@ -4,12 +4,8 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
-import dev.weft.master.ddl.Definitions;
-import dev.weft.master.insert.InsertResolver;
 import dev.weft.master.show.ShowStatement;
-import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
@@ -18,10 +14,10 @@ import dev.weft.shuffle.Messenger;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Answers {@link MasterRequest}s, on threads of its own. */
@@ -33,13 +29,11 @@ public final class MasterService implements AutoCloseable {
   private static final int THREADS = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
 
   private final ClusterView cluster;
-  private final MeasuredStatistics statistics;
   private final QueryPlanner queries;
-  private final Definitions definitions;
+  private final Tables tables;
   private final ExecutorService planning = pool("planner-");
   private final ExecutorService defining = pool("ddl-");
-  private final ExecutorService measuring =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
+
   private final PlanCache plans = new PlanCache();
 
   /**
@@ -47,12 +41,14 @@ public final class MasterService implements AutoCloseable {
    *
    * @param engine the master's own, which holds no table data
    */
-  public MasterService(Messenger messenger, ZooKeeperCluster cluster, Engine engine) {
+  public MasterService(
+      Messenger messenger,
+      ClusterView cluster,
+      Engine engine,
+      Function<QueryPlanner, Tables> storage) {
     this.cluster = cluster;
-    this.statistics = new MeasuredStatistics(messenger, cluster, engine, measuring);
-    this.queries = new QueryPlanner(statistics, engine);
-    this.definitions =
-        new Definitions(cluster, messenger, engine, statistics, queries::plan, queries::translate);
+    this.queries = new QueryPlanner(Statistics.GUESSED, engine);
+    this.tables = storage.apply(queries);
     messenger.handle(MasterRequest.Plan.class, request -> run(planning, () -> plan(request)));
     messenger.handle(
         MasterRequest.PlanUngathered.class,
@@ -60,44 +56,50 @@ public final class MasterService implements AutoCloseable {
             run(
                 planning,
                 () ->
-                    new MasterReply.Planned(
-                        queries.planUngathered(
-                            request.sql(), request.session(), cluster.latestCatalog()))));
+                    tables.plan(
+                        request.session(),
+                        cluster.latestCatalog(),
+                        seen ->
+                            new MasterReply.Planned(
+                                queries
+                                    .with(seen.statistics())
+                                    .planUngathered(
+                                        request.sql(), request.session(), seen.catalog())))));
     messenger.handle(
         MasterRequest.Define.class,
         request ->
             run(
                 defining,
                 () -> {
-                  definitions.execute(request.sql(), request.session());
+                  tables.define(request.sql(), request.session());
                   return Reply.DONE;
                 }));
     messenger.handle(
-        MasterRequest.Insert.class,
-        request -> run(planning, () -> InsertResolver.resolve(request, cluster.latestCatalog())));
+        MasterRequest.Insert.class, request -> run(planning, () -> tables.resolve(request)));
     messenger.handle(
         MasterRequest.Inserted.class,
         request -> {
-          statistics.inserted(request.tableId(), request.rows());
+          tables.inserted(request.tableId(), request.rows());
           return CompletableFuture.completedFuture(Reply.DONE);
         });
-  }
-
-  public Statistics statistics() {
-    return statistics;
   }
 
   private MasterReply.Planned plan(MasterRequest.Plan request) {
     Catalog known = cluster.catalog();
     Catalog catalog = known.version() < request.catalogVersion() ? cluster.latestCatalog() : known;
+    return tables.plan(request.session(), catalog, seen -> plan(request, seen));
+  }
+
+  private MasterReply.Planned plan(MasterRequest.Plan request, Perspective seen) {
+    QueryPlanner planner = queries.with(seen.statistics());
     return plans.get(
         request.sql(),
-        new PlanCache.Context(request.session(), catalog.version(), statistics.version()),
+        new PlanCache.Context(request.session(), seen.catalog().version(), seen.stamp()),
         !request.oversized().isEmpty(),
         literals ->
-            ShowStatement.answer(request.sql(), request.session(), catalog, queries::plan)
+            ShowStatement.answer(request.sql(), request.session(), seen.catalog(), planner::plan)
                 .map(rows -> PlanTemplate.fixed(new MasterReply.Planned(rows)))
-                .orElseGet(() -> queries.template(request, catalog, literals)));
+                .orElseGet(() -> planner.template(request, seen.catalog(), literals)));
   }
 
   private static <R> CompletableFuture<R> run(Executor threads, Supplier<R> work) {
@@ -130,6 +132,6 @@ public final class MasterService implements AutoCloseable {
   public void close() {
     planning.shutdownNow();
     defining.shutdownNow();
-    measuring.shutdownNow();
+    tables.close();
   }
 }

@@ -51,8 +51,16 @@ public final class QueryPlanner {
   private final EngineFunctions functions;
 
   public QueryPlanner(Statistics statistics, Engine engine) {
+    this(statistics, new EngineFunctions(engine));
+  }
+
+  private QueryPlanner(Statistics statistics, EngineFunctions functions) {
     this.statistics = statistics;
-    this.functions = new EngineFunctions(engine);
+    this.functions = functions;
+  }
+
+  public QueryPlanner with(Statistics other) {
+    return new QueryPlanner(other, functions);
   }
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
@@ -93,6 +101,7 @@ public final class QueryPlanner {
         parsed.explain() ? LiftedLiterals.none() : new LiftedLiterals(request.sql(), tokens);
     QueryBinder.Result result =
         QueryBinder.bindForClient(query, functions, session, variables, literals);
+    Relations.scans(result.bound().relation()).forEach(scan -> scan.table().requireWhole());
     Bound written = Tidying.apply(result.bound());
     Relation relation =
         new Decorrelator(variables).withoutEngineCallsAcrossSides(written.relation());

@@ -10,14 +10,13 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.statistics.Statistics;
-import dev.weft.master.statistics.TableStatistics;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Settings;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -68,21 +67,8 @@ public final class WarmUp {
             Map.of(facts.database(), new Database(facts.database(), Map.of(facts.name(), facts))),
             Map.of(),
             Map.of("a", "", "b", ""));
-    QueryPlanner planner =
-        new QueryPlanner(
-            new Statistics() {
-              @Override
-              public TableStatistics of(Table table, Set<String> names) {
-                return new TableStatistics(1e6, Map.of());
-              }
-
-              @Override
-              public long version() {
-                return 0;
-              }
-            },
-            engine);
-    SessionState session = new SessionState("default", facts.database(), Settings.DEFAULTS);
+    QueryPlanner planner = new QueryPlanner(Statistics.GUESSED, engine);
+    SessionState session = new SessionState(Login.DEFAULT, facts.database(), Settings.DEFAULTS);
     for (int round = 0; round < ROUNDS; round++) {
       QUERIES.forEach(
           sql -> MessageCodec.pack(new MasterReply.Planned(planner.plan(sql, session, catalog))));

@@ -5,6 +5,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.attached.Servers;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
@@ -27,6 +28,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers the requests that start, feed and cancel queries on a node, in whatever order they come.
@@ -55,6 +57,7 @@ public final class WorkerService implements AutoCloseable {
       Messenger messenger,
       Exchanges exchanges,
       LocalEngine engine,
+      @Nullable Servers servers,
       Supplier<Catalog> catalog,
       TableAccess tables,
       int threads,
@@ -74,6 +77,7 @@ public final class WorkerService implements AutoCloseable {
             messenger,
             exchanges,
             engine,
+            servers,
             catalog,
             tables,
             new MemoryBudget(memoryBytes),
@@ -83,6 +87,7 @@ public final class WorkerService implements AutoCloseable {
     messenger.handle(QueryRequest.Run.class, this::run);
     messenger.handle(QueryRequest.Cancel.class, this::cancel);
     messenger.handle(QueryRequest.FilterPart.class, this::receive);
+    messenger.handle(QueryRequest.Progress.class, this::progress);
   }
 
   /** Ends the queries that this node began, since nobody is left to read or to cancel them. */
@@ -163,6 +168,13 @@ public final class WorkerService implements AutoCloseable {
       query.receive(part);
     }
     return CompletableFuture.completedFuture(Reply.DONE);
+  }
+
+  private synchronized CompletableFuture<QueryReply.Scanned> progress(
+      QueryRequest.Progress request) {
+    QueryExecution query = running.get(request.query());
+    return CompletableFuture.completedFuture(
+        new QueryReply.Scanned(query == null ? 0 : query.rowsScanned()));
   }
 
   private synchronized void forget(String query) {

@@ -19,6 +19,7 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
@@ -87,6 +88,7 @@ final class TestWorkers implements AutoCloseable {
               transport,
               transport.exchanges(),
               engine,
+              null,
               () -> catalog,
               tables,
               threads,
@@ -142,7 +144,7 @@ final class TestWorkers implements AutoCloseable {
             .map(stage -> stage.placement().equals(ONE) ? both.subList(0, 1) : both)
             .toList(),
         address(0),
-        new SessionState("default", "shop", settings));
+        new SessionState(Login.DEFAULT, "shop", settings));
   }
 
   NodeAddress address(int node) {

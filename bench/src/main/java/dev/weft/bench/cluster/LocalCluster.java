@@ -22,13 +22,16 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * A running {@code weft local}. It stops when it is closed, or when this process ends in any way.
+ * A running {@code weft local} or {@code weft attach}. It stops when it is closed, or when this
+ * process ends in any way.
  */
 public final class LocalCluster implements AutoCloseable {
   public static final String HOST = "127.0.0.1";
   private static final int HTTP_PORT = 8123;
+  private static final int TCP_PORT = 9000;
   private static final int MYSQL_PORT = 9004;
   private static final int NODE_STEP = 10;
 
@@ -51,10 +54,9 @@ public final class LocalCluster implements AutoCloseable {
     this.nodes = nodes;
     this.portOffset = portOffset;
     this.options = options;
-    List<String> arguments =
-        new ArrayList<>(List.of("local", "--stop-with-input", "--dir", folder.toString()));
-    arguments.addAll(List.of("--nodes", "" + nodes, "--port-offset", "" + portOffset));
-    arguments.addAll(options);
+    List<String> arguments = new ArrayList<>(options);
+    arguments.addAll(
+        List.of("--stop-with-input", "--dir", folder.toString(), "--port-offset", "" + portOffset));
     try {
       process =
           new ProcessBuilder(WeftProcess.command(WeftProcess.LIGHT_FLAGS, arguments))
@@ -71,7 +73,26 @@ public final class LocalCluster implements AutoCloseable {
   }
 
   public static LocalCluster startAt(Path folder, int nodes, int portOffset, String... options) {
-    return new LocalCluster(folder, nodes, portOffset, List.of(options)).awaitReady();
+    return new LocalCluster(
+            folder,
+            nodes,
+            portOffset,
+            Stream.concat(Stream.of("local", "--nodes", "" + nodes), Stream.of(options)).toList())
+        .awaitReady();
+  }
+
+  /** Starts a node for each of a cluster's shards. */
+  public static LocalCluster attach(
+      Path folder, URI server, String cluster, int shards, String... options) {
+    return new LocalCluster(
+            folder,
+            shards,
+            freePortOffset(shards),
+            Stream.concat(
+                    Stream.of("attach", server.toString(), "--cluster", cluster),
+                    Stream.of(options))
+                .toList())
+        .awaitReady();
   }
 
   /** An offset at which the ports of so many nodes are free now. */
@@ -86,7 +107,9 @@ public final class LocalCluster implements AutoCloseable {
   public static boolean portsFree(int portOffset, int nodes) {
     return IntStream.range(0, nodes)
         .map(node -> portOffset + NODE_STEP * node)
-        .allMatch(offset -> free(HTTP_PORT + offset) && free(MYSQL_PORT + offset));
+        .allMatch(
+            offset ->
+                free(HTTP_PORT + offset) && free(TCP_PORT + offset) && free(MYSQL_PORT + offset));
   }
 
   /** Stops this cluster, and starts another on the same folder and ports. */
@@ -109,6 +132,10 @@ public final class LocalCluster implements AutoCloseable {
 
   public int httpPort(int node) {
     return HTTP_PORT + portOffset + NODE_STEP * node;
+  }
+
+  public int tcpPort(int node) {
+    return TCP_PORT + portOffset + NODE_STEP * node;
   }
 
   public int mysqlPort(int node) {

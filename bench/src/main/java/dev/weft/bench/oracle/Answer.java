@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.column.Columns;
+import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
@@ -46,7 +47,7 @@ public record Answer(List<List<@Nullable Object>> rows) {
     return new Answer(rows);
   }
 
-  /** Reads a stream of numbers, dates and strings to its end. */
+  /** Reads a stream to its end. */
   public static Answer of(BlockStream stream) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Block block = stream.next(); block != null; block = stream.next()) {
@@ -90,14 +91,19 @@ public record Answer(List<List<@Nullable Object>> rows) {
   private static @Nullable Object normalize(Type type, Value value) {
     return switch (value) {
       case Value.Null _ -> null;
-      case Value.Real(double number) -> number;
-      case Value.Bytes _, Value.Items _ -> value.toString();
+      case Value.Real(double number) ->
+          type.width() == Float.BYTES ? normalize((Object) (float) number) : (Object) number;
+      case Value.Bytes _ -> value.toString();
+      case Value.Items _ -> ValueFormatter.text(type, value);
       case Value.Whole(BigInteger stored) ->
           switch (type) {
             case Type.Decimal(_, int scale) -> new BigDecimal(stored, scale);
             case Type.Date _, Type.Date32 _ ->
                 LocalDate.ofEpochDay(stored.longValue()).atStartOfDay();
-            default -> new BigDecimal(stored);
+            case Type.DateTime _, Type.DateTime64 _ ->
+                LocalDateTime.parse(ValueFormatter.text(type, value).replace(' ', 'T'));
+            case Type.Int _, Type.Bool _ -> new BigDecimal(stored);
+            default -> ValueFormatter.text(type, value);
           };
     };
   }

@@ -10,8 +10,9 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
-import dev.weft.ckbridge.server.ListeningServer;
+import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.plan.message.Login;
 import dev.weft.worker.storage.Packing;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -84,8 +85,7 @@ final class ClickHousePeer {
       shard.execute(
           LOADING,
           "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, intHash64(%4$s))"
-              .formatted(
-                  table.name(), local, ListeningServer.CLUSTER, table.hashKey().orElseThrow()));
+              .formatted(table.name(), local, RigLayout.CLUSTER, table.hashKey().orElseThrow()));
     }
   }
 
@@ -134,6 +134,6 @@ final class ClickHousePeer {
   }
 
   private static EngineCall call(Map<String, String> settings) {
-    return new EngineCall("benchmark", "default", settings, List.of());
+    return new EngineCall("benchmark", Login.DEFAULT, settings, List.of());
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.bench.run;
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.bench.workload.Query;
 import dev.weft.bench.workload.Workload;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.SessionState;
@@ -41,7 +42,7 @@ final class Planning implements AutoCloseable {
     workload = testbed.workload();
     session =
         new SessionState(
-            "default",
+            Login.DEFAULT,
             workload.name(),
             Settings.DEFAULTS.with(Settings.SQL_DIALECT.name(), "mysql"));
     master = testbed.cluster().master();

@@ -58,7 +58,7 @@ public final class Results {
 
   /** Whether Weft, where it ran, got every query right. */
   public boolean weftWasRight() {
-    return Stream.of(TimedSystem.WEFT, TimedSystem.WEFT_SCAN_ONLY)
+    return Stream.of(TimedSystem.WEFT, TimedSystem.WEFT_SCAN_ONLY, TimedSystem.WEFT_ATTACHED)
         .filter(systems::contains)
         .allMatch(system -> times(system, system).length == seconds.size());
   }
@@ -70,18 +70,10 @@ public final class Results {
     lines.add(line("total", system -> figure(total(times(system, system)))));
     lines.add(line("geomean", system -> figure(geometricMean(times(system, system)))));
     lines.add("");
-    TimedSystem first = systems.getFirst();
-    for (TimedSystem other : systems.subList(1, systems.size())) {
-      double[] ours = times(first, other);
-      double[] theirs = times(other, first);
-      lines.add(
-          "%s / %s: total %s, geometric mean %s, over the %s queries that both got right"
-              .formatted(
-                  first.key(),
-                  other.key(),
-                  figure(total(ours) / total(theirs)),
-                  figure(geometricMean(ours) / geometricMean(theirs)),
-                  ours.length));
+    systems.stream().skip(1).forEach(other -> lines.add(ratio(systems.getFirst(), other)));
+    if (systems.indexOf(TimedSystem.WEFT_ATTACHED) > 0
+        && systems.contains(TimedSystem.CLICKHOUSE_SHARDED)) {
+      lines.add(ratio(TimedSystem.WEFT_ATTACHED, TimedSystem.CLICKHOUSE_SHARDED));
     }
     if (!shuffled.isEmpty()) {
       lines.add(
@@ -92,6 +84,18 @@ public final class Results {
     }
     lines.addAll(problems);
     return lines;
+  }
+
+  private String ratio(TimedSystem first, TimedSystem other) {
+    double[] ours = times(first, other);
+    double[] theirs = times(other, first);
+    return "%s / %s: total %s, geometric mean %s, over the %s queries that both got right"
+        .formatted(
+            first.key(),
+            other.key(),
+            figure(total(ours) / total(theirs)),
+            figure(geometricMean(ours) / geometricMean(theirs)),
+            ours.length);
   }
 
   public void writeJson(Path file) throws IOException {

@@ -12,6 +12,7 @@ import dev.weft.bench.workload.Workload;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.server.ListeningServer;
+import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ckbridge.server.ServerEngine;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -60,6 +61,7 @@ final class Testbed implements AutoCloseable {
         switch (system) {
           case WEFT -> weft(List.of());
           case WEFT_SCAN_ONLY -> weft(List.of("SET mpp_pushdown = 'scan'"));
+          case WEFT_ATTACHED -> attachedWeft();
           case CLICKHOUSE_ONE -> oneClickHouse();
           case CLICKHOUSE_PACKED -> packedClickHouse();
           case CLICKHOUSE_SHARDED -> shardedClickHouse();
@@ -109,7 +111,39 @@ final class Testbed implements AutoCloseable {
       loadOnce(TimedSystem.WEFT, () -> WeftLoader.load(workload, started.httpUrl(0), output));
       cluster = started;
     }
-    Connection connection = keep(WeftClient.connect(cluster.mysqlPort(0), workload.name()));
+    return client(cluster, workload.name(), setUp);
+  }
+
+  /**
+   * As a user would, it vouches for the copies of small tables, and has the sharding keys checked.
+   */
+  private QueryRunner attachedWeft() throws IOException, SQLException {
+    startShards();
+    Path data = dataFolder(TimedSystem.WEFT_ATTACHED);
+    LocalCluster attached =
+        keep(
+            LocalCluster.attach(
+                data,
+                shards.getFirst().url(),
+                RigLayout.CLUSTER,
+                Benchmark.NODES,
+                "--node-heap",
+                NODE_HEAP));
+    return client(
+        attached,
+        "default",
+        workload.tables().stream()
+            .map(
+                table ->
+                    table.hashKey().isEmpty()
+                        ? "ALTER TABLE " + table.name() + " MODIFY COMMENT 'weft:broadcast'"
+                        : "ANALYZE TABLE " + table.name())
+            .toList());
+  }
+
+  private QueryRunner client(LocalCluster nodes, String database, List<String> setUp)
+      throws SQLException {
+    Connection connection = keep(WeftClient.connect(nodes.mysqlPort(0), database));
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET max_execution_time = " + QueryRunner.TIMEOUT.toSeconds());
       for (String sql : setUp) {
@@ -139,13 +173,20 @@ final class Testbed implements AutoCloseable {
   }
 
   private QueryRunner shardedClickHouse() throws IOException, SQLException {
+    startShards();
+    return ClickHousePeer.sharded(shardEngines.getFirst());
+  }
+
+  private void startShards() throws IOException, SQLException {
+    if (!shards.isEmpty()) {
+      return;
+    }
     shards =
         ListeningServer.startShards(dataFolder(TimedSystem.CLICKHOUSE_SHARDED), Benchmark.NODES);
     shards.forEach(opened::push);
     shardEngines = shards.stream().map(shard -> keep(shard.connect())).toList();
     loadOnce(
         TimedSystem.CLICKHOUSE_SHARDED, () -> ClickHousePeer.loadSharded(workload, shardEngines));
-    return ClickHousePeer.sharded(shardEngines.getFirst());
   }
 
   /** The system's subfolder, emptied of any load that did not finish. */

@@ -11,6 +11,8 @@ public enum TimedSystem {
   WEFT,
   /** The same, with ClickHouse doing only the scans. */
   WEFT_SCAN_ONLY,
+  /** Three nodes attached to the servers of {@link #CLICKHOUSE_SHARDED}. */
+  WEFT_ATTACHED,
   /** One ClickHouse that holds all the data. */
   CLICKHOUSE_ONE,
   /**

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The bytes being decoded. Whoever allocates for a count first {@link #require}s the bytes that the
  * count implies, so memory follows the data that really came, whatever the data claims.
  */
-final class NativeInput {
+public final class NativeInput {
   private static final int FIRST_WINDOW_BYTES = 1 << 16;
   private static final int LONGEST_NAME = 1 << 22;
 
@@ -29,13 +29,13 @@ final class NativeInput {
     window = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  NativeInput(InputStream source) {
+  public NativeInput(InputStream source) {
     this.source = source;
     window = ByteBuffer.allocate(FIRST_WINDOW_BYTES).order(ByteOrder.LITTLE_ENDIAN).limit(0);
   }
 
-  /** Whether any byte is left, which then starts a block. */
-  boolean startBlock() {
+  /** Waits to tell whether any byte is left, which then starts a block or a packet. */
+  public boolean startBlock() {
     blockStart = window.position();
     return window.hasRemaining() || fill();
   }
@@ -64,14 +64,14 @@ final class NativeInput {
     return window.slice(start, (int) bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  byte[] bytes(long count) {
+  public byte[] bytes(long count) {
     require(count);
     byte[] bytes = new byte[(int) count];
     window.get(bytes);
     return bytes;
   }
 
-  long word() {
+  public long word() {
     return require(Long.BYTES).getLong();
   }
 
@@ -79,19 +79,23 @@ final class NativeInput {
     return checkedCount(word());
   }
 
-  int varint() {
+  public int varint() {
+    return checkedCount(longVarint());
+  }
+
+  public long longVarint() {
     long value = 0;
-    for (int shift = 0; shift < Long.SIZE - 1; shift += 7) {
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
       byte next = require(1).get();
       value |= (next & 0x7FL) << shift;
       if (next >= 0) {
-        return checkedCount(value);
+        return value;
       }
     }
     throw NativeFormat.tooLarge();
   }
 
-  String name() {
+  public String name() {
     int length = varint();
     if (length > LONGEST_NAME) {
       throw NativeFormat.malformed("a name is longer than 4 MiB");

@@ -25,18 +25,24 @@ public final class NativeReader {
 
   /** The next block, or null if the stream ends between blocks. */
   public @Nullable NativeBlock next() {
-    return input.startBlock() ? read(input) : null;
+    return input.startBlock() ? read(input, false) : null;
   }
 
   /** Decodes the block at the buffer's position, and moves the position past it. */
   public static NativeBlock read(ByteBuffer buffer) {
     NativeInput input = new NativeInput(buffer);
-    NativeBlock block = read(input);
+    NativeBlock block = read(input, false);
     buffer.position(buffer.position() + input.position());
     return block;
   }
 
-  private static NativeBlock read(NativeInput input) {
+  /**
+   * Decodes one block.
+   *
+   * @param flagged whether each column says if it has a serialization of its own, as in the TCP
+   *     protocol
+   */
+  public static NativeBlock read(NativeInput input, boolean flagged) {
     int count = input.varint();
     int rows = input.varint();
     List<Field> fields = new ArrayList<>();
@@ -45,6 +51,9 @@ public final class NativeReader {
     for (int index = 0; index < count; index++) {
       String name = input.name();
       Type type = TypeParser.parse(input.name());
+      if (flagged && input.varint() != 0) {
+        throw NativeFormat.malformed("a column has a serialization of its own");
+      }
       if (type.bare() instanceof Type.Opaque) {
         throw new WeftException(
             ErrorCode.NOT_IMPLEMENTED,

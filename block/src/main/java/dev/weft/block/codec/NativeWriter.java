@@ -43,6 +43,14 @@ public final class NativeWriter {
    * type is one of Weft's own: see {@link ClickHouseForm}.
    */
   public static ByteBuffer encode(List<Field> fields, Block block) {
+    return encode(fields, block, false);
+  }
+
+  /**
+   * Under {@code flagged}, each column also says that it is serialized plainly, as in the TCP
+   * protocol.
+   */
+  public static ByteBuffer encode(List<Field> fields, Block block, boolean flagged) {
     if (fields.size() != block.columns().size()) {
       throw new IllegalArgumentException(
           fields.size() + " fields for " + block.columns().size() + " columns");
@@ -55,7 +63,7 @@ public final class NativeWriter {
     writer.varint(fields.size());
     writer.varint(block.rows());
     for (int index = 0; index < fields.size(); index++) {
-      writer.field(fields.get(index), columns.get(index));
+      writer.field(fields.get(index), columns.get(index), flagged);
     }
     return writer.output.flip();
   }
@@ -75,13 +83,14 @@ public final class NativeWriter {
         : column;
   }
 
-  private void field(Field field, Column column) {
+  private void field(Field field, Column column, boolean flagged) {
     Type type = field.type();
     if (type.bare() instanceof Type.Opaque) {
       type = Types.STRING.nullableIf(type.allowsNull());
     }
     name(field.name());
     name(type.sql());
+    advance(flagged ? 1 : 0);
     if (column.size() > 0) {
       for (int left = NativeFormat.dictionaries(type); left > 0; left--) {
         word(NativeFormat.DICTIONARY_VERSION);

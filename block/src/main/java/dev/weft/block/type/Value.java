@@ -53,4 +53,9 @@ public sealed interface Value {
   static Value of(String text) {
     return new Bytes(text.getBytes(UTF_8));
   }
+
+  /** For a whole number that fits. */
+  static long whole(Value value) {
+    return ((Whole) value).stored().longValue();
+  }
 }

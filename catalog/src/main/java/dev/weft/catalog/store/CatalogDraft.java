@@ -2,6 +2,7 @@ package dev.weft.catalog.store;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Distribution;
@@ -20,6 +21,8 @@ public final class CatalogDraft {
   private final Set<Entry> entries;
   private final List<Long> unlocked = new ArrayList<>();
 
+  private int adopted;
+
   CatalogDraft(Catalog base) {
     this.base = base;
     this.entries = Entry.split(base);
@@ -35,7 +38,20 @@ public final class CatalogDraft {
     return base.version() + 1;
   }
 
+  /**
+   * The id for another of the tables that a version adopts, of which none is stored under its id.
+   */
+  public long newAdoptedId() {
+    return newTableId() * CatalogStore.MOST_ENTRIES + adopted++;
+  }
+
+  public void attach(AttachedCluster cluster) {
+    entries.removeIf(Entry.OfCluster.class::isInstance);
+    entries.add(new Entry.OfCluster(cluster));
+  }
+
   public void addNode(String name, String storageId) {
+    entries.removeIf(entry -> entry instanceof Entry.OfNode node && node.name().equals(name));
     entries.add(new Entry.OfNode(name, storageId));
   }
 
@@ -88,10 +104,13 @@ public final class CatalogDraft {
   Set<Entry> finish() {
     Set<Integer> counts = new HashSet<>();
     for (Table table : catalog().tables()) {
+      if (table.adoption() != null) {
+        continue;
+      }
       switch (table.distribution()) {
         case Distribution.Hash(_, int buckets) -> counts.add(buckets);
         case Distribution.Random(int buckets) -> counts.add(buckets);
-        case Distribution.Broadcast _ -> {}
+        case Distribution.Broadcast _, Distribution.Sharded _, Distribution.Local _ -> {}
       }
     }
     entries.removeIf(Entry.OfPlacement.class::isInstance);

@@ -2,6 +2,7 @@ package dev.weft.catalog.store;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Placement;
@@ -22,7 +23,8 @@ import java.util.Set;
   @JsonSubTypes.Type(value = Entry.OfTable.class, name = "table"),
   @JsonSubTypes.Type(value = Entry.OfView.class, name = "view"),
   @JsonSubTypes.Type(value = Entry.OfPlacement.class, name = "placement"),
-  @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node")
+  @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node"),
+  @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster")
 })
 sealed interface Entry {
   record OfDatabase(String name) implements Entry {}
@@ -35,8 +37,13 @@ sealed interface Entry {
 
   record OfNode(String name, String storageId) implements Entry {}
 
+  record OfCluster(AttachedCluster cluster) implements Entry {}
+
   static Set<Entry> split(Catalog catalog) {
     Set<Entry> entries = new HashSet<>();
+    if (catalog.attached() != null) {
+      entries.add(new OfCluster(catalog.attached()));
+    }
     for (Database database : catalog.databases().values()) {
       entries.add(new OfDatabase(database.name()));
       database.tables().values().forEach(table -> entries.add(new OfTable(table)));
@@ -53,8 +60,10 @@ sealed interface Entry {
     Map<String, Map<String, View>> views = new HashMap<>();
     Map<Integer, Placement> placements = new HashMap<>();
     Map<String, String> nodes = new HashMap<>();
+    AttachedCluster attached = null;
     for (Entry entry : entries) {
       switch (entry) {
+        case OfCluster(AttachedCluster cluster) -> attached = cluster;
         case OfDatabase(String name) -> names.add(name);
         case OfTable(Table table) ->
             tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
@@ -74,6 +83,7 @@ sealed interface Entry {
               Map.copyOf(tables.getOrDefault(name, Map.of())),
               Map.copyOf(views.getOrDefault(name, Map.of()))));
     }
-    return new Catalog(version, Map.copyOf(databases), Map.copyOf(placements), Map.copyOf(nodes));
+    return new Catalog(
+        version, Map.copyOf(databases), Map.copyOf(placements), Map.copyOf(nodes), attached);
   }
 }

@@ -47,7 +47,9 @@ final class StoredJson {
   @JsonSubTypes({
     @JsonSubTypes.Type(value = Distribution.Hash.class, name = "hash"),
     @JsonSubTypes.Type(value = Distribution.Random.class, name = "random"),
-    @JsonSubTypes.Type(value = Distribution.Broadcast.class, name = "broadcast")
+    @JsonSubTypes.Type(value = Distribution.Broadcast.class, name = "broadcast"),
+    @JsonSubTypes.Type(value = Distribution.Sharded.class, name = "sharded"),
+    @JsonSubTypes.Type(value = Distribution.Local.class, name = "local")
   })
   private interface DistributionNames {}
 

@@ -38,6 +38,7 @@ final class Chdb {
   final NativeFunction cancelInsert;
   final NativeFunction destroyInsert;
   final NativeFunction resultError;
+  final NativeFunction rowsRead;
   private final NativeFunction resultBuffer;
   private final NativeFunction resultLength;
 
@@ -61,6 +62,7 @@ final class Chdb {
     cancelInsert = new NativeFunction(library, "chdb_stream_cancel_insert", null, ADDRESS);
     destroyInsert = new NativeFunction(library, "chdb_destroy_insert_stream", null, ADDRESS);
     resultError = new NativeFunction(library, "chdb_result_error", ADDRESS, ADDRESS);
+    rowsRead = new NativeFunction(library, "chdb_result_storage_rows_read", JAVA_LONG, ADDRESS);
     resultBuffer = new NativeFunction(library, "chdb_result_buffer", ADDRESS, ADDRESS);
     resultLength = new NativeFunction(library, "chdb_result_length", JAVA_LONG, ADDRESS);
   }

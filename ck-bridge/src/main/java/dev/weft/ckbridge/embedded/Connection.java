@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.ckbridge.EngineCall;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -27,7 +28,10 @@ final class Connection implements AutoCloseable {
   private final Map<String, String> settings;
   private final String tag = "weft-" + TAGS.incrementAndGet();
 
-  Connection(Chdb chdb, List<String> options, Map<String, String> settings) {
+  private final String database;
+
+  Connection(Chdb chdb, List<String> options, String database, Map<String, String> settings) {
+    this.database = database;
     this.chdb = chdb;
     this.settings = Map.copyOf(settings);
     owner =
@@ -47,13 +51,16 @@ final class Connection implements AutoCloseable {
                 entry ->
                     SqlText.identifier(entry.getKey()) + " = " + SqlText.string(entry.getValue()))
             .collect(Collectors.joining(", "));
-    if (!assignments.isEmpty()) {
-      try {
-        execute("SET " + assignments);
-      } catch (RuntimeException refused) {
-        chdb.closeConnection.call(owner);
-        throw refused;
+    try {
+      if (!database.isEmpty()) {
+        execute("USE " + SqlText.identifier(database));
       }
+      if (!assignments.isEmpty()) {
+        execute("SET " + assignments);
+      }
+    } catch (RuntimeException refused) {
+      chdb.closeConnection.call(owner);
+      throw refused;
     }
   }
 
@@ -65,17 +72,26 @@ final class Connection implements AutoCloseable {
     return handle;
   }
 
-  Map<String, String> settings() {
-    return settings;
+  boolean suits(EngineCall call) {
+    return database.equals(call.database()) && settings.equals(call.settings());
   }
 
   /** What another connection runs to stop this one's statement. */
   String killStatement() {
-    return "KILL QUERY WHERE Settings['%s'] = '%s' ASYNC".formatted(TAG_SETTING, tag);
+    return "KILL QUERY WHERE " + itsProcess() + " ASYNC";
   }
 
-  void execute(String sql) {
-    chdb.check(start(chdb.query, sql, "Null"));
+  /** A condition on {@code system.processes}. */
+  String itsProcess() {
+    return "Settings['%s'] = '%s'".formatted(TAG_SETTING, tag);
+  }
+
+  /** Gives the rows that the statement read. */
+  long execute(String sql) {
+    Object result = start(chdb.query, sql, "Null");
+    long rows = (long) chdb.rowsRead.call(result);
+    chdb.check(result);
+    return rows;
   }
 
   /** Calls one of the functions that take a statement and a format. */

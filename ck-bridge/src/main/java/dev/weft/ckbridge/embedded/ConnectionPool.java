@@ -1,12 +1,15 @@
 package dev.weft.ckbridge.embedded;
 
+import dev.weft.ckbridge.EngineCall;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 
-/** Idle connections. A call gets one that already has exactly its settings, or else a new one. */
+/**
+ * Idle connections. A call gets one that already has exactly its database and settings, or else a
+ * new one.
+ */
 final class ConnectionPool implements AutoCloseable {
   private static final int MOST_IDLE = 32;
 
@@ -19,17 +22,17 @@ final class ConnectionPool implements AutoCloseable {
     this.options = options;
   }
 
-  Connection take(Map<String, String> settings) {
+  Connection take(EngineCall call) {
     synchronized (idle) {
       for (Iterator<Connection> each = idle.iterator(); each.hasNext(); ) {
         Connection connection = each.next();
-        if (connection.settings().equals(settings)) {
+        if (connection.suits(call)) {
           each.remove();
           return connection;
         }
       }
     }
-    return new Connection(chdb, options, settings);
+    return new Connection(chdb, options, call.database(), call.settings());
   }
 
   void giveBack(Connection connection) {

@@ -3,6 +3,7 @@ package dev.weft.ckbridge.embedded;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -23,10 +23,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +64,7 @@ public final class EmbeddedEngine implements LocalEngine {
 
   private EmbeddedEngine(ConnectionPool pool) {
     this.pool = pool;
-    control = pool.take(Map.of());
+    control = pool.take(EngineCall.internal());
   }
 
   /**
@@ -137,6 +140,30 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   @Override
+  public void blocks(EngineCall call, String sql, Consumer<byte[]> sink) {
+    try (EmbeddedStream stream = start(call, sql, lease -> new EmbeddedStream(lease, sql))) {
+      for (byte[] block = stream.nextEncoded(); block != null; block = stream.nextEncoded()) {
+        sink.accept(block);
+      }
+    }
+  }
+
+  @Override
+  public long rowsRead(String queryId) {
+    String processes =
+        leases.stream()
+            .filter(lease -> lease.queryId().equals(queryId))
+            .map(lease -> " OR " + lease.connection().itsProcess())
+            .collect(Collectors.joining());
+    return Value.whole(
+        rows(
+                EngineCall.internal(),
+                "SELECT sum(read_rows) FROM system.processes WHERE 0" + processes)
+            .getFirst()
+            .getFirst());
+  }
+
+  @Override
   public InsertStream insert(EngineCall call, String head, String format) {
     return start(call, head, lease -> new EmbeddedInsert(lease, head, checked(format)));
   }
@@ -150,22 +177,23 @@ public final class EmbeddedEngine implements LocalEngine {
 
   /** The engine's streams start the format anew for each block, so this goes through a pipe. */
   @Override
-  public void format(EngineCall call, String sql, String format, OutputStream output) {
+  public long format(EngineCall call, String sql, String format, OutputStream output) {
     String name = checked(format);
     try (Lease lease = start(call, sql, Function.identity())) {
       Libc.Pipe pipe = Libc.pipe();
       String statement =
           "%s\nINTO OUTFILE '%s' APPEND FORMAT %s"
               .formatted(lease.resolve(sql), Libc.path(pipe.writing()), name);
-      CompletableFuture<Void> query = new CompletableFuture<>();
+      CompletableFuture<Long> query = new CompletableFuture<>();
       try (InputStream result = openReadingEnd(pipe)) {
         Thread.ofPlatform()
             .name("engine-format")
             .daemon()
             .start(() -> runInto(pipe, lease, statement, query));
         result.transferTo(output);
-        query.join();
+        long rows = query.join();
         lease.markReusable();
+        return rows;
       } catch (IOException failure) {
         throw new WeftException(
             ErrorCode.NETWORK_ERROR, "Cannot write the result: " + failure.getMessage(), failure);
@@ -191,10 +219,11 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   private static void runInto(
-      Libc.Pipe pipe, Lease lease, String statement, CompletableFuture<Void> outcome) {
+      Libc.Pipe pipe, Lease lease, String statement, CompletableFuture<Long> outcome) {
     try {
-      lease.run(() -> lease.connection().execute(statement));
-      outcome.complete(null);
+      AtomicLong rows = new AtomicLong();
+      lease.run(() -> rows.set(lease.connection().execute(statement)));
+      outcome.complete(rows.get());
     } catch (RuntimeException | Error failure) {
       outcome.completeExceptionally(failure);
     } finally {
@@ -260,7 +289,7 @@ public final class EmbeddedEngine implements LocalEngine {
       if (closed) {
         throw new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The engine is shutting down");
       }
-      Connection connection = pool.take(call.settings());
+      Connection connection = pool.take(call);
       List<PipeFeed> feeds = new ArrayList<>();
       for (PipeFeed feed : List.copyOf(unclaimedFeeds)) {
         if (sql.contains(feed.table()) && unclaimedFeeds.remove(feed)) {

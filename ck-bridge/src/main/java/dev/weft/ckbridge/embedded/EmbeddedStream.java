@@ -7,11 +7,14 @@ import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.codec.NativeReader;
+import dev.weft.block.codec.NativeWriter;
 import dev.weft.ckbridge.BlockStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A query's blocks, each decoded straight from the engine's memory. */
@@ -51,14 +54,14 @@ final class EmbeddedStream implements BlockStream {
         throw refused;
       }
       // DESCRIBE, SHOW and EXPLAIN come only whole.
-      chdb.consume(connection.start(chdb.query, sql, "Native"), this::decode);
+      chdb.consume(connection.start(chdb.query, sql, "Native"), bytes -> take(bytes, this::decode));
     }
   }
 
   @Override
   public @Nullable Block next() {
     while (decoded.isEmpty() && stream != null) {
-      lease.run(this::fetch);
+      lease.run(() -> fetch(this::decode));
     }
     NativeBlock next = decoded.poll();
     if (next == null) {
@@ -68,23 +71,48 @@ final class EmbeddedStream implements BlockStream {
     return next.block();
   }
 
-  private void fetch() {
+  /** In place of {@link #next}. Each fetch is exactly one block. */
+  byte @Nullable [] nextEncoded() {
+    NativeBlock whole = decoded.poll();
+    if (whole != null) {
+      return NativeWriter.toBytes(whole.fields(), whole.block());
+    }
+    List<byte[]> fetched = new ArrayList<>();
+    if (stream != null) {
+      lease.run(
+          () ->
+              fetch(
+                  bytes -> {
+                    fetched.add(new byte[bytes.remaining()]);
+                    bytes.get(fetched.getFirst());
+                  }));
+    }
+    return fetched.isEmpty() ? null : fetched.getFirst();
+  }
+
+  private void fetch(Consumer<ByteBuffer> reader) {
     Object result = chdb.fetch.call(connection.handle(), requireNonNull(stream));
-    if (!chdb.consume(result, this::decode)) {
+    if (!chdb.consume(result, bytes -> take(bytes, reader))) {
       stream = null;
       lease.markReusable();
     }
   }
 
-  private boolean decode(ByteBuffer bytes) {
+  private static boolean take(ByteBuffer bytes, Consumer<ByteBuffer> reader) {
     boolean any = bytes.hasRemaining();
+    if (any) {
+      reader.accept(bytes);
+    }
+    return any;
+  }
+
+  private void decode(ByteBuffer bytes) {
     while (bytes.hasRemaining()) {
       NativeBlock block = NativeReader.read(bytes);
       if (block.block().rows() > 0) {
         decoded.add(block);
       }
     }
-    return any;
   }
 
   @Override

@@ -31,6 +31,10 @@ final class ResponseBody extends InputStream {
     body = response.getInputStream();
   }
 
+  long rowsRead() {
+    return response.getReadRows();
+  }
+
   /** Whether the server has no more to send. */
   boolean ended() {
     return ended;

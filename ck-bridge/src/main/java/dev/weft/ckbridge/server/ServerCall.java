@@ -33,6 +33,7 @@ final class ServerCall implements AutoCloseable {
   private final EngineCall call;
   private final Set<ServerCall> running;
   private final String id = UUID.randomUUID().toString();
+  private volatile String requestId = "";
   private int requests;
   private volatile boolean cancelled;
   private volatile boolean busy;
@@ -84,6 +85,10 @@ final class ServerCall implements AutoCloseable {
 
   QueryResponse query(String sql, ClickHouseFormat format) throws Exception {
     QuerySettings settings = new QuerySettings().setQueryId(nextRequestId()).setFormat(format);
+    settings.httpHeader("Authorization", call.login().basic());
+    if (!call.database().isEmpty()) {
+      settings.setDatabase(call.database());
+    }
     serverSettings().forEach(settings::serverSetting);
     return client.query(sql, settings).get();
   }
@@ -98,6 +103,7 @@ final class ServerCall implements AutoCloseable {
   /** Gives the rows written. The client puts INSERT INTO before the rest of the head. */
   long insert(String head, ClickHouseFormat format, DataStreamWriter data) throws Exception {
     InsertSettings settings = new InsertSettings().setQueryId(nextRequestId());
+    settings.httpHeader("Authorization", call.login().basic());
     serverSettings().forEach(settings::serverSetting);
     String target = INSERT_INTO.matcher(head).replaceFirst("");
     try (var response = client.insert(target, data, format, settings).get()) {
@@ -107,15 +113,20 @@ final class ServerCall implements AutoCloseable {
 
   /** The server refuses an id that it is still cleaning up after. */
   private String nextRequestId() {
-    return id + "-" + ++requests;
+    requestId = id + "-" + ++requests;
+    return requestId;
+  }
+
+  /** Cuts the connection of the request in progress. */
+  void cut() {
+    client.cancelTransportRequest(requestId);
   }
 
   private Map<String, String> serverSettings() {
-    if (call.tables().isEmpty()) {
-      return call.settings();
-    }
     Map<String, String> settings = new HashMap<>(call.settings());
-    settings.put("session_id", id);
+    if (!call.tables().isEmpty()) {
+      settings.put("session_id", id);
+    }
     return settings;
   }
 

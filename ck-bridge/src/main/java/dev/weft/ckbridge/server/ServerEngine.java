@@ -10,12 +10,11 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
+import dev.weft.plan.message.Login;
 import java.io.OutputStream;
 import java.net.URI;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -27,27 +26,24 @@ import java.util.function.Function;
 public final class ServerEngine implements Engine {
   private static final int MOST_CONNECTIONS = 1024;
 
-  private final Map<String, Client> clients = new HashMap<>();
+  private final Client client;
   private final Set<ServerCall> running = ConcurrentHashMap.newKeySet();
 
-  /** Takes the password of each user on whose behalf calls are made. */
-  public ServerEngine(URI url, Map<String, String> passwords) {
-    passwords.forEach((user, password) -> clients.put(user, client(url, user, password)));
-  }
-
-  private static Client client(URI url, String user, String password) {
-    return new Client.Builder()
-        .addEndpoint(url.toString())
-        .setUsername(user)
-        .setPassword(password)
-        .compressServerResponse(false)
-        .compressClientRequest(false)
-        .setMaxConnections(MOST_CONNECTIONS)
-        .setConnectTimeout(10, ChronoUnit.SECONDS)
-        .setSocketTcpNodelay(true)
-        .retryOnFailures(ClientFaultCause.None)
-        .setMaxRetries(0)
-        .build();
+  /** Each call runs as its own user, but for the KILL that cancels it, which runs as the keeper. */
+  public ServerEngine(URI url, Login keeper) {
+    client =
+        new Client.Builder()
+            .addEndpoint(url.toString())
+            .setUsername(keeper.user())
+            .setPassword(keeper.password())
+            .compressServerResponse(false)
+            .compressClientRequest(false)
+            .setMaxConnections(MOST_CONNECTIONS)
+            .setConnectTimeout(10, ChronoUnit.SECONDS)
+            .setSocketTcpNodelay(true)
+            .retryOnFailures(ClientFaultCause.None)
+            .setMaxRetries(0)
+            .build();
   }
 
   /** The calls, streams and inserts that are open, for tests of leaks. */
@@ -68,9 +64,9 @@ public final class ServerEngine implements Engine {
   }
 
   @Override
-  public void format(EngineCall call, String sql, String format, OutputStream output) {
+  public long format(EngineCall call, String sql, String format, OutputStream output) {
     try (ServerStream stream = query(call, sql, format(format))) {
-      stream.copyTo(output);
+      return stream.copyTo(output);
     }
   }
 
@@ -98,12 +94,6 @@ public final class ServerEngine implements Engine {
   }
 
   private <T> T start(EngineCall call, Function<ServerCall, T> opening) {
-    Client client = clients.get(call.user());
-    if (client == null) {
-      throw new WeftException(
-          ErrorCode.AUTHENTICATION_FAILED,
-          "No ClickHouse password is known for user " + SqlText.identifier(call.user()));
-    }
     ServerCall started = new ServerCall(client, call, running);
     running.add(started);
     try {
@@ -128,6 +118,6 @@ public final class ServerEngine implements Engine {
   @Override
   public void close() {
     running.forEach(call -> call.cancel().run());
-    clients.values().forEach(Client::close);
+    client.close();
   }
 }

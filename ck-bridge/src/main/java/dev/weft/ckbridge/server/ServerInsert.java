@@ -37,6 +37,8 @@ final class ServerInsert implements InsertStream {
   private void lend(OutputStream output) throws IOException {
     body.complete(output);
     if (!complete.join()) {
+      // The client would end the body properly, and the server take it for whole.
+      call.cut();
       throw new IOException("The INSERT was abandoned");
     }
   }

@@ -43,8 +43,10 @@ final class ServerStream implements BlockStream {
     }
   }
 
-  void copyTo(OutputStream output) {
+  /** Gives the rows that the server had read when it began to answer. */
+  long copyTo(OutputStream output) {
     call.run(() -> body.transferTo(output));
+    return body.rowsRead();
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.plan.message.Login;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NativeRoundTripTest {
   private static final EngineCall CALL =
       new EngineCall(
-          "q", "default", Map.of("allow_suspicious_low_cardinality_types", "1"), List.of());
+          "q", Login.DEFAULT, Map.of("allow_suspicious_low_cardinality_types", "1"), List.of());
 
   @TempDir static Path folder;
   private static EmbeddedEngine engine;

@@ -7,9 +7,9 @@ import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineContract;
+import dev.weft.plan.message.Login;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -51,10 +51,11 @@ class ServerEngineTest extends EngineContract {
 
   @Test
   void aCallRunsAsItsUser() {
-    EngineCall call = new EngineCall("q", "stranger", Map.of(), List.of());
-    assertFails(ErrorCode.AUTHENTICATION_FAILED, () -> engine.rows(call, "SELECT 1"));
-    try (ServerEngine other = new ServerEngine(servers.getFirst().url(), Map.of("stranger", "x"))) {
-      assertFails(ErrorCode.AUTHENTICATION_FAILED, () -> other.rows(call, "SELECT 1"));
-    }
+    assertFails(
+        ErrorCode.AUTHENTICATION_FAILED,
+        () -> engine.rows(EngineCall.as(new Login("stranger", "")), "SELECT 1"));
+    assertFails(
+        ErrorCode.REQUIRED_PASSWORD,
+        () -> engine.rows(EngineCall.as(new Login("default", "x")), "SELECT 1"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.deploy.config;
 
+import dev.weft.master.attached.Attachment;
 import dev.weft.plan.message.NodeAddress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,14 +17,25 @@ public record MasterConfig(
     Path dataFolder,
     Optional<String> zooKeeper,
     int zooKeeperPort,
-    long engineMemory) {
+    long engineMemory,
+    Optional<Attachment> attachment) {
   public static final List<String> KEYS =
-      List.of("name", "data_dir", "host", "port", "zookeeper", "zookeeper_port", "engine_memory");
+      List.of(
+          "name",
+          "data_dir",
+          "host",
+          "port",
+          "zookeeper",
+          "zookeeper_port",
+          "engine_memory",
+          "clickhouse_url",
+          "clickhouse_cluster",
+          "clickhouse_user");
 
   /** The master's engine holds no table data. */
   public static final long ENGINE_MEMORY = 1L << 30;
 
-  static final int ZOOKEEPER_PORT = 2181;
+  public static final int ZOOKEEPER_PORT = 2181;
   private static final int PORT = 9180;
 
   public static MasterConfig read(Path path) throws IOException {
@@ -39,6 +51,14 @@ public record MasterConfig(
         file.path("data_dir"),
         file.text("zookeeper"),
         file.port("zookeeper_port", ZOOKEEPER_PORT),
-        file.size("engine_memory", ENGINE_MEMORY));
+        file.size("engine_memory", ENGINE_MEMORY),
+        file.text("clickhouse_url")
+            .or(() -> file.text("clickhouse_cluster"))
+            .map(
+                _ ->
+                    new Attachment(
+                        Account.url(file.required("clickhouse_url")),
+                        file.required("clickhouse_cluster"),
+                        Account.in(file))));
   }
 }

@@ -1,21 +1,30 @@
 package dev.weft.deploy.config;
 
+import dev.weft.initiator.ClientServices;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** How a node runs. docs/operations.md explains each key. */
 public record NodeConfig(
     NodeAddress address,
     Path dataFolder,
     String zooKeeper,
-    String clientHost,
-    int httpPort,
-    int mysqlPort,
+    ClientServices.Ports ports,
     int threads,
     long queryMemory,
-    long engineMemory) {
+    long engineMemory,
+    Optional<Beside> beside) {
+  /** The attached server that a node stands beside, by its name in {@code system.clusters}. */
+  public record Beside(String server, Login account) {}
+
   public static final List<String> KEYS =
       List.of(
           "name",
@@ -25,11 +34,17 @@ public record NodeConfig(
           "zookeeper",
           "client_host",
           "http_port",
+          "tcp_port",
           "mysql_port",
+          "tls_certificate",
+          "tls_key",
+          "clickhouse_server",
+          "clickhouse_user",
           "threads",
           "query_memory",
           "engine_memory");
   public static final int HTTP_PORT = 8123;
+  public static final int TCP_PORT = 9000;
   public static final int MYSQL_PORT = 9004;
   public static final int MOST_THREADS = 1024;
   private static final int PORT = 9181;
@@ -46,11 +61,31 @@ public record NodeConfig(
         new NodeAddress(file.required("name"), file.reachableHost("host"), file.port("port", PORT)),
         file.path("data_dir"),
         file.text("zookeeper").orElse(ConfigFile.LOOPBACK + ":" + MasterConfig.ZOOKEEPER_PORT),
-        file.text("client_host").orElse(ConfigFile.LOOPBACK),
-        file.port("http_port", HTTP_PORT),
-        file.port("mysql_port", MYSQL_PORT),
+        new ClientServices.Ports(
+            file.text("client_host").orElse(ConfigFile.LOOPBACK),
+            file.port("http_port", HTTP_PORT),
+            file.port("tcp_port", TCP_PORT),
+            file.port("mysql_port", MYSQL_PORT),
+            tls(file)),
         file.number("threads", 1, MOST_THREADS, Runtime.getRuntime().availableProcessors()),
         queryMemory,
-        file.size("engine_memory", Sizes.machineMemory() / 2));
+        file.size("engine_memory", Sizes.machineMemory() / 2),
+        file.text("clickhouse_server").map(server -> new Beside(server, Account.in(file))));
+  }
+
+  private static @Nullable SslContext tls(ConfigFile file) throws IOException {
+    if (file.text("tls_certificate").or(() -> file.text("tls_key")).isEmpty()) {
+      return null;
+    }
+    try {
+      return SslContextBuilder.forServer(
+              file.path("tls_certificate").toFile(), file.path("tls_key").toFile())
+          .sslProvider(SslProvider.JDK)
+          .build();
+    } catch (IllegalArgumentException unreadable) {
+      throw file.invalid(
+          "tls_certificate and tls_key take PEM files, the key in PKCS #8: "
+              + unreadable.getMessage());
+    }
   }
 }

@@ -66,12 +66,12 @@ public final class ClusterFolder implements AutoCloseable {
     return nodes;
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 
   /** Fixes the number of nodes, before any of them stores anything. */
-  void describe() throws IOException {
+  public void describe() throws IOException {
     if (!Files.exists(description(path))) {
       Files.writeString(description(path), "format: %d\nnodes: %d\n".formatted(FORMAT, nodes));
     }

@@ -22,17 +22,21 @@ public record LocalPorts(int offset, int nodes) {
     }
   }
 
-  int http(int node) {
+  public int http(int node) {
     return NodeConfig.HTTP_PORT + offset + NODE_STEP * node;
   }
 
-  int mysql(int node) {
+  public int tcp(int node) {
+    return NodeConfig.TCP_PORT + offset + NODE_STEP * node;
+  }
+
+  public int mysql(int node) {
     return NodeConfig.MYSQL_PORT + offset + NODE_STEP * node;
   }
 
-  void requireFree() throws IOException {
+  public void requireFree() throws IOException {
     for (int node = 0; node < nodes; node++) {
-      for (int port : List.of(http(node), mysql(node))) {
+      for (int port : List.of(http(node), tcp(node), mysql(node))) {
         try {
           bind(port);
         } catch (BindException taken) {

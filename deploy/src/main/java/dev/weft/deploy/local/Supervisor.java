@@ -32,14 +32,16 @@ public final class Supervisor {
   private static final Executor AFTER_SIGNALS =
       CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS);
 
-  private final ClusterFolder folder;
+  private final Path folder;
+  private final Roles roles;
   private final LocalPorts ports;
   private final MachineShares shares;
   private final List<Child> masters = new ArrayList<>();
   private final List<Child> nodes = new ArrayList<>();
   private final AtomicBoolean stopping = new AtomicBoolean();
 
-  public Supervisor(ClusterFolder folder, LocalPorts ports, MachineShares shares) {
+  public Supervisor(Path folder, LocalPorts ports, MachineShares shares, Roles roles) {
+    this.roles = roles;
     this.folder = folder;
     this.ports = ports;
     this.shares = shares;
@@ -47,8 +49,7 @@ public final class Supervisor {
 
   /** Returns, with the status to exit with, only if the cluster fails. A signal exits with 0. */
   public int run() throws IOException {
-    ports.requireFree();
-    folder.describe();
+
     Runtime.getRuntime().addShutdownHook(new Thread(this::stopOnSignal, "stop"));
     try {
       List<Child> children = start();
@@ -72,20 +73,20 @@ public final class Supervisor {
     int zooKeeperPort = LocalPorts.anyFree();
     masters.add(
         new Child(
-            folder.path(),
+            folder,
             "master",
             "master",
-            "port: 0\nzookeeper_port: " + zooKeeperPort + "\n",
+            "port: 0\nzookeeper_port: " + zooKeeperPort + "\n" + roles.master(),
             shares.masterFlags()));
     Path directives =
-        Files.writeString(
-            folder.path().resolve("compiler.json"), MachineShares.compilerDirectives());
-    for (int node = 0; node < folder.nodes(); node++) {
+        Files.writeString(folder.resolve("compiler.json"), MachineShares.compilerDirectives());
+    for (int node = 0; node < roles.nodes().size(); node++) {
       String configuration =
           """
           port: 0
           zookeeper: %s:%d
           http_port: %d
+          tcp_port: %d
           mysql_port: %d
           threads: %d
           engine_memory: %s
@@ -94,12 +95,17 @@ public final class Supervisor {
                   ConfigFile.LOOPBACK,
                   zooKeeperPort,
                   ports.http(node),
+                  ports.tcp(node),
                   ports.mysql(node),
                   shares.threads(),
                   Sizes.format(shares.nodeEngine()));
       nodes.add(
           new Child(
-              folder.path(), "node", "node-" + node, configuration, shares.nodeFlags(directives)));
+              folder,
+              "node",
+              "node-" + node,
+              configuration + roles.nodes().get(node),
+              shares.nodeFlags(directives)));
     }
     return Stream.concat(masters.stream(), nodes.stream()).toList();
   }
@@ -128,15 +134,15 @@ public final class Supervisor {
 
   private String summary() {
     String host = ConfigFile.LOOPBACK;
-    return "%d %s; HTTP at http://%s:%d, MySQL at %s:%d, user default; data and logs in %s"
+    return "%1$s; HTTP at http://%2$s:%3$d, MySQL at %2$s:%4$d, TCP at %2$s:%5$d, %6$s; data and logs in %7$s"
         .formatted(
-            folder.nodes(),
-            folder.nodes() == 1 ? "node" : "nodes",
+            roles.description(),
             host,
             ports.http(0),
-            host,
             ports.mysql(0),
-            folder.path());
+            ports.tcp(0),
+            roles.master().isEmpty() ? "user default" : "ClickHouse's own users",
+            folder);
   }
 
   private void tell(String news) {

@@ -4,8 +4,11 @@ import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.MasterConfig;
+import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
+import dev.weft.master.Tables;
 import dev.weft.master.WarmUp;
+import dev.weft.master.attached.AttachedTables;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
@@ -29,7 +32,17 @@ public final class MasterServer {
             EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
     ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper));
     cluster.onNodeLost(transport::disconnect);
-    parts.add(new MasterService(transport, cluster, engine));
+    parts.add(
+        new MasterService(
+            transport,
+            cluster,
+            engine,
+            planner ->
+                config
+                    .attachment()
+                    .<Tables>map(
+                        attachment -> new AttachedTables(attachment, cluster, engine, planner))
+                    .orElseGet(() -> new EmbeddedTables(transport, cluster, engine, planner))));
     WarmUp.run(engine);
 
     cluster.leaseMaster(transport.address());

@@ -1,13 +1,24 @@
 package dev.weft.deploy.server;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.Server;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.initiator.ClientServices;
 import dev.weft.initiator.dispatch.Dispatcher;
-import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.engine.EmbeddedQueries;
+import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.tcp.BucketConversation;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
@@ -15,52 +26,131 @@ import dev.weft.worker.ingest.Ingest;
 import dev.weft.worker.storage.NodeStorage;
 import dev.weft.worker.task.TableAccess;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** The wiring of a node. */
 public final class NodeServer {
-  private NodeServer() {}
+  private static final Duration MOST_ATTACHING = Duration.ofMinutes(2);
+
+  private final NodeConfig config;
+  private final Parts parts;
+  private final Transport transport;
+  private final EmbeddedEngine engine;
+  private final ZooKeeperCluster cluster;
+  private final CommitLog commits;
+  private final Dispatcher dispatcher;
+
+  private NodeServer(NodeConfig config, Parts parts) throws IOException {
+    this.config = config;
+    this.parts = parts;
+    NodeAddress wanted = config.address();
+    parts.add(new FolderLock(config.dataFolder()));
+    transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
+    engine =
+        parts.add(
+            EmbeddedEngine.open(
+                config.dataFolder().resolve("engine"), config.engineMemory(), config.threads()));
+    cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
+    cluster.onNodeLost(transport::disconnect);
+    commits = new CommitLog(cluster.curator());
+    dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
+  }
 
   /** Returns once the node serves, with a line that says where. */
   public static String start(NodeConfig config, Parts parts) throws IOException {
-    Path folder = config.dataFolder();
-    NodeAddress wanted = config.address();
-    parts.add(new FolderLock(folder));
-    Transport transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
-    EmbeddedEngine engine =
-        parts.add(
-            EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), config.threads()));
-    ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
-    cluster.onNodeLost(transport::disconnect);
+    NodeServer node = new NodeServer(config, parts);
+    ClientServices clients = config.beside().map(node::attached).orElseGet(node::embedded);
+    NodeWarmUp.run(node.dispatcher);
+    node.cluster.leaseNode(node.transport.address());
+    ClientServices.Ports ports = config.ports();
+    clients.listen(ports);
+    return "%s on %s, HTTP port %d, TCP port %d, MySQL port %d"
+        .formatted(config.address().name(), ports.host(), ports.http(), ports.tcp(), ports.mysql());
+  }
+
+  private ClientServices embedded() {
     NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster));
-    CommitLog commits = new CommitLog(cluster.curator());
     Ingest ingest = parts.add(Ingest.recover(engine, commits));
     storage.start(ingest::settle);
-    TableAccess tables =
-        (version, ids) -> storage.whenApplied(version).thenApply(_ -> storage.hold(ids)::close);
+    ingest.serve(transport, storage::whenApplied);
+    ClientServices clients =
+        serve(
+            null,
+            new EmbeddedQueries(engine, cluster, transport),
+            (version, ids) ->
+                storage.whenApplied(version).thenApply(_ -> storage.hold(ids)::close));
+    clients.serveBuckets(
+        tableId -> {
+          // A table's id is the version that made it.
+          storage.whenApplied(tableId).join();
+          String source = storage.source(tableId);
+          return new BucketConversation.Share(source, storage.hold(List.of(tableId))::close);
+        });
+    return clients;
+  }
+
+  private ClientServices attached(NodeConfig.Beside beside) {
+    AttachedCluster attached = awaitAttachment();
+    if (attached.server(beside.server()).isEmpty()) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The cluster %s has no server %s; it has %s"
+              .formatted(
+                  attached.name(),
+                  beside.server(),
+                  attached.servers().stream().map(Server::name).toList()));
+    }
+    cluster.store().update(draft -> draft.addNode(config.address().name(), beside.server()));
+    Servers servers = parts.add(new Servers(cluster::catalog, beside.account(), beside.server()));
+    return serve(
+        servers,
+        new ServerQueries(servers, cluster),
+        (_, _) -> CompletableFuture.completedFuture(() -> {}));
+  }
+
+  /** A node may be started before its master. */
+  private AttachedCluster awaitAttachment() {
+    CompletableFuture<AttachedCluster> attached = new CompletableFuture<>();
+    Runnable look =
+        () -> Optional.ofNullable(cluster.catalog().attached()).ifPresent(attached::complete);
+    cluster.onCatalogChange(look);
+    look.run();
+    try {
+      return requireNonNull(Uninterruptibles.getUninterruptibly(attached, MOST_ATTACHING));
+    } catch (ExecutionException | TimeoutException late) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The node has clickhouse_server, but no master with clickhouse_url has started",
+          late);
+    }
+  }
+
+  private ClientServices serve(@Nullable Servers servers, OwnEngine ownEngine, TableAccess tables) {
     WorkerService worker =
         parts.add(
             new WorkerService(
                 transport,
                 transport.exchanges(),
                 engine,
+                servers,
                 cluster::catalog,
                 tables,
                 config.threads(),
                 config.queryMemory()));
     cluster.onNodeLost(worker::nodeLost);
-    ingest.serve(transport, storage::whenApplied);
-
-    MasterClient master = new MasterClient(transport, cluster);
-    Dispatcher dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
-    Inserts inserts = new Inserts(transport, cluster, commits, engine, dispatcher);
-    ClientServices clients =
-        parts.add(new ClientServices(transport, cluster, engine, master, dispatcher, inserts));
-
-    NodeWarmUp.run(dispatcher);
-    cluster.leaseNode(transport.address());
-    clients.listen(config.clientHost(), config.httpPort(), config.mysqlPort());
-    return "%s on %s, HTTP port %d, MySQL port %d"
-        .formatted(wanted.name(), config.clientHost(), config.httpPort(), config.mysqlPort());
+    return parts.add(
+        new ClientServices(
+            transport,
+            cluster,
+            engine,
+            ownEngine,
+            dispatcher,
+            new Inserts(transport, cluster, commits, engine, dispatcher, servers)));
   }
 }

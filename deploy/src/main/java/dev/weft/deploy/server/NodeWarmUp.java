@@ -12,6 +12,7 @@ import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.expression.SortKey;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.SessionState;
@@ -36,7 +37,8 @@ final class NodeWarmUp {
   private NodeWarmUp() {}
 
   static void run(Dispatcher dispatcher) {
-    SessionState session = new SessionState("default", Catalog.DEFAULT_DATABASE, Settings.DEFAULTS);
+    SessionState session =
+        new SessionState(Login.DEFAULT, Catalog.DEFAULT_DATABASE, Settings.DEFAULTS);
     for (int round = 0; round < ROUNDS; round++) {
       // Close keys and distant ones have tables of different kinds.
       MasterReply.Planned sent = new MasterReply.Planned(plan(round % 2 == 0 ? 1 : 1_000_003));

@@ -22,7 +22,7 @@ class ConfigFileTest {
     NodeConfig config = NodeConfig.read(file("name: a;data_dir: data;engine_memory: 3 GiB"));
     assertThat(config.dataFolder()).isEqualTo(folder.resolve("data"));
     assertThat(config.engineMemory()).isEqualTo(3L << 30);
-    assertThat(List.of(config.address().host(), config.clientHost(), config.zooKeeper()))
+    assertThat(List.of(config.address().host(), config.ports().host(), config.zooKeeper()))
         .allMatch(host -> host.startsWith("127.0.0.1"));
   }
 

@@ -6,6 +6,7 @@ import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.ckbridge.BlockStream;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * tasks succeeded. The first failure ends the query on all nodes, and is the one that is thrown:
  * nodes tell only the initiator of a failure, so later ones are its consequences.
  */
-public final class RunningQuery implements AutoCloseable {
+public final class RunningQuery implements BlockStream {
   private static final int ONLY_SENDER = 0;
 
   private final QueryRequest.Run run;
@@ -92,11 +93,13 @@ public final class RunningQuery implements AutoCloseable {
     return run.query();
   }
 
+  @Override
   public List<Field> fields() {
     return run.plan().fields();
   }
 
   /** Waits for the next block, which has rows; gives null after the last. */
+  @Override
   public @Nullable Block next() {
     try {
       while (!outcome.isDone()) {
@@ -141,6 +144,21 @@ public final class RunningQuery implements AutoCloseable {
   private synchronized boolean keepsItsPlan() {
     replaceable = false;
     return oversized.isEmpty();
+  }
+
+  /** Asks the nodes, and waits briefly. Any thread may call it. */
+  public long rowsScannedSoFar() {
+    List<CompletableFuture<Long>> counts =
+        messenger.sendAll(nodes, new QueryRequest.Progress(run.query())).stream()
+            .map(
+                reply ->
+                    reply
+                        .thenApply(QueryReply.Scanned::rows)
+                        .exceptionally(_ -> 0L)
+                        .completeOnTimeout(0L, 1, TimeUnit.SECONDS))
+            .toList();
+    long ended = reports.stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+    return ended + counts.stream().mapToLong(CompletableFuture::join).sum();
   }
 
   /** What each task did. It is complete once {@link #next} has given null. */

@@ -1,8 +1,11 @@
 package dev.weft.initiator.dispatch;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
@@ -10,6 +13,7 @@ import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +32,7 @@ final class TaskAssignment {
       Catalog catalog,
       List<NodeAddress> live,
       NodeAddress initiator) {
+    AttachedCluster attached = catalog.attached();
     return plan.stages().stream()
         .map(
             stage ->
@@ -36,6 +41,13 @@ final class TaskAssignment {
                   // The initiator can work even while its own lease is being renewed.
                   case Stage.Placement.AllNodes _ ->
                       withoutSplits(live.isEmpty() ? List.of(initiator) : live);
+                  case Stage.Placement.Buckets(int count) when attached != null ->
+                      byShard(
+                          count,
+                          attached,
+                          catalog,
+                          live.isEmpty() ? List.of(initiator) : live,
+                          initiator);
                   case Stage.Placement.Buckets(int count) ->
                       byOwner(
                           buckets(stage, count, parameters),
@@ -78,6 +90,43 @@ final class TaskAssignment {
     }
     return buckets.entrySet().stream()
         .map(owned -> new QueryRequest.Task(find(owned.getKey(), live), owned.getValue()))
+        .toList();
+  }
+
+  /**
+   * A shard goes to a node beside one of its replicas, the initiator if it is one; and else to any
+   * node, which reads it over the network.
+   */
+  private static List<QueryRequest.Task> byShard(
+      int shards,
+      AttachedCluster cluster,
+      Catalog catalog,
+      List<NodeAddress> live,
+      NodeAddress initiator) {
+    if (shards != cluster.shards()) {
+      throw new WeftException(
+          ErrorCode.ABORTED,
+          "The cluster's shards changed while the query was planned; run it again");
+    }
+    ListMultimap<Integer, NodeAddress> beside = ArrayListMultimap.create();
+    live.forEach(
+        node ->
+            cluster
+                .server(catalog.nodes().getOrDefault(node.name(), ""))
+                .ifPresent(server -> beside.put(server.shard(), node)));
+    Map<NodeAddress, List<Integer>> splits = new LinkedHashMap<>();
+    for (int shard = 0; shard < shards; shard++) {
+      List<NodeAddress> near = beside.get(shard);
+      splits
+          .computeIfAbsent(
+              near.contains(initiator)
+                  ? initiator
+                  : near.isEmpty() ? live.get(shard % live.size()) : near.getFirst(),
+              _ -> new ArrayList<>())
+          .add(shard);
+    }
+    return splits.entrySet().stream()
+        .map(task -> new QueryRequest.Task(task.getKey(), task.getValue()))
         .toList();
   }
 

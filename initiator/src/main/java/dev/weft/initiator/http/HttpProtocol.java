@@ -24,7 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 
 /** The HTTP port. */
-public final class HttpProtocol implements Protocol<RequestPart> {
+public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable {
   static final Duration KEEP_ALIVE = Duration.ofSeconds(30);
 
   private static final int LONGEST_URL = 1 << 20;
@@ -38,7 +38,7 @@ public final class HttpProtocol implements Protocol<RequestPart> {
   public HttpProtocol(
       String nodeName, StatementExecutor executor, LocalEngine engine, Executor threads) {
     this.nodeName = nodeName;
-    this.statements = new StatementRequests(executor, new OutputFormats(engine, threads));
+    this.statements = new StatementRequests(executor, engine, threads);
   }
 
   @Override
@@ -142,5 +142,10 @@ public final class HttpProtocol implements Protocol<RequestPart> {
           ErrorCode.BAD_ARGUMENTS, "A query_id is at most 256 printable ASCII characters");
     }
     return id;
+  }
+
+  @Override
+  public void close() {
+    statements.close();
   }
 }

@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.session.Session;
+import dev.weft.plan.message.Login;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +19,7 @@ final class NamedSessions {
   private static final int MOST_SESSIONS = 10_000;
   private static final int LONGEST_TIMEOUT_SECONDS = 3600;
 
-  private record Key(String user, String id) {}
+  private record Key(Login login, String id) {}
 
   private record Idle(Session session, long expiryNanos) {
     boolean expired() {
@@ -44,7 +45,7 @@ final class NamedSessions {
       return new Lease(fresh, () -> {});
     }
     Duration timeout = timeout(options.parameter("session_timeout").orElse("60"));
-    Key key = new Key(fresh.state().user(), id.get());
+    Key key = new Key(fresh.state().login(), id.get());
     String named = "The session " + SqlText.string(key.id());
     if (busy.contains(key)) {
       throw new WeftException(ErrorCode.SESSION_IS_LOCKED, named + " is in use by another request");

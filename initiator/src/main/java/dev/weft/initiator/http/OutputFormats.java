@@ -1,6 +1,7 @@
 package dev.weft.initiator.http;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
@@ -63,11 +64,15 @@ final class OutputFormats {
       Execution execution) {
     List<Field> fields = withDistinctNames(rows.fields());
     Block first = rows.next();
-    Map<String, String> settings = new HashMap<>(state.settings().ofClickHouse());
+    Map<String, String> settings =
+        new HashMap<>(
+            Maps.filterKeys(
+                state.settings().ofClickHouse(),
+                name -> name.contains("format") || name.startsWith("bool_")));
     // One thread keeps the rows in order.
     settings.put("max_threads", "1");
     EngineCall call =
-        new EngineCall(UUID.randomUUID().toString(), state.user(), settings, List.of());
+        new EngineCall(UUID.randomUUID().toString(), state.login(), settings, List.of());
     try (LocalEngine.Feed feed = engine.feed("Native", ClickHouseForm.fields(fields))) {
       execution.onCancel(_ -> feed.close());
       CompletableFuture<?> feeding =

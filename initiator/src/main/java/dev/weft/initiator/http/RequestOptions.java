@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
-import dev.weft.initiator.session.Session;
+import dev.weft.block.codec.NativeInput;
+import dev.weft.ckbridge.CompressedFrames;
+import dev.weft.plan.message.Login;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
@@ -13,40 +15,36 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Base64;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.InflaterInputStream;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a request's URL and headers ask for. */
 final class RequestOptions {
   private static final int MOST_PARAMETERS = 1024;
-  private static final int INFLATE_BYTES = 64 << 10;
+
   private static final String BASIC = "Basic ";
-  private static final Set<String> NOT_SETTINGS =
+
+  /** The parameters that a server gets as they are, when a request is passed through. */
+  private static final Set<String> OF_PROTOCOL =
       Set.of(
-          "query",
-          "database",
           "default_format",
-          "query_id",
-          "user",
-          "password",
           "session_id",
           "session_timeout",
-          "session_check",
           "wait_end_of_query",
           "buffer_size",
           "quota_key",
           "stacktrace",
           "client_protocol_version",
-          "compress",
-          "decompress");
+          "compress");
 
-  record Credentials(String user, boolean withPassword) {}
+  private static final Set<String> OF_REQUEST =
+      Set.of("query", "database", "query_id", "user", "password", "session_check", "decompress");
 
   private final HttpHeaders headers;
   private final String path;
@@ -60,7 +58,7 @@ final class RequestOptions {
         new QueryStringDecoder(request.uri(), ISO_8859_1, true, MOST_PARAMETERS + 1, true);
     try {
       path = url.path();
-      parameters = url.parameters();
+      parameters = new LinkedHashMap<>(url.parameters());
     } catch (IllegalArgumentException _) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS, "The URL has a % without two hexadecimal digits after it");
@@ -98,57 +96,74 @@ final class RequestOptions {
         .isPresent();
   }
 
-  Map<String, String> settings() {
-    if (flag("compress") || flag("decompress")) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "Weft does not take compress=1 or decompress=1; use Accept-Encoding and Content-Encoding with gzip");
-    }
-    Map<String, String> settings = new HashMap<>();
-    for (String name : parameters.keySet()) {
-      if (name.startsWith("param_")) {
-        throw new WeftException(
-            ErrorCode.NOT_IMPLEMENTED, "Weft does not take query parameters such as " + name);
-      }
-      if (!NOT_SETTINGS.contains(name)) {
-        settings.put(name, parameter(name).orElse(""));
-      }
-    }
-    return settings;
+  /** Takes a field of a multipart body as if it stood in the URL. */
+  void add(String name, byte[] value) {
+    parameters.put(name, List.of(new String(value, ISO_8859_1)));
   }
 
-  Credentials credentials() {
-    String user = parameterOrHeader("user", "X-ClickHouse-User").orElse(Session.DEFAULT_USER);
-    boolean withPassword = parameterOrHeader("password", "X-ClickHouse-Key").isPresent();
+  /** Takes a parameter away, since it is about a file of a multipart body, and is no setting. */
+  Optional<String> take(String name) {
+    Optional<String> value = parameter(name);
+    parameters.remove(name);
+    return value;
+  }
+
+  HttpHeaders headers() {
+    return headers;
+  }
+
+  /** Query parameters are among them. */
+  Map<String, String> settings() {
+    return texts(name -> !OF_PROTOCOL.contains(name) && !OF_REQUEST.contains(name));
+  }
+
+  Map<String, String> ofProtocol() {
+    return texts(OF_PROTOCOL::contains);
+  }
+
+  private Map<String, String> texts(Predicate<String> wanted) {
+    return parameters.keySet().stream()
+        .filter(wanted)
+        .collect(Collectors.toMap(name -> name, name -> parameter(name).orElse("")));
+  }
+
+  Login login() {
+    Optional<String> user = parameterOrHeader("user", "X-ClickHouse-User");
+    String password = parameterOrHeader("password", "X-ClickHouse-Key").orElse("");
     String authorization = headers.get(HttpHeaderNames.AUTHORIZATION);
-    if (authorization == null) {
-      return new Credentials(user, withPassword);
+    if (authorization == null || user.isPresent()) {
+      return new Login(user.orElse(Login.DEFAULT.user()), password);
     }
     String[] basic = basic(authorization).split(":", 2);
-    return new Credentials(
-        user.equals(Session.DEFAULT_USER) ? basic[0] : user,
-        withPassword || (basic.length > 1 && !basic[1].isEmpty()));
+    return new Login(
+        basic[0].isEmpty() ? Login.DEFAULT.user() : basic[0],
+        basic.length > 1 && !basic[1].isEmpty() ? basic[1] : password);
   }
 
-  boolean acceptsGzip() {
-    return headers.containsValue(HttpHeaderNames.ACCEPT_ENCODING, "gzip", true);
+  Optional<ContentCoding> acceptedCoding() {
+    return Stream.of(ContentCoding.values())
+        .filter(
+            coding -> headers.containsValue(HttpHeaderNames.ACCEPT_ENCODING, coding.token(), true))
+        .findFirst();
   }
 
-  /** Undoes the Content-Encoding. Unlike Netty's decoder, these streams fail on truncated data. */
+  /** Undoes the Content-Encoding, and then ClickHouse's own compression. */
   InputStream decode(InputStream body) throws IOException {
-    if (headers.get(HttpHeaderNames.CONTENT_TYPE, "").startsWith("multipart/")) {
-      throw new WeftException(ErrorCode.NOT_IMPLEMENTED, "Weft does not take multipart bodies");
-    }
     String encoding = headers.get(HttpHeaderNames.CONTENT_ENCODING, "identity");
-    return switch (encoding.toLowerCase(Locale.ROOT)) {
-      case "identity" -> body;
-      case "gzip" -> new GZIPInputStream(body, INFLATE_BYTES);
-      case "deflate" -> new InflaterInputStream(body);
-      default ->
-          throw new WeftException(
-              ErrorCode.NOT_IMPLEMENTED,
-              "Weft takes the Content-Encoding gzip or deflate, not " + encoding);
-    };
+    InputStream plain =
+        encoding.equalsIgnoreCase("identity")
+            ? body
+            : Stream.of(ContentCoding.values())
+                .filter(coding -> coding.token().equalsIgnoreCase(encoding))
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new WeftException(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "Weft takes the Content-Encoding gzip, deflate, zstd or lz4, not "
+                                + encoding))
+                .decode(body);
+    return flag("decompress") ? CompressedFrames.decompressing(new NativeInput(plain)) : plain;
   }
 
   private static String basic(String authorization) {

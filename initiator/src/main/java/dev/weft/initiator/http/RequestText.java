@@ -67,12 +67,13 @@ record RequestText(String sql, @Nullable InputStream data) {
       return found ? text.substring(0, head.dataStart()).getBytes(UTF_8).length : -1;
     } catch (WeftException failure) {
       // Until the last try, the cause may be the place where the text was cut.
-      if (lastTry) {
-        throw whole
-            ? failure
-            : new WeftException(
-                failure.code(),
-                failure.getMessage() + ", within the 16 MiB that SQL is limited to");
+      if (lastTry && !whole) {
+        throw new WeftException(
+            failure.code(), failure.getMessage() + ", within the 16 MiB that SQL is limited to");
+      }
+      // A whole text is refused where it is classified, unless ClickHouse takes it.
+      if (lastTry && text.indexOf('\uFFFD') >= 0) {
+        throw failure;
       }
       return -1;
     }

@@ -2,8 +2,8 @@ package dev.weft.initiator.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.ckbridge.CompressedFrames;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.session.Execution;
 import io.netty.buffer.ByteBuf;
@@ -17,15 +17,18 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.zip.GZIPOutputStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One answer. Its beginning is held back, so that an early failure still gets an error's status.
@@ -40,10 +43,20 @@ final class Response {
   private final HttpHeaders headers = new DefaultHttpHeaders();
   private final String exceptionTag =
       HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+  private HttpResponseStatus status = HttpResponseStatus.OK;
   private ByteBuf unsent = Unpooled.buffer();
-  private @Nullable GZIPOutputStream gzip;
+
+  /** The compressors that the body passes on its way to {@link #unsent}, outermost first. */
+  private final List<OutputStream> encoders = new ArrayList<>();
+
+  private boolean framed;
+  private boolean relayed;
   private boolean begun;
   private boolean keepAlive;
+
+  // Another thread reports progress, so these two are guarded by the response's lock.
+  private boolean statusSent;
+  private boolean headSent;
 
   Response(ClientChannel<RequestPart> channel, HttpVersion version, boolean keepAlive) {
     this.channel = channel;
@@ -60,22 +73,37 @@ final class Response {
     return keepAlive;
   }
 
-  /** Opens the body, of which the first {@code heldBytes} are held back. */
-  OutputStream body(int heldBytes, boolean compressed, Execution execution) throws IOException {
-    OutputStream chunks =
-        new OutputStream() {
-          @Override
-          public void write(int value) {
-            unsent.writeByte(value);
-          }
+  /** Has the body, and an error's too, compressed in ClickHouse's own way. */
+  void frame() {
+    framed = true;
+  }
 
-          @Override
-          public void write(byte[] bytes, int from, int length) {
-            unsent.writeBytes(bytes, from, length);
-          }
-        };
-    gzip = compressed ? new GZIPOutputStream(chunks, CHUNK_BYTES) : null;
-    OutputStream encoder = gzip == null ? chunks : gzip;
+  /**
+   * Sends a header ahead of the others, which keeps proxies from giving up on a long query. As with
+   * ClickHouse, the status is then 200 whatever follows.
+   */
+  synchronized void progress(String json) {
+    if (!headSent) {
+      sendText(
+          (statusSent ? "" : version + " " + HttpResponseStatus.OK + "\r\n")
+              + "X-ClickHouse-Progress: "
+              + json
+              + "\r\n");
+      statusSent = true;
+    }
+  }
+
+  /** Opens the body, of which the first {@code heldBytes} are held back. */
+  OutputStream body(int heldBytes, Optional<ContentCoding> coding, Execution execution)
+      throws IOException {
+    encoders.add(collector());
+    if (coding.isPresent()) {
+      headers.set(HttpHeaderNames.CONTENT_ENCODING, coding.get().token());
+      encoders.addFirst(coding.get().encode(encoders.getFirst()));
+    }
+    if (framed) {
+      encoders.addFirst(CompressedFrames.compressing(encoders.getFirst()));
+    }
     return new OutputStream() {
       @Override
       public void write(int value) throws IOException {
@@ -85,7 +113,7 @@ final class Response {
       @Override
       public void write(byte[] bytes, int from, int length) throws IOException {
         execution.check();
-        encoder.write(bytes, from, length);
+        encoders.getFirst().write(bytes, from, length);
         if (unsent.readableBytes() >= (begun ? CHUNK_BYTES : heldBytes)) {
           channel.awaitRoom(execution);
           sendChunk();
@@ -94,57 +122,96 @@ final class Response {
     };
   }
 
+  /** Opens the body of a server's own answer, which is in its final form. */
+  OutputStream relayed(HttpResponseStatus theirs, HttpHeaders theirHeaders, Execution execution)
+      throws IOException {
+    status = theirs;
+    headers.set(theirHeaders);
+    framed = false;
+    relayed = true;
+    return body(CHUNK_BYTES, Optional.empty(), execution);
+  }
+
   void finish() throws IOException {
-    if (gzip != null) {
-      gzip.close();
-      headers.set(HttpHeaderNames.CONTENT_ENCODING, "gzip");
-    }
+    closeEncoders();
     if (begun) {
       channel.send(new DefaultLastHttpContent(unsent));
     } else {
-      sendWhole(HttpResponseStatus.OK, unsent);
+      sendWhole(status, unsent);
     }
   }
 
-  void finish(HttpResponseStatus status, String text) {
-    headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT);
-    sendWhole(status, Unpooled.copiedBuffer(text, UTF_8));
+  void finish(HttpResponseStatus outcome, String text) {
+    headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT).remove(HttpHeaderNames.CONTENT_ENCODING);
+    unsent = Unpooled.buffer();
+    encoders.clear();
+    // Clients read a refused login as it is.
+    encoders.add(
+        framed
+                && !Set.of(HttpResponseStatus.UNAUTHORIZED, HttpResponseStatus.FORBIDDEN)
+                    .contains(outcome)
+            ? CompressedFrames.compressing(collector())
+            : collector());
+    end(text);
+    sendWhole(outcome, unsent);
   }
 
   void fail(WeftException failure) {
     String text =
         "Code: %d. DB::Exception: %s. (%s)\n"
             .formatted(failure.clickHouseNumber(), failure.getMessage(), failure.clickHouseName());
-    if (!begun) {
+    if (!begun && !(relayed && unsent.isReadable())) {
       headers.set("X-ClickHouse-Exception-Code", failure.clickHouseNumber());
-      finish(status(failure.code()), text);
+      finish(Statuses.of(failure), text);
       return;
     }
     keepAlive = false;
-    byte[] trailer =
-        ("\r\n__exception__\r\n"
-                + exceptionTag
-                + "\r\n"
-                + text
-                + text.getBytes(UTF_8).length
-                + " "
-                + exceptionTag
-                + "\r\n__exception__\r\n")
-            .getBytes(UTF_8);
-    if (gzip == null) {
-      unsent.writeBytes(trailer);
-    } else {
-      try (OutputStream compressed = gzip) {
-        compressed.write(trailer);
-      } catch (IOException impossible) {
-        throw new UncheckedIOException(impossible);
-      }
+    // A server has written its own trailer.
+    if (!relayed) {
+      end(
+          "\r\n__exception__\r\n"
+              + exceptionTag
+              + "\r\n"
+              + text
+              + text.getBytes(UTF_8).length
+              + " "
+              + exceptionTag
+              + "\r\n__exception__\r\n");
     }
     sendChunk();
   }
 
-  private void sendWhole(HttpResponseStatus status, ByteBuf body) {
-    HttpResponse response = new DefaultFullHttpResponse(version, status, body);
+  private void end(String text) {
+    try {
+      encoders.getFirst().write(text.getBytes(UTF_8));
+      closeEncoders();
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+  }
+
+  private void closeEncoders() throws IOException {
+    for (OutputStream encoder : encoders) {
+      encoder.close();
+    }
+  }
+
+  private OutputStream collector() {
+    return new OutputStream() {
+      @Override
+      public void write(int value) {
+        unsent.writeByte(value);
+      }
+
+      @Override
+      public void write(byte[] bytes, int from, int length) {
+        unsent.writeBytes(bytes, from, length);
+      }
+    };
+  }
+
+  private void sendWhole(HttpResponseStatus outcome, ByteBuf body) {
+    HttpResponse response = new DefaultFullHttpResponse(version, outcome, body);
     HttpUtil.setContentLength(response, body.readableBytes());
     sendHead(response);
   }
@@ -154,11 +221,10 @@ final class Response {
       begun = true;
       boolean chunked = version.equals(HttpVersion.HTTP_1_1);
       keepAlive &= chunked;
-      HttpResponse response = new DefaultHttpResponse(version, HttpResponseStatus.OK);
+      HttpResponse response = new DefaultHttpResponse(version, status);
       HttpUtil.setTransferEncodingChunked(response, chunked);
-      response.headers().set("X-ClickHouse-Exception-Tag", exceptionTag);
-      if (gzip != null) {
-        headers.set(HttpHeaderNames.CONTENT_ENCODING, "gzip");
+      if (!relayed) {
+        headers.set("X-ClickHouse-Exception-Tag", exceptionTag);
       }
       sendHead(response);
     }
@@ -166,41 +232,21 @@ final class Response {
     unsent = Unpooled.buffer();
   }
 
-  private void sendHead(HttpResponse response) {
+  private synchronized void sendHead(HttpResponse response) {
+    headSent = true;
     response.headers().add(headers);
     HttpUtil.setKeepAlive(response, keepAlive);
     if (keepAlive) {
       response.headers().set("Keep-Alive", "timeout=" + HttpProtocol.KEEP_ALIVE.toSeconds());
     }
+    if (statusSent) {
+      // The codec's own status line becomes this header's value.
+      sendText("X-Weft-Status: ");
+    }
     channel.send(response);
   }
 
-  private static HttpResponseStatus status(ErrorCode code) {
-    return switch (code) {
-      case SYNTAX_ERROR,
-          BAD_ARGUMENTS,
-          TYPE_MISMATCH,
-          CANNOT_PARSE_TEXT,
-          CANNOT_PARSE_QUOTED_STRING,
-          CANNOT_PARSE_INPUT_ASSERTION_FAILED,
-          INCORRECT_DATA,
-          VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
-          CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
-          LIMIT_EXCEEDED ->
-          HttpResponseStatus.BAD_REQUEST;
-      case UNKNOWN_DATABASE,
-          UNKNOWN_TABLE,
-          UNKNOWN_IDENTIFIER,
-          UNKNOWN_FUNCTION,
-          UNKNOWN_TYPE,
-          UNKNOWN_SETTING,
-          UNKNOWN_FORMAT ->
-          HttpResponseStatus.NOT_FOUND;
-      case AUTHENTICATION_FAILED, READONLY -> HttpResponseStatus.FORBIDDEN;
-      case NOT_IMPLEMENTED -> HttpResponseStatus.NOT_IMPLEMENTED;
-      case TIMEOUT_EXCEEDED -> HttpResponseStatus.REQUEST_TIMEOUT;
-      case TOO_MANY_SIMULTANEOUS_QUERIES -> HttpResponseStatus.SERVICE_UNAVAILABLE;
-      default -> HttpResponseStatus.INTERNAL_SERVER_ERROR;
-    };
+  private void sendText(String text) {
+    channel.sendPast(HttpServerCodec.class, Unpooled.copiedBuffer(text, UTF_8));
   }
 }

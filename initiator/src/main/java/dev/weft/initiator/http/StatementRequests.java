@@ -1,27 +1,38 @@
 package dev.weft.initiator.http;
 
+import com.google.common.primitives.Longs;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.session.Submitted;
 import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
-import dev.weft.plan.statement.Statements;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the statement that a request holds, and writes its result into the response. */
-final class StatementRequests {
+final class StatementRequests implements AutoCloseable {
   private static final int HELD_BYTES = 1 << 20;
   private static final int HELD_BYTES_ON_REQUEST = 32 << 20;
+
+  /** ClickHouse's default, and the least that Weft takes, since each report asks every node. */
+  private static final long PROGRESS_MILLIS = 100;
 
   /** A request, and where its answer goes. */
   record Exchange(
@@ -33,73 +44,136 @@ final class StatementRequests {
       Execution execution) {}
 
   private final StatementExecutor executor;
+  private final LocalEngine engine;
   private final OutputFormats formats;
+  private final @Nullable HttpRelay relay;
   private final NamedSessions sessions = new NamedSessions();
 
-  StatementRequests(StatementExecutor executor, OutputFormats formats) {
+  StatementRequests(StatementExecutor executor, LocalEngine engine, Executor threads) {
     this.executor = executor;
-    this.formats = formats;
+    this.engine = engine;
+    formats = new OutputFormats(engine, threads);
+    relay =
+        executor.ownEngine() instanceof ServerQueries attached
+            ? new HttpRelay(attached.servers())
+            : null;
   }
 
   /** Leaves the response unfinished: the session must be free before the client can ask again. */
   void run(Exchange exchange) throws IOException {
     RequestOptions options = exchange.options();
-    RequestOptions.Credentials credentials = options.credentials();
-    Session fresh = Session.open(credentials.user(), credentials.withPassword(), Settings.DEFAULTS);
-    try (NamedSessions.Lease lease = sessions.acquire(options, fresh)) {
-      SessionState kept = lease.session().state();
-      String database =
-          options
-              .parameterOrHeader("database", "X-ClickHouse-Database")
-              .map(executor::databaseName)
-              .orElse(kept.database());
-      run(
-          exchange,
-          lease.session(),
-          executor.overlay(
-              new SessionState(kept.user(), database, kept.settings()), options.settings()));
+    if (options.flag("compress")) {
+      exchange.response().frame();
+    }
+    try (NamedSessions.Lease lease =
+        sessions.acquire(options, executor.logIn(options.login(), Settings.DEFAULTS))) {
+      Submitted submitted = submit(exchange, lease.session().state());
+      long startNanos = System.nanoTime();
+      reportProgress(submitted, exchange, startNanos);
+      if (relay != null && submitted.forClickHouse()) {
+        relay.pass(submitted, exchange);
+      } else if (submitted.statement() instanceof Statement.Reading reading) {
+        summarize(
+            exchange.response(),
+            read(submitted, reading, lease.session(), exchange),
+            0,
+            startNanos);
+      } else {
+        check(submitted.statement(), exchange.readOnly());
+        summarize(
+            exchange.response(),
+            0,
+            ((Result.Done) executor.execute(submitted, lease.session(), exchange.execution()))
+                .rowsWritten(),
+            startNanos);
+      }
     }
   }
 
-  private void run(Exchange exchange, Session session, SessionState state) throws IOException {
-    long startNanos = System.nanoTime();
+  private Submitted submit(Exchange exchange, SessionState kept) throws IOException {
+    RequestOptions options = exchange.options();
+    InputStream body = options.decode(exchange.body());
+    List<EngineCall.TemporaryTable> tables =
+        Form.isIn(options) ? Form.read(options, body, engine) : List.of();
+    // On an attached cluster, whoever runs the statement checks the name.
+    String database =
+        options
+            .parameterOrHeader("database", "X-ClickHouse-Database")
+            .map(name -> relay == null ? executor.ownEngine().database(kept, name) : name)
+            .orElse(kept.database());
+    SessionState state = executor.overlay(kept.in(database), options.settings());
+    exchange.connection().describe(state);
+    RequestText text =
+        RequestText.read(options.query(), body, state.settings().get(Settings.SQL_DIALECT));
+    exchange.execution().describe(text.sql());
+    return executor.submit(text.sql(), state, text.data(), tables);
+  }
+
+  /** Gives the rows that were read. */
+  private long read(
+      Submitted submitted, Statement.Reading reading, Session session, Exchange exchange)
+      throws IOException {
     RequestOptions options = exchange.options();
     Execution execution = exchange.execution();
-    Response response = exchange.response();
-    exchange.connection().describe(state);
-    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
-    RequestText text = RequestText.read(options.query(), options.decode(exchange.body()), dialect);
-    execution.describe(text.sql());
-    Statement statement = Statements.parse(text.sql(), dialect);
-    check(statement, exchange.readOnly());
-    if (!(statement instanceof Statement.Reading reading)) {
-      Result.Done done =
-          (Result.Done) executor.execute(statement, session, state, text.data(), execution);
-      summarize(response, 0, done.rowsWritten(), startNanos);
-      return;
-    }
     OutputFormats.Format format =
         formats.find(
             Optional.ofNullable(reading.clauses().format())
                 .or(() -> options.parameterOrHeader("default_format", "X-ClickHouse-Format"))
                 .orElse("TabSeparated"));
-    SessionState own = executor.overlay(state, reading.clauses().settings());
-    String compression = own.settings().changed().getOrDefault("enable_http_compression", "0");
-    try (Result.Rows rows =
-        (Result.Rows) executor.execute(statement, session, state, null, execution)) {
-      response
-          .headers()
-          .set(HttpHeaderNames.CONTENT_TYPE, format.contentType())
-          .set("X-ClickHouse-Format", format.name());
-      OutputStream body =
-          response.body(
-              options.flag("wait_end_of_query") ? HELD_BYTES_ON_REQUEST : HELD_BYTES,
-              options.acceptsGzip()
-                  && (compression.equals("1") || compression.equalsIgnoreCase("true")),
-              execution);
-      formats.write(rows, format, own, body, execution);
-      summarize(response, rows.rowsScanned(), 0, startNanos);
+    exchange
+        .response()
+        .headers()
+        .set(HttpHeaderNames.CONTENT_TYPE, format.contentType())
+        .set("X-ClickHouse-Format", format.name());
+    OutputStream body =
+        exchange
+            .response()
+            .body(
+                options.flag("wait_end_of_query") ? HELD_BYTES_ON_REQUEST : HELD_BYTES,
+                options.acceptedCoding().filter(_ -> isOn(submitted, "enable_http_compression")),
+                execution);
+    // The engine writes nothing for a SHOW that it is to format itself.
+    if (submitted.forClickHouse() && reading instanceof Statement.Query) {
+      return executor.format(submitted, format.name(), body, execution);
     }
+    try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
+      if (!rows.fields().isEmpty()) {
+        formats.write(rows, format, submitted.state(), body, execution);
+      }
+      return rows.rowsScanned();
+    }
+  }
+
+  /** Not while a body may still be coming, which the client may be waiting to be asked for. */
+  private static void reportProgress(Submitted submitted, Exchange exchange, long startNanos) {
+    if (submitted.data() == null && isOn(submitted, "send_progress_in_http_headers")) {
+      Long asked =
+          Longs.tryParse(
+              submitted
+                  .state()
+                  .settings()
+                  .changed()
+                  .getOrDefault("http_headers_progress_interval_ms", ""));
+      exchange
+          .execution()
+          .reportProgress(
+              Duration.ofMillis(
+                  Math.clamp(
+                      Objects.requireNonNullElse(asked, 0L), PROGRESS_MILLIS, Integer.MAX_VALUE)),
+              rows ->
+                  exchange
+                      .response()
+                      .progress(
+                          "{%s\"elapsed_ns\":\"%d\"}"
+                              .formatted(
+                                  rows < 0 ? "" : "\"read_rows\":\"" + rows + "\",",
+                                  System.nanoTime() - startNanos)));
+    }
+  }
+
+  private static boolean isOn(Submitted submitted, String setting) {
+    String value = submitted.state().settings().changed().getOrDefault(setting, "0");
+    return value.equals("1") || value.equalsIgnoreCase("true");
   }
 
   private static void check(Statement statement, boolean readOnly) {
@@ -128,5 +202,12 @@ final class StatementRequests {
             "X-ClickHouse-Summary",
             "{\"read_rows\":\"%d\",\"written_rows\":\"%d\",\"elapsed_ns\":\"%d\"}"
                 .formatted(rowsRead, rowsWritten, System.nanoTime() - startNanos));
+  }
+
+  @Override
+  public void close() {
+    if (relay != null) {
+      relay.close();
+    }
   }
 }

@@ -45,11 +45,13 @@ final class Calculator {
       List<EngineCall.TemporaryTable> tables) {
     Map<String, String> settings = new HashMap<>(defaults);
     settings.putAll(session.settings().ofClickHouse());
+    // Only an attached server knows these.
+    settings.keySet().removeIf(name -> name.matches("(SQL|custom)_.*|role|profile"));
     settings.putAll(fixed);
     settings.put("max_threads", "1");
     settings.put("max_query_size", "0");
     settings.put("cast_string_to_dynamic_use_inference", "1");
-    return new EngineCall(id, session.user(), settings, tables);
+    return new EngineCall(id, session.login(), settings, tables);
   }
 
   /** The value of each expression in each row. Opaque inputs are seen in their declared types. */

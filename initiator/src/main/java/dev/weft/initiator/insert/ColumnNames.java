@@ -63,7 +63,8 @@ final class ColumnNames {
 
   /** Whether it is an error for the data to leave this column out. */
   static boolean required(InsertContext context, TableColumn column) {
-    return column.defaultExpression().isEmpty()
+    return context.strict()
+        && column.defaultExpression().isEmpty()
         && !Opaques.carrier(column.type()).allowsNull()
         && !turnedOn(context, "input_format_defaults_for_omitted_fields");
   }

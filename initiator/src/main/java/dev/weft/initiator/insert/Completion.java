@@ -53,7 +53,8 @@ final class Completion {
     return new Block(columns, batch.rows());
   }
 
-  private Column filled(Batch batch, TableColumn column) {
+  /** One column, with its default in the rows that lack a value. */
+  Column filled(Batch batch, TableColumn column) {
     Column given = batch.values(column);
     BitSet absent = batch.absent(column);
     if (given != null && absent.isEmpty()) {

@@ -5,7 +5,6 @@ import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
-import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.lexer.Phrase;
@@ -17,7 +16,6 @@ import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -81,11 +79,11 @@ public record CreateAsSelect(
    */
   public long run(
       MasterClient master,
-      Catalog catalog,
+      Database home,
       SessionState session,
       Supplier<List<Field>> fields,
       ToLongFunction<String> insert) {
-    Database home = catalog.database(Objects.requireNonNullElse(database, session.database()));
+
     if (!orReplace && (home.tables().containsKey(table) || home.views().containsKey(table))) {
       if (ifAbsent) {
         return 0;
@@ -97,11 +95,7 @@ public record CreateAsSelect(
     String name = qualified(home, table, Dialect.CLICKHOUSE);
     String draft = qualified(home, "filling_" + suffix, Dialect.CLICKHOUSE);
     String replaced = qualified(home, "replaced_" + suffix, Dialect.CLICKHOUSE);
-    SessionState ddl =
-        new SessionState(
-            session.user(),
-            session.database(),
-            session.settings().with(Settings.SQL_DIALECT.name(), "clickhouse"));
+    SessionState ddl = session.with(Settings.SQL_DIALECT, "clickhouse");
     Consumer<String> define = sql -> master.send(new MasterRequest.Define(sql, ddl));
     define.accept(
         "CREATE TABLE "

@@ -48,8 +48,6 @@ final class InputText {
 
   static WeftException broken(IOException failure) {
     return new WeftException(
-        ErrorCode.NETWORK_ERROR,
-        "The data of the INSERT was cut off or damaged. No row was written",
-        failure);
+        ErrorCode.NETWORK_ERROR, "The data of the INSERT was cut off  or damaged", failure);
   }
 }

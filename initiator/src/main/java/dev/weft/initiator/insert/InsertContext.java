@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -53,6 +54,17 @@ record InsertContext(
     List<TableColumn> given =
         target.columns().stream().map(name -> requireNonNull(byName.get(name))).toList();
     return new InsertContext(id, catalog, table, given, session, calculator, cancellation);
+  }
+
+  InsertContext withColumns(UnaryOperator<TableColumn> change) {
+    return new InsertContext(
+        id,
+        catalog,
+        table.withColumns(table.columns().stream().map(change).toList(), table.definition()),
+        given.stream().map(change).toList(),
+        session,
+        calculator,
+        cancellation);
   }
 
   /** Whether Weft checks values, or leaves them to ClickHouse's readers. */

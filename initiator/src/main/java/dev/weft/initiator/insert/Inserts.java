@@ -1,22 +1,24 @@
 package dev.weft.initiator.insert;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Field;
+import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.commit.CommitLog;
+import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.SessionState;
-import dev.weft.plan.physical.PhysicalPlan;
-import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Messenger;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,6 +27,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Starts INSERT statements on their initiator, and has this node write for others' too. */
@@ -35,6 +38,7 @@ public final class Inserts {
   private final LocalEngine engine;
   private final Dispatcher dispatcher;
   private final MasterClient master;
+  private final @Nullable Servers servers;
   private final Confinement confinement;
   private final Set<Transaction> transactions = ConcurrentHashMap.newKeySet();
 
@@ -43,7 +47,9 @@ public final class Inserts {
       ClusterView cluster,
       CommitLog log,
       LocalEngine engine,
-      Dispatcher dispatcher) {
+      Dispatcher dispatcher,
+      @Nullable Servers servers) {
+    this.servers = servers;
     this.messenger = messenger;
     this.cluster = cluster;
     this.log = log;
@@ -58,19 +64,23 @@ public final class Inserts {
   /**
    * Prepares an INSERT; nothing happens until it is run.
    *
-   * @param sql the head, and any rows that came as text
-   * @param data the bytes that follow {@code sql}
+   * @param data the bytes that follow the statement's text
+   * @param gathered runs a SELECT whose rows must all come to this node
    */
   public RunningInsert start(
-      String sql, @Nullable InputStream data, SessionState session, long connectionId) {
-    InsertHead head = InsertHead.parse(sql, session.settings().get(Settings.SQL_DIALECT));
+      Statement.Insert statement,
+      @Nullable InputStream data,
+      SessionState session,
+      long connectionId,
+      Function<String, BlockStream> gathered) {
+    InsertHead head = statement.head();
     Cancellation cancellation = new Cancellation();
     return new RunningInsert() {
       @Override
       public long run() {
         try {
-          InputStream rows = InputText.joined(sql.substring(head.dataStart()), data);
-          return insert(head, rows, session, connectionId, cancellation);
+          InputStream rows = InputText.joined(statement.sql().substring(head.dataStart()), data);
+          return insert(head, rows, session, connectionId, gathered, cancellation);
         } catch (IOException failure) {
           cancellation.check();
           throw InputText.broken(failure);
@@ -88,9 +98,46 @@ public final class Inserts {
     };
   }
 
-  /** The columns of a query that is to feed a table. */
-  public List<Field> fields(String select, SessionState session) {
-    return plan(select, session, false).plan().fields();
+  /** The columns that an INSERT gives values for. */
+  public List<TableColumn> columns(InsertHead head, SessionState session) {
+    return context(target(head, session), session, new Cancellation()).given();
+  }
+
+  private MasterReply.InsertTarget target(InsertHead head, SessionState session) {
+    return master.send(
+        new MasterRequest.Insert(
+            Objects.requireNonNullElse(head.database(), session.database()),
+            head.table(),
+            head.columns(),
+            session));
+  }
+
+  private InsertContext context(
+      MasterReply.InsertTarget target, SessionState session, Cancellation cancellation) {
+    String id = UUID.randomUUID().toString().replace("-", "");
+    cancellation.onCancel(_ -> engine.cancel(id));
+    InsertContext context =
+        InsertContext.of(
+            id, target, cluster, session, new Calculator(engine, id, session), cancellation);
+    return servers == null ? context : context.withColumns(this::confined);
+  }
+
+  /** Nobody has vetted an adopted table's defaults, and this node's engine can reach its files. */
+  private TableColumn confined(TableColumn column) {
+    try {
+      confinement.check(Phrase.of(column.defaultExpression()));
+      return column;
+    } catch (WeftException _) {
+      String message =
+          "Only the server can compute the default of "
+              + column.name()
+              + ". Give a value in every row, or leave it out of the INSERT's list of columns";
+      String failure =
+          "if(throwIf(1, %1$s), defaultValueOfTypeName(%2$s), defaultValueOfTypeName(%2$s))"
+              .formatted(SqlText.string(message), SqlText.string(column.type().sql()));
+      return new TableColumn(
+          column.name(), column.type(), column.kind(), failure, column.comment());
+    }
   }
 
   private long insert(
@@ -98,27 +145,23 @@ public final class Inserts {
       InputStream data,
       SessionState session,
       long connectionId,
+      Function<String, BlockStream> gathered,
       Cancellation cancellation)
       throws IOException {
-    String database = Objects.requireNonNullElse(head.database(), session.database());
-    MasterReply.InsertTarget target =
-        master.send(new MasterRequest.Insert(database, head.table(), head.columns(), session));
-    String id = UUID.randomUUID().toString().replace("-", "");
-    cancellation.onCancel(_ -> engine.cancel(id));
-    InsertContext context =
-        InsertContext.of(
-            id, target, cluster, session, new Calculator(engine, id, session), cancellation);
+    MasterReply.InsertTarget target = target(head, session);
+    InsertContext context = context(target, session, cancellation);
+    if (servers != null) {
+      try (ServerWrite write = new ServerWrite(context, servers)) {
+        return write.all(source(context, head, data, gathered));
+      }
+    }
     Transaction transaction = new Transaction(context, messenger, cluster, log);
     transactions.add(transaction);
     try (transaction) {
       long rows =
-          switch (head.source()) {
-            case InsertHead.Source.Values _ -> transaction.write(source(context, "Values", data));
-            case InsertHead.Source.Format(String name) ->
-                transaction.write(source(context, name, data));
-            case InsertHead.Source.Select(String sql) ->
-                transaction.write(query(context, target, sql, connectionId));
-          };
+          head.source() instanceof InsertHead.Source.Select(String sql) && context.strict()
+              ? transaction.write(query(context, target, sql, connectionId))
+              : transaction.write(source(context, head, data, gathered));
       if (rows > 0) {
         transaction.commit(rows);
       }
@@ -128,34 +171,33 @@ public final class Inserts {
     }
   }
 
-  private RowSource source(InsertContext context, String format, InputStream data)
+  private RowSource source(
+      InsertContext context,
+      InsertHead head,
+      InputStream data,
+      Function<String, BlockStream> gathered)
       throws IOException {
-    return format.equalsIgnoreCase("Values")
-        ? new ValuesSource(context, confinement, InputText.whole(data))
-        : new FormatSource(context, engine, format, data);
+    return switch (head.source()) {
+      case InsertHead.Source.Select(String sql) ->
+          new QuerySource(context, () -> gathered.apply(sql), true);
+      case InsertHead.Source.Format(String name) when !name.equalsIgnoreCase("Values") ->
+          new FormatSource(context, engine, name, data);
+      case InsertHead.Source.Format _, InsertHead.Source.Values _ ->
+          new ValuesSource(context, confinement, InputText.whole(data));
+    };
   }
 
   private WritingQuery query(
       InsertContext context, MasterReply.InsertTarget target, String sql, long connectionId) {
     MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
-    PhysicalPlan plan = planned.plan();
-    if (plan.fields().size() != context.given().size()) {
-      throw new WeftException(
-          ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
-          "The SELECT gives %s values for %s columns"
-              .formatted(plan.fields().size(), context.given().size()));
-    }
+    QuerySource.requireFit(context, planned.plan().fields());
     QueryRequest.Run run = dispatcher.prepare(planned, context.session(), connectionId);
     return new WritingQuery(
         new IngestRequest.Write(context.id(), target, run), messenger, context.cancellation());
   }
 
   private MasterReply.Planned plan(String sql, SessionState session, boolean gathered) {
-    if (!session.settings().get(Settings.USE_MPP_ENGINE)) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "SELECT cannot run on ClickHouse's own engine (use_mpp_engine = 0) yet; set use_mpp_engine = 1");
-    }
+
     MasterRequest<MasterReply.Planned> request =
         gathered
             ? new MasterRequest.Plan(sql, session, cluster.catalog().version())

@@ -37,6 +37,8 @@ final class Router {
         case Distribution.Hash hash -> scatter(slice, hash);
         case Distribution.Random(int buckets) ->
             send(slice, Math.floorMod(turn++, buckets), buckets);
+        case Distribution.Sharded _, Distribution.Local _ ->
+            throw new IllegalArgumentException("ClickHouse routes the rows of an adopted table");
         case Distribution.Broadcast _ -> {
           IngestRequest.Piece piece = piece(slice, BucketTables.COPY);
           context.catalog().nodes().keySet().forEach(node -> staging.add(node, piece));

@@ -5,12 +5,14 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
+import dev.weft.plan.physical.Stage;
 import dev.weft.shuffle.Messenger;
 import java.io.IOException;
 import java.util.Map;
@@ -91,7 +93,18 @@ final class Writers {
                 cancellation);
         Staging rows = new Staging(context, messenger, cluster, () -> {});
         staging = rows;
-        long count = rows.write(new QuerySource(context, run, dispatcher));
+        boolean whole =
+            run.plan().stages().getFirst().placement() instanceof Stage.Placement.Single;
+        long count =
+            rows.write(
+                new QuerySource(
+                    context,
+                    () -> {
+                      RunningQuery query = dispatcher.startHere(run);
+                      cancellation.onCancel(query::cancel);
+                      return query;
+                    },
+                    whole));
         return new IngestReply.Written(count, rows.drain(false));
       } catch (IOException | RuntimeException failure) {
         // What a cancellation breaks on its way is not the cause.

@@ -8,6 +8,7 @@ import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.session.Submitted;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
@@ -98,7 +99,7 @@ final class Commands {
       case FIELD_LIST -> {
         String database = session.state().database();
         String table = Statements.decode(argument).split("\0", 2)[0];
-        results.fieldList(database, table, executor.columns(database, table), status());
+        results.fieldList(database, table, executor.columns(session.state(), table), status());
       }
       case STATISTICS -> packets.begin().text(statistics.get()).end();
       case PING -> results.ok(0, status());
@@ -134,17 +135,22 @@ final class Commands {
 
   private void statement(String sql, int more, Execution execution) {
     execution.describe(sql);
-    Statement statement = Statements.parse(sql, dialect());
-    if (statement instanceof Statement.Reading reading && reading.clauses().format() != null) {
+    Submitted submitted = executor.submit(sql, session.state(), null, List.of());
+    if (submitted.statement() instanceof Statement.Reading reading
+        && reading.clauses().format() != null) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "The MySQL port has one format; use the HTTP port for a FORMAT clause");
     }
-    switch (executor.execute(statement, session, session.state(), null, execution)) {
+    switch (executor.execute(submitted, session, execution)) {
       case Result.Done(long rowsWritten) -> results.ok(rowsWritten, status() | more);
       case Result.Rows rows -> {
         try (rows) {
-          results.rows(rows, status() | more, execution);
+          if (rows.fields().isEmpty()) {
+            results.ok(0, status() | more);
+          } else {
+            results.rows(rows, status() | more, execution);
+          }
         }
       }
     }

@@ -1,10 +1,12 @@
 package dev.weft.initiator.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.port.ClientChannel;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.settings.MySqlVariables;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -16,6 +18,7 @@ final class Handshake {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final String NATIVE_PASSWORD = "mysql_native_password";
   private static final String CACHING_SHA2_PASSWORD = "caching_sha2_password";
+  private static final String CLEAR_PASSWORD = "mysql_clear_password";
   private static final int PROTOCOL_VERSION = 10;
   private static final int SCRAMBLE_BYTES = 20;
   private static final int SCRAMBLE_FIRST_PART = 8;
@@ -26,29 +29,40 @@ final class Handshake {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   /** The database is empty if the client named none. */
-  record Login(Capabilities capabilities, String user, boolean withPassword, String database) {}
+  record Greeted(Capabilities capabilities, Login login, String database) {}
 
   private final ClientChannel<Packet> channel;
   private final PacketWriter packets;
   private final String scramble =
       new String(RANDOM.ints(SCRAMBLE_BYTES, '0', 'z').toArray(), 0, SCRAMBLE_BYTES);
 
-  Handshake(ClientChannel<Packet> channel, PacketWriter packets) {
+  private final int offered;
+  private final boolean needsPassword;
+
+  /**
+   * Prepares the greeting.
+   *
+   * @param needsPassword whether ClickHouse checks logins, for which a proof is of no use
+   */
+  Handshake(
+      ClientChannel<Packet> channel, PacketWriter packets, boolean withTls, boolean needsPassword) {
+    this.offered = Capabilities.OFFERED | (withTls ? Capabilities.SSL : 0);
+    this.needsPassword = needsPassword;
     this.channel = channel;
     this.packets = packets;
   }
 
-  Login run(long connectionId) throws InterruptedException {
+  Greeted run(long connectionId) throws InterruptedException {
     packets
         .begin()
         .int1(PROTOCOL_VERSION)
         .terminated(MySqlVariables.VERSION)
         .int4((int) connectionId)
         .terminated(scramble.substring(0, SCRAMBLE_FIRST_PART))
-        .int2(Capabilities.OFFERED)
+        .int2(offered)
         .int1(ColumnKind.UTF8MB4_BIN)
         .int2(ResultWriter.AUTOCOMMIT)
-        .int2(Capabilities.OFFERED >>> Short.SIZE)
+        .int2(offered >>> Short.SIZE)
         .int1(SCRAMBLE_BYTES + 1)
         .zeros(10)
         .terminated(scramble.substring(SCRAMBLE_FIRST_PART))
@@ -61,13 +75,17 @@ final class Handshake {
     }
   }
 
-  private Login login(ByteBuf response) throws InterruptedException {
+  private Greeted login(ByteBuf first) throws InterruptedException {
+    boolean secure =
+        first.readableBytes() == Integer.BYTES + UNUSED_RESPONSE_BYTES
+            && new Capabilities(first.getIntLE(0) & offered).has(Capabilities.SSL);
+    ByteBuf response = secure ? exchange() : first;
     Capabilities asked = new Capabilities(response.readIntLE());
     if (!asked.has(Capabilities.PROTOCOL_41) || !asked.has(Capabilities.SECURE_CONNECTION)) {
       throw refusal("the client's protocol is older than MySQL 4.1");
     }
-    if (asked.has(Capabilities.SSL)) {
-      throw refusal("Weft does not offer TLS");
+    if (asked.has(Capabilities.SSL) && !secure) {
+      throw refusal("the node has no tls_certificate, so it does not offer TLS");
     }
     String user = terminated(response.skipBytes(UNUSED_RESPONSE_BYTES));
     // No proof that either plugin makes needs more than one byte for its length.
@@ -81,11 +99,22 @@ final class Handshake {
       proof = exchange();
     }
     // For an empty password, caching_sha2_password sends one zero byte.
-    return new Login(
-        new Capabilities(asked.flags() & Capabilities.OFFERED),
-        user,
-        proof.readableBytes() > 1,
-        database);
+    String password =
+        proof.readableBytes() <= 1
+            ? ""
+            : needsPassword ? clearPassword(secure) : proof.toString(ISO_8859_1);
+    return new Greeted(
+        new Capabilities(asked.flags() & offered), new Login(user, password), database);
+  }
+
+  private String clearPassword(boolean secure) throws InterruptedException {
+    if (!secure && !channel.isOnLoopback()) {
+      throw new WeftException(
+          ErrorCode.AUTHENTICATION_FAILED,
+          "Access denied: ClickHouse needs the password itself, which Weft takes only over TLS or loopback");
+    }
+    packets.begin().int1(0xFE).terminated(CLEAR_PASSWORD).end();
+    return terminated(exchange());
   }
 
   private ByteBuf exchange() throws InterruptedException {

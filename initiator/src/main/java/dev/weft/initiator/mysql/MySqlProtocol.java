@@ -1,6 +1,7 @@
 package dev.weft.initiator.mysql;
 
 import dev.weft.block.WeftException;
+import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.port.Protocol;
 import dev.weft.initiator.session.ClientConnection;
@@ -9,7 +10,9 @@ import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.plan.settings.Settings;
 import io.netty.channel.ChannelPipeline;
+import io.netty.handler.ssl.SslContext;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The MySQL port. */
 public final class MySqlProtocol implements Protocol<Packet> {
@@ -20,9 +23,13 @@ public final class MySqlProtocol implements Protocol<Packet> {
 
   private final StatementExecutor executor;
   private final Connections connections;
+  private final @Nullable SslContext tls;
   private final long startNanos = System.nanoTime();
 
-  public MySqlProtocol(StatementExecutor executor, Connections connections) {
+  /** Without a context it offers no TLS. */
+  public MySqlProtocol(
+      StatementExecutor executor, Connections connections, @Nullable SslContext tls) {
+    this.tls = tls;
     this.executor = executor;
     this.connections = connections;
   }
@@ -39,6 +46,9 @@ public final class MySqlProtocol implements Protocol<Packet> {
 
   @Override
   public void addCodecs(ChannelPipeline pipeline) {
+    if (tls != null) {
+      pipeline.addLast(new TlsUpgrade(tls));
+    }
     pipeline.addLast(new PacketDecoder());
   }
 
@@ -46,11 +56,14 @@ public final class MySqlProtocol implements Protocol<Packet> {
   public void serve(ClientChannel<Packet> channel, ClientConnection connection)
       throws InterruptedException {
     try (PacketWriter packets = new PacketWriter(channel)) {
-      Handshake.Login login;
+      Handshake.Greeted login;
       Session session;
       try {
-        login = new Handshake(channel, packets).run(connection.id());
-        session = Session.open(login.user(), login.withPassword(), PORT_DEFAULTS);
+        login =
+            new Handshake(
+                    channel, packets, tls != null, executor.ownEngine() instanceof ServerQueries)
+                .run(connection.id());
+        session = executor.logIn(login.login(), PORT_DEFAULTS);
         if (!login.database().isEmpty()) {
           executor.use(session, login.database());
         }

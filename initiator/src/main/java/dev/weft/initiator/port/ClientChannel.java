@@ -4,14 +4,19 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.session.Execution;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +32,7 @@ public final class ClientChannel<M> extends SimpleChannelInboundHandler<M> {
   private final int mostWaiting;
   private final Queue<M> waiting = new ArrayDeque<>();
   private boolean inputEnded;
+  private Consumer<M> watcher = _ -> {};
 
   ClientChannel(Channel channel, Protocol<M> protocol) {
     super(protocol.messageClass());
@@ -45,6 +51,29 @@ public final class ClientChannel<M> extends SimpleChannelInboundHandler<M> {
       channel.config().setAutoRead(true);
     }
     return message;
+  }
+
+  /** Shows a listener, which must not block, each message that waits now or comes later. */
+  public synchronized void watch(Consumer<M> listener) {
+    watcher = listener;
+    waiting.forEach(listener);
+  }
+
+  public boolean isOnLoopback() {
+    return ((InetSocketAddress) channel.remoteAddress()).getAddress().isLoopbackAddress();
+  }
+
+  /** Sends bytes past one of the codecs. */
+  public void sendPast(Class<? extends ChannelHandler> codec, ByteBuf bytes) {
+    ChannelHandlerContext context = channel.pipeline().context(codec);
+    if (context != null) {
+      var _ = context.writeAndFlush(bytes);
+    }
+  }
+
+  /** Closes once all that was sent has left. */
+  public void close() {
+    var _ = channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
   }
 
   public ByteBuf allocate() {
@@ -73,6 +102,7 @@ public final class ClientChannel<M> extends SimpleChannelInboundHandler<M> {
 
   @Override
   protected synchronized void channelRead0(ChannelHandlerContext context, M message) {
+    watcher.accept(message);
     waiting.add(message);
     if (waiting.size() >= mostWaiting) {
       channel.config().setAutoRead(false);

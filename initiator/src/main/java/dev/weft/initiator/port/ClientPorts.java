@@ -19,6 +19,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -55,7 +56,8 @@ public final class ClientPorts implements AutoCloseable {
             .factory());
   }
 
-  public <M> void listen(String host, int port, Protocol<M> protocol) {
+  /** Gives the port, which is any free one for 0. */
+  public <M> int listen(String host, int port, Protocol<M> protocol) {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -77,6 +79,7 @@ public final class ClientPorts implements AutoCloseable {
           "Cannot listen on " + host + ":" + port + ": " + bound.cause().getMessage(),
           bound.cause());
     }
+    return ((InetSocketAddress) bound.channel().localAddress()).getPort();
   }
 
   private <M> void accept(SocketChannel socket, Protocol<M> protocol) {

@@ -48,6 +48,10 @@ public final class ClientConnection {
     return execution;
   }
 
+  synchronized boolean belongsTo(String asker) {
+    return user.equals(asker);
+  }
+
   private synchronized void idle() {
     running = null;
     sinceNanos = System.nanoTime();

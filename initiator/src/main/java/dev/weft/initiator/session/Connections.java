@@ -42,7 +42,8 @@ public final class Connections {
     this.cluster = cluster;
     this.threads = threads;
     messenger.handle(
-        ClientRequest.ListConnections.class, _ -> CompletableFuture.completedFuture(listHere()));
+        ClientRequest.ListConnections.class,
+        request -> CompletableFuture.completedFuture(listHere(request.user())));
     messenger.handle(
         ClientRequest.Kill.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
     messenger.handle(
@@ -79,8 +80,8 @@ public final class Connections {
     return open.size();
   }
 
-  List<ClientReply.ConnectionReport> list(Execution execution) {
-    return askAll(new ClientRequest.ListConnections()).stream()
+  List<ClientReply.ConnectionReport> list(String user, Execution execution) {
+    return askAll(new ClientRequest.ListConnections(user)).stream()
         .flatMap(reply -> await(reply, execution).connections().stream())
         .sorted(Comparator.comparingLong(ClientReply.ConnectionReport::id))
         .toList();
@@ -121,24 +122,28 @@ public final class Connections {
         });
   }
 
-  private ClientReply.Listed listHere() {
+  private ClientReply.Listed listHere(String user) {
     String node = messenger.address().name();
     return new ClientReply.Listed(
-        open.values().stream().map(connection -> connection.report(node)).toList());
+        open.values().stream()
+            .filter(connection -> connection.belongsTo(user))
+            .map(connection -> connection.report(node))
+            .toList());
   }
 
   private ClientReply.Matched killHere(ClientRequest.Kill kill) {
     ClientConnection target = open.get(kill.connectionId());
-    if (target != null) {
-      target.kill(kill.disconnect());
+    if (target == null || !target.belongsTo(kill.user())) {
+      return new ClientReply.Matched(false);
     }
-    return new ClientReply.Matched(target != null);
+    target.kill(kill.disconnect());
+    return new ClientReply.Matched(true);
   }
 
   private ClientReply.Matched killHere(ClientRequest.KillQuery kill) {
     boolean found = false;
     for (ClientConnection connection : open.values()) {
-      found |= connection.killQuery(kill.queryId());
+      found |= connection.belongsTo(kill.user()) && connection.killQuery(kill.queryId());
     }
     return new ClientReply.Matched(found);
   }

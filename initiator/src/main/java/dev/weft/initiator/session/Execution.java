@@ -10,11 +10,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, from its arrival until its last byte is sent. Any thread may cancel it. */
 public final class Execution implements AutoCloseable {
   private static final int LONGEST_DESCRIPTION = 1000;
+  private static final Duration REPEAT_INTERVAL = Duration.ofMillis(50);
 
   /** A wait that an interrupt ends. */
   public interface Wait<T extends @Nullable Object> {
@@ -29,6 +32,7 @@ public final class Execution implements AutoCloseable {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final Set<Thread> waiting = new HashSet<>();
   private volatile String description = "";
+  private volatile LongSupplier rowsRead = () -> -1;
 
   Execution(long connectionId, String queryId, Executor threads, Runnable onClose) {
     this.connectionId = connectionId;
@@ -55,6 +59,44 @@ public final class Execution implements AutoCloseable {
   /** Runs the action, which may block, on another thread if the statement is cancelled. */
   public void onCancel(Consumer<WeftException> action) {
     var _ = cancelled.thenAcceptAsync(action, threads);
+  }
+
+  /**
+   * Repeats an action from the cancellation until the statement has ended, since it may overtake
+   * what it is to stop.
+   */
+  public void whileCancelled(Runnable action) {
+    onCancel(
+        _ -> {
+          action.run();
+          every(REPEAT_INTERVAL, action);
+        });
+  }
+
+  /**
+   * Tells another thread, at intervals until the statement ends, how many rows it has read: -1 if
+   * that is not known.
+   */
+  public void reportProgress(Duration interval, LongConsumer listener) {
+    every(interval, () -> listener.accept(rowsRead.getAsLong()));
+  }
+
+  private void every(Duration interval, Runnable action) {
+    CompletableFuture.delayedExecutor(interval.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(
+            () -> {
+              if (!closed.isDone()) {
+                threads.execute(
+                    () -> {
+                      action.run();
+                      every(interval, action);
+                    });
+              }
+            });
+  }
+
+  void countRowsBy(LongSupplier counter) {
+    rowsRead = counter;
   }
 
   /** Throws the reason, if the statement has been cancelled. */

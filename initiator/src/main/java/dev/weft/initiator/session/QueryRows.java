@@ -1,36 +1,47 @@
 package dev.weft.initiator.session;
 
 import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.QueryReply;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Colocation;
+import dev.weft.plan.settings.Settings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a query, up to a limit. It is planned again for each broadcast that is far too large.
+ * The rows of a query, up to a limit. Until it has given one, it is planned again for each
+ * broadcast that is far too large, and if a sharding key that it relied on is no longer known to
+ * hold.
  */
 final class QueryRows implements Result.Rows {
-  private final Function<Set<Integer>, MasterReply.Planned> planner;
+  private final BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner;
   private final Function<MasterReply.Planned, RunningQuery> starter;
   private final Set<Integer> oversized = new HashSet<>();
   private MasterReply.Planned planned;
   private RunningQuery query;
   private long wanted;
+  private SessionState session;
+  private boolean anyGiven;
 
   QueryRows(
-      Function<Set<Integer>, MasterReply.Planned> planner,
+      SessionState session,
+      BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner,
       Function<MasterReply.Planned, RunningQuery> starter,
       long limit) {
     this.planner = planner;
     this.starter = starter;
     this.wanted = limit;
-    planned = planner.apply(Set.of());
+    this.session = session;
+    planned = planner.apply(session, Set.of());
     query = starter.apply(planned);
   }
 
@@ -64,6 +75,7 @@ final class QueryRows implements Result.Rows {
     }
     int rows = (int) Math.min(wanted, block.rows());
     wanted -= rows;
+    anyGiven = true;
     return block.slice(0, rows);
   }
 
@@ -72,8 +84,14 @@ final class QueryRows implements Result.Rows {
       try {
         return query.next();
       } catch (WeftException failure) {
-        oversized.add(query.oversized().orElseThrow(() -> failure));
-        planned = planner.apply(Set.copyOf(oversized));
+        if (failure.code() == ErrorCode.NO_SUCH_DATA_PART
+            && !anyGiven
+            && session.settings().get(Settings.COLOCATION) == Colocation.CHECKED) {
+          session = session.with(Settings.COLOCATION, "never");
+        } else {
+          oversized.add(query.oversized().orElseThrow(() -> failure));
+        }
+        planned = planner.apply(session, Set.copyOf(oversized));
         query = starter.apply(planned);
       }
     }

@@ -1,25 +1,20 @@
 package dev.weft.initiator.session;
 
-import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.ckbridge.BlockStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What a statement gives. */
 public sealed interface Result {
   record Done(long rowsWritten) implements Result {}
 
   /** Rows, for one thread at a time. Closing them early stops the query. */
-  non-sealed interface Rows extends Result, AutoCloseable {
+  non-sealed interface Rows extends Result, BlockStream {
+    /** The columns, which are known before the first block. */
+    @Override
     List<Field> fields();
-
-    /** Waits for the next block; gives null after the last. An error may follow good blocks. */
-    @Nullable Block next();
 
     /** The rows that scans gave, known once the last block has been read. */
     long rowsScanned();
-
-    @Override
-    void close();
   }
 }

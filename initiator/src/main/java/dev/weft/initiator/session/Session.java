@@ -1,41 +1,20 @@
 package dev.weft.initiator.session;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 
 /** What a client's statements leave behind for its later ones. One thread uses it at a time. */
 public final class Session {
-  public static final String DEFAULT_USER = "default";
-  private static final String DEFAULT_DATABASE = "default";
 
   private final Settings initial;
   private SessionState state;
   private boolean begun;
   private boolean wrote;
 
-  private Session(String user, Settings initial) {
-    this.initial = initial;
-    this.state = new SessionState(user, DEFAULT_DATABASE, initial);
-  }
-
-  /**
-   * Logs a user in.
-   *
-   * @param initial the port's defaults
-   */
-  public static Session open(String user, boolean withPassword, Settings initial) {
-    if (!user.equals(DEFAULT_USER) || withPassword) {
-      throw new WeftException(
-          ErrorCode.AUTHENTICATION_FAILED,
-          "Access denied for user "
-              + SqlText.string(user)
-              + ": the only user is default, without a password");
-    }
-    return new Session(user, initial);
+  Session(SessionState start) {
+    this.initial = start.settings();
+    this.state = start;
   }
 
   public SessionState state() {
@@ -61,12 +40,12 @@ public final class Session {
   }
 
   void use(String database) {
-    state = new SessionState(state.user(), database, state.settings());
+    state = state.in(database);
   }
 
   void change(Settings settings) {
     boolean manual = !autocommit();
-    state = new SessionState(state.user(), state.database(), settings);
+    state = state.with(settings);
     if (manual && autocommit()) {
       endTransaction();
     }

@@ -1,13 +1,20 @@
 package dev.weft.initiator.session;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Longs;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.catalog.Names;
+import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.initiator.engine.EmbeddedQueries;
+import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
@@ -16,7 +23,7 @@ import dev.weft.plan.statement.Assignment.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -24,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which settings a client may change, and to what. */
 final class SettingRules {
-  /** ClickHouse's settings that Weft obeys, and those that can change no answer. */
+  /** ClickHouse's settings that Weft's engine obeys, and those that can change no answer. */
   private static final Pattern ACCEPTED =
       Pattern.compile(
           String.join(
@@ -34,20 +41,71 @@ final class SettingRules {
               "max_(insert_)?threads|max_(insert_)?block_size|min_insert_block_size_(rows|bytes)",
               "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm|priority",
               "use_(query|query_condition|uncompressed)_cache|log_queries|send_logs_level",
-              "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync",
+              "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*",
               "distributed_(ddl_task_timeout|foreground_insert|product_mode)"));
 
-  /** Format settings that would skip bad rows, or name a file on the node. */
-  private static final Pattern EXCEPTED =
+  /**
+   * Those that tune ClickHouse's own engine or its protocols. They change no standard answer, and
+   * do not reach scans.
+   */
+  private static final Pattern IGNORED =
       Pattern.compile(
-          "input_format_allow_errors_\\w+|\\w+_path|(output_)?format_schema\\w*|\\w+_url|format_template_(resultset|row)");
+          String.join(
+              "|",
+              "(optimize|allow|enable|log|http|network|distributed|storage|local_filesystem|describe|print)_\\w+|join_use_nulls|prefer_(global_in_and_join|localhost_replica)",
+              "implicit_select|serialize_query_plan|use_cache_for_count_from_files|connections?_\\w+",
+              "load_balancing|interactive_delay|queue_max_wait_ms|replace_running_query|low_cardinality_allow_in_native_format",
+              "cancel_http_readonly_queries_on_client_close|readonly|max_result_rows|result_overflow_mode|param_.+"));
+
+  /** Those that would skip bad rows, or promise what an embedded node's INSERT does not do. */
+  private static final Pattern OF_INSERTS =
+      Pattern.compile("input_format_allow_errors_\\w+|insert_deduplication_token");
+
+  private static final int MOST_REMEMBERED = 1_000;
 
   private final Engine engine;
-  private final Supplier<Set<String>> clickHouseNames =
-      Suppliers.memoize(this::readClickHouseNames);
+  private final OwnEngine ownEngine;
+  private final Supplier<Map<String, String>> defaults = Suppliers.memoize(this::readDefaults);
+  private final Cache<List<Object>, Boolean> valid =
+      CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED).build();
 
-  SettingRules(Engine engine) {
+  SettingRules(Engine engine, OwnEngine ownEngine) {
     this.engine = engine;
+    this.ownEngine = ownEngine;
+  }
+
+  boolean isKnown(String name) {
+    return defaults.get().containsKey(name) || Settings.declared(name).isPresent();
+  }
+
+  /**
+   * Refuses the settings that a statement would not obey, unless it is passed to a server, which
+   * judges them itself.
+   */
+  void check(SessionState state) {
+    state.settings().ofClickHouse().forEach((name, text) -> checkClickHouse(state, name, text));
+  }
+
+  /** Less the settings that no plan and no scan needs. */
+  static SessionState forStages(SessionState state) {
+    return state.with(
+        new Settings(
+            Maps.filterKeys(
+                state.settings().changed(),
+                name -> ACCEPTED.matcher(name).matches() || !IGNORED.matcher(name).matches())));
+  }
+
+  /** The rows after which a result is cut, as JDBC's setMaxRows asks. */
+  static long mostRows(Settings settings) {
+    long most =
+        Objects.requireNonNullElse(
+            Longs.tryParse(settings.changed().getOrDefault("max_result_rows", "0")), 0L);
+    if (most > 0 && !"break".equals(settings.changed().get("result_overflow_mode"))) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "Weft obeys max_result_rows only with result_overflow_mode = 'break'");
+    }
+    return most > 0 ? most : Long.MAX_VALUE;
   }
 
   Settings overlay(Settings settings, Map<String, String> changes) {
@@ -71,6 +129,12 @@ final class SettingRules {
               : evaluate(term, before);
       settings = set(settings, name, text);
     }
+    SessionState after = before.with(settings);
+    if (settings.get(Settings.USE_MPP_ENGINE) || ownEngine instanceof EmbeddedQueries) {
+      check(after);
+    } else {
+      after.settings().ofClickHouse().forEach((name, text) -> checkValue(after, name, text));
+    }
     session.change(settings);
   }
 
@@ -90,41 +154,64 @@ final class SettingRules {
 
   /** A null text stands for the default. */
   private Settings set(Settings settings, String written, @Nullable String text) {
-    String name = MySqlVariables.bareName(written);
-    if (MySqlVariables.names().contains(name)) {
-      return MySqlVariables.assign(name, text, settings);
+    String bare = MySqlVariables.bareName(written);
+    if (MySqlVariables.names().contains(bare)) {
+      return MySqlVariables.assign(bare, text, settings);
     }
-    if (Settings.declared(name).isEmpty()) {
-      checkClickHouse(name, text);
-    }
+    String name =
+        defaults.get().containsKey(bare) || Settings.declared(bare).isPresent() ? bare : written;
     return text == null ? settings.without(name) : settings.with(name, text);
   }
 
-  private void checkClickHouse(String name, @Nullable String text) {
-    if (!clickHouseNames.get().contains(name)) {
-      List<String> known = new ArrayList<>(clickHouseNames.get());
+  private void checkClickHouse(SessionState state, String name, String text) {
+    boolean standard = state.settings().get(Settings.USE_MPP_ENGINE);
+    if (!defaults.get().containsKey(name)
+        && !name.startsWith(Settings.PARAMETER)
+        && (standard || ownEngine instanceof EmbeddedQueries)) {
+      List<String> known = new ArrayList<>(defaults.get().keySet());
       known.addAll(MySqlVariables.names());
       Settings.DECLARED.forEach(setting -> known.add(setting.name()));
       throw new WeftException(
           ErrorCode.UNKNOWN_SETTING,
           "Unknown setting " + SqlText.string(name) + Names.suggestion(name, known));
     }
-    if (text == null) {
+    if (text.equals(defaults.get().get(name))) {
       return;
     }
-    if (!ACCEPTED.matcher(name).matches() || EXCEPTED.matcher(name).matches()) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "Weft does not obey ClickHouse's setting " + name + "; leave it out");
+    if (Confinement.FILE_SETTINGS.matcher(name).matches() && !name.startsWith(Settings.PARAMETER)) {
+      throw notObeyed(name, "");
     }
-    engine.rows(
-        EngineCall.internal(),
-        "SELECT 1 SETTINGS " + SqlText.identifier(name) + " = " + SqlText.string(text));
+    if (OF_INSERTS.matcher(name).matches()
+        && (ownEngine instanceof EmbeddedQueries || name.startsWith("input_"))) {
+      throw notObeyed(name, "");
+    }
+    if (standard
+        && !ACCEPTED.matcher(name).matches()
+        && !IGNORED.matcher(name).matches()
+        && !OF_INSERTS.matcher(name).matches()) {
+      throw notObeyed(name, " under use_mpp_engine = 1");
+    }
+    checkValue(state, name, text);
   }
 
-  private Set<String> readClickHouseNames() {
-    return engine.rows(EngineCall.internal(), "SELECT name FROM system.settings").stream()
-        .map(row -> row.getFirst().toString())
-        .collect(Collectors.toUnmodifiableSet());
+  private void checkValue(SessionState state, String name, String text) {
+    List<Object> key = List.of(state.login(), name, text);
+    if (!name.startsWith(Settings.PARAMETER) && valid.getIfPresent(key) == null) {
+      ownEngine.checkSetting(state.login(), name, text);
+      valid.put(key, true);
+    }
+  }
+
+  private static WeftException notObeyed(String name, String when) {
+    return new WeftException(
+        ErrorCode.NOT_IMPLEMENTED,
+        "Weft does not obey ClickHouse's setting " + name + when + "; leave it out");
+  }
+
+  private Map<String, String> readDefaults() {
+    return engine.rows(EngineCall.internal(), "SELECT name, default FROM system.settings").stream()
+        .collect(
+            Collectors.toUnmodifiableMap(
+                row -> row.getFirst().toString(), row -> row.getLast().toString()));
   }
 }

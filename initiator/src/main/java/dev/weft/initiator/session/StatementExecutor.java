@@ -2,28 +2,29 @@ package dev.weft.initiator.session;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
+import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Names;
+import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
-import dev.weft.initiator.dispatch.RunningQuery;
-import dev.weft.initiator.insert.CreateAsSelect;
+import dev.weft.initiator.engine.EmbeddedQueries;
+import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.Inserts;
-import dev.weft.initiator.insert.RunningInsert;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.ClientRequest;
-import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Assignment;
-import dev.weft.plan.statement.Clauses;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
+import dev.weft.plan.statement.Statements;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -32,12 +33,12 @@ import org.jspecify.annotations.Nullable;
 public final class StatementExecutor {
   private static final Result NOTHING = new Result.Done(0);
 
-  private final ClusterView cluster;
-  private final MasterClient master;
-  private final Dispatcher dispatcher;
-  private final Inserts inserts;
   private final Connections connections;
+  private final OwnEngine ownEngine;
+  private final Queries queries;
   private final SettingRules rules;
+  private final Writes writes;
+  private final QueryParameters parameters;
 
   public StatementExecutor(
       ClusterView cluster,
@@ -45,112 +46,209 @@ public final class StatementExecutor {
       Dispatcher dispatcher,
       Inserts inserts,
       Connections connections,
-      Engine engine) {
-    this.cluster = cluster;
-    this.master = master;
-    this.dispatcher = dispatcher;
-    this.inserts = inserts;
+      Engine engine,
+      OwnEngine ownEngine) {
+
     this.connections = connections;
-    this.rules = new SettingRules(engine);
+    this.ownEngine = ownEngine;
+    this.queries = new Queries(cluster, master, dispatcher, ownEngine);
+    this.rules = new SettingRules(engine, ownEngine);
+    this.writes = new Writes(cluster, master, inserts, ownEngine, queries, rules);
+    this.parameters = new QueryParameters(engine);
+  }
+
+  public OwnEngine ownEngine() {
+    return ownEngine;
+  }
+
+  public Session logIn(Login login, Settings portDefaults) {
+    return new Session(ownEngine.admit(login, portDefaults));
+  }
+
+  /** A state with these settings over its own. ClickHouse's are checked when a statement runs. */
+  public SessionState overlay(SessionState state, Map<String, String> settings) {
+    return state.with(rules.overlay(state.settings(), settings));
+  }
+
+  public boolean isSetting(String name) {
+    return rules.isKnown(name);
+  }
+
+  public void use(Session session, String database) {
+    session.use(ownEngine.database(session.state(), database));
+  }
+
+  public List<Field> columns(SessionState state, String table) {
+    return queries
+        .planned(
+            "SELECT * FROM " + SqlText.identifier(table),
+            SettingRules.forStages(state).with(Settings.SQL_DIALECT, "clickhouse"))
+        .plan()
+        .fields();
+  }
+
+  /** The columns that an INSERT gives values for. */
+  public List<TableColumn> columns(Submitted insert) {
+    Writes.checkWritable(insert.state());
+    return writes.inserts().columns(((Statement.Insert) insert.statement()).head(), insert.state());
   }
 
   /**
-   * Starts a statement.
+   * Classifies a statement, and settles which engine runs it.
    *
    * @param state the session's, with whatever the request changes for itself alone
-   * @param data an INSERT's rows, if they are not in its text
    */
-  public Result execute(
-      Statement statement,
-      Session session,
+  public Submitted submit(
+      String sql,
       SessionState state,
       @Nullable InputStream data,
-      Execution execution) {
+      List<EngineCall.TemporaryTable> tables) {
+    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
+    Statement statement = Statements.parse(sql, dialect);
+    SessionState own =
+        overlay(
+            state,
+            switch (statement) {
+              case Statement.Reading reading -> reading.clauses().settings();
+              case Statement.Insert insert -> insert.head().settings();
+              default -> Map.of();
+            });
+    if (!own.settings().get(Settings.USE_MPP_ENGINE)) {
+      boolean taken = ownEngine.takes(statement, own);
+      boolean waits =
+          taken
+              && statement instanceof Statement.Insert
+              && !own.settings().changed().containsKey("distributed_foreground_insert");
+      return new Submitted(
+          sql,
+          statement,
+          waits ? overlay(own, Map.of("distributed_foreground_insert", "1")) : own,
+          data,
+          tables,
+          taken);
+    }
+    boolean hasRows =
+        statement instanceof Statement.Insert(_, InsertHead head)
+            && head.source() instanceof InsertHead.Source.Format;
+    String bound = sql.indexOf('{') < 0 || hasRows ? sql : parameters.bind(sql, own.settings());
+    return new Submitted(
+        bound,
+        bound.equals(sql) ? statement : Statements.parse(bound, dialect),
+        own,
+        data,
+        tables,
+        false);
+  }
+
+  /**
+   * Has the embedded engine write the result of a statement that is {@link
+   * Submitted#forClickHouse}, and gives the rows that it read.
+   */
+  public long format(Submitted submitted, String format, OutputStream output, Execution execution) {
+    rules.check(submitted.state());
+    OwnEngine.Prepared prepared =
+        queries.prepare(textOf(submitted), submitted.state(), submitted.tables(), execution);
+    try {
+      return prepared.engine().format(prepared.call(), prepared.sql(), format, output);
+    } catch (WeftException failure) {
+      execution.check();
+      throw failure;
+    }
+  }
+
+  /** Starts a statement. */
+  public Result execute(Submitted submitted, Session session, Execution execution) {
     execution.check();
-    return switch (statement) {
+    if (submitted.forClickHouse()) {
+      return onClickHouse(submitted, execution);
+    }
+    if (submitted.statement() instanceof Statement.Reading
+        || submitted.statement() instanceof Statement.Insert
+        || submitted.statement() instanceof Statement.Definition) {
+      rules.check(submitted.state());
+    }
+    if (!submitted.tables().isEmpty()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "Only a query under use_mpp_engine = 0 can read a table that is sent with it");
+    }
+    SessionState whole = submitted.state();
+    SessionState state =
+        whole.settings().get(Settings.USE_MPP_ENGINE) ? SettingRules.forStages(whole) : whole;
+    return switch (submitted.statement()) {
       case Statement.Query query ->
-          query(query, overlay(state, query.clauses().settings()), execution);
-      case Statement.Show(String sql, Clauses clauses) ->
-          run(sql, overlay(state, clauses.settings()), Long.MAX_VALUE, execution);
-      case Statement.ShowState show ->
-          show(show, overlay(state, show.clauses().settings()).settings(), execution);
-      case Statement.Definition(String sql) ->
-          CreateAsSelect.parse(sql, state.settings().get(Settings.SQL_DIALECT))
-              .map(create -> createAsSelect(create, state, execution))
-              .orElseGet(() -> define(sql, session, state));
-      case Statement.Insert(String sql, InsertHead head) -> {
-        Result done = insert(sql, data, overlay(state, head.settings()), execution);
+          queries.onStages(
+              query.sql(),
+              state,
+              Math.min(
+                  SettingRules.mostRows(whole.settings()),
+                  query.unlimited()
+                      ? MySqlVariables.selectLimit(state.settings())
+                      : Long.MAX_VALUE),
+              execution);
+      case Statement.Show(String sql, _) ->
+          queries.onStages(sql, SettingRules.forStages(state), Long.MAX_VALUE, execution);
+      case Statement.ShowState show -> show(show, whole, execution);
+      case Statement.Definition(String sql) -> {
+        Writes.checkWritable(whole);
+        yield writes.define(sql, session, state, execution);
+      }
+      case Statement.Insert insert -> {
+        Writes.checkWritable(whole);
+        Result done = writes.insert(insert, submitted.data(), state, execution);
         session.noteWrite();
         yield done;
       }
       case Statement.Assign(List<Assignment> assignments) ->
           done(() -> rules.assign(session, assignments));
       case Statement.Use(String database) -> done(() -> use(session, database));
-      case Statement.Kill kill -> done(() -> kill(kill, execution));
+      case Statement.Kill kill -> done(() -> kill(kill, state, execution));
       case Statement.KillQuery(String queryId) ->
-          done(() -> connections.kill(new ClientRequest.KillQuery(queryId), execution));
+          done(
+              () -> {
+                connections.kill(new ClientRequest.KillQuery(state.user(), queryId), execution);
+                ownEngine.kill(state.login(), queryId);
+              });
       case Statement.Begin _ -> done(session::beginTransaction);
       case Statement.Commit _ -> done(session::endTransaction);
       case Statement.Rollback _ -> done(() -> rollBack(session));
       case Statement.Empty _ -> NOTHING;
+      case Statement.Unknown(WeftException refusal) -> throw refusal;
     };
   }
 
-  /** A state with these settings, which are checked, over its own. */
-  public SessionState overlay(SessionState state, Map<String, String> settings) {
-    return new SessionState(
-        state.user(), state.database(), rules.overlay(state.settings(), settings));
-  }
-
-  public void use(Session session, String database) {
-    session.use(databaseName(database));
-  }
-
-  /** The exact name of a database, which must exist. */
-  public String databaseName(String name) {
-    return Names.find(name, cluster.catalog().databases())
-        .orElseGet(() -> cluster.latestCatalog().database(name))
-        .name();
-  }
-
-  public List<Field> columns(String database, String table) {
-    return cluster.catalog().table(database, table).columns().stream()
-        .map(column -> new Field(column.name(), column.type()))
-        .toList();
-  }
-
-  private Result query(Statement.Query query, SessionState state, Execution execution) {
-    if (!state.settings().get(Settings.USE_MPP_ENGINE)) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "Weft cannot yet run a query on ClickHouse's own engine, which use_mpp_engine = 0 asks for."
-              + " Set use_mpp_engine = 1 with SET, a SETTINGS clause or a URL parameter");
+  private Result onClickHouse(Submitted submitted, Execution execution) {
+    if (ownEngine instanceof EmbeddedQueries) {
+      rules.check(submitted.state());
     }
-    long limit = query.unlimited() ? MySqlVariables.selectLimit(state.settings()) : Long.MAX_VALUE;
-    return run(query.sql(), state, limit, execution);
+    if (!(submitted.statement() instanceof Statement.Reading)) {
+      Writes.checkWritable(submitted.state());
+    }
+    Result.Rows rows =
+        queries.onClickHouse(textOf(submitted), submitted.state(), submitted.tables(), execution);
+    if (!rows.fields().isEmpty() || submitted.statement() instanceof Statement.Reading) {
+      return rows;
+    }
+    rows.close();
+    return NOTHING;
   }
 
-  private Result run(String sql, SessionState state, long limit, Execution execution) {
-    execution.limitTime(state.settings());
-    return new QueryRows(
-            oversized ->
-                execution.await(
-                    () ->
-                        master.send(
-                            new MasterRequest.Plan(
-                                sql, state, cluster.catalog().version(), oversized))),
-            planned -> {
-              RunningQuery query = dispatcher.start(planned, state, execution.connectionId());
-              execution.onCancel(query::cancel);
-              return query;
-            },
-            limit)
-        .orAnalysis();
+  /**
+   * A statement that gives rows has its SETTINGS in its state already, and its FORMAT is the
+   * protocol's to obey.
+   */
+  private static String textOf(Submitted submitted) {
+    return switch (submitted.statement()) {
+      case Statement.Query query -> query.sql();
+      case Statement.Show show -> show.sql();
+      default -> submitted.forServer();
+    };
   }
 
-  private Result show(Statement.ShowState show, Settings settings, Execution execution) {
+  private Result show(Statement.ShowState show, SessionState state, Execution execution) {
+    Settings settings = state.settings();
     return switch (show.subject()) {
-      case PROCESSLIST -> StateTables.processes(connections.list(execution));
+      case PROCESSLIST -> StateTables.processes(connections.list(state.user(), execution));
       case VARIABLES -> StateTables.variables(settings, show.patterns());
       case SETTINGS -> StateTables.settings(settings, false, show.patterns());
       case CHANGED_SETTINGS -> StateTables.settings(settings, true, show.patterns());
@@ -158,47 +256,9 @@ public final class StatementExecutor {
     };
   }
 
-  /**
-   * A master cannot be stopped halfway, so the client waits for the true outcome even if killed.
-   */
-  private Result define(String sql, Session session, SessionState state) {
-    checkWritable(state);
-    master.send(new MasterRequest.Define(sql, state));
-    Token verb = new Lexer(sql, state.settings().get(Settings.SQL_DIALECT)).next();
-    if (verb.is("DELETE") || verb.is("UPDATE")) {
-      session.noteWrite();
-    }
-    return NOTHING;
-  }
-
-  private Result createAsSelect(CreateAsSelect create, SessionState state, Execution execution) {
-    checkWritable(state);
-    InsertHead head =
-        InsertHead.parse(
-            "INSERT INTO t " + create.select(), state.settings().get(Settings.SQL_DIALECT));
-    SessionState overlaid = overlay(state, head.settings());
-    String select = ((InsertHead.Source.Select) head.source()).sql();
-    return new Result.Done(
-        create.run(
-            master,
-            cluster.latestCatalog(),
-            overlaid,
-            () -> inserts.fields(select, overlaid),
-            sql -> insert(sql, null, overlaid, execution).rowsWritten()));
-  }
-
-  private Result.Done insert(
-      String sql, @Nullable InputStream data, SessionState state, Execution execution) {
-    checkWritable(state);
-    execution.limitTime(state.settings());
-    RunningInsert insert = inserts.start(sql, data, state, execution.connectionId());
-    execution.onCancel(insert::cancel);
-    return new Result.Done(insert.run());
-  }
-
-  private void kill(Statement.Kill kill, Execution execution) {
+  private void kill(Statement.Kill kill, SessionState state, Execution execution) {
     if (!connections.kill(
-        new ClientRequest.Kill(kill.connectionId(), kill.disconnect()), execution)) {
+        new ClientRequest.Kill(state.user(), kill.connectionId(), kill.disconnect()), execution)) {
       throw new WeftException(
           ErrorCode.NO_SUCH_CONNECTION, "Unknown connection id " + kill.connectionId());
     }
@@ -209,13 +269,6 @@ public final class StatementExecutor {
       throw new WeftException(
           ErrorCode.INVALID_TRANSACTION,
           "Nothing was rolled back: Weft has no transactions, and each write was committed when it ended");
-    }
-  }
-
-  private static void checkWritable(SessionState state) {
-    if (MySqlVariables.value("transaction_read_only", state.settings()).equals("1")) {
-      throw new WeftException(
-          ErrorCode.READONLY, "The session is read-only; SET transaction_read_only = 0 to write");
     }
   }
 

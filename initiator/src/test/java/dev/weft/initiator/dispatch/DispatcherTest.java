@@ -14,6 +14,7 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Placement;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
@@ -135,7 +136,7 @@ class DispatcherTest {
 
   private RunningQuery start(Settings settings) {
     return dispatcher.start(
-        new MasterReply.Planned(PLAN), new SessionState("default", "default", settings), 42);
+        new MasterReply.Planned(PLAN), new SessionState(Login.DEFAULT, "default", settings), 42);
   }
 
   private void sendResult() {

@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.block.WeftException;
 import dev.weft.block.text.ValueFormatter;
+import dev.weft.catalog.store.EmbeddedZooKeeper;
+import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.plan.expression.Expression;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
 import dev.weft.plan.statement.Statements;
+import dev.weft.shuffle.Transport;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -23,25 +28,38 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SettingRulesTest {
   private static EmbeddedEngine engine;
   private static SettingRules rules;
+  private static EmbeddedZooKeeper zooKeeper;
+  private static ZooKeeperCluster cluster;
+  private static Transport transport;
 
   private final Session session =
-      Session.open("default", false, Settings.DEFAULTS.with("use_mpp_engine", "1"));
+      new Session(
+          new SessionState(
+              Login.DEFAULT, "default", Settings.DEFAULTS.with("use_mpp_engine", "1")));
 
   @BeforeAll
   static void open(@TempDir Path folder) {
     engine = EmbeddedEngine.open(folder, 1L << 30, 1);
-    rules = new SettingRules(engine);
+    zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"), "127.0.0.1", 0);
+    cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
+    transport = Transport.listen("node", "127.0.0.1", 0);
+    rules = new SettingRules(engine, new EmbeddedQueries(engine, cluster, transport));
   }
 
   @AfterAll
   static void close() {
+    transport.close();
+    cluster.close();
+    zooKeeper.close();
     engine.close();
   }
 
   private void set(String items) {
-    rules.assign(
-        session,
-        ((Statement.Assign) Statements.parse("SET " + items, Dialect.MYSQL)).assignments());
+    Statement statement = Statements.parse("SET " + items, Dialect.MYSQL);
+    if (statement instanceof Statement.Unknown(WeftException refusal)) {
+      throw refusal;
+    }
+    rules.assign(session, ((Statement.Assign) statement).assignments());
   }
 
   @ParameterizedTest

@@ -71,6 +71,7 @@ class StartAndStopTest {
             port: 0
             zookeeper: 127.0.0.1:%d
             http_port: %d
+            tcp_port: 0
             mysql_port: %d
             """
                 .formatted(zooKeeperPort, 8123 + offset, 9004 + offset));

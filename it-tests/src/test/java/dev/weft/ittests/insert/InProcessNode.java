@@ -11,10 +11,14 @@ import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
+import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.ingest.Ingest;
 import dev.weft.worker.storage.NodeStorage;
@@ -52,7 +56,12 @@ final class InProcessNode implements AutoCloseable {
     engine = own(EmbeddedEngine.open(folder.resolve("engine"), 2L << 30, 2));
     cluster = own(ZooKeeperCluster.connect(zooKeeper));
     Transport master = own(Transport.listen("master", "127.0.0.1", 0));
-    own(new MasterService(master, cluster, engine));
+    own(
+        new MasterService(
+            master,
+            cluster,
+            engine,
+            planner -> new EmbeddedTables(master, cluster, engine, planner)));
     cluster.leaseMaster(master.address());
     transport = own(Transport.listen("node", "127.0.0.1", 0));
     commits = new CommitLog(cluster.curator());
@@ -67,7 +76,8 @@ final class InProcessNode implements AutoCloseable {
             cluster,
             commits,
             engine,
-            new Dispatcher(transport, transport.exchanges(), cluster));
+            new Dispatcher(transport, transport.exchanges(), cluster),
+            null);
   }
 
   void define(String sql) {
@@ -93,7 +103,13 @@ final class InProcessNode implements AutoCloseable {
   }
 
   RunningInsert start(Settings settings, String sql, InputStream data) {
-    return inserts.start("INSERT INTO t " + sql, data, session(settings), 1);
+    String text = "INSERT INTO t " + sql;
+    return inserts.start(
+        new Statement.Insert(text, InsertHead.parse(text, settings.get(Settings.SQL_DIALECT))),
+        data,
+        session(settings),
+        1,
+        select -> engine.stream(EngineCall.internal(), select));
   }
 
   long insert(Settings settings, String sql) {
@@ -123,7 +139,7 @@ final class InProcessNode implements AutoCloseable {
   }
 
   private static SessionState session(Settings settings) {
-    return new SessionState("default", "default", settings);
+    return new SessionState(Login.DEFAULT, "default", settings);
   }
 
   private <T extends AutoCloseable> T own(T part) {

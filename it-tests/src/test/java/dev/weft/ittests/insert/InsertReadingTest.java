@@ -83,12 +83,7 @@ class InsertReadingTest {
     assertThat(node.rows("*")).containsExactly("2\t0\ty", "44\t1.99\tx", "45\t1.99\tx");
     refused(CLICKHOUSE, "(a) VALUES (1), (2), ('z'), (4)", "row 3, column a");
     refused(CLICKHOUSE, "(a) FORMAT CSV\n1\n2\nz\n", "row 3");
-    refused(
-        CLICKHOUSE,
-        "FORMAT JSONEachRow {\"a\":1,\"d\":1}\n{\"a\":1}",
-        "row 2, column d",
-        "missing");
-    refused(CLICKHOUSE, "SELECT 1, 2, 3", "use_mpp_engine");
+    refused(CLICKHOUSE, "FORMAT JSONEachRow {\"a\":1,\"d\":1}\n{\"a\":1,\"dd\":1}", "row 2", "dd");
   }
 
   @TestFactory

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Runs real client programs, and holds what the tests of both ports share. */
-final class Clients {
+public final class Clients {
   /** Gives a million million rows, so it ends only when it is stopped. */
   static final String ENDLESS =
       "SELECT a.n, b.n, c.n FROM protocol.numbers a, protocol.numbers b, protocol.numbers c";
@@ -26,7 +26,7 @@ final class Clients {
       "SELECT concat(s, s), 99999999999999999999999999999999990000 + n FROM (SELECT n, s FROM protocol.numbers ORDER BY n LIMIT 10000) t"
           + " SETTINGS mpp_block_rows = 100";
 
-  record Outcome(int status, String output) {}
+  public record Outcome(int status, String output) {}
 
   private Clients() {}
 
@@ -42,7 +42,8 @@ final class Clients {
             .collect(Collectors.joining(",", "INSERT INTO protocol.numbers VALUES ", "")));
   }
 
-  static Outcome run(byte[] input, List<String> command) throws IOException, InterruptedException {
+  public static Outcome run(byte[] input, List<String> command)
+      throws IOException, InterruptedException {
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     try (OutputStream stream = process.getOutputStream()) {
       stream.write(input);

@@ -68,7 +68,8 @@ class HttpPortTest {
                 "/",
                 "SELECT 1 AS a, 2 AS a FORMAT CSVWithNames SETTINGS use_mpp_engine = 1, format_csv_delimiter = ';'"))
         .isEqualTo("\"a\";\"a_1\"\n1;2\n");
-    assertThat(post("/", "SELECT 1")).contains("use_mpp_engine = 0", "(NOT_IMPLEMENTED)");
+    assertThat(post("/", "SELECT sum(n) FROM protocol.numbers WHERE n < 0")).isEqualTo("0\n");
+    assertThat(post(MPP, "SELECT sum(n) FROM numbers WHERE n < 0")).isEqualTo("\\N\n");
     assertThat(post("/", "SHOW DATABASES")).contains("protocol\n");
   }
 
@@ -89,7 +90,15 @@ class HttpPortTest {
     String sorted =
         "SELECT * FROM numbers ORDER BY n SETTINGS mpp_block_rows = 100 FORMAT TSVWithNames";
     assertThat(post(MPP, sorted).equals(expected)).isTrue();
-    assertThat(get(MPP + "&enable_http_compression=1", "--compressed", "-i", "-d", sorted))
+    assertThat(
+            get(
+                MPP + "&enable_http_compression=1",
+                "--compressed",
+                "-H",
+                "Accept-Encoding: gzip",
+                "-i",
+                "-d",
+                sorted))
         .matches(reply -> reply.contains("content-encoding: gzip") && reply.endsWith(expected));
   }
 
@@ -218,6 +227,64 @@ class HttpPortTest {
     } finally {
       client.destroyForcibly();
     }
+  }
+
+  @Test
+  void bindsQueryParametersAsText() throws Exception {
+    String values =
+        "&param_Least=9998&param_ids=%5B1,9999,10000%5D&param_text=it's%20%5Ct%20%7Bx:Int8%7D&param_t=numbers&param_day=2024-02-29&param_none=%5CN";
+    String sql =
+        "SELECT n, {text:String}, {day:Date} + 1, {none:Nullable(Int8)}, '{x:Int8}' FROM {t:Identifier} WHERE n > {Least:UInt16} AND n IN {ids:Array(Int64)} ORDER BY n";
+    String tail = "\tit\\'s \\t {x:Int8}\t2024-03-01\t\\N\t{x:Int8}\n";
+    for (String engine : List.of("0", "1")) {
+      assertThat(post(MPP + values + "&use_mpp_engine=" + engine, sql))
+          .isEqualTo("9999" + tail + "10000" + tail);
+      assertThat(post(MPP + "&use_mpp_engine=" + engine, "SELECT {x:Int8}"))
+          .contains("(UNKNOWN_QUERY_PARAMETER)");
+      assertThat(
+              get(
+                  MPP + "&use_mpp_engine=" + engine,
+                  "-F",
+                  "query=SELECT {x:Int8} + 1",
+                  "-F",
+                  "param_x=4"))
+          .isEqualTo("5\n");
+    }
+  }
+
+  @Test
+  void reportsProgressAheadOfTheOtherHeaders() throws Exception {
+    for (String engine : List.of("0", "1")) {
+      assertThat(
+              get(
+                  MPP
+                      + "&send_progress_in_http_headers=1&max_execution_time=1.5&use_mpp_engine="
+                      + engine,
+                  "-i",
+                  "-d",
+                  Clients.ENDLESS + " FORMAT Null"))
+          .startsWith("HTTP/1.1 200 OK")
+          .containsPattern("X-ClickHouse-Progress: \\{\"read_rows\":\"[1-9]")
+          .contains("X-ClickHouse-Exception-Code: 159");
+    }
+  }
+
+  @Test
+  void ownEngineStaysInsideTheTablesAndNeverIgnoresAModifier() throws Exception {
+    for (String sql :
+        List.of(
+            "SELECT file('x')",
+            "SELECT * FROM file('x')",
+            "SELECT $$'$$, arrayMap(file, ['x']) -- '",
+            "SELECT * FROM merge('protocol', '.*')",
+            "DESCRIBE file('x')",
+            "SELECT * FROM (SELECT 1 SETTINGS format_schema = 'x')")) {
+      assertThat(post("/", sql)).as(sql).contains("(ACCESS_DENIED)");
+    }
+    assertThat(post("/", "SELECT * FROM (SELECT * FROM protocol.numbers) FINAL"))
+        .contains("FINAL must follow the name of a table");
+    assertThat(post("/", "SELECT n FROM protocol.numbers PREWHERE n = 1"))
+        .contains("(ILLEGAL_PREWHERE)");
   }
 
   @Test

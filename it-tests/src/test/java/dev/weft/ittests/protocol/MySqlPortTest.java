@@ -89,11 +89,16 @@ class MySqlPortTest {
     assertThat(mariadb("", "nowhere").output()).contains("ERROR 1049 (42000): Unknown database");
     assertThat(
             mariadb(
-                    "SELECT * FROM nothing; SELEC 1; KILL 0; SET use_mpp_engine = 0; SELECT 1;",
+                    "SELECT * FROM nothing; SELEC 1; KILL 0; SELECT 1 FORMAT CSV; SET use_mpp_engine = 0; SELECT 1 / 0; SELECT * FROM nothing;",
                     "--force")
                 .output())
         .containsSubsequence(
-            "ERROR 1146 (42S02)", "ERROR 1064", "ERROR 1094", "ERROR 1235", "use_mpp_engine = 0");
+            "ERROR 1146 (42S02)",
+            "ERROR 1064",
+            "ERROR 1094",
+            "ERROR 1235",
+            "Infinity",
+            "ERROR 1146 (42S02)");
   }
 
   @Test

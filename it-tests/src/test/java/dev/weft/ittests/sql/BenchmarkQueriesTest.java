@@ -3,7 +3,6 @@ package dev.weft.ittests.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.bench.load.WeftLoader;
-import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
 import dev.weft.bench.oracle.Expectation;
 import dev.weft.bench.workload.Query;
@@ -12,12 +11,12 @@ import dev.weft.ittests.SharedCluster;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,12 +34,10 @@ class BenchmarkQueriesTest {
         Switches.BROADCAST_IN_SMALL_BLOCKS);
   }
 
+  @Tag("full")
   @TestFactory
   Stream<DynamicTest> tpcds() throws SQLException {
-    // Under --full, also without ClickHouse's help.
-    return Boolean.getBoolean("full")
-        ? check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY)
-        : check(Workload.tpcds(0.01), Switches.DEFAULTS);
+    return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY);
   }
 
   private static Stream<DynamicTest> check(Workload source, Switches... switches)
@@ -50,6 +47,11 @@ class BenchmarkQueriesTest {
         workload,
         SharedCluster.get().processes().httpUrl(0),
         new PrintStream(OutputStream.nullOutputStream()));
+    return each(workload, Switches::embedded, switches);
+  }
+
+  static Stream<DynamicTest> each(Workload workload, Switches.Opener opener, Switches... switches)
+      throws SQLException {
     List<DynamicTest> tests = new ArrayList<>();
     try (DuckDbOracle oracle = DuckDbOracle.inMemory()) {
       oracle.load(workload);
@@ -60,8 +62,8 @@ class BenchmarkQueriesTest {
                 query.name(),
                 () -> {
                   for (Switches settings : switches) {
-                    try (Connection connection = settings.connect(workload.name())) {
-                      assertThat(expected.mismatch(Answer.of(connection, query.sql())))
+                    try (SqlSession session = opener.open(settings, workload.name())) {
+                      assertThat(expected.mismatch(session.answer(query.sql())))
                           .as("%s under %s", query.name(), settings)
                           .isEmpty();
                     } catch (SQLException failure) {

@@ -13,6 +13,7 @@ import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.master.QueryPlanner;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.master.statistics.TableStatistics;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
@@ -59,7 +60,7 @@ class CommittedPlansTest {
   @TestFactory
   Stream<DynamicTest> plansAreAsCommitted() {
     SessionState session =
-        new SessionState("default", "tpch", Settings.DEFAULTS.with("sql_dialect", "mysql"));
+        new SessionState(Login.DEFAULT, "tpch", Settings.DEFAULTS.with("sql_dialect", "mysql"));
     return TPCH.queries().stream()
         .map(
             query ->

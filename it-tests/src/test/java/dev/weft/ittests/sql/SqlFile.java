@@ -37,6 +37,17 @@ record SqlFile(Path path, List<SqlFile.Block> blocks) {
       return Splitter.onPattern(";(\n|$)").omitEmptyStrings().splitToList(sql);
     }
 
+    /** ClickHouse's clients have no NULL array or map, so comments may give them other rows. */
+    List<String> expectedByHttp() {
+      String mark = "# by HTTP: ";
+      List<String> own =
+          comments.stream()
+              .filter(line -> line.startsWith(mark))
+              .map(line -> line.substring(mark.length()))
+              .toList();
+      return own.isEmpty() ? expected : own;
+    }
+
     Block expecting(List<String> rows) {
       return new Block(comments, sql, marker, rows);
     }

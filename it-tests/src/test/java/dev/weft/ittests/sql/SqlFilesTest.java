@@ -2,15 +2,11 @@ package dev.weft.ittests.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
-import dev.weft.ittests.SharedCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -30,6 +26,10 @@ import org.junit.jupiter.api.TestFactory;
 class SqlFilesTest {
   @TestFactory
   Stream<DynamicTest> files() throws IOException {
+    return each(Switches::embedded, Switches.values());
+  }
+
+  static Stream<DynamicTest> each(Switches.Opener opener, Switches... all) throws IOException {
     try (Stream<Path> paths = Files.list(Path.of("src/test/resources/sql"))) {
       return paths
           .filter(
@@ -41,7 +41,7 @@ class SqlFilesTest {
               path ->
                   DynamicTest.dynamicTest(
                       path.getFileName().toString(),
-                      () -> run(checkedByDuckDb(SqlFile.read(path)))));
+                      () -> run(checkedByDuckDb(SqlFile.read(path)), opener, all)));
     }
   }
 
@@ -82,13 +82,16 @@ class SqlFilesTest {
         .replaceAll("DateTime64\\(\\d\\)", "TIMESTAMP");
   }
 
-  private static void run(SqlFile file) throws SQLException {
-    SharedCluster.get().execute("CREATE DATABASE " + file.database());
-    Map<Switches, Connection> sessions = new EnumMap<>(Switches.class);
+  private static void run(SqlFile file, Switches.Opener opener, Switches... all)
+      throws SQLException {
+    try (SqlSession session = opener.open(Switches.DEFAULTS, "default")) {
+      session.execute("CREATE DATABASE " + file.database());
+    }
+    Map<Switches, SqlSession> sessions = new EnumMap<>(Switches.class);
     SoftAssertions softly = new SoftAssertions();
     try {
-      for (Switches switches : Switches.values()) {
-        sessions.put(switches, switches.connect(file.database()));
+      for (Switches switches : all) {
+        sessions.put(switches, opener.open(switches, file.database()));
       }
       for (SqlFile.Block block : file.blocks()) {
         if (block.marker().isEmpty()) {
@@ -105,31 +108,28 @@ class SqlFilesTest {
         }
       }
     } finally {
-      for (Connection connection : sessions.values()) {
-        connection.close();
+      for (SqlSession session : sessions.values()) {
+        session.close();
       }
     }
     softly.assertAll();
   }
 
-  private static void execute(SqlFile.Block block, Map<Switches, Connection> sessions)
+  private static void execute(SqlFile.Block block, Map<Switches, SqlSession> sessions)
       throws SQLException {
     for (String sql : block.statements()) {
-      for (Connection connection :
+      for (SqlSession session :
           sql.startsWith("SET ") ? sessions.values() : List.of(sessions.get(Switches.DEFAULTS))) {
-        try (Statement statement = connection.createStatement()) {
-          statement.setEscapeProcessing(false);
-          statement.execute(sql);
-        }
+        session.execute(sql);
       }
     }
   }
 
-  private static Optional<String> fault(SqlFile.Block block, Connection connection) {
+  private static Optional<String> fault(SqlFile.Block block, SqlSession session) {
     boolean error = block.marker().equals("---- error");
     try {
-      List<String> rows = SqlFile.lines(block.sql(), Answer.of(connection, block.sql()));
-      return !error && rows.equals(block.expected())
+      List<String> rows = SqlFile.lines(block.sql(), session.answer(block.sql()));
+      return !error && rows.equals(session.expected(block))
           ? Optional.empty()
           : Optional.of(rows + " instead of " + block.expected());
     } catch (SQLException failure) {

@@ -2,9 +2,8 @@ package dev.weft.ittests.sql;
 
 import com.google.common.collect.ImmutableList;
 import dev.weft.ittests.SharedCluster;
-import java.sql.Connection;
+import dev.weft.ittests.TestCluster;
 import java.sql.SQLException;
-import java.sql.Statement;
 
 /** Settings that no answer may depend on. Between them, these use every value of each. */
 enum Switches {
@@ -25,15 +24,31 @@ enum Switches {
     this.assignments = ImmutableList.copyOf(assignments);
   }
 
+  /** Opens a session under some switches. */
+  @FunctionalInterface
+  interface Opener {
+    SqlSession open(Switches switches, String database) throws SQLException;
+  }
+
+  SqlSession embedded(String database) throws SQLException {
+    SqlSession session = SqlSession.byMySql(SharedCluster.get(), node());
+    session.execute("USE " + database);
+    return set(session);
+  }
+
+  SqlSession attached(TestCluster cluster, String database) throws SQLException {
+    return set(SqlSession.byHttp(cluster, node(), database));
+  }
+
   /** Between them, they go through every node. */
-  Connection connect(String database) throws SQLException {
-    Connection connection = SharedCluster.get().connect(assignments.size() % 3);
-    try (Statement statement = connection.createStatement()) {
-      statement.execute("USE " + database);
-      for (String assignment : assignments) {
-        statement.execute("SET " + assignment);
-      }
+  private int node() {
+    return assignments.size() % 3;
+  }
+
+  private SqlSession set(SqlSession session) throws SQLException {
+    for (String assignment : assignments) {
+      session.execute("SET " + assignment);
     }
-    return connection;
+    return session;
   }
 }

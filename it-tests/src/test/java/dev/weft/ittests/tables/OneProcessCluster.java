@@ -10,7 +10,11 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ittests.Eventually;
+import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
+import dev.weft.master.QueryPlanner;
+import dev.weft.master.statistics.Statistics;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.SessionState;
@@ -31,14 +35,16 @@ import java.util.stream.Collectors;
  * engine, so the two share it; that lets a test look into the node's buckets.
  */
 final class OneProcessCluster implements AutoCloseable {
-  static final SessionState CLICKHOUSE = new SessionState("default", "default", Settings.DEFAULTS);
+  static final SessionState CLICKHOUSE =
+      new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS);
   static final SessionState MYSQL =
-      new SessionState("default", "default", Settings.DEFAULTS.with("sql_dialect", "mysql"));
+      new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS.with("sql_dialect", "mysql"));
   private static final String HOST = "127.0.0.1";
 
   final EmbeddedEngine engine;
   final ZooKeeperCluster cluster;
-  final MasterService master;
+  final EmbeddedTables tables;
+  private final MasterService master;
   NodeStorage storage;
   private final EmbeddedZooKeeper zooKeeper;
   private final Transport transport;
@@ -50,7 +56,10 @@ final class OneProcessCluster implements AutoCloseable {
     zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"), HOST, 0);
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
     transport = Transport.listen("master", HOST, 0);
-    master = new MasterService(transport, cluster, engine);
+    tables =
+        new EmbeddedTables(
+            transport, cluster, engine, new QueryPlanner(Statistics.GUESSED, engine));
+    master = new MasterService(transport, cluster, engine, _ -> tables);
   }
 
   void startNode(String name) throws Exception {

@@ -3,6 +3,7 @@ package dev.weft.ittests.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.type.Value;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
@@ -45,6 +46,7 @@ class PlanCacheTest extends OneProcessTest {
 
   private MasterReply.Planned plan(String sql) {
     return weft.send(
-        new MasterRequest.Plan(sql, new SessionState("default", "default", Settings.DEFAULTS), 0));
+        new MasterRequest.Plan(
+            sql, new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS), 0));
   }
 }

@@ -23,7 +23,7 @@ class StatisticsTest extends OneProcessTest {
     weft.fill("t", 0, rows.formatted(0, 5_000));
     weft.fill("t", 1, rows.formatted(5_000, 5_000));
     Table table = weft.table("t");
-    Statistics statistics = weft.master.statistics();
+    Statistics statistics = weft.tables.statistics();
     TableStatistics measured = statistics.of(table, Set.of("k", "s", "d", "f", "a", "m", "u"));
     assertThat(measured.rows()).isEqualTo(10_000);
     assertThat(measured.columns().get("k").distinct()).isCloseTo(10_000, withinPercentage(5));
@@ -56,7 +56,7 @@ class StatisticsTest extends OneProcessTest {
   void analyzeSeesWhatNoInsertReported() {
     weft.define("CREATE TABLE quiet (k Int64) SETTINGS buckets = 1");
     weft.fill("quiet", 0, "SELECT number FROM numbers(100)");
-    Statistics statistics = weft.master.statistics();
+    Statistics statistics = weft.tables.statistics();
     assertThat(statistics.of(weft.table("quiet"), Set.of("k")).rows()).isEqualTo(100);
     weft.fill("quiet", 0, "SELECT 500 FROM numbers(100)");
 
@@ -73,7 +73,7 @@ class StatisticsTest extends OneProcessTest {
     weft.define("CREATE TABLE big (k UInt32, few UInt16) SETTINGS buckets = 1");
     weft.fill("big", 0, "SELECT number, number % 1000 FROM numbers(10000000)");
     Map<String, ColumnStatistics> columns =
-        weft.master.statistics().of(weft.table("big"), Set.of("k", "few")).columns();
+        weft.tables.statistics().of(weft.table("big"), Set.of("k", "few")).columns();
     assertThat(columns.get("k").distinct()).isCloseTo(10_000_000, withinPercentage(10));
     assertThat(columns.get("k").maximum()).isEqualTo(9_999_999);
     assertThat(columns.get("few").distinct()).isCloseTo(1_000, withinPercentage(3));
@@ -83,7 +83,7 @@ class StatisticsTest extends OneProcessTest {
   void guessesWhileTheNodeIsDown() throws Exception {
     weft.define("CREATE TABLE away (k Int8) SETTINGS distribution = 'broadcast'");
     weft.stopNode();
-    assertThat(weft.master.statistics().of(weft.table("away"), Set.of("k")).rows()).isPositive();
+    assertThat(weft.tables.statistics().of(weft.table("away"), Set.of("k")).rows()).isPositive();
     weft.startNode("node");
   }
 }

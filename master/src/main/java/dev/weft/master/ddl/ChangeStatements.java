@@ -11,7 +11,11 @@ import java.util.List;
 
 /** The statements that change a table that exists, each from after its first words. */
 record ChangeStatements(
-    CatalogChanges changes, Rewrites rewrites, ColumnChanges columns, RowChanges rows) {
+    CatalogChanges changes,
+    Rewrites rewrites,
+    ColumnChanges columns,
+    RowChanges rows,
+    ScratchTables scratch) {
   void alter(TokenCursor cursor, SessionState session) {
     ObjectName name = ObjectName.parse(cursor, session.database());
     if (cursor.accept("DELETE")) {
@@ -64,10 +68,21 @@ record ChangeStatements(
   }
 
   private void delete(ObjectName name, Phrase where, SessionState session) {
-    rewrites.commit(name, (table, catalog) -> rows.delete(table, where, session, catalog));
+    rewrites.commit(
+        name, (table, catalog) -> rewrite(table, rows.delete(table, where, session, catalog)));
   }
 
   private void update(ObjectName name, Phrase assignments, SessionState session) {
-    rewrites.commit(name, (table, catalog) -> rows.update(table, assignments, session, catalog));
+    rewrites.commit(
+        name,
+        (table, catalog) -> rewrite(table, rows.update(table, assignments, session, catalog)));
+  }
+
+  private Rewrites.Rewrite rewrite(Table table, RowChanges.Mutation mutation) {
+    return new Rewrites.Rewrite(
+        mutation.command(),
+        scratch.alter(table, Phrase.of(mutation.command())),
+        table.distribution(),
+        mutation.checks());
   }
 }

@@ -6,12 +6,12 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
 import dev.weft.plan.lexer.TokenCursor;
-import java.util.Locale;
-import java.util.Set;
+import java.util.regex.Pattern;
 
 /** CREATE DATABASE and DROP DATABASE, from after those words. */
 record DatabaseStatements(CatalogChanges changes) {
-  private static final Set<String> RESERVED = Set.of("system", "information_schema");
+  private static final Pattern RESERVED =
+      Pattern.compile("weft_(buckets|staging|scratch|node|system_\\d+)");
 
   void create(TokenCursor cursor) {
     boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
@@ -26,7 +26,7 @@ record DatabaseStatements(CatalogChanges changes) {
       }
     }
     Definitions.expectEnd(cursor);
-    if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
+    if (Catalog.isSystem(name) || RESERVED.matcher(name).matches()) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The name " + name + " is reserved");
     }
     changes.commit(

@@ -34,13 +34,14 @@ public final class Definitions {
     Confinement confinement = new Confinement(engine);
     this.databases = new DatabaseStatements(changes);
     this.tables = new TableStatements(changes, scratch, confinement);
-    this.views = new ViewStatements(changes, planner);
+    this.views = new ViewStatements(changes::commit, planner);
     this.alterations =
         new ChangeStatements(
             changes,
             new Rewrites(changes),
             new ColumnChanges(scratch, confinement),
-            new RowChanges(scratch, confinement, translator));
+            new RowChanges(confinement, translator),
+            scratch);
     this.statistics = statistics;
   }
 

@@ -45,6 +45,8 @@ public final class Distributions {
                         : new Distribution.Hash(together, byDefault));
     Optional<Integer> asked = clauses.buckets().map(Distributions::parseBuckets);
     return switch (kind) {
+      case Distribution.Sharded _, Distribution.Local _ ->
+          throw new IllegalArgumentException("Only an adopted table lies so");
       case Distribution.Broadcast _ -> {
         if (asked.isPresent()) {
           throw new WeftException(
@@ -131,8 +133,18 @@ public final class Distributions {
     if (text.size() == 1 && text.has(0, "broadcast")) {
       return new Distribution.Broadcast();
     }
+    List<String> names = hashedNames(setting);
+    return names.isEmpty()
+        ? new Distribution.Random(byDefault)
+        : new Distribution.Hash(
+            names.stream().map(name -> key(name, shape)).distinct().toList(), byDefault);
+  }
+
+  /** The names in a {@code distribution} of {@code hash(...)}; none in one of {@code random}. */
+  public static List<String> hashedNames(Token setting) {
+    Phrase text = Phrase.of(setting.text());
     if (text.size() == 1 && text.has(0, "random")) {
-      return new Distribution.Random(byDefault);
+      return List.of();
     }
     List<Phrase> keys =
         text.has(0, "hash", "(") && text.has(text.size() - 1, ")")
@@ -144,8 +156,7 @@ public final class Distributions {
           "The setting distribution takes 'hash(column, ...)', 'broadcast' or 'random', not "
               + SqlText.string(setting.text()));
     }
-    return new Distribution.Hash(
-        keys.stream().map(key -> key(key.at(0).text(), shape)).distinct().toList(), byDefault);
+    return keys.stream().map(key -> key.at(0).text()).toList();
   }
 
   private static String key(String name, TableShape shape) {

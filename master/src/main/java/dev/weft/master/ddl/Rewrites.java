@@ -19,7 +19,7 @@ import java.util.function.BiFunction;
  * an {@link Alteration}, which every node applies in its own time. So that none can fail there, the
  * table is locked against inserts and the nodes try the change on their rows first.
  */
-final class Rewrites {
+public final class Rewrites {
   /**
    * What a statement does to a table.
    *
@@ -33,7 +33,7 @@ final class Rewrites {
    *
    * @param complaint if not empty, a row that meets the condition fails the statement with it
    */
-  record RowCheck(String condition, String complaint) {
+  public record RowCheck(String condition, String complaint) {
     /** Only has the expression computed; ClickHouse would skip the argument of ignore(). */
     static RowCheck computing(String expression) {
       return new RowCheck("empty(toString(" + expression + "))", "");

@@ -7,7 +7,6 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Confinement;
-import dev.weft.master.ddl.Rewrites.Rewrite;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.SessionState;
@@ -22,18 +21,21 @@ import java.util.Map;
 import java.util.Set;
 
 /** DELETE and UPDATE, as ClickHouse's mutations. */
-record RowChanges(ScratchTables scratch, Confinement confinement, ExpressionTranslator translator) {
+public record RowChanges(Confinement confinement, ExpressionTranslator translator) {
+  /** A command of ALTER TABLE, and what the rows must pass for it to succeed. */
+  public record Mutation(String command, List<RowCheck> checks) {}
+
   /** The phrase is empty, or {@code WHERE condition}. */
-  Rewrite delete(Table table, Phrase where, SessionState session, Catalog catalog) {
+  public Mutation delete(Table table, Phrase where, SessionState session, Catalog catalog) {
     if (where.size() > 0 && !where.has(0, "WHERE")) {
       throw where.error(0, ErrorCode.SYNTAX_ERROR, "Syntax error: expected WHERE");
     }
     String condition = expressions(table, where, Map.of(), session, catalog).getFirst();
-    return rewrite(table, "DELETE WHERE " + condition, List.of(RowCheck.computing(condition)));
+    return mutation("DELETE WHERE " + condition, List.of(RowCheck.computing(condition)));
   }
 
   /** The phrase is {@code column = value, ...}, and perhaps {@code WHERE condition}. */
-  Rewrite update(Table table, Phrase phrase, SessionState session, Catalog catalog) {
+  public Mutation update(Table table, Phrase phrase, SessionState session, Catalog catalog) {
     int where = phrase.find("WHERE").stream().findFirst().orElse(phrase.size());
     Map<TableColumn, Phrase> values = new LinkedHashMap<>();
     for (Phrase assignment : phrase.slice(0, where).items()) {
@@ -64,15 +66,13 @@ record RowChanges(ScratchTables scratch, Confinement confinement, ExpressionTran
           RowCheck.computing(
               "if(%s, %s, %s)".formatted(condition, SqlText.cast(value, column.type()), name)));
     }
-    return rewrite(
-        table, "UPDATE " + String.join(", ", assignments) + " WHERE " + condition, checks);
+    return mutation("UPDATE " + String.join(", ", assignments) + " WHERE " + condition, checks);
   }
 
-  private Rewrite rewrite(Table table, String command, List<RowCheck> checks) {
-    Phrase phrase = Phrase.of(command);
+  private Mutation mutation(String command, List<RowCheck> checks) {
     confinement.checkDeterministic(
-        phrase, "so it cannot be used in DELETE or UPDATE; write a constant");
-    return new Rewrite(command, scratch.alter(table, phrase), table.distribution(), checks);
+        Phrase.of(command), "so it cannot be used in DELETE or UPDATE; write a constant");
+    return new Mutation(command, checks);
   }
 
   /** ClickHouse's SQL for the condition, and then for each value. */

@@ -1,11 +1,8 @@
 package dev.weft.master.ddl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
@@ -13,10 +10,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.lexer.Phrase;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.util.HexFormat;
+import dev.weft.plan.message.Login;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,7 +24,7 @@ final class ScratchTables {
   private static final EngineCall CALL =
       new EngineCall(
           "ddl",
-          "default",
+          Login.DEFAULT,
           Map.of("max_query_size", Integer.toString(1 << 25), "mutations_sync", "2"),
           List.of());
   private static final Pattern SYNTAX_POSITION = Pattern.compile("failed at position (\\d{1,9})");
@@ -152,30 +146,13 @@ final class ScratchTables {
                 "SELECT name, type, default_kind, default_expression, comment FROM system.columns WHERE %s AND table = %s ORDER BY position"
                     .formatted(inDatabase, name))
             .stream()
-            .map(row -> column(row.stream().map(ScratchTables::text).toList()))
+            .map(TableColumn::described)
             .toList();
-    String key = text(found.get(2));
+    String key = SqlText.printed(found.get(2));
     return new TableShape(
         columns,
-        text(found.get(0)),
-        text(found.get(1)).substring(("CREATE TABLE " + table + " ").length()),
+        SqlText.printed(found.get(0)),
+        SqlText.printed(found.get(1)).substring(("CREATE TABLE " + table + " ").length()),
         key.isEmpty() ? List.of() : Phrase.of(key).items().stream().map(Phrase::sql).toList());
-  }
-
-  /** ClickHouse prints the bytes of a string literal as they are; they are kept here as escapes. */
-  private static String text(Value value) {
-    ByteBuffer bytes = ByteBuffer.wrap(((Value.Bytes) value).bytes());
-    CharBuffer text = CharBuffer.allocate(4 * bytes.remaining());
-    CharsetDecoder decoder = UTF_8.newDecoder();
-    while (decoder.decode(bytes, text, true).isError()) {
-      text.put("\\x" + HexFormat.of().toHexDigits(bytes.get()));
-    }
-    return text.flip().toString();
-  }
-
-  private static TableColumn column(List<String> row) {
-    TableColumn.Kind kind =
-        row.get(2).isEmpty() ? TableColumn.Kind.ORDINARY : TableColumn.Kind.valueOf(row.get(2));
-    return new TableColumn(row.get(0), TypeParser.parse(row.get(1)), kind, row.get(3), row.get(4));
   }
 }

@@ -19,6 +19,7 @@ record TableShape(
         definition,
         sortingKey,
         distribution,
-        alterations);
+        alterations,
+        null);
   }
 }

@@ -5,6 +5,7 @@ import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.View;
+import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.master.Planner;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
@@ -15,11 +16,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** CREATE VIEW, from after those words. */
-record ViewStatements(CatalogChanges changes, Planner planner) {
-  void create(TokenCursor cursor, boolean orReplace, SessionState session) {
+public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner planner) {
+  public void create(TokenCursor cursor, boolean orReplace, SessionState session) {
     WhenTaken whenTaken = WhenTaken.parse(cursor, orReplace);
     ObjectName written = ObjectName.parse(cursor, session.database());
     List<String> names = new ArrayList<>();
@@ -31,12 +33,8 @@ record ViewStatements(CatalogChanges changes, Planner planner) {
     }
     cursor.expect("AS");
     String query = query(cursor);
-    SessionState standard =
-        new SessionState(
-            session.user(),
-            session.database(),
-            session.settings().with(Settings.USE_MPP_ENGINE.name(), "1"));
-    changes.commit(
+    SessionState standard = session.with(Settings.USE_MPP_ENGINE, "1");
+    committer.accept(
         draft -> {
           Catalog catalog = draft.catalog();
           ObjectName name = written.forCreating(catalog);

@@ -64,7 +64,13 @@ public final class Distributor {
               switch (scan.table().distribution()) {
                 case Distribution.Broadcast _ -> Spread.REPLICATED;
                 case Distribution.Random(int buckets) ->
-                    new Spread(new Stage.Placement.Buckets(buckets), List.of());
+                    Spread.unkeyed(new Stage.Placement.Buckets(buckets));
+                case Distribution.Local _ -> Spread.SINGLE;
+                case Distribution.Sharded(_, int shards, String function) ->
+                    new Spread(
+                        new Stage.Placement.Buckets(shards),
+                        scan.distributionKey().stream().map(Set::of).toList(),
+                        function);
                 case Distribution.Hash(_, int buckets) ->
                     Spread.hashed(new Stage.Placement.Buckets(buckets), scan.distributionKey());
               });
@@ -103,9 +109,9 @@ public final class Distributor {
       definitions.put(use.id(), definition);
     }
     Spread spread =
-        new Spread(
-            definition.spread().placement(),
-            definition.spread().key().stream().map(use::standingFor).toList());
+        definition
+            .spread()
+            .keyedBy(definition.spread().key().stream().map(use::standingFor).toList());
     return new Placed(
         new Relation.Shared(use.id(), use.columns(), definition.relation()),
         spread.keepingOnly(use.outputs()));
@@ -194,6 +200,6 @@ public final class Distributor {
     return new Placed(
         Relations.withInputs(
             union, inputs.stream().map(input -> input.movedTo(target.get())).toList()),
-        new Spread(target.get(), List.of()));
+        Spread.unkeyed(target.get()));
   }
 }

@@ -201,6 +201,7 @@ final class JoinPlacement {
     boolean lieTogether(Spread probe, Spread build) {
       return !probe.key().isEmpty()
           && probe.source().equals(build.source())
+          && probe.function().equals(build.function())
           && probe.key().size() == build.key().size()
           && IntStream.range(0, probe.key().size())
               .allMatch(
@@ -225,7 +226,9 @@ final class JoinPlacement {
                           .limit(1)
                           .mapToObj(other::get))
               .toList();
-      return key.isEmpty() || key.size() < spread.key().size()
+      return key.isEmpty()
+              || key.size() < spread.key().size()
+              || !spread.function().equals(Spread.BUCKET_FUNCTION)
           ? Optional.empty()
           : Optional.of(key);
     }
@@ -268,7 +271,7 @@ final class JoinPlacement {
                     return more;
                   })
               .toList();
-      return new Placed(joined, new Spread(spread.placement(), key));
+      return new Placed(joined, spread.keyedBy(key));
     }
   }
 }

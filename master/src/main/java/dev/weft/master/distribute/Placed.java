@@ -35,7 +35,7 @@ record Placed(Relation relation, Spread spread) {
       Stage.Placement target, List<Variable> key, List<Long> dealtOut, List<Long> copied) {
     return new Placed(
         sent(new Stage.Output.Hash(List.of(), dealtOut, copied), key, List.of()),
-        new Spread(target, List.of()));
+        Spread.unkeyed(target));
   }
 
   Relation broadcast(Stage.Output.Broadcast output) {
@@ -46,7 +46,7 @@ record Placed(Relation relation, Spread spread) {
   Placed kept() {
     return new Placed(
         sent(new Stage.Output.Keep(), List.of(), List.of()),
-        new Spread(spread.source(), spread.key()));
+        new Spread(spread.source(), spread.key(), spread.function()));
   }
 
   Relation movedTo(Stage.Placement target) {

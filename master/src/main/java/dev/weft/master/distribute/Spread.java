@@ -13,15 +13,27 @@ import org.jspecify.annotations.Nullable;
  * Where a relation's rows lie.
  *
  * @param placement null if every node has all the rows, so that any stage can hold the relation
- * @param key if not empty, the rows lie by the bucket function of one column from each set, all in
- *     a set being equal
+ * @param key if not empty, the rows lie by the function of one column from each set, all in a set
+ *     being equal
  */
-record Spread(Stage.@Nullable Placement placement, List<Set<Variable>> key) {
-  static final Spread REPLICATED = new Spread(null, List.of());
-  static final Spread SINGLE = new Spread(new Stage.Placement.Single(), List.of());
+record Spread(Stage.@Nullable Placement placement, List<Set<Variable>> key, String function) {
+  /** Weft's own, which alone an exchange can follow. */
+  static final String BUCKET_FUNCTION = "";
+
+  static final Spread REPLICATED = unkeyed(null);
+  static final Spread SINGLE = unkeyed(new Stage.Placement.Single());
+
+  static Spread unkeyed(Stage.@Nullable Placement placement) {
+    return new Spread(placement, List.of(), BUCKET_FUNCTION);
+  }
 
   static Spread hashed(Stage.Placement placement, List<Variable> key) {
-    return new Spread(placement, key.stream().map(Set::of).toList());
+    return new Spread(placement, key.stream().map(Set::of).toList(), BUCKET_FUNCTION);
+  }
+
+  /** The same rows, known by other columns. */
+  Spread keyedBy(List<Set<Variable>> other) {
+    return new Spread(placement, other, function);
   }
 
   boolean isReplicated() {
@@ -46,7 +58,7 @@ record Spread(Stage.@Nullable Placement placement, List<Set<Variable>> key) {
   }
 
   Spread withoutKey() {
-    return new Spread(placement, List.of());
+    return unkeyed(placement);
   }
 
   Spread keepingOnly(Collection<Variable> columns) {
@@ -54,6 +66,6 @@ record Spread(Stage.@Nullable Placement placement, List<Set<Variable>> key) {
         key.stream()
             .map(equal -> equal.stream().filter(columns::contains).collect(Collectors.toSet()))
             .toList();
-    return kept.stream().anyMatch(Set::isEmpty) ? withoutKey() : new Spread(placement, kept);
+    return kept.stream().anyMatch(Set::isEmpty) ? withoutKey() : keyedBy(kept);
   }
 }

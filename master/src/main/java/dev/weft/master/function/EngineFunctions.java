@@ -10,6 +10,7 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ public final class EngineFunctions {
   public record Known(String name, boolean aggregate, boolean deterministic) {}
 
   private static final EngineCall CALL =
-      new EngineCall("functions", "default", SqlTemplate.PINNED_SETTINGS, List.of());
+      new EngineCall("functions", Login.DEFAULT, SqlTemplate.PINNED_SETTINGS, List.of());
   private static final int REMEMBERED_CHARACTERS = 16 << 20;
 
   /** ClickHouse calls these deterministic, but they stall the thread, or run other SQL. */

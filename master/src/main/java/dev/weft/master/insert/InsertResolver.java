@@ -3,6 +3,7 @@ package dev.weft.master.insert;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Adoption;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Names;
@@ -20,6 +21,9 @@ public final class InsertResolver {
 
   public static MasterReply.InsertTarget resolve(MasterRequest.Insert head, Catalog catalog) {
     Table table = catalog.table(head.database(), head.table());
+    if (table.adoption() != null && !table.adoption().problem().startsWith(Adoption.PART_OF)) {
+      table.requireWhole();
+    }
     List<String> columns = new ArrayList<>();
     for (String name : head.columns()) {
       String column = writable(table, name);

@@ -52,7 +52,11 @@ public sealed interface Relation {
     /** The columns that the table is hashed by; or none, unless the scan has them all. */
     public List<Variable> distributionKey() {
       List<String> names =
-          table.distribution() instanceof Distribution.Hash hash ? hash.columns() : List.of();
+          switch (table.distribution()) {
+            case Distribution.Hash hash -> hash.columns();
+            case Distribution.Sharded sharded -> sharded.columns();
+            case Distribution.Random _, Distribution.Broadcast _, Distribution.Local _ -> List.of();
+          };
       List<Variable> key =
           names.stream()
               .flatMap(

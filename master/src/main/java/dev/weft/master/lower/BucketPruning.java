@@ -46,6 +46,9 @@ final class BucketPruning {
     if (scan.table().distribution() instanceof Distribution.Broadcast) {
       return true;
     }
+    if (!(scan.table().distribution() instanceof Distribution.Hash)) {
+      return false;
+    }
     List<List<Scalar>> choices =
         scan.distributionKey().stream().map(column -> values(column, conditions)).toList();
     double count =

@@ -1,5 +1,6 @@
 package dev.weft.master.lower;
 
+import dev.weft.block.SqlText;
 import dev.weft.master.estimate.Estimator;
 import dev.weft.master.logical.OrderKey;
 import dev.weft.master.logical.Relation;
@@ -182,6 +183,8 @@ final class Explanation {
             part ->
                 switch (part) {
                   case SqlTemplate.Text(String sql) -> sql;
+                  case SqlTemplate.ServerTable table ->
+                      SqlText.qualified(table.database(), table.name());
                   case SqlTemplate.Table(long id, _) ->
                       "{"
                           + Relations.scans(shown)

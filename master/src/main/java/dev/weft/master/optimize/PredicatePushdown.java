@@ -99,9 +99,10 @@ public final class PredicatePushdown {
   }
 
   private static boolean inOneRow(Set<Variable> columns, Relation relation) {
-    return relation instanceof Relation.Join join && join.kind() == JoinKind.INNER
-        ? join.inputs().stream().anyMatch(input -> inOneRow(columns, input))
-        : Relations.hasExactlyOneRow(relation) && relation.outputs().containsAll(columns);
+    if (relation instanceof Relation.Join join && join.kind() == JoinKind.INNER) {
+      return join.inputs().stream().anyMatch(input -> inOneRow(columns, input));
+    }
+    return Relations.hasExactlyOneRow(relation) && relation.outputs().containsAll(columns);
   }
 
   /** Lets through the conditions that read only these columns. */

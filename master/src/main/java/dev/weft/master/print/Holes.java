@@ -1,10 +1,16 @@
 package dev.weft.master.print;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.catalog.Adoption;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
+import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Marks the holes of a template in SQL while it is being written. The marks are control characters,
@@ -16,6 +22,9 @@ final class Holes {
   private Holes() {}
 
   static String table(Table table) {
+    if (table.adoption() != null) {
+      return hole('A', Long.toString(table.id()));
+    }
     return hole(
         table.distribution() instanceof Distribution.Broadcast ? 'B' : 'T',
         Long.toString(table.id()));
@@ -37,19 +46,26 @@ final class Holes {
     return "" + EDGE + kind + content + EDGE;
   }
 
-  static SqlTemplate template(String sql) {
+  static SqlTemplate template(String sql, Relation relation) {
     List<SqlTemplate.Part> parts = new ArrayList<>();
     for (String piece : sql.split(String.valueOf(EDGE), -1)) {
       parts.add(
           parts.size() % 2 == 0
               ? new SqlTemplate.Text(piece)
-              : part(piece.charAt(0), piece.substring(1)));
+              : part(piece.charAt(0), piece.substring(1), relation));
     }
     return new SqlTemplate(parts);
   }
 
-  private static SqlTemplate.Part part(char kind, String content) {
+  private static SqlTemplate.Part part(char kind, String content, Relation relation) {
     return switch (kind) {
+      case 'A' ->
+          adopted(
+              Relations.scans(relation)
+                  .map(Relation.Scan::table)
+                  .filter(table -> table.id() == Long.parseLong(content))
+                  .findFirst()
+                  .orElseThrow());
       case 'T', 'B' -> new SqlTemplate.Table(Long.parseLong(content), kind == 'B');
       case 'P' -> new SqlTemplate.Parameter(Integer.parseInt(content));
       case 'K', 'S' ->
@@ -59,5 +75,16 @@ final class Holes {
               kind == 'S');
       default -> new SqlTemplate.Input();
     };
+  }
+
+  private static SqlTemplate.Part adopted(Table table) {
+    Adoption adoption = requireNonNull(table.adoption());
+    Distribution layout = table.distribution();
+    return new SqlTemplate.ServerTable(
+        adoption.database(),
+        adoption.table(),
+        table.shownName(),
+        layout instanceof Distribution.Sharded || layout instanceof Distribution.Random,
+        layout instanceof Distribution.Sharded ? adoption.checkedParts() : Map.of());
   }
 }

@@ -94,7 +94,8 @@ public final class QueryPrinter {
                   : SqlText.cast(
                       printer.print(value),
                       ClickHouseTypes.of(output.type(), nullable.contains(output)));
-            }));
+            }),
+        relation);
   }
 
   private String text(Select select, Function<Variable, String> column) {

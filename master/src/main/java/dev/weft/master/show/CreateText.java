@@ -64,7 +64,7 @@ final class CreateText {
             tail.find(keyword).stream()
                 .filter(index -> tail.at(index).text().equals(keyword))
                 .forEach(starts::add));
-    int settings = tail.find("SETTINGS").getLast();
+    int settings = table.adoption() == null ? tail.find("SETTINGS").getLast() : -1;
     List<String> clauses = new ArrayList<>();
     for (int start : starts.headSet(tail.size())) {
       String clause = tail.slice(start, requireNonNull(starts.higher(start))).sql(dialect);
@@ -78,6 +78,8 @@ final class CreateText {
 
   private static String settings(Distribution distribution) {
     return switch (distribution) {
+      case Distribution.Sharded _, Distribution.Local _ ->
+          throw new IllegalArgumentException("Only an adopted table lies so");
       case Distribution.Broadcast _ -> "distribution = 'broadcast'";
       case Distribution.Random(int buckets) -> "distribution = 'random', buckets = " + buckets;
       case Distribution.Hash(List<String> columns, int buckets) -> {

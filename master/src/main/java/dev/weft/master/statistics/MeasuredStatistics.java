@@ -4,25 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.weft.catalog.Catalog;
-import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.statistics.TableStatistics.ColumnStatistics;
-import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.message.StorageReply.Measured;
-import dev.weft.plan.message.StorageRequest;
-import dev.weft.shuffle.Messenger;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -44,8 +35,6 @@ public final class MeasuredStatistics implements Statistics {
   /** A plan goes on without figures that take longer; they serve the plans after it. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private static final Duration NODE_TIMEOUT = Duration.ofMinutes(2);
-
   /** Figures that some node is missing from are kept only this long. */
   private static final Duration PARTIAL_LIFE = Duration.ofSeconds(30);
 
@@ -65,18 +54,15 @@ public final class MeasuredStatistics implements Statistics {
       AtomicLong inserted,
       Map<String, Pending<Map<String, ColumnStatistics>>> columns) {}
 
-  private final Messenger messenger;
-  private final ClusterView cluster;
+  private final Measurer measurer;
   private final Engine engine;
   private final Executor blocking;
   private final Cache<Long, Known> tables = Caffeine.newBuilder().maximumSize(MOST_TABLES).build();
   private final AtomicLong version = new AtomicLong();
 
   /** The executor waits for nodes and for the engine, so it must have threads to spare. */
-  public MeasuredStatistics(
-      Messenger messenger, ClusterView cluster, Engine engine, Executor blocking) {
-    this.messenger = messenger;
-    this.cluster = cluster;
+  public MeasuredStatistics(Measurer measurer, Engine engine, Executor blocking) {
+    this.measurer = measurer;
     this.engine = engine;
     this.blocking = blocking;
   }
@@ -186,35 +172,11 @@ public final class MeasuredStatistics implements Statistics {
   }
 
   private Measurements ask(Table table, List<TableColumn> columns) {
-    Catalog catalog = cluster.catalog();
-    boolean copied = table.distribution() instanceof Distribution.Broadcast;
-    List<String> holders = catalog.holders(table);
-    List<NodeAddress> asked =
-        cluster.liveNodes().stream().filter(node -> holders.contains(node.name())).toList();
-    var request =
-        new StorageRequest.Measure(
-            catalog.version(), table.id(), columns.stream().map(TableColumn::name).toList());
-    List<CompletableFuture<Measured>> sent = copied ? List.of() : messenger.sendAll(asked, request);
-    List<Measured> replies = new ArrayList<>();
-    double answered = 0;
-    for (int index = 0; index < asked.size() && !(copied && answered > 0); index++) {
-      NodeAddress node = asked.get(index);
-      try {
-        replies.add(
-            (copied ? messenger.send(node, request) : sent.get(index))
-                .orTimeout(NODE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-                .join());
-        answered += catalog.bucketsOn(node.name(), table).size();
-      } catch (CompletionException failure) {
-        LOG.warn("{} did not measure {}: {}", node.name(), table.shownName(), failure.getMessage());
-      }
-    }
-    int buckets =
-        copied ? 1 : holders.stream().mapToInt(node -> catalog.bucketsOn(node, table).size()).sum();
-    if (answered < buckets) {
+    Measurements measured = measurer.measure(table, columns);
+    if (measured.share() < 1) {
       forgetSoon(table.id());
     }
-    return new Measurements(replies, answered / buckets);
+    return measured;
   }
 
   private void forgetSoon(long tableId) {

@@ -10,6 +10,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.master.statistics.TableStatistics.ColumnStatistics;
 import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.StorageReply.ColumnFigures;
 import dev.weft.plan.message.StorageReply.Measured;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import java.util.Map;
  *
  * @param share of the table's buckets that lie on those nodes; the others are taken to be alike
  */
-record Measurements(List<Measured> replies, double share) {
+public record Measurements(List<Measured> replies, double share) {
   private static final List<Field> SKETCH_FIELDS =
       List.of(new Field("slot", Types.INT32), new Field("sketch", Types.STRING));
 
@@ -123,7 +124,7 @@ record Measurements(List<Measured> replies, double share) {
     EngineCall call =
         new EngineCall(
             "statistics",
-            "default",
+            Login.DEFAULT,
             Map.of(),
             List.of(new EngineCall.TemporaryTable("sketches", SKETCH_FIELDS, List.of(block))));
     String query =

@@ -1,6 +1,7 @@
 package dev.weft.master.statistics;
 
 import dev.weft.catalog.Table;
+import java.util.Map;
 import java.util.Set;
 
 /** Estimates for the optimizer. They may be stale, so they shape a plan and never an answer. */
@@ -13,4 +14,18 @@ public interface Statistics {
 
   /** Grows whenever some table has changed enough that plans should be made again. */
   long version();
+
+  /** For plans that are not run, or not worth measuring for. */
+  Statistics GUESSED =
+      new Statistics() {
+        @Override
+        public TableStatistics of(Table table, Set<String> columns) {
+          return new TableStatistics(1e6, Map.of());
+        }
+
+        @Override
+        public long version() {
+          return 0;
+        }
+      };
 }

@@ -125,6 +125,20 @@ public record Phrase(String source, List<Token> tokens) {
     return Position.of(source, at(index).start()).error(code, message);
   }
 
+  /** The source's own text of each run of neighbouring tokens. */
+  public String written() {
+    StringBuilder text = new StringBuilder();
+    for (int index = 0; index < size(); index++) {
+      String gap =
+          index == 0
+              ? ""
+              : source.substring(
+                  Math.min(at(index - 1).end(), at(index).start()), at(index).start());
+      text.append(gap.isBlank() ? gap : " ").append(source, at(index).start(), at(index).end());
+    }
+    return text.toString();
+  }
+
   /** As ClickHouse reads it. */
   public String sql() {
     return sql(Dialect.CLICKHOUSE);

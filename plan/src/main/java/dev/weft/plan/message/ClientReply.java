@@ -10,6 +10,8 @@ public sealed interface ClientReply extends Reply {
   /** Whether the node had such a connection or query. */
   record Matched(boolean found) implements ClientReply {}
 
+  record Port(int number) implements ClientReply {}
+
   /**
    * @param seconds since the statement began or, if none runs, since the last one ended
    * @param sql the beginning of the running statement; null if there is none

@@ -1,12 +1,18 @@
 package dev.weft.plan.message;
 
-/** What one node asks of another about the clients that are connected to it. */
+/**
+ * What one node asks of another about the clients that are connected to it. A user reaches only
+ * their own.
+ */
 public sealed interface ClientRequest<R extends Reply> extends Request<R> {
-  record ListConnections() implements ClientRequest<ClientReply.Listed> {}
+  record ListConnections(String user) implements ClientRequest<ClientReply.Listed> {}
 
   /** Stops the connection's statement and, if {@code disconnect}, the connection too. */
-  record Kill(long connectionId, boolean disconnect)
+  record Kill(String user, long connectionId, boolean disconnect)
       implements ClientRequest<ClientReply.Matched> {}
 
-  record KillQuery(String queryId) implements ClientRequest<ClientReply.Matched> {}
+  record KillQuery(String user, String queryId) implements ClientRequest<ClientReply.Matched> {}
+
+  /** Asks where the node serves its buckets to the ClickHouse of other nodes. */
+  record FindBucketPort() implements ClientRequest<ClientReply.Port> {}
 }

@@ -21,4 +21,7 @@ public sealed interface QueryReply extends Reply {
    * @param nanos on the clock, without its inputs' time and without waiting for them
    */
   record OperatorReport(long rows, long nanos, long peakBytes) {}
+
+  /** The rows that scans have given so far. */
+  record Scanned(long rows) implements QueryReply {}
 }

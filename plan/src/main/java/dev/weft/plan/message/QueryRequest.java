@@ -46,4 +46,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
 
   /** Tells the initiator that a broadcast has passed its {@code mostRows}. It goes on meanwhile. */
   record Oversized(String query, int join) implements QueryRequest<Reply.Done> {}
+
+  /** Asks how far a query's scans on a node have come. */
+  record Progress(String query) implements QueryRequest<QueryReply.Scanned> {}
 }

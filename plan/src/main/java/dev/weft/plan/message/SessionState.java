@@ -1,5 +1,6 @@
 package dev.weft.plan.message;
 
+import dev.weft.plan.settings.Setting;
 import dev.weft.plan.settings.Settings;
 
 /**
@@ -7,4 +8,20 @@ import dev.weft.plan.settings.Settings;
  *
  * @param settings the session's, overlaid with the statement's own
  */
-public record SessionState(String user, String database, Settings settings) {}
+public record SessionState(Login login, String database, Settings settings) {
+  public String user() {
+    return login.user();
+  }
+
+  public SessionState with(Settings other) {
+    return new SessionState(login, database, other);
+  }
+
+  public SessionState with(Setting<?> setting, String text) {
+    return with(settings.with(setting.name(), text));
+  }
+
+  public SessionState in(String other) {
+    return new SessionState(login, other, settings);
+  }
+}

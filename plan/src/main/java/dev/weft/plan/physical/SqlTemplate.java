@@ -25,6 +25,15 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("max_query_size", "67108864"),
           Map.entry("use_query_condition_cache", "0"));
 
+  /** The attached tables that it reads. */
+  public List<ServerTable> serverTables() {
+    return parts.stream()
+        .filter(ServerTable.class::isInstance)
+        .map(ServerTable.class::cast)
+        .distinct()
+        .toList();
+  }
+
   public sealed interface Part {}
 
   public record Text(String sql) implements Part {}
@@ -34,6 +43,21 @@ public record SqlTemplate(List<Part> parts) {
    * broadcast table.
    */
   public record Table(long tableId, boolean broadcast) implements Part {}
+
+  /**
+   * A table of an attached server.
+   *
+   * @param sharded whether each shard has a part of it; otherwise the node's own server has it all
+   * @param checkedParts if the plan rests on where its rows lie: for each server, the digest that
+   *     the table's parts must still have
+   */
+  public record ServerTable(
+      String database,
+      String name,
+      String shownName,
+      boolean sharded,
+      Map<String, String> checkedParts)
+      implements Part {}
 
   /**
    * A table expression for the operator's input, whose columns are named {@code c0}, {@code c1} and

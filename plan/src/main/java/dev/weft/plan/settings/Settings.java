@@ -12,6 +12,9 @@ import java.util.Optional;
  * ClickHouse's, or {@link MySqlVariables}.
  */
 public record Settings(Map<String, String> changed) {
+  /** Begins the name under which a query parameter is kept. */
+  public static final String PARAMETER = "param_";
+
   public static final Settings DEFAULTS = new Settings(Map.of());
 
   public static final Setting<Boolean> USE_MPP_ENGINE =
@@ -31,6 +34,12 @@ public record Settings(Map<String, String> changed) {
           "mpp_join_distribution",
           JoinDistribution.AUTO,
           "Shuffle both sides of every join that has keys, broadcast wherever that is valid, or choose by cost.");
+  public static final Setting<Colocation> COLOCATION =
+      Setting.choice(
+          "mpp_colocation",
+          Colocation.CHECKED,
+          "When to rely on an attached table's sharding key: once ANALYZE TABLE has checked it and while its parts are unchanged, always because you vouch for it, or never.");
+
   public static final Setting<Boolean> RUNTIME_FILTERS =
       Setting.flag(
           "mpp_runtime_filters",
@@ -64,6 +73,7 @@ public record Settings(Map<String, String> changed) {
           SQL_DIALECT,
           PUSHDOWN,
           JOIN_DISTRIBUTION,
+          COLOCATION,
           RUNTIME_FILTERS,
           BLOCK_ROWS,
           MAX_MEMORY_USAGE,
@@ -113,5 +123,25 @@ public record Settings(Map<String, String> changed) {
         .keySet()
         .removeIf(name -> name.startsWith(MySqlVariables.PREFIX) || declared(name).isPresent());
     return theirs;
+  }
+
+  /**
+   * All that a statement on ClickHouse's own engine gets: also the limits that the two engines
+   * share.
+   */
+  public Map<String, String> forOwnEngine() {
+    Map<String, String> theirs = new HashMap<>(changed);
+    theirs
+        .keySet()
+        .removeIf(name -> name.startsWith(MySqlVariables.PREFIX) || unknownToClickHouse(name));
+    return theirs;
+  }
+
+  public static boolean unknownToClickHouse(String name) {
+    return declared(name)
+        .filter(
+            setting ->
+                !List.of(MAX_MEMORY_USAGE, MAX_EXECUTION_TIME, MAX_RECURSION).contains(setting))
+        .isPresent();
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.plan.statement;
 
+import dev.weft.block.WeftException;
 import java.util.List;
 
 /** What kind of statement a text is, with as much of it parsed as an initiator needs. */
@@ -48,6 +49,13 @@ public sealed interface Statement {
   record Kill(long connectionId, boolean disconnect) implements Statement {}
 
   record KillQuery(String queryId) implements Statement {}
+
+  /**
+   * A text that Weft cannot classify, which ClickHouse may yet run.
+   *
+   * @param refusal the answer wherever it does not go to ClickHouse
+   */
+  record Unknown(WeftException refusal) implements Statement {}
 
   record Begin() implements Statement {}
 

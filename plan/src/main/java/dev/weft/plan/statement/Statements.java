@@ -91,11 +91,19 @@ public final class Statements {
 
   /** Classifies one statement, which may end with a semicolon. */
   public static Statement parse(String sql, Dialect dialect) {
+    try {
+      return classify(sql, dialect);
+    } catch (WeftException refusal) {
+      return new Statement.Unknown(refusal);
+    }
+  }
+
+  private static Statement classify(String sql, Dialect dialect) {
     TokenCursor cursor = new TokenCursor(sql, dialect);
     Token first = cursor.peek();
     boolean keyword = first.kind() == Token.Kind.WORD || first.kind() == Token.Kind.SYMBOL;
     return switch (keyword ? first.text().toUpperCase(Locale.ROOT) : "") {
-      case "SELECT", "WITH", "VALUES", "EXPLAIN", "(" -> query(cursor);
+      case "SELECT", "WITH", "FROM", "VALUES", "EXPLAIN", "(" -> query(cursor);
       case "SHOW" -> show(cursor);
       case "DESCRIBE", "DESC", "EXISTS" -> askMaster(cursor);
       case "CREATE",
@@ -106,7 +114,14 @@ public final class Statements {
           "OPTIMIZE",
           "DELETE",
           "UPDATE",
-          "ANALYZE" ->
+          "ANALYZE",
+          "EXCHANGE",
+          "ATTACH",
+          "DETACH",
+          "UNDROP",
+          "REPLACE",
+          "GRANT",
+          "REVOKE" ->
           new Statement.Definition(sql);
       case "INSERT" -> new Statement.Insert(sql, InsertHead.parse(sql, dialect));
       default -> {

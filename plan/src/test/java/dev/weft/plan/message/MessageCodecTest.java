@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class MessageCodecTest {
   private static final SessionState SESSION =
-      new SessionState("default", "d\"b\u00e9", Settings.DEFAULTS.with("mpp_block_rows", "7"));
+      new SessionState(Login.DEFAULT, "d\"b\u00e9", Settings.DEFAULTS.with("mpp_block_rows", "7"));
 
   @Test
   void valuesAreExact() {

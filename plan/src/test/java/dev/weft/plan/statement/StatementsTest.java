@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StatementsTest {
@@ -83,8 +84,10 @@ class StatementsTest {
     assertThat(parse("SHOW TABLES FORMAT TSV"))
         .isEqualTo(new Statement.Show("SHOW TABLES ", new Clauses(Map.of(), "TSV")));
     assertThat(parse("/* nothing */")).isEqualTo(new Statement.Empty());
-    assertThatThrownBy(() -> parse("GRANT ALL")).hasMessageContaining("found GRANT");
-    assertThatThrownBy(() -> parse("SELECT 1; SELECT 2")).hasMessageContaining("column 11");
+    assertThat(((Statement.Unknown) parse("SYSTEM FLUSH LOGS")).refusal())
+        .hasMessageContaining("found SYSTEM");
+    assertThat(((Statement.Unknown) parse("SELECT 1; SELECT 2")).refusal())
+        .hasMessageContaining("column 11");
   }
 
   @Test
@@ -93,5 +96,22 @@ class StatementsTest {
         .hasMessageContaining("16 MiB");
     assertThatThrownBy(() -> Statements.decode(ByteBuffer.wrap(new byte[] {-1})))
         .hasMessageContaining("UTF-8");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+    SELECT 1 SETTINGS use_mpp_engine = 0 FORMAT CSV                  | SELECT 1 FORMAT CSV
+    SELECT 1 SETTINGS mpp_pushdown = 'scan', a = -1, sql_dialect = b | SELECT 1 SETTINGS a = -1
+    SELECT 1 SETTINGS a = 1, use_mpp_engine = 0, b = ','             | SELECT 1 SETTINGS a = 1 , b = ','
+    SELECT a, use_mpp_engine = 0 SETTINGS max_execution_time = 1     | SELECT a, use_mpp_engine = 0 SETTINGS max_execution_time = 1
+    """)
+  void onlyWeftsOwnSettingsAreKeptFromClickHouse(String sql, String expected) {
+    assertThat(OwnSettings.blanked(sql, Dialect.CLICKHOUSE))
+        .hasSameSizeAs(sql)
+        .isEqualToNormalizingWhitespace(expected);
   }
 }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A finished runtime filter, and the condition that ClickHouse tests for it. */
 public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
@@ -50,9 +51,10 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
   /**
    * A condition on a key.
    *
-   * @param tables the statement's temporary tables, which it may add to
+   * @param tables the statement's temporary tables, which it may add to; null if it can have none
    */
-  public String condition(SqlTemplate.KeyTest test, List<EngineCall.TemporaryTable> tables) {
+  public String condition(
+      SqlTemplate.KeyTest test, @Nullable List<EngineCall.TemporaryTable> tables) {
     String operand = "(" + test.key() + ")";
     return switch (summary) {
       case KeySummary.Unknown _ -> "true";
@@ -82,7 +84,7 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
    * set. So where few other keys would pass with them, only the keys' low bits are tested.
    */
   private String among(
-      String operand, long[] keys, double span, List<EngineCall.TemporaryTable> tables) {
+      String operand, long[] keys, double span, @Nullable List<EngineCall.TemporaryTable> tables) {
     BitSet seen = new BitSet(RESIDUES);
     for (long key : keys) {
       seen.set((int) key & (RESIDUES - 1));
@@ -101,7 +103,7 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
   }
 
   private static String in(
-      String operand, Type type, Column keys, List<EngineCall.TemporaryTable> tables) {
+      String operand, Type type, Column keys, @Nullable List<EngineCall.TemporaryTable> tables) {
     if (keys.size() <= LONGEST_LIST && keys.bytes() <= LONGEST_LIST_BYTES) {
       return IntStream.range(0, keys.size())
           .mapToObj(row -> literal(type, Columns.valueAt(type, keys, row)))
@@ -109,7 +111,7 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
     }
     List<Field> fields = List.of(new Field("key", type));
     Block block = new Block(List.of(keys), keys.size());
-    if (type instanceof Type.Int && keys.size() <= LONGEST_ARRAY) {
+    if (type instanceof Type.Int && (keys.size() <= LONGEST_ARRAY || tables == null)) {
       // A Native block of one such column ends with the array's bytes.
       byte[] encoded = NativeWriter.toBytes(fields, block);
       return "(%s IN reinterpret(unhex('%s'), 'Array(%s)'))"
@@ -118,6 +120,9 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
               HexFormat.of()
                   .formatHex(encoded, encoded.length - keys.size() * type.width(), encoded.length),
               type.sql());
+    }
+    if (tables == null) {
+      return "(true)";
     }
     String name = "weft_keys_" + tables.size();
     tables.add(new EngineCall.TemporaryTable(name, fields, List.of(block)));

@@ -178,7 +178,7 @@ final class StagedInsert {
             "deduplicate_insert", "disable",
             "min_insert_block_size_bytes", Long.toString(bytes));
 
-    EngineCall call = new EngineCall(id, CALL.user(), settings, List.of());
+    EngineCall call = new EngineCall(id, CALL.login(), settings, List.of());
     String head =
         request.columns().stream()
             .map(SqlText::identifier)

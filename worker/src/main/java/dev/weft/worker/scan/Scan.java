@@ -71,14 +71,17 @@ public final class Scan {
   }
 
   private void run(Sink sink) {
-    if (!plan.readsBuckets() || !splits.isEmpty()) {
-      read(sink);
+    if (plan.readsBuckets() && !plan.sql().serverTables().isEmpty()) {
+      // A node has several shards while the node of one of them is down.
+      splits.forEach(shard -> read(List.of(shard), sink));
+    } else if (!plan.readsBuckets() || !splits.isEmpty()) {
+      read(splits, sink);
     }
     sink.finish();
   }
 
-  private void read(Sink sink) {
-    var bindings = new Statements.Bindings(splits, filters.join(), "");
+  private void read(List<Integer> buckets, Sink sink) {
+    var bindings = new Statements.Bindings(buckets, filters.join(), "");
     AtomicBoolean anyRows = new AtomicBoolean();
     try {
       onNanos.accept(

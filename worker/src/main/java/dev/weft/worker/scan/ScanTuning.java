@@ -19,16 +19,18 @@ final class ScanTuning {
   private ScanTuning() {}
 
   /** Defaults, which a user's settings override. */
-  static Map<String, String> settings(int workerThreads, int blockRows) {
+  static Map<String, String> settings(int blockRows) {
     return Map.of(
         "preferred_block_size_bytes",
         Integer.toString(BLOCK_BYTES),
-        // A scan has threads of its own, so handing its reads to a pool only adds a switch.
-        "local_filesystem_read_method",
-        "pread",
-        "max_threads",
-        Integer.toString(workerThreads),
         "max_block_size",
         Integer.toString(Math.max(blockRows, LEAST_BLOCK_ROWS)));
+  }
+
+  /** An embedded engine shares its cores with the workers. A server has its own. */
+  static Map<String, String> embedded(int workerThreads) {
+    return Map.of(
+        // A scan has threads of its own, so handing its reads to a pool only adds a switch.
+        "local_filesystem_read_method", "pread", "max_threads", Integer.toString(workerThreads));
   }
 }

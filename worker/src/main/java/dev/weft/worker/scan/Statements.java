@@ -13,6 +13,8 @@ import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.attached.Servers;
+import dev.weft.ckbridge.attached.ShardStream;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
@@ -29,6 +31,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Completes and runs one query's statements on the node's ClickHouse. */
 public final class Statements {
@@ -44,9 +47,11 @@ public final class Statements {
   private static final AtomicLong STARTED = new AtomicLong();
 
   private final LocalEngine engine;
+  private final @Nullable Servers servers;
   private final QueryRequest.Run run;
   private final Supplier<Catalog> catalog;
   private final Executor threads;
+  private final int workerThreads;
   private final Map<String, String> settings = new HashMap<>();
 
   /**
@@ -56,17 +61,19 @@ public final class Statements {
    */
   public Statements(
       LocalEngine engine,
+      @Nullable Servers servers,
       QueryRequest.Run run,
       Supplier<Catalog> catalog,
       Executor threads,
       int workerThreads) {
     this.engine = engine;
+    this.servers = servers;
     this.run = run;
     this.catalog = catalog;
     this.threads = threads;
     Settings session = run.session().settings();
-    settings.putAll(
-        ScanTuning.settings(workerThreads, session.get(Settings.BLOCK_ROWS).intValue()));
+    settings.putAll(ScanTuning.settings(session.get(Settings.BLOCK_ROWS).intValue()));
+    this.workerThreads = workerThreads;
     settings.putAll(session.ofClickHouse());
     if (session.get(Settings.MAX_MEMORY_USAGE) > 0) {
       settings.put(
@@ -99,14 +106,14 @@ public final class Statements {
       return 0;
     }
     long start = System.nanoTime();
-    List<EngineCall.TemporaryTable> tables = new ArrayList<>();
-    String sql = complete(template, bindings, tables);
-    Map<String, String> all = new HashMap<>(settings);
-    all.putAll(moreSettings);
     String id = run.query() + "/" + STARTED.incrementAndGet();
-    CompletableFuture<?> cancelling = sink.unwanted().thenRun(() -> engine.cancel(id));
+    Servers remote = template.serverTables().isEmpty() ? null : requireNonNull(servers);
+    CompletableFuture<?> cancelling =
+        sink.unwanted().thenRun(remote == null ? () -> engine.cancel(id) : () -> remote.cancel(id));
     try (BlockStream stream =
-        engine.stream(new EngineCall(id, run.session().user(), all, tables), sql)) {
+        remote == null
+            ? openHere(id, template, bindings, moreSettings)
+            : openOn(remote, id, template, bindings)) {
       while (!sink.unwanted().isDone()) {
         CompletableFuture<?> room = sink.ready();
         if (!room.isDone()) {
@@ -132,8 +139,31 @@ public final class Statements {
     return System.nanoTime() - start;
   }
 
+  private BlockStream openHere(
+      String id, SqlTemplate template, Bindings bindings, Map<String, String> moreSettings) {
+    List<EngineCall.TemporaryTable> tables = new ArrayList<>();
+    String sql = complete(template, bindings, tables);
+    Map<String, String> all = new HashMap<>(ScanTuning.embedded(workerThreads));
+    all.putAll(settings);
+    all.putAll(moreSettings);
+    return engine.stream(new EngineCall(id, run.session().login(), all, tables), sql);
+  }
+
+  /** It makes no temporary table, for which its user may lack the grant. */
+  private BlockStream openOn(Servers remote, String id, SqlTemplate template, Bindings bindings) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.putAll(ShardStream.WHOLE_RESULTS);
+    boolean sharded = template.serverTables().stream().anyMatch(SqlTemplate.ServerTable::sharded);
+    return ShardStream.open(
+        remote,
+        sharded ? bindings.buckets().getFirst() : remote.homeShard(),
+        new EngineCall(id, run.session().login(), all, List.of()),
+        complete(template, bindings, null),
+        template.serverTables());
+  }
+
   private String complete(
-      SqlTemplate template, Bindings bindings, List<EngineCall.TemporaryTable> tables) {
+      SqlTemplate template, Bindings bindings, @Nullable List<EngineCall.TemporaryTable> tables) {
     StringBuilder sql = new StringBuilder();
     for (SqlTemplate.Part part : template.parts()) {
       sql.append(
@@ -141,6 +171,7 @@ public final class Statements {
             case SqlTemplate.Text(String text) -> text;
             case SqlTemplate.Table(long id, boolean broadcast) ->
                 BucketTables.over(id, broadcast ? List.of(BucketTables.COPY) : bindings.buckets());
+            case SqlTemplate.ServerTable table -> SqlText.qualified(table.database(), table.name());
             case SqlTemplate.Input _ -> bindings.input();
             case SqlTemplate.Parameter(int slot) ->
                 SqlText.literal(

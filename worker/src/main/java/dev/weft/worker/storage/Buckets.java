@@ -10,6 +10,7 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.Login;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +29,7 @@ final class Buckets {
   private static final EngineCall CALL =
       new EngineCall(
           "storage",
-          "default",
+          Login.DEFAULT,
           Map.of(
               "mutations_sync",
               "2",

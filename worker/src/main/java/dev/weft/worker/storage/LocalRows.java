@@ -1,44 +1,32 @@
 package dev.weft.worker.storage;
 
-import dev.weft.block.SqlText;
-import dev.weft.block.type.Type;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.ckbridge.TableSampler;
+import dev.weft.plan.message.Login;
 import dev.weft.plan.message.StorageReply;
-import dev.weft.plan.message.StorageReply.ColumnFigures;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** One table's rows on this node, as masters ask about them. */
 record LocalRows(Engine engine, Table table, List<Integer> buckets) {
-  /** Bounds the hashing, which costs far more than a minimum and a maximum. */
-  static final long SAMPLE_ROWS = 4_000_000;
-
-  /** Counting values costs far more again, so it takes about this many of the sample's rows. */
-  private static final long COUNTED_ROWS = 10_000;
-
-  private static final int MOST_FREQUENT = 8;
-  private static final int COUNTERS = 256;
-  private static final double LEAST_FREQUENT_SHARE = 0.01;
-
   private static final EngineCall CALL =
       new EngineCall(
-          "storage", "default", Map.of("max_query_size", Integer.toString(1 << 25)), List.of());
-
-  /** An offset into the bytes, which a block keeps for each string. */
-  private static final int OFFSET_BYTES = 4;
+          "storage", Login.DEFAULT, Map.of("max_query_size", Integer.toString(1 << 25)), List.of());
 
   long count(String condition) {
-    return whole(row("SELECT countIf(%s) FROM %s".formatted(condition, source())).getFirst());
+    return Value.whole(
+        engine
+            .rows(CALL, "SELECT countIf(%s) FROM %s".formatted(condition, source()))
+            .getFirst()
+            .getFirst());
   }
 
   void optimize(boolean whole) {
@@ -52,135 +40,12 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
   }
 
   StorageReply.Measured measure(List<String> names) {
-    long rows = whole(row("SELECT count() FROM " + source()).getFirst());
-    if (rows == 0 || names.isEmpty()) {
-      return new StorageReply.Measured(rows, 0, List.of());
-    }
-    List<TableColumn> columns =
-        names.stream()
-            .map(
-                name ->
-                    table.columns().stream()
-                        .filter(column -> column.name().equals(name))
-                        .findFirst()
-                        .orElseThrow())
-            .toList();
-    long sampled = Math.min(rows, SAMPLE_ROWS);
-    long step = sampled / COUNTED_ROWS | 1;
-    Iterator<Value> sample =
-        row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)"
-                .formatted(
-                    listed(
-                        columns,
-                        column ->
-                            sampleFigures(column, sampled < rows) + ", " + commonest(column, step)),
-                    listed(columns, column -> SqlText.identifier(column.name())),
-                    source(),
-                    sampled))
-            .iterator();
-    Iterator<Value> ranges =
-        row("SELECT %s, count() FROM %s".formatted(listed(columns, LocalRows::range), source()))
-            .iterator();
-    List<ColumnFigures> figures = new ArrayList<>();
-    while (sample.hasNext()) {
-      byte[] sketch = ((Value.Bytes) sample.next()).bytes();
-      byte[] halfSketch = ((Value.Bytes) sample.next()).bytes();
-      figures.add(
-          new ColumnFigures(
-              sketch,
-              halfSketch,
-              whole(sample.next()),
-              whole(sample.next()),
-              real(ranges.next()),
-              real(ranges.next()),
-              frequent(sample.next(), Math.ceilDiv(sampled, step))));
-    }
-    return new StorageReply.Measured(rows, sampled, figures);
-  }
-
-  /** The two sketches, the NULLs and the bytes. */
-  private static String sampleFigures(TableColumn column, boolean partial) {
-    String name = SqlText.identifier(column.name());
-    Type type = column.type();
-    String hash =
-        BucketFunction.allowedAsKey(type)
-            ? "cityHash64(assumeNotNull(%s))".formatted(name)
-            : "toUInt64(0)";
-    String present = name + " IS NOT NULL";
-    String state =
-        "CAST(" + ColumnFigures.SKETCH.formatted("StateIf") + "(" + hash + ", " + present;
-    String whole = state + ") AS String)";
-    // Where the sample is all of the node's rows, nothing more appears between its half and its
-    // end.
-    String half =
-        partial
-            ? state + " AND rowNumberInAllBlocks() < " + SAMPLE_ROWS / 2 + ") AS String)"
-            : whole;
-    String bytes =
-        type.width() > 0
-            ? "count() * " + type.width()
-            : type.bare() instanceof Type.Text
-                ? "sum(length(assumeNotNull(%s)) + %d)".formatted(name, OFFSET_BYTES)
-                : "sum(byteSize(%s))".formatted(name);
-    return String.join(", ", whole, half, "countIf(" + name + " IS NULL)", bytes);
-  }
-
-  /** The commonest values of every so many rows, each with its count and that count's error. */
-  private static String commonest(TableColumn column, long step) {
-    return BucketFunction.allowedAsKey(column.type())
-        ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
-            .formatted(MOST_FREQUENT, COUNTERS, SqlText.identifier(column.name()), step)
-        : "emptyArrayUInt8()";
-  }
-
-  private static List<StorageReply.Frequent> frequent(Value commonest, long rows) {
-    return ((Value.Items) commonest)
-        .items().stream()
-            .map(entry -> ((Value.Items) entry).items())
-            .map(
-                entry ->
-                    new StorageReply.Frequent(
-                        entry.get(0),
-                        (double) (whole(entry.get(1)) - whole(entry.get(2))) / (double) rows))
-            .filter(frequent -> frequent.share() >= LEAST_FREQUENT_SHARE)
-            .toList();
-  }
-
-  private static String range(TableColumn column) {
-    String name = SqlText.identifier(column.name());
-    return switch (column.type().bare()) {
-      case Type.Floating _ ->
-          "toFloat64(minIfOrNull(%1$s, isFinite(%1$s))), toFloat64(maxIfOrNull(%1$s, isFinite(%1$s)))"
-              .formatted(name);
-      case Type.Bool _,
-          Type.Int _,
-          Type.Decimal _,
-          Type.Date _,
-          Type.Date32 _,
-          Type.DateTime _,
-          Type.DateTime64 _ ->
-          "toFloat64(min(%1$s)), toFloat64(max(%1$s))".formatted(name);
-      default -> "nan, nan";
-    };
+    Map<String, TableColumn> columns = Maps.uniqueIndex(table.columns(), TableColumn::name);
+    return new TableSampler(engine, Login.DEFAULT, source())
+        .measure(names.stream().map(name -> requireNonNull(columns.get(name))).toList());
   }
 
   private String source() {
     return BucketTables.over(table.id(), buckets);
-  }
-
-  private List<Value> row(String query) {
-    return engine.rows(CALL, query).getFirst();
-  }
-
-  private static String listed(List<TableColumn> columns, Function<TableColumn, String> sql) {
-    return columns.stream().map(sql).collect(Collectors.joining(", "));
-  }
-
-  private static long whole(Value value) {
-    return ((Value.Whole) value).stored().longValue();
-  }
-
-  private static double real(Value value) {
-    return value instanceof Value.Real(double number) ? number : Double.NaN;
   }
 }

@@ -55,6 +55,11 @@ final class Membership {
 
   private static void enter(CatalogDraft draft, String node, String storageId) {
     Catalog catalog = draft.catalog();
+    if (catalog.attached() != null) {
+      throw refusal(
+          node,
+          "the cluster is attached to ClickHouse servers, so the node needs clickhouse_server");
+    }
     if (storageId.equals(catalog.nodes().get(node))) {
       return;
     }

@@ -116,6 +116,11 @@ public final class NodeStorage implements AutoCloseable {
     };
   }
 
+  /** A table expression for the node's buckets of a table that is held. */
+  public String source(long tableId) {
+    return BucketTables.over(tableId, cluster.catalog().bucketsOn(node, uses.require(tableId)));
+  }
+
   private void apply(CatalogApplier applier, Catalog catalog) {
     whole = applier.apply(catalog);
     applied = catalog.version();

@@ -62,6 +62,10 @@ public final class QueryExecution {
     return ended;
   }
 
+  public long rowsScanned() {
+    return tasks.stream().mapToLong(Task::rowsScanned).sum();
+  }
+
   public void start() {
     whenDone(
         CompletableFuture.supplyAsync(this::tableIds, node.pool())
@@ -138,7 +142,12 @@ public final class QueryExecution {
             memory,
             new Compiler(run.parameters(), constants),
             new Statements(
-                node.engine(), run, node.catalog(), this::runOnEngineThread, node.threads()),
+                node.engine(),
+                node.servers(),
+                run,
+                node.catalog(),
+                this::runOnEngineThread,
+                node.threads()),
             filters.join(),
             stage -> spools.computeIfAbsent(stage, _ -> new Spool(memory)),
             this::fail);

@@ -132,6 +132,10 @@ final class Task {
     running.keySet().forEach(Driver::stop);
   }
 
+  long rowsScanned() {
+    return rowsScanned.get();
+  }
+
   QueryReply.TaskReport report() {
     return new QueryReply.TaskReport(
         id,

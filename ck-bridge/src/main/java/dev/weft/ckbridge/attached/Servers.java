@@ -1,0 +1,232 @@
+package dev.weft.ckbridge.attached;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Server;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.physical.SqlTemplate;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * One process's connections to the servers of the attached cluster. It is safe for many threads.
+ */
+public final class Servers implements AutoCloseable {
+  /** For so long a server that did not answer is tried last. */
+  private static final Duration SUSPICION = Duration.ofSeconds(5);
+
+  /** A step on one server. */
+  @FunctionalInterface
+  public interface Visit<T> {
+    T on(Server server);
+  }
+
+  private final Supplier<Catalog> catalog;
+  private final Login account;
+  private final String home;
+  private final Map<String, ServerEngine> engines = new ConcurrentHashMap<>();
+  private final Cache<Server, Boolean> suspects =
+      CacheBuilder.newBuilder().expireAfterWrite(SUSPICION).build();
+
+  /**
+   * Connects to none of them yet.
+   *
+   * @param account Weft's own, which reads system tables
+   * @param home the name of the server beside this process; or empty
+   */
+  public Servers(Supplier<Catalog> catalog, Login account, String home) {
+    this.catalog = catalog;
+    this.account = account;
+    this.home = home;
+  }
+
+  public AttachedCluster cluster() {
+    return requireNonNull(catalog.get().attached());
+  }
+
+  public Login account() {
+    return account;
+  }
+
+  public Engine engine(Server server) {
+    return engine(server.url());
+  }
+
+  public Engine engine(String url) {
+    return engines.computeIfAbsent(url, _ -> new ServerEngine(URI.create(url), account));
+  }
+
+  /** A small query under Weft's own account. */
+  public List<List<Value>> ask(Server server, String sql) {
+    return engine(server).rows(EngineCall.as(account), sql);
+  }
+
+  /** The shard that this process is beside, or else the first. */
+  public int homeShard() {
+    return cluster().server(home).map(Server::shard).orElse(0);
+  }
+
+  /**
+   * Takes a step on one replica of a shard: the one beside this process first, and the next
+   * whenever one cannot be reached. The step must be safe to repeat.
+   */
+  public <T> T onShard(int shard, Visit<T> visit) {
+    AttachedCluster cluster = cluster();
+    List<Server> replicas =
+        cluster.replicas(shard).stream()
+            .sorted(
+                Comparator.comparing(this::isSuspect)
+                    .thenComparing(server -> !server.name().equals(home)))
+            .toList();
+    List<String> reasons = new ArrayList<>();
+    for (Server server : replicas) {
+      if (cluster.lags(server)) {
+        reasons.add(server.name() + " has yet to run DDL that it missed");
+        continue;
+      }
+      try {
+        return visit.on(server);
+      } catch (WeftException failure) {
+        if (failure.code() != ErrorCode.NETWORK_ERROR) {
+          throw failure;
+        }
+        suspect(server);
+        reasons.add(server.name() + ": " + failure.getMessage());
+      }
+    }
+    throw new WeftException(
+        ErrorCode.NETWORK_ERROR,
+        "No replica of shard %s of the cluster %s can be used. %s"
+            .formatted(shard + 1, cluster.name(), String.join("; ", reasons)));
+  }
+
+  /** As {@link #onShard}, on the first shard that answers. */
+  public <T> T onAny(Visit<T> visit) {
+    int shards = cluster().shards();
+    for (int step = 0; ; step++) {
+      try {
+        return onShard((homeShard() + step) % shards, visit);
+      } catch (WeftException failure) {
+        if (failure.code() != ErrorCode.NETWORK_ERROR || step + 1 == shards) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  /** A replica that answers now, for a statement that must not be sent twice. */
+  public Server live(int shard) {
+    return onShard(
+        shard,
+        server -> {
+          ask(server, "SELECT 1");
+          return server;
+        });
+  }
+
+  public boolean answers(Server server) {
+    try {
+      ask(server, "SELECT 1");
+      return true;
+    } catch (WeftException failure) {
+      if (failure.code() != ErrorCode.NETWORK_ERROR) {
+        throw failure;
+      }
+      return false;
+    }
+  }
+
+  /** A digest of the parts that a table has on a server now. */
+  public String partsDigest(Server server, String database, String table) {
+    return ask(server, digestQuery(database, table)).getFirst().getFirst().toString();
+  }
+
+  /** Those of the tables on whose layout a plan may no longer rely, as far as this server goes. */
+  public List<SqlTemplate.ServerTable> changed(
+      Server server, List<SqlTemplate.ServerTable> tables) {
+    List<SqlTemplate.ServerTable> checked =
+        tables.stream().filter(table -> !table.checkedParts().isEmpty()).toList();
+    if (checked.isEmpty()) {
+      return List.of();
+    }
+    List<Value> digests =
+        ask(
+                server,
+                checked.stream()
+                    .map(table -> "(" + digestQuery(table.database(), table.name()) + ")")
+                    .collect(Collectors.joining(", ", "SELECT ", "")))
+            .getFirst();
+    return IntStream.range(0, checked.size())
+        .filter(
+            index ->
+                !digests
+                    .get(index)
+                    .toString()
+                    .equals(checked.get(index).checkedParts().get(server.name())))
+        .mapToObj(checked::get)
+        .toList();
+  }
+
+  private static String digestQuery(String database, String table) {
+    return "SELECT toString((count(), groupBitXor(sipHash64(name, hash_of_all_files)))) FROM system.parts WHERE active AND database = %s AND table = %s"
+        .formatted(SqlText.string(database), SqlText.string(table));
+  }
+
+  /** Has a server that did not answer tried last for a while. */
+  public void suspect(Server server) {
+    suspects.put(server, true);
+  }
+
+  public boolean isSuspect(Server server) {
+    return suspects.asMap().containsKey(server);
+  }
+
+  /**
+   * Takes a step that waits for a server on all of some items at once, and gives the results in
+   * their order.
+   */
+  public static <T, R> List<R> atOnce(List<T> items, Function<T, R> step) {
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      List<CompletableFuture<R>> results =
+          items.stream()
+              .map(item -> CompletableFuture.supplyAsync(() -> step.apply(item), threads))
+              .toList();
+      return results.stream().map(CompletableFuture::join).toList();
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
+    }
+  }
+
+  public void cancel(String queryId) {
+    engines.values().forEach(engine -> engine.cancel(queryId));
+  }
+
+  @Override
+  public void close() {
+    engines.values().forEach(ServerEngine::close);
+  }
+}

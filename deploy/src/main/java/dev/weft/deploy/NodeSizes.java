@@ -1,0 +1,26 @@
+package dev.weft.deploy;
+
+import dev.weft.deploy.config.Sizes;
+import dev.weft.deploy.local.MachineShares;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of the commands that run several nodes on this machine. */
+final class NodeSizes {
+  @Option(
+      names = "--node-heap",
+      paramLabel = "SIZE",
+      description = "Each node's Java heap, such as 2g. By default a share of the machine.")
+  private @Nullable String heap;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "Each node's threads for queries. By default a share of the cores.")
+  private @Nullable Integer threads;
+
+  MachineShares shares(int nodes) {
+    return MachineShares.ofThisMachine(
+        nodes, heap == null ? null : Sizes.parse("--node-heap", heap), threads);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.weft.deploy.local;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.weft.catalog.Server;
+import dev.weft.master.attached.Attachment;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * What sets the processes of one local cluster apart.
+ *
+ * @param master more lines of the master's file
+ * @param nodes the same for each node
+ * @param description of the cluster, for the line that says that it is ready
+ */
+public record Roles(String master, List<String> nodes, String description) {
+  public static Roles embedded(int nodes) {
+    return new Roles("", Collections.nCopies(nodes, ""), nodes + (nodes == 1 ? " node" : " nodes"));
+  }
+
+  /** A node for each of some servers. */
+  public static Roles attached(Attachment attachment, List<Server> servers) {
+    String user = line("clickhouse_user", attachment.account().user());
+    return new Roles(
+        line("clickhouse_url", attachment.url().toString())
+            + line("clickhouse_cluster", attachment.cluster())
+            + user,
+        servers.stream().map(server -> line("clickhouse_server", server.name()) + user).toList(),
+        "%d %s attached to the cluster %s"
+            .formatted(
+                servers.size(), servers.size() == 1 ? "node" : "nodes", attachment.cluster()));
+  }
+
+  /** A line of YAML, of which JSON's strings are a part. */
+  public static String line(String key, String text) {
+    return key + ": " + new TextNode(text) + "\n";
+  }
+}

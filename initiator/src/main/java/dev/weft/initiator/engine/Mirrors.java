@@ -1,0 +1,203 @@
+package dev.weft.initiator.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.weft.block.SqlText;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.View;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.statement.Statements;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Views in the node's ClickHouse that have the names of the catalog's tables and views. One is made
+ * when a query first has its name among its words. A table that no view stood for would be unknown,
+ * never empty.
+ */
+final class Mirrors {
+  private static final EngineCall CALL =
+      new EngineCall(
+          "mirrors",
+          Login.DEFAULT,
+          Map.of("max_query_size", Integer.toString(Statements.LONGEST_SQL)),
+          List.of());
+
+  /** Makes a view's query ready to run, and mirrors what it reads. */
+  @FunctionalInterface
+  interface Rewriter {
+    String rewrite(String sql, String database, Catalog catalog, Map<String, String> settings);
+  }
+
+  private final Engine engine;
+  private final WholeTables tables;
+  private final Rewriter rewriter;
+
+  /** For each database, what each of its views was made of. */
+  private final Map<String, Map<String, String>> made = new HashMap<>();
+
+  private final Set<View> inProgress = new HashSet<>();
+  private long catalogVersion = -1;
+
+  /** Drops those of an earlier run. */
+  Mirrors(Engine engine, WholeTables tables, Rewriter rewriter) {
+    this.engine = engine;
+    this.tables = tables;
+    this.rewriter = rewriter;
+    for (List<Value> row :
+        engine.rows(CALL, "SELECT name FROM system.databases WHERE comment = 'mirror'")) {
+      engine.execute(
+          CALL, "DROP DATABASE " + SqlText.identifier(row.getFirst().toString()) + " SYNC");
+    }
+    for (List<Value> row :
+        engine.rows(
+            CALL,
+            "SELECT name FROM system.tables WHERE database = 'default' AND engine = 'View'")) {
+      drop(Catalog.DEFAULT_DATABASE, row.getFirst().toString());
+    }
+    made.put(Catalog.DEFAULT_DATABASE, new HashMap<>());
+  }
+
+  synchronized void ensureDatabase(Catalog catalog, String name) {
+    if (catalog.databases().containsKey(name) && !made.containsKey(name)) {
+      engine.execute(
+          CALL, "CREATE DATABASE IF NOT EXISTS " + SqlText.identifier(name) + " COMMENT 'mirror'");
+      made.put(name, new HashMap<>());
+    }
+  }
+
+  /** Mirrors all that a query may read, and gives the edits that it needs besides. */
+  synchronized Map<Integer, Edit> prepare(Phrase query, String current, Catalog catalog) {
+    if (catalog.version() > catalogVersion) {
+      catalogVersion = catalog.version();
+      dropVanished(catalog);
+    }
+    Set<String> words =
+        query.tokens().stream().filter(Token::isName).map(Token::text).collect(Collectors.toSet());
+    for (Database database : catalog.databases().values()) {
+      if (database.name().equals(current) || words.contains(database.name())) {
+        ensureDatabase(catalog, database.name());
+        Maps.filterKeys(database.tables(), words::contains)
+            .values()
+            .forEach(table -> mirror(catalog, table));
+        Maps.filterKeys(database.views(), words::contains)
+            .values()
+            .forEach(view -> mirror(catalog, database.name(), view));
+      }
+    }
+    return Modifiers.edits(
+        query,
+        current,
+        catalog,
+        (table, modifiers) -> tables.select(catalog, table, starred(table), modifiers));
+  }
+
+  private static List<TableColumn> starred(Table table) {
+    return table.columns().stream()
+        .filter(
+            column ->
+                column.kind() == TableColumn.Kind.ORDINARY
+                    || column.kind() == TableColumn.Kind.DEFAULT)
+        .toList();
+  }
+
+  private void mirror(Catalog catalog, Table table) {
+    List<TableColumn> columns =
+        table.columns().stream()
+            .filter(column -> column.kind() != TableColumn.Kind.EPHEMERAL)
+            .toList();
+    List<TableColumn> starred = starred(table);
+    // The expression is never used; it keeps the column out of SELECT *.
+    String declarations =
+        columns.stream()
+            .map(
+                column ->
+                    SqlText.identifier(column.name())
+                        + " "
+                        + column.type().sql()
+                        + (starred.contains(column)
+                            ? ""
+                            : " MATERIALIZED defaultValueOfTypeName("
+                                + SqlText.string(column.type().sql())
+                                + ")"))
+            .collect(Collectors.joining(", ", "(", ")"));
+    make(
+        table.database(),
+        table.name(),
+        table.database(),
+        declarations + " AS " + tables.select(catalog, table, columns, ""),
+        0);
+  }
+
+  private void mirror(Catalog catalog, String database, View view) {
+    if (inProgress.add(view)) {
+      try {
+        ensureDatabase(catalog, view.database());
+        List<Token> tokens = Lexer.tokens(view.sql(), view.dialect());
+        String query =
+            rewriter.rewrite(
+                new Phrase(view.sql(), tokens.subList(0, tokens.size() - 1)).sql(),
+                view.database(),
+                catalog,
+                Map.of());
+        String names =
+            view.columns().stream()
+                .map(column -> SqlText.identifier(column.name()))
+                .collect(Collectors.joining(", ", "(", ")"));
+        make(database, view.name(), view.database(), names + " AS " + query, catalog.version());
+      } finally {
+        inProgress.remove(view);
+      }
+    }
+  }
+
+  /**
+   * ClickHouse keeps a view's types from when it was made, so one over other views is made anew for
+   * each catalog.
+   */
+  private void make(String database, String name, String current, String definition, long version) {
+    Map<String, String> views = requireNonNull(made.get(database));
+    String source = version + definition;
+    if (!source.equals(views.get(name))) {
+      engine.execute(
+          new EngineCall(CALL.queryId(), CALL.login(), current, CALL.settings(), List.of()),
+          "CREATE OR REPLACE VIEW " + SqlText.qualified(database, name) + " " + definition);
+      views.put(name, source);
+    }
+  }
+
+  private void dropVanished(Catalog catalog) {
+    for (String database : List.copyOf(made.keySet())) {
+      Database kept = catalog.databases().get(database);
+      if (kept == null) {
+        engine.execute(CALL, "DROP DATABASE IF EXISTS " + SqlText.identifier(database) + " SYNC");
+        made.remove(database);
+      } else {
+        Set<String> views = requireNonNull(made.get(database)).keySet();
+        for (String name : Sets.difference(views, Set.copyOf(kept.names())).immutableCopy()) {
+          drop(database, name);
+          views.remove(name);
+        }
+      }
+    }
+  }
+
+  private void drop(String database, String name) {
+    engine.execute(CALL, "DROP VIEW IF EXISTS " + SqlText.qualified(database, name));
+  }
+}

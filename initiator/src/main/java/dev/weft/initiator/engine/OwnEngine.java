@@ -1,0 +1,52 @@
+package dev.weft.initiator.engine;
+
+import dev.weft.block.type.Value;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.Statement;
+import java.util.List;
+
+/** The ClickHouse behind a node. Its methods block. */
+public sealed interface OwnEngine permits EmbeddedQueries, ServerQueries {
+  /** A statement that is ready to run. */
+  record Prepared(Engine engine, EngineCall call, String sql) {}
+
+  /** What clients are told of the server. */
+  record Identity(String version, String timeZone) {
+    static Identity of(Engine engine, Login login) {
+      List<Value> row =
+          engine.rows(EngineCall.as(login), "SELECT version(), timezone()").getFirst();
+      return new Identity(row.getFirst().toString(), row.getLast().toString());
+    }
+  }
+
+  /** Checks a login, and gives the state that its sessions start in. */
+  SessionState admit(Login login, Settings portDefaults);
+
+  Identity identity();
+
+  /** The exact name of a database that the user may choose. */
+  String database(SessionState state, String name);
+
+  /**
+   * Whether ClickHouse runs a statement under {@code use_mpp_engine = 0}. Weft runs the others
+   * under both values.
+   */
+  boolean takes(Statement statement, SessionState state);
+
+  /** The text may have a FORMAT clause only if the engine is a server. */
+  Prepared prepare(
+      String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables);
+
+  /** The rows that a prepared call has read so far, or -1 if that is not known. */
+  long rowsRead(String callId);
+
+  /** Refuses a value that the user could not give one of ClickHouse's settings. */
+  void checkSetting(Login login, String name, String text);
+
+  /** Stops what the user runs under this id on ClickHouse without Weft's knowing. */
+  void kill(Login login, String queryId);
+}

@@ -1,0 +1,184 @@
+package dev.weft.initiator.engine;
+
+import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Names;
+import dev.weft.catalog.Server;
+import dev.weft.catalog.Table;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.attached.Servers;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** The servers of an attached cluster, which check logins and run what is passed through. */
+public final class ServerQueries implements OwnEngine {
+  /**
+   * A changed password or a dropped user gets past Weft this long at most, and never past
+   * ClickHouse.
+   */
+  private static final Duration ADMITTED = Duration.ofSeconds(2);
+
+  private static final int MOST_ADMITTED = 10_000;
+
+  /**
+   * A profile cannot hold a setting that ClickHouse does not know, so it is the profile's name that
+   * counts.
+   */
+  private static final String PROFILE =
+      "SELECT currentDatabase(), has(enabledProfiles(), 'use_mpp_engine')";
+
+  /** The formats that people save by hand, which Weft reads with its own checks. */
+  private static final Pattern SAVED_FORMATS =
+      Pattern.compile("(?i)(CSV|TSV|TabSeparated)(WithNames)?|JSONEachRow|JSONLines|NDJSON");
+
+  private final Servers servers;
+  private final ClusterView cluster;
+  private final Supplier<Identity> identity;
+  private final Cache<Login, List<Value>> profiles =
+      CacheBuilder.newBuilder().expireAfterWrite(ADMITTED).maximumSize(MOST_ADMITTED).build();
+
+  public ServerQueries(Servers servers, ClusterView cluster) {
+    this.servers = servers;
+    this.cluster = cluster;
+    identity =
+        Suppliers.memoize(
+            () -> servers.onAny(server -> Identity.of(servers.engine(server), servers.account())));
+  }
+
+  public Servers servers() {
+    return servers;
+  }
+
+  @Override
+  public SessionState admit(Login login, Settings portDefaults) {
+    List<Value> profile = profiles.getIfPresent(login);
+    if (profile == null) {
+      profile =
+          servers
+              .onAny(server -> servers.engine(server).rows(EngineCall.as(login), PROFILE))
+              .getFirst();
+      profiles.put(login, profile);
+    }
+    SessionState state = new SessionState(login, profile.getFirst().toString(), portDefaults);
+    return Value.whole(profile.getLast()) == 0 ? state : state.with(Settings.USE_MPP_ENGINE, "1");
+  }
+
+  @Override
+  public Identity identity() {
+    return identity.get();
+  }
+
+  @Override
+  public String database(SessionState state, String name) {
+    String sql =
+        "SELECT name FROM system.databases WHERE lowerUTF8(name) = lowerUTF8("
+            + SqlText.string(name)
+            + ")";
+    List<String> names =
+        servers
+            .onAny(server -> servers.engine(server).rows(EngineCall.as(state.login()), sql))
+            .stream()
+            .map(row -> row.getFirst().toString())
+            .toList();
+    List<String> found = Names.matches(name, names, Function.identity());
+    if (found.size() != 1) {
+      throw new WeftException(
+          ErrorCode.UNKNOWN_DATABASE, "Unknown database " + SqlText.string(name));
+    }
+    return found.getFirst();
+  }
+
+  @Override
+  public boolean takes(Statement statement, SessionState state) {
+    boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
+    return switch (statement) {
+      case Statement.Query _, Statement.Unknown _ -> true;
+      case Statement.Show _ -> !mysql;
+      case Statement.ShowState show -> !mysql && show.subject() != Statement.Subject.VARIABLES;
+      case Statement.Definition(String sql) ->
+          new TokenCursor(sql, state.settings().get(Settings.SQL_DIALECT)).peek(1).is("TEMPORARY");
+      case Statement.Insert(_, InsertHead head) -> takes(head, state);
+      default -> false;
+    };
+  }
+
+  private boolean takes(InsertHead head, SessionState state) {
+    Optional<Table> table =
+        Optional.ofNullable(
+                cluster
+                    .catalog()
+                    .databases()
+                    .get(Objects.requireNonNullElse(head.database(), state.database())))
+            .map(database -> database.tables().get(head.table()));
+    boolean saved =
+        head.source() instanceof InsertHead.Source.Format(String name)
+            && SAVED_FORMATS.matcher(name).matches()
+            && state.settings().changed().keySet().stream()
+                .noneMatch(setting -> setting.startsWith("input_format_allow_errors"));
+    return table
+        .filter(found -> saved || found.distribution() instanceof Distribution.Broadcast)
+        .isEmpty();
+  }
+
+  @Override
+  public Prepared prepare(
+      String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables) {
+    return new Prepared(
+        servers.engine(servers.live(servers.homeShard())),
+        new EngineCall(
+            callId, state.login(), state.database(), state.settings().forOwnEngine(), tables),
+        sql);
+  }
+
+  @Override
+  public long rowsRead(String callId) {
+    return -1;
+  }
+
+  @Override
+  public void checkSetting(Login login, String name, String text) {
+    servers.onAny(
+        server ->
+            servers
+                .engine(server)
+                .rows(new EngineCall("setting", login, Map.of(name, text), List.of()), "SELECT 1"));
+  }
+
+  @Override
+  public void kill(Login login, String queryId) {
+    String sql =
+        "KILL QUERY WHERE query_id = "
+            + SqlText.string(queryId)
+            + " AND user = currentUser() ASYNC";
+    for (Server server : servers.cluster().servers()) {
+      try {
+        servers.engine(server).execute(EngineCall.as(login), sql);
+      } catch (WeftException failure) {
+        if (failure.code() != ErrorCode.NETWORK_ERROR
+            && failure.code() != ErrorCode.ACCESS_DENIED) {
+          throw failure;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.weft.initiator.engine;
+
+import com.google.common.net.HostAndPort;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.plan.message.ClientRequest;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.shuffle.Messenger;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Writes the query by which one node's ClickHouse reads a table from all nodes. ClickHouse passes
+ * each the columns and conditions that it needs.
+ */
+public final class WholeTables {
+  /**
+   * On a node's bucket port, {@code weft_node.t12} is that node's share of the table with id 12.
+   */
+  public static final String DATABASE = "weft_node";
+
+  private final ClusterView cluster;
+  private final Messenger messenger;
+  private final Map<NodeAddress, Integer> ports = new ConcurrentHashMap<>();
+
+  WholeTables(ClusterView cluster, Messenger messenger) {
+    this.cluster = cluster;
+    this.messenger = messenger;
+    cluster.onNodeLost(ports::remove);
+  }
+
+  /** The modifiers, such as FINAL, reach every bucket. */
+  String select(Catalog catalog, Table table, List<TableColumn> columns, String modifiers) {
+    String names =
+        columns.stream()
+            .map(column -> SqlText.identifier(column.name()))
+            .collect(Collectors.joining(", "));
+    List<String> holders =
+        table.distribution() instanceof Distribution.Broadcast
+            ? List.of(messenger.address().name())
+            : catalog.holders(table);
+    return holders.stream()
+        .map(
+            holder ->
+                "SELECT %s FROM remote(%s, %s.t%s) %s"
+                    .formatted(
+                        names,
+                        SqlText.string(address(holder, table)),
+                        DATABASE,
+                        table.id(),
+                        modifiers))
+        .collect(Collectors.joining(" UNION ALL "));
+  }
+
+  private String address(String holder, Table table) {
+    NodeAddress node =
+        cluster.liveNodes().stream()
+            .filter(live -> live.name().equals(holder))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new WeftException(
+                        ErrorCode.NETWORK_ERROR,
+                        "The query needs rows of %s that are on %s, which is not running"
+                            .formatted(table.shownName(), holder)));
+    try {
+      return HostAndPort.fromParts(
+              node.host(),
+              ports.computeIfAbsent(
+                  node,
+                  _ -> messenger.send(node, new ClientRequest.FindBucketPort()).join().number()))
+          .toString();
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package dev.weft.initiator.session;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.ClusterView;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Starts statements that give rows, on whichever engine the session has chosen. */
+final class Queries {
+  private final ClusterView cluster;
+  private final MasterClient master;
+  private final Dispatcher dispatcher;
+  private final OwnEngine ownEngine;
+
+  Queries(ClusterView cluster, MasterClient master, Dispatcher dispatcher, OwnEngine ownEngine) {
+    this.cluster = cluster;
+    this.master = master;
+    this.dispatcher = dispatcher;
+    this.ownEngine = ownEngine;
+  }
+
+  /** The SELECT of an INSERT. */
+  Result.Rows select(String sql, SessionState state, Execution execution) {
+    return state.settings().get(Settings.USE_MPP_ENGINE)
+        ? onStages(sql, state, Long.MAX_VALUE, execution)
+        : onClickHouse(sql, state, List.of(), execution);
+  }
+
+  List<Field> fields(String select, SessionState state, Execution execution) {
+    if (state.settings().get(Settings.USE_MPP_ENGINE)) {
+      return planned(select, state).plan().fields();
+    }
+    try (Result.Rows none =
+        onClickHouse("SELECT * FROM (" + select + "\n) LIMIT 0", state, List.of(), execution)) {
+      return none.fields();
+    }
+  }
+
+  MasterReply.Planned planned(String sql, SessionState state) {
+    return master.send(new MasterRequest.Plan(sql, state, cluster.catalog().version()));
+  }
+
+  Result.Rows onStages(String sql, SessionState state, long limit, Execution execution) {
+    execution.limitTime(state.settings());
+    return new QueryRows(
+            state,
+            (session, oversized) ->
+                execution.await(
+                    () ->
+                        master.send(
+                            new MasterRequest.Plan(
+                                sql, session, cluster.catalog().version(), oversized))),
+            planned -> {
+              RunningQuery query = dispatcher.start(planned, state, execution.connectionId());
+              execution.onCancel(query::cancel);
+              execution.countRowsBy(query::rowsScannedSoFar);
+              return query;
+            },
+            limit)
+        .orAnalysis();
+  }
+
+  Result.Rows onClickHouse(
+      String sql, SessionState state, List<EngineCall.TemporaryTable> tables, Execution execution) {
+    Phrase words = new Phrase(sql, Lexer.tokens(sql, Dialect.CLICKHOUSE));
+    if (words.find("TOTALS").stream().anyMatch(index -> words.has(index - 1, "WITH"))) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The row of WITH TOTALS cannot be sent this way; use the HTTP port, or WITH ROLLUP");
+    }
+    return EngineRows.open(
+        prepare(sql, state, tables, execution),
+        Stream.of("SELECT", "WITH", "FROM", "(").anyMatch(words.at(0)::is));
+  }
+
+  OwnEngine.Prepared prepare(
+      String sql, SessionState state, List<EngineCall.TemporaryTable> tables, Execution execution) {
+    String id = UUID.randomUUID().toString();
+    OwnEngine.Prepared prepared = ownEngine.prepare(sql, state, id, tables);
+    execution.whileCancelled(() -> prepared.engine().cancel(id));
+    execution.countRowsBy(() -> ownEngine.rowsRead(id));
+    execution.check();
+    return prepared;
+  }
+}

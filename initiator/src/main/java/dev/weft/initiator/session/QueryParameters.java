@@ -1,0 +1,114 @@
+package dev.weft.initiator.session;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.text.ValueFormatter;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Value;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.Settings;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Puts literals in place of {@code {name:Type}}, for Weft's own engine. ClickHouse reads each
+ * value, so it means what it would there.
+ */
+record QueryParameters(Engine engine) {
+  String bind(String sql, Settings settings) {
+    Dialect dialect = settings.get(Settings.SQL_DIALECT);
+    TokenCursor cursor = new TokenCursor(sql, dialect);
+    StringBuilder bound = new StringBuilder();
+    int copied = 0;
+    boolean afterIn = false;
+    while (cursor.peek().kind() != Token.Kind.END) {
+      Token token = cursor.next();
+      if (token.is("{") && cursor.peek().kind() == Token.Kind.WORD && cursor.peek(1).is(":")) {
+        String name = cursor.name();
+        int typeStart = cursor.next().end();
+        while (!cursor.at("}") && cursor.peek().kind() != Token.Kind.END) {
+          cursor.next();
+        }
+        cursor.expect("}");
+        String text = settings.changed().get(Settings.PARAMETER + name);
+        if (text == null) {
+          throw cursor.error(
+              token,
+              ErrorCode.UNKNOWN_QUERY_PARAMETER,
+              "The query parameter " + name + " is not set");
+        }
+        String type = sql.substring(typeStart, cursor.previous().start()).strip();
+        bound
+            .append(sql, copied, token.start())
+            .append(' ')
+            .append(
+                type.equals("Identifier")
+                    ? Phrase.quoted(text, dialect)
+                    : literal(name, TypeParser.parse(type), text, afterIn, dialect))
+            .append(' ');
+        copied = cursor.previous().end();
+      }
+      afterIn = token.is("IN") || (afterIn && token.is("("));
+    }
+    return bound.append(sql, copied, sql.length()).toString();
+  }
+
+  private String literal(String name, Type type, String text, boolean afterIn, Dialect dialect) {
+    if (type.bare() instanceof Type.Opaque) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "Under use_mpp_engine = 1 the query parameter "
+              + name
+              + " cannot have the type "
+              + type.sql());
+    }
+    Value value =
+        engine
+            .rows(
+                new EngineCall(
+                    "parameter", Login.DEFAULT, Map.of(Settings.PARAMETER + name, text), List.of()),
+                "SELECT {" + name + ":" + type.sql() + "}")
+            .getFirst()
+            .getFirst();
+    String literal =
+        afterIn
+                && type instanceof Type.Array(Type element)
+                && value instanceof Value.Items(List<Value> items)
+            ? items.isEmpty()
+                ? "(SELECT NULL WHERE false)"
+                : items.stream()
+                    .map(item -> literal(element, item))
+                    .collect(Collectors.joining(", ", "(", ")"))
+            : literal(type, value);
+    return Phrase.of(literal).sql(dialect);
+  }
+
+  private static String literal(Type type, Value value) {
+    Type bare = type.bare();
+    return switch (value) {
+      case Value.Null _ -> "NULL";
+      case Value.Bytes _ -> SqlText.literal(bare, value);
+      case Value.Whole(BigInteger stored)
+          when bare instanceof Type.Int && stored.signum() >= 0 && stored.bitLength() < Long.SIZE ->
+          stored.toString();
+      case Value.Items(List<Value> items) when bare instanceof Type.Array(Type element) ->
+          SqlText.cast(
+              items.stream()
+                  .map(item -> literal(element, item))
+                  .collect(Collectors.joining(", ", "[", "]")),
+              bare);
+      case Value.Whole _, Value.Real _, Value.Items _ ->
+          SqlText.cast(SqlText.string(ValueFormatter.text(bare, value)), bare);
+    };
+  }
+}

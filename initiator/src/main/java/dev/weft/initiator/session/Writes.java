@@ -1,0 +1,116 @@
+package dev.weft.initiator.session;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Database;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.engine.EmbeddedQueries;
+import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.insert.CreateAsSelect;
+import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.insert.RunningInsert;
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Token;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.MySqlVariables;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statement;
+import java.io.InputStream;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the statements that change tables or their rows. */
+record Writes(
+    ClusterView cluster,
+    MasterClient master,
+    Inserts inserts,
+    OwnEngine ownEngine,
+    Queries queries,
+    SettingRules rules) {
+  /**
+   * A master cannot be stopped halfway, so the client waits for the true outcome even if killed.
+   */
+  Result define(String sql, Session session, SessionState state, Execution execution) {
+    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
+    Optional<CreateAsSelect> filled =
+        CreateAsSelect.parse(sql, dialect)
+            .filter(
+                create ->
+                    ownEngine instanceof EmbeddedQueries
+                        || state.settings().get(Settings.USE_MPP_ENGINE)
+                        || create.clauses().mentions("distribution"));
+    if (filled.isPresent()) {
+      return createAsSelect(filled.get(), state, execution);
+    }
+    master.send(new MasterRequest.Define(sql, state));
+    if (ownEngine instanceof ServerQueries) {
+      // The next INSERT is routed by this node's catalog.
+      var _ = cluster.latestCatalog();
+    }
+    Token verb = new Lexer(sql, dialect).next();
+    if (verb.is("DELETE") || verb.is("UPDATE")) {
+      session.noteWrite();
+    }
+    return new Result.Done(0);
+  }
+
+  private Result createAsSelect(CreateAsSelect create, SessionState state, Execution execution) {
+    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
+    InsertHead head = InsertHead.parse("INSERT INTO t " + create.select(), dialect);
+    SessionState overlaid = state.with(rules.overlay(state.settings(), head.settings()));
+    rules.check(overlaid);
+    String select = ((InsertHead.Source.Select) head.source()).sql();
+    Database home =
+        cluster
+            .latestCatalog()
+            .database(
+                ownEngine.database(
+                    state, Objects.requireNonNullElse(create.database(), state.database())));
+    return new Result.Done(
+        create.run(
+            master,
+            home,
+            overlaid,
+            () -> queries.fields(select, overlaid, execution),
+            sql ->
+                insert(
+                        new Statement.Insert(sql, InsertHead.parse(sql, dialect)),
+                        null,
+                        overlaid,
+                        execution)
+                    .rowsWritten()));
+  }
+
+  Result.Done insert(
+      Statement.Insert statement,
+      @Nullable InputStream data,
+      SessionState state,
+      Execution execution) {
+    execution.limitTime(state.settings());
+    RunningInsert insert =
+        inserts.start(
+            statement,
+            data,
+            state,
+            execution.connectionId(),
+            select -> queries.select(select, state, execution));
+    execution.onCancel(insert::cancel);
+    return new Result.Done(insert.run());
+  }
+
+  static void checkWritable(SessionState state) {
+    if (MySqlVariables.value("transaction_read_only", state.settings()).equals("1")) {
+      throw new WeftException(
+          ErrorCode.READONLY, "The session is read-only; SET transaction_read_only = 0 to write");
+    }
+    if (!state.settings().changed().getOrDefault("readonly", "0").equals("0")) {
+      throw new WeftException(ErrorCode.READONLY, "The setting readonly forbids this statement");
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package dev.weft.initiator.tcp;
+
+import com.google.common.base.Suppliers;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.port.ClientChannel;
+import dev.weft.initiator.port.Protocol;
+import dev.weft.initiator.session.ClientConnection;
+import dev.weft.initiator.session.Execution;
+import dev.weft.initiator.session.StatementExecutor;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.bytes.ByteArrayDecoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A port of the native protocol: the one for clients, or the one for the ClickHouse of other nodes.
+ */
+public final class TcpProtocol implements Protocol<byte[]> {
+  private static final long MOST_TABLE_BYTES = 256 << 20;
+
+  /** Logs a client in. */
+  @FunctionalInterface
+  private interface Greeter {
+    Conversation greet(Hello hello, Peer peer, ClientConnection connection);
+  }
+
+  private final String nodeName;
+  private final OwnEngine ownEngine;
+  private final int revision;
+  private final Greeter greeter;
+  private final Supplier<Set<String>> numberSettings;
+
+  private TcpProtocol(
+      String nodeName, OwnEngine ownEngine, Engine engine, int revision, Greeter greeter) {
+    this.nodeName = nodeName;
+    this.ownEngine = ownEngine;
+    this.revision = revision;
+    this.greeter = greeter;
+    numberSettings =
+        Suppliers.memoize(
+            () ->
+                engine
+                    .rows(
+                        EngineCall.internal(),
+                        "SELECT name FROM system.settings WHERE match(type, 'Int|Bool|econds|MaxThreads')")
+                    .stream()
+                    .map(row -> row.getFirst().toString())
+                    .collect(Collectors.toSet()));
+  }
+
+  public static TcpProtocol forClients(String nodeName, StatementExecutor executor, Engine engine) {
+    return new TcpProtocol(
+        nodeName,
+        executor.ownEngine(),
+        engine,
+        Revision.OFFERED,
+        (hello, peer, connection) -> new ClientConversation(executor, hello, peer, connection));
+  }
+
+  /**
+   * Its revision has no flag in a column, so that blocks pass as the engine wrote them, whatever
+   * their types.
+   */
+  public static TcpProtocol forBuckets(
+      String nodeName, OwnEngine ownEngine, LocalEngine engine, BucketConversation.Shares shares) {
+    return new TcpProtocol(
+        nodeName,
+        ownEngine,
+        engine,
+        Revision.SERIALIZATION_FLAG - 1,
+        (_, peer, _) -> new BucketConversation(engine, shares, peer));
+  }
+
+  @Override
+  public Class<byte[]> messageClass() {
+    return byte[].class;
+  }
+
+  @Override
+  public int mostWaitingMessages() {
+    return 64;
+  }
+
+  @Override
+  public void addCodecs(ChannelPipeline pipeline) {
+    pipeline.addLast(new ByteArrayDecoder());
+  }
+
+  @Override
+  public void serve(ClientChannel<byte[]> channel, ClientConnection connection)
+      throws InterruptedException {
+    Peer peer = new Peer(channel);
+    try {
+      Hello hello = peer.hello(revision);
+      try (Conversation conversation = greeter.greet(hello, peer, connection)) {
+        peer.welcome(hello.answer(ownEngine.identity(), nodeName));
+        converse(peer, conversation, connection);
+      }
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
+      peer.fail(WeftException.from(failure));
+      peer.drain();
+    }
+  }
+
+  /**
+   * A failure that leaves it is one after which the client's bytes cannot be trusted to begin a
+   * packet.
+   */
+  private void converse(Peer peer, Conversation conversation, ClientConnection connection) {
+    for (int type = peer.next(); type >= 0; type = peer.next()) {
+      switch (type) {
+        case Packet.PING -> peer.send(new Packet().number(Packet.PONG));
+        case Packet.CANCEL -> conversation.cancel();
+        case Packet.TABLES_STATUS -> peer.answerTablesStatus();
+        case Packet.DATA -> conversation.stray(peer.data(type));
+        case Packet.QUERY -> answer(peer, conversation, connection);
+        default -> throw Peer.unexpected(type);
+      }
+    }
+  }
+
+  private void answer(Peer peer, Conversation conversation, ClientConnection connection) {
+    QueryPacket query = peer.query(name -> numberSettings.get().contains(name));
+    List<Peer.Data> tables = new ArrayList<>();
+    long bytes = 0;
+    do {
+      tables.add(peer.data(peer.next()));
+      bytes += 1024 + tables.getLast().block().block().bytes();
+      if (bytes > MOST_TABLE_BYTES) {
+        throw new WeftException(
+            ErrorCode.LIMIT_EXCEEDED, "The tables that come with a query may take up to 256 MiB");
+      }
+    } while (!tables.getLast().isLast() || tables.getLast().type() == Packet.SCALAR);
+    try (Execution execution = connection.begin(query.id())) {
+      execution.describe(query.sql());
+      peer.begin(execution);
+      conversation.answer(query, tables, execution);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
+      if (conversation.isInsideData()) {
+        throw failure;
+      }
+      peer.fail(WeftException.from(failure));
+    }
+  }
+
+  @Override
+  public void refuse(ClientChannel<byte[]> channel, WeftException reason) {
+    new Peer(channel).fail(reason);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.weft.ittests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.ckbridge.server.ListeningServer;
+import dev.weft.ckbridge.server.RigLayout;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.testcontainers.DockerClientFactory;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.wait.strategy.Wait;
+import org.testcontainers.images.builder.Transferable;
+
+/**
+ * Four listening ClickHouse servers: three shards, the first of which has two replicas. They are
+ * containers of the official image where Docker runs, and else processes of the embedded library.
+ */
+public final class TestServers implements AutoCloseable {
+  private static final String IMAGE = "clickhouse/clickhouse-server:26.7";
+
+  /**
+   * An analyst who sees some rows and columns of one table, and a user whose profile turns Weft's
+   * engine on.
+   */
+  private static final String USERS =
+      """
+    <profiles><default/><use_mpp_engine/></profiles>
+    <quotas><default/></quotas>
+    <users>
+      <default><password/><networks replace="replace"><ip>127.0.0.1</ip></networks><profile>default</profile></default>
+      <modern><password>p:\u00e4ss</password><profile>use_mpp_engine</profile></modern>
+      <analyst>
+        <password>secret</password><profile>default</profile>
+        <grants>
+          <query>GRANT SELECT(id, team) ON guarded.notes</query>
+          <query>GRANT SELECT(id, team) ON guarded.notes_local</query>
+        </grants>
+        <databases><guarded><notes_local><filter>team = 'red'</filter></notes_local></guarded></databases>
+      </analyst>
+    </users>""";
+
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private final RigLayout layout;
+  private final List<ListeningServer> processes;
+  private final List<GenericContainer<?>> containers = new ArrayList<>();
+
+  public TestServers(Path folder) throws IOException {
+    layout = RigLayout.of(List.of(2, 1, 1), USERS);
+    boolean docker = DockerClientFactory.instance().isDockerAvailable();
+    processes = docker ? List.of() : ListeningServer.start(folder, layout);
+    if (docker) {
+      layout.members().forEach(member -> containers.add(container(member)));
+    }
+  }
+
+  /**
+   * Weft reaches a server at the address in {@code system.clusters}, so the containers share this
+   * machine's network.
+   */
+  private GenericContainer<?> container(RigLayout.Member member) {
+    String configuration =
+        "<listen_host remove=\"1\"/><mysql_port remove=\"1\"/><postgresql_port remove=\"1\"/><interserver_http_port remove=\"1\"/>";
+    GenericContainer<?> container =
+        new GenericContainer<>(IMAGE)
+            .withNetworkMode("host")
+            .withEnv("CLICKHOUSE_SKIP_USER_SETUP", "1")
+            .withCopyToContainer(
+                Transferable.of("<clickhouse>" + configuration + "</clickhouse>"),
+                "/etc/clickhouse-server/config.d/x-less.xml")
+            .withCopyToContainer(
+                Transferable.of("<clickhouse>" + layout.configuration(member) + "</clickhouse>"),
+                "/etc/clickhouse-server/config.d/y-weft.xml")
+            .withCopyToContainer(
+                Transferable.of("<clickhouse>" + USERS + "</clickhouse>"),
+                "/etc/clickhouse-server/users.d/weft.xml")
+            .waitingFor(Wait.forSuccessfulCommand("wget -qO- " + member.url() + "/ping"));
+    container.start();
+    return container;
+  }
+
+  public URI url(int server) {
+    return layout.members().get(server).url();
+  }
+
+  public String name(int server) {
+    return RigLayout.HOST + ":" + layout.members().get(server).tcpPort();
+  }
+
+  /** Runs a statement behind Weft's back, and gives its result as TSV. */
+  public String run(int server, String sql) {
+    HttpResponse<String> response =
+        HTTP.sendAsync(
+                HttpRequest.newBuilder(url(server).resolve("/?distributed_foreground_insert=1"))
+                    .POST(HttpRequest.BodyPublishers.ofString(sql))
+                    .build(),
+                HttpResponse.BodyHandlers.ofString())
+            .join();
+    assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+    return response.body();
+  }
+
+  public void runOnAll(String... statements) {
+    for (String sql : statements) {
+      for (int server = 0; server < layout.members().size(); server++) {
+        run(server, sql);
+      }
+    }
+  }
+
+  public void stop(int server) {
+    if (containers.isEmpty()) {
+      processes.get(server).close();
+    } else {
+      DockerClientFactory.instance()
+          .client()
+          .stopContainerCmd(containers.get(server).getContainerId())
+          .exec();
+    }
+  }
+
+  /** With the data that it had. */
+  public void restart(int server) {
+    if (containers.isEmpty()) {
+      processes.get(server).restartIfDead();
+    } else {
+      DockerClientFactory.instance()
+          .client()
+          .startContainerCmd(containers.get(server).getContainerId())
+          .exec();
+    }
+  }
+
+  @Override
+  public void close() {
+    processes.forEach(ListeningServer::close);
+    containers.forEach(GenericContainer::stop);
+  }
+}

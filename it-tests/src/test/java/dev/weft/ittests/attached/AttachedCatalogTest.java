@@ -1,0 +1,297 @@
+package dev.weft.ittests.attached;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Server;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.attached.Servers;
+import dev.weft.ckbridge.attached.ShardStream;
+import dev.weft.ittests.Attached;
+import dev.weft.ittests.Eventually;
+import dev.weft.ittests.TestCluster;
+import dev.weft.ittests.TestServers;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.physical.SqlTemplate;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * What Weft makes of an existing cluster's tables, and of DDL. Servers 0 and 1 are the replicas of
+ * the first shard.
+ */
+class AttachedCatalogTest {
+  private static TestServers servers;
+  private static TestCluster weft;
+
+  @BeforeAll
+  static void attach() {
+    servers = Attached.get().servers();
+    weft = Attached.get().weft();
+    servers.runOnAll("CREATE DATABASE adopted");
+  }
+
+  private static void sharded(String name, String columns, String key) {
+    servers.runOnAll(
+        "CREATE TABLE adopted.%s_parts (%s) ENGINE = MergeTree ORDER BY tuple()"
+            .formatted(name, columns),
+        "CREATE TABLE adopted.%1$s AS adopted.%1$s_parts ENGINE = Distributed(shards, adopted, %1$s_parts, %2$s)"
+            .formatted(name, key));
+  }
+
+  private static String ask(String engine, String sql) {
+    return weft.http(0, Map.of("use_mpp_engine", engine, "database", "adopted"), sql).body();
+  }
+
+  private static String standard(String sql) {
+    return ask("true", sql);
+  }
+
+  private static void run(String engine, String... statements) {
+    for (String sql : statements) {
+      assertThat(ask(engine, sql)).as(sql).isEmpty();
+    }
+  }
+
+  @Test
+  void aShardingKeyIsAClaimUntilItIsChecked() {
+    sharded("badges", "scan Int32, badge Int32", "badge");
+    servers.run(2, "INSERT INTO adopted.badges_parts VALUES (1, 70), (3, 71)");
+    servers.run(3, "INSERT INTO adopted.badges_parts VALUES (2, 70), (4, 71)");
+    String distinct = "SELECT count(*) FROM (SELECT DISTINCT badge FROM badges)";
+    assertThat(standard(distinct)).isEqualTo("2\n");
+    run("1", "ANALYZE TABLE badges");
+    assertThat(standard(distinct)).isEqualTo("2\n");
+    assertThat(standard("EXPLAIN " + distinct)).contains("hash by");
+    assertThat(standard("EXPLAIN " + distinct + " SETTINGS mpp_colocation = 'declared'"))
+        .doesNotContain("hash by");
+
+    servers.runOnAll("TRUNCATE TABLE adopted.badges_parts");
+    servers.run(0, "INSERT INTO adopted.badges VALUES (1, 70), (2, 70), (3, 71), (4, -72)");
+    run("1", "ANALYZE TABLE badges");
+    assertThat(standard("EXPLAIN " + distinct)).doesNotContain("hash by");
+    assertThat(standard(distinct)).isEqualTo("3\n");
+
+    servers.run(3, "INSERT INTO adopted.badges_parts VALUES (5, 70)");
+    assertThat(standard(distinct)).isEqualTo("3\n");
+    assertThat(standard("EXPLAIN " + distinct)).contains("hash by");
+  }
+
+  @Test
+  void onlyTablesWithOneShardingFunctionJoinInPlace() {
+    sharded("hens", "id Int64", "id");
+    sharded("eggs", "hen Int64", "hen");
+    sharded("nests", "hen Int64", "intHash64(hen)");
+    for (String table : List.of("hens", "eggs", "nests")) {
+      servers.run(0, "INSERT INTO adopted." + table + " SELECT number FROM numbers(30000)");
+    }
+    run("1", "ANALYZE TABLE hens, eggs, nests");
+    for (String other : List.of("eggs", "nests")) {
+      String join = "SELECT count(*) FROM hens JOIN " + other + " ON id = hen";
+      assertThat(standard(join)).isEqualTo("30000\n");
+      assertThat(standard("EXPLAIN " + join).contains("Stage 2")).isEqualTo(other.equals("nests"));
+    }
+  }
+
+  @Test
+  void adoptsViewsAndDictionariesAndNoticesChanges() throws Exception {
+    sharded("trips", "id Int32, port Int32", "rand()");
+    servers.run(0, "INSERT INTO adopted.trips SELECT number, number % 2 FROM numbers(10)");
+    servers.runOnAll(
+        "CREATE VIEW adopted.twins AS SELECT a.id AS id FROM adopted.trips a JOIN adopted.trips b ON a.port = b.port",
+        "CREATE TABLE adopted.port_list (port UInt64, town String) ENGINE = Memory",
+        "INSERT INTO adopted.port_list VALUES (0, 'Cobh'), (1, 'Wick')",
+        "CREATE DICTIONARY adopted.ports (port UInt64, town String) PRIMARY KEY port SOURCE(NULL()) LAYOUT(FLAT()) LIFETIME(0)");
+    assertThat(standard("SELECT count(*) FROM twins")).isEqualTo("50\n");
+    assertThat(
+            standard(
+                "SELECT town, count(*) FROM trips JOIN port_list USING (port) GROUP BY town ORDER BY town"))
+        .isEqualTo("Cobh\t5\nWick\t5\n");
+    assertThat(standard("SELECT count(*), count(town) FROM trips LEFT JOIN ports USING (port)"))
+        .isEqualTo("10\t0\n");
+    assertThat(standard("SELECT * FROM trips_parts"))
+        .contains("is one shard's part of adopted.trips");
+
+    servers.runOnAll(
+        "ALTER TABLE adopted.trips_parts ADD COLUMN fare Int8 DEFAULT 3",
+        "ALTER TABLE adopted.trips ADD COLUMN fare Int8 DEFAULT 3");
+    assertThat(standard("SELECT sum(fare) FROM trips")).isEqualTo("30\n");
+    servers.runOnAll("DROP VIEW adopted.twins");
+    Eventually.until(
+        "the view is gone",
+        () -> standard("SELECT count(*) FROM twins").contains("(UNKNOWN_TABLE)"));
+  }
+
+  @Test
+  void aNodeComputesNoDefaultThatReachesBeyondItsRow() {
+    servers.runOnAll(
+        "CREATE TABLE adopted.tagged (n Int8, tag String DEFAULT toString(hasColumnInTable('system', 'one', 'dummy'))) ENGINE = Memory");
+    assertThat(standard("INSERT INTO tagged VALUES (1, DEFAULT)"))
+        .contains("Only the server can compute the default of tag");
+    run("1", "INSERT INTO tagged FORMAT CSV\n2,own\n");
+    assertThat(standard("SELECT * FROM tagged")).isEqualTo("2\town\n");
+  }
+
+  @Test
+  void aBodyThatIsCutShortIsNotTakenForWhole() throws Exception {
+    run("0", "CREATE TABLE cut (n UInt8) ENGINE = MergeTree ORDER BY n");
+    for (String format : List.of("RowBinary", "CSV")) {
+      try (Socket socket =
+          new Socket(InetAddress.getLoopbackAddress(), weft.processes().httpPort(0))) {
+        String head =
+            "POST /?async_insert=0&query=INSERT+INTO+adopted.cut+FORMAT+"
+                + format
+                + " HTTP/1.1\r\nHost: weft\r\nContent-Length: 999999\r\n\r\n";
+        socket.getOutputStream().write((head + "1\n".repeat(100_000)).getBytes(UTF_8));
+        Eventually.until("it runs", () -> standard("SHOW PROCESSLIST").contains("adopted.cut"));
+      }
+      Eventually.until(
+          "it has ended",
+          () ->
+              !standard("SHOW PROCESSLIST").contains("adopted.cut")
+                  && servers
+                      .run(0, "SELECT count() FROM system.processes WHERE query_kind = 'Insert'")
+                      .equals("0\n"));
+    }
+    assertThat(standard("SELECT count(*) FROM cut")).isEqualTo("0\n");
+  }
+
+  /** The master's own look at the parts may come just before an insert. */
+  @Test
+  void aScanRefusesPartsThatWereNotChecked() {
+    servers.run(2, "CREATE TABLE default.late (n Int8) ENGINE = MergeTree ORDER BY n");
+    Server server = new Server(0, 1, "127.0.0.1", 1, servers.url(2).toString());
+    Catalog catalog =
+        new Catalog(
+            0,
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            new AttachedCluster("one", List.of(server), List.of()));
+    try (Servers shard = new Servers(() -> catalog, Login.DEFAULT, "")) {
+      List<SqlTemplate.ServerTable> checked =
+          List.of(
+              new SqlTemplate.ServerTable(
+                  "default",
+                  "late",
+                  "late",
+                  true,
+                  Map.of(server.name(), shard.partsDigest(server, "default", "late"))));
+      Runnable scan =
+          () ->
+              ShardStream.open(
+                      shard, 0, EngineCall.internal(), "SELECT n FROM default.late", checked)
+                  .close();
+      scan.run();
+      servers.run(2, "INSERT INTO default.late VALUES (1)");
+      assertThatThrownBy(scan::run).hasMessageContaining("not those that ANALYZE TABLE checked");
+    }
+    servers.run(2, "DROP TABLE default.late");
+  }
+
+  @Test
+  void reportsATableThatSomeServersLack() {
+    servers.run(2, "CREATE TABLE adopted.stray (n Int8) ENGINE = Memory");
+    assertThat(standard("SELECT * FROM stray"))
+        .contains(
+            "adopted.stray is missing on "
+                + servers.name(0)
+                + ", "
+                + servers.name(1)
+                + ", "
+                + servers.name(3));
+    assertThat(ask("0", "CREATE TABLE stray (n Int8) ENGINE = Memory"))
+        .contains(
+            "It ran on " + servers.name(0) + ", " + servers.name(1),
+            "failed on " + servers.name(2),
+            "not tried on " + servers.name(3),
+            "(TABLE_ALREADY_EXISTS)");
+  }
+
+  @Test
+  void ddlMakesAndKeepsAPairWhoseInsertsFireViews() {
+    run(
+        "0",
+        "CREATE TABLE sales ON CLUSTER shards (id Int32, cents Nullable(Int32), day Date DEFAULT '2024-01-02') ENGINE = MergeTree ORDER BY id SETTINGS distribution = 'hash(id)'",
+        "CREATE TABLE tally (n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'random'",
+        "CREATE MATERIALIZED VIEW counting TO tally_local AS SELECT count() AS n FROM sales_local",
+        "INSERT INTO sales (id, cents) VALUES (1, 10), (2, NULL)",
+        "INSERT INTO sales FORMAT CSVWithNames\nCENTS,Id\r\n30,3\r\n");
+    run("1", "INSERT INTO sales (id, cents) SELECT id + 10, cents FROM sales");
+    assertThat(
+            servers.run(
+                3,
+                "SELECT count(), sum(cents), min(day), (SELECT sum(n) FROM adopted.tally) FROM adopted.sales"))
+        .isEqualTo("6\t80\t2024-01-02\t6\n");
+    assertThat(servers.run(0, "SELECT * FROM adopted.sales_local ORDER BY id"))
+        .isEqualTo(servers.run(1, "SELECT * FROM adopted.sales_local ORDER BY id"));
+    assertThat(standard("INSERT INTO sales (id) VALUES (3000000000)"))
+        .contains("row 1", "out of range");
+
+    run(
+        "1",
+        "DROP VIEW counting",
+        "ALTER TABLE sales ADD COLUMN note String DEFAULT 'x'",
+        "DELETE FROM sales WHERE cents / 0 IS NULL AND id > 10",
+        "UPDATE sales SET cents = cents + 1 WHERE id = 3",
+        "RENAME TABLE sales TO sold",
+        "CREATE TABLE copied ENGINE = MergeTree ORDER BY id AS SELECT id, note FROM sold");
+    assertThat(
+            servers.run(
+                2,
+                "SELECT id, cents, note, (SELECT count() FROM adopted.copied) FROM adopted.sold ORDER BY id"))
+        .isEqualTo("1\t10\tx\t3\n2\t\\N\tx\t3\n3\t31\tx\t3\n");
+    run("0", "TRUNCATE TABLE sold");
+    assertThat(standard("SELECT count(*) FROM sold")).isEqualTo("0\n");
+    run("0", "DROP TABLE sold, copied");
+    assertThat(
+            servers.run(
+                1,
+                "SELECT count() FROM system.tables WHERE database = 'adopted' AND match(name, 'sold|sales|copied|filling')"))
+        .isEqualTo("0\n");
+  }
+
+  @Test
+  void aServerThatWasAwayIsPassedOverAndCatchesUp() throws Exception {
+    run(
+        "1",
+        "CREATE TABLE buoys (n Int32) ENGINE = MergeTree ORDER BY n",
+        "INSERT INTO buoys VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9)",
+        "CREATE TABLE lights (n Int32, lit DateTime64(9) DEFAULT now64(9)) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'broadcast'");
+    run("0", "INSERT INTO lights (n) VALUES (2), (3)");
+    assertThat(servers.run(1, "SELECT * FROM adopted.lights"))
+        .hasLineCount(2)
+        .isEqualTo(servers.run(3, "SELECT * FROM adopted.lights"));
+    servers.stop(0);
+    try {
+      assertThat(standard("SELECT sum(n), count(lit) FROM buoys LEFT JOIN lights USING (n)"))
+          .isEqualTo("45\t2\n");
+      assertThat(ask("0", "SELECT count() FROM lights")).isEqualTo("2\n");
+      assertThat(standard("INSERT INTO lights (n) VALUES (4)"))
+          .contains(servers.name(0), "No row was written");
+      assertThat(ask("0", "CREATE TABLE seen ENGINE = Memory AS SELECT * FROM lights"))
+          .contains("depends on who runs it");
+      run("1", "TRUNCATE TABLE buoys", "CREATE TABLE later (n Int8) ENGINE = MergeTree ORDER BY n");
+    } finally {
+      servers.restart(0);
+    }
+    assertThat(standard("SELECT count(*) FROM buoys")).isEqualTo("0\n");
+    Eventually.until(
+        "the server has caught up",
+        () ->
+            ask("0", "SELECT concat('127.0.0.1:', toString(tcpPort()))")
+                .strip()
+                .equals(servers.name(0)));
+    assertThat(
+            servers.run(
+                0, "SELECT count(), (SELECT count() FROM adopted.later) FROM adopted.buoys_local"))
+        .isEqualTo("0\t0\n");
+  }
+}

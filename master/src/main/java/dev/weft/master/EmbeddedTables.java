@@ -1,0 +1,75 @@
+package dev.weft.master;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.Engine;
+import dev.weft.master.ddl.Definitions;
+import dev.weft.master.insert.InsertResolver;
+import dev.weft.master.statistics.MeasuredStatistics;
+import dev.weft.master.statistics.NodeMeasurer;
+import dev.weft.master.statistics.Statistics;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.shuffle.Messenger;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** Tables whose buckets the nodes hold. */
+public final class EmbeddedTables implements Tables {
+  private final ClusterView cluster;
+  private final MeasuredStatistics statistics;
+  private final Definitions definitions;
+  private final ExecutorService measuring =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
+
+  /** The engine is the master's own, which holds no table data. */
+  public EmbeddedTables(
+      Messenger messenger, ZooKeeperCluster cluster, Engine engine, QueryPlanner planner) {
+    if (cluster.catalog().attached() != null) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The catalog is that of an attached cluster, so the master needs clickhouse_url");
+    }
+    this.cluster = cluster;
+    statistics = new MeasuredStatistics(new NodeMeasurer(messenger, cluster), engine, measuring);
+    QueryPlanner queries = planner.with(statistics);
+    definitions =
+        new Definitions(cluster, messenger, engine, statistics, queries::plan, queries::translate);
+  }
+
+  public Statistics statistics() {
+    return statistics;
+  }
+
+  @Override
+  public MasterReply.Planned plan(
+      SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> planner) {
+    return planner.apply(new Perspective(catalog, statistics, List.of(statistics.version())));
+  }
+
+  @Override
+  public MasterReply.InsertTarget resolve(MasterRequest.Insert head) {
+    return InsertResolver.resolve(head, cluster.latestCatalog());
+  }
+
+  @Override
+  public void define(String sql, SessionState session) {
+    definitions.execute(sql, session);
+  }
+
+  @Override
+  public void inserted(long tableId, long rows) {
+    statistics.inserted(tableId, rows);
+  }
+
+  @Override
+  public void close() {
+    measuring.shutdownNow();
+  }
+}

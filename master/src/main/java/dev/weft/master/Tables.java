@@ -1,0 +1,31 @@
+package dev.weft.master;
+
+import dev.weft.catalog.Catalog;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import java.util.function.Function;
+
+/**
+ * Where the cluster's tables are: in its nodes, or on attached servers. It is safe for many
+ * threads.
+ */
+public interface Tables extends AutoCloseable {
+  /**
+   * Makes a plan from what the session may see of a catalog; perhaps twice, if that proves out of
+   * date.
+   */
+  MasterReply.Planned plan(
+      SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> planner);
+
+  MasterReply.InsertTarget resolve(MasterRequest.Insert head);
+
+  /** Carries out DDL. */
+  void define(String sql, SessionState session);
+
+  /** Takes note of a committed INSERT. It does not block. */
+  void inserted(long tableId, long rows);
+
+  @Override
+  void close();
+}

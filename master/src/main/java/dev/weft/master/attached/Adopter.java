@@ -1,0 +1,244 @@
+package dev.weft.master.attached;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Field;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Adoption;
+import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Server;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.View;
+import dev.weft.ckbridge.Confinement;
+import dev.weft.master.ddl.ObjectName;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.settings.Dialect;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Makes the catalog's tables and views of what the servers have. */
+final class Adopter {
+  /** In a table's comment, it says that every server has all the rows. */
+  static final String BROADCAST_MARK = "weft:broadcast";
+
+  /** In a Distributed table's comment, it says that Weft made the local table too. */
+  static final String PAIR_MARK = "weft:sharded";
+
+  private final AttachedCluster cluster;
+  private final Map<Server, Survey> surveys;
+  private final Confinement confinement;
+  private final List<Long> weights;
+  private final Map<ObjectName, Survey.Found> found = new HashMap<>();
+  private final Map<ObjectName, DistributedEngine> distributed = new HashMap<>();
+  private final Map<ObjectName, ObjectName> partOf = new HashMap<>();
+
+  /**
+   * The surveys are those of the servers that answer and have missed no DDL, in the cluster's
+   * order.
+   */
+  Adopter(AttachedCluster cluster, Map<Server, Survey> surveys, Confinement confinement) {
+    this.cluster = cluster;
+    this.surveys = surveys;
+    this.confinement = confinement;
+    weights =
+        IntStream.range(0, cluster.shards())
+            .mapToObj(shard -> cluster.replicas(shard).getFirst().weight())
+            .toList();
+    for (Survey survey : surveys.values()) {
+      survey
+          .tables()
+          .forEach(
+              (name, table) -> {
+                if (found.putIfAbsent(name, table) == null) {
+                  DistributedEngine.of(table, survey.macros())
+                      .filter(
+                          engine ->
+                              engine.cluster().equals(cluster.name())
+                                  && !engine.local().database().isEmpty())
+                      .ifPresent(
+                          engine -> {
+                            distributed.put(name, engine);
+                            partOf.putIfAbsent(engine.local(), name);
+                          });
+                }
+              });
+    }
+  }
+
+  Set<String> databases() {
+    return surveys.values().stream()
+        .flatMap(survey -> survey.databases().keySet().stream())
+        .collect(Collectors.toSet());
+  }
+
+  Set<ObjectName> names() {
+    return found.keySet();
+  }
+
+  /**
+   * A view that Weft plans itself, so that its joins work. One with a row policy is left to
+   * ClickHouse, as a table.
+   */
+  Optional<View> view(ObjectName name) {
+    Survey.Found table = requireNonNull(found.get(name));
+    return table.engine().equals("View")
+            && disagreement(name).isEmpty()
+            && !isGuarded(name, name)
+            && !partOf.containsKey(name)
+        ? Optional.of(
+            new View(
+                name.name(),
+                table.fields(),
+                table.query(),
+                Dialect.CLICKHOUSE,
+                name.database(),
+                true))
+        : Optional.empty();
+  }
+
+  Table table(ObjectName name, long id) {
+    Survey.Found shown = requireNonNull(found.get(name));
+    DistributedEngine engine = distributed.get(name);
+    String problem = disagreement(name);
+    if (engine != null && problem.isEmpty() && !disagreement(engine.local()).isEmpty()) {
+      problem = "reads " + engine.local() + ", which " + disagreement(engine.local());
+    }
+    Survey.Found local = engine == null ? null : found.get(engine.local());
+    if (engine == null
+        || local == null
+        || !local.fields().containsAll(shown.fields())
+        || isGuarded(name, engine.local())) {
+      boolean copied = shown.comment().contains(BROADCAST_MARK);
+      if (problem.isEmpty() && partOf.containsKey(name) && !copied && cluster.shards() > 1) {
+        problem = Adoption.PART_OF + partOf.get(name) + "; query that table";
+      }
+      return table(
+          id,
+          name,
+          shown,
+          shown,
+          copied ? new Distribution.Broadcast() : new Distribution.Local(),
+          new Adoption(
+              name.database(),
+              name.name(),
+              null,
+              "",
+              Map.of(),
+              problem,
+              isReplicated(shown),
+              local != null && shown.comment().contains(PAIR_MARK)));
+    }
+    Distribution.Sharded claim =
+        local.engine().endsWith("MergeTree") && isDeterministic(engine.key())
+            ? engine.claim(shown.columns(), weights)
+            : null;
+    return table(
+        id,
+        name,
+        shown,
+        local,
+        new Distribution.Random(cluster.shards()),
+        new Adoption(
+            engine.local().database(),
+            engine.local().name(),
+            claim,
+            claim == null ? "" : engine.misplaced(weights),
+            Map.of(),
+            problem,
+            isReplicated(local),
+            shown.comment().contains(PAIR_MARK)));
+  }
+
+  /** Users get the engine's name without its arguments, which may name what they cannot see. */
+  private static Table table(
+      long id,
+      ObjectName name,
+      Survey.Found shown,
+      Survey.Found stored,
+      Distribution layout,
+      Adoption adoption) {
+    return new Table(
+        id,
+        name.database(),
+        name.name(),
+        shown.columns(),
+        stored.engine().replaceFirst("^(Replicated|Shared)(?=.*MergeTree)", ""),
+        definition(shown.columns(), shown.engine()),
+        stored.sortingKey().isEmpty()
+            ? List.of()
+            : Phrase.of(stored.sortingKey()).items().stream().map(Phrase::sql).toList(),
+        layout,
+        List.of(),
+        adoption);
+  }
+
+  static String definition(List<TableColumn> columns, String engine) {
+    return columns.stream()
+        .map(TableColumn::declaration)
+        .collect(Collectors.joining(", ", "(", ") ENGINE = " + engine));
+  }
+
+  private static boolean isReplicated(Survey.Found table) {
+    return table.engine().matches("(Replicated|Shared).*MergeTree");
+  }
+
+  /** Whether reading the stored table in place of the named one would pass by a row policy. */
+  private boolean isGuarded(ObjectName name, ObjectName stored) {
+    boolean sameDatabase = !name.equals(stored) && name.database().equals(stored.database());
+    return surveys.values().stream()
+        .map(Survey::guarded)
+        .anyMatch(
+            guarded ->
+                guarded.contains(name)
+                    || (!sameDatabase && guarded.contains(new ObjectName(name.database(), ""))));
+  }
+
+  private boolean isDeterministic(Phrase key) {
+    try {
+      confinement.check(key);
+      confinement.checkDeterministic(key, "");
+      return true;
+    } catch (WeftException _) {
+      return false;
+    }
+  }
+
+  /** How the servers differ on a table; or empty. */
+  private String disagreement(ObjectName name) {
+    List<Server> lacking = servers(survey -> !survey.tables().containsKey(name));
+    if (!lacking.isEmpty()) {
+      return Adoption.MISSING + listed(lacking);
+    }
+    List<Field> fields = requireNonNull(found.get(name)).fields();
+    List<Server> others =
+        servers(
+            survey ->
+                !Set.copyOf(requireNonNull(survey.tables().get(name)).fields())
+                    .equals(Set.copyOf(fields)));
+    return others.isEmpty()
+        ? ""
+        : "has other columns on "
+            + listed(others)
+            + " than on "
+            + surveys.keySet().iterator().next().name();
+  }
+
+  private List<Server> servers(Predicate<Survey> test) {
+    return surveys.entrySet().stream()
+        .filter(entry -> test.test(entry.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  static String listed(List<Server> servers) {
+    return servers.stream().map(Server::name).collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,220 @@
+package dev.weft.master.attached;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Adoption;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.attached.Servers;
+import dev.weft.master.Perspective;
+import dev.weft.master.QueryPlanner;
+import dev.weft.master.Tables;
+import dev.weft.master.ddl.ObjectName;
+import dev.weft.master.insert.InsertResolver;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tables that an existing cluster holds. */
+public final class AttachedTables implements Tables {
+  private static final Logger LOG = LoggerFactory.getLogger(AttachedTables.class);
+  private static final Duration LOOK_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration COUNT_INTERVAL = Duration.ofSeconds(30);
+  private static final double TOLERATED_GROWTH = 0.2;
+  private static final int MOST_VIEWERS = 1_000;
+
+  private final ZooKeeperCluster cluster;
+  private final Servers servers;
+  private final CatalogFollower follower;
+  private final Colocations colocations;
+  private final ServerRuns runs;
+  private final Confinement confinement;
+  private final QueryPlanner planner;
+  private final ExecutorService measuring =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
+  private final ScheduledExecutorService watching =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("server-watch").daemon().factory());
+  private final LoadingCache<Login, Viewer> viewers;
+
+  /** Only the watching thread touches it. */
+  private final Map<Long, Long> sizes = new HashMap<>();
+
+  /** Returns once the catalog has adopted what the servers have. */
+  public AttachedTables(
+      Attachment attachment, ZooKeeperCluster cluster, Engine engine, QueryPlanner planner) {
+    this.cluster = cluster;
+    this.planner = planner;
+    servers = new Servers(cluster::catalog, attachment.account(), "");
+    confinement = new Confinement(engine);
+    follower = new CatalogFollower(cluster.store(), servers, attachment, confinement);
+    colocations = new Colocations(cluster.store(), servers);
+    runs = new ServerRuns(cluster.store(), servers);
+    viewers =
+        Caffeine.newBuilder()
+            .maximumSize(MOST_VIEWERS)
+            .build(login -> new Viewer(servers, login, engine, measuring));
+    follower.attach();
+    runs.catchUp();
+    follower.follow();
+    repeat(
+        LOOK_INTERVAL,
+        () -> {
+          runs.catchUp();
+          follower.follow();
+        });
+    repeat(
+        COUNT_INTERVAL,
+        () -> {
+          follower.seekAbsent();
+          noticeGrowth();
+        });
+  }
+
+  @Override
+  public MasterReply.Planned plan(
+      SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> making) {
+    MasterReply.Planned planned = withCurrent(session, catalog, making);
+    return colocations.stillHold(planned.plan())
+        ? planned
+        : withCurrent(session, cluster.catalog(), making);
+  }
+
+  @Override
+  public MasterReply.InsertTarget resolve(MasterRequest.Insert head) {
+    return withCurrent(
+        head.session(), cluster.catalog(), seen -> InsertResolver.resolve(head, seen.catalog()));
+  }
+
+  /** A name that is unknown may be newer than the last look at the servers. */
+  private <T> T withCurrent(SessionState session, Catalog catalog, Function<Perspective, T> step) {
+    try {
+      return step.apply(seenBy(session, catalog));
+    } catch (WeftException failure) {
+      if (!Set.of(
+              ErrorCode.UNKNOWN_DATABASE,
+              ErrorCode.UNKNOWN_TABLE,
+              ErrorCode.UNKNOWN_IDENTIFIER,
+              ErrorCode.INCOMPATIBLE_COLUMNS)
+          .contains(failure.code())) {
+        throw failure;
+      }
+      follower.follow();
+      viewers.get(session.login()).doubt();
+      return step.apply(seenBy(session, cluster.catalog()));
+    }
+  }
+
+  private Perspective seenBy(SessionState session, Catalog catalog) {
+    return viewers.get(session.login()).of(catalog, session.settings().get(Settings.COLOCATION));
+  }
+
+  @Override
+  public void define(String sql, SessionState session) {
+    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
+    if (cursor.accept("ANALYZE", "TABLE")) {
+      analyze(cursor, session);
+      return;
+    }
+    try {
+      runs.catchUp();
+      follower.follow();
+      new ServerDefinitions(
+              runs,
+              cluster.store(),
+              follower::replicatesDdl,
+              confinement,
+              planner,
+              session,
+              seenBy(session, cluster.catalog()).catalog())
+          .execute(sql);
+    } finally {
+      viewers.asMap().values().forEach(Viewer::doubt);
+      follower.follow();
+    }
+  }
+
+  private void analyze(TokenCursor cursor, SessionState session) {
+    List<Table> tables = new ArrayList<>();
+    do {
+      ObjectName name = ObjectName.parse(cursor, session.database());
+      tables.add(withCurrent(session, cluster.catalog(), seen -> name.table(seen.catalog())));
+    } while (cursor.accept(","));
+    cursor.expectEnd();
+    for (Table table : tables) {
+      table.requireWhole();
+      runs.requireGrant(session, "SELECT", new ObjectName(table.database(), table.name()));
+      forget(table.id());
+      viewers.get(session.login()).statistics().analyze(table);
+      colocations.check(table);
+    }
+  }
+
+  @Override
+  public void inserted(long tableId, long rows) {
+    viewers.asMap().values().forEach(viewer -> viewer.statistics().inserted(tableId, rows));
+  }
+
+  /** Most inserts do not pass Weft. */
+  private void noticeGrowth() {
+    Map<ObjectName, Long> rows = servers.onAny(server -> Survey.sizes(servers, server));
+    Map<Long, Long> before = Map.copyOf(sizes);
+    sizes.clear();
+    for (Table table : cluster.catalog().tables()) {
+      Adoption adoption = requireNonNull(table.adoption());
+      long now = rows.getOrDefault(new ObjectName(adoption.database(), adoption.table()), 0L);
+      long then = before.getOrDefault(table.id(), 0L);
+      boolean changed = (double) Math.abs(now - then) > TOLERATED_GROWTH * (double) then;
+      sizes.put(table.id(), changed ? now : then);
+      if (changed) {
+        forget(table.id());
+      }
+    }
+  }
+
+  private void forget(long tableId) {
+    viewers.asMap().values().forEach(viewer -> viewer.statistics().forget(tableId));
+  }
+
+  private void repeat(Duration interval, Runnable work) {
+    Runnable logged =
+        () -> {
+          try {
+            work.run();
+          } catch (RuntimeException failure) {
+            LOG.warn("Cannot follow the servers: {}", WeftException.from(failure).getMessage());
+          }
+        };
+    var _ = watching.scheduleWithFixedDelay(logged, 0, interval.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    watching.shutdownNow();
+    measuring.shutdownNow();
+    servers.close();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.weft.master.attached;
+
+import com.google.common.collect.Maps;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.catalog.View;
+import dev.weft.catalog.store.CatalogStore;
+import dev.weft.master.QueryPlanner;
+import dev.weft.master.ddl.ObjectName;
+import dev.weft.master.ddl.ViewStatements;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Views in standard SQL. ClickHouse would give their text another meaning, so they live in Weft's
+ * catalog alone.
+ *
+ * @param catalog as the session's user sees it
+ */
+record OwnViews(
+    ServerRuns runs,
+    CatalogStore store,
+    QueryPlanner planner,
+    SessionState session,
+    Catalog catalog) {
+  /** Carries out a statement that makes or drops such a view, and tells whether it was one. */
+  boolean execute(String sql) {
+    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
+    boolean orReplace = cursor.accept("CREATE", "OR", "REPLACE", "VIEW");
+    if (orReplace || cursor.accept("CREATE", "VIEW")) {
+      create(cursor, orReplace);
+      return true;
+    }
+    if (!cursor.accept("DROP", "VIEW") && !cursor.accept("DROP", "TABLE")) {
+      return false;
+    }
+    cursor.accept("IF", "EXISTS");
+    ObjectName written = ObjectName.parse(cursor, session.database());
+    if (written.view(catalog).filter(view -> !view.adopted()).isEmpty()) {
+      return false;
+    }
+    cursor.expectEnd();
+    ObjectName name = written.resolve(catalog);
+    runs.requireGrant(session, "DROP VIEW", name);
+    store.update(draft -> draft.remove(name.database(), name.name()));
+    return true;
+  }
+
+  private void create(TokenCursor cursor, boolean orReplace) {
+    int start = cursor.mark();
+    cursor.accept("IF", "NOT", "EXISTS");
+    ObjectName written = ObjectName.parse(cursor, session.database());
+    ObjectName name = new ObjectName(catalog.database(written.database()).name(), written.name());
+    cursor.reset(start);
+    runs.requireGrant(session, orReplace ? "CREATE VIEW, DROP VIEW" : "CREATE VIEW", name);
+    if (orReplace && name.view(store.current()).filter(View::adopted).isPresent()) {
+      throw new WeftException(
+          ErrorCode.TABLE_ALREADY_EXISTS,
+          name
+              + " is a view of ClickHouse's; replace it under use_mpp_engine = 0, or drop it first");
+    }
+    new ViewStatements(
+            store::update, (query, state, _) -> planner.plan(query, state, without(name)))
+        .create(cursor, orReplace, session);
+  }
+
+  /** A view must not come to read itself. */
+  private Catalog without(ObjectName view) {
+    Map<String, Database> databases = new HashMap<>(catalog.databases());
+    Database home = catalog.database(view.database());
+    databases.put(
+        home.name(),
+        new Database(
+            home.name(),
+            home.tables(),
+            Maps.filterKeys(home.views(), name -> !name.equals(view.name()))));
+    return new Catalog(
+        catalog.version(), databases, catalog.placements(), catalog.nodes(), catalog.attached());
+  }
+}

@@ -1,0 +1,8 @@
+package dev.weft.plan.settings;
+
+/** When rows of an attached table are taken to lie where its sharding key puts them. */
+public enum Colocation {
+  CHECKED,
+  DECLARED,
+  NEVER
+}
