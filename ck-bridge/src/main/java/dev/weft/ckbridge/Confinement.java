@@ -16,10 +16,13 @@ import java.util.stream.Stream;
  * on the master and on every node, so they must reach no file, no server and no other table.
  */
 public final class Confinement {
-  /** The settings that name a file or a server. */
+  /** The settings that name a file or a server, or hold SQL. */
   public static final Pattern FILE_SETTINGS =
       Pattern.compile(
-          "\\w+_path|(output_)?format_schema\\w*|\\w+_url|format_template_(resultset|row)");
+          "\\w+_path|(output_)?format_schema\\w*|\\w+_url|format_template_(resultset|row)|additional_(table_filters|result_filter)|implicit_table\\w*|parallel_replicas_custom_key|dialect");
+
+  /** Those that take a list of columns as a string, and compute its defaults. */
+  private static final Set<String> DECLARING = Set.of("format", "values", "null", "generaterandom");
 
   /** The table functions that read nothing but their arguments. */
   private static final Set<String> GENERATORS =
@@ -135,6 +138,7 @@ public final class Confinement {
       caller--;
     }
     return phrase.has(index + 1, "(")
+        || phrase.has(caller, "APPLY")
         || (!phrase.has(index + 1, "->")
             && functions.contains(List.of("higher order", lowerCase(phrase, caller))));
   }
@@ -183,6 +187,10 @@ public final class Confinement {
       if (phrase.has(index, "INTO", "OUTFILE")
           || phrase.has(index, "PARALLEL", "WITH")
           || setsFile
+          || name.matches("weft_(buckets|staging|scratch)")
+          || (DECLARING.contains(name)
+              && phrase.has(index + 1, "(")
+              && mayDeclareDefault(phrase.from(index + 1), name))
           || (called(phrase, index)
               && !phrase.has(index - 1, "AS")
               && outward(name)
@@ -193,5 +201,28 @@ public final class Confinement {
                 + " is not allowed: a query on an embedded node reaches no file, no other server, and only the tables that it names");
       }
     }
+  }
+
+  /**
+   * Whether the structure among a call's arguments is anything but a literal without expressions.
+   * The scalar format() has a literal pattern first.
+   */
+  private static boolean mayDeclareDefault(Phrase call, String function) {
+    List<Phrase> arguments =
+        call.slice(1, call.find(")").stream().findFirst().orElse(call.size())).items();
+    int structure = function.equals("format") ? 1 : 0;
+    if (function.equals("format")
+        && (arguments.size() != 3 || arguments.getFirst().at(0).text().contains("{"))) {
+      return false;
+    }
+    Phrase argument = arguments.get(structure);
+    return argument.size() == 1
+        ? argument.at(0).kind() == Token.Kind.STRING
+            ? Pattern.compile("(?i)\\b(DEFAULT|MATERIALIZED|ALIAS|EPHEMERAL)\\b")
+                .matcher(argument.at(0).text())
+                .find()
+            : argument.at(0).isName()
+        : argument.tokens().stream()
+            .anyMatch(token -> token.isName() || token.is("||") || token.is("{"));
   }
 }

@@ -121,6 +121,21 @@ public final class EmbeddedEngine implements LocalEngine {
     Libc.exit(status);
   }
 
+  /**
+   * Replaces the database {@code default}, which reads any file whose path is given as a table's
+   * name, with one that is empty at each start. Call it before any other call.
+   */
+  public void closeDefaultToFiles() {
+    control.execute("USE system");
+    control.execute("DETACH DATABASE default");
+    try {
+      control.execute("ATTACH DATABASE default");
+    } catch (WeftException _) {
+      // This is the folder's first start.
+      control.execute("CREATE DATABASE default ENGINE = Memory");
+    }
+  }
+
   /** The calls, streams, inserts and feeds that are open, for tests of leaks. */
   public int openStreams() {
     return leases.size() + unclaimedFeeds.size();

@@ -56,6 +56,7 @@ public final class NodeServer {
         parts.add(
             EmbeddedEngine.open(
                 config.dataFolder().resolve("engine"), config.engineMemory(), config.threads()));
+    engine.closeDefaultToFiles();
     cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
     cluster.onNodeLost(transport::disconnect);
     commits = new CommitLog(cluster.curator());

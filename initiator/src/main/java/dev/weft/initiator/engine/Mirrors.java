@@ -64,12 +64,7 @@ final class Mirrors {
       engine.execute(
           CALL, "DROP DATABASE " + SqlText.identifier(row.getFirst().toString()) + " SYNC");
     }
-    for (List<Value> row :
-        engine.rows(
-            CALL,
-            "SELECT name FROM system.tables WHERE database = 'default' AND engine = 'View'")) {
-      drop(Catalog.DEFAULT_DATABASE, row.getFirst().toString());
-    }
+
     made.put(Catalog.DEFAULT_DATABASE, new HashMap<>());
   }
 

@@ -9,6 +9,8 @@ import dev.weft.block.type.TypeParser;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.statement.Statements;
 import io.netty.buffer.Unpooled;
@@ -90,18 +92,21 @@ final class Form {
                     new WeftException(
                         ErrorCode.BAD_ARGUMENTS,
                         "The file " + name + " needs the parameter " + name + "_structure"));
+    // Read here, a structure can have no DEFAULT for the node's engine to compute.
+    List<Field> fields =
+        Phrase.of(structure).items().stream()
+            .map(
+                column ->
+                    new Field(column.at(0).text(), TypeParser.parse(column.from(1).written())))
+            .toList();
     String source =
         "format(%s, %s, %s)"
             .formatted(
                 SqlText.string(options.take(name + "_format").orElse("TabSeparated")),
-                SqlText.string(structure),
+                SqlText.string(EngineSql.structure(fields)),
                 SqlText.string(data));
     EngineCall call =
         new EngineCall("form", Login.DEFAULT, Map.of("max_query_size", "0"), List.of());
-    List<Field> fields =
-        engine.rows(call, "DESCRIBE " + source).stream()
-            .map(row -> new Field(row.get(0).toString(), TypeParser.parse(row.get(1).toString())))
-            .toList();
     List<Block> blocks = new ArrayList<>();
     try (BlockStream rows = engine.stream(call, "SELECT * FROM " + source)) {
       for (Block block = rows.next(); block != null; block = rows.next()) {

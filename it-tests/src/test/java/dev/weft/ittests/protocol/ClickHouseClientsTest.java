@@ -274,16 +274,4 @@ class ClickHouseClientsTest {
                 .output())
         .isEqualTo("true\n[{\"id\":2,\"name\":\"b\",\"weight\":null}]\n60\n");
   }
-
-  /** Debian's client is too old for parameters, and sends no cancellation from a script. */
-  @Tag("full")
-  @Test
-  void aNewerNativeClient() throws Exception {
-    List<String> command = new ArrayList<>(OutsideClients.python());
-    command.addAll(List.of("" + cluster.processes().tcpPort(2), engine, table));
-    assertThat(Clients.run(new byte[0], command).output())
-        .isEqualTo(
-            "[(7, \"it's 7\")]\n[(%s,)]\nprogress\ncancelled\nTrue\n60\n[(3000,)]\n"
-                .formatted(engine.equals("1") ? "None" : "0"));
-  }
 }

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +22,7 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The HTTP port, through curl. */
 @ExtendWith(SharedCluster.class)
@@ -270,7 +273,18 @@ class HttpPortTest {
   }
 
   @Test
-  void ownEngineStaysInsideTheTablesAndNeverIgnoresAModifier() throws Exception {
+  void ownEngineStaysInsideTheTablesAndNeverIgnoresAModifier(@TempDir Path folder)
+      throws Exception {
+    assertThat(
+            post(
+                "/",
+                "SELECT * FROM `" + Files.writeString(folder.resolve("own.csv"), "1,2\n") + "`"))
+        .contains("(UNKNOWN_TABLE)");
+    assertThat(
+            post(
+                "/",
+                "SELECT format('{}{}', a, b) FROM format(CSV, 'a String, b String', 'x,y') f JOIN values('n Int8', 1) v ON true"))
+        .isEqualTo("xy\n");
     for (String sql :
         List.of(
             "SELECT file('x')",
@@ -278,6 +292,9 @@ class HttpPortTest {
             "SELECT $$'$$, arrayMap(file, ['x']) -- '",
             "SELECT * FROM merge('protocol', '.*')",
             "DESCRIBE file('x')",
+            "SELECT * APPLY file FROM (SELECT 'x')",
+            "SELECT * FROM format(JSONEachRow, 'a Int8, b String DEFAULT file(''x'')', '{}')",
+            "SELECT * FROM format(CSV, concat('a ', 'Int8'), '1')",
             "SELECT * FROM (SELECT 1 SETTINGS format_schema = 'x')")) {
       assertThat(post("/", sql)).as(sql).contains("(ACCESS_DENIED)");
     }
