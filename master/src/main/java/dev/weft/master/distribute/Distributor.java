@@ -150,7 +150,7 @@ public final class Distributor {
       return (repeatable ? input : once(input)).under(aggregate);
     }
     // The coarser of some grouping sets have few groups, however many the finest has.
-    boolean reduces = aggregate.keys().isEmpty() || aggregate.input() instanceof Relation.Expand;
+    boolean reduces = aggregate.keys().isEmpty() || isExpanded(aggregate.input());
     double rows = reduces ? 0 : estimator.rows(aggregate.input());
     if (rows > SMALL_ROWS && estimator.rows(aggregate) > rows * LEAST_USEFUL_REDUCTION) {
       return together(input, aggregate.keys()).under(aggregate);
@@ -161,6 +161,12 @@ public final class Distributor {
             new Relation.Aggregate(aggregate.input(), aggregate.keys(), phases.first(), true));
     return together(partial, aggregate.keys())
         .under(new Relation.Aggregate(partial.relation(), aggregate.keys(), phases.second()));
+  }
+
+  private static boolean isExpanded(Relation relation) {
+    return relation instanceof Relation.Project project
+        ? isExpanded(project.input())
+        : relation instanceof Relation.Expand;
   }
 
   /** Whether every node that computes it from the same rows gets the same result. */

@@ -1,7 +1,5 @@
 package dev.weft.master.distribute;
 
-import dev.weft.catalog.Placement;
-
 import dev.weft.master.logical.Variable;
 import dev.weft.plan.physical.Stage;
 import java.util.Collection;

@@ -99,8 +99,12 @@ public final class PredicatePushdown {
   }
 
   private static boolean inOneRow(Set<Variable> columns, Relation relation) {
-    if (relation instanceof Relation.Join join && join.kind() == JoinKind.INNER) {
-      return join.inputs().stream().anyMatch(input -> inOneRow(columns, input));
+    if (relation instanceof Relation.Join join && JoinKinds.allowsCopiesOfRight(join.kind())) {
+      return inOneRow(columns, join.left())
+          || (join.kind() == JoinKind.INNER && inOneRow(columns, join.right()));
+    }
+    if (relation instanceof Relation.Project project && project.input() instanceof Relation.Join) {
+      return inOneRow(columns, project.input());
     }
     return Relations.hasExactlyOneRow(relation) && relation.outputs().containsAll(columns);
   }

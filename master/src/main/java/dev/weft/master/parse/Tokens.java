@@ -199,6 +199,20 @@ final class Tokens {
   }
 
   long count() {
+    // As ClickHouse writes it in a query that it sends on.
+    if (cursor.accept("_CAST", "(")) {
+      long count = digits();
+      cursor.expect(",");
+      if (!cursor.next().text().equals("UInt64")) {
+        throw unsupported("A count of another type than UInt64");
+      }
+      cursor.expect(")");
+      return count;
+    }
+    return digits();
+  }
+
+  private long digits() {
     if (cursor.peek().kind() != Token.Kind.NUMBER || !cursor.peek().text().matches("\\d{1,38}")) {
       throw cursor.unexpected("a count");
     }
