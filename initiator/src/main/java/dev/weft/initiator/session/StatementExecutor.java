@@ -87,6 +87,14 @@ public final class StatementExecutor {
         .fields();
   }
 
+  /** The columns that a query would give. It reads no rows. */
+  public List<Field> fields(Statement.Query query, SessionState state, Execution execution) {
+    return queries.fields(
+        query.sql(),
+        state.settings().get(Settings.USE_MPP_ENGINE) ? SettingRules.forStages(state) : state,
+        execution);
+  }
+
   /** The columns that an INSERT gives values for. */
   public List<TableColumn> columns(Submitted insert) {
     Writes.checkWritable(insert.state());
