@@ -73,6 +73,9 @@ class SettingRulesTest {
       sql_mode = CONCAT(@@sql_mode, ',TRADITIONAL') | @@SQL_MODE | ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,TRADITIONAL
       SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED | @@tx_isolation | READ-COMMITTED
       @@session.sql_select_limit := 5 | @@global.sql_select_limit | 18446744073709551615
+      time_zone = '-3:30' | @@time_zone | -03:30
+      time_zone = 'europe/berlin' | @@time_zone | Europe/Berlin
+      time_zone = system | @@time_zone | SYSTEM
       use_mpp_engine = false, use_mpp_engine = DEFAULT | @@use_mpp_engine | 1
       max_threads = 3, mpp_pushdown = 'SCAN' | @@session.mpp_pushdown | scan
       """)
@@ -94,7 +97,8 @@ class SettingRulesTest {
       final = 1 | does not obey
       input_format_allow_errors_num = 5 | does not obey
       format_schema = 'x' | does not obey
-      time_zone = '+03:00' | only UTC
+      time_zone = '+15:00' | incorrect time zone
+      time_zone = 'Mars/Olympus' | incorrect time zone
       NAMES latin1 | only UTF-8
       sql_mode = 'ANSI_QUOTES' | sql_mode
       version = 'x' | read-only

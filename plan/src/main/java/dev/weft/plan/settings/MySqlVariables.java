@@ -34,6 +34,7 @@ public final class MySqlVariables {
   static final String PREFIX = "@@";
 
   private static final String NO_LIMIT = "18446744073709551615";
+  private static final String TIME_ZONE = "time_zone";
   private static final String UTF8 = "utf8(mb[34])?";
   private static final Pattern SCOPE = Pattern.compile("^@@((session|local|global)\\.)?");
 
@@ -75,7 +76,7 @@ public final class MySqlVariables {
     text("utf8mb4", UTF8, "only UTF-8", "character_set_client character_set_connection");
     text("utf8mb4", UTF8 + "|binary|", "only UTF-8 or NULL", "character_set_results");
     text("utf8mb4_bin", UTF8 + "_\\w+", "only a collation of UTF-8", "collation_connection");
-    text("UTC", "(Etc/)?UTC|GMT|SYSTEM|[-+]0?0:00", "only UTC", "time_zone");
+    text("UTC", ".*", "", TIME_ZONE);
     text(
         "REPEATABLE-READ",
         "READ-(UN)?COMMITTED|REPEATABLE-READ|SERIALIZABLE",
@@ -146,7 +147,7 @@ public final class MySqlVariables {
           "The variable %s takes %s, not %s"
               .formatted(name, variable.accepted(), SqlText.string(text)));
     }
-    return settings.with(PREFIX + name, value);
+    return settings.with(PREFIX + name, name.equals(TIME_ZONE) ? TimeZones.spelling(value) : value);
   }
 
   /** The most rows that a query without a LIMIT of its own gives. */

@@ -1,0 +1,47 @@
+package dev.weft.plan.settings;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import java.time.ZoneId;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The values of MySQL's variable {@code time_zone}. */
+final class TimeZones {
+  private static final Pattern OFFSET = Pattern.compile("([-+])(\\d{1,2}):([0-5]?\\d)");
+  private static final int MOST_MINUTES = 14 * 60;
+
+  private TimeZones() {}
+
+  /** {@code SYSTEM}, an offset as {@code +HH:MM}, or a name as the zone database spells it. */
+  static String spelling(String text) {
+    if (text.equalsIgnoreCase("SYSTEM")) {
+      return "SYSTEM";
+    }
+    Matcher offset = OFFSET.matcher(text);
+    if (offset.matches()) {
+      int minutes = 60 * Integer.parseInt(offset.group(2)) + Integer.parseInt(offset.group(3));
+      if (minutes <= MOST_MINUTES) {
+        return String.format(
+            Locale.ROOT,
+            "%s%02d:%02d",
+            minutes == 0 ? "+" : offset.group(1),
+            minutes / 60,
+            minutes % 60);
+      }
+    }
+    // Java alone has the SystemV zones.
+    return ZoneId.getAvailableZoneIds().stream()
+        .filter(zone -> zone.equalsIgnoreCase(text) && !zone.startsWith("SystemV/"))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Unknown or incorrect time zone: "
+                        + SqlText.string(text)
+                        + "; time_zone takes SYSTEM, an offset from -14:00 to +14:00, or a name such as Europe/Berlin"));
+  }
+}
