@@ -29,6 +29,7 @@ import dev.weft.master.optimize.SharedSubplans;
 import dev.weft.master.optimize.Tidying;
 import dev.weft.master.parse.QueryParser;
 import dev.weft.master.print.RowExpressions;
+import dev.weft.master.show.ListedTables;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.master.syntax.Query;
 import dev.weft.master.validate.QueryValidator;
@@ -65,28 +66,41 @@ public final class QueryPlanner {
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
   public PhysicalPlan plan(String sql, SessionState session, Catalog catalog) {
-    return plan(new MasterRequest.Plan(sql, session, catalog.version()), catalog, List.of(), true)
+    return plan(sql, session, new ListedTables(catalog));
+  }
+
+  public PhysicalPlan plan(String sql, SessionState session, ListedTables tables) {
+    return plan(
+            new MasterRequest.Plan(sql, session, tables.catalog().version()),
+            tables,
+            List.of(),
+            true)
         .planned()
         .plan();
   }
 
   /** A plan in which as many as possible of the statement's numbers and strings are parameters. */
   PlanTemplate template(MasterRequest.Plan request, Catalog catalog, List<Token> literals) {
-    return plan(request, catalog, literals, true);
+    return plan(request, new ListedTables(catalog), literals, true);
   }
 
   /**
    * A plan whose stage 0 stays on the nodes where the rows are made, for them to write from there.
    */
   public PhysicalPlan planUngathered(String sql, SessionState session, Catalog catalog) {
-    return plan(new MasterRequest.Plan(sql, session, catalog.version()), catalog, List.of(), false)
+    return plan(
+            new MasterRequest.Plan(sql, session, catalog.version()),
+            new ListedTables(catalog),
+            List.of(),
+            false)
         .planned()
         .plan();
   }
 
   /** Each paragraph is a phase. */
   private PlanTemplate plan(
-      MasterRequest.Plan request, Catalog catalog, List<Token> tokens, boolean gathered) {
+      MasterRequest.Plan request, ListedTables tables, List<Token> tokens, boolean gathered) {
+    Catalog catalog = tables.catalog();
     SessionState session = request.session();
     Settings settings = session.settings();
     Variables variables = new Variables();
@@ -102,12 +116,21 @@ public final class QueryPlanner {
     QueryBinder.Result result =
         QueryBinder.bindForClient(query, functions, session, variables, literals);
     Relations.scans(result.bound().relation()).forEach(scan -> scan.table().requireWhole());
-    Bound written = Tidying.apply(result.bound());
+    boolean listed = ListedTables.areReadBy(result.bound().relation());
+    if (listed && !tokens.isEmpty()) {
+      // The literals choose the rows that the plan carries, so they cannot be parameters.
+      return plan(request, tables, List.of(), gathered);
+    }
+    Bound written =
+        Tidying.apply(
+            listed
+                ? new Bound(tables.inAnyCase(result.bound().relation()), result.bound().columns())
+                : result.bound());
     Relation relation =
         new Decorrelator(variables).withoutEngineCallsAcrossSides(written.relation());
 
     Bound bound = Tidying.apply(new Bound(PredicatePushdown.apply(relation), written.columns()));
-    relation = bound.relation();
+    relation = listed ? tables.withRows(bound.relation()) : bound.relation();
     Estimator estimator = new Estimator(statistics, relation);
     relation = SharedSubplans.apply(relation, bound.columns(), estimator);
     UnaryOperator<Relation> optimize = part -> optimize(part, estimator, variables, nodes);

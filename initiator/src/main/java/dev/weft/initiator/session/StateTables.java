@@ -5,12 +5,12 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.message.ClientReply;
-import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
-import java.util.BitSet;
+import dev.weft.plan.statement.LikePatterns;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The answers to the SHOW statements about sessions and connections. */
@@ -50,63 +50,25 @@ final class StateTables {
         Value.of(connection.node()));
   }
 
-  static Result variables(Settings settings, List<String> patterns) {
-    Map<String, String> values = declared(settings);
-    MySqlVariables.names().forEach(name -> values.put(name, MySqlVariables.value(name, settings)));
-    return matching("Variable_name", "Value", values, patterns);
-  }
-
-  static Result settings(Settings settings, boolean onlyChanged, List<String> patterns) {
-    Map<String, String> values = declared(settings);
-    values.putAll(settings.ofClickHouse());
+  static Result settings(Settings settings, boolean onlyChanged, String pattern) {
+    Map<String, String> values = new TreeMap<>(settings.ofClickHouse());
+    Settings.DECLARED.forEach(setting -> values.put(setting.name(), settings.text(setting)));
     if (onlyChanged) {
       values.keySet().retainAll(settings.changed().keySet());
     }
-    return matching("name", "value", values, patterns);
+    Predicate<String> like = LikePatterns.compile(pattern, true);
+    return new ListedRows(
+        List.of(text("name"), text("value")),
+        values.entrySet().stream()
+            .filter(entry -> like.test(entry.getKey()))
+            .map(entry -> List.of(Value.of(entry.getKey()), Value.of(entry.getValue())))
+            .toList());
   }
 
   /** What would be a warning in MySQL is an error in Weft, so there are none. */
   static Result warnings() {
     return new ListedRows(
         List.of(text("Level"), new Field("Code", Types.UINT32), text("Message")), List.of());
-  }
-
-  private static Map<String, String> declared(Settings settings) {
-    Map<String, String> values = new TreeMap<>();
-    Settings.DECLARED.forEach(setting -> values.put(setting.name(), settings.text(setting)));
-    return values;
-  }
-
-  private static Result matching(
-      String nameTitle, String valueTitle, Map<String, String> values, List<String> patterns) {
-    return new ListedRows(
-        List.of(text(nameTitle), text(valueTitle)),
-        values.entrySet().stream()
-            .filter(entry -> patterns.stream().anyMatch(pattern -> like(entry.getKey(), pattern)))
-            .map(entry -> List.of(Value.of(entry.getKey()), Value.of(entry.getValue())))
-            .toList());
-  }
-
-  /** LIKE in any case, without backtracking: bit i is set if the pattern so far fits i letters. */
-  private static boolean like(String name, String pattern) {
-    BitSet fits = new BitSet();
-    fits.set(0);
-    for (int index = 0; index < pattern.length() && !fits.isEmpty(); index++) {
-      char symbol = pattern.charAt(index);
-      if (symbol == '%') {
-        fits.set(fits.nextSetBit(0), name.length() + 1);
-        continue;
-      }
-      index += symbol == '\\' && index + 1 < pattern.length() ? 1 : 0;
-      for (int end = name.length(); end > 0; end--) {
-        fits.set(
-            end,
-            fits.get(end - 1)
-                && (symbol == '_' || name.regionMatches(true, end - 1, pattern, index, 1)));
-      }
-      fits.clear(0);
-    }
-    return fits.get(name.length());
   }
 
   private static Field text(String name) {

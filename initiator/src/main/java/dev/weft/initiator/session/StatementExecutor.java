@@ -21,6 +21,7 @@ import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Assignment;
 import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.MySqlDefinitions;
 import dev.weft.plan.statement.Statement;
 import dev.weft.plan.statement.Statements;
 import java.io.InputStream;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs any statement, for any protocol. Its methods block. */
 public final class StatementExecutor {
+  private static final String INFORMATION_SCHEMA = "information_schema";
   private static final Result NOTHING = new Result.Done(0);
 
   private final Connections connections;
@@ -75,7 +77,10 @@ public final class StatementExecutor {
   }
 
   public void use(Session session, String database) {
-    session.use(ownEngine.database(session.state(), database));
+    session.use(
+        database.equalsIgnoreCase(INFORMATION_SCHEMA)
+            ? INFORMATION_SCHEMA
+            : ownEngine.database(session.state(), database));
   }
 
   public List<Field> columns(SessionState state, String table) {
@@ -199,7 +204,9 @@ public final class StatementExecutor {
       case Statement.ShowState show -> show(show, whole, execution);
       case Statement.Definition(String sql) -> {
         Writes.checkWritable(whole);
-        yield writes.define(sql, session, state, execution);
+        boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
+        yield writes.define(
+            mysql ? MySqlDefinitions.translate(sql) : sql, session, state, execution);
       }
       case Statement.Insert insert -> {
         Writes.checkWritable(whole);
@@ -257,9 +264,10 @@ public final class StatementExecutor {
     Settings settings = state.settings();
     return switch (show.subject()) {
       case PROCESSLIST -> StateTables.processes(connections.list(state.user(), execution));
-      case VARIABLES -> StateTables.variables(settings, show.patterns());
-      case SETTINGS -> StateTables.settings(settings, false, show.patterns());
-      case CHANGED_SETTINGS -> StateTables.settings(settings, true, show.patterns());
+      case VARIABLES ->
+          queries.onStages(show.sql(), SettingRules.forStages(state), Long.MAX_VALUE, execution);
+      case SETTINGS -> StateTables.settings(settings, false, show.pattern());
+      case CHANGED_SETTINGS -> StateTables.settings(settings, true, show.pattern());
       case WARNINGS -> StateTables.warnings();
     };
   }

@@ -8,6 +8,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.plan.message.SessionState;
+import dev.weft.plan.statement.MySqlDefinitions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,9 +122,18 @@ class DefinitionTest extends OneProcessTest {
     for (SessionState session : List.of(CLICKHOUSE, MYSQL)) {
       String shown = weft.show(session, "SHOW CREATE TABLE `o'dd```").getLast();
       weft.define("DROP TABLE `o'dd```");
-      weft.define(session, shown.substring(shown.indexOf("CREATE")));
+      String create = shown.substring(shown.indexOf("CREATE"));
+      weft.define(session, session.equals(MYSQL) ? MySqlDefinitions.translate(create) : create);
       assertThat(weft.table("o'dd`").emptied(original.id())).isEqualTo(original);
     }
+  }
+
+  @Test
+  void bracketsHideNoKeyColumn() {
+    weft.define(
+        "CREATE TABLE bracketed (id Int64) ENGINE = ReplacingMergeTree ORDER BY (id) SETTINGS buckets = 2");
+    assertThat(weft.table("bracketed").distribution())
+        .isEqualTo(new Distribution.Hash(List.of("id"), 2));
   }
 
   @Test
@@ -138,8 +148,8 @@ class DefinitionTest extends OneProcessTest {
             "s|Nullable(String)|DEFAULT|'a'|c|LZ4|");
     assertThat(weft.show(MYSQL, "DESCRIBE m"))
         .containsExactly(
-            "Field|Type|Null|Key|Default|Extra", "id|bigint|NO|MUL|NULL|", "s|text|YES||'a'|");
+            "Field|Type|Null|Key|Default|Extra", "id|bigint|NO|PRI|NULL|", "s|text|YES||a|");
     assertThat(weft.show(MYSQL, "SHOW FULL COLUMNS FROM m FROM default LIKE 's'").getLast())
-        .isEqualTo("s|text|utf8mb4_bin|YES||'a'||select,insert,update|c");
+        .isEqualTo("s|text|utf8mb4_bin|YES||a||select,insert,update|c");
   }
 }

@@ -153,6 +153,13 @@ final class ScratchTables {
         columns,
         SqlText.printed(found.get(0)),
         SqlText.printed(found.get(1)).substring(("CREATE TABLE " + table + " ").length()),
-        key.isEmpty() ? List.of() : Phrase.of(key).items().stream().map(Phrase::sql).toList());
+        key.isEmpty()
+            ? List.of()
+            : Phrase.of(key).items().stream().map(part -> unbracketed(part).sql()).toList());
+  }
+
+  /** ClickHouse keeps the brackets of {@code ORDER BY (id)}, which would hide a plain column. */
+  private static Phrase unbracketed(Phrase key) {
+    return key.size() == 3 && key.has(0, "(") ? key.slice(1, 2) : key;
   }
 }

@@ -15,12 +15,12 @@ import java.util.stream.Stream;
  * What follows the name in a CREATE TABLE, with Weft's two settings lifted out, and its engine and
  * other settings vetted.
  */
-record TableClauses(
+public record TableClauses(
     Phrase forClickHouse,
     Optional<Token> distribution,
     Optional<Token> buckets,
     boolean namesEngine) {
-  static final List<String> ENGINES =
+  public static final List<String> ENGINES =
       List.of(
           "MergeTree",
           "ReplacingMergeTree",

@@ -1,15 +1,13 @@
 package dev.weft.master.show;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.SqlText;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.settings.Dialect;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -26,17 +24,24 @@ final class CreateText {
     return definition.slice(1, definition.find(")").getFirst()).items();
   }
 
-  /** Tools read MySQL's layout by the line, and it leaves the database out. */
   static String of(Table table, Dialect dialect) {
-    boolean mysql = dialect == Dialect.MYSQL;
-    String indent = mysql ? "  " : "    ";
-    String declarations =
-        declarations(table).stream()
-            .map(item -> indent + item.sql(dialect))
-            .collect(Collectors.joining(",\n"));
-    String clauses = String.join(mysql ? " " : "\n", clauses(table, dialect));
-    return (mysql ? "CREATE TABLE %s (\n%s\n) %s" : "CREATE TABLE %s\n(\n%s\n)\n%s")
-        .formatted(name(table.database(), table.name(), dialect), declarations, clauses);
+    if (dialect == Dialect.MYSQL) {
+      return MySqlCreateText.of(table);
+    }
+    return "CREATE TABLE %s\n(\n%s\n)\n%s"
+        .formatted(
+            name(table.database(), table.name(), dialect),
+            declarations(table).stream()
+                .map(item -> "    " + item.sql())
+                .collect(Collectors.joining(",\n")),
+            clauses(table).stream()
+                .map(clause -> printed(table, clause, dialect))
+                .collect(Collectors.joining("\n")));
+  }
+
+  static String comment(Table table) {
+    Phrase last = clauses(table).getLast();
+    return last.has(0, "COMMENT") ? last.at(1).text() : "";
   }
 
   /** The query is shown as it was written. */
@@ -54,26 +59,30 @@ final class CreateText {
         + Phrase.quoted(name, dialect);
   }
 
-  private static List<String> clauses(Table table, Dialect dialect) {
+  /** What follows the brackets, from ENGINE on. */
+  static List<Phrase> clauses(Table table) {
     Phrase definition = Phrase.of(table.definition());
     Phrase tail = definition.from(definition.find(")").getFirst() + 1);
-    // ClickHouse prints keywords in capitals, and always has some setting to print.
-    TreeSet<Integer> starts = new TreeSet<>(List.of(0, tail.size()));
+    // ClickHouse prints keywords in capitals.
+    TreeSet<Integer> starts = new TreeSet<>(List.of(0));
     CLAUSES.forEach(
         keyword ->
-            tail.find(keyword).stream()
+            tail.clauses(keyword).stream()
                 .filter(index -> tail.at(index).text().equals(keyword))
                 .forEach(starts::add));
-    int settings = table.adoption() == null ? tail.find("SETTINGS").getLast() : -1;
-    List<String> clauses = new ArrayList<>();
-    for (int start : starts.headSet(tail.size())) {
-      String clause = tail.slice(start, requireNonNull(starts.higher(start))).sql(dialect);
-      clauses.add(
-          start == settings
-              ? clause + ", " + Phrase.of(settings(table.distribution())).sql(dialect)
-              : clause);
-    }
-    return clauses;
+    return starts.stream()
+        .map(
+            start ->
+                tail.slice(start, Objects.requireNonNullElse(starts.higher(start), tail.size())))
+        .toList();
+  }
+
+  /** Weft's settings join ClickHouse's, of which it always has some to print. */
+  static String printed(Table table, Phrase clause, Dialect dialect) {
+    return clause.sql(dialect)
+        + (clause.has(0, "SETTINGS") && table.adoption() == null
+            ? ", " + Phrase.of(settings(table.distribution())).sql(dialect)
+            : "");
   }
 
   private static String settings(Distribution distribution) {

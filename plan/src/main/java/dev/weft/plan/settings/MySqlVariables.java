@@ -120,6 +120,15 @@ public final class MySqlVariables {
         : bare;
   }
 
+  /** Every variable and setting of Weft's, by name, as SHOW VARIABLES lists them. */
+  public static Map<String, String> all(Settings session, boolean global) {
+    Settings settings = global ? Settings.DEFAULTS : session;
+    Map<String, String> values = new TreeMap<>();
+    Settings.DECLARED.forEach(setting -> values.put(setting.name(), settings.text(setting)));
+    names().forEach(name -> values.put(name, value(name, settings)));
+    return values;
+  }
+
   /** The bare names, in order. */
   public static Set<String> names() {
     return Collections.unmodifiableSet(VARIABLES.keySet());

@@ -22,11 +22,13 @@ public sealed interface Statement {
   record Show(String sql, Clauses clauses) implements Reading {}
 
   /**
-   * A SHOW that the initiator answers.
+   * A SHOW about sessions. The initiator answers all but VARIABLES.
    *
-   * @param patterns for LIKE. A row is shown if its name matches any
+   * @param sql the text before the clauses
+   * @param pattern the LIKE of SETTINGS
    */
-  record ShowState(Subject subject, List<String> patterns, Clauses clauses) implements Reading {}
+  record ShowState(Subject subject, String sql, String pattern, Clauses clauses)
+      implements Reading {}
 
   enum Subject {
     PROCESSLIST,

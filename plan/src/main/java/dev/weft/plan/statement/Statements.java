@@ -23,7 +23,7 @@ public final class Statements {
   /** The most bytes of SQL that a client may send at once. */
   public static final int LONGEST_SQL = MySqlVariables.MAX_ALLOWED_PACKET;
 
-  private static final List<String> EVERY_NAME = List.of("%");
+  private static final String EVERY_NAME = "%";
 
   private Statements() {}
 
@@ -161,52 +161,25 @@ public final class Statements {
     Subject subject;
     if (cursor.accept("SHOW", "PROCESSLIST") || cursor.accept("SHOW", "FULL", "PROCESSLIST")) {
       subject = Subject.PROCESSLIST;
-    } else if (cursor.accept("SHOW", "VARIABLES")
-        || cursor.accept("SHOW", "SESSION", "VARIABLES")
-        || cursor.accept("SHOW", "GLOBAL", "VARIABLES")) {
-      subject = Subject.VARIABLES;
+    } else if (cursor.at("SHOW", "VARIABLES")
+        || Stream.of("SESSION", "LOCAL", "GLOBAL")
+            .anyMatch(scope -> cursor.at("SHOW", scope, "VARIABLES"))) {
+      Statement.Query text = query(cursor);
+      return new Statement.ShowState(Subject.VARIABLES, text.sql(), EVERY_NAME, text.clauses());
     } else if (cursor.accept("SHOW", "SETTINGS")) {
       subject = Subject.SETTINGS;
     } else if (cursor.accept("SHOW", "CHANGED", "SETTINGS")) {
       subject = Subject.CHANGED_SETTINGS;
-    } else if (cursor.accept("SHOW", "WARNINGS")) {
+    } else if (cursor.accept("SHOW", "WARNINGS") || cursor.accept("SHOW", "ERRORS")) {
       subject = Subject.WARNINGS;
     } else {
       return askMaster(cursor);
     }
     boolean named = subject != Subject.PROCESSLIST && subject != Subject.WARNINGS;
-    List<String> patterns = named ? patterns(cursor) : EVERY_NAME;
-    return new Statement.ShowState(subject, patterns, Clauses.parse(cursor));
-  }
-
-  /** A LIKE, or the tests of {@code Variable_name} that drivers write. */
-  private static List<String> patterns(TokenCursor cursor) {
-    if (cursor.accept("LIKE") || cursor.accept("ILIKE")) {
-      return List.of(string(cursor));
-    }
-    if (!cursor.accept("WHERE")) {
-      return EVERY_NAME;
-    }
-    List<String> patterns = new ArrayList<>();
-    do {
-      cursor.expect("Variable_name");
-      if (cursor.accept("LIKE")) {
-        patterns.add(string(cursor));
-      } else if (cursor.accept("IN", "(")) {
-        do {
-          patterns.add(exactly(string(cursor)));
-        } while (cursor.accept(","));
-        cursor.expect(")");
-      } else {
-        cursor.expect("=");
-        patterns.add(exactly(string(cursor)));
-      }
-    } while (cursor.accept("OR"));
-    return patterns;
-  }
-
-  private static String exactly(String name) {
-    return name.replaceAll("[%_\\\\]", "\\\\$0");
+    String pattern =
+        named && (cursor.accept("LIKE") || cursor.accept("ILIKE")) ? string(cursor) : EVERY_NAME;
+    String sql = cursor.sql().substring(0, cursor.peek().start());
+    return new Statement.ShowState(subject, sql, pattern, Clauses.parse(cursor));
   }
 
   private static Statement control(TokenCursor cursor) {
