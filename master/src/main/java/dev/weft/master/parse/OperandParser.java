@@ -10,6 +10,7 @@ import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -128,6 +129,17 @@ final class OperandParser {
     if ((cursor.at("DATE") || cursor.at("TIMESTAMP")) && after.kind() == Token.Kind.STRING) {
       Type type = cursor.next().is("DATE") ? Types.DATE32 : Literals.timestampType(after.text());
       return new Term(new Form.Cast(type), List.of(primary()), place);
+    }
+    if (after.kind() == Token.Kind.STRING && cursor.accept("_binary")) {
+      return primary();
+    }
+    if (after.kind() == Token.Kind.STRING
+        && after.start() == cursor.peek().end()
+        && cursor.accept("x")) {
+      if (after.text().length() % 2 != 0 || !after.text().chars().allMatch(HexFormat::isHexDigit)) {
+        throw cursor.unexpected("pairs of hexadecimal digits");
+      }
+      return Term.call("unhex", place, List.of(primary()));
     }
     if (cursor.at("INTERVAL") && startsOperand(after)) {
       cursor.next();
