@@ -53,6 +53,12 @@ public enum ErrorCode {
   UNEXPECTED_PACKET_FROM_CLIENT(101, 1156, "08S01"),
   CHECKSUM_DOESNT_MATCH(40, 1105, "HY000"),
   INCOMPATIBLE_COLUMNS(122, 1105, "HY000"),
+  UNKNOWN_COMMAND(1047, 1047, "08S01"),
+  UNKNOWN_STATEMENT(1243, 1243, "HY000"),
+  TOO_MANY_PLACEHOLDERS(1390, 1390, "HY000"),
+  NO_OPEN_CURSOR(1421, 1421, "HY000"),
+  TOO_MANY_STATEMENTS(1461, 1461, "42000"),
+  MALFORMED_PACKET(1835, 1835, "HY000"),
   /** The parts on which a plan's colocation rests have changed. */
   NO_SUCH_DATA_PART(232, 1213, "40001"),
   /** A failure inside ClickHouse that has no kind here; the exception keeps its number. */

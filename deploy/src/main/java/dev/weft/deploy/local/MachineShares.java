@@ -63,6 +63,7 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
                 "dev/weft/worker/join/*.*", "dev/weft/worker/key/*.*", "dev/weft/worker/sort/*.*",
                 "dev/weft/worker/vector/*.*", "dev/weft/worker/window/*.*",
                 "dev/weft/initiator/insert/*.*", "dev/weft/initiator/mysql/*Writer.*",
+                "dev/weft/initiator/mysql/Cells*.*", "dev/weft/initiator/mysql/RowStream.*",
                 "com/clickhouse/data/ClickHouseCityHash.*", "java/math/*.*", "java/util/Arrays.*", "java/util/DualPivotQuicksort.*",
                 "jdk/internal/util/ArraysSupport.*", "org/roaringbitmap/*.*"],
         c2: {Exclude: false}},

@@ -1,6 +1,7 @@
 package dev.weft.initiator.mysql;
 
 import dev.weft.block.type.Type;
+import java.util.List;
 
 /**
  * How MySQL's protocol describes one of ClickHouse's types.
@@ -11,20 +12,10 @@ record ColumnKind(int type, int length, int decimals, int collation, int flags) 
   /** Strings compare by their bytes. */
   static final int UTF8MB4_BIN = 46;
 
-  private static final int BINARY_COLLATION = 63;
+  /** A binary row's times end at microseconds. */
+  static final int MOST_BINARY_FRACTION = 6;
 
-  private static final int TINY = 1;
-  private static final int SHORT = 2;
-  private static final int LONG = 3;
-  private static final int FLOAT = 4;
-  private static final int DOUBLE = 5;
-  private static final int NULL = 6;
-  private static final int LONGLONG = 8;
-  private static final int DATE = 10;
-  private static final int DATETIME = 12;
-  private static final int NEWDECIMAL = 246;
-  private static final int VAR_STRING = 253;
-  private static final int STRING = 254;
+  private static final int BINARY_COLLATION = 63;
 
   private static final int NOT_NULL_FLAG = 1;
   private static final int UNSIGNED_FLAG = 32;
@@ -34,8 +25,13 @@ record ColumnKind(int type, int length, int decimals, int collation, int flags) 
   private static final int LONGEST_VARCHAR = 65_535;
   private static final int BYTES_A_CHARACTER = 4;
 
-  static ColumnKind of(Type type) {
-    ColumnKind kind = ofPresent(type.bare());
+  static ColumnKind of(Type type, RowFormat format) {
+    ColumnKind kind =
+        format == RowFormat.BINARY
+                && type.bare() instanceof Type.DateTime64(int precision, _)
+                && precision > MOST_BINARY_FRACTION
+            ? text(FieldTypes.VAR_STRING, 20 + precision)
+            : ofPresent(type.bare());
     boolean nullable = type.allowsNull() || type instanceof Type.Nothing;
     return new ColumnKind(
         kind.type,
@@ -47,24 +43,28 @@ record ColumnKind(int type, int length, int decimals, int collation, int flags) 
 
   private static ColumnKind ofPresent(Type type) {
     return switch (type) {
-      case Type.Nothing _ -> binary(NULL, 0, 0);
+      case Type.Nothing _ -> binary(FieldTypes.NULL, 0, 0);
       // With the binary flag, Connector/J would give the digit as a byte array.
-      case Type.Bool _ -> new ColumnKind(TINY, 1, 0, BINARY_COLLATION, 0);
+      case Type.Bool _ -> new ColumnKind(FieldTypes.TINY, 1, 0, BINARY_COLLATION, 0);
       case Type.Int integer -> integer(integer);
       case Type.Floating(int bits) ->
-          bits == Float.SIZE ? binary(FLOAT, 12, ANY_DECIMALS) : binary(DOUBLE, 22, ANY_DECIMALS);
+          bits == Float.SIZE
+              ? binary(FieldTypes.FLOAT, 12, ANY_DECIMALS)
+              : binary(FieldTypes.DOUBLE, 22, ANY_DECIMALS);
       case Type.Decimal(int precision, int scale) ->
-          binary(NEWDECIMAL, precision + (scale > 0 ? 2 : 1), scale);
-      case Type.Date _, Type.Date32 _ -> binary(DATE, 10, 0);
-      case Type.DateTime _ -> binary(DATETIME, 19, 0);
+          binary(FieldTypes.NEWDECIMAL, precision + (scale > 0 ? 2 : 1), scale);
+      case Type.Date _, Type.Date32 _ -> binary(FieldTypes.DATE, 10, 0);
+      case Type.DateTime _ -> binary(FieldTypes.DATETIME, 19, 0);
       case Type.DateTime64(int precision, _) ->
-          binary(DATETIME, precision > 0 ? 20 + precision : 19, precision);
-      case Type.FixedString(int length) -> text(STRING, length);
-      case Type.Uuid _ -> text(STRING, 36);
-      case Type.Ipv4 _ -> text(VAR_STRING, 15);
-      case Type.Ipv6 _ -> text(VAR_STRING, 39);
-      case Type.Text _, Type.Enumeration _, Type.Array _, Type.Map _, Type.Tuple _, Type.Opaque _ ->
-          text(VAR_STRING, LONGEST_VARCHAR);
+          binary(FieldTypes.DATETIME, precision > 0 ? 20 + precision : 19, precision);
+      case Type.FixedString(int length) -> text(FieldTypes.STRING, length);
+      case Type.Uuid _ -> text(FieldTypes.STRING, 36);
+      case Type.Ipv4 _ -> text(FieldTypes.VAR_STRING, 15);
+      case Type.Ipv6 _ -> text(FieldTypes.VAR_STRING, 39);
+      case Type.Enumeration(_, List<String> names, _) ->
+          text(FieldTypes.STRING, names.stream().mapToInt(String::length).max().orElse(0));
+      case Type.Text _, Type.Array _, Type.Map _, Type.Tuple _, Type.Opaque _ ->
+          text(FieldTypes.VAR_STRING, LONGEST_VARCHAR);
       case Type.OrNull _, Type.LowCardinality _ -> ofPresent(type.bare());
     };
   }
@@ -72,11 +72,11 @@ record ColumnKind(int type, int length, int decimals, int collation, int flags) 
   private static ColumnKind integer(Type.Int integer) {
     int type =
         switch (integer.bits()) {
-          case Byte.SIZE -> TINY;
-          case Short.SIZE -> SHORT;
-          case Integer.SIZE -> LONG;
-          case Long.SIZE -> LONGLONG;
-          default -> NEWDECIMAL;
+          case Byte.SIZE -> FieldTypes.TINY;
+          case Short.SIZE -> FieldTypes.SHORT;
+          case Integer.SIZE -> FieldTypes.LONG;
+          case Long.SIZE -> FieldTypes.LONGLONG;
+          default -> FieldTypes.NEWDECIMAL;
         };
     int length = (integer.signed() ? integer.minimum() : integer.maximum()).toString().length();
     return new ColumnKind(

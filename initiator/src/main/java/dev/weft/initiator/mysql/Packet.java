@@ -5,12 +5,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A client's message, put together from its parts.
  *
- * @param payload null if it was longer than max_allowed_packet
+ * @param payload null if it was too long
  * @param nextSequence the number that the answer begins with
  */
 record Packet(byte @Nullable [] payload, int nextSequence) {
   /** A part this long is followed by another. */
   static final int LONGEST_PART = 0xFF_FFFF;
+
+  /** Once the client has logged in. */
+  static final int LONGEST_COMMAND = 64 << 20;
 
   /** Three bytes of length, and one of sequence. */
   static final int HEADER_BYTES = 4;

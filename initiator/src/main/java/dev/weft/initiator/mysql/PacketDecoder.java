@@ -1,27 +1,43 @@
 package dev.weft.initiator.mysql;
 
-import dev.weft.plan.settings.MySqlVariables;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.ByteToMessageCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 
 /**
- * Cuts bytes into packets. One that is too long is skipped, so that the connection stays usable.
+ * Cuts bytes into packets, and skips any that is too long. Memory follows the bytes that came, and
+ * not the length that a header claims.
  */
-final class PacketDecoder extends ByteToMessageDecoder {
-  /** The SQL, and the byte that names the command. */
-  private static final int LONGEST_PAYLOAD = MySqlVariables.MAX_ALLOWED_PACKET + 1;
+final class PacketDecoder extends ByteToMessageCodec<PacketDecoder.Signal> {
+  private static final int LONGEST_LOGIN = 64 << 10;
 
+  /** Sent down the channel, so that it takes effect in order with the packets around it. */
+  enum Signal {
+    LOGGED_IN
+  }
+
+  private boolean loggedIn;
   private ByteArrayOutputStream payload = new ByteArrayOutputStream();
   private long payloadLength;
+  private boolean kept = true;
+  private boolean reported;
   private boolean inPart;
   private boolean lastPart;
   private int missing;
   private int sequence;
+
+  PacketDecoder() {
+    super(Signal.class);
+  }
+
+  @Override
+  protected void encode(ChannelHandlerContext context, Signal signal, ByteBuf nothing) {
+    loggedIn = true;
+  }
 
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf input, List<Object> packets)
@@ -34,16 +50,28 @@ final class PacketDecoder extends ByteToMessageDecoder {
       sequence = input.readUnsignedByte();
       lastPart = missing < Packet.LONGEST_PART;
       payloadLength += missing;
+      if (kept && payloadLength > (loggedIn ? Packet.LONGEST_COMMAND : LONGEST_LOGIN)) {
+        kept = false;
+        payload = new ByteArrayOutputStream();
+        // A driver reads no answer until it has sent all, but a stranger is not waited for.
+        reported = !loggedIn;
+        if (reported) {
+          packets.add(new Packet(null, sequence + 1));
+        }
+      }
     }
-    boolean kept = payloadLength <= LONGEST_PAYLOAD;
     int count = Math.min(missing, input.readableBytes());
     input.readBytes(kept ? payload : OutputStream.nullOutputStream(), count);
     missing -= count;
     inPart = missing > 0;
     if (!inPart && lastPart) {
-      packets.add(new Packet(kept ? payload.toByteArray() : null, sequence + 1));
+      if (!reported) {
+        packets.add(new Packet(kept ? payload.toByteArray() : null, sequence + 1));
+      }
       payload = new ByteArrayOutputStream();
       payloadLength = 0;
+      kept = true;
+      reported = false;
     }
   }
 }

@@ -46,6 +46,12 @@ final class PacketWriter implements AutoCloseable {
     return this;
   }
 
+  /** The lowest 1, 2, 4 or 8 bytes. */
+  PacketWriter integer(long value, int width) {
+    buffer.writeLongLE(value).writerIndex(buffer.writerIndex() - Long.BYTES + width);
+    return this;
+  }
+
   PacketWriter zeros(int count) {
     buffer.writeZero(count);
     return this;

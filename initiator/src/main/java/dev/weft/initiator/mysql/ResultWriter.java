@@ -1,16 +1,6 @@
 package dev.weft.initiator.mysql;
 
-import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.column.BytesColumn;
-import dev.weft.block.column.Column;
-import dev.weft.block.column.DictionaryColumn;
-import dev.weft.block.column.DoubleColumn;
-import dev.weft.block.column.FloatColumn;
-import dev.weft.block.text.TextBuffer;
-import dev.weft.block.text.ValueFormatter;
-import dev.weft.block.type.Type;
-import dev.weft.block.type.Types;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
@@ -21,15 +11,14 @@ final class ResultWriter {
   static final int IN_TRANSACTION = 1;
   static final int AUTOCOMMIT = 2;
   static final int MORE_RESULTS = 8;
+  static final int CURSOR_EXISTS = 64;
+  static final int LAST_ROW_SENT = 128;
 
-  private static final int SEND_BYTES = 64 << 10;
-  private static final int NULL_CELL = 0xFB;
   private static final int END_MARK = 0xFE;
   private static final int FIXED_COLUMN_BYTES = 12;
 
-  private interface Cells {
-    void write(int row);
-  }
+  /** The answer to PREPARE counts them in two bytes. */
+  private static final int MOST_PREPARED_COLUMNS = 0xFFFF;
 
   private final ClientChannel<Packet> channel;
   private final PacketWriter packets;
@@ -56,27 +45,66 @@ final class ResultWriter {
 
   void fieldList(String database, String table, List<Field> fields, int status) {
     // Each column ends with its default value.
-    fields.forEach(field -> column(database, table, field).int1(NULL_CELL).end());
+    fields.forEach(
+        field -> column(database, table, field, RowFormat.TEXT).int1(RowStream.NULL_CELL).end());
     end(status);
   }
 
-  /** Streams rows. If it throws, an error packet may follow whatever it has written. */
-  void rows(Result.Rows rows, int status, Execution execution) {
-    List<Field> fields = rows.fields();
-    Block first = rows.next();
-    packets.begin().count(fields.size()).end();
-    fields.forEach(field -> column("", "", field).end());
-    if (!endsWithOk) {
+  void prepared(int id, Signature signature, int status) {
+    List<Field> columns =
+        signature.columns().size() > MOST_PREPARED_COLUMNS ? List.of() : signature.columns();
+    int parameters = signature.parameters().size();
+    packets.begin().int1(0).int4(id).int2(columns.size()).int2(parameters).zeros(3).end();
+    columns(signature.parameters(), RowFormat.BINARY, status);
+    columns(columns, RowFormat.BINARY, status);
+  }
+
+  /** Sends a whole result, and closes it. If it throws, an error packet may follow. */
+  void result(Result result, RowFormat format, int status, Execution execution) {
+    switch (result) {
+      case Result.Done(long rowsWritten) -> ok(rowsWritten, status);
+      case Result.Rows rows -> {
+        try (RowStream stream = stream(rows, format)) {
+          header(stream, status);
+          stream.send(Long.MAX_VALUE, execution);
+        }
+        end(status);
+      }
+    }
+  }
+
+  /** It takes over the closing of the rows, also if it throws. */
+  RowStream stream(Result.Rows rows, RowFormat format) {
+    try {
+      return new RowStream(rows, format, channel, packets);
+    } catch (RuntimeException | Error failure) {
+      rows.close();
+      throw failure;
+    }
+  }
+
+  /** Describes rows that the client will fetch. The columns have an ending in both styles. */
+  void cursor(RowStream stream, int status) {
+    header(stream, status | CURSOR_EXISTS);
+    if (endsWithOk) {
+      end(status | CURSOR_EXISTS);
+    }
+  }
+
+  private void header(RowStream stream, int status) {
+    packets.begin().count(stream.fields().size()).end();
+    columns(stream.fields(), stream.format(), status);
+  }
+
+  private void columns(List<Field> fields, RowFormat format, int status) {
+    fields.forEach(field -> column("", "", field, format).end());
+    if (!endsWithOk && !fields.isEmpty()) {
       end(status);
     }
-    for (Block block = first; block != null; block = rows.next()) {
-      block(fields, block, execution);
-    }
-    end(status);
   }
 
-  private PacketWriter column(String database, String table, Field field) {
-    ColumnKind kind = ColumnKind.of(field.type());
+  private PacketWriter column(String database, String table, Field field, RowFormat format) {
+    ColumnKind kind = ColumnKind.of(field.type(), format);
     return packets
         .begin()
         .counted("def")
@@ -92,65 +120,5 @@ final class ResultWriter {
         .int2(kind.flags())
         .int1(kind.decimals())
         .zeros(2);
-  }
-
-  private void block(List<Field> fields, Block block, Execution execution) {
-    TextBuffer text = new TextBuffer();
-    Cells[] cells = new Cells[fields.size()];
-    byte[][] nulls = new byte[fields.size()][];
-    for (int index = 0; index < cells.length; index++) {
-      cells[index] = cells(fields.get(index).type().bare(), block.column(index), text);
-      nulls[index] = block.column(index).nulls();
-    }
-    for (int row = 0; row < block.rows(); row++) {
-      packets.begin();
-      for (int index = 0; index < cells.length; index++) {
-        if (nulls[index] != null && nulls[index][row] != 0) {
-          packets.int1(NULL_CELL);
-        } else {
-          cells[index].write(row);
-        }
-      }
-      packets.end();
-      if (packets.unsentBytes() >= SEND_BYTES) {
-        channel.awaitRoom(execution);
-        packets.flush();
-      }
-    }
-  }
-
-  private Cells cells(Type type, Column column, TextBuffer text) {
-    if (type instanceof Type.Nothing) {
-      return _ -> packets.int1(NULL_CELL);
-    }
-    if (column instanceof DictionaryColumn(Column dictionary, int[] ids, _)) {
-      Cells entries = cells(type, dictionary, text);
-      return row -> entries.write(ids[row]);
-    }
-    if (column instanceof BytesColumn strings) {
-      return row -> packets.counted(strings.data(), strings.offsets()[row], strings.length(row));
-    }
-    ValueFormatter formatter =
-        ValueFormatter.of(type instanceof Type.Bool ? Types.UINT8 : type, column);
-    Cells formatted =
-        row -> {
-          text.clear();
-          formatter.append(row, text);
-          packets.counted(text.array(), 0, text.length());
-        };
-    return switch (column) {
-      case DoubleColumn(double[] values, _) -> row -> floating(values[row], formatted, row);
-      case FloatColumn(float[] values, _) -> row -> floating(values[row], formatted, row);
-      default -> formatted;
-    };
-  }
-
-  /** MySQL has no such values. Java's drivers read "NaN" and "Infinity", but not "nan" or "inf". */
-  private void floating(double value, Cells finite, int row) {
-    if (Double.isFinite(value)) {
-      finite.write(row);
-    } else {
-      packets.counted(Double.toString(value));
-    }
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.ittests.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import java.io.IOException;
@@ -40,6 +41,13 @@ public final class Clients {
         IntStream.rangeClosed(1, 10_000)
             .mapToObj(number -> "(" + number + ", '" + "x".repeat(400) + "')")
             .collect(Collectors.joining(",", "INSERT INTO protocol.numbers VALUES ", "")));
+  }
+
+  /** Connector/J otherwise holds itself to the server's max_allowed_packet. */
+  static void allowLongPackets(Connection connection) throws SQLException {
+    if (connection instanceof JdbcConnection own) {
+      own.getPropertySet().getIntegerProperty("maxAllowedPacket").setValue(128 << 20);
+    }
   }
 
   public static Outcome run(byte[] input, List<String> command)

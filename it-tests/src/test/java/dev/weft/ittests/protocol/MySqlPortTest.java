@@ -164,19 +164,16 @@ class MySqlPortTest {
     assertThat(mariadb(padded, options)).isEqualTo(new Clients.Outcome(0, ""));
     try (Connection connection = connect("maxAllowedPacket=67108864");
         Statement statement = connection.createStatement()) {
-      connection
-          .unwrap(JdbcConnection.class)
-          .getPropertySet()
-          .getIntegerProperty("maxAllowedPacket")
-          .setValue(64 << 20);
+      Clients.allowLongPackets(connection);
       assertThatThrownBy(() -> statement.execute(padded + " ")).hasMessageContaining("16 MiB");
-      String text = "y".repeat(6 << 20);
+      String text = "y".repeat(17 << 20);
       statement.execute("CREATE TABLE long_text (s String) ENGINE = MergeTree ORDER BY tuple()");
       statement.execute("INSERT INTO long_text VALUES ('" + text + "')");
-      assertThat(
-              column(statement.executeQuery("SELECT concat(s, s, s) FROM long_text"))
-                  .equals(List.of(text.repeat(3))))
+      assertThat(column(statement.executeQuery("SELECT s FROM long_text")).equals(List.of(text)))
           .isTrue();
+      assertThatThrownBy(
+              () -> statement.execute("INSERT INTO long_text VALUES ('" + text.repeat(4) + "')"))
+          .hasMessageContaining("64 MiB");
     }
   }
 
