@@ -1,8 +1,8 @@
 package dev.weft.ckbridge;
 
 import com.clickhouse.data.ClickHouseCityHash;
-import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdException;
+import com.github.luben.zstd.RecyclingBufferPool;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.primitives.Bytes;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
@@ -30,6 +30,10 @@ public final class CompressedFrames {
   private static final int WRITTEN_BYTES = 1 << 20;
 
   private static final int MOST_BYTES = 128 << 20;
+
+  /** No byte of LZ4 stands for more. */
+  private static final long MOST_LZ4_RATIO = 255;
+
   private static final int CHECKSUM_BYTES = 16;
   private static final int HEADER_BYTES = 9;
   private static final byte PLAIN = 0x02;
@@ -111,16 +115,28 @@ public final class CompressedFrames {
       byte[] plain =
           switch (header.get(0)) {
             case PLAIN -> data;
-            case LZ4 -> CODECS.safeDecompressor().decompress(data, plainSize);
-            case ZSTD -> Zstd.decompress(data, plainSize);
+            case LZ4 ->
+                CODECS
+                    .safeDecompressor()
+                    .decompress(data, (int) Math.min(plainSize, MOST_LZ4_RATIO * data.length));
+            case ZSTD -> inflate(data, plainSize + 1);
             default -> throw damaged("its method is neither LZ4 nor ZSTD");
           };
       if (plain.length != plainSize) {
         throw damaged("it has another size than it says");
       }
       return plain;
-    } catch (LZ4Exception | ZstdException _) {
+    } catch (LZ4Exception | IOException _) {
       throw damaged("its data is damaged");
+    }
+  }
+
+  /** As a stream, so that memory follows the data and not the size that it claims. */
+  private static byte[] inflate(byte[] zstd, int mostBytes) throws IOException {
+    try (InputStream plain =
+        new ZstdInputStreamNoFinalizer(
+            new ByteArrayInputStream(zstd), RecyclingBufferPool.INSTANCE)) {
+      return plain.readNBytes(mostBytes);
     }
   }
 

@@ -20,6 +20,7 @@ public final class NativeInput {
 
   private final @Nullable InputStream source;
   private ByteBuffer window;
+  private long mostBytes = NativeFormat.LARGEST_BLOCK_BYTES;
 
   /** Where the current block starts, counted from the start of the window. */
   private long blockStart;
@@ -34,6 +35,12 @@ public final class NativeInput {
     window = ByteBuffer.allocate(FIRST_WINDOW_BYTES).order(ByteOrder.LITTLE_ENDIAN).limit(0);
   }
 
+  /** Sets the most bytes of one block or packet, which is never over 1 GiB. */
+  public NativeInput limit(long bytes) {
+    mostBytes = Math.min(bytes, NativeFormat.LARGEST_BLOCK_BYTES);
+    return this;
+  }
+
   /** Waits to tell whether any byte is left, which then starts a block or a packet. */
   public boolean startBlock() {
     blockStart = window.position();
@@ -46,8 +53,12 @@ public final class NativeInput {
 
   /** The window, with at least so many bytes remaining. It is valid until the next call. */
   ByteBuffer require(long bytes) {
-    if (window.position() - blockStart + bytes > NativeFormat.LARGEST_BLOCK_BYTES) {
-      throw NativeFormat.tooLarge();
+    if (window.position() - blockStart + bytes > mostBytes) {
+      throw mostBytes == NativeFormat.LARGEST_BLOCK_BYTES
+          ? NativeFormat.tooLarge()
+          : new WeftException(
+              ErrorCode.LIMIT_EXCEEDED,
+              "A block or a packet is larger than the limit of " + mostBytes + " bytes");
     }
     while (window.remaining() < bytes) {
       if (!fill()) {

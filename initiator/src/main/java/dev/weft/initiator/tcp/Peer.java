@@ -33,6 +33,10 @@ final class Peer {
   private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
   private static final Duration PATIENCE = Duration.ofHours(1);
   private static final Duration QUIET = Duration.ofSeconds(1);
+  private static final int LONGEST_HELLO = 64 << 10;
+
+  /** A block is held about three times over while it is read and decoded. */
+  private static final long LONGEST_PACKET = Runtime.getRuntime().maxMemory() / 4;
 
   /** A block of a table that comes with a query, or of an INSERT. The last has no columns. */
   record Data(int type, String table, NativeBlock block) {
@@ -42,8 +46,11 @@ final class Peer {
   }
 
   private final ClientChannel<byte[]> channel;
-  private final NativeInput input = new NativeInput(new Incoming());
-  private Duration patience = HELLO_PATIENCE;
+  private final NativeInput input = new NativeInput(new Incoming()).limit(LONGEST_HELLO);
+
+  /** It holds for the whole greeting, so that a byte now and then keeps no stranger connected. */
+  private @Nullable Instant helloDeadline = Instant.now().plus(HELLO_PATIENCE);
+
   private int revision;
   private boolean compressed;
   private volatile boolean cancelled;
@@ -64,10 +71,13 @@ final class Peer {
 
   void welcome(Packet answer) {
     send(answer);
+    // Checking the login may have taken a while.
+    helloDeadline = Instant.now().plus(HELLO_PATIENCE);
     if (revision >= Revision.ADDENDUM) {
       input.name();
     }
-    patience = PATIENCE;
+    helloDeadline = null;
+    input.limit(LONGEST_PACKET);
   }
 
   int revision() {
@@ -95,7 +105,9 @@ final class Peer {
     }
     String table = input.name();
     NativeInput source =
-        compressed ? new NativeInput(CompressedFrames.decompressing(input)) : input;
+        compressed
+            ? new NativeInput(CompressedFrames.decompressing(input)).limit(LONGEST_PACKET)
+            : input;
     for (int field = source.varint(); field != 0; field = source.varint()) {
       source.bytes(field == 1 ? 1 : Integer.BYTES);
     }
@@ -254,7 +266,9 @@ final class Peer {
     }
 
     private Optional<byte[]> receive() throws InterruptedException {
-      return Optional.ofNullable(channel.receive(patience));
+      return Optional.ofNullable(
+          channel.receive(
+              helloDeadline == null ? PATIENCE : Duration.between(Instant.now(), helloDeadline)));
     }
   }
 }

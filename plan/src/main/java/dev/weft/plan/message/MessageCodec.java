@@ -1,5 +1,7 @@
 package dev.weft.plan.message;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -89,9 +91,10 @@ public final class MessageCodec {
 
   private static <T> T read(ObjectMapper mapper, ByteBuffer bytes, Class<T> type) {
     try {
-      return mapper.readValue(
-          bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), type);
-    } catch (IOException | StackOverflowError failure) {
+      return requireNonNull(
+          mapper.readValue(
+              bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), type));
+    } catch (IOException | RuntimeException | StackOverflowError failure) {
       throw failed("read", failure);
     }
   }

@@ -11,6 +11,12 @@ public record Frame(Kind kind, ByteBuffer body) {
   public static final int MOST_BYTES = 256 << 20;
   static final int HEADER_BYTES = Integer.BYTES + 1;
 
+  /** What a route has after its query's name: three numbers for each end. */
+  private static final int TASKS_BYTES = 6 * Integer.BYTES;
+
+  /** No byte of LZ4 stands for more. */
+  private static final long MOST_LZ4_RATIO = 255;
+
   /** In the layouts, a route names the query and the stage, task and attempt at both ends. */
   public enum Kind {
     /** The caller's address. It is the first frame. */
@@ -31,5 +37,26 @@ public record Frame(Kind kind, ByteBuffer body) {
     CREDIT,
     /** {@code [route]}, from the receiver. */
     UNWANTED
+  }
+
+  /** Whether the body has the fields of its kind, and claims no more than its bytes can hold. */
+  boolean hasItsLayout() {
+    return switch (kind) {
+      case HELLO, HEARTBEAT -> true;
+      case REQUEST, REPLY, FAILURE -> body.limit() >= Long.BYTES;
+      case END, CREDIT -> bytesAfterRoute() == Long.BYTES;
+      case UNWANTED -> bytesAfterRoute() == 0;
+      case BLOCK -> {
+        int rest = bytesAfterRoute();
+        yield rest >= Integer.BYTES && body.getInt(body.limit() - rest) <= MOST_LZ4_RATIO * rest;
+      }
+    };
+  }
+
+  /** Negative if it has no whole route. */
+  private int bytesAfterRoute() {
+    return body.limit() < Short.BYTES || body.getShort(0) < 0
+        ? -1
+        : body.limit() - Short.BYTES - body.getShort(0) - TASKS_BYTES;
   }
 }

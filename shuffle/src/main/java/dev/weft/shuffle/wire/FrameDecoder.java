@@ -12,17 +12,21 @@ import org.jspecify.annotations.Nullable;
  * Copies each frame straight from the socket's buffers to an array of its own. Netty's decoders
  * would gather it first, and a block waiting in an exchange would then pin a pooled buffer.
  */
-final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
+public final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
   /** A stray client, such as a browser, must not be able to ask for a large allocation. */
   private static final int MOST_BYTES_OF_FIRST = 4096;
+
+  /** Most blocks fit. A longer body's array grows as its bytes come, whatever length it claims. */
+  private static final int MOST_BYTES_AHEAD = 4 << 20;
 
   private static final List<Frame.Kind> KINDS = List.of(Frame.Kind.values());
 
   private final ByteBuffer header = ByteBuffer.allocate(Frame.HEADER_BYTES);
   private int mostBytes;
   private @Nullable Frame partial;
+  private int length;
 
-  FrameDecoder(boolean peerKnown) {
+  public FrameDecoder(boolean peerKnown) {
     mostBytes = peerKnown ? Frame.MOST_BYTES : MOST_BYTES_OF_FIRST;
   }
 
@@ -33,23 +37,32 @@ final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
         partial = start();
       }
       Frame frame = partial;
-      if (frame != null && fill(frame.body(), bytes)) {
+      if (frame == null || !fill(frame.body(), bytes)) {
+        return;
+      }
+      ByteBuffer body = frame.body().flip();
+      if (body.limit() < length) {
+        partial =
+            new Frame(
+                frame.kind(), ByteBuffer.allocate(Math.min(length, 4 * body.limit())).put(body));
+      } else if (frame.hasItsLayout()) {
         partial = null;
         mostBytes = Frame.MOST_BYTES;
-        frame.body().flip();
         context.fireChannelRead(frame);
+      } else {
+        throw new CorruptedFrameException("it sent a damaged frame of the kind " + frame.kind());
       }
     }
   }
 
   private Frame start() {
-    int length = header.getInt(0);
+    length = header.getInt(0);
     int kind = header.get(Integer.BYTES);
     header.clear();
     if (length < 0 || length > mostBytes || kind < 0 || kind >= KINDS.size()) {
       throw new CorruptedFrameException("it does not speak Weft's protocol");
     }
-    return new Frame(KINDS.get(kind), ByteBuffer.allocate(length));
+    return new Frame(KINDS.get(kind), ByteBuffer.allocate(Math.min(length, MOST_BYTES_AHEAD)));
   }
 
   private static boolean fill(ByteBuffer target, ByteBuf source) {
