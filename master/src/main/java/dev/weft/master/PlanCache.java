@@ -36,7 +36,9 @@ final class PlanCache {
   /** The text is cut at some of its literals, each replaced by its kind. */
   private record Key(List<String> text, Context context) {
     int weight() {
-      return PLAN_WEIGHT + text.stream().mapToInt(piece -> piece.length() + 16).sum();
+      return PLAN_WEIGHT
+          + context.session().settings().characters()
+          + text.stream().mapToInt(piece -> piece.length() + 16).sum();
     }
   }
 

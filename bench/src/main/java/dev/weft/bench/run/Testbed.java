@@ -145,7 +145,7 @@ final class Testbed implements AutoCloseable {
       throws SQLException {
     Connection connection = keep(WeftClient.connect(nodes.mysqlPort(0), database));
     try (Statement statement = connection.createStatement()) {
-      statement.execute("SET max_execution_time = " + QueryRunner.TIMEOUT.toSeconds());
+      statement.execute("SET max_execution_time = " + QueryRunner.TIMEOUT.toMillis());
       for (String sql : setUp) {
         statement.execute(sql);
       }

@@ -1,14 +1,19 @@
 package dev.weft.initiator.session;
 
+import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.block.column.Columns;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.plan.expression.Expression;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.MasterReply;
@@ -37,7 +42,7 @@ final class Queries {
   /** The SELECT of an INSERT. */
   Result.Rows select(String sql, SessionState state, Execution execution) {
     return state.settings().get(Settings.USE_MPP_ENGINE)
-        ? onStages(sql, state, Long.MAX_VALUE, execution)
+        ? onStages(sql, state, execution)
         : onClickHouse(sql, state, List.of(), execution);
   }
 
@@ -51,11 +56,24 @@ final class Queries {
     }
   }
 
+  /** An expression's value, with the standard meaning under either engine. */
+  Expression.Literal value(String expression, SessionState session, Execution execution) {
+    SessionState state = SettingRules.forStages(session).with(Settings.USE_MPP_ENGINE, "1");
+    try (Result.Rows rows = onStages("SELECT (" + expression + ")", state, execution)) {
+      Type type = rows.fields().getFirst().type();
+      Value value = Value.NULL;
+      for (Block block = rows.next(); block != null; block = rows.next()) {
+        value = block.rows() == 0 ? value : Columns.valueAt(type, block.column(0), 0);
+      }
+      return new Expression.Literal(value, type);
+    }
+  }
+
   MasterReply.Planned planned(String sql, SessionState state) {
     return master.send(new MasterRequest.Plan(sql, state, cluster.catalog().version()));
   }
 
-  Result.Rows onStages(String sql, SessionState state, long limit, Execution execution) {
+  Result.Rows onStages(String sql, SessionState state, Execution execution) {
     execution.limitTime(state.settings());
     return new QueryRows(
             state,
@@ -70,8 +88,7 @@ final class Queries {
               execution.onCancel(query::cancel);
               execution.countRowsBy(query::rowsScannedSoFar);
               return query;
-            },
-            limit)
+            })
         .orAnalysis();
   }
 

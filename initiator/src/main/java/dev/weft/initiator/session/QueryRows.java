@@ -18,9 +18,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a query, up to a limit. Until it has given one, it is planned again for each
- * broadcast that is far too large, and if a sharding key that it relied on is no longer known to
- * hold.
+ * The rows of a query. Until it has given one, it is planned again for each broadcast that is far
+ * too large, and if a sharding key that it relied on is no longer known to hold.
  */
 final class QueryRows implements Result.Rows {
   private final BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner;
@@ -28,18 +27,15 @@ final class QueryRows implements Result.Rows {
   private final Set<Integer> oversized = new HashSet<>();
   private MasterReply.Planned planned;
   private RunningQuery query;
-  private long wanted;
   private SessionState session;
   private boolean anyGiven;
 
   QueryRows(
       SessionState session,
       BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner,
-      Function<MasterReply.Planned, RunningQuery> starter,
-      long limit) {
+      Function<MasterReply.Planned, RunningQuery> starter) {
     this.planner = planner;
     this.starter = starter;
-    this.wanted = limit;
     this.session = session;
     planned = planner.apply(session, Set.of());
     query = starter.apply(planned);
@@ -69,14 +65,9 @@ final class QueryRows implements Result.Rows {
 
   @Override
   public @Nullable Block next() {
-    Block block = wanted == 0 ? null : nextOfLatestPlan();
-    if (block == null) {
-      return null;
-    }
-    int rows = (int) Math.min(wanted, block.rows());
-    wanted -= rows;
-    anyGiven = true;
-    return block.slice(0, rows);
+    Block block = nextOfLatestPlan();
+    anyGiven |= block != null;
+    return block;
   }
 
   private @Nullable Block nextOfLatestPlan() {

@@ -9,8 +9,7 @@ public final class Session {
 
   private final Settings initial;
   private SessionState state;
-  private boolean begun;
-  private boolean wrote;
+  private final Transaction transaction = new Transaction();
 
   Session(SessionState start) {
     this.initial = start.settings();
@@ -24,7 +23,7 @@ public final class Session {
   /** Forgets all but the user and the database. */
   public void reset() {
     change(initial);
-    endTransaction();
+    transaction.end();
   }
 
   public boolean autocommit() {
@@ -32,7 +31,7 @@ public final class Session {
   }
 
   public boolean inTransaction() {
-    return begun || wrote;
+    return transaction.isOpen();
   }
 
   Settings initial() {
@@ -47,24 +46,15 @@ public final class Session {
     boolean manual = !autocommit();
     state = state.with(settings);
     if (manual && autocommit()) {
-      endTransaction();
+      transaction.end();
     }
   }
 
-  void beginTransaction() {
-    begun = true;
-    wrote = false;
+  Transaction transaction() {
+    return transaction;
   }
 
   void noteWrite() {
-    wrote |= begun || !autocommit();
-  }
-
-  /** Tells whether the client wrote while it took a transaction to be open. */
-  boolean endTransaction() {
-    boolean hadWritten = wrote;
-    begun = false;
-    wrote = false;
-    return hadWritten;
+    transaction.noteWrite(autocommit());
   }
 }

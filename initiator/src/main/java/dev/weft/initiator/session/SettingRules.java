@@ -9,21 +9,25 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.text.ValueFormatter;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.settings.UserVariables;
 import dev.weft.plan.statement.Assignment;
 import dev.weft.plan.statement.Assignment.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -116,18 +120,41 @@ final class SettingRules {
     return result;
   }
 
-  /** Carries out a SET: all of it, or none. */
-  void assign(Session session, List<Assignment> assignments) {
+  /**
+   * Carries out a SET: all of it, or none.
+   *
+   * @param evaluator gives an expression's value, in the session as it was before the statement
+   */
+  void assign(
+      Session session,
+      List<Assignment> assignments,
+      Function<String, Expression.Literal> evaluator) {
     SessionState before = session.state();
     Settings settings = before.settings();
     for (Assignment assignment : assignments) {
       String name = assignment.name();
-      Term term = assignment.value();
-      String text =
-          term instanceof Term.Default
-              ? session.initial().changed().get(MySqlVariables.bareName(name))
-              : evaluate(term, before);
-      settings = set(settings, name, text);
+      settings =
+          switch (assignment.scope()) {
+            case USER ->
+                UserVariables.assign(
+                    name, evaluator.apply(((Term.Computed) assignment.value()).sql()), settings);
+            case GLOBAL ->
+                throw new WeftException(
+                    ErrorCode.NOT_IMPLEMENTED, "SET changes only this session; leave out GLOBAL");
+            case SESSION -> {
+              String bare = MySqlVariables.bareName(name);
+              String text = text(assignment.value(), evaluator);
+              if (text == null) {
+                yield set(settings, name, session.initial().changed().get(bare));
+              }
+              yield set(
+                  settings,
+                  name,
+                  MySqlVariables.countsMilliseconds(bare, before.settings())
+                      ? MySqlVariables.seconds(text)
+                      : text);
+            }
+          };
     }
     SessionState after = before.with(settings);
     if (settings.get(Settings.USE_MPP_ENGINE) || ownEngine instanceof EmbeddedQueries) {
@@ -138,17 +165,17 @@ final class SettingRules {
     session.change(settings);
   }
 
-  private static String evaluate(Term term, SessionState state) {
+  /** Null for DEFAULT. */
+  static @Nullable String text(Term term, Function<String, Expression.Literal> evaluator) {
     return switch (term) {
+      case Term.Default _ -> null;
       case Term.Constant(String text) -> text;
-      case Term.Concatenation(List<Term> parts) ->
-          parts.stream().map(part -> evaluate(part, state)).collect(Collectors.joining());
-      case Term.Variable(String name) ->
-          MySqlVariables.lookup(name, state)
-              .map(literal -> ValueFormatter.text(literal.type(), literal.value()))
-              .orElseThrow(
-                  () -> new WeftException(ErrorCode.UNKNOWN_SETTING, "Unknown variable " + name));
-      case Term.Default _ -> throw new IllegalArgumentException("DEFAULT is not an operand");
+      case Term.Computed(String sql) -> {
+        Expression.Literal literal = evaluator.apply(sql);
+        yield literal.value().equals(Value.NULL)
+            ? ""
+            : ValueFormatter.text(literal.type(), literal.value());
+      }
     };
   }
 
@@ -160,6 +187,9 @@ final class SettingRules {
     }
     String name =
         defaults.get().containsKey(bare) || Settings.declared(bare).isPresent() ? bare : written;
+    if (name.startsWith("@")) {
+      throw new WeftException(ErrorCode.UNKNOWN_SETTING, "Unknown setting " + SqlText.string(name));
+    }
     return text == null ? settings.without(name) : settings.with(name, text);
   }
 

@@ -71,6 +71,11 @@ final class StateTables {
         List.of(text("Level"), new Field("Code", Types.UINT32), text("Message")), List.of());
   }
 
+  static Result warningCount() {
+    return new ListedRows(
+        List.of(new Field("@@session.warning_count", Types.INT64)), List.of(List.of(Value.of(0))));
+  }
+
   private static Field text(String name) {
     return new Field(name, Types.STRING);
   }

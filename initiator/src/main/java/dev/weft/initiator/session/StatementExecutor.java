@@ -1,5 +1,6 @@
 package dev.weft.initiator.session;
 
+import com.google.common.primitives.Longs;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
@@ -172,35 +173,41 @@ public final class StatementExecutor {
   /** Starts a statement. */
   public Result execute(Submitted submitted, Session session, Execution execution) {
     execution.check();
+    boolean ofTables =
+        submitted.statement() instanceof Statement.Reading
+            || submitted.statement() instanceof Statement.Insert
+            || submitted.statement() instanceof Statement.Definition;
+    SessionState whole =
+        ofTables
+            ? session.transaction().enter(submitted.state(), session.autocommit())
+            : submitted.state();
     if (submitted.forClickHouse()) {
-      return onClickHouse(submitted, execution);
+      if (!(submitted.statement() instanceof Statement.Reading)) {
+        Writes.checkWritable(whole);
+      }
+      Result result = onClickHouse(submitted, execution);
+      if (submitted.statement() instanceof Statement.Insert) {
+        session.noteWrite();
+      }
+      return result;
     }
-    if (submitted.statement() instanceof Statement.Reading
-        || submitted.statement() instanceof Statement.Insert
-        || submitted.statement() instanceof Statement.Definition) {
-      rules.check(submitted.state());
+    if (ofTables) {
+      rules.check(whole);
     }
     if (!submitted.tables().isEmpty()) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "Only a query under use_mpp_engine = 0 can read a table that is sent with it");
     }
-    SessionState whole = submitted.state();
     SessionState state =
         whole.settings().get(Settings.USE_MPP_ENGINE) ? SettingRules.forStages(whole) : whole;
     return switch (submitted.statement()) {
-      case Statement.Query query ->
-          queries.onStages(
-              query.sql(),
-              state,
-              Math.min(
-                  SettingRules.mostRows(whole.settings()),
-                  query.unlimited()
-                      ? MySqlVariables.selectLimit(state.settings())
-                      : Long.MAX_VALUE),
-              execution);
+      case Statement.Query query -> {
+        long most = Math.min(SettingRules.mostRows(whole.settings()), selectLimit(submitted));
+        yield new LimitedRows(queries.onStages(query.sql(), state, execution), most);
+      }
       case Statement.Show(String sql, _) ->
-          queries.onStages(sql, SettingRules.forStages(state), Long.MAX_VALUE, execution);
+          queries.onStages(sql, SettingRules.forStages(state), execution);
       case Statement.ShowState show -> show(show, whole, execution);
       case Statement.Definition(String sql) -> {
         Writes.checkWritable(whole);
@@ -215,7 +222,9 @@ public final class StatementExecutor {
         yield done;
       }
       case Statement.Assign(List<Assignment> assignments) ->
-          done(() -> rules.assign(session, assignments));
+          done(
+              () ->
+                  rules.assign(session, assignments, sql -> queries.value(sql, whole, execution)));
       case Statement.Use(String database) -> done(() -> use(session, database));
       case Statement.Kill kill -> done(() -> kill(kill, state, execution));
       case Statement.KillQuery(String queryId) ->
@@ -224,9 +233,7 @@ public final class StatementExecutor {
                 connections.kill(new ClientRequest.KillQuery(state.user(), queryId), execution);
                 ownEngine.kill(state.login(), queryId);
               });
-      case Statement.Begin _ -> done(session::beginTransaction);
-      case Statement.Commit _ -> done(session::endTransaction);
-      case Statement.Rollback _ -> done(() -> rollBack(session));
+      case Statement.Transacting statement -> done(() -> session.transaction().apply(statement));
       case Statement.Empty _ -> NOTHING;
       case Statement.Unknown(WeftException refusal) -> throw refusal;
     };
@@ -236,16 +243,19 @@ public final class StatementExecutor {
     if (ownEngine instanceof EmbeddedQueries) {
       rules.check(submitted.state());
     }
-    if (!(submitted.statement() instanceof Statement.Reading)) {
-      Writes.checkWritable(submitted.state());
-    }
     Result.Rows rows =
         queries.onClickHouse(textOf(submitted), submitted.state(), submitted.tables(), execution);
     if (!rows.fields().isEmpty() || submitted.statement() instanceof Statement.Reading) {
-      return rows;
+      return new LimitedRows(rows, selectLimit(submitted));
     }
     rows.close();
     return NOTHING;
+  }
+
+  private static long selectLimit(Submitted submitted) {
+    return submitted.statement() instanceof Statement.Query query && query.unlimited()
+        ? MySqlVariables.selectLimit(submitted.state().settings())
+        : Long.MAX_VALUE;
   }
 
   /**
@@ -264,27 +274,24 @@ public final class StatementExecutor {
     Settings settings = state.settings();
     return switch (show.subject()) {
       case PROCESSLIST -> StateTables.processes(connections.list(state.user(), execution));
-      case VARIABLES ->
-          queries.onStages(show.sql(), SettingRules.forStages(state), Long.MAX_VALUE, execution);
+      case VARIABLES -> queries.onStages(show.sql(), SettingRules.forStages(state), execution);
       case SETTINGS -> StateTables.settings(settings, false, show.pattern());
       case CHANGED_SETTINGS -> StateTables.settings(settings, true, show.pattern());
       case WARNINGS -> StateTables.warnings();
+      case WARNING_COUNT -> StateTables.warningCount();
     };
   }
 
   private void kill(Statement.Kill kill, SessionState state, Execution execution) {
-    if (!connections.kill(
-        new ClientRequest.Kill(state.user(), kill.connectionId(), kill.disconnect()), execution)) {
+    String text =
+        SettingRules.text(kill.connectionId(), sql -> queries.value(sql, state, execution));
+    Long id = text == null ? null : Longs.tryParse(text);
+    if (id == null) {
       throw new WeftException(
-          ErrorCode.NO_SUCH_CONNECTION, "Unknown connection id " + kill.connectionId());
+          ErrorCode.BAD_ARGUMENTS, "KILL takes a connection's id, as SHOW PROCESSLIST gives it");
     }
-  }
-
-  private static void rollBack(Session session) {
-    if (session.endTransaction()) {
-      throw new WeftException(
-          ErrorCode.INVALID_TRANSACTION,
-          "Nothing was rolled back: Weft has no transactions, and each write was committed when it ended");
+    if (!connections.kill(new ClientRequest.Kill(state.user(), id, kill.disconnect()), execution)) {
+      throw new WeftException(ErrorCode.NO_SUCH_CONNECTION, "Unknown connection id " + id);
     }
   }
 

@@ -59,7 +59,12 @@ class SettingRulesTest {
     if (statement instanceof Statement.Unknown(WeftException refusal)) {
       throw refusal;
     }
-    rules.assign(session, ((Statement.Assign) statement).assignments());
+    rules.assign(
+        session,
+        ((Statement.Assign) statement).assignments(),
+        sql -> {
+          throw new AssertionError(sql + " is no constant");
+        });
   }
 
   @ParameterizedTest
@@ -70,7 +75,7 @@ class SettingRulesTest {
           """
       NAMES utf8 COLLATE utf8_general_ci, autocommit = OFF | @@autocommit | 0
       character_set_results = NULL | @@character_set_results | ""
-      sql_mode = CONCAT(@@sql_mode, ',TRADITIONAL') | @@SQL_MODE | ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,TRADITIONAL
+      sql_mode = ',traditional,IGNORE_SPACE,TRADITIONAL' | @@SQL_MODE | TRADITIONAL,IGNORE_SPACE
       SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED | @@tx_isolation | READ-COMMITTED
       @@session.sql_select_limit := 5 | @@global.sql_select_limit | 18446744073709551615
       time_zone = '-3:30' | @@time_zone | -03:30

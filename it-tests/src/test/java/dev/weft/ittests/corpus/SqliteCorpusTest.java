@@ -143,7 +143,7 @@ class SqliteCorpusTest {
       for (String sql : setUp.weft) {
         statement.execute(sql);
       }
-      statement.execute("SET max_execution_time = 60");
+      statement.execute("SET max_execution_time = 60000");
       duck.execute("SET threads = 1");
       duck.execute(String.join(";", setUp.duck));
       Duration ready = watch.elapsed();

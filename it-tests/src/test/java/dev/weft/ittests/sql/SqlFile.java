@@ -28,12 +28,12 @@ import java.util.stream.Stream;
  *
  * Rows are in order if the query has an outermost ORDER BY, and otherwise sorted as text.
  */
-record SqlFile(Path path, List<SqlFile.Block> blocks) {
+public record SqlFile(Path path, List<SqlFile.Block> blocks) {
   private static final MathContext FLOAT_DIGITS = new MathContext(12);
 
   /** The marker is empty for statements. */
-  record Block(List<String> comments, String sql, String marker, List<String> expected) {
-    List<String> statements() {
+  public record Block(List<String> comments, String sql, String marker, List<String> expected) {
+    public List<String> statements() {
       return Splitter.onPattern(";(\n|$)").omitEmptyStrings().splitToList(sql);
     }
 
@@ -60,7 +60,7 @@ record SqlFile(Path path, List<SqlFile.Block> blocks) {
     }
   }
 
-  static SqlFile read(Path path) throws IOException {
+  public static SqlFile read(Path path) throws IOException {
     List<Block> blocks = new ArrayList<>();
     for (String text : Splitter.on("\n\n").split(Files.readString(path).strip())) {
       List<String> lines = text.lines().toList();

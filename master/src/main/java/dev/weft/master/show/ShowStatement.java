@@ -18,6 +18,7 @@ import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.LikePatterns;
+import dev.weft.plan.statement.Statements;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -48,11 +49,11 @@ public final class ShowStatement {
   public static Optional<PhysicalPlan> answer(
       String sql, SessionState session, Catalog catalog, ListingPlanner planner) {
     TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    if (Stream.of("SHOW", "DESCRIBE", "DESC", "EXISTS").noneMatch(cursor::accept)) {
+    if (Stream.of("SHOW", "DESCRIBE", "DESC", "EXISTS").noneMatch(cursor::at)
+        && !Statements.explainsTable(cursor)) {
       return Optional.empty();
     }
-    PhysicalPlan plan =
-        new ShowStatement(cursor, session, catalog, planner).answer(cursor.previous());
+    PhysicalPlan plan = new ShowStatement(cursor, session, catalog, planner).answer(cursor.next());
     cursor.expectEnd();
     return Optional.of(plan);
   }
@@ -216,7 +217,12 @@ public final class ShowStatement {
     acceptKind();
     Described described =
         cursor.at("(") || cursor.at("SELECT") || cursor.at("WITH") ? query() : described(name());
-    return mysql() ? MySqlListings.columns(described, false) : ColumnListings.describe(described);
+    if (!mysql()) {
+      return ColumnListings.describe(described);
+    }
+    boolean some = cursor.peek().isName() || cursor.peek().kind() == Token.Kind.STRING;
+    return MySqlListings.columns(described, false)
+        .keep(0, LikePatterns.compile(some ? cursor.next().text() : "%", true));
   }
 
   private Described query() {

@@ -2,6 +2,7 @@ package dev.weft.plan.settings;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -10,6 +11,7 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.SessionState;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,17 +34,27 @@ public final class MySqlVariables {
   /** The longest command that a client may send, in bytes. */
   public static final int MAX_ALLOWED_PACKET = 16 << 20;
 
+  /** What a session on the MySQL port begins with. */
+  public static final Settings PORT_DEFAULTS =
+      Settings.DEFAULTS
+          .with(Settings.USE_MPP_ENGINE.name(), "1")
+          .with(Settings.SQL_DIALECT.name(), "mysql");
+
+  /** Of the variables that a query reads as 0 or 1, and that SHOW gives as OFF or ON. */
+  private static final Type FLAG = Types.INT8;
+
   static final String PREFIX = "@@";
 
   private static final String NO_LIMIT = "18446744073709551615";
   private static final String TIME_ZONE = "time_zone";
   private static final String UTF8 = "utf8(mb[34])?";
-  private static final Pattern SCOPE = Pattern.compile("^@@((session|local|global)\\.)?");
+  private static final Pattern SCOPE = Pattern.compile("^@@((session|local|global|persist)\\.)?");
 
   /** The modes that change neither how SQL is read nor what Weft answers. */
   private static final String INERT_MODES =
       "(,|ONLY_FULL_GROUP_BY|STRICT_(TRANS|ALL)_TABLES|NO_ZERO_(IN_)?DATE|TRADITIONAL|IGNORE_SPACE"
-          + "|ERROR_FOR_DIVISION_BY_ZERO|NO_ENGINE_SUBSTITUTION|NO_AUTO_VALUE_ON_ZERO)*+";
+          + "|ERROR_FOR_DIVISION_BY_ZERO|NO_ENGINE_SUBSTITUTION|NO_AUTO_VALUE_ON_ZERO"
+          + "|NO_AUTO_CREATE_USER|ALLOW_INVALID_DATES)*+";
 
   /**
    * @param allowed the values that a session may give it; null if it is read-only
@@ -61,17 +74,28 @@ public final class MySqlVariables {
     fixed("utf8mb4_bin", "collation_server collation_database");
     fixed("MergeTree", "default_storage_engine");
     fixed("OFF", "query_cache_type");
-    fixed("DISABLED", "have_ssl");
-    fixed("0", "lower_case_table_names performance_schema query_cache_size read_only");
-    fixed("0", "sql_auto_is_null warning_count");
+    fixed("en_US", "lc_time_names lc_messages");
+    fixed("binary", "character_set_filesystem");
+    fixed(System.getProperty("os.name"), "version_compile_os");
+    fixed(System.getProperty("os.arch"), "version_compile_machine");
+    fixed("0", "lower_case_table_names query_cache_size default_week_format");
+    fixed("0", "warning_count error_count last_insert_id identity");
     fixed("1", "auto_increment_increment auto_increment_offset");
     fixed("10", "protocol_version");
     fixed("16384", "net_buffer_length");
     fixed(Integer.toString(MAX_ALLOWED_PACKET), "max_allowed_packet");
-    number("1", "[01]", "0 or 1", "autocommit foreign_key_checks unique_checks sql_notes");
-    number("0", "[01]", "0 or 1", "transaction_read_only");
+    declare(
+        "performance_schema read_only super_read_only innodb_read_only partial_revokes log_bin sql_auto_is_null sql_safe_updates",
+        new Variable("0", FLAG, null, ""));
+    declare(
+        "sql_quote_show_create explicit_defaults_for_timestamp", new Variable("1", FLAG, null, ""));
+    flag("1", "autocommit foreign_key_checks unique_checks sql_notes sql_big_selects sql_log_bin");
+    flag("0", "transaction_read_only sql_warnings");
     number("28800", "\\d{1,9}", "seconds", "wait_timeout interactive_timeout");
     number("60", "\\d{1,9}", "seconds", "net_read_timeout net_write_timeout");
+    number("50", "\\d{1,9}", "seconds", "lock_wait_timeout innodb_lock_wait_timeout");
+    number("0", "\\d{1,9}", "seconds", "information_schema_stats_expiry");
+    number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of bytes", "group_concat_max_len");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of rows", "sql_select_limit");
     text("utf8mb4", UTF8, "only UTF-8", "character_set_client character_set_connection");
     text("utf8mb4", UTF8 + "|binary|", "only UTF-8 or NULL", "character_set_results");
@@ -93,11 +117,10 @@ public final class MySqlVariables {
 
   /** The value of a variable or of one of Weft's settings, by its name as lexed. */
   public static Optional<Expression.Literal> lookup(String name, SessionState session) {
-    if (!name.startsWith(PREFIX)) {
-      return Optional.empty();
+    if (UserVariables.isOne(name)) {
+      return Optional.of(UserVariables.lookup(name, session.settings()));
     }
-    boolean global = name.toLowerCase(Locale.ROOT).startsWith("@@global.");
-    Settings settings = global ? Settings.DEFAULTS : session.settings();
+    Settings settings = inScope(session.settings(), isGlobal(name));
     String bare = bareName(name);
     Variable variable = VARIABLES.get(bare);
     if (variable != null) {
@@ -107,9 +130,44 @@ public final class MySqlVariables {
         .map(
             setting -> {
               Object value = settings.get(setting);
-              boolean whole = value instanceof Boolean || value instanceof Long;
-              return literal(settings.text(setting), whole ? Types.INT64 : Types.STRING);
+              boolean whole =
+                  value instanceof Boolean
+                      || value instanceof Long
+                      || countsMilliseconds(bare, settings);
+              return literal(text(setting, settings), whole ? Types.INT64 : Types.STRING);
             });
+  }
+
+  public static boolean isGlobal(String name) {
+    return name.toLowerCase(Locale.ROOT).matches("@@(global|persist)\\..*");
+  }
+
+  private static Settings inScope(Settings session, boolean global) {
+    return global && session.get(Settings.SQL_DIALECT) == Dialect.MYSQL
+        ? PORT_DEFAULTS
+        : global ? Settings.DEFAULTS : session;
+  }
+
+  /** MySQL and ClickHouse both have a max_execution_time. It is kept in ClickHouse's seconds. */
+  public static boolean countsMilliseconds(String name, Settings settings) {
+    return name.equals(Settings.MAX_EXECUTION_TIME.name())
+        && settings.get(Settings.SQL_DIALECT) == Dialect.MYSQL;
+  }
+
+  public static String seconds(String milliseconds) {
+    if (!milliseconds.matches("\\d{1,12}")) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The variable max_execution_time takes whole milliseconds, as in MySQL, not "
+              + SqlText.string(milliseconds));
+    }
+    return new BigDecimal(milliseconds).movePointLeft(3).stripTrailingZeros().toPlainString();
+  }
+
+  private static String text(Setting<?> setting, Settings settings) {
+    return countsMilliseconds(setting.name(), settings)
+        ? Long.toString(settings.get(Settings.MAX_EXECUTION_TIME).toMillis())
+        : settings.text(setting);
   }
 
   /** A variable's name in lower case, without {@code @@} or a scope, and in its newer spelling. */
@@ -122,10 +180,16 @@ public final class MySqlVariables {
 
   /** Every variable and setting of Weft's, by name, as SHOW VARIABLES lists them. */
   public static Map<String, String> all(Settings session, boolean global) {
-    Settings settings = global ? Settings.DEFAULTS : session;
+    Settings settings = inScope(session, global);
     Map<String, String> values = new TreeMap<>();
-    Settings.DECLARED.forEach(setting -> values.put(setting.name(), settings.text(setting)));
-    names().forEach(name -> values.put(name, value(name, settings)));
+    Settings.DECLARED.forEach(setting -> values.put(setting.name(), text(setting, settings)));
+    VARIABLES.forEach(
+        (name, variable) -> {
+          String value = value(name, settings);
+          values.put(name, variable.type().equals(FLAG) ? value.equals("1") ? "ON" : "OFF" : value);
+        });
+    values.put("tx_isolation", values.get("transaction_isolation"));
+    values.put("tx_read_only", values.get("transaction_read_only"));
     return values;
   }
 
@@ -145,7 +209,7 @@ public final class MySqlVariables {
     if (text == null) {
       return settings.without(PREFIX + name);
     }
-    Boolean flag = variable.type().equals(Types.STRING) ? null : Setting.parseFlag(text);
+    Boolean flag = variable.type().equals(FLAG) ? Setting.parseFlag(text) : null;
     String value = flag == null ? text : flag ? "1" : "0";
     if (allowed == null && !value.equalsIgnoreCase(variable.initial())) {
       throw new WeftException(ErrorCode.READONLY, "The variable " + name + " is read-only");
@@ -156,7 +220,21 @@ public final class MySqlVariables {
           "The variable %s takes %s, not %s"
               .formatted(name, variable.accepted(), SqlText.string(text)));
     }
-    return settings.with(PREFIX + name, name.equals(TIME_ZONE) ? TimeZones.spelling(value) : value);
+    return settings.with(PREFIX + name, spelling(name, value));
+  }
+
+  private static String spelling(String name, String value) {
+    return switch (name) {
+      case TIME_ZONE -> TimeZones.spelling(value);
+      case "transaction_isolation" -> value.toUpperCase(Locale.ROOT);
+      case "sql_mode" ->
+          Splitter.on(',')
+              .omitEmptyStrings()
+              .splitToStream(value.toUpperCase(Locale.ROOT))
+              .distinct()
+              .collect(Collectors.joining(","));
+      default -> value.toLowerCase(Locale.ROOT);
+    };
   }
 
   /** The most rows that a query without a LIMIT of its own gives. */
@@ -177,6 +255,10 @@ public final class MySqlVariables {
   private static void fixed(String value, String names) {
     declare(
         names, new Variable(value, value.matches("\\d+") ? Types.INT64 : Types.STRING, null, ""));
+  }
+
+  private static void flag(String initial, String names) {
+    declare(names, new Variable(initial, FLAG, Pattern.compile("[01]"), "0, 1, OFF or ON"));
   }
 
   private static void number(String initial, String allowed, String accepted, String names) {

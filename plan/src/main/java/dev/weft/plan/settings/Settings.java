@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /**
  * The settings that differ from their defaults, as text. Those that Weft does not declare are
- * ClickHouse's, or {@link MySqlVariables}.
+ * ClickHouse's, {@link MySqlVariables} or {@link UserVariables}.
  */
 public record Settings(Map<String, String> changed) {
   /** Begins the name under which a query parameter is kept. */
@@ -57,7 +57,8 @@ public record Settings(Map<String, String> changed) {
           "The bytes that a query may hold on one node. 0 leaves only the node's own budget.");
   public static final Setting<Duration> MAX_EXECUTION_TIME =
       Setting.seconds(
-          "max_execution_time", "The time after which a statement is stopped. 0 is no limit.");
+          "max_execution_time",
+          "The time after which a statement is stopped. 0 is no limit. In MySQL's dialect `SET`, `@@` and `SHOW VARIABLES` count it in milliseconds.");
 
   public static final Setting<Long> MAX_RECURSION =
       Setting.number(
@@ -107,6 +108,13 @@ public record Settings(Map<String, String> changed) {
     return new Settings(next);
   }
 
+  /** The length of all names and values. */
+  public int characters() {
+    return changed.entrySet().stream()
+        .mapToInt(entry -> entry.getKey().length() + entry.getValue().length())
+        .sum();
+  }
+
   /** A setting's value in its usual spelling. */
   public String text(Setting<?> setting) {
     return switch (get(setting)) {
@@ -119,9 +127,7 @@ public record Settings(Map<String, String> changed) {
   /** The changed settings that are ClickHouse's alone. */
   public Map<String, String> ofClickHouse() {
     Map<String, String> theirs = new HashMap<>(changed);
-    theirs
-        .keySet()
-        .removeIf(name -> name.startsWith(MySqlVariables.PREFIX) || declared(name).isPresent());
+    theirs.keySet().removeIf(name -> name.startsWith("@") || declared(name).isPresent());
     return theirs;
   }
 
@@ -131,9 +137,7 @@ public record Settings(Map<String, String> changed) {
    */
   public Map<String, String> forOwnEngine() {
     Map<String, String> theirs = new HashMap<>(changed);
-    theirs
-        .keySet()
-        .removeIf(name -> name.startsWith(MySqlVariables.PREFIX) || unknownToClickHouse(name));
+    theirs.keySet().removeIf(name -> name.startsWith("@") || unknownToClickHouse(name));
     return theirs;
   }
 

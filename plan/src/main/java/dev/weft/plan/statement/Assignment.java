@@ -1,19 +1,22 @@
 package dev.weft.plan.statement;
 
-import java.util.List;
+/** One item of a SET statement. The name has no scope and no {@code @}. */
+public record Assignment(Scope scope, String name, Term value) {
+  public enum Scope {
+    SESSION,
+    GLOBAL,
+    /** A user variable. */
+    USER
+  }
 
-/** One item of a SET statement. The name has no scope and no {@code @@}. */
-public record Assignment(String name, Term value) {
   public sealed interface Term {
     /** A number, a string or a word. NULL is the empty text. */
     record Constant(String text) implements Term {}
 
-    /** The value that the session began with. */
+    /** The value that a new session would have. */
     record Default() implements Term {}
 
-    /** By its name as lexed. */
-    record Variable(String name) implements Term {}
-
-    record Concatenation(List<Term> parts) implements Term {}
+    /** Any expression, in the statement's dialect. */
+    record Computed(String sql) implements Term {}
   }
 }

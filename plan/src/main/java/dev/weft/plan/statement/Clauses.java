@@ -78,6 +78,13 @@ public record Clauses(Map<String, String> settings, @Nullable String format) {
     }
   }
 
+  /** With a setting, unless these have it already. */
+  Clauses with(String name, String text) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.putIfAbsent(name, text);
+    return new Clauses(Map.copyOf(all), format);
+  }
+
   /** Takes the list after the word SETTINGS. */
   static Map<String, String> settings(TokenCursor cursor) {
     Map<String, String> settings = new HashMap<>();

@@ -67,15 +67,16 @@ public final class MySqlDefinitions {
     for (int depth = 0;
         cursor.peek().kind() != Token.Kind.END
             && !cursor.at(";")
-            && (alter || depth > 0 || !cursor.at("AS")); ) {
+            && (alter || depth > 0 || !(cursor.at("AS") || cursor.at("SELECT"))); ) {
       Token token = cursor.next();
       depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
     }
     Phrase body = taken(start);
+    changed |= cursor.at("SELECT");
     return head
         + " "
         + (database ? options(body) : alter ? alterations(body) : table(body))
-        + " "
+        + (cursor.at("SELECT") ? " AS " : " ")
         + cursor.sql().substring(cursor.peek().start());
   }
 

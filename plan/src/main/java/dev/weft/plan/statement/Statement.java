@@ -2,6 +2,7 @@ package dev.weft.plan.statement;
 
 import dev.weft.block.WeftException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What kind of statement a text is, with as much of it parsed as an initiator needs. */
 public sealed interface Statement {
@@ -35,7 +36,8 @@ public sealed interface Statement {
     VARIABLES,
     SETTINGS,
     CHANGED_SETTINGS,
-    WARNINGS
+    WARNINGS,
+    WARNING_COUNT
   }
 
   /** A statement that changes the catalog or a table's storage, through a master. */
@@ -48,7 +50,7 @@ public sealed interface Statement {
   record Use(String database) implements Statement {}
 
   /** Stops a connection's statement and, if {@code disconnect}, the connection too. */
-  record Kill(long connectionId, boolean disconnect) implements Statement {}
+  record Kill(Assignment.Term connectionId, boolean disconnect) implements Statement {}
 
   record KillQuery(String queryId) implements Statement {}
 
@@ -59,11 +61,25 @@ public sealed interface Statement {
    */
   record Unknown(WeftException refusal) implements Statement {}
 
-  record Begin() implements Statement {}
+  /** A statement about transactions, of which Weft has only the form. */
+  sealed interface Transacting extends Statement {}
 
-  record Commit() implements Statement {}
+  /**
+   * @param readOnly null if it does not say
+   */
+  record Begin(@Nullable Boolean readOnly) implements Transacting {}
 
-  record Rollback() implements Statement {}
+  /** SET TRANSACTION without a scope, which holds for one transaction. */
+  record NextTransaction(@Nullable Boolean readOnly) implements Transacting {}
+
+  /** COMMIT or ROLLBACK. A chain begins the next transaction at once. */
+  record End(boolean rollback, boolean chain) implements Transacting {}
+
+  record Savepoint(String name) implements Transacting {}
+
+  record RollbackTo(String savepoint) implements Transacting {}
+
+  record Release(String savepoint) implements Transacting {}
 
   /** Nothing but comments. */
   record Empty() implements Statement {}

@@ -9,6 +9,7 @@ import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
+import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement.Subject;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -16,6 +17,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns a client's text into {@link Statement}s. */
@@ -24,6 +27,11 @@ public final class Statements {
   public static final int LONGEST_SQL = MySqlVariables.MAX_ALLOWED_PACKET;
 
   private static final String EVERY_NAME = "%";
+
+  /** The one optimizer hint of MySQL's that Weft obeys. */
+  private static final Pattern TIME_HINT =
+      Pattern.compile(
+          "(?i)\\s*+/\\*\\+[^*]*?\\bMAX_EXECUTION_TIME\\s*+\\(\\s*+(\\d{1,12})\\s*+\\)");
 
   private Statements() {}
 
@@ -103,7 +111,9 @@ public final class Statements {
     Token first = cursor.peek();
     boolean keyword = first.kind() == Token.Kind.WORD || first.kind() == Token.Kind.SYMBOL;
     return switch (keyword ? first.text().toUpperCase(Locale.ROOT) : "") {
-      case "SELECT", "WITH", "FROM", "VALUES", "EXPLAIN", "(" -> query(cursor);
+      case "SELECT", "WITH", "FROM", "VALUES", "(" -> query(cursor);
+      case "EXPLAIN" ->
+          dialect == Dialect.MYSQL && explainsTable(cursor) ? askMaster(cursor) : query(cursor);
       case "SHOW" -> show(cursor);
       case "DESCRIBE", "DESC", "EXISTS" -> askMaster(cursor);
       case "CREATE",
@@ -132,8 +142,18 @@ public final class Statements {
     };
   }
 
+  /** Whether the cursor is at EXPLAIN and a table's name, which MySQL takes for DESCRIBE. */
+  public static boolean explainsTable(TokenCursor cursor) {
+    if (!cursor.at("EXPLAIN") || !cursor.peek(1).isName()) {
+      return false;
+    }
+    Token after = cursor.peek(cursor.peek(2).is(".") ? 4 : 2);
+    return after.kind() == Token.Kind.END || after.is(";");
+  }
+
   static Statement.Query query(TokenCursor cursor) {
     Token first = cursor.next();
+    Matcher hint = TIME_HINT.matcher(cursor.sql()).region(first.end(), cursor.peek().start());
     boolean unlimited = !first.is("EXPLAIN");
     int depth = first.is("(") ? 1 : 0;
     while (cursor.peek().kind() != Token.Kind.END
@@ -149,7 +169,14 @@ public final class Statements {
       }
     }
     String sql = cursor.sql().substring(0, cursor.peek().start());
-    return new Statement.Query(sql, Clauses.parse(cursor), unlimited);
+    Clauses clauses = Clauses.parse(cursor);
+    return new Statement.Query(
+        sql,
+        first.is("SELECT") && hint.lookingAt()
+            ? clauses.with(
+                Settings.MAX_EXECUTION_TIME.name(), MySqlVariables.seconds(hint.group(1)))
+            : clauses,
+        unlimited);
   }
 
   private static Statement askMaster(TokenCursor cursor) {
@@ -172,10 +199,16 @@ public final class Statements {
       subject = Subject.CHANGED_SETTINGS;
     } else if (cursor.accept("SHOW", "WARNINGS") || cursor.accept("SHOW", "ERRORS")) {
       subject = Subject.WARNINGS;
+      while (cursor.accept("LIMIT") || cursor.accept(",")) {
+        Clauses.constant(cursor);
+      }
+    } else if (cursor.accept("SHOW", "COUNT", "(", "*", ")", "WARNINGS")
+        || cursor.accept("SHOW", "COUNT", "(", "*", ")", "ERRORS")) {
+      subject = Subject.WARNING_COUNT;
     } else {
       return askMaster(cursor);
     }
-    boolean named = subject != Subject.PROCESSLIST && subject != Subject.WARNINGS;
+    boolean named = subject == Subject.SETTINGS || subject == Subject.CHANGED_SETTINGS;
     String pattern =
         named && (cursor.accept("LIKE") || cursor.accept("ILIKE")) ? string(cursor) : EVERY_NAME;
     String sql = cursor.sql().substring(0, cursor.peek().start());
@@ -187,7 +220,7 @@ public final class Statements {
       return new Statement.Empty();
     }
     if (cursor.accept("SET")) {
-      return new Statement.Assign(SetParser.parse(cursor));
+      return SetParser.parse(cursor);
     }
     if (cursor.accept("USE")) {
       return new Statement.Use(cursor.name());
@@ -196,22 +229,47 @@ public final class Statements {
       return kill(cursor);
     }
     if (cursor.accept("START", "TRANSACTION") || cursor.accept("BEGIN")) {
-      skip(cursor, "WORK TRANSACTION READ WRITE ONLY WITH CONSISTENT SNAPSHOT ,");
-      return new Statement.Begin();
+      return begin(cursor);
     }
-    if (cursor.accept("COMMIT")) {
-      cursor.accept("WORK");
-      return new Statement.Commit();
+    if (cursor.accept("COMMIT") || cursor.accept("ROLLBACK")) {
+      return finish(cursor, cursor.previous().is("ROLLBACK"));
     }
-    if (cursor.accept("ROLLBACK")) {
-      cursor.accept("WORK");
-      return new Statement.Rollback();
+    if (cursor.accept("SAVEPOINT")) {
+      return new Statement.Savepoint(cursor.name());
+    }
+    if (cursor.accept("RELEASE", "SAVEPOINT")) {
+      return new Statement.Release(cursor.name());
     }
     throw cursor.unexpected(
         "a statement that Weft runs, such as SELECT, INSERT, CREATE, DROP, SHOW, SET, USE or KILL");
   }
 
+  private static Statement begin(TokenCursor cursor) {
+    skip(cursor, "WORK TRANSACTION");
+    Boolean readOnly = null;
+    do {
+      if (cursor.accept("READ", "ONLY") || cursor.accept("READ", "WRITE")) {
+        readOnly = cursor.previous().is("ONLY");
+      } else {
+        cursor.accept("WITH", "CONSISTENT", "SNAPSHOT");
+      }
+    } while (cursor.accept(","));
+    return new Statement.Begin(readOnly);
+  }
+
+  private static Statement finish(TokenCursor cursor, boolean rollback) {
+    cursor.accept("WORK");
+    if (rollback && cursor.accept("TO")) {
+      cursor.accept("SAVEPOINT");
+      return new Statement.RollbackTo(cursor.name());
+    }
+    boolean chain = !cursor.accept("AND", "NO", "CHAIN") && cursor.accept("AND", "CHAIN");
+    cursor.accept("NO", "RELEASE");
+    return new Statement.End(rollback, chain);
+  }
+
   private static Statement kill(TokenCursor cursor) {
+    skip(cursor, "HARD SOFT");
     if (cursor.accept("QUERY", "WHERE")) {
       cursor.expect("query_id", "=");
       String queryId = string(cursor);
@@ -219,10 +277,7 @@ public final class Statements {
       return new Statement.KillQuery(queryId);
     }
     boolean disconnect = cursor.accept("CONNECTION") || !cursor.accept("QUERY");
-    if (!cursor.peek().text().matches("\\d{1,18}")) {
-      throw cursor.unexpected("a connection's id");
-    }
-    return new Statement.Kill(Long.parseLong(cursor.next().text()), disconnect);
+    return new Statement.Kill(SetParser.term(cursor), disconnect);
   }
 
   private static void skip(TokenCursor cursor, String words) {

@@ -77,8 +77,10 @@ class StatementsTest {
 
   @Test
   void classifiesTheRest() {
-    assertThat(parse("kill query 7")).isEqualTo(new Statement.Kill(7, false));
-    assertThat(parse("KILL 7")).isEqualTo(new Statement.Kill(7, true));
+    assertThat(parse("kill query 7"))
+        .isEqualTo(new Statement.Kill(new Assignment.Term.Constant("7"), false));
+    assertThat(parse("KILL 7"))
+        .isEqualTo(new Statement.Kill(new Assignment.Term.Constant("7"), true));
     assertThat(parse("KILL QUERY WHERE query_id = 'q' SYNC"))
         .isEqualTo(new Statement.KillQuery("q"));
     assertThat(parse("SHOW TABLES FORMAT TSV"))
