@@ -1,5 +1,6 @@
 package dev.weft.initiator.mysql;
 
+import dev.weft.plan.settings.MySqlVariables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ record Packet(byte @Nullable [] payload, int nextSequence) {
   static final int LONGEST_PART = 0xFF_FFFF;
 
   /** Once the client has logged in. */
-  static final int LONGEST_COMMAND = 64 << 20;
+  static final int LONGEST_COMMAND = MySqlVariables.MAX_ALLOWED_PACKET;
 
   /** Three bytes of length, and one of sequence. */
   static final int HEADER_BYTES = 4;

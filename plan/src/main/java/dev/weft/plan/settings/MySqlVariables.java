@@ -32,7 +32,7 @@ public final class MySqlVariables {
   public static final String VERSION = "8.0.36-Weft";
 
   /** The longest command that a client may send, in bytes. */
-  public static final int MAX_ALLOWED_PACKET = 16 << 20;
+  public static final int MAX_ALLOWED_PACKET = 64 << 20;
 
   /** What a session on the MySQL port begins with. */
   public static final Settings PORT_DEFAULTS =
@@ -111,6 +111,9 @@ public final class MySqlVariables {
         INERT_MODES,
         "only modes that leave the meaning of SQL as it is",
         "sql_mode");
+    // MariaDB's ODBC driver sets them, though the handshake offers no tracking.
+    text("", "[\\w,* ]{0,1000}", "a list of names", "session_track_system_variables");
+    text("OFF", "ON|OFF|[01]", "ON or OFF", "session_track_schema");
   }
 
   private MySqlVariables() {}

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** Turns a client's text into {@link Statement}s. */
 public final class Statements {
   /** The most bytes of SQL that a client may send at once. */
-  public static final int LONGEST_SQL = MySqlVariables.MAX_ALLOWED_PACKET;
+  public static final int LONGEST_SQL = 16 << 20;
 
   private static final String EVERY_NAME = "%";
 
