@@ -54,6 +54,8 @@ final class OperandParser {
       Place place = tokens.place();
       if (cursor.accept("::")) {
         term = new Term(new Form.Cast(CastTypes.parse(tokens)), List.of(term), place);
+      } else if (cursor.accept("COLLATE")) {
+        CatalogIdioms.collation(tokens);
       } else if (cursor.accept("[")) {
         term = Term.call("arrayElement", place, term, tokens.nested(expressions::expression));
         cursor.expect("]");
@@ -74,7 +76,7 @@ final class OperandParser {
     Token token = cursor.peek();
     return switch (token.kind()) {
       case NUMBER, STRING -> Literals.of(cursor.next(), place);
-      case VARIABLE -> Term.leaf(new Form.SystemVariable(cursor.next().text()), place);
+      case VARIABLE -> CatalogIdioms.variable(tokens, expressions::expression);
       case QUOTED_NAME -> name(place);
       case WORD -> word(place);
       case SYMBOL, END -> bracketed(place);
@@ -130,7 +132,8 @@ final class OperandParser {
       Type type = cursor.next().is("DATE") ? Types.DATE32 : Literals.timestampType(after.text());
       return new Term(new Form.Cast(type), List.of(primary()), place);
     }
-    if (after.kind() == Token.Kind.STRING && cursor.accept("_binary")) {
+    if (after.kind() == Token.Kind.STRING
+        && (cursor.accept("_binary") || cursor.accept("BINARY"))) {
       return primary();
     }
     if (after.kind() == Token.Kind.STRING

@@ -66,7 +66,7 @@ final class SelectParser {
     if (distinct && cursor.at("ON")) {
       throw tokens.unsupported("DISTINCT ON");
     }
-    List<Term> items = tokens.commaSeparated(expressions::item);
+    List<Term> items = CatalogIdioms.withoutAssignments(tokens.commaSeparated(expressions::item));
     SqlSelect select = of(items, cursor.accept("FROM") ? from.from() : null, distinct, place);
     List<Term> conditions = new ArrayList<>();
     for (String keyword : List.of("PREWHERE", "WHERE")) {

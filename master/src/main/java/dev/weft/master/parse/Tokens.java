@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
+import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
@@ -15,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The cursor that the parsers of one statement share, with what they need to know of its words. */
 final class Tokens {
@@ -107,6 +109,7 @@ final class Tokens {
   final TokenCursor cursor;
   final Dialect dialect;
   private int depth;
+  private @Nullable Boolean readsCatalog;
 
   Tokens(String sql, Dialect dialect) {
     this.cursor = new TokenCursor(sql, dialect);
@@ -231,5 +234,16 @@ final class Tokens {
   private boolean isAmong(Set<String> words) {
     Token token = cursor.peek();
     return token.kind() == Token.Kind.WORD && words.contains(token.text().toUpperCase(Locale.ROOT));
+  }
+
+  /** Whether the statement names information_schema. */
+  boolean readsCatalog() {
+    if (readsCatalog == null) {
+      readsCatalog =
+          Lexer.tokens(cursor.sql(), dialect).stream()
+              .anyMatch(
+                  token -> token.isName() && token.text().equalsIgnoreCase("information_schema"));
+    }
+    return readsCatalog;
   }
 }
