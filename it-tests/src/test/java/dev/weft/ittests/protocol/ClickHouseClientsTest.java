@@ -263,14 +263,7 @@ class ClickHouseClientsTest {
   @Test
   void theNodeClient() throws Exception {
     assertThat(
-            Clients.run(
-                    new byte[0],
-                    List.of(
-                        "node",
-                        OutsideClients.node().toString(),
-                        cluster.processes().httpUrl(0).toString(),
-                        engine,
-                        table))
+            OutsideClients.run("http.mjs", cluster.processes().httpUrl(0).toString(), engine, table)
                 .output())
         .isEqualTo("true\n[{\"id\":2,\"name\":\"b\",\"weight\":null}]\n60\n");
   }

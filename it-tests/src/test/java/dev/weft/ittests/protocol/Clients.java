@@ -2,7 +2,6 @@ package dev.weft.ittests.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.mysql.cj.jdbc.JdbcConnection;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -43,11 +43,19 @@ public final class Clients {
             .collect(Collectors.joining(",", "INSERT INTO protocol.numbers VALUES ", "")));
   }
 
-  /** Connector/J otherwise holds itself to the server's max_allowed_packet. */
-  static void allowLongPackets(Connection connection) throws SQLException {
-    if (connection instanceof JdbcConnection own) {
-      own.getPropertySet().getIntegerProperty("maxAllowedPacket").setValue(128 << 20);
-    }
+  static Outcome mariadb(TestCluster cluster, String script, String... options)
+      throws IOException, InterruptedException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "mariadb",
+                "--no-defaults",
+                "-h127.0.0.1",
+                "-P" + cluster.processes().mysqlPort(1),
+                "-udefault",
+                "-N"));
+    command.addAll(List.of(options));
+    return run(script.getBytes(UTF_8), command);
   }
 
   public static Outcome run(byte[] input, List<String> command)

@@ -1,6 +1,5 @@
 package dev.weft.ittests.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -39,17 +38,7 @@ class MySqlPortTest {
 
   private static Clients.Outcome mariadb(String script, String... options)
       throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "mariadb",
-                "--no-defaults",
-                "-h127.0.0.1",
-                "-P" + cluster.processes().mysqlPort(1),
-                "-udefault",
-                "-N"));
-    command.addAll(List.of(options));
-    return Clients.run(script.getBytes(UTF_8), command);
+    return Clients.mariadb(cluster, script, options);
   }
 
   private static Connection connect(String options) throws SQLException {
@@ -162,15 +151,20 @@ class MySqlPortTest {
     String padded = "SET autocommit = 1 /*" + "x".repeat(Statements.LONGEST_SQL - 23) + "*/";
     String[] options = {"--comments", "--force", "--skip-reconnect", "--max-allowed-packet=64M"};
     assertThat(mariadb(padded, options)).isEqualTo(new Clients.Outcome(0, ""));
-    try (Connection connection = connect("maxAllowedPacket=67108864");
+    try (Connection connection = connect("");
         Statement statement = connection.createStatement()) {
-      Clients.allowLongPackets(connection);
       assertThatThrownBy(() -> statement.execute(padded + " ")).hasMessageContaining("16 MiB");
       String text = "y".repeat(17 << 20);
       statement.execute("CREATE TABLE long_text (s String) ENGINE = MergeTree ORDER BY tuple()");
       statement.execute("INSERT INTO long_text VALUES ('" + text + "')");
       assertThat(column(statement.executeQuery("SELECT s FROM long_text")).equals(List.of(text)))
           .isTrue();
+      // Connector/J otherwise holds itself to the server's max_allowed_packet.
+      connection
+          .unwrap(JdbcConnection.class)
+          .getPropertySet()
+          .getIntegerProperty("maxAllowedPacket")
+          .setValue(128 << 20);
       assertThatThrownBy(
               () -> statement.execute("INSERT INTO long_text VALUES ('" + text.repeat(4) + "')"))
           .hasMessageContaining("64 MiB");

@@ -269,10 +269,9 @@ class PreparedStatementsTest {
     create("blobs", "b String, s String");
     byte[] bytes = new byte[17 << 20];
     new Random(1).nextBytes(bytes);
-    try (Connection connection = connect(driver, ON_SERVER + "&maxAllowedPacket=67108864");
+    try (Connection connection = connect(driver, ON_SERVER);
         PreparedStatement insert = connection.prepareStatement("INSERT INTO blobs VALUES (?, ?)");
         PreparedStatement select = connection.prepareStatement("SELECT b, s FROM blobs")) {
-      Clients.allowLongPackets(connection);
       insert.setBinaryStream(1, new ByteArrayInputStream(bytes));
       insert.setCharacterStream(2, new StringReader("it's"));
       assertThat(insert.executeUpdate()).isOne();
