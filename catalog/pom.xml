@@ -22,6 +22,13 @@
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
     </dependency>
+    <!-- The compiler needs it for a subclass of ZooKeeper's authentication provider. -->
+    <dependency>
+      <groupId>javax.servlet</groupId>
+      <artifactId>javax.servlet-api</artifactId>
+      <version>4.0.1</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- ZooKeeper's server needs these two, and leaves it to its host to bring them. -->
     <dependency>
       <groupId>io.dropwizard.metrics</groupId>

@@ -5,8 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.access.Accounts;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Rights;
+import dev.weft.catalog.access.Scope;
+import dev.weft.plan.message.Login;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,13 +26,17 @@ import org.jspecify.annotations.Nullable;
  *     Each of them holds a copy of every broadcast table. An attached node has the name of its
  *     server in place of the id
  * @param attached null if the nodes hold the tables themselves
+ * @param accounts of no use on an attached cluster, which has ClickHouse's users
+ * @param reader null, unless the catalog holds only what that user may read
  */
 public record Catalog(
     long version,
     Map<String, Database> databases,
     Map<Integer, Placement> placements,
     Map<String, String> nodes,
-    @Nullable AttachedCluster attached) {
+    @Nullable AttachedCluster attached,
+    Accounts accounts,
+    @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
 
   public Catalog(
@@ -37,7 +49,31 @@ public record Catalog(
       Map<String, Database> databases,
       Map<Integer, Placement> placements,
       Map<String, String> nodes) {
-    this(version, databases, placements, nodes, null);
+    this(version, databases, placements, nodes, null, Accounts.INITIAL, null);
+  }
+
+  public Catalog withDatabases(Map<String, Database> others) {
+    return new Catalog(version, others, placements, nodes, attached, accounts, reader);
+  }
+
+  /** Only the tables and views that an embedded cluster's user may read. */
+  public Catalog readableBy(Login login) {
+    return readableBy(accounts.rights(login));
+  }
+
+  public Catalog readableBy(Rights rights) {
+    if (rights.readsAll()) {
+      return this;
+    }
+    Map<String, Database> known = new HashMap<>();
+    for (Database database : databases.values()) {
+      if (rights.knows(database.name())) {
+        known.put(
+            database.name(),
+            database.only(name -> rights.has(Privilege.SELECT, new Scope(database.name(), name))));
+      }
+    }
+    return new Catalog(version, known, placements, nodes, attached, accounts, rights);
   }
 
   /** Whether a name is that of one of ClickHouse's own databases. */
@@ -79,6 +115,9 @@ public record Catalog(
   }
 
   public Database database(String name) {
+    if (reader != null && !isSystem(name) && Names.find(name, databases).isEmpty()) {
+      reader.requireKnown(name);
+    }
     return Names.find(name, databases)
         .orElseThrow(
             () ->
@@ -91,7 +130,20 @@ public record Catalog(
                             : Names.suggestion(name, databases.keySet()))));
   }
 
+  /** Refuses a name that is absent, if that may be for want of a grant. */
+  public void requireReadable(String databaseName, String name) {
+    if (reader != null && !isSystem(databaseName)) {
+      Optional<Database> database = Names.find(databaseName, databases);
+      if (database.stream()
+          .allMatch(found -> Names.matches(name, found.names(), Function.identity()).isEmpty())) {
+        reader.require(
+            new Scope(database.map(Database::name).orElse(databaseName), name), Privilege.SELECT);
+      }
+    }
+  }
+
   public Table table(String databaseName, String name) {
+    requireReadable(databaseName, name);
     Database database = database(databaseName);
     return Names.find(name, database.tables())
         .orElseThrow(

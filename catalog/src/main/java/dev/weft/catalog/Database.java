@@ -1,7 +1,9 @@
 package dev.weft.catalog;
 
+import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A database, and its tables and views by name. No view has the name of a table. */
@@ -13,5 +15,11 @@ public record Database(String name, Map<String, Table> tables, Map<String, View>
   /** The names of its tables and views, in order. */
   public List<String> names() {
     return Stream.concat(tables.keySet().stream(), views.keySet().stream()).sorted().toList();
+  }
+
+  /** With the tables and views whose names pass a test. */
+  public Database only(Predicate<String> kept) {
+    return new Database(
+        name, Maps.filterKeys(tables, kept::test), Maps.filterKeys(views, kept::test));
   }
 }

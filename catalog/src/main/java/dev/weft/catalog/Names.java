@@ -11,6 +11,8 @@ import java.util.function.ToIntFunction;
 
 /** The rule for every name in SQL: it matches exactly, or else in any case if that is unique. */
 public final class Names {
+  private static final String SUGGESTING = "; did you mean ";
+
   private Names() {}
 
   /** The candidates that a name may mean. More than one makes it ambiguous. */
@@ -42,8 +44,12 @@ public final class Names {
     return candidates.stream()
         .filter(candidate -> distance.applyAsInt(candidate) <= tolerance)
         .min(Comparator.comparingInt(distance).thenComparing(Comparator.naturalOrder()))
-        .map(nearest -> "; did you mean " + nearest + "?")
+        .map(nearest -> SUGGESTING + nearest + "?")
         .orElse("");
+  }
+
+  public static String withoutSuggestion(String message) {
+    return message.split(SUGGESTING, 2)[0];
   }
 
   /** Insertions, deletions, replacements and swaps of neighbours. */

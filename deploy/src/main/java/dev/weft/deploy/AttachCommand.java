@@ -15,6 +15,7 @@ import dev.weft.deploy.local.Supervisor;
 import dev.weft.deploy.server.FolderLock;
 import dev.weft.master.attached.Attachment;
 import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,6 +125,8 @@ final class AttachCommand implements Callable<Integer> {
     Roles roles = Roles.attached(attachment, servers);
     String masterHost = servers.getFirst().host();
     write("master", masterHost, roles.master());
+    Trust.read(folder.resolve(Trust.FILE), null);
+    System.out.printf("Copy %s beside each of these files%n", folder.resolve(Trust.FILE));
     Multiset<String> onHost = HashMultiset.create();
     for (int node = 0; node < servers.size(); node++) {
       String host = servers.get(node).host();

@@ -8,6 +8,7 @@ import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.http.HttpProtocol;
 import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.mysql.MySqlProtocol;
 import dev.weft.initiator.port.ClientPorts;
 import dev.weft.initiator.session.Connections;
@@ -16,10 +17,14 @@ import dev.weft.initiator.tcp.BucketConversation;
 import dev.weft.initiator.tcp.TcpProtocol;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.ClientRequest;
+import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Messenger;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.ssl.OptionalSslHandler;
 import io.netty.handler.ssl.SslContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts together what serves one node's clients. Closing it disconnects them. */
@@ -27,7 +32,7 @@ public final class ClientServices implements AutoCloseable {
   /**
    * Where clients connect.
    *
-   * @param tls for the MySQL port; null to offer none
+   * @param tls which every port then offers; null for none
    */
   public record Ports(String host, int http, int tcp, int mysql, @Nullable SslContext tls) {}
 
@@ -36,6 +41,7 @@ public final class ClientServices implements AutoCloseable {
   private final LocalEngine engine;
   private final Connections connections;
   private final StatementExecutor executor;
+  private final Gate gate;
   private final ClientPorts ports;
   private final HttpProtocol http;
 
@@ -60,29 +66,47 @@ public final class ClientServices implements AutoCloseable {
             engine,
             ownEngine);
     ports = new ClientPorts(connections, threads);
-    http = new HttpProtocol(name(), executor, engine, threads);
+    gate = new Gate(executor, cluster);
+    http = new HttpProtocol(name(), executor, gate, engine, threads);
   }
 
   /**
    * Opens the port, at the node's address within the cluster, through which other nodes' ClickHouse
    * reads its buckets.
+   *
+   * @param tls null if the cluster's processes talk in the clear
    */
-  public void serveBuckets(BucketConversation.Shares shares) {
+  public void serveBuckets(@Nullable SslContext tls, BucketConversation.Shares shares) {
+    String password = Trust.newSecret();
     int port =
         ports.listen(
             messenger.address().host(),
             0,
-            TcpProtocol.forBuckets(name(), executor.ownEngine(), engine, shares));
+            pipeline -> {
+              if (tls != null) {
+                pipeline.addLast(tls.newHandler(pipeline.channel().alloc()));
+              }
+            },
+            TcpProtocol.forBuckets(name(), executor.ownEngine(), engine, shares, password));
     messenger.handle(
         ClientRequest.FindBucketPort.class,
-        _ -> CompletableFuture.completedFuture(new ClientReply.Port(port)));
+        _ -> CompletableFuture.completedFuture(new ClientReply.Port(port, tls != null, password)));
   }
 
   public void listen(Ports wanted) {
-    ports.listen(wanted.host(), wanted.http(), http);
-    ports.listen(wanted.host(), wanted.tcp(), TcpProtocol.forClients(name(), executor, engine));
+    SslContext tls = wanted.tls();
+    // On these two ports the client speaks first, so its first bytes tell whether it wants TLS.
+    Consumer<ChannelPipeline> offer =
+        pipeline -> {
+          if (tls != null) {
+            pipeline.addLast(new OptionalSslHandler(tls));
+          }
+        };
+    ports.listen(wanted.host(), wanted.http(), offer, http);
     ports.listen(
-        wanted.host(), wanted.mysql(), new MySqlProtocol(executor, connections, wanted.tls()));
+        wanted.host(), wanted.tcp(), offer, TcpProtocol.forClients(name(), executor, gate, engine));
+    ports.listen(
+        wanted.host(), wanted.mysql(), new MySqlProtocol(executor, gate, connections, tls));
   }
 
   private String name() {

@@ -55,16 +55,20 @@ public record TestCluster(LocalCluster processes) implements AutoCloseable {
   }
 
   public static List<String> rows(Connection connection, String sql) throws SQLException {
-    List<String> rows = new ArrayList<>();
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
-      while (result.next()) {
-        StringJoiner row = new StringJoiner("\t");
-        for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-          row.add(Objects.requireNonNullElse(result.getString(column), "NULL"));
-        }
-        rows.add(row.toString());
+      return rows(result);
+    }
+  }
+
+  public static List<String> rows(ResultSet result) throws SQLException {
+    List<String> rows = new ArrayList<>();
+    while (result.next()) {
+      StringJoiner row = new StringJoiner("\t");
+      for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+        row.add(Objects.requireNonNullElse(result.getString(column), "NULL"));
       }
+      rows.add(row.toString());
     }
     return rows;
   }

@@ -4,9 +4,17 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Names;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
+import dev.weft.master.access.AccountStatements;
+import dev.weft.master.access.DefinitionGrants;
+import dev.weft.master.access.Scopes;
+import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.master.ddl.Definitions;
+import dev.weft.master.ddl.ObjectName;
 import dev.weft.master.insert.InsertResolver;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.NodeMeasurer;
@@ -25,6 +33,7 @@ public final class EmbeddedTables implements Tables {
   private final ClusterView cluster;
   private final MeasuredStatistics statistics;
   private final Definitions definitions;
+  private final AccountStatements accounts;
   private final ExecutorService measuring =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
 
@@ -40,7 +49,15 @@ public final class EmbeddedTables implements Tables {
     statistics = new MeasuredStatistics(new NodeMeasurer(messenger, cluster), engine, measuring);
     QueryPlanner queries = planner.with(statistics);
     definitions =
-        new Definitions(cluster, messenger, engine, statistics, queries::plan, queries::translate);
+        new Definitions(
+            cluster,
+            messenger,
+            engine,
+            statistics,
+            (sql, session, catalog) ->
+                queries.plan(sql, session, catalog.readableBy(session.login())),
+            queries::translate);
+    accounts = new AccountStatements(new CatalogChanges(cluster, messenger)::commit);
   }
 
   public Statistics statistics() {
@@ -50,17 +67,44 @@ public final class EmbeddedTables implements Tables {
   @Override
   public MasterReply.Planned plan(
       SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> planner) {
-    return planner.apply(new Perspective(catalog, statistics, List.of(statistics.version())));
+    return planner.apply(
+        new Perspective(
+            catalog.readableBy(session.login()), statistics, List.of(statistics.version())));
   }
 
   @Override
   public MasterReply.InsertTarget resolve(MasterRequest.Insert head) {
-    return InsertResolver.resolve(head, cluster.latestCatalog());
+    Catalog catalog = cluster.latestCatalog();
+    Rights rights = catalog.accounts().rights(head.session().login());
+    rights.require(
+        Scopes.existing(new ObjectName(head.database(), head.table()), catalog), Privilege.INSERT);
+    try {
+      return InsertResolver.resolve(head, catalog);
+    } catch (WeftException failure) {
+      throw discreet(failure, rights);
+    }
   }
 
   @Override
   public void define(String sql, SessionState session) {
-    definitions.execute(sql, session);
+    Catalog catalog = cluster.latestCatalog();
+    if (!accounts.execute(sql, session, catalog)) {
+      DefinitionGrants.check(sql, session, catalog);
+      try {
+        definitions.execute(sql, session);
+      } catch (WeftException failure) {
+        throw discreet(failure, catalog.accounts().rights(session.login()));
+      }
+    }
+  }
+
+  /** Writes look names up in the whole catalog, so a suggestion could be one that is hidden. */
+  private static WeftException discreet(WeftException failure, Rights rights) {
+    boolean unknown =
+        failure.code() == ErrorCode.UNKNOWN_TABLE || failure.code() == ErrorCode.UNKNOWN_DATABASE;
+    return unknown && !rights.readsAll()
+        ? new WeftException(failure.code(), Names.withoutSuggestion(failure.getMessage()))
+        : failure;
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
+import dev.weft.master.access.AccountListings;
 import dev.weft.master.show.ShowStatement;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.plan.message.MasterReply;
@@ -97,7 +98,11 @@ public final class MasterService implements AutoCloseable {
         new PlanCache.Context(request.session(), seen.catalog().version(), seen.stamp()),
         !request.oversized().isEmpty(),
         literals ->
-            ShowStatement.answer(request.sql(), request.session(), seen.catalog(), planner::plan)
+            AccountListings.answer(request.sql(), request.session(), seen.catalog())
+                .or(
+                    () ->
+                        ShowStatement.answer(
+                            request.sql(), request.session(), seen.catalog(), planner::plan))
                 .map(rows -> PlanTemplate.fixed(new MasterReply.Planned(rows)))
                 .orElseGet(() -> planner.template(request, seen.catalog(), literals)));
   }

@@ -7,6 +7,7 @@ import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.plan.message.TrafficReply;
 import dev.weft.plan.message.TrafficRequest;
+import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.exchange.NodeExchanges;
 import dev.weft.shuffle.wire.Connection;
 import dev.weft.shuffle.wire.Frame;
@@ -29,9 +30,9 @@ public final class Transport implements Messenger, AutoCloseable {
   private final NodeExchanges exchanges;
   private final Map<String, TrafficReply.Count> received = new ConcurrentHashMap<>();
 
-  Transport(NodeAddress wanted, boolean alwaysCompress) {
+  Transport(NodeAddress wanted, Trust trust, boolean alwaysCompress) {
     requests = new Requests(wanted.name());
-    network = new Network(wanted, new Listener());
+    network = new Network(wanted, trust, new Listener());
     exchanges = new NodeExchanges(network.address(), network::to, alwaysCompress);
     requests.handle(
         TrafficRequest.class,
@@ -45,11 +46,15 @@ public final class Transport implements Messenger, AutoCloseable {
   /**
    * Starts to listen.
    *
-   * @param host both what is bound and what the others call
-   * @param port 0 for any free one
+   * @param wanted its host is both what is bound and what the others call; port 0 is any free one
    */
+  public static Transport listen(NodeAddress wanted, Trust trust) {
+    return new Transport(wanted, trust, false);
+  }
+
+  /** The same, for peers inside this process. */
   public static Transport listen(String name, String host, int port) {
-    return new Transport(new NodeAddress(name, host, port), false);
+    return listen(new NodeAddress(name, host, port), Trust.OF_THIS_PROCESS);
   }
 
   public Exchanges exchanges() {

@@ -99,8 +99,9 @@ class MessengerTest {
   void aClientOfAnotherProtocolIsDropped() throws IOException {
     try (Socket stray = new Socket(server.address().host(), server.address().port())) {
       stray.setSoTimeout(20_000);
-      stray.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
-      assertThat(stray.getInputStream().read()).isEqualTo(-1);
+      stray.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".repeat(4).getBytes(UTF_8));
+      // It gets a challenge, and zeros in place of a proof.
+      assertThat(stray.getInputStream().readAllBytes()).hasSize(64).endsWith(new byte[32]);
     }
     assertThat(await(caller.send(server.address(), new TrafficRequest())).activeQueries()).isZero();
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
@@ -33,7 +34,8 @@ final class Peers implements AfterEachCallback {
   }
 
   Transport start(String name, boolean compress) {
-    started.add(new Transport(new NodeAddress(name, "127.0.0.1", 0), compress));
+    started.add(
+        new Transport(new NodeAddress(name, "127.0.0.1", 0), Trust.OF_THIS_PROCESS, compress));
     return started.getLast();
   }
 

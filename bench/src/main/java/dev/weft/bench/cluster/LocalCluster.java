@@ -6,6 +6,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -159,6 +160,11 @@ public final class LocalCluster implements AutoCloseable {
     }
   }
 
+  /** What lets another process speak to the cluster's. */
+  public Trust trust() throws IOException {
+    return Trust.read(folder.resolve(Trust.FILE), null);
+  }
+
   /** Where nodes reach the master. */
   public NodeAddress master() throws IOException {
     String key = "zookeeper: ";
@@ -168,7 +174,7 @@ public final class LocalCluster implements AutoCloseable {
             .findFirst()
             .orElseThrow()
             .substring(key.length());
-    try (ZooKeeperCluster view = ZooKeeperCluster.connect(zooKeeper)) {
+    try (ZooKeeperCluster view = ZooKeeperCluster.connect(zooKeeper, trust())) {
       return view.liveMasters().getFirst();
     }
   }

@@ -34,7 +34,7 @@ final class Planning implements AutoCloseable {
 
   private final Workload workload;
   private final SessionState session;
-  private final Transport transport = Transport.listen("benchmark", LocalCluster.HOST, 0);
+  private final Transport transport;
   private final NodeAddress master;
 
   Planning(Testbed testbed) throws IOException, SQLException {
@@ -46,6 +46,9 @@ final class Planning implements AutoCloseable {
             workload.name(),
             Settings.DEFAULTS.with(Settings.SQL_DIALECT.name(), "mysql"));
     master = testbed.cluster().master();
+    transport =
+        Transport.listen(
+            new NodeAddress("benchmark", LocalCluster.HOST, 0), testbed.cluster().trust());
   }
 
   /** The milliseconds for each query, as a text that the master has not seen. */

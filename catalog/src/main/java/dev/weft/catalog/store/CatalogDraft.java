@@ -9,7 +9,9 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
+import dev.weft.catalog.access.Account;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -53,6 +55,12 @@ public final class CatalogDraft {
   public void addNode(String name, String storageId) {
     entries.removeIf(entry -> entry instanceof Entry.OfNode node && node.name().equals(name));
     entries.add(new Entry.OfNode(name, storageId));
+  }
+
+  /** Replaces all users and roles. */
+  public void setAccounts(Collection<Account> accounts) {
+    entries.removeIf(Entry.OfAccount.class::isInstance);
+    accounts.forEach(account -> entries.add(new Entry.OfAccount(account)));
   }
 
   public void addDatabase(String name) {

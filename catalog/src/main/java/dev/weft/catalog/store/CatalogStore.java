@@ -201,7 +201,9 @@ public final class CatalogStore {
     if (after.size() > MOST_ENTRIES) {
       throw new WeftException(
           ErrorCode.LIMIT_EXCEEDED,
-          "The catalog holds at most " + MOST_ENTRIES + " databases, tables, views and nodes");
+          "The catalog holds at most "
+              + MOST_ENTRIES
+              + " databases, tables, views, users and nodes");
     }
     TransactionOp operation = curator.transactionOp();
     List<CuratorOp> changes = new ArrayList<>();

@@ -1,12 +1,18 @@
 package dev.weft.catalog.store;
 
 import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.plan.trust.Trust;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Properties;
+import org.apache.zookeeper.server.NettyServerCnxnFactory;
 import org.apache.zookeeper.server.embedded.ExitHandler;
 import org.apache.zookeeper.server.embedded.ZooKeeperServerEmbedded;
 
@@ -22,11 +28,19 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     this.connectString = connectString;
   }
 
-  /** Returns once it serves. Port 0 takes any free one. */
+  /** For clients inside this process. */
   public static EmbeddedZooKeeper start(Path directory, String host, int port) {
+    return start(directory, host, port, Trust.OF_THIS_PROCESS);
+  }
+
+  /** Returns once it serves. Port 0 takes any free one. */
+  public static EmbeddedZooKeeper start(Path directory, String host, int port, Trust trust) {
+    SecretHolders.admitOnly(trust);
+    Trust.Tls tls = trust.tls();
     Properties configuration = new Properties();
-    configuration.setProperty("clientPortAddress", host);
-    configuration.setProperty("clientPort", Integer.toString(port));
+    String portKey = tls == null ? "clientPort" : "secureClientPort";
+    configuration.setProperty(portKey + "Address", host);
+    configuration.setProperty(portKey, Integer.toString(port));
     configuration.setProperty("dataDir", directory.toAbsolutePath().resolve("data").toString());
     configuration.setProperty("admin.enableServer", "false");
     configuration.setProperty("tickTime", "1000");
@@ -36,6 +50,13 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     configuration.setProperty("autopurge.purgeInterval", "1");
     try {
       Files.createDirectories(directory);
+      if (tls != null) {
+        configuration.setProperty("serverCnxnFactory", NettyServerCnxnFactory.class.getName());
+        configuration.setProperty("ssl.keyStore.location", keyStore(directory, tls).toString());
+        configuration.setProperty("ssl.keyStore.type", "PEM");
+        // A client is known by the secret.
+        configuration.setProperty("ssl.clientAuth", "none");
+      }
       ZooKeeperServerEmbedded server =
           ZooKeeperServerEmbedded.builder()
               .baseDir(directory)
@@ -43,7 +64,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
               .exitHandler(ExitHandler.LOG_ONLY)
               .build();
       server.start(START_TIMEOUT.toMillis());
-      return new EmbeddedZooKeeper(server, server.getConnectionString());
+      return new EmbeddedZooKeeper(
+          server,
+          tls == null
+              ? server.getConnectionString()
+              : HostAndPort.fromParts(host, server.getSecureClientPort()).toString());
     } catch (Exception failure) {
       throw new WeftException(
           ErrorCode.KEEPER_EXCEPTION,
@@ -51,6 +76,15 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
               .formatted(host, port, directory, Throwables.getRootCause(failure).getMessage()),
           failure);
     }
+  }
+
+  /** ZooKeeper reads the key and the certificate from one file. */
+  private static Path keyStore(Path directory, Trust.Tls tls) throws IOException {
+    // Such a file is its owner's alone.
+    Path draft = Files.createTempFile(directory, "tls", ".new");
+    Files.write(draft, List.of(Files.readString(tls.key()), Files.readString(tls.certificate())));
+    return Files.move(draft, directory.resolve("tls.pem"), StandardCopyOption.REPLACE_EXISTING)
+        .toAbsolutePath();
   }
 
   public String connectString() {

@@ -8,6 +8,8 @@ import dev.weft.catalog.Database;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
+import dev.weft.catalog.access.Account;
+import dev.weft.catalog.access.Accounts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -24,7 +26,8 @@ import java.util.Set;
   @JsonSubTypes.Type(value = Entry.OfView.class, name = "view"),
   @JsonSubTypes.Type(value = Entry.OfPlacement.class, name = "placement"),
   @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node"),
-  @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster")
+  @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster"),
+  @JsonSubTypes.Type(value = Entry.OfAccount.class, name = "account")
 })
 sealed interface Entry {
   record OfDatabase(String name) implements Entry {}
@@ -39,8 +42,14 @@ sealed interface Entry {
 
   record OfCluster(AttachedCluster cluster) implements Entry {}
 
+  /** A catalog without any has {@link Accounts#INITIAL}. */
+  record OfAccount(Account account) implements Entry {}
+
   static Set<Entry> split(Catalog catalog) {
     Set<Entry> entries = new HashSet<>();
+    if (!catalog.accounts().equals(Accounts.INITIAL)) {
+      catalog.accounts().byName().values().forEach(account -> entries.add(new OfAccount(account)));
+    }
     if (catalog.attached() != null) {
       entries.add(new OfCluster(catalog.attached()));
     }
@@ -60,10 +69,12 @@ sealed interface Entry {
     Map<String, Map<String, View>> views = new HashMap<>();
     Map<Integer, Placement> placements = new HashMap<>();
     Map<String, String> nodes = new HashMap<>();
+    Map<String, Account> accounts = new HashMap<>();
     AttachedCluster attached = null;
     for (Entry entry : entries) {
       switch (entry) {
         case OfCluster(AttachedCluster cluster) -> attached = cluster;
+        case OfAccount(Account account) -> accounts.put(account.name(), account);
         case OfDatabase(String name) -> names.add(name);
         case OfTable(Table table) ->
             tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
@@ -84,6 +95,12 @@ sealed interface Entry {
               Map.copyOf(views.getOrDefault(name, Map.of()))));
     }
     return new Catalog(
-        version, Map.copyOf(databases), Map.copyOf(placements), Map.copyOf(nodes), attached);
+        version,
+        Map.copyOf(databases),
+        Map.copyOf(placements),
+        Map.copyOf(nodes),
+        attached,
+        accounts.isEmpty() ? Accounts.INITIAL : new Accounts(Map.copyOf(accounts)),
+        null);
   }
 }

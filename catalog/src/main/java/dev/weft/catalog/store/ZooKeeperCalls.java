@@ -12,6 +12,11 @@ public final class ZooKeeperCalls {
   public static <T> T call(Callable<T> call) {
     try {
       return call.call();
+    } catch (KeeperException.AuthFailedException | KeeperException.NoAuthException failure) {
+      throw new WeftException(
+          ErrorCode.KEEPER_EXCEPTION,
+          "ZooKeeper does not accept this process's secret; all processes need one secret_file",
+          failure);
     } catch (KeeperException failure) {
       throw new WeftException(
           ErrorCode.KEEPER_EXCEPTION,

@@ -5,6 +5,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -14,7 +15,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.watch.PersistentWatcher;
 import org.apache.curator.retry.RetryNTimes;
 import org.slf4j.Logger;
@@ -62,9 +62,15 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     headWatcher.start();
   }
 
+  /** To a server inside this process. */
   public static ZooKeeperCluster connect(String connectString) {
+    return connect(connectString, Trust.OF_THIS_PROCESS);
+  }
+
+  /** What it stores is closed to all who lack the secret, also in a ZooKeeper that others share. */
+  public static ZooKeeperCluster connect(String connectString, Trust trust) {
     CuratorFramework curator =
-        CuratorFrameworkFactory.builder()
+        TrustedClients.builder(trust)
             .connectString(connectString)
             .namespace("weft")
             .defaultData(new byte[0])
@@ -78,8 +84,13 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
       if (!ZooKeeperCalls.call(
           () -> curator.blockUntilConnected((int) CONNECT_TIMEOUT.toSeconds(), TimeUnit.SECONDS))) {
         throw new WeftException(
-            ErrorCode.KEEPER_EXCEPTION, "Cannot reach ZooKeeper at " + connectString);
+            ErrorCode.KEEPER_EXCEPTION,
+            "Cannot reach ZooKeeper at "
+                + connectString
+                + (trust.tls() == null ? "" : " over TLS"));
       }
+      // Within the namespace, Curator would retry a refused secret, and log each try.
+      ZooKeeperCalls.call(() -> curator.usingNamespace(null).checkExists().forPath("/"));
       return new ZooKeeperCluster(curator);
     } catch (WeftException failure) {
       curator.close();

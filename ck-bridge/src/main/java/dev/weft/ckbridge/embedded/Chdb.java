@@ -17,10 +17,15 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The functions of {@code chdb.h}. The library is loaded once, and stays. */
 final class Chdb {
+  /** The engine would suggest a bucket, or a table that the user may not see. */
+  private static final Pattern SUGGESTED_TABLE =
+      Pattern.compile("(?s)^(Code: (?:60|81)\\..*?) Maybe you meant .*?\\?");
+
   private static @Nullable Chdb loaded;
 
   final NativeFunction connect;
@@ -113,7 +118,8 @@ final class Chdb {
 
   static void throwIfError(Object message) {
     if (!message.equals(MemorySegment.NULL)) {
-      throw EngineErrors.parse(((MemorySegment) message).reinterpret(Long.MAX_VALUE).getString(0));
+      String text = ((MemorySegment) message).reinterpret(Long.MAX_VALUE).getString(0);
+      throw EngineErrors.parse(SUGGESTED_TABLE.matcher(text).replaceAll("$1"));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.ckbridge.embedded;
 
+import com.google.common.xml.XmlEscapers;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -30,6 +31,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,13 +69,20 @@ public final class EmbeddedEngine implements LocalEngine {
     control = pool.take(EngineCall.internal());
   }
 
+  public static EmbeddedEngine open(Path folder, long memoryBytes, int threads) {
+    return open(folder, memoryBytes, threads, null);
+  }
+
   /**
    * Opens or creates a data folder.
    *
    * @param memoryBytes the most that the engine may hold, outside the Java heap
    * @param threads how many a query uses, unless its settings say otherwise
+   * @param authority a PEM file, by which it checks the servers that it calls over TLS, besides the
+   *     system's authorities
    */
-  public static EmbeddedEngine open(Path folder, long memoryBytes, int threads) {
+  public static EmbeddedEngine open(
+      Path folder, long memoryBytes, int threads, @Nullable Path authority) {
     Chdb chdb = Chdb.load();
     if (!IN_USE.compareAndSet(false, true)) {
       throw new IllegalStateException("This process already has an open embedded engine");
@@ -81,7 +90,7 @@ public final class EmbeddedEngine implements LocalEngine {
     try {
       Path root = Files.createDirectories(folder).toRealPath();
       Path configuration = root.resolve("engine.xml");
-      Files.writeString(configuration, configuration(memoryBytes));
+      Files.writeString(configuration, configuration(memoryBytes, authority));
       List<String> options =
           List.of(
               "--path=" + root,
@@ -97,7 +106,13 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   /** The cap counts the engine's own allocations, not the JVM's or the container's. */
-  private static String configuration(long memoryBytes) {
+  private static String configuration(long memoryBytes, @Nullable Path authority) {
+    String trusted =
+        authority == null
+            ? ""
+            : "<caConfig>"
+                + XmlEscapers.xmlContentEscaper().escape(authority.toString())
+                + "</caConfig>";
     return """
       <clickhouse>
         <max_server_memory_usage>%1$s</max_server_memory_usage>
@@ -105,9 +120,14 @@ public final class EmbeddedEngine implements LocalEngine {
         <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
         <mark_cache_size>%2$s</mark_cache_size>
         <index_mark_cache_size>%2$s</index_mark_cache_size>
+        <openSSL><client>
+          %3$s<loadDefaultCAFile>true</loadDefaultCAFile>
+          <verificationMode>strict</verificationMode>
+          <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>
+        </client></openSSL>
       </clickhouse>
       """
-        .formatted(memoryBytes, memoryBytes / 8);
+        .formatted(memoryBytes, memoryBytes / 8, trusted);
   }
 
   /**

@@ -10,6 +10,7 @@ import com.google.common.primitives.Ints;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Names;
+import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +69,17 @@ public final class ConfigFile {
   /** A relative path starts at the file's own folder. */
   public Path path(String key) {
     return file.toAbsolutePath().resolveSibling(required(key)).normalize();
+  }
+
+  /** The keys that masters and nodes share, and that say how they know each other. */
+  Trust trust() throws IOException {
+    Path secret =
+        text("secret_file").isPresent() ? path("secret_file") : file.resolveSibling(Trust.FILE);
+    return Trust.read(
+        secret,
+        text("tls_authority").isPresent()
+            ? new Trust.Tls(path("tls_certificate"), path("tls_key"), path("tls_authority"))
+            : null);
   }
 
   public int number(String key, int least, int most, int otherwise) {

@@ -2,6 +2,7 @@ package dev.weft.deploy.config;
 
 import dev.weft.master.attached.Attachment;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,6 +19,7 @@ public record MasterConfig(
     Optional<String> zooKeeper,
     int zooKeeperPort,
     long engineMemory,
+    Trust trust,
     Optional<Attachment> attachment) {
   public static final List<String> KEYS =
       List.of(
@@ -28,6 +30,10 @@ public record MasterConfig(
           "zookeeper",
           "zookeeper_port",
           "engine_memory",
+          "secret_file",
+          "tls_certificate",
+          "tls_key",
+          "tls_authority",
           "clickhouse_url",
           "clickhouse_cluster",
           "clickhouse_user");
@@ -52,6 +58,7 @@ public record MasterConfig(
         file.text("zookeeper"),
         file.port("zookeeper_port", ZOOKEEPER_PORT),
         file.size("engine_memory", ENGINE_MEMORY),
+        file.trust(),
         file.text("clickhouse_url")
             .or(() -> file.text("clickhouse_cluster"))
             .map(

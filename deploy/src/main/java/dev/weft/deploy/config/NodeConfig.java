@@ -3,9 +3,9 @@ package dev.weft.deploy.config;
 import dev.weft.initiator.ClientServices;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
+import dev.weft.shuffle.TlsContexts;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +21,8 @@ public record NodeConfig(
     int threads,
     long queryMemory,
     long engineMemory,
+    Trust trust,
+    Optional<Path> filesFolder,
     Optional<Beside> beside) {
   /** The attached server that a node stands beside, by its name in {@code system.clusters}. */
   public record Beside(String server, Login account) {}
@@ -38,6 +40,9 @@ public record NodeConfig(
           "mysql_port",
           "tls_certificate",
           "tls_key",
+          "tls_authority",
+          "secret_file",
+          "files_dir",
           "clickhouse_server",
           "clickhouse_user",
           "threads",
@@ -70,22 +75,14 @@ public record NodeConfig(
         file.number("threads", 1, MOST_THREADS, Runtime.getRuntime().availableProcessors()),
         queryMemory,
         file.size("engine_memory", Sizes.machineMemory() / 2),
+        file.trust(),
+        file.text("files_dir").map(_ -> file.path("files_dir")),
         file.text("clickhouse_server").map(server -> new Beside(server, Account.in(file))));
   }
 
-  private static @Nullable SslContext tls(ConfigFile file) throws IOException {
-    if (file.text("tls_certificate").or(() -> file.text("tls_key")).isEmpty()) {
-      return null;
-    }
-    try {
-      return SslContextBuilder.forServer(
-              file.path("tls_certificate").toFile(), file.path("tls_key").toFile())
-          .sslProvider(SslProvider.JDK)
-          .build();
-    } catch (IllegalArgumentException unreadable) {
-      throw file.invalid(
-          "tls_certificate and tls_key take PEM files, the key in PKCS #8: "
-              + unreadable.getMessage());
-    }
+  private static @Nullable SslContext tls(ConfigFile file) {
+    return file.text("tls_certificate").or(() -> file.text("tls_key")).isEmpty()
+        ? null
+        : TlsContexts.server(file.path("tls_certificate"), file.path("tls_key"));
   }
 }

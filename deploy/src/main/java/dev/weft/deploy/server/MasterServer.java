@@ -26,11 +26,15 @@ public final class MasterServer {
     NodeAddress wanted = config.address();
     parts.add(new FolderLock(folder));
     String zooKeeper = config.zooKeeper().orElseGet(() -> startZooKeeper(config, parts));
-    Transport transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
+    Transport transport = parts.add(Transport.listen(wanted, config.trust()));
     EmbeddedEngine engine =
         parts.add(
             EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
-    ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper));
+    ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper, config.trust()));
+    if (config.attachment().isEmpty()) {
+      Exposure.setFirstPassword(cluster);
+      Exposure.check(cluster.catalog().accounts(), wanted.host());
+    }
     cluster.onNodeLost(transport::disconnect);
     parts.add(
         new MasterService(
@@ -53,7 +57,9 @@ public final class MasterServer {
   private static String startZooKeeper(MasterConfig config, Parts parts) {
     Path folder = config.dataFolder().resolve("zookeeper");
     return parts
-        .add(EmbeddedZooKeeper.start(folder, config.address().host(), config.zooKeeperPort()))
+        .add(
+            EmbeddedZooKeeper.start(
+                folder, config.address().host(), config.zooKeeperPort(), config.trust()))
         .connectString();
   }
 }

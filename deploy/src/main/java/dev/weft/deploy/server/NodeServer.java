@@ -20,6 +20,7 @@ import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.tcp.BucketConversation;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
 import dev.weft.worker.ingest.Ingest;
@@ -50,14 +51,22 @@ public final class NodeServer {
     this.config = config;
     this.parts = parts;
     NodeAddress wanted = config.address();
+    Trust.Tls tls = config.trust().tls();
     parts.add(new FolderLock(config.dataFolder()));
-    transport = parts.add(Transport.listen(wanted.name(), wanted.host(), wanted.port()));
+    transport = parts.add(Transport.listen(wanted, config.trust()));
     engine =
         parts.add(
             EmbeddedEngine.open(
-                config.dataFolder().resolve("engine"), config.engineMemory(), config.threads()));
+                config.dataFolder().resolve("engine"),
+                config.engineMemory(),
+                config.threads(),
+                tls == null ? null : tls.authority()));
     engine.closeDefaultToFiles();
-    cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper()));
+    cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper(), config.trust()));
+    if (config.beside().isEmpty()) {
+      Exposure.checkNode(cluster, wanted.host());
+      Exposure.checkNode(cluster, config.ports().host());
+    }
     cluster.onNodeLost(transport::disconnect);
     commits = new CommitLog(cluster.curator());
     dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
@@ -83,10 +92,11 @@ public final class NodeServer {
     ClientServices clients =
         serve(
             null,
-            new EmbeddedQueries(engine, cluster, transport),
+            new EmbeddedQueries(engine, cluster, transport, config.filesFolder()),
             (version, ids) ->
                 storage.whenApplied(version).thenApply(_ -> storage.hold(ids)::close));
     clients.serveBuckets(
+        config.trust().tls() == null ? null : config.ports().tls(),
         tableId -> {
           // A table's id is the version that made it.
           storage.whenApplied(tableId).join();

@@ -1,31 +1,28 @@
 package dev.weft.initiator.engine;
 
-import com.google.common.collect.Maps;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
-import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
-import dev.weft.ckbridge.Confinement;
+import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
-import dev.weft.plan.statement.Statements;
 import dev.weft.shuffle.Messenger;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -39,34 +36,39 @@ public final class EmbeddedQueries implements OwnEngine {
           // Other nodes could not look such a value up.
           "enable_scalar_subquery_optimization", "0");
 
-  private static final Pattern IN =
-      Pattern.compile("(?i)(global)?(not)?(null)?in(IgnoreSet)?|exists");
+  /** A view's query needs no privilege of its own. */
+  private static final Rights NONE = new Rights("", Set.of());
 
   private final LocalEngine engine;
   private final ClusterView cluster;
-  private final Confinement confinement;
+  private final Parser parser;
+  private final Reach reach;
+  private final TableGrants grants;
   private final Mirrors mirrors;
   private final SystemTables systemTables;
   private final Identity identity;
 
-  public EmbeddedQueries(LocalEngine engine, ClusterView cluster, Messenger messenger) {
+  /** Without a folder for files, {@code file()} reads none. */
+  public EmbeddedQueries(
+      LocalEngine engine, ClusterView cluster, Messenger messenger, Optional<Path> filesFolder) {
     this.engine = engine;
     this.cluster = cluster;
-    confinement = new Confinement(engine);
-    mirrors = new Mirrors(engine, new WholeTables(cluster, messenger), this::rewritten);
+    parser = new Parser(engine);
+    reach = new Reach(engine, filesFolder);
+    grants = new TableGrants(engine, parser);
+    mirrors =
+        new Mirrors(
+            engine,
+            new WholeTables(engine, cluster, messenger),
+            (sql, database, catalog) ->
+                rewritten(parser.printed(sql, Map.of()), database, catalog, NONE));
     systemTables = new SystemTables(engine);
     identity = Identity.of(engine, Login.DEFAULT);
   }
 
+  /** Its password has been checked. */
   @Override
   public SessionState admit(Login login, Settings portDefaults) {
-    if (!login.equals(Login.DEFAULT)) {
-      throw new WeftException(
-          ErrorCode.AUTHENTICATION_FAILED,
-          "Access denied for user "
-              + SqlText.string(login.user())
-              + ": the only user is default, without a password");
-    }
     return new SessionState(login, Catalog.DEFAULT_DATABASE, portDefaults);
   }
 
@@ -77,11 +79,12 @@ public final class EmbeddedQueries implements OwnEngine {
 
   @Override
   public String database(SessionState state, String name) {
-    return name.equals("system")
-        ? name
-        : Names.find(name, cluster.catalog().databases())
-            .orElseGet(() -> cluster.latestCatalog().database(name))
-            .name();
+    if (Catalog.isSystem(name) || name.equals(Catalog.DEFAULT_DATABASE)) {
+      return name.toLowerCase(Locale.ROOT);
+    }
+    return Names.find(name, cluster.catalog().readableBy(state.login()).databases())
+        .orElseGet(() -> cluster.latestCatalog().readableBy(state.login()).database(name))
+        .name();
   }
 
   /** The catalog answers for its own tables. */
@@ -92,11 +95,13 @@ public final class EmbeddedQueries implements OwnEngine {
       case Statement.Show(String sql, _) -> {
         Phrase words =
             new Phrase(sql, Lexer.tokens(sql, state.settings().get(Settings.SQL_DIALECT)));
-        yield Catalog.isSystem(state.database())
-            || words.mentions("system")
-            || (!words.has(0, "SHOW") && !words.find("(").isEmpty())
-            || Stream.of("FUNCTIONS", "ENGINES", "SETTING")
-                .anyMatch(subject -> words.has(0, "SHOW", subject));
+        boolean aboutSystem = Catalog.isSystem(state.database()) || words.mentions("system");
+        yield Stream.of("FUNCTIONS", "ENGINES", "SETTING")
+                .anyMatch(subject -> words.has(0, "SHOW", subject))
+            || (Stream.of("DESCRIBE", "DESC").anyMatch(words.at(0)::is)
+                ? aboutSystem || !words.find("(").isEmpty()
+                : aboutSystem
+                    && TableGrants.seesAll(cluster.catalog().accounts().rights(state.login())));
       }
       default -> false;
     };
@@ -108,15 +113,23 @@ public final class EmbeddedQueries implements OwnEngine {
     Catalog catalog = cluster.catalog();
     Map<String, String> settings = state.settings().forOwnEngine();
     settings.putAll(FIXED);
+    Rights rights = catalog.accounts().rights(state.login());
+    Phrase query = parser.printed(sql, settings);
+    grants.check(
+        query,
+        new EngineCall(callId, state.login(), state.database(), settings, tables),
+        catalog,
+        rights);
     mirrors.ensureDatabase(catalog, state.database());
-    String rewritten = rewritten(sql, state.database(), catalog, settings);
+    String rewritten = rewritten(query, state.database(), catalog, rights);
     if (mayTestSubquery(Phrase.of(rewritten), catalog)) {
       settings.put("allow_push_predicate_ast_for_distributed_subqueries", "0");
     }
     return new Prepared(
         engine,
         new EngineCall(callId, state.login(), state.database(), settings, tables),
-        rewritten);
+        // EXPLAIN AST would take the clause that names the format for a part of its query.
+        query.has(0, "EXPLAIN", "AST") ? "SELECT * FROM (" + rewritten + ")" : rewritten);
   }
 
   /**
@@ -126,56 +139,40 @@ public final class EmbeddedQueries implements OwnEngine {
   private static boolean mayTestSubquery(Phrase query, Catalog catalog) {
     return catalog.databases().values().stream()
             .anyMatch(database -> database.views().keySet().stream().anyMatch(query::mentions))
-        || IntStream.range(0, query.size())
-            .anyMatch(
-                index ->
-                    query.at(index).isName()
-                        && IN.matcher(query.at(index).text()).matches()
-                        && !(query.has(index, "IN") && startsLiteral(query, index + 1)));
+        || InOperands.mayBeSubquery(query);
   }
 
-  private static boolean startsLiteral(Phrase query, int start) {
-    int index = start;
-    while (query.has(index, "(") || query.has(index, "[") || query.has(index, "-")) {
-      index++;
-    }
-    return query.at(index).kind() == Token.Kind.NUMBER
-        || query.at(index).kind() == Token.Kind.STRING;
-  }
-
-  /**
-   * The checks read ClickHouse's own print of a query, and that is what runs, so nothing can hide
-   * in a comment or a quote.
-   */
-  private String rewritten(
-      String sql, String database, Catalog catalog, Map<String, String> settings) {
-    Map<String, String> limits =
-        new HashMap<>(Maps.filterKeys(settings, name -> name.startsWith("max_parser_")));
-    limits.put("max_query_size", Integer.toString(4 * Statements.LONGEST_SQL));
-    Value printed;
-    try {
-      printed =
-          engine
-              .rows(
-                  new EngineCall("format", Login.DEFAULT, limits, List.of()),
-                  "SELECT formatQuerySingleLine(" + SqlText.string(sql) + ")")
-              .getFirst()
-              .getFirst();
-    } catch (WeftException failure) {
-      throw new WeftException(
-          failure.clickHouseNumber(),
-          failure.clickHouseName(),
-          failure
-              .getMessage()
-              .replaceFirst(
-                  "(?s):? (In scope SELECT formatQuery|while executing 'FUNCTION formatQuery).*",
-                  ""));
-    }
-    Phrase query = Phrase.of(SqlText.printed(printed));
-    confinement.checkQuery(query);
-    Map<Integer, Edit> edits = new TreeMap<>(mirrors.prepare(query, database, catalog));
-    edits.putAll(systemTables.prepare(query, catalog));
+  private String rewritten(Phrase query, String database, Catalog catalog, Rights rights) {
+    Map<Integer, Edit> edits = new TreeMap<>(reach.check(query, rights));
+    edits.putAll(mirrors.prepare(query, database, catalog));
+    edits.putAll(systemTables.prepare(query, catalog.readableBy(rights)));
+    edits.putAll(userNames(query, rights.user()));
     return Edit.apply(query, edits);
+  }
+
+  /** To the engine, everyone is {@code default}. */
+  private static Map<Integer, Edit> userNames(Phrase query, String user) {
+    Map<Integer, Edit> edits = new HashMap<>();
+    for (int index = 0; index < query.size(); index++) {
+      if (!user.equals(Login.DEFAULT.user())
+          && query.has(index + 1, "(", ")")
+          && Stream.of("currentUser", "current_user", "user", "authenticatedUser")
+              .anyMatch(query.at(index)::is)) {
+        String name = SqlText.string(user);
+        edits.put(
+            index,
+            new Edit(
+                3,
+                query.has(index + 3, "AS")
+                    ? name
+                    : "("
+                        + name
+                        + " AS "
+                        + SqlText.identifier(query.at(index).text() + "()")
+                        + ")"));
+      }
+    }
+    return edits;
   }
 
   @Override
@@ -185,6 +182,7 @@ public final class EmbeddedQueries implements OwnEngine {
 
   @Override
   public void checkSetting(Login login, String name, String text) {
+    Reach.checkSetting(name, text);
     engine.rows(new EngineCall("setting", login, Map.of(name, text), List.of()), "SELECT 1");
   }
 

@@ -13,6 +13,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
@@ -41,7 +42,7 @@ final class Mirrors {
   /** Makes a view's query ready to run, and mirrors what it reads. */
   @FunctionalInterface
   interface Rewriter {
-    String rewrite(String sql, String database, Catalog catalog, Map<String, String> settings);
+    String rewrite(String sql, String database, Catalog catalog);
   }
 
   private final Engine engine;
@@ -102,6 +103,12 @@ final class Mirrors {
         (table, modifiers) -> tables.select(catalog, table, starred(table), modifiers));
   }
 
+  /** In ClickHouse's dialect. */
+  static String queryOf(View view) {
+    List<Token> tokens = Lexer.tokens(view.sql(), view.dialect());
+    return new Phrase(view.sql(), tokens.subList(0, tokens.size() - 1)).sql();
+  }
+
   private static List<TableColumn> starred(Table table) {
     return table.columns().stream()
         .filter(
@@ -143,13 +150,7 @@ final class Mirrors {
     if (inProgress.add(view)) {
       try {
         ensureDatabase(catalog, view.database());
-        List<Token> tokens = Lexer.tokens(view.sql(), view.dialect());
-        String query =
-            rewriter.rewrite(
-                new Phrase(view.sql(), tokens.subList(0, tokens.size() - 1)).sql(),
-                view.database(),
-                catalog,
-                Map.of());
+        String query = rewriter.rewrite(queryOf(view), view.database(), catalog);
         String names =
             view.columns().stream()
                 .map(column -> SqlText.identifier(column.name()))

@@ -6,6 +6,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
+import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import java.util.HashMap;

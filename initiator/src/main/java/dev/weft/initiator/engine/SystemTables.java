@@ -10,31 +10,39 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.Login;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has {@code system.databases}, {@code tables} and {@code columns} tell of the catalog, and not of
- * the node's buckets. A query is pointed at copies that are made for its version.
+ * the node's buckets. A query is pointed at copies that are made for its version and its user's
+ * grants.
  */
 final class SystemTables {
   private static final String PREFIX = "weft_system_";
-  private static final Set<String> COPIED = Set.of("databases", "tables", "columns");
+  static final Set<String> COPIED = Set.of("databases", "tables", "columns");
 
-  /** A query may still be reading an earlier version. */
-  private static final int KEPT_VERSIONS = 4;
+  /** A query may still be reading an earlier one. */
+  private static final int KEPT_COPIES = 32;
+
+  private record Seen(long version, @Nullable Rights reader) {}
 
   private final Engine engine;
-  private final TreeSet<Long> versions = new TreeSet<>();
+  private final SequencedMap<Seen, String> copies = new LinkedHashMap<>();
+  private long made;
 
   SystemTables(Engine engine) {
     this.engine = engine;
@@ -60,9 +68,10 @@ final class SystemTables {
   }
 
   private synchronized String copy(Catalog catalog) {
-    String database = PREFIX + catalog.version();
-    if (!versions.contains(catalog.version())) {
-      run("DROP DATABASE IF EXISTS " + database + " SYNC");
+    Seen seen = new Seen(catalog.version(), catalog.reader());
+    String database = copies.get(seen);
+    if (database == null) {
+      database = PREFIX + made++;
       run("CREATE DATABASE " + database + " ENGINE = Memory");
       fill(
           database,
@@ -82,11 +91,11 @@ final class SystemTables {
           "database",
           "database, table, name, type, position, default_kind, default_expression, comment, is_in_sorting_key, is_in_primary_key, numeric_precision, numeric_scale",
           columns(catalog));
-      if (versions.size() == KEPT_VERSIONS) {
-        run("DROP DATABASE " + PREFIX + versions.removeFirst());
+      if (copies.size() == KEPT_COPIES) {
+        run("DROP DATABASE " + copies.sequencedValues().removeFirst());
       }
-      versions.add(catalog.version());
     }
+    copies.putLast(seen, database);
     return database;
   }
 

@@ -1,6 +1,5 @@
 package dev.weft.initiator.engine;
 
-import com.google.common.net.HostAndPort;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -9,13 +8,10 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
-import dev.weft.plan.message.ClientRequest;
+import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Messenger;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
@@ -30,12 +26,12 @@ public final class WholeTables {
 
   private final ClusterView cluster;
   private final Messenger messenger;
-  private final Map<NodeAddress, Integer> ports = new ConcurrentHashMap<>();
+  private final BucketPorts ports;
 
-  WholeTables(ClusterView cluster, Messenger messenger) {
+  WholeTables(Engine engine, ClusterView cluster, Messenger messenger) {
     this.cluster = cluster;
     this.messenger = messenger;
-    cluster.onNodeLost(ports::remove);
+    ports = new BucketPorts(engine, cluster, messenger);
   }
 
   /** The modifiers, such as FINAL, reach every bucket. */
@@ -49,19 +45,11 @@ public final class WholeTables {
             ? List.of(messenger.address().name())
             : catalog.holders(table);
     return holders.stream()
-        .map(
-            holder ->
-                "SELECT %s FROM remote(%s, %s.t%s) %s"
-                    .formatted(
-                        names,
-                        SqlText.string(address(holder, table)),
-                        DATABASE,
-                        table.id(),
-                        modifiers))
+        .map(holder -> "SELECT %s FROM %s %s".formatted(names, share(holder, table), modifiers))
         .collect(Collectors.joining(" UNION ALL "));
   }
 
-  private String address(String holder, Table table) {
+  private String share(String holder, Table table) {
     NodeAddress node =
         cluster.liveNodes().stream()
             .filter(live -> live.name().equals(holder))
@@ -72,15 +60,6 @@ public final class WholeTables {
                         ErrorCode.NETWORK_ERROR,
                         "The query needs rows of %s that are on %s, which is not running"
                             .formatted(table.shownName(), holder)));
-    try {
-      return HostAndPort.fromParts(
-              node.host(),
-              ports.computeIfAbsent(
-                  node,
-                  _ -> messenger.send(node, new ClientRequest.FindBucketPort()).join().number()))
-          .toString();
-    } catch (CompletionException failure) {
-      throw WeftException.from(failure);
-    }
+    return ports.share(node, table);
   }
 }

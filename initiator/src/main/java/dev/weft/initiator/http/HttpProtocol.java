@@ -3,6 +3,7 @@ package dev.weft.initiator.http;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.port.Protocol;
 import dev.weft.initiator.session.ClientConnection;
@@ -36,9 +37,13 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
   private final StatementRequests statements;
 
   public HttpProtocol(
-      String nodeName, StatementExecutor executor, LocalEngine engine, Executor threads) {
+      String nodeName,
+      StatementExecutor executor,
+      Gate gate,
+      LocalEngine engine,
+      Executor threads) {
     this.nodeName = nodeName;
-    this.statements = new StatementRequests(executor, engine, threads);
+    this.statements = new StatementRequests(executor, gate, engine, threads);
   }
 
   @Override
@@ -111,6 +116,10 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
       response.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD, POST");
       response.finish(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
     } else if (options.path().equals("/ping") || (root && readOnly && !options.hasParameters())) {
+      if (!connection.admitted().isDone()) {
+        // It would otherwise be cut off later, for want of a login.
+        response.closeAfterwards();
+      }
       response.finish(HttpResponseStatus.OK, "Ok.\n");
     } else if (!root) {
       response.finish(

@@ -69,6 +69,10 @@ final class Response {
     return headers;
   }
 
+  void closeAfterwards() {
+    keepAlive = false;
+  }
+
   boolean keepsAlive() {
     return keepAlive;
   }

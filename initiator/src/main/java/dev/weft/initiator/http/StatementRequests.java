@@ -6,6 +6,7 @@ import dev.weft.block.WeftException;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
@@ -44,12 +45,14 @@ final class StatementRequests implements AutoCloseable {
       Execution execution) {}
 
   private final StatementExecutor executor;
+  private final Gate gate;
   private final LocalEngine engine;
   private final OutputFormats formats;
   private final @Nullable HttpRelay relay;
   private final NamedSessions sessions = new NamedSessions();
 
-  StatementRequests(StatementExecutor executor, LocalEngine engine, Executor threads) {
+  StatementRequests(StatementExecutor executor, Gate gate, LocalEngine engine, Executor threads) {
+    this.gate = gate;
     this.executor = executor;
     this.engine = engine;
     formats = new OutputFormats(engine, threads);
@@ -66,7 +69,8 @@ final class StatementRequests implements AutoCloseable {
       exchange.response().frame();
     }
     try (NamedSessions.Lease lease =
-        sessions.acquire(options, executor.logIn(options.login(), Settings.DEFAULTS))) {
+        sessions.acquire(
+            options, gate.logIn(exchange.connection(), options.login(), Settings.DEFAULTS))) {
       Submitted submitted = submit(exchange, lease.session().state());
       long startNanos = System.nanoTime();
       reportProgress(submitted, exchange, startNanos);

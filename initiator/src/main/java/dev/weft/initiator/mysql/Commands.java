@@ -10,6 +10,7 @@ import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.statement.Statements;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -25,6 +26,7 @@ final class Commands {
   private static final int STATISTICS = 0x09;
   private static final int PROCESS_KILL = 0x0C;
   private static final int PING = 0x0E;
+  private static final int CHANGE_USER = 0x11;
   private static final int STMT_PREPARE = 0x16;
   private static final int STMT_EXECUTE = 0x17;
   private static final int STMT_SEND_LONG_DATA = 0x18;
@@ -62,8 +64,12 @@ final class Commands {
     this.multiStatements = capabilities.has(Capabilities.MULTI_STATEMENTS);
   }
 
-  /** Confirms the login, and serves until the client leaves. */
-  void serve(Supplier<String> statistics) throws InterruptedException {
+  /**
+   * Confirms the login, and serves until the client leaves or asks to change its user.
+   *
+   * @return that request, after the command's number; or null if the client has left
+   */
+  @Nullable ByteBuffer serve(Supplier<String> statistics) throws InterruptedException {
     channel.send(PacketDecoder.Signal.LOGGED_IN);
     results.ok(0, runner.status());
     try (prepared) {
@@ -76,7 +82,10 @@ final class Commands {
                   ErrorCode.LIMIT_EXCEEDED,
                   "The packet is longer than the limit of 64 MiB; send long INSERT data over HTTP"));
           packets.flush();
-          return;
+          return null;
+        }
+        if (packet.payload().length > 0 && packet.payload()[0] == CHANGE_USER) {
+          return ByteBuffer.wrap(packet.payload()).position(1);
         }
         try {
           answer(new Arguments(packet.payload()), statistics);
@@ -85,6 +94,7 @@ final class Commands {
         }
       }
     }
+    return null;
   }
 
   /** Sends the last answer, and gives the next command, or null if the client has left. */

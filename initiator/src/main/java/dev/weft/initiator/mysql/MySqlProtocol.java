@@ -1,34 +1,32 @@
 package dev.weft.initiator.mysql;
 
 import dev.weft.block.WeftException;
-import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.port.Protocol;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
-import dev.weft.plan.settings.Settings;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.ssl.SslContext;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The MySQL port. */
 public final class MySqlProtocol implements Protocol<Packet> {
-  private static final Settings PORT_DEFAULTS =
-      Settings.DEFAULTS
-          .with(Settings.USE_MPP_ENGINE.name(), "1")
-          .with(Settings.SQL_DIALECT.name(), "mysql");
 
   private final StatementExecutor executor;
+  private final Gate gate;
   private final Connections connections;
   private final @Nullable SslContext tls;
   private final long startNanos = System.nanoTime();
 
   /** Without a context it offers no TLS. */
   public MySqlProtocol(
-      StatementExecutor executor, Connections connections, @Nullable SslContext tls) {
+      StatementExecutor executor, Gate gate, Connections connections, @Nullable SslContext tls) {
+    this.gate = gate;
     this.tls = tls;
     this.executor = executor;
     this.connections = connections;
@@ -56,24 +54,23 @@ public final class MySqlProtocol implements Protocol<Packet> {
   public void serve(ClientChannel<Packet> channel, ClientConnection connection)
       throws InterruptedException {
     try (PacketWriter packets = new PacketWriter(channel)) {
-      Handshake.Greeted login;
-      Session session;
-      try {
-        login =
-            new Handshake(
-                    channel, packets, tls != null, executor.ownEngine() instanceof ServerQueries)
-                .run(connection.id());
-        session = executor.logIn(login.login(), PORT_DEFAULTS);
-        if (!login.database().isEmpty()) {
-          executor.use(session, login.database());
+      Handshake handshake =
+          new Handshake(
+              executor, gate, connection, new LoginPackets(channel, packets), tls != null);
+      ByteBuffer change = null;
+      do {
+        Session session;
+        try {
+          session = change == null ? handshake.run() : handshake.changeUser(change);
+        } catch (WeftException refusal) {
+          packets.error(refusal);
+          packets.flush();
+          return;
         }
-      } catch (WeftException refusal) {
-        packets.error(refusal);
-        packets.flush();
-        return;
-      }
-      new Commands(executor, connection, session, channel, packets, login.capabilities())
-          .serve(this::statistics);
+        change =
+            new Commands(executor, connection, session, channel, packets, handshake.capabilities())
+                .serve(this::statistics);
+      } while (change != null);
     }
   }
 

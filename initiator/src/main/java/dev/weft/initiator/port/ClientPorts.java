@@ -11,19 +11,23 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.util.NetUtil;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +36,9 @@ public final class ClientPorts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ClientPorts.class);
   private static final WriteBufferWaterMark UNSENT_BYTES =
       new WriteBufferWaterMark(256 << 10, 1 << 20);
+
+  /** From a connection's start, however it spaces out its bytes. */
+  private static final int LOGIN_SECONDS = 30;
 
   private final Connections connections;
   private final Executor threads;
@@ -58,6 +65,12 @@ public final class ClientPorts implements AutoCloseable {
 
   /** Gives the port, which is any free one for 0. */
   public <M> int listen(String host, int port, Protocol<M> protocol) {
+    return listen(host, port, _ -> {}, protocol);
+  }
+
+  /** The same, with what goes between each socket and the protocol's codecs. */
+  public <M> int listen(
+      String host, int port, Consumer<ChannelPipeline> first, Protocol<M> protocol) {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
@@ -68,6 +81,7 @@ public final class ClientPorts implements AutoCloseable {
                 new ChannelInitializer<SocketChannel>() {
                   @Override
                   protected void initChannel(SocketChannel socket) {
+                    first.accept(socket.pipeline());
                     accept(socket, protocol);
                   }
                 })
@@ -90,7 +104,7 @@ public final class ClientPorts implements AutoCloseable {
     try {
       connection =
           connections.open(
-              NetUtil.toSocketAddressString(socket.remoteAddress()),
+              socket.remoteAddress(),
               () -> {
                 var _ = socket.close();
               });
@@ -100,6 +114,16 @@ public final class ClientPorts implements AutoCloseable {
       return;
     }
     var _ = socket.closeFuture().addListener(_ -> connections.closed(connection));
+    Future<?> deadline =
+        socket
+            .eventLoop()
+            .schedule(
+                () -> {
+                  var _ = socket.close();
+                },
+                LOGIN_SECONDS,
+                TimeUnit.SECONDS);
+    var _ = connection.admitted().thenRun(() -> deadline.cancel(false));
     threads.execute(
         () -> {
           try {
@@ -117,9 +141,8 @@ public final class ClientPorts implements AutoCloseable {
   private static void closeWhenSent(SocketChannel socket) {
     if (socket.isOpen()) {
       var _ =
-          socket
-              .pipeline()
-              .firstContext()
+          Objects.requireNonNullElse(
+                  socket.pipeline().context(SslHandler.class), socket.pipeline().firstContext())
               .writeAndFlush(Unpooled.EMPTY_BUFFER)
               .addListener(ChannelFutureListener.CLOSE);
     }

@@ -4,31 +4,50 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.SessionState;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A client's connection, as KILL and SHOW PROCESSLIST see it. It runs one statement at a time. */
 public final class ClientConnection {
   private final long id;
-  private final String host;
+  private final InetSocketAddress remote;
   private final Runnable disconnect;
   private final Executor threads;
+  private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
   private String user = "";
   private String database = "";
   private long sinceNanos = System.nanoTime();
   private @Nullable Execution running;
   private @Nullable WeftException ended;
 
-  ClientConnection(long id, String host, Runnable disconnect, Executor threads) {
+  ClientConnection(long id, InetSocketAddress remote, Runnable disconnect, Executor threads) {
     this.id = id;
-    this.host = host;
+    this.remote = remote;
     this.disconnect = disconnect;
     this.threads = threads;
   }
 
   public long id() {
     return id;
+  }
+
+  public InetAddress address() {
+    return remote.getAddress();
+  }
+
+  /** Lifts the limits on a connection that has not logged in. */
+  public void admit() {
+    admitted.complete(true);
+  }
+
+  /** Done once it has logged in, and false if it has closed without. */
+  public CompletableFuture<Boolean> admitted() {
+    return admitted;
   }
 
   /** Sets the user and the database that are shown. */
@@ -60,6 +79,7 @@ public final class ClientConnection {
   /** Cancels the running statement, and any that has arrived but not begun. */
   synchronized void end(WeftException reason) {
     ended = reason;
+    admitted.complete(false);
     if (running != null) {
       running.cancel(reason);
     }
@@ -87,7 +107,7 @@ public final class ClientConnection {
     return new ClientReply.ConnectionReport(
         id,
         user,
-        host,
+        NetUtil.toSocketAddressString(remote),
         database,
         Duration.ofNanos(System.nanoTime() - sinceNanos).toSeconds(),
         running == null ? null : running.description(),

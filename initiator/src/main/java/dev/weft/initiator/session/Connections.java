@@ -1,14 +1,22 @@
 package dev.weft.initiator.session;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.access.Accounts;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Scope;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.shuffle.Messenger;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +36,10 @@ import java.util.stream.Stream;
  */
 public final class Connections {
   public static final int MOST_CONNECTIONS = 2048;
+
+  /** Of those that have not logged in. */
+  public static final int MOST_STRANGERS = 512;
+
   private static final int COUNTER_BITS = 20;
 
   private final long firstId;
@@ -34,6 +47,7 @@ public final class Connections {
   private final ClusterView cluster;
   private final Executor threads;
   private final Map<Long, ClientConnection> open = new ConcurrentHashMap<>();
+  private final Multiset<InetAddress> strangers = ConcurrentHashMultiset.create();
   private int counter;
 
   public Connections(int nodeNumber, Messenger messenger, ClusterView cluster, Executor threads) {
@@ -55,17 +69,26 @@ public final class Connections {
    *
    * @param disconnect closes it without blocking
    */
-  public synchronized ClientConnection open(String host, Runnable disconnect) {
+  public synchronized ClientConnection open(InetSocketAddress remote, Runnable disconnect) {
     if (open.size() >= MOST_CONNECTIONS) {
       throw new WeftException(
           ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
           "Too many connections: a node takes " + MOST_CONNECTIONS);
     }
+    if (strangers.count(remote.getAddress()) >= MOST_STRANGERS / 2
+        || strangers.size() >= MOST_STRANGERS) {
+      throw new WeftException(
+          ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
+          "Too many connections have not logged in: a node takes %d, and half of them from one address"
+              .formatted(MOST_STRANGERS));
+    }
     do {
       counter = counter % ((1 << COUNTER_BITS) - 1) + 1;
     } while (open.containsKey(firstId + counter));
     ClientConnection connection =
-        new ClientConnection(firstId + counter, host, disconnect, threads);
+        new ClientConnection(firstId + counter, remote, disconnect, threads);
+    strangers.add(remote.getAddress());
+    var _ = connection.admitted().thenRun(() -> strangers.remove(remote.getAddress()));
     open.put(connection.id(), connection);
     return connection;
   }
@@ -126,14 +149,14 @@ public final class Connections {
     String node = messenger.address().name();
     return new ClientReply.Listed(
         open.values().stream()
-            .filter(connection -> connection.belongsTo(user))
+            .filter(reachedBy(user))
             .map(connection -> connection.report(node))
             .toList());
   }
 
   private ClientReply.Matched killHere(ClientRequest.Kill kill) {
     ClientConnection target = open.get(kill.connectionId());
-    if (target == null || !target.belongsTo(kill.user())) {
+    if (target == null || !reachedBy(kill.user()).test(target)) {
       return new ClientReply.Matched(false);
     }
     target.kill(kill.disconnect());
@@ -141,10 +164,24 @@ public final class Connections {
   }
 
   private ClientReply.Matched killHere(ClientRequest.KillQuery kill) {
+    Predicate<ClientConnection> reached = reachedBy(kill.user());
     boolean found = false;
     for (ClientConnection connection : open.values()) {
-      found |= connection.belongsTo(kill.user()) && connection.killQuery(kill.queryId());
+      found |= reached.test(connection) && connection.killQuery(kill.queryId());
     }
     return new ClientReply.Matched(found);
+  }
+
+  private Predicate<ClientConnection> reachedBy(String user) {
+    Catalog catalog = cluster.catalog();
+    Accounts accounts = catalog.accounts();
+    boolean all =
+        catalog.attached() == null
+            && accounts
+                .user(user)
+                .map(accounts::rights)
+                .filter(rights -> rights.has(Privilege.PROCESS, Scope.ALL))
+                .isPresent();
+    return connection -> all || connection.belongsTo(user);
   }
 }

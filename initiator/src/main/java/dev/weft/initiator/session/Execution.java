@@ -12,12 +12,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, from its arrival until its last byte is sent. Any thread may cancel it. */
 public final class Execution implements AutoCloseable {
   private static final int LONGEST_DESCRIPTION = 1000;
   private static final Duration REPEAT_INTERVAL = Duration.ofMillis(50);
+
+  /** What a password may follow. */
+  private static final Pattern BEFORE_SECRET =
+      Pattern.compile(
+          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b(?:remote|remoteSecure|url|s3|mysql|postgresql)\\W*\\().*");
 
   /** A wait that an interrupt ends. */
   public interface Wait<T extends @Nullable Object> {
@@ -139,7 +145,7 @@ public final class Execution implements AutoCloseable {
   }
 
   String description() {
-    return description;
+    return BEFORE_SECRET.matcher(description).replaceFirst("$1 [HIDDEN]");
   }
 
   void limitTime(Settings settings) {

@@ -4,6 +4,8 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Scope;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
@@ -72,6 +74,19 @@ record Writes(
             .database(
                 ownEngine.database(
                     state, Objects.requireNonNullElse(create.database(), state.database())));
+    if (ownEngine instanceof EmbeddedQueries) {
+      // The table is filled under another name, which a grant on its own does not cover.
+      cluster
+          .catalog()
+          .accounts()
+          .rights(state.login())
+          .require(
+              Scope.of(home.name()),
+              Privilege.CREATE,
+              Privilege.INSERT,
+              Privilege.SELECT,
+              Privilege.DROP);
+    }
     return new Result.Done(
         create.run(
             master,

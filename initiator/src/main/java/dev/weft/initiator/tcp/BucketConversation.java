@@ -7,6 +7,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.engine.WholeTables;
 import dev.weft.initiator.session.Execution;
+import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.Login;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 
 /**
@@ -88,8 +90,7 @@ public final class BucketConversation implements Conversation {
   }
 
   private String withBuckets(Phrase query, List<Share> held) {
-    StringBuilder sql = new StringBuilder();
-    int copied = 0;
+    Map<Integer, Edit> edits = new TreeMap<>();
     for (int index = 0; index < query.size(); index++) {
       Token name = query.at(index + 2);
       if (query.at(index).isName()
@@ -97,10 +98,9 @@ public final class BucketConversation implements Conversation {
           && query.has(index + 1, ".")
           && name.text().matches("t\\d{1,18}")) {
         held.add(shares.hold(Long.parseLong(name.text().substring(1))));
-        sql.append(query.source(), copied, query.at(index).start()).append(held.getLast().source());
-        copied = name.end();
+        edits.put(index, new Edit(3, held.getLast().source()));
       }
     }
-    return sql.append(query.source(), copied, query.source().length()).toString();
+    return Edit.apply(query, edits);
   }
 }

@@ -9,6 +9,7 @@ import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.catalog.TableColumn;
 import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
@@ -44,11 +45,11 @@ final class ClientConversation implements Conversation {
   private volatile boolean insideData;
 
   ClientConversation(
-      StatementExecutor executor, Hello hello, Peer peer, ClientConnection connection) {
+      StatementExecutor executor, Gate gate, Hello hello, Peer peer, ClientConnection connection) {
     this.executor = executor;
     this.peer = peer;
     this.connection = connection;
-    session = executor.logIn(hello.login(), Settings.DEFAULTS);
+    session = gate.logIn(connection, hello.login(), Settings.DEFAULTS);
     if (!hello.database().isEmpty()) {
       executor.use(session, hello.database());
     }

@@ -1,5 +1,7 @@
 package dev.weft.initiator.tcp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Suppliers;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
@@ -7,6 +9,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.port.Protocol;
 import dev.weft.initiator.session.ClientConnection;
@@ -14,6 +17,7 @@ import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.StatementExecutor;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.bytes.ByteArrayDecoder;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -56,27 +60,43 @@ public final class TcpProtocol implements Protocol<byte[]> {
                     .collect(Collectors.toSet()));
   }
 
-  public static TcpProtocol forClients(String nodeName, StatementExecutor executor, Engine engine) {
+  public static TcpProtocol forClients(
+      String nodeName, StatementExecutor executor, Gate gate, Engine engine) {
     return new TcpProtocol(
         nodeName,
         executor.ownEngine(),
         engine,
         Revision.OFFERED,
-        (hello, peer, connection) -> new ClientConversation(executor, hello, peer, connection));
+        (hello, peer, connection) ->
+            new ClientConversation(executor, gate, hello, peer, connection));
   }
 
   /**
    * Its revision has no flag in a column, so that blocks pass as the engine wrote them, whatever
    * their types.
+   *
+   * @param password what nodes learn from this one, and nobody else
    */
   public static TcpProtocol forBuckets(
-      String nodeName, OwnEngine ownEngine, LocalEngine engine, BucketConversation.Shares shares) {
+      String nodeName,
+      OwnEngine ownEngine,
+      LocalEngine engine,
+      BucketConversation.Shares shares,
+      String password) {
     return new TcpProtocol(
         nodeName,
         ownEngine,
         engine,
         Revision.SERIALIZATION_FLAG - 1,
-        (_, peer, _) -> new BucketConversation(engine, shares, peer));
+        (hello, peer, connection) -> {
+          if (!MessageDigest.isEqual(
+              hello.login().password().getBytes(UTF_8), password.getBytes(UTF_8))) {
+            throw new WeftException(
+                ErrorCode.AUTHENTICATION_FAILED, "This port serves only the cluster's own nodes");
+          }
+          connection.admit();
+          return new BucketConversation(engine, shares, peer);
+        });
   }
 
   @Override

@@ -19,6 +19,7 @@ import dev.weft.plan.statement.Statement;
 import dev.weft.plan.statement.Statements;
 import dev.weft.shuffle.Transport;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,7 +44,8 @@ class SettingRulesTest {
     zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"), "127.0.0.1", 0);
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
     transport = Transport.listen("node", "127.0.0.1", 0);
-    rules = new SettingRules(engine, new EmbeddedQueries(engine, cluster, transport));
+    rules =
+        new SettingRules(engine, new EmbeddedQueries(engine, cluster, transport, Optional.empty()));
   }
 
   @AfterAll

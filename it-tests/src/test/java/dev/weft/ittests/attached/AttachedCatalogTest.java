@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Server;
+import dev.weft.catalog.access.Accounts;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.ShardStream;
@@ -174,7 +175,9 @@ class AttachedCatalogTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            new AttachedCluster("one", List.of(server), List.of()));
+            new AttachedCluster("one", List.of(server), List.of()),
+            Accounts.INITIAL,
+            null);
     try (Servers shard = new Servers(() -> catalog, Login.DEFAULT, "")) {
       List<SqlTemplate.ServerTable> checked =
           List.of(

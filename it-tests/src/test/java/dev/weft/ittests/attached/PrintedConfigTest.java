@@ -7,6 +7,7 @@ import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.bench.cluster.WeftProcess;
 import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ittests.Attached;
+import dev.weft.ittests.Certificates;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
 import dev.weft.ittests.protocol.Clients;
@@ -53,26 +54,13 @@ class PrintedConfigTest {
                     "--port-offset",
                     "" + offset)));
     assertThat(printed.output().lines())
+        .hasSize(6)
+        .filteredOn(
+            line ->
+                !line.equals("Copy " + folder.resolve("secret") + " beside each of these files"))
         .hasSize(5)
         .allMatch(line -> line.startsWith("On 127.0.0.1 run: weft "));
-    assertThat(
-            Clients.run(
-                    new byte[0],
-                    List.of(
-                        "openssl",
-                        "req",
-                        "-x509",
-                        "-newkey",
-                        "rsa:2048",
-                        "-nodes",
-                        "-subj",
-                        "/CN=weft",
-                        "-keyout",
-                        folder.resolve("key.pem").toString(),
-                        "-out",
-                        folder.resolve("certificate.pem").toString()))
-                .status())
-        .isZero();
+    Certificates.write(folder);
     Files.writeString(
         folder.resolve("node-1.yaml"),
         "tls_certificate: certificate.pem\ntls_key: key.pem\n",

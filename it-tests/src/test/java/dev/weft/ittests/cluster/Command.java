@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A run of {@code weft} in a process of its own. */
@@ -18,9 +19,14 @@ final class Command implements AutoCloseable {
   private final Path output;
 
   Command(Path scratch, String... arguments) throws IOException {
+    this(scratch, Map.of(), arguments);
+  }
+
+  Command(Path scratch, Map<String, String> environment, String... arguments) throws IOException {
     output = Files.createTempFile(scratch, "output", ".txt");
     // A shell's background job ignores SIGINT, and so would all that it starts.
     List<String> command = new ArrayList<>(List.of("env", "--default-signal=INT"));
+    environment.forEach((name, value) -> command.add(name + "=" + value));
     command.addAll(WeftProcess.command(WeftProcess.LIGHT_FLAGS, List.of(arguments)));
     process =
         new ProcessBuilder(command)

@@ -19,11 +19,13 @@ import java.util.stream.IntStream;
 final class Probe implements AutoCloseable {
   private final Path folder;
   private final ZooKeeperCluster view;
-  private final Transport transport = Transport.listen("probe", LocalCluster.HOST, 0);
+  private final Transport transport;
 
   Probe(TestCluster cluster) throws IOException {
     folder = cluster.processes().folder();
-    view = ZooKeeperCluster.connect(NodeConfig.read(folder.resolve("node-0.yaml")).zooKeeper());
+    NodeConfig config = NodeConfig.read(folder.resolve("node-0.yaml"));
+    view = ZooKeeperCluster.connect(config.zooKeeper(), config.trust());
+    transport = Transport.listen(new NodeAddress("probe", LocalCluster.HOST, 0), config.trust());
   }
 
   TrafficReply master() {

@@ -31,6 +31,12 @@ class ManualTest {
         .containsExactly("home\t2\t1", "shop\t1\t2");
   }
 
+  @Test
+  void securityPage(TestCluster cluster) throws IOException, SQLException {
+    assertThat(run(cluster, "docs/security.md", "manual_security"))
+        .contains("GRANT SELECT ON `sales`.* TO `analyst`@`%`");
+  }
+
   /** The rows of the last statement in the page's block of SQL. */
   private static List<String> run(TestCluster cluster, String page, String database)
       throws IOException, SQLException {

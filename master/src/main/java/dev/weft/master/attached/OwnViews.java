@@ -79,7 +79,6 @@ record OwnViews(
             home.name(),
             home.tables(),
             Maps.filterKeys(home.views(), name -> !name.equals(view.name()))));
-    return new Catalog(
-        catalog.version(), databases, catalog.placements(), catalog.nodes(), catalog.attached());
+    return catalog.withDatabases(databases);
   }
 }

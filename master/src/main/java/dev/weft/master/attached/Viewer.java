@@ -136,8 +136,7 @@ final class Viewer {
                 Maps.filterValues(database.views(), view -> shows(database, view))));
       }
     }
-    return new Catalog(
-        catalog.version(), databases, catalog.placements(), catalog.nodes(), catalog.attached());
+    return catalog.withDatabases(databases);
   }
 
   /**

@@ -20,11 +20,11 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Commits changes to the catalog, and has the nodes act on them. */
-record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
+public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
   private static final Duration LEASE_CHECK_INTERVAL = Duration.ofMillis(250);
 
   /** Returns once every live node has applied the change. The others do before they serve again. */
-  void commit(Consumer<CatalogDraft> edit) {
+  public void commit(Consumer<CatalogDraft> edit) {
     long version = cluster.store().update(edit).version();
     List<NodeAddress> nodes = cluster.liveNodes();
     var replies = messenger.sendAll(nodes, new StorageRequest.Apply(version));

@@ -38,6 +38,7 @@ public record ObjectName(String database, String name) {
   }
 
   public ObjectName resolve(Catalog catalog) {
+    catalog.requireReadable(database, name);
     Database found = catalog.database(database);
     return find(catalog)
         .orElseThrow(

@@ -8,6 +8,7 @@ import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
+import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.message.Login;
@@ -57,6 +58,7 @@ public final class EngineFunctions {
 
   public EngineFunctions(Engine engine) {
     this.engine = engine;
+    AllowedFunctions allowed = new AllowedFunctions(engine);
     for (List<Value> row :
         engine.rows(
             CALL,
@@ -68,7 +70,10 @@ public final class EngineFunctions {
           new Known(
               name,
               aggregate,
-              aggregate || (row.get(3).equals(Value.of(1)) && !WITH_EFFECTS.contains(name))));
+              aggregate
+                  || (row.get(3).equals(Value.of(1))
+                      && !WITH_EFFECTS.contains(name)
+                      && !allowed.refuses(name))));
     }
     engine
         .rows(CALL, "SELECT name FROM system.aggregate_function_combinators WHERE NOT is_internal")

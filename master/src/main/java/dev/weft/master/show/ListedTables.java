@@ -56,9 +56,7 @@ public final class ListedTables {
   private ListedTables(Catalog stored, Map<String, Table> listed, @Nullable Listing shown) {
     Map<String, Database> databases = new HashMap<>(stored.databases());
     databases.put(DATABASE, new Database(DATABASE, listed));
-    this.catalog =
-        new Catalog(
-            stored.version(), databases, stored.placements(), stored.nodes(), stored.attached());
+    this.catalog = stored.withDatabases(databases);
     this.shown = shown;
   }
 

@@ -10,7 +10,13 @@ public sealed interface ClientReply extends Reply {
   /** Whether the node had such a connection or query. */
   record Matched(boolean found) implements ClientReply {}
 
-  record Port(int number) implements ClientReply {}
+  record Port(int number, boolean secure, String password) implements ClientReply {
+    /** Keeps the password out of logs. */
+    @Override
+    public String toString() {
+      return "Port " + number;
+    }
+  }
 
   /**
    * @param seconds since the statement began or, if none runs, since the last one ended

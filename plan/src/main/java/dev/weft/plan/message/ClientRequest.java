@@ -2,7 +2,7 @@ package dev.weft.plan.message;
 
 /**
  * What one node asks of another about the clients that are connected to it. A user reaches only
- * their own.
+ * their own, or all with the privilege PROCESS.
  */
 public sealed interface ClientRequest<R extends Reply> extends Request<R> {
   record ListConnections(String user) implements ClientRequest<ClientReply.Listed> {}

@@ -6,7 +6,8 @@ import java.util.Base64;
 
 /**
  * Who asks. The password travels with a query, since an attached ClickHouse runs each scan as its
- * user.
+ * user. On embedded nodes, a login that has been checked holds its account's id in the password's
+ * place.
  */
 public record Login(String user, String password) {
   public static final Login DEFAULT = new Login("default", "");

@@ -216,7 +216,10 @@ public final class Statements {
   }
 
   private static Statement control(TokenCursor cursor) {
-    if (cursor.peek().kind() == Token.Kind.END || cursor.at(";")) {
+    // Grants take effect at once, so there is nothing to flush.
+    if (cursor.peek().kind() == Token.Kind.END
+        || cursor.at(";")
+        || cursor.accept("FLUSH", "PRIVILEGES")) {
       return new Statement.Empty();
     }
     if (cursor.accept("SET")) {

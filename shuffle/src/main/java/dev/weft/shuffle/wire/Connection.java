@@ -10,6 +10,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.CorruptedFrameException;
+import io.netty.handler.codec.DecoderException;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -159,6 +161,10 @@ public final class Connection {
     return switch (failure) {
       case UnknownHostException _ -> "the host is unknown";
       case ConnectException _ -> "it does not accept connections";
+      case DecoderException wrapped when wrapped.getCause() instanceof SSLException cause ->
+          describe(cause);
+      case SSLException _ ->
+          "TLS failed; all processes need certificates for their hosts, from one tls_authority";
       case IOException _ -> "the connection was broken";
       case CorruptedFrameException _ -> String.valueOf(failure.getMessage());
       default -> WeftException.from(failure).getMessage();

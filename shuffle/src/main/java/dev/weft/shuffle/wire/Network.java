@@ -4,6 +4,8 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Trust;
+import dev.weft.shuffle.TlsContexts;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -30,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A process's listening port and its connections. It calls each peer once, and sends all but
@@ -51,6 +54,8 @@ public final class Network implements AutoCloseable {
     void lost(NodeAddress peer, WeftException reason);
   }
 
+  private final Trust trust;
+  private final @Nullable TlsContexts tls;
   private final Listener listener;
   private final EventLoopGroup loops = eventLoops();
   private final Map<NodeAddress, Connection> outgoing = new ConcurrentHashMap<>();
@@ -59,7 +64,9 @@ public final class Network implements AutoCloseable {
   private final NodeAddress address;
 
   /** Binds the port, or any free one if it is 0. Callers wait until {@link #accept}. */
-  public Network(NodeAddress wanted, Listener listener) {
+  public Network(NodeAddress wanted, Trust trust, Listener listener) {
+    this.trust = trust;
+    this.tls = trust.tls() == null ? null : TlsContexts.of(trust.tls());
     this.listener = listener;
     ChannelFuture bound =
         new ServerBootstrap()
@@ -164,7 +171,7 @@ public final class Network implements AutoCloseable {
     return connection;
   }
 
-  private static ChannelInitializer<Channel> initializer(Function<Channel, Connection> owner) {
+  private ChannelInitializer<Channel> initializer(Function<Channel, Connection> owner) {
     return new ChannelInitializer<>() {
       @Override
       protected void initChannel(Channel channel) {
@@ -173,14 +180,24 @@ public final class Network implements AutoCloseable {
             .config()
             .setRecvByteBufAllocator(
                 new AdaptiveRecvByteBufAllocator(1024, 16 << 10, MOST_BYTES_PER_READ));
+        NodeAddress called = connection.peer();
+        if (tls != null) {
+          channel
+              .pipeline()
+              .addLast(
+                  called == null
+                      ? tls.server().newHandler(channel.alloc())
+                      : tls.client().newHandler(channel.alloc(), called.host(), called.port()));
+        }
         channel
             .pipeline()
             .addLast(
+                new SecretProof(trust, called != null),
                 // Frames that are queued together leave in one system call.
                 new FlushConsolidationHandler(
                     FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES, true),
                 new IdleStateHandler(MOST_SILENT_SECONDS, HEARTBEAT_SECONDS, 0),
-                new FrameDecoder(connection.peer() != null),
+                new FrameDecoder(called != null),
                 connection.handler());
       }
     };

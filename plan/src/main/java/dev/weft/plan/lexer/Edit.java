@@ -1,12 +1,11 @@
-package dev.weft.initiator.engine;
+package dev.weft.plan.lexer;
 
-import dev.weft.plan.lexer.Phrase;
 import java.util.Map;
 
 /** Other text for some tokens of a query. */
-record Edit(int tokens, String text) {
+public record Edit(int tokens, String text) {
   /** The edits are by their first token, in order. */
-  static String apply(Phrase query, Map<Integer, Edit> edits) {
+  public static String apply(Phrase query, Map<Integer, Edit> edits) {
     StringBuilder sql = new StringBuilder();
     int copied = 0;
     for (Map.Entry<Integer, Edit> edit : edits.entrySet()) {

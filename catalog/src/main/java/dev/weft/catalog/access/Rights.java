@@ -1,0 +1,67 @@
+package dev.weft.catalog.access;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import java.util.Set;
+
+/**
+ * What one user may do. A refusal depends on the names alone, so it does not tell whether they
+ * exist.
+ */
+public record Rights(String user, Set<Grant> grants) {
+  public boolean has(Privilege privilege, Scope scope) {
+    return holds(new Grant(privilege, scope, false));
+  }
+
+  public boolean readsAll() {
+    return has(Privilege.SELECT, Scope.ALL);
+  }
+
+  /** Whether any grant concerns the database, or a table in it. */
+  public boolean knows(String database) {
+    return grants.stream()
+        .anyMatch(
+            grant ->
+                grant.privilege().concernsTables()
+                    && (grant.scope().database() == null
+                        || database.equals(grant.scope().database())));
+  }
+
+  public void require(Scope scope, Privilege... privileges) {
+    for (Privilege privilege : privileges) {
+      require(new Grant(privilege, scope, false));
+    }
+  }
+
+  public void require(Grant needed) {
+    if (!holds(needed)) {
+      throw new WeftException(
+          ErrorCode.ACCESS_DENIED,
+          "Access denied for user %s: this needs %s ON %s%s"
+              .formatted(
+                  SqlText.string(user),
+                  needed.privilege().sql(),
+                  needed.scope(),
+                  needed.grantable() ? " WITH GRANT OPTION" : ""));
+    }
+  }
+
+  public void requireKnown(String database) {
+    if (!knows(database)) {
+      throw new WeftException(
+          ErrorCode.DATABASE_ACCESS_DENIED,
+          "Access denied for user %s to database %s"
+              .formatted(SqlText.string(user), SqlText.string(database)));
+    }
+  }
+
+  public boolean holds(Grant needed) {
+    for (Grant grant : grants) {
+      if (grant.covers(needed)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
