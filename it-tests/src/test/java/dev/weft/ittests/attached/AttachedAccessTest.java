@@ -72,6 +72,8 @@ class AttachedAccessTest {
             "USE unsene",
             "SHOW DATABASES",
             "SHOW TABLES",
+            "SELECT * FROM information_schema.columns",
+            "SELECT * FROM information_schema.schemata",
             "SHOW CREATE TABLE notes",
             "DESCRIBE notes",
             "INSERT INTO notes (hidden_txet) VALUES ('x')")) {

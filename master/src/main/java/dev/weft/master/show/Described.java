@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Adoption;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +36,18 @@ record Described(
         table != null ? table.columns() : columnsOf(requireNonNull(view).columns()),
         table,
         view);
+  }
+
+  /** Not a shard's part of an attached table, which a tool would offer and a query would refuse. */
+  static Stream<String> offered(Database database) {
+    return database.names().stream()
+        .filter(
+            name -> {
+              Table table = database.tables().get(name);
+              return table == null
+                  || table.adoption() == null
+                  || !table.adoption().problem().startsWith(Adoption.PART_OF);
+            });
   }
 
   /** A query's result. */

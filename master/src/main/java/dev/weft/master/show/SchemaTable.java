@@ -118,7 +118,7 @@ enum SchemaTable {
           .map(name -> requireNonNull(catalog.databases().get(name)))
           .flatMap(
               database ->
-                  database.names().stream()
+                  Described.offered(database)
                       .filter(tables)
                       .map(name -> Described.of(database, name)))
           .flatMap(described -> rows.apply(described).stream())

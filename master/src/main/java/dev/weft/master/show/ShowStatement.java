@@ -169,7 +169,7 @@ public final class ShowStatement {
             : Heading.list("name= engine=");
     int width = full ? 2 : 1;
     List<List<Value>> rows = new ArrayList<>();
-    for (String name : database.names()) {
+    for (String name : mysql() ? Described.offered(database).toList() : database.names()) {
       Table table = database.tables().get(name);
       String kind =
           mysql()

@@ -7,28 +7,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-/** Holds docs/settings.md to the declarations. {@code -Dregenerate} writes it anew. */
+/**
+ * Holds the first table of docs/settings.md to the declarations. {@code -Dregenerate} writes it
+ * anew.
+ */
 class SettingsPageTest {
   private static final Path PAGE = Path.of("..", "docs", "settings.md");
-  private static final String HEAD =
-      """
-      # Settings
-
-      <!-- Generated from the declarations: mvn test -pl plan -am -Dtest=SettingsPageTest -Dregenerate -->
-
-      Change a setting for a session with `SET name = value`, or for one statement with a `SETTINGS` clause or a
-      URL parameter. `SET name = DEFAULT` takes the change back. `SHOW SETTINGS` and `SELECT @@name` read it.
-      [Clients](clients.md#settings) lists which of ClickHouse's settings and MySQL's variables Weft takes besides.
-
-      | Name | Default | Takes | Meaning |
-      |---|---|---|---|
-      """;
+  private static final String HEAD = "| Name | Default | Takes | Meaning |\n|---|---|---|---|\n";
 
   @Test
   void pageIsCurrent() throws IOException {
-    StringBuilder page = new StringBuilder(HEAD);
+    StringBuilder table = new StringBuilder(HEAD);
     for (Setting<?> setting : Settings.DECLARED) {
-      page.append(
+      table.append(
           "| `%s` | `%s` | %s | %s |\n"
               .formatted(
                   setting.name(),
@@ -36,11 +27,21 @@ class SettingsPageTest {
                   setting.accepted(),
                   setting.documentation()));
     }
+    String written = Files.readString(PAGE);
+    int start = written.indexOf(HEAD);
+    String page =
+        written.substring(0, start) + table + written.substring(written.indexOf("\n\n", start) + 1);
     if (Boolean.getBoolean("regenerate")) {
       Files.writeString(PAGE, page);
     }
     assertThat(Files.readString(PAGE))
         .as("docs/settings.md; -Dregenerate writes it anew")
-        .isEqualTo(page.toString());
+        .isEqualTo(page);
+  }
+
+  @Test
+  void pageNamesEveryVariable() throws IOException {
+    assertThat(Files.readString(PAGE))
+        .contains(MySqlVariables.names().stream().map(name -> "`" + name + "`").toList());
   }
 }
