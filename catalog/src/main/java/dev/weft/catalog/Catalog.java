@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *     server in place of the id
  * @param attached null if the nodes hold the tables themselves
  * @param accounts of no use on an attached cluster, which has ClickHouse's users
+ * @param globals the settings that SET GLOBAL has changed
  * @param reader null, unless the catalog holds only what that user may read
  */
 public record Catalog(
@@ -36,6 +37,7 @@ public record Catalog(
     Map<String, String> nodes,
     @Nullable AttachedCluster attached,
     Accounts accounts,
+    Map<String, String> globals,
     @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
 
@@ -49,11 +51,11 @@ public record Catalog(
       Map<String, Database> databases,
       Map<Integer, Placement> placements,
       Map<String, String> nodes) {
-    this(version, databases, placements, nodes, null, Accounts.INITIAL, null);
+    this(version, databases, placements, nodes, null, Accounts.INITIAL, Map.of(), null);
   }
 
   public Catalog withDatabases(Map<String, Database> others) {
-    return new Catalog(version, others, placements, nodes, attached, accounts, reader);
+    return new Catalog(version, others, placements, nodes, attached, accounts, globals, reader);
   }
 
   /** Only the tables and views that an embedded cluster's user may read. */
@@ -73,7 +75,7 @@ public record Catalog(
             database.only(name -> rights.has(Privilege.SELECT, new Scope(database.name(), name))));
       }
     }
-    return new Catalog(version, known, placements, nodes, attached, accounts, rights);
+    return new Catalog(version, known, placements, nodes, attached, accounts, globals, rights);
   }
 
   /** Whether a name is that of one of ClickHouse's own databases. */

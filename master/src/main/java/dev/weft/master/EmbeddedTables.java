@@ -7,6 +7,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
+import dev.weft.catalog.access.Scope;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountStatements;
@@ -34,6 +35,7 @@ public final class EmbeddedTables implements Tables {
   private final MeasuredStatistics statistics;
   private final Definitions definitions;
   private final AccountStatements accounts;
+  private final CatalogChanges changes;
   private final ExecutorService measuring =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
 
@@ -57,7 +59,8 @@ public final class EmbeddedTables implements Tables {
             (sql, session, catalog) ->
                 queries.plan(sql, session, catalog.readableBy(session.login())),
             queries::translate);
-    accounts = new AccountStatements(new CatalogChanges(cluster, messenger)::commit);
+    changes = new CatalogChanges(cluster, messenger);
+    accounts = new AccountStatements(changes::commit);
   }
 
   public Statistics statistics() {
@@ -105,6 +108,17 @@ public final class EmbeddedTables implements Tables {
     return unknown && !rights.readsAll()
         ? new WeftException(failure.code(), Names.withoutSuggestion(failure.getMessage()))
         : failure;
+  }
+
+  /** It changes the sessions of all users, so it is for those who manage users. */
+  @Override
+  public void setGlobals(MasterRequest.SetGlobals change) {
+    cluster
+        .latestCatalog()
+        .accounts()
+        .rights(change.session().login())
+        .require(Scope.ALL, Privilege.CREATE_USER);
+    changes.commit(draft -> draft.changeGlobals(change.removed(), change.added()));
   }
 
   @Override

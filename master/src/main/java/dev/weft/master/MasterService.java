@@ -76,6 +76,15 @@ public final class MasterService implements AutoCloseable {
                   return Reply.DONE;
                 }));
     messenger.handle(
+        MasterRequest.SetGlobals.class,
+        request ->
+            run(
+                defining,
+                () -> {
+                  tables.setGlobals(request);
+                  return Reply.DONE;
+                }));
+    messenger.handle(
         MasterRequest.Insert.class, request -> run(planning, () -> tables.resolve(request)));
     messenger.handle(
         MasterRequest.Inserted.class,

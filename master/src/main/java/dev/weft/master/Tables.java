@@ -23,6 +23,8 @@ public interface Tables extends AutoCloseable {
   /** Carries out DDL. */
   void define(String sql, SessionState session);
 
+  void setGlobals(MasterRequest.SetGlobals change);
+
   /** Takes note of a committed INSERT. It does not block. */
   void inserted(long tableId, long rows);
 

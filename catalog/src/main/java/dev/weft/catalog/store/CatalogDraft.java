@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -61,6 +62,14 @@ public final class CatalogDraft {
   public void setAccounts(Collection<Account> accounts) {
     entries.removeIf(Entry.OfAccount.class::isInstance);
     accounts.forEach(account -> entries.add(new Entry.OfAccount(account)));
+  }
+
+  public void changeGlobals(Set<String> removed, Map<String, String> added) {
+    entries.removeIf(
+        entry ->
+            entry instanceof Entry.OfGlobal(String name, _)
+                && (removed.contains(name) || added.containsKey(name)));
+    added.forEach((name, text) -> entries.add(new Entry.OfGlobal(name, text)));
   }
 
   public void addDatabase(String name) {

@@ -27,7 +27,8 @@ import java.util.Set;
   @JsonSubTypes.Type(value = Entry.OfPlacement.class, name = "placement"),
   @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node"),
   @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster"),
-  @JsonSubTypes.Type(value = Entry.OfAccount.class, name = "account")
+  @JsonSubTypes.Type(value = Entry.OfAccount.class, name = "account"),
+  @JsonSubTypes.Type(value = Entry.OfGlobal.class, name = "global")
 })
 sealed interface Entry {
   record OfDatabase(String name) implements Entry {}
@@ -45,6 +46,8 @@ sealed interface Entry {
   /** A catalog without any has {@link Accounts#INITIAL}. */
   record OfAccount(Account account) implements Entry {}
 
+  record OfGlobal(String name, String text) implements Entry {}
+
   static Set<Entry> split(Catalog catalog) {
     Set<Entry> entries = new HashSet<>();
     if (!catalog.accounts().equals(Accounts.INITIAL)) {
@@ -60,6 +63,7 @@ sealed interface Entry {
     }
     catalog.placements().values().forEach(placement -> entries.add(new OfPlacement(placement)));
     catalog.nodes().forEach((name, storageId) -> entries.add(new OfNode(name, storageId)));
+    catalog.globals().forEach((name, text) -> entries.add(new OfGlobal(name, text)));
     return entries;
   }
 
@@ -70,11 +74,13 @@ sealed interface Entry {
     Map<Integer, Placement> placements = new HashMap<>();
     Map<String, String> nodes = new HashMap<>();
     Map<String, Account> accounts = new HashMap<>();
+    Map<String, String> globals = new HashMap<>();
     AttachedCluster attached = null;
     for (Entry entry : entries) {
       switch (entry) {
         case OfCluster(AttachedCluster cluster) -> attached = cluster;
         case OfAccount(Account account) -> accounts.put(account.name(), account);
+        case OfGlobal(String name, String text) -> globals.put(name, text);
         case OfDatabase(String name) -> names.add(name);
         case OfTable(Table table) ->
             tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
@@ -101,6 +107,7 @@ sealed interface Entry {
         Map.copyOf(nodes),
         attached,
         accounts.isEmpty() ? Accounts.INITIAL : new Accounts(Map.copyOf(accounts)),
+        Map.copyOf(globals),
         null);
   }
 }

@@ -189,6 +189,7 @@ final class StatementRequests implements AutoCloseable {
     boolean changes =
         statement instanceof Statement.Insert
             || statement instanceof Statement.Definition
+            || (statement instanceof Statement.Assign assign && assign.isGlobal())
             || statement instanceof Statement.Kill
             || statement instanceof Statement.KillQuery;
     if (readOnly && changes) {

@@ -5,7 +5,6 @@ import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.plan.settings.MySqlVariables;
-import dev.weft.plan.settings.Settings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -15,10 +14,6 @@ import java.util.function.Supplier;
 
 /** Greets a client, and logs it in: at the connection's start, and whenever it changes its user. */
 final class Handshake {
-  private static final Settings PORT_DEFAULTS =
-      Settings.DEFAULTS
-          .with(Settings.USE_MPP_ENGINE.name(), "1")
-          .with(Settings.SQL_DIALECT.name(), "mysql");
 
   private static final int PROTOCOL_VERSION = 10;
   private static final int SCRAMBLE_BYTES = 20;
@@ -127,7 +122,7 @@ final class Handshake {
             connection,
             user,
             () -> plugins.evidence(user, plugin, proof, gate.passwords()),
-            PORT_DEFAULTS);
+            MySqlVariables.PORT_DEFAULTS);
     if (!database.isEmpty()) {
       executor.use(session, database);
     }

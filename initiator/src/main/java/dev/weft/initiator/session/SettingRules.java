@@ -18,17 +18,21 @@ import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.settings.UserVariables;
 import dev.weft.plan.statement.Assignment;
 import dev.weft.plan.statement.Assignment.Term;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -112,9 +116,9 @@ final class SettingRules {
     return most > 0 ? most : Long.MAX_VALUE;
   }
 
-  Settings overlay(Settings settings, Map<String, String> changes) {
+  Settings overlay(Settings settings, Map<String, ? extends @Nullable String> changes) {
     Settings result = settings;
-    for (Map.Entry<String, String> change : changes.entrySet()) {
+    for (Map.Entry<String, ? extends @Nullable String> change : changes.entrySet()) {
       result = set(result, change.getKey(), change.getValue());
     }
     return result;
@@ -123,38 +127,32 @@ final class SettingRules {
   /**
    * Carries out a SET: all of it, or none.
    *
+   * @param before the statement's state, with whatever its request changes for itself alone
    * @param evaluator gives an expression's value, in the session as it was before the statement
+   * @param globalEditor changes the global values, if the session's user may
    */
   void assign(
       Session session,
+      SessionState before,
       List<Assignment> assignments,
-      Function<String, Expression.Literal> evaluator) {
-    SessionState before = session.state();
-    Settings settings = before.settings();
+      Function<String, Expression.Literal> evaluator,
+      BiConsumer<UnaryOperator<Settings>, SessionState> globalEditor) {
+    Settings settings = session.state().settings();
+    Map<String, @Nullable String> globals = new LinkedHashMap<>();
     for (Assignment assignment : assignments) {
       String name = assignment.name();
-      settings =
-          switch (assignment.scope()) {
-            case USER ->
+      switch (assignment.scope()) {
+        case USER ->
+            settings =
                 UserVariables.assign(
                     name, evaluator.apply(((Term.Computed) assignment.value()).sql()), settings);
-            case GLOBAL ->
-                throw new WeftException(
-                    ErrorCode.NOT_IMPLEMENTED, "SET changes only this session; leave out GLOBAL");
-            case SESSION -> {
-              String bare = MySqlVariables.bareName(name);
-              String text = text(assignment.value(), evaluator);
-              if (text == null) {
-                yield set(settings, name, session.initial().changed().get(bare));
-              }
-              yield set(
-                  settings,
-                  name,
-                  MySqlVariables.countsMilliseconds(bare, before.settings())
-                      ? MySqlVariables.seconds(text)
-                      : text);
-            }
-          };
+        case SESSION ->
+            settings = set(settings, name, value(assignment, before, session.initial(), evaluator));
+        case GLOBAL ->
+            globals.put(
+                global(name, before),
+                value(assignment, before, MySqlVariables.PORT_DEFAULTS, evaluator));
+      }
     }
     SessionState after = before.with(settings);
     if (settings.get(Settings.USE_MPP_ENGINE) || ownEngine instanceof EmbeddedQueries) {
@@ -162,7 +160,46 @@ final class SettingRules {
     } else {
       after.settings().ofClickHouse().forEach((name, text) -> checkValue(after, name, text));
     }
+    if (!globals.isEmpty()) {
+      Writes.checkNotForbidden(before);
+      globalEditor.accept(current -> overlay(current, globals), before);
+    }
     session.change(settings);
+  }
+
+  private static String global(String name, SessionState session) {
+    String bare = MySqlVariables.bareName(name);
+    if (session.settings().get(Settings.SQL_DIALECT) != Dialect.MYSQL) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "SET GLOBAL is for the MySQL port, whose new sessions it changes");
+    }
+    if (!MySqlVariables.names().contains(bare)
+        && Settings.declared(bare)
+            .filter(setting -> !setting.equals(Settings.SQL_DIALECT))
+            .isEmpty()) {
+      throw new WeftException(
+          ErrorCode.UNKNOWN_SETTING, "Unknown global variable " + SqlText.string(name));
+    }
+    return bare;
+  }
+
+  /** The text that settings keep; null if they keep none. */
+  private static @Nullable String value(
+      Assignment assignment,
+      SessionState session,
+      Settings defaults,
+      Function<String, Expression.Literal> evaluator) {
+    String name = MySqlVariables.bareName(assignment.name());
+    String text = text(assignment.value(), evaluator);
+    if (text == null) {
+      return MySqlVariables.names().contains(name)
+          ? MySqlVariables.changed(name, defaults)
+          : defaults.changed().get(name);
+    }
+    return MySqlVariables.countsMilliseconds(name, session.settings())
+        ? MySqlVariables.seconds(text)
+        : text;
   }
 
   /** Null for DEFAULT. */

@@ -41,6 +41,7 @@ public final class StatementExecutor {
   private final Queries queries;
   private final SettingRules rules;
   private final Writes writes;
+  private final Globals globals;
   private final QueryParameters parameters;
 
   public StatementExecutor(
@@ -57,6 +58,7 @@ public final class StatementExecutor {
     this.queries = new Queries(cluster, master, dispatcher, ownEngine);
     this.rules = new SettingRules(engine, ownEngine);
     this.writes = new Writes(cluster, master, inserts, ownEngine, queries, rules);
+    this.globals = new Globals(cluster, master);
     this.parameters = new QueryParameters(engine);
   }
 
@@ -65,7 +67,10 @@ public final class StatementExecutor {
   }
 
   public Session logIn(Login login, Settings portDefaults) {
-    return new Session(ownEngine.admit(login, portDefaults));
+    return new Session(
+        ownEngine.admit(
+            login,
+            portDefaults.equals(MySqlVariables.PORT_DEFAULTS) ? globals.current() : portDefaults));
   }
 
   /** A state with these settings over its own. ClickHouse's are checked when a statement runs. */
@@ -121,7 +126,7 @@ public final class StatementExecutor {
     Statement statement = Statements.parse(sql, dialect);
     SessionState own =
         overlay(
-            state,
+            globals.knownTo(state),
             switch (statement) {
               case Statement.Reading reading -> reading.clauses().settings();
               case Statement.Insert insert -> insert.head().settings();
@@ -224,7 +229,12 @@ public final class StatementExecutor {
       case Statement.Assign(List<Assignment> assignments) ->
           done(
               () ->
-                  rules.assign(session, assignments, sql -> queries.value(sql, whole, execution)));
+                  rules.assign(
+                      session,
+                      whole,
+                      assignments,
+                      sql -> queries.value(sql, whole, execution),
+                      globals::change));
       case Statement.Use(String database) -> done(() -> use(session, database));
       case Statement.Kill kill -> done(() -> kill(kill, state, execution));
       case Statement.KillQuery(String queryId) ->

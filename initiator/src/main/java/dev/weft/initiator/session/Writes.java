@@ -124,6 +124,11 @@ record Writes(
       throw new WeftException(
           ErrorCode.READONLY, "The session is read-only; SET transaction_read_only = 0 to write");
     }
+    checkNotForbidden(state);
+  }
+
+  /** All that SET GLOBAL needs, or else a global transaction_read_only could not be taken back. */
+  static void checkNotForbidden(SessionState state) {
     if (!state.settings().changed().getOrDefault("readonly", "0").equals("0")) {
       throw new WeftException(ErrorCode.READONLY, "The setting readonly forbids this statement");
     }

@@ -63,9 +63,13 @@ class SettingRulesTest {
     }
     rules.assign(
         session,
+        session.state(),
         ((Statement.Assign) statement).assignments(),
         sql -> {
           throw new AssertionError(sql + " is no constant");
+        },
+        (_, _) -> {
+          throw new AssertionError("A global value was changed");
         });
   }
 
@@ -109,7 +113,7 @@ class SettingRulesTest {
       NAMES latin1 | only UTF-8
       sql_mode = 'ANSI_QUOTES' | sql_mode
       version = 'x' | read-only
-      GLOBAL autocommit = 1 | leave out GLOBAL
+      GLOBAL autocommit = 1 | for the MySQL port
       """)
   void refusesAndChangesNothing(String items, String message) {
     SessionState before = session.state();

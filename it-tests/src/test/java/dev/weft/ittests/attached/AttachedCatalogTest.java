@@ -177,6 +177,7 @@ class AttachedCatalogTest {
             Map.of(),
             new AttachedCluster("one", List.of(server), List.of()),
             Accounts.INITIAL,
+            Map.of(),
             null);
     try (Servers shard = new Servers(() -> catalog, Login.DEFAULT, "")) {
       List<SqlTemplate.ServerTable> checked =

@@ -174,6 +174,12 @@ public final class AttachedTables implements Tables {
   }
 
   @Override
+  public void setGlobals(MasterRequest.SetGlobals change) {
+    runs.requireGrant(change.session(), "SYSTEM RELOAD CONFIG", "*.*", "*.*");
+    cluster.store().update(draft -> draft.changeGlobals(change.removed(), change.added()));
+  }
+
+  @Override
   public void inserted(long tableId, long rows) {
     viewers.asMap().values().forEach(viewer -> viewer.statistics().inserted(tableId, rows));
   }

@@ -193,8 +193,12 @@ final class ServerRuns {
 
   /** For what Weft does without running it as the user. */
   void requireGrant(SessionState session, String privilege, ObjectName table) {
-    String sql =
-        "CHECK GRANT " + privilege + " ON " + SqlText.qualified(table.database(), table.name());
+    requireGrant(
+        session, privilege, SqlText.qualified(table.database(), table.name()), table.toString());
+  }
+
+  void requireGrant(SessionState session, String privilege, String scope, String shownScope) {
+    String sql = "CHECK GRANT " + privilege + " ON " + scope;
     if (Value.whole(
             servers
                 .onAny(server -> servers.engine(server).rows(EngineCall.as(session.login()), sql))
@@ -204,7 +208,7 @@ final class ServerRuns {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           "%s: Not enough privileges. It takes the grant %s ON %s"
-              .formatted(session.user(), privilege, table));
+              .formatted(session.user(), privilege, shownScope));
     }
   }
 

@@ -2,7 +2,9 @@ package dev.weft.master.show;
 
 import com.google.common.base.Splitter;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.access.Privilege;
 import dev.weft.master.ddl.TableClauses;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -94,13 +96,13 @@ final class ServerFacts {
   static Listing privileges() {
     return new Listing(
         "Privilege Context Comment",
-        List.of(
-            Listing.row("Alter", "Tables", "To change a table's columns"),
-            Listing.row("Create", "Databases,Tables", "To make databases, tables and views"),
-            Listing.row("Delete", "Tables", "To remove rows"),
-            Listing.row("Drop", "Databases,Tables", "To remove databases, tables and views"),
-            Listing.row("Insert", "Tables", "To add rows"),
-            Listing.row("Select", "Tables", "To read rows"),
-            Listing.row("Update", "Tables", "To change rows")));
+        Arrays.stream(Privilege.values())
+            .map(
+                privilege ->
+                    Listing.row(
+                        privilege.sql(),
+                        privilege.concernsTables() ? "Databases,Tables" : "Server Admin",
+                        ""))
+            .toList());
   }
 }

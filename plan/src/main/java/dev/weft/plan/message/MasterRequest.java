@@ -1,6 +1,7 @@
 package dev.weft.plan.message;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What initiators ask of a master. None of these, and none of their replies, holds table data. */
@@ -36,4 +37,8 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /** Resolves the head of an INSERT. No columns means all that take a value. */
   record Insert(String database, String table, List<String> columns, SessionState session)
       implements MasterRequest<MasterReply.InsertTarget> {}
+
+  /** Carries out SET GLOBAL. The initiator has checked the values. */
+  record SetGlobals(Set<String> removed, Map<String, String> added, SessionState session)
+      implements MasterRequest<Reply.Done> {}
 }

@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +35,6 @@ public final class MySqlVariables {
   /** The longest command that a client may send, in bytes. */
   public static final int MAX_ALLOWED_PACKET = 64 << 20;
 
-  /** What a session on the MySQL port begins with. */
   public static final Settings PORT_DEFAULTS =
       Settings.DEFAULTS
           .with(Settings.USE_MPP_ENGINE.name(), "1")
@@ -43,6 +43,7 @@ public final class MySqlVariables {
   /** Of the variables that a query reads as 0 or 1, and that SHOW gives as OFF or ON. */
   private static final Type FLAG = Types.INT8;
 
+  private static final String GLOBAL = "@@global.";
   static final String PREFIX = "@@";
 
   private static final String NO_LIMIT = "18446744073709551615";
@@ -145,10 +146,30 @@ public final class MySqlVariables {
     return name.toLowerCase(Locale.ROOT).matches("@@(global|persist)\\..*");
   }
 
+  /** What a session on the MySQL port begins with, once SET GLOBAL has changed these. */
+  public static Settings initial(Map<String, String> globals) {
+    Map<String, String> all = new HashMap<>(PORT_DEFAULTS.changed());
+    all.putAll(globals);
+    return new Settings(all);
+  }
+
+  /** A statement's settings, from which it can read the global values too. */
+  public static Settings knowing(Map<String, String> globals, Settings settings) {
+    Map<String, String> all = new HashMap<>(settings.changed());
+    globals.forEach((name, text) -> all.put(GLOBAL + name, text));
+    return new Settings(all);
+  }
+
   private static Settings inScope(Settings session, boolean global) {
-    return global && session.get(Settings.SQL_DIALECT) == Dialect.MYSQL
-        ? PORT_DEFAULTS
-        : global ? Settings.DEFAULTS : session;
+    if (!global || session.get(Settings.SQL_DIALECT) != Dialect.MYSQL) {
+      return global ? Settings.DEFAULTS : session;
+    }
+    return initial(
+        session.changed().entrySet().stream()
+            .filter(entry -> entry.getKey().startsWith(GLOBAL))
+            .collect(
+                Collectors.toMap(
+                    entry -> entry.getKey().substring(GLOBAL.length()), Map.Entry::getValue)));
   }
 
   /** MySQL and ClickHouse both have a max_execution_time. It is kept in ClickHouse's seconds. */
@@ -199,6 +220,11 @@ public final class MySqlVariables {
   /** The bare names, in order. */
   public static Set<String> names() {
     return Collections.unmodifiableSet(VARIABLES.keySet());
+  }
+
+  /** Null if it has its first value. */
+  public static @Nullable String changed(String name, Settings settings) {
+    return settings.changed().get(PREFIX + name);
   }
 
   public static String value(String name, Settings settings) {

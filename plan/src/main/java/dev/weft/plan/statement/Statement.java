@@ -45,7 +45,11 @@ public sealed interface Statement {
 
   record Insert(String sql, InsertHead head) implements Statement {}
 
-  record Assign(List<Assignment> assignments) implements Statement {}
+  record Assign(List<Assignment> assignments) implements Statement {
+    public boolean isGlobal() {
+      return assignments.stream().anyMatch(item -> item.scope() == Assignment.Scope.GLOBAL);
+    }
+  }
 
   record Use(String database) implements Statement {}
 
