@@ -105,6 +105,9 @@ public final class MySqlDefinitions {
     for (Phrase item : items) {
       Phrase constraint = unnamed(item);
       refuseUnkept(constraint, items);
+      if (item.has(0, "CHECK", "(")) {
+        throw refusal(item, 0, "A CHECK without a name", "write CONSTRAINT name CHECK (...)");
+      }
       if (isIndex(item, items)) {
         changed = true;
       } else if (constraint.has(0, "PRIMARY", "KEY")) {
