@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  *
  * <pre>
  * ----            rows, with | between values. DuckDB must give them too
+ * ---- mariadb    rows recorded from MariaDB, which {@link MariaDbComparisonTest} checks
  * ---- reasoned   rows that follow from the stated meaning, where DuckDB has another or lacks the syntax
  * ---- error      a regular expression for a part of the message
  * </pre>
@@ -92,7 +93,7 @@ public record SqlFile(Path path, List<SqlFile.Block> blocks) {
     return (isOrdered(query) ? lines : lines.sorted()).toList();
   }
 
-  private static boolean isOrdered(String query) {
+  static boolean isOrdered(String query) {
     int depth = 0;
     for (Token token : Lexer.tokens(query, Dialect.MYSQL)) {
       depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;

@@ -156,8 +156,11 @@ final class ExpressionBinder {
       case Form.SystemVariable(String name) ->
           place.locating(() -> binding.functions.variable(name));
       case Form.Column column -> binding.column(column);
-      case Form.ColumnOrAlias _ ->
-          bind(term.part(grouping == null || grouping.allows(term.part(0)) ? 0 : 1));
+      case Form.ColumnOrAlias _ -> {
+        boolean column =
+            grouping == null ? !clause.equals("HAVING") : grouping.allows(term.part(0));
+        yield bind(term.part(column ? 0 : 1));
+      }
       case Form.LambdaParameter(String name) -> requireNonNull(lambdaParameters.get(name));
       case Form.Cast(Type type) -> cast(bind(term.part(0)), type, place);
       case Form.Call call -> call(call.name(), term);
@@ -201,7 +204,7 @@ final class ExpressionBinder {
   }
 
   private Scalar cast(Scalar value, Type type, Place place) {
-    return place.locating(() -> binding.coercions.cast(value, type));
+    return place.locating(() -> binding.coercions.written(value, type));
   }
 
   private Scalar call(String written, Term term) {

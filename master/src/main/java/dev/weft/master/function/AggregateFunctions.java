@@ -100,6 +100,10 @@ public final class AggregateFunctions {
   }
 
   public boolean isAggregate(String name) {
+    if (coercions.mysql() != null
+        && (MySqlAggregates.defines(name) || MySqlFunctions.defines(name))) {
+      return MySqlAggregates.defines(name);
+    }
     return KINDS.containsKey(name)
         || STANDARD_NAMES.containsKey(name.toLowerCase(Locale.ROOT))
         || (!ScalarFunctions.defines(name)
@@ -108,6 +112,24 @@ public final class AggregateFunctions {
 
   public Scalar apply(Form.Call call, List<Scalar> operands, @Nullable Scalar filter, Folds folds) {
     String name = call.name();
+    MySqlCoercions mysql = coercions.mysql();
+    if (mysql != null && MySqlAggregates.defines(name)) {
+      MySqlAggregates.Folding folding =
+          (function, argument, conditions) -> {
+            Scalar kept =
+                Scalars.and(Relations.concatenate(conditions, Stream.ofNullable(filter).toList()));
+            return inEngine(
+                function,
+                List.of(),
+                List.of(argument),
+                false,
+                kept.equals(Scalars.TRUE) ? null : kept,
+                folds);
+          };
+      return new MySqlAggregates(
+              new MySqlCall(name.toLowerCase(Locale.ROOT), operands, scalars, mysql), folding)
+          .result(call);
+    }
     List<Scalar> arguments = operands.subList(call.parameters(), operands.size());
     Scalar condition = filter;
     Kind kind = KINDS.get(name);
@@ -249,7 +271,7 @@ public final class AggregateFunctions {
     }
 
     private Scalar number() {
-      Scalar value = arguments.getFirst();
+      Scalar value = asNumber(arguments.getFirst());
       Arithmetic.refuseIfWrapping(name, value);
       if (!Numbers.isNumber(value.type()) && !(value.type() instanceof Type.Nothing)) {
         throw new WeftException(
@@ -257,6 +279,11 @@ public final class AggregateFunctions {
             "The function " + name + " takes a number, not " + value.type().sql());
       }
       return value.type() instanceof Type.Nothing ? coercions.cast(value, Types.INT64) : value;
+    }
+
+    private Scalar asNumber(Scalar value) {
+      MySqlCoercions mysql = coercions.mysql();
+      return mysql == null ? value : mysql.number(value);
     }
 
     private Scalar sum() {
@@ -289,7 +316,7 @@ public final class AggregateFunctions {
     private Scalar moment(int index) {
       List<Scalar> pair =
           Stream.of(arguments.getFirst(), arguments.getLast())
-              .map(value -> coercions.cast(value, Types.FLOAT64))
+              .map(value -> coercions.cast(asNumber(value), Types.FLOAT64))
               .toList();
       return Scalars.call(
           Kernel.TUPLE_ELEMENT,

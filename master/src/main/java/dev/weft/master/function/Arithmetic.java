@@ -47,8 +47,9 @@ public final class Arithmetic {
         && Numbers.isInteger(first.type())) {
       return binary(kernel, name, second, first);
     }
-    Scalar left = operand(first);
-    Scalar right = operand(second);
+    MySqlCoercions mysql = additive ? null : coercions.mysql();
+    Scalar left = operand(mysql == null ? first : mysql.number(first));
+    Scalar right = operand(mysql == null ? second : mysql.number(second));
     if (!Numbers.isNumber(left.type()) || !Numbers.isNumber(right.type())) {
       refuseIfWrapping(name, left, right);
       return kernel == Kernel.SUBTRACT
@@ -146,10 +147,24 @@ public final class Arithmetic {
 
   /** A date or a time, moved by an interval. */
   public Scalar shifted(Scalar start, TimeStep unit, Scalar amount, boolean backward) {
+    MySqlCoercions mysql = coercions.mysql();
+    if (mysql != null
+        && unit.adder() == Kernel.ADD_SECONDS
+        && (MySqlTimes.isTime(start)
+            || (unit == TimeStep.SECOND && hasFraction(operand(amount))))) {
+      Scalar seconds =
+          binary(
+              Kernel.MULTIPLY,
+              "multiply",
+              amount,
+              Scalars.integer(backward ? -unit.multiple() : unit.multiple()));
+      return MySqlTimes.addSeconds(mysql, start, seconds);
+    }
     Scalar time =
         coercions.temporal(
             start.type() instanceof Type.Nothing ? coercions.cast(start, Types.DATE32) : start);
-    Scalar count = operand(amount);
+    Scalar count =
+        mysql != null && Coercions.isText(amount.type()) ? mysql.integer(amount) : operand(amount);
     if (!Coercions.isTemporal(time.type()) || !Numbers.isNumber(count.type())) {
       throw new WeftException(
           ErrorCode.TYPE_MISMATCH,
@@ -164,6 +179,15 @@ public final class Arithmetic {
         factor == 1 ? count : binary(Kernel.MULTIPLY, "multiply", count, Scalars.integer(factor));
     return Scalars.call(
         unit.adder(), type, coercions.cast(time, type), coercions.cast(steps, Types.INT64));
+  }
+
+  private static boolean hasFraction(Scalar number) {
+    boolean rounded =
+        Scalars.is(number, Kernel.FLOOR)
+            || Scalars.is(number, Kernel.CEILING)
+            || (Scalars.is(number, Kernel.ROUND)
+                && number.arguments().getLast().equals(Scalars.integer(0)));
+    return Numbers.scale(number.type()) > 0 || (number.type() instanceof Type.Floating && !rounded);
   }
 
   private Scalar operand(Scalar value) {

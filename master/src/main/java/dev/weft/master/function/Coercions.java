@@ -10,10 +10,12 @@ import dev.weft.master.logical.Numbers;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.settings.Dialect;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The conversions between types, implicit and written. */
 public final class Coercions {
@@ -21,8 +23,21 @@ public final class Coercions {
 
   private final EngineCalls engine;
 
-  public Coercions(EngineCalls engine) {
+  private final @Nullable MySqlCoercions mysql;
+
+  Coercions(EngineCalls engine, Dialect dialect, WallClock clock) {
     this.engine = engine;
+    this.mysql = dialect == Dialect.MYSQL ? new MySqlCoercions(this, engine, clock) : null;
+  }
+
+  /** Null in ClickHouse's dialect. */
+  @Nullable MySqlCoercions mysql() {
+    return mysql;
+  }
+
+  /** A CAST that the user wrote. */
+  public Scalar written(Scalar value, Type target) {
+    return mysql == null ? cast(value, target) : mysql.written(value, target.bare());
   }
 
   static boolean isDate(Type type) {
@@ -62,6 +77,9 @@ public final class Coercions {
             to);
       }
     }
+    if (mysql != null && from instanceof Type.Bool && to instanceof Type.Text) {
+      return cast(cast(value, Types.UINT8), to);
+    }
     boolean inWorker =
         from instanceof Type.Nothing
             || Scalars.isNull(value)
@@ -84,6 +102,9 @@ public final class Coercions {
     if (type instanceof Type.Bool || type instanceof Type.Nothing) {
       return cast(value, Types.BOOL);
     }
+    if (mysql != null && (isText(type) || isTemporal(type))) {
+      return condition(mysql.number(value));
+    }
     if (!Numbers.isNumber(type)) {
       throw new WeftException(
           ErrorCode.TYPE_MISMATCH, "A condition must be a Bool or a number, not " + type.sql());
@@ -105,11 +126,14 @@ public final class Coercions {
               : new Type.Decimal(Math.max(number.precision(), number.scale()), number.scale());
       return new Scalar.Constant(new Value.Whole(number.unscaledValue()), type);
     }
-    return read(value, Types.FLOAT64);
+    return mysql == null ? read(value, Types.FLOAT64) : mysql.leadingNumber(value);
   }
 
   /** Text as a date, or as a time unless it is a constant with only a date. */
   Scalar temporal(Scalar value) {
+    if (mysql != null) {
+      return mysql.temporal(value);
+    }
     if (!isText(value.type())) {
       return value;
     }
@@ -132,6 +156,11 @@ public final class Coercions {
   }
 
   public Type commonType(List<Type> types) {
+    if (mysql != null
+        && types.stream().anyMatch(Coercions::isTemporal)
+        && types.stream().anyMatch(Numbers::isNumber)) {
+      return Types.STRING;
+    }
     return types.stream().distinct().reduce(Types.NOTHING, Coercions::commonType);
   }
 

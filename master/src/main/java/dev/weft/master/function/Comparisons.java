@@ -32,8 +32,11 @@ public final class Comparisons {
   }
 
   public Scalar compare(Kernel kernel, Scalar left, Scalar right) {
-    Scalar first = adapted(left, right.type());
-    Scalar second = adapted(right, first.type());
+    MySqlCoercions mysql = coercions.mysql();
+    Scalar first = mysql == null ? left : mysql.comparedWith(left, right);
+    Scalar second = mysql == null ? right : mysql.comparedWith(right, left);
+    first = adapted(first, second.type());
+    second = adapted(second, first.type());
     first = adapted(first, second.type());
     if (first.type() instanceof Type.Opaque || second.type() instanceof Type.Opaque) {
       return coercions.condition(

@@ -17,6 +17,7 @@ import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.print.ClickHouseTypes;
+import dev.weft.master.print.Formulas;
 import dev.weft.master.print.ScalarPrinter;
 import dev.weft.plan.expression.Kernel;
 import java.math.BigDecimal;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the calls of one statement that stay ClickHouse's, by asking it for their types. */
 public final class EngineCalls {
@@ -66,23 +68,63 @@ public final class EngineCalls {
   }
 
   Scalar call(String name, List<Scalar> arguments) {
+    return folded(typed(name, null, arguments));
+  }
+
+  /** SQL with holes for the arguments, which EXPLAIN shows as a call of the label. */
+  Scalar formula(String label, String sql, Scalar... arguments) {
+    return formula(label, sql, List.of(arguments));
+  }
+
+  Scalar formula(String label, String sql, List<Scalar> arguments) {
+    return folded(typed(label, sql, arguments));
+  }
+
+  /** A formula that gives NULL for a NULL argument, and itself sees none. */
+  Scalar strict(String label, String sql, Scalar... arguments) {
+    List<Integer> nullHoles =
+        IntStream.rangeClosed(1, arguments.length)
+            .filter(hole -> typeOf(arguments[hole - 1]).allowsNull())
+            .boxed()
+            .toList();
+    return formula(label, Formulas.strict(sql, nullHoles), arguments);
+  }
+
+  /** A formula that stays one even on constants, so that {@link #isLabelled} can tell it. */
+  Scalar labelled(String label, String sql, Scalar... arguments) {
+    return typed(label, sql, List.of(arguments));
+  }
+
+  static boolean isLabelled(Scalar value, String label) {
+    return value instanceof Scalar.EngineCall call
+        && call.formula() != null
+        && call.name().equals(label);
+  }
+
+  private Scalar.EngineCall typed(String name, @Nullable String formula, List<Scalar> arguments) {
     List<Type> types = arguments.stream().map(this::typeOf).toList();
     List<Field> columns =
         Scalars.variables(arguments).stream()
             .map(variable -> new Field("v" + variable.id(), typeOf(variable)))
             .toList();
     String sql =
-        ScalarPrinter.forTyping(nullable)
-            .print(new Scalar.EngineCall(name, arguments, types, Types.NOTHING, false));
+        print(new Scalar.EngineCall(name, formula, arguments, types, Types.NOTHING, false));
     Type type = TypeParser.parse(functions.typeOf(sql, columns));
-    Scalar call = new Scalar.EngineCall(name, arguments, types, type.bare(), type.allowsNull());
-    if (!columns.isEmpty()
-        || type.bare() instanceof Type.Opaque
+    return new Scalar.EngineCall(name, formula, arguments, types, type.bare(), type.allowsNull());
+  }
+
+  private String print(Scalar call) {
+    return ScalarPrinter.forTyping(nullable).print(call);
+  }
+
+  private Scalar folded(Scalar.EngineCall call) {
+    if (!Scalars.variables(call).isEmpty()
+        || call.type() instanceof Type.Opaque
         || Scalars.contains(call, Scalar.Parameter.class::isInstance)) {
       return call;
     }
     try {
-      return new Scalar.Constant(functions.valueOf(sql, List.of()), type.bare());
+      return new Scalar.Constant(functions.valueOf(print(call), List.of()), call.type());
     } catch (WeftException onlyIfReached) {
       return call;
     }

@@ -1,74 +1,101 @@
 package dev.weft.master.function;
 
+import com.google.common.base.Splitter;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
-import dev.weft.block.type.Value;
-import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 
-/** The functions that ClickHouse knows by the same name as MySQL, but with another meaning. */
+/** MySQL's functions by name. In its dialect, none of its names gets ClickHouse's meaning. */
 final class MySqlFunctions {
-  /** MySQL counts characters where ClickHouse counts bytes. */
-  private static final Map<String, String> BY_CHARACTERS =
-      Map.ofEntries(
-          Map.entry("lower", "lowerUTF8"),
-          Map.entry("lcase", "lowerUTF8"),
-          Map.entry("upper", "upperUTF8"),
-          Map.entry("ucase", "upperUTF8"),
-          Map.entry("left", "leftUTF8"),
-          Map.entry("right", "rightUTF8"),
-          Map.entry("reverse", "reverseUTF8"),
-          Map.entry("lpad", "leftPadUTF8"),
-          Map.entry("rpad", "rightPadUTF8"),
-          Map.entry("instr", "positionUTF8"));
+  static final int ANY_NUMBER = Integer.MAX_VALUE;
 
-  private final Coercions coercions;
-  private final EngineCalls engine;
+  /** Those that Weft lacks. */
+  private static final Pattern UNSUPPORTED =
+      Pattern.compile(
+          """
+      aes_\\w+ | benchmark | bin_to_uuid | coercibility | compress | current_role | decode | encode
+      | encrypt | export_set | extractvalue | format_bytes | format_pico_time | found_rows | get_format
+      | get_lock | inet6_\\w+ | is_ipv\\w+ | is_uuid | json_\\w+ | last_insert_id | load_file | make_set
+      | natural_sort_key | password | point | polygon | rand | random_bytes | release_lock | row_count | sleep | soundex
+      | st_\\w+ | to_char | uncompress\\w* | updatexml | uuid | uuid_short | uuid_to_bin | weight_string
+      """,
+          Pattern.COMMENTS);
 
-  MySqlFunctions(Coercions coercions, EngineCalls engine) {
-    this.coercions = coercions;
-    this.engine = engine;
+  /** With an array first, these are ClickHouse's. */
+  private static final Set<String> ALSO_OF_ARRAYS = Set.of("reverse", "repeat");
+
+  private record Definition(
+      int least, int most, boolean strict, Function<MySqlCall, Scalar> meaning) {}
+
+  private static final MySqlFunctions ALL = new MySqlFunctions();
+
+  private final Map<String, Definition> definitions = new HashMap<>();
+
+  private MySqlFunctions() {
+    MySqlDates.define(this);
+    MySqlTimes.define(this);
+    MySqlStrings.define(this);
+    MySqlPatterns.define(this);
+    MySqlNumbers.define(this);
+    MySqlJson.define(this);
   }
 
-  Optional<Scalar> apply(String written, List<Scalar> arguments) {
+  /** A function that is NULL if any argument is. Commas part its names. */
+  void define(String names, int least, int most, Function<MySqlCall, Scalar> meaning) {
+    put(names, new Definition(least, most, true, meaning));
+  }
+
+  void defineOverNulls(String names, int least, int most, Function<MySqlCall, Scalar> meaning) {
+    put(names, new Definition(least, most, false, meaning));
+  }
+
+  /** Empty for a function that both dialects share, or that only ClickHouse has. */
+  static Optional<Scalar> apply(
+      String written, List<Scalar> arguments, ScalarFunctions functions, MySqlCoercions coercions) {
     String name = written.toLowerCase(Locale.ROOT);
-    if (arguments.isEmpty()) {
+    Definition definition = ALL.definitions.get(name);
+    if (definition == null) {
+      if (UNSUPPORTED.matcher(name).matches()) {
+        throw new WeftException(
+            ErrorCode.NOT_IMPLEMENTED,
+            "MySQL's function " + written + " is not supported under use_mpp_engine = 1");
+      }
       return Optional.empty();
     }
-    Scalar first = arguments.getFirst();
-    List<Scalar> rest = arguments.subList(1, arguments.size());
-    String byCharacters = BY_CHARACTERS.get(name);
-    if (byCharacters != null && !(first.type() instanceof Type.Array)) {
-      return Optional.of(
-          engine.call(
-              byCharacters,
-              Relations.concatenate(List.of(coercions.cast(first, Types.STRING)), rest)));
+    boolean onlyInClickHouse =
+        (written.equals("dateDiff") && arguments.size() > 2)
+            || (ALSO_OF_ARRAYS.contains(name)
+                && !arguments.isEmpty()
+                && arguments.getFirst().type() instanceof Type.Array);
+    if (onlyInClickHouse) {
+      return Optional.empty();
     }
-    return Optional.ofNullable(
-        switch (name + "/" + arguments.size()) {
-          case "locate/2" -> engine.call("positionUTF8", rest.getFirst(), first);
-          case "locate/3" -> engine.call("positionUTF8", rest.getFirst(), first, rest.getLast());
-          case "date/1" -> coercions.cast(coercions.temporal(first), Types.DATE32);
-          case "datediff/2" ->
-              engine.call(
-                  "dateDiff",
-                  Scalars.string("day"),
-                  coercions.temporal(rest.getFirst()),
-                  coercions.temporal(first));
-          case "dayofweek/1" -> dayOfWeek(first, 3);
-          case "weekday/1" -> dayOfWeek(first, 1);
-          default -> null;
-        });
+    ScalarFunctions.checkArity(written, arguments.size(), definition.least(), definition.most());
+    return Optional.of(
+        definition.strict()
+                && arguments.stream()
+                    .anyMatch(
+                        value -> Scalars.isNull(value) || value.type() instanceof Type.Nothing)
+            ? Scalars.none(Types.NOTHING)
+            : definition.meaning().apply(new MySqlCall(name, arguments, functions, coercions)));
   }
 
-  /** ClickHouse's mode 1 counts from Monday as 0, and mode 3 from Sunday as 1. */
-  private Scalar dayOfWeek(Scalar date, int mode) {
-    return engine.call(
-        "toDayOfWeek", coercions.temporal(date), new Scalar.Constant(Value.of(mode), Types.UINT8));
+  static boolean defines(String name) {
+    return ALL.definitions.containsKey(name.toLowerCase(Locale.ROOT));
+  }
+
+  private void put(String names, Definition definition) {
+    Splitter.on(", ").split(names).forEach(name -> definitions.put(name, definition));
   }
 }

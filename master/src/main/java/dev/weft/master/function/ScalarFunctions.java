@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  * ClickHouse's.
  */
 public final class ScalarFunctions {
-  private static final Scalar NOW =
+  static final Scalar NOW =
       new Scalar.Parameter(ParameterSlot.Source.NOW, new Type.DateTime64(6, ""));
   private static final int ANY_NUMBER = Integer.MAX_VALUE;
 
@@ -168,10 +168,7 @@ public final class ScalarFunctions {
         "substring substr mid",
         2,
         3,
-        (self, arguments) ->
-            self.dialect == Dialect.MYSQL
-                ? self.strings.substring(arguments)
-                : self.engine.call("substring", arguments));
+        (self, arguments) -> self.engine.call("substring", arguments));
     define(
         "length octet_length",
         1,
@@ -266,17 +263,17 @@ public final class ScalarFunctions {
   private final Comparisons comparisons;
   private final Arithmetic arithmetic;
   private final StringFunctions strings;
-  private final MySqlFunctions mysql;
 
   public ScalarFunctions(EngineCalls engine, SessionState session, Dialect dialect) {
     this.engine = engine;
     this.session = session;
     this.dialect = dialect;
-    this.coercions = new Coercions(engine);
+    this.coercions =
+        new Coercions(
+            engine, dialect, WallClock.of(MySqlVariables.value("time_zone", session.settings())));
     this.comparisons = new Comparisons(coercions, engine);
     this.arithmetic = new Arithmetic(coercions, engine);
     this.strings = new StringFunctions(coercions, engine);
-    this.mysql = new MySqlFunctions(coercions, engine);
   }
 
   private static void define(
@@ -313,14 +310,18 @@ public final class ScalarFunctions {
   }
 
   public Scalar apply(String name, List<Scalar> arguments) {
+    MySqlCoercions mysql = coercions.mysql();
+    Optional<Scalar> asInMySql =
+        mysql == null ? Optional.empty() : MySqlFunctions.apply(name, arguments, this, mysql);
+    if (asInMySql.isPresent()) {
+      return asInMySql.get();
+    }
     Definition definition = DEFINITIONS.get(name);
     if (definition != null) {
       checkArity(name, arguments.size(), definition.least(), definition.most());
       return definition.meaning().apply(this, arguments);
     }
-    Optional<Scalar> asInMySql =
-        dialect == Dialect.MYSQL ? mysql.apply(name, arguments) : Optional.empty();
-    return asInMySql.orElseGet(() -> engine.named(name, arguments));
+    return engine.named(name, arguments);
   }
 
   public Scalar variable(String name) {
@@ -403,15 +404,13 @@ public final class ScalarFunctions {
         : engine.call(name, arguments);
   }
 
-  /** The argument is the digits of the fraction in MySQL, and a time zone in ClickHouse. */
+  /** The argument is a time zone. */
   private Scalar now(List<Scalar> arguments) {
     Scalar seconds = engine.call("toDateTime", NOW);
     if (arguments.isEmpty()) {
       return seconds;
     }
-    return dialect == Dialect.MYSQL
-        ? engine.call("toDateTime64", NOW, arguments.getFirst())
-        : engine.call("toTimeZone", seconds, arguments.getFirst());
+    return engine.call("toTimeZone", seconds, arguments.getFirst());
   }
 
   static boolean defines(String name) {

@@ -6,6 +6,7 @@ import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.ParameterSlot;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An expression over variables. Its type is bare: whether it can be NULL depends on where in the
@@ -49,11 +50,18 @@ public sealed interface Scalar
   /**
    * A function that only ClickHouse computes.
    *
+   * @param formula SQL with {@code $1}, {@code $2}, ... for the arguments, of which the name is
+   *     only a label; or null for ClickHouse's function of that name
    * @param argumentTypes those for which ClickHouse named the result's type, Nullable or not
    * @param nullable whether that type was Nullable
    */
   record EngineCall(
-      String name, List<Scalar> arguments, List<Type> argumentTypes, Type type, boolean nullable)
+      String name,
+      @Nullable String formula,
+      List<Scalar> arguments,
+      List<Type> argumentTypes,
+      Type type,
+      boolean nullable)
       implements Scalar {}
 
   /** An argument of an {@link EngineCall}. Any of its parameters may be NULL. */

@@ -130,7 +130,12 @@ public final class Scalars {
       case Scalar.Call call -> call(call.kernel(), call.type(), arguments);
       case Scalar.EngineCall call ->
           new Scalar.EngineCall(
-              call.name(), arguments, call.argumentTypes(), call.type(), call.nullable());
+              call.name(),
+              call.formula(),
+              arguments,
+              call.argumentTypes(),
+              call.type(),
+              call.nullable());
       case Scalar.Lambda lambda -> new Scalar.Lambda(lambda.parameters(), arguments.getFirst());
       case Scalar.KeyTest test ->
           new Scalar.KeyTest(test.runtimeFilter(), arguments.getFirst(), test.sorted());

@@ -5,11 +5,11 @@ import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
 import dev.weft.master.syntax.TimeStep;
 import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a function call, with the keywords that some take in place of commas. */
 final class CallParser {
@@ -17,8 +17,14 @@ final class CallParser {
   private final TokenCursor cursor;
   private final ExpressionParser expressions;
   private final Supplier<Term> argument;
+  private final @Nullable MySqlSyntax mysql;
 
-  CallParser(Tokens tokens, ExpressionParser expressions, Supplier<Term> argument) {
+  CallParser(
+      Tokens tokens,
+      ExpressionParser expressions,
+      Supplier<Term> argument,
+      @Nullable MySqlSyntax mysql) {
+    this.mysql = mysql;
     this.tokens = tokens;
     this.cursor = tokens.cursor;
     this.expressions = expressions;
@@ -29,6 +35,11 @@ final class CallParser {
     Place place = tokens.place();
     String name = cursor.name();
     cursor.expect("(");
+    Term own = mysql == null ? null : mysql.arguments(name, place);
+    if (own != null) {
+      cursor.expect(")");
+      return suffixes(own);
+    }
     Term special =
         switch (name.toUpperCase(Locale.ROOT)) {
           case "CAST", "CONVERT" -> cast(place);
@@ -135,7 +146,11 @@ final class CallParser {
   private Term position(Place place) {
     List<Term> arguments = new ArrayList<>(List.of(expressions.arithmetic()));
     if (cursor.accept("IN")) {
-      return Term.call("positionUTF8", place, expressions.expression(), arguments.getFirst());
+      return Term.call(
+          mysql == null ? "positionUTF8" : "instr",
+          place,
+          expressions.expression(),
+          arguments.getFirst());
     }
     cursor.expect(",");
     arguments.addAll(expressions.list());
@@ -172,7 +187,6 @@ final class CallParser {
             List.of(Literals.string(timeStep().name().toLowerCase(Locale.ROOT), place)));
     cursor.expect(",");
     arguments.addAll(expressions.list());
-    // MySQL counts whole units; ClickHouse counts the boundaries crossed.
-    return Term.call(tokens.dialect == Dialect.MYSQL ? "age" : "dateDiff", place, arguments);
+    return Term.call("dateDiff", place, arguments);
   }
 }

@@ -38,7 +38,8 @@ final class ExpressionParser {
           Map.of("&", "bitAnd"),
           Map.of("<<", "bitShiftLeft", ">>", "bitShiftRight"),
           Map.of("+", "plus", "-", "minus"),
-          Map.of("*", "multiply", "/", "divide", "%", "modulo", "MOD", "modulo", "DIV", "intDiv"));
+          Map.of("*", "multiply", "/", "divide", "%", "modulo", "MOD", "modulo", "DIV", "intDiv"),
+          Map.of("^", "bitXor"));
 
   private record Comparison(String function, Kernel kernel, Kernel opposite) {}
 
@@ -183,7 +184,13 @@ final class ExpressionParser {
                   : List.of(left, pattern)));
     }
     if (cursor.accept("REGEXP") || cursor.accept("RLIKE")) {
-      return negatedIf(negated, Term.call("match", place, left, arithmetic()));
+      return negatedIf(
+          negated,
+          Term.call(
+              tokens.dialect == Dialect.MYSQL ? "regexp_like" : "match",
+              place,
+              left,
+              arithmetic()));
     }
     return null;
   }
@@ -266,7 +273,9 @@ final class ExpressionParser {
       }
       Place place = tokens.place();
       cursor.next();
-      left = Term.call(function, place, left, arithmetic(level + 1));
+      // MySQL's operators on bits have no sign, unlike ClickHouse's functions.
+      boolean unsigned = tokens.dialect == Dialect.MYSQL && function.startsWith("bit");
+      left = Term.call(unsigned ? token.text() : function, place, left, arithmetic(level + 1));
     }
   }
 
@@ -282,6 +291,9 @@ final class ExpressionParser {
     if (cursor.at("-") || cursor.at("!")) {
       return Term.call(
           cursor.next().is("-") ? "negate" : "not", place, tokens.nested(this::signed));
+    }
+    if (tokens.dialect == Dialect.MYSQL && cursor.accept("~")) {
+      return Term.call("~", place, tokens.nested(this::signed));
     }
     return operands.operand();
   }

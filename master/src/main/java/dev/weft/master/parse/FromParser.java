@@ -211,6 +211,11 @@ final class FromParser {
 
   private SqlNode primary() {
     Place place = tokens.place();
+    if (tokens.dialect == Dialect.MYSQL && cursor.accept("{", "OJ")) {
+      SqlNode joined = tokens.nested(this::joins);
+      cursor.expect("}");
+      return joined;
+    }
     boolean lateral = cursor.at("LATERAL", "(") && cursor.accept("LATERAL");
     if (!cursor.at("(")) {
       return table(place);
@@ -244,12 +249,25 @@ final class FromParser {
                     .findFirst()
                     .orElse(first));
     boolean merged = cursor.accept("FINAL");
-    List<SqlNode> alias = alias();
+    List<SqlNode> alias = atIndexHint() ? List.of() : alias();
     merged |= cursor.accept("FINAL");
+    while (atIndexHint()) {
+      while (!cursor.accept(")")) {
+        if (cursor.next().kind() == Token.Kind.END) {
+          throw cursor.unexpected(")");
+        }
+      }
+    }
     if (cursor.at("SAMPLE")) {
       throw tokens.unsupported("SAMPLE");
     }
     return aliased(new TableName(parts, merged, place), alias);
+  }
+
+  /** MySQL's, which changes no answer. */
+  private boolean atIndexHint() {
+    return Stream.of("USE", "FORCE", "IGNORE")
+        .anyMatch(word -> cursor.at(word, "INDEX") || cursor.at(word, "KEY"));
   }
 
   /** An alias and its column names; or nothing. */

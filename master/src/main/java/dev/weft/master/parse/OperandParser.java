@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlNode;
+import org.jspecify.annotations.Nullable;
 
 /** Parses what operators stand between: literals, names, parentheses, CASE, and their suffixes. */
 final class OperandParser {
@@ -34,6 +35,7 @@ final class OperandParser {
   private final ExpressionParser expressions;
   private final Supplier<SqlNode> queries;
   private final CallParser calls;
+  private final @Nullable MySqlSyntax mysql;
   private final List<String> lambdaParameters = new ArrayList<>();
 
   OperandParser(Tokens tokens, ExpressionParser expressions, Supplier<SqlNode> queries) {
@@ -41,7 +43,8 @@ final class OperandParser {
     this.cursor = tokens.cursor;
     this.expressions = expressions;
     this.queries = queries;
-    this.calls = new CallParser(tokens, expressions, this::argument);
+    this.mysql = tokens.dialect == Dialect.MYSQL ? new MySqlSyntax(tokens, expressions) : null;
+    this.calls = new CallParser(tokens, expressions, this::argument, mysql);
   }
 
   Term operand() {
@@ -52,7 +55,9 @@ final class OperandParser {
     Term term = operand;
     while (true) {
       Place place = tokens.place();
-      if (cursor.accept("::")) {
+      if (mysql != null && mysql.atPath(0)) {
+        term = mysql.path(term, place);
+      } else if (cursor.accept("::")) {
         term = new Term(new Form.Cast(CastTypes.parse(tokens)), List.of(term), place);
       } else if (cursor.accept("COLLATE")) {
         CatalogIdioms.collation(tokens);
@@ -73,6 +78,10 @@ final class OperandParser {
 
   private Term primary() {
     Place place = tokens.place();
+    Term own = mysql == null ? null : mysql.operand(place);
+    if (own != null) {
+      return own;
+    }
     Token token = cursor.peek();
     return switch (token.kind()) {
       case NUMBER, STRING -> Literals.of(cursor.next(), place);
@@ -133,10 +142,6 @@ final class OperandParser {
       return new Term(new Form.Cast(type), List.of(primary()), place);
     }
     if (after.kind() == Token.Kind.STRING
-        && (cursor.accept("_binary") || cursor.accept("BINARY"))) {
-      return primary();
-    }
-    if (after.kind() == Token.Kind.STRING
         && after.start() == cursor.peek().end()
         && cursor.accept("x")) {
       if (after.text().length() % 2 != 0 || !after.text().chars().allMatch(HexFormat::isHexDigit)) {
@@ -148,19 +153,25 @@ final class OperandParser {
       cursor.next();
       return tokens.nested(() -> interval(place));
     }
+    if (mysql != null && cursor.at("BINARY") && startsOperand(after)) {
+      cursor.next();
+      return new Term(new Form.Cast(Types.STRING), List.of(tokens.nested(this::operand)), place);
+    }
     if (!tokens.atName() && !(after.is("(") && (cursor.at("AND") || cursor.at("OR")))) {
       throw cursor.unexpected("an expression");
     }
     if (after.is("(")) {
       return tokens.nested(calls::call);
     }
-    if (WITHOUT_PARENTHESES.contains(cursor.peek().text().toUpperCase(Locale.ROOT))) {
+    if (WITHOUT_PARENTHESES.contains(cursor.peek().text().toUpperCase(Locale.ROOT))
+        || (mysql != null
+            && Stream.of("CURRENT_TIME", "LOCALTIME", "UTC_TIME").anyMatch(cursor::at))) {
       return Term.call(cursor.next().text(), place);
     }
     return name(place);
   }
 
-  /** Whether INTERVAL before this token is the keyword, and not a column. */
+  /** Whether INTERVAL or BINARY before this token is the keyword, and not a column. */
   private static boolean startsOperand(Token token) {
     return switch (token.kind()) {
       case NUMBER, STRING, QUOTED_NAME, VARIABLE -> true;
@@ -213,6 +224,9 @@ final class OperandParser {
           List.of(Literals.string(words[0], place)),
           place);
     }
+    if (mysql != null) {
+      return mysql.interval(expressions.expression(), place);
+    }
     Term amount = expressions.arithmetic();
     return new Term(new Form.Interval(calls.timeStep()), List.of(amount), place);
   }
@@ -229,7 +243,7 @@ final class OperandParser {
     boolean lambda =
         (ahead == 0 ? cursor.peek().isName() : cursor.peek(ahead).is(")"))
             && cursor.peek(ahead + 1).is("->");
-    if (!lambda) {
+    if (!lambda || (mysql != null && mysql.atPath(ahead + 1))) {
       return expressions.expression();
     }
     List<String> parameters =

@@ -5,6 +5,7 @@ import dev.weft.master.syntax.Form;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
 import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,6 +20,17 @@ import org.jspecify.annotations.Nullable;
 /** Parses one SELECT, from its list to QUALIFY. */
 final class SelectParser {
   private static final int MOST_GROUPING_SETS = 4_096;
+
+  /** MySQL's words after SELECT that change no answer. */
+  private static final List<String> HINTS =
+      List.of(
+          "HIGH_PRIORITY",
+          "STRAIGHT_JOIN",
+          "SQL_SMALL_RESULT",
+          "SQL_BIG_RESULT",
+          "SQL_BUFFER_RESULT",
+          "SQL_CACHE",
+          "SQL_NO_CACHE");
 
   private final Tokens tokens;
   private final TokenCursor cursor;
@@ -62,7 +74,12 @@ final class SelectParser {
     Place place = tokens.place();
     cursor.expect("SELECT");
     expressions.windows().readDefinitionsAhead();
-    boolean distinct = !cursor.accept("ALL") && cursor.accept("DISTINCT");
+    skipHints();
+    boolean distinct =
+        !cursor.accept("ALL")
+            && (cursor.accept("DISTINCT")
+                || (tokens.dialect == Dialect.MYSQL && cursor.accept("DISTINCTROW")));
+    skipHints();
     if (distinct && cursor.at("ON")) {
       throw tokens.unsupported("DISTINCT ON");
     }
@@ -89,6 +106,15 @@ final class SelectParser {
       select.setQualify(expressions.expression());
     }
     return select;
+  }
+
+  private void skipHints() {
+    while (tokens.dialect == Dialect.MYSQL && HINTS.stream().anyMatch(cursor::at)) {
+      cursor.next();
+    }
+    if (cursor.at("SQL_CALC_FOUND_ROWS")) {
+      throw tokens.unsupported("SQL_CALC_FOUND_ROWS");
+    }
   }
 
   private Term groupBy() {

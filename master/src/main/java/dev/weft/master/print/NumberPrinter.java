@@ -2,6 +2,7 @@ package dev.weft.master.print;
 
 import dev.weft.block.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.master.logical.Failures;
 import dev.weft.master.logical.Numbers;
@@ -48,19 +49,20 @@ final class NumberPrinter {
     Scalar last = call.arguments().getLast();
     return switch (call.kernel()) {
       case DIVIDE ->
-          "(toFloat64("
-              + printer.print(first)
-              + ") / "
-              + divisor("toFloat64(" + printer.print(last) + ")", last)
-              + ")";
+          "(" + quotientSide(call, first) + " / " + divisor(quotientSide(call, last), last) + ")";
       case INTEGER_DIVIDE, MODULO ->
-          convert(
-              (call.kernel() == Kernel.MODULO ? "modulo(" : "intDiv(")
-                  + printer.print(first)
-                  + ", "
-                  + divisor(printer.print(last), last)
-                  + ")",
-              call.type());
+          Translations.dividesWholePart(call)
+              ? convert(
+                  "intDiv(toInt64(%s), toInt64(%s))"
+                      .formatted(printer.print(first), printer.print(last)),
+                  call.type())
+              : convert(
+                  (call.kernel() == Kernel.MODULO ? "modulo(" : "intDiv(")
+                      + printer.print(first)
+                      + ", "
+                      + divisor(printer.print(last), last)
+                      + ")",
+                  call.type());
       case FLOOR, CEILING ->
           convert(
               (call.kernel() == Kernel.FLOOR ? "floor(" : "ceil(") + printer.print(first) + ")",
@@ -75,6 +77,15 @@ final class NumberPrinter {
       case CAST -> cast(call, first);
       default -> arithmetic(call);
     };
+  }
+
+  /** Whole numbers are exact as floats, so that only their quotient is rounded. */
+  private String quotientSide(Scalar.Call quotient, Scalar side) {
+    int scale = Translations.largestScale(quotient);
+    return scale > 0 && Translations.dividesWholeFloats(quotient)
+        ? "toFloat64(toInt64(toDecimal128(%s, %d) * %s))"
+            .formatted(printer.print(side), scale, BigInteger.TEN.pow(scale))
+        : "toFloat64(" + printer.print(side) + ")";
   }
 
   private String divisor(String sql, Scalar value) {
@@ -98,6 +109,9 @@ final class NumberPrinter {
           default -> printer::print;
         };
     String sql = apply(call, operand);
+    if (risky && call.type() instanceof Type.Int && printer.mayBeNull(call)) {
+      return Formulas.fill(checked("$1", call.type()), List.of(sql));
+    }
     // The absolute value of a signed integer is unsigned in ClickHouse.
     return risky
         ? checked(sql, call.type())
@@ -173,9 +187,18 @@ final class NumberPrinter {
       return printer.print(Scalars.none(to));
     }
     if (to instanceof Type.Text) {
-      return from instanceof Type.Decimal(_, int scale)
+      return from instanceof Type.Decimal(_, int scale) && scale > 0
           ? "toDecimalString(" + sql + ", " + scale + ")"
           : "toString(" + printer.exactly(value) + ")";
+    }
+    if (TimeFormulas.isProvenCast(from, to)) {
+      return Formulas.fill(TimeFormulas.cast(from, to), List.of(sql));
+    }
+    if (from instanceof Type.Floating && to.equals(Types.INT64)) {
+      String check = Formulas.overflowing("NOT ($1 >= -pow(2, 63) AND $1 < pow(2, 63))", to);
+      return Formulas.fill(
+          "toInt64(trunc($1) + sign($1) * (abs($1 - trunc($1)) >= 0.5) + " + check + ")",
+          List.of(sql));
     }
     if (to instanceof Type.Bool && Numbers.isNumber(from)) {
       return "(" + sql + " != 0)";

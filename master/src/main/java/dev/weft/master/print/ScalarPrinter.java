@@ -9,6 +9,7 @@ import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.ParameterSlot;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HashSet;
@@ -42,6 +43,9 @@ public final class ScalarPrinter {
           Kernel.GREATER_OR_EQUAL,
           ">=");
 
+  /** In 2027, in microseconds: what is computed from it stays in range as it would from now. */
+  private static final long SOME_TIME = 1_800_000_000_000_000L;
+
   private final Function<Variable, String> names;
   private final Predicate<Variable> nullable;
   private final Function<Scalar.Parameter, String> parameters;
@@ -68,7 +72,10 @@ public final class ScalarPrinter {
         parameter ->
             SqlText.literal(
                 parameter.type(),
-                parameter.type() instanceof Type.Text ? Value.of("") : Value.of(0)));
+                parameter.type() instanceof Type.Text
+                    ? Value.of("")
+                    : Value.of(
+                        parameter.slot().source() == ParameterSlot.Source.NOW ? SOME_TIME : 0)));
   }
 
   public static String alias(Variable variable) {
@@ -99,11 +106,7 @@ public final class ScalarPrinter {
       case Scalar.KeyTest(int filter, Scalar key, boolean sorted) ->
           Holes.keyTest(filter, print(key), sorted);
       case Scalar.Lambda lambda -> lambda(lambda);
-      case Scalar.EngineCall call ->
-          IntStream.range(0, call.arguments().size())
-              .mapToObj(
-                  index -> exactly(call.arguments().get(index), call.argumentTypes().get(index)))
-              .collect(Collectors.joining(", ", call.name() + "(", ")"));
+      case Scalar.EngineCall call -> engineCall(call);
       case Scalar.Call call -> call(call);
     };
   }
@@ -145,6 +148,18 @@ public final class ScalarPrinter {
   /** A cast that keeps the value's NULLs. */
   String cast(String sql, Type type, Scalar value) {
     return SqlText.cast(sql, ClickHouseTypes.of(type, mayBeNull(value)));
+  }
+
+  private String engineCall(Scalar.EngineCall call) {
+    List<String> arguments =
+        IntStream.range(0, call.arguments().size())
+            .mapToObj(
+                index -> exactly(call.arguments().get(index), call.argumentTypes().get(index)))
+            .toList();
+    String formula = call.formula();
+    return formula == null
+        ? call.name() + "(" + String.join(", ", arguments) + ")"
+        : Formulas.fill(formula, arguments);
   }
 
   private String lambda(Scalar.Lambda lambda) {
@@ -217,7 +232,7 @@ public final class ScalarPrinter {
                   && Patterns.segments(pattern).isPresent()
               ? Patterns.sql(print(first), Patterns.segments(pattern).orElseThrow())
               : function("like", arguments);
-      case SUBSTRING -> function("substringUTF8", arguments);
+      case SUBSTRING -> substring(arguments);
       case CONCATENATE -> function("concat", arguments);
       case BYTE_LENGTH -> "toInt64(" + function("length", arguments) + ")";
       case CHARACTER_LENGTH -> "toInt64(" + function("lengthUTF8", arguments) + ")";
@@ -228,9 +243,8 @@ public final class ScalarPrinter {
       case HOUR -> datePart("toHour", first);
       case MINUTE -> datePart("toMinute", first);
       case SECOND -> datePart("toSecond", first);
-      case ADD_DAYS -> function("addDays", arguments);
-      case ADD_MONTHS -> function("addMonths", arguments);
-      case ADD_SECONDS -> function("addSeconds", arguments);
+      case ADD_DAYS, ADD_MONTHS, ADD_SECONDS ->
+          Formulas.fill(TimeFormulas.shift(call), arguments.stream().map(this::print).toList());
       case TUPLE_ELEMENT ->
           "tupleElement("
               + print(first)
@@ -243,6 +257,27 @@ public final class ScalarPrinter {
   /** ClickHouse would find a type of its own for results of different precisions. */
   private String branch(Scalar result) {
     return result.type() instanceof Type.Decimal ? exactly(result) : print(result);
+  }
+
+  /** ClickHouse refuses position 0, pads one before the start, and reads a length below 0. */
+  private String substring(List<Scalar> arguments) {
+    if (arguments.stream()
+        .skip(1)
+        .allMatch(
+            number ->
+                Numbers.valueOf(number)
+                    .filter(value -> value.signum() > 0 && value.precision() < 10)
+                    .isPresent())) {
+      return function("substringUTF8", arguments);
+    }
+    String wanted =
+        arguments.size() == 2
+            ? "length($1)"
+            : "if($3 < 0, 0, if($3 > length($1), toInt64(length($1)), $3))";
+    String inside = "bitAnd($2 != 0, abs($2) <= lengthUTF8($1))";
+    return Formulas.fill(
+        "substringUTF8($1, if(%s, $2, 1), %s * %s)".formatted(inside, inside, wanted),
+        arguments.stream().map(this::print).toList());
   }
 
   private String datePart(String name, Scalar time) {

@@ -1,6 +1,7 @@
 package dev.weft.master.print;
 
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.master.logical.Aggregation;
 import dev.weft.master.logical.Failures;
@@ -10,6 +11,8 @@ import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.expression.Kernel;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -24,6 +27,9 @@ public final class Translations {
 
   /** ClickHouse takes about 10 microseconds to read each value of a list. */
   private static final int LONGEST_LIST = 5_000;
+
+  /** Nested checks become nested lambdas, which fill that stack sooner. */
+  private static final int MOST_CHECKED_DEPTH = 8;
 
   private static final int MOST_PARTS = 2_000;
 
@@ -44,12 +50,24 @@ public final class Translations {
   private static boolean isProvenAt(Scalar.Call call, Predicate<Variable> nullable) {
     List<Scalar> arguments = call.arguments();
     Type from = arguments.getFirst().type();
-    // ClickHouse also computes on what lies under a NULL, so a check there could fail for nothing.
-    boolean checkable = !Failures.possibleAt(call) || !Nullability.of(call, nullable);
+    // ClickHouse also computes on what lies under a NULL, where a decimal could overflow for
+    // nothing.
+    boolean checkable =
+        (call.type() instanceof Type.Int && !isDeeperThan(call, MOST_CHECKED_DEPTH))
+            || !Failures.possibleAt(call)
+            || !Nullability.of(call, nullable);
     return switch (call.kernel()) {
       case AND, OR, NOT, CONCATENATE, BYTE_LENGTH, CHARACTER_LENGTH, YEAR, QUARTER, MONTH, DAY ->
           true;
-      case HOUR, MINUTE, SECOND -> from instanceof Type.DateTime;
+      case HOUR, MINUTE, SECOND ->
+          from instanceof Type.DateTime
+              || (from instanceof Type.DateTime64 && TimeFormulas.isPlain(from));
+      case ADD_DAYS, ADD_MONTHS, ADD_SECONDS ->
+          TimeFormulas.isPlain(from) && !isDeeperThan(call, 2 * MOST_CHECKED_DEPTH);
+      case FLOOR, CEILING, SUBSTRING -> true;
+      case ROUND ->
+          from instanceof Type.Decimal
+              && Numbers.valueOf(arguments.getLast()).orElseThrow().signum() >= 0;
       case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER, GREATER_OR_EQUAL, NOT_DISTINCT ->
           hasSameOrder(from)
               || (from instanceof Type.Floating
@@ -63,9 +81,9 @@ public final class Translations {
       case CASE, COALESCE ->
           ClickHouseTypes.canBeNull(call.type()) && !(call.type() instanceof Type.Nothing);
       case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS -> checkable;
-      case DIVIDE -> from instanceof Type.Floating;
+      case DIVIDE -> from instanceof Type.Floating || dividesWholeFloats(call);
       case MODULO, INTEGER_DIVIDE ->
-          from instanceof Type.Int
+          (from instanceof Type.Int || dividesWholePart(call))
               && Numbers.valueOf(arguments.getLast())
                   .filter(divisor -> divisor.signum() > 0)
                   .isPresent();
@@ -73,21 +91,51 @@ public final class Translations {
       case LIKE ->
           arguments.getLast() instanceof Scalar.Constant(Value.Bytes(byte[] pattern), _)
               && Patterns.segments(pattern).isPresent();
-      case SUBSTRING ->
-          arguments.stream()
-              .skip(1)
-              .allMatch(
-                  number ->
-                      Numbers.valueOf(number)
-                          .filter(value -> value.signum() > 0 && value.precision() < 10)
-                          .isPresent());
-      case FLOOR, CEILING, ROUND, TOO_MANY_ROWS, ADD_DAYS, ADD_MONTHS, ADD_SECONDS, TUPLE_ELEMENT ->
-          false;
+      case TOO_MANY_ROWS, TUPLE_ELEMENT -> false;
     };
+  }
+
+  static int largestScale(Scalar.Call call) {
+    return call.arguments().stream().mapToInt(side -> Numbers.scale(side.type())).max().orElse(0);
+  }
+
+  /** Whether a Float64 holds both sides exactly, once the same power of ten has made them whole. */
+  static boolean dividesWholeFloats(Scalar.Call call) {
+    int scale = largestScale(call);
+    return scale < 16
+        && call.arguments().stream()
+            .allMatch(
+                side -> {
+                  if (!Numbers.isExact(side.type())) {
+                    return false;
+                  }
+                  Numbers.Range range = Failures.range(side);
+                  BigInteger largest = range.minimum().abs().max(range.maximum().abs());
+                  return largest
+                          .multiply(BigInteger.TEN.pow(scale - Numbers.scale(side.type())))
+                          .bitLength()
+                      <= Double.PRECISION;
+                });
+  }
+
+  /** Whether the call is DIV of a decimal by a whole constant, and Int64 holds both. */
+  static boolean dividesWholePart(Scalar.Call call) {
+    return call.kernel() == Kernel.INTEGER_DIVIDE
+        && call.arguments().stream()
+            .allMatch(
+                side ->
+                    side.type() instanceof Type.Decimal && Numbers.wholeDigits(side.type()) <= 18)
+        && Numbers.valueOf(call.arguments().getLast())
+            .filter(divisor -> divisor.signum() > 0 && divisor.stripTrailingZeros().scale() <= 0)
+            .isPresent();
   }
 
   private static boolean isProvenCast(Type from, Scalar.Call cast) {
     Type to = cast.type();
+    if (TimeFormulas.isProvenCast(from, to)
+        || (from instanceof Type.Floating && to.equals(Types.INT64))) {
+      return true;
+    }
     if (Failures.possibleAt(cast)) {
       return false;
     }
@@ -95,7 +143,9 @@ public final class Translations {
       return from instanceof Type.Int
           || from instanceof Type.Enumeration
           || from instanceof Type.Date
-          || from instanceof Type.Date32;
+          || from instanceof Type.DateTime
+          || TimeFormulas.isPlain(from)
+          || (from instanceof Type.Decimal && Numbers.isExact(from));
     }
     if (to instanceof Type.Floating) {
       return from instanceof Type.Floating || Numbers.isInteger(from);
@@ -104,10 +154,7 @@ public final class Translations {
         || (from instanceof Type.DateTime
             && to instanceof Type.DateTime64(int precision, _)
             && precision < 9)
-        || (Numbers.isExact(from)
-            && Numbers.isExact(to)
-            && !(to instanceof Type.Bool)
-            && Numbers.scale(to) >= Numbers.scale(from));
+        || (Numbers.isExact(from) && Numbers.isExact(to) && !(to instanceof Type.Bool));
   }
 
   /** Whether ClickHouse compares and sorts the type's values as workers do. */

@@ -76,7 +76,7 @@ final class AnyCase {
     return text instanceof Scalar.Constant(Value value, Type type)
         ? new Scalar.Constant(lower(value), type)
         : new Scalar.EngineCall(
-            "lower", List.of(text), List.of(Types.STRING.nullable()), Types.STRING, true);
+            "lower", null, List.of(text), List.of(Types.STRING.nullable()), Types.STRING, true);
   }
 
   private static Value lower(Value value) {

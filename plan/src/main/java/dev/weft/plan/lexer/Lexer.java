@@ -11,9 +11,12 @@ import java.util.regex.Pattern;
 /** Cuts SQL into tokens, on demand, so that a caller can stop where an INSERT's data begins. */
 public final class Lexer {
   private static final List<String> LONG_SYMBOLS =
-      List.of("<=>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", ":=", "<<", ">>");
+      List.of("<=>", "->>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", ":=", "<<", ">>");
   private static final Pattern NUMBER =
       Pattern.compile("0[xX]\\p{XDigit}+|(\\d+(\\.\\d*)?|\\.\\d+)([eE][-+]?\\d+)?");
+
+  /** The announced version, as a comment writes it. */
+  private static final int MYSQL_VERSION = 80_036;
 
   private final String sql;
   private final Dialect dialect;
@@ -176,7 +179,9 @@ public final class Lexer {
       } else if (inVersionedComment && sql.startsWith("*/", offset)) {
         inVersionedComment = false;
         offset += 2;
-      } else if (dialect == Dialect.MYSQL && sql.startsWith("/*!", offset)) {
+      } else if (dialect == Dialect.MYSQL
+          && sql.startsWith("/*!", offset)
+          && !isForLaterVersion()) {
         // MySQL runs what such a comment holds, after an optional version number.
         inVersionedComment = true;
         offset += 3;
@@ -208,6 +213,14 @@ public final class Lexer {
         || peek(2) <= ' '
         || offset == 0
         || sql.charAt(offset - 1) == '\n';
+  }
+
+  private boolean isForLaterVersion() {
+    int version = 0;
+    for (int ahead = 3; ahead < 9 && isDigit(peek(ahead)); ahead++) {
+      version = version * 10 + peek(ahead) - '0';
+    }
+    return version > MYSQL_VERSION;
   }
 
   private char peek(int ahead) {

@@ -9,14 +9,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The values of MySQL's variable {@code time_zone}. */
-final class TimeZones {
+public final class TimeZones {
   private static final Pattern OFFSET = Pattern.compile("([-+])(\\d{1,2}):([0-5]?\\d)");
   private static final int MOST_MINUTES = 14 * 60;
 
   private TimeZones() {}
 
   /** {@code SYSTEM}, an offset as {@code +HH:MM}, or a name as the zone database spells it. */
-  static String spelling(String text) {
+  public static String spelling(String text) {
     if (text.equalsIgnoreCase("SYSTEM")) {
       return "SYSTEM";
     }
