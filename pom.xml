@@ -200,11 +200,6 @@
         <version>9.7.0</version>
       </dependency>
       <dependency>
-        <groupId>org.mariadb.jdbc</groupId>
-        <artifactId>mariadb-java-client</artifactId>
-        <version>3.5.11</version>
-      </dependency>
-      <dependency>
         <groupId>net.hydromatic</groupId>
         <artifactId>sql-logic-test</artifactId>
         <version>0.3</version>

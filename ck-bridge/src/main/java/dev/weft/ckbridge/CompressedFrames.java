@@ -29,7 +29,11 @@ public final class CompressedFrames {
   /** As ClickHouse writes them. */
   private static final int WRITTEN_BYTES = 1 << 20;
 
-  private static final int MOST_BYTES = 128 << 20;
+  /** A few bytes can stand for this many, which are held twice while they are unpacked. */
+  private static final long MOST_MEBIBYTES =
+      Math.min(128, (Runtime.getRuntime().maxMemory() / 16) >> 20);
+
+  private static final long MOST_BYTES = MOST_MEBIBYTES << 20;
 
   /** No byte of LZ4 stands for more. */
   private static final long MOST_LZ4_RATIO = 255;
@@ -105,7 +109,7 @@ public final class CompressedFrames {
     int size = header.getInt(1);
     int plainSize = header.getInt(1 + Integer.BYTES);
     if (size < HEADER_BYTES || size > MOST_BYTES || plainSize < 0 || plainSize > MOST_BYTES) {
-      throw damaged("its size is not from 0 to 128 MiB");
+      throw damaged("its size is not from 0 to " + MOST_MEBIBYTES + " MiB");
     }
     byte[] data = input.bytes(size - HEADER_BYTES);
     if (!Arrays.equals(checksum, checksum(Bytes.concat(header.array(), data), 0, size))) {

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -47,10 +48,17 @@ public final class LocalCluster implements AutoCloseable {
   private final int nodes;
   private final int portOffset;
   private final List<String> options;
+  private final Map<String, String> environment;
   private final Process process;
   private final List<String> output = new CopyOnWriteArrayList<>();
 
-  private LocalCluster(Path folder, int nodes, int portOffset, List<String> options) {
+  private LocalCluster(
+      Path folder,
+      int nodes,
+      int portOffset,
+      List<String> options,
+      Map<String, String> environment) {
+    this.environment = environment;
     this.folder = folder;
     this.nodes = nodes;
     this.portOffset = portOffset;
@@ -59,10 +67,10 @@ public final class LocalCluster implements AutoCloseable {
     arguments.addAll(
         List.of("--stop-with-input", "--dir", folder.toString(), "--port-offset", "" + portOffset));
     try {
-      process =
-          new ProcessBuilder(WeftProcess.command(WeftProcess.LIGHT_FLAGS, arguments))
-              .redirectErrorStream(true)
-              .start();
+      ProcessBuilder builder =
+          new ProcessBuilder(WeftProcess.command(WeftProcess.LIGHT_FLAGS, arguments));
+      builder.environment().putAll(environment);
+      process = builder.redirectErrorStream(true).start();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
@@ -73,12 +81,24 @@ public final class LocalCluster implements AutoCloseable {
     return startAt(folder, nodes, freePortOffset(nodes), options);
   }
 
+  /** The same, with more variables in the command's environment. */
+  public static LocalCluster start(
+      Path folder, int nodes, Map<String, String> environment, String... options) {
+    return startAt(folder, nodes, freePortOffset(nodes), environment, options);
+  }
+
   public static LocalCluster startAt(Path folder, int nodes, int portOffset, String... options) {
+    return startAt(folder, nodes, portOffset, Map.of(), options);
+  }
+
+  private static LocalCluster startAt(
+      Path folder, int nodes, int portOffset, Map<String, String> environment, String... options) {
     return new LocalCluster(
             folder,
             nodes,
             portOffset,
-            Stream.concat(Stream.of("local", "--nodes", "" + nodes), Stream.of(options)).toList())
+            Stream.concat(Stream.of("local", "--nodes", "" + nodes), Stream.of(options)).toList(),
+            environment)
         .awaitReady();
   }
 
@@ -92,7 +112,8 @@ public final class LocalCluster implements AutoCloseable {
             Stream.concat(
                     Stream.of("attach", server.toString(), "--cluster", cluster),
                     Stream.of(options))
-                .toList())
+                .toList(),
+            Map.of())
         .awaitReady();
   }
 
@@ -116,7 +137,7 @@ public final class LocalCluster implements AutoCloseable {
   /** Stops this cluster, and starts another on the same folder and ports. */
   public LocalCluster reopen() {
     close();
-    return new LocalCluster(folder, nodes, portOffset, options).awaitReady();
+    return new LocalCluster(folder, nodes, portOffset, options, environment).awaitReady();
   }
 
   public Path folder() {

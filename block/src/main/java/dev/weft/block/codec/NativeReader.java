@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes Native blocks. The columns are copies, so the bytes may be freed at once. */
 public final class NativeReader {
+  /** An empty column takes a few bytes to send, and far more to hold. */
+  private static final int MOST_COLUMNS = 100_000;
+
   private final NativeInput input;
 
   /** The reader may read ahead of the blocks that it has given, but never waits to do so. */
@@ -45,6 +48,9 @@ public final class NativeReader {
   public static NativeBlock read(NativeInput input, boolean flagged) {
     int count = input.varint();
     int rows = input.varint();
+    if (count > MOST_COLUMNS) {
+      throw NativeFormat.malformed("it has more than " + MOST_COLUMNS + " columns");
+    }
     List<Field> fields = new ArrayList<>();
     List<Column> columns = new ArrayList<>();
     ColumnDecoder decoder = new ColumnDecoder(input);

@@ -14,6 +14,7 @@ import dev.weft.ckbridge.Confinement;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
+import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ final class ValuesSource implements RowSource {
   private final String text;
   private final Lexer lexer;
   private Token token;
+  private long batchTokens;
 
   ValuesSource(InsertContext context, Confinement confinement, String text) {
     this.confinement = confinement;
@@ -52,8 +54,9 @@ final class ValuesSource implements RowSource {
     long done = 0;
     while (!atEnd()) {
       List<List<List<Token>>> rows = new ArrayList<>();
+      batchTokens = 0;
       try {
-        while (rows.size() < BATCH_ROWS && !atEnd()) {
+        while (rows.size() < BATCH_ROWS && batchTokens < TokenCursor.MOST_TOKENS / 4 && !atEnd()) {
           rows.add(row());
         }
       } catch (WeftException failure) {
@@ -186,6 +189,9 @@ final class ValuesSource implements RowSource {
   }
 
   private Token next() {
+    if (++batchTokens > TokenCursor.MOST_TOKENS) {
+      throw TokenCursor.tooManyTokens();
+    }
     Token taken = token;
     token = lexer.next();
     return taken;

@@ -80,7 +80,8 @@ final class Commands {
           packets.error(
               new WeftException(
                   ErrorCode.LIMIT_EXCEEDED,
-                  "The packet is longer than the limit of 64 MiB; send long INSERT data over HTTP"));
+                  "The packet is longer than the limit of %d MiB; send long INSERT data over HTTP"
+                      .formatted(Packet.LONGEST_COMMAND >> 20)));
           packets.flush();
           return null;
         }

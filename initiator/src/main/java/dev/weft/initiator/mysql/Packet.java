@@ -13,8 +13,9 @@ record Packet(byte @Nullable [] payload, int nextSequence) {
   /** A part this long is followed by another. */
   static final int LONGEST_PART = 0xFF_FFFF;
 
-  /** Once the client has logged in. */
-  static final int LONGEST_COMMAND = MySqlVariables.MAX_ALLOWED_PACKET;
+  /** Once the client has logged in. A statement is copied many times on its way to a table. */
+  static final long LONGEST_COMMAND =
+      Math.min(MySqlVariables.MAX_ALLOWED_PACKET, Runtime.getRuntime().maxMemory() / 16);
 
   /** Three bytes of length, and one of sequence. */
   static final int HEADER_BYTES = 4;

@@ -166,7 +166,9 @@ final class PreparedStatements implements AutoCloseable {
         > MOST_HELD_BYTES) {
       throw new WeftException(
           ErrorCode.LIMIT_EXCEEDED,
-          "A connection's prepared statements and their long data may take up to 64 MiB");
+          "A connection's prepared statements and their long data may take up to "
+              + (MOST_HELD_BYTES >> 20)
+              + " MiB");
     }
   }
 

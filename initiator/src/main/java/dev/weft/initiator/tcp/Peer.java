@@ -35,8 +35,8 @@ final class Peer {
   private static final Duration QUIET = Duration.ofSeconds(1);
   private static final int LONGEST_HELLO = 64 << 10;
 
-  /** A block is held about three times over while it is read and decoded. */
-  private static final long LONGEST_PACKET = Runtime.getRuntime().maxMemory() / 4;
+  /** A block is held several times over while it is read, decoded and routed. */
+  private static final long LONGEST_PACKET = Runtime.getRuntime().maxMemory() / 8;
 
   /** A block of a table that comes with a query, or of an INSERT. The last has no columns. */
   record Data(int type, String table, NativeBlock block) {
@@ -213,6 +213,11 @@ final class Peer {
 
   void send(Packet packet) {
     channel.send(packet.buffer());
+  }
+
+  /** Answers would otherwise pile up for a client that asks and does not read. */
+  void awaitRoom() throws InterruptedException {
+    var _ = channel.awaitRoom();
   }
 
   /** Passes on a server's bytes, and tells whether the client is still there. */

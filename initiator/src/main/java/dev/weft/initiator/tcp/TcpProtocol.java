@@ -28,7 +28,8 @@ import java.util.stream.Collectors;
  * A port of the native protocol: the one for clients, or the one for the ClickHouse of other nodes.
  */
 public final class TcpProtocol implements Protocol<byte[]> {
-  private static final long MOST_TABLE_BYTES = 256 << 20;
+  private static final long MOST_TABLE_BYTES =
+      Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
 
   /** Logs a client in. */
   @FunctionalInterface
@@ -134,7 +135,8 @@ public final class TcpProtocol implements Protocol<byte[]> {
    * A failure that leaves it is one after which the client's bytes cannot be trusted to begin a
    * packet.
    */
-  private void converse(Peer peer, Conversation conversation, ClientConnection connection) {
+  private void converse(Peer peer, Conversation conversation, ClientConnection connection)
+      throws InterruptedException {
     for (int type = peer.next(); type >= 0; type = peer.next()) {
       switch (type) {
         case Packet.PING -> peer.send(new Packet().number(Packet.PONG));
@@ -144,6 +146,7 @@ public final class TcpProtocol implements Protocol<byte[]> {
         case Packet.QUERY -> answer(peer, conversation, connection);
         default -> throw Peer.unexpected(type);
       }
+      peer.awaitRoom();
     }
   }
 
@@ -156,7 +159,10 @@ public final class TcpProtocol implements Protocol<byte[]> {
       bytes += 1024 + tables.getLast().block().block().bytes();
       if (bytes > MOST_TABLE_BYTES) {
         throw new WeftException(
-            ErrorCode.LIMIT_EXCEEDED, "The tables that come with a query may take up to 256 MiB");
+            ErrorCode.LIMIT_EXCEEDED,
+            "The tables that come with a query may take up to "
+                + (MOST_TABLE_BYTES >> 20)
+                + " MiB");
       }
     } while (!tables.getLast().isLast() || tables.getLast().type() == Packet.SCALAR);
     try (Execution execution = connection.begin(query.id())) {

@@ -167,7 +167,7 @@ class MySqlPortTest {
           .setValue(128 << 20);
       assertThatThrownBy(
               () -> statement.execute("INSERT INTO long_text VALUES ('" + text.repeat(4) + "')"))
-          .hasMessageContaining("64 MiB");
+          .hasMessageContaining("longer than the limit");
     }
   }
 

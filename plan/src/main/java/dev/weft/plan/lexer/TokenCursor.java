@@ -8,6 +8,9 @@ import java.util.List;
 
 /** A place among a statement's tokens, for parsers that descend recursively. */
 public final class TokenCursor {
+  /** Of those held at once. One byte of SQL can become a token of about 80. */
+  public static final long MOST_TOKENS = Runtime.getRuntime().maxMemory() / 320;
+
   private static final int LONGEST_QUOTATION = 40;
 
   private final String sql;
@@ -18,6 +21,14 @@ public final class TokenCursor {
   public TokenCursor(String sql, Dialect dialect) {
     this.sql = sql;
     this.lexer = new Lexer(sql, dialect);
+  }
+
+  public static WeftException tooManyTokens() {
+    return new WeftException(
+        ErrorCode.LIMIT_EXCEEDED,
+        "The SQL has more than "
+            + MOST_TOKENS
+            + " words, values and symbols, which is the limit for a heap of this size");
   }
 
   public String sql() {
@@ -31,6 +42,9 @@ public final class TokenCursor {
   /** Text past the token asked for is not read. */
   public Token peek(int ahead) {
     while (tokens.size() <= index + ahead) {
+      if (tokens.size() == MOST_TOKENS) {
+        throw tooManyTokens();
+      }
       tokens.add(lexer.next());
     }
     return tokens.get(index + ahead);

@@ -70,6 +70,9 @@ public final class Statements {
     for (Token first = lexer.next(); first.kind() != Token.Kind.END; first = lexer.next()) {
       int end = end(lexer, first, sql.length());
       if (!first.is(";")) {
+        if (texts.size() == TokenCursor.MOST_TOKENS) {
+          throw TokenCursor.tooManyTokens();
+        }
         texts.add(sql.substring(start, end));
       }
       if (end == sql.length()) {

@@ -6,6 +6,7 @@ import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.shuffle.wire.Frame;
 import java.nio.ByteBuffer;
+import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
 /** A block on its way. */
@@ -55,13 +56,21 @@ sealed interface Parcel {
       ByteBuffer plain = bytes.slice();
       if (plainLength != 0) {
         if (plainLength < 0 || plainLength > Frame.MOST_BYTES) {
-          throw new WeftException(ErrorCode.INCORRECT_DATA, "A block from another node is damaged");
+          throw damaged();
         }
         ByteBuffer unpacked = ByteBuffer.allocate(plainLength);
-        LZ4Factory.fastestInstance().safeDecompressor().decompress(plain, unpacked);
+        try {
+          LZ4Factory.fastestInstance().safeDecompressor().decompress(plain, unpacked);
+        } catch (LZ4Exception _) {
+          throw damaged();
+        }
         plain = unpacked.flip();
       }
       return NativeReader.read(plain).block();
+    }
+
+    private static WeftException damaged() {
+      return new WeftException(ErrorCode.INCORRECT_DATA, "A block from another node is damaged");
     }
   }
 }
