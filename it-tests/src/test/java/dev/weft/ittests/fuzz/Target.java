@@ -9,6 +9,7 @@ import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -80,7 +81,7 @@ final class Target implements AutoCloseable {
   }
 
   static Socket connect(int port) throws IOException {
-    Socket socket = new Socket(LocalCluster.HOST, port);
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setSoTimeout((int) HANG.toMillis());
     return socket;
   }
