@@ -1,9 +1,15 @@
 package dev.weft.ittests.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.weft.bench.load.WeftLoader;
+import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.workload.Workload;
 import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ittests.Attached;
+import dev.weft.ittests.Eventually;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -37,8 +43,48 @@ class AttachedSqlTest {
     withoutReplica = Attached.start(RigLayout.ONE_WRITE_CLUSTER);
     withoutReplica.servers().stop(0);
     return SqlFilesTest.each(
-        (switches, database) -> switches.attached(withoutReplica.weft(), database),
+        (switches, database) -> withCopies(switches.attached(withoutReplica.weft(), database)),
         Switches.DEFAULTS);
+  }
+
+  /**
+   * A broadcast table takes rows only while every server is up, so the replica returns for that.
+   */
+  private static SqlSession withCopies(SqlSession session) {
+    return new SqlSession() {
+      @Override
+      public void execute(String sql) {
+        if (!runs(sql)) {
+          withoutReplica.servers().restart(0);
+          assertThatCode(() -> Eventually.until("the replica has caught up", () -> runs(sql)))
+              .doesNotThrowAnyException();
+          withoutReplica.servers().stop(0);
+        }
+      }
+
+      private boolean runs(String sql) {
+        Throwable failure = catchThrowable(() -> session.execute(sql));
+        if (failure != null) {
+          assertThat(failure).hasMessageContainingAll("keeps a copy", "No row was written");
+        }
+        return failure == null;
+      }
+
+      @Override
+      public Answer answer(String sql) throws SQLException {
+        return session.answer(sql);
+      }
+
+      @Override
+      public List<String> expected(SqlFile.Block block) {
+        return session.expected(block);
+      }
+
+      @Override
+      public void close() throws SQLException {
+        session.close();
+      }
+    };
   }
 
   @TestFactory
