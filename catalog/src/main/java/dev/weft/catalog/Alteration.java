@@ -5,6 +5,7 @@ package dev.weft.catalog;
  * altered. The old ones stay until the new ones are whole, so a step happens once whenever a node
  * dies, and a query sees all of it or none.
  *
+ * @param originId the id that the table had when it was made or last truncated
  * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
  */
-public record Alteration(long fromId, long toId, String commands) {}
+public record Alteration(long originId, long fromId, long toId, String commands) {}

@@ -14,6 +14,9 @@ import java.util.stream.Collectors;
 public final class BucketTables {
   public static final String DATABASE = "weft_buckets";
 
+  /** For the rows of unfinished inserts, and for the copies that queries keep. */
+  public static final String STAGING = "weft_staging";
+
   /** The bucket number of a broadcast table's copy. */
   public static final int COPY = 0;
 
@@ -41,13 +44,18 @@ public final class BucketTables {
 
   /** A table expression for the rows of some buckets. */
   public static String over(long tableId, List<Integer> buckets) {
+    return over(DATABASE, "", tableId, buckets);
+  }
+
+  /** The same for copies, whose names have a prefix. */
+  public static String over(String database, String prefix, long tableId, List<Integer> buckets) {
     if (buckets.size() == 1) {
-      return qualifiedName(tableId, buckets.getFirst());
+      return database + "." + prefix + name(tableId, buckets.getFirst());
     }
     String names =
         buckets.stream()
-            .map(bucket -> name(tableId, bucket))
+            .map(bucket -> prefix + name(tableId, bucket))
             .collect(Collectors.joining("|", "^(", ")$"));
-    return "merge(" + SqlText.string(DATABASE) + ", " + SqlText.string(names) + ")";
+    return "merge(" + SqlText.string(database) + ", " + SqlText.string(names) + ")";
   }
 }

@@ -38,6 +38,7 @@ public record Catalog(
     @Nullable AttachedCluster attached,
     Accounts accounts,
     Map<String, String> globals,
+    Map<String, ResourceGroup> groups,
     @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
 
@@ -51,11 +52,21 @@ public record Catalog(
       Map<String, Database> databases,
       Map<Integer, Placement> placements,
       Map<String, String> nodes) {
-    this(version, databases, placements, nodes, null, Accounts.INITIAL, Map.of(), null);
+    this(
+        version,
+        databases,
+        placements,
+        nodes,
+        null,
+        Accounts.INITIAL,
+        Map.of(),
+        ResourceGroup.BUILT_IN,
+        null);
   }
 
   public Catalog withDatabases(Map<String, Database> others) {
-    return new Catalog(version, others, placements, nodes, attached, accounts, globals, reader);
+    return new Catalog(
+        version, others, placements, nodes, attached, accounts, globals, groups, reader);
   }
 
   /** Only the tables and views that an embedded cluster's user may read. */
@@ -75,7 +86,8 @@ public record Catalog(
             database.only(name -> rights.has(Privilege.SELECT, new Scope(database.name(), name))));
       }
     }
-    return new Catalog(version, known, placements, nodes, attached, accounts, globals, rights);
+    return new Catalog(
+        version, known, placements, nodes, attached, accounts, globals, groups, rights);
   }
 
   /** Whether a name is that of one of ClickHouse's own databases. */

@@ -2,6 +2,7 @@ package dev.weft.catalog;
 
 import dev.weft.plan.message.NodeAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -18,6 +19,9 @@ public interface ClusterView {
   List<NodeAddress> liveNodes();
 
   List<NodeAddress> liveMasters();
+
+  /** The master that carries out DDL: the one with the oldest lease. */
+  Optional<NodeAddress> leader();
 
   /** Calls the listener, which must not block, with each node whose lease ends. */
   void onNodeLost(Consumer<NodeAddress> listener);

@@ -40,6 +40,11 @@ public record Table(
         id, database, name, columns, engine, definition, sortingKey, distribution, List.of(), null);
   }
 
+  /** The id that it had when it was made or last truncated. */
+  public long origin() {
+    return alterations.isEmpty() ? id : alterations.getLast().originId();
+  }
+
   /** For messages, not for SQL. */
   public String shownName() {
     return database + "." + name;

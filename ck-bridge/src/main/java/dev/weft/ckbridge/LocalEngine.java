@@ -3,7 +3,7 @@ package dev.weft.ckbridge;
 import dev.weft.block.Field;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The engine inside this process, which can also query data that the process streams to it. */
 public interface LocalEngine extends Engine {
@@ -19,8 +19,17 @@ public interface LocalEngine extends Engine {
   /** Opens a source whose columns are given as ClickHouse's SQL, and so may have defaults. */
   Feed feed(String format, String structure);
 
-  /** Runs a query, and hands on each block as Native, undecoded, so that it may have any type. */
-  void blocks(EngineCall call, String sql, Consumer<byte[]> sink);
+  /** Starts a query whose blocks stay undecoded, so that they may have any type. */
+  EncodedBlocks blocks(EngineCall call, String sql);
+
+  /** Closing it stops the query. */
+  interface EncodedBlocks extends AutoCloseable {
+    /** One Native block, or null after the last. */
+    byte @Nullable [] nextEncoded();
+
+    @Override
+    void close();
+  }
 
   /** The rows that the running calls with this id have read so far. */
   long rowsRead(String queryId);

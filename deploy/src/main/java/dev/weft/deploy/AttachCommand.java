@@ -3,16 +3,17 @@ package dev.weft.deploy;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.net.HostAndPort;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.attached.Topology;
 import dev.weft.ckbridge.server.ServerEngine;
 import dev.weft.deploy.config.Account;
 import dev.weft.deploy.config.MasterConfig;
+import dev.weft.deploy.local.ClusterFolder;
 import dev.weft.deploy.local.LocalPorts;
 import dev.weft.deploy.local.Roles;
 import dev.weft.deploy.local.Supervisor;
-import dev.weft.deploy.server.FolderLock;
 import dev.weft.master.attached.Attachment;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.trust.Trust;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -76,6 +78,13 @@ final class AttachCommand implements Callable<Integer> {
           "Start nothing, but write the files for a master, and for one node beside each server.")
   private boolean printsConfiguration;
 
+  @Option(
+      names = "--masters",
+      paramLabel = "N",
+      description =
+          "1, 3 or 5. Three outlive the loss of one. By default as many as DIR has, or 1.")
+  private @Nullable Integer masters;
+
   @Mixin private NodeSizes sizes = new NodeSizes();
   @Mixin private InputWatch inputWatch = new InputWatch();
 
@@ -91,6 +100,11 @@ final class AttachCommand implements Callable<Integer> {
           failure.code(), "Cannot attach to " + url + ": " + failure.getMessage(), failure);
     }
     if (printsConfiguration) {
+      if (masters != null) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS,
+            "--print-config writes one master's file; for more, copy it and add the key masters");
+      }
       writeFiles(attachment, servers);
       return ExitCode.OK;
     }
@@ -102,8 +116,9 @@ final class AttachCommand implements Callable<Integer> {
                         Server::shard, server -> server, (first, _) -> first, TreeMap::new))
                 .values());
     LocalPorts ports = new LocalPorts(portOffset, firsts.size());
-    try (FolderLock _ = new FolderLock(folder)) {
+    try (ClusterFolder held = ClusterFolder.open(folder, null, masters)) {
       ports.requireFree();
+      held.describe();
       firsts.forEach(
           server ->
               System.out.printf(
@@ -114,7 +129,7 @@ final class AttachCommand implements Callable<Integer> {
       return new Supervisor(
               folder.toAbsolutePath(),
               ports,
-              sizes.shares(firsts.size()),
+              sizes.shares(held.masters(), firsts.size()),
               Roles.attached(attachment, firsts))
           .run();
     }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "local",
-    description = "Run a master and some nodes on this machine, until Ctrl-C.",
+    description = "Run some masters and nodes on this machine, until Ctrl-C.",
     footer = "%nWEFT_JAVA_OPTIONS adds flags to the JVM of every process.")
 final class LocalCommand implements Callable<Integer> {
   @Option(
@@ -32,6 +32,13 @@ final class LocalCommand implements Callable<Integer> {
   private @Nullable Integer nodes;
 
   @Option(
+      names = "--masters",
+      paramLabel = "N",
+      description =
+          "1, 3 or 5. Three outlive the loss of one. By default as many as DIR has, or 1.")
+  private @Nullable Integer masters;
+
+  @Option(
       names = "--port-offset",
       paramLabel = "K",
       description =
@@ -46,9 +53,9 @@ final class LocalCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     inputWatch.start();
 
-    try (ClusterFolder cluster = ClusterFolder.open(folder, nodes)) {
+    try (ClusterFolder cluster = ClusterFolder.open(folder, nodes, masters)) {
       LocalPorts ports = new LocalPorts(portOffset, cluster.nodes());
-      MachineShares shares = sizes.shares(cluster.nodes());
+      MachineShares shares = sizes.shares(cluster.masters(), cluster.nodes());
       ports.requireFree();
       cluster.describe();
       return new Supervisor(cluster.path(), ports, shares, Roles.embedded(cluster.nodes())).run();

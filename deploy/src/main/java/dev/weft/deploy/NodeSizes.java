@@ -14,13 +14,24 @@ final class NodeSizes {
   private @Nullable String heap;
 
   @Option(
+      names = "--node-memory",
+      paramLabel = "SIZE",
+      description =
+          "Each node's memory in all: its heap, its network buffers and its ClickHouse. By default a share of the machine.")
+  private @Nullable String memory;
+
+  @Option(
       names = "--threads",
       paramLabel = "N",
       description = "Each node's threads for queries. By default a share of the cores.")
   private @Nullable Integer threads;
 
-  MachineShares shares(int nodes) {
+  MachineShares shares(int masters, int nodes) {
     return MachineShares.ofThisMachine(
-        nodes, heap == null ? null : Sizes.parse("--node-heap", heap), threads);
+        masters,
+        nodes,
+        memory == null ? null : Sizes.parse("--node-memory", memory),
+        heap == null ? null : Sizes.parse("--node-heap", heap),
+        threads);
   }
 }

@@ -4,7 +4,6 @@ import dev.weft.catalog.store.NodeNumbers;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
-import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.http.HttpProtocol;
 import dev.weft.initiator.insert.Inserts;
@@ -58,13 +57,7 @@ public final class ClientServices implements AutoCloseable {
         new Connections(NodeNumbers.claim(cluster.curator(), name()), messenger, cluster, threads);
     executor =
         new StatementExecutor(
-            cluster,
-            new MasterClient(messenger, cluster),
-            dispatcher,
-            inserts,
-            connections,
-            engine,
-            ownEngine);
+            cluster, dispatcher.master(), dispatcher, inserts, connections, engine, ownEngine);
     ports = new ClientPorts(connections, threads);
     gate = new Gate(executor, cluster);
     http = new HttpProtocol(name(), executor, gate, engine, threads);
@@ -107,6 +100,15 @@ public final class ClientServices implements AutoCloseable {
         wanted.host(), wanted.tcp(), offer, TcpProtocol.forClients(name(), executor, gate, engine));
     ports.listen(
         wanted.host(), wanted.mysql(), new MySqlProtocol(executor, gate, connections, tls));
+  }
+
+  public Connections connections() {
+    return connections;
+  }
+
+  /** Whether no client waits for any part of an answer. */
+  public boolean isIdle() {
+    return connections.isIdle() && ports.isFlushed();
   }
 
   private String name() {

@@ -53,8 +53,12 @@ public final class TestServers implements AutoCloseable {
   private final List<GenericContainer<?>> containers = new ArrayList<>();
 
   public TestServers(Path folder) throws IOException {
+    this(folder, DockerClientFactory.instance().isDockerAvailable());
+  }
+
+  /** Only processes can be sent signals. */
+  public TestServers(Path folder, boolean docker) throws IOException {
     layout = RigLayout.of(List.of(2, 1, 1), USERS);
-    boolean docker = DockerClientFactory.instance().isDockerAvailable();
     processes = docker ? List.of() : ListeningServer.start(folder, layout);
     if (docker) {
       layout.members().forEach(member -> containers.add(container(member)));
@@ -84,6 +88,10 @@ public final class TestServers implements AutoCloseable {
             .waitingFor(Wait.forSuccessfulCommand("wget -qO- " + member.url() + "/ping"));
     container.start();
     return container;
+  }
+
+  public long pid(int server) {
+    return processes.get(server).pid();
   }
 
   public URI url(int server) {

@@ -8,6 +8,7 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
+import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountStatements;
@@ -25,8 +26,10 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
 import dev.weft.shuffle.Messenger;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Tables whose buckets the nodes hold. */
@@ -89,16 +92,22 @@ public final class EmbeddedTables implements Tables {
   }
 
   @Override
-  public void define(String sql, SessionState session) {
+  public Set<Long> define(String sql, SessionState session) {
     Catalog catalog = cluster.latestCatalog();
     if (!accounts.execute(sql, session, catalog)) {
       DefinitionGrants.check(sql, session, catalog);
       try {
-        definitions.execute(sql, session);
+        return definitions.execute(sql, session);
       } catch (WeftException failure) {
         throw discreet(failure, catalog.accounts().rights(session.login()));
       }
     }
+    return Set.of();
+  }
+
+  @Override
+  public void defined(Set<Long> tableIds) {
+    tableIds.forEach(statistics::forget);
   }
 
   /** Writes look names up in the whole catalog, so a suggestion could be one that is hidden. */
@@ -110,15 +119,18 @@ public final class EmbeddedTables implements Tables {
         : failure;
   }
 
-  /** It changes the sessions of all users, so it is for those who manage users. */
   @Override
-  public void setGlobals(MasterRequest.SetGlobals change) {
+  public void requireAdministrator(SessionState session) {
     cluster
         .latestCatalog()
         .accounts()
-        .rights(change.session().login())
+        .rights(session.login())
         .require(Scope.ALL, Privilege.CREATE_USER);
-    changes.commit(draft -> draft.changeGlobals(change.removed(), change.added()));
+  }
+
+  @Override
+  public void configure(Consumer<CatalogDraft> edit) {
+    changes.commit(edit);
   }
 
   @Override

@@ -3,15 +3,20 @@ package dev.weft.master;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountListings;
+import dev.weft.master.admission.GroupStatements;
 import dev.weft.master.show.ShowStatement;
 import dev.weft.master.statistics.Statistics;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -29,7 +34,11 @@ public final class MasterService implements AutoCloseable {
   /** More than there are cores, since a plan may wait for statistics and DDL for the nodes. */
   private static final int THREADS = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
 
-  private final ClusterView cluster;
+  /** Another master that has not heard of a change by then is likely lost. */
+  private static final Duration PATIENCE = Duration.ofMillis(500);
+
+  private final Messenger messenger;
+  private final ZooKeeperCluster cluster;
   private final QueryPlanner queries;
   private final Tables tables;
   private final ExecutorService planning = pool("planner-");
@@ -44,9 +53,10 @@ public final class MasterService implements AutoCloseable {
    */
   public MasterService(
       Messenger messenger,
-      ClusterView cluster,
+      ZooKeeperCluster cluster,
       Engine engine,
       Function<QueryPlanner, Tables> storage) {
+    this.messenger = messenger;
     this.cluster = cluster;
     this.queries = new QueryPlanner(Statistics.GUESSED, engine);
     this.tables = storage.apply(queries);
@@ -66,22 +76,16 @@ public final class MasterService implements AutoCloseable {
                                     .with(seen.statistics())
                                     .planUngathered(
                                         request.sql(), request.session(), seen.catalog())))));
+    messenger.handle(MasterRequest.Define.class, request -> lead(() -> define(request)));
+    messenger.handle(MasterRequest.SetGlobals.class, request -> lead(() -> setGlobals(request)));
     messenger.handle(
-        MasterRequest.Define.class,
+        MasterRequest.Defined.class,
         request ->
             run(
                 defining,
                 () -> {
-                  tables.define(request.sql(), request.session());
-                  return Reply.DONE;
-                }));
-    messenger.handle(
-        MasterRequest.SetGlobals.class,
-        request ->
-            run(
-                defining,
-                () -> {
-                  tables.setGlobals(request);
+                  var _ = cluster.latestCatalog();
+                  tables.defined(request.tableIds());
                   return Reply.DONE;
                 }));
     messenger.handle(
@@ -92,6 +96,38 @@ public final class MasterService implements AutoCloseable {
           tables.inserted(request.tableId(), request.rows());
           return CompletableFuture.completedFuture(Reply.DONE);
         });
+  }
+
+  private CompletableFuture<Reply.Done> lead(Supplier<Set<Long>> change) {
+    return run(
+        defining,
+        () -> {
+          if (!cluster.leads()) {
+            throw new WeftException(ErrorCode.NOT_A_LEADER, "No master has taken the lead yet");
+          }
+          MasterRequest.Defined news = new MasterRequest.Defined(change.get());
+          List<NodeAddress> others =
+              cluster.liveMasters().stream()
+                  .filter(master -> !master.equals(messenger.address()))
+                  .toList();
+          Messenger.awaitBriefly(messenger.sendAll(others, news), PATIENCE);
+          return Reply.DONE;
+        });
+  }
+
+  private Set<Long> define(MasterRequest.Define request) {
+    if (!GroupStatements.isOne(request.sql(), request.session())) {
+      return tables.define(request.sql(), request.session());
+    }
+    tables.requireAdministrator(request.session());
+    tables.configure(draft -> GroupStatements.apply(request.sql(), request.session(), draft));
+    return Set.of();
+  }
+
+  private Set<Long> setGlobals(MasterRequest.SetGlobals request) {
+    tables.requireAdministrator(request.session());
+    tables.configure(draft -> draft.changeGlobals(request.removed(), request.added()));
+    return Set.of();
   }
 
   private MasterReply.Planned plan(MasterRequest.Plan request) {
@@ -108,6 +144,13 @@ public final class MasterService implements AutoCloseable {
         !request.oversized().isEmpty(),
         literals ->
             AccountListings.answer(request.sql(), request.session(), seen.catalog())
+                .or(
+                    () ->
+                        GroupStatements.listing(
+                            request.sql(),
+                            request.session(),
+                            cluster.catalog(),
+                            tables::requireAdministrator))
                 .or(
                     () ->
                         ShowStatement.answer(

@@ -136,6 +136,8 @@ public final class QueryPlanner {
     UnaryOperator<Relation> optimize = part -> optimize(part, estimator, variables, nodes);
     relation = optimize.apply(Relations.mapShared(relation, optimize));
 
+    long work = (long) work(relation, estimator);
+
     Distributor.Distributed distributed =
         new Distributor(
                 estimator,
@@ -156,7 +158,12 @@ public final class QueryPlanner {
     StageBuilder stages = new StageBuilder(variables, nullability, share);
     PhysicalPlan plan =
         stages.build(
-            relation, distributed.placement(), bound.columns(), result.fields(), catalog.version());
+            relation,
+            distributed.placement(),
+            bound.columns(),
+            result.fields(),
+            catalog.version(),
+            work);
     if (parsed.explain()) {
       return PlanTemplate.fixed(explained(plan, stages.explain(estimator), parsed.analyze()));
     }
@@ -173,6 +180,17 @@ public final class QueryPlanner {
         JoinOrder.apply(new DistinctAggregates(variables).apply(relation), estimator, nodes);
     return ColumnPruning.apply(
         new EarlyAggregation(estimator, variables, nodes).apply(ordered), relation.outputs());
+  }
+
+  /** The rows of all scans and joins. */
+  private static double work(Relation relation, Estimator estimator) {
+    return switch (relation) {
+      case Relation.Scan scan -> estimator.rows(scan);
+      case Relation.Shared shared -> work(shared.definition(), estimator);
+      default ->
+          (relation instanceof Relation.Join ? estimator.rows(relation) : 0)
+              + relation.inputs().stream().mapToDouble(input -> work(input, estimator)).sum();
+    };
   }
 
   private static MasterReply.Planned explained(

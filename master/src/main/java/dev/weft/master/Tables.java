@@ -1,9 +1,12 @@
 package dev.weft.master;
 
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -20,10 +23,17 @@ public interface Tables extends AutoCloseable {
 
   MasterReply.InsertTarget resolve(MasterRequest.Insert head);
 
-  /** Carries out DDL. */
-  void define(String sql, SessionState session);
+  /** Carries out DDL, and gives the ids of the tables whose statistics it has outdated. */
+  Set<Long> define(String sql, SessionState session);
 
-  void setGlobals(MasterRequest.SetGlobals change);
+  /** Takes note of what {@link #define} did on another master. */
+  void defined(Set<Long> tableIds);
+
+  /** Refuses a user who may not change what all users share. */
+  void requireAdministrator(SessionState session);
+
+  /** Commits a change that concerns no table. */
+  void configure(Consumer<CatalogDraft> edit);
 
   /** Takes note of a committed INSERT. It does not block. */
   void inserted(long tableId, long rows);

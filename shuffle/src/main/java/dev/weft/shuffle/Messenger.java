@@ -1,14 +1,31 @@
 package dev.weft.shuffle;
 
+import dev.weft.block.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Sends requests to other processes, or to this one, and answers theirs. Nothing here blocks. */
+/** Sends requests to other processes, or to this one, and answers theirs. No request blocks. */
 public interface Messenger {
+  /** Whether a request failed for want of a connection, and not with its handler's error. */
+  static boolean lostContact(WeftException failure) {
+    return failure.getCause() instanceof ClosedChannelException;
+  }
+
+  /** Waits until some requests have ended, however they do, but no longer than so. */
+  static void awaitBriefly(List<? extends CompletableFuture<?>> replies, Duration patience) {
+    CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
+        .handle((_, _) -> true)
+        .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+  }
+
   /** This process. */
   NodeAddress address();
 

@@ -3,6 +3,7 @@ package dev.weft.shuffle;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.PingRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.plan.message.TrafficReply;
@@ -18,6 +19,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -28,6 +31,7 @@ public final class Transport implements Messenger, AutoCloseable {
   private final Requests requests;
   private final Network network;
   private final NodeExchanges exchanges;
+  private final List<Consumer<NodeAddress>> lossListeners = new CopyOnWriteArrayList<>();
   private final Map<String, TrafficReply.Count> received = new ConcurrentHashMap<>();
 
   Transport(NodeAddress wanted, Trust trust, boolean alwaysCompress) {
@@ -39,6 +43,7 @@ public final class Transport implements Messenger, AutoCloseable {
         _ ->
             CompletableFuture.completedFuture(
                 new TrafficReply(new TreeMap<>(received), exchanges.activeQueries())));
+    requests.handle(PingRequest.class, _ -> CompletableFuture.completedFuture(Reply.DONE));
     network.every(NodeExchanges.SWEEP_PERIOD, exchanges::sweep);
     network.accept();
   }
@@ -103,6 +108,11 @@ public final class Transport implements Messenger, AutoCloseable {
     network.disconnect(peer, "it has left the cluster");
   }
 
+  /** Calls the listener, which must not block, with each process to which a connection is lost. */
+  public void onContactLost(Consumer<NodeAddress> listener) {
+    lossListeners.add(listener);
+  }
+
   @Override
   public void close() {
     network.close();
@@ -135,6 +145,7 @@ public final class Transport implements Messenger, AutoCloseable {
     public void lost(NodeAddress peer, WeftException reason) {
       requests.failLost();
       exchanges.lost(peer, reason);
+      lossListeners.forEach(listener -> listener.accept(peer));
     }
   }
 }

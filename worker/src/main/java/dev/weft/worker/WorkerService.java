@@ -6,17 +6,19 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.PingRequest;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.memory.MemoryBudget;
+import dev.weft.worker.slots.Slots;
+import dev.weft.worker.snapshot.TableAccess;
 import dev.weft.worker.task.NodeResources;
 import dev.weft.worker.task.QueryExecution;
-import dev.weft.worker.task.TableAccess;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,8 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,18 +40,19 @@ public final class WorkerService implements AutoCloseable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final NodeResources node;
-  private final ExecutorService pool;
-  private final ExecutorService engineThreads;
+  private final Slots slots;
   private final Map<String, QueryExecution> running = new HashMap<>();
   private final Map<String, List<QueryRequest.FilterPart>> earlyParts = forgetful();
   private final Map<String, Boolean> over = forgetful();
   private boolean closed;
+  private boolean draining;
 
   /**
    * Starts to answer requests.
    *
    * @param threads how many operators may compute at once
    * @param memoryBytes the heap that all queries together may reserve
+   * @param spillFolder where they keep what does not fit
    */
   public WorkerService(
       Messenger messenger,
@@ -61,17 +62,9 @@ public final class WorkerService implements AutoCloseable {
       Supplier<Catalog> catalog,
       TableAccess tables,
       int threads,
-      long memoryBytes) {
-    pool =
-        Executors.newFixedThreadPool(
-            threads,
-            Thread.ofPlatform()
-                .daemon()
-                .name("worker-", 0)
-                .stackSize(MessageCodec.STACK_BYTES)
-                .factory());
-    engineThreads =
-        Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("scan-", 0).factory());
+      long memoryBytes,
+      Path spillFolder) {
+    slots = new Slots(threads);
     node =
         new NodeResources(
             messenger,
@@ -81,13 +74,13 @@ public final class WorkerService implements AutoCloseable {
             catalog,
             tables,
             new MemoryBudget(memoryBytes),
-            pool,
-            threads,
-            engineThreads);
+            spillFolder);
     messenger.handle(QueryRequest.Run.class, this::run);
     messenger.handle(QueryRequest.Cancel.class, this::cancel);
     messenger.handle(QueryRequest.FilterPart.class, this::receive);
     messenger.handle(QueryRequest.Progress.class, this::progress);
+    messenger.handle(QueryRequest.Answered.class, this::answered);
+    messenger.handle(QueryRequest.DropScan.class, this::dropScan);
   }
 
   /** Ends the queries that this node began, since nobody is left to read or to cancel them. */
@@ -97,6 +90,12 @@ public final class WorkerService implements AutoCloseable {
         query.fail(new WeftException(ErrorCode.NETWORK_ERROR, "Node " + lost.name() + " was lost"));
       }
     }
+  }
+
+  /** From now on it takes only the queries of its own node's clients, and tells the others so. */
+  public synchronized void drain() {
+    draining = true;
+    node.messenger().handle(PingRequest.class, _ -> CompletableFuture.failedFuture(shuttingDown()));
   }
 
   /** The bytes that queries hold now. */
@@ -121,16 +120,18 @@ public final class WorkerService implements AutoCloseable {
             queries.stream().map(QueryExecution::ended).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .join();
-    pool.shutdown();
-    engineThreads.shutdown();
+    slots.close();
   }
 
   private CompletableFuture<QueryReply.Finished> run(QueryRequest.Run run) {
-    QueryExecution query = new QueryExecution(run, node);
+    QueryExecution query = new QueryExecution(run, node, slots.share(run.schedule(), queryCount()));
     List<QueryRequest.FilterPart> parts;
     synchronized (this) {
-      if (closed || over.containsKey(run.query())) {
-        return CompletableFuture.failedFuture(closed ? shuttingDown() : cancelled());
+      if (closed || (draining && !run.initiator().equals(node.messenger().address()))) {
+        return CompletableFuture.failedFuture(shuttingDown());
+      }
+      if (over.containsKey(run.query())) {
+        return CompletableFuture.failedFuture(cancelled());
       }
       running.put(run.query(), query);
       parts = Objects.requireNonNullElse(earlyParts.remove(run.query()), List.of());
@@ -151,6 +152,7 @@ public final class WorkerService implements AutoCloseable {
     if (query != null) {
       query.fail(cancelled());
     }
+    node.tables().release(cancel.query());
     node.exchanges().release(cancel.query());
     return CompletableFuture.completedFuture(Reply.DONE);
   }
@@ -175,6 +177,27 @@ public final class WorkerService implements AutoCloseable {
     QueryExecution query = running.get(request.query());
     return CompletableFuture.completedFuture(
         new QueryReply.Scanned(query == null ? 0 : query.rowsScanned()));
+  }
+
+  private synchronized CompletableFuture<QueryReply.Flag> answered(QueryRequest.Answered request) {
+    QueryExecution query = running.get(request.query());
+    return CompletableFuture.completedFuture(
+        new QueryReply.Flag(
+            query == null
+                ? over.containsKey(request.query())
+                : query.scans().hasAnswer(request.scan())));
+  }
+
+  /** A task that does not hear of it learns the same when its scan ends. */
+  private CompletableFuture<Reply.Done> dropScan(QueryRequest.DropScan request) {
+    QueryExecution query;
+    synchronized (this) {
+      query = running.get(request.query());
+    }
+    if (query != null) {
+      query.scans().verdict(request.scan()).complete(false);
+    }
+    return CompletableFuture.completedFuture(Reply.DONE);
   }
 
   private synchronized void forget(String query) {

@@ -522,12 +522,18 @@ class OperatorsTest {
       }
     }
     int blockRows = new int[] {1, 7, 64, 16_384}[random.nextInt(4)];
-    List<String> actual = new ArrayList<>(workers.rows(blockRows(blockRows), stages));
-    if (!ordered) {
-      Collections.sort(expected);
-      Collections.sort(actual);
+    for (String spilled : List.of("0", "1")) {
+      List<String> actual =
+          new ArrayList<>(
+              workers.rows(blockRows(blockRows).with("mpp_force_spill", spilled), stages));
+      if (!ordered) {
+        Collections.sort(expected);
+        Collections.sort(actual);
+      }
+      assertThat(actual)
+          .as("%s, in blocks of %d, spilled: %s", query, blockRows, spilled)
+          .isEqualTo(expected);
     }
-    assertThat(actual).as("%s, in blocks of %d", query, blockRows).isEqualTo(expected);
   }
 
   private int size(int most) {

@@ -34,13 +34,18 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.ExchangeConsumer;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Transport;
-import dev.weft.worker.task.TableAccess;
+import dev.weft.worker.snapshot.Snapshot;
+import dev.weft.worker.snapshot.TableAccess;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -60,6 +65,7 @@ final class TestWorkers implements AutoCloseable {
   static final Stage.Output GATHER = new Stage.Output.Gather();
 
   final EmbeddedEngine engine;
+  final Path spillFolder;
   final List<Transport> transports = new ArrayList<>();
   final List<WorkerService> workers = new ArrayList<>();
   volatile CompletableFuture<?> catalogApplied = CompletableFuture.completedFuture(null);
@@ -67,6 +73,7 @@ final class TestWorkers implements AutoCloseable {
   private int queries;
 
   TestWorkers(Path folder) {
+    spillFolder = folder.resolve("spill");
     engine = EmbeddedEngine.open(folder, 1L << 30, 2);
     execute("CREATE DATABASE " + BucketTables.DATABASE);
     Table table =
@@ -74,11 +81,11 @@ final class TestWorkers implements AutoCloseable {
     Catalog catalog =
         new Catalog(1, Map.of("shop", new Database("shop", Map.of("items", table))), Map.of());
     TableAccess tables =
-        (_, _) ->
+        (_, _, _) ->
             catalogApplied.thenApply(
                 _ -> {
                   tablesHeld.incrementAndGet();
-                  return tablesHeld::decrementAndGet;
+                  return Snapshot.unchanging(tablesHeld::decrementAndGet);
                 });
     for (int threads : new int[] {3, 1}) {
       Transport transport = Transport.listen("node-" + transports.size(), "127.0.0.1", 0);
@@ -92,7 +99,8 @@ final class TestWorkers implements AutoCloseable {
               () -> catalog,
               tables,
               threads,
-              NODE_MEMORY));
+              NODE_MEMORY,
+              spillFolder));
     }
   }
 
@@ -144,7 +152,9 @@ final class TestWorkers implements AutoCloseable {
             .map(stage -> stage.placement().equals(ONE) ? both.subList(0, 1) : both)
             .toList(),
         address(0),
-        new SessionState(Login.DEFAULT, "shop", settings));
+        new SessionState(Login.DEFAULT, "shop", settings),
+        new QueryRequest.Schedule(
+            List.of(), Integer.MAX_VALUE, QueryRequest.Schedule.USUAL_PRIORITY, false, Set.of()));
   }
 
   NodeAddress address(int node) {
@@ -161,7 +171,18 @@ final class TestWorkers implements AutoCloseable {
             transports.getFirst().send(to.address(), new QueryRequest.Cancel(run.query())).join());
   }
 
-  record Result(List<String> rows, long rowsScanned) {}
+  record Result(List<String> rows, List<QueryReply.TaskReport> reports) {
+    long rowsScanned() {
+      return reports.stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+    }
+
+    long spilledBytes() {
+      return reports.stream()
+          .flatMap(task -> task.operators().stream())
+          .mapToLong(QueryReply.OperatorReport::spilledBytes)
+          .sum();
+    }
+  }
 
   List<String> rows(Settings settings, Stage... stages) {
     return run(settings, stages).rows();
@@ -206,8 +227,7 @@ final class TestWorkers implements AutoCloseable {
           rows,
           replies.stream()
               .flatMap(reply -> reply.orTimeout(60, SECONDS).join().tasks().stream())
-              .mapToLong(QueryReply.TaskReport::rowsScanned)
-              .sum());
+              .toList());
     } catch (CompletionException failure) {
       cancel(run);
       throw WeftException.from(failure);
@@ -221,6 +241,20 @@ final class TestWorkers implements AutoCloseable {
     workers.forEach(worker -> assertThat(worker.reservedBytes()).as("reserved bytes").isZero());
     assertThat(tablesHeld).hasValue(0);
     assertThat(engine.openStreams()).isZero();
+    assertThat(openSpillFiles()).isZero();
+  }
+
+  /** They have no names in their folder. */
+  long openSpillFiles() {
+    return Stream.of(new File("/proc/self/fd").listFiles()).filter(this::isSpillFile).count();
+  }
+
+  private boolean isSpillFile(File descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor.toPath()).startsWith(spillFolder);
+    } catch (IOException _) {
+      return false;
+    }
   }
 
   static void await(BooleanSupplier condition) {

@@ -128,7 +128,7 @@ class WorkerServiceTest {
   }
 
   @Test
-  void pastALimitOfMemoryTheQueryFailsAndTheNodeLives() {
+  void pastItsLimitOfDiskTheQueryFailsAndTheNodeLives() {
     List<SortKey> order = List.of(new SortKey(0, false, false));
     for (PlanNode hungry :
         List.of(
@@ -136,11 +136,11 @@ class WorkerServiceTest {
             new PlanNode.Aggregate(ENDLESS, List.of(0), List.of(COUNT), false),
             new PlanNode.Window(ENDLESS, List.of(), order, List.of()),
             join(numbers(1), ENDLESS, List.of()))) {
-      assertThatThrownBy(() -> workers.rows(DEFAULTS, alone(hungry)))
-          .hasMessageContaining("all queries on the node share 48.0 MiB");
       assertThatThrownBy(
-              () -> workers.rows(DEFAULTS.with("max_memory_usage", "20971520"), alone(hungry)))
-          .hasMessageContaining("max_memory_usage is 20.0 MiB");
+              () ->
+                  workers.rows(
+                      DEFAULTS.with(Settings.MAX_SPILLED_BYTES.name(), "9000000"), alone(hungry)))
+          .hasMessageContainingAll("cannot spill", "for_query is 9000000");
     }
     assertThat(workers.rows(DEFAULTS, alone(numbers(1)))).containsExactly("0");
   }

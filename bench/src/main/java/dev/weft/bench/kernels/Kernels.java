@@ -17,18 +17,21 @@ import dev.weft.worker.aggregate.Aggregate;
 import dev.weft.worker.exchange.HashRouter;
 import dev.weft.worker.join.HashJoin;
 import dev.weft.worker.memory.MemoryBudget;
-import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Replay;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.QueryDisk;
+import dev.weft.worker.spill.Workspace;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -69,7 +72,13 @@ public class Kernels {
   @Param({"1", "1000003"})
   public long spacing;
 
-  private final QueryMemory memory = new MemoryBudget(Long.MAX_VALUE).open(0);
+  private final Workspace space =
+      new Workspace(
+          new MemoryBudget(Long.MAX_VALUE).open(0),
+          BLOCK_ROWS,
+          new QueryDisk(Path.of("unused"), 0),
+          false,
+          new LongAdder());
   private List<Block> blocks;
   private List<Block> build;
   private List<byte[]> encoded;
@@ -132,11 +141,11 @@ public class Kernels {
               public void built(Block rows) {}
 
               @Override
-              public void abandoned() {}
+              public void unknown() {}
             },
-            memory);
+            space);
     Sink builder = join.builder();
-    Operator probe = join.probe(new Replay(blocks), null, BLOCK_ROWS);
+    Operator probe = join.probe(new Replay(blocks), null);
     build.forEach(builder::add);
     builder.finish();
     builder.close();
@@ -152,7 +161,7 @@ public class Kernels {
         new Aggregate(
             new Replay(blocks),
             new PlanNode.Aggregate(ROWS_IN, List.of(0), List.of(sum), false),
-            memory),
+            space),
         sink);
   }
 

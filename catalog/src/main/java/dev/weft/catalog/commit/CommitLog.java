@@ -1,5 +1,6 @@
 package dev.weft.catalog.commit;
 
+import dev.weft.catalog.Table;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.catalog.store.ZooKeeperCalls;
 import dev.weft.plan.message.MessageCodec;
@@ -8,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
@@ -20,7 +22,7 @@ import org.apache.zookeeper.data.Stat;
  *
  * <pre>
  * /inserts/open/ID        ephemeral: made before any row is staged
- * /inserts/committed/ID   made by the transaction that deletes the first; lists the nodes with rows
+ * /inserts/committed/ID   made by the transaction that deletes the first; has its time and its nodes
  * </pre>
  *
  * Anyone aborts an insert by deleting its open record, so an abort leaves nothing to clean up.
@@ -34,12 +36,23 @@ public final class CommitLog {
   private static final Duration KEPT = Duration.ofMinutes(10);
 
   /** The stored record. */
-  public record Commit(int format, List<String> nodes) {}
+  public record Commit(int format, long time, List<String> nodes) {}
+
+  /** What came of an attempt to commit. */
+  public enum Outcome {
+    COMMITTED,
+    /** By anyone; or its table's id has left the catalog, or is locked. */
+    ABORTED,
+    /** An earlier insert had its token. */
+    REPEATED
+  }
 
   private final CuratorFramework curator;
+  private final Tokens tokens;
 
   public CommitLog(CuratorFramework curator) {
     this.curator = curator;
+    this.tokens = new Tokens(curator);
     for (String path : List.of(OPEN, COMMITTED)) {
       ZooKeeperCalls.call(
           () -> curator.create().idempotent().creatingParentsIfNeeded().forPath(path, new byte[0]));
@@ -61,32 +74,53 @@ public final class CommitLog {
   }
 
   /**
-   * False if the insert was aborted, or its table's id has left the catalog or is locked. After an
-   * exception the outcome is unknown.
+   * After an exception the outcome is unknown.
+   *
+   * @param time by {@link CommitClock}: queries of this time or later see the rows
+   * @param token empty for none
    */
-  public boolean commit(String insert, long tableId, List<String> nodes) {
-    List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, tableId));
-    byte[] record = MessageCodec.encode(new Commit(FORMAT, nodes));
+  public Outcome commit(String insert, Table table, String token, long time, List<String> nodes) {
+    List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, table.id()));
+    byte[] record = MessageCodec.encode(new Commit(FORMAT, time, nodes));
     return ZooKeeperCalls.call(
         () -> {
+          String tokenPath = token.isEmpty() ? null : tokens.path(table.origin(), token);
+          if (tokenPath != null) {
+            operations.add(curator.transactionOp().create().forPath(tokenPath));
+          }
           operations.add(curator.transactionOp().delete().forPath(OPEN + "/" + insert));
           operations.add(
               curator.transactionOp().create().forPath(COMMITTED + "/" + insert, record));
           try {
             curator.transaction().forOperations(operations);
-            return true;
+            return Outcome.COMMITTED;
           } catch (KeeperException.NoNodeException | KeeperException.NodeExistsException _) {
             // Curator may have repeated a transaction that had succeeded.
-            return settle(insert);
+            if (settle(insert).isPresent()) {
+              return Outcome.COMMITTED;
+            }
+            return tokenPath != null && exists(tokenPath) ? Outcome.REPEATED : Outcome.ABORTED;
           }
         });
   }
 
-  /** Aborts the insert unless it has committed, and tells whether it has. The answer is final. */
-  public boolean settle(String insert) {
-    ZooKeeperCalls.call(() -> curator.delete().quietly().forPath(OPEN + "/" + insert));
-    // The write has brought this session's server up to date.
-    return exists(COMMITTED + "/" + insert);
+  /**
+   * Aborts the insert unless it has committed, and gives its time if it has. The answer is final.
+   */
+  public OptionalLong settle(String insert) {
+    return ZooKeeperCalls.call(
+        () -> {
+          curator.delete().quietly().forPath(OPEN + "/" + insert);
+          try {
+            // The write has brought this session's server up to date.
+            return OptionalLong.of(
+                MessageCodec.decode(
+                        curator.getData().forPath(COMMITTED + "/" + insert), Commit.class)
+                    .time());
+          } catch (KeeperException.NoNodeException _) {
+            return OptionalLong.empty();
+          }
+        });
   }
 
   /** Aborts an insert that has not committed, as soon as ZooKeeper can be reached. */
@@ -101,8 +135,12 @@ public final class CommitLog {
         () -> curator.delete().quietly().inBackground().forPath(COMMITTED + "/" + insert));
   }
 
-  /** Takes a node off the old records that it no longer needs. The last node drops the record. */
+  /**
+   * Drops some old tokens, and takes a node off the old records that it no longer needs. The last
+   * node drops the record.
+   */
   public void collect(String node, Predicate<String> stillStaged) {
+    ZooKeeperCalls.call(tokens::sweep);
     for (String insert : ZooKeeperCalls.call(() -> curator.getChildren().forPath(COMMITTED))) {
       if (!stillStaged.test(insert)) {
         ZooKeeperCalls.call(() -> leave(COMMITTED + "/" + insert, node));
@@ -126,7 +164,7 @@ public final class CommitLog {
         curator
             .setData()
             .withVersion(stat.getVersion())
-            .forPath(path, MessageCodec.encode(new Commit(FORMAT, others)));
+            .forPath(path, MessageCodec.encode(new Commit(FORMAT, commit.time(), others)));
       }
       return true;
     } catch (KeeperException.NoNodeException | KeeperException.BadVersionException _) {

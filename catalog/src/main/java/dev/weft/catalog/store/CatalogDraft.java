@@ -7,6 +7,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Placement;
+import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
@@ -70,6 +71,18 @@ public final class CatalogDraft {
             entry instanceof Entry.OfGlobal(String name, _)
                 && (removed.contains(name) || added.containsKey(name)));
     added.forEach((name, text) -> entries.add(new Entry.OfGlobal(name, text)));
+  }
+
+  public void put(ResourceGroup group) {
+    removeGroup(group.name());
+    if (!ResourceGroup.BUILT_IN.containsValue(group)) {
+      entries.add(new Entry.OfGroup(group));
+    }
+  }
+
+  public void removeGroup(String name) {
+    entries.removeIf(
+        entry -> entry instanceof Entry.OfGroup(ResourceGroup group) && group.name().equals(name));
   }
 
   public void addDatabase(String name) {

@@ -33,8 +33,13 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     return start(directory, host, port, Trust.OF_THIS_PROCESS);
   }
 
-  /** Returns once it serves. Port 0 takes any free one. */
   public static EmbeddedZooKeeper start(Path directory, String host, int port, Trust trust) {
+    return start(directory, host, port, trust, Ensemble.NONE);
+  }
+
+  /** Returns once it serves, which takes most of its ensemble. Port 0 takes any free one. */
+  public static EmbeddedZooKeeper start(
+      Path directory, String host, int port, Trust trust, Ensemble ensemble) {
     SecretHolders.admitOnly(trust);
     Trust.Tls tls = trust.tls();
     Properties configuration = new Properties();
@@ -43,7 +48,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     configuration.setProperty(portKey, Integer.toString(port));
     configuration.setProperty("dataDir", directory.toAbsolutePath().resolve("data").toString());
     configuration.setProperty("admin.enableServer", "false");
-    configuration.setProperty("tickTime", "1000");
+    configuration.setProperty("tickTime", "500");
+    configuration.setProperty("maxSessionTimeout", "600000");
     // All the processes of a local cluster come from one address.
     configuration.setProperty("maxClientCnxns", "0");
     configuration.setProperty("maxCnxns", "10000");
@@ -56,6 +62,9 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         configuration.setProperty("ssl.keyStore.type", "PEM");
         // A client is known by the secret.
         configuration.setProperty("ssl.clientAuth", "none");
+      }
+      if (!ensemble.members().isEmpty()) {
+        ensemble.configure(configuration, ensemble.idOf(host, port), trust);
       }
       ZooKeeperServerEmbedded server =
           ZooKeeperServerEmbedded.builder()

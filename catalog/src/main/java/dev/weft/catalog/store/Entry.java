@@ -6,6 +6,7 @@ import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Placement;
+import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
@@ -28,7 +29,8 @@ import java.util.Set;
   @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node"),
   @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster"),
   @JsonSubTypes.Type(value = Entry.OfAccount.class, name = "account"),
-  @JsonSubTypes.Type(value = Entry.OfGlobal.class, name = "global")
+  @JsonSubTypes.Type(value = Entry.OfGlobal.class, name = "global"),
+  @JsonSubTypes.Type(value = Entry.OfGroup.class, name = "group")
 })
 sealed interface Entry {
   record OfDatabase(String name) implements Entry {}
@@ -48,6 +50,9 @@ sealed interface Entry {
 
   record OfGlobal(String name, String text) implements Entry {}
 
+  /** A built-in group has one only once it is altered. */
+  record OfGroup(ResourceGroup group) implements Entry {}
+
   static Set<Entry> split(Catalog catalog) {
     Set<Entry> entries = new HashSet<>();
     if (!catalog.accounts().equals(Accounts.INITIAL)) {
@@ -64,6 +69,9 @@ sealed interface Entry {
     catalog.placements().values().forEach(placement -> entries.add(new OfPlacement(placement)));
     catalog.nodes().forEach((name, storageId) -> entries.add(new OfNode(name, storageId)));
     catalog.globals().forEach((name, text) -> entries.add(new OfGlobal(name, text)));
+    catalog.groups().values().stream()
+        .filter(group -> !ResourceGroup.BUILT_IN.containsValue(group))
+        .forEach(group -> entries.add(new OfGroup(group)));
     return entries;
   }
 
@@ -75,12 +83,14 @@ sealed interface Entry {
     Map<String, String> nodes = new HashMap<>();
     Map<String, Account> accounts = new HashMap<>();
     Map<String, String> globals = new HashMap<>();
+    Map<String, ResourceGroup> groups = new HashMap<>(ResourceGroup.BUILT_IN);
     AttachedCluster attached = null;
     for (Entry entry : entries) {
       switch (entry) {
         case OfCluster(AttachedCluster cluster) -> attached = cluster;
         case OfAccount(Account account) -> accounts.put(account.name(), account);
         case OfGlobal(String name, String text) -> globals.put(name, text);
+        case OfGroup(ResourceGroup group) -> groups.put(group.name(), group);
         case OfDatabase(String name) -> names.add(name);
         case OfTable(Table table) ->
             tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
@@ -108,6 +118,7 @@ sealed interface Entry {
         attached,
         accounts.isEmpty() ? Accounts.INITIAL : new Accounts(Map.copyOf(accounts)),
         Map.copyOf(globals),
+        Map.copyOf(groups),
         null);
   }
 }

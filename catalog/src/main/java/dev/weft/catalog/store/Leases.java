@@ -6,8 +6,12 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import java.net.URLEncoder;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -63,13 +67,18 @@ final class Leases implements AutoCloseable {
     lossListeners.add(listener);
   }
 
-  /** Holds a lease as long as the connection is open, taking it again after a session expires. */
-  void take(NodeAddress address, Executor background) {
+  /**
+   * Holds a lease as long as the connection is open, taking it again after a session expires.
+   *
+   * @param catchUp runs before it is taken again
+   */
+  void take(NodeAddress address, Runnable catchUp, Executor background) {
     curator
         .getConnectionStateListenable()
         .addListener(
             (_, state) -> {
               if (state == ConnectionState.RECONNECTED) {
+                catchUp.run();
                 claim(address);
               }
             },
@@ -121,5 +130,30 @@ final class Leases implements AutoCloseable {
   @Override
   public void close() {
     cache.close();
+  }
+
+  /** As far as this process has heard. */
+  Optional<NodeAddress> oldest() {
+    return cache.stream()
+        .filter(lease -> !lease.getPath().equals(folder))
+        .min(Comparator.comparingLong(lease -> lease.getStat().getCzxid()))
+        .map(Leases::address);
+  }
+
+  /** Asks ZooKeeper whether no other process's lease is older than this one's, if it has one. */
+  boolean isOldest(String name) {
+    return ZooKeeperCalls.call(
+        () -> {
+          curator.sync().inBackground().forPath(folder);
+          SortedMap<Long, String> byAge = new TreeMap<>();
+          for (String child : curator.getChildren().forPath(folder)) {
+            Stat lease = curator.checkExists().forPath(ZKPaths.makePath(folder, child));
+            if (lease != null) {
+              byAge.put(lease.getCzxid(), child);
+            }
+          }
+          return byAge.isEmpty()
+              || byAge.firstEntry().getValue().equals(URLEncoder.encode(name, UTF_8));
+        });
   }
 }

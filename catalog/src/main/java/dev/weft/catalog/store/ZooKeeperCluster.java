@@ -8,6 +8,7 @@ import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.trust.Trust;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -17,6 +18,7 @@ import java.util.function.Consumer;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.watch.PersistentWatcher;
 import org.apache.curator.retry.RetryNTimes;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,9 +30,11 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   static final Duration CONNECT_TIMEOUT = Duration.ofMinutes(1);
 
   /** How long a silent process keeps its lease. */
-  private static final Duration SESSION_TIMEOUT = Duration.ofSeconds(10);
+  public static final Duration USUAL_LEASE = Duration.ofSeconds(6);
 
-  /** A call waits this long for a connection, and is tried three times. */
+  /**
+   * A call waits this long for a connection, and is tried three times, which outlasts an election.
+   */
   private static final Duration RECONNECT_TIMEOUT = Duration.ofSeconds(2);
 
   private final CuratorFramework curator;
@@ -51,6 +55,8 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
           Thread.ofPlatform().name("catalog-reader").daemon().factory(),
           new ThreadPoolExecutor.DiscardPolicy());
 
+  private volatile @Nullable String ownMaster;
+
   private ZooKeeperCluster(CuratorFramework curator) {
     this.curator = curator;
     this.store = new CatalogStore(curator);
@@ -67,15 +73,19 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     return connect(connectString, Trust.OF_THIS_PROCESS);
   }
 
-  /** What it stores is closed to all who lack the secret, also in a ZooKeeper that others share. */
   public static ZooKeeperCluster connect(String connectString, Trust trust) {
+    return connect(connectString, trust, USUAL_LEASE);
+  }
+
+  /** What it stores is closed to all who lack the secret, also in a ZooKeeper that others share. */
+  public static ZooKeeperCluster connect(String connectString, Trust trust, Duration lease) {
     CuratorFramework curator =
         TrustedClients.builder(trust)
             .connectString(connectString)
             .namespace("weft")
             .defaultData(new byte[0])
             .ensembleTracker(false)
-            .sessionTimeoutMs((int) SESSION_TIMEOUT.toMillis())
+            .sessionTimeoutMs((int) lease.toMillis())
             .connectionTimeoutMs((int) RECONNECT_TIMEOUT.toMillis())
             .retryPolicy(new RetryNTimes(2, 200))
             .build();
@@ -109,11 +119,33 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
 
   /** Announces this process as a node that is ready to serve, until it is closed. */
   public void leaseNode(NodeAddress address) {
-    nodes.take(address, reader);
+    nodes.take(address, this::readCatalog, reader);
   }
 
   public void leaseMaster(NodeAddress address) {
-    masters.take(address, reader);
+    masters.take(address, this::readCatalog, reader);
+    ownMaster = address.name();
+  }
+
+  /** Whether this master carries out DDL, which is so until it has a lease. It asks ZooKeeper. */
+  public boolean leads() {
+    String name = ownMaster;
+    return name == null || masters.isOldest(name);
+  }
+
+  /** Whether another master leads, as far as this process has heard. */
+  public boolean follows() {
+    return leader().filter(leader -> !leader.name().equals(ownMaster)).isPresent();
+  }
+
+  @Override
+  public Optional<NodeAddress> leader() {
+    return masters.oldest();
+  }
+
+  /** Calls the listener, which must not block, with each master whose lease ends. */
+  public void onMasterLost(Consumer<NodeAddress> listener) {
+    masters.onLost(listener);
   }
 
   /** Calls the listener, which must not block, whenever {@link #catalog} may have moved. */
@@ -162,6 +194,8 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     nodes.close();
     masters.close();
     reader.shutdownNow();
+    // Waits, since Curator throws at a reader that outlives it.
+    reader.close();
     curator.close();
   }
 }

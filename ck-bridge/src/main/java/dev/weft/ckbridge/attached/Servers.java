@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,8 +37,8 @@ import java.util.stream.IntStream;
  * One process's connections to the servers of the attached cluster. It is safe for many threads.
  */
 public final class Servers implements AutoCloseable {
-  /** For so long a server that did not answer is tried last. */
-  private static final Duration SUSPICION = Duration.ofSeconds(5);
+  /** For so long a server that did not answer, or lost a race, is tried last. */
+  private static final Duration SUSPICION = Duration.ofSeconds(15);
 
   /** A step on one server. */
   @FunctionalInterface
@@ -95,9 +96,15 @@ public final class Servers implements AutoCloseable {
    * whenever one cannot be reached. The step must be safe to repeat.
    */
   public <T> T onShard(int shard, Visit<T> visit) {
+    return onShard(shard, Set.of(), visit);
+  }
+
+  /** The same, without some of the replicas. */
+  <T> T onShard(int shard, Set<Server> avoided, Visit<T> visit) {
     AttachedCluster cluster = cluster();
     List<Server> replicas =
         cluster.replicas(shard).stream()
+            .filter(server -> !avoided.contains(server))
             .sorted(
                 Comparator.comparing(this::isSuspect)
                     .thenComparing(server -> !server.name().equals(home)))

@@ -4,61 +4,173 @@ import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Server;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineErrors;
 import dev.weft.plan.physical.SqlTemplate;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scan of one shard. Until its first block has come, another replica can take the place of one
- * that is lost.
+ * A scan of one shard. Where that has several replicas, the first rows are held back. Until they
+ * are given, another replica can take the place of one that is lost, or race one that lags.
  */
 public final class ShardStream implements BlockStream {
   /** A user's profile may set any of these, and so cut a scan short without a word. */
   public static final Map<String, String> WHOLE_RESULTS = whole();
 
-  private final BlockStream stream;
-  private @Nullable Block first;
+  /** Enough for a slow replica to show, and to hold the whole answer to most aggregates. */
+  private static final long HELD_BYTES = 8 << 20;
 
-  private ShardStream(BlockStream stream, @Nullable Block first) {
+  /** What every attempt runs. */
+  private record Job(
+      Servers servers,
+      EngineCall call,
+      String sql,
+      List<SqlTemplate.ServerTable> tables,
+      long heldBytes) {
+    /** A cancel of the call's own id reaches the attempt too. */
+    CompletableFuture<ShardStream> start(
+        String suffix, Function<Servers.Visit<ShardStream>, ShardStream> replicas) {
+      EngineCall own =
+          new EngineCall(
+              call.queryId() + suffix,
+              call.login(),
+              call.database(),
+              call.settings(),
+              call.tables());
+      return CompletableFuture.supplyAsync(
+          () -> replicas.apply(server -> read(server, own)),
+          work -> Thread.ofVirtual().name("shard-scan").start(work));
+    }
+
+    private ShardStream read(Server server, EngineCall own) {
+      ShardStream scan = new ShardStream(server, servers.engine(server).stream(own, sql));
+      try {
+        scan.hold(heldBytes);
+        // The statement has chosen its parts by now, so any that it reads would show here.
+        for (SqlTemplate.ServerTable table : servers.changed(server, tables)) {
+          throw new WeftException(
+              ErrorCode.NO_SUCH_DATA_PART,
+              "The parts of %s on %s are not those that ANALYZE TABLE checked; run the query again"
+                  .formatted(table.shownName(), server.name()));
+        }
+        return scan;
+      } catch (RuntimeException failure) {
+        scan.close();
+        throw failure;
+      }
+    }
+
+    /** Offers an attempt's rows, and drops them if they come too late. */
+    void offer(
+        CompletableFuture<ShardStream> attempt,
+        String suffix,
+        CompletableFuture<ShardStream> chosen) {
+      var _ =
+          attempt.thenAccept(
+              scan -> {
+                if (!chosen.complete(scan)) {
+                  scan.close();
+                }
+              });
+      var _ =
+          chosen.whenComplete(
+              (_, _) -> {
+                if (!attempt.isDone()) {
+                  servers.cancel(call.queryId() + suffix);
+                }
+              });
+    }
+  }
+
+  private final Server server;
+  private final BlockStream stream;
+  private final Queue<Block> held = new ArrayDeque<>();
+  private boolean ended;
+
+  private ShardStream(Server server, BlockStream stream) {
+    this.server = server;
     this.stream = stream;
-    this.first = first;
   }
 
   /**
-   * Starts a statement, and waits for its first block.
+   * Starts a statement, and waits until one replica's rows are chosen.
    *
    * @param tables those that it reads
+   * @param lag starts a watch that is done if the statement lags, and ends when it is cancelled
+   * @param unwanted ends the wait, with an error
    */
   public static BlockStream open(
       Servers servers,
       int shard,
       EngineCall call,
       String sql,
-      List<SqlTemplate.ServerTable> tables) {
-    return servers.onShard(
-        shard,
-        server -> {
-          BlockStream stream = servers.engine(server).stream(call, sql);
-          try {
-            Block first = stream.next();
-            // The statement has chosen its parts by now, so any that it reads would show here.
-            for (SqlTemplate.ServerTable table : servers.changed(server, tables)) {
-              throw new WeftException(
-                  ErrorCode.NO_SUCH_DATA_PART,
-                  "The parts of %s on %s are not those that ANALYZE TABLE checked; run the query again"
-                      .formatted(table.shownName(), server.name()));
-            }
-            return new ShardStream(stream, first);
-          } catch (RuntimeException failure) {
-            stream.close();
-            throw failure;
-          }
-        });
+      List<SqlTemplate.ServerTable> tables,
+      Supplier<CompletableFuture<Void>> lag,
+      CompletableFuture<?> unwanted) {
+    boolean replicated = servers.cluster().replicas(shard).size() > 1;
+    Job job = new Job(servers, call, sql, tables, replicated ? HELD_BYTES : 1);
+    CompletableFuture<ShardStream> chosen = new CompletableFuture<>();
+    Set<Server> tried = ConcurrentHashMap.newKeySet();
+    CompletableFuture<ShardStream> first =
+        job.start(
+            "#1",
+            visit ->
+                servers.onShard(
+                    shard,
+                    server -> {
+                      tried.add(server);
+                      return visit.on(server);
+                    }));
+    job.offer(first, "#1", chosen);
+    var _ =
+        first.whenComplete(
+            (_, failure) -> Optional.ofNullable(failure).ifPresent(chosen::completeExceptionally));
+    var _ = unwanted.thenRun(() -> chosen.completeExceptionally(EngineErrors.cancelled()));
+    CompletableFuture<Void> lagging = replicated ? lag.get() : new CompletableFuture<>();
+    // If the second attempt fails, the first goes on.
+    var _ =
+        lagging.thenRun(
+            () ->
+                job.offer(
+                    job.start("#2", visit -> servers.onShard(shard, tried, visit)), "#2", chosen));
+    try {
+      ShardStream winner = chosen.join();
+      if (!tried.contains(winner.server)) {
+        tried.forEach(servers::suspect);
+      }
+      return winner;
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
+    } finally {
+      lagging.cancel(false);
+    }
+  }
+
+  private void hold(long bytes) {
+    for (long room = bytes; room > 0 && !ended; ) {
+      Block block = stream.next();
+      if (block == null) {
+        ended = true;
+      } else {
+        held.add(block);
+        room -= Math.max(1, block.bytes());
+      }
+    }
   }
 
   private static Map<String, String> whole() {
@@ -89,9 +201,7 @@ public final class ShardStream implements BlockStream {
 
   @Override
   public @Nullable Block next() {
-    Block block = first;
-    first = null;
-    return block == null ? stream.next() : block;
+    return held.isEmpty() && !ended ? stream.next() : held.poll();
   }
 
   @Override

@@ -27,7 +27,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -50,6 +49,15 @@ public final class EmbeddedEngine implements LocalEngine {
 
   /** A KILL that overtakes its query finds nothing, so it is repeated while the call runs. */
   private static final long KILL_INTERVAL_MILLIS = 25;
+
+  /** No INSERT takes the last of the disk, which publishing one and dropping a table both need. */
+  private static final long DISK_RESERVE_BYTES = 32 << 20;
+
+  /**
+   * After a crash, a node knows a part that it had published by its files, so those must outlast a
+   * merge while the node waits for ZooKeeper. The embedded engine's own default is 0.
+   */
+  private static final int OLD_PARTS_SECONDS = 90;
 
   private final ConnectionPool pool;
 
@@ -120,6 +128,13 @@ public final class EmbeddedEngine implements LocalEngine {
         <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
         <mark_cache_size>%2$s</mark_cache_size>
         <index_mark_cache_size>%2$s</index_mark_cache_size>
+        <merge_tree>
+          <fsync_after_insert>1</fsync_after_insert>
+          <fsync_part_directory>1</fsync_part_directory>
+          <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
+          <old_parts_lifetime>%5$s</old_parts_lifetime>
+          <min_free_disk_bytes_to_perform_insert>%4$s</min_free_disk_bytes_to_perform_insert>
+        </merge_tree>
         <openSSL><client>
           %3$s<loadDefaultCAFile>true</loadDefaultCAFile>
           <verificationMode>strict</verificationMode>
@@ -127,7 +142,7 @@ public final class EmbeddedEngine implements LocalEngine {
         </client></openSSL>
       </clickhouse>
       """
-        .formatted(memoryBytes, memoryBytes / 8, trusted);
+        .formatted(memoryBytes, memoryBytes / 8, trusted, DISK_RESERVE_BYTES, OLD_PARTS_SECONDS);
   }
 
   /**
@@ -175,12 +190,8 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   @Override
-  public void blocks(EngineCall call, String sql, Consumer<byte[]> sink) {
-    try (EmbeddedStream stream = start(call, sql, lease -> new EmbeddedStream(lease, sql))) {
-      for (byte[] block = stream.nextEncoded(); block != null; block = stream.nextEncoded()) {
-        sink.accept(block);
-      }
-    }
+  public EncodedBlocks blocks(EngineCall call, String sql) {
+    return start(call, sql, lease -> new EmbeddedStream(lease, sql));
   }
 
   @Override

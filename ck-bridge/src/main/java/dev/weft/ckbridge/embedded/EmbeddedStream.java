@@ -9,6 +9,7 @@ import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.LocalEngine;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A query's blocks, each decoded straight from the engine's memory. */
-final class EmbeddedStream implements BlockStream {
+final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
   private static final String NOT_STREAMABLE = "Streaming query is not supported";
 
   private final Lease lease;
@@ -72,7 +73,8 @@ final class EmbeddedStream implements BlockStream {
   }
 
   /** In place of {@link #next}. Each fetch is exactly one block. */
-  byte @Nullable [] nextEncoded() {
+  @Override
+  public byte @Nullable [] nextEncoded() {
     NativeBlock whole = decoded.poll();
     if (whole != null) {
       return NativeWriter.toBytes(whole.fields(), whole.block());

@@ -31,6 +31,8 @@ final class Libc {
           Linker.Option.firstVariadicArg(2));
   private static final NativeFunction CLOSE =
       new NativeFunction(LIBRARY, "close", JAVA_INT, JAVA_INT);
+  private static final NativeFunction NICE =
+      new NativeFunction(LIBRARY, "nice", JAVA_INT, JAVA_INT);
   private static final NativeFunction EXIT = new NativeFunction(LIBRARY, "_exit", null, JAVA_INT);
 
   /** Two file descriptors. */
@@ -64,6 +66,11 @@ final class Libc {
 
   static void close(int descriptor) {
     CLOSE.call(descriptor);
+  }
+
+  /** On Linux it concerns only the calling thread. */
+  static void nice(int increment) {
+    NICE.call(increment);
   }
 
   static void exit(int status) {

@@ -82,6 +82,10 @@ public final class ListeningServer implements AutoCloseable {
     return member.url();
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
   /** An engine on this server, which the caller closes. */
   public ServerEngine connect() {
     return new ServerEngine(url(), Login.DEFAULT);

@@ -7,7 +7,9 @@ import com.clickhouse.client.api.query.QueryResponse;
 import com.clickhouse.client.api.query.QuerySettings;
 import com.clickhouse.data.ClickHouseFormat;
 import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
@@ -36,7 +38,9 @@ final class ServerCall implements AutoCloseable {
   private volatile String requestId = "";
   private int requests;
   private volatile boolean cancelled;
+  private volatile boolean silent;
   private volatile boolean busy;
+  private volatile long busySince;
 
   /** The call is in {@code running} until it is closed. */
   ServerCall(Client client, EngineCall call, Set<ServerCall> running) {
@@ -55,6 +59,7 @@ final class ServerCall implements AutoCloseable {
   }
 
   <T> T run(Step<T> step) {
+    busySince = System.nanoTime();
     busy = true;
     try {
       if (cancelled) {
@@ -62,10 +67,25 @@ final class ServerCall implements AutoCloseable {
       }
       return step.run();
     } catch (Exception failure) {
+      if (silent && !cancelled) {
+        throw new WeftException(
+            ErrorCode.NETWORK_ERROR,
+            "ClickHouse has not answered for " + Watchdog.PATIENCE.toSeconds() + " s");
+      }
       throw cancelled ? EngineErrors.cancelled() : ServerErrors.translate(failure);
     } finally {
       busy = false;
     }
+  }
+
+  boolean hasWaited(Duration time) {
+    return busy && System.nanoTime() - busySince >= time.toNanos();
+  }
+
+  /** Fails the running step, without a word to the server. */
+  void giveUp() {
+    silent = true;
+    cut();
   }
 
   void createTables() {
@@ -143,6 +163,9 @@ final class ServerCall implements AutoCloseable {
 
   /** Tells whether the server was reached. */
   boolean kill() {
+    if (silent) {
+      return false;
+    }
     try {
       client.queryAll("KILL QUERY WHERE startsWith(query_id, '" + id + "') ASYNC");
       return true;

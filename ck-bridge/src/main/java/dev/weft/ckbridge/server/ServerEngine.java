@@ -28,6 +28,7 @@ public final class ServerEngine implements Engine {
 
   private final Client client;
   private final Set<ServerCall> running = ConcurrentHashMap.newKeySet();
+  private final Watchdog watchdog;
 
   /** Each call runs as its own user, but for the KILL that cancels it, which runs as the keeper. */
   public ServerEngine(URI url, Login keeper) {
@@ -44,6 +45,7 @@ public final class ServerEngine implements Engine {
             .retryOnFailures(ClientFaultCause.None)
             .setMaxRetries(0)
             .build();
+    watchdog = new Watchdog(url, running);
   }
 
   /** The calls, streams and inserts that are open, for tests of leaks. */
@@ -105,11 +107,14 @@ public final class ServerEngine implements Engine {
     }
   }
 
-  /** Returns at once: the calls fail soon after. */
+  /**
+   * Returns at once: the calls fail soon after. A call whose id goes on with {@code #} is among
+   * them.
+   */
   @Override
   public void cancel(String queryId) {
     for (ServerCall call : running) {
-      if (call.queryId().equals(queryId)) {
+      if (call.queryId().equals(queryId) || call.queryId().startsWith(queryId + "#")) {
         Thread.ofVirtual().name("engine-kill").start(call.cancel());
       }
     }
@@ -117,6 +122,7 @@ public final class ServerEngine implements Engine {
 
   @Override
   public void close() {
+    watchdog.close();
     running.forEach(call -> call.cancel().run());
     client.close();
   }

@@ -1,12 +1,18 @@
 package dev.weft.deploy.config;
 
+import com.google.common.base.Splitter;
+import dev.weft.catalog.store.Ensemble;
 import dev.weft.master.attached.Attachment;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * How a master runs. docs/operations.md explains each key.
@@ -18,6 +24,7 @@ public record MasterConfig(
     Path dataFolder,
     Optional<String> zooKeeper,
     int zooKeeperPort,
+    Ensemble ensemble,
     long engineMemory,
     Trust trust,
     Optional<Attachment> attachment) {
@@ -29,6 +36,7 @@ public record MasterConfig(
           "port",
           "zookeeper",
           "zookeeper_port",
+          "masters",
           "engine_memory",
           "secret_file",
           "tls_certificate",
@@ -44,10 +52,15 @@ public record MasterConfig(
   public static final int ZOOKEEPER_PORT = 2181;
   private static final int PORT = 9180;
 
+  private static final Pattern MEMBER =
+      Pattern.compile("\\[?(.+?)]?:(\\d{1,5}):(\\d{1,5}):(\\d{1,5})");
+
   public static MasterConfig read(Path path) throws IOException {
     ConfigFile file = new ConfigFile(path, KEYS);
-    if (file.text("zookeeper").isPresent() && file.text("zookeeper_port").isPresent()) {
-      throw file.invalid("give zookeeper, for an outside one, or zookeeper_port, but not both");
+    for (String own : List.of("zookeeper_port", "masters")) {
+      if (file.text("zookeeper").isPresent() && file.text(own).isPresent()) {
+        throw file.invalid("give zookeeper, for an outside one, or " + own + ", but not both");
+      }
     }
     return new MasterConfig(
         new NodeAddress(
@@ -57,6 +70,7 @@ public record MasterConfig(
         file.path("data_dir"),
         file.text("zookeeper"),
         file.port("zookeeper_port", ZOOKEEPER_PORT),
+        file.text("masters").map(list -> ensemble(list, file)).orElse(Ensemble.NONE),
         file.size("engine_memory", ENGINE_MEMORY),
         file.trust(),
         file.text("clickhouse_url")
@@ -67,5 +81,39 @@ public record MasterConfig(
                         Account.url(file.required("clickhouse_url")),
                         file.required("clickhouse_cluster"),
                         Account.in(file))));
+  }
+
+  /** A master that is alone shares the fate of its ZooKeeper, and has nobody to hand over to. */
+  public Duration lease() {
+    return zooKeeper.isEmpty() && ensemble.members().isEmpty()
+        ? Duration.ofSeconds(10)
+        : Duration.ofSeconds(4);
+  }
+
+  private static Ensemble ensemble(String list, ConfigFile file) {
+    List<Ensemble.Member> members = new ArrayList<>();
+    for (String item : Splitter.on(',').trimResults().split(list)) {
+      Matcher member = MEMBER.matcher(item);
+      if (!member.matches()) {
+        throw file.invalid(
+            "each of masters is a host and three ports, as in 10.0.0.1:2181:2888:3888, not '"
+                + item
+                + "'");
+      }
+      members.add(
+          new Ensemble.Member(
+              member.group(1),
+              Integer.parseInt(member.group(2)),
+              Integer.parseInt(member.group(3)),
+              Integer.parseInt(member.group(4))));
+    }
+    Ensemble ensemble = new Ensemble(members);
+    if (members.size() < 3
+        || ensemble.idOf(file.reachableHost("host"), file.port("zookeeper_port", ZOOKEEPER_PORT))
+            == 0) {
+      throw file.invalid(
+          "masters must list at least three, and one that begins with this host and zookeeper_port");
+    }
+    return ensemble;
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.deploy.config;
 
+import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.initiator.ClientServices;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
@@ -8,6 +9,7 @@ import dev.weft.shuffle.TlsContexts;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +18,14 @@ import org.jspecify.annotations.Nullable;
 public record NodeConfig(
     NodeAddress address,
     Path dataFolder,
+    Path spillFolder,
     String zooKeeper,
     ClientServices.Ports ports,
     int threads,
     long queryMemory,
     long engineMemory,
+    Duration lease,
+    Duration drain,
     Trust trust,
     Optional<Path> filesFolder,
     Optional<Beside> beside) {
@@ -31,6 +36,7 @@ public record NodeConfig(
       List.of(
           "name",
           "data_dir",
+          "spill_dir",
           "host",
           "port",
           "zookeeper",
@@ -46,12 +52,17 @@ public record NodeConfig(
           "clickhouse_server",
           "clickhouse_user",
           "threads",
+          "lease_seconds",
+          "drain_seconds",
+          "memory",
           "query_memory",
           "engine_memory");
   public static final int HTTP_PORT = 8123;
   public static final int TCP_PORT = 9000;
   public static final int MYSQL_PORT = 9004;
   public static final int MOST_THREADS = 1024;
+  public static final Duration USUAL_DRAIN = Duration.ofSeconds(30);
+
   private static final int PORT = 9181;
 
   public static NodeConfig read(Path path) throws IOException {
@@ -65,6 +76,9 @@ public record NodeConfig(
     return new NodeConfig(
         new NodeAddress(file.required("name"), file.reachableHost("host"), file.port("port", PORT)),
         file.path("data_dir"),
+        file.text("spill_dir")
+            .map(_ -> file.path("spill_dir"))
+            .orElse(file.path("data_dir").resolve("spill")),
         file.text("zookeeper").orElse(ConfigFile.LOOPBACK + ":" + MasterConfig.ZOOKEEPER_PORT),
         new ClientServices.Ports(
             file.text("client_host").orElse(ConfigFile.LOOPBACK),
@@ -74,10 +88,27 @@ public record NodeConfig(
             tls(file)),
         file.number("threads", 1, MOST_THREADS, Runtime.getRuntime().availableProcessors()),
         queryMemory,
-        file.size("engine_memory", Sizes.machineMemory() / 2),
+        engineMemory(file, heap),
+        Duration.ofSeconds(
+            file.number("lease_seconds", 2, 600, (int) ZooKeeperCluster.USUAL_LEASE.toSeconds())),
+        Duration.ofSeconds(file.number("drain_seconds", 0, 86_400, (int) USUAL_DRAIN.toSeconds())),
         file.trust(),
         file.text("files_dir").map(_ -> file.path("files_dir")),
         file.text("clickhouse_server").map(server -> new Beside(server, Account.in(file))));
+  }
+
+  private static long engineMemory(ConfigFile file, long heap) {
+    if (file.text("memory").isEmpty()) {
+      return file.size("engine_memory", Sizes.machineMemory() / 2);
+    }
+    long others = NodeMemory.besidesEngine(heap);
+    long rest = file.size("memory", 0) - others;
+    if (rest < NodeMemory.LEAST_ENGINE) {
+      throw file.invalid(
+          "with this Java heap, memory must be at least "
+              + Sizes.format(others + NodeMemory.LEAST_ENGINE));
+    }
+    return Math.min(rest, file.size("engine_memory", rest));
   }
 
   private static @Nullable SslContext tls(ConfigFile file) {

@@ -7,6 +7,7 @@ import dev.weft.bench.cluster.WeftProcess;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.deploy.Console;
+import dev.weft.deploy.config.NodeConfig;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 /** One process of a local cluster. Its files are NAME.yaml, NAME.log, NAME.pid and NAME/. */
 final class Child {
   private static final String MORE_FLAGS = "WEFT_JAVA_OPTIONS";
-  private static final Duration MOST_STOPPING = Duration.ofSeconds(15);
+  private static final Duration MOST_STOPPING = NodeConfig.USUAL_DRAIN.plusSeconds(15);
 
   private final String name;
   private final Path log;

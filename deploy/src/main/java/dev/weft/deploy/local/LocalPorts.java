@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The ports that clients use. Those between the processes are any that are free. */
 public record LocalPorts(int offset, int nodes) {
@@ -51,8 +54,20 @@ public record LocalPorts(int offset, int nodes) {
     }
   }
 
-  static int anyFree() throws IOException {
-    return bind(0);
+  /**
+   * They lie below those that Linux gives to callers, so that none is taken while its process is
+   * down.
+   */
+  static List<Integer> anyFree(int count) throws IOException {
+    Set<Integer> ports = new LinkedHashSet<>();
+    while (ports.size() < count) {
+      try {
+        ports.add(bind(ThreadLocalRandom.current().nextInt(2_200, 8_000)));
+      } catch (BindException _) {
+        // Another one is tried.
+      }
+    }
+    return List.copyOf(ports);
   }
 
   private static int bind(int port) throws IOException {

@@ -3,13 +3,15 @@ package dev.weft.deploy.local;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.deploy.config.NodeConfig;
+import dev.weft.deploy.config.NodeMemory;
 import dev.weft.deploy.config.Sizes;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What each process of a local cluster gets of the machine. Memory is in bytes. */
-public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int threads) {
+public record MachineShares(
+    int masters, long masterHeap, long nodeMemory, long nodeHeap, int threads) {
   private static final long LEAST_HEAP = 128L << 20;
   private static final long MOST_MASTER_HEAP = 1L << 30;
 
@@ -21,7 +23,11 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
 
   /** Leaves a quarter of the memory to the page cache and other programs. */
   public static MachineShares ofThisMachine(
-      int nodes, @Nullable Long wantedHeap, @Nullable Integer wantedThreads) {
+      int masters,
+      int nodes,
+      @Nullable Long wantedMemory,
+      @Nullable Long wantedHeap,
+      @Nullable Integer wantedThreads) {
     long memory = Sizes.machineMemory();
     if (wantedHeap != null && (wantedHeap < LEAST_HEAP || wantedHeap > memory)) {
       throw new WeftException(
@@ -34,14 +40,16 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
           ErrorCode.BAD_ARGUMENTS, "--threads takes a number from 1 to " + NodeConfig.MOST_THREADS);
     }
     long masterHeap = Math.clamp(memory / 16, 2 * LEAST_HEAP, MOST_MASTER_HEAP);
-    long node = (memory / 4 * 3 - masterHeap) / nodes;
+    long node =
+        wantedMemory != null ? wantedMemory : (memory / 4 * 3 - masters * masterHeap) / nodes;
     long heap =
-        wantedHeap != null ? wantedHeap : Math.clamp(node / 2, LEAST_HEAP, MOST_DEFAULT_HEAP);
+        wantedHeap != null ? wantedHeap : Math.clamp(node * 2 / 5, LEAST_HEAP, MOST_DEFAULT_HEAP);
     int cores = Runtime.getRuntime().availableProcessors();
     return new MachineShares(
+        masters,
         masterHeap,
+        wantedMemory != null ? node : Math.max(node, NodeMemory.besidesEngine(heap) + LEAST_ENGINE),
         heap,
-        Math.max(LEAST_ENGINE, node - heap),
         wantedThreads != null ? wantedThreads : Math.ceilDiv(cores, nodes));
   }
 
@@ -52,8 +60,8 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
   }
 
   /**
-   * Keeps the optimizing compiler to the code that loops over rows. Left to itself, it took 30% of
-   * the nodes' processor time over the first thousand queries.
+   * Keeps the optimizing compiler to the code that loops over rows, or hashes and encrypts. Left to
+   * itself, it took 30% of the nodes' processor time over the first thousand queries.
    */
   static String compilerDirectives() {
     return """
@@ -65,7 +73,8 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
                 "dev/weft/initiator/insert/*.*", "dev/weft/initiator/mysql/*Writer.*",
                 "dev/weft/initiator/mysql/Cells*.*", "dev/weft/initiator/mysql/RowStream.*",
                 "com/clickhouse/data/ClickHouseCityHash.*", "java/math/*.*", "java/util/Arrays.*", "java/util/DualPivotQuicksort.*",
-                "jdk/internal/util/ArraysSupport.*", "org/roaringbitmap/*.*"],
+                "jdk/internal/util/ArraysSupport.*", "org/roaringbitmap/*.*",
+                "sun/security/provider/*.*", "com/sun/crypto/provider/*.*"],
         c2: {Exclude: false}},
        {match: "*.*", c2: {Exclude: true}}]
       """;
@@ -80,6 +89,7 @@ public record MachineShares(long masterHeap, long nodeHeap, long nodeEngine, int
         "-XX:+UseParallelGC",
         "-XX:ParallelGCThreads=" + threads,
         "-XX:+UseTransparentHugePages",
+        "-XX:MaxDirectMemorySize=" + Sizes.format(NodeMemory.buffers(nodeHeap)),
         "-Xms" + Sizes.format(nodeHeap),
         "-Xmx" + Sizes.format(nodeHeap));
   }

@@ -1,5 +1,7 @@
 package dev.weft.deploy.local;
 
+import com.google.common.base.Joiner;
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
@@ -19,6 +21,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,35 +73,27 @@ public final class Supervisor {
   }
 
   private synchronized List<Child> start() throws IOException {
-    int zooKeeperPort = LocalPorts.anyFree();
-    masters.add(
-        new Child(
-            folder,
-            "master",
-            "master",
-            "port: 0\nzookeeper_port: " + zooKeeperPort + "\n" + roles.master(),
-            shares.masterFlags()));
+    List<String> zooKeepers = startMasters();
     Path directives =
         Files.writeString(folder.resolve("compiler.json"), MachineShares.compilerDirectives());
     for (int node = 0; node < roles.nodes().size(); node++) {
       String configuration =
           """
           port: 0
-          zookeeper: %s:%d
+          zookeeper: %s
           http_port: %d
           tcp_port: %d
           mysql_port: %d
           threads: %d
-          engine_memory: %s
+          memory: %s
           """
               .formatted(
-                  ConfigFile.LOOPBACK,
-                  zooKeeperPort,
+                  String.join(",", zooKeepers),
                   ports.http(node),
                   ports.tcp(node),
                   ports.mysql(node),
                   shares.threads(),
-                  Sizes.format(shares.nodeEngine()));
+                  Sizes.format(shares.nodeMemory()));
       nodes.add(
           new Child(
               folder,
@@ -108,6 +103,33 @@ public final class Supervisor {
               shares.nodeFlags(directives)));
     }
     return Stream.concat(masters.stream(), nodes.stream()).toList();
+  }
+
+  /** Gives the addresses of their ZooKeeper servers. */
+  private List<String> startMasters() throws IOException {
+    List<List<Integer>> own = Lists.partition(LocalPorts.anyFree(3 * shares.masters()), 3);
+    String ensemble =
+        own.size() == 1
+            ? ""
+            : Roles.line(
+                "masters",
+                own.stream()
+                    .map(three -> ConfigFile.LOOPBACK + ":" + Joiner.on(':').join(three))
+                    .collect(Collectors.joining(",")));
+    for (int master = 0; master < own.size(); master++) {
+      masters.add(
+          new Child(
+              folder,
+              "master",
+              own.size() == 1 ? "master" : "master-" + master,
+              "port: 0\nzookeeper_port: "
+                  + own.get(master).getFirst()
+                  + "\n"
+                  + ensemble
+                  + roles.master(),
+              shares.masterFlags()));
+    }
+    return own.stream().map(three -> ConfigFile.LOOPBACK + ":" + three.getFirst()).toList();
   }
 
   private static void awaitReady(List<Child> children) {

@@ -8,6 +8,7 @@ import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
 import dev.weft.master.Tables;
 import dev.weft.master.WarmUp;
+import dev.weft.master.admission.Admissions;
 import dev.weft.master.attached.AttachedTables;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
@@ -30,12 +31,14 @@ public final class MasterServer {
     EmbeddedEngine engine =
         parts.add(
             EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
-    ZooKeeperCluster cluster = parts.add(ZooKeeperCluster.connect(zooKeeper, config.trust()));
+    ZooKeeperCluster cluster =
+        parts.add(ZooKeeperCluster.connect(zooKeeper, config.trust(), config.lease()));
     if (config.attachment().isEmpty()) {
       Exposure.setFirstPassword(cluster);
       Exposure.check(cluster.catalog().accounts(), wanted.host());
     }
     cluster.onNodeLost(transport::disconnect);
+    cluster.onMasterLost(transport::disconnect);
     parts.add(
         new MasterService(
             transport,
@@ -45,8 +48,10 @@ public final class MasterServer {
                 config
                     .attachment()
                     .<Tables>map(
-                        attachment -> new AttachedTables(attachment, cluster, engine, planner))
+                        attachment ->
+                            new AttachedTables(attachment, transport, cluster, engine, planner))
                     .orElseGet(() -> new EmbeddedTables(transport, cluster, engine, planner))));
+    Admissions.serve(transport);
     WarmUp.run(engine);
 
     cluster.leaseMaster(transport.address());
@@ -59,7 +64,11 @@ public final class MasterServer {
     return parts
         .add(
             EmbeddedZooKeeper.start(
-                folder, config.address().host(), config.zooKeeperPort(), config.trust()))
+                folder,
+                config.address().host(),
+                config.zooKeeperPort(),
+                config.trust(),
+                config.ensemble()))
         .connectString();
   }
 }

@@ -18,17 +18,17 @@ import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.Inserts;
-import dev.weft.initiator.tcp.BucketConversation;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
 import dev.weft.worker.ingest.Ingest;
+import dev.weft.worker.snapshot.Pins;
+import dev.weft.worker.snapshot.Snapshot;
+import dev.weft.worker.snapshot.TableAccess;
 import dev.weft.worker.storage.NodeStorage;
-import dev.weft.worker.task.TableAccess;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -46,6 +46,7 @@ public final class NodeServer {
   private final ZooKeeperCluster cluster;
   private final CommitLog commits;
   private final Dispatcher dispatcher;
+  private final Drain drain = new Drain();
 
   private NodeServer(NodeConfig config, Parts parts) throws IOException {
     this.config = config;
@@ -62,14 +63,16 @@ public final class NodeServer {
                 config.threads(),
                 tls == null ? null : tls.authority()));
     engine.closeDefaultToFiles();
-    cluster = parts.add(ZooKeeperCluster.connect(config.zooKeeper(), config.trust()));
+    cluster =
+        parts.add(ZooKeeperCluster.connect(config.zooKeeper(), config.trust(), config.lease()));
     if (config.beside().isEmpty()) {
       Exposure.checkNode(cluster, wanted.host());
       Exposure.checkNode(cluster, config.ports().host());
     }
     cluster.onNodeLost(transport::disconnect);
+    cluster.onMasterLost(transport::disconnect);
     commits = new CommitLog(cluster.curator());
-    dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
+    dispatcher = parts.add(new Dispatcher(transport, transport.exchanges(), cluster));
   }
 
   /** Returns once the node serves, with a line that says where. */
@@ -80,6 +83,9 @@ public final class NodeServer {
     node.cluster.leaseNode(node.transport.address());
     ClientServices.Ports ports = config.ports();
     clients.listen(ports);
+    node.drain.begin(clients.connections()::drain);
+    node.drain.await(clients::isIdle);
+    parts.drainBy(() -> node.drain.run(config.drain()));
     return "%s on %s, HTTP port %d, TCP port %d, MySQL port %d"
         .formatted(config.address().name(), ports.host(), ports.http(), ports.tcp(), ports.mysql());
   }
@@ -89,20 +95,17 @@ public final class NodeServer {
     Ingest ingest = parts.add(Ingest.recover(engine, commits));
     storage.start(ingest::settle);
     ingest.serve(transport, storage::whenApplied);
+    drain.await(ingest::isIdle);
+    Pins pins = new Pins(transport, ingest.timeline(), storage);
+    cluster.onNodeLost(pins::nodeLost);
+    transport.onContactLost(pins::nodeLost);
     ClientServices clients =
         serve(
             null,
-            new EmbeddedQueries(engine, cluster, transport, config.filesFolder()),
-            (version, ids) ->
-                storage.whenApplied(version).thenApply(_ -> storage.hold(ids)::close));
-    clients.serveBuckets(
-        config.trust().tls() == null ? null : config.ports().tls(),
-        tableId -> {
-          // A table's id is the version that made it.
-          storage.whenApplied(tableId).join();
-          String source = storage.source(tableId);
-          return new BucketConversation.Share(source, storage.hold(List.of(tableId))::close);
-        });
+            new EmbeddedQueries(
+                engine, cluster, transport, dispatcher.pinning(), config.filesFolder()),
+            pins);
+    clients.serveBuckets(config.trust().tls() == null ? null : config.ports().tls(), pins::openAll);
     return clients;
   }
 
@@ -122,7 +125,7 @@ public final class NodeServer {
     return serve(
         servers,
         new ServerQueries(servers, cluster),
-        (_, _) -> CompletableFuture.completedFuture(() -> {}));
+        (_, _, _) -> CompletableFuture.completedFuture(Snapshot.unchanging(() -> {})));
   }
 
   /** A node may be started before its master. */
@@ -153,8 +156,12 @@ public final class NodeServer {
                 cluster::catalog,
                 tables,
                 config.threads(),
-                config.queryMemory()));
+                config.queryMemory(),
+                config.spillFolder()));
     cluster.onNodeLost(worker::nodeLost);
+    transport.onContactLost(worker::nodeLost);
+    drain.begin(worker::drain);
+    drain.await(() -> worker.queryCount() == 0);
     return parts.add(
         new ClientServices(
             transport,

@@ -11,6 +11,17 @@ public final class Parts implements AutoCloseable {
 
   private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
 
+  private volatile Runnable draining = () -> {};
+
+  void drainBy(Runnable step) {
+    draining = step;
+  }
+
+  /** Waits for the work in progress, which may take long. */
+  void drain() {
+    draining.run();
+  }
+
   <T extends AutoCloseable> T add(T part) {
     started.push(part);
     return part;

@@ -43,6 +43,7 @@ public final class ServerProcess {
   }
 
   private static void stop(Parts parts, int status) {
+    parts.drain();
     Thread closing = Thread.ofPlatform().name("close-parts").daemon().start(parts::close);
     Uninterruptibles.joinUninterruptibly(closing, MOST_STOPPING);
     // The exit below waits for no other hook, and would cut a flight recording short.

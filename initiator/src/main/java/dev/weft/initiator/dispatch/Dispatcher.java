@@ -3,52 +3,94 @@ package dev.weft.initiator.dispatch;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.ResourceGroup;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.ScanId;
+import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Starts queries: one request to each node that has a task, and no other round trip. */
-public final class Dispatcher {
-  private static final int FIRST_ATTEMPT = 0;
-
+/**
+ * Starts queries, with one request to each node that has a task. One that reads buckets on several
+ * nodes first has them pin a time.
+ */
+public final class Dispatcher implements AutoCloseable {
   private final Messenger messenger;
   private final Exchanges exchanges;
   private final ClusterView cluster;
-  private final Set<RunningQuery> running = ConcurrentHashMap.newKeySet();
+  private final MasterClient master;
+  private final Admission admission;
+  private final Pinning pinning;
+  private final Map<String, RunningQuery> running = new ConcurrentHashMap<>();
 
   public Dispatcher(Messenger messenger, Exchanges exchanges, ClusterView cluster) {
     this.messenger = messenger;
     this.exchanges = exchanges;
     this.cluster = cluster;
-    cluster.onNodeLost(node -> running.forEach(query -> query.nodeLost(node)));
+    master = new MasterClient(messenger, cluster);
+    admission = new Admission(messenger, master);
+    pinning = new Pinning(messenger);
+    cluster.onNodeLost(node -> running.values().forEach(query -> query.nodeLost(node)));
     messenger.handle(
         QueryRequest.Oversized.class,
         report -> {
-          running.stream()
-              .filter(query -> query.id().equals(report.query()))
-              .forEach(query -> query.oversized(report.join()));
+          find(report.query()).ifPresent(query -> query.oversized(report.join()));
           return CompletableFuture.completedFuture(Reply.DONE);
         });
+    messenger.handle(
+        QueryRequest.ScanEnded.class,
+        news ->
+            CompletableFuture.completedFuture(
+                new QueryReply.Flag(
+                    find(news.query()).filter(query -> query.quorum().ended(news)).isPresent())));
+  }
+
+  public MasterClient master() {
+    return master;
+  }
+
+  public Pinning pinning() {
+    return pinning;
+  }
+
+  /** Queues a query in its session's resource group. The caller must close the result. */
+  public Ticket enter(PhysicalPlan plan, SessionState session) {
+    return admission.enter(plan, ResourceGroup.of(session, cluster.catalog().groups()));
   }
 
   /**
    * The caller must close the result, and plan again if it ends as {@link RunningQuery#oversized}.
    */
-  public RunningQuery start(MasterReply.Planned planned, SessionState session, long connectionId) {
-    QueryRequest.Run run = prepare(planned, session, connectionId);
+  public RunningQuery start(
+      MasterReply.Planned planned, SessionState session, long connectionId, Attempt attempt) {
+    QueryRequest.Run run = prepare(planned, session, connectionId, attempt);
     return start(run, run.nodes(), true);
+  }
+
+  /** Finds out which nodes a query that has lost one should do without. It blocks. */
+  public Attempt after(Attempt failed) {
+    List<NodeAddress> others =
+        cluster.liveNodes().stream().filter(node -> !node.equals(messenger.address())).toList();
+    return new Attempt(failed.number() + 1, Pings.silent(messenger, others));
   }
 
   /**
@@ -59,32 +101,71 @@ public final class Dispatcher {
     return start(run, List.of(messenger.address()), false);
   }
 
-  /** Gives a query its id, its parameters and its nodes. */
+  /**
+   * Gives a query its id, its parameters and its nodes. It blocks, and the result must be run or
+   * cancelled.
+   */
   public QueryRequest.Run prepare(
-      MasterReply.Planned planned, SessionState session, long connectionId) {
+      MasterReply.Planned planned, SessionState session, long connectionId, Attempt attempt) {
     PhysicalPlan plan = planned.plan();
+    Settings settings = session.settings();
     List<Value> parameters = bind(planned, session, connectionId);
     Catalog catalog = cluster.catalog();
     if (catalog.version() < plan.catalogVersion()) {
       catalog = cluster.latestCatalog();
     }
     NodeAddress here = messenger.address();
+    Set<ScanId> optional =
+        settings.get(Settings.MIN_SCAN_PERCENT) < 100 ? OptionalScans.of(plan) : Set.of();
+    List<NodeAddress> live =
+        cluster.liveNodes().stream().filter(node -> !attempt.avoided().contains(node)).toList();
+    TaskAssignment assignment = new TaskAssignment(plan, catalog, live, here, settings, optional);
+    List<List<QueryRequest.Task>> tasks = new ArrayList<>(assignment.tasks(parameters));
+    List<Stage> relays = Relays.add(plan, tasks, settings.get(Settings.TREE_FAN_IN).intValue());
+    ResourceGroup group = ResourceGroup.of(session, catalog.groups());
+    String id = UUID.randomUUID().toString();
     return new QueryRequest.Run(
-        UUID.randomUUID().toString(),
-        FIRST_ATTEMPT,
+        id,
+        attempt.number(),
         plan,
         parameters,
-        TaskAssignment.of(plan, parameters, catalog, cluster.liveNodes(), here),
+        tasks,
         here,
-        session);
+        group.confine(session),
+        new QueryRequest.Schedule(
+            relays, assignment.slots(), group.priority(), pin(id, plan, tasks), optional));
+  }
+
+  /** False if at most one node reads buckets, so that none need agree with another. */
+  private boolean pin(String query, PhysicalPlan plan, List<List<QueryRequest.Task>> tasks) {
+    Set<Long> tableIds = new HashSet<>();
+    Set<NodeAddress> readers = new LinkedHashSet<>();
+    plan.scans()
+        .forEach(
+            (id, scan) -> {
+              Set<Long> read = scan.sql().tableIds();
+              if (!read.isEmpty()) {
+                tableIds.addAll(read);
+                tasks.get(id.stage()).forEach(task -> readers.add(task.node()));
+              }
+            });
+    if (readers.size() > 1) {
+      pinning.pin(query, List.copyOf(readers), tableIds);
+    }
+    return readers.size() > 1;
   }
 
   private RunningQuery start(QueryRequest.Run run, List<NodeAddress> nodes, boolean replaceable) {
     RunningQuery query =
-        new RunningQuery(run, nodes, replaceable, messenger, exchanges, running::remove);
-    running.add(query);
+        new RunningQuery(
+            run, nodes, replaceable, messenger, exchanges, _ -> running.remove(run.query()));
+    running.put(run.query(), query);
     query.start();
     return query;
+  }
+
+  private Optional<RunningQuery> find(String id) {
+    return Optional.ofNullable(running.get(id));
   }
 
   private static List<Value> bind(
@@ -100,5 +181,10 @@ public final class Dispatcher {
                   case LITERAL -> planned.literals().get(slot.literal());
                 })
         .toList();
+  }
+
+  @Override
+  public void close() {
+    admission.close();
   }
 }

@@ -1,5 +1,8 @@
 package dev.weft.initiator.dispatch;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
@@ -7,39 +10,124 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** Asks a live master. */
+/**
+ * Asks the masters: the leader for changes, and each in turn for all else. Interrupting the thread
+ * ends a wait, but not the master's work.
+ */
 public final class MasterClient {
-  // The lease of a master that has just started may take a moment to be seen here.
-  private static final int LOOKS = 20;
-  private static final int LOOK_MILLIS = 50;
+  /** How long a change waits for the masters that are left to agree on a leader. */
+  private static final Duration ELECTION = Duration.ofSeconds(20);
+
+  /** Longer than a lost master keeps its lease. */
+  private static final Duration SUSPICION = Duration.ofSeconds(5);
+
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
+  /** A connection may be cut, and the lease of a master that has just started may be late. */
+  private static final int MOST_TRIES = 6;
 
   private final Messenger messenger;
   private final ClusterView cluster;
+  private final AtomicInteger turn = new AtomicInteger();
+  private final Cache<NodeAddress, Boolean> suspects =
+      CacheBuilder.newBuilder().expireAfterWrite(SUSPICION).build();
 
   public MasterClient(Messenger messenger, ClusterView cluster) {
     this.messenger = messenger;
     this.cluster = cluster;
   }
 
-  /** Waits for the reply. Interrupting the thread ends the wait, but not the master's work. */
+  /** For a request that is safe to repeat. */
   public <R extends Reply> R send(MasterRequest<R> request) {
-    return Waiting.on(messenger.send(master(), request));
+    WeftException last = noMaster();
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      List<NodeAddress> masters = trusted();
+      if (!masters.isEmpty()) {
+        NodeAddress master = masters.get(Math.floorMod(turn.getAndIncrement(), masters.size()));
+        try {
+          return ask(master, request);
+        } catch (WeftException failure) {
+          if (!Messenger.lostContact(failure) && failure.code() != ErrorCode.KEEPER_EXCEPTION) {
+            throw failure;
+          }
+          suspect(master);
+          last = failure;
+        }
+      }
+      if (masters.size() <= 1) {
+        Waiting.pause(PAUSE);
+      }
+    }
+    throw last;
   }
 
-  private NodeAddress master() {
-    for (int look = 0; look < LOOKS; look++) {
-      List<NodeAddress> masters = cluster.liveMasters();
-      if (!masters.isEmpty()) {
-        return masters.getFirst();
+  /** Sends a change to the leader, at most once. */
+  public void change(MasterRequest<Reply.Done> request) {
+    Stopwatch waiting = Stopwatch.createStarted();
+    for (int tries = 1; ; tries++) {
+      NodeAddress leader = cluster.leader().orElse(null);
+      if (leader != null && answers(leader)) {
+        try {
+          Waiting.on(messenger.send(leader, request));
+          return;
+        } catch (WeftException failure) {
+          if (failure.code() != ErrorCode.NOT_A_LEADER) {
+            throw Messenger.lostContact(failure) ? unknownOutcome(failure) : failure;
+          }
+        }
       }
-      Waiting.on(
-          new CompletableFuture<Boolean>()
-              .completeOnTimeout(true, LOOK_MILLIS, TimeUnit.MILLISECONDS));
+      if (waiting.elapsed().compareTo(ELECTION) > 0
+          || (tries >= MOST_TRIES && cluster.liveMasters().stream().noneMatch(this::answers))) {
+        throw noMaster();
+      }
+      Waiting.pause(PAUSE);
     }
-    throw new WeftException(ErrorCode.NETWORK_ERROR, "No master is running");
+  }
+
+  /** The live masters, by name, less those that have lately been silent, unless all have. */
+  List<NodeAddress> trusted() {
+    List<NodeAddress> live = cluster.liveMasters();
+    List<NodeAddress> trusted =
+        live.stream().filter(master -> suspects.getIfPresent(master) == null).toList();
+    return trusted.isEmpty() ? live : trusted;
+  }
+
+  void suspect(NodeAddress master) {
+    suspects.put(master, true);
+  }
+
+  /** A frozen master keeps its sockets open, so one that is slow is asked whether it is there. */
+  private <R extends Reply> R ask(NodeAddress master, MasterRequest<R> request) {
+    CompletableFuture<R> reply = messenger.send(master, request);
+    while (!Waiting.endsWithin(reply, Pings.PATIENCE.dividedBy(3))) {
+      if (cluster.liveMasters().size() > 1 && !answers(master)) {
+        reply.completeExceptionally(
+            new WeftException(
+                ErrorCode.NETWORK_ERROR,
+                master.name() + " does not answer",
+                new ClosedChannelException()));
+      }
+    }
+    return Waiting.on(reply);
+  }
+
+  private boolean answers(NodeAddress master) {
+    return Pings.silent(messenger, List.of(master)).isEmpty();
+  }
+
+  private static WeftException noMaster() {
+    return new WeftException(ErrorCode.NETWORK_ERROR, "No master is running");
+  }
+
+  private static WeftException unknownOutcome(WeftException failure) {
+    return new WeftException(
+        ErrorCode.NETWORK_ERROR,
+        "It is not known whether the statement took effect. " + failure.getMessage());
   }
 }

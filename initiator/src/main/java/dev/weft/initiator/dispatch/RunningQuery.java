@@ -2,6 +2,7 @@ package dev.weft.initiator.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
@@ -20,10 +21,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +44,8 @@ public final class RunningQuery implements BlockStream {
   private final List<NodeAddress> nodes;
   private final ExchangeConsumer rows;
   private final List<QueryReply.TaskReport> reports = new CopyOnWriteArrayList<>();
-  private final AtomicInteger unfinishedNodes;
+  private final Set<NodeAddress> unfinished = ConcurrentHashMap.newKeySet();
+  private final ScanQuorum quorum;
 
   /** Whether another plan may still take this one's place: no row has been given. */
   private boolean replaceable;
@@ -69,7 +72,8 @@ public final class RunningQuery implements BlockStream {
     this.replaceable = replaceable;
     NodeAddress here = messenger.address();
     int task = run.tasks().getFirst().stream().map(QueryRequest.Task::node).toList().indexOf(here);
-    this.unfinishedNodes = new AtomicInteger(nodes.size());
+    unfinished.addAll(nodes);
+    this.quorum = new ScanQuorum(run, messenger);
     this.rows =
         exchanges.consumer(
             new TaskId(run.query(), QueryRequest.Run.CLIENT_STAGE, 0, run.attempt()),
@@ -80,9 +84,12 @@ public final class RunningQuery implements BlockStream {
   void start() {
     try {
       limitTime(run.session().settings().get(Settings.MAX_EXECUTION_TIME));
-      for (CompletableFuture<QueryReply.Finished> reply : messenger.sendAll(nodes, run)) {
-        var _ = reply.whenComplete(this::nodeEnded);
-      }
+      Streams.forEachPair(
+          nodes.stream(),
+          messenger.sendAll(nodes, run).stream(),
+          (node, reply) -> {
+            var _ = reply.whenComplete((finished, failure) -> nodeEnded(node, finished, failure));
+          });
     } catch (RuntimeException failure) {
       cancel(WeftException.from(failure));
     }
@@ -161,6 +168,18 @@ public final class RunningQuery implements BlockStream {
     return ended + counts.stream().mapToLong(CompletableFuture::join).sum();
   }
 
+  /**
+   * Below 100 if it has given up some buckets or shards. It is final once the last row has been
+   * read.
+   */
+  public int scannedPercent() {
+    return quorum.percent();
+  }
+
+  ScanQuorum quorum() {
+    return quorum;
+  }
+
   /** What each task did. It is complete once {@link #next} has given null. */
   public List<QueryReply.TaskReport> reports() {
     return List.copyOf(reports);
@@ -174,20 +193,22 @@ public final class RunningQuery implements BlockStream {
   }
 
   void nodeLost(NodeAddress node) {
-    if (nodes.contains(node) && !allFinished.isDone()) {
+    if (unfinished.contains(node)) {
       cancel(
           new WeftException(
               ErrorCode.NETWORK_ERROR, node.name() + " left the cluster while the query ran"));
     }
   }
 
-  private void nodeEnded(QueryReply.@Nullable Finished reply, @Nullable Throwable failure) {
+  private void nodeEnded(
+      NodeAddress node, QueryReply.@Nullable Finished reply, @Nullable Throwable failure) {
     if (failure != null) {
       cancel(WeftException.from(failure));
       return;
     }
     reports.addAll(requireNonNull(reply).tasks());
-    if (unfinishedNodes.decrementAndGet() == 0) {
+    unfinished.remove(node);
+    if (unfinished.isEmpty()) {
       allFinished.complete(true);
     }
   }

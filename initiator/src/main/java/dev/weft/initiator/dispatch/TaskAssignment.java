@@ -1,18 +1,27 @@
 package dev.weft.initiator.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.ScanId;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.Settings;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,38 +32,75 @@ import java.util.stream.IntStream;
 
 /** Decides where the tasks of a plan run. */
 final class TaskAssignment {
-  private TaskAssignment() {}
+  /** Spreading a query over so few nodes costs nothing that could be measured. */
+  private static final int LEAST_WIDTH = 4;
 
-  /** The tasks of each stage. Stages that are placed alike have their nodes in the same order. */
-  static List<List<QueryRequest.Task>> of(
+  private final PhysicalPlan plan;
+  private final Catalog catalog;
+  private final NodeAddress initiator;
+  private final Map<String, NodeAddress> byName;
+  private final List<NodeAddress> live;
+  private final Settings settings;
+  private final Set<ScanId> optional;
+
+  TaskAssignment(
       PhysicalPlan plan,
-      List<Value> parameters,
       Catalog catalog,
       List<NodeAddress> live,
-      NodeAddress initiator) {
+      NodeAddress initiator,
+      Settings settings,
+      Set<ScanId> optional) {
+    this.plan = plan;
+    this.catalog = catalog;
+    this.initiator = initiator;
+    // The initiator can work even while its own lease is being renewed.
+    this.live = live.isEmpty() ? List.of(initiator) : live;
+    this.byName = Maps.uniqueIndex(this.live, NodeAddress::name);
+    this.settings = settings;
+    this.optional = optional;
+  }
+
+  /** The tasks of each stage. Stages that are placed alike have their nodes in the same order. */
+  List<List<QueryRequest.Task>> tasks(List<Value> parameters) {
     AttachedCluster attached = catalog.attached();
+    List<QueryRequest.Task> anywhere = withoutSplits(someNodes());
     return plan.stages().stream()
         .map(
             stage ->
                 switch (stage.placement()) {
                   case Stage.Placement.Single _ -> withoutSplits(List.of(initiator));
-                  // The initiator can work even while its own lease is being renewed.
-                  case Stage.Placement.AllNodes _ ->
-                      withoutSplits(live.isEmpty() ? List.of(initiator) : live);
+                  case Stage.Placement.AllNodes _ -> anywhere;
                   case Stage.Placement.Buckets(int count) when attached != null ->
-                      byShard(
-                          count,
-                          attached,
-                          catalog,
-                          live.isEmpty() ? List.of(initiator) : live,
-                          initiator);
+                      byShard(count, attached);
                   case Stage.Placement.Buckets(int count) ->
                       byOwner(
+                          stage,
                           buckets(stage, count, parameters),
-                          catalog.placement(count).owners(),
-                          live);
+                          catalog.placement(count).owners());
                 })
         .toList();
+  }
+
+  /** The threads that the query has a use for on one node. */
+  int slots() {
+    return Math.clamp(Math.ceilDiv(threadsOfUse(), live.size()), 1, Integer.MAX_VALUE);
+  }
+
+  private long threadsOfUse() {
+    return Math.ceilDiv(plan.work(), settings.get(Settings.ROWS_PER_SLOT));
+  }
+
+  /**
+   * As many as the work repays, from the initiator on, so that small queries spread over a large
+   * cluster.
+   */
+  private List<NodeAddress> someNodes() {
+    long width = Math.max(LEAST_WIDTH, threadsOfUse());
+    return width >= live.size()
+        ? live
+        : IntStream.range(0, (int) width)
+            .mapToObj(step -> live.get((Math.max(0, live.indexOf(initiator)) + step) % live.size()))
+            .toList();
   }
 
   private static List<QueryRequest.Task> withoutSplits(List<NodeAddress> nodes) {
@@ -82,27 +128,77 @@ final class TaskAssignment {
     return buckets;
   }
 
-  private static List<QueryRequest.Task> byOwner(
-      Set<Integer> wanted, List<String> owners, List<NodeAddress> live) {
+  /**
+   * Where a query may do without them, the buckets of an owner that is down go to another, for rows
+   * to be hashed to.
+   */
+  private List<QueryRequest.Task> byOwner(Stage stage, Set<Integer> wanted, List<String> owners) {
+    Set<Integer> absent =
+        Set.copyOf(Sets.filter(wanted, bucket -> !byName.containsKey(owners.get(bucket))));
+    String standIn = absent.isEmpty() ? "" : standIn(stage, absent, owners);
     Map<String, List<Integer>> buckets = new TreeMap<>();
     for (int bucket : wanted) {
-      buckets.computeIfAbsent(owners.get(bucket), _ -> new ArrayList<>()).add(bucket);
+      buckets
+          .computeIfAbsent(
+              absent.contains(bucket) ? standIn : owners.get(bucket), _ -> new ArrayList<>())
+          .add(bucket);
     }
     return buckets.entrySet().stream()
-        .map(owned -> new QueryRequest.Task(find(owned.getKey(), live), owned.getValue()))
+        .map(
+            owned ->
+                new QueryRequest.Task(
+                    requireNonNull(byName.get(owned.getKey())),
+                    owned.getValue(),
+                    owned.getKey().equals(standIn) ? absent : Set.of()))
         .toList();
+  }
+
+  private String standIn(Stage stage, Set<Integer> absent, List<String> owners) {
+    boolean enough =
+        100L * (owners.size() - absent.size()) / owners.size()
+            >= settings.get(Settings.MIN_SCAN_PERCENT);
+    Set<Long> needed = new HashSet<>();
+    plan.scans()
+        .forEach(
+            (id, scan) -> {
+              if (id.stage() == stage.id() && !(enough && optional.contains(id))) {
+                scan.sql()
+                    .parts()
+                    .forEach(
+                        part -> {
+                          if (part instanceof SqlTemplate.Table(long tableId, boolean broadcast)
+                              && !broadcast) {
+                            needed.add(tableId);
+                          }
+                        });
+              }
+            });
+    if (!needed.isEmpty()) {
+      List<String> down = absent.stream().map(owners::get).distinct().sorted().toList();
+      throw new WeftException(
+          ErrorCode.ALL_REPLICAS_LOST,
+          "The query needs rows of %s that are on %s, which %s not running"
+              .formatted(
+                  catalog.tables().stream()
+                      .filter(table -> needed.contains(table.id()))
+                      .map(Table::shownName)
+                      .sorted()
+                      .reduce((some, next) -> some + " and " + next)
+                      .orElse("a dropped table"),
+                  String.join(" and ", down),
+                  down.size() == 1 ? "is" : "are"));
+    }
+    return owners.stream()
+        .filter(byName::containsKey)
+        .findFirst()
+        .orElseGet(() -> live.getFirst().name());
   }
 
   /**
    * A shard goes to a node beside one of its replicas, the initiator if it is one; and else to any
    * node, which reads it over the network.
    */
-  private static List<QueryRequest.Task> byShard(
-      int shards,
-      AttachedCluster cluster,
-      Catalog catalog,
-      List<NodeAddress> live,
-      NodeAddress initiator) {
+  private List<QueryRequest.Task> byShard(int shards, AttachedCluster cluster) {
     if (shards != cluster.shards()) {
       throw new WeftException(
           ErrorCode.ABORTED,
@@ -128,16 +224,5 @@ final class TaskAssignment {
     return splits.entrySet().stream()
         .map(task -> new QueryRequest.Task(task.getKey(), task.getValue()))
         .toList();
-  }
-
-  private static NodeAddress find(String owner, List<NodeAddress> live) {
-    return live.stream()
-        .filter(node -> node.name().equals(owner))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new WeftException(
-                    ErrorCode.NETWORK_ERROR,
-                    "The query needs rows that are on " + owner + ", which is not running"));
   }
 }

@@ -2,8 +2,11 @@ package dev.weft.initiator.dispatch;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Blocks a statement's thread. */
 final class Waiting {
@@ -15,9 +18,28 @@ final class Waiting {
     } catch (ExecutionException failure) {
       throw WeftException.from(failure);
     } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw new WeftException(
-          ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled", interrupted);
+      throw cancelled(interrupted);
     }
+  }
+
+  /** Whether it ends in time, however it does. */
+  static boolean endsWithin(CompletableFuture<?> future, Duration time) {
+    try {
+      future.get(time.toNanos(), TimeUnit.NANOSECONDS);
+      return true;
+    } catch (ExecutionException | TimeoutException _) {
+      return future.isDone();
+    } catch (InterruptedException interrupted) {
+      throw cancelled(interrupted);
+    }
+  }
+
+  static void pause(Duration time) {
+    endsWithin(new CompletableFuture<>(), time);
+  }
+
+  private static WeftException cancelled(InterruptedException interrupted) {
+    Thread.currentThread().interrupt();
+    return new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled", interrupted);
   }
 }

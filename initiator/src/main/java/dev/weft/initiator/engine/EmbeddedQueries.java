@@ -4,13 +4,16 @@ import dev.weft.block.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.dispatch.Pinning;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.Login;
+import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -30,6 +34,12 @@ import java.util.stream.Stream;
  * Mirrors}.
  */
 public final class EmbeddedQueries implements OwnEngine {
+  /**
+   * ClickHouse hands settings on to the nodes, and has no use for this one in a query, so it
+   * carries the id of the query's pins.
+   */
+  public static final String PIN_SETTING = "insert_deduplication_token";
+
   private static final Map<String, String> FIXED =
       Map.of(
           "readonly", "2",
@@ -41,6 +51,7 @@ public final class EmbeddedQueries implements OwnEngine {
 
   private final LocalEngine engine;
   private final ClusterView cluster;
+  private final Pinning pinning;
   private final Parser parser;
   private final Reach reach;
   private final TableGrants grants;
@@ -50,7 +61,12 @@ public final class EmbeddedQueries implements OwnEngine {
 
   /** Without a folder for files, {@code file()} reads none. */
   public EmbeddedQueries(
-      LocalEngine engine, ClusterView cluster, Messenger messenger, Optional<Path> filesFolder) {
+      LocalEngine engine,
+      ClusterView cluster,
+      Messenger messenger,
+      Pinning pinning,
+      Optional<Path> filesFolder) {
+    this.pinning = pinning;
     this.engine = engine;
     this.cluster = cluster;
     parser = new Parser(engine);
@@ -125,11 +141,21 @@ public final class EmbeddedQueries implements OwnEngine {
     if (mayTestSubquery(Phrase.of(rewritten), catalog)) {
       settings.put("allow_push_predicate_ast_for_distributed_subqueries", "0");
     }
+    boolean viewed = mentionsView(query, catalog);
+    Set<Long> read =
+        catalog.tables().stream()
+            .filter(table -> viewed || query.mentions(table.name()))
+            .map(Table::id)
+            .collect(Collectors.toSet());
+    List<NodeAddress> nodes =
+        read.isEmpty() ? List.of() : pinning.pinWhereAnswered(callId, cluster.liveNodes(), read);
+    settings.put(PIN_SETTING, read.isEmpty() ? "" : callId);
     return new Prepared(
         engine,
         new EngineCall(callId, state.login(), state.database(), settings, tables),
         // EXPLAIN AST would take the clause that names the format for a part of its query.
-        query.has(0, "EXPLAIN", "AST") ? "SELECT * FROM (" + rewritten + ")" : rewritten);
+        query.has(0, "EXPLAIN", "AST") ? "SELECT * FROM (" + rewritten + ")" : rewritten,
+        () -> pinning.release(callId, nodes));
   }
 
   /**
@@ -137,9 +163,12 @@ public final class EmbeddedQueries implements OwnEngine {
    * its set on only one. Any view may hold one.
    */
   private static boolean mayTestSubquery(Phrase query, Catalog catalog) {
+    return mentionsView(query, catalog) || InOperands.mayBeSubquery(query);
+  }
+
+  private static boolean mentionsView(Phrase query, Catalog catalog) {
     return catalog.databases().values().stream()
-            .anyMatch(database -> database.views().keySet().stream().anyMatch(query::mentions))
-        || InOperands.mayBeSubquery(query);
+        .anyMatch(database -> database.views().keySet().stream().anyMatch(query::mentions));
   }
 
   private String rewritten(Phrase query, String database, Catalog catalog, Rights rights) {

@@ -11,8 +11,12 @@ import java.util.List;
 
 /** The ClickHouse behind a node. Its methods block. */
 public sealed interface OwnEngine permits EmbeddedQueries, ServerQueries {
-  /** A statement that is ready to run. */
-  record Prepared(Engine engine, EngineCall call, String sql) {}
+  /** A statement that is ready to run, and what to do once it has. */
+  record Prepared(Engine engine, EngineCall call, String sql, Runnable release) {
+    public Prepared(Engine engine, EngineCall call, String sql) {
+      this(engine, call, sql, () -> {});
+    }
+  }
 
   /** What clients are told of the server. */
   record Identity(String version, String timeZone) {

@@ -41,6 +41,7 @@ final class Response {
   private final ClientChannel<RequestPart> channel;
   private final HttpVersion version;
   private final HttpHeaders headers = new DefaultHttpHeaders();
+  private final HttpHeaders trailers = new DefaultHttpHeaders();
   private final String exceptionTag =
       HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   private HttpResponseStatus status = HttpResponseStatus.OK;
@@ -67,6 +68,11 @@ final class Response {
 
   HttpHeaders headers() {
     return headers;
+  }
+
+  /** Sets a header or, if those have been sent, a trailer. */
+  void revise(String name, String value) {
+    (begun ? trailers : headers).set(name, value);
   }
 
   void closeAfterwards() {
@@ -139,7 +145,7 @@ final class Response {
   void finish() throws IOException {
     closeEncoders();
     if (begun) {
-      channel.send(new DefaultLastHttpContent(unsent));
+      channel.send(new DefaultLastHttpContent(unsent, trailers));
     } else {
       sendWhole(status, unsent);
     }

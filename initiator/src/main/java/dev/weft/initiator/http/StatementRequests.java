@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the statement that a request holds, and writes its result into the response. */
 final class StatementRequests implements AutoCloseable {
+  private static final String SCANNED_PERCENT = "X-Weft-Scanned-Percent";
   private static final int HELD_BYTES = 1 << 20;
   private static final int HELD_BYTES_ON_REQUEST = 32 << 20;
 
@@ -140,9 +141,16 @@ final class StatementRequests implements AutoCloseable {
     if (submitted.forClickHouse() && reading instanceof Statement.Query) {
       return executor.format(submitted, format.name(), body, execution);
     }
+    long least = submitted.state().settings().get(Settings.MIN_SCAN_PERCENT);
+    if (least < 100) {
+      exchange.response().revise(SCANNED_PERCENT, "at least " + least);
+    }
     try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
       if (!rows.fields().isEmpty()) {
         formats.write(rows, format, submitted.state(), body, execution);
+      }
+      if (least < 100) {
+        exchange.response().revise(SCANNED_PERCENT, Integer.toString(execution.scannedPercent()));
       }
       return rows.rowsScanned();
     }

@@ -96,7 +96,7 @@ public record CreateAsSelect(
     String draft = qualified(home, "filling_" + suffix, Dialect.CLICKHOUSE);
     String replaced = qualified(home, "replaced_" + suffix, Dialect.CLICKHOUSE);
     SessionState ddl = session.with(Settings.SQL_DIALECT, "clickhouse");
-    Consumer<String> define = sql -> master.send(new MasterRequest.Define(sql, ddl));
+    Consumer<String> define = sql -> master.change(new MasterRequest.Define(sql, ddl));
     define.accept(
         "CREATE TABLE "
             + draft

@@ -9,13 +9,14 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
+import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
@@ -40,6 +41,7 @@ public final class Inserts {
   private final MasterClient master;
   private final @Nullable Servers servers;
   private final Confinement confinement;
+  private final SmallInserts smallInserts = new SmallInserts();
   private final Set<Transaction> transactions = ConcurrentHashMap.newKeySet();
 
   public Inserts(
@@ -56,7 +58,7 @@ public final class Inserts {
     this.engine = engine;
     this.dispatcher = dispatcher;
     this.confinement = new Confinement(engine);
-    this.master = new MasterClient(messenger, cluster);
+    this.master = dispatcher.master();
     cluster.onNodeLost(node -> transactions.forEach(transaction -> transaction.nodeLost(node)));
     Writers.serve(messenger, cluster, engine, dispatcher);
   }
@@ -155,20 +157,29 @@ public final class Inserts {
         return write.all(source(context, head, data, gathered));
       }
     }
-    Transaction transaction = new Transaction(context, messenger, cluster, log);
-    transactions.add(transaction);
-    try (transaction) {
+    try (Transaction transaction = begin(context)) {
       long rows =
           head.source() instanceof InsertHead.Source.Select(String sql) && context.strict()
-              ? transaction.write(query(context, target, sql, connectionId))
+              ? select(transaction, context, target, sql, connectionId)
               : transaction.write(source(context, head, data, gathered));
-      if (rows > 0) {
-        transaction.commit(rows);
+      if (rows > 0 && transaction.isSmall()) {
+        cancellation.checkFinally();
+        smallInserts.commit(
+            context.table().id(),
+            transaction,
+            rows,
+            () -> begin(context(target, session, new Cancellation())));
+        return rows;
       }
-      return rows;
-    } finally {
-      transactions.remove(transaction);
+      return rows > 0 && transaction.commit(rows) ? rows : 0;
     }
+  }
+
+  private Transaction begin(InsertContext context) {
+    Transaction transaction =
+        new Transaction(context, messenger, cluster, log, transactions::remove);
+    transactions.add(transaction);
+    return transaction;
   }
 
   private RowSource source(
@@ -187,13 +198,25 @@ public final class Inserts {
     };
   }
 
-  private WritingQuery query(
-      InsertContext context, MasterReply.InsertTarget target, String sql, long connectionId) {
+  private long select(
+      Transaction transaction,
+      InsertContext context,
+      MasterReply.InsertTarget target,
+      String sql,
+      long connectionId) {
     MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
     QuerySource.requireFit(context, planned.plan().fields());
-    QueryRequest.Run run = dispatcher.prepare(planned, context.session(), connectionId);
-    return new WritingQuery(
-        new IngestRequest.Write(context.id(), target, run), messenger, context.cancellation());
+    try (Ticket ticket = dispatcher.enter(planned.plan(), context.session())) {
+      context.cancellation().await(ticket.admitted());
+      return transaction.write(
+          new WritingQuery(
+              new IngestRequest.Write(
+                  context.id(),
+                  target,
+                  dispatcher.prepare(planned, context.session(), connectionId, Attempt.FIRST)),
+              messenger,
+              context.cancellation()));
+    }
   }
 
   private MasterReply.Planned plan(String sql, SessionState session, boolean gathered) {

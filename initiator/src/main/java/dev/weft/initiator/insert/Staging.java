@@ -6,6 +6,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
 import java.io.IOException;
@@ -89,11 +90,30 @@ final class Staging {
         .collect(Collectors.toMap(outbox -> outbox.node.name(), outbox -> outbox.rowsSent));
   }
 
-  CompletableFuture<?> finish(boolean committed) {
-    outboxes
-        .values()
-        .forEach(outbox -> send(outbox, new IngestRequest.Finish(context.id(), committed)));
-    return replies();
+  long unsentBytes() {
+    return outboxes.values().stream().mapToLong(outbox -> outbox.bytes).sum();
+  }
+
+  /** Adds the rows that another has not sent. */
+  void absorb(Staging other) {
+    other.outboxes.forEach((node, outbox) -> outbox.pieces.forEach(piece -> add(node, piece)));
+  }
+
+  /** Gives the time to commit at, which no query that has begun on these nodes can have reached. */
+  long prepare() {
+    List<CompletableFuture<QueryReply.Time>> times =
+        outboxes.values().stream()
+            .map(outbox -> send(outbox, new IngestRequest.Prepare(context.id())))
+            .toList();
+    times.forEach(context.cancellation()::await);
+    return times.stream().mapToLong(reply -> reply.join().time()).max().orElseThrow();
+  }
+
+  CompletableFuture<?> tellAll(IngestRequest<Reply.Done> request) {
+    return CompletableFuture.allOf(
+        outboxes.values().stream()
+            .map(outbox -> send(outbox, request))
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   /** Done when no request is in flight. */
@@ -117,27 +137,30 @@ final class Staging {
     beforeSending.run();
     context.cancellation().await(outbox.reply);
     List<Field> fields = context.stored();
-    send(
-        outbox,
-        new IngestRequest.Stage(
-            context.id(),
-            context.table().id(),
-            context.catalog().version(),
-            fields.stream().map(Field::name).toList(),
-            Opaques.casts(fields),
-            List.copyOf(outbox.pieces),
-            outbox.rowsSent,
-            last));
+    var _ =
+        send(
+            outbox,
+            new IngestRequest.Stage(
+                context.id(),
+                context.table().id(),
+                context.catalog().version(),
+                fields.stream().map(Field::name).toList(),
+                Opaques.casts(fields),
+                List.copyOf(outbox.pieces),
+                outbox.rowsSent,
+                last));
     outbox.rowsSent += outbox.pieces.stream().mapToLong(IngestRequest.Piece::rows).sum();
     outbox.pieces.clear();
     outbox.bytes = 0;
   }
 
-  private void send(Outbox outbox, IngestRequest<Reply.Done> request) {
-    outbox.reply = messenger.send(outbox.node, request).copy();
+  private <R extends Reply> CompletableFuture<R> send(Outbox outbox, IngestRequest<R> request) {
+    CompletableFuture<R> reply = messenger.send(outbox.node, request).copy();
+    outbox.reply = reply;
     if (outbox.lost) {
-      outbox.reply.completeExceptionally(down(outbox.node.name()));
+      reply.completeExceptionally(down(outbox.node.name()));
     }
+    return reply;
   }
 
   private Outbox outbox(String node) {

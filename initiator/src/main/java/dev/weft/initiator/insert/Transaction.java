@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,16 +25,28 @@ final class Transaction implements AutoCloseable {
   /** Nodes clean up by themselves too, so a silent one need not hold back the user's answer. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+  /** The news of an INSERT only improves estimates. */
+  private static final Duration NEWS_PATIENCE = Duration.ofMillis(200);
+
+  private static final long SMALL_BYTES = 256 << 10;
+
   private final InsertContext context;
   private final Messenger messenger;
   private final ClusterView cluster;
   private final CommitLog log;
   private final Staging staging;
+  private final Consumer<Transaction> onClose;
   private volatile @Nullable WritingQuery query;
   private boolean opened;
   private boolean mayHaveCommitted;
 
-  Transaction(InsertContext context, Messenger messenger, ClusterView cluster, CommitLog log) {
+  Transaction(
+      InsertContext context,
+      Messenger messenger,
+      ClusterView cluster,
+      CommitLog log,
+      Consumer<Transaction> onClose) {
+    this.onClose = onClose;
     this.context = context;
     this.messenger = messenger;
     this.cluster = cluster;
@@ -55,8 +67,9 @@ final class Transaction implements AutoCloseable {
 
   /** Has the nodes that make a query's rows stage them, and gives their number. */
   long write(WritingQuery writers) {
-    open();
     query = writers;
+    opened = true;
+    log.open(context.id());
     long rows = 0;
     for (IngestReply.Written written : writers.run()) {
       written.staged().forEach(staging::count);
@@ -65,12 +78,25 @@ final class Transaction implements AutoCloseable {
     return rows;
   }
 
-  void commit(long rows) {
+  /** Whether its rows are few, are all still here, and may share a commit with others. */
+  boolean isSmall() {
+    return !opened && token().isEmpty() && staging.unsentBytes() <= SMALL_BYTES;
+  }
+
+  /** Copies the rows of one that {@link #isSmall}. */
+  void absorb(Transaction small) {
+    staging.absorb(small.staging);
+  }
+
+  /** False if an earlier INSERT had the same token, so that this one adds nothing. */
+  boolean commit(long rows) {
     List<String> nodes = List.copyOf(staging.drain(true).keySet());
+    long time = staging.prepare();
     context.cancellation().checkFinally();
     mayHaveCommitted = true;
+    CommitLog.Outcome outcome;
     try {
-      mayHaveCommitted = log.commit(context.id(), context.table().id(), nodes);
+      outcome = log.commit(context.id(), context.table(), token(), time, nodes);
     } catch (WeftException failure) {
       log.abandon(context.id());
       throw new WeftException(
@@ -78,20 +104,40 @@ final class Transaction implements AutoCloseable {
           "It is not known whether the INSERT committed; all of its rows will appear, or none. "
               + failure.getMessage());
     }
-    if (!mayHaveCommitted) {
+    mayHaveCommitted = outcome == CommitLog.Outcome.COMMITTED;
+    if (outcome == CommitLog.Outcome.ABORTED) {
       throw aborted();
     }
-    try {
-      staging.finish(true).join();
-    } catch (CompletionException failure) {
-      throw new WeftException(
-          ErrorCode.UNKNOWN_STATUS_OF_INSERT,
-          "The INSERT committed, so do not repeat it, but a node has yet to publish its rows. "
-              + WeftException.from(failure).getMessage());
+    if (mayHaveCommitted) {
+      publish(time);
+      Messenger.awaitBriefly(
+          messenger.sendAll(
+              cluster.liveMasters(), new MasterRequest.Inserted(context.table().id(), rows)),
+          NEWS_PATIENCE);
     }
-    log.forget(context.id());
-    MasterRequest.Inserted news = new MasterRequest.Inserted(context.table().id(), rows);
-    waitBriefly(messenger.sendAll(cluster.liveMasters(), news));
+    return mayHaveCommitted;
+  }
+
+  /**
+   * A node that does not hear of it asks the log, and no query reads the table there until it has.
+   */
+  private void publish(long time) {
+    try {
+      staging.tellAll(new IngestRequest.Publish(context.id(), time)).join();
+      log.forget(context.id());
+    } catch (CompletionException wrapped) {
+      WeftException failure = WeftException.from(wrapped);
+      if (failure.code() != ErrorCode.NETWORK_ERROR) {
+        throw new WeftException(
+            ErrorCode.UNKNOWN_STATUS_OF_INSERT,
+            "The INSERT committed, so do not repeat it, but a node has yet to publish its rows. "
+                + failure.getMessage());
+      }
+    }
+  }
+
+  private String token() {
+    return context.session().settings().changed().getOrDefault("insert_deduplication_token", "");
   }
 
   void nodeLost(NodeAddress node) {
@@ -104,21 +150,29 @@ final class Transaction implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!opened || mayHaveCommitted) {
-      return;
+    try {
+      if (opened && !mayHaveCommitted) {
+        takeBack();
+      }
+    } finally {
+      onClose.accept(this);
     }
+  }
+
+  private void takeBack() {
     WritingQuery writers = query;
     // Stopping comes first, since it must not depend on ZooKeeper.
     List<? extends CompletableFuture<?>> senders =
         writers == null ? List.of(staging.replies()) : writers.stop();
     log.abandon(context.id());
-    waitBriefly(senders);
+    Messenger.awaitBriefly(senders, PATIENCE);
     // A writer that failed has not said where it sent rows.
-    waitBriefly(
+    IngestRequest.Discard discard = new IngestRequest.Discard(context.id());
+    Messenger.awaitBriefly(
         writers == null
-            ? List.of(staging.finish(false))
-            : messenger.sendAll(
-                cluster.liveNodes(), new IngestRequest.Finish(context.id(), false)));
+            ? List.of(staging.tellAll(discard))
+            : messenger.sendAll(cluster.liveNodes(), discard),
+        PATIENCE);
   }
 
   private void open() {
@@ -126,12 +180,5 @@ final class Transaction implements AutoCloseable {
       opened = true;
       log.open(context.id());
     }
-  }
-
-  private static void waitBriefly(List<? extends CompletableFuture<?>> futures) {
-    CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
-        .handle((_, _) -> true)
-        .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-        .join();
   }
 }

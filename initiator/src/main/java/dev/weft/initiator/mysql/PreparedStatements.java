@@ -97,7 +97,8 @@ final class PreparedStatements implements AutoCloseable {
       execution.onCancel(cursor.execution()::cancel);
       more = cursor.rows().send(count, execution);
       results.end(
-          runner.status() | (more ? ResultWriter.CURSOR_EXISTS : ResultWriter.LAST_ROW_SENT));
+          runner.status() | (more ? ResultWriter.CURSOR_EXISTS : ResultWriter.LAST_ROW_SENT),
+          cursor.execution());
     } finally {
       if (!more) {
         closeCursor(id);

@@ -34,12 +34,21 @@ final class ResultWriter {
     packets.begin().int1(0).count(rowsWritten).count(0).int2(status).int2(0).end();
   }
 
-  /** Ends a list of rows or of columns. */
+  /** Ends a list of columns. */
   void end(int status) {
+    end(status, 0);
+  }
+
+  /** Ends a query's rows. */
+  void end(int status, Execution execution) {
+    end(status, execution.warning().isPresent() ? 1 : 0);
+  }
+
+  private void end(int status, int warnings) {
     if (endsWithOk) {
-      packets.begin().int1(END_MARK).count(0).count(0).int2(status).int2(0).end();
+      packets.begin().int1(END_MARK).count(0).count(0).int2(status).int2(warnings).end();
     } else {
-      packets.begin().int1(END_MARK).int2(0).int2(status).end();
+      packets.begin().int1(END_MARK).int2(warnings).int2(status).end();
     }
   }
 
@@ -68,7 +77,7 @@ final class ResultWriter {
           header(stream, status);
           stream.send(Long.MAX_VALUE, execution);
         }
-        end(status);
+        end(status, execution);
       }
     }
   }

@@ -22,6 +22,8 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -42,6 +44,7 @@ public final class ClientPorts implements AutoCloseable {
 
   private final Connections connections;
   private final Executor threads;
+  private final Set<SocketChannel> sockets = ConcurrentHashMap.newKeySet();
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
           Math.max(1, Runtime.getRuntime().availableProcessors() / 4),
@@ -113,7 +116,15 @@ public final class ClientPorts implements AutoCloseable {
       closeWhenSent(socket);
       return;
     }
-    var _ = socket.closeFuture().addListener(_ -> connections.closed(connection));
+    sockets.add(socket);
+    var _ =
+        socket
+            .closeFuture()
+            .addListener(
+                _ -> {
+                  sockets.remove(socket);
+                  connections.closed(connection);
+                });
     Future<?> deadline =
         socket
             .eventLoop()
@@ -136,6 +147,12 @@ public final class ClientPorts implements AutoCloseable {
             closeWhenSent(socket);
           }
         });
+  }
+
+  /** Whether the system has all that was sent. A statement ends before that. */
+  public boolean isFlushed() {
+    return sockets.stream()
+        .allMatch(socket -> socket.bytesBeforeUnwritable() >= UNSENT_BYTES.high());
   }
 
   private static void closeWhenSent(SocketChannel socket) {

@@ -58,11 +58,18 @@ final class Analysis {
     long memory = sum(parts, QueryReply.OperatorReport::peakBytes);
     return String.format(
         Locale.ROOT,
-        "  [%,d rows, at most %,d in a task, %s%s]",
+        "  [%,d rows, at most %,d in a task, %s%s%s]",
         sum(parts, QueryReply.OperatorReport::rows),
         parts.stream().mapToLong(QueryReply.OperatorReport::rows).max().orElse(0),
         time(sum(parts, QueryReply.OperatorReport::nanos)),
-        memory == 0 ? "" : String.format(Locale.ROOT, ", %,d KiB", Math.ceilDiv(memory, 1024)));
+        size(memory, ""),
+        size(sum(parts, QueryReply.OperatorReport::spilledBytes), " spilled"));
+  }
+
+  private static String size(long bytes, String suffix) {
+    return bytes == 0
+        ? ""
+        : String.format(Locale.ROOT, ", %,d KiB%s", Math.ceilDiv(bytes, 1024), suffix);
   }
 
   private static String time(long nanos) {

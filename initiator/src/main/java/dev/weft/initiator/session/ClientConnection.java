@@ -71,6 +71,10 @@ public final class ClientConnection {
     return user.equals(asker);
   }
 
+  synchronized boolean isIdle() {
+    return running == null;
+  }
+
   private synchronized void idle() {
     running = null;
     sinceNanos = System.nanoTime();

@@ -49,6 +49,7 @@ public final class Connections {
   private final Map<Long, ClientConnection> open = new ConcurrentHashMap<>();
   private final Multiset<InetAddress> strangers = ConcurrentHashMultiset.create();
   private int counter;
+  private volatile boolean draining;
 
   public Connections(int nodeNumber, Messenger messenger, ClusterView cluster, Executor threads) {
     this.firstId = (long) nodeNumber << COUNTER_BITS;
@@ -97,6 +98,23 @@ public final class Connections {
   public void closed(ClientConnection connection) {
     open.remove(connection.id());
     connection.end(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The client disconnected"));
+  }
+
+  /** Refuses statements from now on. */
+  public void drain() {
+    draining = true;
+  }
+
+  public boolean isIdle() {
+    return open.values().stream().allMatch(ClientConnection::isIdle);
+  }
+
+  void requireOpen() {
+    if (draining) {
+      throw new WeftException(
+          ErrorCode.NETWORK_ERROR,
+          "Node " + messenger.address().name() + " is shutting down; use another");
+    }
   }
 
   public int count() {

@@ -5,11 +5,13 @@ import dev.weft.block.WeftException;
 import dev.weft.plan.settings.Settings;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
@@ -38,6 +40,7 @@ public final class Execution implements AutoCloseable {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final Set<Thread> waiting = new HashSet<>();
   private volatile String description = "";
+  private volatile IntSupplier scannedPercent = () -> 100;
   private volatile LongSupplier rowsRead = () -> -1;
 
   Execution(long connectionId, String queryId, Executor threads, Runnable onClose) {
@@ -101,6 +104,33 @@ public final class Execution implements AutoCloseable {
             });
   }
 
+  /** The action must not block. */
+  void onClose(Runnable action) {
+    var _ = closed.whenComplete((_, _) -> action.run());
+  }
+
+  /**
+   * The share of its buckets or shards that the answer rests on. It is final after the last row.
+   */
+  public int scannedPercent() {
+    return scannedPercent.getAsInt();
+  }
+
+  /** What its client must be told besides the rows. It is final after the last of them. */
+  public Optional<String> warning() {
+    int percent = scannedPercent();
+    return percent == 100
+        ? Optional.empty()
+        : Optional.of(
+            "The answer is partial: under mpp_min_scan_percent, only "
+                + percent
+                + "% of a table's buckets or shards were read");
+  }
+
+  void measureShareBy(IntSupplier percent) {
+    scannedPercent = percent;
+  }
+
   void countRowsBy(LongSupplier counter) {
     rowsRead = counter;
   }
@@ -155,6 +185,7 @@ public final class Execution implements AutoCloseable {
     }
     var _ =
         closed
+            .copy()
             .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
             .exceptionally(
                 _ -> {

@@ -33,7 +33,7 @@ record Globals(ClusterView cluster, MasterClient master) {
     Map<String, String> before =
         MySqlVariables.initial(cluster.latestCatalog().globals()).changed();
     Map<String, String> after = edit.apply(new Settings(before)).changed();
-    master.send(
+    master.change(
         new MasterRequest.SetGlobals(
             Set.copyOf(Sets.difference(before.keySet(), after.keySet())),
             Map.copyOf(

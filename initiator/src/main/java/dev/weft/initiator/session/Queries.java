@@ -11,7 +11,6 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
-import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.lexer.Lexer;
@@ -58,7 +57,10 @@ final class Queries {
 
   /** An expression's value, with the standard meaning under either engine. */
   Expression.Literal value(String expression, SessionState session, Execution execution) {
-    SessionState state = SettingRules.forStages(session).with(Settings.USE_MPP_ENGINE, "1");
+    SessionState state =
+        SettingRules.forStages(session)
+            .with(Settings.USE_MPP_ENGINE, "1")
+            .with(Settings.MIN_SCAN_PERCENT, "100");
     try (Result.Rows rows = onStages("SELECT (" + expression + ")", state, execution)) {
       Type type = rows.fields().getFirst().type();
       Value value = Value.NULL;
@@ -83,12 +85,8 @@ final class Queries {
                         master.send(
                             new MasterRequest.Plan(
                                 sql, session, cluster.catalog().version(), oversized))),
-            planned -> {
-              RunningQuery query = dispatcher.start(planned, state, execution.connectionId());
-              execution.onCancel(query::cancel);
-              execution.countRowsBy(query::rowsScannedSoFar);
-              return query;
-            })
+            dispatcher,
+            execution)
         .orAnalysis();
   }
 
@@ -109,6 +107,7 @@ final class Queries {
       String sql, SessionState state, List<EngineCall.TemporaryTable> tables, Execution execution) {
     String id = UUID.randomUUID().toString();
     OwnEngine.Prepared prepared = ownEngine.prepare(sql, state, id, tables);
+    execution.onClose(prepared.release());
     execution.whileCancelled(() -> prepared.engine().cancel(id));
     execution.countRowsBy(() -> ownEngine.rowsRead(id));
     execution.check();

@@ -4,41 +4,65 @@ import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.initiator.dispatch.Attempt;
+import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Colocation;
+import dev.weft.plan.settings.Pushdown;
 import dev.weft.plan.settings.Settings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a query. Until it has given one, it is planned again for each broadcast that is far
- * too large, and if a sharding key that it relied on is no longer known to hold.
+ * The rows of a query. Until it has given one, it starts again if it loses a node, if a broadcast
+ * is far too large, if ClickHouse runs out of memory, and if a sharding key that it relied on is no
+ * longer known to hold.
  */
 final class QueryRows implements Result.Rows {
+  /** Besides the first. */
+  private static final int MOST_RETRIES = 3;
+
   private final BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner;
-  private final Function<MasterReply.Planned, RunningQuery> starter;
+  private final Dispatcher dispatcher;
+  private final Execution execution;
+  private final Ticket ticket;
   private final Set<Integer> oversized = new HashSet<>();
+  private Attempt attempt = Attempt.FIRST;
   private MasterReply.Planned planned;
   private RunningQuery query;
   private SessionState session;
   private boolean anyGiven;
 
+  /** Waits until the query is admitted. */
   QueryRows(
       SessionState session,
       BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner,
-      Function<MasterReply.Planned, RunningQuery> starter) {
+      Dispatcher dispatcher,
+      Execution execution) {
     this.planner = planner;
-    this.starter = starter;
+    this.dispatcher = dispatcher;
+    this.execution = execution;
     this.session = session;
     planned = planner.apply(session, Set.of());
-    query = starter.apply(planned);
+    ticket = dispatcher.enter(planned.plan(), session);
+    try {
+      execution.await(
+          () -> {
+            ticket.awaitTurn();
+            return ticket;
+          });
+      query = start();
+    } catch (RuntimeException | Error failure) {
+      ticket.close();
+      throw failure;
+    }
   }
 
   /** These rows; or, under EXPLAIN ANALYZE, what became of the plan once they were all read. */
@@ -65,27 +89,73 @@ final class QueryRows implements Result.Rows {
 
   @Override
   public @Nullable Block next() {
-    Block block = nextOfLatestPlan();
+    ticket.pause(false);
+    Block block = nextOfLatestAttempt();
+    if (block == null) {
+      ticket.close();
+    }
+    ticket.pause(true);
     anyGiven |= block != null;
     return block;
   }
 
-  private @Nullable Block nextOfLatestPlan() {
+  private @Nullable Block nextOfLatestAttempt() {
     while (true) {
       try {
         return query.next();
       } catch (WeftException failure) {
-        if (failure.code() == ErrorCode.NO_SUCH_DATA_PART
-            && !anyGiven
-            && session.settings().get(Settings.COLOCATION) == Colocation.CHECKED) {
-          session = session.with(Settings.COLOCATION, "never");
-        } else {
-          oversized.add(query.oversized().orElseThrow(() -> failure));
+        if (anyGiven || !changeCourse(failure)) {
+          throw failure;
         }
         planned = planner.apply(session, Set.copyOf(oversized));
-        query = starter.apply(planned);
+        query = start();
       }
     }
+  }
+
+  private RunningQuery start() {
+    while (true) {
+      try {
+        RunningQuery started =
+            execution.await(
+                () -> dispatcher.start(planned, session, execution.connectionId(), attempt));
+        execution.onCancel(started::cancel);
+        execution.countRowsBy(started::rowsScannedSoFar);
+        execution.measureShareBy(started::scannedPercent);
+        return started;
+      } catch (WeftException failure) {
+        if (!avoidLostNodes(failure)) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  /** False if another try would fail alike. */
+  private boolean changeCourse(WeftException failure) {
+    Settings settings = session.settings();
+    if (query.oversized().isPresent()) {
+      oversized.add(query.oversized().getAsInt());
+    } else if (failure.code() == ErrorCode.NO_SUCH_DATA_PART
+        && settings.get(Settings.COLOCATION) == Colocation.CHECKED) {
+      session = session.with(Settings.COLOCATION, "never");
+    } else if (failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED
+        && settings.get(Settings.PUSHDOWN) != Pushdown.SCAN) {
+      // The workers can spill whatever ClickHouse could not hold.
+      session = session.with(Settings.PUSHDOWN, "scan");
+    } else {
+      return avoidLostNodes(failure);
+    }
+    return true;
+  }
+
+  private boolean avoidLostNodes(WeftException failure) {
+    if (failure.code() != ErrorCode.NETWORK_ERROR || attempt.number() == MOST_RETRIES) {
+      return false;
+    }
+    execution.check();
+    attempt = dispatcher.after(attempt);
+    return true;
   }
 
   @Override
@@ -95,6 +165,8 @@ final class QueryRows implements Result.Rows {
 
   @Override
   public void close() {
-    query.close();
+    try (ticket) {
+      query.close();
+    }
   }
 }

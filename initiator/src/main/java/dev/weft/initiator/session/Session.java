@@ -3,6 +3,8 @@ package dev.weft.initiator.session;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What a client's statements leave behind for its later ones. One thread uses it at a time. */
 public final class Session {
@@ -10,6 +12,8 @@ public final class Session {
   private final Settings initial;
   private SessionState state;
   private final Transaction transaction = new Transaction();
+
+  private Supplier<Optional<String>> warning = Optional::empty;
 
   Session(SessionState start) {
     this.initial = start.settings();
@@ -56,5 +60,14 @@ public final class Session {
 
   void noteWrite() {
     transaction.noteWrite(autocommit());
+  }
+
+  /** That of the last statement, but for those that only ask for it. */
+  Optional<String> warning() {
+    return warning.get();
+  }
+
+  void warnBy(Supplier<Optional<String>> source) {
+    warning = source;
   }
 }

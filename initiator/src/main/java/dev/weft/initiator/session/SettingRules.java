@@ -47,9 +47,9 @@ final class SettingRules {
               "((in|out)put_)?format_\\w+|date_time_(in|out)put_format|bool_(true|false)_representation",
               "enable_http_compression|send_progress_in_http_headers|http_headers_progress_interval_ms",
               "max_(insert_)?threads|max_(insert_)?block_size|min_insert_block_size_(rows|bytes)",
-              "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm|priority",
+              "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm",
               "use_(query|query_condition|uncompressed)_cache|log_queries|send_logs_level",
-              "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*",
+              "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",
               "distributed_(ddl_task_timeout|foreground_insert|product_mode)"));
 
   /**
@@ -65,9 +65,7 @@ final class SettingRules {
               "load_balancing|interactive_delay|queue_max_wait_ms|replace_running_query|low_cardinality_allow_in_native_format",
               "cancel_http_readonly_queries_on_client_close|readonly|max_result_rows|result_overflow_mode|param_.+"));
 
-  /** Those that would skip bad rows, or promise what an embedded node's INSERT does not do. */
-  private static final Pattern OF_INSERTS =
-      Pattern.compile("input_format_allow_errors_\\w+|insert_deduplication_token");
+  private static final Pattern SKIPPING_ROWS = Pattern.compile("input_format_allow_errors_\\w+");
 
   private static final int MOST_REMEMBERED = 1_000;
 
@@ -248,14 +246,10 @@ final class SettingRules {
     if (Confinement.FILE_SETTINGS.matcher(name).matches() && !name.startsWith(Settings.PARAMETER)) {
       throw notObeyed(name, "");
     }
-    if (OF_INSERTS.matcher(name).matches()
-        && (ownEngine instanceof EmbeddedQueries || name.startsWith("input_"))) {
+    if (SKIPPING_ROWS.matcher(name).matches()) {
       throw notObeyed(name, "");
     }
-    if (standard
-        && !ACCEPTED.matcher(name).matches()
-        && !IGNORED.matcher(name).matches()
-        && !OF_INSERTS.matcher(name).matches()) {
+    if (standard && !ACCEPTED.matcher(name).matches() && !IGNORED.matcher(name).matches()) {
       throw notObeyed(name, " under use_mpp_engine = 1");
     }
     checkValue(state, name, text);
@@ -263,7 +257,10 @@ final class SettingRules {
 
   private void checkValue(SessionState state, String name, String text) {
     List<Object> key = List.of(state.login(), name, text);
-    if (!name.startsWith(Settings.PARAMETER) && valid.getIfPresent(key) == null) {
+    // Any text is a token, and each is new.
+    if (!name.startsWith(Settings.PARAMETER)
+        && !name.equals("insert_deduplication_token")
+        && valid.getIfPresent(key) == null) {
       ownEngine.checkSetting(state.login(), name, text);
       valid.put(key, true);
     }

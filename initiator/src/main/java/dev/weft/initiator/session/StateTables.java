@@ -1,5 +1,6 @@
 package dev.weft.initiator.session;
 
+import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
@@ -9,6 +10,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.LikePatterns;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -65,15 +67,27 @@ final class StateTables {
             .toList());
   }
 
-  /** What would be a warning in MySQL is an error in Weft, so there are none. */
-  static Result warnings() {
+  /**
+   * What would be a warning in MySQL is an error in Weft, so the only one is that of a partial
+   * answer.
+   */
+  static Result warnings(Optional<String> warning) {
     return new ListedRows(
-        List.of(text("Level"), new Field("Code", Types.UINT32), text("Message")), List.of());
+        List.of(text("Level"), new Field("Code", Types.UINT32), text("Message")),
+        warning.stream()
+            .map(
+                text ->
+                    List.of(
+                        Value.of("Warning"),
+                        Value.of(ErrorCode.ENGINE_ERROR.mysqlNumber()),
+                        Value.of(text)))
+            .toList());
   }
 
-  static Result warningCount() {
+  static Result warningCount(Optional<String> warning) {
     return new ListedRows(
-        List.of(new Field("@@session.warning_count", Types.INT64)), List.of(List.of(Value.of(0))));
+        List.of(new Field("@@session.warning_count", Types.INT64)),
+        List.of(List.of(Value.of(warning.stream().count()))));
   }
 
   private static Field text(String name) {

@@ -14,6 +14,7 @@ import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.Inserts;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.SessionState;
@@ -29,6 +30,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs any statement, for any protocol. Its methods block. */
@@ -122,6 +124,7 @@ public final class StatementExecutor {
       SessionState state,
       @Nullable InputStream data,
       List<EngineCall.TemporaryTable> tables) {
+    connections.requireOpen();
     Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
     Statement statement = Statements.parse(sql, dialect);
     SessionState own =
@@ -178,6 +181,12 @@ public final class StatementExecutor {
   /** Starts a statement. */
   public Result execute(Submitted submitted, Session session, Execution execution) {
     execution.check();
+    if (!(submitted.statement() instanceof Statement.ShowState)) {
+      session.warnBy(
+          submitted.state().settings().get(Settings.MIN_SCAN_PERCENT) < 100
+              ? execution::warning
+              : Optional::empty);
+    }
     boolean ofTables =
         submitted.statement() instanceof Statement.Reading
             || submitted.statement() instanceof Statement.Insert
@@ -213,7 +222,7 @@ public final class StatementExecutor {
       }
       case Statement.Show(String sql, _) ->
           queries.onStages(sql, SettingRules.forStages(state), execution);
-      case Statement.ShowState show -> show(show, whole, execution);
+      case Statement.ShowState show -> show(show, whole, session.warning(), execution);
       case Statement.Definition(String sql) -> {
         Writes.checkWritable(whole);
         boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
@@ -280,15 +289,18 @@ public final class StatementExecutor {
     };
   }
 
-  private Result show(Statement.ShowState show, SessionState state, Execution execution) {
+  private Result show(
+      Statement.ShowState show, SessionState state, Optional<String> warning, Execution execution) {
     Settings settings = state.settings();
     return switch (show.subject()) {
       case PROCESSLIST -> StateTables.processes(connections.list(state.user(), execution));
       case VARIABLES -> queries.onStages(show.sql(), SettingRules.forStages(state), execution);
       case SETTINGS -> StateTables.settings(settings, false, show.pattern());
       case CHANGED_SETTINGS -> StateTables.settings(settings, true, show.pattern());
-      case WARNINGS -> StateTables.warnings();
-      case WARNING_COUNT -> StateTables.warningCount();
+      case WARNINGS ->
+          StateTables.warnings(warning.filter(_ -> !Phrase.of(show.sql()).mentions("ERRORS")));
+      case WARNING_COUNT ->
+          StateTables.warningCount(warning.filter(_ -> !Phrase.of(show.sql()).mentions("ERRORS")));
     };
   }
 

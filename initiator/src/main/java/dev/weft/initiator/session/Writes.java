@@ -50,7 +50,7 @@ record Writes(
     if (filled.isPresent()) {
       return createAsSelect(filled.get(), state, execution);
     }
-    master.send(new MasterRequest.Define(sql, state));
+    master.change(new MasterRequest.Define(sql, state));
     if (ownEngine instanceof ServerQueries) {
       // The next INSERT is routed by this node's catalog.
       var _ = cluster.latestCatalog();
@@ -105,8 +105,9 @@ record Writes(
   Result.Done insert(
       Statement.Insert statement,
       @Nullable InputStream data,
-      SessionState state,
+      SessionState asked,
       Execution execution) {
+    SessionState state = asked.with(asked.settings().without(Settings.MIN_SCAN_PERCENT.name()));
     execution.limitTime(state.settings());
     RunningInsert insert =
         inserts.start(

@@ -1,10 +1,12 @@
 package dev.weft.initiator.tcp;
 
+import com.google.common.collect.Maps;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeInput;
 import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.WholeTables;
 import dev.weft.initiator.session.Execution;
 import dev.weft.plan.lexer.Edit;
@@ -13,29 +15,33 @@ import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.Login;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 
 /**
  * Serves this node's share of a table to the ClickHouse of the node that runs a query under {@code
  * use_mpp_engine = 0}.
  */
 public final class BucketConversation implements Conversation {
-  /**
-   * Some buckets, which are not dropped until they are released.
-   *
-   * @param source a table expression
-   */
-  public record Share(String source, Runnable release) {}
-
-  /** Finds the node's buckets of a table. It blocks. */
+  /** Opens a statement on the node's buckets. */
   @FunctionalInterface
   public interface Shares {
-    Share hold(long tableId);
+    /**
+     * The tables are not dropped until the result is closed. It blocks.
+     *
+     * @param pinned the query whose pinned time counts; or empty for the present
+     * @param opener is given what turns a table's id into a table expression
+     */
+    LocalEngine.EncodedBlocks open(
+        String pinned,
+        Set<Long> tableIds,
+        Function<LongFunction<String>, LocalEngine.EncodedBlocks> opener);
   }
 
   private final LocalEngine engine;
@@ -54,7 +60,6 @@ public final class BucketConversation implements Conversation {
     String id = UUID.randomUUID().toString();
     execution.whileCancelled(() -> engine.cancel(id));
     peer.watchForCancel(execution);
-    List<Share> held = new ArrayList<>();
     try {
       Map<String, String> settings = query.changes(_ -> true);
       // These are about the user's result, and not about this part of a table.
@@ -68,15 +73,29 @@ public final class BucketConversation implements Conversation {
                   "offset",
                   "extremes",
                   "additional_result_filter"));
+      String pinned = Objects.requireNonNullElse(settings.remove(EmbeddedQueries.PIN_SETTING), "");
       EngineCall call = new EngineCall(id, Login.DEFAULT, settings, Conversation.tables(tables));
-      engine.blocks(
-          call, withBuckets(Phrase.of(query.sql()), held), block -> send(block, execution));
+      Phrase sql = Phrase.of(query.sql());
+      Map<Integer, Long> mentions = tableIds(sql);
+      try (LocalEngine.EncodedBlocks blocks =
+          shares.open(
+              pinned,
+              Set.copyOf(mentions.values()),
+              source ->
+                  engine.blocks(
+                      call,
+                      Edit.apply(
+                          sql,
+                          Maps.transformValues(
+                              mentions, table -> new Edit(3, source.apply(table))))))) {
+        for (byte[] block = blocks.nextEncoded(); block != null; block = blocks.nextEncoded()) {
+          send(block, execution);
+        }
+      }
     } catch (WeftException failure) {
       if (!peer.wasCancelled()) {
         throw BucketTables.hideNames(failure, "the table");
       }
-    } finally {
-      held.forEach(share -> share.release().run());
     }
     peer.end();
   }
@@ -89,18 +108,18 @@ public final class BucketConversation implements Conversation {
     peer.sendEncoded(ByteBuffer.wrap(block));
   }
 
-  private String withBuckets(Phrase query, List<Share> held) {
-    Map<Integer, Edit> edits = new TreeMap<>();
+  /** By the index of the token at which each table's name begins. */
+  private static Map<Integer, Long> tableIds(Phrase query) {
+    Map<Integer, Long> ids = new TreeMap<>();
     for (int index = 0; index < query.size(); index++) {
       Token name = query.at(index + 2);
       if (query.at(index).isName()
           && query.at(index).text().equals(WholeTables.DATABASE)
           && query.has(index + 1, ".")
           && name.text().matches("t\\d{1,18}")) {
-        held.add(shares.hold(Long.parseLong(name.text().substring(1))));
-        edits.put(index, new Edit(3, held.getLast().source()));
+        ids.put(index, Long.parseLong(name.text().substring(1)));
       }
     }
-    return Edit.apply(query, edits);
+    return ids;
   }
 }

@@ -112,6 +112,7 @@ final class ClientConversation implements Conversation {
             peer.sendBlock(rows.fields(), block);
           }
           progress.report(rows.rowsScanned(), 0);
+          execution.warning().ifPresent(text -> peer.sendWarning(execution.queryId(), text));
         }
       }
     }

@@ -30,6 +30,7 @@ final class Packet {
   static final int PONG = 4;
   static final int END_OF_STREAM = 5;
   static final int TABLES_STATUS_REPLY = 9;
+  static final int LOG = 10;
   static final int TABLE_COLUMNS = 11;
 
   private final ByteBuf bytes = Unpooled.buffer();

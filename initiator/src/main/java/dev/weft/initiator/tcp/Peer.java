@@ -2,6 +2,7 @@ package dev.weft.initiator.tcp;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
@@ -12,6 +13,9 @@ import dev.weft.block.codec.NativeInput;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Columns;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
 import dev.weft.ckbridge.CompressedFrames;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.initiator.port.ClientChannel;
@@ -33,6 +37,7 @@ final class Peer {
   private static final Duration HELLO_PATIENCE = Duration.ofSeconds(10);
   private static final Duration PATIENCE = Duration.ofHours(1);
   private static final Duration QUIET = Duration.ofSeconds(1);
+  private static final int WARNING_LEVEL = 4;
   private static final int LONGEST_HELLO = 64 << 10;
 
   /** A block is held several times over while it is read, decoded and routed. */
@@ -164,6 +169,44 @@ final class Peer {
 
   void sendBlock(List<Field> fields, Block block) {
     sendEncoded(encode(ClickHouseForm.fields(fields), ClickHouseForm.block(fields, block)));
+  }
+
+  /**
+   * As a line of the server's log, which is never compressed. Clients know its columns by their
+   * places.
+   */
+  void sendWarning(String queryId, String text) {
+    List<Field> fields =
+        List.of(
+            new Field("event_time", new Type.DateTime("")),
+            new Field("event_time_microseconds", Types.UINT32),
+            new Field("host_name", Types.STRING),
+            new Field("query_id", Types.STRING),
+            revision >= Revision.THREAD_ID
+                ? new Field("thread_id", Types.UINT64)
+                : new Field("thread_number", Types.UINT32),
+            new Field("priority", new Type.Int(Byte.SIZE, true)),
+            new Field("source", Types.STRING),
+            new Field("text", Types.STRING));
+    List<Value> row =
+        List.of(
+            Value.of(Instant.now().getEpochSecond()),
+            Value.of(0),
+            Value.of(""),
+            Value.of(queryId),
+            Value.of(0),
+            Value.of(WARNING_LEVEL),
+            Value.of("Weft"),
+            Value.of(text));
+    Block line =
+        new Block(
+            Streams.zip(
+                    fields.stream(),
+                    row.stream(),
+                    (field, value) -> Columns.of(field.type(), List.of(value)))
+                .toList(),
+            1);
+    send(new Packet().number(Packet.LOG).text("").block(encode(fields, line), false));
   }
 
   void sendHeader(List<Field> fields) {

@@ -7,6 +7,7 @@ final class Revision {
 
   static final int WRITTEN_ROWS = 54_420;
   static final int SETTINGS_AS_TEXT = 54_429;
+  static final int THREAD_ID = 54_432;
   static final int SECRET = 54_441;
   static final int TRACING = 54_442;
   static final int FORWARDED_FOR = 54_443;

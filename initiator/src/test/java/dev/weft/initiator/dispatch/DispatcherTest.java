@@ -35,6 +35,8 @@ import dev.weft.shuffle.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -70,6 +72,7 @@ class DispatcherTest {
 
   @AfterEach
   void stop() {
+    dispatcher.close();
     here.transport.close();
     there.transport.close();
   }
@@ -127,16 +130,21 @@ class DispatcherTest {
   }
 
   @Test
-  void anOwnerThatIsNotRunningIsNamed() {
+  void bucketsThatAreNotScannedGoToAnotherNodeWhileTheirOwnerIsDown() {
     view.live.remove(there.transport.address());
-    assertThatThrownBy(() -> start(Settings.DEFAULTS))
-        .hasMessageContaining("on there, which is not running");
-    assertThat(here.run).isNotDone();
+    try (RunningQuery _ = start(Settings.DEFAULTS)) {
+      assertThat(here.run.join().tasks().get(1))
+          .containsExactly(
+              new QueryRequest.Task(here.transport.address(), List.of(0, 1, 2), Set.of(0, 2)));
+    }
   }
 
   private RunningQuery start(Settings settings) {
     return dispatcher.start(
-        new MasterReply.Planned(PLAN), new SessionState(Login.DEFAULT, "default", settings), 42);
+        new MasterReply.Planned(PLAN),
+        new SessionState(Login.DEFAULT, "default", settings),
+        42,
+        Attempt.FIRST);
   }
 
   private void sendResult() {
@@ -209,6 +217,11 @@ class DispatcherTest {
     @Override
     public List<NodeAddress> liveMasters() {
       return List.of();
+    }
+
+    @Override
+    public Optional<NodeAddress> leader() {
+      return Optional.empty();
     }
 
     @Override

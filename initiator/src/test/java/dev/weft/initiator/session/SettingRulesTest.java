@@ -8,6 +8,7 @@ import dev.weft.block.text.ValueFormatter;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.initiator.dispatch.Pinning;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.Login;
@@ -45,7 +46,10 @@ class SettingRulesTest {
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
     transport = Transport.listen("node", "127.0.0.1", 0);
     rules =
-        new SettingRules(engine, new EmbeddedQueries(engine, cluster, transport, Optional.empty()));
+        new SettingRules(
+            engine,
+            new EmbeddedQueries(
+                engine, cluster, transport, new Pinning(transport), Optional.empty()));
   }
 
   @AfterAll

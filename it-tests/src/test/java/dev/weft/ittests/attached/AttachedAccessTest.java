@@ -102,7 +102,9 @@ class AttachedAccessTest {
   void aUserSeesAndKillsOnlyTheirOwnConnections() throws SQLException {
     try (Connection other = weft.connect(2)) {
       String id = TestCluster.rows(other, "SELECT connection_id()").getFirst();
-      assertThat(analyst("SHOW PROCESSLIST")).contains("analyst").doesNotContain("default");
+      assertThat(analyst("SHOW PROCESSLIST"))
+          .contains("analyst")
+          .doesNotContainPattern("(?m)^\\d+\tdefault\t");
       assertThat(analyst("KILL " + id)).contains("Unknown connection id");
       assertThat(other.isValid(5)).isTrue();
     }

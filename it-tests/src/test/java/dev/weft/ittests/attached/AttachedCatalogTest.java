@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.access.Accounts;
 import dev.weft.ckbridge.EngineCall;
@@ -21,13 +22,16 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * What Weft makes of an existing cluster's tables, and of DDL. Servers 0 and 1 are the replicas of
  * the first shard.
  */
+@Tag("full")
 class AttachedCatalogTest {
   private static TestServers servers;
   private static TestCluster weft;
@@ -178,6 +182,7 @@ class AttachedCatalogTest {
             new AttachedCluster("one", List.of(server), List.of()),
             Accounts.INITIAL,
             Map.of(),
+            ResourceGroup.BUILT_IN,
             null);
     try (Servers shard = new Servers(() -> catalog, Login.DEFAULT, "")) {
       List<SqlTemplate.ServerTable> checked =
@@ -191,7 +196,13 @@ class AttachedCatalogTest {
       Runnable scan =
           () ->
               ShardStream.open(
-                      shard, 0, EngineCall.internal(), "SELECT n FROM default.late", checked)
+                      shard,
+                      0,
+                      EngineCall.internal(),
+                      "SELECT n FROM default.late",
+                      checked,
+                      CompletableFuture::new,
+                      new CompletableFuture<>())
                   .close();
       scan.run();
       servers.run(2, "INSERT INTO default.late VALUES (1)");

@@ -2,6 +2,7 @@ package dev.weft.ittests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.ittests.Command;
 import dev.weft.ittests.TestCluster;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;

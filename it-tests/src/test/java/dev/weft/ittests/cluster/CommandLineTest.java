@@ -3,6 +3,7 @@ package dev.weft.ittests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.ittests.Command;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;

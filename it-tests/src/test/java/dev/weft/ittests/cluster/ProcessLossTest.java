@@ -3,16 +3,19 @@ package dev.weft.ittests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.ittests.Command;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One cluster loses its processes one by one, which spares starting a cluster for each. */
+@Tag("full")
 class ProcessLossTest {
   @TempDir Path folder;
 

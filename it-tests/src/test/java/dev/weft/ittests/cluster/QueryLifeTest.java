@@ -114,15 +114,16 @@ class QueryLifeTest {
   }
 
   @Test
-  void aQueryPastItsMemoryFails() {
+  void aQueryPastItsMemoryAndItsDiskFails() {
     assertThatThrownBy(
             () ->
                 cluster.rows(
                     """
                     SELECT a.id, b.id FROM people.user_info a JOIN people.user_info b ON a.age = b.age
                     ORDER BY a.uid + b.uid
-                    SETTINGS mpp_pushdown = 'scan', max_memory_usage = 50000000"""))
-        .hasMessageContaining("max_memory_usage");
+                    SETTINGS mpp_pushdown = 'scan', max_memory_usage = 50000000,
+                      max_temporary_data_on_disk_size_for_query = 50000000"""))
+        .hasMessageContaining("max_temporary_data_on_disk_size_for_query");
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.ittests.Certificates;
+import dev.weft.ittests.Command;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
 import dev.weft.plan.message.ClientRequest;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,6 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A cluster as an operator sets it up: with a first password, TLS everywhere, and a folder for
  * files.
  */
+@Tag("full")
 class SecuredClusterTest {
   private static final String PASSWORD = "first-password-of-default";
   private static final String TLS =

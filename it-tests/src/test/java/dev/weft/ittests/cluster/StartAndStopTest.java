@@ -3,6 +3,7 @@ package dev.weft.ittests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.ittests.Command;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import java.io.IOException;
@@ -15,9 +16,11 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("full")
 class StartAndStopTest {
   @TempDir Path scratch;
 

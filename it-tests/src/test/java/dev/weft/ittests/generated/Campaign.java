@@ -130,12 +130,15 @@ final class Campaign {
 
   private static String settings(Dice dice) {
     return ("mpp_pushdown = '%s', mpp_join_distribution = '%s', mpp_runtime_filters = %s,"
-            + " mpp_block_rows = %s, max_execution_time = 60")
+            + " mpp_block_rows = %s, mpp_force_spill = %s, mpp_rows_per_slot = %s, mpp_tree_fan_in = %s, max_execution_time = 60")
         .formatted(
             dice.pick("scan", "aggregate", "join"),
             dice.pick("auto", "shuffle", "broadcast"),
             dice.pick("0", "1"),
-            dice.pick("1", "3", "16", "16384", "16384"));
+            dice.pick("1", "3", "16", "16384", "16384"),
+            dice.pick("0", "0", "1"),
+            dice.pick("1", "1", "100000"),
+            dice.pick("2", "32"));
   }
 
   String summary() {

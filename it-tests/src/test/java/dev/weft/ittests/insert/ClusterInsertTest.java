@@ -11,10 +11,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** INSERT across node processes, through real clients. */
+@Tag("full")
 class ClusterInsertTest {
   @Test
   void everyNodeTakesEverySource() throws SQLException {

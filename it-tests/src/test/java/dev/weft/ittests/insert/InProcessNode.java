@@ -76,12 +76,12 @@ final class InProcessNode implements AutoCloseable {
             cluster,
             commits,
             engine,
-            new Dispatcher(transport, transport.exchanges(), cluster),
+            own(new Dispatcher(transport, transport.exchanges(), cluster)),
             null);
   }
 
   void define(String sql) {
-    new MasterClient(transport, cluster).send(new MasterRequest.Define(sql, session(CLICKHOUSE)));
+    new MasterClient(transport, cluster).change(new MasterRequest.Define(sql, session(CLICKHOUSE)));
   }
 
   /** Makes the table {@code t} anew. */
@@ -96,6 +96,12 @@ final class InProcessNode implements AutoCloseable {
 
   void table(String columns) {
     table(columns, "buckets = 1");
+  }
+
+  /** Commits an insert into {@code t}, of which the node has been told nothing. */
+  CommitLog.Outcome commit(String insert) {
+    return commits.commit(
+        insert, cluster.latestCatalog().table("default", "t"), "", 1, List.of("node"));
   }
 
   long tableId() {

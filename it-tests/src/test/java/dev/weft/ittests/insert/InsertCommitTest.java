@@ -13,6 +13,7 @@ import dev.weft.block.column.Columns;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.ittests.Eventually;
@@ -26,6 +27,11 @@ import java.io.SequenceInputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -109,7 +115,7 @@ class InsertCommitTest {
     String open = "weft_staging.v1_bb_" + table + "_0";
     node.commits.open("aa");
     node.commits.open("bb");
-    assertThat(node.commits.commit("aa", table, List.of("node"))).isTrue();
+    assertThat(node.commit("aa")).isEqualTo(CommitLog.Outcome.COMMITTED);
     Stream.of(
             "CREATE TABLE " + committed + " AS " + bucket,
             "CREATE TABLE " + open + " AS " + bucket,
@@ -123,7 +129,7 @@ class InsertCommitTest {
     Ingest.recover(node.engine, node.commits).close();
 
     assertThat(node.rows("a")).containsExactly("1", "2");
-    assertThat(node.commits.commit("bb", table, List.of("node"))).isFalse();
+    assertThat(node.commit("bb")).isEqualTo(CommitLog.Outcome.ABORTED);
   }
 
   @Test
@@ -140,7 +146,7 @@ class InsertCommitTest {
                 "cc", node.tableId(), 0, List.of("a"), "", List.of(piece), 0, true))
         .join();
     assertThat(node.rows("a")).isEmpty();
-    assertThat(node.commits.commit("cc", node.tableId(), List.of("node"))).isTrue();
+    assertThat(node.commit("cc")).isEqualTo(CommitLog.Outcome.COMMITTED);
     Eventually.until("the row is published", () -> node.rows("a").equals(List.of("7")));
   }
 
@@ -157,5 +163,26 @@ class InsertCommitTest {
     InputStream rows =
         new ByteArrayInputStream(node.bytes("SELECT number AS a FROM numbers(2000000)", "Native"));
     return node.start(STRICT, "FORMAT Native\n", new SequenceInputStream(rows, end));
+  }
+
+  /** Nothing merges, so each commit leaves a part. */
+  @Test
+  void smallInsertsShareTheirParts() throws Exception {
+    node.table("a UInt64, CONSTRAINT lucky CHECK a != 13", "buckets = 1");
+    List<Future<Long>> counts;
+    try (ExecutorService clients = Executors.newFixedThreadPool(50)) {
+      counts =
+          clients.invokeAll(
+              IntStream.range(0, 500)
+                  .<Callable<Long>>mapToObj(
+                      row -> () -> node.insert(STRICT, "VALUES (" + row + ")"))
+                  .toList());
+    }
+    assertThat(
+            IntStream.range(0, 500).filter(row -> counts.get(row).state() != Future.State.SUCCESS))
+        .containsExactly(13);
+    // A part's name has the highest number of those that were merged into it.
+    assertThat(node.rows("count(), sum(a), max(toUInt32(splitByChar('_', _part)[3])) < 125"))
+        .containsExactly("499\t" + (499 * 250 - 13) + "\t1");
   }
 }

@@ -20,6 +20,7 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,6 +148,7 @@ class MySqlPortTest {
   }
 
   @Test
+  @Tag("full")
   void carriesPacketsOfSeveralPartsUpToTheLimit() throws Exception {
     String padded = "SET autocommit = 1 /*" + "x".repeat(Statements.LONGEST_SQL - 23) + "*/";
     String[] options = {"--comments", "--force", "--skip-reconnect", "--max-allowed-packet=64M"};

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -265,6 +266,7 @@ class PreparedStatementsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"mysql", "mariadb"})
+  @Tag("full")
   void longDataPassesSixteenMebibytes(String driver) throws SQLException {
     create("blobs", "b String, s String");
     byte[] bytes = new byte[17 << 20];

@@ -26,9 +26,14 @@ class BenchmarkQueriesTest {
 
   @TestFactory
   Stream<DynamicTest> tpch() throws SQLException {
+    return check(Workload.tpch(0.01), Switches.DEFAULTS, Switches.SPILLED);
+  }
+
+  @Tag("full")
+  @TestFactory
+  Stream<DynamicTest> tpchUnderTheOtherSwitches() throws SQLException {
     return check(
         Workload.tpch(0.01),
-        Switches.DEFAULTS,
         Switches.WORKERS_ONLY,
         Switches.SHUFFLED,
         Switches.BROADCAST_IN_SMALL_BLOCKS);
@@ -37,12 +42,13 @@ class BenchmarkQueriesTest {
   @Tag("full")
   @TestFactory
   Stream<DynamicTest> tpcds() throws SQLException {
-    return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY);
+    return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY, Switches.SPILLED);
   }
 
   private static Stream<DynamicTest> check(Workload source, Switches... switches)
       throws SQLException {
     Workload workload = source.storedIn(generated.resolve(source.name()));
+    SharedCluster.get().execute("DROP DATABASE IF EXISTS " + workload.name());
     WeftLoader.load(
         workload,
         SharedCluster.get().processes().httpUrl(0),

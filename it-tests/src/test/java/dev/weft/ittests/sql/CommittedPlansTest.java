@@ -7,6 +7,7 @@ import dev.weft.bench.workload.WorkloadTable;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Placement;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,9 +49,13 @@ class CommittedPlansTest {
   @BeforeAll
   static void openPlanner(@TempDir Path folder) throws IOException {
     engine = EmbeddedEngine.open(folder, 1L << 30, 1);
-    planner =
-        new QueryPlanner(
-            new FixedStatistics(Files.readAllLines(PLANS.resolve("statistics.txt"))), engine);
+    planner = planner(engine);
+  }
+
+  /** With the statistics of TPC-H at scale 1. */
+  static QueryPlanner planner(EmbeddedEngine engine) throws IOException {
+    return new QueryPlanner(
+        new FixedStatistics(Files.readAllLines(PLANS.resolve("statistics.txt"))), engine);
   }
 
   @AfterAll
@@ -68,7 +74,7 @@ class CommittedPlansTest {
                     query.name(),
                     () -> {
                       PhysicalPlan explained =
-                          planner.plan("EXPLAIN " + query.sql(), session, catalog());
+                          planner.plan("EXPLAIN " + query.sql(), session, catalog(3, 12));
                       List<String> lines =
                           ((PlanNode.Values) explained.stages().getFirst().root())
                               .rows().stream().map(row -> row.getFirst().toString()).toList();
@@ -80,7 +86,7 @@ class CommittedPlansTest {
                     }));
   }
 
-  private static Catalog catalog() {
+  static Catalog catalog(int nodes, int buckets) {
     Map<String, Table> tables = new HashMap<>();
     for (WorkloadTable table : TPCH.tables()) {
       List<TableColumn> columns =
@@ -93,7 +99,7 @@ class CommittedPlansTest {
       Distribution distribution =
           table
               .hashKey()
-              .<Distribution>map(key -> new Distribution.Hash(List.of(key), 12))
+              .<Distribution>map(key -> new Distribution.Hash(List.of(key), buckets))
               .orElse(new Distribution.Broadcast());
       tables.put(
           table.name(),
@@ -110,8 +116,14 @@ class CommittedPlansTest {
     return new Catalog(
         1,
         Map.of("tpch", new Database("tpch", tables)),
-        Map.of(),
-        Map.of("node-0", "", "node-1", "", "node-2", ""));
+        Map.of(
+            buckets,
+            new Placement(
+                IntStream.range(0, buckets).mapToObj(bucket -> "node-" + bucket % nodes).toList(),
+                1)),
+        IntStream.range(0, nodes)
+            .boxed()
+            .collect(Collectors.toMap(node -> "node-" + node, _ -> "")));
   }
 
   private static final class FixedStatistics implements Statistics {

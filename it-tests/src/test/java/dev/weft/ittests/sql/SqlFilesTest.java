@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /**
@@ -26,7 +27,19 @@ import org.junit.jupiter.api.TestFactory;
 class SqlFilesTest {
   @TestFactory
   Stream<DynamicTest> files() throws IOException {
-    return each(Switches::embedded, Switches.values());
+    return each(
+        Switches::embedded, Switches.DEFAULTS, Switches.SPILLED, Switches.UNFILTERED_ROW_BY_ROW);
+  }
+
+  @Tag("full")
+  @TestFactory
+  Stream<DynamicTest> filesUnderTheOtherSwitches() throws IOException {
+    return each(
+        Switches::embedded,
+        Switches.DEFAULTS,
+        Switches.WORKERS_ONLY,
+        Switches.SHUFFLED,
+        Switches.BROADCAST_IN_SMALL_BLOCKS);
   }
 
   static Stream<DynamicTest> each(Switches.Opener opener, Switches... all) throws IOException {
@@ -85,6 +98,7 @@ class SqlFilesTest {
   private static void run(SqlFile file, Switches.Opener opener, Switches... all)
       throws SQLException {
     try (SqlSession session = opener.open(Switches.DEFAULTS, "default")) {
+      session.execute("DROP DATABASE IF EXISTS " + file.database());
       session.execute("CREATE DATABASE " + file.database());
     }
     Map<Switches, SqlSession> sessions = new EnumMap<>(Switches.class);

@@ -8,15 +8,18 @@ import java.sql.SQLException;
 /** Settings that no answer may depend on. Between them, these use every value of each. */
 enum Switches {
   DEFAULTS(),
-  WORKERS_ONLY("mpp_pushdown = 'scan'"),
-  SHUFFLED("mpp_join_distribution = 'shuffle'"),
+  WORKERS_ONLY("mpp_pushdown = 'scan'", "mpp_rows_per_slot = 1"),
+  SHUFFLED("mpp_join_distribution = 'shuffle'", "mpp_tree_fan_in = 2"),
   BROADCAST_IN_SMALL_BLOCKS(
       "mpp_pushdown = 'aggregate'", "mpp_join_distribution = 'broadcast'", "mpp_block_rows = 7"),
+  SPILLED("mpp_pushdown = 'scan'", "mpp_force_spill = 1", "mpp_rows_per_slot = 1"),
   UNFILTERED_ROW_BY_ROW(
       "mpp_pushdown = 'scan'",
       "mpp_join_distribution = 'shuffle'",
       "mpp_runtime_filters = 0",
-      "mpp_block_rows = 1");
+      "mpp_block_rows = 1",
+      "mpp_rows_per_slot = 1",
+      "mpp_tree_fan_in = 2");
 
   private final ImmutableList<String> assignments;
 
@@ -42,7 +45,7 @@ enum Switches {
 
   /** Between them, they go through every node. */
   private int node() {
-    return assignments.size() % 3;
+    return name().length() % 3;
   }
 
   private SqlSession set(SqlSession session) throws SQLException {

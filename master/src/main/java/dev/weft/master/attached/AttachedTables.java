@@ -9,6 +9,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Adoption;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
@@ -22,19 +23,24 @@ import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.shuffle.Messenger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,6 +52,7 @@ public final class AttachedTables implements Tables {
   private static final double TOLERATED_GROWTH = 0.2;
   private static final int MOST_VIEWERS = 1_000;
 
+  private final Messenger messenger;
   private final ZooKeeperCluster cluster;
   private final Servers servers;
   private final CatalogFollower follower;
@@ -65,7 +72,12 @@ public final class AttachedTables implements Tables {
 
   /** Returns once the catalog has adopted what the servers have. */
   public AttachedTables(
-      Attachment attachment, ZooKeeperCluster cluster, Engine engine, QueryPlanner planner) {
+      Attachment attachment,
+      Messenger messenger,
+      ZooKeeperCluster cluster,
+      Engine engine,
+      QueryPlanner planner) {
+    this.messenger = messenger;
     this.cluster = cluster;
     this.planner = planner;
     servers = new Servers(cluster::catalog, attachment.account(), "");
@@ -77,21 +89,48 @@ public final class AttachedTables implements Tables {
         Caffeine.newBuilder()
             .maximumSize(MOST_VIEWERS)
             .build(login -> new Viewer(servers, login, engine, measuring));
-    follower.attach();
-    runs.catchUp();
-    follower.follow();
-    repeat(
-        LOOK_INTERVAL,
-        () -> {
-          runs.catchUp();
-          follower.follow();
-        });
+    if (!cluster.follows()) {
+      follower.attach();
+    }
+    look();
+    messenger.handle(
+        MasterRequest.Follow.class,
+        _ -> CompletableFuture.runAsync(follower::follow, measuring).thenApply(_ -> Reply.DONE));
+    repeat(LOOK_INTERVAL, this::look);
     repeat(
         COUNT_INTERVAL,
         () -> {
-          follower.seekAbsent();
+          if (!cluster.follows()) {
+            follower.seekAbsent();
+          }
           noticeGrowth();
         });
+  }
+
+  /** Only the leader does so, or an older look could undo a newer one. */
+  private void look() {
+    if (cluster.follows()) {
+      follower.forget();
+      var _ = cluster.latestCatalog();
+    } else {
+      runs.catchUp();
+      follower.follow();
+    }
+  }
+
+  private void follow() {
+    if (cluster.follows()) {
+      cluster
+          .leader()
+          .ifPresent(
+              leader ->
+                  messenger
+                      .send(leader, new MasterRequest.Follow())
+                      .exceptionally(_ -> Reply.DONE)
+                      .join());
+    } else {
+      follower.follow();
+    }
   }
 
   @Override
@@ -122,9 +161,9 @@ public final class AttachedTables implements Tables {
           .contains(failure.code())) {
         throw failure;
       }
-      follower.follow();
+      follow();
       viewers.get(session.login()).doubt();
-      return step.apply(seenBy(session, cluster.catalog()));
+      return step.apply(seenBy(session, cluster.latestCatalog()));
     }
   }
 
@@ -133,11 +172,10 @@ public final class AttachedTables implements Tables {
   }
 
   @Override
-  public void define(String sql, SessionState session) {
+  public Set<Long> define(String sql, SessionState session) {
     TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
     if (cursor.accept("ANALYZE", "TABLE")) {
-      analyze(cursor, session);
-      return;
+      return analyze(cursor, session);
     }
     try {
       runs.catchUp();
@@ -151,13 +189,20 @@ public final class AttachedTables implements Tables {
               session,
               seenBy(session, cluster.catalog()).catalog())
           .execute(sql);
+      return Set.of();
     } finally {
       viewers.asMap().values().forEach(Viewer::doubt);
       follower.follow();
     }
   }
 
-  private void analyze(TokenCursor cursor, SessionState session) {
+  @Override
+  public void defined(Set<Long> tableIds) {
+    viewers.asMap().values().forEach(Viewer::doubt);
+    tableIds.forEach(this::forget);
+  }
+
+  private Set<Long> analyze(TokenCursor cursor, SessionState session) {
     List<Table> tables = new ArrayList<>();
     do {
       ObjectName name = ObjectName.parse(cursor, session.database());
@@ -171,12 +216,17 @@ public final class AttachedTables implements Tables {
       viewers.get(session.login()).statistics().analyze(table);
       colocations.check(table);
     }
+    return tables.stream().map(Table::id).collect(Collectors.toSet());
   }
 
   @Override
-  public void setGlobals(MasterRequest.SetGlobals change) {
-    runs.requireGrant(change.session(), "SYSTEM RELOAD CONFIG", "*.*", "*.*");
-    cluster.store().update(draft -> draft.changeGlobals(change.removed(), change.added()));
+  public void requireAdministrator(SessionState session) {
+    runs.requireGrant(session, "SYSTEM RELOAD CONFIG", "*.*", "*.*");
+  }
+
+  @Override
+  public void configure(Consumer<CatalogDraft> edit) {
+    cluster.store().update(edit);
   }
 
   @Override

@@ -125,6 +125,11 @@ final class CatalogFollower {
     seen = now;
   }
 
+  /** Has the next look commit all that it finds, since another master has been writing. */
+  synchronized void forget() {
+    seen = Map.of();
+  }
+
   /** Asks again for the ports of the servers that do not answer, in case they were guessed. */
   synchronized void seekAbsent() {
     if (seen.size() < servers.cluster().servers().size()) {

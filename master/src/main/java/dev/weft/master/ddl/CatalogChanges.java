@@ -25,7 +25,8 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
 
   /** Returns once every live node has applied the change. The others do before they serve again. */
   public void commit(Consumer<CatalogDraft> edit) {
-    long version = cluster.store().update(edit).version();
+    // Asked after the draft's version was read, so that any change by a new leader comes to light.
+    long version = cluster.store().update(edit.andThen(_ -> requireLead())).version();
     List<NodeAddress> nodes = cluster.liveNodes();
     var replies = messenger.sendAll(nodes, new StorageRequest.Apply(version));
     for (int index = 0; index < nodes.size(); index++) {
@@ -37,6 +38,13 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
               failure.code(), "The change is committed. " + failure.getMessage());
         }
       }
+    }
+  }
+
+  private void requireLead() {
+    if (!cluster.leads()) {
+      throw new WeftException(
+          ErrorCode.ABORTED, "Another master took the lead while the statement ran; run it again");
     }
   }
 

@@ -2,6 +2,7 @@ package dev.weft.master.ddl;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
@@ -12,7 +13,10 @@ import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Messenger;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Carries out DDL. It blocks, and is safe for many threads. */
 public final class Definitions {
@@ -45,8 +49,11 @@ public final class Definitions {
     this.statistics = statistics;
   }
 
-  /** Returns once every live node has applied the change. */
-  public void execute(String sql, SessionState session) {
+  /**
+   * Returns once every live node has applied the change, with the ids of the tables whose
+   * statistics were renewed.
+   */
+  public Set<Long> execute(String sql, SessionState session) {
     TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
     if (cursor.accept("CREATE")) {
       create(cursor, session);
@@ -65,12 +72,17 @@ public final class Definitions {
     } else if (cursor.accept("UPDATE")) {
       alterations.update(cursor, session);
     } else if (cursor.accept("OPTIMIZE", "TABLE")) {
-      statistics.forget(alterations.optimize(cursor, session).id());
+      long id = alterations.optimize(cursor, session).id();
+      statistics.forget(id);
+      return Set.of(id);
     } else if (cursor.accept("ANALYZE", "TABLE")) {
-      alterations.named(cursor, session).forEach(statistics::analyze);
+      List<Table> named = alterations.named(cursor, session);
+      named.forEach(statistics::analyze);
+      return named.stream().map(Table::id).collect(Collectors.toSet());
     } else {
       throw unsupported(cursor, cursor.next().text());
     }
+    return Set.of();
   }
 
   private void create(TokenCursor cursor, SessionState session) {

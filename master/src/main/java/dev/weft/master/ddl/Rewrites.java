@@ -78,7 +78,7 @@ public final class Rewrites {
             }
             long id = draft.newTableId();
             List<Alteration> steps = new ArrayList<>(earlier);
-            steps.add(new Alteration(table.id(), id, rewrite.commands()));
+            steps.add(new Alteration(table.origin(), table.id(), id, rewrite.commands()));
             draft.put(rewrite.shape().toTable(id, name, rewrite.distribution(), steps));
             draft.unlock(table.id());
           });

@@ -61,7 +61,8 @@ public final class StageBuilder {
       Stage.Placement placement,
       List<Variable> columns,
       List<Field> declared,
-      long catalogVersion) {
+      long catalogVersion,
+      long work) {
     int id = stageCount++;
     Lowered root = lower(relation).arranged(columns);
     add(new Stage(id, root.node(), placement, new Stage.Output.Gather()), root);
@@ -75,7 +76,7 @@ public final class StageBuilder {
                         declared.get(index).type().nullableIf(types.get(index).allowsNull())))
             .toList();
     return new PhysicalPlan(
-        catalogVersion, List.copyOf(stages.values()), fields, List.copyOf(parameters));
+        catalogVersion, List.copyOf(stages.values()), fields, List.copyOf(parameters), work);
   }
 
   /** The lines of EXPLAIN for the plan that was built. */

@@ -221,12 +221,10 @@ public final class ScalarPrinter {
               .collect(Collectors.joining(", ", "multiIf(", ")"));
       case COALESCE ->
           arguments.stream().map(this::branch).collect(Collectors.joining(", ", "coalesce(", ")"));
+      // As a constant, this NULL would fail a cast around it even where no row reaches it.
       case TOO_MANY_ROWS ->
-          "if(throwIf(materialize(1), "
-              + print(first)
-              + "), NULL, "
-              + print(Scalars.none(call.type()))
-              + ")";
+          "materialize(if(throwIf(materialize(1), %s), NULL, %s))"
+              .formatted(print(first), print(Scalars.none(call.type())));
       case LIKE ->
           arguments.getLast() instanceof Scalar.Constant(Value.Bytes(byte[] pattern), _)
                   && Patterns.segments(pattern).isPresent()

@@ -37,8 +37,12 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
   /** One Native block for one bucket. */
   record Piece(int bucket, int rows, byte[] data) {}
 
-  /**
-   * Publishes the staged rows, or drops them. It may arrive twice, or after the node has done so.
-   */
-  record Finish(String insert, boolean committed) implements IngestRequest<Reply.Done> {}
+  /** Warns that the insert is about to commit, at a time no earlier than the reply's. */
+  record Prepare(String insert) implements IngestRequest<QueryReply.Time> {}
+
+  /** Publishes the staged rows. It may arrive twice, or after the node has done so. */
+  record Publish(String insert, long time) implements IngestRequest<Reply.Done> {}
+
+  /** Drops the staged rows. It may arrive twice, or after the node has done so. */
+  record Discard(String insert) implements IngestRequest<Reply.Done> {}
 }

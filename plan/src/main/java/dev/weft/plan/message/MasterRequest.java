@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What initiators ask of a master. None of these, and none of their replies, holds table data. */
+/** What is asked of a master. None of these, and none of their replies, holds table data. */
 public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /**
    * Plans a SELECT, EXPLAIN, SHOW, DESCRIBE or EXISTS. The text has no SETTINGS or FORMAT clause
@@ -30,6 +30,12 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    * change.
    */
   record Define(String sql, SessionState session) implements MasterRequest<Reply.Done> {}
+
+  /** The leader tells the other masters of DDL, and of the tables that are to be measured anew. */
+  record Defined(Set<Long> tableIds) implements MasterRequest<Reply.Done> {}
+
+  /** Has the leader bring the catalog in step with the attached servers. */
+  record Follow() implements MasterRequest<Reply.Done> {}
 
   /** Tells of a committed INSERT, so that the next plan counts its rows. */
   record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}

@@ -20,8 +20,13 @@ public sealed interface QueryReply extends Reply {
    *
    * @param nanos on the clock, without its inputs' time and without waiting for them
    */
-  record OperatorReport(long rows, long nanos, long peakBytes) {}
+  record OperatorReport(long rows, long nanos, long peakBytes, long spilledBytes) {}
 
   /** The rows that scans have given so far. */
   record Scanned(long rows) implements QueryReply {}
+
+  /** By the clock that orders inserts and queries. */
+  record Time(long time) implements QueryReply {}
+
+  record Flag(boolean value) implements QueryReply {}
 }

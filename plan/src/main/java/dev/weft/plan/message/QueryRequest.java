@@ -2,7 +2,10 @@ package dev.weft.plan.message;
 
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.ScanId;
+import dev.weft.plan.physical.Stage;
 import java.util.List;
+import java.util.Set;
 
 /** The messages of a running query. */
 public sealed interface QueryRequest<R extends Reply> extends Request<R> {
@@ -11,6 +14,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
    * the first failure.
    *
    * @param tasks for each stage, all its tasks on every node, so that senders know their receivers
+   *     Those of the schedule's relays follow those of the plan
    * @param initiator the node that took the statement
    */
   record Run(
@@ -20,10 +24,17 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
       List<Value> parameters,
       List<List<Task>> tasks,
       NodeAddress initiator,
-      SessionState session)
+      SessionState session,
+      Schedule schedule)
       implements QueryRequest<QueryReply.Finished> {
     /** Each task of stage 0 is read on its own node, by task 0 of this stage. */
     public static final int CLIENT_STAGE = -1;
+
+    /** One of the plan, or a relay. */
+    public Stage stage(int id) {
+      int planned = plan.stages().size();
+      return id < planned ? plan.stages().get(id) : schedule.relays().get(id - planned);
+    }
 
     /** The nodes that have a task. */
     public List<NodeAddress> nodes() {
@@ -31,8 +42,58 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
     }
   }
 
-  /** Where a task runs, and the buckets that it scans and that rows are hashed to. */
-  record Task(NodeAddress node, List<Integer> splits) {}
+  /**
+   * What the dispatcher has decided of a query, besides where its tasks run.
+   *
+   * @param relays stages that merge the rows of a gathering stage, or of another relay, on their
+   *     way
+   * @param slots the most threads that it has a use for on a node
+   * @param priority its resource group's
+   * @param pinned whether it reads at the time of a {@link Pin}, and not at each node's present
+   * @param optional the scans that need not be read in every task
+   */
+  record Schedule(
+      List<Stage> relays, int slots, int priority, boolean pinned, Set<ScanId> optional) {
+    /** Queries with a higher number get only the processor time that others leave. */
+    public static final int USUAL_PRIORITY = 5;
+  }
+
+  /**
+   * Where a task runs, and the buckets that it scans and that rows are hashed to.
+   *
+   * @param absent those of the splits whose owner is down, so that they cannot be scanned
+   */
+  record Task(NodeAddress node, List<Integer> splits, Set<Integer> absent) {
+    public Task(NodeAddress node, List<Integer> splits) {
+      this(node, splits, Set.of());
+    }
+
+    public List<Integer> present() {
+      return absent.isEmpty()
+          ? splits
+          : splits.stream().filter(split -> !absent.contains(split)).toList();
+    }
+  }
+
+  /**
+   * Has a node keep some tables as they were at a time, for a query. The reply has that time, or a
+   * later one if that is the earliest that the node still has.
+   */
+  record Pin(String query, NodeAddress initiator, long time, Set<Long> tableIds)
+      implements QueryRequest<QueryReply.Time> {}
+
+  /** Asks a node whether its own task has had its answer to a scan. */
+  record Answered(String query, ScanId scan) implements QueryRequest<QueryReply.Flag> {}
+
+  /**
+   * Tells the initiator that a task holds all its rows of an optional scan, or cannot get them. The
+   * reply says whether they are needed.
+   */
+  record ScanEnded(String query, ScanId scan, int task, boolean read)
+      implements QueryRequest<QueryReply.Flag> {}
+
+  /** Tells a node that its rows of an optional scan are not needed. */
+  record DropScan(String query, ScanId scan) implements QueryRequest<Reply.Done> {}
 
   /**
    * Ends a query's tasks on a node and frees all that they hold. It may arrive twice, or before

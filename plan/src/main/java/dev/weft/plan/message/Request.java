@@ -4,9 +4,11 @@ package dev.weft.plan.message;
  * A message that one process sends another, answered by a reply of type {@code R} or by an error.
  */
 public sealed interface Request<R extends Reply>
-    permits ClientRequest,
+    permits AdmissionRequest,
+        ClientRequest,
         IngestRequest,
         MasterRequest,
+        PingRequest,
         QueryRequest,
         StorageRequest,
         TrafficRequest {}

@@ -2,7 +2,9 @@ package dev.weft.plan.physical;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A query, ready to run on any cluster that has applied the catalog version.
@@ -10,15 +12,39 @@ import java.util.List;
  * @param stages a tree. A stage's id is its index; stage 0 is the last to finish. If its rows are
  *     for a client, it runs on the initiator's node
  * @param fields the result's columns
+ * @param work the rows that it is expected to scan, and that its joins are expected to give
  */
 public record PhysicalPlan(
-    long catalogVersion, List<Stage> stages, List<Field> fields, List<ParameterSlot> parameters) {
+    long catalogVersion,
+    List<Stage> stages,
+    List<Field> fields,
+    List<ParameterSlot> parameters,
+    long work) {
+  /** A plan that may use every thread. */
+  public PhysicalPlan(
+      long catalogVersion, List<Stage> stages, List<Field> fields, List<ParameterSlot> parameters) {
+    this(catalogVersion, stages, fields, parameters, Long.MAX_VALUE);
+  }
 
   /** A plan whose answer is already known, as SHOW's and EXPLAIN's are. */
   public static PhysicalPlan ofRows(
       long catalogVersion, List<Field> fields, List<List<Value>> rows) {
     PlanNode values = new PlanNode.Values(rows, Field.types(fields));
     Stage only = new Stage(0, values, new Stage.Placement.Single(), new Stage.Output.Gather());
-    return new PhysicalPlan(catalogVersion, List.of(only), fields, List.of());
+    return new PhysicalPlan(catalogVersion, List.of(only), fields, List.of(), rows.size());
+  }
+
+  /** Its scans, in the order of their stages. */
+  public Map<ScanId, PlanNode.Scan> scans() {
+    Map<ScanId, PlanNode.Scan> scans = new LinkedHashMap<>();
+    for (Stage stage : stages) {
+      List<PlanNode> operators = stage.operators().toList();
+      for (int index = 0; index < operators.size(); index++) {
+        if (operators.get(index) instanceof PlanNode.Scan scan) {
+          scans.put(new ScanId(stage.id(), index), scan);
+        }
+      }
+    }
+    return scans;
   }
 }

@@ -2,6 +2,8 @@ package dev.weft.plan.physical;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** SQL for ClickHouse, with holes that the worker fills. */
 public record SqlTemplate(List<Part> parts) {
@@ -24,6 +26,14 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("compile_aggregate_expressions", "0"),
           Map.entry("max_query_size", "67108864"),
           Map.entry("use_query_condition_cache", "0"));
+
+  /** The tables of embedded nodes that it reads. */
+  public Set<Long> tableIds() {
+    return parts.stream()
+        .filter(Table.class::isInstance)
+        .map(part -> ((Table) part).tableId())
+        .collect(Collectors.toSet());
+  }
 
   /** The attached tables that it reads. */
   public List<ServerTable> serverTables() {

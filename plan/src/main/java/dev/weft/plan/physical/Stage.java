@@ -23,7 +23,7 @@ public record Stage(int id, PlanNode root, Placement placement, Output output) {
 
   /** How rows reach the tasks of the one stage that has a {@link PlanNode.Receive} for this one. */
   public sealed interface Output {
-    /** To the reader's only task. */
+    /** To the reader's only task; or, if the reader is a level of a tree, to one of its tasks. */
     record Gather() implements Output {}
 
     /**

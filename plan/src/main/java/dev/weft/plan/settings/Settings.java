@@ -48,13 +48,53 @@ public record Settings(Map<String, String> changed) {
   public static final Setting<Long> BLOCK_ROWS =
       Setting.number(
           "mpp_block_rows", 16_384, 1, 1 << 20, "The most rows in a block that workers pass on.");
+  public static final Setting<Boolean> FORCE_SPILL =
+      Setting.flag(
+          "mpp_force_spill",
+          false,
+          "Have joins, aggregations, sorts, windows and shared subplans go to disk even when there is memory.");
+  public static final Setting<Long> ROWS_PER_SLOT =
+      Setting.number(
+          "mpp_rows_per_slot",
+          100_000,
+          1,
+          Long.MAX_VALUE,
+          "A query gets a thread for each so many rows that it is expected to scan or join, as far as the nodes have threads to spare.");
+  public static final Setting<Long> TREE_FAN_IN =
+      Setting.number(
+          "mpp_tree_fan_in",
+          32,
+          2,
+          1 << 16,
+          "The most tasks whose results one task merges. With more, they merge through a tree.");
+  public static final Setting<Long> MIN_SCAN_PERCENT =
+      Setting.number(
+          "mpp_min_scan_percent",
+          100,
+          1,
+          100,
+          "Lets a SELECT answer once it has read this share of a table's buckets or shards. Such an answer says so.");
+  public static final Setting<Long> PRIORITY =
+      Setting.number(
+          "priority",
+          0,
+          0,
+          Integer.MAX_VALUE,
+          "Chooses the resource group with the nearest priority, of those open to the user. 1 is the most urgent, and 0 takes the user's usual group.");
   public static final Setting<Long> MAX_MEMORY_USAGE =
       Setting.number(
           "max_memory_usage",
           0,
           0,
           Long.MAX_VALUE,
-          "The bytes that a query may hold on one node. 0 leaves only the node's own budget.");
+          "The bytes that a query may hold on one node. It spills to disk to stay within them. 0 leaves only the node's own budget.");
+  public static final Setting<Long> MAX_SPILLED_BYTES =
+      Setting.number(
+          "max_temporary_data_on_disk_size_for_query",
+          0,
+          0,
+          Long.MAX_VALUE,
+          "The bytes that a query may keep on one node's disk. 0 leaves only the disk's free space.");
   public static final Setting<Duration> MAX_EXECUTION_TIME =
       Setting.seconds(
           "max_execution_time",
@@ -77,7 +117,13 @@ public record Settings(Map<String, String> changed) {
           COLOCATION,
           RUNTIME_FILTERS,
           BLOCK_ROWS,
+          FORCE_SPILL,
+          ROWS_PER_SLOT,
+          TREE_FAN_IN,
+          MIN_SCAN_PERCENT,
+          PRIORITY,
           MAX_MEMORY_USAGE,
+          MAX_SPILLED_BYTES,
           MAX_EXECUTION_TIME,
           MAX_RECURSION);
 
@@ -145,7 +191,13 @@ public record Settings(Map<String, String> changed) {
     return declared(name)
         .filter(
             setting ->
-                !List.of(MAX_MEMORY_USAGE, MAX_EXECUTION_TIME, MAX_RECURSION).contains(setting))
+                !List.of(
+                        PRIORITY,
+                        MAX_MEMORY_USAGE,
+                        MAX_SPILLED_BYTES,
+                        MAX_EXECUTION_TIME,
+                        MAX_RECURSION)
+                    .contains(setting))
         .isPresent();
   }
 }

@@ -86,7 +86,7 @@ public record Clauses(Map<String, String> settings, @Nullable String format) {
   }
 
   /** Takes the list after the word SETTINGS. */
-  static Map<String, String> settings(TokenCursor cursor) {
+  public static Map<String, String> settings(TokenCursor cursor) {
     Map<String, String> settings = new HashMap<>();
     do {
       String name = cursor.name();

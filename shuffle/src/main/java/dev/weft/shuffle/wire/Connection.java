@@ -19,6 +19,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -95,7 +96,10 @@ public final class Connection {
             ? "an unknown process"
             : "%s (%s:%d)".formatted(known.name(), known.host(), known.port());
     WeftException failure =
-        new WeftException(ErrorCode.NETWORK_ERROR, "Lost contact with " + whom + ": " + reason);
+        new WeftException(
+            ErrorCode.NETWORK_ERROR,
+            "Lost contact with " + whom + ": " + reason,
+            new ClosedChannelException());
     if (lost.complete(failure)) {
       onLoop(
           () -> {

@@ -3,16 +3,18 @@ package dev.weft.worker.aggregate;
 import dev.weft.block.Block;
 import dev.weft.block.type.Type;
 import dev.weft.plan.physical.PlanNode;
-import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.Partitions;
+import dev.weft.worker.spill.Workspace;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Hash aggregation. A partial one gives its groups away early when memory is short, and stops
- * grouping for a while when nearly every row is a group of its own.
+ * grouping for a while when nearly every row is a group of its own. A final one then takes no new
+ * groups: their rows go to partitions on disk, each of which gets an aggregation of its own.
  */
 public final class Aggregate implements Operator {
   /** The rows after which a partial aggregation is judged. */
@@ -26,33 +28,42 @@ public final class Aggregate implements Operator {
 
   private static final long MOST_PARTIAL_BYTES = 64 << 20;
 
-  /** Flushing less than this would relieve nobody. */
-  private static final long LEAST_BYTES_TO_FLUSH = 64 << 10;
+  /** Arrays double, and the old ones are there until they have been copied. */
+  private static final int GROWTH = 3;
 
   private final Operator input;
   private final PlanNode.Aggregate plan;
   private final List<Type> inputTypes;
-  private final QueryMemory queryMemory;
+  private final Workspace space;
+  private final int level;
   private final Reservation memory;
   private @Nullable Groups groups;
   private long rowsGrouped;
   private long rowsToBypass;
   private boolean flushing;
   private boolean ended;
+  private @Nullable Partitions overflow;
+  private int nextPartition;
+  private @Nullable Operator ofPartition;
 
-  public Aggregate(Operator input, PlanNode.Aggregate plan, QueryMemory memory) {
+  public Aggregate(Operator input, PlanNode.Aggregate plan, Workspace space) {
+    this(input, plan, space, 0);
+  }
+
+  private Aggregate(Operator input, PlanNode.Aggregate plan, Workspace space, int level) {
     this.input = input;
     this.plan = plan;
     this.inputTypes = plan.input().types();
-    this.queryMemory = memory;
-    this.memory = memory.reservation("an aggregation");
+    this.space = space;
+    this.level = level;
+    this.memory = space.reservation("an aggregation");
   }
 
   @Override
   public Step next() {
     if (groups == null) {
       if (ended) {
-        return Step.END;
+        return overflow == null ? Step.END : fromDisk(overflow);
       }
       groups = new Groups(plan, inputTypes, rowsToBypass <= 0, memory);
     }
@@ -65,19 +76,55 @@ public final class Aggregate implements Operator {
       return Step.AGAIN;
     }
     switch (input.next()) {
-      case Step.Rows(Block block) -> {
-        groups.add(block);
-        flushing =
-            plan.partial() && !plan.keys().isEmpty() && shouldFlush(block.rows(), groups.size());
-      }
+      case Step.Rows(Block block) -> add(block, groups);
       case Step.End _ -> {
         ended = true;
         flushing = true;
+        memory.settle();
       }
       case Step.Wait wait -> {
         return wait;
       }
     }
+    return Step.AGAIN;
+  }
+
+  private void add(Block block, Groups held) {
+    if (plan.keys().isEmpty() || plan.partial()) {
+      held.add(block);
+      flushing = !plan.keys().isEmpty() && shouldFlush(block.rows(), held.size());
+      return;
+    }
+    // The first block is always taken, so that each level has fewer groups left than the last.
+    if (overflow == null
+        && (space.forced() || (held.size() > 0 && !memory.promise(GROWTH * memory.bytes())))) {
+      memory.settle();
+      overflow =
+          new Partitions(
+              space, inputTypes, plan.keys().stream().map(inputTypes::get).toList(), level);
+    }
+    if (overflow == null) {
+      held.add(block);
+    } else {
+      Block others = held.addKnown(block);
+      overflow.add(others, others.select(plan.keys()));
+    }
+  }
+
+  private Step fromDisk(Partitions partitions) {
+    if (ofPartition == null) {
+      if (nextPartition == Partitions.COUNT) {
+        return Step.END;
+      }
+      ofPartition =
+          new Aggregate(partitions.reader(nextPartition++), plan, space.unforced(), level + 1);
+    }
+    Step step = ofPartition.next();
+    if (!(step instanceof Step.End)) {
+      return step;
+    }
+    ofPartition.close();
+    ofPartition = null;
     return Step.AGAIN;
   }
 
@@ -91,8 +138,7 @@ public final class Aggregate implements Operator {
       rowsToBypass = BYPASS_ROWS;
       return true;
     }
-    return memory.bytes() > MOST_PARTIAL_BYTES
-        || (memory.bytes() > LEAST_BYTES_TO_FLUSH && queryMemory.underPressure());
+    return memory.bytes() > MOST_PARTIAL_BYTES || !memory.promise(GROWTH * memory.bytes());
   }
 
   private void reset() {
@@ -106,5 +152,11 @@ public final class Aggregate implements Operator {
   public void close() {
     reset();
     input.close();
+    if (ofPartition != null) {
+      ofPartition.close();
+    }
+    if (overflow != null) {
+      overflow.close();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.weft.worker.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Block;
 import dev.weft.block.column.Column;
 import dev.weft.block.type.Type;
@@ -56,6 +58,22 @@ final class Groups {
     for (Aggregator aggregator : aggregators) {
       aggregator.add(groups, size, block);
     }
+  }
+
+  /** Adds the rows whose groups are here already, and gives the others. */
+  Block addKnown(Block block) {
+    int[] found = requireNonNull(table).find(block.select(plan.keys()));
+    byte[] absent = new byte[found.length];
+    for (int row = 0; row < found.length; row++) {
+      absent[row] = (byte) (found[row] >>> 31);
+    }
+    int[] known = Positions.where(absent, false);
+    int[] groups = Positions.take(found, known);
+    Block rows = Positions.keep(block, known);
+    for (Aggregator aggregator : aggregators) {
+      aggregator.add(groups, size, rows);
+    }
+    return Positions.keep(block, Positions.where(absent, true));
   }
 
   /** The next groups with their results, or null after the last. */

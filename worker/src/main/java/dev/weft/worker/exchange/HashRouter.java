@@ -7,7 +7,6 @@ import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.physical.Stage;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.vector.Positions;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -74,7 +73,7 @@ public final class HashRouter implements Sink {
               BucketFunction.bucket(Long.rotateLeft(hashes[row], rotation), targetOfBucket.length)];
     }
     redirectSkewed(hashes, targetOfRow);
-    int[][] positions = positions(targetOfRow);
+    int[][] positions = Positions.byGroup(targetOfRow, targets.size() + 1);
     for (int target = 0; target < targets.size(); target++) {
       if (positions[target].length > 0) {
         targets.get(target).add(Positions.keep(block, positions[target]));
@@ -101,19 +100,6 @@ public final class HashRouter implements Sink {
         targetOfRow[row] = hashes[row] == hash ? targets.size() : targetOfRow[row];
       }
     }
-  }
-
-  private int[][] positions(int[] targetOfRow) {
-    int[] counts = new int[targets.size() + 1];
-    for (int target : targetOfRow) {
-      counts[target]++;
-    }
-    int[][] positions = new int[counts.length][];
-    Arrays.setAll(positions, target -> new int[counts[target]]);
-    for (int row = targetOfRow.length - 1; row >= 0; row--) {
-      positions[targetOfRow[row]][--counts[targetOfRow[row]]] = row;
-    }
-    return positions;
   }
 
   @Override

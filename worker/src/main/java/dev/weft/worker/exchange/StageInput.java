@@ -3,6 +3,7 @@ package dev.weft.worker.exchange;
 import dev.weft.block.Block;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
+import dev.weft.plan.message.Wiring;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.shuffle.ExchangeConsumer;
 import dev.weft.shuffle.Exchanges;
@@ -26,20 +27,14 @@ public final class StageInput {
       PlanNode.Receive plan,
       Exchanges exchanges,
       LongConsumer onRows) {
-    List<QueryRequest.Task> tasks = run.tasks().get(plan.stage());
-    this.senders = tasks.size();
+    Wiring wiring = new Wiring(run);
+    List<Exchanges.Sender> sources =
+        wiring.senders(task, plan).stream()
+            .map(id -> new Exchanges.Sender(id, wiring.node(id)))
+            .toList();
+    this.senders = sources.size();
     this.onRows = onRows;
-    consumer =
-        exchanges.consumer(
-            task,
-            IntStream.range(0, senders)
-                .mapToObj(
-                    index ->
-                        new Exchanges.Sender(
-                            new TaskId(run.query(), plan.stage(), index, run.attempt()),
-                            tasks.get(index).node()))
-                .toList(),
-            plan.types());
+    consumer = exchanges.consumer(task, sources, plan.types());
   }
 
   /** Operators that share all the rows among them. */

@@ -2,10 +2,9 @@ package dev.weft.worker.exchange;
 
 import dev.weft.block.Block;
 import dev.weft.block.type.Type;
-import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
-import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.message.Wiring;
 import dev.weft.plan.physical.Stage;
 import dev.weft.shuffle.ExchangeProducer;
 import dev.weft.shuffle.Exchanges;
@@ -42,32 +41,27 @@ public final class StageOutput {
   public StageOutput(QueryRequest.Run run, TaskId task, Exchanges exchanges, Messenger messenger) {
     this.run = run;
     this.messenger = messenger;
-    stage = run.plan().stages().get(task.stage());
+    stage = run.stage(task.stage());
     types = stage.root().types();
-    Optional<Stage> reader = run.plan().stages().stream().filter(this::readsThisStage).findFirst();
-    int readerId = reader.map(Stage::id).orElse(QueryRequest.Run.CLIENT_STAGE);
-    List<QueryRequest.Task> tasks =
+    Wiring wiring = new Wiring(run);
+    Optional<Stage> reader = wiring.reader(stage.id());
+    List<Exchanges.Receiver> targets =
         reader.isPresent()
-            ? run.tasks().get(readerId)
-            : List.of(run.tasks().get(task.stage()).get(task.task()));
-    List<NodeAddress> nodes = tasks.stream().map(QueryRequest.Task::node).toList();
-    receivers = tasks.size();
-    localReceiver = nodes.indexOf(run.tasks().get(task.stage()).get(task.task()).node());
+            ? wiring.receivers(task, reader.get()).stream()
+                .map(id -> new Exchanges.Receiver(id, wiring.node(id)))
+                .toList()
+            : List.of(
+                new Exchanges.Receiver(
+                    new TaskId(run.query(), QueryRequest.Run.CLIENT_STAGE, 0, run.attempt()),
+                    wiring.node(task)));
+    receivers = targets.size();
+    localReceiver =
+        targets.stream().map(Exchanges.Receiver::node).toList().indexOf(wiring.node(task));
     ownerOfBucket =
         reader.isPresent() && reader.get().placement() instanceof Stage.Placement.Buckets(int count)
-            ? owners(tasks, count)
+            ? owners(run.tasks().get(reader.get().id()), count)
             : Positions.all(receivers);
-    producer =
-        exchanges.producer(
-            task,
-            IntStream.range(0, receivers)
-                .mapToObj(
-                    index ->
-                        new Exchanges.Receiver(
-                            new TaskId(run.query(), readerId, index, run.attempt()),
-                            nodes.get(index)))
-                .toList(),
-            types);
+    producer = exchanges.producer(task, targets, types);
   }
 
   /** A sink for one driver. All must be made before any is used. */
@@ -147,13 +141,6 @@ public final class StageOutput {
 
   private int anyReceiver() {
     return localReceiver >= 0 ? localReceiver : Math.floorMod(turn.getAndIncrement(), receivers);
-  }
-
-  private boolean readsThisStage(Stage other) {
-    return other
-        .operators()
-        .anyMatch(
-            node -> node instanceof PlanNode.Receive receive && receive.stage() == stage.id());
   }
 
   private static int[] owners(List<QueryRequest.Task> tasks, int buckets) {

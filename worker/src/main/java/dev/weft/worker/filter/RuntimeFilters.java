@@ -92,7 +92,7 @@ public final class RuntimeFilters {
       }
 
       @Override
-      public void abandoned() {
+      public void unknown() {
         // Scans still wait for this part on behalf of the join's other tasks.
         join.runtimeFilters().forEach(filter -> publish(filter, task, KeySummary.UNKNOWN));
       }

@@ -1,18 +1,27 @@
 package dev.weft.worker.ingest;
 
+import dev.weft.block.WeftException;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.IngestRequest;
+import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
+import dev.weft.worker.snapshot.Timeline;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +34,11 @@ public final class Ingest implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
   private static final Duration SWEEP_PERIOD = Duration.ofSeconds(1);
 
+  /** Queries wait for an insert that is about to commit, so one that takes longer is aborted. */
+  private static final Duration MOST_DOUBT = Duration.ofSeconds(3);
+
   private final LocalEngine engine;
+  private final Timeline timeline;
   private final CommitLog log;
   private final Map<String, StagedInsert> staged = new ConcurrentHashMap<>();
   private final ExecutorService threads =
@@ -37,6 +50,7 @@ public final class Ingest implements AutoCloseable {
   private Ingest(LocalEngine engine, CommitLog log) {
     this.engine = engine;
     this.log = log;
+    this.timeline = new Timeline(engine, threads);
   }
 
   /**
@@ -45,9 +59,16 @@ public final class Ingest implements AutoCloseable {
    */
   public static Ingest recover(LocalEngine engine, CommitLog log) {
     Ingest ingest = new Ingest(engine, log);
-    StagedInsert.leftOver(engine, ingest.threads)
-        .forEach(insert -> ingest.finish(insert, log.settle(insert.id())));
+    ingest.settleAll(StagedInsert.leftOver(engine, ingest.threads));
     return ingest;
+  }
+
+  public Timeline timeline() {
+    return timeline;
+  }
+
+  public boolean isIdle() {
+    return staged.isEmpty();
   }
 
   /** Starts to take requests. The function tells when a catalog version has been applied here. */
@@ -61,8 +82,13 @@ public final class Ingest implements AutoCloseable {
                 .apply(request.catalogVersion())
                 .thenApplyAsync(_ -> stage(request), threads));
     messenger.handle(
-        IngestRequest.Finish.class,
-        request -> CompletableFuture.supplyAsync(() -> finish(request), threads));
+        IngestRequest.Prepare.class,
+        request -> CompletableFuture.completedFuture(prepare(request.insert())));
+    messenger.handle(
+        IngestRequest.Publish.class,
+        request -> finish(request.insert(), OptionalLong.of(request.time())));
+    messenger.handle(
+        IngestRequest.Discard.class, request -> finish(request.insert(), OptionalLong.empty()));
     String node = messenger.address().name();
     sweeper.scheduleWithFixedDelay(
         () -> sweep(node), 0, SWEEP_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
@@ -70,10 +96,25 @@ public final class Ingest implements AutoCloseable {
 
   /** Publishes a table's committed inserts, and aborts its others. */
   public void settle(long tableId) {
-    for (StagedInsert insert : staged.values()) {
-      if (insert.tableId() == tableId) {
-        finish(insert, log.settle(insert.id()));
-      }
+    settleAll(staged.values().stream().filter(insert -> insert.tableId() == tableId).toList());
+  }
+
+  /**
+   * None is published until the fates of all are known, since their order is that of their times.
+   */
+  private void settleAll(Collection<StagedInsert> inserts) {
+    List<Map.Entry<StagedInsert, OptionalLong>> fates =
+        inserts.stream()
+            .map(insert -> Map.entry(insert, log.settle(insert.id())))
+            .sorted(Comparator.comparingLong(fate -> fate.getValue().orElse(0)))
+            .toList();
+    try {
+      fates.stream()
+          .map(fate -> finish(fate.getKey(), fate.getValue()))
+          .toList()
+          .forEach(CompletableFuture::join);
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
     }
   }
 
@@ -85,21 +126,44 @@ public final class Ingest implements AutoCloseable {
     return Reply.DONE;
   }
 
-  private Reply.Done finish(IngestRequest.Finish request) {
-    StagedInsert insert = staged.get(request.insert());
-    if (insert != null) {
-      finish(insert, request.committed());
+  /** Under the map's lock, so that an insert that is being dropped leaves no doubt behind. */
+  private QueryReply.Time prepare(String id) {
+    AtomicLong time = new AtomicLong();
+    StagedInsert found =
+        staged.computeIfPresent(
+            id,
+            (_, insert) -> {
+              insert.prepare();
+              time.set(timeline.prepare(id, insert.tableId()));
+              return insert;
+            });
+    if (found == null) {
+      throw StagedInsert.aborted();
     }
-    return Reply.DONE;
+    return new QueryReply.Time(time.get());
   }
 
-  private void finish(StagedInsert insert, boolean committed) {
-    if (committed) {
-      insert.publish();
-    } else {
-      insert.discard();
+  private CompletableFuture<Reply.Done> finish(String id, OptionalLong time) {
+    StagedInsert insert = staged.get(id);
+    return insert == null ? CompletableFuture.completedFuture(Reply.DONE) : finish(insert, time);
+  }
+
+  /** The time is that of its commit, and absent if it was aborted. */
+  private CompletableFuture<Reply.Done> finish(StagedInsert insert, OptionalLong time) {
+    if (time.isEmpty()) {
+      timeline.abort(insert.id());
     }
-    staged.remove(insert.id(), insert);
+    return (time.isPresent()
+            ? timeline.commit(insert.id(), insert.tableId(), time.getAsLong(), insert::publish)
+            : CompletableFuture.runAsync(insert::discard, threads))
+        .thenApply(
+            _ -> {
+              staged.remove(insert.id(), insert);
+              if (time.isEmpty()) {
+                timeline.abort(insert.id());
+              }
+              return Reply.DONE;
+            });
   }
 
   /** Ends the inserts whose initiator has gone, or whose last request was lost or failed. */
@@ -107,19 +171,27 @@ public final class Ingest implements AutoCloseable {
     for (StagedInsert insert : staged.values()) {
       logging(
           () -> {
-            if (insert.olderThan(SWEEP_PERIOD) && !log.isOpen(insert.id())) {
-              finish(insert, log.settle(insert.id()));
+            if (insert.preparedLongerThan(MOST_DOUBT)
+                || (insert.olderThan(SWEEP_PERIOD) && !log.isOpen(insert.id()))) {
+              OptionalLong time = log.settle(insert.id());
+              // The record is gone, too, once every node has published the insert.
+              var _ = finish(insert.id(), time).exceptionally(failure -> warn(failure));
             }
           });
     }
     logging(() -> log.collect(node, staged::containsKey));
   }
 
+  private static Reply.Done warn(Throwable failure) {
+    LOG.warn("Could not settle an insert, and will try again: {}", failure.toString());
+    return Reply.DONE;
+  }
+
   private static void logging(Runnable step) {
     try {
       step.run();
     } catch (RuntimeException failure) {
-      LOG.warn("Could not settle an insert, and will try again: {}", failure.toString());
+      warn(failure);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.weft.worker.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -29,6 +30,7 @@ import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one INSERT on one node: a staging table, made like the bucket's own, for each bucket
@@ -36,7 +38,7 @@ import java.util.stream.Collectors;
  * format.
  */
 final class StagedInsert {
-  private static final String DATABASE = "weft_staging";
+  private static final String DATABASE = BucketTables.STAGING;
   private static final Pattern NAME = Pattern.compile("v1_(\\p{XDigit}+)_(\\d+)_(\\d+)");
 
   /**
@@ -56,6 +58,7 @@ final class StagedInsert {
   private long rows;
   private boolean ended;
   private boolean mayBeHalfMoved;
+  private volatile @Nullable Stopwatch prepared;
 
   StagedInsert(LocalEngine engine, Executor threads, String id, long tableId) {
     this.engine = engine;
@@ -83,6 +86,12 @@ final class StagedInsert {
     return inserts.values();
   }
 
+  static WeftException aborted() {
+    return new WeftException(
+        ErrorCode.ABORTED,
+        "The INSERT was aborted, because a node restarted or the table was changed. No row was written");
+  }
+
   String id() {
     return id;
   }
@@ -95,11 +104,19 @@ final class StagedInsert {
     return System.nanoTime() - bornNanos > age.toNanos();
   }
 
+  /** Takes note that queries may now be waiting for its fate. */
+  void prepare() {
+    prepared = Stopwatch.createStarted();
+  }
+
+  boolean preparedLongerThan(Duration time) {
+    Stopwatch since = prepared;
+    return since != null && since.elapsed().compareTo(time) > 0;
+  }
+
   synchronized void add(IngestRequest.Stage request) {
     if (ended || (request.last() && rows != request.rowsBefore())) {
-      throw new WeftException(
-          ErrorCode.ABORTED,
-          "The INSERT was aborted, because a node restarted or the table was changed. No row was written");
+      throw aborted();
     }
     int width =
         (int) request.pieces().stream().mapToInt(IngestRequest.Piece::bucket).distinct().count();

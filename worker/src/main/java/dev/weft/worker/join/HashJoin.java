@@ -1,16 +1,16 @@
 package dev.weft.worker.join;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Block;
-import dev.weft.block.type.Type;
-import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.worker.expression.Evaluator;
-import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.RowBuffer;
 import dev.weft.worker.pipeline.Sink;
-import java.util.List;
+import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.Workspace;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -21,22 +21,13 @@ public final class HashJoin {
   public interface Listener {
     void built(Block rows);
 
-    /** The join's rows are no longer wanted, so it will not be built. */
-    void abandoned();
+    /** Its rows will not be in memory: they are on disk, or no longer wanted. */
+    void unknown();
   }
 
-  /**
-   * The finished build side.
-   *
-   * @param matched a flag for each row, if the kind of join needs it. Probes only ever write 1, and
-   *     it is read for certain only after they have all ended
-   */
-  record Built(JoinTable table, byte[] matched) {}
-
-  private final PlanNode.HashJoin plan;
-  private final List<Type> probeTypes;
-  private final List<Type> buildTypes;
+  private final JoinShape shape;
   private final Listener listener;
+  private final Workspace space;
   private final Reservation memory;
   private final RowBuffer buffer;
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
@@ -47,13 +38,15 @@ public final class HashJoin {
   private final AtomicInteger users = new AtomicInteger();
   private volatile @Nullable Built built;
 
-  public HashJoin(PlanNode.HashJoin plan, Listener listener, QueryMemory memory) {
-    this.plan = plan;
-    this.probeTypes = plan.probe().types();
-    this.buildTypes = plan.build().types();
+  /** Null while the build side fits in memory. */
+  private volatile @Nullable SpilledJoin spilled;
+
+  public HashJoin(PlanNode.HashJoin plan, Listener listener, Workspace space) {
+    this.shape = JoinShape.of(plan);
     this.listener = listener;
-    this.memory = memory.reservation("a join");
-    this.buffer = new RowBuffer(buildTypes, this.memory);
+    this.space = space;
+    this.memory = space.reservation("a join");
+    this.buffer = new RowBuffer(shape.buildTypes(), memory);
   }
 
   /** Adds a builder. All builders and probes must be added before any of them runs. */
@@ -63,9 +56,7 @@ public final class HashJoin {
     return new Sink() {
       @Override
       public void add(Block block) {
-        synchronized (buffer) {
-          buffer.add(block);
-        }
+        collect(block);
       }
 
       @Override
@@ -87,55 +78,78 @@ public final class HashJoin {
     };
   }
 
-  public Operator probe(Operator input, @Nullable Evaluator residual, int blockRows) {
+  public Operator probe(Operator input, @Nullable Evaluator residual) {
     probesRunning.incrementAndGet();
     probesOpen.incrementAndGet();
     users.incrementAndGet();
-    return new Probe(
-        this,
-        input,
-        plan.kind(),
-        residual,
-        new JoinOutput(plan, probeTypes, buildTypes, memory),
-        blockRows);
-  }
+    Probe.Lane lane =
+        new Probe.Lane(
+            input, residual, space.blockRows(), () -> probesRunning.decrementAndGet() == 0);
+    return new Operator() {
+      private @Nullable Operator chosen;
 
-  @Nullable Built built() {
-    return built;
-  }
+      @Override
+      public Step next() {
+        if (chosen == null) {
+          if (!ready.isDone()) {
+            return new Step.Wait(ready);
+          }
+          SpilledJoin disk = spilled;
+          chosen =
+              disk == null
+                  ? new Probe(shape, requireNonNull(built), lane, null, memory)
+                  : disk.probe(lane);
+        }
+        return chosen.next();
+      }
 
-  CompletableFuture<?> ready() {
-    return ready;
-  }
-
-  /** Notes that a probe has seen all its rows, and says whether it was the last. */
-  boolean probeEnded() {
-    return probesRunning.decrementAndGet() == 0;
-  }
-
-  void probeClosed() {
-    if (probesOpen.decrementAndGet() == 0) {
-      unwanted.complete(null);
-    }
-    leave();
-  }
-
-  static boolean givesBuildRowsAtEnd(JoinKind kind) {
-    return switch (kind) {
-      case RIGHT, FULL, RIGHT_SEMI, RIGHT_ANTI -> true;
-      case INNER, LEFT, SEMI, ANTI, MARK -> false;
+      @Override
+      public void close() {
+        (chosen == null ? input : chosen).close();
+        chosen = null;
+        if (probesOpen.decrementAndGet() == 0) {
+          unwanted.complete(null);
+        }
+        leave();
+      }
     };
   }
 
+  private void collect(Block block) {
+    SpilledJoin disk = spilled;
+    if (disk == null) {
+      Block flat = RowBuffer.flat(block);
+      synchronized (buffer) {
+        if (spilled == null
+            && space.admits(memory, buffer.bytesWith(flat, Built.bytesPerRow(shape)))) {
+          buffer.add(flat);
+          return;
+        }
+        disk = spill();
+      }
+    }
+    disk.addBuild(block);
+  }
+
+  private SpilledJoin spill() {
+    SpilledJoin disk = spilled;
+    if (disk == null) {
+      disk = new SpilledJoin(shape, space.unforced(), 0);
+      spilled = disk;
+      listener.unknown();
+      buffer.drainTo(disk::addBuild);
+      memory.clear();
+    }
+    return disk;
+  }
+
   private void build() {
-    Block rows = buffer.drain();
-    // The filters go first, so that scans start while the table is built.
-    listener.built(rows);
-    JoinTable table =
-        new JoinTable(rows, new JoinKeys(plan.keys(), probeTypes, buildTypes), memory);
-    built =
-        new Built(
-            table, memory.ensure(new byte[0], givesBuildRowsAtEnd(plan.kind()) ? rows.rows() : 0));
+    if (spilled == null) {
+      Block rows = buffer.drain();
+      // The filters go first, so that scans start while the table is built.
+      listener.built(rows);
+      built = Built.of(rows, shape, memory);
+    }
     ready.complete(null);
   }
 
@@ -144,8 +158,11 @@ public final class HashJoin {
       built = null;
       buffer.clear();
       memory.clear();
-      if (buildersRunning.get() > 0) {
-        listener.abandoned();
+      SpilledJoin disk = spilled;
+      if (disk != null) {
+        disk.close();
+      } else if (buildersRunning.get() > 0) {
+        listener.unknown();
       }
     }
   }

@@ -5,10 +5,12 @@ import dev.weft.block.column.ByteColumn;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.worker.expression.Evaluator;
 import dev.weft.worker.expression.Rows;
+import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.vector.Positions;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,52 +22,52 @@ final class Probe implements Operator {
   /** Wide rows come in fewer at a time, to keep a block near this size. */
   private static final long BLOCK_BYTES = 16 << 20;
 
-  private final HashJoin join;
-  private final Operator input;
+  private final JoinShape shape;
   private final JoinKind kind;
-  private final @Nullable Evaluator residual;
+  private final Built built;
+  private final Lane lane;
+  private final @Nullable Passes passes;
   private final JoinOutput output;
-  private final int blockRows;
   private @Nullable Current current;
   private boolean inputClosed;
   private int nextBuildRow = Integer.MAX_VALUE;
 
   private record Current(Block block, Candidates candidates, byte[] matched, int limit) {}
 
-  Probe(
-      HashJoin join,
-      Operator input,
-      JoinKind kind,
-      @Nullable Evaluator residual,
-      JoinOutput output,
-      int blockRows) {
-    this.join = join;
-    this.input = input;
-    this.kind = kind;
-    this.residual = residual;
-    this.output = output;
-    this.blockRows = blockRows;
+  /**
+   * One stream of probe rows.
+   *
+   * @param ended notes that all have been seen, and says whether no other stream is left
+   */
+  record Lane(Operator input, @Nullable Evaluator residual, int blockRows, BooleanSupplier ended) {}
+
+  /** There are passes only if the table is one piece of the build side. */
+  Probe(JoinShape shape, Built built, Lane lane, @Nullable Passes passes, Reservation memory) {
+    this.shape = shape;
+    this.kind = shape.plan().kind();
+    this.built = built;
+    this.lane = lane;
+    this.passes = passes;
+    this.output = new JoinOutput(shape.plan(), shape.probeTypes(), shape.buildTypes(), memory);
   }
 
   @Override
   public Step next() {
-    HashJoin.Built built = join.built();
-    if (built == null) {
-      return new Step.Wait(join.ready());
-    }
     if (inputClosed) {
-      return buildRowsAlone(built);
+      return buildRowsAlone();
     }
     Current probing = current;
     if (probing == null) {
       Step step =
-          built.table().matchesNothing() && !givesUnmatchedProbeRows() ? Step.END : input.next();
+          built.table().matchesNothing() && !shape.givesUnmatchedProbeRows() && passes == null
+              ? Step.END
+              : lane.input().next();
       if (step instanceof Step.Wait) {
         return step;
       }
       if (!(step instanceof Step.Rows(Block block))) {
         closeInput();
-        if (join.probeEnded() && HashJoin.givesBuildRowsAtEnd(kind)) {
+        if (lane.ended().getAsBoolean() && shape.givesBuildRowsAtEnd()) {
           nextBuildRow = 0;
         }
         return Step.AGAIN;
@@ -74,10 +76,12 @@ final class Probe implements Operator {
       current = probing;
     }
     if (!probing.candidates().exhausted()) {
-      return match(probing, built);
+      return match(probing);
     }
     current = null;
-    return probeRowsAlone(probing);
+    return passes == null || passes.remember(probing.matched())
+        ? probeRowsAlone(probing)
+        : Step.AGAIN;
   }
 
   private Current start(Block block, JoinTable table) {
@@ -86,16 +90,16 @@ final class Probe implements Operator {
     return new Current(
         block,
         table.candidates(block),
-        new byte[block.rows()],
-        Math.clamp(BLOCK_BYTES / rowBytes, 1, blockRows));
+        passes == null ? new byte[block.rows()] : passes.recall(block.rows()),
+        Math.clamp(BLOCK_BYTES / rowBytes, 1, lane.blockRows()));
   }
 
-  private Step match(Current probing, HashJoin.Built built) {
+  private Step match(Current probing) {
     Candidates candidates = probing.candidates();
     Block build = built.table().rows();
     switch (kind) {
       case SEMI, ANTI, MARK -> {
-        if (residual == null) {
+        if (lane.residual() == null) {
           candidates.markProbeRows(probing.matched());
         } else {
           Pairs pairs = candidates.nextPairsOfUnmatched(probing.matched(), probing.limit());
@@ -103,7 +107,7 @@ final class Probe implements Operator {
         }
       }
       case RIGHT_SEMI, RIGHT_ANTI -> {
-        if (residual == null) {
+        if (lane.residual() == null) {
           candidates.markBuildRows(built.matched());
         } else {
           Pairs pairs = candidates.nextPairs(probing.limit());
@@ -115,10 +119,10 @@ final class Probe implements Operator {
       }
       case INNER, LEFT, RIGHT, FULL -> {
         Pairs pairs = passing(candidates.nextPairs(probing.limit()), probing.block(), build);
-        if (givesUnmatchedProbeRows()) {
+        if (shape.givesUnmatchedProbeRows()) {
           mark(probing.matched(), pairs.probeRows());
         }
-        if (HashJoin.givesBuildRowsAtEnd(kind)) {
+        if (shape.givesBuildRowsAtEnd()) {
           mark(built.matched(), pairs.buildRows());
         }
         return Step.of(output.pairs(probing.block(), build, pairs));
@@ -128,6 +132,7 @@ final class Probe implements Operator {
   }
 
   private Pairs passing(Pairs pairs, Block probe, Block build) {
+    Evaluator residual = lane.residual();
     return residual == null || pairs.size() == 0
         ? pairs
         : pairs.keep(residual.matches(new Rows(pairs.size(), output.columns(probe, build, pairs))));
@@ -146,26 +151,19 @@ final class Probe implements Operator {
         : Step.of(output.probeRows(probing.block(), rows, probing.matched()));
   }
 
-  private Step buildRowsAlone(HashJoin.Built built) {
+  private Step buildRowsAlone() {
     byte[] matched = built.matched();
     if (nextBuildRow >= matched.length) {
       return Step.END;
     }
     int flip = kind == JoinKind.RIGHT_SEMI ? 0 : 1;
-    int[] rows = new int[Math.min(blockRows, matched.length)];
+    int[] rows = new int[Math.min(lane.blockRows(), matched.length)];
     int count = 0;
     for (; nextBuildRow < matched.length && count < rows.length; nextBuildRow++) {
       rows[count] = nextBuildRow;
       count += matched[nextBuildRow] ^ flip;
     }
     return Step.of(output.buildRows(built.table().rows(), Arrays.copyOf(rows, count)));
-  }
-
-  private boolean givesUnmatchedProbeRows() {
-    return switch (kind) {
-      case LEFT, FULL, ANTI, MARK -> true;
-      case INNER, RIGHT, SEMI, RIGHT_SEMI, RIGHT_ANTI -> false;
-    };
   }
 
   private static void mark(byte[] flags, int[] rows) {
@@ -177,7 +175,7 @@ final class Probe implements Operator {
   private void closeInput() {
     if (!inputClosed) {
       inputClosed = true;
-      input.close();
+      lane.input().close();
     }
   }
 
@@ -185,6 +183,5 @@ final class Probe implements Operator {
   public void close() {
     current = null;
     closeInput();
-    join.probeClosed();
   }
 }

@@ -26,8 +26,8 @@ public final class MemoryBudget {
     return limit;
   }
 
-  synchronized boolean tryReserve(long bytes) {
-    if (bytes > limit - reserved) {
+  synchronized boolean tryReserve(long bytes, long keptFree) {
+    if (bytes > limit - reserved - keptFree) {
       return false;
     }
     reserved += bytes;

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one query holds on one node, or one operator's part of that. Safe for many threads. */
 public final class QueryMemory {
+  /** Sixteen operators that each hold this share fill the quarter that stays free. */
+  private static final int LITTLE_SHARE = 64;
+
   private final MemoryBudget node;
   private final long limit;
   private final @Nullable QueryMemory whole;
@@ -41,11 +44,26 @@ public final class QueryMemory {
     return new Reservation(this, purpose);
   }
 
-  /** Whether operators that can give memory back should: half of a limit is in use. */
-  public synchronized boolean underPressure() {
-    return whole != null
-        ? whole.underPressure()
-        : reserved > limit / 2 || node.reserved() > node.limit() / 2;
+  /**
+   * Reserves for an operator that could do without. A quarter of each limit stays free, for rows on
+   * their way and for operators that hold little, so those that came first starve nobody.
+   *
+   * @param total what the operator would then hold
+   */
+  synchronized boolean trySpare(long bytes, long total) {
+    boolean granted;
+    if (whole != null) {
+      granted = whole.trySpare(bytes, total);
+    } else {
+      boolean little = total <= Math.min(limit, node.limit()) / LITTLE_SHARE;
+      granted =
+          bytes <= limit - reserved - (little ? 0 : limit / 4)
+              && node.tryReserve(bytes, little ? 0 : node.limit() / 4);
+    }
+    if (granted) {
+      count(bytes);
+    }
+    return granted;
   }
 
   synchronized void reserve(long bytes, String purpose) {
@@ -53,9 +71,13 @@ public final class QueryMemory {
       whole.reserve(bytes, purpose);
     } else if (bytes > limit - reserved) {
       throw exceeded(bytes, purpose, "max_memory_usage is " + size(limit));
-    } else if (!node.tryReserve(bytes)) {
+    } else if (!node.tryReserve(bytes, 0)) {
       throw exceeded(bytes, purpose, "all queries on the node share " + size(node.limit()));
     }
+    count(bytes);
+  }
+
+  private void count(long bytes) {
     reserved += bytes;
     peak = Math.max(peak, reserved);
   }

@@ -11,6 +11,7 @@ public final class Reservation {
   private final QueryMemory query;
   private final String purpose;
   private long bytes;
+  private long promised;
 
   Reservation(QueryMemory query, String purpose) {
     this.query = query;
@@ -19,18 +20,41 @@ public final class Reservation {
 
   /** Claims more, or fails the query. */
   public synchronized void grow(long more) {
-    query.reserve(more, purpose);
+    query.reserve(Math.max(bytes + more, promised) - held(), purpose);
     bytes += more;
   }
 
   public synchronized void shrink(long fewer) {
-    query.release(fewer);
+    query.release(held() - Math.max(bytes - fewer, promised));
     bytes -= fewer;
+  }
+
+  /**
+   * Sets aside room to grow to so many bytes in all, if the node can spare it. An operator that is
+   * refused must spill, or give its rows away.
+   */
+  public synchronized boolean promise(long total) {
+    if (total > held() && !query.trySpare(total - held(), total)) {
+      return false;
+    }
+    promised = Math.max(promised, total);
+    return true;
+  }
+
+  /** Gives back what was promised and not used. */
+  public synchronized void settle() {
+    query.release(held() - bytes);
+    promised = 0;
   }
 
   /** Gives everything back. The reservation may be used again. */
   public synchronized void clear() {
+    settle();
     shrink(bytes);
+  }
+
+  private long held() {
+    return Math.max(bytes, promised);
   }
 
   public synchronized long bytes() {

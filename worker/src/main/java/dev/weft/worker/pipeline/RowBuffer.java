@@ -1,17 +1,21 @@
 package dev.weft.worker.pipeline;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
 import dev.weft.worker.memory.Reservation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Collects blocks for an operator that needs all its rows at once. */
 public final class RowBuffer {
+  /** Arrays are indexed by int, whatever the heap. */
+  private static final long MOST_ROWS = 1 << 30;
+
+  private static final long MOST_BYTES = Integer.MAX_VALUE;
+
   private final List<Type> types;
   private final Reservation memory;
   private final List<Block> blocks = new ArrayList<>();
@@ -24,17 +28,33 @@ public final class RowBuffer {
   }
 
   public void add(Block block) {
-    if (rows + block.rows() >= 1 << 30) {
-      throw new WeftException(
-          ErrorCode.MEMORY_LIMIT_EXCEEDED,
-          "Memory limit exceeded: a join, sort or window holds at most 2^30 rows on one node");
-    }
-    // Joining blocks would undo their dictionaries anyway, and this way the size is known.
-    Block flat = new Block(block.columns().stream().map(Column::flat).toList(), block.rows());
+    Block flat = flat(block);
     memory.grow(flat.bytes());
     blocks.add(flat);
     rows += flat.rows();
     bytes += flat.bytes();
+  }
+
+  /** Joining blocks would undo their dictionaries anyway, and this way the size is known. */
+  public static Block flat(Block block) {
+    return new Block(block.columns().stream().map(Column::flat).toList(), block.rows());
+  }
+
+  /**
+   * What it takes to drain the buffer with one more flat block in it.
+   *
+   * @param bytesPerRow what its owner then needs besides
+   */
+  public long bytesWith(Block next, long bytesPerRow) {
+    return rows + next.rows() >= MOST_ROWS || bytes + next.bytes() >= MOST_BYTES
+        ? Long.MAX_VALUE
+        : 2 * (bytes + next.bytes()) + bytesPerRow * (rows + next.rows());
+  }
+
+  /** Empties the buffer block by block. The bytes stay reserved. */
+  public void drainTo(Consumer<Block> taker) {
+    blocks.forEach(taker);
+    clear();
   }
 
   public long rows() {

@@ -9,6 +9,8 @@ import dev.weft.worker.pipeline.BlockQueue;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.Spool;
+import dev.weft.worker.spill.Workspace;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +22,10 @@ import java.util.stream.Stream;
  * One task's scan. It starts when its rows are first asked for and its runtime filters are there.
  */
 public final class Scan {
+  private static final CompletableFuture<Boolean> NEEDED = CompletableFuture.completedFuture(true);
+
   private final PlanNode.Scan plan;
+  private final ScanPeers.Member member;
   private final List<Integer> splits;
   private final Statements statements;
   private final CompletableFuture<Map<Integer, KeyFilter>> filters;
@@ -30,12 +35,14 @@ public final class Scan {
 
   public Scan(
       PlanNode.Scan plan,
+      ScanPeers.Member member,
       List<Integer> splits,
       Statements statements,
       CompletableFuture<Map<Integer, KeyFilter>> filters,
       LongConsumer onRows,
       LongConsumer onNanos) {
     this.plan = plan;
+    this.member = member;
     this.splits = splits;
     this.statements = statements;
     this.filters = filters;
@@ -44,13 +51,22 @@ public final class Scan {
   }
 
   /** Operators that share the scan's rows among them. */
-  public List<Operator> readers(int count, QueryMemory memory) {
-    BlockQueue queue = new BlockQueue(memory, 1, count);
-    return Stream.generate(() -> reader(queue)).limit(count).toList();
+  public List<Operator> readers(int count, Workspace space, QueryMemory memory) {
+    if (!member.isOptional()) {
+      BlockQueue queue = new BlockQueue(memory, 1, count);
+      return Stream.generate(() -> reader(queue.reader(), () -> run(queue.writer()), NEEDED))
+          .limit(count)
+          .toList();
+    }
+    // Rows cannot be taken back, so none is given until it is known that they all count.
+    Spool held = new Spool(memory);
+    Sink sink = held.writer(plan.types(), space);
+    return held.reader(count).stream()
+        .map(rows -> reader(rows, () -> runOptional(sink), member.verdict()))
+        .toList();
   }
 
-  private Operator reader(BlockQueue queue) {
-    Operator rows = queue.reader();
+  private Operator reader(Operator rows, Runnable job, CompletableFuture<Boolean> needed) {
     return new Operator() {
       @Override
       public Step next() {
@@ -58,9 +74,9 @@ public final class Scan {
           return new Step.Wait(filters);
         }
         if (started.compareAndSet(false, true)) {
-          statements.inBackground(() -> run(queue.writer()));
+          statements.inBackground(job);
         }
-        return rows.next();
+        return !needed.isDone() ? new Step.Wait(needed) : needed.join() ? rows.next() : Step.END;
       }
 
       @Override
@@ -70,6 +86,20 @@ public final class Scan {
     };
   }
 
+  private void runOptional(Sink sink) {
+    try {
+      run(sink);
+    } catch (WeftException failure) {
+      if (failure.code() != ErrorCode.NETWORK_ERROR || member.isNeeded(false)) {
+        throw failure;
+      }
+      return;
+    }
+    if (!sink.unwanted().isDone()) {
+      member.isNeeded(true);
+    }
+  }
+
   private void run(Sink sink) {
     if (plan.readsBuckets() && !plan.sql().serverTables().isEmpty()) {
       // A node has several shards while the node of one of them is down.
@@ -77,11 +107,12 @@ public final class Scan {
     } else if (!plan.readsBuckets() || !splits.isEmpty()) {
       read(splits, sink);
     }
+    member.markAnswered();
     sink.finish();
   }
 
   private void read(List<Integer> buckets, Sink sink) {
-    var bindings = new Statements.Bindings(buckets, filters.join(), "");
+    var bindings = new Statements.Bindings(buckets, filters.join(), "", member::watch);
     AtomicBoolean anyRows = new AtomicBoolean();
     try {
       onNanos.accept(
@@ -91,7 +122,11 @@ public final class Scan {
               Map.of(),
               plan.types(),
               sink,
-              onRows.andThen(_ -> anyRows.set(true))));
+              onRows.andThen(
+                  _ -> {
+                    anyRows.set(true);
+                    member.markAnswered();
+                  })));
     } catch (WeftException failure) {
       if (plan.wideSql() == null || anyRows.get() || failure.code() != ErrorCode.DECIMAL_OVERFLOW) {
         throw failure;

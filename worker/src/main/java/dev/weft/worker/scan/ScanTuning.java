@@ -1,5 +1,7 @@
 package dev.weft.worker.scan;
 
+import dev.weft.ckbridge.embedded.ThreadNiceness;
+import dev.weft.worker.slots.Slots;
 import java.util.Map;
 
 /** ClickHouse's settings for a scan, and how much of the machine it may use. */
@@ -28,9 +30,15 @@ final class ScanTuning {
   }
 
   /** An embedded engine shares its cores with the workers. A server has its own. */
-  static Map<String, String> embedded(int workerThreads) {
+  static Map<String, String> embedded(Slots.Share slots) {
     return Map.of(
         // A scan has threads of its own, so handing its reads to a pool only adds a switch.
-        "local_filesystem_read_method", "pread", "max_threads", Integer.toString(workerThreads));
+        "local_filesystem_read_method",
+        "pread",
+        "max_threads",
+        Integer.toString(slots.count()),
+        // It takes effect only in a process that may also raise priorities.
+        "os_threads_nice_value_query",
+        Integer.toString(slots.yielding() ? ThreadNiceness.MOST : 0));
   }
 }

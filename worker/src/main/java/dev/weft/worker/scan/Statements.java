@@ -3,6 +3,7 @@ package dev.weft.worker.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Block;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -20,6 +21,8 @@ import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.filter.KeyFilter;
 import dev.weft.worker.pipeline.Sink;
+import dev.weft.worker.slots.Slots;
+import dev.weft.worker.snapshot.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,12 +34,25 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Completes and runs one query's statements on the node's ClickHouse. */
 public final class Statements {
-  /** What a template's holes are filled with, besides the query's parameters. */
-  record Bindings(List<Integer> buckets, Map<Integer, KeyFilter> filters, String input) {}
+  /**
+   * What a template's holes are filled with, besides the query's parameters.
+   *
+   * @param lag starts what tells if a statement on a shard falls behind
+   */
+  record Bindings(
+      List<Integer> buckets,
+      Map<Integer, KeyFilter> filters,
+      String input,
+      Supplier<CompletableFuture<Void>> lag) {
+    Bindings(List<Integer> buckets, Map<Integer, KeyFilter> filters, String input) {
+      this(buckets, filters, input, CompletableFuture::new);
+    }
+  }
 
   private static final Pattern BUCKET_TABLE =
       Pattern.compile(
@@ -51,7 +67,8 @@ public final class Statements {
   private final QueryRequest.Run run;
   private final Supplier<Catalog> catalog;
   private final Executor threads;
-  private final int workerThreads;
+  private final Slots.Share slots;
+  private final Snapshot snapshot;
   private final Map<String, String> settings = new HashMap<>();
 
   /**
@@ -65,7 +82,8 @@ public final class Statements {
       QueryRequest.Run run,
       Supplier<Catalog> catalog,
       Executor threads,
-      int workerThreads) {
+      Slots.Share slots,
+      Snapshot snapshot) {
     this.engine = engine;
     this.servers = servers;
     this.run = run;
@@ -73,7 +91,8 @@ public final class Statements {
     this.threads = threads;
     Settings session = run.session().settings();
     settings.putAll(ScanTuning.settings(session.get(Settings.BLOCK_ROWS).intValue()));
-    this.workerThreads = workerThreads;
+    this.slots = slots;
+    this.snapshot = snapshot;
     settings.putAll(session.ofClickHouse());
     if (session.get(Settings.MAX_MEMORY_USAGE) > 0) {
       settings.put(
@@ -113,7 +132,7 @@ public final class Statements {
     try (BlockStream stream =
         remote == null
             ? openHere(id, template, bindings, moreSettings)
-            : openOn(remote, id, template, bindings)) {
+            : openOn(remote, id, template, bindings, sink.unwanted())) {
       while (!sink.unwanted().isDone()) {
         CompletableFuture<?> room = sink.ready();
         if (!room.isDone()) {
@@ -141,16 +160,25 @@ public final class Statements {
 
   private BlockStream openHere(
       String id, SqlTemplate template, Bindings bindings, Map<String, String> moreSettings) {
-    List<EngineCall.TemporaryTable> tables = new ArrayList<>();
-    String sql = complete(template, bindings, tables);
-    Map<String, String> all = new HashMap<>(ScanTuning.embedded(workerThreads));
+    Map<String, String> all = new HashMap<>(ScanTuning.embedded(slots));
     all.putAll(settings);
     all.putAll(moreSettings);
-    return engine.stream(new EngineCall(id, run.session().login(), all, tables), sql);
+    return snapshot.opening(
+        template.tableIds(),
+        () -> {
+          List<EngineCall.TemporaryTable> tables = new ArrayList<>();
+          String sql = complete(template, bindings, tables);
+          return engine.stream(new EngineCall(id, run.session().login(), all, tables), sql);
+        });
   }
 
   /** It makes no temporary table, for which its user may lack the grant. */
-  private BlockStream openOn(Servers remote, String id, SqlTemplate template, Bindings bindings) {
+  private BlockStream openOn(
+      Servers remote,
+      String id,
+      SqlTemplate template,
+      Bindings bindings,
+      CompletableFuture<?> unwanted) {
     Map<String, String> all = new HashMap<>(settings);
     all.putAll(ShardStream.WHOLE_RESULTS);
     boolean sharded = template.serverTables().stream().anyMatch(SqlTemplate.ServerTable::sharded);
@@ -159,7 +187,9 @@ public final class Statements {
         sharded ? bindings.buckets().getFirst() : remote.homeShard(),
         new EngineCall(id, run.session().login(), all, List.of()),
         complete(template, bindings, null),
-        template.serverTables());
+        template.serverTables(),
+        bindings.lag(),
+        unwanted);
   }
 
   private String complete(
@@ -170,7 +200,7 @@ public final class Statements {
           switch (part) {
             case SqlTemplate.Text(String text) -> text;
             case SqlTemplate.Table(long id, boolean broadcast) ->
-                BucketTables.over(id, broadcast ? List.of(BucketTables.COPY) : bindings.buckets());
+                snapshot.source(id, broadcast ? List.of(BucketTables.COPY) : bindings.buckets());
             case SqlTemplate.ServerTable table -> SqlText.qualified(table.database(), table.name());
             case SqlTemplate.Input _ -> bindings.input();
             case SqlTemplate.Parameter(int slot) ->
@@ -186,6 +216,15 @@ public final class Statements {
 
   /** The failure with each of the statement's bucket tables named as users know it. */
   private WeftException inUsersTerms(WeftException failure, SqlTemplate template) {
+    if (failure.code() == ErrorCode.NETWORK_ERROR && !template.serverTables().isEmpty()) {
+      return new WeftException(
+          failure.code(),
+          template.serverTables().stream()
+              .map(SqlTemplate.ServerTable::shownName)
+              .collect(
+                  Collectors.joining(
+                      " and ", "The query needs rows of ", ". " + failure.getMessage())));
+    }
     Map<String, String> names = new HashMap<>();
     for (SqlTemplate.Part part : template.parts()) {
       if (part instanceof SqlTemplate.Table(long id, _)) {

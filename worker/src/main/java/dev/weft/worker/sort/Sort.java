@@ -1,20 +1,23 @@
 package dev.weft.worker.sort;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Block;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.SortKey;
-import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.RowBuffer;
 import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.Workspace;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Its input's first rows in an order. Whenever it holds twice as many as it needs, it keeps the
- * best and from then on admits only rows that beat the worst of them.
+ * best and from then on admits only rows that beat the worst of them. When memory is short, it
+ * writes what it holds as a sorted run.
  */
 public final class Sort implements Operator {
   /** Below this, trimming would be too frequent to pay. */
@@ -23,26 +26,26 @@ public final class Sort implements Operator {
   private final Operator input;
   private final RowOrder order;
   private final long limit;
-  private final int blockRows;
+  private final List<Type> types;
+  private final List<SortKey> keys;
+  private final Workspace space;
   private final Reservation memory;
   private final RowBuffer buffer;
   private @Nullable Block worstKept;
   private @Nullable Block all;
   private int[] positions = {};
   private int given;
+  private @Nullable SortedRuns runs;
+  private boolean merging;
 
-  public Sort(
-      Operator input,
-      List<Type> types,
-      List<SortKey> keys,
-      long limit,
-      int blockRows,
-      QueryMemory memory) {
+  public Sort(Operator input, List<Type> types, List<SortKey> keys, long limit, Workspace space) {
     this.input = input;
     this.order = new RowOrder(types, keys);
     this.limit = limit;
-    this.blockRows = blockRows;
-    this.memory = memory.reservation("a sort");
+    this.types = types;
+    this.keys = keys;
+    this.space = space;
+    this.memory = space.reservation("a sort");
     this.buffer = new RowBuffer(types, this.memory);
   }
 
@@ -50,6 +53,9 @@ public final class Sort implements Operator {
   public Step next() {
     if (limit == 0) {
       return Step.END;
+    }
+    if (merging) {
+      return requireNonNull(runs).next();
     }
     if (all == null) {
       Step step = input.next();
@@ -60,10 +66,16 @@ public final class Sort implements Operator {
       if (step instanceof Step.Wait) {
         return step;
       }
+      if (runs != null) {
+        spill();
+        merging = true;
+        return Step.AGAIN;
+      }
       all = buffer.drain();
       positions = best(all);
+      memory.settle();
     }
-    int count = Math.min(blockRows, positions.length - given);
+    int count = Math.min(space.blockRows(), positions.length - given);
     given += count;
     return count == 0
         ? Step.END
@@ -72,9 +84,14 @@ public final class Sort implements Operator {
 
   private void add(Block block) {
     Block admitted = worstKept == null ? block : better(order.comparable(block), worstKept);
-    if (admitted.rows() > 0) {
-      buffer.add(admitted);
+    if (admitted.rows() == 0) {
+      return;
     }
+    Block flat = RowBuffer.flat(admitted);
+    if (!space.admits(memory, buffer.bytesWith(flat, order.workingBytes()))) {
+      spill();
+    }
+    buffer.add(flat);
     if (buffer.rows() >= LEAST_ROWS_TO_TRIM && buffer.rows() / 2 >= limit) {
       Block held = buffer.drain();
       int[] best = best(held);
@@ -83,6 +100,17 @@ public final class Sort implements Operator {
       buffer.add(kept);
       worstKept = kept.slice(kept.rows() - 1, 1);
     }
+  }
+
+  private void spill() {
+    if (runs == null) {
+      runs = new SortedRuns(types, keys, limit, space);
+    }
+    if (buffer.rows() > 0) {
+      Block held = buffer.drain();
+      runs.add(held, best(held));
+    }
+    memory.clear();
   }
 
   private Block better(Block block, Block bound) {
@@ -113,5 +141,8 @@ public final class Sort implements Operator {
     positions = new int[0];
     memory.clear();
     input.close();
+    if (runs != null) {
+      runs.close();
+    }
   }
 }

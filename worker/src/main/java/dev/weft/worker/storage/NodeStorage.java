@@ -116,9 +116,9 @@ public final class NodeStorage implements AutoCloseable {
     };
   }
 
-  /** A table expression for the node's buckets of a table that is held. */
-  public String source(long tableId) {
-    return BucketTables.over(tableId, cluster.catalog().bucketsOn(node, uses.require(tableId)));
+  /** The node's buckets of a table that is held. */
+  public List<Integer> buckets(long tableId) {
+    return cluster.catalog().bucketsOn(node, uses.require(tableId));
   }
 
   private void apply(CatalogApplier applier, Catalog catalog) {

@@ -2,12 +2,14 @@ package dev.weft.worker.task;
 
 import dev.weft.block.Block;
 import dev.weft.plan.message.QueryReply;
-import dev.weft.worker.memory.QueryMemory;
+import dev.weft.plan.settings.Settings;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.Workspace;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Counts the rows, the time and the memory of one operator of a task, over all its lanes. */
 final class Meter {
@@ -18,14 +20,21 @@ final class Meter {
 
   private final AtomicLong rows = new AtomicLong();
   private final AtomicLong nanos = new AtomicLong();
-  private final QueryMemory memory;
+  private final Workspace space;
 
-  Meter(QueryMemory query) {
-    memory = query.part();
+  Meter(QueryContext query) {
+    Settings settings = query.run().session().settings();
+    space =
+        new Workspace(
+            query.memory().part(),
+            settings.get(Settings.BLOCK_ROWS).intValue(),
+            query.disk(),
+            settings.get(Settings.FORCE_SPILL),
+            new LongAdder());
   }
 
-  QueryMemory memory() {
-    return memory;
+  Workspace space() {
+    return space;
   }
 
   /** For work that is done on another thread than a driver's. */
@@ -86,7 +95,8 @@ final class Meter {
   }
 
   QueryReply.OperatorReport report() {
-    return new QueryReply.OperatorReport(rows.get(), nanos.get(), memory.peakBytes());
+    return new QueryReply.OperatorReport(
+        rows.get(), nanos.get(), space.memory().peakBytes(), space.spilledBytes().sum());
   }
 
   private void timed(Runnable work) {

@@ -6,7 +6,8 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.memory.MemoryBudget;
-import java.util.concurrent.Executor;
+import dev.weft.worker.snapshot.TableAccess;
+import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  * What all queries on a node share.
  *
  * @param servers null unless the cluster is attached
- * @param pool runs drivers, which never block
- * @param threads the size of that pool, and so the most drivers that are of use to one pipeline
- * @param engineThreads runs the calls to ClickHouse
  */
 public record NodeResources(
     Messenger messenger,
@@ -26,6 +24,4 @@ public record NodeResources(
     Supplier<Catalog> catalog,
     TableAccess tables,
     MemoryBudget memory,
-    Executor pool,
-    int threads,
-    Executor engineThreads) {}
+    Path spillFolder) {}

@@ -7,29 +7,35 @@ import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.PlanNode;
-import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.expression.Compiler;
 import dev.weft.worker.filter.RuntimeFilters;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Sink;
-import dev.weft.worker.pipeline.Spool;
+import dev.weft.worker.scan.ScanPeers;
 import dev.weft.worker.scan.Statements;
+import dev.weft.worker.slots.Slots;
+import dev.weft.worker.snapshot.Snapshot;
+import dev.weft.worker.spill.QueryDisk;
+import dev.weft.worker.spill.Spool;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One query on one node, from its request until nothing of it runs or is held any more. */
 public final class QueryExecution {
   private final QueryRequest.Run run;
   private final NodeResources node;
+  private final Slots.Share slots;
+  private final ScanPeers scans;
   private final QueryMemory memory;
   private final Reservation constants;
   private final CompletableFuture<RuntimeFilters> filters = new CompletableFuture<>();
@@ -42,7 +48,9 @@ public final class QueryExecution {
   private volatile List<Task> tasks = List.of();
   private volatile Runnable releaseTables = () -> {};
 
-  public QueryExecution(QueryRequest.Run run, NodeResources node) {
+  public QueryExecution(QueryRequest.Run run, NodeResources node, Slots.Share slots) {
+    this.slots = slots;
+    this.scans = new ScanPeers(run, node.messenger());
     this.run = run;
     this.node = node;
     memory = node.memory().open(run.session().settings().get(Settings.MAX_MEMORY_USAGE));
@@ -62,21 +70,31 @@ public final class QueryExecution {
     return ended;
   }
 
+  public ScanPeers scans() {
+    return scans;
+  }
+
   public long rowsScanned() {
     return tasks.stream().mapToLong(Task::rowsScanned).sum();
   }
 
   public void start() {
     whenDone(
-        CompletableFuture.supplyAsync(this::tableIds, node.pool())
-            .thenCompose(ids -> node.tables().open(run.plan().catalogVersion(), ids))
-            .thenAcceptAsync(this::startTasks, node.pool()));
+        CompletableFuture.supplyAsync(this::tableIds, slots.drivers())
+            .thenCompose(
+                ids ->
+                    node.tables()
+                        .open(
+                            run.schedule().pinned() ? run.query() : "",
+                            run.plan().catalogVersion(),
+                            ids))
+            .thenAcceptAsync(this::startTasks, slots.drivers()));
   }
 
   public void receive(QueryRequest.FilterPart part) {
     var _ =
         filters
-            .thenAcceptAsync(all -> all.receive(part), node.pool())
+            .thenAcceptAsync(all -> all.receive(part), slots.drivers())
             .whenComplete((_, failure) -> failIf(failure));
   }
 
@@ -101,19 +119,14 @@ public final class QueryExecution {
   }
 
   private Set<Long> tableIds() {
-    Set<Long> ids = new HashSet<>();
-    for (TaskId task : localTasks()) {
-      for (PlanNode operator : run.plan().stages().get(task.stage()).operators().toList()) {
-        if (operator instanceof PlanNode.Scan scan) {
-          for (SqlTemplate.Part part : scan.sql().parts()) {
-            if (part instanceof SqlTemplate.Table table) {
-              ids.add(table.tableId());
-            }
-          }
-        }
-      }
-    }
-    return ids;
+    return localTasks().stream()
+        .flatMap(task -> run.stage(task.stage()).operators())
+        .flatMap(
+            operator ->
+                operator instanceof PlanNode.Scan scan
+                    ? scan.sql().tableIds().stream()
+                    : Stream.empty())
+        .collect(Collectors.toSet());
   }
 
   private List<TaskId> localTasks() {
@@ -128,8 +141,8 @@ public final class QueryExecution {
     return ids;
   }
 
-  private void startTasks(Runnable release) {
-    releaseTables = release;
+  private void startTasks(Snapshot snapshot) {
+    releaseTables = snapshot::close;
     if (reply.isDone()) {
       return;
     }
@@ -139,7 +152,11 @@ public final class QueryExecution {
         new QueryContext(
             run,
             node,
+            slots,
+            scans,
             memory,
+            new QueryDisk(
+                node.spillFolder(), run.session().settings().get(Settings.MAX_SPILLED_BYTES)),
             new Compiler(run.parameters(), constants),
             new Statements(
                 node.engine(),
@@ -147,7 +164,8 @@ public final class QueryExecution {
                 run,
                 node.catalog(),
                 this::runOnEngineThread,
-                node.threads()),
+                slots,
+                snapshot),
             filters.join(),
             stage -> spools.computeIfAbsent(stage, _ -> new Spool(memory)),
             this::fail);
@@ -164,7 +182,7 @@ public final class QueryExecution {
   private void runOnEngineThread(Runnable job) {
     busy.incrementAndGet();
     // As a dependent stage, the future also fails if no thread can be started.
-    whenDone(Sink.NOW.thenRunAsync(job, node.engineThreads()));
+    whenDone(Sink.NOW.thenRunAsync(job, slots.blocking()));
   }
 
   /** Counts one activity as ended when the future is. */
@@ -183,6 +201,7 @@ public final class QueryExecution {
     try {
       constants.clear();
       releaseTables.run();
+      node.tables().release(run.query());
       if (!reply.isDone()) {
         reply.complete(new QueryReply.Finished(tasks.stream().map(Task::report).toList()));
       }

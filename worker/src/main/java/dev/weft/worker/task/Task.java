@@ -2,12 +2,14 @@ package dev.weft.worker.task;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.weft.block.Block;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.ScanId;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
@@ -80,9 +82,9 @@ final class Task {
     this.id = id;
     memory = query.memory();
     blockRows = query.run().session().settings().get(Settings.BLOCK_ROWS).intValue();
-    parallelism = query.node().threads();
-    stage = query.run().plan().stages().get(id.stage());
-    stage.operators().forEach(operator -> meters.put(operator, new Meter(memory)));
+    parallelism = query.slots().count();
+    stage = query.run().stage(id.stage());
+    stage.operators().forEach(operator -> meters.put(operator, new Meter(query)));
     output =
         stage.output() instanceof Stage.Output.Keep
             ? null
@@ -93,7 +95,10 @@ final class Task {
       drive(
           lane,
           output == null
-              ? query.spools().apply(id.stage()).writer()
+              ? query
+                  .spools()
+                  .apply(id.stage())
+                  .writer(stage.root().types(), meter(stage.root()).space())
               : output.sink(blockRows, memory));
     }
   }
@@ -162,7 +167,8 @@ final class Task {
   private List<Operator> unmetered(PlanNode node, int leafLanes) {
     return switch (node) {
       case PlanNode.Reread reread -> query.spools().apply(reread.stage()).reader(leafLanes);
-      case PlanNode.Scan scan -> resized(scan(scan).readers(leafLanes, memory));
+      case PlanNode.Scan scan ->
+          resized(scan(scan).readers(leafLanes, meter(scan).space(), memory));
       case PlanNode.Values values -> resized(List.of(new Values(values.rows(), values.types())));
       case PlanNode.Receive receive -> receive(receive, leafLanes);
       case PlanNode.Filter(PlanNode input, Expression condition) ->
@@ -191,9 +197,10 @@ final class Task {
       case PlanNode.HashJoin join -> resized(join(join));
       case PlanNode.Aggregate aggregate -> resized(aggregate(aggregate));
       case PlanNode.Window window ->
-          each(
-              byKeys(window.input(), window.partitionKeys()),
-              lane -> new Window(lane, window, blockRows, meter(window).memory()));
+          resized(
+              each(
+                  byKeys(window.input(), window.partitionKeys()),
+                  lane -> new Window(lane, window, meter(window).space())));
       case PlanNode.Sort sort -> List.of(sort(sort));
       case PlanNode.Limit(PlanNode input, long offset, long count) ->
           List.of(new Limit(single(input), offset, count));
@@ -207,15 +214,19 @@ final class Task {
   }
 
   private Scan scan(PlanNode.Scan scan) {
-    List<Integer> splits = query.run().tasks().get(id.stage()).get(id.task()).splits();
+    List<Integer> splits = query.run().tasks().get(id.stage()).get(id.task()).present();
     if (scan.only() != null && stage.placement() instanceof Stage.Placement.Buckets(int count)) {
       splits =
           splits.stream()
               .filter(scan.only().buckets(count, query.run().parameters())::contains)
               .toList();
     }
+    int place =
+        Iterables.indexOf(
+            stage.operators().toList(), operator -> meter(operator).equals(meter(scan)));
     return new Scan(
         scan,
+        query.scans().of(new ScanId(id.stage(), place), id.task()),
         splits,
         query.statements(),
         query.filters().forScan(scan),
@@ -239,7 +250,7 @@ final class Task {
         senders,
         (working, received) -> round(plan.step(), working, received),
         query.run().session().settings().get(Settings.MAX_RECURSION),
-        meter(plan).memory().reservation("a recursive CTE"));
+        meter(plan).space().reservation("a recursive CTE"));
   }
 
   private synchronized Operator round(
@@ -265,12 +276,12 @@ final class Task {
   }
 
   private List<Operator> join(PlanNode.HashJoin plan) {
-    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), meter(plan).memory());
+    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), meter(plan).space());
     for (Operator lane : lanes(plan.build(), 1)) {
       drive(lane, meter(plan).around(join.builder()));
     }
     Evaluator residual = plan.residual() == null ? null : query.compiler().compile(plan.residual());
-    return each(lanes(plan.probe()), lane -> join.probe(lane, residual, blockRows));
+    return each(lanes(plan.probe()), lane -> join.probe(lane, residual));
   }
 
   private List<Operator> aggregate(PlanNode.Aggregate plan) {
@@ -278,7 +289,7 @@ final class Task {
         plan.partial() && !plan.keys().isEmpty()
             ? lanes(plan.input())
             : byKeys(plan.input(), plan.keys());
-    return each(lanes, lane -> new Aggregate(lane, plan, meter(plan).memory()));
+    return each(lanes, lane -> new Aggregate(lane, plan, meter(plan).space()));
   }
 
   private Operator sort(PlanNode.Sort plan) {
@@ -290,7 +301,7 @@ final class Task {
     List<Operator> sorted =
         each(
             lanes(plan.input()),
-            lane -> new Sort(lane, types, plan.order(), limit, blockRows, meter(plan).memory()));
+            lane -> new Sort(lane, types, plan.order(), limit, meter(plan).space()));
     if (sorted.size() == 1) {
       return sorted.getFirst();
     }
@@ -344,6 +355,6 @@ final class Task {
   }
 
   private void drive(Operator lane, Sink sink) {
-    unstarted.add(new Driver(lane, sink, query.node().pool(), query.onFailure()));
+    unstarted.add(new Driver(lane, sink, query.slots().drivers(), query.onFailure()));
   }
 }

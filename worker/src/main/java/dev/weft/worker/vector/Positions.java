@@ -76,4 +76,18 @@ public final class Positions {
     Column taken = column.take(valid, rows);
     return any == 0 ? taken : taken.withNulls(NullMasks.union(taken.nulls(), missing));
   }
+
+  /** For each group its rows, ascending. */
+  public static int[][] byGroup(int[] groupOfRow, int groups) {
+    int[] counts = new int[groups];
+    for (int group : groupOfRow) {
+      counts[group]++;
+    }
+    int[][] positions = new int[groups][];
+    Arrays.setAll(positions, group -> new int[counts[group]]);
+    for (int row = groupOfRow.length - 1; row >= 0; row--) {
+      positions[groupOfRow[row]][--counts[groupOfRow[row]]] = row;
+    }
+    return positions;
+  }
 }

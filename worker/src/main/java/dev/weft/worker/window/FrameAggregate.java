@@ -1,54 +1,64 @@
 package dev.weft.worker.window;
 
+import com.google.common.base.Suppliers;
 import dev.weft.block.Block;
 import dev.weft.block.column.Column;
+import dev.weft.block.column.Concatenation;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.WindowCall;
 import dev.weft.worker.aggregate.Aggregator;
 import dev.weft.worker.memory.Reservation;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 
 /**
- * An aggregate over any frames, in logarithmic time for each. Level 0 of a tree holds the aggregate
- * of each row, and each further level merges {@link #FANOUT} nodes of the one below. A frame is the
- * merge of its ragged ends on each level.
+ * An aggregate over any frames. A frame is the merge of its part in the page where it starts, its
+ * part in the page where it ends, and the totals of the pages between.
  */
 final class FrameAggregate implements WindowFunction {
-  private static final int FANOUT = 4;
-
+  private final Pages pages;
   private final AggregateCall merging;
   private final IntUnaryOperator starts;
   private final IntUnaryOperator ends;
   private final Reservation scratch;
-  private final List<Column> levels = new ArrayList<>();
+  private final IntFunction<AggregateTree> trees;
+  private final Supplier<AggregateTree> ofTotals;
 
-  /** The scratch reservation is cleared after each use. */
-  FrameAggregate(
-      WindowCall.Aggregated aggregated, Frames frames, Reservation memory, Reservation scratch) {
+  FrameAggregate(WindowCall.Aggregated aggregated, Frames frames) {
     AggregateCall call = aggregated.call();
-    this.merging = new AggregateCall(merger(call.function()), List.of(0), null, call.type());
-    this.starts = frames.starts(aggregated.frame());
-    this.ends = frames.ends(aggregated.frame());
-    this.scratch = scratch;
-    Block nodes = frames.sorted();
-    Aggregator aggregator = new Aggregator(call, frames.types(), scratch);
-    for (int fanout = 1; levels.isEmpty() || nodes.rows() >= FANOUT; fanout = FANOUT) {
-      int size = Math.ceilDiv(nodes.rows(), fanout);
-      int[] parents = scratch.ints(nodes.rows());
-      for (int node = 0; node < parents.length; node++) {
-        parents[node] = node / fanout;
-      }
-      aggregator.add(parents, size, nodes);
-      Column level = aggregator.result(0, size);
-      scratch.clear();
-      memory.grow(level.bytes());
-      levels.add(level);
-      nodes = new Block(List.of(level), size);
-      aggregator = new Aggregator(merging, List.of(call.type()), scratch);
+    pages = frames.pages();
+    merging = AggregateTree.merging(call);
+    starts = frames.starts(aggregated.frame());
+    ends = frames.ends(aggregated.frame());
+    scratch = pages.reservation();
+    Reservation building = pages.reservation();
+    trees =
+        pages.cached(
+            (page, memory) ->
+                new AggregateTree(call, pages.block(page), pages.types(), memory, building));
+    Reservation memory = pages.reservation();
+    List<Column> totals = new ArrayList<>();
+    if (pages.onDisk()) {
+      pages.onPage(
+          page -> {
+            Aggregator total = new Aggregator(call, pages.types(), scratch);
+            total.add(new int[pages.block(page).rows()], 1, pages.block(page));
+            totals.add(total.result(0, 1));
+            scratch.clear();
+          });
     }
+    ofTotals =
+        Suppliers.memoize(
+            () ->
+                new AggregateTree(
+                    merging,
+                    new Block(List.of(Concatenation.of(totals)), totals.size()),
+                    List.of(call.type()),
+                    memory,
+                    building));
   }
 
   @Override
@@ -59,45 +69,52 @@ final class FrameAggregate implements WindowFunction {
     int frames = 0;
     for (int index = 0; index < count; index++) {
       int low = starts.applyAsInt(from + index);
-      int high = ends.applyAsInt(from + index);
+      int high = Math.max(low, ends.applyAsInt(from + index));
       if (frames == 0 || low != lows[frames - 1] || high != highs[frames - 1]) {
         lows[frames] = low;
         highs[frames++] = high;
       }
       frameOfRow[index] = frames - 1;
     }
-    Aggregator aggregator = new Aggregator(merging, List.of(merging.type()), scratch);
-    int[] nodes = new int[2 * FANOUT * frames];
-    int[] owners = new int[nodes.length];
-    for (Column level : levels) {
-      int size = 0;
-      for (int frame = 0; frame < frames; frame++) {
-        int low = lows[frame];
-        int high = highs[frame];
-        while (low < high && low % FANOUT != 0) {
-          owners[size] = frame;
-          nodes[size++] = low++;
-        }
-        while (low < high && high % FANOUT != 0) {
-          owners[size] = frame;
-          nodes[size++] = --high;
-        }
-        lows[frame] = low / FANOUT;
-        highs[frame] = high / FANOUT;
-      }
-      aggregator.add(
-          Arrays.copyOf(owners, size), frames, new Block(List.of(level.take(nodes, size)), size));
+    Aggregator merger = new Aggregator(merging, List.of(merging.type()), scratch);
+    if (pages.onDisk()) {
+      foldAcrossPages(lows, highs, frames, merger);
+    } else {
+      trees.apply(0).fold(lows, highs, 0, frames, merger);
     }
-    Column result = aggregator.result(0, frames).take(frameOfRow, count);
+    Column result = merger.result(0, frames).take(frameOfRow, count);
     scratch.clear();
     return result;
   }
 
-  private static AggregateCall.Function merger(AggregateCall.Function function) {
-    return switch (function) {
-      case COUNT -> AggregateCall.Function.SUM_OF_COUNTS;
-      case MOMENTS -> AggregateCall.Function.MERGED_MOMENTS;
-      case SUM_OF_COUNTS, SUM, MIN, MAX, ANY_VALUE, MERGED_MOMENTS -> function;
-    };
+  private void foldAcrossPages(int[] lows, int[] highs, int frames, Aggregator merger) {
+    int[] headEnds = new int[frames];
+    int[] tailStarts = new int[frames];
+    int[] firstPages = new int[frames];
+    int[] endPages = new int[frames];
+    for (int frame = 0; frame < frames; frame++) {
+      firstPages[frame] = Math.ceilDiv(lows[frame], pages.pageRows());
+      endPages[frame] = Math.max(firstPages[frame], pages.pageOf(highs[frame]));
+      headEnds[frame] = (int) Math.min(highs[frame], (long) firstPages[frame] * pages.pageRows());
+      tailStarts[frame] = (int) Math.min(highs[frame], (long) endPages[frame] * pages.pageRows());
+    }
+    foldWithinPages(lows, headEnds, frames, merger);
+    ofTotals.get().fold(firstPages, endPages, 0, frames, merger);
+    foldWithinPages(tailStarts, highs, frames, merger);
+  }
+
+  /** No range leaves its page, and neighbours mostly share one. */
+  private void foldWithinPages(int[] lows, int[] highs, int frames, Aggregator merger) {
+    for (int from = 0, to; from < frames; from = to) {
+      to = from + 1;
+      if (lows[from] < highs[from]) {
+        int page = pages.pageOf(lows[from]);
+        for (to = from; to < frames && pages.pageOf(lows[to]) == page; to++) {
+          lows[to] -= pages.firstRow(page);
+          highs[to] -= pages.firstRow(page);
+        }
+        trees.apply(page).fold(lows, highs, from, to, merger);
+      }
+    }
   }
 }

@@ -6,7 +6,6 @@ import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.DoubleColumn;
 import dev.weft.block.column.LongColumn;
-import dev.weft.block.column.NullMasks;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.WindowCall;
 import java.util.function.IntToDoubleFunction;
@@ -33,18 +32,21 @@ final class Rankings {
                       / Math.max(1.0, size.applyAsInt(row) - 1));
       case CUME_DIST ->
           doubles(row -> (peers.end(row) - partitions.start(row)) / (double) size.applyAsInt(row));
-      case NTILE -> {
-        Column argument = frames.sorted().column(call.arguments().getFirst());
-        long[] tiles = Columns.widen(Types.INT64, argument);
-        WindowFunction numbers =
-            longs(
-                row ->
-                    argument.nullAt(row)
-                        ? 0
-                        : tile(row - partitions.start(row), size.applyAsInt(row), tiles[row]));
-        yield (from, count) ->
-            numbers.compute(from, count).withNulls(NullMasks.slice(argument.nulls(), from, count));
-      }
+      case NTILE ->
+          (from, count) -> {
+            Column argument = frames.pages().slice(call.arguments().getFirst(), from, count);
+            long[] tiles = Columns.widen(Types.INT64, argument);
+            return longs(
+                    row ->
+                        argument.nullAt(row - from)
+                            ? 0
+                            : tile(
+                                row - partitions.start(row),
+                                size.applyAsInt(row),
+                                tiles[row - from]))
+                .compute(from, count)
+                .withNulls(argument.nulls());
+          };
     };
   }
 

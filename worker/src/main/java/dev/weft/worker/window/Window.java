@@ -6,12 +6,13 @@ import dev.weft.block.type.Type;
 import dev.weft.plan.expression.SortKey;
 import dev.weft.plan.expression.WindowCall;
 import dev.weft.plan.physical.PlanNode;
-import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.RowBuffer;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.sort.RowOrder;
+import dev.weft.worker.sort.Sort;
+import dev.weft.worker.spill.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,45 +20,58 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts all its rows by partition and order, and gives them with a column for each call. */
 public final class Window implements Operator {
-  private final Operator input;
+  /** What the partitions and peers take for each row, and at most what one call does. */
+  private static final int RUN_BYTES = 16;
+
+  private static final int CALL_BYTES = 64;
+
   private final PlanNode.Window plan;
   private final List<Type> types;
-  private final int blockRows;
+  private final List<SortKey> partitionKeys;
+  private final List<SortKey> keys;
+  private final Workspace space;
   private final Reservation memory;
-  private final Reservation scratch;
   private final RowBuffer buffer;
   private final List<WindowFunction> functions = new ArrayList<>();
-  private @Nullable Block sorted;
+
+  /** Null once it has ended. */
+  private @Nullable Operator sorted;
+
+  private @Nullable Pages pages;
   private int given;
 
-  public Window(Operator input, PlanNode.Window plan, int blockRows, QueryMemory memory) {
-    this.input = input;
+  public Window(Operator input, PlanNode.Window plan, Workspace space) {
     this.plan = plan;
-    this.types = plan.input().types();
-    this.blockRows = blockRows;
-    this.memory = memory.reservation("a window function");
-    this.scratch = memory.reservation("a window function");
-    this.buffer = new RowBuffer(types, this.memory);
+    this.space = space;
+    types = plan.input().types();
+    partitionKeys =
+        plan.partitionKeys().stream().map(key -> new SortKey(key, false, false)).toList();
+    keys = Stream.concat(partitionKeys.stream(), plan.order().stream()).toList();
+    memory = space.reservation("a window function");
+    buffer = new RowBuffer(types, memory);
+    sorted = keys.isEmpty() ? input : new Sort(input, types, keys, Long.MAX_VALUE, space);
   }
 
   @Override
   public Step next() {
-    if (sorted == null) {
-      Step step = input.next();
+    if (sorted != null) {
+      Step step = sorted.next();
       if (step instanceof Step.Rows(Block block)) {
-        buffer.add(block);
-        return Step.AGAIN;
+        add(RowBuffer.flat(block));
+      } else if (step instanceof Step.End) {
+        sorted.close();
+        sorted = null;
+        finish();
       }
-      if (step instanceof Step.Wait || buffer.rows() == 0) {
-        return step;
-      }
-      sorted = prepare();
+      return step instanceof Step.Wait ? step : Step.AGAIN;
     }
-    int count = Math.min(blockRows, sorted.rows() - given);
-    if (count == 0) {
+    if (pages == null || given == pages.rows()) {
       return Step.END;
     }
-    List<Column> columns = new ArrayList<>(sorted.slice(given, count).columns());
+    Block page = pages.block(pages.pageOf(given));
+    int position = given % pages.pageRows();
+    int count = Math.min(space.blockRows(), page.rows() - position);
+    List<Column> columns = new ArrayList<>(page.slice(position, count).columns());
     for (WindowFunction function : functions) {
       columns.add(function.compute(given, count));
     }
@@ -65,42 +79,66 @@ public final class Window implements Operator {
     return Step.of(new Block(columns, count));
   }
 
-  private Block prepare() {
-    List<SortKey> partitionKeys =
-        plan.partitionKeys().stream().map(key -> new SortKey(key, false, false)).toList();
-    RowOrder order =
-        new RowOrder(types, Stream.concat(partitionKeys.stream(), plan.order().stream()).toList());
-    Block rows = sort(buffer.drain(), order);
-    Runs partitions = new Runs(rows, new RowOrder(types, partitionKeys), memory);
+  private void add(Block block) {
+    if (pages == null
+        && !space.admits(
+            memory, buffer.bytesWith(block, RUN_BYTES + (long) CALL_BYTES * plan.calls().size()))) {
+      pages = open(space.pageRows(block), true);
+    }
+    buffer.add(block);
+    if (pages != null && buffer.rows() >= pages.pageRows()) {
+      Block held = buffer.drain();
+      int whole = held.rows() - held.rows() % pages.pageRows();
+      for (int from = 0; from < whole; from += pages.pageRows()) {
+        pages.add(held.slice(from, pages.pageRows()));
+      }
+      memory.clear();
+      buffer.add(held.slice(whole, held.rows() - whole));
+    }
+  }
+
+  private void finish() {
+    if (buffer.rows() > 0) {
+      Block rest = buffer.drain();
+      memory.settle();
+      if (pages == null) {
+        pages = open(rest.rows(), false);
+      }
+      pages.add(rest);
+    }
+  }
+
+  private Pages open(int pageRows, boolean onDisk) {
+    Pages opened = new Pages(types, pageRows, space, onDisk);
     Frames frames =
-        new Frames(rows, types, plan.order(), partitions, new Runs(rows, order, memory));
+        new Frames(
+            opened,
+            plan.order(),
+            new Runs(opened, new RowOrder(types, partitionKeys)),
+            new Runs(opened, new RowOrder(types, keys)));
     for (WindowCall call : plan.calls()) {
       functions.add(
           switch (call) {
             case WindowCall.Ranking ranking -> Rankings.of(ranking, frames);
-            case WindowCall.Offset offset -> Navigation.of(offset, frames, memory);
-            case WindowCall.ValueAt valueAt -> Navigation.of(valueAt, frames, memory);
-            case WindowCall.Aggregated aggregated ->
-                new FrameAggregate(aggregated, frames, memory, scratch);
+            case WindowCall.Offset offset -> Navigation.of(offset, frames);
+            case WindowCall.ValueAt valueAt -> Navigation.of(valueAt, frames);
+            case WindowCall.Aggregated aggregated -> new FrameAggregate(aggregated, frames);
           });
     }
-    return rows;
-  }
-
-  private Block sort(Block rows, RowOrder order) {
-    scratch.grow(rows.bytes() + order.workingBytes() * rows.rows());
-    Block result = rows.take(order.sort(rows), rows.rows());
-    scratch.clear();
-    return result;
+    return opened;
   }
 
   @Override
   public void close() {
     buffer.clear();
     functions.clear();
-    sorted = null;
     memory.clear();
-    scratch.clear();
-    input.close();
+    if (sorted != null) {
+      sorted.close();
+    }
+    if (pages != null) {
+      pages.close();
+      pages = null;
+    }
   }
 }

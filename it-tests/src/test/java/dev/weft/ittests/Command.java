@@ -1,9 +1,8 @@
-package dev.weft.ittests.cluster;
+package dev.weft.ittests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.bench.cluster.WeftProcess;
-import dev.weft.ittests.Eventually;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,19 +13,30 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A run of {@code weft} in a process of its own. */
-final class Command implements AutoCloseable {
+public final class Command implements AutoCloseable {
   private final Process process;
   private final Path output;
 
-  Command(Path scratch, String... arguments) throws IOException {
+  public Command(Path scratch, String... arguments) throws IOException {
     this(scratch, Map.of(), arguments);
   }
 
-  Command(Path scratch, Map<String, String> environment, String... arguments) throws IOException {
+  public Command(Path scratch, Map<String, String> environment, String... arguments)
+      throws IOException {
+    this(
+        scratch,
+        environment.entrySet().stream()
+            .map(variable -> variable.getKey() + "=" + variable.getValue())
+            .toList(),
+        arguments);
+  }
+
+  /** The prefix is for {@code env}: variables, or a program that runs the rest. */
+  public Command(Path scratch, List<String> prefix, String... arguments) throws IOException {
     output = Files.createTempFile(scratch, "output", ".txt");
     // A shell's background job ignores SIGINT, and so would all that it starts.
     List<String> command = new ArrayList<>(List.of("env", "--default-signal=INT"));
-    environment.forEach((name, value) -> command.add(name + "=" + value));
+    command.addAll(prefix);
     command.addAll(WeftProcess.command(WeftProcess.LIGHT_FLAGS, List.of(arguments)));
     process =
         new ProcessBuilder(command)
@@ -36,7 +46,7 @@ final class Command implements AutoCloseable {
   }
 
   /** The one line that a command prints when it refuses to run. */
-  static String refusal(Path scratch, String... arguments) throws Exception {
+  public static String refusal(Path scratch, String... arguments) throws Exception {
     try (Command command = new Command(scratch, arguments)) {
       assertThat(command.status()).isNotZero();
       assertThat(command.lines()).singleElement().asString().startsWith("weft: ");
@@ -44,32 +54,32 @@ final class Command implements AutoCloseable {
     }
   }
 
-  static void signal(String signal, long pid) throws Exception {
+  public static void signal(String signal, long pid) throws Exception {
     assertThat(new ProcessBuilder("bash", "-c", "kill -" + signal + " " + pid).start().waitFor())
         .isZero();
   }
 
   /** Whether a process runs. One that has ended, but that no parent has collected, does not. */
-  static boolean running(long pid) {
+  public static boolean running(long pid) {
     return ProcessHandle.of(pid).flatMap(handle -> handle.info().command()).isPresent();
   }
 
-  String awaitReady() throws Exception {
+  public String awaitReady() throws Exception {
     Eventually.until("a ready line", () -> readyLine().isPresent() || !process.isAlive());
     assertThat(readyLine()).as("%s", lines()).isPresent();
     return readyLine().orElseThrow();
   }
 
-  long pid() {
+  public long pid() {
     return process.pid();
   }
 
-  int status() throws InterruptedException {
+  public int status() throws InterruptedException {
     assertThat(process.waitFor(Duration.ofMinutes(1))).as("the command ends").isTrue();
     return process.exitValue();
   }
 
-  List<String> lines() throws IOException {
+  public List<String> lines() throws IOException {
     return Files.readAllLines(output);
   }
 

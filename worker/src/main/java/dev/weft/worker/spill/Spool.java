@@ -1,8 +1,12 @@
-package dev.weft.worker.pipeline;
+package dev.weft.worker.spill;
 
 import dev.weft.block.Block;
+import dev.weft.block.type.Type;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.pipeline.Operator;
+import dev.weft.worker.pipeline.Sink;
+import dev.weft.worker.pipeline.Step;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -11,31 +15,35 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that several readers each get all of. A reader may wait for another, so a writer never waits
- * for room: a block is held until every reader has taken it or has closed. All writers and readers
- * must be added before any is used.
+ * for room: a block is held until every reader has taken it or has closed, on disk if memory is
+ * short. All writers and readers must be added before any is used.
  */
 public final class Spool {
-  private record Held(Block block, AtomicInteger unread) {}
+  /** Its bytes are 0 if it is on disk. */
+  private record Held(Supplier<Block> block, long bytes, AtomicInteger unread) {}
 
   private final Reservation memory;
   private final Set<Deque<Held>> readers = Collections.newSetFromMap(new IdentityHashMap<>());
   private final CompletableFuture<Void> unwanted = new CompletableFuture<>();
   private CompletableFuture<Void> changed = new CompletableFuture<>();
   private int writers;
+  private @Nullable SpillFile file;
 
   public Spool(QueryMemory memory) {
     this.memory = memory.reservation("rows that the query reads several times");
   }
 
-  public synchronized Sink writer() {
+  public synchronized Sink writer(List<Type> types, Workspace space) {
     writers++;
     return new Sink() {
       @Override
       public void add(Block block) {
-        change(() -> hold(block));
+        change(() -> hold(block, types, space));
       }
 
       @Override
@@ -72,21 +80,35 @@ public final class Spool {
     return Collections.nCopies(lanes, lane);
   }
 
-  private void hold(Block block) {
-    if (!readers.isEmpty()) {
-      memory.grow(block.bytes());
-      Held held = new Held(block, new AtomicInteger(readers.size()));
-      readers.forEach(unread -> unread.add(held));
+  private void hold(Block block, List<Type> types, Workspace space) {
+    if (readers.isEmpty()) {
+      return;
     }
+    AtomicInteger count = new AtomicInteger(readers.size());
+    Held held;
+    if (space.admits(memory, memory.bytes() + block.bytes())) {
+      memory.grow(block.bytes());
+      memory.settle();
+      held = new Held(() -> block, block.bytes(), count);
+    } else {
+      SpillFile disk = file == null ? space.file(types) : file;
+      file = disk;
+      SpillFile.Extent extent = disk.write(block);
+      held = new Held(() -> disk.read(extent), 0, count);
+    }
+    readers.forEach(unread -> unread.add(held));
   }
 
-  private synchronized Step poll(Deque<Held> unread) {
-    Held held = unread.poll();
-    if (held == null) {
-      return writers == 0 ? Step.END : new Step.Wait(changed);
+  private Step poll(Deque<Held> unread) {
+    Held held;
+    synchronized (this) {
+      held = unread.poll();
+      if (held == null) {
+        return writers == 0 ? Step.END : new Step.Wait(changed);
+      }
+      release(held);
     }
-    release(held);
-    return Step.of(held.block());
+    return Step.of(held.block().get());
   }
 
   /** Whether it was the last. */
@@ -94,12 +116,15 @@ public final class Spool {
     unread.forEach(this::release);
     unread.clear();
     readers.remove(unread);
+    if (readers.isEmpty() && file != null) {
+      file.close();
+    }
     return readers.isEmpty();
   }
 
   private void release(Held held) {
     if (held.unread().decrementAndGet() == 0) {
-      memory.shrink(held.block().bytes());
+      memory.shrink(held.bytes());
     }
   }
 

@@ -1,0 +1,90 @@
+package dev.weft.catalog.store;
+
+import com.google.common.collect.Iterables;
+import com.google.common.net.HostAndPort;
+import dev.weft.plan.trust.Trust;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.Configuration;
+import org.apache.zookeeper.server.auth.DigestLoginModule;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The masters whose ZooKeeper servers keep one catalog between them. It lives while most of them
+ * do.
+ *
+ * @param members in the same order on every master; none for a master that is alone
+ */
+public record Ensemble(List<Member> members) {
+  public static final Ensemble NONE = new Ensemble(List.of());
+
+  /** One master's host, and the ports for clients, for following a leader, and for electing one. */
+  public record Member(String host, int port, int quorumPort, int electionPort) {}
+
+  /** A member's place in the list, counted from 1; or 0. */
+  public int idOf(String host, int port) {
+    return 1
+        + Iterables.indexOf(members, member -> member.host().equals(host) && member.port() == port);
+  }
+
+  /** Adds what one member's server needs, and has it admit as peers only holders of the secret. */
+  void configure(Properties configuration, int id, Trust trust) throws IOException {
+    Files.writeString(
+        Files.createDirectories(Path.of(configuration.getProperty("dataDir"))).resolve("myid"),
+        id + "\n");
+    for (int index = 0; index < members.size(); index++) {
+      Member member = members.get(index);
+      configuration.setProperty(
+          "server." + (index + 1),
+          HostAndPort.fromParts(member.host(), member.quorumPort()) + ":" + member.electionPort());
+    }
+    // In ticks: the time to load the leader's state, and the silence after which a peer is lost.
+    configuration.setProperty("initLimit", "20");
+    configuration.setProperty("syncLimit", "4");
+    configuration.setProperty("quorum.auth.enableSasl", "true");
+    configuration.setProperty("quorum.auth.learnerRequireSasl", "true");
+    configuration.setProperty("quorum.auth.serverRequireSasl", "true");
+    // That mode forbids SASL's DIGEST-MD5, and the only other mechanism is Kerberos.
+    System.setProperty("zookeeper.fips-mode", "false");
+    Configuration.setConfiguration(logins(trust.derive("quorum").toString()));
+    Trust.Tls tls = trust.tls();
+    if (tls != null) {
+      configuration.setProperty("sslQuorum", "true");
+      configuration.setProperty(
+          "ssl.quorum.keyStore.location", configuration.getProperty("ssl.keyStore.location"));
+      configuration.setProperty("ssl.quorum.keyStore.type", "PEM");
+      configuration.setProperty("ssl.quorum.trustStore.location", tls.authority().toString());
+      configuration.setProperty("ssl.quorum.trustStore.type", "PEM");
+      // A caller is known by the secret.
+      configuration.setProperty("ssl.quorum.clientAuth", "none");
+    }
+  }
+
+  private static Configuration logins(String password) {
+    Map<String, Map<String, String>> sections =
+        Map.of(
+            "QuorumServer",
+            Map.of("user_weft", password),
+            "QuorumLearner",
+            Map.of("username", "weft", "password", password));
+    return new Configuration() {
+      @Override
+      public AppConfigurationEntry @Nullable [] getAppConfigurationEntry(String name) {
+        Map<String, String> options = sections.get(name);
+        return options == null
+            ? null
+            : new AppConfigurationEntry[] {
+              new AppConfigurationEntry(
+                  DigestLoginModule.class.getName(),
+                  AppConfigurationEntry.LoginModuleControlFlag.REQUIRED,
+                  options)
+            };
+      }
+    };
+  }
+}

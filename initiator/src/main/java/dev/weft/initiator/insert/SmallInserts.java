@@ -1,0 +1,94 @@
+package dev.weft.initiator.insert;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * Lets small inserts share a commit, and so share their parts. While one commit to a table runs,
+ * the inserts that arrive at this node wait, and the first of them then commits them all.
+ */
+final class SmallInserts {
+  private static final int MOST_IN_BATCH = 256;
+
+  /** Its outcome is false if it must commit alone. */
+  private record Member(Transaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
+
+  /** By table id. The first is that of the thread that is committing. */
+  private final Map<Long, Deque<Member>> queues = new HashMap<>();
+
+  /** For each member that waits: done once it is first, or another has taken it. */
+  private final Map<Member, CompletableFuture<Boolean>> turns = new HashMap<>();
+
+  /** The supplier makes an empty transaction on the same table, which no client can cancel. */
+  void commit(long tableId, Transaction small, long rows, Supplier<Transaction> fresh) {
+    Member member = new Member(small, rows, new CompletableFuture<>());
+    if (enter(tableId, member).join()) {
+      List<Member> batch = take(tableId);
+      try {
+        commit(batch, fresh);
+      } finally {
+        batch.forEach(each -> each.outcome().complete(false));
+        passOn(tableId);
+      }
+    }
+    if (!member.outcome().join()) {
+      small.commit(rows);
+    }
+  }
+
+  /** One member's rows may be what fails a batch, so then each tries alone. */
+  private static void commit(List<Member> batch, Supplier<Transaction> fresh) {
+    try (Transaction all = fresh.get()) {
+      batch.forEach(member -> all.absorb(member.transaction()));
+      all.commit(batch.stream().mapToLong(Member::rows).sum());
+      batch.forEach(member -> member.outcome().complete(true));
+    } catch (RuntimeException | Error failure) {
+      boolean leftNoRow =
+          failure instanceof WeftException known
+              && known.code() != ErrorCode.UNKNOWN_STATUS_OF_INSERT;
+      if (batch.size() == 1 || !leftNoRow) {
+        batch.forEach(member -> member.outcome().completeExceptionally(failure));
+      }
+    }
+  }
+
+  /** Gives whether the member's own thread is to commit. */
+  private synchronized CompletableFuture<Boolean> enter(long tableId, Member member) {
+    Deque<Member> queue = queues.computeIfAbsent(tableId, _ -> new ArrayDeque<>());
+    queue.add(member);
+    return queue.size() == 1
+        ? CompletableFuture.completedFuture(true)
+        : turns.computeIfAbsent(member, _ -> new CompletableFuture<>());
+  }
+
+  private synchronized List<Member> take(long tableId) {
+    Deque<Member> queue = requireNonNull(queues.get(tableId));
+    List<Member> batch = new ArrayList<>(List.of(queue.remove()));
+    while (!queue.isEmpty() && batch.size() < MOST_IN_BATCH) {
+      batch.add(queue.remove());
+      requireNonNull(turns.remove(batch.getLast())).complete(false);
+    }
+    queue.addFirst(batch.getFirst());
+    return batch;
+  }
+
+  private synchronized void passOn(long tableId) {
+    Deque<Member> queue = requireNonNull(queues.get(tableId));
+    queue.remove();
+    if (queue.isEmpty()) {
+      queues.remove(tableId);
+    } else {
+      requireNonNull(turns.remove(queue.getFirst())).complete(true);
+    }
+  }
+}

@@ -1,0 +1,228 @@
+package dev.weft.ittests.dispatch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
+import com.google.common.collect.TreeMultiset;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.ittests.Eventually;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Clients that insert, query and run DDL through any node, and hold every answer against what they
+ * know themselves. A batch is the rows (batch, n) for n below {@link #ROWS}.
+ */
+final class Traffic implements AutoCloseable {
+  private static final int ROWS = 40;
+  private static final int FIXED_ROWS = 30_000;
+  private static final String JOIN =
+      "SELECT count(*), sum(a.n) FROM chaos.fixed a JOIN chaos.fixed b ON a.n = b.twice";
+
+  /** The even numbers below the count of rows. */
+  private static final String JOINED =
+      FIXED_ROWS / 2 + "\t" + (long) (FIXED_ROWS / 2) * (FIXED_ROWS / 2 - 1);
+
+  private static final String BATCHES =
+      "SELECT batch, count(*), sum(n) FROM chaos.facts GROUP BY batch";
+
+  private final Fleet fleet;
+  private final boolean atomic;
+  private final AtomicInteger numbers = new AtomicInteger();
+  private final Set<Integer> acknowledged = ConcurrentHashMap.newKeySet();
+  private final Set<Integer> refused = ConcurrentHashMap.newKeySet();
+
+  /** Whether each table must exist; one is absent while that is not known. */
+  private final Map<String, Boolean> tables = new ConcurrentHashMap<>();
+
+  private final Multiset<String> outcomes = ConcurrentHashMultiset.create();
+  private final List<CompletableFuture<?>> clients = new ArrayList<>();
+  private volatile boolean stopped;
+
+  /** Only embedded nodes promise that an INSERT is all or nothing. */
+  Traffic(Fleet fleet, boolean atomic, long seed) {
+    this.fleet = fleet;
+    this.atomic = atomic;
+    fleet.run(0, "CREATE DATABASE chaos");
+    fleet.run(
+        0,
+        "CREATE TABLE chaos.facts (batch Int32, n Int32) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'hash(n)'"
+            + (atomic ? ", buckets = 6" : ""));
+    fleet.run(
+        0,
+        "CREATE TABLE chaos.fixed (n Int64, twice Int64) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'hash(n)'");
+    fleet.run(
+        0,
+        IntStream.range(0, FIXED_ROWS)
+            .mapToObj(n -> n + "," + 2 * n)
+            .collect(Collectors.joining("\n", "INSERT INTO chaos.fixed FORMAT CSV\n", "")));
+    List<Consumer<Random>> steps =
+        List.of(this::insert, this::insert, this::count, this::join, this::define);
+    for (Consumer<Random> step : steps) {
+      Random random = new Random(seed + clients.size());
+      clients.add(
+          CompletableFuture.runAsync(
+              () -> {
+                while (!stopped) {
+                  step.accept(random);
+                  Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(300)));
+                }
+              },
+              work -> Thread.ofPlatform().daemon().start(work)));
+    }
+  }
+
+  /**
+   * Half of the inserts have a token, and are sent again until one is acknowledged, and then once
+   * more.
+   */
+  private void insert(Random random) {
+    int batch = numbers.incrementAndGet();
+    String sql =
+        IntStream.range(0, ROWS)
+            .mapToObj(n -> "(" + batch + "," + n + ")")
+            .collect(Collectors.joining(",", "INSERT INTO chaos.facts VALUES ", ""));
+    if (atomic && random.nextBoolean()) {
+      for (int good = 0; good < 2 && !stopped; ) {
+        if (note(
+                "insert",
+                fleet.ask(
+                    random.nextInt(3), "use_mpp_engine=1&insert_deduplication_token=" + batch, sql))
+            .isGood()) {
+          acknowledged.add(batch);
+          good++;
+        } else {
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+        }
+      }
+      return;
+    }
+    Fleet.Answer answer = note("insert", fleet.ask(random.nextInt(3), sql));
+    if (answer.isGood()) {
+      acknowledged.add(batch);
+    } else if (atomic
+        && answer.status() != 0
+        && !answer.text().contains("UNKNOWN_STATUS_OF_INSERT")) {
+      refused.add(batch);
+    }
+  }
+
+  private void count(Random random) {
+    Set<Integer> before = Set.copyOf(acknowledged);
+    Fleet.Answer answer =
+        note("query", fleet.ask(random.nextInt(3), "use_mpp_engine=" + random.nextInt(2), BATCHES));
+    if (answer.isGood()) {
+      checkBatches(answer.text(), before);
+    }
+  }
+
+  private void checkBatches(String text, Set<Integer> acknowledgedBefore) {
+    Map<Integer, String> seen = new HashMap<>();
+    text.lines()
+        .map(line -> line.split("\t", 2))
+        .forEach(row -> assertThat(seen.put(Integer.valueOf(row[0]), row[1])).isNull());
+    assertThat(Sets.difference(acknowledgedBefore, seen.keySet()))
+        .as("acknowledged batches that are lost")
+        .isEmpty();
+    assertThat(Sets.intersection(refused, seen.keySet()))
+        .as("failed batches that are there")
+        .isEmpty();
+    assertThat(
+            Maps.filterEntries(
+                seen,
+                batch ->
+                    (atomic || acknowledgedBefore.contains(batch.getKey()))
+                        && !batch.getValue().equals(ROWS + "\t" + ROWS * (ROWS - 1) / 2)))
+        .as("batches that are there in part, or twice")
+        .isEmpty();
+  }
+
+  private void join(Random random) {
+    Fleet.Answer answer = note("query", fleet.ask(random.nextInt(3), JOIN));
+    if (answer.isGood()) {
+      assertThat(answer.text()).isEqualTo(JOINED);
+    }
+  }
+
+  private void define(Random random) {
+    List<String> existing = List.copyOf(Maps.filterValues(tables, exists -> exists).keySet());
+    boolean creating = existing.size() < 3;
+    String table =
+        creating
+            ? "made_" + numbers.incrementAndGet()
+            : existing.get(random.nextInt(existing.size()));
+    tables.remove(table);
+    String sql =
+        creating
+            ? "CREATE TABLE chaos."
+                + table
+                + " (n Int32) ENGINE = MergeTree ORDER BY n"
+                + (atomic ? " SETTINGS buckets = 3" : "")
+            : "DROP TABLE chaos." + table;
+    if (note("DDL", fleet.ask(random.nextInt(3), sql)).isGood()) {
+      tables.put(table, creating);
+    }
+    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(300));
+  }
+
+  private Fleet.Answer note(String kind, Fleet.Answer answer) {
+    assertThat(answer.text()).doesNotContain("LOGICAL_ERROR");
+    outcomes.add(kind + (answer.isGood() ? " succeeded" : " failed"));
+    return answer;
+  }
+
+  /** Throws what any client has found. */
+  void check() {
+    clients.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
+  }
+
+  /**
+   * Stops the clients and, with every process up, checks that all nodes tell the same truth. Gives
+   * what the clients met.
+   */
+  Multiset<String> finish() throws Exception {
+    close();
+    Set<String> listings = new HashSet<>();
+    for (int index = 0; index < 3; index++) {
+      int node = index;
+      Eventually.until("the cluster is whole", () -> fleet.ask(node, BATCHES).isGood());
+      checkBatches(fleet.run(node, BATCHES), acknowledged);
+      // Each master plans one of these.
+      for (int turn = 0; turn < 3; turn++) {
+        listings.add(fleet.run(node, "SHOW TABLES FROM chaos"));
+      }
+    }
+    assertThat(listings).hasSize(1);
+    Set<String> listed = listings.iterator().next().lines().collect(Collectors.toSet());
+    tables.forEach(
+        (table, exists) -> {
+          assertThat(listed.contains(table)).as(table).isEqualTo(exists);
+          if (exists) {
+            assertThat(fleet.run(1, "SELECT count(*) FROM chaos." + table)).isEqualTo("0");
+          }
+        });
+    assertThat(outcomes).contains("insert succeeded", "query succeeded", "DDL succeeded");
+    return TreeMultiset.create(outcomes);
+  }
+
+  @Override
+  public void close() {
+    stopped = true;
+    clients.forEach(CompletableFuture::join);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.weft.worker.join;
+
+import dev.weft.block.Block;
+import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.pipeline.Operator;
+import dev.weft.worker.pipeline.RowBuffer;
+import dev.weft.worker.pipeline.Step;
+import dev.weft.worker.spill.Workspace;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins a partition by taking as much of its build side as fits, and passing over its probe side
+ * once for each such piece. So one key may have any number of rows.
+ */
+final class PiecewiseJoin implements Operator {
+  private final JoinShape shape;
+  private final Operator build;
+  private final Supplier<Probe.Lane> probes;
+  private final Reservation memory;
+  private final Reservation flags;
+  private final RowBuffer piece;
+  private @Nullable Passes passes;
+  private @Nullable Block heldBack;
+  private @Nullable Operator pass;
+  private boolean last;
+
+  PiecewiseJoin(
+      JoinShape shape,
+      Operator build,
+      Supplier<Probe.Lane> probes,
+      Reservation memory,
+      Workspace space) {
+    this.shape = shape;
+    this.build = build;
+    this.probes = probes;
+    this.memory = memory;
+    this.flags = space.reservation("a join");
+    this.piece = new RowBuffer(shape.buildTypes(), memory);
+  }
+
+  @Override
+  public Step next() {
+    if (pass == null) {
+      fill();
+      return Step.AGAIN;
+    }
+    Step step = pass.next();
+    if (last || !(step instanceof Step.End)) {
+      return step;
+    }
+    pass.close();
+    pass = null;
+    memory.clear();
+    return Step.AGAIN;
+  }
+
+  private void fill() {
+    Step step = heldBack == null ? build.next() : Step.of(heldBack);
+    heldBack = null;
+    if (step instanceof Step.Rows(Block block)) {
+      Block flat = RowBuffer.flat(block);
+      if (memory.promise(piece.bytesWith(flat, Built.bytesPerRow(shape))) || piece.rows() == 0) {
+        piece.add(flat);
+        return;
+      }
+      heldBack = flat;
+      passes = passes == null ? new Passes(flags) : passes;
+    }
+    if (!(step instanceof Step.Wait)) {
+      last = step instanceof Step.End;
+      if (passes != null) {
+        passes.begin(last);
+      }
+      pass = new Probe(shape, Built.of(piece.drain(), shape, memory), probes.get(), passes, memory);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (pass != null) {
+      pass.close();
+    }
+    build.close();
+    memory.clear();
+    flags.clear();
+  }
+}

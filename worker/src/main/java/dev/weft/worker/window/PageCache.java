@@ -1,0 +1,42 @@
+package dev.weft.worker.window;
+
+import dev.weft.worker.memory.Reservation;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+
+/**
+ * Keeps what was made of the last few pages, the latest first. Each has a reservation of its own.
+ */
+final class PageCache<T> implements IntFunction<T> {
+  private record Entry<T>(int page, T value, Reservation memory) {}
+
+  private final Deque<Reservation> unused;
+  private final BiFunction<Integer, Reservation, T> maker;
+  private final List<Entry<T>> entries = new ArrayList<>();
+
+  PageCache(List<Reservation> reservations, BiFunction<Integer, Reservation, T> maker) {
+    this.unused = new ArrayDeque<>(reservations);
+    this.maker = maker;
+  }
+
+  @Override
+  public T apply(int page) {
+    for (int index = 0; index < entries.size(); index++) {
+      Entry<T> entry = entries.get(index);
+      if (entry.page() == page) {
+        if (index > 0) {
+          entries.addFirst(entries.remove(index));
+        }
+        return entry.value();
+      }
+    }
+    Reservation memory = unused.isEmpty() ? entries.removeLast().memory() : unused.remove();
+    memory.clear();
+    entries.addFirst(new Entry<>(page, maker.apply(page, memory), memory));
+    return entries.getFirst().value();
+  }
+}
