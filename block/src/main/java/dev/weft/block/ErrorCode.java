@@ -39,6 +39,10 @@ public enum ErrorCode {
   NETWORK_ERROR(210, 1105, "HY000"),
   /** No running node has some of the rows. */
   ALL_REPLICAS_LOST(415, 1105, "HY000"),
+  /** The buckets are not where the statement expected them, and it may be run again at once. */
+  UNEXPECTED_CLUSTER(370, 1213, "40001"),
+  /** The object store has failed. */
+  S3_ERROR(499, 1105, "HY000"),
   /** The master has done nothing, and another may be asked. */
   NOT_A_LEADER(529, 1105, "HY000"),
   KEEPER_EXCEPTION(999, 1105, "HY000"),

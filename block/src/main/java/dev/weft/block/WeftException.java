@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +52,10 @@ public final class WeftException extends RuntimeException {
     if (failure instanceof OutOfMemoryError) {
       return new WeftException(
           ErrorCode.MEMORY_LIMIT_EXCEEDED, "The process ran out of memory", failure);
+    }
+    // No executor has a bounded queue.
+    if (failure instanceof RejectedExecutionException) {
+      return new WeftException(ErrorCode.NETWORK_ERROR, "The process is shutting down");
     }
     LOG.error("Internal error", failure);
     return new WeftException(

@@ -6,6 +6,8 @@ package dev.weft.catalog;
  * dies, and a query sees all of it or none.
  *
  * @param originId the id that the table had when it was made or last truncated
+ * @param fromDefinition that of {@code fromId}, for a node that takes over such a bucket
  * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
  */
-public record Alteration(long originId, long fromId, long toId, String commands) {}
+public record Alteration(
+    long originId, long fromId, long toId, String fromDefinition, String commands) {}

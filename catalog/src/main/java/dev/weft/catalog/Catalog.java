@@ -10,6 +10,7 @@ import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.plan.message.Login;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ public record Catalog(
     Map<String, Database> databases,
     Map<Integer, Placement> placements,
     Map<String, String> nodes,
+    Layout layout,
     @Nullable AttachedCluster attached,
     Accounts accounts,
     Map<String, String> globals,
@@ -57,6 +59,7 @@ public record Catalog(
         databases,
         placements,
         nodes,
+        Layout.INITIAL,
         null,
         Accounts.INITIAL,
         Map.of(),
@@ -66,7 +69,7 @@ public record Catalog(
 
   public Catalog withDatabases(Map<String, Database> others) {
     return new Catalog(
-        version, others, placements, nodes, attached, accounts, globals, groups, reader);
+        version, others, placements, nodes, layout, attached, accounts, globals, groups, reader);
   }
 
   /** Only the tables and views that an embedded cluster's user may read. */
@@ -87,7 +90,7 @@ public record Catalog(
       }
     }
     return new Catalog(
-        version, known, placements, nodes, attached, accounts, globals, groups, rights);
+        version, known, placements, nodes, layout, attached, accounts, globals, groups, rights);
   }
 
   /** Whether a name is that of one of ClickHouse's own databases. */
@@ -101,12 +104,28 @@ public record Catalog(
         .toList();
   }
 
+  public Optional<Table> table(long id) {
+    return tables().stream().filter(table -> table.id() == id).findAny();
+  }
+
+  /** The nodes that may be given buckets, in order. */
+  public List<String> activeNodes() {
+    return nodes.keySet().stream()
+        .filter(node -> !layout.draining().contains(node))
+        .sorted()
+        .toList();
+  }
+
+  public boolean ownsBuckets(String node) {
+    return placements.values().stream().anyMatch(placement -> placement.owners().contains(node));
+  }
+
   /** The buckets of a table that a node holds. */
   public List<Integer> bucketsOn(String node, Table table) {
     return switch (table.distribution()) {
       case Distribution.Hash(_, int buckets) -> ownedBy(node, buckets);
       case Distribution.Random(int buckets) -> ownedBy(node, buckets);
-      case Distribution.Sharded _, Distribution.Local _ -> List.of();
+      case Distribution.Sharded _, Distribution.Local _, Distribution.Outside _ -> List.of();
       case Distribution.Broadcast _ ->
           nodes.containsKey(node) ? List.of(BucketTables.COPY) : List.of();
     };
@@ -120,10 +139,20 @@ public record Catalog(
         .toList();
   }
 
+  /** The same for one of its buckets. */
+  public Collection<String> holders(Table table, int bucket) {
+    return switch (table.distribution()) {
+      case Distribution.Hash(_, int buckets) -> List.of(placement(buckets).owners().get(bucket));
+      case Distribution.Random(int buckets) -> List.of(placement(buckets).owners().get(bucket));
+      default -> holders(table);
+    };
+  }
+
   private List<Integer> ownedBy(String node, int buckets) {
-    List<String> owners = placement(buckets).owners();
+    // The last table with so many may have been dropped.
+    Placement placement = placements.get(buckets);
     return IntStream.range(0, buckets)
-        .filter(bucket -> owners.get(bucket).equals(node))
+        .filter(bucket -> placement != null && placement.owners().get(bucket).equals(node))
         .boxed()
         .toList();
   }

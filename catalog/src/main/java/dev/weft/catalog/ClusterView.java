@@ -6,7 +6,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * What one process knows of the cluster. Only {@link #latestCatalog} goes to the store and waits.
+ * What one process knows of the cluster. Only a call for a newer catalog goes to the store and
+ * waits.
  */
 public interface ClusterView {
   /** The newest catalog that this process has seen. */
@@ -14,6 +15,12 @@ public interface ClusterView {
 
   /** The catalog with every change that has been acknowledged to anyone. */
   Catalog latestCatalog();
+
+  /** The catalog at this version or a later one. It waits only if that has not been seen. */
+  default Catalog catalogSince(long version) {
+    Catalog seen = catalog();
+    return seen.version() >= version ? seen : latestCatalog();
+  }
 
   /** The nodes that hold a lease, by name. */
   List<NodeAddress> liveNodes();

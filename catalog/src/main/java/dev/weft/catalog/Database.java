@@ -1,13 +1,24 @@
 package dev.weft.catalog;
 
 import com.google.common.collect.Maps;
+import dev.weft.plan.outside.Source;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A database, and its tables and views by name. No view has the name of a table. */
-public record Database(String name, Map<String, Table> tables, Map<String, View> views) {
+/**
+ * A database, and its tables and views by name. No view has the name of a table.
+ *
+ * @param source the outside database whose tables it has, if any
+ */
+public record Database(
+    String name, Map<String, Table> tables, Map<String, View> views, @Nullable Source source) {
+  public Database(String name, Map<String, Table> tables, Map<String, View> views) {
+    this(name, tables, views, null);
+  }
+
   public Database(String name, Map<String, Table> tables) {
     this(name, tables, Map.of());
   }
@@ -20,6 +31,6 @@ public record Database(String name, Map<String, Table> tables, Map<String, View>
   /** With the tables and views whose names pass a test. */
   public Database only(Predicate<String> kept) {
     return new Database(
-        name, Maps.filterKeys(tables, kept::test), Maps.filterKeys(views, kept::test));
+        name, Maps.filterKeys(tables, kept::test), Maps.filterKeys(views, kept::test), source);
   }
 }

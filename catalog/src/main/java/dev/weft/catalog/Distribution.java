@@ -1,5 +1,6 @@
 package dev.weft.catalog;
 
+import dev.weft.plan.outside.Source;
 import java.util.List;
 
 /** How a table's rows are divided among nodes. */
@@ -21,4 +22,7 @@ public sealed interface Distribution {
 
   /** An attached table that is read through the server of the node that takes the query. */
   record Local() implements Distribution {}
+
+  /** Its rows lie in another system, and can only be read. */
+  record Outside(Source source) implements Distribution {}
 }

@@ -1,8 +1,11 @@
 package dev.weft.catalog;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.plan.outside.Source;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +50,7 @@ public record Table(
 
   /** For messages, not for SQL. */
   public String shownName() {
-    return database + "." + name;
+    return database.isEmpty() ? name : database + "." + name;
   }
 
   /** Refuses an adopted table that the servers do not agree on. */
@@ -56,6 +59,29 @@ public record Table(
       throw new WeftException(
           ErrorCode.INCOMPATIBLE_COLUMNS, "The table " + shownName() + " " + adoption.problem());
     }
+  }
+
+  /** Where its rows lie, if that is in another system. */
+  public Optional<Source> source() {
+    return distribution instanceof Distribution.Outside(Source source)
+        ? Optional.of(source)
+        : Optional.empty();
+  }
+
+  /** Refuses a table that can only be read. */
+  public Table requireOwn() {
+    source()
+        .ifPresent(
+            source -> {
+              throw new WeftException(
+                  ErrorCode.READONLY,
+                  shownName() + " lies in " + source.kind().engine() + ", and Weft only reads it");
+            });
+    return this;
+  }
+
+  public List<Field> fields() {
+    return columns.stream().map(column -> new Field(column.name(), column.type())).toList();
   }
 
   /** The same table with no rows. */

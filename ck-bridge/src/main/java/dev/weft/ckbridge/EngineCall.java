@@ -26,7 +26,15 @@ public record EngineCall(
     this(queryId, login, "", settings, tables);
   }
 
-  public record TemporaryTable(String name, List<Field> fields, List<Block> blocks) {}
+  /**
+   * @param fields none to have the engine find them
+   * @param engine as it follows {@code ENGINE =}
+   */
+  public record TemporaryTable(String name, List<Field> fields, List<Block> blocks, String engine) {
+    public TemporaryTable(String name, List<Field> fields, List<Block> blocks) {
+      this(name, fields, blocks, "Memory");
+    }
+  }
 
   /** A call that Weft makes for itself. */
   public static EngineCall internal() {

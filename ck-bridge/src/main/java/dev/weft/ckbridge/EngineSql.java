@@ -18,8 +18,11 @@ public final class EngineSql {
   }
 
   public static String create(EngineCall.TemporaryTable table) {
-    return "CREATE TEMPORARY TABLE %s (%s) ENGINE = Memory"
-        .formatted(SqlText.identifier(table.name()), structure(table.fields()));
+    return "CREATE TEMPORARY TABLE %s %s ENGINE = %s"
+        .formatted(
+            SqlText.identifier(table.name()),
+            table.fields().isEmpty() ? "" : "(" + structure(table.fields()) + ")",
+            table.engine());
   }
 
   public static String drop(EngineCall.TemporaryTable table) {

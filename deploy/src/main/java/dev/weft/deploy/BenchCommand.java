@@ -1,6 +1,7 @@
 package dev.weft.deploy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Sets;
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.bench.kernels.Kernels;
 import dev.weft.bench.run.Benchmark;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -76,6 +78,12 @@ final class BenchCommand implements Callable<Integer> {
   private List<String> systems = new ArrayList<>();
 
   @Option(
+      names = "--storage",
+      paramLabel = "URL",
+      description = "As for weft local. It adds the systems weft_warm and weft_cold.")
+  private @Nullable String storage;
+
+  @Option(
       names = "--queries",
       split = ",",
       paramLabel = "N",
@@ -124,10 +132,19 @@ final class BenchCommand implements Callable<Integer> {
         queries.isEmpty() ? data.queries() : queries.stream().map(data::query).distinct().toList();
     Set<TimedSystem> chosenSystems =
         systems.isEmpty()
-            ? EnumSet.complementOf(EnumSet.of(TimedSystem.CLICKHOUSE_PACKED))
+            ? Sets.filter(
+                EnumSet.complementOf(EnumSet.of(TimedSystem.CLICKHOUSE_PACKED)),
+                system -> storage != null || !system.needsStore())
             : systems.stream().map(TimedSystem::ofKey).collect(Collectors.toSet());
     Results results =
-        Benchmark.run(data, chosenQueries, chosenSystems, workspace.folder(), offset, System.out);
+        Benchmark.run(
+            data,
+            chosenQueries,
+            chosenSystems,
+            workspace.folder(),
+            offset,
+            Optional.ofNullable(storage),
+            System.out);
     if (json != null) {
       results.writeJson(json);
     }

@@ -1,5 +1,6 @@
 package dev.weft.deploy;
 
+import dev.weft.deploy.config.StorageConfig;
 import dev.weft.deploy.local.ClusterFolder;
 import dev.weft.deploy.local.LocalPorts;
 import dev.weft.deploy.local.MachineShares;
@@ -7,6 +8,8 @@ import dev.weft.deploy.local.Roles;
 import dev.weft.deploy.local.Supervisor;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,6 +48,23 @@ final class LocalCommand implements Callable<Integer> {
           "Node i listens on 8123 (HTTP), 9000 (TCP) and 9004 (MySQL), each plus K + 10 i.")
   private int portOffset;
 
+  @Option(
+      names = "--storage",
+      paramLabel = "URL",
+      description =
+          "Keep the tables in this S3 bucket and folder, with the keys in "
+              + StorageConfig.ACCESS_KEY
+              + " and "
+              + StorageConfig.SECRET_KEY
+              + ".")
+  private @Nullable String storage;
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      description = "Give every node a key of its configuration, such as cache_size=2g.")
+  private Map<String, String> keys = new LinkedHashMap<>();
+
   @Mixin private NodeSizes sizes = new NodeSizes();
 
   @Mixin private InputWatch inputWatch = new InputWatch();
@@ -58,7 +78,12 @@ final class LocalCommand implements Callable<Integer> {
       MachineShares shares = sizes.shares(cluster.masters(), cluster.nodes());
       ports.requireFree();
       cluster.describe();
-      return new Supervisor(cluster.path(), ports, shares, Roles.embedded(cluster.nodes())).run();
+      keys.putIfAbsent("backup_dir", "backups");
+      if (storage != null) {
+        keys.put("storage_url", storage);
+      }
+      return new Supervisor(cluster.path(), ports, shares, Roles.embedded(cluster.nodes(), keys))
+          .run();
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.initiator;
 import dev.weft.catalog.store.NodeNumbers;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.http.HttpProtocol;
@@ -44,20 +45,29 @@ public final class ClientServices implements AutoCloseable {
   private final ClientPorts ports;
   private final HttpProtocol http;
 
+  /** An attached cluster has no backups of Weft's own. */
   public ClientServices(
       Messenger messenger,
       ZooKeeperCluster cluster,
       LocalEngine engine,
       OwnEngine ownEngine,
       Dispatcher dispatcher,
-      Inserts inserts) {
+      Inserts inserts,
+      @Nullable Backups backups) {
     this.messenger = messenger;
     this.engine = engine;
     connections =
         new Connections(NodeNumbers.claim(cluster.curator(), name()), messenger, cluster, threads);
     executor =
         new StatementExecutor(
-            cluster, dispatcher.master(), dispatcher, inserts, connections, engine, ownEngine);
+            cluster,
+            dispatcher.master(),
+            dispatcher,
+            inserts,
+            backups,
+            connections,
+            engine,
+            ownEngine);
     ports = new ClientPorts(connections, threads);
     gate = new Gate(executor, cluster);
     http = new HttpProtocol(name(), executor, gate, engine, threads);

@@ -14,10 +14,14 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountStatements;
 import dev.weft.master.access.DefinitionGrants;
 import dev.weft.master.access.Scopes;
+import dev.weft.master.balance.Balancer;
+import dev.weft.master.balance.Drains;
 import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.master.ddl.Definitions;
 import dev.weft.master.ddl.ObjectName;
+import dev.weft.master.ddl.OutsideStatements;
 import dev.weft.master.insert.InsertResolver;
+import dev.weft.master.outside.OutsideTables;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.NodeMeasurer;
 import dev.weft.master.statistics.Statistics;
@@ -29,16 +33,25 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Tables whose buckets the nodes hold. */
 public final class EmbeddedTables implements Tables {
+  /** How often the tables of outside databases are listed again. */
+  private static final int FOLLOWING_SECONDS = 30;
+
   private final ClusterView cluster;
   private final MeasuredStatistics statistics;
   private final Definitions definitions;
   private final AccountStatements accounts;
   private final CatalogChanges changes;
+  private final Balancer balancer;
+  private final ScheduledExecutorService following =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("outside-databases").daemon().factory());
   private final ExecutorService measuring =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
 
@@ -64,6 +77,13 @@ public final class EmbeddedTables implements Tables {
             queries::translate);
     changes = new CatalogChanges(cluster, messenger);
     accounts = new AccountStatements(changes::commit);
+    balancer = new Balancer(changes);
+    var _ =
+        following.scheduleWithFixedDelay(
+            new OutsideStatements(changes, new OutsideTables(engine))::refresh,
+            FOLLOWING_SECONDS,
+            FOLLOWING_SECONDS,
+            TimeUnit.SECONDS);
   }
 
   public Statistics statistics() {
@@ -94,7 +114,8 @@ public final class EmbeddedTables implements Tables {
   @Override
   public Set<Long> define(String sql, SessionState session) {
     Catalog catalog = cluster.latestCatalog();
-    if (!accounts.execute(sql, session, catalog)) {
+    if (!accounts.execute(sql, session, catalog)
+        && !new Drains(changes).execute(sql, session, () -> requireAdministrator(session))) {
       DefinitionGrants.check(sql, session, catalog);
       try {
         return definitions.execute(sql, session);
@@ -140,6 +161,8 @@ public final class EmbeddedTables implements Tables {
 
   @Override
   public void close() {
+    balancer.close();
+    following.shutdownNow();
     measuring.shutdownNow();
   }
 }

@@ -21,6 +21,10 @@ record PlanTemplate(
     return new PlanTemplate(planned, new BitSet(), _ -> Optional.of(planned.literals()));
   }
 
+  static PlanTemplate once(MasterReply.Planned planned) {
+    return new PlanTemplate(planned, new BitSet(), _ -> Optional.empty());
+  }
+
   Optional<MasterReply.Planned> serving(List<Token> literals) {
     return values
         .apply(literals)

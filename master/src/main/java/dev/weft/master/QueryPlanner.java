@@ -27,6 +27,7 @@ import dev.weft.master.optimize.JoinOrder;
 import dev.weft.master.optimize.PredicatePushdown;
 import dev.weft.master.optimize.SharedSubplans;
 import dev.weft.master.optimize.Tidying;
+import dev.weft.master.outside.OutsideTables;
 import dev.weft.master.parse.QueryParser;
 import dev.weft.master.print.RowExpressions;
 import dev.weft.master.show.ListedTables;
@@ -50,18 +51,20 @@ import java.util.function.UnaryOperator;
 public final class QueryPlanner {
   private final Statistics statistics;
   private final EngineFunctions functions;
+  private final OutsideTables outside;
 
   public QueryPlanner(Statistics statistics, Engine engine) {
-    this(statistics, new EngineFunctions(engine));
+    this(statistics, new EngineFunctions(engine), new OutsideTables(engine));
   }
 
-  private QueryPlanner(Statistics statistics, EngineFunctions functions) {
+  private QueryPlanner(Statistics statistics, EngineFunctions functions, OutsideTables outside) {
+    this.outside = outside;
     this.statistics = statistics;
     this.functions = functions;
   }
 
   public QueryPlanner with(Statistics other) {
-    return new QueryPlanner(other, functions);
+    return new QueryPlanner(other, functions, outside);
   }
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
@@ -109,16 +112,27 @@ public final class QueryPlanner {
     QueryParser.Parsed parsed =
         QueryParser.parse(request.sql(), settings.get(Settings.SQL_DIALECT));
     Query query =
-        QueryValidator.validate(parsed.query(), request.sql(), session.database(), catalog);
+        QueryValidator.validate(
+            parsed.query(),
+            request.sql(),
+            session.database(),
+            parsed.functions().addTo(catalog, session.login(), outside));
 
     LiftedLiterals literals =
-        parsed.explain() ? LiftedLiterals.none() : new LiftedLiterals(request.sql(), tokens);
+        parsed.explain() || !parsed.functions().isEmpty()
+            ? LiftedLiterals.none()
+            : new LiftedLiterals(request.sql(), tokens);
     QueryBinder.Result result =
         QueryBinder.bindForClient(query, functions, session, variables, literals);
     Relations.scans(result.bound().relation()).forEach(scan -> scan.table().requireWhole());
     boolean listed = ListedTables.areReadBy(result.bound().relation());
-    if (listed && !tokens.isEmpty()) {
-      // The literals choose the rows that the plan carries, so they cannot be parameters.
+    if (!tokens.isEmpty()
+        && parsed.functions().isEmpty()
+        && (listed
+            || Relations.scans(result.bound().relation())
+                .anyMatch(scan -> scan.table().source().isPresent()))) {
+      // The literals choose the rows that the plan carries or asks a server for, so they cannot be
+      // parameters.
       return plan(request, tables, List.of(), gathered);
     }
     Bound written =
@@ -164,8 +178,16 @@ public final class QueryPlanner {
             result.fields(),
             catalog.version(),
             work);
+    MasterReply.Planned plain =
+        parsed.explain()
+            ? explained(plan, stages.explain(estimator), parsed.analyze())
+            : new MasterReply.Planned(plan);
+    if (!parsed.functions().isEmpty()) {
+      // The source may have other columns next time.
+      return PlanTemplate.once(plain);
+    }
     if (parsed.explain()) {
-      return PlanTemplate.fixed(explained(plan, stages.explain(estimator), parsed.analyze()));
+      return PlanTemplate.fixed(plain);
     }
     Predicate<List<Value>> similar = estimator.similarLiterals();
     return new PlanTemplate(

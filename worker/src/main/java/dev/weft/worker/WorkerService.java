@@ -14,6 +14,7 @@ import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.memory.MemoryBudget;
+import dev.weft.worker.scan.Standby;
 import dev.weft.worker.slots.Slots;
 import dev.weft.worker.snapshot.TableAccess;
 import dev.weft.worker.task.NodeResources;
@@ -59,6 +60,7 @@ public final class WorkerService implements AutoCloseable {
       Exchanges exchanges,
       LocalEngine engine,
       @Nullable Servers servers,
+      @Nullable Standby standby,
       Supplier<Catalog> catalog,
       TableAccess tables,
       int threads,
@@ -71,6 +73,7 @@ public final class WorkerService implements AutoCloseable {
             exchanges,
             engine,
             servers,
+            standby,
             catalog,
             tables,
             new MemoryBudget(memoryBytes),

@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -170,6 +171,7 @@ class SpillTest {
   }
 
   @Test
+  @Tag("full")
   void windowWithAHugePartition() throws SQLException {
     Generated rows =
         new Generated("CASE WHEN number % 10 = 0 THEN number % 1000 ELSE -1 END", 1_500_000);

@@ -96,6 +96,7 @@ final class TestWorkers implements AutoCloseable {
               transport.exchanges(),
               engine,
               null,
+              null,
               () -> catalog,
               tables,
               threads,
@@ -154,7 +155,12 @@ final class TestWorkers implements AutoCloseable {
         address(0),
         new SessionState(Login.DEFAULT, "shop", settings),
         new QueryRequest.Schedule(
-            List.of(), Integer.MAX_VALUE, QueryRequest.Schedule.USUAL_PRIORITY, false, Set.of()));
+            List.of(),
+            Integer.MAX_VALUE,
+            QueryRequest.Schedule.USUAL_PRIORITY,
+            0,
+            false,
+            Set.of()));
   }
 
   NodeAddress address(int node) {

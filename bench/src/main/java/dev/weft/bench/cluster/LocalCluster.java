@@ -188,6 +188,13 @@ public final class LocalCluster implements AutoCloseable {
 
   /** Where nodes reach the master. */
   public NodeAddress master() throws IOException {
+    try (ZooKeeperCluster view = view()) {
+      return view.liveMasters().getFirst();
+    }
+  }
+
+  /** The catalog and the leases. The caller closes it. */
+  public ZooKeeperCluster view() throws IOException {
     String key = "zookeeper: ";
     String zooKeeper =
         Files.readAllLines(folder.resolve("node-0.yaml")).stream()
@@ -195,9 +202,7 @@ public final class LocalCluster implements AutoCloseable {
             .findFirst()
             .orElseThrow()
             .substring(key.length());
-    try (ZooKeeperCluster view = ZooKeeperCluster.connect(zooKeeper, trust())) {
-      return view.liveMasters().getFirst();
-    }
+    return ZooKeeperCluster.connect(zooKeeper, trust());
   }
 
   /** The {@code weft local} process itself. */

@@ -5,6 +5,7 @@ import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.Expectation;
 import dev.weft.bench.workload.Query;
 import dev.weft.bench.workload.Workload;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -36,6 +37,7 @@ public final class Benchmark {
    * Loads whichever systems the folder does not hold yet, and prints the table as it grows.
    *
    * @param portOffset moves the ports of Weft's nodes
+   * @param storage the URL of an object store, for the systems that need one
    */
   public static Results run(
       Workload workload,
@@ -43,12 +45,20 @@ public final class Benchmark {
       Set<TimedSystem> systems,
       Path folder,
       int portOffset,
+      Optional<String> storage,
       PrintStream output)
       throws IOException, SQLException {
     try (Testbed testbed = new Testbed(workload, folder, portOffset, output)) {
       Benchmark benchmark = new Benchmark(testbed, systems.stream().sorted().toList());
       // DuckDB gives the right answers, whether or not it is timed.
       testbed.start(TimedSystem.DUCKDB);
+      if (systems.stream().anyMatch(TimedSystem::needsStore)) {
+        testbed.useStore(
+            storage.orElseThrow(
+                () ->
+                    new WeftException(
+                        ErrorCode.BAD_ARGUMENTS, "weft_warm and weft_cold need --storage")));
+      }
       for (TimedSystem system : benchmark.systems) {
         testbed.start(system);
       }

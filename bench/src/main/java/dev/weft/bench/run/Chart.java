@@ -21,7 +21,9 @@ import java.util.Map;
  */
 public final class Chart {
   private static final List<String> COLOURS =
-      List.of("#0072b2", "#56b4e9", "#000000", "#e69f00", "#cc79a7", "#d55e00", "#009e73");
+      List.of(
+          "#0072b2", "#56b4e9", "#332288", "#999933", "#000000", "#e69f00", "#cc79a7", "#d55e00",
+          "#009e73");
   private static final int LEFT = 56;
   private static final int TOP = 44;
   private static final int ROW = 16;

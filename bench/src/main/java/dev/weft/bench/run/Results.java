@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The times of a run. A query that failed or was wrong has none. */
@@ -58,8 +57,8 @@ public final class Results {
 
   /** Whether Weft, where it ran, got every query right. */
   public boolean weftWasRight() {
-    return Stream.of(TimedSystem.WEFT, TimedSystem.WEFT_SCAN_ONLY, TimedSystem.WEFT_ATTACHED)
-        .filter(systems::contains)
+    return systems.stream()
+        .filter(system -> !system.isClickHouse() && system != TimedSystem.DUCKDB)
         .allMatch(system -> times(system, system).length == seconds.size());
   }
 
@@ -70,11 +69,17 @@ public final class Results {
     lines.add(line("total", system -> figure(total(times(system, system)))));
     lines.add(line("geomean", system -> figure(geometricMean(times(system, system)))));
     lines.add("");
-    systems.stream().skip(1).forEach(other -> lines.add(ratio(systems.getFirst(), other)));
+    systems.stream()
+        .skip(1)
+        .filter(other -> !other.needsStore())
+        .forEach(other -> lines.add(ratio(systems.getFirst(), other)));
     if (systems.indexOf(TimedSystem.WEFT_ATTACHED) > 0
         && systems.contains(TimedSystem.CLICKHOUSE_SHARDED)) {
       lines.add(ratio(TimedSystem.WEFT_ATTACHED, TimedSystem.CLICKHOUSE_SHARDED));
     }
+    systems.stream()
+        .filter(system -> system.needsStore() && systems.contains(TimedSystem.WEFT))
+        .forEach(system -> lines.add(ratio(system, TimedSystem.WEFT)));
     if (!shuffled.isEmpty()) {
       lines.add(
           String.format(

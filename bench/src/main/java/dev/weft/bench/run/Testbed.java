@@ -45,6 +45,7 @@ final class Testbed implements AutoCloseable {
   private final Map<TimedSystem, QueryRunner> runners = new EnumMap<>(TimedSystem.class);
   private @Nullable DuckDbOracle oracle;
   private @Nullable LocalCluster cluster;
+  private @Nullable LocalCluster onStore;
   private List<ListeningServer> shards = List.of();
   private List<ServerEngine> shardEngines = List.of();
 
@@ -56,11 +57,32 @@ final class Testbed implements AutoCloseable {
     this.output = output;
   }
 
+  /** Starts the nodes of the systems that need an object store. */
+  void useStore(String url) throws IOException, SQLException {
+    LocalCluster started =
+        keep(
+            LocalCluster.start(
+                dataFolder(TimedSystem.WEFT_WARM),
+                Benchmark.NODES,
+                "--node-heap",
+                NODE_HEAP,
+                "--storage",
+                url));
+    loadOnce(TimedSystem.WEFT_WARM, () -> WeftLoader.load(workload, started.httpUrl(0), output));
+    onStore = started;
+  }
+
   void start(TimedSystem system) throws IOException, SQLException {
     QueryRunner runner =
         switch (system) {
           case WEFT -> weft(List.of());
           case WEFT_SCAN_ONLY -> weft(List.of("SET mpp_pushdown = 'scan'"));
+          case WEFT_WARM -> client(requireNonNull(onStore), workload.name(), List.of());
+          case WEFT_COLD ->
+              client(
+                  requireNonNull(onStore),
+                  workload.name(),
+                  List.of("SET enable_filesystem_cache = 0"));
           case WEFT_ATTACHED -> attachedWeft();
           case CLICKHOUSE_ONE -> oneClickHouse();
           case CLICKHOUSE_PACKED -> packedClickHouse();

@@ -11,6 +11,12 @@ public enum TimedSystem {
   WEFT,
   /** The same, with ClickHouse doing only the scans. */
   WEFT_SCAN_ONLY,
+  /**
+   * The same as {@link #WEFT}, with the tables in an object store, and all of them in the cache.
+   */
+  WEFT_WARM,
+  /** The same nodes, with the cache turned off, so that every scan reads from the store. */
+  WEFT_COLD,
   /** Three nodes attached to the servers of {@link #CLICKHOUSE_SHARDED}. */
   WEFT_ATTACHED,
   /** One ClickHouse that holds all the data. */
@@ -37,6 +43,10 @@ public enum TimedSystem {
                     ErrorCode.BAD_ARGUMENTS,
                     "There is no system %s; there are %s"
                         .formatted(key, Stream.of(values()).map(TimedSystem::key).toList())));
+  }
+
+  public boolean needsStore() {
+    return this == WEFT_WARM || this == WEFT_COLD;
   }
 
   boolean isClickHouse() {

@@ -12,11 +12,14 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The peers and the report. Weft's own side is tested where a cluster can be started. */
+@Tag("full")
 class BenchmarkTest {
   @Test
   void checksThePeersAndReusesTheirData(@TempDir Path folder) throws Exception {
@@ -33,7 +36,7 @@ class BenchmarkTest {
     PrintStream printer = new PrintStream(output, true, UTF_8);
 
     Path file = folder.resolve("times.json");
-    Benchmark.run(tpch, queries, peers, folder, 0, printer).writeJson(file);
+    Benchmark.run(tpch, queries, peers, folder, 0, Optional.empty(), printer).writeJson(file);
     assertThat(output.toString(UTF_8))
         .containsPattern("right +2/4 +2/4 +4/4")
         .contains("infinite on clickhouse_one wrong", "unknown on clickhouse_sharded failed")
@@ -49,7 +52,7 @@ class BenchmarkTest {
         .doesNotContain(">weft<");
 
     output.reset();
-    Benchmark.run(tpch, queries.subList(0, 1), peers, folder, 0, printer);
+    Benchmark.run(tpch, queries.subList(0, 1), peers, folder, 0, Optional.empty(), printer);
     assertThat(output.toString(UTF_8))
         .doesNotContain("Loading")
         .containsPattern("right +1/1 +1/1 +1/1");

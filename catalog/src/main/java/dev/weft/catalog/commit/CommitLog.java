@@ -1,6 +1,8 @@
 package dev.weft.catalog.commit;
 
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.store.CatalogStore;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.catalog.store.ZooKeeperCalls;
 import dev.weft.plan.message.MessageCodec;
@@ -59,14 +61,36 @@ public final class CommitLog {
     }
   }
 
-  public void open(String insert) {
-    ZooKeeperCalls.call(
-        () ->
+  /**
+   * False if there is a newer catalog. No bucket moves while an insert is open, unless that is
+   * aborted.
+   */
+  public boolean open(String insert, Catalog catalog) {
+    return ZooKeeperCalls.call(
+        () -> {
+          try {
             curator
-                .create()
-                .idempotent()
-                .withMode(CreateMode.EPHEMERAL)
-                .forPath(OPEN + "/" + insert, new byte[0]));
+                .transaction()
+                .forOperations(
+                    curator
+                        .transactionOp()
+                        .create()
+                        .withMode(CreateMode.EPHEMERAL)
+                        .forPath(OPEN + "/" + insert),
+                    CatalogStore.unchanged(curator, catalog));
+            return true;
+          } catch (KeeperException.NodeExistsException _) {
+            // Curator has repeated a transaction that had succeeded.
+            return true;
+          } catch (KeeperException.BadVersionException _) {
+            return false;
+          }
+        });
+  }
+
+  /** With all that this process's latest catalog knows of. */
+  public List<String> openInserts() {
+    return ZooKeeperCalls.call(() -> curator.getChildren().forPath(OPEN));
   }
 
   public boolean isOpen(String insert) {
@@ -78,8 +102,10 @@ public final class CommitLog {
    *
    * @param time by {@link CommitClock}: queries of this time or later see the rows
    * @param token empty for none
+   * @param slots the buckets whose staged rows are in the object store
    */
-  public Outcome commit(String insert, Table table, String token, long time, List<String> nodes) {
+  public Outcome commit(
+      String insert, Table table, String token, long time, List<String> nodes, List<Slot> slots) {
     List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, table.id()));
     byte[] record = MessageCodec.encode(new Commit(FORMAT, time, nodes));
     return ZooKeeperCalls.call(
@@ -91,6 +117,9 @@ public final class CommitLog {
           operations.add(curator.transactionOp().delete().forPath(OPEN + "/" + insert));
           operations.add(
               curator.transactionOp().create().forPath(COMMITTED + "/" + insert, record));
+          for (Slot slot : slots) {
+            operations.add(BucketLog.append(curator, slot, new BucketLog.Entry(time, insert)));
+          }
           try {
             curator.transaction().forOperations(operations);
             return Outcome.COMMITTED;

@@ -1,16 +1,20 @@
 package dev.weft.catalog.store;
 
+import com.google.common.collect.Sets;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Layout;
+import dev.weft.catalog.Move;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
+import dev.weft.plan.outside.Source;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -18,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The next version of a catalog, while it is being written. Names here match exactly. */
 public final class CatalogDraft {
@@ -49,6 +54,14 @@ public final class CatalogDraft {
     return newTableId() * CatalogStore.MOST_ENTRIES + adopted++;
   }
 
+  /**
+   * The id for another of the outside tables that a version adds. No table with buckets has a
+   * negative one.
+   */
+  public long newOutsideId() {
+    return -newAdoptedId();
+  }
+
   public void attach(AttachedCluster cluster) {
     entries.removeIf(Entry.OfCluster.class::isInstance);
     entries.add(new Entry.OfCluster(cluster));
@@ -57,6 +70,36 @@ public final class CatalogDraft {
   public void addNode(String name, String storageId) {
     entries.removeIf(entry -> entry instanceof Entry.OfNode node && node.name().equals(name));
     entries.add(new Entry.OfNode(name, storageId));
+  }
+
+  /** The node must own no bucket. */
+  public void removeNode(String name) {
+    entries.removeIf(entry -> entry instanceof Entry.OfNode node && node.name().equals(name));
+    Layout layout = catalog().layout();
+    put(layout.withDraining(Sets.difference(layout.draining(), Set.of(name))));
+    beginEpoch();
+  }
+
+  /** Gives a bucket to the node that it was on its way to. */
+  public void complete(Move move) {
+    Placement before = catalog().placement(move.buckets());
+    List<String> owners = new ArrayList<>(before.owners());
+    owners.set(move.bucket(), move.to());
+    entries.remove(new Entry.OfPlacement(before));
+    entries.add(new Entry.OfPlacement(new Placement(owners, base.version() + 1)));
+    beginEpoch();
+  }
+
+  private void beginEpoch() {
+    Layout layout = catalog().layout();
+    put(new Layout(base.version() + 1, layout.shared(), layout.draining(), layout.moves()));
+  }
+
+  public void put(Layout layout) {
+    entries.removeIf(Entry.OfLayout.class::isInstance);
+    if (!layout.equals(Layout.INITIAL)) {
+      entries.add(new Entry.OfLayout(layout));
+    }
   }
 
   /** Replaces all users and roles. */
@@ -86,11 +129,15 @@ public final class CatalogDraft {
   }
 
   public void addDatabase(String name) {
-    entries.add(new Entry.OfDatabase(name));
+    addDatabase(name, null);
+  }
+
+  public void addDatabase(String name, @Nullable Source source) {
+    entries.add(new Entry.OfDatabase(name, source));
   }
 
   public void removeDatabase(Database database) {
-    entries.remove(new Entry.OfDatabase(database.name()));
+    entries.remove(new Entry.OfDatabase(database.name(), database.source()));
     database.tables().values().forEach(table -> entries.remove(new Entry.OfTable(table)));
     database
         .views()
@@ -133,26 +180,30 @@ public final class CatalogDraft {
   /** The entries, with a placement for exactly the bucket counts that are in use. */
   Set<Entry> finish() {
     Set<Integer> counts = new HashSet<>();
-    for (Table table : catalog().tables()) {
+    Catalog edited = catalog();
+    for (Table table : edited.tables()) {
       if (table.adoption() != null) {
         continue;
       }
       switch (table.distribution()) {
         case Distribution.Hash(_, int buckets) -> counts.add(buckets);
         case Distribution.Random(int buckets) -> counts.add(buckets);
-        case Distribution.Broadcast _, Distribution.Sharded _, Distribution.Local _ -> {}
+        case Distribution.Broadcast _,
+            Distribution.Sharded _,
+            Distribution.Local _,
+            Distribution.Outside _ -> {}
       }
     }
     entries.removeIf(Entry.OfPlacement.class::isInstance);
     for (int buckets : counts) {
-      Placement existing = base.placements().get(buckets);
+      Placement existing = edited.placements().get(buckets);
       entries.add(new Entry.OfPlacement(existing == null ? place(buckets) : existing));
     }
     return entries;
   }
 
   private Placement place(int buckets) {
-    List<String> nodes = base.nodes().keySet().stream().sorted().toList();
+    List<String> nodes = base.activeNodes();
     if (nodes.isEmpty()) {
       throw new WeftException(
           ErrorCode.NETWORK_ERROR, "No node has joined the cluster, so a table has nowhere to lie");

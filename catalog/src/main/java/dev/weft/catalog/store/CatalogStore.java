@@ -99,10 +99,19 @@ public final class CatalogStore {
     }
   }
 
+  /** Fails a transaction with BadVersion unless this is still the newest version. */
+  public static CuratorOp unchanged(CuratorFramework curator, Catalog catalog) throws Exception {
+    return curator
+        .transactionOp()
+        .check()
+        .withVersion(Math.toIntExact(catalog.version()))
+        .forPath(HEAD);
+  }
+
   private void createIfAbsent() throws Exception {
     TransactionOp operation = curator.transactionOp();
     Head head = new Head(FORMAT, UUID.randomUUID().toString(), "");
-    Entry first = new Entry.OfDatabase(Catalog.DEFAULT_DATABASE);
+    Entry first = new Entry.OfDatabase(Catalog.DEFAULT_DATABASE, null);
     try {
       curator
           .transaction()

@@ -5,12 +5,14 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Layout;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
 import dev.weft.catalog.access.Accounts;
+import dev.weft.plan.outside.Source;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a catalog that one ZooKeeper node holds. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -27,13 +30,14 @@ import java.util.Set;
   @JsonSubTypes.Type(value = Entry.OfView.class, name = "view"),
   @JsonSubTypes.Type(value = Entry.OfPlacement.class, name = "placement"),
   @JsonSubTypes.Type(value = Entry.OfNode.class, name = "node"),
+  @JsonSubTypes.Type(value = Entry.OfLayout.class, name = "layout"),
   @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster"),
   @JsonSubTypes.Type(value = Entry.OfAccount.class, name = "account"),
   @JsonSubTypes.Type(value = Entry.OfGlobal.class, name = "global"),
   @JsonSubTypes.Type(value = Entry.OfGroup.class, name = "group")
 })
 sealed interface Entry {
-  record OfDatabase(String name) implements Entry {}
+  record OfDatabase(String name, @Nullable Source source) implements Entry {}
 
   record OfTable(Table table) implements Entry {}
 
@@ -42,6 +46,9 @@ sealed interface Entry {
   record OfPlacement(Placement placement) implements Entry {}
 
   record OfNode(String name, String storageId) implements Entry {}
+
+  /** A catalog without one has {@link Layout#INITIAL}. */
+  record OfLayout(Layout layout) implements Entry {}
 
   record OfCluster(AttachedCluster cluster) implements Entry {}
 
@@ -58,11 +65,14 @@ sealed interface Entry {
     if (!catalog.accounts().equals(Accounts.INITIAL)) {
       catalog.accounts().byName().values().forEach(account -> entries.add(new OfAccount(account)));
     }
+    if (!catalog.layout().equals(Layout.INITIAL)) {
+      entries.add(new OfLayout(catalog.layout()));
+    }
     if (catalog.attached() != null) {
       entries.add(new OfCluster(catalog.attached()));
     }
     for (Database database : catalog.databases().values()) {
-      entries.add(new OfDatabase(database.name()));
+      entries.add(new OfDatabase(database.name(), database.source()));
       database.tables().values().forEach(table -> entries.add(new OfTable(table)));
       database.views().values().forEach(view -> entries.add(new OfView(database.name(), view)));
     }
@@ -76,7 +86,7 @@ sealed interface Entry {
   }
 
   static Catalog join(long version, Collection<Entry> entries) {
-    List<String> names = new ArrayList<>();
+    List<OfDatabase> heads = new ArrayList<>();
     Map<String, Map<String, Table>> tables = new HashMap<>();
     Map<String, Map<String, View>> views = new HashMap<>();
     Map<Integer, Placement> placements = new HashMap<>();
@@ -85,13 +95,15 @@ sealed interface Entry {
     Map<String, String> globals = new HashMap<>();
     Map<String, ResourceGroup> groups = new HashMap<>(ResourceGroup.BUILT_IN);
     AttachedCluster attached = null;
+    Layout layout = Layout.INITIAL;
     for (Entry entry : entries) {
       switch (entry) {
+        case OfLayout(Layout stored) -> layout = stored;
         case OfCluster(AttachedCluster cluster) -> attached = cluster;
         case OfAccount(Account account) -> accounts.put(account.name(), account);
         case OfGlobal(String name, String text) -> globals.put(name, text);
         case OfGroup(ResourceGroup group) -> groups.put(group.name(), group);
-        case OfDatabase(String name) -> names.add(name);
+        case OfDatabase head -> heads.add(head);
         case OfTable(Table table) ->
             tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
         case OfView(String database, View view) ->
@@ -102,19 +114,22 @@ sealed interface Entry {
       }
     }
     Map<String, Database> databases = new HashMap<>();
-    for (String name : names) {
+    for (OfDatabase head : heads) {
+      String name = head.name();
       databases.put(
           name,
           new Database(
               name,
               Map.copyOf(tables.getOrDefault(name, Map.of())),
-              Map.copyOf(views.getOrDefault(name, Map.of()))));
+              Map.copyOf(views.getOrDefault(name, Map.of())),
+              head.source()));
     }
     return new Catalog(
         version,
         Map.copyOf(databases),
         Map.copyOf(placements),
         Map.copyOf(nodes),
+        layout,
         attached,
         accounts.isEmpty() ? Accounts.INITIAL : new Accounts(Map.copyOf(accounts)),
         Map.copyOf(globals),

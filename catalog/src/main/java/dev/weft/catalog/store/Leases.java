@@ -89,7 +89,7 @@ final class Leases implements AutoCloseable {
 
   /** Ends any lease of this name that an earlier process or session left behind. */
   private void claim(NodeAddress address) {
-    String path = ZKPaths.makePath(folder, URLEncoder.encode(address.name(), UTF_8));
+    String path = path(address.name());
     ZooKeeperCalls.call(
         () -> {
           Stat lease = curator.checkExists().forPath(path);
@@ -105,6 +105,19 @@ final class Leases implements AutoCloseable {
           }
           return path;
         });
+  }
+
+  /** Asks ZooKeeper whether a process of this name has a lease. */
+  boolean isHeld(String name) {
+    return ZooKeeperCalls.call(
+        () -> {
+          curator.sync().inBackground().forPath(folder);
+          return curator.checkExists().forPath(path(name)) != null;
+        });
+  }
+
+  private String path(String name) {
+    return ZKPaths.makePath(folder, URLEncoder.encode(name, UTF_8));
   }
 
   private void changed(@Nullable ChildData before, @Nullable ChildData after) {

@@ -49,7 +49,8 @@ final class StoredJson {
     @JsonSubTypes.Type(value = Distribution.Random.class, name = "random"),
     @JsonSubTypes.Type(value = Distribution.Broadcast.class, name = "broadcast"),
     @JsonSubTypes.Type(value = Distribution.Sharded.class, name = "sharded"),
-    @JsonSubTypes.Type(value = Distribution.Local.class, name = "local")
+    @JsonSubTypes.Type(value = Distribution.Local.class, name = "local"),
+    @JsonSubTypes.Type(value = Distribution.Outside.class, name = "outside")
   })
   private interface DistributionNames {}
 

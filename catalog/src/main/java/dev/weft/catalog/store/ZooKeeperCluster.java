@@ -127,6 +127,16 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     ownMaster = address.name();
   }
 
+  /** Asks ZooKeeper, unlike {@link #liveNodes}. */
+  public boolean hasLease(String node) {
+    return nodes.isHeld(node);
+  }
+
+  /** As ZooKeeper has granted it, which may be less than was asked for. */
+  public Duration lease() {
+    return Duration.ofMillis(curator.getZookeeperClient().getLastNegotiatedSessionTimeoutMs());
+  }
+
   /** Whether this master carries out DDL, which is so until it has a lease. It asks ZooKeeper. */
   public boolean leads() {
     String name = ownMaster;

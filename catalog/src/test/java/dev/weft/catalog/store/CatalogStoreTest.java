@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import org.apache.zookeeper.CreateMode;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -97,6 +98,7 @@ class CatalogStoreTest {
   }
 
   @Test
+  @Tag("full")
   void dropsAFullCatalogInOneChange() {
     int tables = CatalogStore.MOST_ENTRIES - 4;
     cluster.store().update(draft -> draft.addDatabase("big"));

@@ -1,20 +1,17 @@
 package dev.weft.ckbridge.attached;
 
-import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
-import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
+import dev.weft.ckbridge.HeldStream;
 import dev.weft.plan.physical.SqlTemplate;
-import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -22,18 +19,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A scan of one shard. Where that has several replicas, the first rows are held back. Until they
  * are given, another replica can take the place of one that is lost, or race one that lags.
  */
-public final class ShardStream implements BlockStream {
+public final class ShardStream {
   /** A user's profile may set any of these, and so cut a scan short without a word. */
   public static final Map<String, String> WHOLE_RESULTS = whole();
-
-  /** Enough for a slow replica to show, and to hold the whole answer to most aggregates. */
-  private static final long HELD_BYTES = 8 << 20;
 
   /** What every attempt runs. */
   private record Job(
@@ -58,9 +51,10 @@ public final class ShardStream implements BlockStream {
     }
 
     private ShardStream read(Server server, EngineCall own) {
-      ShardStream scan = new ShardStream(server, servers.engine(server).stream(own, sql));
+      ShardStream scan =
+          new ShardStream(
+              server, new HeldStream(servers.engine(server).stream(own, sql), heldBytes));
       try {
-        scan.hold(heldBytes);
         // The statement has chosen its parts by now, so any that it reads would show here.
         for (SqlTemplate.ServerTable table : servers.changed(server, tables)) {
           throw new WeftException(
@@ -70,7 +64,7 @@ public final class ShardStream implements BlockStream {
         }
         return scan;
       } catch (RuntimeException failure) {
-        scan.close();
+        scan.stream.close();
         throw failure;
       }
     }
@@ -84,7 +78,7 @@ public final class ShardStream implements BlockStream {
           attempt.thenAccept(
               scan -> {
                 if (!chosen.complete(scan)) {
-                  scan.close();
+                  scan.stream.close();
                 }
               });
       var _ =
@@ -99,8 +93,6 @@ public final class ShardStream implements BlockStream {
 
   private final Server server;
   private final BlockStream stream;
-  private final Queue<Block> held = new ArrayDeque<>();
-  private boolean ended;
 
   private ShardStream(Server server, BlockStream stream) {
     this.server = server;
@@ -123,7 +115,7 @@ public final class ShardStream implements BlockStream {
       Supplier<CompletableFuture<Void>> lag,
       CompletableFuture<?> unwanted) {
     boolean replicated = servers.cluster().replicas(shard).size() > 1;
-    Job job = new Job(servers, call, sql, tables, replicated ? HELD_BYTES : 1);
+    Job job = new Job(servers, call, sql, tables, replicated ? HeldStream.RACE_BYTES : 1);
     CompletableFuture<ShardStream> chosen = new CompletableFuture<>();
     Set<Server> tried = ConcurrentHashMap.newKeySet();
     CompletableFuture<ShardStream> first =
@@ -153,23 +145,11 @@ public final class ShardStream implements BlockStream {
       if (!tried.contains(winner.server)) {
         tried.forEach(servers::suspect);
       }
-      return winner;
+      return winner.stream;
     } catch (CompletionException failure) {
       throw WeftException.from(failure);
     } finally {
       lagging.cancel(false);
-    }
-  }
-
-  private void hold(long bytes) {
-    for (long room = bytes; room > 0 && !ended; ) {
-      Block block = stream.next();
-      if (block == null) {
-        ended = true;
-      } else {
-        held.add(block);
-        room -= Math.max(1, block.bytes());
-      }
     }
   }
 
@@ -197,20 +177,5 @@ public final class ShardStream implements BlockStream {
             "empty_result_for_aggregation_by_empty_set")
         .forEach(name -> settings.put(name, "0"));
     return Map.copyOf(settings);
-  }
-
-  @Override
-  public @Nullable Block next() {
-    return held.isEmpty() && !ended ? stream.next() : held.poll();
-  }
-
-  @Override
-  public List<Field> fields() {
-    return stream.fields();
-  }
-
-  @Override
-  public void close() {
-    stream.close();
   }
 }

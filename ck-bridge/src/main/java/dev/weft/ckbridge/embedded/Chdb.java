@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The functions of {@code chdb.h}. The library is loaded once, and stays. */
 final class Chdb {
+  /** Unless it is set, the engine asks a cloud's metadata service for credentials. */
+  private static final String NO_METADATA = "AWS_EC2_METADATA_DISABLED";
+
   /** The engine would suggest a bucket, or a table that the user may not see. */
   private static final Pattern SUGGESTED_TABLE =
       Pattern.compile("(?s)^(Code: (?:60|81)\\..*?) Maybe you meant .*?\\?");
@@ -83,7 +86,7 @@ final class Chdb {
       // The library takes these from the environment alone. The JVM keeps the zone it has read.
       var _ = ZoneId.systemDefault();
       Libc.setEnvironment("TZ", "UTC");
-      Libc.setEnvironment("AWS_EC2_METADATA_DISABLED", "true");
+      Libc.setEnvironment(NO_METADATA, System.getenv().getOrDefault(NO_METADATA, "true"));
       loaded = new Chdb(SymbolLookup.libraryLookup(Path.of(path), Arena.global()));
     }
     return loaded;

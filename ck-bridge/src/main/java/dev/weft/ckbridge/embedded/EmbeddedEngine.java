@@ -1,6 +1,5 @@
 package dev.weft.ckbridge.embedded;
 
-import com.google.common.xml.XmlEscapers;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -30,7 +29,6 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,15 +47,6 @@ public final class EmbeddedEngine implements LocalEngine {
 
   /** A KILL that overtakes its query finds nothing, so it is repeated while the call runs. */
   private static final long KILL_INTERVAL_MILLIS = 25;
-
-  /** No INSERT takes the last of the disk, which publishing one and dropping a table both need. */
-  private static final long DISK_RESERVE_BYTES = 32 << 20;
-
-  /**
-   * After a crash, a node knows a part that it had published by its files, so those must outlast a
-   * merge while the node waits for ZooKeeper. The embedded engine's own default is 0.
-   */
-  private static final int OLD_PARTS_SECONDS = 90;
 
   private final ConnectionPool pool;
 
@@ -78,19 +67,11 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   public static EmbeddedEngine open(Path folder, long memoryBytes, int threads) {
-    return open(folder, memoryBytes, threads, null);
+    return open(folder, new EngineSetup(memoryBytes, threads, null, null, null));
   }
 
-  /**
-   * Opens or creates a data folder.
-   *
-   * @param memoryBytes the most that the engine may hold, outside the Java heap
-   * @param threads how many a query uses, unless its settings say otherwise
-   * @param authority a PEM file, by which it checks the servers that it calls over TLS, besides the
-   *     system's authorities
-   */
-  public static EmbeddedEngine open(
-      Path folder, long memoryBytes, int threads, @Nullable Path authority) {
+  /** Opens or creates a data folder. */
+  public static EmbeddedEngine open(Path folder, EngineSetup setup) {
     Chdb chdb = Chdb.load();
     if (!IN_USE.compareAndSet(false, true)) {
       throw new IllegalStateException("This process already has an open embedded engine");
@@ -98,12 +79,13 @@ public final class EmbeddedEngine implements LocalEngine {
     try {
       Path root = Files.createDirectories(folder).toRealPath();
       Path configuration = root.resolve("engine.xml");
-      Files.writeString(configuration, configuration(memoryBytes, authority));
+      Files.writeString(configuration, setup.xml());
       List<String> options =
           List.of(
               "--path=" + root,
               "--config-file=" + configuration,
-              "--max_threads=" + threads,
+              "--max_threads=" + setup.threads(),
+              "--enable_filesystem_cache_on_write_operations=1",
               "--use_cache_for_count_from_files=0");
       return new EmbeddedEngine(new ConnectionPool(chdb, options));
     } catch (IOException | WeftException failure) {
@@ -111,38 +93,6 @@ public final class EmbeddedEngine implements LocalEngine {
       throw new WeftException(
           ErrorCode.ENGINE_ERROR, "Cannot use " + folder + ": " + failure.getMessage(), failure);
     }
-  }
-
-  /** The cap counts the engine's own allocations, not the JVM's or the container's. */
-  private static String configuration(long memoryBytes, @Nullable Path authority) {
-    String trusted =
-        authority == null
-            ? ""
-            : "<caConfig>"
-                + XmlEscapers.xmlContentEscaper().escape(authority.toString())
-                + "</caConfig>";
-    return """
-      <clickhouse>
-        <max_server_memory_usage>%1$s</max_server_memory_usage>
-        <memory_worker_use_cgroup>0</memory_worker_use_cgroup>
-        <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
-        <mark_cache_size>%2$s</mark_cache_size>
-        <index_mark_cache_size>%2$s</index_mark_cache_size>
-        <merge_tree>
-          <fsync_after_insert>1</fsync_after_insert>
-          <fsync_part_directory>1</fsync_part_directory>
-          <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
-          <old_parts_lifetime>%5$s</old_parts_lifetime>
-          <min_free_disk_bytes_to_perform_insert>%4$s</min_free_disk_bytes_to_perform_insert>
-        </merge_tree>
-        <openSSL><client>
-          %3$s<loadDefaultCAFile>true</loadDefaultCAFile>
-          <verificationMode>strict</verificationMode>
-          <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>
-        </client></openSSL>
-      </clickhouse>
-      """
-        .formatted(memoryBytes, memoryBytes / 8, trusted, DISK_RESERVE_BYTES, OLD_PARTS_SECONDS);
   }
 
   /**

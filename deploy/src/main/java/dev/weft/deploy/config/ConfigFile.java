@@ -71,12 +71,14 @@ public final class ConfigFile {
     return file.toAbsolutePath().resolveSibling(required(key)).normalize();
   }
 
+  Path path(String key, Path otherwise) {
+    return text(key).isPresent() ? path(key) : otherwise;
+  }
+
   /** The keys that masters and nodes share, and that say how they know each other. */
   Trust trust() throws IOException {
-    Path secret =
-        text("secret_file").isPresent() ? path("secret_file") : file.resolveSibling(Trust.FILE);
     return Trust.read(
-        secret,
+        path("secret_file", file.resolveSibling(Trust.FILE)),
         text("tls_authority").isPresent()
             ? new Trust.Tls(path("tls_certificate"), path("tls_key"), path("tls_authority"))
             : null);

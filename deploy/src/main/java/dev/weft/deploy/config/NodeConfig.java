@@ -19,6 +19,7 @@ public record NodeConfig(
     NodeAddress address,
     Path dataFolder,
     Path spillFolder,
+    Path backupFolder,
     String zooKeeper,
     ClientServices.Ports ports,
     int threads,
@@ -28,6 +29,7 @@ public record NodeConfig(
     Duration drain,
     Trust trust,
     Optional<Path> filesFolder,
+    Optional<StorageConfig> storage,
     Optional<Beside> beside) {
   /** The attached server that a node stands beside, by its name in {@code system.clusters}. */
   public record Beside(String server, Login account) {}
@@ -37,6 +39,13 @@ public record NodeConfig(
           "name",
           "data_dir",
           "spill_dir",
+          "backup_dir",
+          "storage_url",
+          "storage_region",
+          "storage_addressing",
+          "storage_sweep_seconds",
+          "cache_dir",
+          "cache_size",
           "host",
           "port",
           "zookeeper",
@@ -73,12 +82,14 @@ public record NodeConfig(
     if (queryMemory >= heap) {
       throw file.invalid("query_memory must be less than the Java heap, " + Sizes.format(heap));
     }
+    if (file.text("storage_url").isPresent() && file.text("clickhouse_server").isPresent()) {
+      throw file.invalid("an attached node stores no table, so it takes no storage_url");
+    }
     return new NodeConfig(
         new NodeAddress(file.required("name"), file.reachableHost("host"), file.port("port", PORT)),
         file.path("data_dir"),
-        file.text("spill_dir")
-            .map(_ -> file.path("spill_dir"))
-            .orElse(file.path("data_dir").resolve("spill")),
+        file.path("spill_dir", file.path("data_dir").resolve("spill")),
+        file.path("backup_dir", file.path("data_dir").resolve("backups")),
         file.text("zookeeper").orElse(ConfigFile.LOOPBACK + ":" + MasterConfig.ZOOKEEPER_PORT),
         new ClientServices.Ports(
             file.text("client_host").orElse(ConfigFile.LOOPBACK),
@@ -94,6 +105,7 @@ public record NodeConfig(
         Duration.ofSeconds(file.number("drain_seconds", 0, 86_400, (int) USUAL_DRAIN.toSeconds())),
         file.trust(),
         file.text("files_dir").map(_ -> file.path("files_dir")),
+        file.text("storage_url").map(_ -> StorageConfig.read(file)),
         file.text("clickhouse_server").map(server -> new Beside(server, Account.in(file))));
   }
 

@@ -1,10 +1,16 @@
 package dev.weft.deploy.local;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Names;
 import dev.weft.catalog.Server;
+import dev.weft.deploy.config.NodeConfig;
 import dev.weft.master.attached.Attachment;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * What sets the processes of one local cluster apart.
@@ -14,8 +20,23 @@ import java.util.List;
  * @param description of the cluster, for the line that says that it is ready
  */
 public record Roles(String master, List<String> nodes, String description) {
-  public static Roles embedded(int nodes) {
-    return new Roles("", Collections.nCopies(nodes, ""), nodes + (nodes == 1 ? " node" : " nodes"));
+  /**
+   * @param keys more of each node's
+   */
+  public static Roles embedded(int nodes, Map<String, String> keys) {
+    for (String key : keys.keySet()) {
+      if (!NodeConfig.KEYS.contains(key)) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS,
+            "A node has no key '" + key + "'" + Names.suggestion(key, NodeConfig.KEYS));
+      }
+    }
+    String lines =
+        keys.entrySet().stream()
+            .map(key -> line(key.getKey(), key.getValue()))
+            .collect(Collectors.joining());
+    return new Roles(
+        "", Collections.nCopies(nodes, lines), nodes + (nodes == 1 ? " node" : " nodes"));
   }
 
   /** A node for each of some servers. */

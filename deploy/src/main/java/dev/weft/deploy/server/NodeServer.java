@@ -11,8 +11,10 @@ import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.initiator.ClientServices;
+import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
@@ -23,11 +25,17 @@ import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
 import dev.weft.worker.ingest.Ingest;
+import dev.weft.worker.move.Mover;
+import dev.weft.worker.parts.Vault;
+import dev.weft.worker.shared.Borrower;
 import dev.weft.worker.snapshot.Pins;
 import dev.weft.worker.snapshot.Snapshot;
 import dev.weft.worker.snapshot.TableAccess;
+import dev.weft.worker.snapshot.Timeline;
+import dev.weft.worker.storage.Membership;
 import dev.weft.worker.storage.NodeStorage;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +54,7 @@ public final class NodeServer {
   private final ZooKeeperCluster cluster;
   private final CommitLog commits;
   private final Dispatcher dispatcher;
+  private final @Nullable SharedStorage shared;
   private final Drain drain = new Drain();
 
   private NodeServer(NodeConfig config, Parts parts) throws IOException {
@@ -55,14 +64,6 @@ public final class NodeServer {
     Trust.Tls tls = config.trust().tls();
     parts.add(new FolderLock(config.dataFolder()));
     transport = parts.add(Transport.listen(wanted, config.trust()));
-    engine =
-        parts.add(
-            EmbeddedEngine.open(
-                config.dataFolder().resolve("engine"),
-                config.engineMemory(),
-                config.threads(),
-                tls == null ? null : tls.authority()));
-    engine.closeDefaultToFiles();
     cluster =
         parts.add(ZooKeeperCluster.connect(config.zooKeeper(), config.trust(), config.lease()));
     if (config.beside().isEmpty()) {
@@ -72,6 +73,27 @@ public final class NodeServer {
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
     commits = new CommitLog(cluster.curator());
+    Path engineFolder = config.dataFolder().resolve("engine");
+    if (config.storage().isPresent()) {
+      shared =
+          new SharedStorage(
+              wanted.name(), config.storage().get(), parts, engineFolder, cluster, commits);
+    } else {
+      // An engine that is opened without its store would not find its tables.
+      Membership.checkKind(wanted.name(), cluster.catalog(), false);
+      shared = null;
+    }
+    engine =
+        parts.add(
+            EmbeddedEngine.open(
+                engineFolder,
+                new EngineSetup(
+                    config.engineMemory(),
+                    config.threads(),
+                    tls == null ? null : tls.authority(),
+                    config.backupFolder(),
+                    shared == null ? null : shared.disk())));
+    engine.closeDefaultToFiles();
     dispatcher = parts.add(new Dispatcher(transport, transport.exchanges(), cluster));
   }
 
@@ -81,6 +103,7 @@ public final class NodeServer {
     ClientServices clients = config.beside().map(node::attached).orElseGet(node::embedded);
     NodeWarmUp.run(node.dispatcher);
     node.cluster.leaseNode(node.transport.address());
+    node.awaitMembership();
     ClientServices.Ports ports = config.ports();
     clients.listen(ports);
     node.drain.begin(clients.connections()::drain);
@@ -91,22 +114,39 @@ public final class NodeServer {
   }
 
   private ClientServices embedded() {
-    NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster));
-    Ingest ingest = parts.add(Ingest.recover(engine, commits));
+    Timeline timeline = new Timeline(engine);
+    Vault vault = shared == null ? Vault.LOCAL : shared.serve(transport, engine, commits, timeline);
+    NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster, vault));
+    Ingest ingest = parts.add(Ingest.recover(engine, commits, timeline, vault));
     storage.start(ingest::settle);
     ingest.serve(transport, storage::whenApplied);
     drain.await(ingest::isIdle);
-    Pins pins = new Pins(transport, ingest.timeline(), storage);
+    parts.add(
+        new Mover(
+            transport,
+            engine,
+            cluster,
+            storage,
+            ingest,
+            timeline,
+            config.dataFolder().resolve("moving")));
+    Pins pins = new Pins(transport, engine, timeline, storage);
     cluster.onNodeLost(pins::nodeLost);
     transport.onContactLost(pins::nodeLost);
     ClientServices clients =
         serve(
             null,
-            new EmbeddedQueries(
-                engine, cluster, transport, dispatcher.pinning(), config.filesFolder()),
+            new EmbeddedQueries(engine, cluster, transport, dispatcher, config.filesFolder()),
             pins);
     clients.serveBuckets(config.trust().tls() == null ? null : config.ports().tls(), pins::openAll);
     return clients;
+  }
+
+  /** A new node is a member once the master has had it copy the broadcast tables. */
+  private void awaitMembership() {
+    while (!cluster.catalog().nodes().containsKey(config.address().name())) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+    }
   }
 
   private ClientServices attached(NodeConfig.Beside beside) {
@@ -153,6 +193,7 @@ public final class NodeServer {
                 transport.exchanges(),
                 engine,
                 servers,
+                shared == null ? null : new Borrower(transport, engine, cluster),
                 cluster::catalog,
                 tables,
                 config.threads(),
@@ -162,6 +203,7 @@ public final class NodeServer {
     transport.onContactLost(worker::nodeLost);
     drain.begin(worker::drain);
     drain.await(() -> worker.queryCount() == 0);
+    Inserts inserts = new Inserts(transport, cluster, commits, engine, dispatcher, servers);
     return parts.add(
         new ClientServices(
             transport,
@@ -169,6 +211,10 @@ public final class NodeServer {
             engine,
             ownEngine,
             dispatcher,
-            new Inserts(transport, cluster, commits, engine, dispatcher, servers)));
+            inserts,
+            servers == null
+                ? new Backups(
+                    transport, cluster, engine, dispatcher, inserts, config.backupFolder())
+                : null));
   }
 }

@@ -47,7 +47,9 @@ final class Admission implements AutoCloseable {
         .allMatch(
             scan ->
                 scan.only() != null
-                    || (scan.sql().tableIds().isEmpty() && scan.sql().serverTables().isEmpty()))) {
+                    || (scan.sql().tableIds().isEmpty()
+                        && scan.sql().serverTables().isEmpty()
+                        && scan.sql().outside().isEmpty()))) {
       Ticket free = new Ticket(group, _ -> {});
       free.admitted.complete(null);
       return free;

@@ -1,8 +1,11 @@
 package dev.weft.initiator.dispatch;
 
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Layout;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
@@ -16,6 +19,7 @@ import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -110,15 +114,14 @@ public final class Dispatcher implements AutoCloseable {
     PhysicalPlan plan = planned.plan();
     Settings settings = session.settings();
     List<Value> parameters = bind(planned, session, connectionId);
-    Catalog catalog = cluster.catalog();
-    if (catalog.version() < plan.catalogVersion()) {
-      catalog = cluster.latestCatalog();
-    }
+    Catalog catalog = cluster.catalogSince(plan.catalogVersion());
     NodeAddress here = messenger.address();
     Set<ScanId> optional =
         settings.get(Settings.MIN_SCAN_PERCENT) < 100 ? OptionalScans.of(plan) : Set.of();
     List<NodeAddress> live =
-        cluster.liveNodes().stream().filter(node -> !attempt.avoided().contains(node)).toList();
+        cluster.liveNodes().stream()
+            .filter(node -> !attempt.avoided().contains(node) && mayWork(node, catalog))
+            .toList();
     TaskAssignment assignment = new TaskAssignment(plan, catalog, live, here, settings, optional);
     List<List<QueryRequest.Task>> tasks = new ArrayList<>(assignment.tasks(parameters));
     List<Stage> relays = Relays.add(plan, tasks, settings.get(Settings.TREE_FAN_IN).intValue());
@@ -133,11 +136,43 @@ public final class Dispatcher implements AutoCloseable {
         here,
         group.confine(session),
         new QueryRequest.Schedule(
-            relays, assignment.slots(), group.priority(), pin(id, plan, tasks), optional));
+            relays,
+            assignment.slots(),
+            group.priority(),
+            catalog.version(),
+            pin(id, catalog, plan, tasks),
+            optional));
+  }
+
+  /** A node that is joining lacks the broadcast tables. */
+  private static boolean mayWork(NodeAddress node, Catalog catalog) {
+    return catalog.attached() != null
+        || catalog.nodes().isEmpty()
+        || catalog.nodes().containsKey(node.name());
+  }
+
+  /**
+   * Whether a statement that failed so would find its buckets if it were dispatched again: they
+   * have moved, or are about to be taken over. It blocks briefly.
+   */
+  public boolean mayFindBuckets(WeftException failure, Duration sinceFirstTry) {
+    boolean moved = failure.code() == ErrorCode.UNEXPECTED_CLUSTER;
+    if (sinceFirstTry.compareTo(Layout.LONGEST_TAKEOVER) > 0
+        || !(moved
+            || (failure.code() == ErrorCode.ALL_REPLICAS_LOST
+                && cluster.catalog().layout().shared()))) {
+      return false;
+    }
+    long known = cluster.catalog().version();
+    if (cluster.latestCatalog().version() == known) {
+      Waiting.pause(Duration.ofMillis(moved ? 20 : 200));
+    }
+    return true;
   }
 
   /** False if at most one node reads buckets, so that none need agree with another. */
-  private boolean pin(String query, PhysicalPlan plan, List<List<QueryRequest.Task>> tasks) {
+  private boolean pin(
+      String query, Catalog catalog, PhysicalPlan plan, List<List<QueryRequest.Task>> tasks) {
     Set<Long> tableIds = new HashSet<>();
     Set<NodeAddress> readers = new LinkedHashSet<>();
     plan.scans()
@@ -150,7 +185,7 @@ public final class Dispatcher implements AutoCloseable {
               }
             });
     if (readers.size() > 1) {
-      pinning.pin(query, List.copyOf(readers), tableIds);
+      pinning.pin(query, catalog, List.copyOf(readers), tableIds);
     }
     return readers.size() > 1;
   }

@@ -1,6 +1,8 @@
 package dev.weft.initiator.dispatch;
 
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.commit.CommitClock;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
@@ -21,18 +23,22 @@ public final class Pinning {
   }
 
   /** A node holds the pin until the query has ended there, or is cancelled. It blocks. */
-  void pin(String query, List<NodeAddress> nodes, Set<Long> tableIds) {
-    pin(query, nodes, tableIds, UnaryOperator.identity());
+  public void pin(String query, Catalog catalog, List<NodeAddress> nodes, Set<Long> tableIds) {
+    pin(query, catalog, nodes, tableIds, UnaryOperator.identity());
   }
 
-  /**
-   * For a query that may not need every node. One that it needs, and could not pin, fails it. Gives
-   * the nodes.
-   */
-  public List<NodeAddress> pinWhereAnswered(
-      String query, List<NodeAddress> nodes, Set<Long> tableIds) {
-    pin(query, nodes, tableIds, reply -> reply.exceptionally(_ -> new QueryReply.Time(0)));
-    return nodes;
+  /** For a query that may not need every node. One that it needs, and could not pin, fails it. */
+  public void pinWhereAnswered(
+      String query, Catalog catalog, List<NodeAddress> nodes, Set<Long> tableIds) {
+    pin(query, catalog, nodes, tableIds, reply -> reply.exceptionally(Pinning::unlessMoved));
+  }
+
+  private static QueryReply.Time unlessMoved(Throwable thrown) {
+    WeftException failure = WeftException.from(thrown);
+    if (failure.code() == ErrorCode.UNEXPECTED_CLUSTER) {
+      throw failure;
+    }
+    return new QueryReply.Time(0);
   }
 
   public void release(String query, List<NodeAddress> nodes) {
@@ -45,6 +51,7 @@ public final class Pinning {
    */
   private void pin(
       String query,
+      Catalog catalog,
       List<NodeAddress> nodes,
       Set<Long> tableIds,
       UnaryOperator<CompletableFuture<QueryReply.Time>> judge) {
@@ -53,7 +60,10 @@ public final class Pinning {
         long time = clock.now();
         long latest =
             messenger
-                .sendAll(nodes, new QueryRequest.Pin(query, messenger.address(), time, tableIds))
+                .sendAll(
+                    nodes,
+                    new QueryRequest.Pin(
+                        query, messenger.address(), catalog.version(), time, tableIds))
                 .stream()
                 .mapToLong(reply -> Waiting.on(judge.apply(reply)).time())
                 .reduce(time, Math::max);

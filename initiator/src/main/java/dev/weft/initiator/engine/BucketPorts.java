@@ -55,14 +55,15 @@ final class BucketPorts {
   }
 
   /** The table function that reads a node's share of a table. */
-  String share(NodeAddress node, Table table) {
+  String share(NodeAddress node, Table table, long epoch) {
     Known port = ports.computeIfAbsent(node, this::find);
-    return "%s(%s, database = '%s', table = 't%d')"
+    return "%s(%s, database = '%s', table = 't%d_%d')"
         .formatted(
             port.secure() ? "remoteSecure" : "remote",
             port.collection(),
             WholeTables.DATABASE,
-            table.id());
+            table.id(),
+            epoch);
   }
 
   private Known find(NodeAddress node) {

@@ -1,6 +1,8 @@
 package dev.weft.initiator.engine;
 
+import com.google.common.base.Stopwatch;
 import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
@@ -8,7 +10,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.initiator.dispatch.Pinning;
+import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
@@ -51,7 +53,7 @@ public final class EmbeddedQueries implements OwnEngine {
 
   private final LocalEngine engine;
   private final ClusterView cluster;
-  private final Pinning pinning;
+  private final Dispatcher dispatcher;
   private final Parser parser;
   private final Reach reach;
   private final TableGrants grants;
@@ -64,9 +66,9 @@ public final class EmbeddedQueries implements OwnEngine {
       LocalEngine engine,
       ClusterView cluster,
       Messenger messenger,
-      Pinning pinning,
+      Dispatcher dispatcher,
       Optional<Path> filesFolder) {
-    this.pinning = pinning;
+    this.dispatcher = dispatcher;
     this.engine = engine;
     this.cluster = cluster;
     parser = new Parser(engine);
@@ -126,6 +128,24 @@ public final class EmbeddedQueries implements OwnEngine {
   @Override
   public Prepared prepare(
       String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables) {
+    Stopwatch searching = Stopwatch.createStarted();
+    for (int tries = 0; ; tries++) {
+      try {
+        return prepare(sql, state, callId, callId + "/" + tries, tables);
+      } catch (WeftException failure) {
+        if (!dispatcher.mayFindBuckets(failure, searching.elapsed())) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  private Prepared prepare(
+      String sql,
+      SessionState state,
+      String callId,
+      String pin,
+      List<EngineCall.TemporaryTable> tables) {
     Catalog catalog = cluster.catalog();
     Map<String, String> settings = state.settings().forOwnEngine();
     settings.putAll(FIXED);
@@ -148,14 +168,17 @@ public final class EmbeddedQueries implements OwnEngine {
             .map(Table::id)
             .collect(Collectors.toSet());
     List<NodeAddress> nodes =
-        read.isEmpty() ? List.of() : pinning.pinWhereAnswered(callId, cluster.liveNodes(), read);
-    settings.put(PIN_SETTING, read.isEmpty() ? "" : callId);
+        cluster.liveNodes().stream()
+            .filter(node -> !read.isEmpty() && catalog.nodes().containsKey(node.name()))
+            .toList();
+    dispatcher.pinning().pinWhereAnswered(pin, catalog, nodes, read);
+    settings.put(PIN_SETTING, read.isEmpty() ? "" : pin);
     return new Prepared(
         engine,
         new EngineCall(callId, state.login(), state.database(), settings, tables),
         // EXPLAIN AST would take the clause that names the format for a part of its query.
         query.has(0, "EXPLAIN", "AST") ? "SELECT * FROM (" + rewritten + ")" : rewritten,
-        () -> pinning.release(callId, nodes));
+        () -> dispatcher.pinning().release(pin, nodes));
   }
 
   /**

@@ -5,19 +5,23 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.Login;
+import dev.weft.plan.outside.Source;
 import dev.weft.plan.statement.Statements;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,7 +76,10 @@ final class Mirrors {
   synchronized void ensureDatabase(Catalog catalog, String name) {
     if (catalog.databases().containsKey(name) && !made.containsKey(name)) {
       engine.execute(
-          CALL, "CREATE DATABASE IF NOT EXISTS " + SqlText.identifier(name) + " COMMENT 'mirror'");
+          CALL,
+          "CREATE DATABASE IF NOT EXISTS "
+              + SqlText.identifier(name)
+              + " ENGINE = Memory COMMENT 'mirror'");
       made.put(name, new HashMap<>());
     }
   }
@@ -119,6 +126,10 @@ final class Mirrors {
   }
 
   private void mirror(Catalog catalog, Table table) {
+    if (table.distribution() instanceof Distribution.Outside(Source source)) {
+      mirror(table, source);
+      return;
+    }
     List<TableColumn> columns =
         table.columns().stream()
             .filter(column -> column.kind() != TableColumn.Kind.EPHEMERAL)
@@ -144,6 +155,48 @@ final class Mirrors {
         table.database(),
         declarations + " AS " + tables.select(catalog, table, columns, ""),
         0);
+  }
+
+  /** ClickHouse reads it by itself. */
+  private void mirror(Table table, Source source) {
+    if (source.kind() == Source.Kind.ELASTICSEARCH || source.hasSecretInUrl()) {
+      // It fails only if it is read, since its name may be a column's in this query.
+      String refusal =
+          "Only use_mpp_engine = 1 reads "
+              + table.shownName()
+              + ", which is in Elasticsearch or has a secret in its URL";
+      String columns =
+          table.columns().stream()
+              .map(
+                  column ->
+                      "defaultValueOfTypeName(%s) AS %s"
+                          .formatted(
+                              SqlText.string(column.type().sql()),
+                              SqlText.identifier(column.name())))
+              .collect(Collectors.joining(", "));
+      make(
+          table.database(),
+          table.name(),
+          table.database(),
+          "AS SELECT %s WHERE throwIf(materialize(1), %s)"
+              .formatted(columns, SqlText.string(refusal)),
+          0);
+      return;
+    }
+    Map<String, String> tables = requireNonNull(made.get(table.database()));
+    String definition = "(" + EngineSql.structure(table.fields()) + ") ENGINE = " + source.sql();
+    if (!definition.equals(tables.get(table.name()))) {
+      drop(table.database(), table.name());
+      tables.remove(table.name());
+      try {
+        engine.execute(
+            CALL,
+            "CREATE TABLE " + SqlText.qualified(table.database(), table.name()) + " " + definition);
+      } catch (WeftException failure) {
+        throw source.explain(failure, table.shownName());
+      }
+      tables.put(table.name(), definition);
+    }
   }
 
   private void mirror(Catalog catalog, String database, View view) {
@@ -194,6 +247,6 @@ final class Mirrors {
   }
 
   private void drop(String database, String name) {
-    engine.execute(CALL, "DROP VIEW IF EXISTS " + SqlText.qualified(database, name));
+    engine.execute(CALL, "DROP TABLE IF EXISTS " + SqlText.qualified(database, name));
   }
 }

@@ -115,8 +115,10 @@ public final class ServerQueries implements OwnEngine {
       case Statement.Query _, Statement.Unknown _ -> true;
       case Statement.Show _ -> !mysql;
       case Statement.ShowState show -> !mysql && show.subject() != Statement.Subject.VARIABLES;
-      case Statement.Definition(String sql) ->
-          new TokenCursor(sql, state.settings().get(Settings.SQL_DIALECT)).peek(1).is("TEMPORARY");
+      case Statement.Definition(String sql) -> {
+        TokenCursor cursor = new TokenCursor(sql, state.settings().get(Settings.SQL_DIALECT));
+        yield cursor.peek(1).is("TEMPORARY") || cursor.at("BACKUP") || cursor.at("RESTORE");
+      }
       case Statement.Insert(_, InsertHead head) -> takes(head, state);
       default -> false;
     };

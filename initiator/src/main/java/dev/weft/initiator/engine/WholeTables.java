@@ -20,7 +20,9 @@ import java.util.stream.Collectors;
  */
 public final class WholeTables {
   /**
-   * On a node's bucket port, {@code weft_node.t12} is that node's share of the table with id 12.
+   * On a node's bucket port, {@code weft_node.t12_7} is that node's share of the table with id 12,
+   * in the layout's epoch 7. Queries share the views, so one may meet a view of another epoch than
+   * its pins, which would leave buckets out.
    */
   public static final String DATABASE = "weft_node";
 
@@ -45,11 +47,14 @@ public final class WholeTables {
             ? List.of(messenger.address().name())
             : catalog.holders(table);
     return holders.stream()
-        .map(holder -> "SELECT %s FROM %s %s".formatted(names, share(holder, table), modifiers))
+        .map(
+            holder ->
+                "SELECT %s FROM %s %s"
+                    .formatted(names, share(holder, table, catalog.layout().epoch()), modifiers))
         .collect(Collectors.joining(" UNION ALL "));
   }
 
-  private String share(String holder, Table table) {
+  private String share(String holder, Table table, long epoch) {
     NodeAddress node =
         cluster.liveNodes().stream()
             .filter(live -> live.name().equals(holder))
@@ -57,9 +62,9 @@ public final class WholeTables {
             .orElseThrow(
                 () ->
                     new WeftException(
-                        ErrorCode.NETWORK_ERROR,
+                        ErrorCode.ALL_REPLICAS_LOST,
                         "The query needs rows of %s that are on %s, which is not running"
                             .formatted(table.shownName(), holder)));
-    return ports.share(node, table);
+    return ports.share(node, table, epoch);
   }
 }

@@ -40,15 +40,8 @@ record InsertContext(
       SessionState session,
       Calculator calculator,
       Cancellation cancellation) {
-    Catalog catalog = cluster.catalog();
-    if (catalog.version() < target.catalogVersion()) {
-      catalog = cluster.latestCatalog();
-    }
-    Table table =
-        catalog.tables().stream()
-            .filter(each -> each.id() == target.tableId())
-            .findAny()
-            .orElseThrow(Transaction::aborted);
+    Catalog catalog = cluster.catalogSince(target.catalogVersion());
+    Table table = catalog.table(target.tableId()).orElseThrow(Transaction::aborted);
     Map<String, TableColumn> byName =
         table.columns().stream().collect(Collectors.toMap(TableColumn::name, column -> column));
     List<TableColumn> given =

@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Starts INSERT statements on their initiator, and has this node write for others' too. */
@@ -98,6 +99,25 @@ public final class Inserts {
         cancellation.cancel(reason);
       }
     };
+  }
+
+  /**
+   * Fills a table from a backup, as one INSERT.
+   *
+   * @param storedId the id that the table had
+   * @param places says where ClickHouse finds a bucket
+   */
+  public void restore(
+      String database,
+      String table,
+      SessionState session,
+      long storedId,
+      IntFunction<String> places) {
+    MasterReply.InsertTarget target =
+        master.send(new MasterRequest.Insert(database, table, List.of(), session));
+    try (Transaction transaction = begin(context(target, session, new Cancellation()))) {
+      transaction.restore(storedId, places);
+    }
   }
 
   /** The columns that an INSERT gives values for. */
@@ -209,13 +229,14 @@ public final class Inserts {
     try (Ticket ticket = dispatcher.enter(planned.plan(), context.session())) {
       context.cancellation().await(ticket.admitted());
       return transaction.write(
-          new WritingQuery(
-              new IngestRequest.Write(
-                  context.id(),
-                  target,
-                  dispatcher.prepare(planned, context.session(), connectionId, Attempt.FIRST)),
-              messenger,
-              context.cancellation()));
+          () ->
+              new WritingQuery(
+                  new IngestRequest.Write(
+                      context.id(),
+                      target,
+                      dispatcher.prepare(planned, context.session(), connectionId, Attempt.FIRST)),
+                  messenger,
+                  context.cancellation()));
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Sorts complete rows into buckets, and hands each bucket's to the node that owns it. */
+/** Sorts complete rows into buckets. */
 final class Router {
   /** Keeps messages small, however large the blocks that a client sends. */
   private static final long SLICE_BYTES = 16 << 20;
@@ -36,13 +36,10 @@ final class Router {
       switch (context.table().distribution()) {
         case Distribution.Hash hash -> scatter(slice, hash);
         case Distribution.Random(int buckets) ->
-            send(slice, Math.floorMod(turn++, buckets), buckets);
-        case Distribution.Sharded _, Distribution.Local _ ->
-            throw new IllegalArgumentException("ClickHouse routes the rows of an adopted table");
-        case Distribution.Broadcast _ -> {
-          IngestRequest.Piece piece = piece(slice, BucketTables.COPY);
-          context.catalog().nodes().keySet().forEach(node -> staging.add(node, piece));
-        }
+            staging.add(piece(slice, Math.floorMod(turn++, buckets)));
+        case Distribution.Sharded _, Distribution.Local _, Distribution.Outside _ ->
+            throw new IllegalArgumentException("Such a table has no buckets");
+        case Distribution.Broadcast _ -> staging.add(piece(slice, BucketTables.COPY));
       }
     }
   }
@@ -68,13 +65,9 @@ final class Router {
     }
     for (int bucket = 0; bucket < buckets; bucket++) {
       if (counts[bucket] > 0) {
-        send(block.take(positions[bucket], counts[bucket]), bucket, buckets);
+        staging.add(piece(block.take(positions[bucket], counts[bucket]), bucket));
       }
     }
-  }
-
-  private void send(Block block, int bucket, int buckets) {
-    staging.add(context.catalog().placement(buckets).owners().get(bucket), piece(block, bucket));
   }
 
   private IngestRequest.Piece piece(Block block, int bucket) {

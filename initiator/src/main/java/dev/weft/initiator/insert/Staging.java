@@ -1,12 +1,17 @@
 package dev.weft.initiator.insert;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.commit.Slot;
+import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
 import java.io.IOException;
@@ -16,7 +21,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Sends rows of an INSERT from this node to the nodes that store them. */
 final class Staging {
@@ -39,14 +47,25 @@ final class Staging {
   private final InsertContext context;
   private final Messenger messenger;
   private final ClusterView cluster;
-  private final Runnable beforeSending;
+  private final Supplier<Catalog> placement;
+
+  /** The first rows wait here, so that a small INSERT is open only briefly. */
+  private final List<IngestRequest.Piece> unplaced = new ArrayList<>();
+
+  private long unplacedBytes;
+  private @Nullable Catalog placed;
   private final Map<String, Outbox> outboxes = new ConcurrentHashMap<>();
 
-  Staging(InsertContext context, Messenger messenger, ClusterView cluster, Runnable beforeSending) {
+  /** The supplier opens the insert, and gives the catalog that holds while it is open. */
+  Staging(
+      InsertContext context,
+      Messenger messenger,
+      ClusterView cluster,
+      Supplier<Catalog> placement) {
     this.context = context;
     this.messenger = messenger;
     this.cluster = cluster;
-    this.beforeSending = beforeSending;
+    this.placement = placement;
   }
 
   /** Completes and routes all rows of a source, and gives their number. */
@@ -63,8 +82,47 @@ final class Staging {
     return rows.get();
   }
 
-  /** Waits while the node is behind. */
-  void add(String node, IngestRequest.Piece piece) {
+  /** Waits while a node that gets the bucket is behind. */
+  void add(IngestRequest.Piece piece) {
+    unplaced.add(piece);
+    unplacedBytes += piece.data().length;
+    if (placed != null || unplacedBytes >= MESSAGE_BYTES) {
+      place();
+    }
+  }
+
+  private Catalog place() {
+    Catalog catalog = placed == null ? placement.get() : placed;
+    placed = catalog;
+    unplaced.forEach(
+        piece ->
+            catalog.holders(context.table(), piece.bucket()).forEach(node -> add(node, piece)));
+    unplaced.clear();
+    return catalog;
+  }
+
+  /**
+   * Has the nodes take all rows from a backup.
+   *
+   * @param places says where ClickHouse finds a bucket
+   */
+  void restore(long storedId, IntFunction<String> places) {
+    Catalog catalog = place();
+    for (String node : catalog.holders(context.table())) {
+      var _ =
+          send(
+              outbox(node),
+              new IngestRequest.Restore(
+                  context.id(),
+                  context.table().id(),
+                  catalog.version(),
+                  storedId,
+                  Maps.toMap(catalog.bucketsOn(node, context.table()), places::apply)));
+    }
+    outboxes.values().forEach(outbox -> context.cancellation().await(outbox.reply));
+  }
+
+  private void add(String node, IngestRequest.Piece piece) {
     Outbox outbox = outbox(node);
     outbox.pieces.add(piece);
     outbox.bytes += piece.data().length;
@@ -84,29 +142,46 @@ final class Staging {
    * @param last whether no other sender is left, so that the rows must go to disk
    */
   Map<String, Long> drain(boolean last) {
+    place();
     outboxes.values().forEach(outbox -> flush(outbox, last));
     outboxes.values().forEach(outbox -> context.cancellation().await(outbox.reply));
     return outboxes.values().stream()
         .collect(Collectors.toMap(outbox -> outbox.node.name(), outbox -> outbox.rowsSent));
   }
 
+  /** Until the first are sent. */
   long unsentBytes() {
-    return outboxes.values().stream().mapToLong(outbox -> outbox.bytes).sum();
+    return unplacedBytes;
   }
 
-  /** Adds the rows that another has not sent. */
+  /** Adds the rows of another, which has sent none. */
   void absorb(Staging other) {
-    other.outboxes.forEach((node, outbox) -> outbox.pieces.forEach(piece -> add(node, piece)));
+    other.unplaced.forEach(this::add);
   }
 
-  /** Gives the time to commit at, which no query that has begun on these nodes can have reached. */
-  long prepare() {
-    List<CompletableFuture<QueryReply.Time>> times =
-        outboxes.values().stream()
-            .map(outbox -> send(outbox, new IngestRequest.Prepare(context.id())))
-            .toList();
-    times.forEach(context.cancellation()::await);
-    return times.stream().mapToLong(reply -> reply.join().time()).max().orElseThrow();
+  /**
+   * What is to be committed.
+   *
+   * @param time one that no query that has begun on these nodes can have reached
+   */
+  record Prepared(long time, List<String> nodes, List<Slot> slots) {}
+
+  Prepared prepare() {
+    Map<String, CompletableFuture<IngestReply.Prepared>> replies =
+        Maps.toMap(
+            outboxes.keySet(), node -> send(outbox(node), new IngestRequest.Prepare(context.id())));
+    replies.values().forEach(context.cancellation()::await);
+    List<Slot> slots = new ArrayList<>();
+    replies.forEach(
+        (node, reply) ->
+            reply
+                .join()
+                .shared()
+                .forEach(bucket -> slots.add(Slot.of(context.table(), bucket, node))));
+    return new Prepared(
+        replies.values().stream().mapToLong(reply -> reply.join().time()).max().orElseThrow(),
+        List.copyOf(replies.keySet()),
+        slots);
   }
 
   CompletableFuture<?> tellAll(IngestRequest<Reply.Done> request) {
@@ -134,7 +209,6 @@ final class Staging {
   }
 
   private void flush(Outbox outbox, boolean last) {
-    beforeSending.run();
     context.cancellation().await(outbox.reply);
     List<Field> fields = context.stored();
     var _ =
@@ -143,7 +217,7 @@ final class Staging {
             new IngestRequest.Stage(
                 context.id(),
                 context.table().id(),
-                context.catalog().version(),
+                requireNonNull(placed).version(),
                 fields.stream().map(Field::name).toList(),
                 Opaques.casts(fields),
                 List.copyOf(outbox.pieces),

@@ -1,8 +1,12 @@
 package dev.weft.initiator.insert;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Layout;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
@@ -15,6 +19,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +34,7 @@ final class Transaction implements AutoCloseable {
   /** The news of an INSERT only improves estimates. */
   private static final Duration NEWS_PATIENCE = Duration.ofMillis(200);
 
+  private static final Duration LOOK = Duration.ofMillis(25);
   private static final long SMALL_BYTES = 256 << 10;
 
   private final InsertContext context;
@@ -37,6 +44,7 @@ final class Transaction implements AutoCloseable {
   private final Staging staging;
   private final Consumer<Transaction> onClose;
   private volatile @Nullable WritingQuery query;
+  private @Nullable Catalog placement;
   private boolean opened;
   private boolean mayHaveCommitted;
 
@@ -57,7 +65,7 @@ final class Transaction implements AutoCloseable {
   static WeftException aborted() {
     return new WeftException(
         ErrorCode.ABORTED,
-        "The INSERT was aborted, because the table was dropped, truncated or altered, or a node restarted. No row was written");
+        "The INSERT was aborted, because the table was dropped, truncated or altered, or a node restarted or was lost. No row was written");
   }
 
   /** Stages rows that arrive at this node, and gives their number. */
@@ -66,16 +74,23 @@ final class Transaction implements AutoCloseable {
   }
 
   /** Has the nodes that make a query's rows stage them, and gives their number. */
-  long write(WritingQuery writers) {
+  long write(Supplier<WritingQuery> dispatch) {
+    // First, so that all writers find the buckets where they will stay.
+    open();
+    WritingQuery writers = dispatch.get();
     query = writers;
-    opened = true;
-    log.open(context.id());
     long rows = 0;
     for (IngestReply.Written written : writers.run()) {
       written.staged().forEach(staging::count);
       rows += written.rows();
     }
     return rows;
+  }
+
+  /** Takes all rows from a backup, and commits them. */
+  void restore(long storedId, IntFunction<String> places) {
+    staging.restore(storedId, places);
+    commitStaged(0);
   }
 
   /** Whether its rows are few, are all still here, and may share a commit with others. */
@@ -90,13 +105,20 @@ final class Transaction implements AutoCloseable {
 
   /** False if an earlier INSERT had the same token, so that this one adds nothing. */
   boolean commit(long rows) {
-    List<String> nodes = List.copyOf(staging.drain(true).keySet());
-    long time = staging.prepare();
+    staging.drain(true);
+    return commitStaged(rows);
+  }
+
+  private boolean commitStaged(long rows) {
+    Staging.Prepared prepared = staging.prepare();
+    long time = prepared.time();
     context.cancellation().checkFinally();
     mayHaveCommitted = true;
     CommitLog.Outcome outcome;
     try {
-      outcome = log.commit(context.id(), context.table(), token(), time, nodes);
+      outcome =
+          log.commit(
+              context.id(), context.table(), token(), time, prepared.nodes(), prepared.slots());
     } catch (WeftException failure) {
       log.abandon(context.id());
       throw new WeftException(
@@ -175,10 +197,32 @@ final class Transaction implements AutoCloseable {
         PATIENCE);
   }
 
-  private void open() {
-    if (!opened) {
-      opened = true;
-      log.open(context.id());
+  /** Waits while buckets move, or are about to be taken over. */
+  private Catalog open() {
+    opened = true;
+    Stopwatch waiting = Stopwatch.createStarted();
+    for (int tries = 0; placement == null; tries++) {
+      Catalog catalog = tries == 0 ? cluster.catalog() : cluster.latestCatalog();
+      context.cancellation().check();
+      if (catalog.table(context.table().id()).isEmpty()) {
+        throw aborted();
+      }
+      if (!catalog.layout().isSettled()
+          || (awaitsTakeover(catalog)
+              && waiting.elapsed().compareTo(Layout.LONGEST_TAKEOVER) < 0)) {
+        Uninterruptibles.sleepUninterruptibly(LOOK);
+      } else if (log.open(context.id(), catalog)) {
+        placement = catalog;
+      }
     }
+    return placement;
+  }
+
+  private boolean awaitsTakeover(Catalog catalog) {
+    return catalog.layout().shared()
+        && !cluster.liveNodes().stream()
+            .map(NodeAddress::name)
+            .toList()
+            .containsAll(catalog.holders(context.table()));
   }
 }

@@ -91,7 +91,12 @@ final class Writers {
                 run.session(),
                 new Calculator(engine, calls, run.session()),
                 cancellation);
-        Staging rows = new Staging(context, messenger, cluster, () -> {});
+        Staging rows =
+            new Staging(
+                context,
+                messenger,
+                cluster,
+                () -> cluster.catalogSince(run.schedule().catalogVersion()));
         staging = rows;
         boolean whole =
             run.plan().stages().getFirst().placement() instanceof Stage.Placement.Single;

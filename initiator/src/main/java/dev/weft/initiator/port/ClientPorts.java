@@ -9,6 +9,7 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
@@ -21,7 +22,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -156,12 +157,12 @@ public final class ClientPorts implements AutoCloseable {
   }
 
   private static void closeWhenSent(SocketChannel socket) {
-    if (socket.isOpen()) {
-      var _ =
-          Objects.requireNonNullElse(
-                  socket.pipeline().context(SslHandler.class), socket.pipeline().firstContext())
-              .writeAndFlush(Unpooled.EMPTY_BUFFER)
-              .addListener(ChannelFutureListener.CLOSE);
+    // A socket that has closed has no handlers.
+    ChannelHandlerContext last =
+        Optional.ofNullable(socket.pipeline().context(SslHandler.class))
+            .orElse(socket.pipeline().firstContext());
+    if (last != null) {
+      var _ = last.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
   }
 

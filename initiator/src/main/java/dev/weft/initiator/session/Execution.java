@@ -25,7 +25,7 @@ public final class Execution implements AutoCloseable {
   /** What a password may follow. */
   private static final Pattern BEFORE_SECRET =
       Pattern.compile(
-          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b(?:remote|remoteSecure|url|s3|mysql|postgresql)\\W*\\().*");
+          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b(?:remote|remoteSecure|url|s3|mysql|postgresql|mongodb|elasticsearch|iceberg\\w*)\\W*\\().*");
 
   /** A wait that an interrupt ends. */
   public interface Wait<T extends @Nullable Object> {

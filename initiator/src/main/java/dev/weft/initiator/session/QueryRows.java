@@ -1,5 +1,6 @@
 package dev.weft.initiator.session;
 
+import com.google.common.base.Stopwatch;
 import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
@@ -21,9 +22,9 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a query. Until it has given one, it starts again if it loses a node, if a broadcast
- * is far too large, if ClickHouse runs out of memory, and if a sharding key that it relied on is no
- * longer known to hold.
+ * The rows of a query. Until it has given one, it starts again if it loses a node or its buckets
+ * move, if a broadcast is far too large, if ClickHouse runs out of memory, and if a sharding key
+ * that it relied on is no longer known to hold.
  */
 final class QueryRows implements Result.Rows {
   /** Besides the first. */
@@ -34,6 +35,7 @@ final class QueryRows implements Result.Rows {
   private final Execution execution;
   private final Ticket ticket;
   private final Set<Integer> oversized = new HashSet<>();
+  private final Stopwatch searching = Stopwatch.createUnstarted();
   private Attempt attempt = Attempt.FIRST;
   private MasterReply.Planned planned;
   private RunningQuery query;
@@ -150,6 +152,17 @@ final class QueryRows implements Result.Rows {
   }
 
   private boolean avoidLostNodes(WeftException failure) {
+    if (!searching.isRunning()) {
+      searching.start();
+    }
+    if (dispatcher.mayFindBuckets(failure, searching.elapsed())) {
+      execution.check();
+      if (!attempt.avoided().isEmpty()) {
+        // A node that was silent may be back.
+        attempt = new Attempt(attempt.number(), dispatcher.after(attempt).avoided());
+      }
+      return true;
+    }
     if (failure.code() != ErrorCode.NETWORK_ERROR || attempt.number() == MOST_RETRIES) {
       return false;
     }

@@ -9,6 +9,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.EmbeddedQueries;
@@ -51,6 +52,7 @@ public final class StatementExecutor {
       MasterClient master,
       Dispatcher dispatcher,
       Inserts inserts,
+      @Nullable Backups backups,
       Connections connections,
       Engine engine,
       OwnEngine ownEngine) {
@@ -59,7 +61,7 @@ public final class StatementExecutor {
     this.ownEngine = ownEngine;
     this.queries = new Queries(cluster, master, dispatcher, ownEngine);
     this.rules = new SettingRules(engine, ownEngine);
-    this.writes = new Writes(cluster, master, inserts, ownEngine, queries, rules);
+    this.writes = new Writes(cluster, master, inserts, backups, ownEngine, queries, rules);
     this.globals = new Globals(cluster, master);
     this.parameters = new QueryParameters(engine);
   }

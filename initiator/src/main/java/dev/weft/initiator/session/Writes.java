@@ -6,6 +6,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
+import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
@@ -32,6 +33,7 @@ record Writes(
     ClusterView cluster,
     MasterClient master,
     Inserts inserts,
+    @Nullable Backups backups,
     OwnEngine ownEngine,
     Queries queries,
     SettingRules rules) {
@@ -39,6 +41,9 @@ record Writes(
    * A master cannot be stopped halfway, so the client waits for the true outcome even if killed.
    */
   Result define(String sql, Session session, SessionState state, Execution execution) {
+    if (backups != null && backups.execute(sql, state)) {
+      return new Result.Done(0);
+    }
     Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
     Optional<CreateAsSelect> filled =
         CreateAsSelect.parse(sql, dialect)

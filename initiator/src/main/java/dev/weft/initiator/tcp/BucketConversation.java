@@ -11,7 +11,6 @@ import dev.weft.initiator.engine.WholeTables;
 import dev.weft.initiator.session.Execution;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.Login;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
@@ -23,6 +22,9 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Serves this node's share of a table to the ClickHouse of the node that runs a query under {@code
@@ -36,13 +38,19 @@ public final class BucketConversation implements Conversation {
      * The tables are not dropped until the result is closed. It blocks.
      *
      * @param pinned the query whose pinned time counts; or empty for the present
+     * @param epochs those of the layouts by which the statement chose its nodes
      * @param opener is given what turns a table's id into a table expression
      */
     LocalEngine.EncodedBlocks open(
         String pinned,
         Set<Long> tableIds,
+        Set<Long> epochs,
         Function<LongFunction<String>, LocalEngine.EncodedBlocks> opener);
   }
+
+  private static final Pattern SHARE = Pattern.compile("t(\\d{1,18})_(\\d{1,18})");
+
+  private record Mention(long tableId, long epoch) {}
 
   private final LocalEngine engine;
   private final Shares shares;
@@ -76,18 +84,19 @@ public final class BucketConversation implements Conversation {
       String pinned = Objects.requireNonNullElse(settings.remove(EmbeddedQueries.PIN_SETTING), "");
       EngineCall call = new EngineCall(id, Login.DEFAULT, settings, Conversation.tables(tables));
       Phrase sql = Phrase.of(query.sql());
-      Map<Integer, Long> mentions = tableIds(sql);
+      Map<Integer, Mention> mentions = mentions(sql);
       try (LocalEngine.EncodedBlocks blocks =
           shares.open(
               pinned,
-              Set.copyOf(mentions.values()),
+              mentions.values().stream().map(Mention::tableId).collect(Collectors.toSet()),
+              mentions.values().stream().map(Mention::epoch).collect(Collectors.toSet()),
               source ->
                   engine.blocks(
                       call,
                       Edit.apply(
                           sql,
                           Maps.transformValues(
-                              mentions, table -> new Edit(3, source.apply(table))))))) {
+                              mentions, table -> new Edit(3, source.apply(table.tableId()))))))) {
         for (byte[] block = blocks.nextEncoded(); block != null; block = blocks.nextEncoded()) {
           send(block, execution);
         }
@@ -109,17 +118,18 @@ public final class BucketConversation implements Conversation {
   }
 
   /** By the index of the token at which each table's name begins. */
-  private static Map<Integer, Long> tableIds(Phrase query) {
-    Map<Integer, Long> ids = new TreeMap<>();
+  private static Map<Integer, Mention> mentions(Phrase query) {
+    Map<Integer, Mention> mentions = new TreeMap<>();
     for (int index = 0; index < query.size(); index++) {
-      Token name = query.at(index + 2);
+      Matcher name = SHARE.matcher(query.at(index + 2).text());
       if (query.at(index).isName()
           && query.at(index).text().equals(WholeTables.DATABASE)
           && query.has(index + 1, ".")
-          && name.text().matches("t\\d{1,18}")) {
-        ids.put(index, Long.parseLong(name.text().substring(1)));
+          && name.matches()) {
+        mentions.put(
+            index, new Mention(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
       }
     }
-    return ids;
+    return mentions;
   }
 }

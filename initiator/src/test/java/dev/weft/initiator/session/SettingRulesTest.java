@@ -8,7 +8,7 @@ import dev.weft.block.text.ValueFormatter;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
-import dev.weft.initiator.dispatch.Pinning;
+import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.Login;
@@ -33,6 +33,7 @@ class SettingRulesTest {
   private static EmbeddedZooKeeper zooKeeper;
   private static ZooKeeperCluster cluster;
   private static Transport transport;
+  private static Dispatcher dispatcher;
 
   private final Session session =
       new Session(
@@ -45,15 +46,15 @@ class SettingRulesTest {
     zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"), "127.0.0.1", 0);
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
     transport = Transport.listen("node", "127.0.0.1", 0);
+    dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
     rules =
         new SettingRules(
-            engine,
-            new EmbeddedQueries(
-                engine, cluster, transport, new Pinning(transport), Optional.empty()));
+            engine, new EmbeddedQueries(engine, cluster, transport, dispatcher, Optional.empty()));
   }
 
   @AfterAll
   static void close() {
+    dispatcher.close();
     transport.close();
     cluster.close();
     zooKeeper.close();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Layout;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.access.Accounts;
@@ -179,6 +180,7 @@ class AttachedCatalogTest {
             Map.of(),
             Map.of(),
             Map.of(),
+            Layout.INITIAL,
             new AttachedCluster("one", List.of(server), List.of()),
             Accounts.INITIAL,
             Map.of(),

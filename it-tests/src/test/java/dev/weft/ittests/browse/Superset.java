@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Splitter;
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.servers.Installed;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -22,9 +23,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/**
- * A real Superset on loopback, from conda-forge. It is installed once, in the user's cache folder.
- */
+/** A real Superset on loopback, from conda-forge. */
 final class Superset implements AutoCloseable {
   static final JsonMapper JSON = new JsonMapper();
 
@@ -39,39 +38,17 @@ final class Superset implements AutoCloseable {
           "marshmallow<4",
           "setuptools<81");
 
-  private static final Path HOME =
-      Path.of(
-          System.getenv()
-              .getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"),
-          "weft",
-          "superset-" + VERSION);
-
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Path folder;
+  private final Path home;
   private final String url;
   private final Process server;
 
   /** Every request is the administrator's, so that a browser need not log in. */
   Superset(Path folder) throws Exception {
     this.folder = folder;
-    Path installed = HOME.resolve("installed");
-    if (!Files.exists(installed)) {
-      run(
-          Stream.concat(
-                  Stream.of(
-                      "micromamba",
-                      "create",
-                      "-y",
-                      "-q",
-                      "-p",
-                      HOME.toString(),
-                      "-c",
-                      "conda-forge"),
-                  PACKAGES.stream())
-              .toList());
-      Files.createFile(installed);
-    }
+    home = Installed.fromCondaForge("superset-" + VERSION, PACKAGES);
     Files.writeString(
         folder.resolve("superset_config.py"),
         """
@@ -163,9 +140,9 @@ final class Superset implements AutoCloseable {
     run(command);
   }
 
-  private static List<String> superset(String arguments) {
+  private List<String> superset(String arguments) {
     return Stream.concat(
-            Stream.of(HOME.resolve("bin/superset").toString()),
+            Stream.of(home.resolve("bin/superset").toString()),
             Splitter.on(' ').splitToStream(arguments))
         .toList();
   }

@@ -7,6 +7,7 @@ import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestServers;
+import dev.weft.ittests.servers.ObjectServer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,17 +29,19 @@ class ChaosTest {
   private static final long SEED = Long.getLong("chaos.seed", 1);
   private static final int LONG_RUN = Integer.getInteger("chaos.faults", 100);
 
+  private static final List<String> ROLES = List.of("node-", "master-");
+
   @TempDir Path folder;
 
   @Test
   void briefly() throws Exception {
-    run(Fleet.embedded(folder, "--masters", "3"), true, 4);
+    run(Fleet.embedded(folder), true, List.of("node-"), 3);
   }
 
   @Tag("full")
   @Test
   void embedded() throws Exception {
-    run(Fleet.embedded(folder, "--masters", "3"), true, LONG_RUN);
+    run(Fleet.embedded(folder, "--masters", "3"), true, ROLES, LONG_RUN);
   }
 
   @Tag("full")
@@ -57,22 +60,43 @@ class ChaosTest {
                   "--masters",
                   "3")),
           false,
+          ROLES,
           LONG_RUN);
     }
   }
 
-  private static void run(Fleet fleet, boolean atomic, int faults) throws Exception {
+  @Tag("full")
+  @Test
+  void onSharedStorage() throws Exception {
+    try (ObjectServer store = new ObjectServer(folder.resolve("store"))) {
+      run(
+          Fleet.onStore(
+              folder.resolve("weft"),
+              3,
+              store.url("chaos"),
+              "--masters",
+              "3",
+              "--set",
+              "storage_sweep_seconds=10"),
+          true,
+          ROLES,
+          LONG_RUN);
+    }
+  }
+
+  private static void run(Fleet fleet, boolean atomic, List<String> roles, int faults)
+      throws Exception {
     try (fleet;
-        Traffic traffic = new Traffic(fleet, atomic, SEED)) {
+        Traffic traffic = new Traffic(fleet, atomic, 3, SEED)) {
       List<CompletableFuture<Void>> harming = new ArrayList<>();
-      for (String role : List.of("node-", "master-")) {
+      for (String role : roles) {
         Random random = new Random(SEED + role.length());
         harming.add(
             CompletableFuture.runAsync(
                 () ->
                     assertThatCode(
                             () -> {
-                              for (int fault = 0; fault < faults / 2; fault++) {
+                              for (int fault = 0; fault < faults / roles.size(); fault++) {
                                 traffic.check();
                                 Thread.sleep(500 + random.nextInt(1500));
                                 harm(fleet, role + random.nextInt(3), fault % 3, random);

@@ -3,12 +3,13 @@ package dev.weft.ittests.dispatch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.catalog.store.ZooKeeperCluster;
-import dev.weft.deploy.config.NodeConfig;
 import dev.weft.ittests.Command;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
+import dev.weft.ittests.servers.ObjectServer;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -48,21 +49,65 @@ final class Fleet implements AutoCloseable {
 
   final TestCluster cluster;
   private final Path folder;
+  private final Map<String, String> environment;
   private final Map<String, Command> revived = new ConcurrentHashMap<>();
   private final Set<String> frozen = ConcurrentHashMap.newKeySet();
 
   Fleet(LocalCluster processes) {
+    this(processes, Map.of());
+  }
+
+  private Fleet(LocalCluster processes, Map<String, String> environment) {
+    this.environment = environment;
     cluster = new TestCluster(processes);
     folder = processes.folder();
   }
 
   static Fleet embedded(Path folder, String... options) {
+    return embedded(folder, 3, Map.of(), Stream.of(options));
+  }
+
+  static Fleet onStore(Path folder, int nodes, String url, String... options) {
+    return embedded(
+        folder,
+        nodes,
+        ObjectServer.ENVIRONMENT,
+        Stream.concat(Stream.of("--storage", url), Stream.of(options)));
+  }
+
+  static Fleet embedded(
+      Path folder, int nodes, Map<String, String> environment, Stream<String> options) {
     return new Fleet(
         LocalCluster.start(
             folder,
-            3,
-            Stream.concat(Stream.of("--node-heap", "512m", "--threads", "2"), Stream.of(options))
-                .toArray(String[]::new)));
+            nodes,
+            environment,
+            Stream.concat(Stream.of("--node-heap", "512m", "--threads", "2"), options)
+                .toArray(String[]::new)),
+        environment);
+  }
+
+  /** Starts a node that is new to the cluster, configured like the first. */
+  void add(int node) throws Exception {
+    LocalCluster ports = cluster.processes();
+    Files.writeString(
+        folder.resolve("node-" + node + ".yaml"),
+        Files.readString(folder.resolve("node-0.yaml"))
+            .replace("node-0", "node-" + node)
+            .replace("http_port: " + ports.httpPort(0), "http_port: " + ports.httpPort(node))
+            .replace("tcp_port: " + ports.tcpPort(0), "tcp_port: " + ports.tcpPort(node))
+            .replace("mysql_port: " + ports.mysqlPort(0), "mysql_port: " + ports.mysqlPort(node)));
+    revive("node-" + node);
+  }
+
+  void stop(String name) throws Exception {
+    long pid = pid(name);
+    Command.signal("TERM", pid);
+    Eventually.until(name + " has stopped", () -> !Command.running(pid));
+  }
+
+  Path folder() {
+    return folder;
   }
 
   long pid(String name) {
@@ -85,7 +130,10 @@ final class Fleet implements AutoCloseable {
     Command command =
         new Command(
             folder,
-            Map.of("JDK_JAVA_OPTIONS", "-Xmx512m"),
+            ImmutableMap.<String, String>builder()
+                .putAll(environment)
+                .put("JDK_JAVA_OPTIONS", "-Xmx512m -XX:TieredStopAtLevel=1")
+                .buildOrThrow(),
             name.substring(0, name.indexOf('-')),
             "--stop-with-input",
             "--config",
@@ -143,8 +191,7 @@ final class Fleet implements AutoCloseable {
   }
 
   ZooKeeperCluster view() throws IOException {
-    NodeConfig config = NodeConfig.read(folder.resolve("node-0.yaml"));
-    return ZooKeeperCluster.connect(config.zooKeeper(), config.trust());
+    return cluster.processes().view();
   }
 
   /** Under {@code use_mpp_engine = 1}. No answer within a minute is a hang, and fails the test. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.math.Quantiles;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ittests.TestServers;
@@ -120,17 +119,7 @@ class ReplicasTest {
       usual.add(millis());
       Thread.sleep(FORGETTING);
       AtomicBoolean slow = new AtomicBoolean(true);
-      Thread brake =
-          Thread.ofPlatform()
-              .start(
-                  () -> {
-                    while (slow.get()) {
-                      SystemCalls.freeze(servers.pid(0), true);
-                      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(95));
-                      SystemCalls.freeze(servers.pid(0), false);
-                      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
-                    }
-                  });
+      Thread brake = Thread.ofPlatform().start(() -> SystemCalls.brake(servers.pid(0), slow));
       try {
         first.add(millis());
         next.add(millis());

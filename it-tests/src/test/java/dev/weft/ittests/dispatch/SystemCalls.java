@@ -3,9 +3,12 @@ package dev.weft.ittests.dispatch;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Harms a process that the test has started, in ways for which Java has no call. */
 final class SystemCalls {
@@ -48,6 +51,16 @@ final class SystemCalls {
       return (long) SYSCALL.invokeExact(number, first, second, 0L);
     } catch (Throwable impossible) {
       throw new AssertionError(impossible);
+    }
+  }
+
+  /** Lets a process run for one twentieth of the time, while a flag is set. */
+  static void brake(long pid, AtomicBoolean slow) {
+    while (slow.get()) {
+      freeze(pid, true);
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(95));
+      freeze(pid, false);
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
     }
   }
 }

@@ -39,10 +39,12 @@ final class Traffic implements AutoCloseable {
       FIXED_ROWS / 2 + "\t" + (long) (FIXED_ROWS / 2) * (FIXED_ROWS / 2 - 1);
 
   private static final String BATCHES =
-      "SELECT batch, count(*), sum(n) FROM chaos.facts GROUP BY batch";
+      "SELECT batch, count(*), sum(n) FROM (SELECT * FROM chaos.facts UNION ALL SELECT * FROM chaos.copies) t GROUP BY batch";
 
   private final Fleet fleet;
   private final boolean atomic;
+  private final int nodes;
+  private final Set<String> failures = ConcurrentHashMap.newKeySet();
   private final AtomicInteger numbers = new AtomicInteger();
   private final Set<Integer> acknowledged = ConcurrentHashMap.newKeySet();
   private final Set<Integer> refused = ConcurrentHashMap.newKeySet();
@@ -54,8 +56,12 @@ final class Traffic implements AutoCloseable {
   private final List<CompletableFuture<?>> clients = new ArrayList<>();
   private volatile boolean stopped;
 
-  /** Only embedded nodes promise that an INSERT is all or nothing. */
-  Traffic(Fleet fleet, boolean atomic, long seed) {
+  /**
+   * @param atomic whether an INSERT is all or nothing, as only embedded nodes promise
+   * @param nodes the clients use the first so many
+   */
+  Traffic(Fleet fleet, boolean atomic, int nodes, long seed) {
+    this.nodes = nodes;
     this.fleet = fleet;
     this.atomic = atomic;
     fleet.run(0, "CREATE DATABASE chaos");
@@ -63,6 +69,9 @@ final class Traffic implements AutoCloseable {
         0,
         "CREATE TABLE chaos.facts (batch Int32, n Int32) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'hash(n)'"
             + (atomic ? ", buckets = 6" : ""));
+    fleet.run(
+        0,
+        "CREATE TABLE chaos.copies (batch Int32, n Int32) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'broadcast'");
     fleet.run(
         0,
         "CREATE TABLE chaos.fixed (n Int64, twice Int64) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'hash(n)'");
@@ -96,13 +105,21 @@ final class Traffic implements AutoCloseable {
     String sql =
         IntStream.range(0, ROWS)
             .mapToObj(n -> "(" + batch + "," + n + ")")
-            .collect(Collectors.joining(",", "INSERT INTO chaos.facts VALUES ", ""));
+            .collect(
+                Collectors.joining(
+                    ",",
+                    "INSERT INTO chaos."
+                        + (atomic && batch % 4 == 0 ? "copies" : "facts")
+                        + " VALUES ",
+                    ""));
     if (atomic && random.nextBoolean()) {
       for (int good = 0; good < 2 && !stopped; ) {
         if (note(
                 "insert",
                 fleet.ask(
-                    random.nextInt(3), "use_mpp_engine=1&insert_deduplication_token=" + batch, sql))
+                    random.nextInt(nodes),
+                    "use_mpp_engine=1&insert_deduplication_token=" + batch,
+                    sql))
             .isGood()) {
           acknowledged.add(batch);
           good++;
@@ -112,7 +129,7 @@ final class Traffic implements AutoCloseable {
       }
       return;
     }
-    Fleet.Answer answer = note("insert", fleet.ask(random.nextInt(3), sql));
+    Fleet.Answer answer = note("insert", fleet.ask(random.nextInt(nodes), sql));
     if (answer.isGood()) {
       acknowledged.add(batch);
     } else if (atomic
@@ -125,7 +142,9 @@ final class Traffic implements AutoCloseable {
   private void count(Random random) {
     Set<Integer> before = Set.copyOf(acknowledged);
     Fleet.Answer answer =
-        note("query", fleet.ask(random.nextInt(3), "use_mpp_engine=" + random.nextInt(2), BATCHES));
+        note(
+            "query",
+            fleet.ask(random.nextInt(nodes), "use_mpp_engine=" + random.nextInt(2), BATCHES));
     if (answer.isGood()) {
       checkBatches(answer.text(), before);
     }
@@ -153,7 +172,7 @@ final class Traffic implements AutoCloseable {
   }
 
   private void join(Random random) {
-    Fleet.Answer answer = note("query", fleet.ask(random.nextInt(3), JOIN));
+    Fleet.Answer answer = note("query", fleet.ask(random.nextInt(nodes), JOIN));
     if (answer.isGood()) {
       assertThat(answer.text()).isEqualTo(JOINED);
     }
@@ -174,7 +193,7 @@ final class Traffic implements AutoCloseable {
                 + " (n Int32) ENGINE = MergeTree ORDER BY n"
                 + (atomic ? " SETTINGS buckets = 3" : "")
             : "DROP TABLE chaos." + table;
-    if (note("DDL", fleet.ask(random.nextInt(3), sql)).isGood()) {
+    if (note("DDL", fleet.ask(random.nextInt(nodes), sql)).isGood()) {
       tables.put(table, creating);
     }
     Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(300));
@@ -182,8 +201,35 @@ final class Traffic implements AutoCloseable {
 
   private Fleet.Answer note(String kind, Fleet.Answer answer) {
     assertThat(answer.text()).doesNotContain("LOGICAL_ERROR");
+    if (!answer.isGood()) {
+      failures.add(answer.text());
+    }
     outcomes.add(kind + (answer.isGood() ? " succeeded" : " failed"));
     return answer;
+  }
+
+  Set<String> failures() {
+    return failures;
+  }
+
+  /** Whether a node answers now, and then with every batch that has been acknowledged. */
+  boolean isServedBy(int node) {
+    Set<Integer> before = Set.copyOf(acknowledged);
+    Fleet.Answer answer = fleet.ask(node, BATCHES);
+    if (answer.isGood()) {
+      checkBatches(answer.text(), before);
+    }
+    return answer.isGood();
+  }
+
+  void awaitInserts(int count) throws Exception {
+    int wanted = acknowledged.size() + count;
+    Eventually.until(
+        "inserts succeed",
+        () -> {
+          check();
+          return acknowledged.size() >= wanted;
+        });
   }
 
   /** Throws what any client has found. */
@@ -198,7 +244,7 @@ final class Traffic implements AutoCloseable {
   Multiset<String> finish() throws Exception {
     close();
     Set<String> listings = new HashSet<>();
-    for (int index = 0; index < 3; index++) {
+    for (int index = 0; index < nodes; index++) {
       int node = index;
       Eventually.until("the cluster is whole", () -> fleet.ask(node, BATCHES).isGood());
       checkBatches(fleet.run(node, BATCHES), acknowledged);
@@ -213,7 +259,7 @@ final class Traffic implements AutoCloseable {
         (table, exists) -> {
           assertThat(listed.contains(table)).as(table).isEqualTo(exists);
           if (exists) {
-            assertThat(fleet.run(1, "SELECT count(*) FROM chaos." + table)).isEqualTo("0");
+            assertThat(fleet.run(nodes - 1, "SELECT count(*) FROM chaos." + table)).isEqualTo("0");
           }
         });
     assertThat(outcomes).contains("insert succeeded", "query succeeded", "DDL succeeded");

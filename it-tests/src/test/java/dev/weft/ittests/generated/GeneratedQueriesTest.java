@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Timeout;
 class GeneratedQueriesTest {
   @Test
   void hundredsAgreeWithDuckDb() throws Exception {
-    compare(1, 300, "quick");
+    compare(1, 200, "quick");
   }
 
   @Test

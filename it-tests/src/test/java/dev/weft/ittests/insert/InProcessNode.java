@@ -21,6 +21,8 @@ import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.ingest.Ingest;
+import dev.weft.worker.parts.Vault;
+import dev.weft.worker.snapshot.Timeline;
 import dev.weft.worker.storage.NodeStorage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -65,8 +67,8 @@ final class InProcessNode implements AutoCloseable {
     cluster.leaseMaster(master.address());
     transport = own(Transport.listen("node", "127.0.0.1", 0));
     commits = new CommitLog(cluster.curator());
-    Ingest ingest = own(Ingest.recover(engine, commits));
-    NodeStorage storage = own(new NodeStorage(transport, engine, cluster));
+    Ingest ingest = own(recover());
+    NodeStorage storage = own(new NodeStorage(transport, engine, cluster, Vault.LOCAL));
     storage.start(ingest::settle);
     ingest.serve(transport, storage::whenApplied);
     cluster.leaseNode(transport.address());
@@ -78,6 +80,14 @@ final class InProcessNode implements AutoCloseable {
             engine,
             own(new Dispatcher(transport, transport.exchanges(), cluster)),
             null);
+  }
+
+  Ingest recover() {
+    return Ingest.recover(engine, commits, new Timeline(engine), Vault.LOCAL);
+  }
+
+  void open(String insert) {
+    commits.open(insert, cluster.latestCatalog());
   }
 
   void define(String sql) {
@@ -101,7 +111,7 @@ final class InProcessNode implements AutoCloseable {
   /** Commits an insert into {@code t}, of which the node has been told nothing. */
   CommitLog.Outcome commit(String insert) {
     return commits.commit(
-        insert, cluster.latestCatalog().table("default", "t"), "", 1, List.of("node"));
+        insert, cluster.latestCatalog().table("default", "t"), "", 1, List.of("node"), List.of());
   }
 
   long tableId() {

@@ -19,7 +19,6 @@ import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.ittests.Eventually;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.message.IngestRequest;
-import dev.weft.worker.ingest.Ingest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -113,8 +112,8 @@ class InsertCommitTest {
     String bucket = BucketTables.qualifiedName(table, 0);
     String committed = "weft_staging.v1_aa_" + table + "_0";
     String open = "weft_staging.v1_bb_" + table + "_0";
-    node.commits.open("aa");
-    node.commits.open("bb");
+    node.open("aa");
+    node.open("bb");
     assertThat(node.commit("aa")).isEqualTo(CommitLog.Outcome.COMMITTED);
     Stream.of(
             "CREATE TABLE " + committed + " AS " + bucket,
@@ -126,7 +125,7 @@ class InsertCommitTest {
             "INSERT INTO " + committed + " SELECT 2")
         .forEach(sql -> node.engine.execute(EngineCall.internal(), sql));
 
-    Ingest.recover(node.engine, node.commits).close();
+    node.recover().close();
 
     assertThat(node.rows("a")).containsExactly("1", "2");
     assertThat(node.commit("bb")).isEqualTo(CommitLog.Outcome.ABORTED);
@@ -138,7 +137,7 @@ class InsertCommitTest {
     IngestRequest.Piece piece =
         new IngestRequest.Piece(
             0, 1, NativeWriter.toBytes(List.of(new Field("a", Types.UINT64)), one));
-    node.commits.open("cc");
+    node.open("cc");
     node.transport
         .send(
             node.transport.address(),

@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @ParameterizedClass
 @CsvSource({"false, 0", "false, 1", "true, 0", "true, 1"})
+@Tag("full")
 class ClickHouseClientsTest {
   private static final AtomicInteger TABLES = new AtomicInteger();
 
@@ -259,7 +260,6 @@ class ClickHouseClientsTest {
         .isEqualTo("150000\n");
   }
 
-  @Tag("full")
   @Test
   void theNodeClient() throws Exception {
     assertThat(

@@ -26,7 +26,7 @@ class BenchmarkQueriesTest {
 
   @TestFactory
   Stream<DynamicTest> tpch() throws SQLException {
-    return check(Workload.tpch(0.01), Switches.DEFAULTS, Switches.SPILLED);
+    return check(Workload.tpch(0.01), Switches.DEFAULTS);
   }
 
   @Tag("full")
@@ -36,6 +36,7 @@ class BenchmarkQueriesTest {
         Workload.tpch(0.01),
         Switches.WORKERS_ONLY,
         Switches.SHUFFLED,
+        Switches.SPILLED,
         Switches.BROADCAST_IN_SMALL_BLOCKS);
   }
 

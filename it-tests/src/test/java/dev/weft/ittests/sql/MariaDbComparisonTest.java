@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.ittests.SharedCluster;
+import dev.weft.ittests.servers.MariaDbServer;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

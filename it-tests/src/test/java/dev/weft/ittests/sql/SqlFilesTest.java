@@ -27,8 +27,7 @@ import org.junit.jupiter.api.TestFactory;
 class SqlFilesTest {
   @TestFactory
   Stream<DynamicTest> files() throws IOException {
-    return each(
-        Switches::embedded, Switches.DEFAULTS, Switches.SPILLED, Switches.UNFILTERED_ROW_BY_ROW);
+    return each(Switches::embedded, Switches.DEFAULTS, Switches.SPILLED);
   }
 
   @Tag("full")
@@ -39,6 +38,7 @@ class SqlFilesTest {
         Switches.DEFAULTS,
         Switches.WORKERS_ONLY,
         Switches.SHUFFLED,
+        Switches.UNFILTERED_ROW_BY_ROW,
         Switches.BROADCAST_IN_SMALL_BLOCKS);
   }
 

@@ -22,6 +22,7 @@ import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Transport;
+import dev.weft.worker.parts.Vault;
 import dev.weft.worker.storage.NodeStorage;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -65,7 +66,7 @@ final class OneProcessCluster implements AutoCloseable {
   void startNode(String name) throws Exception {
     nodeTransport = Transport.listen(name, HOST, 0);
     nodeCluster = ZooKeeperCluster.connect(zooKeeper.connectString());
-    storage = new NodeStorage(nodeTransport, engine, nodeCluster);
+    storage = new NodeStorage(nodeTransport, engine, nodeCluster, Vault.LOCAL);
     storage.start(_ -> {});
     nodeCluster.leaseNode(nodeTransport.address());
     Eventually.until("the master sees the node", () -> !cluster.liveNodes().isEmpty());

@@ -1,5 +1,7 @@
 package dev.weft.master.ddl;
 
+import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
@@ -8,25 +10,31 @@ import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.Request;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.shuffle.Messenger;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /** Commits changes to the catalog, and has the nodes act on them. */
 public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
   private static final Duration LEASE_CHECK_INTERVAL = Duration.ofMillis(250);
+  private static final Duration MOVE_CHECK_INTERVAL = Duration.ofMillis(50);
 
   /** Returns once every live node has applied the change. The others do before they serve again. */
   public void commit(Consumer<CatalogDraft> edit) {
-    // Asked after the draft's version was read, so that any change by a new leader comes to light.
-    long version = cluster.store().update(edit.andThen(_ -> requireLead())).version();
+    long version = whenSettled(edit).version();
     List<NodeAddress> nodes = cluster.liveNodes();
     var replies = messenger.sendAll(nodes, new StorageRequest.Apply(version));
     for (int index = 0; index < nodes.size(); index++) {
@@ -41,6 +49,40 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
     }
   }
 
+  /** Commits a change, whether or not buckets are moving, and does not wait for the nodes. */
+  public Catalog update(Consumer<CatalogDraft> edit) {
+    // Asked after the draft's version was read, so that any change by a new leader comes to light.
+    return cluster.store().update(edit.andThen(_ -> requireLead()));
+  }
+
+  private Catalog whenSettled(Consumer<CatalogDraft> edit) {
+    AtomicBoolean settled = new AtomicBoolean();
+    while (true) {
+      Catalog catalog =
+          update(
+              draft -> {
+                settled.set(draft.catalog().layout().isSettled());
+                if (settled.get()) {
+                  edit.accept(draft);
+                }
+              });
+      if (settled.get()) {
+        return catalog;
+      }
+      Uninterruptibles.sleepUninterruptibly(MOVE_CHECK_INTERVAL);
+    }
+  }
+
+  /** Asks some nodes side by side, and gives their replies in order. */
+  public <R extends Reply> List<R> ask(
+      List<NodeAddress> nodes, Function<NodeAddress, Request<R>> request) {
+    List<CompletableFuture<R>> replies =
+        nodes.stream().map(node -> messenger.send(node, request.apply(node))).toList();
+    return IntStream.range(0, nodes.size())
+        .mapToObj(index -> await(nodes.get(index), replies.get(index)))
+        .toList();
+  }
+
   private void requireLead() {
     if (!cluster.leads()) {
       throw new WeftException(
@@ -48,22 +90,30 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
     }
   }
 
-  /** Asks every node that holds some of a table. It is an error if one of them is down. */
-  <R extends Reply> List<R> askHolders(Catalog catalog, Table table, StorageRequest<R> request) {
-    List<NodeAddress> live = cluster.liveNodes();
-    List<NodeAddress> holders =
-        catalog.holders(table).stream()
-            .map(
-                name ->
-                    live.stream()
-                        .filter(node -> node.name().equals(name))
-                        .findFirst()
-                        .orElseThrow(() -> down(name)))
-            .toList();
-    List<CompletableFuture<R>> replies = messenger.sendAll(holders, request);
-    return IntStream.range(0, holders.size())
-        .mapToObj(index -> await(holders.get(index), replies.get(index)))
-        .toList();
+  /**
+   * Asks every node that holds some of a table. It is an error if one of them is down.
+   *
+   * @param request is given the catalog version by which the nodes are chosen
+   */
+  <R extends Reply> List<R> askHolders(Table table, LongFunction<StorageRequest<R>> request) {
+    while (true) {
+      Catalog catalog = cluster.latestCatalog();
+      if (catalog.table(table.id()).isEmpty()) {
+        throw Rewrites.raced(table);
+      }
+      Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
+      List<NodeAddress> holders =
+          catalog.holders(table).stream()
+              .map(name -> Optional.ofNullable(live.get(name)).orElseThrow(() -> down(name)))
+              .toList();
+      try {
+        return ask(holders, _ -> request.apply(catalog.version()));
+      } catch (WeftException failure) {
+        if (cluster.latestCatalog().layout().epoch() <= catalog.version()) {
+          throw failure;
+        }
+      }
+    }
   }
 
   /** A node may take any time over its buckets, so only the end of its lease ends the wait. */

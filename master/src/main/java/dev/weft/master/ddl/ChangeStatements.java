@@ -49,10 +49,8 @@ record ChangeStatements(
     ObjectName name = ObjectName.parse(cursor, session.database());
     boolean whole = cursor.accept("FINAL");
     Definitions.expectEnd(cursor);
-    Catalog catalog = changes.cluster().latestCatalog();
-    Table table = name.table(catalog);
-    changes.askHolders(
-        catalog, table, new StorageRequest.Optimize(catalog.version(), table.id(), whole));
+    Table table = name.table(changes.cluster().latestCatalog()).requireOwn();
+    changes.askHolders(table, version -> new StorageRequest.Optimize(version, table.id(), whole));
     return table;
   }
 

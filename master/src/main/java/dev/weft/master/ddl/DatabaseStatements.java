@@ -5,37 +5,52 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.Table;
 import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.outside.Source;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** CREATE DATABASE and DROP DATABASE, from after those words. */
-record DatabaseStatements(CatalogChanges changes) {
+record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
   private static final Pattern RESERVED =
       Pattern.compile("weft_(buckets|staging|scratch|node|system_\\d+)");
 
-  void create(TokenCursor cursor) {
+  void create(TokenCursor cursor, Login login) {
     boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
     String name = ObjectName.checked(cursor.name());
+    Source source =
+        outside
+            .kind(cursor, login)
+            .map(kind -> Source.ofDatabase(kind, Source.arguments(cursor)))
+            .orElse(null);
     if (cursor.accept("ENGINE")) {
       cursor.accept("=");
       if (!cursor.accept("Atomic")) {
         throw cursor.error(
             cursor.peek(),
             ErrorCode.NOT_IMPLEMENTED,
-            "The database engine " + cursor.peek().text() + " is not supported; leave ENGINE out");
+            "The database engine "
+                + cursor.peek().text()
+                + " is not supported; use MySQL or PostgreSQL, or leave ENGINE out");
       }
     }
     Definitions.expectEnd(cursor);
     if (Catalog.isSystem(name) || RESERVED.matcher(name).matches()) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The name " + name + " is reserved");
     }
+    Map<String, Table> listing =
+        source == null ? Map.of() : outside.outside().listing(source, name);
     changes.commit(
         draft -> {
-          if (!ifAbsent && draft.catalog().databases().containsKey(name)) {
+          if (!draft.catalog().databases().containsKey(name)) {
+            draft.addDatabase(name, source);
+            OutsideStatements.fill(draft, name, listing);
+          } else if (!ifAbsent) {
             throw new WeftException(
                 ErrorCode.DATABASE_ALREADY_EXISTS, "Database " + name + " already exists");
           }
-          draft.addDatabase(name);
         });
   }
 

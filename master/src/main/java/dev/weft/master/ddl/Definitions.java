@@ -7,6 +7,7 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.Planner;
+import dev.weft.master.outside.OutsideTables;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
@@ -36,8 +37,9 @@ public final class Definitions {
     CatalogChanges changes = new CatalogChanges(cluster, messenger);
     ScratchTables scratch = new ScratchTables(engine);
     Confinement confinement = new Confinement(engine);
-    this.databases = new DatabaseStatements(changes);
-    this.tables = new TableStatements(changes, scratch, confinement);
+    OutsideStatements outside = new OutsideStatements(changes, new OutsideTables(engine));
+    this.databases = new DatabaseStatements(changes, outside);
+    this.tables = new TableStatements(changes, scratch, confinement, outside);
     this.views = new ViewStatements(changes::commit, planner);
     this.alterations =
         new ChangeStatements(
@@ -88,11 +90,11 @@ public final class Definitions {
   private void create(TokenCursor cursor, SessionState session) {
     boolean orReplace = cursor.accept("OR", "REPLACE");
     if (cursor.accept("TABLE")) {
-      tables.create(cursor, orReplace, session.database());
+      tables.create(cursor, orReplace, session);
     } else if (cursor.accept("VIEW")) {
       views.create(cursor, orReplace, session);
     } else if (!orReplace && (cursor.accept("DATABASE") || cursor.accept("SCHEMA"))) {
-      databases.create(cursor);
+      databases.create(cursor, session.login());
     } else {
       throw unsupported(cursor, orReplace ? "CREATE OR REPLACE" : "CREATE");
     }

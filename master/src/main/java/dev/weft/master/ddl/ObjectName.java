@@ -67,7 +67,12 @@ public record ObjectName(String database, String name) {
 
   /** As the name of something new: in a database that exists, and spelled as it was written. */
   ObjectName forCreating(Catalog catalog) {
-    return new ObjectName(catalog.database(database).name(), checked(name));
+    Database home = catalog.database(database);
+    if (home.source() != null) {
+      throw new WeftException(
+          ErrorCode.READONLY, "The database " + home.name() + " has only the tables of its server");
+    }
+    return new ObjectName(home.name(), checked(name));
   }
 
   /** Whether something has exactly this name. */

@@ -56,20 +56,19 @@ public final class Rewrites {
     queue.lock();
     try {
       Catalog catalog = changes.cluster().latestCatalog();
-      Table table = written.table(catalog);
-      commit(catalog, table, statement.apply(table, catalog));
+      Table table = written.table(catalog).requireOwn();
+      commit(table, statement.apply(table, catalog));
     } finally {
       queue.unlock();
     }
   }
 
-  private void commit(Catalog catalog, Table table, Rewrite rewrite) {
+  private void commit(Table table, Rewrite rewrite) {
     if (!TableLocks.tryLock(changes.cluster().curator(), table.id())) {
       throw raced(table);
     }
     try {
-      List<Alteration> earlier =
-          check(catalog, table, rewrite.checks()) ? List.of() : table.alterations();
+      List<Alteration> earlier = check(table, rewrite.checks()) ? List.of() : table.alterations();
       ObjectName name = new ObjectName(table.database(), table.name());
       changes.commit(
           draft -> {
@@ -78,7 +77,9 @@ public final class Rewrites {
             }
             long id = draft.newTableId();
             List<Alteration> steps = new ArrayList<>(earlier);
-            steps.add(new Alteration(table.origin(), table.id(), id, rewrite.commands()));
+            steps.add(
+                new Alteration(
+                    table.origin(), table.id(), id, table.definition(), rewrite.commands()));
             draft.put(rewrite.shape().toTable(id, name, rewrite.distribution(), steps));
             draft.unlock(table.id());
           });
@@ -92,14 +93,13 @@ public final class Rewrites {
    *
    * @return whether every node has the table as it is now, and so needs no earlier alteration
    */
-  private boolean check(Catalog catalog, Table table, List<RowCheck> checks) {
+  private boolean check(Table table, List<RowCheck> checks) {
     for (RowCheck check : checks) {
       boolean met =
           changes
               .askHolders(
-                  catalog,
                   table,
-                  new StorageRequest.Count(catalog.version(), table.id(), check.condition()))
+                  version -> new StorageRequest.Count(version, table.id(), check.condition()))
               .stream()
               .anyMatch(count -> count.rows() > 0);
       if (met && !check.complaint().isEmpty()) {
@@ -108,7 +108,7 @@ public final class Rewrites {
     }
     try {
       changes.askHolders(
-          catalog, table, new StorageRequest.Measure(catalog.version(), table.id(), List.of()));
+          table, version -> new StorageRequest.Measure(version, table.id(), List.of()));
       return true;
     } catch (WeftException failure) {
       if (failure.code() != ErrorCode.NETWORK_ERROR) {
@@ -118,7 +118,7 @@ public final class Rewrites {
     }
   }
 
-  private static WeftException raced(Table table) {
+  static WeftException raced(Table table) {
     return new WeftException(
         ErrorCode.READONLY,
         "Another statement is changing " + table.shownName() + "; run this one again");

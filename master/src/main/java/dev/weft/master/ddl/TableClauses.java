@@ -91,7 +91,8 @@ public record TableClauses(
           "The table engine "
               + engine.text()
               + " is not supported; use one of "
-              + String.join(", ", ENGINES));
+              + String.join(", ", ENGINES)
+              + ", or an outside source, such as MySQL or S3");
     }
   }
 

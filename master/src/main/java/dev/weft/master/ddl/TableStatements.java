@@ -10,16 +10,25 @@ import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.SessionState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The statements that make, name and remove whole tables, each from after its first words. */
-record TableStatements(CatalogChanges changes, ScratchTables scratch, Confinement confinement) {
-  void create(TokenCursor cursor, boolean orReplace, String database) {
+record TableStatements(
+    CatalogChanges changes,
+    ScratchTables scratch,
+    Confinement confinement,
+    OutsideStatements outside) {
+  void create(TokenCursor cursor, boolean orReplace, SessionState session) {
+    String database = session.database();
     WhenTaken whenTaken = WhenTaken.parse(cursor, orReplace);
     ObjectName written = ObjectName.parse(cursor, database);
+    if (outside.createTable(cursor, written, whenTaken, session.login())) {
+      return;
+    }
     Optional<ObjectName> model = model(cursor, database);
     Phrase rest = Phrase.rest(cursor);
     TableClauses clauses = TableClauses.parse(rest);
@@ -35,7 +44,7 @@ record TableStatements(CatalogChanges changes, ScratchTables scratch, Confinemen
           if (!whenTaken.goesAhead(name, catalog)) {
             return;
           }
-          Optional<Table> copied = model.map(other -> other.table(catalog));
+          Optional<Table> copied = model.map(other -> other.table(catalog).requireOwn());
           TableShape shape =
               copied
                   .map(other -> scratch.createLike(name, other, clauses.forClickHouse()))
@@ -45,7 +54,7 @@ record TableStatements(CatalogChanges changes, ScratchTables scratch, Confinemen
                   clauses,
                   shape,
                   copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution),
-                  catalog.nodes().size());
+                  catalog.activeNodes().size());
           draft.put(shape.toTable(draft.newTableId(), name, distribution, List.of()));
         });
   }
@@ -98,7 +107,7 @@ record TableStatements(CatalogChanges changes, ScratchTables scratch, Confinemen
         draft -> {
           Catalog catalog = draft.catalog();
           if (!ifPresent || name.find(catalog).isPresent()) {
-            draft.put(name.table(catalog).emptied(draft.newTableId()));
+            draft.put(name.table(catalog).requireOwn().emptied(draft.newTableId()));
           }
         });
   }

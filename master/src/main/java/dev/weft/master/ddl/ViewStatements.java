@@ -7,6 +7,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.master.Planner;
+import dev.weft.master.parse.QueryParser;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;
@@ -33,6 +34,13 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner
     }
     cursor.expect("AS");
     String query = query(cursor);
+    if (!QueryParser.parse(query, session.settings().get(Settings.SQL_DIALECT))
+        .functions()
+        .isEmpty()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "A view cannot call a table function, whose password it would show; declare a table with that engine");
+    }
     SessionState standard = session.with(Settings.USE_MPP_ENGINE, "1");
     committer.accept(
         draft -> {

@@ -9,6 +9,7 @@ import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
 import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.outside.Source;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.JoinDistribution;
 import java.util.HashMap;
@@ -66,6 +67,10 @@ public final class Distributor {
                 case Distribution.Random(int buckets) ->
                     Spread.unkeyed(new Stage.Placement.Buckets(buckets));
                 case Distribution.Local _ -> Spread.SINGLE;
+                case Distribution.Outside(Source source) ->
+                    source.divides()
+                        ? Spread.unkeyed(new Stage.Placement.AllNodes())
+                        : Spread.SINGLE;
                 case Distribution.Sharded(_, int shards, String function) ->
                     new Spread(
                         new Stage.Placement.Buckets(shards),

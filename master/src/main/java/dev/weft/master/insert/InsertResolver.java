@@ -20,7 +20,7 @@ public final class InsertResolver {
   private InsertResolver() {}
 
   public static MasterReply.InsertTarget resolve(MasterRequest.Insert head, Catalog catalog) {
-    Table table = catalog.table(head.database(), head.table());
+    Table table = catalog.table(head.database(), head.table()).requireOwn();
     if (table.adoption() != null && !table.adoption().problem().startsWith(Adoption.PART_OF)) {
       table.requireWhole();
     }

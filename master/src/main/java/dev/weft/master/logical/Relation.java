@@ -55,7 +55,11 @@ public sealed interface Relation {
           switch (table.distribution()) {
             case Distribution.Hash hash -> hash.columns();
             case Distribution.Sharded sharded -> sharded.columns();
-            case Distribution.Random _, Distribution.Broadcast _, Distribution.Local _ -> List.of();
+            case Distribution.Random _,
+                Distribution.Broadcast _,
+                Distribution.Local _,
+                Distribution.Outside _ ->
+                List.of();
           };
       List<Variable> key =
           names.stream()

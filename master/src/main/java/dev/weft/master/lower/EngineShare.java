@@ -112,6 +112,7 @@ public final class EngineShare {
     JoinKeys split = JoinKeys.of(join);
     return join.kind() != JoinKind.MARK
         && join.filters().isEmpty()
+        && Relations.scans(join).allMatch(scan -> scan.table().source().isEmpty())
         && !split.keys().isEmpty()
         && split.keys().stream()
             .allMatch(

@@ -7,6 +7,7 @@ import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalars;
 import dev.weft.plan.expression.SortKey;
+import dev.weft.plan.outside.SourceRead;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PlanNode;
@@ -193,6 +194,13 @@ final class Explanation {
                               .findFirst()
                               .orElseThrow()
                               .name()
+                          + "}";
+                  case SqlTemplate.Outside(SourceRead read) ->
+                      "{"
+                          + read.source()
+                          + read.filters().stream()
+                              .map(filter -> ", " + filter.sql())
+                              .collect(Collectors.joining())
                           + "}";
                   case SqlTemplate.Input _ -> "{input}";
                   case SqlTemplate.Parameter(int slot) ->

@@ -1,6 +1,7 @@
 package dev.weft.master.parse;
 
 import dev.weft.catalog.Names;
+import dev.weft.master.outside.TableFunctions;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
 import dev.weft.plan.lexer.Token;
@@ -237,7 +238,12 @@ final class FromParser {
       throw cursor.unexpected("a table");
     }
     if (cursor.peek(1).is("(")) {
-      throw tokens.unsupported("The table function " + cursor.peek().text());
+      String name =
+          tokens
+              .functions
+              .parse(cursor)
+              .orElseThrow(() -> tokens.unsupported("The table function " + cursor.peek().text()));
+      return aliased(new TableName(List.of(TableFunctions.DATABASE, name), false, place), alias());
     }
     String first = cursor.name();
     // Calcite matches a CTE's name only exactly.

@@ -1,5 +1,6 @@
 package dev.weft.master.parse;
 
+import dev.weft.master.outside.TableFunctions;
 import dev.weft.master.syntax.Form;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
@@ -29,7 +30,7 @@ import org.apache.calcite.sql.parser.SqlParserPos;
  */
 public final class QueryParser {
   /** A query, and whether EXPLAIN or EXPLAIN ANALYZE came before it. */
-  public record Parsed(SqlNode query, boolean explain, boolean analyze) {}
+  public record Parsed(SqlNode query, boolean explain, boolean analyze, TableFunctions functions) {}
 
   private final Tokens tokens;
   private final TokenCursor cursor;
@@ -52,7 +53,7 @@ public final class QueryParser {
     boolean analyze = explain && parser.cursor.accept("ANALYZE");
     SqlNode query = parser.query();
     parser.cursor.expectEnd();
-    return new Parsed(query, explain, analyze);
+    return new Parsed(query, explain, analyze, parser.tokens.functions);
   }
 
   private SqlNode query() {

@@ -2,6 +2,7 @@ package dev.weft.master.parse;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.master.outside.TableFunctions;
 import dev.weft.master.syntax.Place;
 import dev.weft.master.syntax.Term;
 import dev.weft.plan.lexer.Lexer;
@@ -108,6 +109,7 @@ final class Tokens {
 
   final TokenCursor cursor;
   final Dialect dialect;
+  final TableFunctions functions = new TableFunctions();
   private int depth;
   private @Nullable Boolean readsCatalog;
 

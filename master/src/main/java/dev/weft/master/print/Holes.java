@@ -7,6 +7,7 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
+import dev.weft.master.outside.SourceReads;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,9 @@ final class Holes {
   private Holes() {}
 
   static String table(Table table) {
+    if (table.source().isPresent()) {
+      return hole('O', "");
+    }
     if (table.adoption() != null) {
       return hole('A', Long.toString(table.id()));
     }
@@ -66,6 +70,7 @@ final class Holes {
                   .filter(table -> table.id() == Long.parseLong(content))
                   .findFirst()
                   .orElseThrow());
+      case 'O' -> new SqlTemplate.Outside(SourceReads.of(relation));
       case 'T', 'B' -> new SqlTemplate.Table(Long.parseLong(content), kind == 'B');
       case 'P' -> new SqlTemplate.Parameter(Integer.parseInt(content));
       case 'K', 'S' ->

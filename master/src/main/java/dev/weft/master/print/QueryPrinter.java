@@ -167,7 +167,11 @@ public final class QueryPrinter {
     Select select = new Select();
     select.from =
         Holes.table(scan.table())
-            + (scan.merged() && !scan.table().engine().equals("MergeTree") ? " FINAL" : "");
+            + (scan.merged()
+                    && scan.table().source().isEmpty()
+                    && !scan.table().engine().equals("MergeTree")
+                ? " FINAL"
+                : "");
     scan.columns()
         .forEach(
             (variable, column) -> select.names.put(variable, SqlText.identifier(column.name())));

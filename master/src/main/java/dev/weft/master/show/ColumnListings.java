@@ -4,6 +4,7 @@ import dev.weft.block.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.TableText;
 import dev.weft.plan.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ final class ColumnListings {
 
   static Listing describe(Described described) {
     Table table = described.table();
-    List<Phrase> declarations = table == null ? List.of() : CreateText.declarations(table);
+    List<Phrase> declarations = table == null ? List.of() : TableText.declarations(table);
     List<List<Value>> rows = new ArrayList<>();
     for (TableColumn column : described.columns()) {
       Phrase declaration = declarations.isEmpty() ? Phrase.of("") : declarations.get(rows.size());

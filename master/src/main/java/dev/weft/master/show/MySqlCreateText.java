@@ -2,6 +2,7 @@ package dev.weft.master.show;
 
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.TableText;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ final class MySqlCreateText {
   private MySqlCreateText() {}
 
   static String of(Table table) {
-    List<Phrase> declarations = CreateText.declarations(table);
+    List<Phrase> declarations = TableText.declarations(table);
     List<String> lines = new ArrayList<>();
     table.columns().forEach(column -> lines.add(column(column, declarations.get(lines.size()))));
     SortingKey key = SortingKey.of(table);
@@ -35,9 +36,9 @@ final class MySqlCreateText {
         .formatted(
             name(table.name()),
             String.join(",\n  ", lines),
-            CreateText.clauses(table).stream()
+            TableText.clauses(table).stream()
                 .filter(clause -> !(key.primary() && clause.has(0, "PRIMARY")))
-                .map(clause -> CreateText.printed(table, clause, Dialect.MYSQL))
+                .map(clause -> TableText.printed(table, clause, Dialect.MYSQL))
                 .collect(Collectors.joining(" ")));
   }
 

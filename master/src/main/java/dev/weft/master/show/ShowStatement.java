@@ -183,9 +183,14 @@ public final class ShowStatement {
   private Listing createDatabase() {
     String head =
         "CREATE DATABASE " + (cursor.accept("IF", "NOT", "EXISTS") ? "IF NOT EXISTS " : "");
-    String name = catalog.database(cursor.name()).name();
+    Database database = catalog.database(cursor.name());
+    String name = database.name();
     return created(
-        name, head + Phrase.quoted(name, dialect), "Database:name Create+Database:statement");
+        name,
+        head
+            + Phrase.quoted(name, dialect)
+            + (database.source() == null ? "" : " ENGINE = " + database.source()),
+        "Database:name Create+Database:statement");
   }
 
   private Listing createTable() {

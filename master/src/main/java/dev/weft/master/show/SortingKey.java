@@ -1,6 +1,7 @@
 package dev.weft.master.show;
 
 import dev.weft.catalog.Table;
+import dev.weft.catalog.TableText;
 import dev.weft.plan.lexer.Phrase;
 import java.util.List;
 
@@ -30,7 +31,7 @@ record SortingKey(List<String> columns, boolean primary) {
         columns,
         !columns.isEmpty()
             && columns.size() == table.sortingKey().size()
-            && CreateText.clauses(table).stream()
+            && TableText.clauses(table).stream()
                 .anyMatch(
                     clause ->
                         clause.has(0, "PRIMARY") && columns.stream().allMatch(clause::mentions)));

@@ -38,6 +38,9 @@ public final class MeasuredStatistics implements Statistics {
   /** Figures that some node is missing from are kept only this long. */
   private static final Duration PARTIAL_LIFE = Duration.ofSeconds(30);
 
+  /** Of an outside table only the rows are counted, and nobody tells of its changes. */
+  private static final Duration OUTSIDE_LIFE = Duration.ofMinutes(30);
+
   private static final int MOST_TABLES = 20_000;
 
   /** A measuring that may still be running, and until when plans wait for it. */
@@ -81,7 +84,9 @@ public final class MeasuredStatistics implements Statistics {
         table.columns().stream()
             .filter(
                 column ->
-                    columns.contains(column.name()) && column.kind() != TableColumn.Kind.EPHEMERAL)
+                    table.source().isEmpty()
+                        && columns.contains(column.name())
+                        && column.kind() != TableColumn.Kind.EPHEMERAL)
             .toList();
     synchronized (known.columns()) {
       List<TableColumn> missing =
@@ -155,7 +160,7 @@ public final class MeasuredStatistics implements Statistics {
                 (_, failure) -> {
                   if (failure != null) {
                     LOG.warn("Cannot measure {}: {}", table.shownName(), failure.getMessage());
-                    forgetSoon(table.id());
+                    forgetAfter(PARTIAL_LIFE, table.id());
                   }
                   return true;
                 })
@@ -174,13 +179,15 @@ public final class MeasuredStatistics implements Statistics {
   private Measurements ask(Table table, List<TableColumn> columns) {
     Measurements measured = measurer.measure(table, columns);
     if (measured.share() < 1) {
-      forgetSoon(table.id());
+      forgetAfter(PARTIAL_LIFE, table.id());
+    } else if (table.source().isPresent()) {
+      forgetAfter(OUTSIDE_LIFE, table.id());
     }
     return measured;
   }
 
-  private void forgetSoon(long tableId) {
-    CompletableFuture.delayedExecutor(PARTIAL_LIFE.toMillis(), TimeUnit.MILLISECONDS)
+  private void forgetAfter(Duration life, long tableId) {
+    CompletableFuture.delayedExecutor(life.toMillis(), TimeUnit.MILLISECONDS)
         .execute(() -> forget(tableId));
   }
 }

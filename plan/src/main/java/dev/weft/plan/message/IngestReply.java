@@ -1,5 +1,6 @@
 package dev.weft.plan.message;
 
+import java.util.List;
 import java.util.Map;
 
 /** What a node answers about an INSERT. */
@@ -9,4 +10,9 @@ public sealed interface IngestReply extends Reply {
    * @param staged how many of them each node has taken, by its name
    */
   record Written(long rows, Map<String, Long> staged) implements IngestReply {}
+
+  /**
+   * @param shared the buckets whose staged rows are in the object store
+   */
+  record Prepared(long time, List<Integer> shared) implements IngestReply {}
 }

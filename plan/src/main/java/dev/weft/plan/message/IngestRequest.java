@@ -1,6 +1,7 @@
 package dev.weft.plan.message;
 
 import java.util.List;
+import java.util.Map;
 
 /** What is asked of the nodes that make or get the rows of an INSERT. */
 public sealed interface IngestRequest<R extends Reply> extends Request<R> {
@@ -31,6 +32,16 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
   record Write(String insert, MasterReply.InsertTarget target, QueryRequest.Run run)
       implements IngestRequest<IngestReply.Written> {}
 
+  /**
+   * In place of {@link Stage}: takes the rows from a backup.
+   *
+   * @param places for each of the node's buckets, where ClickHouse finds it
+   * @param storedId the id that the table had
+   */
+  record Restore(
+      String insert, long tableId, long catalogVersion, long storedId, Map<Integer, String> places)
+      implements IngestRequest<Reply.Done> {}
+
   /** Ends a {@link Write}, unless it has ended. */
   record Stop(String insert) implements IngestRequest<Reply.Done> {}
 
@@ -38,7 +49,7 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
   record Piece(int bucket, int rows, byte[] data) {}
 
   /** Warns that the insert is about to commit, at a time no earlier than the reply's. */
-  record Prepare(String insert) implements IngestRequest<QueryReply.Time> {}
+  record Prepare(String insert) implements IngestRequest<IngestReply.Prepared> {}
 
   /** Publishes the staged rows. It may arrive twice, or after the node has done so. */
   record Publish(String insert, long time) implements IngestRequest<Reply.Done> {}

@@ -49,11 +49,17 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
    *     way
    * @param slots the most threads that it has a use for on a node
    * @param priority its resource group's
+   * @param catalogVersion the one by which buckets were given to tasks
    * @param pinned whether it reads at the time of a {@link Pin}, and not at each node's present
    * @param optional the scans that need not be read in every task
    */
   record Schedule(
-      List<Stage> relays, int slots, int priority, boolean pinned, Set<ScanId> optional) {
+      List<Stage> relays,
+      int slots,
+      int priority,
+      long catalogVersion,
+      boolean pinned,
+      Set<ScanId> optional) {
     /** Queries with a higher number get only the processor time that others leave. */
     public static final int USUAL_PRIORITY = 5;
   }
@@ -76,10 +82,11 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
   }
 
   /**
-   * Has a node keep some tables as they were at a time, for a query. The reply has that time, or a
-   * later one if that is the earliest that the node still has.
+   * Has a node keep some tables as they were at a time, and as a catalog version places them, for a
+   * query. The reply has that time, or a later one if that is the earliest that the node still has.
    */
-  record Pin(String query, NodeAddress initiator, long time, Set<Long> tableIds)
+  record Pin(
+      String query, NodeAddress initiator, long catalogVersion, long time, Set<Long> tableIds)
       implements QueryRequest<QueryReply.Time> {}
 
   /** Asks a node whether its own task has had its answer to a scan. */

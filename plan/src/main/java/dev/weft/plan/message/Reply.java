@@ -6,6 +6,8 @@ public sealed interface Reply
         ClientReply,
         IngestReply,
         MasterReply,
+        MoveReply,
+        StoreReply,
         QueryReply,
         StorageReply,
         TrafficReply {

@@ -8,6 +8,8 @@ public sealed interface Request<R extends Reply>
         ClientRequest,
         IngestRequest,
         MasterRequest,
+        MoveRequest,
+        StoreRequest,
         PingRequest,
         QueryRequest,
         StorageRequest,

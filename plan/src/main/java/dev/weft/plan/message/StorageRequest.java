@@ -1,6 +1,8 @@
 package dev.weft.plan.message;
 
+import dev.weft.plan.outside.SourceRead;
 import java.util.List;
+import java.util.Map;
 
 /** What masters and initiators ask of a node's buckets. */
 public sealed interface StorageRequest<R extends Reply> extends Request<R> {
@@ -21,4 +23,15 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   /** Merges the parts of the node's buckets; with {@code whole}, into one for each partition. */
   record Optimize(long catalogVersion, long tableId, boolean whole)
       implements StorageRequest<Reply.Done> {}
+
+  /**
+   * Has ClickHouse copy some buckets, as a query has pinned them.
+   *
+   * @param places for each bucket, where ClickHouse is to write it
+   */
+  record Backup(String pinned, long catalogVersion, long tableId, Map<Integer, String> places)
+      implements StorageRequest<Reply.Done> {}
+
+  /** Estimates the rows of an outside table. */
+  record MeasureOutside(SourceRead read) implements StorageRequest<StorageReply.RowCount> {}
 }

@@ -1,7 +1,9 @@
 package dev.weft.plan.physical;
 
+import dev.weft.plan.outside.SourceRead;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -44,6 +46,13 @@ public record SqlTemplate(List<Part> parts) {
         .toList();
   }
 
+  public Optional<SourceRead> outside() {
+    return parts.stream()
+        .filter(Outside.class::isInstance)
+        .map(part -> ((Outside) part).read())
+        .findAny();
+  }
+
   public sealed interface Part {}
 
   public record Text(String sql) implements Part {}
@@ -74,6 +83,12 @@ public record SqlTemplate(List<Part> parts) {
    * so on.
    */
   public record Input() implements Part {}
+
+  /**
+   * A table expression for the task's share of an outside table. A statement has one at most, and
+   * then no other table.
+   */
+  public record Outside(SourceRead read) implements Part {}
 
   /** The literal bound to a slot. */
   public record Parameter(int slot) implements Part {}

@@ -136,6 +136,11 @@ public final class Statements {
           "GRANT",
           "REVOKE" ->
           new Statement.Definition(sql);
+      case "BACKUP", "RESTORE" -> new Statement.Definition(sql);
+      case String word
+          when word.equals("SYSTEM")
+              && (cursor.peek(1).is("DRAIN") || cursor.peek(1).is("UNDRAIN")) ->
+          new Statement.Definition(sql);
       case "INSERT" -> new Statement.Insert(sql, InsertHead.parse(sql, dialect));
       default -> {
         Statement statement = control(cursor);

@@ -31,7 +31,7 @@ class SettingsPageTest {
     int start = written.indexOf(HEAD);
     String page =
         written.substring(0, start) + table + written.substring(written.indexOf("\n\n", start) + 1);
-    if (Boolean.getBoolean("regenerate")) {
+    if (System.getProperty("regenerate") != null) {
       Files.writeString(PAGE, page);
     }
     assertThat(Files.readString(PAGE))

@@ -3,10 +3,11 @@ package dev.weft.worker.ingest;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
-import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;
+import dev.weft.worker.parts.Vault;
 import dev.weft.worker.snapshot.Timeline;
 import java.time.Duration;
 import java.util.Collection;
@@ -40,6 +41,7 @@ public final class Ingest implements AutoCloseable {
   private final LocalEngine engine;
   private final Timeline timeline;
   private final CommitLog log;
+  private final Vault vault;
   private final Map<String, StagedInsert> staged = new ConcurrentHashMap<>();
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("ingest-", 0).factory());
@@ -47,24 +49,21 @@ public final class Ingest implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(
           Thread.ofPlatform().daemon().name("ingest-sweeper").factory());
 
-  private Ingest(LocalEngine engine, CommitLog log) {
+  private Ingest(LocalEngine engine, CommitLog log, Timeline timeline, Vault vault) {
     this.engine = engine;
     this.log = log;
-    this.timeline = new Timeline(engine, threads);
+    this.vault = vault;
+    this.timeline = timeline;
   }
 
   /**
    * Publishes the committed inserts that the last run left staged, and drops the others. Call it
    * straight after the engine opens, before the catalog is applied.
    */
-  public static Ingest recover(LocalEngine engine, CommitLog log) {
-    Ingest ingest = new Ingest(engine, log);
+  public static Ingest recover(LocalEngine engine, CommitLog log, Timeline timeline, Vault vault) {
+    Ingest ingest = new Ingest(engine, log, timeline, vault);
     ingest.settleAll(StagedInsert.leftOver(engine, ingest.threads));
     return ingest;
-  }
-
-  public Timeline timeline() {
-    return timeline;
   }
 
   public boolean isIdle() {
@@ -82,6 +81,12 @@ public final class Ingest implements AutoCloseable {
                 .apply(request.catalogVersion())
                 .thenApplyAsync(_ -> stage(request), threads));
     messenger.handle(
+        IngestRequest.Restore.class,
+        request ->
+            catalogApplied
+                .apply(request.catalogVersion())
+                .thenApplyAsync(_ -> restore(request), threads));
+    messenger.handle(
         IngestRequest.Prepare.class,
         request -> CompletableFuture.completedFuture(prepare(request.insert())));
     messenger.handle(
@@ -97,6 +102,11 @@ public final class Ingest implements AutoCloseable {
   /** Publishes a table's committed inserts, and aborts its others. */
   public void settle(long tableId) {
     settleAll(staged.values().stream().filter(insert -> insert.tableId() == tableId).toList());
+  }
+
+  /** The same for all tables. */
+  public void settle() {
+    settleAll(List.copyOf(staged.values()));
   }
 
   /**
@@ -119,15 +129,27 @@ public final class Ingest implements AutoCloseable {
   }
 
   private Reply.Done stage(IngestRequest.Stage request) {
-    staged
-        .computeIfAbsent(
-            request.insert(), id -> new StagedInsert(engine, threads, id, request.tableId()))
-        .add(request);
+    StagedInsert insert = begin(request.insert(), request.tableId());
+    insert.add(request);
+    if (request.last()) {
+      insert.keepIn(vault);
+    }
     return Reply.DONE;
   }
 
+  private Reply.Done restore(IngestRequest.Restore request) {
+    StagedInsert insert = begin(request.insert(), request.tableId());
+    insert.restore(request);
+    insert.keepIn(vault);
+    return Reply.DONE;
+  }
+
+  private StagedInsert begin(String id, long tableId) {
+    return staged.computeIfAbsent(id, _ -> new StagedInsert(engine, threads, id, tableId));
+  }
+
   /** Under the map's lock, so that an insert that is being dropped leaves no doubt behind. */
-  private QueryReply.Time prepare(String id) {
+  private IngestReply.Prepared prepare(String id) {
     AtomicLong time = new AtomicLong();
     StagedInsert found =
         staged.computeIfPresent(
@@ -140,7 +162,7 @@ public final class Ingest implements AutoCloseable {
     if (found == null) {
       throw StagedInsert.aborted();
     }
-    return new QueryReply.Time(time.get());
+    return new IngestReply.Prepared(time.get(), found.shared());
   }
 
   private CompletableFuture<Reply.Done> finish(String id, OptionalLong time) {
@@ -154,7 +176,12 @@ public final class Ingest implements AutoCloseable {
       timeline.abort(insert.id());
     }
     return (time.isPresent()
-            ? timeline.commit(insert.id(), insert.tableId(), time.getAsLong(), insert::publish)
+            ? timeline.commit(
+                insert.id(),
+                insert.tableId(),
+                time.getAsLong(),
+                () ->
+                    vault.publish(insert.id(), insert.tableId(), insert.shared(), insert::publish))
             : CompletableFuture.runAsync(insert::discard, threads))
         .thenApply(
             _ -> {

@@ -12,6 +12,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.IngestRequest;
+import dev.weft.worker.parts.Vault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -55,6 +56,7 @@ final class StagedInsert {
   private final long bornNanos = System.nanoTime();
   private final Set<Integer> buckets = new TreeSet<>();
   private final Map<Integer, InsertStream> streams = new HashMap<>();
+  private volatile List<Integer> shared = List.of();
   private long rows;
   private boolean ended;
   private boolean mayBeHalfMoved;
@@ -136,6 +138,41 @@ final class StagedInsert {
     }
   }
 
+  synchronized void restore(IngestRequest.Restore request) {
+    if (ended) {
+      throw aborted();
+    }
+    request
+        .places()
+        .forEach(
+            (bucket, place) -> {
+              create(bucket);
+              engine.execute(
+                  CALL,
+                  "RESTORE TABLE %s AS %s FROM %s SETTINGS create_table = 0, allow_different_table_def = 1, allow_s3_native_copy = 0"
+                      .formatted(
+                          BucketTables.qualifiedName(request.storedId(), bucket),
+                          qualifiedName(bucket),
+                          place));
+            });
+  }
+
+  /** Call it once all rows are staged. */
+  synchronized void keepIn(Vault vault) {
+    if (ended) {
+      throw aborted();
+    }
+    shared =
+        buckets.stream()
+            .filter(bucket -> vault.stage(id, tableId, bucket, qualifiedName(bucket)))
+            .toList();
+  }
+
+  /** The buckets whose staged rows are in the object store. */
+  List<Integer> shared() {
+    return shared;
+  }
+
   /** Moves the staged parts into the buckets. It is safe to repeat, wherever it was cut short. */
   synchronized void publish() {
     if (ended) {
@@ -154,8 +191,9 @@ final class StagedInsert {
       move(requireNonNull(tables.get(row.getFirst().toString())), row.getLast().toString());
     }
     ended = true;
-    // The tables are empty now, so nobody need wait for them to go.
-    threads.execute(this::discard);
+    // The tables are empty now, so nobody need wait for them to go. Any that stay go at the next
+    // start.
+    var _ = CompletableFuture.runAsync(this::discard, threads);
   }
 
   synchronized void discard() {
@@ -167,7 +205,7 @@ final class StagedInsert {
     buckets.clear();
   }
 
-  private InsertStream open(int bucket, IngestRequest.Stage request, int width) {
+  private void create(int bucket) {
     buckets.add(bucket);
     try {
       engine.execute(
@@ -183,6 +221,10 @@ final class StagedInsert {
               ErrorCode.ABORTED,
               "The table was dropped, truncated or altered during the INSERT. No row was written");
     }
+  }
+
+  private InsertStream open(int bucket, IngestRequest.Stage request, int width) {
+    create(bucket);
     // Requests that fill one bucket each, as a random table's do, say little of how many will
     // follow.
     long bytes = GATHERED_BYTES / Math.max(4, Math.max(width, buckets.size()));

@@ -112,7 +112,9 @@ public final class Scan {
   }
 
   private void read(List<Integer> buckets, Sink sink) {
-    var bindings = new Statements.Bindings(buckets, filters.join(), "", member::watch);
+    var bindings =
+        new Statements.Bindings(
+            buckets, filters.join(), "", member::watch, member.task(), member.tasks());
     AtomicBoolean anyRows = new AtomicBoolean();
     try {
       onNanos.accept(

@@ -62,6 +62,14 @@ public final class ScanPeers {
       this.task = task;
     }
 
+    int task() {
+      return task;
+    }
+
+    int tasks() {
+      return run.tasks().get(scan.stage()).size();
+    }
+
     boolean isOptional() {
       return run.schedule().optional().contains(scan);
     }

@@ -16,7 +16,9 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.ShardStream;
+import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.outside.SourceRead;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.filter.KeyFilter;
@@ -30,6 +32,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -42,15 +46,18 @@ public final class Statements {
   /**
    * What a template's holes are filled with, besides the query's parameters.
    *
-   * @param lag starts what tells if a statement on a shard falls behind
+   * @param lag starts what tells if a statement falls behind
+   * @param share which of so many {@code shares} of an outside table is read
    */
   record Bindings(
       List<Integer> buckets,
       Map<Integer, KeyFilter> filters,
       String input,
-      Supplier<CompletableFuture<Void>> lag) {
+      Supplier<CompletableFuture<Void>> lag,
+      int share,
+      int shares) {
     Bindings(List<Integer> buckets, Map<Integer, KeyFilter> filters, String input) {
-      this(buckets, filters, input, CompletableFuture::new);
+      this(buckets, filters, input, CompletableFuture::new, 0, 1);
     }
   }
 
@@ -64,6 +71,7 @@ public final class Statements {
 
   private final LocalEngine engine;
   private final @Nullable Servers servers;
+  private final @Nullable Standby standby;
   private final QueryRequest.Run run;
   private final Supplier<Catalog> catalog;
   private final Executor threads;
@@ -79,6 +87,7 @@ public final class Statements {
   public Statements(
       LocalEngine engine,
       @Nullable Servers servers,
+      @Nullable Standby standby,
       QueryRequest.Run run,
       Supplier<Catalog> catalog,
       Executor threads,
@@ -86,6 +95,7 @@ public final class Statements {
       Snapshot snapshot) {
     this.engine = engine;
     this.servers = servers;
+    this.standby = standby;
     this.run = run;
     this.catalog = catalog;
     this.threads = threads;
@@ -131,7 +141,7 @@ public final class Statements {
         sink.unwanted().thenRun(remote == null ? () -> engine.cancel(id) : () -> remote.cancel(id));
     try (BlockStream stream =
         remote == null
-            ? openHere(id, template, bindings, moreSettings)
+            ? openHere(id, template, bindings, moreSettings, sink.unwanted())
             : openOn(remote, id, template, bindings, sink.unwanted())) {
       while (!sink.unwanted().isDone()) {
         CompletableFuture<?> room = sink.ready();
@@ -159,17 +169,61 @@ public final class Statements {
   }
 
   private BlockStream openHere(
-      String id, SqlTemplate template, Bindings bindings, Map<String, String> moreSettings) {
+      String id,
+      SqlTemplate template,
+      Bindings bindings,
+      Map<String, String> moreSettings,
+      CompletableFuture<?> unwanted) {
     Map<String, String> all = new HashMap<>(ScanTuning.embedded(slots));
     all.putAll(settings);
     all.putAll(moreSettings);
-    return snapshot.opening(
-        template.tableIds(),
-        () -> {
+    SourceRead outside = template.outside().orElse(null);
+    if (outside != null) {
+      return new SourceReader(engine)
+          .open(
+              outside,
+              bindings.share(),
+              bindings.shares(),
+              new EngineCall(id, run.session().login(), all, List.of()),
+              (table, tables) ->
+                  complete(
+                      template,
+                      new Bindings(List.of(), bindings.filters(), table),
+                      snapshot::source,
+                      tables));
+    }
+    Function<BiFunction<Long, List<Integer>, String>, Standby.Call> statement =
+        sources -> {
           List<EngineCall.TemporaryTable> tables = new ArrayList<>();
-          String sql = complete(template, bindings, tables);
-          return engine.stream(new EngineCall(id, run.session().login(), all, tables), sql);
-        });
+          String sql = complete(template, bindings, sources, tables);
+          return new Standby.Call(new EngineCall(id, run.session().login(), all, tables), sql);
+        };
+    BlockStream here =
+        snapshot.opening(
+            template.tableIds(),
+            () -> {
+              Standby.Call own = statement.apply(snapshot::source);
+              return engine.stream(own.call(), own.sql());
+            });
+    Standby other = standby;
+    if (other == null || bindings.buckets().isEmpty() || template.tableIds().isEmpty()) {
+      return here;
+    }
+    Map<Long, List<Integer>> read = new HashMap<>();
+    for (SqlTemplate.Part part : template.parts()) {
+      if (part instanceof SqlTemplate.Table table) {
+        read.put(table.tableId(), buckets(table, bindings));
+      }
+    }
+    return Race.run(
+        here,
+        () -> engine.cancel(id),
+        bindings.lag().get(),
+        beaten -> other.open(snapshot, read, statement, CompletableFuture.anyOf(beaten, unwanted)));
+  }
+
+  private static List<Integer> buckets(SqlTemplate.Table table, Bindings bindings) {
+    return table.broadcast() ? List.of(BucketTables.COPY) : bindings.buckets();
   }
 
   /** It makes no temporary table, for which its user may lack the grant. */
@@ -186,23 +240,26 @@ public final class Statements {
         remote,
         sharded ? bindings.buckets().getFirst() : remote.homeShard(),
         new EngineCall(id, run.session().login(), all, List.of()),
-        complete(template, bindings, null),
+        complete(template, bindings, snapshot::source, null),
         template.serverTables(),
         bindings.lag(),
         unwanted);
   }
 
   private String complete(
-      SqlTemplate template, Bindings bindings, @Nullable List<EngineCall.TemporaryTable> tables) {
+      SqlTemplate template,
+      Bindings bindings,
+      BiFunction<Long, List<Integer>, String> sources,
+      @Nullable List<EngineCall.TemporaryTable> tables) {
     StringBuilder sql = new StringBuilder();
     for (SqlTemplate.Part part : template.parts()) {
       sql.append(
           switch (part) {
             case SqlTemplate.Text(String text) -> text;
-            case SqlTemplate.Table(long id, boolean broadcast) ->
-                snapshot.source(id, broadcast ? List.of(BucketTables.COPY) : bindings.buckets());
+            case SqlTemplate.Table table ->
+                sources.apply(table.tableId(), buckets(table, bindings));
             case SqlTemplate.ServerTable table -> SqlText.qualified(table.database(), table.name());
-            case SqlTemplate.Input _ -> bindings.input();
+            case SqlTemplate.Input _, SqlTemplate.Outside _ -> bindings.input();
             case SqlTemplate.Parameter(int slot) ->
                 SqlText.literal(
                     run.plan().parameters().get(slot).type(), run.parameters().get(slot));
@@ -216,6 +273,10 @@ public final class Statements {
 
   /** The failure with each of the statement's bucket tables named as users know it. */
   private WeftException inUsersTerms(WeftException failure, SqlTemplate template) {
+    SourceRead outside = template.outside().orElse(null);
+    if (outside != null) {
+      return outside.source().explain(failure, outside.shownName());
+    }
     if (failure.code() == ErrorCode.NETWORK_ERROR && !template.serverTables().isEmpty()) {
       return new WeftException(
           failure.code(),

@@ -3,12 +3,18 @@ package dev.weft.worker.snapshot;
 import com.google.common.collect.Maps;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.BucketTables;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.StorageRequest;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.storage.NodeStorage;
+import dev.weft.worker.storage.Tenure;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -22,59 +28,94 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets queries read a node's buckets, at the times that their initiators have pinned. */
 public final class Pins implements TableAccess {
-  private record Pin(NodeAddress initiator, Timeline.Reader reader) {}
+  /** A time, and the buckets that the node owned. */
+  private record View(Timeline.Reader reader, Tenure tenure) {
+    View share() {
+      return new View(reader.share(), tenure.share());
+    }
+
+    void close() {
+      reader.close();
+      tenure.close();
+    }
+  }
+
+  private record Pin(NodeAddress initiator, CompletableFuture<View> view) {}
 
   private final Timeline timeline;
   private final NodeStorage storage;
   private final Map<String, Pin> pins = new HashMap<>();
 
-  public Pins(Messenger messenger, Timeline timeline, NodeStorage storage) {
+  public Pins(Messenger messenger, Engine engine, Timeline timeline, NodeStorage storage) {
     this.timeline = timeline;
     this.storage = storage;
+    messenger.handle(QueryRequest.Pin.class, this::pin);
     messenger.handle(
-        QueryRequest.Pin.class, request -> CompletableFuture.completedFuture(pin(request)));
+        StorageRequest.Backup.class,
+        request ->
+            hold(request.pinned(), request.catalogVersion(), Set.of(request.tableId()))
+                .thenApplyAsync(
+                    held -> backUp(engine, held, request),
+                    job -> Thread.ofPlatform().name("backup").daemon().start(job)));
   }
 
-  private synchronized QueryReply.Time pin(QueryRequest.Pin request) {
-    Timeline.Reader reader = timeline.read(request.time(), request.tableIds());
-    release(request.query());
-    pins.put(request.query(), new Pin(request.initiator(), reader));
-    return new QueryReply.Time(reader.time);
+  /** An earlier pin of the query holds later inserts back until this one is there. */
+  private synchronized CompletableFuture<QueryReply.Time> pin(QueryRequest.Pin request) {
+    CompletableFuture<View> view =
+        storage
+            .enter(request.catalogVersion())
+            .thenApply(
+                tenure -> new View(timeline.read(request.time(), request.tableIds()), tenure));
+    Pin earlier = pins.put(request.query(), new Pin(request.initiator(), view));
+    return view.whenComplete((_, _) -> close(earlier))
+        .thenApply(pinned -> new QueryReply.Time(pinned.reader().time));
   }
 
   @Override
   public CompletableFuture<Snapshot> open(String pinned, long catalogVersion, Set<Long> tableIds) {
-    Timeline.Reader reader =
-        pinned.isEmpty() || tableIds.isEmpty()
-            ? timeline.read(timeline.now(), tableIds)
-            : share(pinned);
-    return storage
-        .whenApplied(catalogVersion)
-        .thenCompose(_ -> reader.ready)
-        .thenApply(_ -> holding(reader, storage.hold(tableIds)))
-        .whenComplete(
-            (_, failure) -> {
-              if (failure != null) {
-                reader.close();
-              }
-            });
+    return tableIds.isEmpty()
+        ? CompletableFuture.completedFuture(Snapshot.unchanging(() -> {}))
+        : hold(pinned, catalogVersion, tableIds).thenApply(held -> held);
   }
 
-  private synchronized Timeline.Reader share(String query) {
+  private CompletableFuture<Held> hold(String pinned, long catalogVersion, Set<Long> tableIds) {
+    CompletableFuture<View> opened =
+        pinned.isEmpty()
+            ? storage
+                .enter(catalogVersion)
+                .thenApply(tenure -> new View(timeline.read(timeline.now(), tableIds), tenure))
+            : share(pinned);
+    return opened.thenCompose(
+        view ->
+            view.reader()
+                .ready
+                .thenApply(_ -> new Held(view, storage.hold(tableIds)))
+                .whenComplete(
+                    (_, failure) -> {
+                      if (failure != null) {
+                        view.close();
+                      }
+                    }));
+  }
+
+  private synchronized CompletableFuture<View> share(String query) {
     Pin pin = pins.get(query);
-    if (pin == null) {
+    if (pin == null || !pin.view().isDone()) {
       throw new WeftException(
           ErrorCode.NETWORK_ERROR,
           "A node lost contact with the query's own node as the query began");
     }
-    return pin.reader().share();
+    return pin.view().thenApply(View::share);
   }
 
   @Override
   public synchronized void release(String query) {
-    Pin pin = pins.remove(query);
+    close(pins.remove(query));
+  }
+
+  private static void close(@Nullable Pin pin) {
     if (pin != null) {
-      pin.reader().close();
+      var _ = pin.view().thenAccept(View::close);
     }
   }
 
@@ -84,37 +125,59 @@ public final class Pins implements TableAccess {
         .forEach(this::release);
   }
 
-  private static Snapshot holding(Snapshot reader, NodeStorage.Hold hold) {
-    return new Snapshot() {
-      @Override
-      public <T> T opening(Collection<Long> tableIds, Supplier<T> open) {
-        return reader.opening(tableIds, open);
-      }
+  private record Held(View view, NodeStorage.Hold tables) implements Snapshot {
+    @Override
+    public <T> T opening(Collection<Long> tableIds, Supplier<T> open) {
+      return view.reader().opening(tableIds, open);
+    }
 
-      @Override
-      public String source(long tableId, List<Integer> buckets) {
-        return reader.source(tableId, buckets);
-      }
+    @Override
+    public String source(long tableId, List<Integer> buckets) {
+      return view.reader().source(tableId, buckets);
+    }
 
-      @Override
-      public void close() {
-        hold.close();
-        reader.close();
-      }
-    };
+    @Override
+    public void close() {
+      tables.close();
+      view.close();
+    }
+  }
+
+  /** From a copy, so that inserts go on. */
+  private static Reply.Done backUp(Engine engine, Held held, StorageRequest.Backup request) {
+    try (held) {
+      held.view().reader().keep(request.tableId());
+      request
+          .places()
+          .forEach(
+              (bucket, place) ->
+                  engine.execute(
+                      EngineCall.internal(),
+                      "BACKUP TABLE %s AS %s TO %s SETTINGS allow_s3_native_copy = 0"
+                          .formatted(
+                              held.source(request.tableId(), List.of(bucket)),
+                              BucketTables.qualifiedName(request.tableId(), bucket),
+                              place)));
+      return Reply.DONE;
+    }
   }
 
   /** Opens a statement on all of this node's buckets of some tables. It blocks. */
   public LocalEngine.EncodedBlocks openAll(
       String pinned,
       Set<Long> tableIds,
+      Set<Long> epochs,
       Function<LongFunction<String>, LocalEngine.EncodedBlocks> opener) {
-    // A table's id is the version that made it.
-    Snapshot snapshot = open(pinned, tableIds.stream().reduce(0L, Math::max), tableIds).join();
+    // Without a pin, ClickHouse only asks for the columns, to make a view.
+    Held held = hold(pinned, pinned.isEmpty() ? storage.latestVersion() : 0, tableIds).join();
     try {
+      if (!pinned.isEmpty()) {
+        epochs.forEach(held.view().tenure()::requireEpoch);
+      }
       LocalEngine.EncodedBlocks blocks =
-          snapshot.opening(
-              tableIds, () -> opener.apply(id -> snapshot.source(id, storage.buckets(id))));
+          held.opening(
+              tableIds,
+              () -> opener.apply(id -> held.source(id, storage.buckets(held.view().tenure(), id))));
       return new LocalEngine.EncodedBlocks() {
         @Override
         public byte @Nullable [] nextEncoded() {
@@ -123,13 +186,13 @@ public final class Pins implements TableAccess {
 
         @Override
         public void close() {
-          try (snapshot) {
+          try (held) {
             blocks.close();
           }
         }
       };
     } catch (RuntimeException failure) {
-      snapshot.close();
+      held.close();
       throw failure;
     }
   }

@@ -7,8 +7,8 @@ import java.util.concurrent.CompletableFuture;
 @FunctionalInterface
 public interface TableAccess {
   /**
-   * Gives some tables once the node has applied a catalog version. They are not dropped until the
-   * snapshot is closed.
+   * Gives some tables once the node has applied a catalog version, or fails if buckets have moved
+   * since. They are not dropped until the snapshot is closed.
    *
    * @param pinned the query whose pinned time counts; or empty for the present
    */

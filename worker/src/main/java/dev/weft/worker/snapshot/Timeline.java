@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -58,7 +59,8 @@ public final class Timeline {
 
   private final CommitClock clock = new CommitClock();
   private final Copies copies;
-  private final Executor threads;
+  private final Executor threads =
+      Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("publisher-", 0).factory());
   private final Striped<ReadWriteLock> locks = Striped.readWriteLock(LOCKS);
   private final Map<String, Pending> pending = new HashMap<>();
   private final Set<Reader> readers = new HashSet<>();
@@ -67,10 +69,8 @@ public final class Timeline {
   /** No query can read at an earlier time. */
   private long published = clock.now();
 
-  /** The executor's threads may block. */
-  public Timeline(Engine engine, Executor threads) {
+  public Timeline(Engine engine) {
     this.copies = new Copies(engine);
-    this.threads = threads;
   }
 
   /** Gives the earliest time at which the insert may commit. */
@@ -107,8 +107,25 @@ public final class Timeline {
     return reader;
   }
 
-  long now() {
+  public long now() {
     return clock.now();
+  }
+
+  /** Takes note of rows that came from another node, and that no earlier query may see. */
+  public synchronized void advanceTo(long time) {
+    clock.observe(time);
+    published = Math.max(published, time);
+  }
+
+  /** Runs a step while no insert is published into some tables. */
+  public <T> T betweenInserts(Collection<Long> tableIds, Supplier<T> step) {
+    List<Lock> held = Streams.stream(locks.bulkGet(tableIds)).map(ReadWriteLock::readLock).toList();
+    held.forEach(Lock::lock);
+    try {
+      return step.get();
+    } finally {
+      held.forEach(Lock::unlock);
+    }
   }
 
   private void advance(long tableId) {
@@ -253,12 +270,19 @@ public final class Timeline {
 
     @Override
     public <T> T opening(Collection<Long> read, Supplier<T> open) {
-      List<Lock> held = Streams.stream(locks.bulkGet(read)).map(ReadWriteLock::readLock).toList();
-      held.forEach(Lock::lock);
+      return betweenInserts(read, open);
+    }
+
+    /** Makes {@link #source} hold for a table until this is closed. */
+    void keep(long tableId) {
+      Lock lock = locks.get(tableId).writeLock();
+      lock.lock();
       try {
-        return open.get();
+        if (!copied.containsKey(tableId)) {
+          copyFor(List.of(this), tableId);
+        }
       } finally {
-        held.forEach(Lock::unlock);
+        lock.unlock();
       }
     }
 

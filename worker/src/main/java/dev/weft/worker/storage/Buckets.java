@@ -8,12 +8,16 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.commit.Slot;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.message.Login;
+import dev.weft.worker.parts.Part;
+import dev.weft.worker.parts.Vault;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +29,6 @@ import java.util.regex.Pattern;
 final class Buckets {
   private static final Pattern NAME = Pattern.compile("t(\\d+)_(\\d+)");
   private static final String UNFINISHED = "_next";
-
   private static final EngineCall CALL =
       new EngineCall(
           "storage",
@@ -41,12 +44,16 @@ final class Buckets {
               Integer.toString(1 << 24)),
           List.of());
 
+  private final String node;
   private final Engine engine;
+  private final Vault vault;
   private final LongConsumer settle;
   private final SetMultimap<Long, Integer> present = HashMultimap.create();
 
-  Buckets(Engine engine, LongConsumer settle) {
+  Buckets(String node, Engine engine, Vault vault, LongConsumer settle) {
+    this.node = node;
     this.engine = engine;
+    this.vault = vault;
     this.settle = settle;
     String query =
         "SELECT name FROM system.tables WHERE database = " + SqlText.string(BucketTables.DATABASE);
@@ -65,54 +72,120 @@ final class Buckets {
     return Set.copyOf(present.keySet());
   }
 
+  Set<Integer> of(long tableId) {
+    return Set.copyOf(present.get(tableId));
+  }
+
   /** Makes those of the buckets that are missing. */
   void build(Table table, List<Integer> buckets) {
     for (int bucket : buckets) {
-      if (present.containsEntry(table.id(), bucket)) {
-        continue;
+      if (!present.containsEntry(table.id(), bucket)) {
+        build(table, bucket, node);
       }
-      List<Alteration> steps = stepsToTake(table, bucket);
-      String name = BucketTables.qualifiedName(table.id(), bucket);
-      if (steps.isEmpty()) {
-        engine.execute(CALL, "CREATE TABLE IF NOT EXISTS " + name + " " + table.definition());
-        Packing.add(engine, CALL, BucketTables.name(table.id(), bucket), table);
+    }
+  }
+
+  /** Makes a bucket from what the vault has of it, or of its holder's copy. */
+  void build(Table table, int bucket, String holder) {
+    Slot own = Slot.of(table, bucket, node);
+    Slot source = Slot.of(table, bucket, holder);
+    boolean kept = vault.has(source);
+    try {
+      if (kept) {
+        vault.open(source, parts -> fill(table, bucket, parts));
       } else {
-        derive(table, bucket, steps);
+        make(table, source);
+      }
+      if (!kept || !own.equals(source)) {
+        vault.create(table, own);
       }
       present.put(table.id(), bucket);
+    } catch (RuntimeException failure) {
+      drop(table.id(), bucket);
+      throw failure;
     }
+  }
+
+  /** Makes a bucket from another node's parts. */
+  void receive(Table table, int bucket, List<? extends Part.Writer> parts) {
+    fill(table, bucket, parts);
+    present.put(table.id(), bucket);
   }
 
   void drop(long tableId) {
-    for (int bucket : List.copyOf(present.get(tableId))) {
-      dropTable(BucketTables.qualifiedName(tableId, bucket));
-      present.remove(tableId, bucket);
-    }
+    of(tableId).forEach(bucket -> drop(tableId, bucket));
   }
 
-  /** The alterations since the newest ancestor that is here. With none, the bucket has no rows. */
-  private List<Alteration> stepsToTake(Table table, int bucket) {
+  void drop(long tableId, int bucket) {
+    vault.forget(tableId, bucket);
+    dropTable(BucketTables.qualifiedName(tableId, bucket));
+    present.remove(tableId, bucket);
+  }
+
+  /**
+   * Takes the alterations since the newest ancestor that there is. With none, the bucket has no
+   * rows.
+   */
+  private void make(Table table, Slot slot) {
     List<Alteration> all = table.alterations();
+    int bucket = slot.bucket();
     for (int index = all.size() - 1; index >= 0; index--) {
-      if (present.containsEntry(all.get(index).fromId(), bucket)) {
-        return all.subList(index, all.size());
+      Alteration first = all.get(index);
+      List<Alteration> steps = all.subList(index, all.size());
+      if (present.containsEntry(first.fromId(), bucket)) {
+        settle.accept(first.fromId());
+        String ancestor = BucketTables.qualifiedName(first.fromId(), bucket);
+        // The copy is made of hard links, so only what a step changes is written.
+        assemble(
+            table,
+            bucket,
+            "AS " + ancestor,
+            steps,
+            copy ->
+                engine.execute(
+                    CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + ancestor));
+        return;
+      }
+      if (vault.has(slot.in(first.fromId()))) {
+        vault.open(
+            slot.in(first.fromId()),
+            parts ->
+                assemble(
+                    table,
+                    bucket,
+                    first.fromDefinition(),
+                    steps,
+                    copy -> Part.attach(engine, copy, parts)));
+        vault.forget(first.fromId(), bucket);
+        return;
       }
     }
-    return List.of();
+    engine.execute(
+        CALL,
+        "CREATE TABLE IF NOT EXISTS "
+            + BucketTables.qualifiedName(table.id(), bucket)
+            + " "
+            + table.definition());
+    Packing.add(engine, CALL, BucketTables.name(table.id(), bucket), table);
   }
 
-  /** The copy is made of hard links, so only what a step changes is written. */
-  private void derive(Table table, int bucket, List<Alteration> steps) {
+  private void fill(Table table, int bucket, List<? extends Part.Writer> parts) {
+    assemble(
+        table, bucket, table.definition(), List.of(), copy -> Part.attach(engine, copy, parts));
+  }
+
+  private void assemble(
+      Table table,
+      int bucket,
+      String definition,
+      List<Alteration> steps,
+      Consumer<String> filling) {
     String name = BucketTables.qualifiedName(table.id(), bucket);
     String shortCopy = BucketTables.name(table.id(), bucket) + UNFINISHED;
-    long ancestorId = steps.getFirst().fromId();
-    settle.accept(ancestorId);
-    String ancestor = BucketTables.qualifiedName(ancestorId, bucket);
     String copy = name + UNFINISHED;
     try {
-      engine.execute(CALL, "CREATE TABLE " + copy + " AS " + ancestor);
-      engine.execute(CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + ancestor);
-
+      engine.execute(CALL, "CREATE TABLE " + copy + " " + definition);
+      filling.accept(copy);
       for (Alteration step : steps) {
         Packing.alter(engine, CALL, shortCopy, step.commands());
       }

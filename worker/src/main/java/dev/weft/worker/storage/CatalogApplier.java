@@ -2,16 +2,22 @@ package dev.weft.worker.storage;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.plan.message.MoveRequest;
+import dev.weft.worker.parts.Part;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,11 +34,13 @@ final class CatalogApplier {
   private final String node;
   private final Buckets buckets;
   private final TableUses uses;
+  private final Ownership ownership;
 
   /** The tables that have left the catalog, and since when. */
   private final Map<Long, Stopwatch> leaving = new HashMap<>();
 
-  CatalogApplier(String node, Buckets buckets, TableUses uses) {
+  CatalogApplier(String node, Buckets buckets, TableUses uses, Ownership ownership) {
+    this.ownership = ownership;
     this.node = node;
     this.buckets = buckets;
     this.uses = uses;
@@ -62,13 +70,46 @@ final class CatalogApplier {
     return whole;
   }
 
-  /** Drops the buckets that nothing can need any more. */
-  void sweep() {
+  /** Drops the buckets that nothing can need any more, given the catalog that was applied last. */
+  void sweep(Catalog catalog) {
+    if (!ownership.isReadBefore(catalog.layout().epoch())) {
+      for (Table table : catalog.tables()) {
+        Set<Integer> strays = new HashSet<>(buckets.of(table.id()));
+        catalog.bucketsOn(node, table).forEach(strays::remove);
+        catalog.layout().arriving(node, table).forEach(strays::remove);
+        strays.forEach(bucket -> buckets.drop(table.id(), bucket));
+      }
+    }
     for (Map.Entry<Long, Stopwatch> table : List.copyOf(leaving.entrySet())) {
       if (table.getValue().elapsed().compareTo(GRACE) >= 0 && uses.retire(table.getKey())) {
         buckets.drop(table.getKey());
         leaving.remove(table.getKey());
       }
+    }
+  }
+
+  /**
+   * Makes a bucket that is on its way here, in place of any that was left from an earlier time.
+   *
+   * @param parts null to take them from the vault
+   */
+  void adopt(
+      Catalog catalog, MoveRequest.Source source, @Nullable List<? extends Part.Writer> parts) {
+    Table table = catalog.table(source.tableId()).orElseThrow();
+    List<Long> old =
+        Stream.concat(Stream.of(table.id()), table.alterations().stream().map(Alteration::fromId))
+            .filter(id -> buckets.of(id).contains(source.bucket()))
+            .toList();
+    if (!old.isEmpty() && ownership.isReadBefore(catalog.layout().epoch())) {
+      throw new WeftException(
+          ErrorCode.ABORTED,
+          "A query on " + node + " still reads the bucket as it was when it left there");
+    }
+    old.forEach(id -> buckets.drop(id, source.bucket()));
+    if (parts == null) {
+      buckets.build(table, source.bucket(), source.node());
+    } else {
+      buckets.receive(table, source.bucket(), parts);
     }
   }
 

@@ -6,12 +6,14 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Layout;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.CatalogStore;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -20,13 +22,19 @@ import java.util.UUID;
  *
  * <p>The folder's stamp is the comment of the buckets' database: {@code FORMAT CLUSTER STORAGE}.
  */
-final class Membership {
+public final class Membership {
   /** Covers the names of the bucket tables, and the bucket function. */
   static final int FORMAT = 1;
 
   private Membership() {}
 
-  static void join(String node, Engine engine, CatalogStore store) {
+  /**
+   * Gives the id of the data folder. A node that needs copies of broadcast tables is not yet a
+   * member afterwards.
+   *
+   * @param shared whether the node has an object store
+   */
+  static String join(String node, Engine engine, CatalogStore store, boolean shared) {
     List<String> stamp = stamp(engine, store.clusterId());
     if (!stamp.getFirst().equals(Integer.toString(FORMAT))) {
       throw refusal(
@@ -37,7 +45,10 @@ final class Membership {
     if (!stamp.get(1).equals(store.clusterId())) {
       throw refusal(node, "its data folder belongs to another cluster, or the catalog was lost");
     }
-    store.update(draft -> enter(draft, node, stamp.get(2)));
+    // With a store, the folder holds nothing that another could not fetch.
+    String storageId = shared ? "" : stamp.get(2);
+    store.update(draft -> enter(draft, node, storageId, shared));
+    return storageId;
   }
 
   private static List<String> stamp(Engine engine, String clusterId) {
@@ -53,12 +64,16 @@ final class Membership {
         engine.rows(EngineCall.internal(), query).getFirst().getFirst().toString().split(" ", -1));
   }
 
-  private static void enter(CatalogDraft draft, String node, String storageId) {
+  private static void enter(CatalogDraft draft, String node, String storageId, boolean shared) {
     Catalog catalog = draft.catalog();
     if (catalog.attached() != null) {
       throw refusal(
           node,
           "the cluster is attached to ClickHouse servers, so the node needs clickhouse_server");
+    }
+    checkKind(node, catalog, shared);
+    if (catalog.layout().shared() != shared) {
+      draft.put(new Layout(0, true, Set.of(), List.of()));
     }
     if (storageId.equals(catalog.nodes().get(node))) {
       return;
@@ -67,23 +82,33 @@ final class Membership {
         .nodes()
         .forEach(
             (other, otherId) -> {
-              if (otherId.equals(storageId)) {
+              if (!shared && otherId.equals(storageId)) {
                 throw refusal(node, "its data folder belongs to the node " + other);
               }
             });
     for (Table table : catalog.tables()) {
-      if (!catalog.bucketsOn(node, table).isEmpty()) {
+      if (!catalog.bucketsOn(node, table).isEmpty()
+          || !catalog.layout().arriving(node, table).isEmpty()) {
         throw refusal(
             node, "its rows of " + table.shownName() + " are in another data folder than this one");
       }
-      if (table.distribution() instanceof Distribution.Broadcast) {
-        throw refusal(
-            node,
-            "it is new to the cluster, and cannot get a copy of the broadcast table "
-                + table.shownName());
-      }
     }
-    draft.addNode(node, storageId);
+    if (catalog.layout().isSettled()
+        && catalog.tables().stream()
+            .noneMatch(table -> table.distribution() instanceof Distribution.Broadcast)) {
+      draft.addNode(node, storageId);
+    }
+  }
+
+  /** The first node settles where a cluster keeps its buckets. */
+  public static void checkKind(String node, Catalog catalog, boolean shared) {
+    if (catalog.layout().shared() != shared && !catalog.nodes().isEmpty()) {
+      throw refusal(
+          node,
+          shared
+              ? "the cluster keeps its buckets on its nodes' disks, so storage_url cannot be used; BACKUP and RESTORE can bring a database to a new cluster"
+              : "the cluster keeps its buckets in an object store, so the node needs storage_url");
+    }
   }
 
   private static WeftException refusal(String node, String reason) {

@@ -1,18 +1,25 @@
 package dev.weft.worker.storage;
 
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.outside.SourceReader;
+import dev.weft.plan.message.MoveRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.outside.SourceRead;
 import dev.weft.shuffle.Messenger;
+import dev.weft.worker.parts.Part;
+import dev.weft.worker.parts.Vault;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +36,7 @@ import org.slf4j.LoggerFactory;
 public final class NodeStorage implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NodeStorage.class);
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
-  private static final Duration RETRY_INTERVAL = Duration.ofSeconds(30);
+  private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
 
   /** Keeps some tables' buckets from being dropped. Closing it twice is harmless. */
   public interface Hold extends AutoCloseable {
@@ -40,6 +48,8 @@ public final class NodeStorage implements AutoCloseable {
   private final String node;
   private final Engine engine;
   private final ZooKeeperCluster cluster;
+  private final Vault vault;
+  private final Ownership ownership;
   private final TableUses uses = new TableUses();
   private final CompletableFuture<CatalogApplier> started = new CompletableFuture<>();
   private final ScheduledExecutorService applying =
@@ -48,10 +58,13 @@ public final class NodeStorage implements AutoCloseable {
   private final ExecutorService reading =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("storage-", 0).daemon().factory());
 
-  private volatile long applied = -1;
+  private volatile Catalog applied = new Catalog(-1, Map.of(), Map.of());
+  private volatile String storageId = "";
   private volatile boolean whole = true;
 
-  public NodeStorage(Messenger messenger, Engine engine, ZooKeeperCluster cluster) {
+  public NodeStorage(Messenger messenger, Engine engine, ZooKeeperCluster cluster, Vault vault) {
+    this.vault = vault;
+    this.ownership = new Ownership(messenger.address().name(), cluster);
     this.messenger = messenger;
     this.node = messenger.address().name();
     this.engine = engine;
@@ -64,8 +77,9 @@ public final class NodeStorage implements AutoCloseable {
    * @param settle given a table's id, returns once its committed inserts are in its buckets
    */
   public void start(LongConsumer settle) {
-    Membership.join(node, engine, cluster.store());
-    CatalogApplier applier = new CatalogApplier(node, new Buckets(engine, settle), uses);
+    storageId = Membership.join(node, engine, cluster.store(), !vault.equals(Vault.LOCAL));
+    CatalogApplier applier =
+        new CatalogApplier(node, new Buckets(node, engine, vault, settle), uses, ownership);
     apply(applier, cluster.latestCatalog());
     started.complete(applier);
     cluster.onCatalogChange(
@@ -74,7 +88,10 @@ public final class NodeStorage implements AutoCloseable {
             var _ = whenApplied(cluster.catalog().version());
           }
         });
-    repeat(SWEEP_INTERVAL, applier::sweep);
+    repeat(SWEEP_INTERVAL, () -> applier.sweep(applied));
+    if (cluster.catalog().layout().shared()) {
+      repeat(cluster.lease().dividedBy(6), ownership::confirm);
+    }
     repeat(
         RETRY_INTERVAL,
         () -> {
@@ -88,20 +105,61 @@ public final class NodeStorage implements AutoCloseable {
 
   /** Completes once the node has applied this version or a later one. It does not block. */
   public CompletableFuture<Void> whenApplied(long catalogVersion) {
-    if (applied >= catalogVersion) {
+    if (applied.version() >= catalogVersion) {
       return CompletableFuture.completedFuture(null);
     }
     return started
         .thenAcceptAsync(
             applier -> {
-              if (applied < catalogVersion) {
-                Catalog seen = cluster.catalog();
-                apply(applier, seen.version() >= catalogVersion ? seen : cluster.latestCatalog());
+              if (applied.version() < catalogVersion) {
+                apply(applier, cluster.catalogSince(catalogVersion));
               }
             },
             applying)
         // What the caller does next must not hold up the next version.
         .whenCompleteAsync((_, _) -> {}, reading);
+  }
+
+  /**
+   * Lets a statement read the buckets that a catalog version gives this node, unless they have
+   * changed hands since. It does not block.
+   */
+  public CompletableFuture<Tenure> enter(long catalogVersion) {
+    return whenApplied(catalogVersion)
+        .thenCompose(
+            _ ->
+                ownership.isSure()
+                    ? CompletableFuture.completedFuture(null)
+                    : CompletableFuture.runAsync(ownership::confirm, reading))
+        .thenApply(_ -> ownership.enter(catalogVersion));
+  }
+
+  public long latestVersion() {
+    return cluster.latestCatalog().version();
+  }
+
+  /**
+   * Makes the buckets that are on their way here in a catalog version, if that is still the newest.
+   * It runs between versions, so a request that comes late cannot replace a bucket that has
+   * arrived.
+   *
+   * @param fetch gives another node's parts, or null if the vault has them
+   * @return the id of the node's data folder
+   */
+  public CompletableFuture<String> adopt(
+      MoveRequest.Adopt request,
+      Function<MoveRequest.Source, @Nullable List<? extends Part.Writer>> fetch) {
+    return started.thenApplyAsync(
+        applier -> {
+          Catalog catalog = cluster.latestCatalog();
+          if (catalog.version() != request.catalogVersion()) {
+            throw new WeftException(ErrorCode.ABORTED, "The move was given up");
+          }
+          apply(applier, catalog);
+          request.sources().forEach(source -> applier.adopt(catalog, source, fetch.apply(source)));
+          return storageId;
+        },
+        applying);
   }
 
   /** Call it after {@link #whenApplied}. It does not block, and fails if a table is gone. */
@@ -117,13 +175,27 @@ public final class NodeStorage implements AutoCloseable {
   }
 
   /** The node's buckets of a table that is held. */
-  public List<Integer> buckets(long tableId) {
-    return cluster.catalog().bucketsOn(node, uses.require(tableId));
+  public List<Integer> buckets(Tenure tenure, long tableId) {
+    List<Integer> buckets = tenure.catalog().bucketsOn(node, uses.require(tableId));
+    if (buckets.isEmpty()) {
+      throw Tenure.changedHands();
+    }
+    return buckets;
+  }
+
+  /** A bucket that is not here would pass for an empty one. */
+  public void requireOwned(long tableId, int bucket) {
+    if (applied
+        .table(tableId)
+        .filter(table -> applied.bucketsOn(node, table).contains(bucket))
+        .isEmpty()) {
+      throw TableUses.gone();
+    }
   }
 
   private void apply(CatalogApplier applier, Catalog catalog) {
     whole = applier.apply(catalog);
-    applied = catalog.version();
+    applied = catalog;
   }
 
   private void repeat(Duration interval, Runnable work) {
@@ -159,6 +231,9 @@ public final class NodeStorage implements AutoCloseable {
                 request.tableId(),
                 local -> local.measure(request.columns())));
     messenger.handle(
+        StorageRequest.MeasureOutside.class,
+        request -> CompletableFuture.supplyAsync(() -> measure(request.read()), reading));
+    messenger.handle(
         StorageRequest.Count.class,
         request ->
             using(
@@ -180,20 +255,27 @@ public final class NodeStorage implements AutoCloseable {
                 }));
   }
 
+  private StorageReply.RowCount measure(SourceRead read) {
+    try {
+      return new StorageReply.RowCount(SourceReader.rows(engine, read));
+    } catch (WeftException failure) {
+      throw read.source().explain(failure, read.shownName());
+    }
+  }
+
   private <R> CompletableFuture<R> using(
       long catalogVersion, long tableId, Function<LocalRows, R> work) {
-    return whenApplied(catalogVersion)
+    return enter(catalogVersion)
         .thenApplyAsync(
-            _ -> {
-              Table table = uses.require(tableId);
-              try (Hold _ = hold(List.of(tableId))) {
-                Catalog catalog = cluster.catalog();
-                if (catalog.tables().stream().noneMatch(current -> current.id() == tableId)) {
-                  throw TableUses.gone();
-                }
-                return work.apply(new LocalRows(engine, table, catalog.bucketsOn(node, table)));
+            tenure -> {
+              String name =
+                  tenure.catalog().table(tableId).map(Table::shownName).orElse("the table");
+              try (tenure;
+                  Hold _ = hold(List.of(tableId))) {
+                Table table = tenure.catalog().table(tableId).orElseThrow(TableUses::gone);
+                return work.apply(new LocalRows(engine, table, buckets(tenure, tableId)));
               } catch (WeftException failure) {
-                throw BucketTables.hideNames(failure, table.shownName());
+                throw BucketTables.hideNames(failure, name);
               }
             },
             reading);

@@ -6,6 +6,7 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.memory.MemoryBudget;
+import dev.weft.worker.scan.Standby;
 import dev.weft.worker.snapshot.TableAccess;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -21,6 +22,7 @@ public record NodeResources(
     Exchanges exchanges,
     LocalEngine engine,
     @Nullable Servers servers,
+    @Nullable Standby standby,
     Supplier<Catalog> catalog,
     TableAccess tables,
     MemoryBudget memory,

@@ -86,7 +86,7 @@ public final class QueryExecution {
                     node.tables()
                         .open(
                             run.schedule().pinned() ? run.query() : "",
-                            run.plan().catalogVersion(),
+                            run.schedule().catalogVersion(),
                             ids))
             .thenAcceptAsync(this::startTasks, slots.drivers()));
   }
@@ -161,6 +161,7 @@ public final class QueryExecution {
             new Statements(
                 node.engine(),
                 node.servers(),
+                node.standby(),
                 run,
                 node.catalog(),
                 this::runOnEngineThread,

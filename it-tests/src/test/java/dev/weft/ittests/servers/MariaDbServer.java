@@ -1,4 +1,4 @@
-package dev.weft.ittests.sql;
+package dev.weft.ittests.servers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,14 +14,14 @@ import java.sql.Statement;
 import java.util.List;
 
 /** Debian's MariaDB, on loopback and in a folder of its own, with strings that compare by bytes. */
-final class MariaDbServer implements AutoCloseable {
+public final class MariaDbServer implements AutoCloseable {
   /** As MySQL 8 has them by default. */
   private static final String MODES = "STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE";
 
   private final Process process;
   private final int port;
 
-  MariaDbServer(Path folder) throws Exception {
+  public MariaDbServer(Path folder) throws Exception {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
@@ -74,7 +74,7 @@ final class MariaDbServer implements AutoCloseable {
   }
 
   /** A table's definition, from ClickHouse's types. Other statements stay as they are. */
-  static String translated(String statement) {
+  public static String translated(String statement) {
     return !statement.startsWith("CREATE TABLE")
         ? statement
         : statement
@@ -88,8 +88,12 @@ final class MariaDbServer implements AutoCloseable {
             .replace("DateTime64", "DATETIME");
   }
 
+  public String address() {
+    return "127.0.0.1:" + port;
+  }
+
   /** Through Connector/J, as Weft is reached. */
-  Connection connect() throws SQLException {
+  public Connection connect() throws SQLException {
     Connection connection =
         DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port + "/?user=root");
     try (Statement statement = connection.createStatement()) {

@@ -1,0 +1,29 @@
+package dev.weft.catalog;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+
+/**
+ * A bucket on its way to another node, in all tables that have so many; or the copies of all
+ * broadcast tables, for a node that is joining.
+ */
+public record Move(int buckets, int bucket, String from, String to) {
+  private static final int COPIES = 0;
+
+  public static Move joining(String from, String to) {
+    return new Move(COPIES, BucketTables.COPY, from, to);
+  }
+
+  @JsonIgnore
+  public boolean isJoining() {
+    return buckets == COPIES;
+  }
+
+  public boolean concerns(Table table) {
+    return switch (table.distribution()) {
+      case Distribution.Hash(_, int count) -> count == buckets;
+      case Distribution.Random(int count) -> count == buckets;
+      case Distribution.Broadcast _ -> isJoining();
+      default -> false;
+    };
+  }
+}

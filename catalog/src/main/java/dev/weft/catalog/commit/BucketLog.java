@@ -1,0 +1,160 @@
+package dev.weft.catalog.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.store.CatalogStore;
+import dev.weft.catalog.store.ZooKeeperCalls;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.transaction.CuratorOp;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.Stat;
+
+/**
+ * Says which objects of the store make up each bucket.
+ *
+ * <pre>
+ * /buckets/SLOT               the name of its last checkpoint; or nothing, if it began without rows
+ * /buckets/SLOT/TIME-INSERT   an insert since then, made by the transaction that committed it
+ * </pre>
+ *
+ * Objects never change, so this is the one place where writers need fencing: a write names the
+ * catalog version that entitles it, and fails if there is a newer one.
+ */
+public final class BucketLog {
+  private static final String ROOT = "/buckets";
+
+  /** An insert that a bucket's checkpoint lacks. */
+  public record Entry(long time, String insert) {
+    private String name() {
+      return time + "-" + insert;
+    }
+  }
+
+  /** The entries are in the order of their commits. */
+  public record State(String checkpoint, List<Entry> entries, int version) {}
+
+  private final CuratorFramework curator;
+
+  public BucketLog(CuratorFramework curator) {
+    this.curator = curator;
+    ZooKeeperCalls.call(() -> curator.create().idempotent().forPath(ROOT, new byte[0]));
+  }
+
+  static CuratorOp append(CuratorFramework curator, Slot slot, Entry entry) throws Exception {
+    return curator.transactionOp().create().forPath(path(slot, entry));
+  }
+
+  public List<Slot> slots() {
+    return ZooKeeperCalls.call(() -> curator.getChildren().forPath(ROOT)).stream()
+        .map(Slot::parse)
+        .toList();
+  }
+
+  /**
+   * With all that this process's latest catalog knows of; or empty if the bucket was never made.
+   */
+  public Optional<State> read(Slot slot) {
+    return ZooKeeperCalls.call(
+        () -> {
+          try {
+            while (true) {
+              Stat listed = new Stat();
+              List<String> names = curator.getChildren().storingStatIn(listed).forPath(path(slot));
+              Stat read = new Stat();
+              byte[] checkpoint = curator.getData().storingStatIn(read).forPath(path(slot));
+              if (listed.getMzxid() == read.getMzxid()) {
+                return Optional.of(
+                    new State(new String(checkpoint, UTF_8), entries(names), read.getVersion()));
+              }
+            }
+          } catch (KeeperException.NoNodeException _) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private static List<Entry> entries(List<String> names) {
+    return names.stream()
+        .map(name -> Splitter.on('-').splitToList(name))
+        .map(parts -> new Entry(Long.parseLong(parts.getFirst()), parts.getLast()))
+        .sorted(Comparator.comparingLong(Entry::time).thenComparing(Entry::insert))
+        .toList();
+  }
+
+  /** Like the other writes, it is false if the catalog or the bucket is no longer as given. */
+  public boolean create(Catalog catalog, Slot slot, String checkpoint) {
+    return write(
+        catalog,
+        () ->
+            List.of(
+                curator.transactionOp().create().forPath(path(slot), checkpoint.getBytes(UTF_8))));
+  }
+
+  /** Replaces the checkpoint with one that also holds these entries. */
+  public boolean advance(
+      Catalog catalog, Slot slot, State before, String checkpoint, List<Entry> held) {
+    return write(
+        catalog,
+        () -> {
+          List<CuratorOp> operations = removing(slot, held);
+          operations.add(
+              curator
+                  .transactionOp()
+                  .setData()
+                  .withVersion(before.version())
+                  .forPath(path(slot), checkpoint.getBytes(UTF_8)));
+          return operations;
+        });
+  }
+
+  public boolean remove(Catalog catalog, Slot slot, State before) {
+    return write(
+        catalog,
+        () -> {
+          List<CuratorOp> operations = removing(slot, before.entries());
+          operations.add(
+              curator.transactionOp().delete().withVersion(before.version()).forPath(path(slot)));
+          return operations;
+        });
+  }
+
+  private List<CuratorOp> removing(Slot slot, List<Entry> entries) throws Exception {
+    List<CuratorOp> operations = new ArrayList<>();
+    for (Entry entry : entries) {
+      operations.add(curator.transactionOp().delete().forPath(path(slot, entry)));
+    }
+    return operations;
+  }
+
+  private boolean write(Catalog catalog, Callable<List<CuratorOp>> changes) {
+    return ZooKeeperCalls.call(
+        () -> {
+          List<CuratorOp> operations = new ArrayList<>(changes.call());
+          operations.addFirst(CatalogStore.unchanged(curator, catalog));
+          try {
+            curator.transaction().forOperations(operations);
+            return true;
+          } catch (KeeperException.BadVersionException
+              | KeeperException.NoNodeException
+              | KeeperException.NodeExistsException
+              | KeeperException.NotEmptyException _) {
+            return false;
+          }
+        });
+  }
+
+  private static String path(Slot slot) {
+    return ROOT + "/" + slot.name();
+  }
+
+  private static String path(Slot slot, Entry entry) {
+    return path(slot) + "/" + entry.name();
+  }
+}

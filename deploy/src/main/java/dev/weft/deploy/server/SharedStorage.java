@@ -1,0 +1,90 @@
+package dev.weft.deploy.server;
+
+import com.google.common.io.MoreFiles;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.embedded.EngineSetup;
+import dev.weft.deploy.config.StorageConfig;
+import dev.weft.shuffle.Transport;
+import dev.weft.worker.parts.Vault;
+import dev.weft.worker.shared.Collector;
+import dev.weft.worker.shared.Gateway;
+import dev.weft.worker.shared.Lender;
+import dev.weft.worker.shared.ObjectStore;
+import dev.weft.worker.shared.SharedBuckets;
+import dev.weft.worker.snapshot.Timeline;
+import dev.weft.worker.storage.Membership;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The wiring of a node's use of an object store. */
+final class SharedStorage {
+  private final StorageConfig config;
+  private final Parts parts;
+  private final Path engineFolder;
+  private final ZooKeeperCluster cluster;
+  private final ObjectStore store;
+  private final Gateway gateway;
+
+  /** Call it before the engine opens. */
+  SharedStorage(
+      String node,
+      StorageConfig config,
+      Parts parts,
+      Path engineFolder,
+      ZooKeeperCluster cluster,
+      CommitLog commits)
+      throws IOException {
+    this.config = config;
+    this.parts = parts;
+    this.engineFolder = engineFolder;
+    this.cluster = cluster;
+    Catalog catalog = cluster.latestCatalog();
+    Membership.checkKind(node, catalog, true);
+    store = parts.add(new ObjectStore(config.address(), cluster.store().clusterId()));
+    store.claim(!catalog.layout().shared());
+    forgetLastRun();
+    if (catalog.nodes().containsKey(node)) {
+      // What the last run staged must commit before the buckets are read, or never.
+      commits.openInserts().forEach(commits::settle);
+    }
+    gateway = parts.add(new Gateway(store));
+  }
+
+  /** Only the log says what a bucket holds. */
+  private void forgetLastRun() throws IOException {
+    Path mark = engineFolder.resolveSibling("shared");
+    if (Files.exists(engineFolder)) {
+      if (!Files.exists(mark)) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS,
+            engineFolder
+                + " was made without storage_url, and may hold tables; give the node another data_dir");
+      }
+      MoreFiles.deleteRecursively(engineFolder);
+    }
+    Files.writeString(
+        mark,
+        "The folder engine only names objects of the store, and is made anew at every start.\n");
+  }
+
+  EngineSetup.Store disk() {
+    return gateway.disk(config.cache(), config.cacheBytes());
+  }
+
+  Vault serve(Transport transport, LocalEngine engine, CommitLog commits, Timeline timeline) {
+    SharedBuckets buckets =
+        parts.add(new SharedBuckets(transport.address().name(), engine, store, cluster, timeline));
+    parts.add(
+        new Collector(transport, store, cluster, commits, buckets, engineFolder, config.sweep()));
+    Lender lender = new Lender(transport, engine);
+    cluster.onNodeLost(lender::nodeLost);
+    transport.onContactLost(lender::nodeLost);
+    return buckets;
+  }
+}

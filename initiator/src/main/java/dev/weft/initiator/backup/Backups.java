@@ -1,0 +1,173 @@
+package dev.weft.initiator.backup;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Database;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Rights;
+import dev.weft.catalog.access.Scope;
+import dev.weft.ckbridge.Engine;
+import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.insert.Inserts;
+import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.plan.message.MessageCodec;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.settings.Settings;
+import dev.weft.shuffle.Messenger;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+
+/**
+ * {@code BACKUP DATABASE name TO place} and {@code RESTORE DATABASE name [AS other] FROM place}.
+ */
+public record Backups(
+    Messenger messenger,
+    ClusterView cluster,
+    Engine engine,
+    Dispatcher dispatcher,
+    Inserts inserts,
+    Path folder) {
+  /** False if the statement is neither. It blocks. */
+  public boolean execute(String sql, SessionState session) {
+    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
+    if (!cursor.accept("BACKUP") && !cursor.accept("RESTORE")) {
+      return false;
+    }
+    boolean restoring = cursor.previous().is("RESTORE");
+    cursor.expect("DATABASE");
+    String name = cursor.name();
+    String target = restoring && cursor.accept("AS") ? cursor.name() : name;
+    cursor.expect(restoring ? "FROM" : "TO");
+    Place place = Place.parse(cursor, folder);
+    cursor.expectEnd();
+    Rights rights = cluster.latestCatalog().accounts().rights(session.login());
+    rights.require(Scope.ALL, place.privilege());
+    if (restoring) {
+      rights.require(
+          Scope.of(target), Privilege.CREATE, Privilege.INSERT, Privilege.SELECT, Privilege.DROP);
+      Contents contents =
+          place
+              .contents(engine)
+              .map(Contents::decode)
+              .orElseThrow(() -> invalid("There is no whole backup at " + place));
+      if (!contents.database().equalsIgnoreCase(name)) {
+        throw invalid("The backup at " + place + " is one of the database " + contents.database());
+      }
+      new Restoration(dispatcher.master(), inserts, session, contents, place, target)
+          .run(cluster.catalog());
+    } else {
+      Database database = cluster.catalog().readableBy(rights).database(name);
+      String exact = database.name();
+      if (database.source() != null) {
+        throw invalid(
+            "The database "
+                + exact
+                + " lies on another server, so Weft has nothing of it to back up");
+      }
+      if (database.tables().values().stream()
+          .flatMap(table -> table.source().stream())
+          .anyMatch(source -> !source.secrets().isEmpty())) {
+        // The backup holds the passwords of its outside tables.
+        rights.require(Scope.ALL, Privilege.CREATE_USER);
+      }
+      rights.require(Scope.of(exact), Privilege.SELECT);
+      if (place.contents(engine).isPresent()) {
+        throw invalid("There is a backup at " + place + " already");
+      }
+      place.finish(engine, MessageCodec.encode(backUp(exact, place)));
+    }
+    return true;
+  }
+
+  private Contents backUp(String name, Place place) {
+    Stopwatch searching = Stopwatch.createStarted();
+    while (true) {
+      try {
+        return backUp(cluster.catalog(), name, place);
+      } catch (WeftException failure) {
+        if (!dispatcher.mayFindBuckets(failure, searching.elapsed())) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  /** All tables are read at one time, as by one query. */
+  private Contents backUp(Catalog catalog, String name, Place place) {
+    Database database = catalog.database(name);
+    Contents contents = Contents.of(database);
+    Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
+    String pin = UUID.randomUUID().toString();
+    ListMultimap<NodeAddress, StorageRequest.Backup> work = ArrayListMultimap.create();
+    for (Table table : database.tables().values()) {
+      List<String> holders = catalog.holders(table);
+      for (String holder :
+          table.distribution() instanceof Distribution.Broadcast
+              ? holders.subList(0, 1)
+              : holders) {
+        if (!live.containsKey(holder)) {
+          throw new WeftException(
+              ErrorCode.ALL_REPLICAS_LOST,
+              "The backup needs rows of %s that are on %s, which is not running"
+                  .formatted(table.shownName(), holder));
+        }
+        work.put(
+            live.get(holder),
+            new StorageRequest.Backup(
+                pin,
+                catalog.version(),
+                table.id(),
+                Maps.toMap(
+                    catalog.bucketsOn(holder, table),
+                    bucket -> place.inside(contents.folder(table.id(), bucket)))));
+      }
+    }
+    List<NodeAddress> nodes = List.copyOf(work.keySet());
+    dispatcher
+        .pinning()
+        .pin(
+            pin,
+            catalog,
+            nodes,
+            work.values().stream().map(StorageRequest.Backup::tableId).collect(Collectors.toSet()));
+    try {
+      CompletableFuture.allOf(
+              nodes.stream()
+                  .map(node -> inTurn(node, work.get(node)))
+                  .toArray(CompletableFuture<?>[]::new))
+          .join();
+      return contents;
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
+    } finally {
+      dispatcher.pinning().release(pin, nodes);
+    }
+  }
+
+  private CompletableFuture<?> inTurn(NodeAddress node, List<StorageRequest.Backup> requests) {
+    CompletableFuture<?> done = CompletableFuture.completedFuture(null);
+    for (StorageRequest.Backup request : requests) {
+      done = done.thenCompose(_ -> messenger.send(node, request));
+    }
+    return done;
+  }
+
+  private static WeftException invalid(String problem) {
+    return new WeftException(ErrorCode.BAD_ARGUMENTS, problem);
+  }
+}

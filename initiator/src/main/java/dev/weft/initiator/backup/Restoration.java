@@ -1,0 +1,119 @@
+package dev.weft.initiator.backup;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.insert.Inserts;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * Makes a database from a backup, by the DDL and the inserts that its user could run. The tables
+ * are filled under other names, and get their own in one step.
+ */
+record Restoration(
+    MasterClient master,
+    Inserts inserts,
+    SessionState session,
+    Contents contents,
+    Place place,
+    String database) {
+  void run(Catalog catalog) {
+    Optional<Database> existing = Optional.ofNullable(catalog.databases().get(database));
+    if (existing.filter(found -> !found.names().isEmpty()).isPresent()) {
+      throw new WeftException(
+          ErrorCode.DATABASE_ALREADY_EXISTS,
+          "The database " + database + " is not empty; drop it, or restore AS another name");
+    }
+    define("CREATE DATABASE IF NOT EXISTS " + SqlText.identifier(database));
+    String prefix = "filling_" + UUID.randomUUID().toString().replace("-", "") + "_";
+    List<String> drafts = new ArrayList<>();
+    List<String> renames = new ArrayList<>();
+    try {
+      for (Contents.StoredTable table : contents.tables()) {
+        String draft = prefix + drafts.size();
+        drafts.add(SqlText.qualified(database, draft));
+        renames.add(drafts.getLast() + " TO " + SqlText.qualified(database, table.name()));
+        define("CREATE TABLE " + drafts.getLast() + " " + table.definition());
+        if (table.hasRows()) {
+          inserts.restore(
+              database,
+              draft,
+              session,
+              table.id(),
+              bucket -> place.inside(contents.folder(table.id(), bucket)));
+        }
+      }
+      if (!renames.isEmpty()) {
+        define("RENAME TABLE " + String.join(", ", renames));
+      }
+    } catch (WeftException failure) {
+      define(
+          existing.isEmpty()
+              ? "DROP DATABASE " + SqlText.identifier(database)
+              : "DROP TABLE IF EXISTS " + String.join(", ", drafts));
+      throw failure;
+    }
+    createViews(contents.views());
+  }
+
+  /** A view may read another, so those that fail are tried again while any succeeds. */
+  private void createViews(List<Contents.StoredView> views) {
+    Map<Contents.StoredView, WeftException> failed = new LinkedHashMap<>();
+    for (Contents.StoredView view : views) {
+      try {
+        create(view);
+      } catch (WeftException failure) {
+        failed.put(view, failure);
+      }
+    }
+    if (failed.size() < views.size()) {
+      createViews(List.copyOf(failed.keySet()));
+    } else if (!failed.isEmpty()) {
+      WeftException first = failed.values().iterator().next();
+      throw new WeftException(
+          first.code(),
+          "The tables are restored, but not the views "
+              + views.stream().map(Contents.StoredView::name).toList()
+              + ". "
+              + first.getMessage());
+    }
+  }
+
+  private void create(Contents.StoredView view) {
+    UnaryOperator<String> quoted = name -> Phrase.quoted(name, view.dialect());
+    String sql =
+        "CREATE VIEW %s.%s (%s) AS %s"
+            .formatted(
+                quoted.apply(database),
+                quoted.apply(view.name()),
+                view.columns().stream().map(quoted).collect(Collectors.joining(", ")),
+                view.sql());
+    SessionState own =
+        new SessionState(
+            session.login(),
+            view.database().equals(contents.database()) ? database : view.database(),
+            session.settings());
+    master.change(
+        new MasterRequest.Define(
+            sql, own.with(Settings.SQL_DIALECT, view.dialect().name().toLowerCase(Locale.ROOT))));
+  }
+
+  private void define(String sql) {
+    master.change(new MasterRequest.Define(sql, session.with(Settings.SQL_DIALECT, "clickhouse")));
+  }
+}

@@ -1,0 +1,174 @@
+package dev.weft.master.balance;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Move;
+import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.master.ddl.CatalogChanges;
+import dev.weft.plan.message.NodeAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * On the leading master, keeps the buckets spread over the nodes that are to have them. It works
+ * from the catalog alone, so any master can go on where another stopped.
+ */
+public final class Balancer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Balancer.class);
+  private static final Duration PERIOD = Duration.ofMillis(250);
+
+  /** A node that restarts replaces its lease, and so is without one for a moment. */
+  private static final Duration ABSENCE = Duration.ofSeconds(1);
+
+  /** For a node that this master has not yet seen, since the whole cluster may be starting. */
+  private static final Duration FIRST_ABSENCE = Duration.ofSeconds(60);
+
+  /** Nodes that are started together are given their buckets together. */
+  private static final Duration CALM = Duration.ofSeconds(2);
+
+  /** Each failure doubles both the wait for running inserts and the pause, up to so many times. */
+  private static final int MOST_DOUBLINGS = 5;
+
+  private final CatalogChanges changes;
+  private final ZooKeeperCluster cluster;
+  private final CommitLog commits;
+  private final Stopwatch running = Stopwatch.createStarted();
+  private final Map<String, Duration> lastSeen = new HashMap<>();
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("balancer").daemon().factory());
+  private Set<String> live = Set.of();
+  private Duration notBefore = Duration.ZERO;
+  private int failures;
+
+  public Balancer(CatalogChanges changes) {
+    this.changes = changes;
+    cluster = changes.cluster();
+    commits = new CommitLog(cluster.curator());
+    var _ = timer.scheduleWithFixedDelay(this::look, 0, PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private void look() {
+    Duration now = running.elapsed();
+    Set<String> seen =
+        cluster.liveNodes().stream().map(NodeAddress::name).collect(Collectors.toSet());
+    seen.forEach(node -> lastSeen.put(node, now));
+    if (!seen.equals(live)) {
+      live = seen;
+      failures = 0;
+      notBefore = now.plus(CALM);
+    }
+    if (cluster.leader().filter(changes.messenger().address()::equals).isEmpty()) {
+      return;
+    }
+    try {
+      step(cluster.catalog(), now);
+    } catch (RuntimeException thrown) {
+      WeftException failure = WeftException.from(thrown);
+      LOG.warn("Buckets did not move, and will be tried again: {}", failure.getMessage());
+      failures = Math.min(failures + 1, MOST_DOUBLINGS);
+      notBefore = running.elapsed().plusMillis(500L << failures);
+    }
+  }
+
+  private void step(Catalog catalog, Duration now) {
+    if (!catalog.layout().isSettled()) {
+      changes.update(draft -> draft.put(draft.catalog().layout().withMoves(List.of())));
+      return;
+    }
+    Set<String> members = catalog.nodes().keySet();
+    Set<String> absent = Sets.difference(members, live);
+    Set<String> drained =
+        Sets.filter(
+            Sets.intersection(absent, catalog.layout().draining()),
+            node -> !catalog.ownsBuckets(node));
+    if (!drained.isEmpty() && !absent.equals(members)) {
+      changes.update(
+          draft ->
+              drained.stream()
+                  .filter(node -> !draft.catalog().ownsBuckets(node))
+                  .forEach(draft::removeNode));
+      return;
+    }
+    if (failures > 0 && now.compareTo(notBefore) < 0) {
+      return;
+    }
+    List<String> takers = catalog.activeNodes().stream().filter(live::contains).toList();
+    Set<String> lost =
+        Set.copyOf(Sets.filter(absent, node -> catalog.layout().shared() && isLost(node, now)));
+    List<Move> joins = joins(catalog, lost);
+    if (!lost.isEmpty()) {
+      takeOver(catalog, lost, takers, joins);
+    } else if (!joins.isEmpty()) {
+      transfer(catalog, joins, Set.of());
+    } else if (now.compareTo(notBefore) >= 0 && !takers.isEmpty()) {
+      transfer(
+          catalog,
+          Balance.evening(catalog, Sets.intersection(catalog.layout().draining(), live), takers),
+          Set.of());
+    }
+  }
+
+  private boolean isLost(String node, Duration now) {
+    Duration seen = lastSeen.get(node);
+    return seen == null ? now.compareTo(FIRST_ABSENCE) > 0 : now.minus(seen).compareTo(ABSENCE) > 0;
+  }
+
+  /**
+   * A joining node copies the broadcast tables of a running member or, from the store, of a lost
+   * one.
+   */
+  private List<Move> joins(Catalog catalog, Set<String> lost) {
+    Set<String> members = catalog.nodes().keySet();
+    return Stream.concat(Sets.intersection(members, live).stream().sorted(), lost.stream().sorted())
+        .findFirst()
+        .map(
+            giver ->
+                Sets.difference(live, members).stream()
+                    .sorted()
+                    .map(node -> Move.joining(giver, node))
+                    .toList())
+        .orElse(List.of());
+  }
+
+  private void takeOver(Catalog catalog, Set<String> lost, List<String> takers, List<Move> joins) {
+    List<String> willing = takers.isEmpty() ? live.stream().sorted().toList() : takers;
+    if (!willing.isEmpty()) {
+      transfer(
+          catalog,
+          Stream.concat(joins.stream(), Balance.emptying(catalog, lost, willing).stream()).toList(),
+          lost);
+    }
+  }
+
+  private void transfer(Catalog catalog, List<Move> moves, Set<String> lost) {
+    if (!moves.isEmpty() || !lost.isEmpty()) {
+      Stopwatch moving = Stopwatch.createStarted();
+      new Transfer(changes, commits, catalog, moves, lost).run(Duration.ofSeconds(2L << failures));
+      LOG.info(
+          "Carried out {} moves in {}{}",
+          moves.size(),
+          moving,
+          lost.isEmpty() ? "" : ", and removed " + lost);
+    }
+    failures = 0;
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+  }
+}

@@ -1,0 +1,135 @@
+package dev.weft.master.outside;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Rights;
+import dev.weft.catalog.access.Scope;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.outside.SourceReader;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.outside.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Makes the catalog's tables for outside sources. It asks those for their columns, and blocks. */
+public record OutsideTables(Engine engine) {
+  /** Whoever can name a server can make a node call it. */
+  public static void requirePrivilege(Source.Kind kind, Rights rights) {
+    rights.require(Scope.ALL, kind.hasFiles() ? Privilege.URL : Privilege.REMOTE);
+  }
+
+  /** The declared columns, or else those that the source has. */
+  public List<Field> columns(Source source, String shownName, List<Field> declared) {
+    try {
+      return SourceReader.columns(engine, source, declared);
+    } catch (WeftException failure) {
+      throw source.explain(failure, shownName);
+    }
+  }
+
+  /** Reads a list such as {@code id Int64, name String}. */
+  public List<Field> declared(String list) {
+    Phrase columns = Phrase.of(list);
+    for (Phrase column : columns.items()) {
+      if (Stream.of("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL")
+          .anyMatch(word -> column.from(1).tokens().stream().anyMatch(token -> token.is(word)))) {
+        throw new WeftException(
+            ErrorCode.NOT_IMPLEMENTED, "The columns of an outside table have only names and types");
+      }
+    }
+    return engine
+        .rows(EngineCall.internal(), "DESCRIBE null(" + SqlText.string(columns.sql()) + ")")
+        .stream()
+        .map(row -> new Field(row.get(0).toString(), TypeParser.parse(row.get(1).toString())))
+        .toList();
+  }
+
+  public static Table table(
+      long id, String database, String name, Source source, List<Field> fields) {
+    List<TableColumn> columns =
+        fields.stream()
+            .map(
+                field ->
+                    new TableColumn(field.name(), field.type(), TableColumn.Kind.ORDINARY, "", ""))
+            .toList();
+    String definition =
+        columns.stream()
+            .map(TableColumn::declaration)
+            .collect(Collectors.joining(", ", "(", ") ENGINE = " + source));
+    return new Table(
+        id,
+        database,
+        name,
+        columns,
+        source.kind().engine(),
+        definition,
+        List.of(),
+        new Distribution.Outside(source));
+  }
+
+  /**
+   * The tables of a MySQL or PostgreSQL database, by their names. Their ids are yet to be given.
+   */
+  public Map<String, Table> listing(Source database, String name) {
+    List<String> arguments = database.arguments();
+    boolean mysql = database.kind() == Source.Kind.MYSQL;
+    String schema = mysql ? arguments.get(1) : arguments.size() == 5 ? arguments.get(4) : "public";
+    Source schemata =
+        new Source(
+            database.kind(),
+            mysql
+                ? List.of(
+                    arguments.get(0),
+                    "information_schema",
+                    "TABLES",
+                    arguments.get(2),
+                    arguments.get(3))
+                : List.of(
+                    arguments.get(0),
+                    arguments.get(1),
+                    "tables",
+                    arguments.get(2),
+                    arguments.get(3),
+                    "information_schema"));
+    List<Field> fields =
+        List.of(new Field("table_schema", Types.STRING), new Field("table_name", Types.STRING));
+    EngineCall call =
+        new EngineCall(
+            "listing",
+            Login.DEFAULT,
+            SourceReader.SETTINGS,
+            List.of(new EngineCall.TemporaryTable("listed", fields, List.of(), schemata.sql())));
+    try {
+      Map<String, Table> tables = new HashMap<>();
+      for (List<Value> row :
+          engine.rows(
+              call,
+              "SELECT table_name FROM listed WHERE table_schema = " + SqlText.string(schema))) {
+        String table = row.getFirst().toString();
+        List<String> own = new ArrayList<>(arguments);
+        own.add(2, table);
+        Source source = new Source(database.kind(), own);
+        tables.put(
+            table, table(0, name, table, source, SourceReader.columns(engine, source, List.of())));
+      }
+      return tables;
+    } catch (WeftException failure) {
+      throw database.explain(failure, name);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.weft.worker.move;
+
+import dev.weft.catalog.ClusterView;
+import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.MoveReply;
+import dev.weft.plan.message.MoveRequest;
+import dev.weft.plan.message.QueryReply;
+import dev.weft.shuffle.Messenger;
+import dev.weft.worker.ingest.Ingest;
+import dev.weft.worker.snapshot.Timeline;
+import dev.weft.worker.storage.NodeStorage;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Answers {@link MoveRequest}s. */
+public final class Mover implements AutoCloseable {
+  private static final Duration SWEEP_PERIOD = Duration.ofSeconds(10);
+
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("mover-", 0).daemon().factory());
+  private final ScheduledExecutorService sweeper =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("mover-sweeper").daemon().factory());
+
+  /**
+   * @param folder on the disk of the engine's own, for hard links
+   */
+  public Mover(
+      Messenger messenger,
+      Engine engine,
+      ClusterView cluster,
+      NodeStorage storage,
+      Ingest ingest,
+      Timeline timeline,
+      Path folder) {
+    Offers offers = new Offers(engine, timeline, folder.resolve("offered"));
+    Fetches fetches = new Fetches(messenger, folder.resolve("fetched"));
+    messenger.handle(
+        MoveRequest.Fetch.class,
+        request -> run(() -> new MoveReply.Fetched(fetches.fetchAll(request.sources()))));
+    messenger.handle(
+        MoveRequest.Offer.class,
+        request ->
+            storage
+                .whenApplied(request.tableId())
+                .thenApplyAsync(
+                    _ -> {
+                      try (NodeStorage.Hold _ = storage.hold(List.of(request.tableId()))) {
+                        storage.requireOwned(request.tableId(), request.bucket());
+                        return offers.offer(request.tableId(), request.bucket());
+                      }
+                    },
+                    threads));
+    messenger.handle(MoveRequest.Read.class, request -> run(() -> offers.read(request)));
+    messenger.handle(
+        MoveRequest.Yield.class,
+        request ->
+            storage
+                .whenApplied(request.catalogVersion())
+                .thenApplyAsync(
+                    _ -> {
+                      ingest.settle();
+                      return new QueryReply.Time(timeline.now());
+                    },
+                    threads));
+    messenger.handle(
+        MoveRequest.Adopt.class,
+        request ->
+            // What is staged from an earlier time as the owner must not go into the new bucket.
+            CompletableFuture.runAsync(ingest::settle, threads)
+                .thenCompose(
+                    _ ->
+                        storage.adopt(
+                            request,
+                            source ->
+                                cluster.catalog().layout().shared() ? null : fetches.fetch(source)))
+                .thenApplyAsync(
+                    storageId -> {
+                      timeline.advanceTo(request.time());
+                      fetches.clear();
+                      return new MoveReply.Adopted(storageId);
+                    },
+                    threads));
+    for (Runnable sweep : List.<Runnable>of(offers::sweep, fetches::sweep)) {
+      var _ = sweeper.scheduleWithFixedDelay(sweep, 0, SWEEP_PERIOD.toSeconds(), TimeUnit.SECONDS);
+    }
+  }
+
+  private <R> CompletableFuture<R> run(Supplier<R> work) {
+    return CompletableFuture.supplyAsync(work, threads);
+  }
+
+  @Override
+  public void close() {
+    sweeper.shutdownNow();
+    threads.shutdownNow();
+  }
+}

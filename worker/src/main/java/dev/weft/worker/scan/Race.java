@@ -1,0 +1,81 @@
+package dev.weft.worker.scan;
+
+import com.google.common.collect.Comparators;
+import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.HeldStream;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Lets a second attempt at a statement overtake the first, until that has given a row. */
+final class Race {
+  /** The other node begins with a cold cache, so it is asked only once the first is far behind. */
+  private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
+
+  private static final int TIMES_LATE = 2;
+
+  private Race() {}
+
+  /**
+   * Gives the rows of the attempt that is the first to have enough of them. If the second fails,
+   * the first goes on.
+   *
+   * @param stop fails the first
+   * @param lagging done when the first has fallen behind its peers
+   * @param second is given what is done when it is no longer wanted
+   */
+  static BlockStream run(
+      BlockStream first,
+      Runnable stop,
+      CompletableFuture<Void> lagging,
+      Function<CompletableFuture<?>, BlockStream> second) {
+    long start = System.nanoTime();
+    CompletableFuture<BlockStream> chosen = new CompletableFuture<>();
+    CompletableFuture<Void> beaten = new CompletableFuture<>();
+    var _ =
+        lagging.thenRun(
+            () -> {
+              Duration wait =
+                  Comparators.max(
+                      LEAST_WAIT,
+                      Duration.ofNanos(System.nanoTime() - start).multipliedBy(TIMES_LATE));
+              var _ =
+                  CompletableFuture.runAsync(
+                      () -> overtake(chosen, stop, () -> second.apply(beaten)),
+                      CompletableFuture.delayedExecutor(
+                          wait.toNanos(),
+                          TimeUnit.NANOSECONDS,
+                          job -> Thread.ofPlatform().name("standby").daemon().start(job)));
+            });
+    try {
+      BlockStream held = new HeldStream(first, HeldStream.RACE_BYTES);
+      if (chosen.complete(held)) {
+        beaten.complete(null);
+      } else {
+        held.close();
+      }
+    } catch (RuntimeException | Error failure) {
+      if (chosen.completeExceptionally(failure)) {
+        beaten.complete(null);
+        throw failure;
+      }
+    } finally {
+      lagging.cancel(false);
+    }
+    return chosen.join();
+  }
+
+  private static void overtake(
+      CompletableFuture<BlockStream> chosen, Runnable stop, Supplier<BlockStream> attempt) {
+    if (!chosen.isDone()) {
+      BlockStream held = new HeldStream(attempt.get(), HeldStream.RACE_BYTES);
+      if (chosen.complete(held)) {
+        stop.run();
+      } else {
+        held.close();
+      }
+    }
+  }
+}
