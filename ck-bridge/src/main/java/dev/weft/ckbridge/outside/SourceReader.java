@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * own, so no password reaches a disk or another user's statement. Calls block.
  */
 public record SourceReader(LocalEngine engine) {
-  /** Failures come within seconds, and types keep their digits and years. */
+  /** Failures come within seconds, types keep their digits and years, and a missing value is no zero. */
   public static final Map<String, String> SETTINGS =
       ImmutableMap.<String, String>builder()
           .put("external_storage_connect_timeout_sec", "3")
@@ -41,6 +41,8 @@ public record SourceReader(LocalEngine engine) {
           .put("mongodb_throw_on_unsupported_query", "0")
           .put("date_time_input_format", "best_effort")
           .put("input_format_null_as_default", "0")
+          .put("input_format_force_null_for_omitted_fields", "1")
+          .put("input_format_column_name_matching_mode", "auto")
           .put("input_format_parquet_allow_missing_columns", "0")
           .put("input_format_orc_allow_missing_columns", "0")
           .put("input_format_arrow_allow_missing_columns", "0")

@@ -36,9 +36,26 @@ public record OutsideTables(Engine engine) {
   /** The declared columns, or else those that the source has. */
   public List<Field> columns(Source source, String shownName, List<Field> declared) {
     try {
+      if (source.kind().hasFiles() && !declared.isEmpty()) {
+        requireAnyName(source, declared);
+      }
       return SourceReader.columns(engine, source, declared);
     } catch (WeftException failure) {
       throw source.explain(failure, shownName);
+    }
+  }
+
+  /** With another separator, or a title line, every Nullable column would be NULL without a word. */
+  private void requireAnyName(Source source, List<Field> declared) {
+    List<String> found;
+    try {
+      found = SourceReader.columns(engine, source, List.of()).stream().map(Field::name).toList();
+    } catch (WeftException _) {
+      // There may be no file yet.
+      return;
+    }
+    if (!found.getFirst().equals("c1") && declared.stream().noneMatch(field -> found.stream().anyMatch(field.name()::equalsIgnoreCase))) {
+      throw new WeftException(ErrorCode.INCORRECT_DATA, "The first file has none of these columns, but " + found + "; check its separator and its first line");
     }
   }
 
