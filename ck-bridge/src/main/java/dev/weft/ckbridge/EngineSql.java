@@ -18,11 +18,14 @@ public final class EngineSql {
   }
 
   public static String create(EngineCall.TemporaryTable table) {
-    return "CREATE TEMPORARY TABLE %s %s ENGINE = %s"
-        .formatted(
-            SqlText.identifier(table.name()),
-            table.fields().isEmpty() ? "" : "(" + structure(table.fields()) + ")",
-            table.engine());
+    return "CREATE TEMPORARY TABLE " + SqlText.identifier(table.name()) + " " + definition(table);
+  }
+
+  /** What follows the name. */
+  public static String definition(EngineCall.TemporaryTable table) {
+    return (table.fields().isEmpty() ? "" : "(" + structure(table.fields()) + ") ")
+        + "ENGINE = "
+        + table.engine();
   }
 
   public static String drop(EngineCall.TemporaryTable table) {

@@ -11,6 +11,7 @@ import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.outside.Source;
@@ -31,7 +32,10 @@ import org.jspecify.annotations.Nullable;
  * own, so no password reaches a disk or another user's statement. Calls block.
  */
 public record SourceReader(LocalEngine engine) {
-  /** Failures come within seconds, types keep their digits and years, and a missing value is no zero. */
+  /**
+   * Failures come within seconds, types keep their digits and years, and a missing value is no
+   * zero.
+   */
   public static final Map<String, String> SETTINGS =
       ImmutableMap.<String, String>builder()
           .put("external_storage_connect_timeout_sec", "3")
@@ -78,7 +82,7 @@ public record SourceReader(LocalEngine engine) {
     if (source.kind() == Source.Kind.ELASTICSEARCH) {
       return searched(read, share, shares, opener);
     }
-    tables.add(new EngineCall.TemporaryTable(TABLE, read.declared(), List.of(), source.sql()));
+    tables.add(table(source, read.declared()));
     List<String> conditions =
         new ArrayList<>(read.filters().stream().map(SourceFilter::sql).toList());
     if (source.divides()) {
@@ -171,12 +175,7 @@ public record SourceReader(LocalEngine engine) {
     List<List<Value>> count =
         engine.rows(
             new EngineCall(
-                "count",
-                Login.DEFAULT,
-                settings,
-                List.of(
-                    new EngineCall.TemporaryTable(
-                        TABLE, read.declared(), List.of(), read.source().sql()))),
+                "count", Login.DEFAULT, settings, List.of(table(read.source(), read.declared()))),
             "SELECT count() FROM "
                 + (files ? TABLE : "(SELECT 1 FROM %s LIMIT %d)".formatted(TABLE, MOST_COUNTED)));
     return Value.whole(count.getFirst().getFirst());
@@ -190,13 +189,20 @@ public record SourceReader(LocalEngine engine) {
       return declared.isEmpty() ? new SearchIndex(source).columns() : declared;
     }
     EngineCall call =
-        new EngineCall(
-            "describe",
-            Login.DEFAULT,
-            SETTINGS,
-            List.of(new EngineCall.TemporaryTable(TABLE, declared, List.of(), source.sql())));
+        new EngineCall("describe", Login.DEFAULT, SETTINGS, List.of(table(source, declared)));
     return engine.rows(call, "DESCRIBE " + TABLE).stream()
         .map(row -> new Field(row.get(0).toString(), TypeParser.parse(row.get(1).toString())))
         .toList();
+  }
+
+  /** What follows the name in ClickHouse's CREATE TABLE. It holds the source's secrets. */
+  public static String definition(Source source, List<Field> columns) {
+    return EngineSql.definition(table(source, columns));
+  }
+
+  /** Given columns, ClickHouse would make a new Iceberg table there. */
+  private static EngineCall.TemporaryTable table(Source source, List<Field> columns) {
+    return new EngineCall.TemporaryTable(
+        TABLE, source.kind() == Source.Kind.ICEBERG ? List.of() : columns, List.of(), source.sql());
   }
 }

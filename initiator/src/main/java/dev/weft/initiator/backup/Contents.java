@@ -7,7 +7,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.TableText;
-import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.settings.Dialect;
 import java.io.IOException;
@@ -55,12 +55,7 @@ record Contents(
                         table.name(),
                         table
                             .source()
-                            .map(
-                                source ->
-                                    "("
-                                        + EngineSql.structure(table.fields())
-                                        + ") ENGINE = "
-                                        + source.sql())
+                            .map(source -> SourceReader.definition(source, table.fields()))
                             .orElseGet(() -> TableText.whole(table))))
             .toList(),
         database.views().values().stream()

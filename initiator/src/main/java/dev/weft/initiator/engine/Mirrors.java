@@ -15,7 +15,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
@@ -184,7 +184,7 @@ final class Mirrors {
       return;
     }
     Map<String, String> tables = requireNonNull(made.get(table.database()));
-    String definition = "(" + EngineSql.structure(table.fields()) + ") ENGINE = " + source.sql();
+    String definition = SourceReader.definition(source, table.fields());
     if (!definition.equals(tables.get(table.name()))) {
       drop(table.database(), table.name());
       tables.remove(table.name());

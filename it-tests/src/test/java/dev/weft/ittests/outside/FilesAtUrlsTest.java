@@ -110,9 +110,12 @@ class FilesAtUrlsTest {
   @Test
   void aColumnThatAFileLacksIsNoZero() throws SQLException {
     String file = "SELECT * FROM url('" + root + "/part7.csv', CSVWithNames, '%s') ORDER BY 1";
-    assertThat(cluster.rows(file.formatted("WEIGHT Int32, other Nullable(Int32)"))).containsExactly("1\tNULL", "2\tNULL");
-    assertThatThrownBy(() -> cluster.rows(file.formatted("weight Int32, other Int32"))).hasMessageContaining("Cannot read url()");
-    assertThatThrownBy(() -> cluster.rows(file.formatted("other Nullable(Int32)"))).hasMessageContaining("none of these columns, but [part, weight]");
+    assertThat(cluster.rows(file.formatted("WEIGHT Int32, other Nullable(Int32)")))
+        .containsExactly("1\tNULL", "2\tNULL");
+    assertThatThrownBy(() -> cluster.rows(file.formatted("weight Int32, other Int32")))
+        .hasMessageContaining("Cannot read url()");
+    assertThatThrownBy(() -> cluster.rows(file.formatted("other Nullable(Int32)")))
+        .hasMessageContaining("none of these columns, but [part, weight]");
   }
 
   @Test

@@ -45,7 +45,9 @@ public record OutsideTables(Engine engine) {
     }
   }
 
-  /** With another separator, or a title line, every Nullable column would be NULL without a word. */
+  /**
+   * With another separator, or a title line, every Nullable column would be NULL without a word.
+   */
   private void requireAnyName(Source source, List<Field> declared) {
     List<String> found;
     try {
@@ -54,8 +56,14 @@ public record OutsideTables(Engine engine) {
       // There may be no file yet.
       return;
     }
-    if (!found.getFirst().equals("c1") && declared.stream().noneMatch(field -> found.stream().anyMatch(field.name()::equalsIgnoreCase))) {
-      throw new WeftException(ErrorCode.INCORRECT_DATA, "The first file has none of these columns, but " + found + "; check its separator and its first line");
+    if (!found.getFirst().equals("c1")
+        && declared.stream()
+            .noneMatch(field -> found.stream().anyMatch(field.name()::equalsIgnoreCase))) {
+      throw new WeftException(
+          ErrorCode.INCORRECT_DATA,
+          "The first file has none of these columns, but "
+              + found
+              + "; check its separator and its first line");
     }
   }
 

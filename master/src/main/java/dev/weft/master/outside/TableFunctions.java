@@ -75,7 +75,8 @@ public final class TableFunctions {
       List<Field> fields =
           call.columns().isEmpty()
               ? outside.columns(call.source(), call.name() + "()", List.of())
-              : outside.columns(call.source(), call.name() + "()", outside.declared(call.columns()));
+              : outside.columns(
+                  call.source(), call.name() + "()", outside.declared(call.columns()));
       // Equal calls share their statistics.
       long id =
           Hashing.farmHashFingerprint64().hashString(call.source().sql(), UTF_8).asLong()
