@@ -1,6 +1,8 @@
 package dev.weft.ckbridge.outside;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
@@ -202,7 +204,23 @@ public record SourceReader(LocalEngine engine) {
 
   /** Given columns, ClickHouse would make a new Iceberg table there. */
   private static EngineCall.TemporaryTable table(Source source, List<Field> columns) {
-    return new EngineCall.TemporaryTable(
-        TABLE, source.kind() == Source.Kind.ICEBERG ? List.of() : columns, List.of(), source.sql());
+    return switch (source.kind()) {
+      case ICEBERG -> new EngineCall.TemporaryTable(TABLE, List.of(), List.of(), source.sql());
+      // These take the settings of formats only from their own definition.
+      case S3, URL ->
+          new EngineCall.TemporaryTable(
+              TABLE,
+              columns,
+              List.of(),
+              source.sql()
+                  + " SETTINGS "
+                  + Joiner.on(", ")
+                      .withKeyValueSeparator(" = ")
+                      .join(
+                          Maps.transformValues(
+                              Maps.filterKeys(SETTINGS, name -> name.contains("input_format")),
+                              SqlText::string)));
+      default -> new EngineCall.TemporaryTable(TABLE, columns, List.of(), source.sql());
+    };
   }
 }

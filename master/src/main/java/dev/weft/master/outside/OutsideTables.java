@@ -23,11 +23,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes the catalog's tables for outside sources. It asks those for their columns, and blocks. */
 public record OutsideTables(Engine engine) {
+  private static final Pattern BY_POSITION = Pattern.compile("(?i)CSV|TSV|TabSeparated");
+
   /** Whoever can name a server can make a node call it. */
   public static void requirePrivilege(Source.Kind kind, Rights rights) {
     rights.require(Scope.ALL, kind.hasFiles() ? Privilege.URL : Privilege.REMOTE);
@@ -36,7 +39,9 @@ public record OutsideTables(Engine engine) {
   /** The declared columns, or else those that the source has. */
   public List<Field> columns(Source source, String shownName, List<Field> declared) {
     try {
-      if (source.kind().hasFiles() && !declared.isEmpty()) {
+      if (source.kind().hasFiles()
+          && !declared.isEmpty()
+          && source.arguments().stream().noneMatch(BY_POSITION.asMatchPredicate())) {
         requireAnyName(source, declared);
       }
       return SourceReader.columns(engine, source, declared);
