@@ -56,6 +56,13 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     configuration.setProperty("autopurge.purgeInterval", "1");
     try {
       Files.createDirectories(directory);
+      // ZooKeeper writes one more at every start.
+      try (var earlier =
+          Files.newDirectoryStream(directory, "zookeeper.configuration*.properties")) {
+        for (Path file : earlier) {
+          Files.delete(file);
+        }
+      }
       if (tls != null) {
         configuration.setProperty("serverCnxnFactory", NettyServerCnxnFactory.class.getName());
         configuration.setProperty("ssl.keyStore.location", keyStore(directory, tls).toString());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
+import com.google.common.net.HostAndPort;
 import dev.weft.block.Field;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
@@ -15,7 +16,9 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.trust.Trust;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -63,6 +66,22 @@ class CatalogStoreTest {
     assertThat(before.database("default").names())
         .containsExactly("copied", "hashed", "random", "v");
     assertThat(before.placement(3).owners()).containsExactly("a", "b", "a");
+  }
+
+  @Test
+  void aStartingProcessWaitsForZooKeeperToComeBack() throws Exception {
+    String address = server.connectString();
+    try (ZooKeeperCluster starting =
+        ZooKeeperCluster.connect(address, Trust.OF_THIS_PROCESS, Duration.ofSeconds(30))) {
+      server.close();
+      CompletableFuture<Catalog> read = CompletableFuture.supplyAsync(starting::latestCatalog);
+      assertThatThrownBy(cluster::latestCatalog).hasMessageContaining("ZooKeeper");
+      assertThat(read).isNotDone();
+      server =
+          EmbeddedZooKeeper.start(
+              directory, "127.0.0.1", HostAndPort.fromString(address).getPort());
+      assertThat(read.get().nodes()).containsOnlyKeys("a", "b");
+    }
   }
 
   @Test
