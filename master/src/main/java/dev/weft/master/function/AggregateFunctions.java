@@ -106,7 +106,7 @@ public final class AggregateFunctions {
     }
     return KINDS.containsKey(name)
         || STANDARD_NAMES.containsKey(name.toLowerCase(Locale.ROOT))
-        || (!ScalarFunctions.defines(name)
+        || (!StandardFunctions.defines(name)
             && engine.find(name).filter(EngineFunctions.Known::aggregate).isPresent());
   }
 
