@@ -35,7 +35,6 @@ fetch_engine() {
   [ ! -f "$WEFT_ENGINE" ] || return 0
   [ "$(uname -sm)" = "Linux x86_64" ] ||
     fail "the engine is pinned for Linux x86_64 only; set WEFT_ENGINE to libchdb $ENGINE_VERSION for this machine"
-  require npm "sudo apt install npm"
   echo "weft: fetching the ClickHouse engine (178 MB, once)" >&2
   mkdir -p "$folder"
   download=$(mktemp -d "$folder/download.XXXXXX")
@@ -52,4 +51,5 @@ fetch_engine() {
 
 find_jdk
 require mvn "sudo apt install maven"
+require npm "sudo apt install npm"
 fetch_engine

@@ -93,6 +93,16 @@ public record Catalog(
         version, known, placements, nodes, layout, attached, accounts, globals, groups, rights);
   }
 
+  /** Whether a user may see, and stop, what other users run. */
+  public boolean seesAllClients(String user) {
+    return attached == null
+        && accounts
+            .user(user)
+            .map(accounts::rights)
+            .filter(rights -> rights.has(Privilege.PROCESS, Scope.ALL))
+            .isPresent();
+  }
+
   /** Whether a name is that of one of ClickHouse's own databases. */
   public static boolean isSystem(String database) {
     return database.equalsIgnoreCase("system") || database.equalsIgnoreCase("information_schema");

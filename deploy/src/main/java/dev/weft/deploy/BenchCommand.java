@@ -43,6 +43,7 @@ final class BenchCommand implements Callable<Integer> {
     LOOKUPS,
     LOADING,
     PLANNING,
+    HANDOVER,
     KERNELS,
     CHART
   }
@@ -55,6 +56,7 @@ final class BenchCommand implements Callable<Integer> {
         "lookups: single rows by their key.",
         "loading: lineitem as Native blocks.",
         "planning: the master alone.",
+        "handover: blocks from ClickHouse to Java.",
         "kernels: the workers' loops, by JMH.",
         "chart: prints the times in --json as SVG."
       })
@@ -104,6 +106,11 @@ final class BenchCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (BenchCommand.class.getResource("/org/duckdb/DuckDBDriver.class") == null) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "A release has no DuckDB to check answers by; run ./weft bench in a checkout");
+    }
     if (json != null && !Files.isDirectory(json.toAbsolutePath().resolveSibling("."))) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The folder of " + json + " does not exist");
     }
@@ -117,6 +124,7 @@ final class BenchCommand implements Callable<Integer> {
         case LOOKUPS -> report(figures, figures.lookups());
         case LOADING -> report(figures, figures.loading());
         case PLANNING -> report(figures, figures.planning());
+        case HANDOVER -> report(figures, figures.handover());
         case KERNELS -> report(figures, Kernels.measure());
         case CHART -> chart();
       };

@@ -76,8 +76,9 @@ final class DemoCommand implements Callable<Integer> {
 
   private void showHowToConnect(LocalCluster cluster) {
     System.out.printf(
-        "%n%s%n%n  mariadb --host %s --port %s --user default tpch%n"
-            + "  curl '%s/?use_mpp_engine=1' --data 'SELECT count(*) FROM tpch.lineitem'%n%n",
+        "%n%1$s%n%n  %4$s/console in a browser%n  weft sql --url %4$s --database tpch%n"
+            + "  mariadb --host %2$s --port %3$s --user default tpch%n"
+            + "  curl '%4$s/?use_mpp_engine=1' --data 'SELECT count(*) FROM tpch.lineitem'%n%n",
         exit ? "Without --exit the cluster stays up, and you can connect:" : "Connect to any node:",
         LocalCluster.HOST,
         cluster.mysqlPort(0),

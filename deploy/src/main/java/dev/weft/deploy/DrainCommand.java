@@ -1,6 +1,6 @@
 package dev.weft.deploy;
 
-import dev.weft.bench.load.HttpSql;
+import dev.weft.bench.client.HttpSql;
 import dev.weft.block.SqlText;
 import java.net.URI;
 import picocli.CommandLine.Command;

@@ -21,6 +21,7 @@ import picocli.CommandLine.Command;
       AttachCommand.class,
       MasterCommand.class,
       NodeCommand.class,
+      SqlCommand.class,
       DrainCommand.class,
       LoadCommand.class,
       BenchCommand.class

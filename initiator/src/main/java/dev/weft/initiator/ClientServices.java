@@ -4,6 +4,7 @@ import dev.weft.catalog.store.NodeNumbers;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.backup.Backups;
+import dev.weft.initiator.console.Pages;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.http.HttpProtocol;
@@ -15,6 +16,10 @@ import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.tcp.BucketConversation;
 import dev.weft.initiator.tcp.TcpProtocol;
+import dev.weft.initiator.watch.Metrics;
+import dev.weft.initiator.watch.Overview;
+import dev.weft.initiator.watch.QueryLog;
+import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.trust.Trust;
@@ -56,8 +61,15 @@ public final class ClientServices implements AutoCloseable {
       @Nullable Backups backups) {
     this.messenger = messenger;
     this.engine = engine;
+    Metrics metrics = new Metrics(messenger, cluster);
+    Overview overview = new Overview(messenger, cluster);
     connections =
-        new Connections(NodeNumbers.claim(cluster.curator(), name()), messenger, cluster, threads);
+        new Connections(
+            NodeNumbers.claim(cluster.curator(), name()),
+            messenger,
+            cluster,
+            threads,
+            new QueryLog(name(), cluster, metrics::count));
     executor =
         new StatementExecutor(
             cluster,
@@ -67,10 +79,18 @@ public final class ClientServices implements AutoCloseable {
             backups,
             connections,
             engine,
-            ownEngine);
+            ownEngine,
+            new WeftTables(overview));
     ports = new ClientPorts(connections, threads);
     gate = new Gate(executor, cluster);
-    http = new HttpProtocol(name(), executor, gate, engine, threads);
+    http =
+        new HttpProtocol(
+            name(),
+            executor,
+            gate,
+            engine,
+            threads,
+            new Pages(name(), cluster, connections, overview, metrics));
   }
 
   /**

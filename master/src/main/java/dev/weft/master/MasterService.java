@@ -138,6 +138,9 @@ public final class MasterService implements AutoCloseable {
 
   private MasterReply.Planned plan(MasterRequest.Plan request, Perspective seen) {
     QueryPlanner planner = queries.with(seen.statistics());
+    if (!request.system().isEmpty()) {
+      return planner.template(request, seen.catalog(), List.of()).planned();
+    }
     return plans.get(
         request.sql(),
         new PlanCache.Context(request.session(), seen.catalog().version(), seen.stamp()),

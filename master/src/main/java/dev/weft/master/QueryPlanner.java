@@ -84,7 +84,7 @@ public final class QueryPlanner {
 
   /** A plan in which as many as possible of the statement's numbers and strings are parameters. */
   PlanTemplate template(MasterRequest.Plan request, Catalog catalog, List<Token> literals) {
-    return plan(request, new ListedTables(catalog), literals, true);
+    return plan(request, new ListedTables(catalog).withSystem(request.system()), literals, true);
   }
 
   /**
@@ -178,6 +178,9 @@ public final class QueryPlanner {
             result.fields(),
             catalog.version(),
             work);
+    // Before the captions, whose estimates shape nothing.
+    Predicate<List<Value>> similar = estimator.similarLiterals();
+    plan = plan.with(stages.captions(estimator));
     MasterReply.Planned plain =
         parsed.explain()
             ? explained(plan, stages.explain(estimator), parsed.analyze())
@@ -189,7 +192,6 @@ public final class QueryPlanner {
     if (parsed.explain()) {
       return PlanTemplate.fixed(plain);
     }
-    Predicate<List<Value>> similar = estimator.similarLiterals();
     return new PlanTemplate(
         new MasterReply.Planned(plan, literals.values(), List.of()),
         literals.free(),

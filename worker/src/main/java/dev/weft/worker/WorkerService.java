@@ -11,6 +11,8 @@ import dev.weft.plan.message.PingRequest;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.WatchReply;
+import dev.weft.plan.message.WatchRequest;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.memory.MemoryBudget;
@@ -84,6 +86,7 @@ public final class WorkerService implements AutoCloseable {
     messenger.handle(QueryRequest.Progress.class, this::progress);
     messenger.handle(QueryRequest.Answered.class, this::answered);
     messenger.handle(QueryRequest.DropScan.class, this::dropScan);
+    messenger.handle(WatchRequest.Load.class, _ -> CompletableFuture.completedFuture(load()));
   }
 
   /** Ends the queries that this node began, since nobody is left to read or to cancel them. */
@@ -126,7 +129,7 @@ public final class WorkerService implements AutoCloseable {
     slots.close();
   }
 
-  private CompletableFuture<QueryReply.Finished> run(QueryRequest.Run run) {
+  private CompletableFuture<QueryReply.Reports> run(QueryRequest.Run run) {
     QueryExecution query = new QueryExecution(run, node, slots.share(run.schedule(), queryCount()));
     List<QueryRequest.FilterPart> parts;
     synchronized (this) {
@@ -175,11 +178,24 @@ public final class WorkerService implements AutoCloseable {
     return CompletableFuture.completedFuture(Reply.DONE);
   }
 
-  private synchronized CompletableFuture<QueryReply.Scanned> progress(
-      QueryRequest.Progress request) {
-    QueryExecution query = running.get(request.query());
+  private CompletableFuture<QueryReply.Reports> progress(QueryRequest.Progress request) {
+    QueryExecution query;
+    synchronized (this) {
+      query = running.get(request.query());
+    }
     return CompletableFuture.completedFuture(
-        new QueryReply.Scanned(query == null ? 0 : query.rowsScanned()));
+        query == null ? new QueryReply.Reports(List.of()) : query.reports());
+  }
+
+  private WatchReply.Load load() {
+    Runtime heap = Runtime.getRuntime();
+    return new WatchReply.Load(
+        slots.count(),
+        slots.busy(),
+        reservedBytes(),
+        node.memory().limit(),
+        heap.totalMemory() - heap.freeMemory(),
+        heap.maxMemory());
   }
 
   private synchronized CompletableFuture<QueryReply.Flag> answered(QueryRequest.Answered request) {

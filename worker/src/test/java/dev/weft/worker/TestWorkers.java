@@ -160,14 +160,15 @@ final class TestWorkers implements AutoCloseable {
             QueryRequest.Schedule.USUAL_PRIORITY,
             0,
             false,
-            Set.of()));
+            Set.of(),
+            ""));
   }
 
   NodeAddress address(int node) {
     return transports.get(node).address();
   }
 
-  CompletableFuture<QueryReply.Finished> send(int node, QueryRequest.Run run) {
+  CompletableFuture<QueryReply.Reports> send(int node, QueryRequest.Run run) {
     return transports.getFirst().send(address(node), run);
   }
 
@@ -203,7 +204,7 @@ final class TestWorkers implements AutoCloseable {
    * Starts a query and reads its result as the initiator does, and then checks that the query left
    * nothing behind.
    */
-  Result read(QueryRequest.Run run, Supplier<List<CompletableFuture<QueryReply.Finished>>> start) {
+  Result read(QueryRequest.Run run, Supplier<List<CompletableFuture<QueryReply.Reports>>> start) {
     List<Type> types = Field.types(run.plan().fields());
     CompletableFuture<Void> failed = new CompletableFuture<>();
     TaskId client = new TaskId(run.query(), QueryRequest.Run.CLIENT_STAGE, 0, 0);

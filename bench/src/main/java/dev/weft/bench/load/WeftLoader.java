@@ -1,6 +1,8 @@
 package dev.weft.bench.load;
 
 import com.google.common.collect.Iterators;
+import dev.weft.bench.client.HttpSql;
+import dev.weft.bench.client.ProgressBar;
 import dev.weft.bench.workload.Workload;
 import dev.weft.bench.workload.WorkloadTable;
 import dev.weft.block.ErrorCode;
@@ -11,6 +13,9 @@ import java.io.PrintStream;
 import java.net.URI;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Iterator;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 
 /** Loads a workload through a node's HTTP port, with one INSERT of Native blocks for each table. */
 public final class WeftLoader {
@@ -41,27 +46,30 @@ public final class WeftLoader {
               .formatted(workload.name()),
           failure);
     }
-    ProgressBar bar =
-        new ProgressBar(
-            progress, workload.tables().stream().mapToLong(WorkloadTable::estimatedRows).sum());
+    ProgressBar bar = new ProgressBar(progress);
+    long estimatedRows = workload.tables().stream().mapToLong(WorkloadTable::estimatedRows).sum();
+    AtomicLong rows = new AtomicLong();
     for (WorkloadTable table : workload.tables()) {
       String name = database + "." + SqlText.identifier(table.name());
       node.send(
           table.createStatement(name)
               + " SETTINGS distribution = "
               + SqlText.string(table.distribution()));
+      long before = rows.get();
+      IntConsumer counter = count -> bar.show(rows.addAndGet(count), estimatedRows, table.name());
       node.send(
           "INSERT INTO " + name + " FORMAT Native",
-          BodyPublishers.ofByteArrays(() -> encoded(table, bar)));
-      bar.finishTable(table.name());
+          BodyPublishers.ofByteArrays(() -> encoded(table, counter)));
+      bar.clear();
+      progress.printf(Locale.ROOT, "  %-24s%,14d rows%n", table.name(), rows.get() - before);
     }
   }
 
-  private static Iterator<byte[]> encoded(WorkloadTable table, ProgressBar bar) {
+  private static Iterator<byte[]> encoded(WorkloadTable table, IntConsumer counter) {
     return Iterators.transform(
         table.blocks().iterator(),
         block -> {
-          bar.advance(table.name(), block.rows());
+          counter.accept(block.rows());
           return NativeWriter.toBytes(table.fields(), block);
         });
   }

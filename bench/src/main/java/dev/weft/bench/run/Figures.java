@@ -4,8 +4,12 @@ import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.math.Quantiles;
 import dev.weft.bench.workload.Workload;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.ckbridge.server.ListeningServer;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,6 +49,19 @@ public record Figures(double scale, Path folder, int portOffset, PrintStream out
     }
     figures.put("new statement, median ms", Quantiles.median().compute(millis));
     figures.put("new statement, most ms", Collections.max(millis));
+    return figures;
+  }
+
+  public Map<String, Double> handover() throws IOException {
+    Map<String, Double> figures = new LinkedHashMap<>();
+    try (Engine engine = EmbeddedEngine.open(folder.resolve("handover-embedded"), 4L << 30, 1)) {
+      Handover.measure(engine).forEach((name, figure) -> figures.put("embedded, " + name, figure));
+    }
+    try (ListeningServer server =
+            ListeningServer.start(Files.createDirectories(folder.resolve("handover-attached")));
+        Engine engine = server.connect()) {
+      Handover.measure(engine).forEach((name, figure) -> figures.put("attached, " + name, figure));
+    }
     return figures;
   }
 

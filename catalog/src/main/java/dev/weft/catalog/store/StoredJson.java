@@ -1,18 +1,12 @@
 package dev.weft.catalog.store;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializerProvider;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import dev.weft.block.type.Type;
-import dev.weft.block.type.TypeParser;
 import dev.weft.catalog.Distribution;
+import dev.weft.plan.message.TypesAsSql;
 import java.io.IOException;
 
 /**
@@ -22,11 +16,10 @@ import java.io.IOException;
 final class StoredJson {
   private static final ObjectMapper MAPPER =
       new ObjectMapper()
+          // A method such as isCsv() is no part of the format.
+          .setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
           .addMixIn(Distribution.class, DistributionNames.class)
-          .registerModule(
-              new SimpleModule()
-                  .addSerializer(Type.class, new TypeWriter())
-                  .addDeserializer(Type.class, new TypeReader()));
+          .registerModule(TypesAsSql.module());
 
   private StoredJson() {}
 
@@ -53,19 +46,4 @@ final class StoredJson {
     @JsonSubTypes.Type(value = Distribution.Outside.class, name = "outside")
   })
   private interface DistributionNames {}
-
-  private static final class TypeWriter extends JsonSerializer<Type> {
-    @Override
-    public void serialize(Type type, JsonGenerator json, SerializerProvider provider)
-        throws IOException {
-      json.writeString(type.sql());
-    }
-  }
-
-  private static final class TypeReader extends JsonDeserializer<Type> {
-    @Override
-    public Type deserialize(JsonParser json, DeserializationContext context) throws IOException {
-      return TypeParser.parse(json.getText());
-    }
-  }
 }

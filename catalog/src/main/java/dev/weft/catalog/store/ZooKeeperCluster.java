@@ -14,10 +14,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.curator.RetryPolicy;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.watch.PersistentWatcher;
 import org.apache.curator.retry.RetryNTimes;
+import org.apache.curator.retry.RetryUntilElapsed;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,10 +58,12 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
           Thread.ofPlatform().name("catalog-reader").daemon().factory(),
           new ThreadPoolExecutor.DiscardPolicy());
 
+  private final AtomicBoolean starting;
   private volatile @Nullable String ownMaster;
 
-  private ZooKeeperCluster(CuratorFramework curator) {
+  private ZooKeeperCluster(CuratorFramework curator, AtomicBoolean starting) {
     this.curator = curator;
+    this.starting = starting;
     this.store = new CatalogStore(curator);
     this.nodes = new Leases(curator, "/nodes");
     this.masters = new Leases(curator, "/masters");
@@ -74,11 +79,22 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   }
 
   public static ZooKeeperCluster connect(String connectString, Trust trust) {
-    return connect(connectString, trust, USUAL_LEASE);
+    return connect(connectString, trust, USUAL_LEASE, new AtomicBoolean());
+  }
+
+  /**
+   * For a process that is starting. Until it takes its lease no client waits for it, so its calls
+   * wait for ZooKeeper as long as the first connection does.
+   */
+  public static ZooKeeperCluster connect(String connectString, Trust trust, Duration lease) {
+    return connect(connectString, trust, lease, new AtomicBoolean(true));
   }
 
   /** What it stores is closed to all who lack the secret, also in a ZooKeeper that others share. */
-  public static ZooKeeperCluster connect(String connectString, Trust trust, Duration lease) {
+  private static ZooKeeperCluster connect(
+      String connectString, Trust trust, Duration lease, AtomicBoolean starting) {
+    RetryPolicy brief = new RetryNTimes(2, 200);
+    RetryPolicy patient = new RetryUntilElapsed((int) CONNECT_TIMEOUT.toMillis(), 200);
     CuratorFramework curator =
         TrustedClients.builder(trust)
             .connectString(connectString)
@@ -87,7 +103,9 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
             .ensembleTracker(false)
             .sessionTimeoutMs((int) lease.toMillis())
             .connectionTimeoutMs((int) RECONNECT_TIMEOUT.toMillis())
-            .retryPolicy(new RetryNTimes(2, 200))
+            .retryPolicy(
+                (tries, millis, sleeper) ->
+                    (starting.get() ? patient : brief).allowRetry(tries, millis, sleeper))
             .build();
     curator.start();
     try {
@@ -101,7 +119,7 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
       }
       // Within the namespace, Curator would retry a refused secret, and log each try.
       ZooKeeperCalls.call(() -> curator.usingNamespace(null).checkExists().forPath("/"));
-      return new ZooKeeperCluster(curator);
+      return new ZooKeeperCluster(curator, starting);
     } catch (WeftException failure) {
       curator.close();
       throw failure;
@@ -120,11 +138,18 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   /** Announces this process as a node that is ready to serve, until it is closed. */
   public void leaseNode(NodeAddress address) {
     nodes.take(address, this::readCatalog, reader);
+    starting.set(false);
   }
 
   public void leaseMaster(NodeAddress address) {
     masters.take(address, this::readCatalog, reader);
     ownMaster = address.name();
+    starting.set(false);
+  }
+
+  /** If not, all else that it tells may be out of date. */
+  public boolean isConnected() {
+    return curator.getZookeeperClient().isConnected();
   }
 
   /** Asks ZooKeeper, unlike {@link #liveNodes}. */

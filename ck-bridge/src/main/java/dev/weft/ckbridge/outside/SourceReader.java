@@ -7,6 +7,7 @@ import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -46,6 +47,8 @@ public record SourceReader(LocalEngine engine) {
           .put("mysql_datatypes_support_level", "decimal,datetime64,date2Date32")
           .put("mongodb_throw_on_unsupported_query", "0")
           .put("date_time_input_format", "best_effort")
+          .put("input_format_csv_skip_trailing_empty_lines", "1")
+          .put("input_format_tsv_skip_trailing_empty_lines", "1")
           .put("input_format_null_as_default", "0")
           .put("input_format_force_null_for_omitted_fields", "1")
           .put("input_format_column_name_matching_mode", "auto")
@@ -84,7 +87,21 @@ public record SourceReader(LocalEngine engine) {
     if (source.kind() == Source.Kind.ELASTICSEARCH) {
       return searched(read, share, shares, opener);
     }
-    tables.add(table(source, read.declared()));
+    // In a Nullable column, an empty field can be told from a zero.
+    Map<String, Field> required =
+        read.declared().stream()
+            .filter(field -> source.isCsv() && takesNoEmptyField(field.type()))
+            .collect(Collectors.toMap(Field::name, field -> field));
+    tables.add(
+        table(
+            source,
+            read.declared().stream()
+                .map(
+                    field ->
+                        required.containsKey(field.name())
+                            ? new Field(field.name(), field.type().nullable())
+                            : field)
+                .toList()));
     List<String> conditions =
         new ArrayList<>(read.filters().stream().map(SourceFilter::sql).toList());
     if (source.divides()) {
@@ -97,10 +114,40 @@ public record SourceReader(LocalEngine engine) {
                 read.wanted().isEmpty()
                     ? "1"
                     : read.wanted().stream()
-                        .map(SqlText::identifier)
+                        .map(
+                            name ->
+                                required.containsKey(name)
+                                    ? present(required.get(name))
+                                    : SqlText.identifier(name))
                         .collect(Collectors.joining(", ")),
                 TABLE,
                 conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)));
+  }
+
+  private static boolean takesNoEmptyField(Type type) {
+    return switch (type) {
+      case Type.Int _,
+          Type.Floating _,
+          Type.Decimal _,
+          Type.Bool _,
+          Type.Uuid _,
+          Type.Date _,
+          Type.Date32 _,
+          Type.DateTime _,
+          Type.DateTime64 _ ->
+          true;
+      default -> false;
+    };
+  }
+
+  private static String present(Field column) {
+    String name = SqlText.identifier(column.name());
+    String complaint =
+        SqlText.string("A row has no value for " + column.name() + ", which is not Nullable");
+    return SqlText.cast(
+            "if(throwIf(isNull(%1$s), %2$s), NULL, %1$s)".formatted(name, complaint), column.type())
+        + " AS "
+        + name;
   }
 
   private BlockStream searched(

@@ -156,7 +156,7 @@ public final class Supervisor {
 
   private String summary() {
     String host = ConfigFile.LOOPBACK;
-    return "%1$s; HTTP at http://%2$s:%3$d, MySQL at %2$s:%4$d, TCP at %2$s:%5$d, %6$s; data and logs in %7$s"
+    return "%1$s; HTTP at http://%2$s:%3$d, console at http://%2$s:%3$d/console, MySQL at %2$s:%4$d, TCP at %2$s:%5$d, %6$s; data and logs in %7$s"
         .formatted(
             roles.description(),
             host,

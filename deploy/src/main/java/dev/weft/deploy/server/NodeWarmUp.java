@@ -8,6 +8,7 @@ import dev.weft.block.type.Types;
 import dev.weft.catalog.Catalog;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Expression;
@@ -45,7 +46,7 @@ final class NodeWarmUp {
       MasterReply.Planned sent = new MasterReply.Planned(plan(round % 2 == 0 ? 1 : 1_000_003));
       MasterReply.Planned received =
           MessageCodec.unpack(ByteBuffer.wrap(MessageCodec.pack(sent)), MasterReply.Planned.class);
-      try (RunningQuery query = dispatcher.start(received, session, 0, Attempt.FIRST)) {
+      try (RunningQuery query = dispatcher.start(received, session, Origin.NONE, Attempt.FIRST)) {
         for (Block block = query.next(); block != null; block = query.next()) {
           NativeWriter.encode(query.fields(), block);
         }

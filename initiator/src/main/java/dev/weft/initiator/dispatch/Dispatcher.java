@@ -85,8 +85,8 @@ public final class Dispatcher implements AutoCloseable {
    * The caller must close the result, and plan again if it ends as {@link RunningQuery#oversized}.
    */
   public RunningQuery start(
-      MasterReply.Planned planned, SessionState session, long connectionId, Attempt attempt) {
-    QueryRequest.Run run = prepare(planned, session, connectionId, attempt);
+      MasterReply.Planned planned, SessionState session, Origin origin, Attempt attempt) {
+    QueryRequest.Run run = prepare(planned, session, origin, attempt);
     return start(run, run.nodes(), true);
   }
 
@@ -110,10 +110,10 @@ public final class Dispatcher implements AutoCloseable {
    * cancelled.
    */
   public QueryRequest.Run prepare(
-      MasterReply.Planned planned, SessionState session, long connectionId, Attempt attempt) {
+      MasterReply.Planned planned, SessionState session, Origin origin, Attempt attempt) {
     PhysicalPlan plan = planned.plan();
     Settings settings = session.settings();
-    List<Value> parameters = bind(planned, session, connectionId);
+    List<Value> parameters = bind(planned, session, origin.connectionId());
     Catalog catalog = cluster.catalogSince(plan.catalogVersion());
     NodeAddress here = messenger.address();
     Set<ScanId> optional =
@@ -141,7 +141,8 @@ public final class Dispatcher implements AutoCloseable {
             group.priority(),
             catalog.version(),
             pin(id, catalog, plan, tasks),
-            optional));
+            optional,
+            origin.queryId()));
   }
 
   /** A node that is joining lacks the broadcast tables. */

@@ -12,13 +12,12 @@ import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
-import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.ExchangeConsumer;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
-import java.math.BigDecimal;
-import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -83,7 +82,7 @@ public final class RunningQuery implements BlockStream {
 
   void start() {
     try {
-      limitTime(run.session().settings().get(Settings.MAX_EXECUTION_TIME));
+      TimeLimit.start(run.session().settings(), outcome, this::cancel);
       Streams.forEachPair(
           nodes.stream(),
           messenger.sendAll(nodes, run).stream(),
@@ -153,19 +152,29 @@ public final class RunningQuery implements BlockStream {
     return oversized.isEmpty();
   }
 
-  /** Asks the nodes, and waits briefly. Any thread may call it. */
-  public long rowsScannedSoFar() {
-    List<CompletableFuture<Long>> counts =
-        messenger.sendAll(nodes, new QueryRequest.Progress(run.query())).stream()
+  /** Asks the nodes that have not finished, and waits briefly. Any thread may call it. */
+  public List<QueryReply.TaskReport> reportsSoFar() {
+    List<CompletableFuture<List<QueryReply.TaskReport>>> replies =
+        messenger.sendAll(List.copyOf(unfinished), new QueryRequest.Progress(run.query())).stream()
             .map(
                 reply ->
                     reply
-                        .thenApply(QueryReply.Scanned::rows)
-                        .exceptionally(_ -> 0L)
-                        .completeOnTimeout(0L, 1, TimeUnit.SECONDS))
+                        .thenApply(QueryReply.Reports::tasks)
+                        .exceptionally(_ -> List.of())
+                        .completeOnTimeout(List.of(), 1, TimeUnit.SECONDS))
             .toList();
-    long ended = reports.stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
-    return ended + counts.stream().mapToLong(CompletableFuture::join).sum();
+    Map<TaskId, QueryReply.TaskReport> latest = new HashMap<>();
+    replies.forEach(reply -> reply.join().forEach(report -> latest.put(report.task(), report)));
+    reports.forEach(report -> latest.put(report.task(), report));
+    return List.copyOf(latest.values());
+  }
+
+  public long rowsScannedSoFar() {
+    return reportsSoFar().stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+  }
+
+  public QueryRequest.Run run() {
+    return run;
   }
 
   /**
@@ -201,7 +210,7 @@ public final class RunningQuery implements BlockStream {
   }
 
   private void nodeEnded(
-      NodeAddress node, QueryReply.@Nullable Finished reply, @Nullable Throwable failure) {
+      NodeAddress node, QueryReply.@Nullable Reports reply, @Nullable Throwable failure) {
     if (failure != null) {
       cancel(WeftException.from(failure));
       return;
@@ -223,25 +232,5 @@ public final class RunningQuery implements BlockStream {
       var _ = messenger.sendAll(nodes, new QueryRequest.Cancel(run.query()));
     }
     exchanges.release(run.query());
-  }
-
-  private void limitTime(Duration limit) {
-    if (limit.isZero()) {
-      return;
-    }
-    String seconds = BigDecimal.valueOf(limit.toNanos(), 9).stripTrailingZeros().toPlainString();
-    // Completing the copy, as the query's end does, removes the timer.
-    var _ =
-        outcome
-            .copy()
-            .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
-            .exceptionally(
-                _ -> {
-                  cancel(
-                      new WeftException(
-                          ErrorCode.TIMEOUT_EXCEEDED,
-                          "The query ran longer than max_execution_time, " + seconds + " s"));
-                  return Optional.empty();
-                });
   }
 }

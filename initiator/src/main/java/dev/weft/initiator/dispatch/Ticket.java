@@ -30,6 +30,10 @@ public final class Ticket implements AutoCloseable {
     this.onClose = onClose;
   }
 
+  public String groupName() {
+    return group.name();
+  }
+
   /** It fails if the queue is full, or the wait too long. */
   public CompletableFuture<?> admitted() {
     return admitted;

@@ -3,12 +3,15 @@ package dev.weft.initiator.http;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.console.Page;
+import dev.weft.initiator.console.Pages;
 import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.port.Protocol;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.plan.settings.Settings;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -20,6 +23,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
@@ -34,6 +38,8 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
   private static final Pattern QUERY_ID = Pattern.compile("\\p{Graph}(\\p{Print}{0,255})");
 
   private final String nodeName;
+  private final Gate gate;
+  private final Pages pages;
   private final StatementRequests statements;
 
   public HttpProtocol(
@@ -41,7 +47,10 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
       StatementExecutor executor,
       Gate gate,
       LocalEngine engine,
-      Executor threads) {
+      Executor threads,
+      Pages pages) {
+    this.gate = gate;
+    this.pages = pages;
     this.nodeName = nodeName;
     this.statements = new StatementRequests(executor, gate, engine, threads);
   }
@@ -115,16 +124,8 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
     if (!readOnly && !method.equals(HttpMethod.POST)) {
       response.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD, POST");
       response.finish(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
-    } else if (options.path().equals("/ping") || (root && readOnly && !options.hasParameters())) {
-      if (!connection.admitted().isDone()) {
-        // It would otherwise be cut off later, for want of a login.
-        response.closeAfterwards();
-      }
-      response.finish(HttpResponseStatus.OK, "Ok.\n");
-    } else if (!root) {
-      response.finish(
-          HttpResponseStatus.NOT_FOUND,
-          "No such path. Use / for SQL, and /ping for health checks.\n");
+    } else if (!root || (readOnly && !options.hasParameters())) {
+      show(root ? "/ping" : options.path(), options, response, connection);
     } else {
       String queryId = queryId(options);
       response
@@ -133,11 +134,46 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
           .set("X-ClickHouse-Server-Display-Name", nodeName)
           .set("X-ClickHouse-Timezone", "UTC");
       try (Execution execution = connection.begin(queryId)) {
-        statements.run(
-            new StatementRequests.Exchange(
-                options, readOnly, body.open(execution), response, connection, execution));
-        response.finish();
+        execution.perform(
+            () -> {
+              statements.run(
+                  new StatementRequests.Exchange(
+                      options, readOnly, body.open(execution), response, connection, execution));
+              response.finish();
+            });
       }
+    }
+  }
+
+  private void show(
+      String path, RequestOptions options, Response response, ClientConnection connection)
+      throws IOException {
+    Optional<Page> page =
+        pages.at(
+            path,
+            options.parameter("query_id").orElse(""),
+            () -> gate.logIn(connection, options.login(), Settings.DEFAULTS).state());
+    if (!connection.admitted().isDone()) {
+      // It would otherwise be cut off later, for want of a login.
+      response.closeAfterwards();
+    }
+    if (page.isPresent()) {
+      response
+          .headers()
+          .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, Pages.SECURITY_POLICY)
+          .set(HttpHeaderNames.CACHE_CONTROL, "no-store")
+          .set("X-Content-Type-Options", "nosniff");
+      response.finish(page.get());
+    } else if (path.equals("/ready")) {
+      pages
+          .unreadiness()
+          .ifPresentOrElse(
+              reason -> response.finish(HttpResponseStatus.SERVICE_UNAVAILABLE, reason + "\n"),
+              () -> response.finish(HttpResponseStatus.OK, "Ok.\n"));
+    } else {
+      response.finish(
+          HttpResponseStatus.NOT_FOUND,
+          "No such path. Use / for SQL, /console in a browser, or /ping, /health, /ready or /metrics.\n");
     }
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.CompressedFrames;
+import dev.weft.initiator.console.Page;
 import dev.weft.initiator.port.ClientChannel;
 import dev.weft.initiator.session.Execution;
 import io.netty.buffer.ByteBuf;
@@ -164,6 +165,11 @@ final class Response {
             : collector());
     end(text);
     sendWhole(outcome, unsent);
+  }
+
+  void finish(Page page) {
+    headers.set(HttpHeaderNames.CONTENT_TYPE, page.contentType());
+    sendWhole(HttpResponseStatus.OK, Unpooled.wrappedBuffer(page.body()));
   }
 
   void fail(WeftException failure) {

@@ -76,6 +76,7 @@ final class StatementRequests implements AutoCloseable {
       long startNanos = System.nanoTime();
       reportProgress(submitted, exchange, startNanos);
       if (relay != null && submitted.forClickHouse()) {
+        exchange.execution().trace().relayed();
         relay.pass(submitted, exchange);
       } else if (submitted.statement() instanceof Statement.Reading reading) {
         summarize(
@@ -110,8 +111,7 @@ final class StatementRequests implements AutoCloseable {
     exchange.connection().describe(state);
     RequestText text =
         RequestText.read(options.query(), body, state.settings().get(Settings.SQL_DIALECT));
-    exchange.execution().describe(text.sql());
-    return executor.submit(text.sql(), state, text.data(), tables);
+    return executor.submit(text.sql(), state, text.data(), tables, exchange.execution());
   }
 
   /** Gives the rows that were read. */

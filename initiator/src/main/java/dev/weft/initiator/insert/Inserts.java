@@ -12,6 +12,7 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.IngestRequest;
@@ -74,7 +75,7 @@ public final class Inserts {
       Statement.Insert statement,
       @Nullable InputStream data,
       SessionState session,
-      long connectionId,
+      Origin origin,
       Function<String, BlockStream> gathered) {
     InsertHead head = statement.head();
     Cancellation cancellation = new Cancellation();
@@ -83,7 +84,7 @@ public final class Inserts {
       public long run() {
         try {
           InputStream rows = InputText.joined(statement.sql().substring(head.dataStart()), data);
-          return insert(head, rows, session, connectionId, gathered, cancellation);
+          return insert(head, rows, session, origin, gathered, cancellation);
         } catch (IOException failure) {
           cancellation.check();
           throw InputText.broken(failure);
@@ -166,7 +167,7 @@ public final class Inserts {
       InsertHead head,
       InputStream data,
       SessionState session,
-      long connectionId,
+      Origin origin,
       Function<String, BlockStream> gathered,
       Cancellation cancellation)
       throws IOException {
@@ -180,7 +181,7 @@ public final class Inserts {
     try (Transaction transaction = begin(context)) {
       long rows =
           head.source() instanceof InsertHead.Source.Select(String sql) && context.strict()
-              ? select(transaction, context, target, sql, connectionId)
+              ? select(transaction, context, target, sql, origin)
               : transaction.write(source(context, head, data, gathered));
       if (rows > 0 && transaction.isSmall()) {
         cancellation.checkFinally();
@@ -223,7 +224,7 @@ public final class Inserts {
       InsertContext context,
       MasterReply.InsertTarget target,
       String sql,
-      long connectionId) {
+      Origin origin) {
     MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
     QuerySource.requireFit(context, planned.plan().fields());
     try (Ticket ticket = dispatcher.enter(planned.plan(), context.session())) {
@@ -234,7 +235,7 @@ public final class Inserts {
                   new IngestRequest.Write(
                       context.id(),
                       target,
-                      dispatcher.prepare(planned, context.session(), connectionId, Attempt.FIRST)),
+                      dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
                   messenger,
                   context.cancellation()));
     }

@@ -150,9 +150,13 @@ final class Commands {
     List<String> texts = multiStatements ? Statements.split(sql, runner.dialect()) : List.of(sql);
     for (int index = 0; index < texts.size(); index++) {
       try (Execution execution = runner.begin()) {
-        Result result = runner.start(texts.get(index), runner.database(), execution);
+        String text = texts.get(index);
         int more = index + 1 < texts.size() ? ResultWriter.MORE_RESULTS : 0;
-        results.result(result, RowFormat.TEXT, runner.status() | more, execution);
+        execution.perform(
+            () -> {
+              Result result = runner.start(text, runner.database(), execution);
+              results.result(result, RowFormat.TEXT, runner.status() | more, execution);
+            });
         if (more != 0 && packets.unsentBytes() >= RowStream.SEND_BYTES) {
           channel.awaitRoom(execution);
           packets.flush();

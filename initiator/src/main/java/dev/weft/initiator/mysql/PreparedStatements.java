@@ -75,6 +75,9 @@ final class PreparedStatements implements AutoCloseable {
       } else {
         results.result(result, RowFormat.BINARY, runner.status(), execution);
       }
+    } catch (RuntimeException | Error failure) {
+      execution.trace().failed(failure);
+      throw failure;
     } finally {
       if (!cursors.containsKey(id)) {
         execution.close();
@@ -99,6 +102,9 @@ final class PreparedStatements implements AutoCloseable {
       results.end(
           runner.status() | (more ? ResultWriter.CURSOR_EXISTS : ResultWriter.LAST_ROW_SENT),
           cursor.execution());
+    } catch (RuntimeException | Error failure) {
+      cursor.execution().trace().failed(failure);
+      throw failure;
     } finally {
       if (!more) {
         closeCursor(id);

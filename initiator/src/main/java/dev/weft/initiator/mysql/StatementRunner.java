@@ -46,6 +46,14 @@ final class StatementRunner {
 
   /** It changes nothing, and reads no table's rows. */
   Signature.Shape describe(String sql, Execution execution) {
+    try {
+      return shape(sql, execution);
+    } finally {
+      execution.trace().withdraw();
+    }
+  }
+
+  private Signature.Shape shape(String sql, Execution execution) {
     Submitted submitted = submit(sql, database(), execution);
     return switch (submitted.statement()) {
       // The plan's columns are not those that EXPLAIN ANALYZE gives.
@@ -84,8 +92,8 @@ final class StatementRunner {
     if (sql.length() > Statements.LONGEST_SQL && !hasRows(Statements.parse(sql, dialect()))) {
       throw Statements.tooLong();
     }
-    execution.describe(sql);
-    Submitted submitted = executor.submit(sql, session.state().in(database), null, List.of());
+    Submitted submitted =
+        executor.submit(sql, session.state().in(database), null, List.of(), execution);
     if (submitted.statement() instanceof Statement.Reading reading
         && reading.clauses().format() != null) {
       throw new WeftException(

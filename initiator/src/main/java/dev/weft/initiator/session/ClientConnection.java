@@ -1,7 +1,10 @@
 package dev.weft.initiator.session;
 
+import com.google.common.base.Ascii;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.initiator.dispatch.Origin;
+import dev.weft.initiator.watch.QueryLog;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.SessionState;
 import io.netty.util.NetUtil;
@@ -14,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A client's connection, as KILL and SHOW PROCESSLIST see it. It runs one statement at a time. */
 public final class ClientConnection {
+  private static final int LONGEST_DESCRIPTION = 1000;
+
   private final long id;
   private final InetSocketAddress remote;
   private final Runnable disconnect;
   private final Executor threads;
+  private final QueryLog log;
   private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
   private String user = "";
   private String database = "";
@@ -25,7 +31,9 @@ public final class ClientConnection {
   private @Nullable Execution running;
   private @Nullable WeftException ended;
 
-  ClientConnection(long id, InetSocketAddress remote, Runnable disconnect, Executor threads) {
+  ClientConnection(
+      long id, InetSocketAddress remote, Runnable disconnect, Executor threads, QueryLog log) {
+    this.log = log;
     this.id = id;
     this.remote = remote;
     this.disconnect = disconnect;
@@ -58,7 +66,8 @@ public final class ClientConnection {
 
   /** The caller closes the result when it has answered the statement. */
   public synchronized Execution begin(String queryId) {
-    Execution execution = new Execution(id, queryId, threads, this::idle);
+    Execution execution =
+        new Execution(new Origin(id, queryId), log.trace(queryId), threads, this::idle);
     running = execution;
     sinceNanos = System.nanoTime();
     if (ended != null) {
@@ -114,7 +123,7 @@ public final class ClientConnection {
         NetUtil.toSocketAddressString(remote),
         database,
         Duration.ofNanos(System.nanoTime() - sinceNanos).toSeconds(),
-        running == null ? null : running.description(),
+        running == null ? null : Ascii.truncate(running.trace().sql(), LONGEST_DESCRIPTION, ""),
         running == null ? null : running.queryId(),
         node);
   }

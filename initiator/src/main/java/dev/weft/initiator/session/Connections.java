@@ -4,16 +4,14 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
-import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.access.Accounts;
-import dev.weft.catalog.access.Privilege;
-import dev.weft.catalog.access.Scope;
+import dev.weft.initiator.watch.QueryLog;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
+import dev.weft.plan.message.WatchRequest;
 import dev.weft.shuffle.Messenger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -46,12 +44,15 @@ public final class Connections {
   private final Messenger messenger;
   private final ClusterView cluster;
   private final Executor threads;
+  private final QueryLog log;
   private final Map<Long, ClientConnection> open = new ConcurrentHashMap<>();
   private final Multiset<InetAddress> strangers = ConcurrentHashMultiset.create();
   private int counter;
   private volatile boolean draining;
 
-  public Connections(int nodeNumber, Messenger messenger, ClusterView cluster, Executor threads) {
+  public Connections(
+      int nodeNumber, Messenger messenger, ClusterView cluster, Executor threads, QueryLog log) {
+    this.log = log;
     this.firstId = (long) nodeNumber << COUNTER_BITS;
     this.messenger = messenger;
     this.cluster = cluster;
@@ -63,6 +64,9 @@ public final class Connections {
         ClientRequest.Kill.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
     messenger.handle(
         ClientRequest.KillQuery.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
+    messenger.handle(WatchRequest.Queries.class, request -> log.list(request, threads));
+    messenger.handle(
+        WatchRequest.Clients.class, _ -> CompletableFuture.completedFuture(log.clients(count())));
   }
 
   /**
@@ -87,7 +91,7 @@ public final class Connections {
       counter = counter % ((1 << COUNTER_BITS) - 1) + 1;
     } while (open.containsKey(firstId + counter));
     ClientConnection connection =
-        new ClientConnection(firstId + counter, remote, disconnect, threads);
+        new ClientConnection(firstId + counter, remote, disconnect, threads, log);
     strangers.add(remote.getAddress());
     var _ = connection.admitted().thenRun(() -> strangers.remove(remote.getAddress()));
     open.put(connection.id(), connection);
@@ -107,6 +111,10 @@ public final class Connections {
 
   public boolean isIdle() {
     return open.values().stream().allMatch(ClientConnection::isIdle);
+  }
+
+  public boolean isDraining() {
+    return draining;
   }
 
   void requireOpen() {
@@ -191,15 +199,7 @@ public final class Connections {
   }
 
   private Predicate<ClientConnection> reachedBy(String user) {
-    Catalog catalog = cluster.catalog();
-    Accounts accounts = catalog.accounts();
-    boolean all =
-        catalog.attached() == null
-            && accounts
-                .user(user)
-                .map(accounts::rights)
-                .filter(rights -> rights.has(Privilege.PROCESS, Scope.ALL))
-                .isPresent();
+    boolean all = cluster.catalog().seesAllClients(user);
     return connection -> all || connection.belongsTo(user);
   }
 }

@@ -2,6 +2,9 @@ package dev.weft.initiator.session;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.initiator.dispatch.Origin;
+import dev.weft.initiator.dispatch.TimeLimit;
+import dev.weft.initiator.watch.Trace;
 import dev.weft.plan.settings.Settings;
 import java.time.Duration;
 import java.util.HashSet;
@@ -13,50 +16,54 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
-import java.util.function.LongSupplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, from its arrival until its last byte is sent. Any thread may cancel it. */
 public final class Execution implements AutoCloseable {
-  private static final int LONGEST_DESCRIPTION = 1000;
   private static final Duration REPEAT_INTERVAL = Duration.ofMillis(50);
 
-  /** What a password may follow. */
-  private static final Pattern BEFORE_SECRET =
-      Pattern.compile(
-          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b(?:remote|remoteSecure|url|s3|mysql|postgresql|mongodb|elasticsearch|iceberg\\w*)\\W*\\().*");
+  /** All or a part of a statement's work. */
+  public interface Work<E extends Exception> {
+    void run() throws E;
+  }
 
   /** A wait that an interrupt ends. */
   public interface Wait<T extends @Nullable Object> {
     T get() throws InterruptedException;
   }
 
-  private final long connectionId;
-  private final String queryId;
+  private final Origin origin;
+  private final Trace trace;
   private final Executor threads;
   private final Runnable onClose;
   private final CompletableFuture<WeftException> cancelled = new CompletableFuture<>();
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final Set<Thread> waiting = new HashSet<>();
-  private volatile String description = "";
   private volatile IntSupplier scannedPercent = () -> 100;
-  private volatile LongSupplier rowsRead = () -> -1;
 
-  Execution(long connectionId, String queryId, Executor threads, Runnable onClose) {
-    this.connectionId = connectionId;
-    this.queryId = queryId;
+  Execution(Origin origin, Trace trace, Executor threads, Runnable onClose) {
+    this.origin = origin;
+    this.trace = trace;
     this.threads = threads;
     this.onClose = onClose;
   }
 
   public String queryId() {
-    return queryId;
+    return origin.queryId();
   }
 
-  /** Gives the text that SHOW PROCESSLIST shows. */
-  public void describe(String sql) {
-    description = sql.substring(0, Math.min(sql.length(), LONGEST_DESCRIPTION));
+  public Trace trace() {
+    return trace;
+  }
+
+  /** Lets the trace know if the work fails. */
+  public <E extends Exception> void perform(Work<E> work) throws E {
+    try {
+      work.run();
+    } catch (Exception | Error failure) {
+      trace.failed(failure);
+      throw failure;
+    }
   }
 
   /** Never blocks. Only the first reason counts. */
@@ -87,7 +94,7 @@ public final class Execution implements AutoCloseable {
    * that is not known.
    */
   public void reportProgress(Duration interval, LongConsumer listener) {
-    every(interval, () -> listener.accept(rowsRead.getAsLong()));
+    every(interval, () -> listener.accept(trace.rowsRead()));
   }
 
   private void every(Duration interval, Runnable action) {
@@ -131,10 +138,6 @@ public final class Execution implements AutoCloseable {
     scannedPercent = percent;
   }
 
-  void countRowsBy(LongSupplier counter) {
-    rowsRead = counter;
-  }
-
   /** Throws the reason, if the statement has been cancelled. */
   public void check() {
     if (cancelled.isDone()) {
@@ -168,34 +171,14 @@ public final class Execution implements AutoCloseable {
   public void close() {
     closed.complete(true);
     onClose.run();
+    trace.end();
   }
 
-  long connectionId() {
-    return connectionId;
-  }
-
-  String description() {
-    return BEFORE_SECRET.matcher(description).replaceFirst("$1 [HIDDEN]");
+  Origin origin() {
+    return origin;
   }
 
   void limitTime(Settings settings) {
-    Duration limit = settings.get(Settings.MAX_EXECUTION_TIME);
-    if (limit.isZero()) {
-      return;
-    }
-    var _ =
-        closed
-            .copy()
-            .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
-            .exceptionally(
-                _ -> {
-                  cancel(
-                      new WeftException(
-                          ErrorCode.TIMEOUT_EXCEEDED,
-                          "The query ran longer than max_execution_time, "
-                              + settings.text(Settings.MAX_EXECUTION_TIME)
-                              + " s"));
-                  return false;
-                });
+    TimeLimit.start(settings, closed, this::cancel);
   }
 }

@@ -12,6 +12,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
@@ -21,6 +22,7 @@ import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -30,8 +32,15 @@ final class Queries {
   private final MasterClient master;
   private final Dispatcher dispatcher;
   private final OwnEngine ownEngine;
+  private final WeftTables system;
 
-  Queries(ClusterView cluster, MasterClient master, Dispatcher dispatcher, OwnEngine ownEngine) {
+  Queries(
+      ClusterView cluster,
+      MasterClient master,
+      Dispatcher dispatcher,
+      OwnEngine ownEngine,
+      WeftTables system) {
+    this.system = system;
     this.cluster = cluster;
     this.master = master;
     this.dispatcher = dispatcher;
@@ -46,7 +55,7 @@ final class Queries {
   }
 
   List<Field> fields(String select, SessionState state, Execution execution) {
-    if (state.settings().get(Settings.USE_MPP_ENGINE)) {
+    if (state.settings().get(Settings.USE_MPP_ENGINE) || WeftTables.areNamedIn(select, state)) {
       return planned(select, state).plan().fields();
     }
     try (Result.Rows none =
@@ -72,19 +81,30 @@ final class Queries {
   }
 
   MasterReply.Planned planned(String sql, SessionState state) {
-    return master.send(new MasterRequest.Plan(sql, state, cluster.catalog().version()));
+    return planned(sql, state, Set.of());
+  }
+
+  private MasterReply.Planned planned(String sql, SessionState state, Set<Integer> oversized) {
+    List<MasterRequest.SystemTable> named = system.namedIn(sql, state);
+    MasterReply.Planned planned =
+        master.send(
+            new MasterRequest.Plan(sql, state, cluster.catalog().version(), oversized, named));
+    if (!named.isEmpty()
+        && !state.settings().get(Settings.USE_MPP_ENGINE)
+        && !planned.plan().scans().isEmpty()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "A query can read system.%s beside other tables only under use_mpp_engine = 1"
+              .formatted(named.getFirst().name()));
+    }
+    return planned;
   }
 
   Result.Rows onStages(String sql, SessionState state, Execution execution) {
     execution.limitTime(state.settings());
     return new QueryRows(
             state,
-            (session, oversized) ->
-                execution.await(
-                    () ->
-                        master.send(
-                            new MasterRequest.Plan(
-                                sql, session, cluster.catalog().version(), oversized))),
+            (session, oversized) -> execution.await(() -> planned(sql, session, oversized)),
             dispatcher,
             execution)
         .orAnalysis();
@@ -109,7 +129,7 @@ final class Queries {
     OwnEngine.Prepared prepared = ownEngine.prepare(sql, state, id, tables);
     execution.onClose(prepared.release());
     execution.whileCancelled(() -> prepared.engine().cancel(id));
-    execution.countRowsBy(() -> ownEngine.rowsRead(id));
+    execution.trace().countRowsBy(() -> ownEngine.rowsRead(id));
     execution.check();
     return prepared;
   }

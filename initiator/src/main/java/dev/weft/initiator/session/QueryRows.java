@@ -54,6 +54,7 @@ final class QueryRows implements Result.Rows {
     this.session = session;
     planned = planner.apply(session, Set.of());
     ticket = dispatcher.enter(planned.plan(), session);
+    execution.trace().queued(ticket);
     try {
       execution.await(
           () -> {
@@ -119,10 +120,9 @@ final class QueryRows implements Result.Rows {
     while (true) {
       try {
         RunningQuery started =
-            execution.await(
-                () -> dispatcher.start(planned, session, execution.connectionId(), attempt));
+            execution.await(() -> dispatcher.start(planned, session, execution.origin(), attempt));
         execution.onCancel(started::cancel);
-        execution.countRowsBy(started::rowsScannedSoFar);
+        execution.trace().dispatched(started);
         execution.measureShareBy(started::scannedPercent);
         return started;
       } catch (WeftException failure) {

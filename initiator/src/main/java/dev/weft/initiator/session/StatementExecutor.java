@@ -15,6 +15,7 @@ import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.message.Login;
@@ -55,11 +56,12 @@ public final class StatementExecutor {
       @Nullable Backups backups,
       Connections connections,
       Engine engine,
-      OwnEngine ownEngine) {
+      OwnEngine ownEngine,
+      WeftTables system) {
 
     this.connections = connections;
     this.ownEngine = ownEngine;
-    this.queries = new Queries(cluster, master, dispatcher, ownEngine);
+    this.queries = new Queries(cluster, master, dispatcher, ownEngine, system);
     this.rules = new SettingRules(engine, ownEngine);
     this.writes = new Writes(cluster, master, inserts, backups, ownEngine, queries, rules);
     this.globals = new Globals(cluster, master);
@@ -125,6 +127,18 @@ public final class StatementExecutor {
       String sql,
       SessionState state,
       @Nullable InputStream data,
+      List<EngineCall.TemporaryTable> tables,
+      Execution execution) {
+    execution.trace().describe(sql, state);
+    Submitted submitted = classify(sql, state, data, tables);
+    execution.trace().submitted(submitted.state().settings(), submitted.forClickHouse());
+    return submitted;
+  }
+
+  private Submitted classify(
+      String sql,
+      SessionState state,
+      @Nullable InputStream data,
       List<EngineCall.TemporaryTable> tables) {
     connections.requireOpen();
     Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
@@ -137,7 +151,8 @@ public final class StatementExecutor {
               case Statement.Insert insert -> insert.head().settings();
               default -> Map.of();
             });
-    if (!own.settings().get(Settings.USE_MPP_ENGINE)) {
+    if (!own.settings().get(Settings.USE_MPP_ENGINE)
+        && !(statement instanceof Statement.Query && WeftTables.areNamedIn(sql, own))) {
       boolean taken = ownEngine.takes(statement, own);
       boolean waits =
           taken
@@ -216,7 +231,10 @@ public final class StatementExecutor {
           "Only a query under use_mpp_engine = 0 can read a table that is sent with it");
     }
     SessionState state =
-        whole.settings().get(Settings.USE_MPP_ENGINE) ? SettingRules.forStages(whole) : whole;
+        whole.settings().get(Settings.USE_MPP_ENGINE)
+                || submitted.statement() instanceof Statement.Query
+            ? SettingRules.forStages(whole)
+            : whole;
     return switch (submitted.statement()) {
       case Statement.Query query -> {
         long most = Math.min(SettingRules.mostRows(whole.settings()), selectLimit(submitted));

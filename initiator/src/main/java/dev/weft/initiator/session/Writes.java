@@ -119,10 +119,12 @@ record Writes(
             statement,
             data,
             state,
-            execution.connectionId(),
+            execution.origin(),
             select -> queries.select(select, state, execution));
     execution.onCancel(insert::cancel);
-    return new Result.Done(insert.run());
+    long rows = insert.run();
+    execution.trace().wrote(rows);
+    return new Result.Done(rows);
   }
 
   static void checkWritable(SessionState state) {

@@ -68,12 +68,14 @@ final class ClientConversation implements Conversation {
     }
     SessionState state = executor.overlay(session.state(), query.changes(executor::isSetting));
     connection.describe(state);
-    Submitted submitted = executor.submit(query.sql(), state, null, Conversation.tables(tables));
+    Submitted submitted =
+        executor.submit(query.sql(), state, null, Conversation.tables(tables), execution);
     boolean awaitsRows =
         submitted.statement() instanceof Statement.Insert(String sql, InsertHead head)
             && !(head.source() instanceof InsertHead.Source.Select)
             && sql.substring(head.dataStart()).matches("[\\s;]*");
     if (relay != null && submitted.forClickHouse()) {
+      execution.trace().relayed();
       peer.release();
       relay.pass(query, submitted, tables);
       return;
@@ -94,6 +96,7 @@ final class ClientConversation implements Conversation {
         if (!peer.wasCancelled() || !(submitted.statement() instanceof Statement.Reading)) {
           throw failure;
         }
+        execution.trace().failed(failure);
       }
     }
     peer.end();

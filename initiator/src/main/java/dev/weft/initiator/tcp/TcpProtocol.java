@@ -166,9 +166,8 @@ public final class TcpProtocol implements Protocol<byte[]> {
       }
     } while (!tables.getLast().isLast() || tables.getLast().type() == Packet.SCALAR);
     try (Execution execution = connection.begin(query.id())) {
-      execution.describe(query.sql());
       peer.begin(execution);
-      conversation.answer(query, tables, execution);
+      execution.perform(() -> conversation.answer(query, tables, execution));
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
       if (conversation.isInsideData()) {
         throw failure;

@@ -46,7 +46,7 @@ import org.junit.jupiter.api.Test;
 class DispatcherTest {
   private static final List<Type> TYPES = List.of(Types.INT64);
   private static final Block ROW = new Block(List.of(new LongColumn(new long[] {7}, null)), 1);
-  private static final QueryReply.Finished DONE = new QueryReply.Finished(List.of());
+  private static final QueryReply.Reports DONE = new QueryReply.Reports(List.of());
   private static final PhysicalPlan PLAN =
       new PhysicalPlan(
           1,
@@ -143,7 +143,7 @@ class DispatcherTest {
     return dispatcher.start(
         new MasterReply.Planned(PLAN),
         new SessionState(Login.DEFAULT, "default", settings),
-        42,
+        new Origin(42, "test"),
         Attempt.FIRST);
   }
 
@@ -171,7 +171,7 @@ class DispatcherTest {
   private static final class Node {
     final Transport transport;
     final CompletableFuture<QueryRequest.Run> run = new CompletableFuture<>();
-    final CompletableFuture<QueryReply.Finished> reply = new CompletableFuture<>();
+    final CompletableFuture<QueryReply.Reports> reply = new CompletableFuture<>();
     final CompletableFuture<String> cancelled = new CompletableFuture<>();
 
     Node(String name) {

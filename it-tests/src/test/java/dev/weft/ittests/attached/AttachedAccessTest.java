@@ -3,6 +3,7 @@ package dev.weft.ittests.attached;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ittests.Attached;
+import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
 import java.sql.Connection;
@@ -82,6 +83,21 @@ class AttachedAccessTest {
           .isNotEmpty()
           .doesNotContain("hidden_text", "salaries", "unseen", "LOGICAL_ERROR");
     }
+  }
+
+  @Test
+  void theListOfStatementsHasOnlyTheUsersOwnAndMarksRelayedOnes() throws Exception {
+    ask("default", "", "SELECT 'of another'");
+    weft.http(
+        2, Map.of("user", "analyst", "password", "secret", "query_id", "passed-on"), "SELECT 1");
+    Eventually.until(
+        "it is listed",
+        () ->
+            analyst("SELECT state FROM system.weft_queries WHERE query_id = 'passed-on'")
+                .equals("relayed\n"));
+    assertThat(analyst("SELECT DISTINCT user FROM system.weft_queries")).isEqualTo("analyst\n");
+    assertThat(analyst("SELECT count(*) FROM system.weft_nodes WHERE state = 'up'"))
+        .isEqualTo("3\n");
   }
 
   @Test

@@ -9,6 +9,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.master.EmbeddedTables;
@@ -124,7 +125,7 @@ final class InProcessNode implements AutoCloseable {
         new Statement.Insert(text, InsertHead.parse(text, settings.get(Settings.SQL_DIALECT))),
         data,
         session(settings),
-        1,
+        Origin.NONE,
         select -> engine.stream(EngineCall.internal(), select));
   }
 

@@ -53,6 +53,16 @@ class FilesAtUrlsTest {
             }
           }
         });
+    server.createContext(
+        "/gaps.csv",
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(200, 0);
+            exchange
+                .getResponseBody()
+                .write("id,total,day\r\n1,,2024-01-31\r\n2,5.5,\r\n\r\n".getBytes(UTF_8));
+          }
+        });
     server.start();
     root = "http://someone:hush-hush@127.0.0.1:" + server.getAddress().getPort();
     cluster.execute(
@@ -116,6 +126,18 @@ class FilesAtUrlsTest {
         .hasMessageContaining("Cannot read url()");
     assertThatThrownBy(() -> cluster.rows(file.formatted("other Nullable(Int32)")))
         .hasMessageContaining("none of these columns, but [part, weight]");
+  }
+
+  @Test
+  void anEmptyFieldIsNoZero() throws SQLException {
+    String file =
+        "SELECT * FROM url('" + root + "/gaps.csv', CSVWithNames, 'id Int32, %s') ORDER BY 1";
+    assertThat(cluster.rows(file.formatted("total Nullable(Decimal(5, 1))")))
+        .containsExactly("1\tNULL", "2\t5.5");
+    assertThatThrownBy(() -> cluster.rows(file.formatted("total Decimal(5, 1)")))
+        .hasMessageContaining("no value for total");
+    assertThatThrownBy(() -> cluster.rows(file.formatted("day Date")))
+        .hasMessageContaining("no value for day");
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.base.Stopwatch;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
+import dev.weft.block.SqlText;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ListeningServer;
@@ -19,6 +20,7 @@ import dev.weft.ittests.servers.MongoServer;
 import dev.weft.ittests.servers.ObjectServer;
 import dev.weft.ittests.servers.PostgresServer;
 import dev.weft.ittests.servers.SearchServer;
+import dev.weft.ittests.sql.Manual;
 import dev.weft.plan.message.Login;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +32,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -124,6 +127,28 @@ class OutsideServersTest {
         "ANALYZE TABLE customers, products, reviews, events, shipments");
     weft = own(cluster.connect(1));
     weft.setCatalog("sources");
+  }
+
+  @Test
+  void aPageOfTheManualRunsWithTheseServersAddresses() throws Exception {
+    Path file = Files.createTempFile("weft-", ".parquet");
+    oracle.execute(
+        "COPY (SELECT 2 AS customer, i AS bytes FROM range(5) t(i)) TO '%s'".formatted(file));
+    store.put("logs/1.parquet", Files.readAllBytes(file));
+    Files.delete(file);
+    List<String> statements =
+        Manual.statements("docs/outside.md").stream()
+            .map(
+                sql ->
+                    sql.replace("db-1:3306", mysql.address())
+                        .replace("'password'", SqlText.string(MYSQL_PASSWORD))
+                        .replaceFirst(
+                            "s3\\(.*?\\)",
+                            Matcher.quoteReplacement(
+                                "s3(" + store.arguments("logs/*.parquet") + ")")))
+            .toList();
+    assertThat(statements.toString()).doesNotContain("amazonaws");
+    assertThat(Manual.run(cluster, "manual_outside", statements)).containsExactly("BOB\t10");
   }
 
   private static void fillIndex() throws Exception {

@@ -13,6 +13,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.master.QueryPlanner;
@@ -108,7 +109,8 @@ class LargeClusterTest {
         try (Ticket ticket = dispatcher.enter(plan, SESSION)) {
           ticket.awaitTurn();
           try (RunningQuery _ =
-              dispatcher.start(new MasterReply.Planned(plan), SESSION, 0, Attempt.FIRST)) {
+              dispatcher.start(
+                  new MasterReply.Planned(plan), SESSION, Origin.NONE, Attempt.FIRST)) {
             long dispatched = System.nanoTime();
             long fanIn = work(cluster);
             each.add(
@@ -210,7 +212,7 @@ class LargeClusterTest {
       if (request instanceof QueryRequest.Run started) {
         run = started;
         runBytes = bytes;
-        reply = new QueryReply.Finished(List.of());
+        reply = new QueryReply.Reports(List.of());
       }
       return Collections.nCopies(to.size(), CompletableFuture.completedFuture((R) reply));
     }

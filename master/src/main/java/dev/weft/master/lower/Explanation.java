@@ -1,13 +1,16 @@
 package dev.weft.master.lower;
 
-import dev.weft.block.SqlText;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
 import dev.weft.master.estimate.Estimator;
 import dev.weft.master.logical.OrderKey;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalars;
+import dev.weft.master.logical.Variable;
 import dev.weft.plan.expression.SortKey;
-import dev.weft.plan.outside.SourceRead;
+import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PlanNode;
@@ -17,44 +20,124 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes what EXPLAIN shows: each stage, where it runs and sends, its operators, and the SQL that
- * ClickHouse gets.
+ * Writes how a plan is shown: each stage, where it runs and sends, its operators, and for EXPLAIN
+ * the SQL that ClickHouse gets.
  */
 final class Explanation {
+  /** Captions travel with every plan. */
+  private static final int LONGEST_CAPTION = 200;
+
   record ShownStage(Stage stage, Lowered root) {}
 
-  private final Estimator estimator;
-  private final List<ParameterSlot> parameters;
-  private final List<ExplainLine> lines = new ArrayList<>();
-  private int stage;
-  private int operators;
+  /** An operator that is shown, by its index in its stage. */
+  private record Entry(int index, int depth, PlanNode node, Relation shown) {}
 
-  Explanation(Estimator estimator, List<ParameterSlot> parameters) {
-    this.estimator = estimator;
-    this.parameters = parameters;
-  }
+  private Explanation() {}
 
-  List<ExplainLine> lines(Collection<ShownStage> stages) {
-    for (ShownStage shown : stages) {
-      stage = shown.stage().id();
-      operators = 0;
-      lines.add(
-          new ExplainLine(
-              "Stage "
-                  + stage
-                  + " on "
-                  + placement(shown.stage())
-                  + ", "
-                  + output(shown.stage(), shown.root()),
-              stage,
-              ExplainLine.STAGE));
-      operator(shown.root(), "  ");
+  static List<ExplainLine> lines(
+      Collection<ShownStage> stages, Estimator estimator, List<ParameterSlot> parameters) {
+    List<ExplainLine> lines = new ArrayList<>();
+    for (ShownStage stage : stages) {
+      int id = stage.stage().id();
+      lines.add(new ExplainLine("Stage " + id + " " + title(stage), id, ExplainLine.STAGE));
+      for (Entry entry : entries(stage)) {
+        String indent = "  ".repeat(entry.depth + 1);
+        String estimate = String.format(Locale.ROOT, "  ~%,.0f rows", estimator.rows(entry.shown));
+        lines.add(
+            new ExplainLine(indent + title(entry.node, entry.shown) + estimate, id, entry.index));
+        SqlTemplate.of(entry.node)
+            .map(
+                sql ->
+                    sql.shown(
+                        table -> tableName(entry.shown, table),
+                        slot -> ScalarText.of(parameters.get(slot))))
+            .ifPresent(
+                sql -> lines.add(new ExplainLine(indent + "  " + sql, id, ExplainLine.DETAIL)));
+      }
     }
     return lines;
+  }
+
+  static List<Caption> captions(Collection<ShownStage> stages, Estimator estimator) {
+    List<Caption> captions = new ArrayList<>();
+    for (ShownStage stage : stages) {
+      int id = stage.stage().id();
+      List<Entry> entries = entries(stage);
+      captions.add(
+          new Caption(id, ExplainLine.STAGE, 0, brief(title(stage)), 0, shuffle(stage, entries)));
+      for (Entry entry : entries) {
+        captions.add(
+            new Caption(
+                id,
+                entry.index,
+                entry.depth,
+                brief(title(entry.node, entry.shown)),
+                Math.round(estimator.rows(entry.shown)),
+                null));
+      }
+    }
+    return captions;
+  }
+
+  private static String brief(String text) {
+    return Ascii.truncate(text, LONGEST_CAPTION, "...");
+  }
+
+  private static List<Entry> entries(ShownStage stage) {
+    List<Entry> entries = new ArrayList<>();
+    collect(stage.root(), 0, 0, entries);
+    return entries;
+  }
+
+  /** Gives the index after those of the operator and its inputs. */
+  private static int collect(Lowered operator, int index, int depth, List<Entry> entries) {
+    Relation shown = operator.shown();
+    if (shown != null) {
+      entries.add(new Entry(index, depth, operator.node(), shown));
+    }
+    int next = index + 1;
+    for (Lowered input : operator.inputs()) {
+      next = collect(input, next, shown == null ? depth : depth + 1, entries);
+    }
+    return next;
+  }
+
+  private static Caption.@Nullable Shuffle shuffle(ShownStage stage, List<Entry> entries) {
+    if (!(stage.stage().output() instanceof Stage.Output.Hash hash)) {
+      return null;
+    }
+    List<Variable> keys = hash.keys().stream().map(stage.root().layout()::get).toList();
+    return entries.stream()
+        .filter(entry -> entry.node instanceof PlanNode.Scan)
+        .flatMap(entry -> Relations.scans(entry.shown))
+        .filter(
+            scan -> scan.table().source().isEmpty() && scan.columns().keySet().containsAll(keys))
+        .findFirst()
+        .map(
+            scan ->
+                new Caption.Shuffle(
+                    scan.table().shownName(),
+                    keys.stream()
+                        .map(key -> requireNonNull(scan.columns().get(key)).name())
+                        .toList()))
+        .orElse(null);
+  }
+
+  private static String tableName(Relation shown, long id) {
+    return Relations.scans(shown)
+        .map(Relation.Scan::table)
+        .filter(table -> table.id() == id)
+        .findFirst()
+        .orElseThrow()
+        .name();
+  }
+
+  private static String title(ShownStage stage) {
+    return "on " + placement(stage.stage()) + ", " + output(stage.stage(), stage.root());
   }
 
   private static String placement(Stage stage) {
@@ -79,32 +162,6 @@ final class Explanation {
     };
   }
 
-  private void operator(Lowered operator, String indent) {
-    Relation shown = operator.shown();
-    int index = operators++;
-    if (shown != null) {
-      String estimate = String.format(Locale.ROOT, "  ~%,.0f rows", estimator.rows(shown));
-      lines.add(new ExplainLine(indent + title(operator.node(), shown) + estimate, stage, index));
-      sql(operator.node())
-          .ifPresent(
-              sql ->
-                  lines.add(
-                      new ExplainLine(
-                          indent + "  " + text(sql, shown), stage, ExplainLine.DETAIL)));
-    }
-    operator.inputs().forEach(input -> operator(input, shown == null ? indent : indent + "  "));
-  }
-
-  private static Optional<SqlTemplate> sql(PlanNode node) {
-    return Optional.ofNullable(
-        switch (node) {
-          case PlanNode.Scan scan -> scan.sql();
-          case PlanNode.EngineProject project -> project.sql();
-          case PlanNode.EngineQuery query -> query.sql();
-          default -> null;
-        });
-  }
-
   private static String title(PlanNode node, Relation shown) {
     if (node instanceof PlanNode.Reread reread) {
       return "Rows kept by stage " + reread.stage();
@@ -119,7 +176,7 @@ final class Explanation {
     if (node instanceof PlanNode.Receive(int stage, List<SortKey> order, _)) {
       return (order.isEmpty() ? "Receive" : "Merge") + " from stage " + stage;
     }
-    String where = sql(node).isPresent() ? " in ClickHouse" : "";
+    String where = SqlTemplate.of(node).isPresent() ? " in ClickHouse" : "";
     return switch (shown) {
       case Relation.Values _ -> "Values";
       case Relation.Filter filter -> "Filter " + ScalarText.of(Scalars.and(filter.conditions()));
@@ -176,38 +233,5 @@ final class Explanation {
     return order.stream()
         .map(key -> key.variable().name() + (key.descending() ? " descending" : ""))
         .collect(Collectors.joining(", "));
-  }
-
-  private String text(SqlTemplate template, Relation shown) {
-    return template.parts().stream()
-        .map(
-            part ->
-                switch (part) {
-                  case SqlTemplate.Text(String sql) -> sql;
-                  case SqlTemplate.ServerTable table ->
-                      SqlText.qualified(table.database(), table.name());
-                  case SqlTemplate.Table(long id, _) ->
-                      "{"
-                          + Relations.scans(shown)
-                              .map(Relation.Scan::table)
-                              .filter(table -> table.id() == id)
-                              .findFirst()
-                              .orElseThrow()
-                              .name()
-                          + "}";
-                  case SqlTemplate.Outside(SourceRead read) ->
-                      "{"
-                          + read.source()
-                          + read.filters().stream()
-                              .map(filter -> ", " + filter.sql())
-                              .collect(Collectors.joining())
-                          + "}";
-                  case SqlTemplate.Input _ -> "{input}";
-                  case SqlTemplate.Parameter(int slot) ->
-                      "{" + parameters.get(slot).source().name().toLowerCase(Locale.ROOT) + "}";
-                  case SqlTemplate.KeyTest(int filter, String key, _) ->
-                      "{" + key + " in filter " + filter + "}";
-                })
-        .collect(Collectors.joining());
   }
 }

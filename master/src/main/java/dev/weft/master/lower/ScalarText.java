@@ -8,6 +8,7 @@ import dev.weft.master.logical.Numbers;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Variable;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ParameterSlot;
 import java.util.List;
 import java.util.Locale;
@@ -46,8 +47,7 @@ final class ScalarText {
     return switch (scalar) {
       case Variable variable -> variable.name().replaceAll("\\s+", " ");
       case Scalar.Constant(Value value, Type type) -> constant(value, type);
-      case Scalar.Parameter(ParameterSlot slot, _) ->
-          "{" + slot.source().name().toLowerCase(Locale.ROOT) + "}";
+      case Scalar.Parameter(ParameterSlot slot, _) -> of(slot);
       case Scalar.KeyTest(int filter, Scalar key, _) -> of(key) + " in filter " + filter;
       case Scalar.Lambda(List<Variable> parameters, Scalar body) ->
           "(" + of(parameters) + ") -> " + of(body);
@@ -66,6 +66,12 @@ final class ScalarText {
             .collect(Collectors.joining(" " + operator + " "));
       }
     };
+  }
+
+  static String of(ParameterSlot slot) {
+    return slot.source() == ParameterSlot.Source.LITERAL
+        ? Caption.literal(slot.literal())
+        : "{" + slot.source().name().toLowerCase(Locale.ROOT) + "}";
   }
 
   private static boolean needsParentheses(Scalar part, Kernel parent) {

@@ -19,6 +19,7 @@ import dev.weft.master.print.QueryPrinter;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.physical.ParameterSlot;
@@ -76,12 +77,21 @@ public final class StageBuilder {
                         declared.get(index).type().nullableIf(types.get(index).allowsNull())))
             .toList();
     return new PhysicalPlan(
-        catalogVersion, List.copyOf(stages.values()), fields, List.copyOf(parameters), work);
+        catalogVersion,
+        List.copyOf(stages.values()),
+        fields,
+        List.copyOf(parameters),
+        work,
+        List.of());
   }
 
   /** The lines of EXPLAIN for the plan that was built. */
   public List<ExplainLine> explain(Estimator estimator) {
-    return new Explanation(estimator, parameters).lines(shown.values());
+    return Explanation.lines(shown.values(), estimator, parameters);
+  }
+
+  public List<Caption> captions(Estimator estimator) {
+    return Explanation.captions(shown.values(), estimator);
   }
 
   private void add(Stage stage, Lowered root) {

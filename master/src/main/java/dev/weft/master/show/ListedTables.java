@@ -2,6 +2,7 @@ package dev.weft.master.show;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -15,6 +16,7 @@ import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Variable;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.statement.LikePatterns;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,11 +30,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A catalog with information_schema in it. A query is bound as if those tables were stored. Their
- * scans then become the rows themselves, made from that same catalog.
+ * A catalog with information_schema in it, and the tables of {@code system} that came with the
+ * query. A query is bound as if those were stored. Their scans then become the rows themselves.
  */
 public final class ListedTables {
   static final String DATABASE = "information_schema";
+
+  private static final String SYSTEM = "system";
 
   /** The table that holds a SHOW's rows for its WHERE. */
   static final String SHOWN = "shown";
@@ -44,20 +48,43 @@ public final class ListedTables {
       Arrays.stream(SchemaTable.values())
           .collect(
               Collectors.toUnmodifiableMap(
-                  Enum::name, table -> table(table.name(), columns(table.headings()))));
+                  Enum::name, table -> table(DATABASE, table.name(), columns(table.headings()))));
 
   private final Catalog catalog;
   private final @Nullable Listing shown;
+  private final Map<String, MasterRequest.SystemTable> system;
 
   public ListedTables(Catalog catalog) {
-    this(catalog, TABLES, null);
+    this(catalog, new Database(DATABASE, TABLES), null, Map.of());
   }
 
-  private ListedTables(Catalog stored, Map<String, Table> listed, @Nullable Listing shown) {
+  private ListedTables(
+      Catalog stored,
+      Database listed,
+      @Nullable Listing shown,
+      Map<String, MasterRequest.SystemTable> system) {
     Map<String, Database> databases = new HashMap<>(stored.databases());
-    databases.put(DATABASE, new Database(DATABASE, listed));
+    databases.put(listed.name(), listed);
     this.catalog = stored.withDatabases(databases);
     this.shown = shown;
+    this.system = system;
+  }
+
+  public ListedTables withSystem(List<MasterRequest.SystemTable> given) {
+    if (given.isEmpty()) {
+      return this;
+    }
+    Map<String, Table> listed = new HashMap<>();
+    for (MasterRequest.SystemTable table : given) {
+      List<TableColumn> columns =
+          table.fields().stream().map(field -> column(field.name(), field.type())).toList();
+      listed.put(table.name(), table(SYSTEM, table.name(), columns));
+    }
+    return new ListedTables(
+        catalog,
+        new Database(SYSTEM, listed),
+        shown,
+        Maps.uniqueIndex(given, MasterRequest.SystemTable::name));
   }
 
   /** With one more table, {@link #SHOWN}. */
@@ -66,16 +93,17 @@ public final class ListedTables {
     listing.fields().forEach(field -> columns.add(column(field.name(), field.type())));
     columns.add(new TableColumn(POSITION, Types.INT64, TableColumn.Kind.MATERIALIZED, "", ""));
     Map<String, Table> listed = new HashMap<>(TABLES);
-    listed.put(SHOWN, table(SHOWN, columns));
+    listed.put(SHOWN, table(DATABASE, SHOWN, columns));
     List<List<Value>> rows = new ArrayList<>();
     listing.rows.forEach(row -> rows.add(Relations.concatenate(row, Listing.row(rows.size()))));
     return new ListedTables(
         catalog,
-        listed,
+        new Database(DATABASE, listed),
         new Listing(
             Relations.concatenate(
                 listing.headings, List.of(new Heading(POSITION, Heading.Kind.NUMBER))),
-            rows));
+            rows),
+        system);
   }
 
   public Catalog catalog() {
@@ -90,7 +118,7 @@ public final class ListedTables {
   public Relation inAnyCase(Relation relation) {
     Set<Variable> text = new HashSet<>();
     Relations.scans(relation)
-        .filter(ListedTables::isListed)
+        .filter(scan -> scan.table().database().equals(DATABASE))
         .forEach(
             scan -> {
               List<Heading> headings =
@@ -126,20 +154,26 @@ public final class ListedTables {
   /** Tools ask about one table at a time, so a plan should not carry the rows of all. */
   private Relation rows(Relation.Scan scan, List<Scalar> conditions) {
     Table table = scan.table();
-    Listing listing =
-        table.name().equals(SHOWN)
-            ? requireNonNull(shown)
-            : SchemaTable.valueOf(table.name())
-                .listing(
-                    new SchemaTable.Scope(
-                        catalog,
-                        mayPass(scan, "TABLE_SCHEMA", conditions),
-                        mayPass(scan, "TABLE_NAME", conditions)));
+    List<List<Value>> rows =
+        table.database().equals(SYSTEM)
+            ? requireNonNull(system.get(table.name())).rows()
+            : listing(scan, conditions).rows;
     List<Integer> positions =
         scan.columns().values().stream().map(table.columns()::indexOf).toList();
     return new Relation.Values(
         scan.outputs(),
-        listing.rows.stream().map(row -> positions.stream().map(row::get).toList()).toList());
+        rows.stream().map(row -> positions.stream().map(row::get).toList()).toList());
+  }
+
+  private Listing listing(Relation.Scan scan, List<Scalar> conditions) {
+    return scan.table().name().equals(SHOWN)
+        ? requireNonNull(shown)
+        : SchemaTable.valueOf(scan.table().name())
+            .listing(
+                new SchemaTable.Scope(
+                    catalog,
+                    mayPass(scan, "TABLE_SCHEMA", conditions),
+                    mayPass(scan, "TABLE_NAME", conditions)));
   }
 
   /** False only of names that the conditions refuse in this column. */
@@ -169,7 +203,7 @@ public final class ListedTables {
   }
 
   private static boolean isListed(Relation.Scan scan) {
-    return scan.table().database().equals(DATABASE);
+    return Set.of(DATABASE, SYSTEM).contains(scan.table().database());
   }
 
   private static List<TableColumn> columns(List<Heading> headings) {
@@ -182,12 +216,12 @@ public final class ListedTables {
     return new TableColumn(name, type, TableColumn.Kind.ORDINARY, "", "");
   }
 
-  private static Table table(String name, List<TableColumn> columns) {
+  private static Table table(String database, String name, List<TableColumn> columns) {
     String definition =
         columns.stream()
             .map(TableColumn::declaration)
             .collect(Collectors.joining(", ", "(", ") ENGINE = Memory"));
     return new Table(
-        -1, DATABASE, name, columns, "Memory", definition, List.of(), new Distribution.Broadcast());
+        -1, database, name, columns, "Memory", definition, List.of(), new Distribution.Broadcast());
   }
 }

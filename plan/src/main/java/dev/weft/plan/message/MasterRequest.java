@@ -1,5 +1,7 @@
 package dev.weft.plan.message;
 
+import dev.weft.block.Field;
+import dev.weft.block.type.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,13 +15,21 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    * @param catalogVersion the asker's. Every live node has applied a change before it is
    *     acknowledged, so this one is recent enough
    * @param oversized the joins whose broadcasts an earlier run found far larger than estimated
+   * @param system the tables of {@code system} that the text names, which only the asker knows
    */
-  record Plan(String sql, SessionState session, long catalogVersion, Set<Integer> oversized)
+  record Plan(
+      String sql,
+      SessionState session,
+      long catalogVersion,
+      Set<Integer> oversized,
+      List<SystemTable> system)
       implements MasterRequest<MasterReply.Planned> {
     public Plan(String sql, SessionState session, long catalogVersion) {
-      this(sql, session, catalogVersion, Set.of());
+      this(sql, session, catalogVersion, Set.of(), List.of());
     }
   }
+
+  record SystemTable(String name, List<Field> fields, List<List<Value>> rows) {}
 
   /** Plans the SELECT of an INSERT, so that its rows stay on the nodes that make them. */
   record PlanUngathered(String sql, SessionState session)

@@ -1,21 +1,16 @@
 package dev.weft.plan.message;
 
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.TSFBuilder;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
 import com.fasterxml.jackson.databind.introspect.Annotated;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
@@ -24,13 +19,11 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedMethod;
 import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
-import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.dataformat.smile.SmileFactory;
 import com.fasterxml.jackson.dataformat.smile.SmileGenerator;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
-import dev.weft.block.type.TypeParser;
 import dev.weft.plan.physical.PhysicalPlan;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -136,27 +129,9 @@ public final class MessageCodec {
             .build();
     return JsonMapper.builder(factory)
         .annotationIntrospector(new SealedRecords())
-        .addModule(
-            new SimpleModule()
-                .addSerializer(Type.class, new TypeWriter())
-                .addDeserializer(Type.class, new TypeReader()))
+        .addModule(TypesAsSql.module())
         .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
         .build();
-  }
-
-  private static final class TypeWriter extends JsonSerializer<Type> {
-    @Override
-    public void serialize(Type type, JsonGenerator json, SerializerProvider provider)
-        throws IOException {
-      json.writeString(type.sql());
-    }
-  }
-
-  private static final class TypeReader extends JsonDeserializer<Type> {
-    @Override
-    public Type deserialize(JsonParser json, DeserializationContext context) throws IOException {
-      return TypeParser.parse(json.getText());
-    }
   }
 
   /** Stands in for the annotations that Jackson would want on every sealed interface. */

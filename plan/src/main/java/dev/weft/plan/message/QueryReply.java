@@ -4,15 +4,22 @@ import java.util.List;
 
 /** What a node answers about a query. */
 public sealed interface QueryReply extends Reply {
-  record Finished(List<TaskReport> tasks) implements QueryReply {}
+  record Reports(List<TaskReport> tasks) implements QueryReply {}
 
-  /** What a task did: rows from ClickHouse, rows from other stages, and rows and bytes sent on. */
+  /**
+   * What a task did: rows from ClickHouse, rows from other stages, and rows and bytes sent on.
+   *
+   * @param firstRowNanos from the query's arrival on its node until it had a row, or -1
+   * @param endNanos likewise until it ended, or -1
+   */
   record TaskReport(
       TaskId task,
       long rowsScanned,
       long rowsReceived,
       long rowsSent,
       long bytesSent,
+      long firstRowNanos,
+      long endNanos,
       List<OperatorReport> operators) {}
 
   /**
@@ -21,9 +28,6 @@ public sealed interface QueryReply extends Reply {
    * @param nanos on the clock, without its inputs' time and without waiting for them
    */
   record OperatorReport(long rows, long nanos, long peakBytes, long spilledBytes) {}
-
-  /** The rows that scans have given so far. */
-  record Scanned(long rows) implements QueryReply {}
 
   /** By the clock that orders inserts and queries. */
   record Time(long time) implements QueryReply {}

@@ -26,7 +26,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
       NodeAddress initiator,
       SessionState session,
       Schedule schedule)
-      implements QueryRequest<QueryReply.Finished> {
+      implements QueryRequest<QueryReply.Reports> {
     /** Each task of stage 0 is read on its own node, by task 0 of this stage. */
     public static final int CLIENT_STAGE = -1;
 
@@ -52,6 +52,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
    * @param catalogVersion the one by which buckets were given to tasks
    * @param pinned whether it reads at the time of a {@link Pin}, and not at each node's present
    * @param optional the scans that need not be read in every task
+   * @param queryId the one that its client knows, for the log; empty if it has no client
    */
   record Schedule(
       List<Stage> relays,
@@ -59,7 +60,8 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
       int priority,
       long catalogVersion,
       boolean pinned,
-      Set<ScanId> optional) {
+      Set<ScanId> optional,
+      String queryId) {
     /** Queries with a higher number get only the processor time that others leave. */
     public static final int USUAL_PRIORITY = 5;
   }
@@ -115,6 +117,6 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
   /** Tells the initiator that a broadcast has passed its {@code mostRows}. It goes on meanwhile. */
   record Oversized(String query, int join) implements QueryRequest<Reply.Done> {}
 
-  /** Asks how far a query's scans on a node have come. */
-  record Progress(String query) implements QueryRequest<QueryReply.Scanned> {}
+  /** Asks what a query's tasks on a node have done so far. It has none once they have ended. */
+  record Progress(String query) implements QueryRequest<QueryReply.Reports> {}
 }

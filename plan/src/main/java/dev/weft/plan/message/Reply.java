@@ -10,7 +10,8 @@ public sealed interface Reply
         StoreReply,
         QueryReply,
         StorageReply,
-        TrafficReply {
+        TrafficReply,
+        WatchReply {
   Done DONE = new Done();
 
   /** The request was carried out, and there is nothing to tell. */

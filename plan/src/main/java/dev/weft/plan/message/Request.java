@@ -13,4 +13,5 @@ public sealed interface Request<R extends Reply>
         PingRequest,
         QueryRequest,
         StorageRequest,
-        TrafficRequest {}
+        TrafficRequest,
+        WatchRequest {}

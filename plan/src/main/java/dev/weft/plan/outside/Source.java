@@ -130,6 +130,12 @@ public record Source(Kind kind, List<String> arguments, boolean database) {
         || ((kind == Kind.S3 || kind == Kind.URL) && arguments.getFirst().matches("(?s).*[*{].*"));
   }
 
+  /** Whether its format or its files' names suggest that. */
+  public boolean isCsv() {
+    return (kind == Kind.S3 || kind == Kind.URL)
+        && arguments.stream().anyMatch(argument -> argument.matches("(?is)(.*\\W)?csv.*"));
+  }
+
   /** As it follows {@code ENGINE =}. */
   public String sql() {
     return call(arguments.stream());

@@ -13,17 +13,19 @@ import java.util.Map;
  *     for a client, it runs on the initiator's node
  * @param fields the result's columns
  * @param work the rows that it is expected to scan, and that its joins are expected to give
+ * @param captions by stage, and then by operator. A plan that no planner made has none
  */
 public record PhysicalPlan(
     long catalogVersion,
     List<Stage> stages,
     List<Field> fields,
     List<ParameterSlot> parameters,
-    long work) {
+    long work,
+    List<Caption> captions) {
   /** A plan that may use every thread. */
   public PhysicalPlan(
       long catalogVersion, List<Stage> stages, List<Field> fields, List<ParameterSlot> parameters) {
-    this(catalogVersion, stages, fields, parameters, Long.MAX_VALUE);
+    this(catalogVersion, stages, fields, parameters, Long.MAX_VALUE, List.of());
   }
 
   /** A plan whose answer is already known, as SHOW's and EXPLAIN's are. */
@@ -31,7 +33,12 @@ public record PhysicalPlan(
       long catalogVersion, List<Field> fields, List<List<Value>> rows) {
     PlanNode values = new PlanNode.Values(rows, Field.types(fields));
     Stage only = new Stage(0, values, new Stage.Placement.Single(), new Stage.Output.Gather());
-    return new PhysicalPlan(catalogVersion, List.of(only), fields, List.of(), rows.size());
+    return new PhysicalPlan(
+        catalogVersion, List.of(only), fields, List.of(), rows.size(), List.of());
+  }
+
+  public PhysicalPlan with(List<Caption> others) {
+    return new PhysicalPlan(catalogVersion, stages, fields, parameters, work, others);
   }
 
   /** Its scans, in the order of their stages. */

@@ -1,10 +1,13 @@
 package dev.weft.plan.physical;
 
+import dev.weft.block.SqlText;
 import dev.weft.plan.outside.SourceRead;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 
 /** SQL for ClickHouse, with holes that the worker fills. */
@@ -51,6 +54,41 @@ public record SqlTemplate(List<Part> parts) {
         .filter(Outside.class::isInstance)
         .map(part -> ((Outside) part).read())
         .findAny();
+  }
+
+  /** The statement that an operator gives ClickHouse, if any. */
+  public static Optional<SqlTemplate> of(PlanNode operator) {
+    return Optional.ofNullable(
+        switch (operator) {
+          case PlanNode.Scan scan -> scan.sql();
+          case PlanNode.EngineProject project -> project.sql();
+          case PlanNode.EngineQuery query -> query.sql();
+          default -> null;
+        });
+  }
+
+  /** For people to read: what differs from node to node stands in braces. */
+  public String shown(LongFunction<String> tableName, IntFunction<String> parameter) {
+    return parts.stream()
+        .map(
+            part ->
+                switch (part) {
+                  case Text(String sql) -> sql;
+                  case ServerTable table -> SqlText.qualified(table.database(), table.name());
+                  case Table(long id, _) -> "{" + tableName.apply(id) + "}";
+                  case Outside(SourceRead read) ->
+                      "{"
+                          + read.source()
+                          + read.filters().stream()
+                              .map(filter -> ", " + filter.sql())
+                              .collect(Collectors.joining())
+                          + "}";
+                  case Input _ -> "{input}";
+                  case Parameter(int slot) -> parameter.apply(slot);
+                  case KeyTest(int filter, String key, _) ->
+                      "{" + key + " in filter " + filter + "}";
+                })
+        .collect(Collectors.joining());
   }
 
   public sealed interface Part {}

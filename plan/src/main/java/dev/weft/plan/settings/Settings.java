@@ -108,6 +108,14 @@ public record Settings(Map<String, String> changed) {
           Long.MAX_VALUE,
           "The most rounds that a recursive CTE may take.");
 
+  public static final Setting<Long> LOG_MILLISECONDS =
+      Setting.number(
+          "mpp_log_milliseconds",
+          1_000,
+          0,
+          Long.MAX_VALUE,
+          "A statement that takes so long, or fails, gets a line with its id in the log of each node that ran a part of it.");
+
   public static final List<Setting<?>> DECLARED =
       List.of(
           USE_MPP_ENGINE,
@@ -125,7 +133,8 @@ public record Settings(Map<String, String> changed) {
           MAX_MEMORY_USAGE,
           MAX_SPILLED_BYTES,
           MAX_EXECUTION_TIME,
-          MAX_RECURSION);
+          MAX_RECURSION,
+          LOG_MILLISECONDS);
 
   public Settings {
     changed = Map.copyOf(changed);

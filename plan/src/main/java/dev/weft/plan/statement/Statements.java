@@ -89,7 +89,7 @@ public final class Statements {
     Token token = first;
     while (!token.is(";") && token.kind() != Token.Kind.END) {
       boolean named = inHead && Stream.of("INTO", "TABLE", ".", "(", ",").anyMatch(previous::is);
-      inHead &= !(token.is("SELECT") || token.is("WITH"));
+      inHead &= !(token.is("SELECT") || token.is("WITH") || token.is("FROM"));
       inHead &= named || !(token.is("VALUES") || token.is("VALUE"));
       if (inHead && !named && token.is("FORMAT")) {
         return length;

@@ -22,7 +22,7 @@ public final class MemoryBudget {
     return reserved;
   }
 
-  long limit() {
+  public long limit() {
     return limit;
   }
 

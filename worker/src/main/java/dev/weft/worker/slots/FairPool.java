@@ -64,6 +64,10 @@ final class FairPool implements AutoCloseable {
     };
   }
 
+  int busy() {
+    return pool.getActiveCount();
+  }
+
   @Override
   public void close() {
     pool.shutdown();

@@ -64,6 +64,14 @@ public final class Slots implements AutoCloseable {
         true);
   }
 
+  public int count() {
+    return threads;
+  }
+
+  public int busy() {
+    return Math.min(threads, usual.busy() + yielding.busy());
+  }
+
   private static ThreadFactory factory(String name) {
     return Thread.ofPlatform().daemon().name(name, 0).stackSize(MessageCodec.STACK_BYTES).factory();
   }

@@ -3,6 +3,7 @@ package dev.weft.worker.storage;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.weft.block.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
@@ -12,14 +13,35 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.TableSampler;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.StorageReply;
+import dev.weft.plan.message.WatchReply;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** One table's rows on this node, as masters ask about them. */
 record LocalRows(Engine engine, Table table, List<Integer> buckets) {
   private static final EngineCall CALL =
       new EngineCall(
           "storage", Login.DEFAULT, Map.of("max_query_size", Integer.toString(1 << 25)), List.of());
+
+  /** Of every table. */
+  static WatchReply.Buckets sizes(Engine engine) {
+    return new WatchReply.Buckets(
+        engine
+            .rows(
+                CALL,
+                "SELECT table, sum(rows), sum(bytes_on_disk), count() FROM system.parts WHERE active AND database = %s GROUP BY table"
+                    .formatted(SqlText.string(BucketTables.DATABASE)))
+            .stream()
+            .collect(
+                Collectors.toMap(
+                    row -> row.getFirst().toString(),
+                    row ->
+                        new WatchReply.Size(
+                            Value.whole(row.get(1)),
+                            Value.whole(row.get(2)),
+                            Value.whole(row.get(3))))));
+  }
 
   long count(String condition) {
     return Value.whole(

@@ -12,6 +12,7 @@ import dev.weft.plan.message.MoveRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.message.WatchRequest;
 import dev.weft.plan.outside.SourceRead;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.parts.Part;
@@ -213,6 +214,9 @@ public final class NodeStorage implements AutoCloseable {
   }
 
   private void serve(LongConsumer settle) {
+    messenger.handle(
+        WatchRequest.Buckets.class,
+        _ -> CompletableFuture.supplyAsync(() -> LocalRows.sizes(engine), reading));
     messenger.handle(
         StorageRequest.Apply.class,
         request ->

@@ -21,6 +21,7 @@ final class Meter {
   private final AtomicLong rows = new AtomicLong();
   private final AtomicLong nanos = new AtomicLong();
   private final Workspace space;
+  private volatile long firstRowAt = Long.MAX_VALUE;
 
   Meter(QueryContext query) {
     Settings settings = query.run().session().settings();
@@ -52,8 +53,8 @@ final class Meter {
         long own = System.nanoTime() - counted[0] - start;
         counted[0] += own;
         addNanos(own);
-        if (step instanceof Step.Rows(Block block)) {
-          rows.addAndGet(block.rows());
+        if (step instanceof Step.Rows(Block block) && rows.getAndAdd(block.rows()) == 0) {
+          firstRowAt = System.nanoTime();
         }
         return step;
       }
@@ -92,6 +93,11 @@ final class Meter {
         sink.close();
       }
     };
+  }
+
+  /** By {@link System#nanoTime}, or {@link Long#MAX_VALUE}. */
+  long firstRowAt() {
+    return firstRowAt;
   }
 
   QueryReply.OperatorReport report() {

@@ -1,6 +1,7 @@
 package dev.weft.worker.task;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
@@ -25,13 +26,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One query on one node, from its request until nothing of it runs or is held any more. */
 public final class QueryExecution {
+  private static final Logger LOG = LoggerFactory.getLogger(QueryExecution.class);
+
+  private final long arrivedAt = System.nanoTime();
   private final QueryRequest.Run run;
   private final NodeResources node;
   private final Slots.Share slots;
@@ -39,7 +46,7 @@ public final class QueryExecution {
   private final QueryMemory memory;
   private final Reservation constants;
   private final CompletableFuture<RuntimeFilters> filters = new CompletableFuture<>();
-  private final CompletableFuture<QueryReply.Finished> reply = new CompletableFuture<>();
+  private final CompletableFuture<QueryReply.Reports> reply = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
   /** The tasks and engine jobs that have not ended, and one for the start. */
@@ -62,7 +69,7 @@ public final class QueryExecution {
   }
 
   /** Done when all tasks have ended, or with the first failure. */
-  public CompletableFuture<QueryReply.Finished> reply() {
+  public CompletableFuture<QueryReply.Reports> reply() {
     return reply;
   }
 
@@ -74,8 +81,8 @@ public final class QueryExecution {
     return scans;
   }
 
-  public long rowsScanned() {
-    return tasks.stream().mapToLong(Task::rowsScanned).sum();
+  public QueryReply.Reports reports() {
+    return new QueryReply.Reports(tasks.stream().map(task -> task.report(arrivedAt)).toList());
   }
 
   public void start() {
@@ -204,13 +211,29 @@ public final class QueryExecution {
       releaseTables.run();
       node.tables().release(run.query());
       if (!reply.isDone()) {
-        reply.complete(new QueryReply.Finished(tasks.stream().map(Task::report).toList()));
+        reply.complete(reports());
       }
     } catch (RuntimeException failure) {
       fail(failure);
     } finally {
       node.exchanges().release(run.query());
       ended.complete(null);
+      log();
+    }
+  }
+
+  private void log() {
+    long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - arrivedAt);
+    boolean failed = reply.isCompletedExceptionally();
+    if (!run.schedule().queryId().isEmpty()
+        && (failed || millis >= run.session().settings().get(Settings.LOG_MILLISECONDS))) {
+      LOG.info(
+          "Query {} of {}: {} tasks here ended after {} ms{}",
+          SqlText.string(run.schedule().queryId()),
+          run.initiator().name(),
+          tasks.size(),
+          millis,
+          failed ? " with " + WeftException.from(reply.exceptionNow()).clickHouseName() : "");
     }
   }
 }

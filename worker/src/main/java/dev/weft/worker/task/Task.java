@@ -71,6 +71,7 @@ final class Task {
   private final AtomicLong rowsScanned = new AtomicLong();
   private final AtomicLong rowsReceived = new AtomicLong();
   private volatile boolean stopped;
+  private volatile long endedAt = Long.MAX_VALUE;
 
   /** What the leaves of a recursion's step read, while a round of it is being built. */
   private List<Block> workingRows = List.of();
@@ -106,7 +107,7 @@ final class Task {
   /** Done when every driver has closed. */
   CompletableFuture<?> start() {
     startDrivers();
-    return allClosed();
+    return allClosed().thenRun(() -> endedAt = System.nanoTime());
   }
 
   private synchronized void startDrivers() {
@@ -137,17 +138,17 @@ final class Task {
     running.keySet().forEach(Driver::stop);
   }
 
-  long rowsScanned() {
-    return rowsScanned.get();
-  }
-
-  QueryReply.TaskReport report() {
+  /** Any thread may ask at any time. */
+  QueryReply.TaskReport report(long arrivedAt) {
+    long firstRowAt = meters.values().stream().mapToLong(Meter::firstRowAt).min().orElseThrow();
     return new QueryReply.TaskReport(
         id,
         rowsScanned.get(),
         rowsReceived.get(),
         output == null ? 0 : output.rowsSent(),
         output == null ? 0 : output.bytesSent(),
+        firstRowAt == Long.MAX_VALUE ? -1 : firstRowAt - arrivedAt,
+        endedAt == Long.MAX_VALUE ? -1 : endedAt - arrivedAt,
         stage.operators().map(operator -> meter(operator).report()).toList());
   }
 

@@ -1,0 +1,190 @@
+import { bytes, count, isOver, several, sum, time } from "./format.js";
+import { Bar, Empty, Figure, Notice, State } from "./parts.jsx";
+import { usePolling } from "./usePolling.js";
+
+function Gauge({ label, used, limit, show }) {
+  return (
+    <div class="gauge">
+      <span>{label}</span>
+      <span class="quiet">
+        {show(used)} of {show(limit)}
+      </span>
+      <Bar share={used / limit} />
+    </div>
+  );
+}
+
+function Member({ member: { name, master, address, state, buckets, clients, load } }) {
+  return (
+    <section class="card member">
+      <h2>
+        {name} <State of={state} />
+      </h2>
+      <p class="quiet">
+        {master ? "Master" : "Node"} {address && `at ${address}`}
+        {buckets > 0 && ` · ${several(buckets, "bucket")}`}
+      </p>
+      {load && (
+        <>
+          <Gauge label="Slots" used={load.busySlots} limit={load.slots} show={count} />
+          <Gauge label="Query memory" used={load.queryBytes} limit={load.queryLimit} show={bytes} />
+          <Gauge label="Heap" used={load.heapBytes} limit={load.heapLimit} show={bytes} />
+        </>
+      )}
+      {clients && (
+        <p>
+          {several(clients.connections, "connection")} · {clients.running} running ·{" "}
+          {clients.queued} queued
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Queues() {
+  const { data } = usePolling("queries", { millis: 2000 });
+  const open = data?.items.filter((query) => !isOver(query) && query.group) ?? [];
+  return (
+    <section class="card">
+      <h2>Queues</h2>
+      {open.length === 0 ? (
+        <Empty>No query that you may see runs or waits in a resource group.</Empty>
+      ) : (
+        <table>
+          <thead>
+            <tr>
+              <th>Resource group</th>
+              <th class="number">Running</th>
+              <th class="number">Waiting</th>
+              <th class="number">Longest wait</th>
+            </tr>
+          </thead>
+          <tbody>
+            {[...Map.groupBy(open, ({ group }) => group)].sort().map(([group, queries]) => {
+              const waits = queries
+                .filter(({ state }) => state === "QUEUED")
+                .map(({ nanos }) => nanos);
+              return (
+                <tr key={group}>
+                  <td>{group}</td>
+                  <td class="number">{queries.length - waits.length}</td>
+                  <td class="number">{waits.length}</td>
+                  <td class="number">{waits.length > 0 && time(Math.max(...waits))}</td>
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      )}
+    </section>
+  );
+}
+
+function Share({ buckets, most }) {
+  if (buckets.some(({ size }) => !size)) {
+    return <span class="quiet">{several(buckets.length, "bucket")}, no answer</span>;
+  }
+  const sizes = buckets.map(({ size }) => size);
+  const rows = sum(sizes, "rows");
+  return (
+    <>
+      <span class="buckets">
+        {buckets.map(({ bucket, size, movingTo }) => (
+          <span
+            key={bucket}
+            class={movingTo ? "moving" : ""}
+            style={{ width: `${(100 * size.rows) / most}%` }}
+            title={`Bucket ${bucket}: ${several(size.rows, "row")}${movingTo && `, moving to ${movingTo}`}`}
+          />
+        ))}
+      </span>
+      <small>
+        {count(rows)} {rows === 1 ? "row" : "rows"} · {bytes(sum(sizes, "bytes"))}
+      </small>
+    </>
+  );
+}
+
+function Balance({ buckets, nodes }) {
+  const tables = Map.groupBy(buckets, ({ database, table }) => `${database}.${table}`);
+  return (
+    <section class="card balance">
+      <h2>
+        Buckets <span class="quiet">each as wide as its rows</span>
+      </h2>
+      <table>
+        <thead>
+          <tr>
+            <th>Table</th>
+            {nodes.map(({ name }) => (
+              <th key={name}>{name}</th>
+            ))}
+            <th class="number">Fullest node to mean</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[...tables].map(([table, own]) => {
+            const shares = nodes.map(({ name }) => own.filter(({ node }) => node === name));
+            const rows = shares.map((share) =>
+              sum(
+                share.flatMap(({ size }) => size ?? []),
+                "rows",
+              ),
+            );
+            const most = Math.max(1, ...rows);
+            const mean = rows.reduce((one, other) => one + other) / nodes.length;
+            return (
+              <tr key={table}>
+                <td>{table}</td>
+                {shares.map((share, index) => (
+                  <td key={index}>
+                    <Share buckets={share} most={most} />
+                  </td>
+                ))}
+                <td class="number">
+                  {mean > 0 && own.every(({ size }) => size) && `${(most / mean).toFixed(2)}×`}
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+export function Cluster() {
+  const { data, error } = usePolling("cluster", { millis: 2000 });
+  const nodes = data?.members.filter(({ master }) => !master) ?? [];
+  const loads = nodes.flatMap(({ load }) => load ?? []);
+  const clients = nodes.flatMap((node) => node.clients ?? []);
+  const storage = data?.sharedStorage ? "Object store" : "Local disks";
+  return (
+    <main class="page">
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {data && (
+        <>
+          <div class="figures">
+            <Figure label="Nodes up">
+              {loads.length} of {nodes.length}
+            </Figure>
+            <Figure label="Masters up">{data.members.length - nodes.length}</Figure>
+            <Figure label="Slots busy">
+              {sum(loads, "busySlots")} of {sum(loads, "slots")}
+            </Figure>
+            <Figure label="Running">{sum(clients, "running")}</Figure>
+            <Figure label="Queued">{sum(clients, "queued")}</Figure>
+            <Figure label="Data">{data.attached ? `Attached to ${data.attached}` : storage}</Figure>
+          </div>
+          <div class="members">
+            {data.members.map((member) => (
+              <Member key={member.name} member={member} />
+            ))}
+          </div>
+          <Queues />
+          {data.buckets.length > 0 && <Balance buckets={data.buckets} nodes={nodes} />}
+        </>
+      )}
+    </main>
+  );
+}

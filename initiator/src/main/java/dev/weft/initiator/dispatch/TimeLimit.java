@@ -1,0 +1,38 @@
+package dev.weft.initiator.dispatch;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.plan.settings.Settings;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+
+/** {@code max_execution_time}. */
+public final class TimeLimit {
+  private TimeLimit() {}
+
+  /** Cancels, unless the end comes first. */
+  public static void start(
+      Settings settings, CompletableFuture<?> end, Consumer<WeftException> cancel) {
+    Duration limit = settings.get(Settings.MAX_EXECUTION_TIME);
+    if (limit.isZero()) {
+      return;
+    }
+    String message =
+        "The query ran longer than max_execution_time, "
+            + settings.text(Settings.MAX_EXECUTION_TIME)
+            + " s";
+    // Completing the copy, as the end does, removes the timer.
+    var _ =
+        end.copy()
+            .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
+            .whenComplete(
+                (_, late) -> {
+                  if (late instanceof TimeoutException) {
+                    cancel.accept(new WeftException(ErrorCode.TIMEOUT_EXCEEDED, message));
+                  }
+                });
+  }
+}

@@ -1,0 +1,218 @@
+package dev.weft.initiator.watch;
+
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Move;
+import dev.weft.catalog.Table;
+import dev.weft.plan.message.Login;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.QueryProfile;
+import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.Request;
+import dev.weft.plan.message.WatchReply;
+import dev.weft.plan.message.WatchRequest;
+import dev.weft.shuffle.Messenger;
+import io.netty.util.NetUtil;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the whole cluster's state from its nodes. Its methods block. */
+public final class Overview {
+  /** Longer than a node waits for the tasks of a running query. */
+  private static final Duration PATIENCE = Duration.ofSeconds(4);
+
+  /**
+   * @param silent the nodes that hold a lease and did not answer
+   */
+  public record Gathered<T>(List<T> items, List<String> silent) {
+    /** Refuses a list that lacks some node's part. */
+    public List<T> whole() {
+      if (!silent.isEmpty()) {
+        throw new WeftException(
+            ErrorCode.NETWORK_ERROR, "No answer from " + String.join(", ", silent));
+      }
+      return items;
+    }
+  }
+
+  public enum State {
+    UP,
+    /** The master that carries out DDL. */
+    LEADER,
+    DRAINING,
+    /** It holds its lease, and does not answer. */
+    SILENT,
+    DOWN
+  }
+
+  /**
+   * A master, or a node. Only a node that answers has clients and a load.
+   *
+   * @param address empty if it is down
+   */
+  public record Member(
+      String name,
+      boolean master,
+      String address,
+      State state,
+      int buckets,
+      WatchReply.@Nullable Clients clients,
+      WatchReply.@Nullable Load load) {}
+
+  /**
+   * One copy of a bucket. Its size is null if its node does not answer.
+   *
+   * @param movingTo the node that it is on its way to, or empty
+   */
+  public record Bucket(
+      String database,
+      String table,
+      int bucket,
+      String node,
+      String movingTo,
+      WatchReply.@Nullable Size size) {}
+
+  private static final WatchReply.Size EMPTY = new WatchReply.Size(0, 0, 0);
+
+  private final Messenger messenger;
+  private final ClusterView cluster;
+
+  public Overview(Messenger messenger, ClusterView cluster) {
+    this.messenger = messenger;
+    this.cluster = cluster;
+  }
+
+  /** The newest first. */
+  public Gathered<QueryProfile> queries(WatchRequest.Queries request) {
+    List<NodeAddress> nodes = nodes();
+    Map<String, WatchReply.Queries> replies = ask(nodes, request).get();
+    return new Gathered<>(
+        replies.values().stream()
+            .flatMap(reply -> reply.queries().stream())
+            .sorted(Comparator.comparingLong(QueryProfile::startMillis).reversed())
+            .toList(),
+        nodes.stream().map(NodeAddress::name).filter(name -> !replies.containsKey(name)).toList());
+  }
+
+  /** The newest of that id. One of this node's own clients troubles no other node. */
+  public Optional<QueryProfile> query(String user, String id) {
+    WatchRequest.Queries request = new WatchRequest.Queries(user, id, true);
+    return ask(List.of(messenger.address()), request).get().values().stream()
+        .flatMap(reply -> reply.queries().stream())
+        .max(Comparator.comparingLong(QueryProfile::startMillis))
+        .or(() -> queries(request).items().stream().findFirst());
+  }
+
+  /** The masters, and then the nodes. */
+  public List<Member> members() {
+    Catalog catalog = cluster.catalog();
+    List<NodeAddress> live = nodes();
+    var askedClients = ask(live, new WatchRequest.Clients());
+    Map<String, WatchReply.Load> loads = ask(live, new WatchRequest.Load()).get();
+    Map<String, WatchReply.Clients> clients = askedClients.get();
+    List<Member> members = new ArrayList<>();
+    for (NodeAddress master : cluster.liveMasters()) {
+      State state = cluster.leader().equals(Optional.of(master)) ? State.LEADER : State.UP;
+      members.add(new Member(master.name(), true, address(master), state, 0, null, null));
+    }
+    Map<String, String> addresses = new TreeMap<>();
+    catalog.nodes().keySet().forEach(name -> addresses.put(name, ""));
+    live.forEach(node -> addresses.put(node.name(), address(node)));
+    List<Table> tables = catalog.tables();
+    addresses.forEach(
+        (name, address) -> {
+          State answering = catalog.layout().draining().contains(name) ? State.DRAINING : State.UP;
+          State absent = address.isEmpty() ? State.DOWN : State.SILENT;
+          members.add(
+              new Member(
+                  name,
+                  false,
+                  address,
+                  loads.containsKey(name) ? answering : absent,
+                  tables.stream().mapToInt(table -> catalog.bucketsOn(name, table).size()).sum(),
+                  clients.get(name),
+                  loads.get(name)));
+        });
+    return members;
+  }
+
+  /** Of the tables that the user may read. An attached cluster has none. */
+  public List<Bucket> buckets(Login login) {
+    Catalog whole = cluster.catalog();
+    if (whole.attached() != null) {
+      return List.of();
+    }
+    Catalog catalog = whole.readableBy(login);
+    Map<String, WatchReply.Buckets> replies = ask(nodes(), new WatchRequest.Buckets()).get();
+    List<Bucket> buckets = new ArrayList<>();
+    for (Table table : catalog.tables()) {
+      for (String node : catalog.holders(table)) {
+        WatchReply.Buckets reply = replies.get(node);
+        for (int bucket : catalog.bucketsOn(node, table)) {
+          buckets.add(
+              new Bucket(
+                  table.database(),
+                  table.name(),
+                  bucket,
+                  node,
+                  catalog.layout().moves().stream()
+                      .filter(
+                          move ->
+                              !move.isJoining() && move.concerns(table) && move.bucket() == bucket)
+                      .map(Move::to)
+                      .findAny()
+                      .orElse(""),
+                  reply == null
+                      ? null
+                      : reply.sizes().getOrDefault(BucketTables.name(table.id(), bucket), EMPTY)));
+        }
+      }
+    }
+    buckets.sort(
+        Comparator.comparing(Bucket::database)
+            .thenComparing(Bucket::table)
+            .thenComparingInt(Bucket::bucket));
+    return buckets;
+  }
+
+  private List<NodeAddress> nodes() {
+    return Stream.concat(Stream.of(messenger.address()), cluster.liveNodes().stream())
+        .distinct()
+        .toList();
+  }
+
+  private static String address(NodeAddress process) {
+    return NetUtil.toSocketAddressString(process.host(), process.port());
+  }
+
+  /** Asks at once. The result waits, and gives the answers that came, by their nodes' names. */
+  private <R extends Reply> Supplier<Map<String, R>> ask(
+      List<NodeAddress> nodes, Request<R> request) {
+    List<CompletableFuture<R>> replies = messenger.sendAll(nodes, request);
+    return () -> {
+      Messenger.awaitBriefly(replies, PATIENCE);
+      Map<String, R> answers = new HashMap<>();
+      for (int index = 0; index < nodes.size(); index++) {
+        if (replies.get(index).state() == Future.State.SUCCESS) {
+          answers.put(nodes.get(index).name(), replies.get(index).resultNow());
+        }
+      }
+      return answers;
+    };
+  }
+}

@@ -1,0 +1,220 @@
+package dev.weft.initiator.watch;
+
+import com.google.common.base.Ascii;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.initiator.dispatch.Ticket;
+import dev.weft.plan.message.QueryProfile;
+import dev.weft.plan.message.QueryReply;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.Secrets;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notes what becomes of one statement. Its own thread writes it, and any other may read it. Until
+ * {@link #describe} has given it a text, it is in no list.
+ */
+public final class Trace {
+  private static final Logger LOG = LoggerFactory.getLogger(Trace.class);
+  private static final int LONGEST_SQL = 8_000;
+  private static final int LONGEST_ERROR = 1_000;
+  private static final int LONGEST_ID = 256;
+
+  private final QueryLog log;
+  private final String id;
+  private final long startMillis = System.currentTimeMillis();
+  private final long startNanos = System.nanoTime();
+  private final AtomicBoolean listed = new AtomicBoolean();
+  private volatile String sql = "";
+  private volatile String user = "";
+  private volatile String database = "";
+  private volatile Settings settings = Settings.DEFAULTS;
+  private volatile boolean onClickHouse;
+  private volatile boolean relayed;
+  private volatile @Nullable Ticket ticket;
+  private volatile @Nullable RunningQuery query;
+
+  /** Tasks that fail report nothing, so this is all that is known of them. */
+  private volatile List<QueryReply.TaskReport> lastSeen = List.of();
+
+  private volatile LongSupplier rowsRead = () -> -1;
+  private volatile long writtenRows = -1;
+  private volatile @Nullable Throwable failure;
+
+  Trace(QueryLog log, String id) {
+    this.log = log;
+    this.id = Ascii.truncate(id, LONGEST_ID, "");
+  }
+
+  public void describe(String text, SessionState state) {
+    sql = Ascii.truncate(text, LONGEST_SQL, "...");
+    user = state.user();
+    database = state.database();
+    listed.set(true);
+    log.add(this);
+  }
+
+  /** For a statement that is only prepared. */
+  public void withdraw() {
+    listed.set(false);
+    log.remove(this);
+  }
+
+  public void submitted(Settings chosen, boolean forClickHouse) {
+    settings = chosen;
+    onClickHouse = forClickHouse;
+  }
+
+  public void relayed() {
+    relayed = true;
+  }
+
+  public void queued(Ticket place) {
+    ticket = place;
+  }
+
+  /** A later attempt takes the place of an earlier one. */
+  public void dispatched(RunningQuery attempt) {
+    query = attempt;
+    lastSeen = List.of();
+    rowsRead = attempt::rowsScannedSoFar;
+  }
+
+  public void countRowsBy(LongSupplier counter) {
+    rowsRead = counter;
+  }
+
+  public void wrote(long rows) {
+    writtenRows = rows;
+  }
+
+  public void failed(Throwable reason) {
+    failure = reason;
+  }
+
+  /** So far, or -1 if that is not known. It may ask other nodes. */
+  public long rowsRead() {
+    return rowsRead.getAsLong();
+  }
+
+  /** The beginning of its text, up to where a password may follow. */
+  public String sql() {
+    return Secrets.hide(sql);
+  }
+
+  /** It does not block, and only the first call counts. */
+  public void end() {
+    if (!listed.getAndSet(false)) {
+      return;
+    }
+    RunningQuery last = query;
+    WeftException reason = reason();
+    List<QueryReply.TaskReport> reports =
+        last == null
+            ? List.of()
+            : Stream.concat(lastSeen.stream(), last.reports().stream()).toList();
+    QueryProfile profile = profile(outcome(reason), last, reports, -1);
+    log.replace(this, profile);
+    long millis = TimeUnit.NANOSECONDS.toMillis(profile.nanos());
+    if (reason != null || millis >= settings.get(Settings.LOG_MILLISECONDS)) {
+      // An error's text may quote the statement, and so a password.
+      LOG.info(
+          "Query {} by {} ended after {} ms{}",
+          SqlText.string(id),
+          SqlText.string(user),
+          millis,
+          reason == null ? "" : " with " + reason.clickHouseName());
+    }
+  }
+
+  String id() {
+    return id;
+  }
+
+  String user() {
+    return user;
+  }
+
+  boolean isQueued() {
+    Ticket place = ticket;
+    return place != null && !place.admitted().isDone();
+  }
+
+  /** It asks the nodes that run it. */
+  QueryProfile soFar() {
+    RunningQuery current = query;
+    List<QueryReply.TaskReport> reports = current == null ? List.of() : current.reportsSoFar();
+    lastSeen = reports;
+    return profile(
+        isQueued() ? QueryProfile.State.QUEUED : QueryProfile.State.RUNNING,
+        current,
+        reports,
+        current == null ? rowsRead() : -1);
+  }
+
+  private QueryProfile.State outcome(@Nullable WeftException reason) {
+    if (reason == null) {
+      return relayed ? QueryProfile.State.RELAYED : QueryProfile.State.FINISHED;
+    }
+    return reason.code() == ErrorCode.QUERY_WAS_CANCELLED
+        ? QueryProfile.State.CANCELLED
+        : QueryProfile.State.FAILED;
+  }
+
+  /** The protocol logs a bug, as it tells the client. */
+  private @Nullable WeftException reason() {
+    return switch (failure) {
+      case null -> null;
+      case WeftException known -> known;
+      case IOException _ ->
+          new WeftException(ErrorCode.INCORRECT_DATA, "The request cannot be read");
+      case OutOfMemoryError error -> WeftException.from(error);
+      default -> new WeftException(ErrorCode.LOGICAL_ERROR, "Internal error in Weft");
+    };
+  }
+
+  private QueryProfile profile(
+      QueryProfile.State state,
+      @Nullable RunningQuery attempt,
+      List<QueryReply.TaskReport> reports,
+      long engineRows) {
+    // Its plan and its error may repeat what is hidden.
+    boolean secret = Secrets.mayBeIn(sql);
+    List<QueryProfile.Stage> stages =
+        attempt == null
+            ? List.of()
+            : StageProfiles.of(attempt.run(), reports, log.catalog(), secret);
+    WeftException reason = reason();
+    Ticket place = ticket;
+    return new QueryProfile(
+        id,
+        log.node(),
+        user,
+        database,
+        sql(),
+        onClickHouse,
+        place == null ? "" : place.groupName(),
+        state,
+        startMillis,
+        System.nanoTime() - startNanos,
+        StageProfiles.totals(stages, engineRows, writtenRows),
+        reason == null ? 0 : reason.clickHouseNumber(),
+        reason == null
+            ? ""
+            : secret
+                ? reason.clickHouseName()
+                : Ascii.truncate(reason.getMessage(), LONGEST_ERROR, "..."),
+        stages);
+  }
+}

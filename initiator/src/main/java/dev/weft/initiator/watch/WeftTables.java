@@ -1,0 +1,160 @@
+package dev.weft.initiator.watch;
+
+import dev.weft.plan.lexer.Lexer;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.QueryProfile;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.message.WatchReply;
+import dev.weft.plan.message.WatchRequest;
+import dev.weft.plan.settings.Setting;
+import dev.weft.plan.settings.Settings;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The tables {@code system.weft_*}. The node that takes a query gathers the rows of those that it
+ * names, and the master plans on them.
+ */
+public final class WeftTables {
+  private static final Pattern HINT = Pattern.compile("weft_", Pattern.CASE_INSENSITIVE);
+  private static final List<String> NAMES =
+      List.of("weft_queries", "weft_stages", "weft_nodes", "weft_buckets", "weft_settings");
+
+  private final Overview overview;
+
+  public WeftTables(Overview overview) {
+    this.overview = overview;
+  }
+
+  public static boolean areNamedIn(String sql, SessionState state) {
+    return !names(sql, state).isEmpty();
+  }
+
+  /** It blocks, and fails if a node does not tell its statements. */
+  public List<MasterRequest.SystemTable> namedIn(String sql, SessionState state) {
+    return names(sql, state).stream().map(name -> table(name, state)).toList();
+  }
+
+  private static List<String> names(String sql, SessionState state) {
+    if (!HINT.matcher(sql).find()) {
+      return List.of();
+    }
+    Phrase words = new Phrase(sql, Lexer.tokens(sql, state.settings().get(Settings.SQL_DIALECT)));
+    return IntStream.range(0, words.size())
+        .filter(
+            index ->
+                words.at(index).isName()
+                    && words.at(index).text().equalsIgnoreCase("system")
+                    && words.has(index + 1, "."))
+        .mapToObj(index -> words.at(index + 2).text().toLowerCase(Locale.ROOT))
+        .filter(NAMES::contains)
+        .distinct()
+        .toList();
+  }
+
+  private MasterRequest.SystemTable table(String name, SessionState state) {
+    return switch (name) {
+      case "weft_queries" -> queries(profiles(state, false)).named(name);
+      case "weft_stages" -> stages(profiles(state, true)).named(name);
+      case "weft_nodes" -> nodes(overview.members()).named(name);
+      case "weft_buckets" -> buckets(overview.buckets(state.login())).named(name);
+      default -> settings(state.settings()).named(name);
+    };
+  }
+
+  private List<QueryProfile> profiles(SessionState state, boolean stages) {
+    return overview.queries(new WatchRequest.Queries(state.user(), null, stages)).whole();
+  }
+
+  private static Tabulation<QueryProfile> queries(List<QueryProfile> queries) {
+    return new Tabulation<>(queries)
+        .text("query_id", QueryProfile::id)
+        .text("node", QueryProfile::node)
+        .text("user", QueryProfile::user)
+        .text("database", QueryProfile::database)
+        .text("query", QueryProfile::sql)
+        .text("engine", query -> query.onClickHouse() ? "clickhouse" : "weft")
+        .text("resource_group", QueryProfile::group)
+        .word("state", QueryProfile::state)
+        .time("started", QueryProfile::startMillis)
+        .seconds("seconds", QueryProfile::nanos)
+        .ifKnown("scanned_rows", query -> query.totals().scannedRows())
+        .ifKnown("result_rows", query -> query.totals().resultRows())
+        .ifKnown("written_rows", query -> query.totals().writtenRows())
+        .ifKnown("shuffled_bytes", query -> query.totals().shuffledBytes())
+        .ifKnown("spilled_bytes", query -> query.totals().spilledBytes())
+        .ifKnown("memory_bytes", query -> query.totals().peakBytes())
+        .number("error_code", QueryProfile::errorCode)
+        .text("error", QueryProfile::error);
+  }
+
+  private record StageOf(QueryProfile query, QueryProfile.Stage stage) {}
+
+  private static Tabulation<StageOf> stages(List<QueryProfile> queries) {
+    return new Tabulation<>(
+            queries.stream()
+                .flatMap(query -> query.stages().stream().map(stage -> new StageOf(query, stage)))
+                .toList())
+        .text("query_id", row -> row.query.id())
+        .number("stage", row -> row.stage.id())
+        .text("description", row -> row.stage.text())
+        .text(
+            "operators",
+            row ->
+                row.stage.operators().stream()
+                    .map(operator -> "  ".repeat(operator.depth()) + operator.text())
+                    .collect(Collectors.joining("\n")))
+        .number("tasks", row -> row.stage.tasks().size())
+        .number("scanned_rows", row -> row.stage.sum(QueryProfile.Task::rowsScanned))
+        .number("received_rows", row -> row.stage.sum(QueryProfile.Task::rowsReceived))
+        .number("sent_rows", row -> row.stage.sum(QueryProfile.Task::rowsSent))
+        .number("shuffled_bytes", row -> row.stage.sum(QueryProfile.Task::bytesSent))
+        .seconds("operator_seconds", row -> row.stage.sumOfOperators(QueryProfile.Operator::nanos))
+        .number("memory_bytes", row -> row.stage.sumOfOperators(QueryProfile.Operator::peakBytes))
+        .number(
+            "spilled_bytes", row -> row.stage.sumOfOperators(QueryProfile.Operator::spilledBytes));
+  }
+
+  private static Tabulation<Overview.Member> nodes(List<Overview.Member> members) {
+    return new Tabulation<>(members)
+        .text("name", Overview.Member::name)
+        .text("role", member -> member.master() ? "master" : "node")
+        .text("address", Overview.Member::address)
+        .word("state", Overview.Member::state)
+        .number("buckets", Overview.Member::buckets)
+        .of("connections", Overview.Member::clients, WatchReply.Clients::connections)
+        .of("running", Overview.Member::clients, WatchReply.Clients::running)
+        .of("queued", Overview.Member::clients, WatchReply.Clients::queued)
+        .of("slots", Overview.Member::load, WatchReply.Load::slots)
+        .of("busy_slots", Overview.Member::load, WatchReply.Load::busySlots)
+        .of("query_bytes", Overview.Member::load, WatchReply.Load::queryBytes)
+        .of("query_limit", Overview.Member::load, WatchReply.Load::queryLimit)
+        .of("heap_bytes", Overview.Member::load, WatchReply.Load::heapBytes)
+        .of("heap_limit", Overview.Member::load, WatchReply.Load::heapLimit);
+  }
+
+  private static Tabulation<Overview.Bucket> buckets(List<Overview.Bucket> buckets) {
+    return new Tabulation<>(buckets)
+        .text("database", Overview.Bucket::database)
+        .text("table_name", Overview.Bucket::table)
+        .number("bucket", Overview.Bucket::bucket)
+        .text("node", Overview.Bucket::node)
+        .text("moving_to", Overview.Bucket::movingTo)
+        .of("row_count", Overview.Bucket::size, WatchReply.Size::rows)
+        .of("bytes", Overview.Bucket::size, WatchReply.Size::bytes)
+        .of("parts", Overview.Bucket::size, WatchReply.Size::parts);
+  }
+
+  private static Tabulation<Setting<?>> settings(Settings settings) {
+    return new Tabulation<>(Settings.DECLARED)
+        .text("name", Setting::name)
+        .text("value", settings::text)
+        .text("default_value", Setting::defaultText)
+        .text("takes", Setting::accepted)
+        .text("description", Setting::documentation);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.weft.ittests.watch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.ittests.Eventually;
+import dev.weft.ittests.TestCluster;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+@Tag("full")
+class ConsoleTest {
+  private static TestCluster cluster;
+  @TempDir Path downloads;
+  private Browser browser;
+
+  @BeforeAll
+  static void load() throws SQLException {
+    cluster = Sales.cluster();
+  }
+
+  @BeforeEach
+  void open() {
+    browser = new Browser(cluster.processes().httpUrl(1), downloads);
+    browser.select("watched");
+  }
+
+  @AfterEach
+  void close() {
+    browser.close();
+  }
+
+  @Test
+  void completesRunsAndCharts() throws Exception {
+    browser.await(".schema .table", "shops");
+    browser.type(".cm-content", "SELECT previ");
+    browser.await(".cm-tooltip-autocomplete", "previous");
+    browser.run(
+        "#run",
+        "SELECT town, count(*) AS sales FROM sales JOIN shops USING (shop) GROUP BY town ORDER BY town");
+    assertThat(browser.texts(".grid td")).containsExactly("Bergen", "60000", "Porto", "60000");
+    browser.photograph("result");
+    browser.choose("Chart");
+    browser.await(".chart canvas", "");
+    browser.photograph("chart");
+  }
+
+  @Test
+  void textStaysTextInThePageAndTheFile() throws Exception {
+    String markup = "<img src=x onerror=alert(1)>";
+    browser.run(
+        "#run",
+        "SELECT '"
+            + markup
+            + "' AS `<b>a</b>`, '=1+1' AS b, -5 AS c, NULL AS d, 'x,\"y\"\\né' AS e, 18446744073709551615 AS f");
+    assertThat(browser.texts(".grid td"))
+        .containsExactly(markup, "=1+1", "-5", "NULL", "x,\"y\"\né", "18446744073709551615");
+    assertThat(browser.texts(".grid img, .grid b")).isEmpty();
+    browser.click("#download");
+    Path file = downloads.resolve("result.csv");
+    Eventually.until("the file comes", () -> Files.exists(file) && Files.size(file) > 0);
+    assertThat(Files.readString(file))
+        .isEqualTo(
+            "\uFEFF<b>a</b>,b,c,d,e,f\r\n"
+                + markup
+                + ",\"'=1+1\",-5,,\"x,\"\"y\"\"\né\",18446744073709551615");
+    browser.choose("Queries");
+    browser.await(".statement", markup);
+  }
+
+  @Test
+  void showsWhereTheEnginesDiffer() throws Exception {
+    browser.run(
+        "#compare",
+        "SELECT town, max(id) AS last FROM shops LEFT JOIN sales USING (shop) GROUP BY town");
+    assertThat(browser.texts(".side td")).containsExactly("Turku", "NULL", "Turku", "0");
+    browser.photograph("comparison");
+    browser.run("#compare", "SELECT town FROM shops");
+    browser.await(".notice", "the same rows");
+  }
+
+  @Test
+  void followsAQueryLiveAndCancelsIt() throws Exception {
+    browser.write(Sales.ENDLESS);
+    browser.type(".cm-content", Keys.chord(Keys.CONTROL, Keys.ENTER));
+    browser.await(".progress", "rows scanned");
+    browser.choose("Stages");
+    browser.await(".graph .stage", "Join");
+    browser.click("#cancel");
+    browser.await(".figures .state", "cancelled");
+  }
+
+  @Test
+  void drawsStagesWithAdviceAndTheCluster() throws Exception {
+    browser.run("#run", Sales.JOIN + " SETTINGS mpp_join_distribution = 'shuffle'");
+    browser.choose("Stages");
+    browser.await(".advice", "hash(previous)");
+    browser.await(".graph svg", "rows");
+    assertThat(browser.values(".graph .stage", "element.offsetLeft + ' ' + element.offsetTop"))
+        .hasSize(4)
+        .doesNotHaveDuplicates();
+    browser.await(".timeline", "node-2");
+    browser.click(".advice button:has(.shuffle)");
+    browser.await(".operators pre", "SELECT");
+    browser.photograph("stages");
+    browser.choose("Queries");
+    browser.await(".statement", Sales.JOIN);
+    browser.photograph("queries");
+    browser.choose("Cluster");
+    browser.await(".balance", "watched.sales");
+    assertThat(browser.texts(".member")).hasSize(4);
+    browser.photograph("cluster");
+  }
+
+  @Test
+  void aRowLimitAndAnErrorAreSaid() throws Exception {
+    browser.run("#run", "SELECT id FROM sales");
+    browser.await(".notice", "only the beginning");
+    browser.run(
+        "#run",
+        "SELECT 99999999999999999999999999999999910000 + id FROM (SELECT id FROM sales ORDER BY id LIMIT 90001) t SETTINGS mpp_block_rows = 1000");
+    browser.await(".notice.error", "");
+    assertThat(browser.texts(".grid")).isEmpty();
+  }
+
+  @Test
+  void aLoginSeesItsOwnTables() throws Exception {
+    browser.choose("Log out");
+    browser.type("[name=user]", "watcher");
+    browser.type("[name=password]", "sésame", Keys.ENTER);
+    browser.await(".notice.error", "password");
+    browser.type("[name=password]", " ouvre", Keys.ENTER);
+    browser.await(".schema .table", "shops");
+    assertThat(browser.texts(".schema .table span")).containsExactly("shops");
+  }
+}

@@ -1,0 +1,26 @@
+package dev.weft.plan.message;
+
+import java.util.List;
+import java.util.Map;
+
+/** What a node tells of itself. */
+public sealed interface WatchReply extends Reply {
+  record Queries(List<QueryProfile> queries) implements WatchReply {}
+
+  /** Its own clients' connections and statements. */
+  record Clients(int connections, int running, int queued) implements WatchReply {}
+
+  /**
+   * Its worker, which serves the clients of all nodes.
+   *
+   * @param queryBytes what operators have reserved, of {@code queryLimit}
+   */
+  record Load(
+      int slots, int busySlots, long queryBytes, long queryLimit, long heapBytes, long heapLimit)
+      implements WatchReply {}
+
+  /** By the names of the buckets' tables. An empty bucket is left out. */
+  record Buckets(Map<String, Size> sizes) implements WatchReply {}
+
+  record Size(long rows, long bytes, long parts) {}
+}

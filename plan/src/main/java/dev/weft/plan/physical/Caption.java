@@ -1,0 +1,22 @@
+package dev.weft.plan.physical;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a stage or an operator is shown to people. {@code {literal N}} in its text stands for the
+ * statement's value of that number.
+ *
+ * @param operator the index among the stage's operators, or {@link ExplainLine#STAGE}
+ * @param depth how many of the operators above it have a caption
+ * @param rows as estimated
+ * @param shuffle for a stage that hashes what it scans by one table's own columns; otherwise null
+ */
+public record Caption(
+    int stage, int operator, int depth, String text, long rows, @Nullable Shuffle shuffle) {
+  public record Shuffle(String table, List<String> columns) {}
+
+  public static String literal(int number) {
+    return "{literal " + number + "}";
+  }
+}

@@ -1,0 +1,21 @@
+package dev.weft.plan.statement;
+
+import java.util.regex.Pattern;
+
+/** Keeps passwords out of the places where statements are listed or stored. */
+public final class Secrets {
+  private static final Pattern BEFORE_SECRET =
+      Pattern.compile(
+          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b(?:remote|remoteSecure|url|s3|mysql|postgresql|mongodb|elasticsearch|iceberg\\w*)\\W*\\().*");
+
+  private Secrets() {}
+
+  public static boolean mayBeIn(String sql) {
+    return BEFORE_SECRET.matcher(sql).find();
+  }
+
+  /** The text up to where a password may follow. */
+  public static String hide(String sql) {
+    return BEFORE_SECRET.matcher(sql).replaceFirst("$1 [HIDDEN]");
+  }
+}
