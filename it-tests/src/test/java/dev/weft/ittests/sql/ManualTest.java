@@ -2,56 +2,118 @@ package dev.weft.ittests.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
+import com.google.common.io.MoreFiles;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs the SQL that the manual's pages show. */
+/**
+ * Runs the manual's SQL, and follows its links. {@code OutsideServersTest} has the page that needs
+ * servers.
+ */
 @ExtendWith(SharedCluster.class)
 class ManualTest {
-  @Test
-  void readme(TestCluster cluster) throws IOException, SQLException {
-    assertThat(run(cluster, "README.md", "manual_readme")).containsExactly("NO\t24.90", "PT\tNULL");
+  private static final Path ROOT = Path.of("..");
+
+  record Example(String page, String before, String after, List<String> someRows) {
+    Example(String page, String... someRows) {
+      this(page, "", "", List.of(someRows));
+    }
+  }
+
+  static Stream<Example> examples() {
+    return Stream.of(
+        new Example("README.md", "NO\t24.90", "PT\tNULL"),
+        new Example("docs/sql.md", "home\t2\t1", "shop\t1\t2"),
+        new Example("docs/security.md", "GRANT SELECT ON `sales`.* TO `analyst`@`%`"),
+        new Example("docs/dispatcher.md", "reports\t7\t2\t0\t1000\t60\tann, bob"),
+        new Example(
+            "docs/attaching.md",
+            "CREATE TABLE users ORDER BY id AS SELECT 1 AS id, 'NO' AS country; CREATE TABLE orders ORDER BY user_id AS SELECT 1 AS user_id, 5 AS total",
+            "",
+            List.of("NO\t5")),
+        new Example("docs/tables.md", "", "SHOW TABLES", List.of("orders", "visits")),
+        new Example(
+            "docs/inserts.md", "", "SELECT id, tags FROM archive", List.of("1\t['new']", "2\t[]")),
+        new Example(
+            "docs/monitoring.md",
+            "CREATE TABLE seen ENGINE = MergeTree ORDER BY a AS SELECT 1 AS a",
+            "",
+            List.of("manual_monitoring\tseen\t1")),
+        new Example(
+            "docs/storage.md",
+            "CREATE DATABASE library; CREATE TABLE library.books ENGINE = MergeTree ORDER BY a AS SELECT 7 AS a",
+            "SELECT a FROM library_before.books",
+            List.of("7")));
+  }
+
+  @ParameterizedTest
+  @MethodSource("examples")
+  void sqlRuns(Example example, TestCluster cluster) throws IOException, SQLException {
+    List<String> statements =
+        Stream.of(
+                List.of(example.before.split(";", -1)),
+                Manual.statements(example.page),
+                List.of(example.after))
+            .flatMap(List::stream)
+            .filter(sql -> !sql.isEmpty())
+            .toList();
+    String database = "manual_" + MoreFiles.getNameWithoutExtension(Path.of(example.page));
+    assertThat(Manual.run(cluster, database, statements)).containsAll(example.someRows);
   }
 
   @Test
-  void sqlPage(TestCluster cluster) throws IOException, SQLException {
-    assertThat(run(cluster, "docs/sql.md", "manual_sql"))
-        .containsExactly("home\t2\t1", "shop\t1\t2");
+  void noPagesSqlIsLeftOut() throws IOException {
+    List<String> run =
+        Stream.concat(examples().map(Example::page), Stream.of("docs/outside.md")).toList();
+    for (String page : pages()) {
+      assertThat(Manual.statements(page).isEmpty()).as(page).isNotEqualTo(run.contains(page));
+    }
   }
 
   @Test
-  void securityPage(TestCluster cluster) throws IOException, SQLException {
-    assertThat(run(cluster, "docs/security.md", "manual_security"))
-        .contains("GRANT SELECT ON `sales`.* TO `analyst`@`%`");
-  }
-
-  /** The rows of the last statement in the page's block of SQL. */
-  private static List<String> run(TestCluster cluster, String page, String database)
-      throws IOException, SQLException {
-    Matcher block =
-        Pattern.compile("(?s)```sql\n(.*?)```").matcher(Files.readString(Path.of("..", page)));
-    assertThat(block.find()).isTrue();
-    List<String> statements = Splitter.on(";\n").omitEmptyStrings().splitToList(block.group(1));
-    try (Connection connection = cluster.connect(0);
-        Statement statement = connection.createStatement()) {
-      statement.execute("CREATE DATABASE " + database);
-      statement.execute("USE " + database);
-      for (String sql : statements.subList(0, statements.size() - 1)) {
-        statement.execute(sql);
+  void linksLeadToAFileAndItsHeading() throws IOException {
+    for (String page : pages()) {
+      Path from = ROOT.resolve(page);
+      Matcher link =
+          Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)").matcher(Files.readString(from));
+      while (link.find()) {
+        Path target = link.group(1).isEmpty() ? from : from.resolveSibling(link.group(1));
+        assertThat(target).as(page).exists();
+        if (link.group(2) != null) {
+          assertThat(anchors(target)).as("%s, from %s", target, page).contains(link.group(2));
+        }
       }
-      return TestCluster.rows(connection, statements.getLast());
+    }
+  }
+
+  private static List<String> anchors(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.startsWith("#"))
+        .map(
+            line ->
+                line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-'))
+        .toList();
+  }
+
+  private static List<String> pages() throws IOException {
+    try (Stream<Path> files = Files.list(ROOT.resolve("docs"))) {
+      return Stream.concat(
+              Stream.of("README.md", "CONTRIBUTING.md"),
+              files.map(file -> "docs/" + file.getFileName()).filter(name -> name.endsWith(".md")))
+          .toList();
     }
   }
 }

@@ -1,0 +1,88 @@
+package dev.weft.ittests.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.bench.client.HttpSql;
+import dev.weft.ittests.TestCluster;
+import dev.weft.ittests.protocol.Clients;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.statement.Statements;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Opens the folder of two nodes that a release wrote, by the statements beside its archive. Once a
+ * version is released its archive never changes. Until then, {@code -Dkeep=VERSION} writes it.
+ */
+class KeptDataTest {
+  private static final Path KEPT = Path.of("src/test/resources/kept").toAbsolutePath();
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = "0.1.0")
+  void opensWhole(String version) throws Exception {
+    String archive = KEPT.resolve(version + ".tar.gz").toString();
+    if (version.equals(System.getProperty("keep"))) {
+      write(version, archive);
+    }
+    tar("-xf", archive, "-C", folder.toString());
+    try (TestCluster cluster = TestCluster.start(folder, 2, "256m");
+        HttpSql analyst =
+            new HttpSql(cluster.processes().httpUrl(1), "analyst", "a kept password")) {
+      assertThat(cluster.rows("SELECT * FROM shop.spending ORDER BY name"))
+          .containsExactly("Norway\t2\t19.90", "Portugal\t1\t5.00");
+      assertThat(cluster.rows("SELECT tags, @@sql_select_limit FROM shop.users WHERE id = 5"))
+          .containsExactly("['a','b']\t5000");
+      assertThat(cluster.rows("SHOW RESOURCE GROUPS"))
+          .anyMatch(row -> row.matches("reports\t7\t.*analyst.*"));
+      assertThat(analyst.send("SELECT * FROM shop.notes")).isEqualTo("één\t3\n");
+      assertThatThrownBy(() -> analyst.send("SELECT * FROM shop.users"))
+          .hasMessageContaining("SELECT");
+
+      // The join is made in place, so new rows must land in the buckets of the old ones.
+      cluster.execute(
+          "INSERT INTO shop.orders SELECT 20 + id, id, DATE '2025-04-01', 1 FROM shop.users",
+          "RESTORE DATABASE shop AS before FROM File('shop')");
+      assertThat(cluster.rows("SELECT * FROM shop.spending ORDER BY name"))
+          .containsExactly("Norway\t5\t22.90", "Portugal\t3\t7.00");
+      assertThat(cluster.rows("SELECT count(*), sum(total) FROM before.orders"))
+          .containsExactly("3\t24.90");
+    }
+  }
+
+  private void write(String version, String archive) throws Exception {
+    Path data = Files.createDirectory(folder.resolve("written"));
+    Files.writeString(data.resolve("secret"), "only for the kept test folder");
+    try (TestCluster cluster = TestCluster.start(data, 2, "256m")) {
+      cluster.execute(
+          Statements.split(Files.readString(KEPT.resolve(version + ".sql")), Dialect.MYSQL)
+              .toArray(String[]::new));
+    }
+    tar(
+        "-czf",
+        archive,
+        "--sparse",
+        "--owner=0",
+        "--group=0",
+        "--exclude=./*.log",
+        "--exclude=engine.xml",
+        "--exclude=*.properties",
+        "--exclude=./master.yaml",
+        "--exclude=./node-?.yaml",
+        "-C",
+        data.toString(),
+        ".");
+  }
+
+  private static void tar(String... arguments) throws Exception {
+    assertThat(
+            Clients.run(
+                new byte[0], Stream.concat(Stream.of("tar"), Stream.of(arguments)).toList()))
+        .isEqualTo(new Clients.Outcome(0, ""));
+  }
+}
