@@ -1,6 +1,5 @@
 package dev.weft.initiator.watch;
 
-
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;

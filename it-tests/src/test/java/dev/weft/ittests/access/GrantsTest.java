@@ -295,19 +295,19 @@ class GrantsTest {
 
   @Test
   void othersConnectionsNeedThePrivilegeProcess() throws Exception {
-    cluster.execute("CREATE USER watcher");
-    Login watcher = new Login("watcher", "");
+    cluster.execute("CREATE USER onlooker");
+    Login onlooker = new Login("onlooker", "");
     try (Connection other = Port.connect(cluster, NEIGHBOUR, "")) {
       String id = TestCluster.rows(other, "SELECT connection_id()").getFirst();
-      assertThat(rows(watcher, 1, "SHOW PROCESSLIST"))
+      assertThat(rows(onlooker, 1, "SHOW PROCESSLIST"))
           .isNotEmpty()
-          .allMatch(row -> row.contains("watcher"));
-      assertThat(Port.HTTP.send(cluster, watcher, 1, "KILL " + id).text())
+          .allMatch(row -> row.contains("onlooker"));
+      assertThat(Port.HTTP.send(cluster, onlooker, 1, "KILL " + id).text())
           .contains("Unknown connection");
-      cluster.execute("GRANT PROCESS ON *.* TO watcher");
-      assertThat(rows(watcher, 1, "SHOW PROCESSLIST"))
+      cluster.execute("GRANT PROCESS ON *.* TO onlooker");
+      assertThat(rows(onlooker, 1, "SHOW PROCESSLIST"))
           .anyMatch(row -> row.startsWith(id + "\tneighbour"));
-      assertThat(rows(watcher, 1, "KILL " + id)).isEmpty();
+      assertThat(rows(onlooker, 1, "KILL " + id)).isEmpty();
       Eventually.until("it is closed", () -> !other.isValid(1));
     }
   }

@@ -54,8 +54,8 @@ class ManualTest {
             List.of("manual_monitoring\tseen\t1")),
         new Example(
             "docs/storage.md",
-            "CREATE DATABASE library; CREATE TABLE library.books ENGINE = MergeTree ORDER BY a AS SELECT 7 AS a",
-            "SELECT a FROM library_before.books",
+            "CREATE DATABASE ledger; CREATE TABLE ledger.books ENGINE = MergeTree ORDER BY a AS SELECT 7 AS a",
+            "SELECT a FROM ledger_before.books",
             List.of("7")));
   }
 

@@ -1,6 +1,5 @@
 package dev.weft.plan.message;
 
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
