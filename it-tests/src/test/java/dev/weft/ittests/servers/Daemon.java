@@ -12,11 +12,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A server's process, with its output in a file. */
 final class Daemon implements AutoCloseable {
+  private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
+
   private final Process process;
 
   /** Returns once a test of the server throws nothing, and is true. */
@@ -68,9 +73,14 @@ final class Daemon implements AutoCloseable {
         .toList();
   }
 
-  /** Below those that the system gives to callers. */
+  /**
+   * Below those that the system gives to callers. None is given twice, as it is bound only later.
+   */
   static int freePort() {
-    return NodeConfig.HTTP_PORT + LocalCluster.freePortOffset(1);
+    return IntStream.generate(() -> NodeConfig.HTTP_PORT + LocalCluster.freePortOffset(1))
+        .filter(GIVEN_PORTS::add)
+        .findFirst()
+        .orElseThrow();
   }
 
   long pid() {
