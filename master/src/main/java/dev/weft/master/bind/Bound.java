@@ -7,6 +7,7 @@ import dev.weft.master.logical.Variable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A query's relation, and its result's columns in order. A variable may stand for several. */
 public record Bound(Relation relation, List<Variable> columns) {
@@ -19,5 +20,12 @@ public record Bound(Relation relation, List<Variable> columns) {
     }
     return new Bound(
         new Relation.Project(relation, assignments), List.copyOf(assignments.keySet()));
+  }
+
+  /** Two columns of a table are two keys of a grouping set, even if their values are the same. */
+  Bound withDistinctColumns(Binding binding) {
+    return Set.copyOf(columns).size() == columns.size()
+        ? this
+        : converted(columns.stream().map(Variable::type).toList(), binding);
   }
 }

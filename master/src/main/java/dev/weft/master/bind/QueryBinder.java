@@ -86,7 +86,7 @@ public final class QueryBinder {
       case null -> Relations.unit();
       case From.Stored stored -> scan(stored);
       case From.Derived(int id, Query query) -> {
-        Bound bound = query(query);
+        Bound bound = query(query).withDistinctColumns(binding);
         binding.define(id, bound.columns());
         yield bound.relation();
       }

@@ -27,6 +27,8 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("session_timezone", "UTC"),
           // It drops a constant key and, if that was the only one, the grouping itself.
           Map.entry("optimize_injective_functions_in_group_by", "0"),
+          // It turns sum(if(c, 0, x)) into sumIf(x, NOT c), which loses the rows where c is NULL.
+          Map.entry("optimize_rewrite_aggregate_function_with_if", "0"),
           // Once compiled, min and max take a DateTime64 before 1970 for a late one.
           Map.entry("compile_aggregate_expressions", "0"),
           Map.entry("max_query_size", "67108864"),
