@@ -1,5 +1,6 @@
 package dev.weft.block;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.CompletionException;
@@ -24,16 +25,21 @@ public final class WeftException extends RuntimeException {
   }
 
   public WeftException(ErrorCode code, String message, @Nullable Throwable cause) {
-    super(message, cause);
+    super(wellFormed(message), cause);
     this.clickHouseNumber = code.clickHouseNumber();
     this.clickHouseName = code.name();
   }
 
   /** An error that ClickHouse raised, or one that another process sent. */
   public WeftException(int clickHouseNumber, String clickHouseName, String message) {
-    super(message);
+    super(wellFormed(message));
     this.clickHouseNumber = clickHouseNumber;
     this.clickHouseName = clickHouseName;
+  }
+
+  /** A message may quote half a character, and must still reach the process that waits for it. */
+  private static String wellFormed(String message) {
+    return new String(message.getBytes(UTF_8), UTF_8);
   }
 
   /**

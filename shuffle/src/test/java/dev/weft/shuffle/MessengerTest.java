@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
@@ -87,6 +88,17 @@ class MessengerTest {
     assertThatThrownBy(() -> await(waiting)).hasMessageContaining("left the cluster");
     assertThat(await(caller.send(server.address(), new TrafficRequest())).of("BLOCK").frames())
         .isZero();
+  }
+
+  @Test
+  void anErrorThatQuotesHalfACharacterArrives() {
+    server.handle(
+        QueryRequest.Cancel.class,
+        _ ->
+            CompletableFuture.failedFuture(
+                new WeftException(ErrorCode.BAD_ARGUMENTS, "Found " + "😀".charAt(0))));
+    assertThatThrownBy(() -> await(caller.send(server.address(), new QueryRequest.Cancel("q"))))
+        .hasMessageContaining("Found ?");
   }
 
   @Test

@@ -1,11 +1,11 @@
 package dev.weft.bench.run;
 
-import com.google.common.base.Ascii;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.Expectation;
 import dev.weft.bench.workload.Query;
 import dev.weft.bench.workload.Workload;
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.WeftException;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -129,7 +129,6 @@ public final class Benchmark {
   }
 
   private static Results.Problem problem(String kind, String detail) {
-    return new Results.Problem(
-        kind, Ascii.truncate(detail.replaceAll("\\s+", " "), LONGEST_DETAIL, "..."));
+    return new Results.Problem(kind, Excerpt.of(detail.replaceAll("\\s+", " "), LONGEST_DETAIL));
   }
 }

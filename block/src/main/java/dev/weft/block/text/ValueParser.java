@@ -3,6 +3,7 @@ package dev.weft.block.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
@@ -104,8 +105,7 @@ public final class ValueParser {
   }
 
   private static String quoted(String text) {
-    return SqlText.string(
-        text.length() > LONGEST_QUOTATION ? text.substring(0, LONGEST_QUOTATION) + "..." : text);
+    return SqlText.string(Excerpt.of(text, LONGEST_QUOTATION));
   }
 
   private static String trimmed(byte[] text) {

@@ -1,6 +1,7 @@
 package dev.weft.block.type;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ public final class TypeParser {
     try {
       type = parse(text.strip(), 0);
     } catch (IllegalArgumentException malformed) {
-      String shown = text.length() > 200 ? text.substring(0, 200) + "..." : text;
+      String shown = Excerpt.of(text, 200);
       throw new WeftException(
           ErrorCode.UNKNOWN_TYPE, "Malformed type name " + SqlText.string(shown), malformed);
     }

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.LinkedListMultimap;
@@ -14,6 +13,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.net.UrlEscapers;
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.TypeParser;
@@ -139,7 +139,7 @@ final class SearchIndex {
             "HTTP "
                 + response.statusCode()
                 + ": "
-                + Ascii.truncate(new String(response.body(), UTF_8), 500, "..."));
+                + Excerpt.of(new String(response.body(), UTF_8), 500));
       }
       return JSON.readTree(response.body());
     } catch (IOException | IllegalArgumentException failure) {

@@ -1,6 +1,7 @@
 package dev.weft.initiator.insert;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
@@ -31,7 +32,7 @@ final class ColumnNames {
         throw new WeftException(
             ErrorCode.INCORRECT_DATA,
             "The data has a column "
-                + SqlText.string(name.substring(0, Math.min(name.length(), 100)))
+                + SqlText.string(Excerpt.of(name, 100))
                 + ", but the INSERT takes "
                 + String.join(", ", known)
                 + advice(

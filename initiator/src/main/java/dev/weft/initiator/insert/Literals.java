@@ -1,6 +1,7 @@
 package dev.weft.initiator.insert;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Type;
@@ -61,9 +62,7 @@ final class Literals {
     if (value == null) {
       throw new WeftException(
           ErrorCode.CANNOT_PARSE_TEXT,
-          SqlText.string(text.substring(0, Math.min(60, text.length())))
-              + " is not a valid "
-              + type.sql());
+          SqlText.string(Excerpt.of(text, 60)) + " is not a valid " + type.sql());
     }
     return value;
   }

@@ -2,6 +2,7 @@ package dev.weft.initiator.insert;
 
 import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
@@ -209,7 +210,7 @@ final class ValuesSource implements RowSource {
     String found =
         token.kind() == Token.Kind.END
             ? "the statement ends"
-            : "found " + token.text().substring(0, Math.min(40, token.text().length()));
+            : "found " + Excerpt.of(token.text(), 40);
     return new WeftException(
         ErrorCode.SYNTAX_ERROR, "Syntax error: expected " + expected + ", but " + found);
   }

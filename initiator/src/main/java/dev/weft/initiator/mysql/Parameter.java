@@ -3,6 +3,7 @@ package dev.weft.initiator.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.text.ValueFormatter;
@@ -117,9 +118,7 @@ sealed interface Parameter {
     if (text.length() > LONGEST_NUMBER || !NUMBER.matcher(text).matches()) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
-          "The parameter "
-              + SqlText.string(text.substring(0, Math.min(60, text.length())))
-              + " is not a decimal number");
+          "The parameter " + SqlText.string(Excerpt.of(text, 60)) + " is not a decimal number");
     }
     return new BigDecimal(text);
   }

@@ -1,7 +1,7 @@
 package dev.weft.initiator.session;
 
-import com.google.common.base.Ascii;
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.watch.QueryLog;
@@ -123,7 +123,7 @@ public final class ClientConnection {
         NetUtil.toSocketAddressString(remote),
         database,
         Duration.ofNanos(System.nanoTime() - sinceNanos).toSeconds(),
-        running == null ? null : Ascii.truncate(running.trace().sql(), LONGEST_DESCRIPTION, ""),
+        running == null ? null : Excerpt.of(running.trace().sql(), LONGEST_DESCRIPTION),
         running == null ? null : running.queryId(),
         node);
   }

@@ -1,6 +1,6 @@
 package dev.weft.initiator.watch;
 
-import com.google.common.base.Ascii;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.catalog.Catalog;
@@ -145,7 +145,7 @@ final class StageProfiles {
     return new QueryProfile.Operator(
         caption.depth(),
         text(caption),
-        Ascii.truncate(sql, LONGEST_SQL, "..."),
+        Excerpt.of(sql, LONGEST_SQL),
         caption.rows(),
         parts.stream().mapToLong(QueryReply.OperatorReport::rows).sum(),
         parts.stream().mapToLong(QueryReply.OperatorReport::nanos).sum(),
@@ -170,9 +170,8 @@ final class StageProfiles {
   }
 
   private String value(int slot) {
-    return Ascii.truncate(
+    return Excerpt.of(
         ValueFormatter.text(run.plan().parameters().get(slot).type(), run.parameters().get(slot)),
-        80,
-        "...");
+        80);
   }
 }

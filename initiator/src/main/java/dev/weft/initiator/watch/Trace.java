@@ -1,7 +1,7 @@
 package dev.weft.initiator.watch;
 
-import com.google.common.base.Ascii;
 import dev.weft.block.ErrorCode;
+import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.dispatch.RunningQuery;
@@ -54,11 +54,11 @@ public final class Trace {
 
   Trace(QueryLog log, String id) {
     this.log = log;
-    this.id = Ascii.truncate(id, LONGEST_ID, "");
+    this.id = Excerpt.of(id, LONGEST_ID);
   }
 
   public void describe(String text, SessionState state) {
-    sql = Ascii.truncate(text, LONGEST_SQL, "...");
+    sql = Excerpt.of(text, LONGEST_SQL);
     user = state.user();
     database = state.database();
     listed.set(true);
@@ -212,9 +212,7 @@ public final class Trace {
         reason == null ? 0 : reason.clickHouseNumber(),
         reason == null
             ? ""
-            : secret
-                ? reason.clickHouseName()
-                : Ascii.truncate(reason.getMessage(), LONGEST_ERROR, "..."),
+            : secret ? reason.clickHouseName() : Excerpt.of(reason.getMessage(), LONGEST_ERROR),
         stages);
   }
 }

@@ -49,7 +49,7 @@ class FuzzTest {
   private static final long FIRST_SEED = Long.getLong("fuzz.seed", 0);
 
   /** What only a bug would make the node log. */
-  private static final String[] COMPLAINTS = {"ERROR", "WARN"};
+  private static final String[] COMPLAINTS = {"] ERROR ", "] WARN "};
 
   private Path folder;
   private Target target;

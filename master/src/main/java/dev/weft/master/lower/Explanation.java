@@ -2,7 +2,7 @@ package dev.weft.master.lower;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
+import dev.weft.block.Excerpt;
 import dev.weft.master.estimate.Estimator;
 import dev.weft.master.logical.OrderKey;
 import dev.weft.master.logical.Relation;
@@ -84,7 +84,7 @@ final class Explanation {
   }
 
   private static String brief(String text) {
-    return Ascii.truncate(text, LONGEST_CAPTION, "...");
+    return Excerpt.of(text, LONGEST_CAPTION);
   }
 
   private static List<Entry> entries(ShownStage stage) {

@@ -1,5 +1,7 @@
 package dev.weft.plan.lexer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.block.ErrorCode;
 import dev.weft.plan.settings.Dialect;
 import java.util.ArrayList;
@@ -127,7 +129,11 @@ public final class Lexer {
     while (offset < sql.length()) {
       char character = sql.charAt(offset++);
       if (character == quote && peek(0) != quote) {
-        return new Token(kind, text.toString(), start, offset);
+        Token token = new Token(kind, text.toString(), start, offset);
+        // A name is text, so its escaped bytes are read as UTF-8.
+        return kind == Token.Kind.STRING
+            ? token
+            : new Token(kind, new String(token.bytes(), UTF_8), start, offset);
       } else if (character == '\\' && escapes && offset < sql.length()) {
         unescape(text);
       } else {
