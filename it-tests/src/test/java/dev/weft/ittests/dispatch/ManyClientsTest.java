@@ -50,6 +50,9 @@ class ManyClientsTest {
   private static final Duration LONG = Duration.ofSeconds(Long.getLong("load.seconds", 600));
   private static final Pattern HEAP = Pattern.compile("Total +\\d+ +(\\d+)");
 
+  /** Gaps that the collector leaves between live objects, and that a histogram counts. */
+  private static final Pattern GAPS = Pattern.compile("(\\d+) +\\S*jdk\\.internal\\.vm\\.Filler");
+
   /** The heap is what a full collection leaves. */
   private record Usage(long threads, long files, long heapMebibytes) {}
 
@@ -206,8 +209,16 @@ class ManyClientsTest {
                       pid,
                       "GC.class_histogram"))
               .output();
-      heap += Long.parseLong(HEAP.matcher(histogram).results().findFirst().orElseThrow().group(1));
+      heap += bytes(HEAP, histogram) - bytes(GAPS, histogram);
     }
     return new Usage(threads, files, heap >> 20);
+  }
+
+  private static long bytes(Pattern lines, String histogram) {
+    return lines
+        .matcher(histogram)
+        .results()
+        .mapToLong(line -> Long.parseLong(line.group(1)))
+        .sum();
   }
 }
