@@ -1,6 +1,6 @@
 package dev.weft.bench.load;
 
-import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import dev.weft.bench.client.HttpSql;
 import dev.weft.bench.client.ProgressBar;
 import dev.weft.bench.workload.Workload;
@@ -12,10 +12,10 @@ import dev.weft.block.codec.NativeWriter;
 import java.io.PrintStream;
 import java.net.URI;
 import java.net.http.HttpRequest.BodyPublishers;
-import java.util.Iterator;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 
 /** Loads a workload through a node's HTTP port, with one INSERT of Native blocks for each table. */
 public final class WeftLoader {
@@ -27,15 +27,33 @@ public final class WeftLoader {
    * @param url such as {@code http://127.0.0.1:8123}, with any parameters that the port takes
    */
   public static void load(Workload workload, URI url, PrintStream progress) {
-    try (HttpSql node = new HttpSql(url)) {
-      load(workload, node, progress);
+    createDatabase(workload.name(), url);
+    ProgressBar bar = new ProgressBar(progress);
+    long estimatedRows = workload.tables().stream().mapToLong(WorkloadTable::estimatedRows).sum();
+    AtomicLong rows = new AtomicLong();
+    for (WorkloadTable table : workload.tables()) {
+      String name = SqlText.qualified(workload.name(), table.name());
+      long before = rows.get();
+      // This may first generate a file, which takes longer than a node keeps an idle connection.
+      Stream<byte[]> blocks =
+          encoded(table, count -> bar.show(rows.addAndGet(count), estimatedRows, table.name()));
+      try (HttpSql node = new HttpSql(url)) {
+        node.send(
+            table.createStatement(name)
+                + " SETTINGS distribution = "
+                + SqlText.string(table.distribution()));
+        node.send(
+            "INSERT INTO " + name + " FORMAT Native",
+            BodyPublishers.ofByteArrays(blocks::iterator));
+      }
+      bar.clear();
+      progress.printf(Locale.ROOT, "  %-24s%,14d rows%n", table.name(), rows.get() - before);
     }
   }
 
-  private static void load(Workload workload, HttpSql node, PrintStream progress) {
-    String database = SqlText.identifier(workload.name());
-    try {
-      node.send("CREATE DATABASE " + database);
+  private static void createDatabase(String name, URI url) {
+    try (HttpSql node = new HttpSql(url)) {
+      node.send("CREATE DATABASE " + SqlText.identifier(name));
     } catch (WeftException failure) {
       if (failure.code() != ErrorCode.DATABASE_ALREADY_EXISTS) {
         throw failure;
@@ -43,34 +61,17 @@ public final class WeftLoader {
       throw new WeftException(
           failure.code(),
           "Database %1$s exists already; to load it anew, first run DROP DATABASE %1$s"
-              .formatted(workload.name()),
+              .formatted(name),
           failure);
-    }
-    ProgressBar bar = new ProgressBar(progress);
-    long estimatedRows = workload.tables().stream().mapToLong(WorkloadTable::estimatedRows).sum();
-    AtomicLong rows = new AtomicLong();
-    for (WorkloadTable table : workload.tables()) {
-      String name = database + "." + SqlText.identifier(table.name());
-      node.send(
-          table.createStatement(name)
-              + " SETTINGS distribution = "
-              + SqlText.string(table.distribution()));
-      long before = rows.get();
-      IntConsumer counter = count -> bar.show(rows.addAndGet(count), estimatedRows, table.name());
-      node.send(
-          "INSERT INTO " + name + " FORMAT Native",
-          BodyPublishers.ofByteArrays(() -> encoded(table, counter)));
-      bar.clear();
-      progress.printf(Locale.ROOT, "  %-24s%,14d rows%n", table.name(), rows.get() - before);
     }
   }
 
-  private static Iterator<byte[]> encoded(WorkloadTable table, IntConsumer counter) {
-    return Iterators.transform(
-        table.blocks().iterator(),
-        block -> {
-          counter.accept(block.rows());
-          return NativeWriter.toBytes(table.fields(), block);
-        });
+  private static Stream<byte[]> encoded(WorkloadTable table, IntConsumer counter) {
+    return Streams.stream(table.blocks().iterator())
+        .map(
+            block -> {
+              counter.accept(block.rows());
+              return NativeWriter.toBytes(table.fields(), block);
+            });
   }
 }
