@@ -81,7 +81,15 @@ final class SharedStorage {
     SharedBuckets buckets =
         parts.add(new SharedBuckets(transport.address().name(), engine, store, cluster, timeline));
     parts.add(
-        new Collector(transport, store, cluster, commits, buckets, engineFolder, config.sweep()));
+        new Collector(
+            transport,
+            store,
+            cluster,
+            commits,
+            buckets,
+            gateway.uploads(),
+            engineFolder,
+            config.sweep()));
     Lender lender = new Lender(transport, engine);
     cluster.onNodeLost(lender::nodeLost);
     transport.onContactLost(lender::nodeLost);

@@ -39,8 +39,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Deletes the objects that nobody can need: those that neither the log nor any running node names,
- * in two sweeps in a row. One sweep could miss an object that is being written, or whose part is
- * being renamed. Of the running nodes, the first by name sweeps.
+ * in two sweeps in a row. One sweep could miss an object whose part is being renamed. Of the
+ * running nodes, the first by name sweeps.
  */
 public final class Collector implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
@@ -66,6 +66,7 @@ public final class Collector implements AutoCloseable {
       ZooKeeperCluster cluster,
       CommitLog commits,
       SharedBuckets buckets,
+      Uploads uploads,
       Path engineFolder,
       Duration period) {
     this.messenger = messenger;
@@ -77,18 +78,23 @@ public final class Collector implements AutoCloseable {
         StoreRequest.InUse.class,
         _ ->
             CompletableFuture.supplyAsync(
-                () -> inUse(engineFolder.resolve("disks"), buckets), Thread::startVirtualThread));
+                () -> inUse(engineFolder.resolve("disks"), buckets, uploads),
+                Thread::startVirtualThread));
     var _ =
         timer.scheduleWithFixedDelay(
             this::sweepIfFirst, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  private static StoreReply.Used inUse(Path disks, SharedBuckets buckets) {
+  private static StoreReply.Used inUse(Path disks, SharedBuckets buckets, Uploads uploads) {
     LongStream.Builder hashes = LongStream.builder();
+    uploads.pending().forEach(name -> hashes.add(hash(name)));
     for (File file : Files.fileTraverser().depthFirstPreOrder(disks.toFile())) {
       try {
         if (file.isFile()) {
-          Manifest.objects(Manifest.read(file.toPath())).forEach(name -> hashes.add(hash(name)));
+          for (String name : Manifest.objects(Manifest.read(file.toPath())).toList()) {
+            hashes.add(hash(name));
+            uploads.forget(name);
+          }
         }
       } catch (NoSuchFileException | EOFException _) {
         // It has been removed or renamed, or is not yet written.

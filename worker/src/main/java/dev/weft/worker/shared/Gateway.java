@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
@@ -44,6 +45,9 @@ public final class Gateway implements AutoCloseable {
   private static final List<String> ANSWERED =
       List.of("etag", "content-range", "content-type", "last-modified");
 
+  private static final Pattern DELETED_KEY = Pattern.compile("<Key>([^<]+)</Key>");
+
+  private final Uploads uploads = new Uploads();
   private final ObjectStore store;
   private final String target;
 
@@ -84,6 +88,10 @@ public final class Gateway implements AutoCloseable {
         cacheBytes);
   }
 
+  public Uploads uploads() {
+    return uploads;
+  }
+
   private void answer(HttpExchange exchange) throws IOException {
     String authorization = exchange.getRequestHeaders().getFirst("authorization");
     if (authorization == null || !authorization.contains("Credential=" + accessKey + "/")) {
@@ -91,9 +99,19 @@ public final class Gateway implements AutoCloseable {
       return;
     }
     String query = Strings.nullToEmpty(exchange.getRequestURI().getRawQuery());
-    if (exchange.getRequestMethod().equals("DELETE") && !query.contains("uploadId=")) {
+    String method = exchange.getRequestMethod();
+    if (method.equals("DELETE")) {
+      uploads.forget(name(exchange));
+    } else if (method.equals("PUT")) {
+      uploads.begin(name(exchange));
+    }
+    if (method.equals("DELETE") && !query.contains("uploadId=")) {
       reply(exchange, 204, "");
     } else if (query.equals("delete") || query.equals("delete=")) {
+      DELETED_KEY
+          .matcher(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
+          .results()
+          .forEach(key -> uploads.forget(key.group(1)));
       reply(exchange, 200, "<DeleteResult/>");
     } else {
       forward(exchange, query);
@@ -139,14 +157,16 @@ public final class Gateway implements AutoCloseable {
     exchange.close();
   }
 
+  private static String name(HttpExchange exchange) {
+    return Strings.nullToEmpty(exchange.getRequestURI().getRawPath()).substring(BUCKET.length());
+  }
+
   private HttpExecuteRequest signed(HttpExchange exchange, String query) {
-    String name =
-        Strings.nullToEmpty(exchange.getRequestURI().getRawPath()).substring(BUCKET.length());
     SdkHttpMethod method = SdkHttpMethod.fromValue(exchange.getRequestMethod());
     SdkHttpRequest.Builder plain =
         SdkHttpRequest.builder()
             .method(method)
-            .uri(URI.create(target + name + (query.isEmpty() ? "" : "?" + query)));
+            .uri(URI.create(target + name(exchange) + (query.isEmpty() ? "" : "?" + query)));
     for (String header : ASKED) {
       String value = exchange.getRequestHeaders().getFirst(header);
       if (value != null) {

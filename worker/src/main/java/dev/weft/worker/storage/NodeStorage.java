@@ -1,5 +1,7 @@
 package dev.weft.worker.storage;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
@@ -38,6 +40,7 @@ public final class NodeStorage implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NodeStorage.class);
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
   private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration MOVE_PATIENCE = Duration.ofSeconds(10);
 
   /** Keeps some tables' buckets from being dropped. Closing it twice is harmless. */
   public interface Hold extends AutoCloseable {
@@ -221,12 +224,7 @@ public final class NodeStorage implements AutoCloseable {
         StorageRequest.Apply.class,
         request ->
             whenApplied(request.catalogVersion())
-                .thenApply(
-                    _ -> {
-                      // A table's id is the version that made it.
-                      uses.requireNotFailed(request.catalogVersion());
-                      return Reply.DONE;
-                    }));
+                .thenApplyAsync(_ -> requireBuilt(request.catalogVersion()), reading));
     messenger.handle(
         StorageRequest.Measure.class,
         request ->
@@ -257,6 +255,26 @@ public final class NodeStorage implements AutoCloseable {
                   local.optimize(request.whole());
                   return Reply.DONE;
                 }));
+  }
+
+  /**
+   * A table's id is the version that made it. One of its buckets may have begun to move before it
+   * was built here, and then the version that ends the move mends it.
+   */
+  private Reply.Done requireBuilt(long tableId) {
+    Stopwatch waiting = Stopwatch.createStarted();
+    while (true) {
+      try {
+        uses.requireNotFailed(tableId);
+        return Reply.DONE;
+      } catch (WeftException failure) {
+        if (failure.code() != ErrorCode.UNEXPECTED_CLUSTER
+            || waiting.elapsed().compareTo(MOVE_PATIENCE) > 0) {
+          throw failure;
+        }
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+      }
+    }
   }
 
   private StorageReply.RowCount measure(SourceRead read) {
