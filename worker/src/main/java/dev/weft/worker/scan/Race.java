@@ -1,6 +1,7 @@
 package dev.weft.worker.scan;
 
 import com.google.common.collect.Comparators;
+import dev.weft.block.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.HeldStream;
 import java.time.Duration;
@@ -8,9 +9,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Lets a second attempt at a statement overtake the first, until that has given a row. */
 final class Race {
+  private static final Logger LOG = LoggerFactory.getLogger(Race.class);
+
   /** The other node begins with a cold cache, so it is asked only once the first is far behind. */
   private static final Duration LEAST_WAIT = Duration.ofSeconds(1);
 
@@ -43,11 +48,20 @@ final class Race {
                       Duration.ofNanos(System.nanoTime() - start).multipliedBy(TIMES_LATE));
               var _ =
                   CompletableFuture.runAsync(
-                      () -> overtake(chosen, stop, () -> second.apply(beaten)),
-                      CompletableFuture.delayedExecutor(
-                          wait.toNanos(),
-                          TimeUnit.NANOSECONDS,
-                          job -> Thread.ofPlatform().name("standby").daemon().start(job)));
+                          () -> overtake(chosen, stop, () -> second.apply(beaten)),
+                          CompletableFuture.delayedExecutor(
+                              wait.toNanos(),
+                              TimeUnit.NANOSECONDS,
+                              job -> Thread.ofPlatform().name("standby").daemon().start(job)))
+                      .exceptionally(
+                          failure -> {
+                            if (!beaten.isDone()) {
+                              LOG.warn(
+                                  "No other node could read for this one: {}",
+                                  WeftException.from(failure).getMessage());
+                            }
+                            return null;
+                          });
             });
     try {
       BlockStream held = new HeldStream(first, HeldStream.RACE_BYTES);
