@@ -117,8 +117,10 @@ class SharedStorageTest {
         0,
         "CREATE TABLE lagging (n UInt64, s String) ENGINE = MergeTree ORDER BY n SETTINGS buckets = 3");
     fleet.run(0, "INSERT INTO lagging " + NUMBERS.formatted(3_000_000));
-    String heavy =
-        "SELECT count(*), max(n) FROM lagging WHERE sipHash64(repeat(s, 300), toString(n + 1), toString(n + 2)) <> 0";
+    String heavy = "SELECT count(*), max(n) FROM lagging WHERE sipHash64(repeat(s, 100)) <> 0";
+    assertThat(fleet.run(0, "EXPLAIN " + heavy))
+        .as("The scan does the work, and so gives no row early")
+        .containsPattern("count\\(\\).*WHERE.*sipHash64");
     fleet.run(0, heavy);
     // No checkpoint has this row yet.
     fleet.run(
