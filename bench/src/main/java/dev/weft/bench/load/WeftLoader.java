@@ -26,6 +26,7 @@ public final class WeftLoader {
    *
    * @param url such as {@code http://127.0.0.1:8123}, with any parameters that the port takes
    */
+  @SuppressWarnings("StreamToIterable") // A body that is sent twice must fail, not come short.
   public static void load(Workload workload, URI url, PrintStream progress) {
     createDatabase(workload.name(), url);
     ProgressBar bar = new ProgressBar(progress);
