@@ -209,6 +209,7 @@ class ManyClientsTest {
                       pid,
                       "GC.class_histogram"))
               .output();
+      assertThat(histogram).containsPattern(HEAP);
       heap += bytes(HEAP, histogram) - bytes(GAPS, histogram);
     }
     return new Usage(threads, files, heap >> 20);
