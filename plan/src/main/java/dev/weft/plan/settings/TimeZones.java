@@ -1,10 +1,13 @@
 package dev.weft.plan.settings;
 
+import com.google.common.collect.ImmutableSortedMap;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import java.time.ZoneId;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,6 +15,14 @@ import java.util.regex.Pattern;
 public final class TimeZones {
   private static final Pattern OFFSET = Pattern.compile("([-+])(\\d{1,2}):([0-5]?\\d)");
   private static final int MOST_MINUTES = 14 * 60;
+
+  /** In any case. Java alone has the SystemV zones. */
+  private static final Map<String, String> NAMES =
+      ZoneId.getAvailableZoneIds().stream()
+          .filter(zone -> !zone.startsWith("SystemV/"))
+          .collect(
+              ImmutableSortedMap.toImmutableSortedMap(
+                  String.CASE_INSENSITIVE_ORDER, zone -> zone, zone -> zone));
 
   private TimeZones() {}
 
@@ -32,10 +43,7 @@ public final class TimeZones {
             minutes % 60);
       }
     }
-    // Java alone has the SystemV zones.
-    return ZoneId.getAvailableZoneIds().stream()
-        .filter(zone -> zone.equalsIgnoreCase(text) && !zone.startsWith("SystemV/"))
-        .findFirst()
+    return Optional.ofNullable(NAMES.get(text))
         .orElseThrow(
             () ->
                 new WeftException(
