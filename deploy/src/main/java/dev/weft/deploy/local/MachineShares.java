@@ -21,6 +21,9 @@ public record MachineShares(
   /** On a small machine the engines may overlap: they seldom all reach their limits at once. */
   private static final long LEAST_ENGINE = 1L << 30;
 
+  /** Blocks die young, and each page of a larger space for them costs a fault at its first use. */
+  private static final long YOUNG_FOR_THREAD = 192L << 20;
+
   /** Leaves a quarter of the memory to the page cache and other programs. */
   public static MachineShares ofThisMachine(
       int masters,
@@ -80,16 +83,23 @@ public record MachineShares(
       """;
   }
 
-  /** The parallel collector costs running code least, and a fixed heap is never resized. */
+  /**
+   * The parallel collector costs running code least, and a fixed heap is never resized. The hot
+   * loops are short, so deep inlining only doubles the time that compiling them takes.
+   */
   List<String> nodeFlags(Path directives) {
     return List.of(
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-DisplayVMOutput",
         "-XX:CompilerDirectivesFile=" + directives,
+        "-XX:FreqInlineSize=80",
+        "-XX:InlineSmallCode=600",
+        "-XX:MaxInlineLevel=6",
         "-XX:+UseParallelGC",
         "-XX:ParallelGCThreads=" + threads,
         "-XX:+UseTransparentHugePages",
         "-XX:MaxDirectMemorySize=" + Sizes.format(NodeMemory.buffers(nodeHeap)),
+        "-Xmn" + Sizes.format(Math.min(nodeHeap / 3, threads * YOUNG_FOR_THREAD)),
         "-Xms" + Sizes.format(nodeHeap),
         "-Xmx" + Sizes.format(nodeHeap));
   }
