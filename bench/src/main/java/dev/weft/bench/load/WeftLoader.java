@@ -39,10 +39,7 @@ public final class WeftLoader {
       Stream<byte[]> blocks =
           encoded(table, count -> bar.show(rows.addAndGet(count), estimatedRows, table.name()));
       try (HttpSql node = new HttpSql(url)) {
-        node.send(
-            table.createStatement(name)
-                + " SETTINGS distribution = "
-                + SqlText.string(table.distribution()));
+        node.send(createStatement(table, name));
         node.send(
             "INSERT INTO " + name + " FORMAT Native",
             BodyPublishers.ofByteArrays(blocks::iterator));
@@ -50,6 +47,12 @@ public final class WeftLoader {
       bar.clear();
       progress.printf(Locale.ROOT, "  %-24s%,14d rows%n", table.name(), rows.get() - before);
     }
+  }
+
+  public static String createStatement(WorkloadTable table, String name) {
+    return table.createStatement(name)
+        + " SETTINGS distribution = "
+        + SqlText.string(table.distribution());
   }
 
   private static void createDatabase(String name, URI url) {

@@ -101,7 +101,7 @@ final class ClickHousePeer {
     fill(engine, call(Map.of("distributed_foreground_insert", "1")), table);
   }
 
-  private static void fill(Engine engine, EngineCall call, WorkloadTable table) {
+  static void fill(Engine engine, EngineCall call, WorkloadTable table) {
     Iterator<Block> blocks = table.blocks().iterator();
     try (InsertStream insert = engine.insert(call, "INSERT INTO " + table.name(), "Native")) {
       blocks.forEachRemaining(block -> insert.write(NativeWriter.encode(table.fields(), block)));

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.bench.load.WeftLoader;
 import dev.weft.bench.oracle.Answer;
-import dev.weft.bench.workload.Workload;
 import dev.weft.bench.workload.WorkloadTable;
+import dev.weft.catalog.Catalog;
+import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.plan.message.Login;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -17,7 +17,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** Times one INSERT of all of {@code lineitem} as Native blocks, into an empty table. */
+/**
+ * Times one INSERT of all of {@code lineitem} as Native blocks into an empty table. Both systems
+ * have the same client.
+ */
 final class Loading {
   private static final String NAME = "loading";
 
@@ -35,24 +38,25 @@ final class Loading {
             source.hashKey(),
             source.estimatedRows(),
             source.blocks());
-    Workload alone = new Workload(NAME, testbed.workload().scale(), List.of(table), List.of());
     String totals = "SELECT count(*), sum(l_extendedprice) FROM ";
     Answer expected = testbed.oracle().answer(totals + source.name(), QueryRunner.TIMEOUT);
     List<ServerEngine> shards = testbed.shardEngines();
     Map<TimedSystem, Double> best = new EnumMap<>(TimedSystem.class);
-    try (Connection connection = WeftClient.connect(testbed.cluster().mysqlPort(0), "");
-        Statement weft = connection.createStatement()) {
+    try (Connection connection =
+            WeftClient.connect(testbed.cluster().mysqlPort(0), Catalog.DEFAULT_DATABASE);
+        Statement weft = connection.createStatement();
+        ServerEngine node = new ServerEngine(testbed.cluster().httpUrl(0), Login.DEFAULT)) {
       ClickHousePeer.dropDistributed(table, shards);
-      weft.execute("DROP DATABASE IF EXISTS " + NAME);
+      weft.execute("DROP TABLE IF EXISTS " + NAME);
       // The slower first run is the warm-up.
       for (int run = 0; run <= Benchmark.TIMED_RUNS; run++) {
-        PrintStream silent = new PrintStream(OutputStream.nullOutputStream());
+        weft.execute(WeftLoader.createStatement(table, NAME));
         best.merge(
             TimedSystem.WEFT,
-            seconds(() -> WeftLoader.load(alone, testbed.cluster().httpUrl(0), silent)),
+            seconds(() -> ClickHousePeer.fill(node, EngineCall.as(Login.DEFAULT), table)),
             Math::min);
-        check(expected, Answer.of(connection, totals + NAME + "." + NAME));
-        weft.execute("DROP DATABASE " + NAME);
+        check(expected, Answer.of(connection, totals + NAME));
+        weft.execute("DROP TABLE " + NAME);
 
         ClickHousePeer.createDistributed(table, shards);
         best.merge(
