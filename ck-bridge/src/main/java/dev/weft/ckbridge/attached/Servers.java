@@ -30,8 +30,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * One process's connections to the servers of the attached cluster. It is safe for many threads.
@@ -169,38 +167,22 @@ public final class Servers implements AutoCloseable {
 
   /** A digest of the parts that a table has on a server now. */
   public String partsDigest(Server server, String database, String table) {
-    return ask(server, digestQuery(database, table)).getFirst().getFirst().toString();
+    String sql =
+        "SELECT toString((count(), groupBitXor(sipHash64(name, hash_of_all_files)))) FROM system.parts WHERE active AND database = %s AND table = %s"
+            .formatted(SqlText.string(database), SqlText.string(table));
+    return ask(server, sql).getFirst().getFirst().toString();
   }
 
   /** Those of the tables on whose layout a plan may no longer rely, as far as this server goes. */
   public List<SqlTemplate.ServerTable> changed(
       Server server, List<SqlTemplate.ServerTable> tables) {
-    List<SqlTemplate.ServerTable> checked =
-        tables.stream().filter(table -> !table.checkedParts().isEmpty()).toList();
-    if (checked.isEmpty()) {
-      return List.of();
-    }
-    List<Value> digests =
-        ask(
-                server,
-                checked.stream()
-                    .map(table -> "(" + digestQuery(table.database(), table.name()) + ")")
-                    .collect(Collectors.joining(", ", "SELECT ", "")))
-            .getFirst();
-    return IntStream.range(0, checked.size())
+    return tables.stream()
+        .filter(table -> !table.checkedParts().isEmpty())
         .filter(
-            index ->
-                !digests
-                    .get(index)
-                    .toString()
-                    .equals(checked.get(index).checkedParts().get(server.name())))
-        .mapToObj(checked::get)
+            table ->
+                !partsDigest(server, table.database(), table.name())
+                    .equals(table.checkedParts().get(server.name())))
         .toList();
-  }
-
-  private static String digestQuery(String database, String table) {
-    return "SELECT toString((count(), groupBitXor(sipHash64(name, hash_of_all_files)))) FROM system.parts WHERE active AND database = %s AND table = %s"
-        .formatted(SqlText.string(database), SqlText.string(table));
   }
 
   /** Has a server that did not answer tried last for a while. */

@@ -1,5 +1,7 @@
 package dev.weft.ckbridge.embedded;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
@@ -53,7 +55,9 @@ final class EmbeddedInsert implements InsertStream {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment bytes = MemorySegment.ofBuffer(data);
       MemorySegment offHeap =
-          bytes.isNative() ? bytes : arena.allocate(bytes.byteSize()).copyFrom(bytes);
+          bytes.isNative()
+              ? bytes
+              : arena.allocateFrom(JAVA_BYTE, bytes, JAVA_BYTE, 0, bytes.byteSize());
       if ((int) chdb.append.call(stream, offHeap, offHeap.byteSize()) != 0) {
         Chdb.throwIfError(chdb.insertError.call(stream));
         throw new WeftException(ErrorCode.ENGINE_ERROR, "ClickHouse refused the INSERT's data");
