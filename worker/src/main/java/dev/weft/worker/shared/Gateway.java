@@ -99,22 +99,28 @@ public final class Gateway implements AutoCloseable {
       return;
     }
     String query = Strings.nullToEmpty(exchange.getRequestURI().getRawQuery());
-    String method = exchange.getRequestMethod();
-    if (method.equals("DELETE")) {
-      uploads.forget(name(exchange));
-    } else if (method.equals("PUT")) {
-      uploads.begin(name(exchange));
-    }
-    if (method.equals("DELETE") && !query.contains("uploadId=")) {
-      reply(exchange, 204, "");
-    } else if (query.equals("delete") || query.equals("delete=")) {
-      DELETED_KEY
-          .matcher(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
-          .results()
-          .forEach(key -> uploads.forget(key.group(1)));
-      reply(exchange, 200, "<DeleteResult/>");
-    } else {
-      forward(exchange, query);
+    switch (exchange.getRequestMethod()) {
+      case "PUT" -> {
+        uploads.begin(name(exchange));
+        forward(exchange, query);
+      }
+      case "DELETE" -> {
+        uploads.forget(name(exchange));
+        // Aborting an upload removes no object.
+        if (query.contains("uploadId=")) {
+          forward(exchange, query);
+        } else {
+          reply(exchange, 204, "");
+        }
+      }
+      case String _ when query.equals("delete") || query.equals("delete=") -> {
+        DELETED_KEY
+            .matcher(new String(exchange.getRequestBody().readAllBytes(), UTF_8))
+            .results()
+            .forEach(key -> uploads.forget(key.group(1)));
+        reply(exchange, 200, "<DeleteResult/>");
+      }
+      default -> forward(exchange, query);
     }
   }
 
