@@ -11,6 +11,7 @@ import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +21,22 @@ import java.util.stream.Stream;
  * that passes it on, or else the query is refused.
  */
 final class Modifiers {
+  private static final Set<String> BEFORE_COLUMN =
+      Set.of(
+          "SELECT",
+          "DISTINCT",
+          "AS",
+          "BY",
+          "WHERE",
+          "PREWHERE",
+          "HAVING",
+          "AND",
+          "OR",
+          "NOT",
+          "ON",
+          "FROM",
+          "JOIN");
+
   private Modifiers() {}
 
   /**
@@ -79,24 +96,15 @@ final class Modifiers {
     boolean keyword =
         token.kind() == Token.Kind.WORD
             && (token.text().equals("FINAL") || token.text().equals("SAMPLE"));
-    return keyword
-        && (before.is(")")
-            || (before.isName()
-                && !Stream.of(
-                        "SELECT",
-                        "DISTINCT",
-                        "AS",
-                        "BY",
-                        "WHERE",
-                        "PREWHERE",
-                        "HAVING",
-                        "AND",
-                        "OR",
-                        "NOT",
-                        "ON",
-                        "FROM",
-                        "JOIN")
-                    .anyMatch(before::is)));
+    return keyword && (before.is(")") || (before.isName() && !isKeyword(query, index - 1)));
+  }
+
+  /** A table or its alias may be named as a keyword is, even in capitals. */
+  private static boolean isKeyword(Phrase query, int index) {
+    Token token = query.at(index);
+    return token.kind() == Token.Kind.WORD
+        && BEFORE_COLUMN.contains(token.text())
+        && Stream.of(".", ",", "AS", "FROM", "JOIN").noneMatch(query.at(index - 1)::is);
   }
 
   /** Past {@code [FINAL] [SAMPLE a [/ b] [OFFSET c [/ d]]]}. */

@@ -78,6 +78,10 @@ class DifferentialTest {
     "" | SELECT count(), sum(count) FROM stock
     "" | SELECT count(), sum(count) FROM stock FINAL
     "" | select s.item, s.count from differential.stock s final where s.count > 28 order by 1
+    "" | SELECT sum(count) FROM stock AS `having` FINAL
+    "" | SELECT sum(count) FROM stock AS `ON` FINAL
+    "" | SELECT sum(count) FROM stock AS `select` FINAL
+    "" | SELECT FINAL FROM (SELECT 1 AS FINAL) WHERE FINAL AND NOT FINAL = 2 ORDER BY FINAL
     "" | SELECT count(), sum(count) FROM stock SETTINGS final = 1
     "" | SELECT sum(count) FROM current
     "" | SELECT sum(a.count), sum(b.count) FROM stock AS a FINAL GLOBAL JOIN (SELECT * FROM stock) AS b USING (item)
