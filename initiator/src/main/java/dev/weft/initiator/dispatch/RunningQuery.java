@@ -15,16 +15,10 @@ import dev.weft.plan.message.TaskId;
 import dev.weft.shuffle.ExchangeConsumer;
 import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +36,7 @@ public final class RunningQuery implements BlockStream {
   private final Consumer<RunningQuery> onEnd;
   private final List<NodeAddress> nodes;
   private final ExchangeConsumer rows;
-  private final List<QueryReply.TaskReport> reports = new CopyOnWriteArrayList<>();
-  private final Set<NodeAddress> unfinished = ConcurrentHashMap.newKeySet();
+  private final TaskReports reports;
   private final ScanQuorum quorum;
 
   /** Whether another plan may still take this one's place: no row has been given. */
@@ -71,7 +64,7 @@ public final class RunningQuery implements BlockStream {
     this.replaceable = replaceable;
     NodeAddress here = messenger.address();
     int task = run.tasks().getFirst().stream().map(QueryRequest.Task::node).toList().indexOf(here);
-    unfinished.addAll(nodes);
+    this.reports = new TaskReports(run, nodes, messenger);
     this.quorum = new ScanQuorum(run, messenger);
     this.rows =
         exchanges.consumer(
@@ -152,27 +145,6 @@ public final class RunningQuery implements BlockStream {
     return oversized.isEmpty();
   }
 
-  /** Asks the nodes that have not finished, and waits briefly. Any thread may call it. */
-  public List<QueryReply.TaskReport> reportsSoFar() {
-    List<CompletableFuture<List<QueryReply.TaskReport>>> replies =
-        messenger.sendAll(List.copyOf(unfinished), new QueryRequest.Progress(run.query())).stream()
-            .map(
-                reply ->
-                    reply
-                        .thenApply(QueryReply.Reports::tasks)
-                        .exceptionally(_ -> List.of())
-                        .completeOnTimeout(List.of(), 1, TimeUnit.SECONDS))
-            .toList();
-    Map<TaskId, QueryReply.TaskReport> latest = new HashMap<>();
-    replies.forEach(reply -> reply.join().forEach(report -> latest.put(report.task(), report)));
-    reports.forEach(report -> latest.put(report.task(), report));
-    return List.copyOf(latest.values());
-  }
-
-  public long rowsScannedSoFar() {
-    return reportsSoFar().stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
-  }
-
   public QueryRequest.Run run() {
     return run;
   }
@@ -189,9 +161,9 @@ public final class RunningQuery implements BlockStream {
     return quorum;
   }
 
-  /** What each task did. It is complete once {@link #next} has given null. */
-  public List<QueryReply.TaskReport> reports() {
-    return List.copyOf(reports);
+  /** They are complete once {@link #next} has given null. */
+  public TaskReports reports() {
+    return reports;
   }
 
   @Override
@@ -202,7 +174,7 @@ public final class RunningQuery implements BlockStream {
   }
 
   void nodeLost(NodeAddress node) {
-    if (unfinished.contains(node)) {
+    if (reports.awaits(node)) {
       cancel(
           new WeftException(
               ErrorCode.NETWORK_ERROR, node.name() + " left the cluster while the query ran"));
@@ -215,9 +187,8 @@ public final class RunningQuery implements BlockStream {
       cancel(WeftException.from(failure));
       return;
     }
-    reports.addAll(requireNonNull(reply).tasks());
-    unfinished.remove(node);
-    if (unfinished.isEmpty()) {
+    reports.finished(node, requireNonNull(reply).tasks());
+    if (reports.areComplete()) {
       allFinished.complete(true);
     }
   }

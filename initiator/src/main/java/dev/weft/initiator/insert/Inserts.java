@@ -13,6 +13,7 @@ import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
+import dev.weft.initiator.dispatch.TaskReports;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.IngestRequest;
@@ -29,6 +30,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -70,13 +72,15 @@ public final class Inserts {
    *
    * @param data the bytes that follow the statement's text
    * @param gathered runs a SELECT whose rows must all come to this node
+   * @param watcher is told of a SELECT whose rows are written where they form
    */
   public RunningInsert start(
       Statement.Insert statement,
       @Nullable InputStream data,
       SessionState session,
       Origin origin,
-      Function<String, BlockStream> gathered) {
+      Function<String, BlockStream> gathered,
+      Consumer<TaskReports> watcher) {
     InsertHead head = statement.head();
     Cancellation cancellation = new Cancellation();
     return new RunningInsert() {
@@ -84,7 +88,7 @@ public final class Inserts {
       public long run() {
         try {
           InputStream rows = InputText.joined(statement.sql().substring(head.dataStart()), data);
-          return insert(head, rows, session, origin, gathered, cancellation);
+          return insert(head, rows, session, origin, gathered, watcher, cancellation);
         } catch (IOException failure) {
           cancellation.check();
           throw InputText.broken(failure);
@@ -169,6 +173,7 @@ public final class Inserts {
       SessionState session,
       Origin origin,
       Function<String, BlockStream> gathered,
+      Consumer<TaskReports> watcher,
       Cancellation cancellation)
       throws IOException {
     MasterReply.InsertTarget target = target(head, session);
@@ -181,7 +186,7 @@ public final class Inserts {
     try (Transaction transaction = begin(context)) {
       long rows =
           head.source() instanceof InsertHead.Source.Select(String sql) && context.strict()
-              ? select(transaction, context, target, sql, origin)
+              ? select(transaction, context, target, sql, origin, watcher)
               : transaction.write(source(context, head, data, gathered));
       if (rows > 0 && transaction.isSmall()) {
         cancellation.checkFinally();
@@ -224,25 +229,29 @@ public final class Inserts {
       InsertContext context,
       MasterReply.InsertTarget target,
       String sql,
-      Origin origin) {
+      Origin origin,
+      Consumer<TaskReports> watcher) {
     MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
     QuerySource.requireFit(context, planned.plan().fields());
     try (Ticket ticket = dispatcher.enter(planned.plan(), context.session())) {
       context.cancellation().await(ticket.admitted());
       return transaction.write(
-          () ->
-              new WritingQuery(
-                  new IngestRequest.Write(
-                      context.id(),
-                      target,
-                      dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
-                  messenger,
-                  context.cancellation()));
+          () -> {
+            WritingQuery query =
+                new WritingQuery(
+                    new IngestRequest.Write(
+                        context.id(),
+                        target,
+                        dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
+                    messenger,
+                    context.cancellation());
+            watcher.accept(query.reports());
+            return query;
+          });
     }
   }
 
   private MasterReply.Planned plan(String sql, SessionState session, boolean gathered) {
-
     MasterRequest<MasterReply.Planned> request =
         gathered
             ? new MasterRequest.Plan(sql, session, cluster.catalog().version())

@@ -100,17 +100,11 @@ final class Writers {
         staging = rows;
         boolean whole =
             run.plan().stages().getFirst().placement() instanceof Stage.Placement.Single;
-        long count =
-            rows.write(
-                new QuerySource(
-                    context,
-                    () -> {
-                      RunningQuery query = dispatcher.startHere(run);
-                      cancellation.onCancel(query::cancel);
-                      return query;
-                    },
-                    whole));
-        return new IngestReply.Written(count, rows.drain(false));
+        try (RunningQuery query = dispatcher.startHere(run)) {
+          cancellation.onCancel(query::cancel);
+          long count = rows.write(new QuerySource(context, () -> query, whole));
+          return new IngestReply.Written(count, rows.drain(false), query.reports().ended());
+        }
       } catch (IOException | RuntimeException failure) {
         // What a cancellation breaks on its way is not the cause.
         cancellation.check();

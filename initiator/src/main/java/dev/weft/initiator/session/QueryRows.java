@@ -79,7 +79,8 @@ final class QueryRows implements Result.Rows {
       for (Block block = next(); block != null; block = next()) {
         rows += block.rows();
       }
-      return Analysis.of(planned.analysis(), query.reports(), rows, System.nanoTime() - start);
+      return Analysis.of(
+          planned.analysis(), query.reports().ended(), rows, System.nanoTime() - start);
     } finally {
       close();
     }
@@ -122,7 +123,7 @@ final class QueryRows implements Result.Rows {
         RunningQuery started =
             execution.await(() -> dispatcher.start(planned, session, execution.origin(), attempt));
         execution.onCancel(started::cancel);
-        execution.trace().dispatched(started);
+        execution.trace().dispatched(started.reports());
         execution.measureShareBy(started::scannedPercent);
         return started;
       } catch (WeftException failure) {
@@ -173,7 +174,7 @@ final class QueryRows implements Result.Rows {
 
   @Override
   public long rowsScanned() {
-    return query.reports().stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+    return query.reports().ended().stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
   }
 
   @Override

@@ -120,7 +120,8 @@ record Writes(
             data,
             state,
             execution.origin(),
-            select -> queries.select(select, state, execution));
+            select -> queries.select(select, state, execution),
+            execution.trace()::dispatched);
     execution.onCancel(insert::cancel);
     long rows = insert.run();
     execution.trace().wrote(rows);

@@ -4,7 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.initiator.dispatch.TaskReports;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.QueryReply;
@@ -43,7 +43,7 @@ public final class Trace {
   private volatile boolean onClickHouse;
   private volatile boolean relayed;
   private volatile @Nullable Ticket ticket;
-  private volatile @Nullable RunningQuery query;
+  private volatile @Nullable TaskReports query;
 
   /** Tasks that fail report nothing, so this is all that is known of them. */
   private volatile List<QueryReply.TaskReport> lastSeen = List.of();
@@ -85,7 +85,7 @@ public final class Trace {
   }
 
   /** A later attempt takes the place of an earlier one. */
-  public void dispatched(RunningQuery attempt) {
+  public void dispatched(TaskReports attempt) {
     query = attempt;
     lastSeen = List.of();
     rowsRead = attempt::rowsScannedSoFar;
@@ -118,12 +118,10 @@ public final class Trace {
     if (!listed.getAndSet(false)) {
       return;
     }
-    RunningQuery last = query;
+    TaskReports last = query;
     WeftException reason = reason();
     List<QueryReply.TaskReport> reports =
-        last == null
-            ? List.of()
-            : Stream.concat(lastSeen.stream(), last.reports().stream()).toList();
+        last == null ? List.of() : Stream.concat(lastSeen.stream(), last.ended().stream()).toList();
     QueryProfile profile = profile(outcome(reason), last, reports, -1);
     log.replace(this, profile);
     long millis = TimeUnit.NANOSECONDS.toMillis(profile.nanos());
@@ -153,8 +151,8 @@ public final class Trace {
 
   /** It asks the nodes that run it. */
   QueryProfile soFar() {
-    RunningQuery current = query;
-    List<QueryReply.TaskReport> reports = current == null ? List.of() : current.reportsSoFar();
+    TaskReports current = query;
+    List<QueryReply.TaskReport> reports = current == null ? List.of() : current.soFar();
     lastSeen = reports;
     return profile(
         isQueued() ? QueryProfile.State.QUEUED : QueryProfile.State.RUNNING,
@@ -186,7 +184,7 @@ public final class Trace {
 
   private QueryProfile profile(
       QueryProfile.State state,
-      @Nullable RunningQuery attempt,
+      @Nullable TaskReports attempt,
       List<QueryReply.TaskReport> reports,
       long engineRows) {
     // Its plan and its error may repeat what is hidden.

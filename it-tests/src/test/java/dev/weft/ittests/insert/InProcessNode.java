@@ -126,7 +126,8 @@ final class InProcessNode implements AutoCloseable {
         data,
         session(settings),
         Origin.NONE,
-        select -> engine.stream(EngineCall.internal(), select));
+        select -> engine.stream(EngineCall.internal(), select),
+        _ -> {});
   }
 
   long insert(Settings settings, String sql) {

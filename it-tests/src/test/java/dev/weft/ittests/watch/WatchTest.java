@@ -48,6 +48,25 @@ class WatchTest {
   }
 
   @Test
+  void anInsertShowsTheStagesOfItsSelect() throws Exception {
+    cluster.execute(
+        "CREATE TABLE watched.pairs (id Int64, shop Int32) ENGINE = MergeTree ORDER BY id");
+    assertThat(
+            run(
+                    1,
+                    "watch-insert",
+                    "INSERT INTO watched.pairs SELECT a.id, b.shop FROM watched.sales a JOIN watched.sales b ON a.id = b.previous")
+                .body())
+        .isEmpty();
+    awaitState("watch-insert", "finished");
+    assertThat(
+            cluster.rows(
+                "SELECT count(*), min(tasks), sum(scanned_rows) >= 599998 FROM system.weft_stages WHERE query_id = 'watch-insert'"))
+        .containsExactly("2\t3\t1");
+    cluster.execute("DROP TABLE watched.pairs");
+  }
+
+  @Test
   void aRunningQueryIsSeenAndItsEndIsLoggedOnEveryNode() throws Exception {
     var answer = CompletableFuture.supplyAsync(() -> run(2, "watch-endless", Sales.ENDLESS));
     Eventually.until(

@@ -9,7 +9,8 @@ public sealed interface IngestReply extends Reply {
    * @param rows how many rows the node's task gave
    * @param staged how many of them each node has taken, by its name
    */
-  record Written(long rows, Map<String, Long> staged) implements IngestReply {}
+  record Written(long rows, Map<String, Long> staged, List<QueryReply.TaskReport> tasks)
+      implements IngestReply {}
 
   /**
    * @param shared the buckets whose staged rows are in the object store
