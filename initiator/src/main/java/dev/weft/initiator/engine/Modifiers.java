@@ -104,7 +104,33 @@ final class Modifiers {
     Token token = query.at(index);
     return token.kind() == Token.Kind.WORD
         && BEFORE_COLUMN.contains(token.text())
-        && Stream.of(".", ",", "AS", "FROM", "JOIN").noneMatch(query.at(index - 1)::is);
+        && !followsTableMark(query, index)
+        && !(query.at(index - 1).is(",") && partsTables(query, index - 1));
+  }
+
+  /** Whether the comma is one of a FROM clause, and not of a list of expressions. */
+  private static boolean partsTables(Phrase query, int comma) {
+    int depth = 0;
+    for (int index = comma - 1; index >= 0 && depth >= 0; index--) {
+      Token token = query.at(index);
+      if (token.is(")") || token.is("]")) {
+        depth++;
+      } else if (token.is("(") || token.is("[")) {
+        depth--;
+      } else if (depth == 0
+          && (token.is("SELECT") || token.is("BY"))
+          && !followsTableMark(query, index)
+          && !query.at(index - 1).is(",")) {
+        return false;
+      } else if (depth == 0 && token.is("FROM")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean followsTableMark(Phrase query, int index) {
+    return Stream.of(".", "AS", "FROM", "JOIN").anyMatch(query.at(index - 1)::is);
   }
 
   /** Past {@code [FINAL] [SAMPLE a [/ b] [OFFSET c [/ d]]]}. */

@@ -40,6 +40,8 @@ class DifferentialTest {
               // Parts of different partitions are never merged.
               "CREATE TABLE differential.stock (item Int32, version UInt8, count Int32) ENGINE = ReplacingMergeTree(version) PARTITION BY version ORDER BY item SETTINGS distribution = 'hash(item)'",
               "INSERT INTO differential.stock SELECT number % 20, 1 + intDiv(number, 20), number FROM numbers(50)",
+              "CREATE TABLE differential.`NOT` (item Int32, version UInt8) ENGINE = ReplacingMergeTree PARTITION BY version ORDER BY item SETTINGS distribution = 'hash(item)'",
+              "INSERT INTO differential.`NOT` VALUES (1, 1), (1, 2)",
               "CREATE TABLE differential.visits (id UInt32, page LowCardinality(String), at DateTime('Asia/Tokyo'), tags Array(String), fee Nullable(Decimal(9, 2)), twice UInt64 MATERIALIZED id * 2, half Float64 ALIAS id / 2) ENGINE = MergeTree ORDER BY intHash32(id) SAMPLE BY intHash32(id) SETTINGS distribution = 'hash(id)'",
               "INSERT INTO differential.visits SELECT number, concat('p', toString(number % 3)), 1700000000 + number, ['a', toString(number)], nullIf(number % 4, 0) / 4 FROM numbers(1000)",
               "CREATE TABLE differential.reach (page String, users AggregateFunction(uniqExact, UInt32)) ENGINE = AggregatingMergeTree ORDER BY page SETTINGS distribution = 'hash(page)'",
@@ -82,6 +84,8 @@ class DifferentialTest {
     "" | SELECT sum(count) FROM stock AS `ON` FINAL
     "" | SELECT sum(count) FROM stock AS `select` FINAL
     "" | SELECT FINAL FROM (SELECT 1 AS FINAL) WHERE FINAL AND NOT FINAL = 2 ORDER BY FINAL
+    "" | SELECT 2, NOT FINAL, if(0, 1, NOT FINAL), [1, NOT FINAL] FROM (SELECT 1 AS FINAL) ORDER BY 1, NOT FINAL
+    "" | SELECT count() FROM (SELECT 1) AS `BY`, `NOT` FINAL
     "" | SELECT count(), sum(count) FROM stock SETTINGS final = 1
     "" | SELECT sum(count) FROM current
     "" | SELECT sum(a.count), sum(b.count) FROM stock AS a FINAL GLOBAL JOIN (SELECT * FROM stock) AS b USING (item)
