@@ -30,6 +30,8 @@ const LOOK = EditorView.theme({
   ".cm-activeLine, .cm-activeLineGutter": { background: "var(--tint)" },
   ".cm-selectionBackground, &.cm-focused > .cm-scroller > .cm-selectionLayer .cm-selectionBackground":
     { background: "var(--selection)" },
+  // They are mathematical letters, which many machines have no font for.
+  ".cm-completionIcon": { display: "none" },
   ".cm-tooltip, .cm-panels": {
     background: "var(--surface)",
     color: "var(--text)",
