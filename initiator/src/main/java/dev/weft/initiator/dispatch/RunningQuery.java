@@ -145,10 +145,6 @@ public final class RunningQuery implements BlockStream {
     return oversized.isEmpty();
   }
 
-  public QueryRequest.Run run() {
-    return run;
-  }
-
   /**
    * Below 100 if it has given up some buckets or shards. It is final once the last row has been
    * read.

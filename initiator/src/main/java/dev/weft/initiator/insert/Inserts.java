@@ -13,7 +13,7 @@ import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
-import dev.weft.initiator.dispatch.TaskReports;
+import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.IngestRequest;
@@ -30,7 +30,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +79,7 @@ public final class Inserts {
       SessionState session,
       Origin origin,
       Function<String, BlockStream> gathered,
-      Consumer<TaskReports> watcher) {
+      QueryWatcher watcher) {
     InsertHead head = statement.head();
     Cancellation cancellation = new Cancellation();
     return new RunningInsert() {
@@ -173,7 +172,7 @@ public final class Inserts {
       SessionState session,
       Origin origin,
       Function<String, BlockStream> gathered,
-      Consumer<TaskReports> watcher,
+      QueryWatcher watcher,
       Cancellation cancellation)
       throws IOException {
     MasterReply.InsertTarget target = target(head, session);
@@ -230,10 +229,11 @@ public final class Inserts {
       MasterReply.InsertTarget target,
       String sql,
       Origin origin,
-      Consumer<TaskReports> watcher) {
+      QueryWatcher watcher) {
     MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
     QuerySource.requireFit(context, planned.plan().fields());
     try (Ticket ticket = dispatcher.enter(planned.plan(), context.session())) {
+      watcher.queued(ticket);
       context.cancellation().await(ticket.admitted());
       return transaction.write(
           () -> {
@@ -245,7 +245,7 @@ public final class Inserts {
                         dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
                     messenger,
                     context.cancellation());
-            watcher.accept(query.reports());
+            watcher.dispatched(query.reports());
             return query;
           });
     }

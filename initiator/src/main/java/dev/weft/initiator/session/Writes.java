@@ -121,7 +121,7 @@ record Writes(
             state,
             execution.origin(),
             select -> queries.select(select, state, execution),
-            execution.trace()::dispatched);
+            execution.trace());
     execution.onCancel(insert::cancel);
     long rows = insert.run();
     execution.trace().wrote(rows);

@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.Excerpt;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.dispatch.TaskReports;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.message.QueryProfile;
@@ -25,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * Notes what becomes of one statement. Its own thread writes it, and any other may read it. Until
  * {@link #describe} has given it a text, it is in no list.
  */
-public final class Trace {
+public final class Trace implements QueryWatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Trace.class);
   private static final int LONGEST_SQL = 8_000;
   private static final int LONGEST_ERROR = 1_000;
@@ -80,11 +81,12 @@ public final class Trace {
     relayed = true;
   }
 
+  @Override
   public void queued(Ticket place) {
     ticket = place;
   }
 
-  /** A later attempt takes the place of an earlier one. */
+  @Override
   public void dispatched(TaskReports attempt) {
     query = attempt;
     lastSeen = List.of();

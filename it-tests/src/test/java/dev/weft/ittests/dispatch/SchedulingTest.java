@@ -76,14 +76,26 @@ class SchedulingTest {
           .contains("The queue of the resource group narrow is full");
 
       cluster.execute("ALTER RESOURCE GROUP narrow SETTINGS queue_length = 5, queue_seconds = 60");
-      CompletableFuture<String> killed =
-          start(1, Map.of("priority", "7", "query_id", "impatient"), COUNT);
+      CompletableFuture<String> killedInsert =
+          start(
+              1,
+              Map.of("priority", "7", "query_id", "impatient"),
+              "INSERT INTO scheduled.numbers SELECT n FROM scheduled.numbers");
+      CompletableFuture<String> killedSelect =
+          start(1, Map.of("priority", "7", "query_id", "restless"), COUNT);
       CompletableFuture<String> waiting = start(2, narrow, COUNT);
       // Longer than a ticket lives without being renewed.
       Thread.sleep(4_000);
-      assertThat(List.of(running, killed, waiting)).noneMatch(CompletableFuture::isDone);
-      cluster.execute("KILL QUERY WHERE query_id = 'impatient'");
-      assertThat(killed.join()).contains("cancelled");
+      assertThat(List.of(running, killedInsert, killedSelect, waiting))
+          .noneMatch(CompletableFuture::isDone);
+      assertThat(
+              cluster.rows(
+                  "SELECT state, resource_group FROM system.weft_queries WHERE query_id = 'impatient'"))
+          .containsExactly("queued\tnarrow");
+      cluster.execute(
+          "KILL QUERY WHERE query_id = 'impatient'", "KILL QUERY WHERE query_id = 'restless'");
+      assertThat(List.of(killedInsert.join(), killedSelect.join()))
+          .allMatch(reply -> reply.contains("cancelled"));
       cluster.execute("KILL QUERY WHERE query_id = 'hog'");
       assertThat(waiting.join()).isEqualTo("" + ROWS);
     } finally {

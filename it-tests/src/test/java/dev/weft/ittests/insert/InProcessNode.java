@@ -10,6 +10,9 @@ import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
+import dev.weft.initiator.dispatch.QueryWatcher;
+import dev.weft.initiator.dispatch.TaskReports;
+import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.master.EmbeddedTables;
@@ -127,7 +130,13 @@ final class InProcessNode implements AutoCloseable {
         session(settings),
         Origin.NONE,
         select -> engine.stream(EngineCall.internal(), select),
-        _ -> {});
+        new QueryWatcher() {
+          @Override
+          public void queued(Ticket place) {}
+
+          @Override
+          public void dispatched(TaskReports attempt) {}
+        });
   }
 
   long insert(Settings settings, String sql) {
