@@ -386,7 +386,15 @@ class OutsideServersTest {
       assertThat(logs)
           .isNotNull()
           .allSatisfy(
-              log -> assertThat(log).content().doesNotContain("-secret", ObjectServer.SECRET));
+              log ->
+                  assertThat(log)
+                      .content()
+                      .doesNotContain(
+                          MYSQL_PASSWORD,
+                          PostgresServer.PASSWORD,
+                          MongoServer.PASSWORD,
+                          "search-secret",
+                          ObjectServer.SECRET));
     }
   }
 }
