@@ -117,16 +117,22 @@ final class Modifiers {
         depth++;
       } else if (token.is("(") || token.is("[")) {
         depth--;
-      } else if (depth == 0
-          && (token.is("SELECT") || token.is("BY"))
-          && !followsTableMark(query, index)
-          && !query.at(index - 1).is(",")) {
+      } else if (depth == 0 && opensExpressions(query, index)) {
         return false;
       } else if (depth == 0 && token.is("FROM")) {
         return true;
       }
     }
     return false;
+  }
+
+  /** ClickHouse quotes a name that reads SELECT, but not one that reads BY. */
+  private static boolean opensExpressions(Phrase query, int index) {
+    Token before = query.at(index - 1);
+    return query.has(index, "SELECT")
+        || (query.has(index, "BY")
+            && (before.kind() == Token.Kind.NUMBER
+                || Stream.of("GROUP", "ORDER", "PARTITION", ")").anyMatch(before::is)));
   }
 
   private static boolean followsTableMark(Phrase query, int index) {

@@ -86,6 +86,11 @@ class DifferentialTest {
     "" | SELECT FINAL FROM (SELECT 1 AS FINAL) WHERE FINAL AND NOT FINAL = 2 ORDER BY FINAL
     "" | SELECT 2, NOT FINAL, if(0, 1, NOT FINAL), [1, NOT FINAL] FROM (SELECT 1 AS FINAL) ORDER BY 1, NOT FINAL
     "" | SELECT count() FROM (SELECT 1) AS `BY`, `NOT` FINAL
+    "" | SELECT count() FROM (SELECT 1 AS x) AS a JOIN (SELECT 1 AS `by`) AS b ON x = `by`, `NOT` FINAL
+    "" | SELECT count() FROM (SELECT 1 AS x) AS a JOIN (SELECT 1 AS `BY`) AS b ON `BY` = x, `NOT` FINAL
+    "" | SELECT count() FROM (SELECT 1 AS x) AS a JOIN (SELECT 1 AS `SELECT`) AS b ON x = `SELECT`, `NOT` FINAL
+    "" | SELECT count() FROM (SELECT 1) AS `SELECT`, `NOT` FINAL
+    "" | SELECT FINAL FROM (SELECT 1 AS FINAL) GROUP BY FINAL, NOT FINAL LIMIT 1 BY FINAL, NOT FINAL
     "" | SELECT count(), sum(count) FROM stock SETTINGS final = 1
     "" | SELECT sum(count) FROM current
     "" | SELECT sum(a.count), sum(b.count) FROM stock AS a FINAL GLOBAL JOIN (SELECT * FROM stock) AS b USING (item)
