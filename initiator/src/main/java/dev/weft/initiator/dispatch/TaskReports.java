@@ -67,7 +67,15 @@ public final class TaskReports {
     return List.copyOf(latest.values());
   }
 
+  public long rowsScannedByEnded() {
+    return rowsScanned(ended);
+  }
+
   public long rowsScannedSoFar() {
-    return soFar().stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+    return rowsScanned(soFar());
+  }
+
+  private static long rowsScanned(List<QueryReply.TaskReport> reports) {
+    return reports.stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
   }
 }

@@ -10,7 +10,6 @@ import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.message.MasterReply;
-import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Colocation;
 import dev.weft.plan.settings.Pushdown;
@@ -174,7 +173,7 @@ final class QueryRows implements Result.Rows {
 
   @Override
   public long rowsScanned() {
-    return query.reports().ended().stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+    return query.reports().rowsScannedByEnded();
   }
 
   @Override
