@@ -76,6 +76,25 @@ class InsertCommitTest {
   }
 
   @Test
+  void aLimitOfPartsRefusesAnInsertBeforeItsCommitOrNotAtAll() {
+    node.define(
+        "CREATE OR REPLACE TABLE t (a UInt64) PARTITION BY a SETTINGS buckets = 1, max_parts_in_total = 3");
+    node.insert(STRICT, "VALUES (1), (2)");
+    node.insert(STRICT, "VALUES (3), (4), (5)");
+
+    assertThatThrownBy(() -> node.insert(STRICT, "VALUES (6)"))
+        .hasMessageContaining("Too many parts (5)")
+        .hasMessageNotContainingAny("committed", "weft_");
+    assertThat(node.rows("a")).containsExactly("1", "2", "3", "4", "5");
+
+    node.define("DELETE FROM t WHERE a > 4");
+    node.define(
+        "ALTER TABLE t DROP PARTITION 1, DROP PARTITION 2, DROP PARTITION 3, DROP PARTITION 5");
+    node.insert(STRICT, "VALUES (6)");
+    assertThat(node.rows("a")).containsExactly("4", "6");
+  }
+
+  @Test
   void aBrokenStreamLeavesNoRow() {
     RunningInsert insert =
         interrupted(

@@ -10,6 +10,8 @@ import dev.weft.ittests.Eventually;
 import dev.weft.worker.storage.NodeStorage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AlterationTest extends OneProcessTest {
   private void create(String name) {
@@ -89,6 +91,63 @@ class AlterationTest extends OneProcessTest {
     refuses("DELETE FROM b WHERE absent = 1", "absent");
     refuses("ALTER TABLE b FREEZE", "FREEZE is not supported");
     assertThat(weft.rows("b")).containsExactly("1|1|-1", "2|2|20", "3|1|300");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          , m Int32 MATERIALIZED intDiv(100, v)) ORDER BY k              | UPDATE failing SET v = 0 WHERE k = 2
+          ) ORDER BY k TTL toDate('2100-01-01') + intDiv(100, v)         | UPDATE failing SET v = 0 WHERE k = 2
+          , INDEX i intDiv(100, v) TYPE minmax) ORDER BY k               | UPDATE failing SET v = 0 WHERE k = 2
+          , PROJECTION p (SELECT k, sum(intDiv(9, v)) GROUP BY k)) ORDER BY k | UPDATE failing SET v = 0 WHERE k = 2
+          ) ORDER BY k | ALTER TABLE failing MODIFY COLUMN v Int32 TTL toDate('2100-01-01') + intDiv(1, k - 2)
+          ) ORDER BY k | ALTER TABLE failing ADD COLUMN w Int32 DEFAULT intDiv(1, v - 20)
+          """)
+  void aChangeThatFailsForARowIsNotCommitted(String definition, String change) throws Exception {
+    weft.define(
+        "CREATE OR REPLACE TABLE failing (k Int64, v Int32" + definition + " SETTINGS buckets = 2");
+    weft.fill("failing", 0, "VALUES (1, 10)");
+    weft.fill("failing", 1, "VALUES (2, 20)");
+
+    refuses(change, "Division by zero");
+
+    weft.define("UPDATE failing SET v = v + 1");
+    assertThat(weft.rows("failing")).containsExactly("1|11", "2|21");
+    Eventually.until(
+        "no copy is left",
+        () -> weft.query("SELECT name FROM system.tables WHERE endsWith(name, '_next')").isEmpty());
+  }
+
+  @Test
+  void aKeyThatOnlyTheTablesOwnSettingAllowsIsBuilt() {
+    weft.define(
+        "CREATE TABLE odd (k Int64, v Int64) ORDER BY (k + 1, k + 1) SETTINGS allow_suspicious_indices = 1");
+    weft.fill("odd", 0, "VALUES (1, 2), (3, 4)");
+    weft.define("DELETE FROM odd WHERE k = 1");
+    assertThat(weft.rows("odd")).containsExactly("3|4");
+  }
+
+  /** One copy may have merged its parts where another has not. */
+  @ParameterizedTest
+  @CsvSource({
+    "ReplacingMergeTree, DELETE FROM copied WHERE v = 2, ''",
+    "SummingMergeTree, UPDATE copied SET v = v + 10, 1|13"
+  })
+  void aChangeMeetsTheSameRowsInEveryCopy(String engine, String change, String left) {
+    for (boolean merged : List.of(true, false)) {
+      weft.define(
+          "CREATE OR REPLACE TABLE copied (k Int64, v Int64) ENGINE = %s ORDER BY k SETTINGS distribution = 'broadcast'"
+              .formatted(engine));
+      weft.fill("copied", 0, "VALUES (1, 1)");
+      weft.fill("copied", 0, "VALUES (1, 2)");
+      if (merged) {
+        weft.define("OPTIMIZE TABLE copied FINAL");
+      }
+      weft.define(change, "OPTIMIZE TABLE copied FINAL");
+      assertThat(String.join(",", weft.rows("copied"))).isEqualTo(left);
+    }
   }
 
   @Test

@@ -7,17 +7,21 @@ import dev.weft.catalog.Alteration;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.store.TableLocks;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.StorageRequest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 
 /**
  * Commits the statements that change a table's columns or rows. Each gives the table a new id and
  * an {@link Alteration}, which every node applies in its own time. So that none can fail there, the
- * table is locked against inserts and the nodes try the change on their rows first.
+ * table is locked against inserts and the nodes rehearse the change on copies of their buckets
+ * first.
  */
 public final class Rewrites {
   /**
@@ -67,8 +71,11 @@ public final class Rewrites {
     if (!TableLocks.tryLock(changes.cluster().curator(), table.id())) {
       throw raced(table);
     }
+    String rehearsal = UUID.randomUUID().toString();
     try {
-      List<Alteration> earlier = check(table, rewrite.checks()) ? List.of() : table.alterations();
+      check(table, rewrite.checks());
+      List<Alteration> earlier =
+          rehearse(table, rewrite, rehearsal) ? List.of() : table.alterations();
       ObjectName name = new ObjectName(table.database(), table.name());
       changes.commit(
           draft -> {
@@ -79,21 +86,27 @@ public final class Rewrites {
             List<Alteration> steps = new ArrayList<>(earlier);
             steps.add(
                 new Alteration(
-                    table.origin(), table.id(), id, table.definition(), rewrite.commands()));
+                    table.origin(),
+                    table.id(),
+                    id,
+                    table.definition(),
+                    rewrite.commands(),
+                    rehearsal));
             draft.put(rewrite.shape().toTable(id, name, rewrite.distribution(), steps));
             draft.unlock(table.id());
           });
+    } catch (WeftException failure) {
+      var _ =
+          changes
+              .messenger()
+              .sendAll(changes.cluster().liveNodes(), new StorageRequest.Abandon(rehearsal));
+      throw failure;
     } finally {
       TableLocks.unlock(changes.cluster().curator(), table.id());
     }
   }
 
-  /**
-   * Checks need every node. A statement that has none goes ahead while some are away.
-   *
-   * @return whether every node has the table as it is now, and so needs no earlier alteration
-   */
-  private boolean check(Table table, List<RowCheck> checks) {
+  private void check(Table table, List<RowCheck> checks) {
     for (RowCheck check : checks) {
       boolean met =
           changes
@@ -106,16 +119,46 @@ public final class Rewrites {
         throw new WeftException(ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE, check.complaint());
       }
     }
+  }
+
+  /**
+   * A change that computes nothing from the rows goes ahead while some nodes are away.
+   *
+   * @return whether every node has the table as it is now, and so needs no earlier alteration
+   */
+  private boolean rehearse(Table table, Rewrite rewrite, String rehearsal) {
+    List<String> computed = computed(table, rewrite.shape().columns());
     try {
       changes.askHolders(
-          table, version -> new StorageRequest.Measure(version, table.id(), List.of()));
+          table,
+          version ->
+              new StorageRequest.Rehearse(
+                  version, table.id(), rehearsal, rewrite.commands(), computed));
       return true;
     } catch (WeftException failure) {
-      if (failure.code() != ErrorCode.NETWORK_ERROR) {
+      if (failure.code() != ErrorCode.NETWORK_ERROR
+          || !rewrite.checks().isEmpty()
+          || !computed.isEmpty()
+          || Phrase.of(rewrite.commands()).mentions("TTL")) {
         throw failure;
       }
       return false;
     }
+  }
+
+  /** The stored columns with a new default that depends on the row. */
+  private static List<String> computed(Table table, List<TableColumn> columns) {
+    List<String> computed = new ArrayList<>();
+    for (TableColumn column : columns) {
+      Phrase expression = Phrase.of(column.defaultExpression());
+      if ((column.kind() == TableColumn.Kind.DEFAULT
+              || column.kind() == TableColumn.Kind.MATERIALIZED)
+          && !table.columns().contains(column)
+          && columns.stream().map(TableColumn::name).anyMatch(expression::mentions)) {
+        computed.add(column.name());
+      }
+    }
+    return computed;
   }
 
   static WeftException raced(Table table) {

@@ -48,7 +48,7 @@ final class ScratchTables {
         name,
         table -> {
           run("CREATE TABLE " + table + " ", clauses);
-          return read(table);
+          return proven(name, read(table));
         });
   }
 
@@ -60,7 +60,7 @@ final class ScratchTables {
                 name,
                 table -> {
                   run("CREATE TABLE " + table + " AS " + copy + " ", clauses);
-                  return read(table);
+                  return proven(name, read(table));
                 }));
   }
 
@@ -69,7 +69,20 @@ final class ScratchTables {
         table,
         copy -> {
           run("ALTER TABLE " + copy + " ", commands);
-          return read(copy);
+          TableShape shape = read(copy);
+          return shape.definition().equals(table.definition())
+              ? shape
+              : proven(new ObjectName(table.database(), table.name()), shape);
+        });
+  }
+
+  /** Nodes are given ClickHouse's own text of a definition, so that must run too. */
+  private TableShape proven(ObjectName name, TableShape shape) {
+    return withTable(
+        name,
+        table -> {
+          engine.execute(CALL, "CREATE TABLE " + table + " " + shape.definition());
+          return shape;
         });
   }
 

@@ -20,6 +20,19 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   record Count(long catalogVersion, long tableId, String condition)
       implements StorageRequest<StorageReply.RowCount> {}
 
+  /**
+   * Carries out a change on copies of the node's buckets, and keeps them for its commit.
+   *
+   * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
+   * @param computed columns to read afterwards, since the old rows get their values only then
+   */
+  record Rehearse(
+      long catalogVersion, long tableId, String rehearsal, String commands, List<String> computed)
+      implements StorageRequest<Reply.Done> {}
+
+  /** Drops the copies of a change that will not commit. */
+  record Abandon(String rehearsal) implements StorageRequest<Reply.Done> {}
+
   /** Merges the parts of the node's buckets; with {@code whole}, into one for each partition. */
   record Optimize(long catalogVersion, long tableId, boolean whole)
       implements StorageRequest<Reply.Done> {}

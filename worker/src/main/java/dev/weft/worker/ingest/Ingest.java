@@ -58,11 +58,15 @@ public final class Ingest implements AutoCloseable {
 
   /**
    * Publishes the committed inserts that the last run left staged, and drops the others. Call it
-   * straight after the engine opens, before the catalog is applied.
+   * before the catalog is applied. A table that cannot take its rows fails whoever uses it.
    */
   public static Ingest recover(LocalEngine engine, CommitLog log, Timeline timeline, Vault vault) {
     Ingest ingest = new Ingest(engine, log, timeline, vault);
-    ingest.settleAll(StagedInsert.leftOver(engine, ingest.threads));
+    StagedInsert.leftOver(engine, ingest.threads)
+        .forEach(insert -> ingest.staged.put(insert.id(), insert));
+    ingest
+        .finishAll(List.copyOf(ingest.staged.values()))
+        .forEach(end -> end.exceptionally(Ingest::warn).join());
     return ingest;
   }
 
@@ -109,23 +113,23 @@ public final class Ingest implements AutoCloseable {
     settleAll(List.copyOf(staged.values()));
   }
 
-  /**
-   * None is published until the fates of all are known, since their order is that of their times.
-   */
   private void settleAll(Collection<StagedInsert> inserts) {
-    List<Map.Entry<StagedInsert, OptionalLong>> fates =
-        inserts.stream()
-            .map(insert -> Map.entry(insert, log.settle(insert.id())))
-            .sorted(Comparator.comparingLong(fate -> fate.getValue().orElse(0)))
-            .toList();
     try {
-      fates.stream()
-          .map(fate -> finish(fate.getKey(), fate.getValue()))
-          .toList()
-          .forEach(CompletableFuture::join);
+      finishAll(inserts).forEach(CompletableFuture::join);
     } catch (CompletionException failure) {
       throw WeftException.from(failure);
     }
+  }
+
+  /**
+   * None is published until the fates of all are known, since their order is that of their times.
+   */
+  private List<CompletableFuture<Reply.Done>> finishAll(Collection<StagedInsert> inserts) {
+    return inserts.stream()
+        .map(insert -> Map.entry(insert, log.settle(insert.id())))
+        .sorted(Comparator.comparingLong(fate -> fate.getValue().orElse(0)))
+        .map(fate -> finish(fate.getKey(), fate.getValue()))
+        .toList();
   }
 
   private Reply.Done stage(IngestRequest.Stage request) {

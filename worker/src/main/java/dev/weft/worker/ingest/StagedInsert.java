@@ -214,9 +214,10 @@ final class StagedInsert {
               + qualifiedName(bucket)
               + " AS "
               + BucketTables.qualifiedName(tableId, bucket));
+      new PartLimits(engine, tableId, bucket).check(qualifiedName(bucket));
     } catch (WeftException failure) {
       throw bucketExists(bucket)
-          ? failure
+          ? BucketTables.hideNames(failure, "bucket " + bucket)
           : new WeftException(
               ErrorCode.ABORTED,
               "The table was dropped, truncated or altered during the INSERT. No row was written");
@@ -249,13 +250,7 @@ final class StagedInsert {
 
   private void move(int bucket, String partition) {
     try {
-      engine.execute(
-          CALL,
-          "ALTER TABLE %s MOVE PARTITION ID %s TO TABLE %s"
-              .formatted(
-                  qualifiedName(bucket),
-                  SqlText.string(partition),
-                  BucketTables.qualifiedName(tableId, bucket)));
+      new PartLimits(engine, tableId, bucket).publish(qualifiedName(bucket), partition);
     } catch (WeftException failure) {
       // A DROP or TRUNCATE that came after the commit takes these rows with it.
       if (bucketExists(bucket)) {

@@ -10,12 +10,10 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.Slot;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.message.Login;
 import dev.weft.worker.parts.Part;
 import dev.weft.worker.parts.Vault;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -28,42 +26,29 @@ import java.util.regex.Pattern;
  */
 final class Buckets {
   private static final Pattern NAME = Pattern.compile("t(\\d+)_(\\d+)");
-  private static final String UNFINISHED = "_next";
-  private static final EngineCall CALL =
-      new EngineCall(
-          "storage",
-          Login.DEFAULT,
-          Map.of(
-              "mutations_sync",
-              "2",
-              "max_table_size_to_drop",
-              "0",
-              "max_partition_size_to_drop",
-              "0",
-              "max_query_size",
-              Integer.toString(1 << 24)),
-          List.of());
 
   private final String node;
-  private final Engine engine;
+  private final Assembly assembly;
+  private final Rehearsals rehearsals;
   private final Vault vault;
   private final LongConsumer settle;
   private final SetMultimap<Long, Integer> present = HashMultimap.create();
 
-  Buckets(String node, Engine engine, Vault vault, LongConsumer settle) {
+  Buckets(String node, Engine engine, Vault vault, Rehearsals rehearsals, LongConsumer settle) {
     this.node = node;
-    this.engine = engine;
+    this.assembly = new Assembly(engine);
+    this.rehearsals = rehearsals;
     this.vault = vault;
     this.settle = settle;
     String query =
         "SELECT name FROM system.tables WHERE database = " + SqlText.string(BucketTables.DATABASE);
-    for (List<Value> row : engine.rows(CALL, query)) {
+    for (List<Value> row : engine.rows(Assembly.CALL, query)) {
       String name = row.getFirst().toString();
       Matcher bucket = NAME.matcher(name);
       if (bucket.matches()) {
         present.put(Long.parseLong(bucket.group(1)), Integer.parseInt(bucket.group(2)));
-      } else if (name.endsWith(UNFINISHED)) {
-        dropTable(BucketTables.DATABASE + "." + SqlText.identifier(name));
+      } else if (name.endsWith(Assembly.UNFINISHED)) {
+        assembly.drop(name);
       }
     }
   }
@@ -118,7 +103,7 @@ final class Buckets {
 
   void drop(long tableId, int bucket) {
     vault.forget(tableId, bucket);
-    dropTable(BucketTables.qualifiedName(tableId, bucket));
+    assembly.drop(BucketTables.name(tableId, bucket));
     present.remove(tableId, bucket);
   }
 
@@ -133,17 +118,13 @@ final class Buckets {
       Alteration first = all.get(index);
       List<Alteration> steps = all.subList(index, all.size());
       if (present.containsEntry(first.fromId(), bucket)) {
-        settle.accept(first.fromId());
-        String ancestor = BucketTables.qualifiedName(first.fromId(), bucket);
-        // The copy is made of hard links, so only what a step changes is written.
-        assemble(
-            table,
-            bucket,
-            "AS " + ancestor,
-            steps,
-            copy ->
-                engine.execute(
-                    CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + ancestor));
+        Optional<String> rehearsed = rehearsals.take(first, bucket);
+        if (rehearsed.isPresent()) {
+          assemble(rehearsed.get(), table, bucket, steps.subList(1, steps.size()), _ -> {});
+        } else {
+          settle.accept(first.fromId());
+          assemble(table, bucket, steps, draft -> assembly.copy(draft, first.fromId(), bucket));
+        }
         return;
       }
       if (vault.has(slot.in(first.fromId()))) {
@@ -153,51 +134,33 @@ final class Buckets {
                 assemble(
                     table,
                     bucket,
-                    first.fromDefinition(),
                     steps,
-                    copy -> Part.attach(engine, copy, parts)));
+                    draft -> assembly.fill(draft, first.fromDefinition(), parts)));
         vault.forget(first.fromId(), bucket);
         return;
       }
     }
-    engine.execute(
-        CALL,
-        "CREATE TABLE IF NOT EXISTS "
-            + BucketTables.qualifiedName(table.id(), bucket)
-            + " "
-            + table.definition());
-    Packing.add(engine, CALL, BucketTables.name(table.id(), bucket), table);
+    fill(table, bucket, List.of());
   }
 
   private void fill(Table table, int bucket, List<? extends Part.Writer> parts) {
+    assemble(table, bucket, List.of(), draft -> assembly.fill(draft, table.definition(), parts));
+  }
+
+  private void assemble(Table table, int bucket, List<Alteration> steps, Consumer<String> start) {
     assemble(
-        table, bucket, table.definition(), List.of(), copy -> Part.attach(engine, copy, parts));
+        BucketTables.name(table.id(), bucket) + Assembly.UNFINISHED, table, bucket, steps, start);
   }
 
   private void assemble(
-      Table table,
-      int bucket,
-      String definition,
-      List<Alteration> steps,
-      Consumer<String> filling) {
-    String name = BucketTables.qualifiedName(table.id(), bucket);
-    String shortCopy = BucketTables.name(table.id(), bucket) + UNFINISHED;
-    String copy = name + UNFINISHED;
+      String draft, Table table, int bucket, List<Alteration> steps, Consumer<String> start) {
     try {
-      engine.execute(CALL, "CREATE TABLE " + copy + " " + definition);
-      filling.accept(copy);
-      for (Alteration step : steps) {
-        Packing.alter(engine, CALL, shortCopy, step.commands());
-      }
-      Packing.add(engine, CALL, shortCopy, table);
-      engine.execute(CALL, "RENAME TABLE " + copy + " TO " + name);
+      start.accept(draft);
+      steps.forEach(step -> assembly.alter(draft, table, step.commands()));
+      assembly.finish(draft, table, bucket);
     } catch (WeftException failure) {
-      dropTable(copy);
+      assembly.drop(draft);
       throw failure;
     }
-  }
-
-  private void dropTable(String name) {
-    engine.execute(CALL, "DROP TABLE IF EXISTS " + name + " SYNC");
   }
 }

@@ -54,6 +54,7 @@ public final class NodeStorage implements AutoCloseable {
   private final ZooKeeperCluster cluster;
   private final Vault vault;
   private final Ownership ownership;
+  private final Rehearsals rehearsals;
   private final TableUses uses = new TableUses();
   private final CompletableFuture<CatalogApplier> started = new CompletableFuture<>();
   private final ScheduledExecutorService applying =
@@ -68,6 +69,7 @@ public final class NodeStorage implements AutoCloseable {
 
   public NodeStorage(Messenger messenger, Engine engine, ZooKeeperCluster cluster, Vault vault) {
     this.vault = vault;
+    this.rehearsals = new Rehearsals(engine);
     this.ownership = new Ownership(messenger.address().name(), cluster);
     this.messenger = messenger;
     this.node = messenger.address().name();
@@ -83,7 +85,8 @@ public final class NodeStorage implements AutoCloseable {
   public void start(LongConsumer settle) {
     storageId = Membership.join(node, engine, cluster.store(), !vault.equals(Vault.LOCAL));
     CatalogApplier applier =
-        new CatalogApplier(node, new Buckets(node, engine, vault, settle), uses, ownership);
+        new CatalogApplier(
+            node, new Buckets(node, engine, vault, rehearsals, settle), uses, ownership);
     apply(applier, cluster.latestCatalog());
     started.complete(applier);
     cluster.onCatalogChange(
@@ -93,6 +96,7 @@ public final class NodeStorage implements AutoCloseable {
           }
         });
     repeat(SWEEP_INTERVAL, () -> applier.sweep(applied));
+    repeat(SWEEP_INTERVAL, rehearsals::sweep);
     if (cluster.catalog().layout().shared()) {
       repeat(cluster.lease().dividedBy(6), ownership::confirm);
     }
@@ -245,6 +249,22 @@ public final class NodeStorage implements AutoCloseable {
                   settle.accept(request.tableId());
                   return new StorageReply.RowCount(local.count(request.condition()));
                 }));
+    messenger.handle(
+        StorageRequest.Rehearse.class,
+        request ->
+            using(
+                request.catalogVersion(),
+                request.tableId(),
+                local -> {
+                  settle.accept(request.tableId());
+                  rehearsals.run(request, local.table(), local.buckets());
+                  return Reply.DONE;
+                }));
+    messenger.handle(
+        StorageRequest.Abandon.class,
+        request ->
+            CompletableFuture.runAsync(() -> rehearsals.abandon(request.rehearsal()), reading)
+                .thenApply(_ -> Reply.DONE));
     messenger.handle(
         StorageRequest.Optimize.class,
         request ->

@@ -10,6 +10,8 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Stores whole numbers in only as many bits as they use, unless the column names a codec. Plain LZ4
@@ -22,6 +24,8 @@ public final class Packing {
   /** ClickHouse's ILLEGAL_SYNTAX_FOR_CODEC_TYPE, which it gives before it changes anything. */
   private static final int UNSUITED_CODEC = 431;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Packing.class);
+
   private Packing() {}
 
   public static boolean suits(Type type) {
@@ -32,18 +36,25 @@ public final class Packing {
         && (type.width() == Integer.BYTES || type.width() == Long.BYTES);
   }
 
-  /** It applies to the parts that are written from now on. */
+  /**
+   * It applies to the parts that are written from now on. A table that ClickHouse will not alter
+   * stays unpacked.
+   */
   static void add(Engine engine, EngineCall call, String name, Table table) {
     List<String> plain = columns(engine, call, name, "");
-    modify(
-        engine,
-        call,
-        name,
-        CODEC,
-        table.columns().stream()
-            .filter(column -> suits(column.type()) && plain.contains(column.name()))
-            .map(TableColumn::name)
-            .toList());
+    try {
+      modify(
+          engine,
+          call,
+          name,
+          CODEC,
+          table.columns().stream()
+              .filter(column -> suits(column.type()) && plain.contains(column.name()))
+              .map(TableColumn::name)
+              .toList());
+    } catch (WeftException refusal) {
+      LOG.info("The numbers of {} stay unpacked: {}", table.shownName(), refusal.getMessage());
+    }
   }
 
   /** Carries out a user's ALTER, which may give a column a type that the codec does not suit. */
