@@ -84,6 +84,19 @@ public record Table(
     return columns.stream().map(column -> new Field(column.name(), column.type())).toList();
   }
 
+  /** An outside table, with another form of its source. */
+  public Table withSource(Source source) {
+    return new Table(
+        id,
+        database,
+        name,
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        new Distribution.Outside(source));
+  }
+
   /** The same table with no rows. */
   public Table emptied(long newId) {
     return new Table(newId, database, name, columns, engine, definition, sortingKey, distribution);

@@ -5,6 +5,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.plan.outside.SourceSeal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,9 +33,11 @@ import org.apache.zookeeper.data.Stat;
  * <p>A change is one transaction that sets the head, if it has not moved, and creates and deletes
  * entries. Listing the head's children gives its version in the same answer, so a reader sees a
  * whole version, and fetches only the entries that are new to it.
+ *
+ * <p>Outside sources are stored as a {@link SourceSeal} seals them.
  */
 public final class CatalogStore {
-  public static final int FORMAT = 1;
+  public static final int FORMAT = 2;
 
   /** Keeps a listing, and the transaction that drops them all, within ZooKeeper's 1 MB packet. */
   static final int MOST_ENTRIES = 10_000;
@@ -50,16 +53,19 @@ public final class CatalogStore {
   private record Snapshot(Catalog catalog, Head head, Map<String, Entry> entries) {}
 
   private final CuratorFramework curator;
+  private final SourceSeal seal;
   private final Object writing = new Object();
   private volatile Snapshot snapshot;
 
   /** Opens the store, creating it if this is a new cluster. */
-  CatalogStore(CuratorFramework curator) {
+  CatalogStore(CuratorFramework curator, SourceSeal seal) {
     this.curator = curator;
+    this.seal = seal;
     this.snapshot =
         ZooKeeperCalls.call(
             () -> {
               createIfAbsent();
+              upgrade();
               return read(Map.of());
             });
   }
@@ -125,6 +131,37 @@ public final class CatalogStore {
     }
   }
 
+  /**
+   * Brings a catalog of format 1, whose outside sources are not sealed, to this format. Every step
+   * is safe to repeat, and the head comes last, so any process may finish what another began.
+   */
+  private void upgrade() throws Exception {
+    Stat stat = new Stat();
+    Head head = head(curator.getData().storingStatIn(stat).forPath(HEAD));
+    if (head.format() == FORMAT) {
+      return;
+    }
+    try {
+      for (String name : curator.getChildren().forPath(HEAD)) {
+        String path = HEAD + "/" + name;
+        Entry stored = StoredJson.read(curator.getData().forPath(path), Entry.class);
+        Entry sealed = stored.mapSource(seal::seal);
+        if (!sealed.equals(stored)) {
+          curator.setData().forPath(path, StoredJson.write(sealed));
+        }
+      }
+      curator
+          .setData()
+          .withVersion(stat.getVersion())
+          .forPath(
+              HEAD,
+              StoredJson.write(new Head(FORMAT, head.cluster(), UUID.randomUUID().toString())));
+    } catch (KeeperException.BadVersionException | KeeperException.NoNodeException _) {
+      // Another process has moved the head.
+      upgrade();
+    }
+  }
+
   private Snapshot refresh() throws Exception {
     // A session's requests are answered in order, so the read waits for the sync.
     curator.sync().inBackground().forPath(HEAD);
@@ -162,7 +199,9 @@ public final class CatalogStore {
       for (String name : names) {
         if (!fetched.containsKey(name)) {
           fetched.put(
-              name, StoredJson.read(curator.getData().forPath(HEAD + "/" + name), Entry.class));
+              name,
+              StoredJson.read(curator.getData().forPath(HEAD + "/" + name), Entry.class)
+                  .mapSource(seal::open));
         }
       }
       return true;
@@ -173,7 +212,7 @@ public final class CatalogStore {
 
   private static Head head(byte[] json) throws IOException {
     int format = StoredJson.format(json);
-    if (format != FORMAT) {
+    if (format > FORMAT) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "The catalog is stored in format %d, and this release of Weft reads format %d; run the newer release"
@@ -218,7 +257,7 @@ public final class CatalogStore {
     List<CuratorOp> changes = new ArrayList<>();
     long bytes = 0;
     for (Entry added : Sets.difference(after, before)) {
-      byte[] json = StoredJson.write(added);
+      byte[] json = StoredJson.write(added.mapSource(seal::seal));
       bytes += json.length;
       String name = (base.catalog().version() + 1) + "-" + changes.size();
       changes.add(operation.create().forPath(HEAD + "/" + name, json));

@@ -1,20 +1,26 @@
 package dev.weft.catalog.store;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.trust.Trust;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.zookeeper.server.NettyServerCnxnFactory;
+import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.embedded.ExitHandler;
 import org.apache.zookeeper.server.embedded.ZooKeeperServerEmbedded;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 
 /** A ZooKeeper server inside this process. */
 public final class EmbeddedZooKeeper implements AutoCloseable {
@@ -22,8 +28,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
   private final ZooKeeperServerEmbedded server;
   private final String connectString;
+  private final Path directory;
 
-  private EmbeddedZooKeeper(ZooKeeperServerEmbedded server, String connectString) {
+  private EmbeddedZooKeeper(ZooKeeperServerEmbedded server, String connectString, Path directory) {
+    this.directory = directory;
     this.server = server;
     this.connectString = connectString;
   }
@@ -84,7 +92,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
           server,
           tls == null
               ? server.getConnectionString()
-              : HostAndPort.fromParts(host, server.getSecureClientPort()).toString());
+              : HostAndPort.fromParts(host, server.getSecureClientPort()).toString(),
+          directory);
     } catch (Exception failure) {
       throw new WeftException(
           ErrorCode.KEEPER_EXCEPTION,
@@ -101,6 +110,49 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     Files.write(draft, List.of(Files.readString(tls.key()), Files.readString(tls.certificate())));
     return Files.move(draft, directory.resolve("tls.pem"), StandardCopyOption.REPLACE_EXISTING)
         .toAbsolutePath();
+  }
+
+  /**
+   * Once for a folder, replaces the server's logs and snapshots with one snapshot of the present,
+   * since those of a catalog of format 1 hold passwords in plain. Call it after a {@link
+   * ZooKeeperCluster} has connected to this server, which brings the catalog to today's format.
+   */
+  public void purgeUnsealedHistory() throws IOException {
+    Path done = directory.resolve("purged");
+    if (Files.exists(done)) {
+      return;
+    }
+    ZooKeeperServer running = SecretHolders.server();
+    FileTxnSnapLog stored = running.getTxnLogFactory();
+    List<Path> earlier;
+    try (Stream<Path> files = Files.list(stored.getSnapDir().toPath())) {
+      earlier =
+          files
+              .filter(file -> file.getFileName().toString().matches("(log|snapshot)\\..+"))
+              .sorted()
+              .toList();
+    }
+    stored.rollLog();
+    // The snapshot must hold every transaction of the logs that go.
+    long logged = stored.getLastLoggedZxid();
+    Stopwatch waiting = Stopwatch.createStarted();
+    while (running.getZKDatabase().getDataTreeLastProcessedZxid() < logged) {
+      if (waiting.elapsed().compareTo(START_TIMEOUT) > 0) {
+        throw new WeftException(
+            ErrorCode.KEEPER_EXCEPTION, "ZooKeeper has lost its quorum while it started");
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+    }
+    Path snapshot = running.takeSnapshot(true).toPath();
+    try (FileChannel folder = FileChannel.open(snapshot.getParent())) {
+      folder.force(true);
+    }
+    for (Path file : earlier) {
+      if (!file.equals(snapshot)) {
+        Files.deleteIfExists(file);
+      }
+    }
+    Files.createFile(done);
   }
 
   public String connectString() {

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a catalog that one ZooKeeper node holds. */
@@ -59,6 +60,17 @@ sealed interface Entry {
 
   /** A built-in group has one only once it is altered. */
   record OfGroup(ResourceGroup group) implements Entry {}
+
+  /** This entry, with any outside source that it has changed. */
+  default Entry mapSource(UnaryOperator<Source> change) {
+    return switch (this) {
+      case OfDatabase(String name, Source source) when source != null ->
+          new OfDatabase(name, change.apply(source));
+      case OfTable(Table table) ->
+          new OfTable(table.source().map(change).map(table::withSource).orElse(table));
+      default -> this;
+    };
+  }
 
   static Set<Entry> split(Catalog catalog) {
     Set<Entry> entries = new HashSet<>();

@@ -5,6 +5,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.trust.Trust;
 import java.time.Duration;
 import java.util.List;
@@ -61,10 +62,10 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   private final AtomicBoolean starting;
   private volatile @Nullable String ownMaster;
 
-  private ZooKeeperCluster(CuratorFramework curator, AtomicBoolean starting) {
+  private ZooKeeperCluster(CuratorFramework curator, Trust trust, AtomicBoolean starting) {
     this.curator = curator;
     this.starting = starting;
-    this.store = new CatalogStore(curator);
+    this.store = new CatalogStore(curator, new SourceSeal(trust));
     this.nodes = new Leases(curator, "/nodes");
     this.masters = new Leases(curator, "/masters");
     this.headWatcher = new PersistentWatcher(curator, CatalogStore.HEAD, false);
@@ -119,7 +120,7 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
       }
       // Within the namespace, Curator would retry a refused secret, and log each try.
       ZooKeeperCalls.call(() -> curator.usingNamespace(null).checkExists().forPath("/"));
-      return new ZooKeeperCluster(curator, starting);
+      return new ZooKeeperCluster(curator, trust, starting);
     } catch (WeftException failure) {
       curator.close();
       throw failure;

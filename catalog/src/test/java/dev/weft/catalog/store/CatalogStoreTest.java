@@ -152,8 +152,8 @@ class CatalogStoreTest {
     cluster
         .curator()
         .setData()
-        .forPath(CatalogStore.HEAD, "{\"format\":2,\"more\":1}".getBytes(UTF_8));
-    assertThatThrownBy(this::connect).hasMessageContaining("stored in format 2");
+        .forPath(CatalogStore.HEAD, "{\"format\":3,\"more\":1}".getBytes(UTF_8));
+    assertThatThrownBy(this::connect).hasMessageContaining("stored in format 3");
   }
 
   @Test

@@ -76,6 +76,7 @@ public record SourceReader(LocalEngine engine) {
   public BlockStream open(
       SourceRead read, int share, int shares, EngineCall call, Statement statement) {
     Source source = read.source();
+    source.requireSecrets();
     List<EngineCall.TemporaryTable> tables = new ArrayList<>();
     Map<String, String> settings = new HashMap<>(SETTINGS);
     settings.putAll(call.settings());
@@ -214,6 +215,7 @@ public record SourceReader(LocalEngine engine) {
 
   /** An estimate for the optimizer. */
   public static long rows(Engine engine, SourceRead read) {
+    read.source().requireSecrets();
     if (read.source().kind() == Source.Kind.ELASTICSEARCH) {
       return new SearchIndex(read.source()).count();
     }

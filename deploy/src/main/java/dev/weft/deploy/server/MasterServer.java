@@ -26,13 +26,18 @@ public final class MasterServer {
     Path folder = config.dataFolder();
     NodeAddress wanted = config.address();
     parts.add(new FolderLock(folder));
-    String zooKeeper = config.zooKeeper().orElseGet(() -> startZooKeeper(config, parts));
+    EmbeddedZooKeeper own =
+        config.zooKeeper().isPresent() ? null : parts.add(startZooKeeper(config));
+    String zooKeeper = own == null ? config.zooKeeper().orElseThrow() : own.connectString();
     Transport transport = parts.add(Transport.listen(wanted, config.trust()));
     EmbeddedEngine engine =
         parts.add(
             EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
     ZooKeeperCluster cluster =
         parts.add(ZooKeeperCluster.connect(zooKeeper, config.trust(), config.lease()));
+    if (own != null) {
+      own.purgeUnsealedHistory();
+    }
     if (config.attachment().isEmpty()) {
       Exposure.setFirstPassword(cluster);
       Exposure.check(cluster.catalog().accounts(), wanted.host());
@@ -59,16 +64,9 @@ public final class MasterServer {
         .formatted(wanted.name(), wanted.host(), transport.address().port(), zooKeeper);
   }
 
-  private static String startZooKeeper(MasterConfig config, Parts parts) {
+  private static EmbeddedZooKeeper startZooKeeper(MasterConfig config) {
     Path folder = config.dataFolder().resolve("zookeeper");
-    return parts
-        .add(
-            EmbeddedZooKeeper.start(
-                folder,
-                config.address().host(),
-                config.zooKeeperPort(),
-                config.trust(),
-                config.ensemble()))
-        .connectString();
+    return EmbeddedZooKeeper.start(
+        folder, config.address().host(), config.zooKeeperPort(), config.trust(), config.ensemble());
   }
 }

@@ -21,6 +21,7 @@ import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
@@ -214,7 +215,13 @@ public final class NodeServer {
             inserts,
             servers == null
                 ? new Backups(
-                    transport, cluster, engine, dispatcher, inserts, config.backupFolder())
+                    transport,
+                    cluster,
+                    engine,
+                    dispatcher,
+                    inserts,
+                    new SourceSeal(config.trust()),
+                    config.backupFolder())
                 : null));
   }
 }

@@ -22,6 +22,7 @@ import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Messenger;
 import java.nio.file.Path;
@@ -41,6 +42,7 @@ public record Backups(
     Engine engine,
     Dispatcher dispatcher,
     Inserts inserts,
+    SourceSeal seal,
     Path folder) {
   /** False if the statement is neither. It blocks. */
   public boolean execute(String sql, SessionState session) {
@@ -68,7 +70,7 @@ public record Backups(
       if (!contents.database().equalsIgnoreCase(name)) {
         throw invalid("The backup at " + place + " is one of the database " + contents.database());
       }
-      new Restoration(dispatcher.master(), inserts, session, contents, place, target)
+      new Restoration(dispatcher.master(), inserts, seal, session, contents, place, target)
           .run(cluster.catalog());
     } else {
       Database database = cluster.catalog().readableBy(rights).database(name);
@@ -82,7 +84,7 @@ public record Backups(
       if (database.tables().values().stream()
           .flatMap(table -> table.source().stream())
           .anyMatch(source -> !source.secrets().isEmpty())) {
-        // The backup holds the passwords of its outside tables.
+        // Whoever restores the backup on this cluster can read its outside tables for good.
         rights.require(Scope.ALL, Privilege.CREATE_USER);
       }
       rights.require(Scope.of(exact), Privilege.SELECT);
@@ -110,7 +112,7 @@ public record Backups(
   /** All tables are read at one time, as by one query. */
   private Contents backUp(Catalog catalog, String name, Place place) {
     Database database = catalog.database(name);
-    Contents contents = Contents.of(database);
+    Contents contents = Contents.of(database, seal);
     Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
     String pin = UUID.randomUUID().toString();
     ListMultimap<NodeAddress, StorageRequest.Backup> work = ArrayListMultimap.create();

@@ -7,13 +7,16 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.TableText;
-import dev.weft.ckbridge.outside.SourceReader;
+import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.MessageCodec;
+import dev.weft.plan.outside.Source;
+import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.settings.Dialect;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a backup holds. It is a stored format. Each bucket is a backup of ClickHouse's own, in a
@@ -24,12 +27,28 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 record Contents(
     int format, String database, String run, List<StoredTable> tables, List<StoredView> views) {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   /**
    * @param definition what follows the name in its CREATE TABLE, Weft's settings too
+   * @param source that of an outside table, sealed. The definition then hides its secrets
    */
-  record StoredTable(long id, String name, String definition) {
+  record StoredTable(long id, String name, String definition, @Nullable Source source) {
+    /** What follows the name in the CREATE TABLE that restores it. */
+    String declaration(SourceSeal seal) {
+      if (hasRows()) {
+        return definition;
+      }
+      Phrase words = Phrase.of(definition);
+      // In format 1 the definition has the secrets, and may end in settings that are not declared.
+      int end =
+          words.find(source == null ? "SETTINGS" : "ENGINE").stream()
+              .findFirst()
+              .orElse(words.size());
+      return words.slice(0, end).sql()
+          + (source == null ? "" : " ENGINE = " + seal.open(source).sql());
+    }
+
     /** An outside table has only its declaration. */
     boolean hasRows() {
       return id > 0;
@@ -42,7 +61,7 @@ record Contents(
   record StoredView(
       String name, List<String> columns, String sql, Dialect dialect, String database) {}
 
-  static Contents of(Database database) {
+  static Contents of(Database database, SourceSeal seal) {
     return new Contents(
         FORMAT,
         database.name(),
@@ -53,10 +72,8 @@ record Contents(
                     new StoredTable(
                         table.id(),
                         table.name(),
-                        table
-                            .source()
-                            .map(source -> SourceReader.definition(source, table.fields()))
-                            .orElseGet(() -> TableText.whole(table))))
+                        table.source().isPresent() ? table.definition() : TableText.whole(table),
+                        table.source().map(seal::seal).orElse(null)))
             .toList(),
         database.views().values().stream()
             .map(
@@ -72,7 +89,8 @@ record Contents(
 
   static Contents decode(byte[] json) {
     try {
-      if (new JsonMapper().readTree(json).path("format").asInt() == FORMAT) {
+      int format = new JsonMapper().readTree(json).path("format").asInt();
+      if (format >= 1 && format <= FORMAT) {
         return MessageCodec.decode(json, Contents.class);
       }
     } catch (IOException _) {

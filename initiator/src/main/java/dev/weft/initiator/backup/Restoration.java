@@ -10,6 +10,7 @@ import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
+import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.settings.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,6 +29,7 @@ import java.util.stream.Collectors;
 record Restoration(
     MasterClient master,
     Inserts inserts,
+    SourceSeal seal,
     SessionState session,
     Contents contents,
     Place place,
@@ -48,7 +50,7 @@ record Restoration(
         String draft = prefix + drafts.size();
         drafts.add(SqlText.qualified(database, draft));
         renames.add(drafts.getLast() + " TO " + SqlText.qualified(database, table.name()));
-        define("CREATE TABLE " + drafts.getLast() + " " + table.definition());
+        define("CREATE TABLE " + drafts.getLast() + " " + table.declaration(seal));
         if (table.hasRows()) {
           inserts.restore(
               database,

@@ -159,12 +159,16 @@ final class Mirrors {
 
   /** ClickHouse reads it by itself. */
   private void mirror(Table table, Source source) {
-    if (source.kind() == Source.Kind.ELASTICSEARCH || source.hasSecretInUrl()) {
+    if (source.kind() == Source.Kind.ELASTICSEARCH
+        || source.hasSecretInUrl()
+        || source.lacksSecrets()) {
       // It fails only if it is read, since its name may be a column's in this query.
       String refusal =
-          "Only use_mpp_engine = 1 reads "
-              + table.shownName()
-              + ", which is in Elasticsearch or has a secret in its URL";
+          source.lacksSecrets()
+              ? "Cannot read " + table.shownName() + ": " + Source.LACKS_SECRETS
+              : "Only use_mpp_engine = 1 reads "
+                  + table.shownName()
+                  + ", which is in Elasticsearch or has a secret in its URL";
       String columns =
           table.columns().stream()
               .map(

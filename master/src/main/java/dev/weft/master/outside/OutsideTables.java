@@ -38,7 +38,12 @@ public record OutsideTables(Engine engine) {
 
   /** The declared columns, or else those that the source has. */
   public List<Field> columns(Source source, String shownName, List<Field> declared) {
+    if (source.lacksSecrets() && !declared.isEmpty()) {
+      // RESTORE brings such a table back, so that neither it nor the views on it are lost.
+      return declared;
+    }
     try {
+      source.requireSecrets();
       if (source.kind().hasFiles()
           && !declared.isEmpty()
           && source.arguments().stream().noneMatch(BY_POSITION.asMatchPredicate())) {
@@ -145,6 +150,7 @@ public record OutsideTables(Engine engine) {
             SourceReader.SETTINGS,
             List.of(new EngineCall.TemporaryTable("listed", fields, List.of(), schemata.sql())));
     try {
+      database.requireSecrets();
       Map<String, Table> tables = new HashMap<>();
       for (List<Value> row :
           engine.rows(

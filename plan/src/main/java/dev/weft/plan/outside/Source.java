@@ -13,14 +13,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where an outside table lies: one of ClickHouse's table engines, or Elasticsearch, with its
  * arguments. Some of those are secret, so only {@link #sql} has them all.
  *
  * @param database whether it names a whole database, and not one table
+ * @param sealed all its arguments as a {@link SourceSeal} encrypts them, in which case {@code
+ *     arguments} has the secret ones hidden
  */
-public record Source(Kind kind, List<String> arguments, boolean database) {
+public record Source(Kind kind, List<String> arguments, boolean database, @Nullable String sealed) {
+  /** Why a source that {@link #lacksSecrets} is not read, and the way on. */
+  public static final String LACKS_SECRETS =
+      "its password or key is unknown, since it was encrypted under another cluster secret, or declared as hidden."
+          + " Declare it again with the real one; SHOW CREATE gives the rest of its definition";
+
   private static final String HIDDEN = "[HIDDEN]";
 
   /** A password before a URL's host, and its query, which may be a signature. */
@@ -71,7 +79,7 @@ public record Source(Kind kind, List<String> arguments, boolean database) {
   }
 
   public Source(Kind kind, List<String> arguments) {
-    this(kind, arguments, false);
+    this(kind, arguments, false, null);
   }
 
   /** Checks the arguments of a table engine. */
@@ -99,7 +107,7 @@ public record Source(Kind kind, List<String> arguments, boolean database) {
           ErrorCode.BAD_ARGUMENTS,
           "An outside database is MySQL('host:port', 'database', 'user', 'password'), or the same for PostgreSQL with any 'schema' after it");
     }
-    return new Source(kind, List.copyOf(arguments), true);
+    return new Source(kind, List.copyOf(arguments), true, null);
   }
 
   /** Takes a list in brackets, of strings and bare words. An error quotes none of them. */
@@ -144,10 +152,25 @@ public record Source(Kind kind, List<String> arguments, boolean database) {
   /** The same, without its secrets. */
   @Override
   public String toString() {
-    return call(
-        IntStream.range(0, arguments.size())
-            .mapToObj(
-                index -> isSecret(index) ? HIDDEN : index == 0 ? address() : arguments.get(index)));
+    return call(shownArguments().stream());
+  }
+
+  List<String> shownArguments() {
+    return IntStream.range(0, arguments.size())
+        .mapToObj(index -> isSecret(index) ? HIDDEN : index == 0 ? address() : arguments.get(index))
+        .toList();
+  }
+
+  /** Whether its secrets are unknown here, as after a restore on a cluster with another secret. */
+  public boolean lacksSecrets() {
+    return secrets().contains(HIDDEN);
+  }
+
+  /** Call it before the source is contacted, which might lock its account after wrong passwords. */
+  public void requireSecrets() {
+    if (lacksSecrets()) {
+      throw new WeftException(ErrorCode.BAD_ARGUMENTS, LACKS_SECRETS);
+    }
   }
 
   private String call(Stream<String> texts) {

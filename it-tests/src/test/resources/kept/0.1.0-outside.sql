@@ -1,0 +1,10 @@
+CREATE DATABASE far;
+CREATE TABLE far.own (id UInt64) ENGINE = MergeTree ORDER BY id SETTINGS buckets = 1;
+INSERT INTO far.own VALUES (1), (2);
+CREATE TABLE far.people (id UInt64) ENGINE = MySQL('127.0.0.1:1', 'shop', 'people', 'reader', 'kept-password-of-mysql');
+CREATE TABLE far.found (id Int64) ENGINE = Elasticsearch('http://127.0.0.1:1', 'found', 'reader', 'kept-password-of-search');
+CREATE TABLE far.signed (id UInt64) ENGINE = URL('http://reader:kept-password-of-url@127.0.0.1:1/a.csv', 'CSV');
+CREATE TABLE far.objects (id UInt64) ENGINE = S3('http://127.0.0.1:1/logs/a.csv', 'reader', 'kept-password-of-s3', 'CSV');
+CREATE TABLE far.dropped (id UInt64) ENGINE = PostgreSQL('127.0.0.1:1', 'shop', 'people', 'reader', 'kept-password-of-dropped');
+DROP TABLE far.dropped;
+BACKUP DATABASE far TO File('far');
