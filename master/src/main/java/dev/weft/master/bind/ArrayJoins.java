@@ -2,12 +2,16 @@ package dev.weft.master.bind;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
 import dev.weft.master.logical.Computed;
 import dev.weft.master.logical.Relation;
+import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.syntax.Query;
 import dev.weft.master.syntax.Term;
+import dev.weft.plan.physical.JoinKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,6 +28,8 @@ import java.util.stream.Stream;
  * clauses.
  */
 final class ArrayJoins {
+  private static final int MOST_COPIED_ELEMENTS = 100;
+
   private ArrayJoins() {}
 
   /** The rows, and the elements of the arrays. */
@@ -32,7 +38,13 @@ final class ArrayJoins {
     List<Scalar> values =
         new ExpressionBinder(binding, subqueries, "an array that is unnested").bindAll(arrays);
     Relation rows = subqueries.attachTo(input);
-    Computed computed = new Computed(binding.variables, rows.outputs());
+    // A long array that is the same for all rows is unnested once, and not first copied into each.
+    boolean once =
+        !rows.equals(Relations.unit())
+            && Scalars.variables(values).isEmpty()
+            && !values.stream().allMatch(ArrayJoins::isShort);
+    Relation holder = once ? Relations.unit() : rows;
+    Computed computed = new Computed(binding.variables, holder.outputs());
     Map<Variable, Variable> elements = new LinkedHashMap<>();
     for (Scalar value : values) {
       Type element =
@@ -51,9 +63,15 @@ final class ArrayJoins {
           binding.fresh("element", element, keepsEmpty || element.allowsNull()),
           computed.variableFor(value));
     }
+    Relation unnested = new Relation.Unnest(computed.over(holder), elements, keepsEmpty, List.of());
     return new Bound(
-        new Relation.Unnest(computed.over(rows), elements, keepsEmpty),
+        once ? new Relation.Join(JoinKind.INNER, rows, unnested, List.of()) : unnested,
         List.copyOf(elements.keySet()));
+  }
+
+  private static boolean isShort(Scalar array) {
+    return array instanceof Scalar.Constant(Value.Items(List<Value> items), _)
+        && items.size() <= MOST_COPIED_ELEMENTS;
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.master.function.Comparisons;
+import dev.weft.master.function.ScalarFunctions;
 import dev.weft.master.logical.OrderKey;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
@@ -241,7 +242,22 @@ final class ExpressionBinder {
       }
     }
     List<Scalar> arguments = arguments(operands);
-    return place.locating(() -> binding.functions.apply(written, arguments));
+    return place.locating(
+        () ->
+            binding.functions.apply(
+                written,
+                arguments,
+                index ->
+                    arguments.get(index) instanceof Scalar.Constant
+                        && isUntyped(operands.get(index))));
+  }
+
+  /** Whether no cast, column or function of ClickHouse's has a say in the term's type. */
+  private static boolean isUntyped(Term term) {
+    return term.form() instanceof Form.Literal
+        || (term.form() instanceof Form.Call call
+            && ScalarFunctions.isStandard(call.name())
+            && term.operands().stream().allMatch(ExpressionBinder::isUntyped));
   }
 
   private Scalar compare(Kernel comparison, Term left, Term right, Place place) {

@@ -21,8 +21,11 @@ import dev.weft.master.print.Formulas;
 import dev.weft.master.print.ScalarPrinter;
 import dev.weft.plan.expression.Kernel;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the calls of one statement that stay ClickHouse's, by asking it for their types. */
 public final class EngineCalls {
+  /** The functions that do not give NULL for a NULL argument. */
+  private static final Set<String> KEEPING_NULLS =
+      Set.of("array", "tuple", "map", "assumeNotNull", "toTypeName", "ignore");
+
   private final EngineFunctions functions;
   private final Predicate<Variable> nullable;
 
@@ -44,8 +51,10 @@ public final class EngineCalls {
 
   /**
    * A function that the user named. As in ClickHouse, a literal with a fraction is a float to it.
+   *
+   * @param untyped whether the argument at an index has only its literals to take a type from
    */
-  Scalar named(String name, List<Scalar> arguments) {
+  Scalar named(String name, List<Scalar> arguments, IntPredicate untyped) {
     EngineFunctions.Known known =
         find(name)
             .orElseThrow(
@@ -60,7 +69,15 @@ public final class EngineCalls {
               + name
               + " is not supported under use_mpp_engine = 1, since its result does not follow from its arguments");
     }
-    return call(known.name(), arguments.stream().map(EngineCalls::asClickHouseReads).toList());
+    return call(
+        known.name(),
+        IntStream.range(0, arguments.size())
+            .mapToObj(
+                index ->
+                    untyped.test(index)
+                        ? asClickHouseReads(arguments.get(index))
+                        : arguments.get(index))
+            .toList());
   }
 
   Scalar call(String name, Scalar... arguments) {
@@ -68,7 +85,7 @@ public final class EngineCalls {
   }
 
   Scalar call(String name, List<Scalar> arguments) {
-    return folded(typed(name, null, arguments));
+    return guarded(name, null, arguments);
   }
 
   /** SQL with holes for the arguments, which EXPLAIN shows as a call of the label. */
@@ -77,7 +94,38 @@ public final class EngineCalls {
   }
 
   Scalar formula(String label, String sql, List<Scalar> arguments) {
-    return folded(typed(label, sql, arguments));
+    return guarded(label, sql, arguments);
+  }
+
+  /**
+   * ClickHouse has no NULL array, map or tuple, and gets an empty one in its place. So where an
+   * argument is such a NULL, the result is made NULL around the call.
+   */
+  private Scalar guarded(String name, @Nullable String formula, List<Scalar> arguments) {
+    List<Scalar> missing = new ArrayList<>();
+    List<Scalar> present = new ArrayList<>();
+    for (Scalar argument : arguments) {
+      Scalar value = argument;
+      if (isPadded(value) && !KEEPING_NULLS.contains(name)) {
+        // Nested calls share one guard.
+        List<Scalar> parts = value.arguments();
+        if (Scalars.is(value, Kernel.CASE) && parts.size() == 3 && Scalars.isNull(parts.get(1))) {
+          missing.add(parts.getFirst());
+          value = parts.getLast();
+        }
+        if (isPadded(value)) {
+          missing.add(Scalars.test(Kernel.IS_NULL, value));
+        }
+      }
+      present.add(value);
+    }
+    Scalar call = folded(typed(name, formula, present));
+    return Scalars.choose(Scalars.or(missing), Scalars.none(call.type()), call);
+  }
+
+  /** Whether the value is an array, a map or a tuple that may be NULL, as after an outer join. */
+  boolean isPadded(Scalar value) {
+    return ClickHouseTypes.isCollection(value.type()) && Nullability.of(value, nullable);
   }
 
   /** A formula that gives NULL for a NULL argument, and itself sees none. */
@@ -124,7 +172,11 @@ public final class EngineCalls {
       return call;
     }
     try {
-      return new Scalar.Constant(functions.valueOf(print(call), List.of()), call.type());
+      Optional<Value> value =
+          call.type().width() > 0
+              ? Optional.of(functions.valueOf(print(call), List.of()))
+              : functions.smallValueOf(print(call));
+      return value.<Scalar>map(small -> new Scalar.Constant(small, call.type())).orElse(call);
     } catch (WeftException onlyIfReached) {
       return call;
     }

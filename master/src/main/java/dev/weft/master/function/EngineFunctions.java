@@ -32,6 +32,11 @@ public final class EngineFunctions {
       new EngineCall("functions", Login.DEFAULT, SqlTemplate.PINNED_SETTINGS, List.of());
   private static final int REMEMBERED_CHARACTERS = 16 << 20;
 
+  /**
+   * A value in a plan is boxed, sent to every node, and perhaps copied into each row of a block.
+   */
+  private static final int SMALL_VALUE_BYTES = 4096;
+
   /** ClickHouse calls these deterministic, but they stall the thread, or run other SQL. */
   private static final Set<String> WITH_EFFECTS =
       Set.of(
@@ -113,6 +118,19 @@ public final class EngineFunctions {
   /** The value of a constant expression, or of an aggregate over no rows of these columns. */
   Value valueOf(String expression, List<Field> columns) {
     return ask("SELECT " + expression + from(columns)).getFirst().getFirst();
+  }
+
+  /** The value of a constant expression, unless it is much larger than the expression's text. */
+  Optional<Value> smallValueOf(String expression) {
+    long mostBytes = SMALL_VALUE_BYTES + (long) Long.BYTES * expression.length();
+    return ask(
+            "SELECT result FROM (SELECT "
+                + expression
+                + " AS result) WHERE ifNull(byteSize(result), 0) <= "
+                + mostBytes)
+        .stream()
+        .findFirst()
+        .map(List::getFirst);
   }
 
   private static String from(List<Field> columns) {

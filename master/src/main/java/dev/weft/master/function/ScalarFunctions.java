@@ -11,6 +11,7 @@ import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 
 /**
  * Gives a call its meaning: MySQL's in that dialect, or else the standard's, or else ClickHouse's.
@@ -62,13 +63,23 @@ public final class ScalarFunctions {
     return arithmetic;
   }
 
+  /** Whether Weft defines the function itself, in both dialects. */
+  public static boolean isStandard(String name) {
+    return StandardFunctions.defines(name);
+  }
+
   public Scalar apply(String name, List<Scalar> arguments) {
+    return apply(name, arguments, _ -> true);
+  }
+
+  /** {@code untyped} tells which arguments have only their literals to take a type from. */
+  public Scalar apply(String name, List<Scalar> arguments, IntPredicate untyped) {
     MySqlCoercions mysql = coercions.mysql();
     Optional<Scalar> asInMySql =
         mysql == null ? Optional.empty() : MySqlFunctions.apply(name, arguments, this, mysql);
     return asInMySql
         .or(() -> standard.apply(name, arguments))
-        .orElseGet(() -> engine.named(name, arguments));
+        .orElseGet(() -> engine.named(name, arguments, untyped));
   }
 
   public Scalar variable(String name) {

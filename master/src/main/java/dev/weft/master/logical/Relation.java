@@ -106,11 +106,17 @@ public sealed interface Relation {
   }
 
   /** Each row once for each element of its arrays; the map gives each element's array. */
-  record Unnest(Relation input, Map<Variable, Variable> arrays, boolean keepsEmpty)
+  record Unnest(
+      Relation input, Map<Variable, Variable> arrays, boolean keepsEmpty, List<Variable> dropped)
       implements Unary {
     @Override
     public List<Variable> outputs() {
-      return Relations.concatenate(input.outputs(), arrays.keySet());
+      return Relations.concatenate(carried(), arrays.keySet());
+    }
+
+    /** The input's columns that are repeated for each element: all but the dropped arrays. */
+    public List<Variable> carried() {
+      return input.outputs().stream().filter(column -> !dropped.contains(column)).toList();
     }
   }
 

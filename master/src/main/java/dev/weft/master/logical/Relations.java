@@ -115,7 +115,8 @@ public final class Relations {
       case Relation.Recursion recursion ->
           new Relation.Recursion(inputs.getFirst(), recursion.distinct());
       case Relation.Unnest unnest ->
-          new Relation.Unnest(inputs.getFirst(), unnest.arrays(), unnest.keepsEmpty());
+          new Relation.Unnest(
+              inputs.getFirst(), unnest.arrays(), unnest.keepsEmpty(), unnest.dropped());
       case Relation.Filter filter -> new Relation.Filter(inputs.getFirst(), filter.conditions());
       case Relation.Project project ->
           new Relation.Project(inputs.getFirst(), project.assignments());

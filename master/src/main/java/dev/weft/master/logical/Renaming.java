@@ -110,7 +110,10 @@ public final class Renaming {
       case Relation.WorkingRows working -> new Relation.WorkingRows(of(working.outputs()));
       case Relation.Unnest unnest ->
           new Relation.Unnest(
-              unnest.input(), entries(unnest.arrays(), this::of), unnest.keepsEmpty());
+              unnest.input(),
+              entries(unnest.arrays(), this::of),
+              unnest.keepsEmpty(),
+              of(unnest.dropped()));
       case Relation.Union union ->
           new Relation.Union(
               union.inputs(), union.columns().stream().map(this::of).toList(), of(union.outputs()));

@@ -1,6 +1,7 @@
 package dev.weft.master.lower;
 
 import dev.weft.master.logical.Computed;
+import dev.weft.master.logical.Failures;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
@@ -11,6 +12,7 @@ import dev.weft.master.print.ClickHouseTypes;
 import dev.weft.plan.expression.Kernel;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -64,15 +66,38 @@ final class EngineCallSplit {
         && isNeeded(scalar.arguments().subList(1, scalar.arguments().size()));
   }
 
-  /** Workers first compute the arguments that ClickHouse would not get quite right. */
+  /**
+   * Workers first compute the arguments that ClickHouse would not get quite right. Under a guard or
+   * in a lambda, they take only those that cannot fail.
+   */
   private Scalar withArgumentsReady(Scalar call) {
     return Scalars.rewrite(
         call,
         part -> {
-          if (proven.test(part) || part instanceof Scalar.Lambda || guardsEngineCall(part)) {
+          if (proven.test(part)) {
             return part;
           }
+          if (part instanceof Scalar.Lambda || guardsEngineCall(part)) {
+            return withSafePartsReady(part);
+          }
           return part instanceof Scalar.EngineCall ? null : beforeEngine.variableFor(part);
+        });
+  }
+
+  private Scalar withSafePartsReady(Scalar guarded) {
+    Set<Variable> available = Relations.outputSet(input);
+    return Scalars.rewrite(
+        guarded,
+        part -> {
+          if (proven.test(part)) {
+            return part;
+          }
+          boolean safe =
+              part instanceof Scalar.Call
+                  && !Failures.possibleIn(part)
+                  && !isNeeded(List.of(part))
+                  && available.containsAll(Scalars.variables(part));
+          return safe ? beforeEngine.variableFor(part) : null;
         });
   }
 

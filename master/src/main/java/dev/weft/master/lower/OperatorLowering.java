@@ -124,15 +124,17 @@ final class OperatorLowering {
           new Lowered(
               new PlanNode.WorkingRows(types(working)), working.outputs(), working, List.of());
       case Relation.Unnest unnest -> {
-        Lowered input = lower(unnest.input()).arranged(unnest.input().outputs());
-        yield input.under(
+        Lowered input = lower(unnest.input());
+        yield new Lowered(
             new PlanNode.Unnest(
                 input.node(),
+                input.positions(unnest.carried()),
                 input.positions(List.copyOf(unnest.arrays().values())),
                 unnest.keepsEmpty(),
                 types(unnest)),
+            unnest.outputs(),
             unnest,
-            unnest.arrays().keySet());
+            List.of(input));
       }
       case Relation.Exchange exchange -> stages.exchange(exchange);
       case Relation.Shared shared -> stages.shared(shared);

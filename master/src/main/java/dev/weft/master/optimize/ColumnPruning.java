@@ -79,9 +79,18 @@ public final class ColumnPruning {
       case Relation.WorkingRows working -> working;
       case Relation.Shared shared ->
           new Relation.Shared(shared.id(), keep(shared.columns(), needed), shared.definition());
+      case Relation.Unnest unnest ->
+          below(
+              new Relation.Unnest(
+                  unnest.input(),
+                  unnest.arrays(),
+                  unnest.keepsEmpty(),
+                  unnest.arrays().values().stream()
+                      .filter(array -> !needed.contains(array))
+                      .toList()),
+              needed);
       case Relation.Join _,
           Relation.Recursion _,
-          Relation.Unnest _,
           Relation.Filter _,
           Relation.Expand _,
           Relation.Sort _,

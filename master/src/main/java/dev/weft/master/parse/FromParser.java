@@ -1,5 +1,6 @@
 package dev.weft.master.parse;
 
+import dev.weft.block.ErrorCode;
 import dev.weft.catalog.Names;
 import dev.weft.master.outside.TableFunctions;
 import dev.weft.master.syntax.Place;
@@ -21,6 +22,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,9 @@ final class FromParser {
   private final ExpressionParser expressions;
   private final Supplier<SqlNode> queries;
   private final List<String> commonTables;
+
+  /** Where the last alias of one word, without AS or quotes, ended. */
+  private int bareAliasEnd = -1;
 
   /** {@code commonTables} is kept by the caller: the names of the CTEs in scope. */
   FromParser(
@@ -115,23 +120,24 @@ final class FromParser {
   }
 
   private boolean atJoin() {
-    return Stream.of(
-            "JOIN",
-            "INNER",
-            "LEFT",
-            "RIGHT",
-            "FULL",
-            "CROSS",
-            "NATURAL",
-            "GLOBAL",
-            "STRAIGHT_JOIN",
-            "ALL",
-            "ANY",
-            "SEMI",
-            "ANTI",
-            "ASOF",
-            "ARRAY")
-        .anyMatch(cursor::at);
+    return tokens.atJoinModifier()
+        || Stream.of(
+                "JOIN",
+                "INNER",
+                "LEFT",
+                "RIGHT",
+                "FULL",
+                "CROSS",
+                "NATURAL",
+                "GLOBAL",
+                "STRAIGHT_JOIN",
+                "ALL",
+                "ANY",
+                "SEMI",
+                "ANTI",
+                "ASOF",
+                "ARRAY")
+            .anyMatch(cursor::at);
   }
 
   private SqlNode joinTo(SqlNode left) {
@@ -139,7 +145,11 @@ final class FromParser {
     if (cursor.at("ARRAY", "JOIN") || cursor.at("LEFT", "ARRAY", "JOIN")) {
       return arrayJoin(left, place);
     }
-    cursor.accept("GLOBAL");
+    Token before = cursor.previous();
+    boolean afterWord = bareAliasEnd == before.end() && cursor.at("JOIN");
+    if (!cursor.accept("GLOBAL")) {
+      cursor.accept("LOCAL");
+    }
     boolean natural = cursor.accept("NATURAL");
     JoinType type = joinType();
     SqlNode right = primary();
@@ -154,6 +164,15 @@ final class FromParser {
       condition = new SqlNodeList(names, place.forCalcite());
     } else if (!natural && type != JoinType.INNER) {
       throw cursor.unexpected("ON or USING");
+    } else if (afterWord && tokens.dialect == Dialect.CLICKHOUSE) {
+      // Taken as an alias, an unknown kind of join would silently become a cross join.
+      throw place.error(
+          ErrorCode.SYNTAX_ERROR,
+          "Syntax error: "
+              + before.text()
+              + " JOIN is no kind of join; if "
+              + before.text()
+              + " is an alias, add ON or USING, or write CROSS JOIN");
     }
     return join(place, left, type, natural, right, condition);
   }
@@ -161,9 +180,10 @@ final class FromParser {
   private SqlNode arrayJoin(SqlNode left, Place place) {
     boolean keepsEmpty = cursor.accept("LEFT");
     cursor.expect("ARRAY", "JOIN");
-    SqlNode arrays = SelectParser.of(tokens.commaSeparated(expressions::item), null, place);
+    SqlSelect arrays = SelectParser.of(tokens.commaSeparated(expressions::item), null, place);
     return new ArrayJoin(
         left,
+        arrays,
         aliased(SqlStdOperatorTable.LATERAL.createCall(place.forCalcite(), arrays), unnamed(place)),
         keepsEmpty,
         place.forCalcite());
@@ -176,8 +196,12 @@ final class FromParser {
 
   private JoinType joinType() {
     JoinType type = JoinType.INNER;
+    if (cursor.at("OUTER", "JOIN")) {
+      throw cursor.unexpected("LEFT, RIGHT or FULL");
+    }
     while (!cursor.accept("JOIN") && !cursor.accept("STRAIGHT_JOIN")) {
-      if (Stream.of("ANY", "SEMI", "ANTI", "ASOF").anyMatch(cursor::at)) {
+      if (Stream.of("ANY", "SEMI", "ANTI", "ONLY", "ASOF", "PASTE", "POSITIONAL")
+          .anyMatch(cursor::at)) {
         throw tokens.unsupported(cursor.peek().text().toUpperCase(Locale.ROOT) + " JOIN");
       } else if (Stream.of("LEFT", "RIGHT", "FULL").anyMatch(cursor::at)) {
         type = JoinType.valueOf(cursor.next().text().toUpperCase(Locale.ROOT));
@@ -280,7 +304,11 @@ final class FromParser {
   private List<SqlNode> alias() {
     SqlParserPos position = tokens.place().forCalcite();
     List<SqlNode> names = new ArrayList<>();
+    Token first = cursor.peek();
     tokens.alias().ifPresent(alias -> names.add(new SqlIdentifier(alias, position)));
+    if (!names.isEmpty() && first.kind() == Token.Kind.WORD) {
+      bareAliasEnd = first.end();
+    }
     if (!names.isEmpty() && cursor.at("(")) {
       names.addAll(columnNames(tokens));
     }

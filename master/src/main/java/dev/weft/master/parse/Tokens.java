@@ -107,6 +107,8 @@ final class Tokens {
           "WHEN",
           "WHERE");
 
+  private static final Set<String> JOIN_MODIFIERS = Set.of("LOCAL", "ONLY", "PASTE", "POSITIONAL");
+
   final TokenCursor cursor;
   final Dialect dialect;
   final TableFunctions functions = new TableFunctions();
@@ -162,9 +164,18 @@ final class Tokens {
     if (cursor.peek().kind() == Token.Kind.STRING && (announced || dialect == Dialect.MYSQL)) {
       return Optional.of(cursor.next().text());
     }
-    return announced || (cursor.peek().isName() && !isAmong(RESERVED))
+    return announced || (cursor.peek().isName() && !isAmong(RESERVED) && !atJoinModifier())
         ? Optional.of(cursor.name())
         : Optional.empty();
+  }
+
+  /** Whether a word that may be an alias elsewhere stands here as the start of a join. */
+  boolean atJoinModifier() {
+    return (cursor.at("OUTER") || (dialect == Dialect.CLICKHOUSE && isAmong(JOIN_MODIFIERS)))
+        && Stream.of(
+                "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "ALL", "ANY", "SEMI", "ANTI",
+                "ASOF")
+            .anyMatch(cursor.peek(1)::is);
   }
 
   /**

@@ -6,11 +6,12 @@ import dev.weft.block.type.Type;
 public final class ClickHouseTypes {
   private ClickHouseTypes() {}
 
+  public static boolean isCollection(Type type) {
+    return type instanceof Type.Array || type instanceof Type.Map || type instanceof Type.Tuple;
+  }
+
   public static boolean canBeNull(Type type) {
-    return switch (type.bare()) {
-      case Type.Array _, Type.Map _, Type.Tuple _, Type.Opaque _ -> false;
-      default -> true;
-    };
+    return !isCollection(type.bare()) && !(type.bare() instanceof Type.Opaque);
   }
 
   /** The type as ClickHouse can have it. */

@@ -216,11 +216,14 @@ public final class QueryValidator extends SqlValidatorImpl {
   private Sources.Clause join(SqlJoin join) {
     SqlValidatorScope scope = getJoinScope(join);
     Sources.Clause left = from(join.getLeft(), scope);
-    Sources.Clause right = from(join.getRight(), scope);
     JoinKind kind = JoinKind.valueOf(join.getJoinType().name());
-    if (join instanceof ArrayJoin) {
-      return sources.joinArrays(left, right, kind == JoinKind.LEFT);
+    if (join instanceof ArrayJoin arrayJoin) {
+      SqlSelect arrays = arrayJoin.arrays();
+      List<Term> items = ArrayItems.expand(arrays.getSelectList(), left);
+      arrays.setSelectList(new SqlNodeList(items, arrays.getParserPosition()));
+      return sources.joinArrays(left, from(join.getRight(), scope), items, kind == JoinKind.LEFT);
     }
+    Sources.Clause right = from(join.getRight(), scope);
     SqlNode condition = join.getCondition();
     if (condition instanceof SqlNodeList names) {
       return sources.joinUsing(kind, left, right, SqlIdentifier.simpleNames(names), place(join));

@@ -1,6 +1,7 @@
 package dev.weft.master.validate;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableColumn;
 import dev.weft.master.syntax.Form;
@@ -10,9 +11,12 @@ import dev.weft.master.syntax.Query;
 import dev.weft.master.syntax.Term;
 import dev.weft.plan.physical.JoinKind;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.validate.DelegatingScope;
 import org.apache.calcite.sql.validate.ListScope;
@@ -30,6 +34,28 @@ final class Sources {
 
   /** A FROM clause or a part of one: its sources, and its columns in the order of {@code *}. */
   record Clause(From from, List<Source> sources, List<Visible> columns) {}
+
+  /** A column, and perhaps the names of the fields that lead into it. */
+  private record FieldPath(Form column, List<String> fields) {
+    static Optional<FieldPath> of(Term term) {
+      if (term.calls("tupleElement")
+          && term.operands().size() == 2
+          && term.part(1).form() instanceof Form.Literal(Value.Bytes field, _)) {
+        return of(term.part(0))
+            .map(
+                path ->
+                    new FieldPath(
+                        path.column,
+                        Stream.concat(path.fields.stream(), Stream.of(field.toString())).toList()));
+      }
+      return term.form() instanceof Form.Column
+          ? Optional.of(new FieldPath(term.form(), List.of()))
+          : Optional.empty();
+    }
+  }
+
+  /** The elements that have taken their arrays' places. */
+  private final Map<FieldPath, Term> unnested = new HashMap<>();
 
   private final IdentityHashMap<SqlValidatorNamespace, Source> byNamespace =
       new IdentityHashMap<>();
@@ -76,7 +102,8 @@ final class Sources {
 
   /** What a column's name means without a table before it. */
   Term unqualified(Term column) {
-    Term merged = mergedInto.get(column);
+    Term merged =
+        mergedInto.getOrDefault(column, unnested.get(new FieldPath(column.form(), List.of())));
     return merged == null ? column : unqualified(merged);
   }
 
@@ -131,20 +158,49 @@ final class Sources {
     return new Clause(joined.from(), joined.sources(), columns);
   }
 
-  /** An element that has its array's name takes the array's place. */
-  Clause joinArrays(Clause left, Clause elements, boolean keepsEmpty) {
+  /** The element that has taken the place of a column or a field in it; or else the term itself. */
+  Term element(Term term) {
+    return FieldPath.of(term)
+        .map(unnested::get)
+        .map(element -> element(Term.leaf(element.form(), term.place())))
+        .orElse(term);
+  }
+
+  /**
+   * An element without an alias takes its array's place, however the array is named later. An alias
+   * hides only the unqualified name of a column.
+   */
+  Clause joinArrays(Clause left, Clause elements, List<Term> items, boolean keepsEmpty) {
+    From.Derived derived = (From.Derived) elements.from();
+    List<Term> arrays = ((Query.Select) derived.query()).items();
     List<Visible> columns = new ArrayList<>(left.columns());
-    for (Visible element : elements.columns()) {
-      for (Visible array : Names.matches(element.name(), left.columns(), Visible::name)) {
-        mergedInto.put(array.term(), element.term());
-        columns.set(columns.indexOf(array), element);
+    List<Visible> named = new ArrayList<>();
+    for (int index = 0; index < items.size(); index++) {
+      Visible element = elements.columns().get(index);
+      Optional<FieldPath> path = FieldPath.of(arrays.get(index));
+      if (items.get(index).form() instanceof Form.Item item
+          && !item.aliased()
+          && path.isPresent()) {
+        unnested.put(path.get(), element.term());
+        columns.replaceAll(
+            column ->
+                FieldPath.of(column.term()).equals(path)
+                    ? new Visible(column.name(), element.term())
+                    : column);
+        continue;
+      }
+      named.add(element);
+      for (Visible hidden : Names.matches(element.name(), columns, Visible::name)) {
+        mergedInto.put(hidden.term(), element.term());
+        columns.set(columns.indexOf(hidden), element);
       }
     }
-    From.Derived arrays = (From.Derived) elements.from();
+    Source all = elements.sources().getFirst();
+    Source source = new Source(all.alias(), named, named);
+    byNamespace.replaceAll((_, each) -> each.equals(all) ? source : each);
     return new Clause(
-        new From.Unnested(
-            left.from(), arrays.id(), ((Query.Select) arrays.query()).items(), keepsEmpty),
-        Stream.concat(left.sources().stream(), elements.sources().stream()).toList(),
+        new From.Unnested(left.from(), derived.id(), arrays, keepsEmpty),
+        Stream.concat(left.sources().stream(), Stream.of(source)).toList(),
         columns);
   }
 

@@ -94,11 +94,12 @@ final class TermResolver {
         if (found != null) {
           for (String element : parts.subList(end, parts.size())) {
             found =
-                Term.call(
-                    "tupleElement",
-                    place,
-                    found,
-                    Term.leaf(new Form.Literal(Value.of(element), Types.STRING), place));
+                sources.element(
+                    Term.call(
+                        "tupleElement",
+                        place,
+                        found,
+                        Term.leaf(new Form.Literal(Value.of(element), Types.STRING), place)));
           }
           return found;
         }
@@ -113,7 +114,11 @@ final class TermResolver {
           named(table, level).stream().flatMap(source -> source.columns().stream()).toList();
       List<Term> found =
           Names.matches(name, candidates, Sources.Visible::name).stream()
-              .map(column -> table.isEmpty() ? sources.unqualified(column.term()) : column.term())
+              .map(
+                  column ->
+                      table.isEmpty()
+                          ? sources.unqualified(column.term())
+                          : sources.element(column.term()))
               .distinct()
               .toList();
       if (found.size() > 1) {
@@ -126,7 +131,8 @@ final class TermResolver {
     return null;
   }
 
-  private static List<Sources.Source> named(List<String> table, List<Sources.Source> level) {
+  /** The sources that a qualifier, which may be empty, can mean. */
+  static List<Sources.Source> named(List<String> table, List<Sources.Source> level) {
     if (table.isEmpty()) {
       return level;
     }

@@ -195,15 +195,28 @@ public final class Lexer {
           offset++;
         }
       } else if (sql.startsWith("/*", offset)) {
-        int end = sql.indexOf("*/", offset + 2);
-        if (end < 0) {
-          throw Position.of(sql, offset)
-              .error(ErrorCode.SYNTAX_ERROR, "The comment is never closed");
-        }
-        offset = end + 2;
+        skipComment();
       } else {
         return;
       }
+    }
+  }
+
+  /** ClickHouse's comments nest, and MySQL's do not. */
+  private void skipComment() {
+    int start = offset;
+    int depth = 1;
+    offset += 2;
+    while (depth > 0) {
+      if (offset >= sql.length()) {
+        throw Position.of(sql, start).error(ErrorCode.SYNTAX_ERROR, "The comment is never closed");
+      }
+      int step =
+          sql.startsWith("*/", offset)
+              ? -1
+              : dialect == Dialect.CLICKHOUSE && sql.startsWith("/*", offset) ? 1 : 0;
+      depth += step;
+      offset += step == 0 ? 1 : 2;
     }
   }
 
@@ -213,7 +226,8 @@ public final class Lexer {
    */
   private boolean startsLineComment(char character) {
     if (character != '-' || peek(1) != '-') {
-      return character == '#';
+      return character == '#'
+          || (character == '/' && peek(1) == '/' && dialect == Dialect.CLICKHOUSE);
     }
     return dialect == Dialect.CLICKHOUSE
         || peek(2) <= ' '

@@ -199,12 +199,17 @@ public sealed interface PlanNode {
   record Limit(PlanNode input, long offset, long count) implements Unary {}
 
   /**
-   * The input's columns, then an element of each of some arrays or maps, which must be equally long
-   * in each row.
+   * The input's carried columns, then an element of each of some arrays or maps, which must be
+   * equally long in each row.
    *
    * @param keepsEmpty whether a row without elements comes out once, with NULLs
    */
-  record Unnest(PlanNode input, List<Integer> arrays, boolean keepsEmpty, List<Type> types)
+  record Unnest(
+      PlanNode input,
+      List<Integer> carried,
+      List<Integer> arrays,
+      boolean keepsEmpty,
+      List<Type> types)
       implements Unary {}
 
   /**

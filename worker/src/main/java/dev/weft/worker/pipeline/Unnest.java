@@ -4,9 +4,11 @@ import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.block.column.ArrayColumn;
+import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.NullMasks;
+import dev.weft.block.column.TupleColumn;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.PlanNode;
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each row once for each element of its arrays, in blocks of a bounded size. */
 public final class Unnest implements Operator {
+  /** A block ends at this many bytes of repeated strings and arrays, however few rows it has. */
+  private static final long MOST_REPEATED_BYTES = 1 << 20;
+
   private final Operator input;
   private final PlanNode.Unnest plan;
   private final int blockRows;
@@ -46,24 +51,50 @@ public final class Unnest implements Operator {
     ArrayColumn[] arrays = plan.arrays().stream().map(block::column).toArray(ArrayColumn[]::new);
     int[] rows = new int[blockRows];
     int[] indexes = new int[blockRows];
+    Block carried = block.select(plan.carried());
     int count = 0;
-    while (count < blockRows && row < block.rows()) {
+    long bytes = 0;
+    long rowBytes = -1;
+    while (count < blockRows && bytes < MOST_REPEATED_BYTES && row < block.rows()) {
       int length = length(arrays);
       if (element < length || plan.keepsEmpty()) {
+        rowBytes = rowBytes < 0 ? bytes(carried.columns(), row, row + 1) : rowBytes;
+        bytes += rowBytes;
         rows[count] = row;
         indexes[count++] = length == 0 ? -1 : element;
       }
       if (++element >= length) {
         element = 0;
         row++;
+        rowBytes = -1;
       }
     }
-    List<Column> columns = new ArrayList<>(block.take(rows, count).columns());
+    List<Column> columns = new ArrayList<>(carried.take(rows, count).columns());
     List<Type> types = plan.types();
     for (ArrayColumn array : arrays) {
       columns.add(elements(array, types.get(columns.size()), rows, indexes, count));
     }
     return new Block(columns, count);
+  }
+
+  /** About how much some rows hold in values of varying size. */
+  private static long bytes(List<Column> columns, int from, int to) {
+    long bytes = 0;
+    for (int index = 0; index < columns.size(); index++) {
+      bytes += bytes(columns.get(index), from, to);
+    }
+    return bytes;
+  }
+
+  private static long bytes(Column column, int from, int to) {
+    return switch (column) {
+      case BytesColumn(_, int[] offsets, _) -> offsets[to] - offsets[from];
+      case ArrayColumn(Column elements, int[] offsets, _) ->
+          (long) Long.BYTES * (offsets[to] - offsets[from])
+              + bytes(elements, offsets[from], offsets[to]);
+      case TupleColumn tuples -> bytes(tuples.elements(), from, to);
+      default -> 0;
+    };
   }
 
   /** Of the current row's arrays. A NULL has no elements. */
