@@ -1,5 +1,6 @@
 package dev.weft.block.text;
 
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import java.math.BigDecimal;
@@ -36,7 +37,6 @@ final class TimeParser {
 
   private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
-  private static final long DAY_SECONDS = 86_400;
 
   private TimeParser() {}
 
@@ -52,9 +52,9 @@ final class TimeParser {
     boolean fits =
         switch (type) {
           case Type.Date _ -> day >> Short.SIZE == 0;
-          case Type.Date32 _ -> day >= FIRST_DAY && day <= LAST_DAY;
+
           case Type.DateTime _ -> second >> Integer.SIZE == 0;
-          default -> second >= FIRST_DAY * DAY_SECONDS && second < (LAST_DAY + 1) * DAY_SECONDS;
+          default -> day >= FIRST_DAY && day <= LAST_DAY;
         };
     BigInteger stored =
         switch (type) {
@@ -94,21 +94,11 @@ final class TimeParser {
             part(parts, 7),
             part(parts, 8),
             Integer.parseInt(fraction, 0, 9, 10));
-    ZoneId zone = parts.group(10) == null ? zone(type) : ZoneId.of(parts.group(10));
+    ZoneId zone = parts.group(10) == null ? ServerZone.of(type) : ZoneId.of(parts.group(10));
     if (parts.group(6) != null && zone.getRules().getValidOffsets(local).isEmpty()) {
       throw new DateTimeException("The clocks skip this time");
     }
     return local.atZone(zone);
-  }
-
-  private static ZoneId zone(Type type) {
-    String name =
-        switch (type) {
-          case Type.DateTime(String zone) -> zone;
-          case Type.DateTime64(_, String zone) -> zone;
-          default -> "";
-        };
-    return name.isEmpty() ? ZoneOffset.UTC : ZoneId.of(name, ZoneId.SHORT_IDS);
   }
 
   private static int part(Matcher parts, int group) {

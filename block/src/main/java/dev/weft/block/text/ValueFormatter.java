@@ -13,12 +13,11 @@ import dev.weft.block.column.DoubleColumn;
 import dev.weft.block.column.FloatColumn;
 import dev.weft.block.column.TupleColumn;
 import dev.weft.block.column.WideColumn;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -77,8 +76,8 @@ public interface ValueFormatter {
       case Type.Text _, Type.Opaque _ -> bytes((BytesColumn) column, false);
       case Type.FixedString _ -> bytes((BytesColumn) column, !nested);
       case Type.Date _, Type.Date32 _ -> stored(type, column, ScalarText::date);
-      case Type.DateTime(String zone) -> dateTime(type, column, 0, zone);
-      case Type.DateTime64(int precision, String zone) -> dateTime(type, column, precision, zone);
+      case Type.DateTime _ -> dateTime(type, column, 0);
+      case Type.DateTime64(int precision, _) -> dateTime(type, column, precision);
       case Type.Ipv4 _ -> stored(type, column, ScalarText::ipv4);
       case Type.Ipv6 _ -> {
         long[] words = ((WideColumn) column).words();
@@ -175,8 +174,8 @@ public interface ValueFormatter {
     };
   }
 
-  private static ValueFormatter dateTime(Type type, Column column, int precision, String zone) {
-    ZoneRules rules = (zone.isEmpty() ? ZoneOffset.UTC : ZoneId.of(zone)).getRules();
+  private static ValueFormatter dateTime(Type type, Column column, int precision) {
+    ZoneRules rules = ServerZone.of(type).getRules();
     long ticksASecond = Math.powExact(10L, precision);
     return stored(
         type,

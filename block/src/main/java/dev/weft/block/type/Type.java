@@ -36,9 +36,7 @@ public sealed interface Type {
 
   record Date32() implements Type {}
 
-  /**
-   * Seconds since 1970, unsigned in 32 bits. An empty zone is the server's, which in Weft is UTC.
-   */
+  /** Seconds since 1970, unsigned in 32 bits. An empty zone is the {@link ServerZone}. */
   record DateTime(String zone) implements Type {}
 
   record DateTime64(int precision, String zone) implements Type {}

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.ckbridge.EngineErrors;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
@@ -85,7 +86,7 @@ final class Chdb {
       }
       // The library takes these from the environment alone. The JVM keeps the zone it has read.
       var _ = ZoneId.systemDefault();
-      Libc.setEnvironment("TZ", "UTC");
+      Libc.setEnvironment("TZ", ServerZone.name());
       Libc.setEnvironment(NO_METADATA, System.getenv().getOrDefault(NO_METADATA, "true"));
       loaded = new Chdb(SymbolLookup.libraryLookup(Path.of(path), Arena.global()));
     }

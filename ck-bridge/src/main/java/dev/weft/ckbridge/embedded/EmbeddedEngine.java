@@ -3,6 +3,7 @@ package dev.weft.ckbridge.embedded;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
@@ -34,8 +35,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * ClickHouse inside this process, loaded from the library that {@code WEFT_ENGINE} names. A process
- * can have one open at a time. Its time zone is UTC, it has one all-powerful user, and it keeps the
- * setting {@code log_comment} for itself.
+ * can have one open at a time. Its time zone is the {@link ServerZone}, it has one all-powerful
+ * user, and it keeps the setting {@code log_comment} for itself.
  *
  * <p>A process may exit as usual once the engine is closed. One that may still be running queries
  * must end through {@link #exitProcess}.

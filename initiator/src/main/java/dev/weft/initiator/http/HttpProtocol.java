@@ -2,6 +2,7 @@ package dev.weft.initiator.http;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.console.Page;
 import dev.weft.initiator.console.Pages;
@@ -132,7 +133,7 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
           .headers()
           .set("X-ClickHouse-Query-Id", queryId)
           .set("X-ClickHouse-Server-Display-Name", nodeName)
-          .set("X-ClickHouse-Timezone", "UTC");
+          .set("X-ClickHouse-Timezone", ServerZone.name());
       try (Execution execution = connection.begin(queryId)) {
         execution.perform(
             () -> {

@@ -8,6 +8,7 @@ import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.text.ValueParser;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -193,7 +194,8 @@ final class Conversion {
 
   private static byte[] inUtc(Type type, Value instant) {
     int precision = type instanceof Type.DateTime64 time ? time.precision() : 0;
-    return (ValueFormatter.text(new Type.DateTime64(precision, ""), instant) + "Z").getBytes(UTF_8);
+    return (ValueFormatter.text(new Type.DateTime64(precision, ServerZone.UTC), instant) + "Z")
+        .getBytes(UTF_8);
   }
 
   private static byte[] unpadded(byte[] bytes) {

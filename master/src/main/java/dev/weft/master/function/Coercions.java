@@ -37,7 +37,19 @@ public final class Coercions {
 
   /** A CAST that the user wrote. */
   public Scalar written(Scalar value, Type target) {
-    return mysql == null ? cast(value, target) : mysql.written(value, target.bare());
+    return mysql == null
+        ? cast(value, inZoneOf(value, target.bare()))
+        : mysql.written(value, target.bare());
+  }
+
+  /** A cast to a time that names no zone keeps the value's. */
+  static Type inZoneOf(Scalar value, Type target) {
+    return switch (target) {
+      case Type.DateTime(String zone) when zone.isEmpty() -> new Type.DateTime(zone(value.type()));
+      case Type.DateTime64(int precision, String zone) when zone.isEmpty() ->
+          new Type.DateTime64(precision, zone(value.type()));
+      default -> target;
+    };
   }
 
   static boolean isDate(Type type) {

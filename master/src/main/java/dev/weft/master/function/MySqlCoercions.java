@@ -3,6 +3,7 @@ package dev.weft.master.function;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -16,7 +17,8 @@ import java.util.Optional;
 
 /**
  * MySQL's conversions between text, numbers and times. A time without a zone is a DATETIME: what a
- * clock shows, which is the session's clock where an instant is needed.
+ * clock shows, which is the session's clock where an instant is needed. It is stored as the instant
+ * at which the server's clock shows that.
  */
 record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
   static final int MOST_FRACTION_DIGITS = 6;
@@ -81,50 +83,79 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     return DateReading.loosely(this, known.orElse(text));
   }
 
-  /** A date or a time, as its own zone shows it. */
+  /** The value as a date or a time, which it must be. */
   Scalar moment(Scalar value) {
     Scalar time = temporal(value);
     if (!Coercions.isTemporal(time.type())) {
       throw new WeftException(
           ErrorCode.TYPE_MISMATCH, "A value of " + time.type().sql() + " is no date");
     }
-    String zone = Coercions.zone(time.type());
-    return zone.isEmpty()
-        ? time
-        : at(WallClock.of(zone).shown(engine, micros(time)), precision(time));
+    return time;
   }
 
   /** As {@link #moment}, but on the session's clock if the other is in another zone. */
   Scalar momentBeside(Scalar value, Scalar other) {
     return isZoned(value) && !Coercions.zone(value.type()).equals(Coercions.zone(other.type()))
-        ? at(clock.shown(engine, micros(value)), precision(value))
+        ? ofEpoch(
+            clock.shown(engine, epoch(value)),
+            new Type.DateTime64(precision(value), ServerZone.UTC))
         : moment(value);
   }
 
-  /** The microseconds since 1970 that a date or a time holds. */
+  /** What a date or a time shows in its own zone, in microseconds since the clock showed 1970. */
   Scalar micros(Scalar time) {
-    return engine.formula("microseconds", "toUnixTimestamp64Micro(toDateTime64($1, 6))", time);
+    return WallClock.of(time.type()).shown(engine, epoch(time));
   }
 
   /** In microseconds since 1970. */
   Scalar instant(Scalar time) {
-    return isZoned(time) ? micros(time) : clock.instant(engine, micros(time));
+    return holdsInstant(time) ? epoch(time) : clock.instant(engine, micros(time));
   }
 
-  /** The opposite of {@link #micros}. */
+  /** Whether what is stored is the instant that the session means by it. */
+  boolean holdsInstant(Scalar time) {
+    return isZoned(time) || clock.equals(WallClock.of(time.type()));
+  }
+
+  /** The microseconds since 1970 that are stored. A date starts at midnight in UTC. */
+  Scalar epoch(Scalar time) {
+    return engine.formula(
+        "microseconds", "toUnixTimestamp64Micro(toDateTime64($1, 6, 'UTC'))", time);
+  }
+
+  /** The DATETIME that shows these {@link #micros}. */
   Scalar at(Scalar micros, int precision) {
     Type type = new Type.DateTime64(precision, "");
+    WallClock server = WallClock.server();
+    // A zone's rules apply only to a time that is in range.
+    return ofEpoch(
+        server.equals(WallClock.UTC)
+            ? micros
+            : server.instant(engine, engine.formula("microseconds", inRange(type), micros)),
+        type);
+  }
+
+  /** The DATETIME that the session's clock shows at an instant. */
+  Scalar shownAt(Scalar instant, int precision) {
+    return clock.equals(WallClock.server())
+        ? ofEpoch(instant, new Type.DateTime64(precision, ""))
+        : at(clock.shown(engine, instant), precision);
+  }
+
+  private Scalar ofEpoch(Scalar micros, Type type) {
+    return standard.cast(
+        engine.formula("datetime", "fromUnixTimestamp64Micro(" + inRange(type) + ")", micros),
+        type);
+  }
+
+  /** SQL for the microseconds {@code $1}, which fails if the type does not hold them. */
+  private static String inRange(Type type) {
     String outside =
         "$1 NOT BETWEEN %d AND %d"
             .formatted(
                 TimeFormulas.FIRST.toEpochDay() * DAY_MICROS,
                 (TimeFormulas.LAST.toEpochDay() + 1) * DAY_MICROS - 1);
-    return standard.cast(
-        engine.formula(
-            "datetime",
-            "fromUnixTimestamp64Micro(toInt64($1 + " + Formulas.overflowing(outside, type) + "))",
-            micros),
-        type);
+    return "toInt64($1 + " + Formulas.overflowing(outside, type) + ")";
   }
 
   /** A CAST to one of MySQL's types reads what it can of a text. */
@@ -134,10 +165,12 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
             && zone.isEmpty()
             && precision <= MOST_FRACTION_DIGITS)) {
       Scalar time = temporal(value);
-      return standard.cast(isZoned(time) && !(to instanceof Type.Date32) ? moment(time) : time, to);
+      return standard.cast(
+          isZoned(time) && !(to instanceof Type.Date32) ? at(micros(time), precision(time)) : time,
+          to);
     }
     if (!Numbers.isNumber(to) || (Numbers.isInteger(to) && to.width() < Long.BYTES)) {
-      return standard.cast(value, to);
+      return standard.cast(value, Coercions.inZoneOf(value, to));
     }
     if (!(value.type() instanceof Type.Text || value.type() instanceof Type.FixedString)) {
       boolean cut = to instanceof Type.Int && precision(value) > 0;
@@ -186,11 +219,8 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     if (isDateNumber(value) || (value.type() instanceof Type.Text && !isZoned(other))) {
       return temporal(value);
     }
-    return Coercions.isTemporal(value.type())
-            && !isZoned(value)
-            && isZoned(other)
-            && !clock.equals(WallClock.UTC)
-        ? at(instant(value), precision(value))
+    return Coercions.isTemporal(value.type()) && isZoned(other) && !holdsInstant(value)
+        ? ofEpoch(instant(value), new Type.DateTime64(precision(value), ""))
         : value;
   }
 

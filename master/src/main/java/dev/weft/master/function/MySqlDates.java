@@ -18,9 +18,12 @@ final class MySqlDates {
   /** TO_DAYS of 1970-01-01. */
   private static final long EPOCH_DAY = 719_528;
 
-  /** Microseconds, with every month as 32 days, so that a quotient counts whole months. */
+  /**
+   * Of a time and its microseconds, with every month as 32 days, so that a quotient counts whole
+   * months.
+   */
   private static final String MONTH_POSITION =
-      "((toYear(%1$s) * 12 + toMonth(%1$s)) * 32 + toDayOfMonth(%1$s)) * toInt64(86400000000) + toInt64(positiveModulo(toUnixTimestamp64Micro(toDateTime64(%1$s, 6)), toInt64(86400000000)))";
+      "((toYear(%1$s) * 12 + toMonth(%1$s)) * 32 + toDayOfMonth(%1$s)) * toInt64(86400000000) + toInt64(positiveModulo(%2$s, toInt64(86400000000)))";
 
   private MySqlDates() {}
 
@@ -33,12 +36,17 @@ final class MySqlDates {
             "dayname", DateMasks.DAY_NAME.replace("#", "$1"),
             "monthname", DateMasks.MONTH_NAME.replace("#", "$1"),
             "to_days", "toInt32(toInt32(toDate32($1)) + " + EPOCH_DAY + ")",
-            "to_seconds",
-                "toUnixTimestamp64Second(toStartOfSecond(toDateTime64($1, 6))) + "
-                    + EPOCH_DAY * 86_400,
             "last_day", "addDays(addMonths(addDays(toDate32($1), 1 - toDayOfMonth($1)), 1), -1)")
         .forEach(
             (name, sql) -> table.define(name, 1, 1, call -> call.formula(sql, call.moment(0))));
+    table.define(
+        "to_seconds",
+        1,
+        1,
+        call ->
+            call.formula(
+                "intDiv($1 + " + EPOCH_DAY * 86_400_000_000L + ", 1000000)",
+                call.coercions().micros(call.moment(0))));
     table.define(
         "week", 1, 2, call -> call.formula("toWeek($1, " + weekMode(call) + ")", call.moment(0)));
     table.define(
@@ -119,12 +127,12 @@ final class MySqlDates {
   static Scalar now(MySqlCall call, WallClock clock) {
     int precision = call.constantInteger(0, 0, MySqlCoercions.MOST_FRACTION_DIGITS, 0);
     Scalar time =
-        clock.equals(WallClock.UTC)
+        clock.equals(WallClock.server())
             ? ScalarFunctions.NOW
-            : call.engine()
-                .call(
-                    "fromUnixTimestamp64Micro",
-                    clock.shown(call.engine(), call.coercions().micros(ScalarFunctions.NOW)));
+            : call.coercions()
+                .at(
+                    clock.shown(call.engine(), call.coercions().epoch(ScalarFunctions.NOW)),
+                    MySqlCoercions.MOST_FRACTION_DIGITS);
     return precision == 0
         ? call.engine().call("toDateTime", time)
         : call.formula("toDateTime64($1, " + precision + ")", time);
@@ -153,7 +161,8 @@ final class MySqlDates {
 
   private static Scalar timestamp(MySqlCall call) {
     Scalar moment = call.moment(0);
-    Scalar time = call.cast(moment, new Type.DateTime64(MySqlCoercions.precision(moment), ""));
+    Scalar time =
+        call.coercions().written(moment, new Type.DateTime64(MySqlCoercions.precision(moment), ""));
     return call.size() == 1 ? time : call.apply("addtime", time, call.get(1));
   }
 
@@ -190,11 +199,13 @@ final class MySqlDates {
       return call.formula(
           "toInt32(intDiv(%s - (%s), %d))"
               .formatted(
-                  MONTH_POSITION.formatted("$2"),
-                  MONTH_POSITION.formatted("$1"),
+                  MONTH_POSITION.formatted("$2", "$4"),
+                  MONTH_POSITION.formatted("$1", "$3"),
                   unit.get().multiple() * 32L * 86_400_000_000L),
           earlier,
-          later);
+          later,
+          call.coercions().micros(earlier),
+          call.coercions().micros(later));
     }
     long micros =
         unit.map(
@@ -213,8 +224,7 @@ final class MySqlDates {
       return call.formula("toInt64(toDateTime($1))", ScalarFunctions.NOW);
     }
     Scalar time = call.coercions().temporal(call.get(0));
-    if (time.type() instanceof Type.DateTime(String zone)
-        && (!zone.isEmpty() || call.coercions().clock().equals(WallClock.UTC))) {
+    if (time.type() instanceof Type.DateTime && call.coercions().holdsInstant(time)) {
       return call.formula("toUInt32($1)", time);
     }
     int precision = MySqlCoercions.precision(time);
@@ -233,9 +243,7 @@ final class MySqlDates {
         call.formula(
             "if($1 BETWEEN 0 AND 32536771199999999, $1, NULL)",
             MySqlTimes.microsOfSeconds(call.engine(), seconds));
-    Scalar time =
-        coercions.at(
-            coercions.clock().shown(call.engine(), instant), MySqlTimes.fractionDigits(seconds));
+    Scalar time = coercions.shownAt(instant, MySqlTimes.fractionDigits(seconds));
     return call.size() == 1 ? time : DateMasks.format(call.engine(), time, call.constantText(1));
   }
 

@@ -26,7 +26,7 @@ final class MySqlTimes {
   private static final String SIGN = "if($1 < 0, '-', '')";
   private static final String HOURS = "toString(intDiv(abs($1), 3600000000))";
   private static final String PADDED_HOURS = "if(abs($1) < 36000000000, '0', ''), " + HOURS;
-  private static final String CLOCK = "fromUnixTimestamp64Micro(toInt64(abs($1)))";
+  private static final String CLOCK = "fromUnixTimestamp64Micro(toInt64(abs($1)), 'UTC')";
 
   private MySqlTimes() {}
 

@@ -5,6 +5,7 @@ import static dev.weft.master.function.ScalarFunctions.NOW;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.master.logical.Relations;
@@ -29,6 +30,8 @@ import java.util.stream.IntStream;
 final class StandardFunctions {
   /** GREATEST and LEAST compare every pair. */
   private static final int MOST_COMPARED = 200;
+
+  private static final List<Scalar> IN_UTC = List.of(Scalars.string(ServerZone.UTC));
 
   private record Definition(
       int least, int most, BiFunction<StandardFunctions, List<Scalar>, Scalar> meaning) {}
@@ -198,11 +201,9 @@ final class StandardFunctions {
                     (self, arguments) ->
                         self.datePart(
                             kernel, names.substring(names.lastIndexOf(' ') + 1), arguments)));
-    define(
-        "now current_timestamp localTimestamp utc_timestamp",
-        0,
-        1,
-        (self, arguments) -> self.now(arguments));
+    define("now current_timestamp localTimestamp", 0, 1, (self, arguments) -> self.now(arguments));
+    define("utc_timestamp UTCTimestamp", 0, 0, (self, _) -> self.now(IN_UTC));
+    define("utc_date", 0, 0, (self, _) -> self.coercions.cast(self.now(IN_UTC), Types.DATE));
     define(
         "now64",
         0,
@@ -212,11 +213,7 @@ final class StandardFunctions {
                 "toDateTime64",
                 Relations.concatenate(
                     List.of(NOW), arguments.isEmpty() ? List.of(Scalars.integer(3)) : arguments)));
-    define(
-        "today current_date curDate utc_date",
-        0,
-        0,
-        (self, _) -> self.coercions.cast(NOW, Types.DATE));
+    define("today current_date curDate", 0, 0, (self, _) -> self.coercions.cast(NOW, Types.DATE));
     define(
         "yesterday",
         0,
@@ -241,7 +238,7 @@ final class StandardFunctions {
         0,
         (_, _) -> new Scalar.Parameter(ParameterSlot.Source.CONNECTION_ID, Types.INT64));
     define("version", 0, 0, (self, _) -> self.functions.variable("@@version"));
-    define("timezone serverTimezone", 0, 0, (_, _) -> Scalars.string("UTC"));
+    define("timezone serverTimezone", 0, 0, (_, _) -> Scalars.string(ServerZone.name()));
     define(
         "array",
         0,

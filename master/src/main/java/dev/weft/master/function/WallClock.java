@@ -1,5 +1,7 @@
 package dev.weft.master.function;
 
+import dev.weft.block.type.ServerZone;
+import dev.weft.block.type.Type;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.print.Formulas;
@@ -21,10 +23,23 @@ record WallClock(String name, int offset) {
   /** From any spelling that {@code time_zone} takes. */
   static WallClock of(String text) {
     String spelling = TimeZones.spelling(text);
-    return (spelling.equals("SYSTEM") ? ZoneOffset.UTC : ZoneId.of(spelling).normalized())
-            instanceof ZoneOffset fixed
+    return of(
+        spelling.equals("SYSTEM") ? ServerZone.of(new Type.DateTime("")) : ZoneId.of(spelling));
+  }
+
+  /** The clock that a date or a time is shown by. */
+  static WallClock of(Type temporal) {
+    return of(ServerZone.of(temporal));
+  }
+
+  private static WallClock of(ZoneId zone) {
+    return zone.normalized() instanceof ZoneOffset fixed
         ? new WallClock("", fixed.getTotalSeconds())
-        : new WallClock(spelling, 0);
+        : new WallClock(zone.getId(), 0);
+  }
+
+  static WallClock server() {
+    return of("SYSTEM");
   }
 
   Scalar shown(EngineCalls engine, Scalar instant) {
@@ -44,7 +59,7 @@ record WallClock(String name, int offset) {
     if (name.isEmpty()) {
       return moved(engine, shown, -offset);
     }
-    String read = "toDateTime64(toString(fromUnixTimestamp64Micro($1)), 6, $2)";
+    String read = "toDateTime64(toString(fromUnixTimestamp64Micro($1, 'UTC')), 6, $2)";
     String gap = "($1 - toUnixTimestamp64Micro(@read) - 1000000 * toInt64(timezoneOffset(@read)))";
     String body =
         "toUnixTimestamp64Micro(@read) + %s - toInt64(positiveModulo(intDiv($1, 1000000) * 1000000, greatest(%s, 1)))"

@@ -2,12 +2,14 @@ package dev.weft.master.logical;
 
 import dev.weft.block.WeftException;
 import dev.weft.block.text.ValueParser;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Optional;
@@ -23,7 +25,6 @@ final class ConstantCalls {
   private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
   private static final int LAST_SHORT_DAY = 0xFFFF;
-  private static final int SECONDS_A_DAY = 86_400;
 
   private ConstantCalls() {}
 
@@ -92,36 +93,38 @@ final class ConstantCalls {
         return Optional.empty();
       }
     }
-    return seconds(from).flatMap(seconds -> time(seconds, to));
+    return seconds(from, to).flatMap(seconds -> time(seconds, from.type(), to));
   }
 
-  /** The seconds since 1970 of a date, or of a time in UTC. */
-  private static Optional<BigDecimal> seconds(Scalar.Constant constant) {
+  /** The seconds since 1970 of a time, or of a date's start in the target's zone. */
+  private static Optional<BigDecimal> seconds(Scalar.Constant constant, Type to) {
     if (!(constant.value() instanceof Value.Whole(BigInteger stored))) {
       return Optional.empty();
     }
     return switch (constant.type()) {
       case Type.Date _, Type.Date32 _ ->
-          Optional.of(BigDecimal.valueOf(stored.longValue() * SECONDS_A_DAY));
-      case Type.DateTime(String zone) when zone.isEmpty() -> Optional.of(new BigDecimal(stored));
-      case Type.DateTime64(int precision, String zone) when zone.isEmpty() ->
-          Optional.of(new BigDecimal(stored, precision));
+          Optional.of(
+              BigDecimal.valueOf(
+                  LocalDate.ofEpochDay(stored.longValue())
+                      .atStartOfDay(ServerZone.of(to))
+                      .toEpochSecond()));
+      case Type.DateTime _ -> Optional.of(new BigDecimal(stored));
+      case Type.DateTime64(int precision, _) -> Optional.of(new BigDecimal(stored, precision));
       default -> Optional.empty();
     };
   }
 
-  private static Optional<Scalar> time(BigDecimal seconds, Type to) {
+  private static Optional<Scalar> time(BigDecimal seconds, Type from, Type to) {
     long whole = seconds.setScale(0, RoundingMode.FLOOR).longValue();
-    long day = Math.floorDiv(whole, SECONDS_A_DAY);
+    long day = LocalDate.ofInstant(Instant.ofEpochSecond(whole), ServerZone.of(from)).toEpochDay();
     Optional<Value> value =
         switch (to) {
           case Type.Date _ when day >= 0 && day <= LAST_SHORT_DAY -> Optional.of(Value.of(day));
           case Type.Date32 _ -> Optional.of(Value.of(day));
-          case Type.DateTime(String zone)
-              when zone.isEmpty() && seconds.scale() == 0 && whole >>> Integer.SIZE == 0 ->
+          case Type.DateTime _ when seconds.scale() == 0 && whole >>> Integer.SIZE == 0 ->
               Optional.of(Value.of(whole));
-          case Type.DateTime64(int precision, String zone)
-              when zone.isEmpty() && precision >= seconds.scale() && precision < 9 ->
+          case Type.DateTime64(int precision, _)
+              when precision >= seconds.scale() && precision < 9 ->
               Optional.of(
                   new Value.Whole(
                       seconds.setScale(precision, RoundingMode.UNNECESSARY).unscaledValue()));

@@ -191,7 +191,7 @@ final class NumberPrinter {
           ? "toDecimalString(" + sql + ", " + scale + ")"
           : "toString(" + printer.exactly(value) + ")";
     }
-    if (TimeFormulas.isProvenCast(from, to)) {
+    if (TimeFormulas.isProvenCast(value, to)) {
       return Formulas.fill(TimeFormulas.cast(from, to), List.of(sql));
     }
     if (from instanceof Type.Floating && to.equals(Types.INT64)) {

@@ -1,8 +1,10 @@
 package dev.weft.master.print;
 
 import dev.weft.block.SqlText;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.master.logical.Scalar;
+import dev.weft.master.logical.Scalars;
 import java.time.LocalDate;
 
 /** The kernels on dates and times, for ClickHouse, which would let a result go out of range. */
@@ -15,17 +17,32 @@ public final class TimeFormulas {
 
   /** Whether a type's calendar is UTC's, and all of 1900 to 2299 fits it. */
   static boolean isPlain(Type type) {
+    return holdsAllYears(type) && ServerZone.isUtc(type);
+  }
+
+  /**
+   * Whether ClickHouse may reckon with a value in a type's calendar. It rounds some old offsets of
+   * other zones than UTC, so there it gets only what is the same for all rows, such as {@code
+   * now()}: a scan needs those bounds for its index.
+   */
+  static boolean isProvenCalendar(Type type, Scalar value) {
+    return isPlain(type) || (holdsAllYears(type) && Scalars.variables(value).isEmpty());
+  }
+
+  private static boolean holdsAllYears(Type type) {
     return type instanceof Type.Date32
-        || (type instanceof Type.DateTime64(int precision, String zone)
-            && precision < 9
-            && (zone.isEmpty() || zone.equals("UTC")));
+        || (type instanceof Type.DateTime64(int precision, _) && precision < 9);
   }
 
   /** Whether a cast between dates and times cannot fail, and {@link #cast} writes it. */
-  static boolean isProvenCast(Type from, Type to) {
-    return to instanceof Type.Date32
-        ? from instanceof Type.DateTime || isPlain(from)
-        : isPlain(to) && (from instanceof Type.Date || isPlain(from));
+  static boolean isProvenCast(Scalar value, Type to) {
+    Type from = value.type();
+    if (to instanceof Type.Date32) {
+      return from instanceof Type.DateTime || isProvenCalendar(from, value);
+    }
+    return (from instanceof Type.Date || from instanceof Type.Date32)
+        ? isProvenCalendar(to, value)
+        : holdsAllYears(from) && holdsAllYears(to);
   }
 
   /** The formula of such a cast. ClickHouse would cut the fraction of a time before 1970 upward. */
@@ -38,8 +55,13 @@ public final class TimeFormulas {
       return "reinterpret(intDiv(reinterpretAsInt64($1) - positiveModulo(reinterpretAsInt64($1), toInt64(%d)), %d), %s)"
           .formatted(step, step, SqlText.string(to.sql()));
     }
+    // Unless it is given a zone, the function keeps its argument's.
+    String target =
+        zone.isEmpty() && from instanceof Type.DateTime64(_, String own) && !own.isEmpty()
+            ? ServerZone.name()
+            : zone;
     return "toDateTime64($1, %d%s)"
-        .formatted(precision, zone.isEmpty() ? "" : ", " + SqlText.string(zone));
+        .formatted(precision, target.isEmpty() ? "" : ", " + SqlText.string(target));
   }
 
   /** The formula of ADD_DAYS, ADD_MONTHS or ADD_SECONDS. */

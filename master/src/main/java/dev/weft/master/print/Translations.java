@@ -63,7 +63,7 @@ public final class Translations {
           from instanceof Type.DateTime
               || (from instanceof Type.DateTime64 && TimeFormulas.isPlain(from));
       case ADD_DAYS, ADD_MONTHS, ADD_SECONDS ->
-          TimeFormulas.isPlain(from) && !isDeeperThan(call, 2 * MOST_CHECKED_DEPTH);
+          TimeFormulas.isProvenCalendar(from, call) && !isDeeperThan(call, 2 * MOST_CHECKED_DEPTH);
       case FLOOR, CEILING, SUBSTRING -> true;
       case ROUND ->
           from instanceof Type.Decimal
@@ -132,7 +132,7 @@ public final class Translations {
 
   private static boolean isProvenCast(Type from, Scalar.Call cast) {
     Type to = cast.type();
-    if (TimeFormulas.isProvenCast(from, to)
+    if (TimeFormulas.isProvenCast(cast.arguments().getFirst(), to)
         || (from instanceof Type.Floating && to.equals(Types.INT64))) {
       return true;
     }

@@ -24,7 +24,7 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("decimal_check_overflow", "1"),
           Map.entry("transform_null_in", "0"),
           Map.entry("prefer_column_name_to_alias", "1"),
-          Map.entry("session_timezone", "UTC"),
+
           // It drops a constant key and, if that was the only one, the grouping itself.
           Map.entry("optimize_injective_functions_in_group_by", "0"),
           // It turns sum(if(c, 0, x)) into sumIf(x, NOT c), which loses the rows where c is NULL.

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -48,6 +49,10 @@ public final class MySqlVariables {
 
   private static final String NO_LIMIT = "18446744073709551615";
   private static final String TIME_ZONE = "time_zone";
+
+  /** As a first value, it stands for the name of the {@link ServerZone}. */
+  private static final String SERVER_ZONE = "SYSTEM";
+
   private static final String UTF8 = "utf8(mb[34])?";
   private static final Pattern SCOPE = Pattern.compile("^@@((session|local|global|persist)\\.)?");
 
@@ -70,7 +75,7 @@ public final class MySqlVariables {
     fixed("Weft, an MPP query layer for ClickHouse", "version_comment");
     fixed("Apache-2.0", "license");
     fixed("", "init_connect");
-    fixed("UTC", "system_time_zone");
+    fixed(SERVER_ZONE, "system_time_zone");
     fixed("utf8mb4", "character_set_server character_set_database character_set_system");
     fixed("utf8mb4_bin", "collation_server collation_database");
     fixed("MergeTree", "default_storage_engine");
@@ -101,7 +106,7 @@ public final class MySqlVariables {
     text("utf8mb4", UTF8, "only UTF-8", "character_set_client character_set_connection");
     text("utf8mb4", UTF8 + "|binary|", "only UTF-8 or NULL", "character_set_results");
     text("utf8mb4_bin", UTF8 + "_\\w+", "only a collation of UTF-8", "collation_connection");
-    text("UTC", ".*", "", TIME_ZONE);
+    text(SERVER_ZONE, ".*", "", TIME_ZONE);
     text(
         "REPEATABLE-READ",
         "READ-(UN)?COMMITTED|REPEATABLE-READ|SERIALIZABLE",
@@ -228,7 +233,10 @@ public final class MySqlVariables {
   }
 
   public static String value(String name, Settings settings) {
-    return settings.changed().getOrDefault(PREFIX + name, variable(name).initial());
+    String initial = variable(name).initial();
+    return settings
+        .changed()
+        .getOrDefault(PREFIX + name, initial.equals(SERVER_ZONE) ? ServerZone.name() : initial);
   }
 
   /** The settings with a variable changed, or with its first value again if the text is null. */
@@ -240,7 +248,7 @@ public final class MySqlVariables {
     }
     Boolean flag = variable.type().equals(FLAG) ? Setting.parseFlag(text) : null;
     String value = flag == null ? text : flag ? "1" : "0";
-    if (allowed == null && !value.equalsIgnoreCase(variable.initial())) {
+    if (allowed == null && !value.equalsIgnoreCase(value(name, settings))) {
       throw new WeftException(ErrorCode.READONLY, "The variable " + name + " is read-only");
     }
     if (allowed != null && !allowed.matcher(value).matches()) {

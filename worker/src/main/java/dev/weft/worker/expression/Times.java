@@ -1,18 +1,16 @@
 package dev.weft.worker.expression;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Columns;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.worker.vector.Exact;
-import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
+import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -36,9 +34,9 @@ final class Times {
     date = type instanceof Type.Date || type instanceof Type.Date32;
     ticksPerSecond =
         type instanceof Type.DateTime64 time ? Exact.powerOfTen(time.precision()).longValue() : 1;
-    zone = zone(type);
+    zone = ServerZone.of(type);
     rules = zone.getRules();
-    utc = zone.normalized().equals(ZoneOffset.UTC);
+    utc = ServerZone.isUtc(type);
   }
 
   static boolean supports(Type type) {
@@ -65,13 +63,13 @@ final class Times {
     if (date || utc) {
       return addTicks(date ? 1 : SECONDS_PER_DAY * ticksPerSecond);
     }
-    return binary((stored, days) -> moved(stored, zoned(stored).plusDays(days)));
+    return binary((stored, days) -> moved(stored, shown(stored).plusDays(days)));
   }
 
   Function addMonths() {
     return date
         ? binary((day, months) -> LocalDate.ofEpochDay(day).plusMonths(months).toEpochDay())
-        : binary((stored, months) -> moved(stored, zoned(stored).plusMonths(months)));
+        : binary((stored, months) -> moved(stored, shown(stored).plusMonths(months)));
   }
 
   Function addSeconds() {
@@ -153,28 +151,20 @@ final class Times {
         : LocalDate.ofEpochDay(day).atStartOfDay(zone).toEpochSecond();
   }
 
-  private ZonedDateTime zoned(long stored) {
-    return Instant.ofEpochSecond(Math.floorDiv(stored, ticksPerSecond)).atZone(zone);
+  private LocalDateTime shown(long stored) {
+    return LocalDateTime.ofEpochSecond(localSecond(stored), 0, ZoneOffset.UTC);
   }
 
-  /** Another whole second, with the fraction of the stored time. */
-  private long moved(long stored, ZonedDateTime time) {
+  /**
+   * Another whole second, with the fraction of the stored time. As in ClickHouse, a time that the
+   * clocks skip or show twice is the earlier of its two readings.
+   */
+  private long moved(long stored, LocalDateTime time) {
+    ZoneOffsetTransition change = rules.getTransition(time);
+    ZoneOffset offset =
+        change != null && change.isGap() ? change.getOffsetAfter() : rules.getOffset(time);
     return Math.addExact(
-        Math.multiplyExact(time.toEpochSecond(), ticksPerSecond),
+        Math.multiplyExact(time.toEpochSecond(offset), ticksPerSecond),
         Math.floorMod(stored, ticksPerSecond));
-  }
-
-  private static ZoneId zone(Type type) {
-    String name =
-        switch (type) {
-          case Type.DateTime time -> time.zone();
-          case Type.DateTime64 time -> time.zone();
-          default -> "";
-        };
-    try {
-      return name.isEmpty() ? ZoneOffset.UTC : ZoneId.of(name);
-    } catch (DateTimeException _) {
-      throw new WeftException(ErrorCode.BAD_ARGUMENTS, "Unknown time zone " + SqlText.string(name));
-    }
   }
 }

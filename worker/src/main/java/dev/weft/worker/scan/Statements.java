@@ -8,6 +8,7 @@ import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
@@ -235,6 +236,7 @@ public final class Statements {
       CompletableFuture<?> unwanted) {
     Map<String, String> all = new HashMap<>(settings);
     all.putAll(ShardStream.WHOLE_RESULTS);
+    all.put("session_timezone", ServerZone.name());
     boolean sharded = template.serverTables().stream().anyMatch(SqlTemplate.ServerTable::sharded);
     return ShardStream.open(
         remote,

@@ -14,6 +14,23 @@ import org.junit.jupiter.api.Test;
 
 /** Dates and times, against java.time. */
 class TimeKernelsTest extends KernelTestBase {
+  /**
+   * ClickHouse's addDays gave these: Oslo's 02:30 is skipped in March, and comes twice in October.
+   */
+  @Test
+  void aStepOntoAChangeOfTheClocksTakesTheEarlierReading() {
+    Type type = new Type.DateTime64(0, "Europe/Oslo");
+    Map.of(1_711_931_400L, 1_711_845_000L, 1_730_079_000L, 1_729_989_000L)
+        .forEach(
+            (dayAfter, expected) ->
+                check(
+                    Kernel.ADD_DAYS,
+                    List.of(type, Types.INT64),
+                    List.of(Value.of(dayAfter), Value.of(-1)),
+                    type,
+                    Value.of(expected)));
+  }
+
   @Test
   void datesAndTimes() {
     for (int round = 0; round < 600; round++) {

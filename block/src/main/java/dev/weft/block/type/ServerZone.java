@@ -1,0 +1,52 @@
+package dev.weft.block.type;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/**
+ * The time zone of every time whose type names none. All processes of a cluster have the same one.
+ * It belongs to the whole process because the embedded ClickHouse's does, which reads it only once.
+ */
+public final class ServerZone {
+  public static final String UTC = "UTC";
+
+  private static volatile String name = UTC;
+
+  private ServerZone() {}
+
+  /** Call it before the process opens its engine. */
+  public static void set(String zone) {
+    var _ = named(zone);
+    name = zone;
+  }
+
+  /** As the zone database spells it. */
+  public static String name() {
+    return name;
+  }
+
+  /** The zone that a time is shown in. A date has none, so its days are counted as UTC's. */
+  public static ZoneId of(Type type) {
+    return switch (type) {
+      case Type.DateTime(String zone) -> named(zone.isEmpty() ? name : zone);
+      case Type.DateTime64(_, String zone) -> named(zone.isEmpty() ? name : zone);
+      default -> ZoneOffset.UTC;
+    };
+  }
+
+  public static boolean isUtc(Type type) {
+    return of(type).normalized().equals(ZoneOffset.UTC);
+  }
+
+  private static ZoneId named(String zone) {
+    try {
+      return ZoneId.of(zone, ZoneId.SHORT_IDS);
+    } catch (DateTimeException _) {
+      throw new WeftException(ErrorCode.BAD_ARGUMENTS, "Unknown time zone " + SqlText.string(zone));
+    }
+  }
+}
