@@ -1,10 +1,12 @@
 package dev.weft.deploy;
 
+import dev.weft.deploy.config.JavaHeap;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.deploy.server.NodeServer;
 import dev.weft.deploy.server.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,6 +21,10 @@ final class NodeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    Optional<Long> heap = NodeConfig.wantedHeap(file);
+    if (heap.isPresent()) {
+      JavaHeap.resize(heap.get());
+    }
     NodeConfig config = NodeConfig.read(file);
     inputWatch.start();
     return ServerProcess.run(parts -> NodeServer.start(config, parts));

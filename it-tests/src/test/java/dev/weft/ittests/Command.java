@@ -33,11 +33,21 @@ public final class Command implements AutoCloseable {
 
   /** The prefix is for {@code env}: variables, or a program that runs the rest. */
   public Command(Path scratch, List<String> prefix, String... arguments) throws IOException {
+    this(scratch, prefix, WeftProcess.LIGHT_FLAGS, List.of(arguments));
+  }
+
+  /** As a user runs it, with nothing that sizes its heap. */
+  public static Command withoutFlags(Path scratch, String... arguments) throws IOException {
+    return new Command(scratch, List.of(), List.of(), List.of(arguments));
+  }
+
+  private Command(Path scratch, List<String> prefix, List<String> flags, List<String> arguments)
+      throws IOException {
     output = Files.createTempFile(scratch, "output", ".txt");
     // A shell's background job ignores SIGINT, and so would all that it starts.
     List<String> command = new ArrayList<>(List.of("env", "--default-signal=INT"));
     command.addAll(prefix);
-    command.addAll(WeftProcess.command(WeftProcess.LIGHT_FLAGS, List.of(arguments)));
+    command.addAll(WeftProcess.command(flags, arguments));
     process =
         new ProcessBuilder(command)
             .redirectErrorStream(true)

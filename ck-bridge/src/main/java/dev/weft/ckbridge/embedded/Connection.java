@@ -2,7 +2,6 @@ package dev.weft.ckbridge.embedded;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.EngineCall;
@@ -11,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,7 +30,15 @@ final class Connection implements AutoCloseable {
 
   private final String database;
 
-  Connection(Chdb chdb, List<String> options, String database, Map<String, String> settings) {
+  /**
+   * @param refusal the error if the engine gives no session, for which it returns no reason
+   */
+  Connection(
+      Chdb chdb,
+      List<String> options,
+      String database,
+      Map<String, String> settings,
+      Supplier<WeftException> refusal) {
     this.database = database;
     this.chdb = chdb;
     this.settings = Map.copyOf(settings);
@@ -39,9 +47,7 @@ final class Connection implements AutoCloseable {
             chdb.connect,
             Stream.concat(options.stream(), Stream.of("--" + TAG_SETTING + "=" + tag)).toList());
     if (owner.equals(MemorySegment.NULL)) {
-      throw new WeftException(
-          ErrorCode.ENGINE_ERROR,
-          "The ClickHouse engine cannot open its data folder; does another process have it open?");
+      throw refusal.get();
     }
     handle = owner.reinterpret(ADDRESS.byteSize()).get(ADDRESS, 0);
     String assignments =

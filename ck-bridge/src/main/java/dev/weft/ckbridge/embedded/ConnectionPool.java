@@ -1,5 +1,7 @@
 package dev.weft.ckbridge.embedded;
 
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
 import dev.weft.ckbridge.EngineCall;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,6 +18,7 @@ final class ConnectionPool implements AutoCloseable {
   private final Chdb chdb;
   private final List<String> options;
   private final Deque<Connection> idle = new ArrayDeque<>();
+  private volatile boolean started;
 
   ConnectionPool(Chdb chdb, List<String> options) {
     this.chdb = chdb;
@@ -32,7 +35,21 @@ final class ConnectionPool implements AutoCloseable {
         }
       }
     }
-    return new Connection(chdb, options, call.database(), call.settings());
+    Connection fresh =
+        new Connection(chdb, options, call.database(), call.settings(), this::refusal);
+    started = true;
+    return fresh;
+  }
+
+  /** Only the first connection opens the data folder. A later one needs nothing but memory. */
+  private WeftException refusal() {
+    return started
+        ? new WeftException(
+            ErrorCode.MEMORY_LIMIT_EXCEEDED,
+            "This node's ClickHouse has no memory left for another statement. Try again, or give the node more memory")
+        : new WeftException(
+            ErrorCode.ENGINE_ERROR,
+            "The ClickHouse engine did not start, and has printed why. Does another process have its data folder open, or is engine_memory too small?");
   }
 
   void giveBack(Connection connection) {

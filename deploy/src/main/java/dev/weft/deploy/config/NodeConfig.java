@@ -64,6 +64,7 @@ public record NodeConfig(
           "lease_seconds",
           "drain_seconds",
           "memory",
+          "heap",
           "query_memory",
           "engine_memory");
   public static final int HTTP_PORT = 8123;
@@ -74,9 +75,22 @@ public record NodeConfig(
 
   private static final int PORT = 9181;
 
+  /** The Java heap that a file asks for, by {@code heap} or as a share of {@code memory}. */
+  public static Optional<Long> wantedHeap(Path path) throws IOException {
+    ConfigFile file = new ConfigFile(path, KEYS);
+    if (file.text("heap").isEmpty()) {
+      return file.text("memory").map(_ -> NodeMemory.defaultHeap(file.size("memory", 0)));
+    }
+    long heap = file.size("heap", 0);
+    if (heap < NodeMemory.LEAST_HEAP) {
+      throw file.invalid("heap must be at least " + Sizes.format(NodeMemory.LEAST_HEAP));
+    }
+    return Optional.of(heap);
+  }
+
   public static NodeConfig read(Path path) throws IOException {
     ConfigFile file = new ConfigFile(path, KEYS);
-    long heap = Runtime.getRuntime().maxMemory();
+    long heap = JavaHeap.size();
     // The rest of the heap is for blocks in flight, and for the collector to work in.
     long queryMemory = file.size("query_memory", heap / 2);
     if (queryMemory >= heap) {
@@ -113,13 +127,13 @@ public record NodeConfig(
     if (file.text("memory").isEmpty()) {
       return file.size("engine_memory", Sizes.machineMemory() / 2);
     }
-    long others = NodeMemory.besidesEngine(heap);
-    long rest = file.size("memory", 0) - others;
-    if (rest < NodeMemory.LEAST_ENGINE) {
+    long budget = file.size("memory", 0);
+    if (budget < NodeMemory.least(heap)) {
       throw file.invalid(
-          "with this Java heap, memory must be at least "
-              + Sizes.format(others + NodeMemory.LEAST_ENGINE));
+          "with a Java heap of %s, memory must be at least %s"
+              .formatted(Sizes.format(heap), Sizes.format(NodeMemory.least(heap))));
     }
+    long rest = budget - NodeMemory.besidesEngine(heap);
     return Math.min(rest, file.size("engine_memory", rest));
   }
 

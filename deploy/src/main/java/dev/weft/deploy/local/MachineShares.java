@@ -1,5 +1,7 @@
 package dev.weft.deploy.local;
 
+import static dev.weft.deploy.config.NodeMemory.LEAST_HEAP;
+
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.deploy.config.NodeConfig;
@@ -12,11 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** What each process of a local cluster gets of the machine. Memory is in bytes. */
 public record MachineShares(
     int masters, long masterHeap, long nodeMemory, long nodeHeap, int threads) {
-  private static final long LEAST_HEAP = 128L << 20;
-  private static final long MOST_MASTER_HEAP = 1L << 30;
 
-  /** Up to here the JVM's references take four bytes. */
-  private static final long MOST_DEFAULT_HEAP = 31L << 30;
+  private static final long MOST_MASTER_HEAP = 1L << 30;
 
   /** On a small machine the engines may overlap: they seldom all reach their limits at once. */
   private static final long LEAST_ENGINE = 1L << 30;
@@ -46,7 +45,17 @@ public record MachineShares(
     long node =
         wantedMemory != null ? wantedMemory : (memory / 4 * 3 - masters * masterHeap) / nodes;
     long heap =
-        wantedHeap != null ? wantedHeap : Math.clamp(node * 2 / 5, LEAST_HEAP, MOST_DEFAULT_HEAP);
+        wantedHeap != null
+            ? wantedHeap
+            : wantedMemory != null ? NodeMemory.defaultHeap(node) : NodeMemory.usualHeap(node);
+    if (wantedMemory != null && wantedMemory < NodeMemory.least(heap)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "%s--node-memory must be at least %s"
+              .formatted(
+                  wantedHeap == null ? "" : "With this --node-heap, ",
+                  Sizes.format(NodeMemory.least(heap))));
+    }
     int cores = Runtime.getRuntime().availableProcessors();
     return new MachineShares(
         masters,

@@ -86,6 +86,7 @@ public final class Supervisor {
           mysql_port: %d
           threads: %d
           memory: %s
+          heap: %s
           """
               .formatted(
                   String.join(",", zooKeepers),
@@ -93,7 +94,8 @@ public final class Supervisor {
                   ports.tcp(node),
                   ports.mysql(node),
                   shares.threads(),
-                  Sizes.format(shares.nodeMemory()));
+                  Sizes.format(shares.nodeMemory()),
+                  Sizes.format(shares.nodeHeap()));
       nodes.add(
           new Child(
               folder,

@@ -2,6 +2,7 @@ package dev.weft.deploy.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.block.WeftException;
 import java.io.IOException;
@@ -47,6 +48,24 @@ class ConfigFileTest {
     assertThatThrownBy(() -> NodeConfig.read(file(lines)))
         .isInstanceOf(WeftException.class)
         .hasMessageContainingAll("node.yaml", message);
+  }
+
+  @Test
+  void theLeastMemoryThatAnErrorNamesIsTaken() throws IOException {
+    String lines = "name: a;data_dir: d;memory: ";
+    String refusal = catchThrowable(() -> NodeConfig.read(file(lines + "1m"))).getMessage();
+    String least = refusal.substring(refusal.lastIndexOf(' ') + 1);
+    assertThat(NodeConfig.read(file(lines + least)).engineMemory())
+        .isGreaterThanOrEqualTo(256L << 20);
+  }
+
+  @Test
+  void everyBudgetFromTheLeastOnHasRoomForItsDefaultHeap() {
+    for (long budget = NodeMemory.least(NodeMemory.LEAST_HEAP);
+        budget < 8L << 30;
+        budget += 1 << 19) {
+      assertThat(NodeMemory.least(NodeMemory.defaultHeap(budget))).isLessThanOrEqualTo(budget);
+    }
   }
 
   @Test

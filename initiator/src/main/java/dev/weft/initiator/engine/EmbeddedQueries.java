@@ -1,10 +1,13 @@
 package dev.weft.initiator.engine;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Rights;
@@ -14,9 +17,11 @@ import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Messenger;
@@ -28,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,6 +54,11 @@ public final class EmbeddedQueries implements OwnEngine {
           // Other nodes could not look such a value up.
           "enable_scalar_subquery_optimization", "0");
 
+  private static final Pattern CALLS_SERVER = Pattern.compile("(?i)url|remote(Secure)?");
+
+  /** A guess, for the queue. */
+  private static final int TABLES_OF_VIEW = 3;
+
   /** A view's query needs no privilege of its own. */
   private static final Rights NONE = new Rights("", Set.of());
 
@@ -60,6 +71,7 @@ public final class EmbeddedQueries implements OwnEngine {
   private final Mirrors mirrors;
   private final SystemTables systemTables;
   private final Identity identity;
+  private final EngineQueue queue;
 
   /** Without a folder for files, {@code file()} reads none. */
   public EmbeddedQueries(
@@ -82,6 +94,7 @@ public final class EmbeddedQueries implements OwnEngine {
                 rewritten(parser.printed(sql, Map.of()), database, catalog, NONE));
     systemTables = new SystemTables(engine);
     identity = Identity.of(engine, Login.DEFAULT);
+    queue = new EngineQueue(engine);
   }
 
   /** Its password has been checked. */
@@ -123,6 +136,40 @@ public final class EmbeddedQueries implements OwnEngine {
       }
       default -> false;
     };
+  }
+
+  /**
+   * Waits until ClickHouse has the memory to start a query. Any word that is a table's name counts
+   * as a read of it, since the engine that could tell for sure is what the query waits for.
+   */
+  public EngineQueue.Place enqueue(String sql, SessionState state) throws InterruptedException {
+    Catalog catalog = cluster.catalog();
+    List<Token> tokens = Lexer.tokens(sql, Dialect.CLICKHOUSE);
+    Multiset<String> names = HashMultiset.create();
+    boolean callsServer = false;
+    for (int index = 0; index + 1 < tokens.size(); index++) {
+      Token token = tokens.get(index);
+      if (token.isName() && tokens.get(index + 1).is("(")) {
+        callsServer |= CALLS_SERVER.matcher(token.text()).matches();
+      } else if (token.isName() && !tokens.get(index + 1).is(".")) {
+        names.add(token.text());
+      }
+    }
+    long reads = 0;
+    for (String name : names.elementSet()) {
+      for (Database database : catalog.databases().values()) {
+        Table table = database.tables().get(name);
+        callsServer |= table != null && table.source().isPresent();
+        if (table != null || database.views().containsKey(name)) {
+          reads += names.count(name) * (table == null ? TABLES_OF_VIEW : 1L);
+          break;
+        }
+      }
+    }
+    return queue.enter(
+        reads * catalog.nodes().size(),
+        callsServer,
+        state.settings().get(Settings.MAX_EXECUTION_TIME));
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.TimeLimit;
+import dev.weft.initiator.engine.EngineQueue;
 import dev.weft.initiator.watch.Trace;
 import dev.weft.plan.settings.Settings;
 import java.time.Duration;
@@ -40,6 +41,7 @@ public final class Execution implements AutoCloseable {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final Set<Thread> waiting = new HashSet<>();
   private volatile IntSupplier scannedPercent = () -> 100;
+  private Runnable leaveQueue = () -> {};
 
   Execution(Origin origin, Trace trace, Executor threads, Runnable onClose) {
     this.origin = origin;
@@ -164,6 +166,23 @@ public final class Execution implements AutoCloseable {
         waiting.remove(Thread.currentThread());
         var _ = Thread.interrupted();
       }
+    }
+  }
+
+  /**
+   * Waits for a place in the embedded engine's queue, and holds it until the statement ends. Any
+   * earlier place is given up first, so that a statement never waits for itself.
+   */
+  EngineQueue.Place queue(Wait<EngineQueue.Place> entering) {
+    leaveQueue.run();
+    trace.waitsForEngine(true);
+    try {
+      EngineQueue.Place place = await(entering);
+      leaveQueue = place::close;
+      onClose(leaveQueue);
+      return place;
+    } finally {
+      trace.waitsForEngine(false);
     }
   }
 

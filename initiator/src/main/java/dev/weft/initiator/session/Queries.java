@@ -11,6 +11,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.expression.Expression;
@@ -21,6 +22,8 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -28,6 +31,8 @@ import java.util.stream.Stream;
 
 /** Starts statements that give rows, on whichever engine the session has chosen. */
 final class Queries {
+  private static final Duration NOTICED_WAIT = Duration.ofMillis(50);
+
   private final ClusterView cluster;
   private final MasterClient master;
   private final Dispatcher dispatcher;
@@ -126,11 +131,29 @@ final class Queries {
   OwnEngine.Prepared prepare(
       String sql, SessionState state, List<EngineCall.TemporaryTable> tables, Execution execution) {
     String id = UUID.randomUUID().toString();
-    OwnEngine.Prepared prepared = ownEngine.prepare(sql, state, id, tables);
+    OwnEngine.Prepared prepared =
+        ownEngine.prepare(sql, admitted(sql, state, execution), id, tables);
     execution.onClose(prepared.release());
     execution.whileCancelled(() -> prepared.engine().cancel(id));
     execution.trace().countRowsBy(() -> ownEngine.rowsRead(id));
     execution.check();
     return prepared;
+  }
+
+  /**
+   * Waits in the embedded engine's queue, and gives the state with what is left of its time limit.
+   */
+  private SessionState admitted(String sql, SessionState state, Execution execution) {
+    if (!(ownEngine instanceof EmbeddedQueries embedded)) {
+      return state;
+    }
+    Duration waited = execution.queue(() -> embedded.enqueue(sql, state)).waited();
+    Duration limit = state.settings().get(Settings.MAX_EXECUTION_TIME);
+    // A query that did not have to wait keeps the figure that its user gave.
+    return limit.isZero() || waited.compareTo(NOTICED_WAIT) < 0
+        ? state
+        : state.with(
+            Settings.MAX_EXECUTION_TIME,
+            BigDecimal.valueOf(Math.max(1, limit.minus(waited).toMillis()), 3).toPlainString());
   }
 }

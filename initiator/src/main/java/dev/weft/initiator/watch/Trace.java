@@ -43,6 +43,7 @@ public final class Trace implements QueryWatcher {
   private volatile Settings settings = Settings.DEFAULTS;
   private volatile boolean onClickHouse;
   private volatile boolean relayed;
+  private volatile boolean waitsForEngine;
   private volatile @Nullable Ticket ticket;
   private volatile @Nullable TaskReports query;
 
@@ -75,6 +76,10 @@ public final class Trace implements QueryWatcher {
   public void submitted(Settings chosen, boolean forClickHouse) {
     settings = chosen;
     onClickHouse = forClickHouse;
+  }
+
+  public void waitsForEngine(boolean waiting) {
+    waitsForEngine = waiting;
   }
 
   public void relayed() {
@@ -148,7 +153,7 @@ public final class Trace implements QueryWatcher {
 
   boolean isQueued() {
     Ticket place = ticket;
-    return place != null && !place.admitted().isDone();
+    return waitsForEngine || (place != null && !place.admitted().isDone());
   }
 
   /** It asks the nodes that run it. */

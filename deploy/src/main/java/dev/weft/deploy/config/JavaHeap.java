@@ -1,0 +1,76 @@
+package dev.weft.deploy.config;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Splitter;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The size of this process's heap, which a JVM takes only from its command line. */
+public final class JavaHeap {
+  /** The size that was asked for. A collector may round it up, and so past the node's budget. */
+  private static final String ASKED = "weft.heap";
+
+  private static final Pattern SIZING_FLAG =
+      Pattern.compile("-Xm[xs].*|-XX:(MaxHeapSize|MaxRAM\\w*)=.*");
+
+  private JavaHeap() {}
+
+  static long size() {
+    return Long.getLong(ASKED, Runtime.getRuntime().maxMemory());
+  }
+
+  /**
+   * Starts this program anew with such a heap, in the same process, so that its id and its signals
+   * stay as they are. It returns only if the JVM's own flags have sized the heap.
+   */
+  @SuppressWarnings("restricted") // Java has no other way to exec.
+  public static void resize(long bytes) throws IOException {
+    if (ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .anyMatch(SIZING_FLAG.asMatchPredicate())) {
+      return;
+    }
+    // ISO 8859-1 passes on whatever bytes the arguments have.
+    String line = Files.readString(Path.of("/proc/self/cmdline"), ISO_8859_1);
+    List<String> arguments =
+        new ArrayList<>(Splitter.on('\0').splitToList(line.substring(0, line.length() - 1)));
+    arguments.addAll(
+        1,
+        List.of(
+            "-Xmx" + Sizes.format(bytes),
+            "-D" + ASKED + "=" + bytes,
+            "-XX:MaxDirectMemorySize=" + Sizes.format(NodeMemory.buffers(bytes))));
+    Linker linker = Linker.nativeLinker();
+    MethodHandle exec =
+        linker.downcallHandle(
+            linker.defaultLookup().findOrThrow("execv"),
+            FunctionDescriptor.ofVoid(ADDRESS, ADDRESS));
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment vector = arena.allocate(ADDRESS, arguments.size() + 1L);
+      for (int index = 0; index < arguments.size(); index++) {
+        vector.setAtIndex(ADDRESS, index, arena.allocateFrom(arguments.get(index), ISO_8859_1));
+      }
+      exec.invokeExact(
+          arena.allocateFrom(Path.of(System.getProperty("java.home"), "bin", "java").toString()),
+          vector);
+    } catch (Throwable failure) {
+      throw WeftException.from(failure);
+    }
+    throw new WeftException(
+        ErrorCode.BAD_ARGUMENTS,
+        "Cannot start Java anew to size its heap; set JDK_JAVA_OPTIONS=-Xmx" + Sizes.format(bytes));
+  }
+}
