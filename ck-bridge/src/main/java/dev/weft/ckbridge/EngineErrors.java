@@ -16,7 +16,19 @@ public final class EngineErrors {
           "(\\.? \\([A-Z][A-Z0-9_]{2,}\\)|\\.? \\(version (?:[^()]|\\([^()]*\\)){1,80}\\)"
               + "| +\\(queryId=[^()]*\\)){1,16}\\s*$");
 
+  private static final Pattern INTERNALS =
+      Pattern.compile(
+          "(?s):? \\(in file/uri (\\([^)]*\\)|[^)])*\\)|:? While executing \\w+|: while executing 'FUNCTION .*|\\.? In scope .*");
+
   private EngineErrors() {}
+
+  /** ClickHouse's error without the parts that speak of Weft's own SQL. */
+  public static WeftException plain(WeftException failure) {
+    return new WeftException(
+        failure.clickHouseNumber(),
+        failure.clickHouseName(),
+        INTERNALS.matcher(failure.getMessage()).replaceAll("").strip());
+  }
 
   /** From {@code Code: 60. DB::Exception: Table t does not exist. (UNKNOWN_TABLE)}. */
   public static WeftException parse(String text) {

@@ -84,7 +84,8 @@ public final class ClickHouseForm {
     return Concatenation.of(List.of(column, padding)).take(positions, rows).withNulls(null);
   }
 
-  private static Value defaultValue(Type type) {
+  /** What ClickHouse gives a column of this type that has no DEFAULT. */
+  public static Value defaultValue(Type type) {
     if (type.allowsNull()) {
       return Value.NULL;
     }

@@ -52,7 +52,7 @@ public final class ValueParser {
       }
       case Type.Bool _ -> bool(trimmed(text));
       case Type.Int _ -> integer(bare, trimmed(text));
-      case Type.Decimal _ -> round(bare, number(bare, trimmed(text)));
+      case Type.Decimal decimal -> decimal(decimal, text, RoundingMode.HALF_UP);
       case Type.Floating floating -> floating(floating, trimmed(text));
       case Type.Date _, Type.Date32 _, Type.DateTime _, Type.DateTime64 _ ->
           TimeParser.parse(bare, trimmed(text));
@@ -69,8 +69,17 @@ public final class ValueParser {
     };
   }
 
+  public static Value decimal(Type.Decimal type, byte[] text, RoundingMode rounding) {
+    return round(type, number(type, trimmed(text)), rounding);
+  }
+
   /** A number as a value of an integer or decimal type, rounded half away from zero. */
   public static Value round(Type type, BigDecimal number) {
+    return round(type, number, RoundingMode.HALF_UP);
+  }
+
+  /** The rounding is HALF_UP or DOWN. */
+  public static Value round(Type type, BigDecimal number, RoundingMode rounding) {
     int scale = type.bare() instanceof Type.Decimal decimal ? decimal.scale() : 0;
     // Rescaling a number with a huge exponent would take minutes.
     long wholeDigits = (long) number.precision() - number.scale();
@@ -78,7 +87,7 @@ public final class ValueParser {
       return Value.of(0);
     }
     if (wholeDigits <= MOST_DIGITS) {
-      BigDecimal rounded = number.setScale(scale, RoundingMode.HALF_UP);
+      BigDecimal rounded = number.setScale(scale, rounding);
       BigInteger stored = rounded.unscaledValue();
       boolean fits =
           type.bare() instanceof Type.Int(int bits, boolean signed)

@@ -6,11 +6,11 @@ import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
-import dev.weft.block.column.Column;
-import dev.weft.block.type.Type;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineErrors;
+import dev.weft.ckbridge.input.Opaques;
 import dev.weft.plan.message.SessionState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,15 +19,9 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Has the node's own ClickHouse compute on the rows of an INSERT. */
 final class Calculator {
-  private static final Pattern INTERNALS =
-      Pattern.compile(
-          "(?s):? \\(in file/uri (\\([^)]*\\)|[^)])*\\)|:? While executing \\w+|: while executing 'FUNCTION .*|\\.? In scope .*");
-
   private final Engine engine;
   private final String id;
   private final SessionState session;
@@ -38,16 +32,11 @@ final class Calculator {
     this.session = session;
   }
 
-  /** A call that keeps rows in order, with the user's settings over {@code defaults}. */
-  EngineCall call(
-      Map<String, String> defaults,
-      Map<String, String> fixed,
-      List<EngineCall.TemporaryTable> tables) {
-    Map<String, String> settings = new HashMap<>(defaults);
-    settings.putAll(session.settings().ofClickHouse());
+  /** A call that keeps rows in order, with the user's settings. */
+  EngineCall call(List<EngineCall.TemporaryTable> tables) {
+    Map<String, String> settings = new HashMap<>(session.settings().ofClickHouse());
     // Only an attached server knows these.
     settings.keySet().removeIf(name -> name.matches("(SQL|custom)_.*|role|profile"));
-    settings.putAll(fixed);
     settings.put("max_threads", "1");
     settings.put("max_query_size", "0");
     settings.put("cast_string_to_dynamic_use_inference", "1");
@@ -74,18 +63,6 @@ final class Calculator {
         "SELECT " + expressions + " FROM (SELECT " + columns + " FROM weft_rows)",
         List.of(new EngineCall.TemporaryTable("weft_rows", carried, List.of(rows))),
         rows.rows());
-  }
-
-  /** What ClickHouse's own reader of VALUES makes of some cells. */
-  Column readValues(Type type, List<String> cells) {
-    String data = cells.stream().collect(Collectors.joining("),(", "(", ")"));
-    String sql =
-        "SELECT %s FROM format(Values, %s, %s)"
-            .formatted(
-                Opaques.encode("cell", type),
-                SqlText.string("cell " + type.sql()),
-                SqlText.string(data));
-    return query(sql, List.of(), cells.size()).block().column(0);
   }
 
   /**
@@ -117,17 +94,9 @@ final class Calculator {
     throw blame.apply(bad - 1, failure);
   }
 
-  /** ClickHouse's error without the parts that speak of Weft's own SQL. */
-  static WeftException plain(WeftException failure) {
-    return new WeftException(
-        failure.clickHouseNumber(),
-        failure.clickHouseName(),
-        INTERNALS.matcher(failure.getMessage()).replaceAll("").strip());
-  }
-
   private NativeBlock query(String sql, List<EngineCall.TemporaryTable> tables, int rows) {
     List<Block> blocks = new ArrayList<>();
-    try (BlockStream stream = engine.stream(call(Map.of(), Map.of(), tables), sql)) {
+    try (BlockStream stream = engine.stream(call(tables), sql)) {
       long seen = 0;
       for (Block block = stream.next(); block != null && seen <= rows; block = stream.next()) {
         blocks.add(block);
@@ -139,7 +108,7 @@ final class Calculator {
       }
       return new NativeBlock(stream.fields(), Block.concatenate(blocks));
     } catch (WeftException failure) {
-      throw plain(failure);
+      throw EngineErrors.plain(failure);
     }
   }
 }

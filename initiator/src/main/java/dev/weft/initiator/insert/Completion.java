@@ -13,6 +13,9 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.Literals;
+import dev.weft.ckbridge.input.Opaques;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.settings.Dialect;
@@ -86,8 +89,7 @@ final class Completion {
       expression = "defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")";
     }
     String value = SqlText.cast(expression, type);
-    boolean checked =
-        context.strict() && type.bare() instanceof Type.Int(int bits, _) && bits < 256;
+    boolean checked = type.bare() instanceof Type.Int(int bits, _) && bits < 256;
     // The second column is the number that the cast has wrapped, if it has.
     String wide = SqlText.cast(expression, new Type.Int(256, true).nullable());
     String selected =

@@ -6,6 +6,7 @@ import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.catalog.Database;
+import dev.weft.ckbridge.input.Opaques;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;

@@ -7,6 +7,9 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.input.Cancellation;
+import dev.weft.ckbridge.input.Opaques;
+import dev.weft.ckbridge.input.Reading;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.MasterReply;
@@ -60,9 +63,17 @@ record InsertContext(
         cancellation);
   }
 
-  /** Whether Weft checks values, or leaves them to ClickHouse's readers. */
-  boolean strict() {
+  boolean onStages() {
     return session.settings().get(Settings.USE_MPP_ENGINE);
+  }
+
+  Reading reading() {
+    return new Reading(
+        given,
+        onStages() ? Reading.Rules.STANDARD : Reading.Rules.CLICKHOUSE,
+        calculator.call(List.of()),
+        expression -> !mentionedIn(expression).isEmpty(),
+        cancellation);
   }
 
   /** The columns that the buckets hold. */

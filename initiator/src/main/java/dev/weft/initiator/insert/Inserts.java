@@ -9,6 +9,8 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
+import dev.weft.ckbridge.input.Cancellation;
+import dev.weft.ckbridge.input.InputText;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
@@ -184,7 +186,7 @@ public final class Inserts {
     }
     try (Transaction transaction = begin(context)) {
       long rows =
-          head.source() instanceof InsertHead.Source.Select(String sql) && context.strict()
+          head.source() instanceof InsertHead.Source.Select(String sql) && context.onStages()
               ? select(transaction, context, target, sql, origin, watcher)
               : transaction.write(source(context, head, data, gathered));
       if (rows > 0 && transaction.isSmall()) {

@@ -5,6 +5,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.input.Batch;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

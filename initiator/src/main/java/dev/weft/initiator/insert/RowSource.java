@@ -1,5 +1,6 @@
 package dev.weft.initiator.insert;
 
+import dev.weft.ckbridge.input.Batch;
 import java.io.IOException;
 import java.util.function.Consumer;
 

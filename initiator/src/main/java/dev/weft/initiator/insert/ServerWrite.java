@@ -17,6 +17,8 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.attached.Servers;
+import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.Opaques;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -9,6 +9,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.commit.Slot;
+import dev.weft.ckbridge.input.Opaques;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;

@@ -7,6 +7,8 @@ import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.column.Column;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.Conversion;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,16 +22,16 @@ final class TypedColumns {
       InsertContext context, Batch batch, TableColumn column, Type from, Column values) {
     Type to = column.type();
     BitSet absent = new BitSet();
-    if (!context.strict() && !Opaques.carrier(to).allowsNull() && values.nulls() != null) {
-      IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
-    }
-    if (context.strict() || from.bare().equals(to.bare()) || Opaques.is(to)) {
-      batch.put(
-          column,
-          Conversion.column(
-              from, values, to, absent, (row, failure) -> batch.at(row, column, failure)),
-          absent);
+    Conversion conversion = context.reading().conversion();
+    if (context.onStages() || from.bare().equals(to.bare()) || mayWrap(to)) {
+      // ClickHouse's cast gives an integer column the number that such a value is stored as.
+      boolean asStored = !context.onStages() && to.bare() instanceof Type.Int && isCounted(from);
+      Type read = asStored ? new Type.Int(from.width() * Byte.SIZE, !from.unsigned()) : from;
+      conversion.put(batch, column, read, values, absent);
       return;
+    }
+    if (!to.allowsNull() && values.nulls() != null && conversion.nullIsDefault()) {
+      IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
     }
     // The absent rows get their defaults later; until then any value will do.
     String cast =
@@ -47,5 +49,21 @@ final class TypedColumns {
                     .select(cast, List.of(new Field("value", from)), block.slice(0, count)),
             (row, failure) -> batch.at(row, column, failure));
     batch.put(column, result.block().column(0), absent);
+  }
+
+  /** Whether ClickHouse's cast to this type could store another value without an error. */
+  private static boolean mayWrap(Type type) {
+    return switch (type.bare()) {
+      case Type.Text _, Type.FixedString _, Type.Bool _, Type.Ipv6 _ -> false;
+      case Type.Floating(int bits) -> bits < Double.SIZE;
+      default -> true;
+    };
+  }
+
+  private static boolean isCounted(Type type) {
+    return switch (type.bare()) {
+      case Type.Date _, Type.Date32 _, Type.DateTime _, Type.Ipv4 _ -> true;
+      default -> false;
+    };
   }
 }

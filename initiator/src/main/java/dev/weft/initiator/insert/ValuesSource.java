@@ -1,5 +1,6 @@
 package dev.weft.initiator.insert;
 
+import com.google.common.collect.Lists;
 import dev.weft.block.Block;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Excerpt;
@@ -12,6 +13,10 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.Conversion;
+import dev.weft.ckbridge.input.Literals;
+import dev.weft.ckbridge.input.Opaques;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.Token;
@@ -21,6 +26,7 @@ import dev.weft.plan.settings.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +39,12 @@ import java.util.function.Consumer;
 final class ValuesSource implements RowSource {
   private static final int BATCH_ROWS = 8192;
 
+  /** The expressions that share a query. */
+  private static final int GROUP = 256;
+
   private final InsertContext context;
   private final Confinement confinement;
+  private final Conversion conversion;
   private final Dialect dialect;
   private final String text;
   private final Lexer lexer;
@@ -44,6 +54,7 @@ final class ValuesSource implements RowSource {
   ValuesSource(InsertContext context, Confinement confinement, String text) {
     this.confinement = confinement;
     this.context = context;
+    this.conversion = context.reading().conversion();
     this.dialect = context.session().settings().get(Settings.SQL_DIALECT);
     this.text = text;
     this.lexer = new Lexer(text, dialect);
@@ -114,7 +125,7 @@ final class ValuesSource implements RowSource {
   }
 
   private void fill(Batch batch, TableColumn column, List<List<Token>> cells) {
-    boolean nullIsDefault = !context.strict() && !Opaques.carrier(column.type()).allowsNull();
+    boolean nullIsDefault = nullIsDefault(column);
     BitSet absent = new BitSet();
     for (int row = 0; row < cells.size(); row++) {
       Token first = cells.get(row).getFirst();
@@ -123,28 +134,10 @@ final class ValuesSource implements RowSource {
           cells.get(row).size() == 1
               && (first.is("DEFAULT") || (nullIsDefault && first.is("NULL"))));
     }
-    batch.put(
-        column,
-        context.strict() ? checked(batch, column, cells, absent) : unchecked(batch, column, cells),
-        absent);
+    batch.put(column, values(batch, column, cells, absent), absent);
   }
 
-  private Column unchecked(Batch batch, TableColumn column, List<List<Token>> cells) {
-    return Calculator.namingRow(
-        cells.size(),
-        count ->
-            context
-                .calculator()
-                .readValues(
-                    column.type(),
-                    cells.stream()
-                        .limit(count)
-                        .map(cell -> Literals.sql(cell, dialect, false))
-                        .toList()),
-        (row, failure) -> batch.at(row, column, failure));
-  }
-
-  private Column checked(Batch batch, TableColumn column, List<List<Token>> cells, BitSet absent) {
+  private Column values(Batch batch, TableColumn column, List<List<Token>> cells, BitSet absent) {
     Value[] values = new Value[cells.size()];
     Arrays.fill(values, Value.NULL);
     Map<String, List<Integer>> expressions = new LinkedHashMap<>();
@@ -152,10 +145,11 @@ final class ValuesSource implements RowSource {
         row < values.length;
         row = absent.nextClearBit(row + 1)) {
       try {
-        Value literal = Literals.value(column.type(), cells.get(row), dialect);
+        Value literal = Literals.value(conversion, column.type(), cells.get(row), dialect);
         if (literal == null) {
           expressions
-              .computeIfAbsent(Literals.sql(cells.get(row), dialect, true), _ -> new ArrayList<>())
+              .computeIfAbsent(
+                  Literals.sql(cells.get(row), dialect, context.onStages()), _ -> new ArrayList<>())
               .add(row);
         } else {
           values[row] = literal;
@@ -164,29 +158,60 @@ final class ValuesSource implements RowSource {
         throw batch.at(row, column, failure);
       }
     }
-    expressions.forEach((sql, rows) -> evaluate(batch, column, sql, rows, values));
+    // A group is computed for as many rows as its commonest expression has.
+    List<Map.Entry<String, List<Integer>>> byRows =
+        expressions.entrySet().stream()
+            .sorted(Comparator.comparingInt(entry -> entry.getValue().size()))
+            .toList();
+    for (List<Map.Entry<String, List<Integer>>> group : Lists.partition(byRows, GROUP)) {
+      evaluate(batch, column, group, values, absent);
+    }
     return Columns.of(column.type(), Arrays.asList(values));
   }
 
-  /** Rows with the same expression share a query, but each gets its own random number. */
+  /**
+   * Evaluates expressions, each for its rows. Rows with the same expression share it, but each gets
+   * its own random number.
+   */
   private void evaluate(
-      Batch batch, TableColumn column, String sql, List<Integer> rows, Value[] values) {
+      Batch batch,
+      TableColumn column,
+      List<Map.Entry<String, List<Integer>>> group,
+      Value[] values,
+      BitSet absent) {
     context.cancellation().check();
     Type type = column.type();
-    int index = 0;
-    try {
-      String selected =
-          Opaques.is(type) ? Opaques.encode(SqlText.cast(sql, type), type) : "(" + sql + ")";
-      NativeBlock result =
-          context.calculator().select(selected, List.of(), new Block(List.of(), rows.size()));
-      Type from = result.fields().getFirst().type();
-      for (; index < rows.size(); index++) {
-        values[rows.get(index)] =
-            Conversion.value(from, Columns.valueAt(from, result.block().column(0), index), type);
+    List<String> selected = group.stream().map(entry -> selected(entry.getKey(), type)).toList();
+    Block rows = new Block(List.of(), group.getLast().getValue().size());
+    NativeBlock result =
+        Calculator.namingRow(
+            group.size(),
+            count ->
+                context
+                    .calculator()
+                    .select(String.join(", ", selected.subList(0, count)), List.of(), rows),
+            (index, failure) -> batch.at(group.get(index).getValue().getFirst(), column, failure));
+    for (int index = 0; index < group.size(); index++) {
+      Type from = result.fields().get(index).type();
+      int place = 0;
+      for (int row : group.get(index).getValue()) {
+        Value value = Columns.valueAt(from, result.block().column(index), place++);
+        absent.set(row, value instanceof Value.Null && nullIsDefault(column));
+        try {
+          values[row] = conversion.value(from, value, type);
+        } catch (WeftException failure) {
+          throw batch.at(row, column, failure);
+        }
       }
-    } catch (WeftException failure) {
-      throw batch.at(rows.get(index), column, failure);
     }
+  }
+
+  private static String selected(String sql, Type type) {
+    return Opaques.is(type) ? Opaques.encode(SqlText.cast(sql, type), type) : "(" + sql + ")";
+  }
+
+  private boolean nullIsDefault(TableColumn column) {
+    return conversion.nullIsDefault() && !Opaques.carrier(column.type()).allowsNull();
   }
 
   private Token next() {

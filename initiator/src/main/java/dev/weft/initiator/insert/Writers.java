@@ -4,6 +4,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
 import dev.weft.plan.message.IngestReply;

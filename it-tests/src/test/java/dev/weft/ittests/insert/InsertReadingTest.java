@@ -8,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.ittests.SavedFiles;
 import dev.weft.plan.settings.Settings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -20,6 +22,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an INSERT makes of its input. ClickHouse reads the buckets back. */
 class InsertReadingTest {
@@ -76,11 +80,13 @@ class InsertReadingTest {
   }
 
   @Test
-  void leavesValuesToClickHouseUnderItsOwnEngine() {
+  void cutsDigitsOffAndFillsGapsUnderClickHousesEngine() {
     node.table("a UInt8, d Decimal(5, 2), s String DEFAULT 'x'");
-    node.insert(CLICKHOUSE, "VALUES (300, 1.999, NULL), (1 + 1, DEFAULT, 'y')");
-    node.insert(CLICKHOUSE, "FORMAT CSV\n301,1.999,\n");
-    assertThat(node.rows("*")).containsExactly("2\t0\ty", "44\t1.99\tx", "45\t1.99\tx");
+    node.insert(CLICKHOUSE, "VALUES (3.7, 1.999, NULL), (1 + 1, DEFAULT, nullIf('y', 'y'))");
+    node.insert(CLICKHOUSE, "FORMAT CSV\n4,1.999,\n5,\\N,y\n");
+    node.insert(CLICKHOUSE, "FORMAT JSONEachRow {\"a\":true}");
+    assertThat(node.rows("*"))
+        .containsExactly("1\t0\tx", "2\t0\tx", "3\t1.99\tx", "4\t1.99\tx", "5\t0\ty");
     refused(CLICKHOUSE, "(a) VALUES (1), (2), ('z'), (4)", "row 3, column a");
     refused(CLICKHOUSE, "(a) FORMAT CSV\n1\n2\nz\n", "row 3");
     refused(CLICKHOUSE, "FORMAT JSONEachRow {\"a\":1,\"d\":1}\n{\"a\":1,\"dd\":1}", "row 2", "dd");
@@ -126,7 +132,17 @@ class InsertReadingTest {
   @TestFactory
   Stream<DynamicTest> checksValuesInEveryFormat() {
     node.table("a UInt8, d Decimal(5, 2), r Array(UInt8)");
-    return Stream.of("CSV", "TSV", "JSONEachRow", "Values", "Native", "Parquet", "Arrow", "ORC")
+    return Stream.of(
+            "CSV",
+            "TSV",
+            "JSONEachRow",
+            "JSONCompact",
+            "TSKV",
+            "Values",
+            "Native",
+            "Parquet",
+            "Arrow",
+            "ORC")
         .map(
             format ->
                 DynamicTest.dynamicTest(
@@ -135,12 +151,14 @@ class InsertReadingTest {
                       node.define("TRUNCATE TABLE t");
                       String source =
                           "SELECT toInt32(%s) AS a, toDecimal64('1.995', 3) AS d, [toInt32(%s)] AS r FROM numbers(3)";
-                      assertThatThrownBy(
-                              () -> load(STRICT, format, source.formatted("number * 300", 1)))
-                          .hasMessageContainingAll("row 2, column a", "300");
-                      assertThatThrownBy(
-                              () -> load(STRICT, format, source.formatted(1, "number * 200")))
-                          .hasMessageContainingAll("row 3, column r", "400");
+                      for (Settings settings : List.of(STRICT, CLICKHOUSE)) {
+                        assertThatThrownBy(
+                                () -> load(settings, format, source.formatted("number * 300", 1)))
+                            .hasMessageContainingAll("row 2, column a", "300");
+                        assertThatThrownBy(
+                                () -> load(settings, format, source.formatted(1, "number * 200")))
+                            .hasMessageContainingAll("row 3, column r", "400");
+                      }
                       load(STRICT, format, source.formatted(1, 1));
                       assertThat(node.rows("count(), sum(d)")).containsExactly("3\t6");
                     }));
@@ -159,8 +177,6 @@ class InsertReadingTest {
             "2\t\t2024-01-03\tnone",
             "3\tc\t2024-01-04\tn",
             "4\td\t2024-01-05\tnone");
-    refused(STRICT, "FORMAT CSVWithNames\nid;name;day\n1;a;2024-01-02\n", "format_csv_delimiter");
-    refused(STRICT, "FORMAT CSVWithNames\nReport\nid,name,day\n", "title");
     refused(STRICT, "FORMAT CSVWithNames\nid,name\n1,a\n", "no column day");
     refused(STRICT, "FORMAT CSV\n1,a,01/02/2024,n\n", "row 1, column day", "YYYY-MM-DD");
     refused(STRICT, "FORMAT CSV\n1,a,2023-02-30,n\n", "no such date");
@@ -177,43 +193,86 @@ class InsertReadingTest {
   }
 
   @Test
+  void refusesWhatAColumnCannotHoldUnderBothEngines() {
+    node.table("n UInt8, day Date, at DateTime, twice UInt8 DEFAULT n * 2");
+    for (Settings settings : List.of(STRICT, CLICKHOUSE, MYSQL.with("use_mpp_engine", "0"))) {
+      refused(settings, "(n) VALUES (1), (300)", "row 2, column n", "out of range");
+      refused(settings, "(n) VALUES (1 + 1), (1 + 1), (200 + 100)", "row 3, column n", "300");
+      refused(settings, "(n) VALUES (1 + 1), (intDiv(1, 0)), (1 + 2)", "row 2, column n");
+      refused(settings, "(n) VALUES (200)", "row 1, column twice", "400");
+      refused(settings, "(day) VALUES ('2023-02-30')", "row 1, column day", "no such date");
+      refused(settings, "(at) VALUES ('3/4/2024 10:00')", "column at", "ambiguous");
+      refused(settings, "(at) FORMAT CSV\n3/4/2024 10:00\n", "row 1, column at", "ambiguous");
+      refused(settings, "(day) FORMAT JSONEachRow {\"day\":\"2023-02-30\"}", "no such date");
+      refused(settings, "(n, day) FORMAT TSV\n\t2024-01-01\n", "row 1, column n", "missing");
+      refused(settings, "(n, day) FORMAT CSV\n1,\n", "row 1, column day", "missing");
+      refused(settings, "(n) FORMAT MySQLDump\nINSERT INTO t VALUES (1),(300);", "row 2, column n");
+    }
+  }
+
+  /** In ClickHouse's reader, each of these gives the time that it names. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2024-03-04T13:05:06Z",
+        "4 Mar 2024 13:05:06",
+        "04 MAR 2024",
+        "Mon, 04 Mar 2024 13:05:06 GMT",
+        "March 4, 2024 1:05 PM",
+        "2024/3/4 12:05:06 AM",
+        "3/4/2024 13:05",
+        "1709557506123"
+      })
+  void readsTimesThatHaveOneMeaning(String time) {
+    node.table("at DateTime64(3)");
+    node.insert(CLICKHOUSE.with("date_time_input_format", "best_effort_us"), "FORMAT TSV\n" + time);
+    assertThat(node.rows("at"))
+        .isEqualTo(node.query("SELECT parseDateTime64BestEffortUS(" + SqlText.string(time) + ")"));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyWayToSaveAFileGivesItsRows() {
+    node.table("id Int32, name String");
+    return SavedFiles.all()
+        .map(
+            file ->
+                DynamicTest.dynamicTest(
+                    file.toString(),
+                    () -> {
+                      for (Settings settings : List.of(STRICT, CLICKHOUSE)) {
+                        node.define("TRUNCATE TABLE t");
+                        node.insert(settings, "FORMAT " + file.format() + "\n" + file.text());
+                        assertThat(node.rows("*")).isEqualTo(SavedFiles.ROWS);
+                      }
+                    }));
+  }
+
+  @Test
   void refusesDelimitedTextThatWouldBeMisread() {
     node.table("id Int32, name String");
     for (Settings settings : List.of(STRICT, CLICKHOUSE)) {
-      refused(settings, "FORMAT TSVWithNames\nid\tname\r1\ta\r2\tb\r", "carriage return");
-      refused(settings, "FORMAT TSV\nid\tname\r1\ta\r\n", "carriage return");
-      refused(settings, "FORMAT CSV\nid,name\r1,a\r", "carriage return");
+      refused(settings, "FORMAT TSV\n1\ta\n2\t\"O\"\"Neil\"\n", "row 2, column name", "CSV");
+      refused(
+          settings, "FORMAT CSVWithNames\nid,name,remarks\n", "input_format_skip_unknown_fields");
+      refused(settings, "FORMAT CSVWithNames\n1,a\nid,name\n2,b\n", "a column '1'", "header");
+      refused(settings, "FORMAT CSVWithNames\n", "empty");
+      refused(settings, "FORMAT CSV\n1,a\n2,\"b\n3,c\n", "Row 2", "never closed");
+      refused(settings, "FORMAT CSV\n1,a\n\n2\n", "(at row 2). The line has too few values");
+      refused(settings, "FORMAT CSV\n1,a,,b\n", "(at row 1). The line has too many values");
+      refused(settings, "FORMAT TSV\n1\ta\tb\n", "(at row 1). The line has too many values");
     }
-    refused(
-        STRICT.with("input_format_tsv_skip_first_lines", "1"),
-        "FORMAT TSV\nReport\r1\ta\r",
-        "carriage return");
-    refused(STRICT, "FORMAT TSV\n1\ta\n2\t\"O\"\"Neil\"\n", "row 2, column name", "CSV");
-    refused(STRICT, "FORMAT TSVWithNames\n\"id\"\t\"name\"\n", "TSV has no quoting");
-    refused(STRICT, "FORMAT CSVWithNames\nid\tname\n", "TSV format");
-    refused(STRICT, "FORMAT CSVWithNames\nid,name,\n1,a,\n", "separator too many");
-    refused(STRICT, "FORMAT CSVWithNames\nid,name,remarks\n", "input_format_skip_unknown_fields");
-    refused(STRICT, "FORMAT CSVWithNames\n", "empty");
-    assertThatThrownBy(() -> node.insert(STRICT, "FORMAT CSV\n1,a\n\n2,b\n"))
-        .hasMessageEndingWith("(at row 2). The line is empty or has too few values");
-    assertThatThrownBy(() -> node.insert(STRICT, "FORMAT TSV\n1\ta\tb\n"))
-        .hasMessageEndingWith("(at row 1). The line has too many values");
     assertThatThrownBy(() -> node.insert(STRICT, "FORMAT JSONEachRow {\"id\":1,\"x\":1}"))
         .hasMessageEndingWith("(at row 1)");
 
     node.insert(STRICT, "FORMAT TSV\n1\t\"a\"\n2\t\"\"\n3\t\"a\" \"\" \"b\"\n");
-    node.insert(CLICKHOUSE, "FORMAT TSV\n4\t\"a\"\"b\"\n");
+    node.insert(STRICT.with("format_csv_allow_double_quotes", "0"), "FORMAT TSV\n4\t\"a\"\"b\"\n");
+    node.insert(STRICT, "FORMAT CSV\n5\t\"O\"\"Neil\"\n");
     node.insert(
-        STRICT
-            .with("format_csv_delimiter", "\t")
-            .with("input_format_csv_allow_whitespace_or_tab_as_delimiter", "1"),
-        "FORMAT CSV\n5\t\"O\"\"Neil\"\n");
+        STRICT.with("input_format_tsv_skip_first_lines", "1"), "FORMAT TSV\nReport\r6\tf\r");
+    node.insert(STRICT, "FORMAT CSV\n7,\"a\r\r,\rb\"\n8,5\" nail\n");
     node.insert(
-        STRICT.with("input_format_csv_allow_cr_end_of_line", "1"),
-        "FORMAT CSVWithNames\nid,name\r6,f\r");
-    node.insert(
-        STRICT.with("input_format_csv_allow_cr_end_of_line", "1"), "FORMAT CSV\n7,g\r8,h\r");
-    node.insert(STRICT, "FORMAT CSV\n9,\"a\rb\"\n");
+        STRICT.with("input_format_skip_unknown_fields", "1"),
+        "FORMAT CSVWithNames\nmore;NAME;id\n1,5;i;9\n");
     assertThat(node.rows("id, replaceAll(name, '\\r', '+')"))
         .containsExactly(
             "1\t\"a\"",
@@ -222,9 +281,47 @@ class InsertReadingTest {
             "4\t\"a\"\"b\"",
             "5\tO\"Neil",
             "6\tf",
-            "7\tg",
-            "8\th",
-            "9\ta+b");
+            "7\ta++,+b",
+            "8\t5\" nail",
+            "9\ti");
+  }
+
+  @Test
+  void losesNoRowOfEmptyStrings() {
+    node.table("a String, b String");
+    node.insert(CLICKHOUSE, "FORMAT CSV\n\"\",\"\"\n,\n\n");
+    assertThat(node.rows("count()")).containsExactly("1");
+    String skipping = "input_format_tsv_skip_trailing_empty_lines";
+    String rows = "FORMAT TSV\na\tx\n\t\n\n";
+    refused(CLICKHOUSE, rows, "Row 2 is blank", skipping);
+    node.insert(CLICKHOUSE.with(skipping, "0"), rows);
+    assertThat(node.rows("count()")).containsExactly("3");
+    node.insert(CLICKHOUSE.with(skipping, "1"), rows);
+    assertThat(node.rows("count()")).containsExactly("4");
+  }
+
+  @Test
+  void anEmptyNumberIsNullOrTheDefault() {
+    node.table("id Int32, n Nullable(Int32), d Int32 DEFAULT 7");
+    node.insert(CLICKHOUSE, "FORMAT TSV\n1\t\t\n");
+    node.insert(STRICT, "FORMAT CSV\n2,\"\",\n");
+    assertThat(node.rows("*")).containsExactly("1\t\\N\t7", "2\t\\N\t7");
+  }
+
+  /** The padding falls on every boundary of the reader's buffers. */
+  @Test
+  void streamsALongFileWithPadding() {
+    node.table("id Int32, name String");
+    Random random = new Random(16);
+    List<String> endings = List.of("\n", "\r\n", "\r", ",\n", ",,\r\n,\r\n", "\n \n\n");
+    StringBuilder text = new StringBuilder("FORMAT CSV\n");
+    for (int id = 1; id <= 200_000; id++) {
+      text.append(id).append(id % 2 == 0 ? ",\"\"\",\n\"" : ",abc");
+      text.append(endings.get(random.nextInt(endings.size())));
+    }
+    node.insert(CLICKHOUSE, text.toString());
+    assertThat(node.rows("count(), sum(id), sum(length(name)), uniqExact(name)"))
+        .containsExactly("200000\t20000100000\t600000\t2");
   }
 
   @Test

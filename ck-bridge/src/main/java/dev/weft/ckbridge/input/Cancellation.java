@@ -1,17 +1,17 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import dev.weft.block.WeftException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
-/** Lets another thread stop an INSERT, whatever it is waiting for. */
-final class Cancellation {
+/** Lets another thread stop an INSERT or a reader, whatever it is waiting for. */
+public final class Cancellation {
   private final CompletableFuture<WeftException> reason = new CompletableFuture<>();
   private volatile CompletableFuture<?> waiting = CompletableFuture.completedFuture(true);
   private volatile boolean tooLate;
 
-  void cancel(WeftException error) {
+  public void cancel(WeftException error) {
     if (!tooLate && reason.complete(error)) {
       waiting.completeExceptionally(error);
     }
@@ -19,23 +19,23 @@ final class Cancellation {
 
   // The actions only wake the statement's thread, which reports the reason.
   @SuppressWarnings("FutureReturnValueIgnored")
-  void onCancel(Consumer<WeftException> action) {
+  public void onCancel(Consumer<WeftException> action) {
     reason.thenAccept(action);
   }
 
-  void check() {
+  public void check() {
     if (!tooLate && reason.isDone()) {
       throw reason.join();
     }
   }
 
   /** The last chance to stop: from here on the outcome must be reported as it is. */
-  void checkFinally() {
+  public void checkFinally() {
     check();
     tooLate = true;
   }
 
-  void await(CompletableFuture<?> future) {
+  public void await(CompletableFuture<?> future) {
     CompletableFuture<?> wait = future.copy();
     waiting = wait;
     try {

@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,18 +8,13 @@ import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableColumn;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Stops CSV and TSV that ClickHouse would misread in silence, and words its errors about them. */
 final class Delimited {
-  static final String QUOTES_ADVICE =
-      "TSV has no quoting; to read quoted values, use a CSV format with a tab in format_csv_delimiter and input_format_csv_allow_whitespace_or_tab_as_delimiter = 1";
-
-  private static final int LONGEST_HEADER = 1 << 20;
+  private static final String QUOTES_ADVICE =
+      "TSV has no quoting; to read quoted values, use a CSV format, which takes tabs too";
 
   /** In quotes, with a quote inside, and all of those doubled. */
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+(?:\"\"[^\"]*+)++\"");
@@ -35,39 +30,6 @@ final class Delimited {
           "(Tab|Delimiter \\(.\\)) found where line feed is expected|Expected end of line");
 
   private Delimited() {}
-
-  /**
-   * The first line, which stays in the stream. It must end in a line feed, or else skipping it as a
-   * header or a title would skip all rows with it.
-   */
-  static String firstLine(InsertContext context, InputFormat format, BufferedInputStream data)
-      throws IOException {
-    data.mark(LONGEST_HEADER + 2);
-    ByteArrayOutputStream line = new ByteArrayOutputStream();
-    boolean quoted = false;
-    int next = data.read();
-    if (next < 0 && format.named()) {
-      throw new WeftException(
-          ErrorCode.INCORRECT_DATA, "The data is empty, but " + format.name() + " needs a header");
-    }
-    while (next >= 0 && next != '\n' && (next != '\r' || quoted) && line.size() < LONGEST_HEADER) {
-      quoted ^= next == '"' && format.csv();
-      line.write(next);
-      next = data.read();
-    }
-    boolean allowed =
-        format.csv() && ColumnNames.turnedOn(context, "input_format_csv_allow_cr_end_of_line");
-    if (next == '\r' && !allowed) {
-      int after = data.read();
-      if (after >= 0 && after != '\n') {
-        throw new WeftException(
-            ErrorCode.INCORRECT_DATA,
-            "The first line ends in a carriage return alone. Save the data with Unix or Windows line ends");
-      }
-    }
-    data.reset();
-    return line.toString(UTF_8);
-  }
 
   /** Refuses TSV values that a spreadsheet has plainly quoted, since the quotes would be stored. */
   static void refuseQuoting(Batch batch, TableColumn column, Column values) {
@@ -87,7 +49,7 @@ final class Delimited {
                 ErrorCode.INCORRECT_DATA,
                 "the value is quoted as in CSV. "
                     + QUOTES_ADVICE
-                    + ". To store the quotes, set use_mpp_engine = 0"));
+                    + ". To store the quotes, set format_csv_allow_double_quotes = 0"));
       }
     }
   }
@@ -101,7 +63,7 @@ final class Delimited {
     }
     String brief = message.substring(0, fields.start());
     if (TOO_FEW.matcher(brief).find()) {
-      brief += ". The line is empty or has too few values";
+      brief += ". The line has too few values";
     } else if (TOO_MANY.matcher(message).find()) {
       brief += ". The line has too many values";
     } else {

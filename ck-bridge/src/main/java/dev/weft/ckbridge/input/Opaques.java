@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
@@ -9,17 +9,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Values of a type that the codec lacks travel as text, which the staging table casts back. */
-final class Opaques {
+public final class Opaques {
   private static final Pattern SELF_TYPED = Pattern.compile("\\b(Variant\\(|Dynamic\\b)");
 
   private Opaques() {}
 
-  static boolean is(Type type) {
+  public static boolean is(Type type) {
     return type.bare() instanceof Type.Opaque;
   }
 
   /** The type of the travelling values. Some opaque types hold NULL. */
-  static Type carrier(Type type) {
+  public static Type carrier(Type type) {
     boolean nullable =
         is(type)
             && (SELF_TYPED.matcher(type.sql()).lookingAt() || type.sql().startsWith("Nullable("));
@@ -30,7 +30,7 @@ final class Opaques {
    * A select list that restores the values, or empty. The reader of Native casts too, but would
    * keep every value of a Variant a String.
    */
-  static String casts(List<Field> fields) {
+  public static String casts(List<Field> fields) {
     if (fields.stream()
         .noneMatch(field -> is(field.type()) && SELF_TYPED.matcher(field.type().sql()).find())) {
       return "";
@@ -45,7 +45,7 @@ final class Opaques {
   }
 
   /** SQL that makes a value of any type ready to travel. */
-  static String encode(String value, Type type) {
+  public static String encode(String value, Type type) {
     if (!is(type)) {
       return value;
     }

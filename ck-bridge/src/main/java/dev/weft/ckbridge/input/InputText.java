@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,17 +15,17 @@ import java.nio.charset.CharsetDecoder;
 import org.jspecify.annotations.Nullable;
 
 /** Moves an INSERT's data between bytes and the lexer's text, without harm to binary strings. */
-final class InputText {
+public final class InputText {
   private static final int LONGEST_VALUES = 64 << 20;
 
   private InputText() {}
 
-  static InputStream joined(String text, @Nullable InputStream rest) {
+  public static InputStream joined(String text, @Nullable InputStream rest) {
     InputStream first = new ByteArrayInputStream(new Token(Token.Kind.STRING, text, 0, 0).bytes());
     return rest == null ? first : text.isEmpty() ? rest : new SequenceInputStream(first, rest);
   }
 
-  static String whole(InputStream data) throws IOException {
+  public static String whole(InputStream data) throws IOException {
     byte[] bytes = data.readNBytes(LONGEST_VALUES + 1);
     if (bytes.length > LONGEST_VALUES) {
       throw new WeftException(
@@ -46,8 +46,8 @@ final class InputText {
     return text.flip().toString();
   }
 
-  static WeftException broken(IOException failure) {
+  public static WeftException broken(IOException failure) {
     return new WeftException(
-        ErrorCode.NETWORK_ERROR, "The data of the INSERT was cut off  or damaged", failure);
+        ErrorCode.NETWORK_ERROR, "The data of the INSERT was cut off or damaged", failure);
   }
 }

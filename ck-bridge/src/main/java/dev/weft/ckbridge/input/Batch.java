@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
@@ -8,36 +8,45 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Some of an INSERT's rows, in their columns' own types, with defaults still to be filled in. */
-final class Batch {
+/** Some rows of the input, in their columns' own types, with defaults still to be filled in. */
+public final class Batch {
   /** For {@code rowsBefore}, where several nodes make the rows and so they have no order. */
-  static final long UNNUMBERED = -1;
+  public static final long UNNUMBERED = -1;
 
+  public static final String INSERTING = "Cannot insert ";
+
+  private final String errorPrefix;
   private final long rowsBefore;
   private final int rows;
   private final Map<String, Column> values = new HashMap<>();
   private final Map<String, BitSet> absences = new HashMap<>();
 
-  Batch(long rowsBefore, int rows) {
+  /** Of an INSERT. */
+  public Batch(long rowsBefore, int rows) {
+    this(INSERTING, rowsBefore, rows);
+  }
+
+  public Batch(String errorPrefix, long rowsBefore, int rows) {
+    this.errorPrefix = errorPrefix;
     this.rowsBefore = rowsBefore;
     this.rows = rows;
   }
 
-  int rows() {
+  public int rows() {
     return rows;
   }
 
   /** Sets a column. The rows in {@code absent} get its default, whatever they hold. */
-  void put(TableColumn column, Column given, BitSet absent) {
+  public void put(TableColumn column, Column given, BitSet absent) {
     values.put(column.name(), given);
     absences.put(column.name(), absent);
   }
 
-  @Nullable Column values(TableColumn column) {
+  public @Nullable Column values(TableColumn column) {
     return values.get(column.name());
   }
 
-  BitSet absent(TableColumn column) {
+  public BitSet absent(TableColumn column) {
     BitSet absent = absences.get(column.name());
     if (absent == null) {
       absent = new BitSet();
@@ -47,11 +56,11 @@ final class Batch {
   }
 
   /** The failure, with the place where it happened. Rows are counted from 1 over the statement. */
-  WeftException at(int row, TableColumn column, WeftException failure) {
+  public WeftException at(int row, TableColumn column, WeftException failure) {
     return at(row, ", column " + column.name(), failure);
   }
 
-  WeftException at(int row, WeftException failure) {
+  public WeftException at(int row, WeftException failure) {
     return at(row, "", failure);
   }
 
@@ -59,7 +68,7 @@ final class Batch {
     return new WeftException(
         failure.clickHouseNumber(),
         failure.clickHouseName(),
-        "Cannot insert "
+        errorPrefix
             + (rowsBefore == UNNUMBERED ? "a row" : "row " + (rowsBefore + row + 1))
             + column
             + ": "

@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,12 +18,14 @@ import java.util.stream.IntStream;
 
 /**
  * How ClickHouse is told to read one column of an input format. Its readers wrap and truncate, so
- * under strict rules they read text or a wider type, which Weft converts.
+ * they read text or a wider type, which Weft converts.
  *
  * @param absence how a row that leaves the column out can be told
  * @param required whether such a row is an error
+ * @param emptyIsGap whether an empty field leaves it out too
  */
-record FormatColumn(TableColumn column, Type readAs, Absence absence, boolean required) {
+record FormatColumn(
+    TableColumn column, Type readAs, Absence absence, boolean required, boolean emptyIsGap) {
   /** Stands for a value that was left out. No input holds it by chance. */
   private static final byte[] MARKER = ("\0" + UUID.randomUUID()).getBytes(UTF_8);
 
@@ -32,46 +34,78 @@ record FormatColumn(TableColumn column, Type readAs, Absence absence, boolean re
   enum Absence {
     MARKED,
     NULL,
+    /** It need not be told, since the default is an empty string. */
+    EMPTY,
     /** It cannot be told, so ClickHouse supplies the default, or fails. */
     UNSEEN
   }
 
-  /** {@code named} says whether rows may leave out a column by not naming it. */
-  static FormatColumn of(
-      InsertContext context, InputFormat format, boolean named, TableColumn column) {
+  static FormatColumn of(Reading reading, InputFormat format, TableColumn column) {
     Type type = column.type();
-    boolean checked = context.strict() && format.text();
-    boolean emptyIsValue = format.csv() && !named && type.bare() instanceof Type.Text;
-    boolean required = ColumnNames.required(context, column) && (named || checked) && !emptyIsValue;
+    boolean named = format.named();
+    boolean checked = format.text() || format.literal();
+    boolean required = named && reading.requires(column);
     if (Opaques.is(type) || Conversion.isComposite(type)) {
-      return new FormatColumn(column, checked ? widened(type) : type, Absence.UNSEEN, required);
+      required |= format.text() && reading.requires(column);
+      return new FormatColumn(
+          column, checked ? widened(type) : type, Absence.UNSEEN, required, false);
     }
-    if (checked) {
-      return new FormatColumn(column, Types.STRING.nullable(), Absence.MARKED, required);
+    boolean emptyIsGap = format.delimited() && !mayBeEmpty(type);
+    required |=
+        emptyIsGap
+            && reading.hasNothingForGaps(column)
+            && !reading.flag(format.setting("empty_as_default"), false);
+    boolean seen = required || !column.defaultExpression().isEmpty();
+    if (format.text()) {
+      // Where a gap gives an empty string or NULL, ClickHouse can fill it.
+      boolean marked = seen || !(type.allowsNull() || mayBeEmpty(type));
+      return new FormatColumn(
+          column,
+          Types.STRING.nullable(),
+          marked ? Absence.MARKED : type.allowsNull() ? Absence.UNSEEN : Absence.EMPTY,
+          required,
+          emptyIsGap);
     }
-    boolean mayHaveGaps = format.text() || named;
-    return mayHaveGaps && !type.allowsNull() && (required || !column.defaultExpression().isEmpty())
-        ? new FormatColumn(column, type.nullable(), Absence.NULL, required)
-        : new FormatColumn(column, type, Absence.UNSEEN, false);
+    Type readAs = checked ? widened(type) : type;
+    return named && !type.allowsNull() && (seen || checked)
+        ? new FormatColumn(column, readAs.nullable(), Absence.NULL, required, false)
+        : new FormatColumn(column, readAs, Absence.UNSEEN, false, false);
+  }
+
+  /** A column that the data has and nobody wants. It takes any value. */
+  static FormatColumn passedOver(TableColumn column) {
+    Type readAs =
+        column.type() instanceof Type.Tuple ? widened(column.type()) : Types.STRING.nullable();
+    return new FormatColumn(column, readAs, Absence.UNSEEN, false, false);
+  }
+
+  private static boolean mayBeEmpty(Type type) {
+    return type.bare() instanceof Type.Text
+        || type.bare() instanceof Type.FixedString
+        || (type.bare() instanceof Type.Enumeration(_, List<String> names, _)
+            && names.contains(""));
   }
 
   /** The column's part of the structure that the reader gets. */
-  String declaration(InsertContext context) {
+  String declaration(Reading reading) {
     String declared = SqlText.identifier(column.name()) + " " + readAs.sql();
     String expression = column.defaultExpression();
     if (absence == Absence.MARKED) {
       return declared + " DEFAULT " + SqlText.string(MARKER);
     }
+    if (absence == Absence.EMPTY) {
+      return declared + " DEFAULT ''";
+    }
     if (absence == Absence.NULL || (expression.isEmpty() && !required)) {
       return declared;
     }
-    if (!required && context.mentionedIn(expression).isEmpty()) {
+    if (!required && !reading.needsColumns().test(expression)) {
       return declared + " DEFAULT " + SqlText.cast(expression, column.type());
     }
     String message =
         "Some rows have no value for the column "
             + column.name()
-            + ". Give one in every row, or leave it out of the INSERT's list of columns";
+            + ". Give one in every row, or leave it out of the list of columns";
     return "%1$s DEFAULT if(throwIf(1, %2$s), defaultValueOfTypeName(%3$s), defaultValueOfTypeName(%3$s))"
         .formatted(declared, SqlText.string(message), SqlText.string(readAs.sql()));
   }
@@ -80,15 +114,18 @@ record FormatColumn(TableColumn column, Type readAs, Absence absence, boolean re
     return Opaques.encode(SqlText.identifier(column.name()), column.type());
   }
 
-  void put(InsertContext context, Batch batch, Column values) {
+  void put(Reading reading, Batch batch, Column values) {
     BitSet absent = new BitSet();
     if (absence == Absence.NULL) {
       IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
-    } else if (absence == Absence.MARKED
+    } else if ((absence == Absence.MARKED || emptyIsGap)
         && values.flat() instanceof BytesColumn(byte[] data, int[] offsets, _)) {
       for (int row = 0; row < batch.rows(); row++) {
-        if (!values.nullAt(row)
-            && Arrays.equals(data, offsets[row], offsets[row + 1], MARKER, 0, MARKER.length)) {
+        int length = offsets[row + 1] - offsets[row];
+        boolean marked =
+            length == MARKER.length
+                && Arrays.equals(data, offsets[row], offsets[row + 1], MARKER, 0, length);
+        if ((marked || (emptyIsGap && length == 0)) && !values.nullAt(row)) {
           absent.set(row);
         }
       }
@@ -98,17 +135,13 @@ record FormatColumn(TableColumn column, Type readAs, Absence absence, boolean re
           absent.nextSetBit(0),
           column,
           new WeftException(
-              ErrorCode.INCORRECT_DATA, "the value is missing, and the column has no DEFAULT"));
+              ErrorCode.INCORRECT_DATA,
+              "the value is missing, and the column "
+                  + (reading.rules() == Reading.Rules.OUTSIDE
+                      ? "is not Nullable"
+                      : "has no DEFAULT")));
     }
-    batch.put(
-        column,
-        Conversion.column(
-            readAs,
-            values,
-            column.type(),
-            absent,
-            (row, failure) -> batch.at(row, column, failure)),
-        absent);
+    reading.conversion().put(batch, column, readAs, values, absent);
   }
 
   /** A type that is written like this one inside an array, and loses nothing that matters. */

@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Excerpt;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the cells of VALUES, in either dialect. */
-final class Literals {
+public final class Literals {
   private static final Set<String> INTRODUCERS =
       Set.of("date", "timestamp", "n", "_binary", "_utf8", "_utf8mb3", "_utf8mb4");
   private static final Pattern ARITHMETIC = Pattern.compile("[-+*()]|[\\d.]{1,38}");
@@ -38,11 +38,11 @@ final class Literals {
   private Literals() {}
 
   /** Takes the tokens up to the comma or the bracket that ends an item of a list. */
-  static List<Token> item(TokenCursor cursor) {
+  public static List<Token> item(TokenCursor cursor) {
     return item(cursor::peek, cursor::next);
   }
 
-  static List<Token> item(Supplier<Token> peek, Supplier<Token> next) {
+  public static List<Token> item(Supplier<Token> peek, Supplier<Token> next) {
     List<Token> tokens = new ArrayList<>(2);
     int depth = 0;
     for (Token token = peek.get(); token.kind() != Token.Kind.END; token = peek.get()) {
@@ -56,9 +56,9 @@ final class Literals {
   }
 
   /** An array, a tuple or a map that was given as a string. */
-  static Value ofText(Type type, String text) {
+  static Value ofText(Conversion conversion, Type type, String text) {
     List<Token> tokens = Lexer.tokens(text, Dialect.CLICKHOUSE);
-    Value value = value(type, tokens.subList(0, tokens.size() - 1), Dialect.CLICKHOUSE);
+    Value value = value(conversion, type, tokens.subList(0, tokens.size() - 1), Dialect.CLICKHOUSE);
     if (value == null) {
       throw new WeftException(
           ErrorCode.CANNOT_PARSE_TEXT,
@@ -68,7 +68,8 @@ final class Literals {
   }
 
   /** The value of a literal for a column of this type, or null if the tokens are anything else. */
-  static @Nullable Value value(Type type, List<Token> tokens, Dialect dialect) {
+  public static @Nullable Value value(
+      Conversion conversion, Type type, List<Token> tokens, Dialect dialect) {
     if (tokens.isEmpty()) {
       return null;
     }
@@ -81,26 +82,26 @@ final class Literals {
               || type.bare() instanceof Type.FixedString
               || Opaques.is(type);
       return text
-          ? Conversion.text(binary, type)
-          : Conversion.number(
+          ? conversion.text(binary, type)
+          : conversion.number(
               new BigInteger(1, Arrays.copyOf(binary, Math.min(binary.length, 64))).toString(),
               type);
     }
     if (last.kind() == Token.Kind.STRING
         && (tokens.size() == 1 || (tokens.size() == 2 && isIntroducer(first)))) {
-      return Conversion.text(last.bytes(), type);
+      return conversion.text(last.bytes(), type);
     }
     boolean signed = tokens.size() == 2 && (first.is("-") || first.is("+"));
     if (last.kind() == Token.Kind.NUMBER && !isHex(last) && (tokens.size() == 1 || signed)) {
-      return Conversion.number((first.is("-") ? "-" : "") + last.text(), type);
+      return conversion.number((first.is("-") ? "-" : "") + last.text(), type);
     }
     if (tokens.size() == 1 && first.is("NULL")) {
-      return Conversion.nullOf(type);
+      return conversion.nullOf(type);
     }
     if (tokens.size() == 1 && (first.is("TRUE") || first.is("FALSE")) && !Opaques.is(type)) {
-      return Conversion.number(first.is("TRUE") ? "1" : "0", type);
+      return conversion.number(first.is("TRUE") ? "1" : "0", type);
     }
-    return composite(type.bare(), tokens, dialect);
+    return composite(conversion, type.bare(), tokens, dialect);
   }
 
   /**
@@ -108,7 +109,7 @@ final class Literals {
    *
    * @param exact whether sums and products of numbers must neither wrap nor round
    */
-  static String sql(List<Token> tokens, Dialect dialect, boolean exact) {
+  public static String sql(List<Token> tokens, Dialect dialect, boolean exact) {
     byte[] binary = binary(tokens, dialect);
     if (binary != null && tokens.size() > 1) {
       return SqlText.string(binary);
@@ -145,7 +146,8 @@ final class Literals {
         SqlText.string(number.toPlainString()), new Type.Decimal(76, number.scale()));
   }
 
-  private static @Nullable Value composite(Type type, List<Token> tokens, Dialect dialect) {
+  private static @Nullable Value composite(
+      Conversion conversion, Type type, List<Token> tokens, Dialect dialect) {
     boolean bracketed =
         switch (type) {
           case Type.Array _ -> tokens.getFirst().is("[") && tokens.getLast().is("]");
@@ -160,7 +162,7 @@ final class Literals {
     if (type instanceof Type.Map map) {
       List<Value> entries = new ArrayList<>();
       for (List<Token> item : items) {
-        Value entry = items(map.entry(), split(item, ":"), dialect);
+        Value entry = items(conversion, map.entry(), split(item, ":"), dialect);
         if (entry == null) {
           return null;
         }
@@ -168,16 +170,17 @@ final class Literals {
       }
       return new Value.Items(entries);
     }
-    return items(type, items, dialect);
+    return items(conversion, type, items, dialect);
   }
 
-  private static @Nullable Value items(Type type, List<List<Token>> items, Dialect dialect) {
+  private static @Nullable Value items(
+      Conversion conversion, Type type, List<List<Token>> items, Dialect dialect) {
     if (type instanceof Type.Tuple tuple && tuple.elements().size() != items.size()) {
       return null;
     }
     List<Value> values = new ArrayList<>();
     for (List<Token> item : items) {
-      Value value = value(Conversion.itemType(type, values.size()), item, dialect);
+      Value value = value(conversion, Conversion.itemType(type, values.size()), item, dialect);
       if (value == null) {
         return null;
       }

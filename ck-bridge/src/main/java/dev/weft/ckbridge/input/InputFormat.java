@@ -1,17 +1,17 @@
-package dev.weft.initiator.insert;
+package dev.weft.ckbridge.input;
 
 import java.util.Locale;
 
 /** What Weft must know of one of ClickHouse's input formats. */
-record InputFormat(String name) {
+public record InputFormat(String name) {
   /** Its values have no types but those that the reader is told. */
-  boolean text() {
+  public boolean text() {
     return matches(
         "(csv|tsv|tabseparated|customseparated|json(?!as)|raw(?!blob)).*|ndjson|tskv|regexp|form");
   }
 
   /** It says what columns it has, and of what types. */
-  boolean typed() {
+  public boolean typed() {
     return matches("native|parquet|arrow|arrowstream|orc|avro");
   }
 
@@ -33,10 +33,29 @@ record InputFormat(String name) {
 
   /** Its first line may be a header that Weft can read. */
   boolean delimited() {
-    return matches("(csv|tsv|tabseparated).*");
+    return matches("(csv|tsv|tabseparated|raw(?!blob)).*");
   }
 
-  boolean matches(String pattern) {
+  /** Its strings are quoted and its numbers bare, so a number cannot be read as text. */
+  boolean literal() {
+    return matches("mysqldump");
+  }
+
+  boolean raw() {
+    return matches(".*raw.*");
+  }
+
+  /** What its name says of a header. */
+  String headerSuffix() {
+    return matches(".*andtypes") ? "WithNamesAndTypes" : named() ? "WithNames" : "";
+  }
+
+  /** The full name of a setting that CSV and TSV each have. */
+  String setting(String suffix) {
+    return (csv() ? "input_format_csv_" : "input_format_tsv_") + suffix;
+  }
+
+  public boolean matches(String pattern) {
     return name.toLowerCase(Locale.ROOT).matches(pattern);
   }
 }

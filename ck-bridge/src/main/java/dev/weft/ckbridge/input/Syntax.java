@@ -1,0 +1,33 @@
+package dev.weft.ckbridge.input;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * How delimited text marks its fields.
+ *
+ * @param quotes the characters that may enclose a field
+ * @param escapes whether a backslash takes the next character into the field
+ */
+record Syntax(boolean csv, char separator, String quotes, boolean escapes) {
+  /** The format's own, and then those that a file may have in spite of its format's name. */
+  static List<Syntax> candidates(Reading reading, InputFormat format) {
+    String quotes =
+        (reading.flag("format_csv_allow_double_quotes", true) ? "\"" : "")
+            + (reading.flag("format_csv_allow_single_quotes", false) ? "'" : "");
+    String chosen = reading.setting("format_csv_delimiter", "");
+    if (format.csv() && !chosen.isEmpty()) {
+      return List.of(new Syntax(true, chosen.charAt(0), quotes, false));
+    }
+    Stream<Syntax> tabs =
+        format.csv() ? Stream.empty() : Stream.of(new Syntax(false, '\t', "", !format.raw()));
+    return Stream.concat(
+            tabs, ",;\t|".chars().mapToObj(each -> new Syntax(true, (char) each, quotes, false)))
+        .toList();
+  }
+
+  /** ClickHouse's format for rows without a header. */
+  InputFormat format() {
+    return new InputFormat(csv ? "CSV" : escapes ? "TSV" : "TSVRaw");
+  }
+}
