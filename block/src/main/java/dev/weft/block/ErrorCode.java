@@ -48,6 +48,12 @@ public enum ErrorCode {
   QUERY_WAS_CANCELLED(394, 1317, "70100", "The statement was killed, or its client left"),
   NETWORK_ERROR(210, 1105, "HY000", "A process or an outside server did not answer"),
   ALL_REPLICAS_LOST(415, 1105, "HY000", "No running node has some of the rows"),
+  CORRUPTED_DATA(
+      246,
+      1194,
+      "HY000",
+      "A table lacks rows that it should have, and fails until it is restored or the loss is accepted"),
+  METADATA_MISMATCH(342, 1105, "HY000", "The masters' catalog is older than the nodes' data"),
   UNEXPECTED_CLUSTER(
       370,
       1213,

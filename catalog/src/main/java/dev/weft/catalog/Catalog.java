@@ -15,8 +15,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param attached null if the nodes hold the tables themselves
  * @param accounts of no use on an attached cluster, which has ClickHouse's users
  * @param globals the settings that SET GLOBAL has changed
+ * @param trash the dropped tables that can still be brought back, oldest first
+ * @param losses by the origin of each table that has lost rows, the node that had them
  * @param reader null, unless the catalog holds only what that user may read
  */
 public record Catalog(
@@ -41,6 +45,8 @@ public record Catalog(
     Accounts accounts,
     Map<String, String> globals,
     Map<String, ResourceGroup> groups,
+    List<Dropped> trash,
+    Map<Long, String> losses,
     @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
 
@@ -64,12 +70,25 @@ public record Catalog(
         Accounts.INITIAL,
         Map.of(),
         ResourceGroup.BUILT_IN,
+        List.of(),
+        Map.of(),
         null);
   }
 
   public Catalog withDatabases(Map<String, Database> others) {
     return new Catalog(
-        version, others, placements, nodes, layout, attached, accounts, globals, groups, reader);
+        version,
+        others,
+        placements,
+        nodes,
+        layout,
+        attached,
+        accounts,
+        globals,
+        groups,
+        trash,
+        losses,
+        reader);
   }
 
   /** Only the tables and views that an embedded cluster's user may read. */
@@ -90,7 +109,18 @@ public record Catalog(
       }
     }
     return new Catalog(
-        version, known, placements, nodes, layout, attached, accounts, globals, groups, rights);
+        version,
+        known,
+        placements,
+        nodes,
+        layout,
+        attached,
+        accounts,
+        globals,
+        groups,
+        trash,
+        losses,
+        rights);
   }
 
   /** Whether a user may see, and stop, what other users run. */
@@ -116,6 +146,24 @@ public record Catalog(
 
   public Optional<Table> table(long id) {
     return tables().stream().filter(table -> table.id() == id).findAny();
+  }
+
+  /** Those in the trash too. */
+  public List<Table> storedTables() {
+    return Stream.concat(tables().stream(), trash.stream().map(Dropped::table)).toList();
+  }
+
+  public Optional<Table> storedTable(long id) {
+    return storedTables().stream().filter(table -> table.id() == id).findAny();
+  }
+
+  /** A clause that names the tables which lose rows, but for those in the trash. */
+  public String describeLoss(List<Table> lost) {
+    List<String> names =
+        lost.stream().filter(Set.copyOf(tables())::contains).map(Table::shownName).toList();
+    return names.isEmpty()
+        ? "no table loses rows"
+        : "these tables lose rows: " + String.join(", ", names);
   }
 
   /** The nodes that may be given buckets, in order. */

@@ -6,6 +6,7 @@ import dev.weft.block.WeftException;
 import dev.weft.plan.outside.Source;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,17 @@ public record Table(
   /** The id that it had when it was made or last truncated. */
   public long origin() {
     return alterations.isEmpty() ? id : alterations.getLast().originId();
+  }
+
+  /** Its id, and then the earlier ones whose buckets some node may still need, newest first. */
+  public List<Long> lineage() {
+    return Stream.concat(Stream.of(id), alterations.reversed().stream().map(Alteration::fromId))
+        .toList();
+  }
+
+  /** Whether embedded nodes hold its rows. */
+  public boolean hasBuckets() {
+    return adoption == null && source().isEmpty();
   }
 
   /** For messages, not for SQL. */

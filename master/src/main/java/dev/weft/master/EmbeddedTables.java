@@ -15,7 +15,7 @@ import dev.weft.master.access.AccountStatements;
 import dev.weft.master.access.DefinitionGrants;
 import dev.weft.master.access.Scopes;
 import dev.weft.master.balance.Balancer;
-import dev.weft.master.balance.Drains;
+import dev.weft.master.balance.SystemStatements;
 import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.master.ddl.Definitions;
 import dev.weft.master.ddl.ObjectName;
@@ -115,7 +115,8 @@ public final class EmbeddedTables implements Tables {
   public Set<Long> define(String sql, SessionState session) {
     Catalog catalog = cluster.latestCatalog();
     if (!accounts.execute(sql, session, catalog)
-        && !new Drains(changes).execute(sql, session, () -> requireAdministrator(session))) {
+        && !new SystemStatements(changes, balancer)
+            .execute(sql, session, () -> requireAdministrator(session))) {
       DefinitionGrants.check(sql, session, catalog);
       try {
         return definitions.execute(sql, session);

@@ -102,10 +102,17 @@ public final class CommitLog {
    *
    * @param time by {@link CommitClock}: queries of this time or later see the rows
    * @param token empty for none
+   * @param folders the data folders that have its staged rows
    * @param slots the buckets whose staged rows are in the object store
    */
   public Outcome commit(
-      String insert, Table table, String token, long time, List<String> nodes, List<Slot> slots) {
+      String insert,
+      Table table,
+      String token,
+      long time,
+      List<String> nodes,
+      List<String> folders,
+      List<Slot> slots) {
     List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, table.id()));
     byte[] record = MessageCodec.encode(new Commit(FORMAT, time, nodes));
     return ZooKeeperCalls.call(
@@ -117,6 +124,9 @@ public final class CommitLog {
           operations.add(curator.transactionOp().delete().forPath(OPEN + "/" + insert));
           operations.add(
               curator.transactionOp().create().forPath(COMMITTED + "/" + insert, record));
+          for (String folder : folders) {
+            operations.add(FolderLog.write(curator, folder, table, time));
+          }
           for (Slot slot : slots) {
             operations.add(BucketLog.append(curator, slot, new BucketLog.Entry(time, insert)));
           }

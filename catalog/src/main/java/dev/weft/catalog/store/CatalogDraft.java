@@ -1,5 +1,6 @@
 package dev.weft.catalog.store;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
@@ -7,6 +8,7 @@ import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Dropped;
 import dev.weft.catalog.Layout;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.Placement;
@@ -17,10 +19,13 @@ import dev.weft.catalog.access.Account;
 import dev.weft.plan.outside.Source;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +40,11 @@ public final class CatalogDraft {
   CatalogDraft(Catalog base) {
     this.base = base;
     this.entries = Entry.split(base);
+  }
+
+  /** The newest version, without any edit. */
+  public Catalog base() {
+    return base;
   }
 
   /** The catalog with the edits so far. */
@@ -138,7 +148,10 @@ public final class CatalogDraft {
 
   public void removeDatabase(Database database) {
     entries.remove(new Entry.OfDatabase(database.name(), database.source()));
-    database.tables().values().forEach(table -> entries.remove(new Entry.OfTable(table)));
+    Set<Long> trashed = Entry.trashed(entries);
+    database.tables().values().stream()
+        .filter(table -> !trashed.contains(table.id()))
+        .forEach(table -> entries.remove(new Entry.OfTable(table)));
     database
         .views()
         .values()
@@ -156,16 +169,54 @@ public final class CatalogDraft {
     entries.add(new Entry.OfView(database, view));
   }
 
-  /** Removes a table or a view. */
+  /** Removes a table, for good, or a view. */
   public void remove(String database, String name) {
+    Set<Long> trashed = Entry.trashed(entries);
     entries.removeIf(
         entry ->
             (entry instanceof Entry.OfTable(Table table)
+                    && !trashed.contains(table.id())
                     && table.database().equals(database)
                     && table.name().equals(name))
                 || (entry instanceof Entry.OfView(String owner, View view)
                     && owner.equals(database)
                     && view.name().equals(name)));
+  }
+
+  /** Moves tables to the trash, and so frees their names. */
+  public void trash(Collection<Table> tables, long nowMillis, long untilMillis) {
+    entries.add(
+        new Entry.OfTrash(
+            tables.stream().map(Table::id).collect(Collectors.toSet()), nowMillis, untilMillis));
+  }
+
+  /** Removes tables from the trash, for good unless they are put back. */
+  public void purge(Predicate<Dropped> unwanted) {
+    List<Dropped> trash = catalog().trash();
+    entries.removeIf(Entry.OfTrash.class::isInstance);
+    trash.stream()
+        .filter(unwanted)
+        .forEach(dropped -> entries.remove(new Entry.OfTable(dropped.table())));
+    entries.addAll(Entry.ofTrash(trash.stream().filter(unwanted.negate()).toList()));
+  }
+
+  /** Has tables fail until their loss is accepted. */
+  public void lose(Collection<Table> tables, String node) {
+    Map<Long, String> losses = new HashMap<>(catalog().losses());
+    tables.forEach(
+        table -> losses.merge(table.origin(), node, (first, second) -> first + " and " + second));
+    setLosses(losses);
+  }
+
+  public void acceptLoss(Table table) {
+    setLosses(Maps.filterKeys(catalog().losses(), origin -> origin != table.origin()));
+  }
+
+  private void setLosses(Map<Long, String> losses) {
+    entries.removeIf(Entry.OfLosses.class::isInstance);
+    if (!losses.isEmpty()) {
+      entries.add(new Entry.OfLosses(Map.copyOf(losses)));
+    }
   }
 
   /** Commits this version only if the table is still locked, and ends the lock with it. */
@@ -179,9 +230,22 @@ public final class CatalogDraft {
 
   /** The entries, with a placement for exactly the bucket counts that are in use. */
   Set<Entry> finish() {
+    Catalog whole = catalog();
+    // The trash never takes the room that a new entry needs.
+    if (entries.size() > CatalogStore.MOST_ENTRIES) {
+      purge(
+          whole.trash().stream()
+                  .limit(entries.size() - CatalogStore.MOST_ENTRIES)
+                  .collect(Collectors.toSet())
+              ::contains);
+    }
+    Set<Long> origins =
+        whole.storedTables().stream().map(Table::origin).collect(Collectors.toSet());
+    setLosses(Maps.filterKeys(whole.losses(), origins::contains));
+
     Set<Integer> counts = new HashSet<>();
     Catalog edited = catalog();
-    for (Table table : edited.tables()) {
+    for (Table table : edited.storedTables()) {
       if (table.adoption() != null) {
         continue;
       }

@@ -5,6 +5,7 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.commit.FolderLog;
 import dev.weft.plan.outside.SourceSeal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -65,6 +66,7 @@ public final class CatalogStore {
         ZooKeeperCalls.call(
             () -> {
               createIfAbsent();
+              curator.create().idempotent().forPath(Retirements.ROOT, new byte[0]);
               upgrade();
               return read(Map.of());
             });
@@ -163,11 +165,15 @@ public final class CatalogStore {
   }
 
   private Snapshot refresh() throws Exception {
+    long seen = snapshot.catalog().version();
     // A session's requests are answered in order, so the read waits for the sync.
     curator.sync().inBackground().forPath(HEAD);
     Stat stat = curator.checkExists().forPath(HEAD);
     if (stat == null) {
       throw new KeeperException.NoNodeException(HEAD);
+    }
+    if (stat.getVersion() < seen) {
+      throw FolderLog.older();
     }
     if (stat.getVersion() > snapshot.catalog().version()) {
       synchronized (this) {
@@ -273,6 +279,7 @@ public final class CatalogStore {
         changes.add(operation.delete().forPath(HEAD + "/" + stored.getKey()));
       }
     }
+    changes.addAll(Retirements.between(curator, base.catalog(), draft.catalog()));
     for (long id : Sets.difference(tableIds(after), tableIds(before))) {
       changes.add(operation.create().forPath(TableLocks.tablePath(id)));
     }
@@ -292,6 +299,7 @@ public final class CatalogStore {
         ids.add(table.id());
       }
     }
+    ids.removeAll(Entry.trashed(entries));
     return ids;
   }
 }

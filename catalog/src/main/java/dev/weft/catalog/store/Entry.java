@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Dropped;
 import dev.weft.catalog.Layout;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.ResourceGroup;
@@ -15,12 +16,14 @@ import dev.weft.catalog.access.Accounts;
 import dev.weft.plan.outside.Source;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a catalog that one ZooKeeper node holds. */
@@ -35,7 +38,9 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Entry.OfCluster.class, name = "cluster"),
   @JsonSubTypes.Type(value = Entry.OfAccount.class, name = "account"),
   @JsonSubTypes.Type(value = Entry.OfGlobal.class, name = "global"),
-  @JsonSubTypes.Type(value = Entry.OfGroup.class, name = "group")
+  @JsonSubTypes.Type(value = Entry.OfGroup.class, name = "group"),
+  @JsonSubTypes.Type(value = Entry.OfTrash.class, name = "trash"),
+  @JsonSubTypes.Type(value = Entry.OfLosses.class, name = "losses")
 })
 sealed interface Entry {
   record OfDatabase(String name, @Nullable Source source) implements Entry {}
@@ -60,6 +65,39 @@ sealed interface Entry {
 
   /** A built-in group has one only once it is altered. */
   record OfGroup(ResourceGroup group) implements Entry {}
+
+  /** The tables that one statement dropped. They keep their own entries, so this one is small. */
+  record OfTrash(Set<Long> tableIds, long droppedMillis, long untilMillis) implements Entry {}
+
+  record OfLosses(Map<Long, String> byOrigin) implements Entry {}
+
+  static Set<Long> trashed(Collection<Entry> entries) {
+    return trashByTable(entries).keySet();
+  }
+
+  private static Map<Long, OfTrash> trashByTable(Collection<Entry> entries) {
+    Map<Long, OfTrash> byTable = new HashMap<>();
+    for (Entry entry : entries) {
+      if (entry instanceof OfTrash trash) {
+        trash.tableIds().forEach(id -> byTable.put(id, trash));
+      }
+    }
+    return byTable;
+  }
+
+  static List<Entry> ofTrash(List<Dropped> trash) {
+    return trash.stream()
+        .collect(
+            Collectors.groupingBy(
+                dropped -> List.of(dropped.droppedMillis(), dropped.untilMillis()),
+                Collectors.mapping(dropped -> dropped.table().id(), Collectors.toSet())))
+        .entrySet()
+        .stream()
+        .<Entry>map(
+            group ->
+                new OfTrash(group.getValue(), group.getKey().getFirst(), group.getKey().getLast()))
+        .toList();
+  }
 
   /** This entry, with any outside source that it has changed. */
   default Entry mapSource(UnaryOperator<Source> change) {
@@ -88,6 +126,11 @@ sealed interface Entry {
       database.tables().values().forEach(table -> entries.add(new OfTable(table)));
       database.views().values().forEach(view -> entries.add(new OfView(database.name(), view)));
     }
+    catalog.trash().forEach(dropped -> entries.add(new OfTable(dropped.table())));
+    entries.addAll(ofTrash(catalog.trash()));
+    if (!catalog.losses().isEmpty()) {
+      entries.add(new OfLosses(catalog.losses()));
+    }
     catalog.placements().values().forEach(placement -> entries.add(new OfPlacement(placement)));
     catalog.nodes().forEach((name, storageId) -> entries.add(new OfNode(name, storageId)));
     catalog.globals().forEach((name, text) -> entries.add(new OfGlobal(name, text)));
@@ -106,6 +149,9 @@ sealed interface Entry {
     Map<String, Account> accounts = new HashMap<>();
     Map<String, String> globals = new HashMap<>();
     Map<String, ResourceGroup> groups = new HashMap<>(ResourceGroup.BUILT_IN);
+    Map<Long, OfTrash> trashed = trashByTable(entries);
+    List<Dropped> trash = new ArrayList<>();
+    Map<Long, String> losses = Map.of();
     AttachedCluster attached = null;
     Layout layout = Layout.INITIAL;
     for (Entry entry : entries) {
@@ -115,7 +161,12 @@ sealed interface Entry {
         case OfAccount(Account account) -> accounts.put(account.name(), account);
         case OfGlobal(String name, String text) -> globals.put(name, text);
         case OfGroup(ResourceGroup group) -> groups.put(group.name(), group);
+        case OfLosses(Map<Long, String> byOrigin) -> losses = byOrigin;
+        case OfTrash _ -> {}
         case OfDatabase head -> heads.add(head);
+        case OfTable(Table table)
+            when trashed.get(table.id()) instanceof OfTrash(_, long dropped, long until) ->
+            trash.add(new Dropped(table, dropped, until));
         case OfTable(Table table) ->
             tables.computeIfAbsent(table.database(), _ -> new HashMap<>()).put(table.name(), table);
         case OfView(String database, View view) ->
@@ -146,6 +197,12 @@ sealed interface Entry {
         accounts.isEmpty() ? Accounts.INITIAL : new Accounts(Map.copyOf(accounts)),
         Map.copyOf(globals),
         Map.copyOf(groups),
+        trash.stream()
+            .sorted(
+                Comparator.comparingLong(Dropped::droppedMillis)
+                    .thenComparingLong(dropped -> dropped.table().id()))
+            .toList(),
+        losses,
         null);
   }
 }

@@ -73,6 +73,15 @@ public final class EmbeddedEngine implements LocalEngine {
 
   /** Opens or creates a data folder. */
   public static EmbeddedEngine open(Path folder, EngineSetup setup) {
+    return open(folder, setup, false);
+  }
+
+  /** Opens a folder on a local disk to look at it: nothing is merged, and no part is removed. */
+  public static EmbeddedEngine openStill(Path folder, EngineSetup setup) {
+    return open(folder, setup, true);
+  }
+
+  private static EmbeddedEngine open(Path folder, EngineSetup setup, boolean still) {
     Chdb chdb = Chdb.load();
     if (!IN_USE.compareAndSet(false, true)) {
       throw new IllegalStateException("This process already has an open embedded engine");
@@ -80,7 +89,7 @@ public final class EmbeddedEngine implements LocalEngine {
     try {
       Path root = Files.createDirectories(folder).toRealPath();
       Path configuration = root.resolve("engine.xml");
-      Files.writeString(configuration, setup.xml());
+      Files.writeString(configuration, setup.xml(still));
       List<String> options =
           List.of(
               "--path=" + root,

@@ -36,8 +36,18 @@ public record EngineSetup(
   /** With ClickHouse's pauses between them, these take about 6 s. Its default is 500. */
   private static final int STORE_RETRIES = 8;
 
-  /** The cap counts the engine's own allocations, not the JVM's or the container's. */
-  String xml() {
+  /** Leaves a folder's parts as they are. */
+  private static final String STILL =
+      """
+      <max_bytes_to_merge_at_max_space_in_pool>0</max_bytes_to_merge_at_max_space_in_pool>
+      <remove_empty_parts>0</remove_empty_parts>
+      """;
+
+  /**
+   * The cap counts the engine's own allocations, not the JVM's or the container's. The folder of a
+   * table whose definition is lost must stay, and ClickHouse would clean it up.
+   */
+  String xml(boolean still) {
     return """
       <clickhouse>
         <max_server_memory_usage>%1$s</max_server_memory_usage>
@@ -54,6 +64,7 @@ public record EngineSetup(
           <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>
         </client></openSSL>
         <backups>%5$s</backups>
+        <database_catalog_unused_dir_cleanup_period_sec>0</database_catalog_unused_dir_cleanup_period_sec>
       %6$s</clickhouse>
       """
         .formatted(
@@ -62,20 +73,23 @@ public record EngineSetup(
             STORE_RETRIES,
             element("caConfig", authority),
             element("allowed_path", backups),
-            store == null ? localDisk() : storeDisk(store));
+            store == null ? localDisk(still) : storeDisk(store));
   }
 
-  private static String localDisk() {
+  /** No number of broken parts keeps a table from opening, since Weft judges the loss. */
+  private static String localDisk(boolean still) {
     return """
       <merge_tree>
         <fsync_after_insert>1</fsync_after_insert>
         <fsync_part_directory>1</fsync_part_directory>
         <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
-        <old_parts_lifetime>%s</old_parts_lifetime>
-        <min_free_disk_bytes_to_perform_insert>%s</min_free_disk_bytes_to_perform_insert>
-      </merge_tree>
+        <old_parts_lifetime>%1$s</old_parts_lifetime>
+        <min_free_disk_bytes_to_perform_insert>%2$s</min_free_disk_bytes_to_perform_insert>
+        <max_suspicious_broken_parts>%3$s</max_suspicious_broken_parts>
+        <max_suspicious_broken_parts_bytes>%3$s</max_suspicious_broken_parts_bytes>
+      %4$s</merge_tree>
       """
-        .formatted(OLD_PARTS_SECONDS, DISK_RESERVE_BYTES);
+        .formatted(OLD_PARTS_SECONDS, DISK_RESERVE_BYTES, Long.MAX_VALUE, still ? STILL : "");
   }
 
   /**

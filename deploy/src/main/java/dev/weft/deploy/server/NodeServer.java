@@ -25,6 +25,8 @@ import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
+import dev.weft.worker.disk.Inspection;
+import dev.weft.worker.disk.LocalDisk;
 import dev.weft.worker.ingest.Ingest;
 import dev.weft.worker.move.Mover;
 import dev.weft.worker.parts.Vault;
@@ -51,6 +53,7 @@ public final class NodeServer {
   private final NodeConfig config;
   private final Parts parts;
   private final Transport transport;
+  private final Path engineFolder;
   private final EmbeddedEngine engine;
   private final ZooKeeperCluster cluster;
   private final CommitLog commits;
@@ -74,7 +77,7 @@ public final class NodeServer {
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
     commits = new CommitLog(cluster.curator());
-    Path engineFolder = config.dataFolder().resolve("engine");
+    engineFolder = config.dataFolder().resolve("engine");
     if (config.storage().isPresent()) {
       shared =
           new SharedStorage(
@@ -84,16 +87,18 @@ public final class NodeServer {
       Membership.checkKind(wanted.name(), cluster.catalog(), false);
       shared = null;
     }
-    engine =
-        parts.add(
-            EmbeddedEngine.open(
-                engineFolder,
-                new EngineSetup(
-                    config.engineMemory(),
-                    config.threads(),
-                    tls == null ? null : tls.authority(),
-                    config.backupFolder(),
-                    shared == null ? null : shared.disk())));
+    EngineSetup setup =
+        new EngineSetup(
+            config.engineMemory(),
+            config.threads(),
+            tls == null ? null : tls.authority(),
+            config.backupFolder(),
+            shared == null ? null : shared.disk());
+    if (shared == null) {
+      Inspection.run(
+          config.dataFolder(), engineFolder, () -> EmbeddedEngine.openStill(engineFolder, setup));
+    }
+    engine = parts.add(EmbeddedEngine.open(engineFolder, setup));
     engine.closeDefaultToFiles();
     dispatcher = parts.add(new Dispatcher(transport, transport.exchanges(), cluster));
   }
@@ -101,7 +106,8 @@ public final class NodeServer {
   /** Returns once the node serves, with a line that says where. */
   public static String start(NodeConfig config, Parts parts) throws IOException {
     NodeServer node = new NodeServer(config, parts);
-    ClientServices clients = config.beside().map(node::attached).orElseGet(node::embedded);
+    ClientServices clients =
+        config.beside().isPresent() ? node.attached(config.beside().get()) : node.embedded();
     NodeWarmUp.run(node.dispatcher);
     node.cluster.leaseNode(node.transport.address());
     node.awaitMembership();
@@ -114,13 +120,18 @@ public final class NodeServer {
         .formatted(config.address().name(), ports.host(), ports.http(), ports.tcp(), ports.mysql());
   }
 
-  private ClientServices embedded() {
+  private ClientServices embedded() throws IOException {
     Timeline timeline = new Timeline(engine);
-    Vault vault = shared == null ? Vault.LOCAL : shared.serve(transport, engine, commits, timeline);
+    Vault vault =
+        shared == null
+            ? parts.add(new LocalDisk(config.dataFolder(), engineFolder, engine, cluster))
+            : shared.serve(transport, engine, commits, timeline);
+    Membership.join(config.address().name(), config.dataFolder(), vault, cluster);
     NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster, vault));
     Ingest ingest = parts.add(Ingest.recover(engine, commits, timeline, vault));
     storage.start(ingest::settle);
-    ingest.serve(transport, storage::whenApplied);
+    var _ = storage.refusal().thenAccept(parts.failure()::complete);
+    ingest.serve(transport, storage::whenWritable);
     drain.await(ingest::isIdle);
     parts.add(
         new Mover(

@@ -1,6 +1,8 @@
 package dev.weft.deploy.server;
 
+import dev.weft.block.WeftException;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,7 +13,13 @@ public final class Parts implements AutoCloseable {
 
   private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
 
+  private final CompletableFuture<WeftException> failure = new CompletableFuture<>();
   private volatile Runnable draining = () -> {};
+
+  /** Completing it stops the server, with that error. */
+  CompletableFuture<WeftException> failure() {
+    return failure;
+  }
 
   void drainBy(Runnable step) {
     draining = step;
@@ -32,8 +40,8 @@ public final class Parts implements AutoCloseable {
     for (AutoCloseable part = started.poll(); part != null; part = started.poll()) {
       try {
         part.close();
-      } catch (Exception failure) {
-        LOG.warn("A part of the server did not stop cleanly", failure);
+      } catch (Exception unclean) {
+        LOG.warn("A part of the server did not stop cleanly", unclean);
       }
     }
   }

@@ -5,7 +5,6 @@ import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.Console;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +24,7 @@ public final class ServerProcess {
 
   private ServerProcess() {}
 
-  /** Returns only if the server cannot start, with the status to exit with. */
+  /** Returns only if the server cannot start or go on, with the status to exit with. */
   public static int run(Starter starter) {
     Parts parts = new Parts();
     AtomicInteger status = new AtomicInteger();
@@ -34,7 +33,7 @@ public final class ServerProcess {
       String details = starter.start(parts);
       LOG.info("Started {}", details);
       Console.ready(details);
-      Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
+      throw parts.failure().join();
     } catch (IOException | RuntimeException | Error failure) {
       Console.error(failure);
       status.set(1);

@@ -34,7 +34,8 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 
 /**
- * {@code BACKUP DATABASE name TO place} and {@code RESTORE DATABASE name [AS other] FROM place}.
+ * {@code BACKUP DATABASE name TO place}, and {@code RESTORE DATABASE name [AS other] FROM place} or
+ * the same with {@code TABLE}.
  */
 public record Backups(
     Messenger messenger,
@@ -44,6 +45,19 @@ public record Backups(
     Inserts inserts,
     SourceSeal seal,
     Path folder) {
+  /** A database, with no table, or one of its tables. */
+  private record Subject(String database, String table) {
+    static Subject parse(TokenCursor cursor, boolean whole, SessionState session) {
+      String first = cursor.name();
+      if (whole) {
+        return new Subject(first, "");
+      }
+      return cursor.accept(".")
+          ? new Subject(first, cursor.name())
+          : new Subject(session.database(), first);
+    }
+  }
+
   /** False if the statement is neither. It blocks. */
   public boolean execute(String sql, SessionState session) {
     TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
@@ -51,9 +65,14 @@ public record Backups(
       return false;
     }
     boolean restoring = cursor.previous().is("RESTORE");
-    cursor.expect("DATABASE");
-    String name = cursor.name();
-    String target = restoring && cursor.accept("AS") ? cursor.name() : name;
+    boolean whole = !(restoring && cursor.accept("TABLE"));
+    if (whole) {
+      cursor.expect("DATABASE");
+    }
+    Subject from = Subject.parse(cursor, whole, session);
+    Subject to = restoring && cursor.accept("AS") ? Subject.parse(cursor, whole, session) : from;
+    String name = from.database();
+    String target = to.database();
     cursor.expect(restoring ? "FROM" : "TO");
     Place place = Place.parse(cursor, folder);
     cursor.expectEnd();
@@ -70,8 +89,15 @@ public record Backups(
       if (!contents.database().equalsIgnoreCase(name)) {
         throw invalid("The backup at " + place + " is one of the database " + contents.database());
       }
-      new Restoration(dispatcher.master(), inserts, seal, session, contents, place, target)
-          .run(cluster.catalog());
+      new Restoration(
+              dispatcher.master(),
+              inserts,
+              seal,
+              session,
+              whole ? contents : contents.only(from.table(), to.table()),
+              place,
+              target)
+          .run(cluster.catalog(), whole);
     } else {
       Database database = cluster.catalog().readableBy(rights).database(name);
       String exact = database.name();

@@ -1,11 +1,13 @@
 package dev.weft.initiator.backup;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.collect.Maps;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Names;
 import dev.weft.catalog.TableText;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.MessageCodec;
@@ -99,6 +101,23 @@ record Contents(
     throw new WeftException(
         ErrorCode.INCORRECT_DATA,
         "The backup's " + Place.CONTENTS + " is damaged, or is from a newer release of Weft");
+  }
+
+  /** With one table alone, perhaps under another name. */
+  Contents only(String name, String wanted) {
+    StoredTable table =
+        Names.find(name, Maps.uniqueIndex(tables, StoredTable::name))
+            .orElseThrow(
+                () ->
+                    new WeftException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "The backup has no table " + database + "." + name));
+    return new Contents(
+        format,
+        database,
+        run,
+        List.of(new StoredTable(table.id(), wanted, table.definition(), table.source())),
+        List.of());
   }
 
   String folder(long tableId, int bucket) {

@@ -13,6 +13,7 @@ import dev.weft.plan.message.SessionState;
 import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.settings.Settings;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,9 +35,19 @@ record Restoration(
     Contents contents,
     Place place,
     String database) {
-  void run(Catalog catalog) {
+  /**
+   * @param whole whether all of a database is restored, which must then be absent or empty
+   */
+  void run(Catalog catalog, boolean whole) {
     Optional<Database> existing = Optional.ofNullable(catalog.databases().get(database));
-    if (existing.filter(found -> !found.names().isEmpty()).isPresent()) {
+    Collection<String> taken = existing.<Collection<String>>map(Database::names).orElse(List.of());
+    if (!whole && taken.contains(contents.tables().getFirst().name())) {
+      throw new WeftException(
+          ErrorCode.TABLE_ALREADY_EXISTS,
+          "Table %s.%s already exists; drop it, or restore AS another name"
+              .formatted(database, contents.tables().getFirst().name()));
+    }
+    if (whole && !taken.isEmpty()) {
       throw new WeftException(
           ErrorCode.DATABASE_ALREADY_EXISTS,
           "The database " + database + " is not empty; drop it, or restore AS another name");
@@ -65,9 +76,10 @@ record Restoration(
       }
     } catch (WeftException failure) {
       define(
-          existing.isEmpty()
-              ? "DROP DATABASE " + SqlText.identifier(database)
-              : "DROP TABLE IF EXISTS " + String.join(", ", drafts));
+          (existing.isEmpty()
+                  ? "DROP DATABASE " + SqlText.identifier(database)
+                  : "DROP TABLE IF EXISTS " + String.join(", ", drafts))
+              + " SYNC");
       throw failure;
     }
     createViews(contents.views());

@@ -1,5 +1,7 @@
 package dev.weft.initiator.insert;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
@@ -118,7 +120,13 @@ final class Transaction implements AutoCloseable {
     try {
       outcome =
           log.commit(
-              context.id(), context.table(), token(), time, prepared.nodes(), prepared.slots());
+              context.id(),
+              context.table(),
+              token(),
+              time,
+              prepared.nodes(),
+              folders(prepared.nodes()),
+              prepared.slots());
     } catch (WeftException failure) {
       log.abandon(context.id());
       throw new WeftException(
@@ -156,6 +164,13 @@ final class Transaction implements AutoCloseable {
                 + failure.getMessage());
       }
     }
+  }
+
+  private List<String> folders(List<String> nodes) {
+    Catalog catalog = open();
+    return catalog.layout().shared()
+        ? List.of()
+        : nodes.stream().map(node -> requireNonNull(catalog.nodes().get(node))).toList();
   }
 
   private String token() {

@@ -5,8 +5,11 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Dropped;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Scope;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryProfile;
@@ -77,6 +80,7 @@ public final class Overview {
    * One copy of a bucket. Its size is null if its node does not answer.
    *
    * @param movingTo the node that it is on its way to, or empty
+   * @param problem why its table fails on its node, or empty
    */
   public record Bucket(
       String database,
@@ -84,6 +88,7 @@ public final class Overview {
       int bucket,
       String node,
       String movingTo,
+      String problem,
       WatchReply.@Nullable Size size) {}
 
   private static final WatchReply.Size EMPTY = new WatchReply.Size(0, 0, 0);
@@ -176,6 +181,7 @@ public final class Overview {
                       .map(Move::to)
                       .findAny()
                       .orElse(""),
+                  reply == null ? "" : reply.problems().getOrDefault(table.id(), ""),
                   reply == null
                       ? null
                       : reply.sizes().getOrDefault(BucketTables.name(table.id(), bucket), EMPTY)));
@@ -187,6 +193,21 @@ public final class Overview {
             .thenComparing(Bucket::table)
             .thenComparingInt(Bucket::bucket));
     return buckets;
+  }
+
+  /** The dropped tables that the user could read. */
+  public List<Dropped> trash(Login login) {
+    Catalog catalog = cluster.catalog();
+    return catalog.trash().stream()
+        .filter(
+            dropped ->
+                catalog
+                    .accounts()
+                    .rights(login)
+                    .has(
+                        Privilege.SELECT,
+                        new Scope(dropped.table().database(), dropped.table().name())))
+        .toList();
   }
 
   private List<NodeAddress> nodes() {

@@ -1,5 +1,6 @@
 package dev.weft.initiator.watch;
 
+import dev.weft.catalog.Dropped;
 import dev.weft.plan.lexer.Lexer;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.MasterRequest;
@@ -22,7 +23,13 @@ import java.util.stream.IntStream;
 public final class WeftTables {
   private static final Pattern HINT = Pattern.compile("weft_", Pattern.CASE_INSENSITIVE);
   private static final List<String> NAMES =
-      List.of("weft_queries", "weft_stages", "weft_nodes", "weft_buckets", "weft_settings");
+      List.of(
+          "weft_queries",
+          "weft_stages",
+          "weft_nodes",
+          "weft_buckets",
+          "weft_trash",
+          "weft_settings");
 
   private final Overview overview;
 
@@ -62,6 +69,7 @@ public final class WeftTables {
       case "weft_stages" -> stages(profiles(state, true)).named(name);
       case "weft_nodes" -> nodes(overview.members()).named(name);
       case "weft_buckets" -> buckets(overview.buckets(state.login())).named(name);
+      case "weft_trash" -> trash(overview.trash(state.login())).named(name);
       default -> settings(state.settings()).named(name);
     };
   }
@@ -146,7 +154,16 @@ public final class WeftTables {
         .text("moving_to", Overview.Bucket::movingTo)
         .of("row_count", Overview.Bucket::size, WatchReply.Size::rows)
         .of("bytes", Overview.Bucket::size, WatchReply.Size::bytes)
-        .of("parts", Overview.Bucket::size, WatchReply.Size::parts);
+        .of("parts", Overview.Bucket::size, WatchReply.Size::parts)
+        .text("problem", Overview.Bucket::problem);
+  }
+
+  private static Tabulation<Dropped> trash(List<Dropped> trash) {
+    return new Tabulation<>(trash)
+        .text("database", dropped -> dropped.table().database())
+        .text("table_name", dropped -> dropped.table().name())
+        .time("dropped", Dropped::droppedMillis)
+        .time("kept_until", Dropped::untilMillis);
   }
 
   private static Tabulation<Setting<?>> settings(Settings settings) {

@@ -185,6 +185,8 @@ class AttachedCatalogTest {
             Accounts.INITIAL,
             Map.of(),
             ResourceGroup.BUILT_IN,
+            List.of(),
+            Map.of(),
             null);
     try (Servers shard = new Servers(() -> catalog, Login.DEFAULT, "")) {
       List<SqlTemplate.ServerTable> checked =

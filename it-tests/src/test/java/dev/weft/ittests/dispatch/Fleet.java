@@ -127,6 +127,17 @@ final class Fleet implements AutoCloseable {
   }
 
   void revive(String name) throws Exception {
+    start(name).awaitReady();
+  }
+
+  /** Starts a process that must refuse to, and gives all that it says. */
+  String refusal(String name) throws Exception {
+    Command command = start(name);
+    assertThat(command.status()).isNotZero();
+    return String.join("\n", command.lines());
+  }
+
+  private Command start(String name) throws IOException {
     Command command =
         new Command(
             folder,
@@ -134,12 +145,12 @@ final class Fleet implements AutoCloseable {
                 .putAll(environment)
                 .put("JDK_JAVA_OPTIONS", "-Xmx512m -XX:TieredStopAtLevel=1")
                 .buildOrThrow(),
-            name.substring(0, name.indexOf('-')),
+            name.replaceFirst("-.*", ""),
             "--stop-with-input",
             "--config",
             folder.resolve(name + ".yaml").toString());
     revived.put(name, command);
-    command.awaitReady();
+    return command;
   }
 
   void freeze(String name) throws Exception {

@@ -78,8 +78,9 @@ class SharedStorageTest {
     try (Stream<Path> files = Files.walk(fleet.folder().resolve("node-0"))) {
       assertThat(files.mapToLong(file -> file.toFile().length()).sum()).isLessThan(75 << 20);
     }
-    fleet.run(0, "DROP TABLE large");
-    Eventually.until("only the stamp is left", () -> store.objects(PREFIX).size() == 1);
+    fleet.run(0, "DROP TABLE large SYNC");
+    Eventually.until(
+        "only the stamp and the marks are left", () -> store.objects(PREFIX).size() == 1 + 3);
   }
 
   private static long bytes() {

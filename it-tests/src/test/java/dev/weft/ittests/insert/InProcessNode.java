@@ -24,9 +24,10 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Transport;
+import dev.weft.worker.disk.LocalDisk;
 import dev.weft.worker.ingest.Ingest;
-import dev.weft.worker.parts.Vault;
 import dev.weft.worker.snapshot.Timeline;
+import dev.weft.worker.storage.Membership;
 import dev.weft.worker.storage.NodeStorage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -48,6 +49,7 @@ final class InProcessNode implements AutoCloseable {
   final CommitLog commits;
   final Transport transport;
   private final ZooKeeperCluster cluster;
+  private final LocalDisk disk;
   private final Inserts inserts;
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
@@ -71,10 +73,12 @@ final class InProcessNode implements AutoCloseable {
     cluster.leaseMaster(master.address());
     transport = own(Transport.listen("node", "127.0.0.1", 0));
     commits = new CommitLog(cluster.curator());
+    disk = own(new LocalDisk(folder, folder.resolve("engine"), engine, cluster));
+    Membership.join("node", folder, disk, cluster);
     Ingest ingest = own(recover());
-    NodeStorage storage = own(new NodeStorage(transport, engine, cluster, Vault.LOCAL));
+    NodeStorage storage = own(new NodeStorage(transport, engine, cluster, disk));
     storage.start(ingest::settle);
-    ingest.serve(transport, storage::whenApplied);
+    ingest.serve(transport, storage::whenWritable);
     cluster.leaseNode(transport.address());
     inserts =
         new Inserts(
@@ -87,7 +91,7 @@ final class InProcessNode implements AutoCloseable {
   }
 
   Ingest recover() {
-    return Ingest.recover(engine, commits, new Timeline(engine), Vault.LOCAL);
+    return Ingest.recover(engine, commits, new Timeline(engine), disk);
   }
 
   void open(String insert) {
@@ -115,7 +119,13 @@ final class InProcessNode implements AutoCloseable {
   /** Commits an insert into {@code t}, of which the node has been told nothing. */
   CommitLog.Outcome commit(String insert) {
     return commits.commit(
-        insert, cluster.latestCatalog().table("default", "t"), "", 1, List.of("node"), List.of());
+        insert,
+        cluster.latestCatalog().table("default", "t"),
+        "",
+        1,
+        List.of("node"),
+        List.of(disk.folderId()),
+        List.of());
   }
 
   long tableId() {

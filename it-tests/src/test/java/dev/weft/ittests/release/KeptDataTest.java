@@ -11,6 +11,7 @@ import dev.weft.plan.statement.Statements;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +53,26 @@ class KeptDataTest {
           .containsExactly("Norway\t5\t22.90", "Portugal\t3\t7.00");
       assertThat(cluster.rows("SELECT count(*), sum(total) FROM before.orders"))
           .containsExactly("3\t24.90");
+    }
+  }
+
+  @Test
+  void opensWhatAReleaseCommittedAndCouldNotApply() throws Exception {
+    tar("-xf", KEPT.resolve("0.1.0-stuck.tar.gz").toString(), "-C", folder.toString());
+
+    try (TestCluster cluster = TestCluster.start(folder, 1, "256m")) {
+      cluster.execute("INSERT INTO odd VALUES (7)");
+      assertThat(cluster.rows("SELECT sum(k) FROM sound")).containsExactly("6");
+      assertThat(cluster.rows("SELECT sum(k) FROM odd")).containsExactly("7");
+      assertThat(cluster.rows("SELECT count(*), sum(k) FROM crowded")).containsExactly("4\t10");
+      assertThatThrownBy(() -> cluster.rows("SELECT count(*) FROM halved"))
+          .hasMessageContaining("default.halved is damaged");
+      assertThatThrownBy(() -> cluster.rows("SELECT * FROM updated"))
+          .hasMessageContainingAll("default.updated", "Division by zero", "ACCEPT LOSS");
+
+      cluster.execute("ALTER TABLE updated ACCEPT LOSS", "UPDATE updated SET v = 50 WHERE k = 2");
+      assertThat(cluster.rows("SELECT k, v, m FROM updated ORDER BY k"))
+          .containsExactly("1\t10\t10", "2\t50\t2");
     }
   }
 

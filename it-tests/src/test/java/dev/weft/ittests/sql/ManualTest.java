@@ -54,9 +54,9 @@ class ManualTest {
             List.of("manual_monitoring\tseen\t1")),
         new Example(
             "docs/storage.md",
-            "CREATE DATABASE ledger; CREATE TABLE ledger.books ENGINE = MergeTree ORDER BY a AS SELECT 7 AS a",
-            "SELECT a FROM ledger_before.books",
-            List.of("7")));
+            "CREATE DATABASE ledger; CREATE TABLE ledger.books ENGINE = MergeTree ORDER BY a AS SELECT 7 AS a; CREATE TABLE orders AS SELECT 8 AS a",
+            "SELECT * FROM ledger_before.books, ledger.books_before, orders_before",
+            List.of("7\t7\t8")));
   }
 
   @ParameterizedTest

@@ -188,7 +188,7 @@ class AlterationTest extends OneProcessTest {
     long held = weft.table("held").id();
     long free = weft.table("free").id();
     try (NodeStorage.Hold _ = weft.storage.hold(List.of(held))) {
-      weft.define("DROP TABLE held", "DROP TABLE free");
+      weft.define("DROP TABLE held SYNC", "DROP TABLE free SYNC");
       Eventually.until("the free table goes", () -> buckets(free) == 0);
       assertThat(buckets(held)).isEqualTo(3);
       assertThatThrownBy(() -> weft.storage.hold(List.of(free))).hasMessageContaining("dropped");

@@ -22,7 +22,8 @@ import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Transport;
-import dev.weft.worker.parts.Vault;
+import dev.weft.worker.disk.LocalDisk;
+import dev.weft.worker.storage.Membership;
 import dev.weft.worker.storage.NodeStorage;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -49,10 +50,13 @@ final class OneProcessCluster implements AutoCloseable {
   NodeStorage storage;
   private final EmbeddedZooKeeper zooKeeper;
   private final Transport transport;
+  private final Path folder;
+  private LocalDisk disk;
   private Transport nodeTransport;
   private ZooKeeperCluster nodeCluster;
 
   OneProcessCluster(Path folder) {
+    this.folder = folder;
     engine = EmbeddedEngine.open(folder.resolve("engine"), 2L << 30, 2);
     zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"), HOST, 0);
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
@@ -61,12 +65,15 @@ final class OneProcessCluster implements AutoCloseable {
         new EmbeddedTables(
             transport, cluster, engine, new QueryPlanner(Statistics.GUESSED, engine));
     master = new MasterService(transport, cluster, engine, _ -> tables);
+    cluster.leaseMaster(transport.address());
   }
 
   void startNode(String name) throws Exception {
     nodeTransport = Transport.listen(name, HOST, 0);
     nodeCluster = ZooKeeperCluster.connect(zooKeeper.connectString());
-    storage = new NodeStorage(nodeTransport, engine, nodeCluster, Vault.LOCAL);
+    disk = new LocalDisk(folder, folder.resolve("engine"), engine, nodeCluster);
+    storage = new NodeStorage(nodeTransport, engine, nodeCluster, disk);
+    Membership.join(name, folder, disk, nodeCluster);
     storage.start(_ -> {});
     nodeCluster.leaseNode(nodeTransport.address());
     Eventually.until("the master sees the node", () -> !cluster.liveNodes().isEmpty());
@@ -138,6 +145,7 @@ final class OneProcessCluster implements AutoCloseable {
 
   private void closeNode() {
     storage.close();
+    disk.close();
     nodeCluster.close();
     nodeTransport.close();
   }

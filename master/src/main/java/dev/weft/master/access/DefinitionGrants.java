@@ -64,6 +64,11 @@ public final class DefinitionGrants {
         || cursor.accept("TRUNCATE")) {
       cursor.accept("IF", "EXISTS");
       each(DROP);
+    } else if (cursor.accept("UNDROP", "TABLE")) {
+      ObjectName dropped = name();
+      rights.require(new Scope(dropped.database(), dropped.name()), DROP, SELECT);
+      rights.require(
+          Scopes.created(cursor.accept("AS") ? name() : dropped, catalog), CREATE, INSERT);
     } else if (cursor.accept("RENAME", "TABLE")) {
       do {
         Scope from = existing();
@@ -101,6 +106,8 @@ public final class DefinitionGrants {
       rights.require(table, DELETE, SELECT);
     } else if (cursor.accept("UPDATE")) {
       rights.require(table, UPDATE, SELECT);
+    } else if (cursor.accept("ACCEPT", "LOSS")) {
+      rights.require(table, ALTER, DELETE);
     } else if (cursor.accept("RENAME", "TO")) {
       rename(table);
     } else {

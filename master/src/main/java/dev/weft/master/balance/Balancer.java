@@ -2,23 +2,32 @@ package dev.weft.master.balance;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
+import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Dropped;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.master.ddl.CatalogChanges;
+import dev.weft.master.ddl.Damage;
 import dev.weft.plan.message.NodeAddress;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,12 +62,49 @@ public final class Balancer implements AutoCloseable {
   private Set<String> live = Set.of();
   private Duration notBefore = Duration.ZERO;
   private int failures;
+  private volatile @Nullable WeftException obstacle;
 
   public Balancer(CatalogChanges changes) {
     this.changes = changes;
     cluster = changes.cluster();
     commits = new CommitLog(cluster.curator());
     var _ = timer.scheduleWithFixedDelay(this::look, 0, PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** The damage that kept buckets from moving when that was last tried. It is given once. */
+  Optional<WeftException> takeObstacle() {
+    WeftException found = obstacle;
+    obstacle = null;
+    return Optional.ofNullable(found);
+  }
+
+  /** Has the other nodes take a lost one's place. It blocks, and runs between other moves. */
+  void remove(String node) {
+    try {
+      CompletableFuture.runAsync(
+              () -> {
+                Catalog catalog =
+                    changes.update(
+                        draft -> draft.put(draft.catalog().layout().withMoves(List.of())));
+                List<String> takers =
+                    catalog.activeNodes().stream()
+                        .filter(live::contains)
+                        .filter(other -> !other.equals(node))
+                        .toList();
+                if (takers.isEmpty()) {
+                  throw new WeftException(
+                      ErrorCode.BAD_ARGUMENTS,
+                      "No running node can take the buckets of "
+                          + node
+                          + "; start or undrain one first");
+                }
+                transfer(catalog, Balance.emptying(catalog, Set.of(node), takers), Set.of(node));
+              },
+              timer)
+          .join();
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
+    }
   }
 
   private void look() {
@@ -79,8 +125,21 @@ public final class Balancer implements AutoCloseable {
     } catch (RuntimeException thrown) {
       WeftException failure = WeftException.from(thrown);
       LOG.warn("Buckets did not move, and will be tried again: {}", failure.getMessage());
+      if (failure.code() == ErrorCode.CORRUPTED_DATA) {
+        passDamage(failure);
+      }
       failures = Math.min(failures + 1, MOST_DOUBLINGS);
       notBefore = running.elapsed().plusMillis(500L << failures);
+    }
+  }
+
+  private void passDamage(WeftException failure) {
+    try {
+      long version = cluster.catalog().version();
+      new Damage(changes).purgeFromTrash();
+      obstacle = cluster.catalog().version() == version ? failure : null;
+    } catch (WeftException _) {
+      // The move is tried again, and this with it.
     }
   }
 
@@ -89,6 +148,12 @@ public final class Balancer implements AutoCloseable {
       changes.update(draft -> draft.put(draft.catalog().layout().withMoves(List.of())));
       return;
     }
+    Predicate<Dropped> expired = dropped -> dropped.untilMillis() <= Instant.now().toEpochMilli();
+    if (catalog.trash().stream().anyMatch(expired)) {
+      changes.update(draft -> draft.purge(expired));
+      return;
+    }
+
     Set<String> members = catalog.nodes().keySet();
     Set<String> absent = Sets.difference(members, live);
     Set<String> drained =

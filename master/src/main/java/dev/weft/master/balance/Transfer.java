@@ -1,5 +1,7 @@
 package dev.weft.master.balance;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -8,6 +10,7 @@ import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.commit.FolderLog;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.master.ddl.CatalogChanges;
@@ -64,7 +67,7 @@ final class Transfer {
    * @param patience how long new inserts may wait for the running ones
    */
   void run(Duration patience) {
-    if (!planned.layout().shared()) {
+    if (!planned.layout().shared() && lost.isEmpty()) {
       copyAhead();
     }
     Catalog begun = changes.update(this::begin);
@@ -102,9 +105,19 @@ final class Transfer {
               draft.complete(move);
             }
           }
-          lost.forEach(draft::removeNode);
+          lost.forEach(node -> remove(draft, begun, node));
           draft.put(draft.catalog().layout().withMoves(List.of()));
         });
+  }
+
+  /** On local disks its rows go with it. No insert has committed since the fence. */
+  private void remove(CatalogDraft draft, Catalog before, String node) {
+    if (!before.layout().shared()) {
+      FolderLog folders = new FolderLog(cluster.curator());
+      draft.lose(folders.onlyOn(before, node), node);
+      folders.markRemoved(requireNonNull(before.nodes().get(node)));
+    }
+    draft.removeNode(node);
   }
 
   private void copyAhead() {
@@ -154,12 +167,15 @@ final class Transfer {
         .filter(move -> move.to().equals(taker.name()))
         .flatMap(
             move ->
-                catalog.tables().stream()
+                catalog.storedTables().stream()
                     .filter(move::concerns)
                     .map(
                         table ->
                             new MoveRequest.Source(
-                                table.id(), move.bucket(), move.from(), live.get(move.from()))))
+                                table.id(),
+                                move.bucket(),
+                                move.from(),
+                                lost.contains(move.from()) ? null : live.get(move.from()))))
         .toList();
   }
 

@@ -101,11 +101,7 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
       if (catalog.table(table.id()).isEmpty()) {
         throw Rewrites.raced(table);
       }
-      Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
-      List<NodeAddress> holders =
-          catalog.holders(table).stream()
-              .map(name -> Optional.ofNullable(live.get(name)).orElseThrow(() -> down(name)))
-              .toList();
+      List<NodeAddress> holders = holders(catalog, table);
       try {
         return ask(holders, _ -> request.apply(catalog.version()));
       } catch (WeftException failure) {
@@ -114,6 +110,14 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
         }
       }
     }
+  }
+
+  /** It is an error if one of them is down. */
+  List<NodeAddress> holders(Catalog catalog, Table table) {
+    Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
+    return catalog.holders(table).stream()
+        .map(name -> Optional.ofNullable(live.get(name)).orElseThrow(() -> down(name)))
+        .toList();
   }
 
   /** A node may take any time over its buckets, so only the end of its lease ends the wait. */

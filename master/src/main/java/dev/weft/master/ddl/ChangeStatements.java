@@ -8,6 +8,7 @@ import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.StorageRequest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** The statements that change a table that exists, each from after its first words. */
 record ChangeStatements(
@@ -16,8 +17,15 @@ record ChangeStatements(
     ColumnChanges columns,
     RowChanges rows,
     ScratchTables scratch) {
-  void alter(TokenCursor cursor, SessionState session) {
+  /** Gives the ids of the tables whose statistics no longer hold, though they keep their ids. */
+  Set<Long> alter(TokenCursor cursor, SessionState session) {
     ObjectName name = ObjectName.parse(cursor, session.database());
+    if (cursor.accept("ACCEPT", "LOSS")) {
+      Definitions.expectEnd(cursor);
+      Table table = name.table(changes.cluster().latestCatalog()).requireOwn();
+      new Damage(changes).accept(table);
+      return Set.of(table.id());
+    }
     if (cursor.accept("DELETE")) {
       delete(name, Phrase.rest(cursor), session);
     } else if (cursor.accept("UPDATE")) {
@@ -30,6 +38,7 @@ record ChangeStatements(
       Phrase commands = Phrase.rest(cursor);
       rewrites.commit(name, (table, _) -> columns.rewrite(table, commands));
     }
+    return Set.of();
   }
 
   void delete(TokenCursor cursor, SessionState session) {

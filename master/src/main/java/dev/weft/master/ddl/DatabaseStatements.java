@@ -8,7 +8,9 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.Login;
+import dev.weft.plan.message.SessionState;
 import dev.weft.plan.outside.Source;
+import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -54,10 +56,10 @@ record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
         });
   }
 
-  void drop(TokenCursor cursor) {
+  void drop(TokenCursor cursor, SessionState session) {
     boolean ifPresent = cursor.accept("IF", "EXISTS");
     String name = cursor.name();
-    cursor.accept("SYNC");
+    Duration keeping = Trash.keeping(cursor, session);
     Definitions.expectEnd(cursor);
     changes.commit(
         draft -> {
@@ -71,6 +73,7 @@ record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
                 ErrorCode.BAD_ARGUMENTS,
                 "The database default cannot be dropped, since sessions start in it");
           }
+          Trash.put(draft, database.tables().values(), keeping);
           draft.removeDatabase(database);
         });
   }

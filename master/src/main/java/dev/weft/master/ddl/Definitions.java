@@ -60,15 +60,19 @@ public final class Definitions {
     if (cursor.accept("CREATE")) {
       create(cursor, session);
     } else if (cursor.accept("DROP", "DATABASE") || cursor.accept("DROP", "SCHEMA")) {
-      databases.drop(cursor);
+      databases.drop(cursor, session);
     } else if (cursor.accept("DROP", "TABLE") || cursor.accept("DROP", "VIEW")) {
-      tables.drop(cursor, cursor.previous().is("VIEW"), session.database());
+      tables.drop(cursor, cursor.previous().is("VIEW"), session);
+    } else if (cursor.accept("UNDROP", "TABLE")) {
+      tables.undrop(cursor, session.database());
     } else if (cursor.accept("TRUNCATE")) {
-      tables.truncate(cursor, session.database());
+      tables.truncate(cursor, session);
     } else if (cursor.accept("RENAME", "TABLE")) {
       tables.rename(cursor, session.database());
     } else if (cursor.accept("ALTER", "TABLE")) {
-      alterations.alter(cursor, session);
+      Set<Long> renewed = alterations.alter(cursor, session);
+      renewed.forEach(statistics::forget);
+      return renewed;
     } else if (cursor.accept("DELETE")) {
       alterations.delete(cursor, session);
     } else if (cursor.accept("UPDATE")) {

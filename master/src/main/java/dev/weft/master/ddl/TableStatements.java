@@ -11,6 +11,7 @@ import dev.weft.ckbridge.Confinement;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.SessionState;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +56,7 @@ record TableStatements(
                   shape,
                   copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution),
                   catalog.activeNodes().size());
+          Trash.put(draft, name, Trash.keeping(session));
           draft.put(shape.toTable(draft.newTableId(), name, distribution, List.of()));
         });
   }
@@ -72,13 +74,13 @@ record TableStatements(
   }
 
   /** As in ClickHouse, DROP TABLE also drops a view. All the names go, or none. */
-  void drop(TokenCursor cursor, boolean onlyViews, String database) {
+  void drop(TokenCursor cursor, boolean onlyViews, SessionState session) {
     boolean ifPresent = cursor.accept("IF", "EXISTS");
     List<ObjectName> names = new ArrayList<>();
     do {
-      names.add(ObjectName.parse(cursor, database));
+      names.add(ObjectName.parse(cursor, session.database()));
     } while (cursor.accept(","));
-    cursor.accept("SYNC");
+    Duration keeping = Trash.keeping(cursor, session);
     Definitions.expectEnd(cursor);
     changes.commit(
         draft -> {
@@ -91,23 +93,33 @@ record TableStatements(
             if (onlyViews && name.view(catalog).isEmpty()) {
               throw new WeftException(ErrorCode.BAD_ARGUMENTS, name + " is a table, not a view");
             }
+            Trash.put(draft, name, keeping);
             draft.remove(name.database(), name.name());
           }
         });
   }
 
+  void undrop(TokenCursor cursor, String database) {
+    ObjectName dropped = ObjectName.parse(cursor, database);
+    ObjectName wanted = cursor.accept("AS") ? ObjectName.parse(cursor, database) : dropped;
+    Definitions.expectEnd(cursor);
+    changes.commit(draft -> Trash.undrop(draft, dropped, wanted));
+  }
+
   /** A new id makes it one step for the whole cluster. */
-  void truncate(TokenCursor cursor, String database) {
+  void truncate(TokenCursor cursor, SessionState session) {
     cursor.accept("TABLE");
     boolean ifPresent = cursor.accept("IF", "EXISTS");
-    ObjectName name = ObjectName.parse(cursor, database);
-    cursor.accept("SYNC");
+    ObjectName name = ObjectName.parse(cursor, session.database());
+    Duration keeping = Trash.keeping(cursor, session);
     Definitions.expectEnd(cursor);
     changes.commit(
         draft -> {
           Catalog catalog = draft.catalog();
           if (!ifPresent || name.find(catalog).isPresent()) {
-            draft.put(name.table(catalog).requireOwn().emptied(draft.newTableId()));
+            Table table = name.table(catalog).requireOwn();
+            Trash.put(draft, List.of(table), keeping);
+            draft.put(table.emptied(draft.newTableId()));
           }
         });
   }

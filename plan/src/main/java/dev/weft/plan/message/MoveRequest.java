@@ -8,7 +8,7 @@ public sealed interface MoveRequest<R extends Reply> extends Request<R> {
   /**
    * A bucket of a table, and who has it.
    *
-   * @param address null if that node is down
+   * @param address null if that node is down, or is lost with its buckets
    */
   record Source(long tableId, int bucket, String node, @Nullable NodeAddress address) {}
 
@@ -19,6 +19,9 @@ public sealed interface MoveRequest<R extends Reply> extends Request<R> {
    * Has a node that gives buckets away publish all their inserts. The reply is later than those.
    */
   record Yield(long catalogVersion) implements MoveRequest<QueryReply.Time> {}
+
+  /** The same for one table, of which the asking node wants a new copy. */
+  record YieldTable(long tableId) implements MoveRequest<QueryReply.Time> {}
 
   /**
    * Has a node make the buckets that are on their way to it in this catalog version.

@@ -33,6 +33,9 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   /** Drops the copies of a change that will not commit. */
   record Abandon(String rehearsal) implements StorageRequest<Reply.Done> {}
 
+  /** Has a table that fails on the node go on with the rows that are left. */
+  record AcceptLoss(long catalogVersion, long tableId) implements StorageRequest<Reply.Done> {}
+
   /** Merges the parts of the node's buckets; with {@code whole}, into one for each partition. */
   record Optimize(long catalogVersion, long tableId, boolean whole)
       implements StorageRequest<Reply.Done> {}

@@ -19,8 +19,11 @@ public sealed interface WatchReply extends Reply {
       int slots, int busySlots, long queryBytes, long queryLimit, long heapBytes, long heapLimit)
       implements WatchReply {}
 
-  /** By the names of the buckets' tables. An empty bucket is left out. */
-  record Buckets(Map<String, Size> sizes) implements WatchReply {}
+  /**
+   * @param sizes by the names of the buckets' tables. An empty bucket is left out
+   * @param problems by its id, why each table that fails on the node does so
+   */
+  record Buckets(Map<String, Size> sizes, Map<Long, String> problems) implements WatchReply {}
 
   record Size(long rows, long bytes, long parts) {}
 }

@@ -116,6 +116,14 @@ public record Settings(Map<String, String> changed) {
           Long.MAX_VALUE,
           "A statement that takes so long, or fails, gets a line with its id in the log of each node that ran a part of it.");
 
+  public static final Setting<Long> TRASH_SECONDS =
+      Setting.number(
+          "mpp_trash_seconds",
+          3_600,
+          0,
+          Integer.MAX_VALUE,
+          "How long the rows of a table that is dropped, truncated or replaced are kept for UNDROP TABLE, on embedded nodes.");
+
   public static final List<Setting<?>> DECLARED =
       List.of(
           USE_MPP_ENGINE,
@@ -134,6 +142,7 @@ public record Settings(Map<String, String> changed) {
           MAX_SPILLED_BYTES,
           MAX_EXECUTION_TIME,
           MAX_RECURSION,
+          TRASH_SECONDS,
           LOG_MILLISECONDS);
 
   public Settings {

@@ -139,7 +139,7 @@ public final class Statements {
       case "BACKUP", "RESTORE" -> new Statement.Definition(sql);
       case String word
           when word.equals("SYSTEM")
-              && (cursor.peek(1).is("DRAIN") || cursor.peek(1).is("UNDRAIN")) ->
+              && Stream.of("DRAIN", "UNDRAIN", "REMOVE", "EMPTY").anyMatch(cursor.peek(1)::is) ->
           new Statement.Definition(sql);
       case "INSERT" -> new Statement.Insert(sql, InsertHead.parse(sql, dialect));
       default -> {

@@ -23,7 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongFunction;
+import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,21 +74,23 @@ public final class Ingest implements AutoCloseable {
     return staged.isEmpty();
   }
 
-  /** Starts to take requests. The function tells when a catalog version has been applied here. */
+  /**
+   * Starts to take requests. The function tells when a table of a catalog version can take rows.
+   */
   // The sweep logs its own failures.
   @SuppressWarnings("FutureReturnValueIgnored")
-  public void serve(Messenger messenger, LongFunction<CompletableFuture<?>> catalogApplied) {
+  public void serve(Messenger messenger, BiFunction<Long, Long, CompletableFuture<?>> writable) {
     messenger.handle(
         IngestRequest.Stage.class,
         request ->
-            catalogApplied
-                .apply(request.catalogVersion())
+            writable
+                .apply(request.catalogVersion(), request.tableId())
                 .thenApplyAsync(_ -> stage(request), threads));
     messenger.handle(
         IngestRequest.Restore.class,
         request ->
-            catalogApplied
-                .apply(request.catalogVersion())
+            writable
+                .apply(request.catalogVersion(), request.tableId())
                 .thenApplyAsync(_ -> restore(request), threads));
     messenger.handle(
         IngestRequest.Prepare.class,
@@ -111,6 +113,13 @@ public final class Ingest implements AutoCloseable {
   /** The same for all tables. */
   public void settle() {
     settleAll(List.copyOf(staged.values()));
+  }
+
+  /** Drops a table's staged rows, committed or not, since another node's copy brings them. */
+  public void forget(long tableId) {
+    staged.values().stream()
+        .filter(insert -> insert.tableId() == tableId)
+        .forEach(insert -> finish(insert, OptionalLong.empty()).join());
   }
 
   private void settleAll(Collection<StagedInsert> inserts) {
@@ -184,8 +193,15 @@ public final class Ingest implements AutoCloseable {
                 insert.id(),
                 insert.tableId(),
                 time.getAsLong(),
-                () ->
-                    vault.publish(insert.id(), insert.tableId(), insert.shared(), insert::publish))
+                () -> {
+                  vault.publish(
+                      insert.id(),
+                      insert.tableId(),
+                      time.getAsLong(),
+                      insert.shared(),
+                      insert::publish);
+                  insert.release();
+                })
             : CompletableFuture.runAsync(insert::discard, threads))
         .thenApply(
             _ -> {

@@ -190,6 +190,10 @@ final class StagedInsert {
     for (List<Value> row : engine.rows(CALL, partitions)) {
       move(requireNonNull(tables.get(row.getFirst().toString())), row.getLast().toString());
     }
+  }
+
+  /** Call it once the publishing is on record, since until then a restart must find the tables. */
+  synchronized void release() {
     ended = true;
     // The tables are empty now, so nobody need wait for them to go. Any that stay go at the next
     // start.

@@ -122,7 +122,7 @@ final class Fetches {
     copied.addAndGet(size);
   }
 
-  private <R extends Reply> R ask(NodeAddress node, MoveRequest<R> request) {
+  <R extends Reply> R ask(NodeAddress node, MoveRequest<R> request) {
     try {
       return messenger.send(node, request).orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
     } catch (CompletionException failure) {

@@ -22,6 +22,7 @@ import java.util.function.Supplier;
 /** Answers {@link MoveRequest}s. */
 public final class Mover implements AutoCloseable {
   private static final Duration SWEEP_PERIOD = Duration.ofSeconds(10);
+  private static final Duration REPAIR_PERIOD = Duration.ofMillis(500);
 
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("mover-", 0).daemon().factory());
@@ -52,7 +53,7 @@ public final class Mover implements AutoCloseable {
                 .whenApplied(request.tableId())
                 .thenApplyAsync(
                     _ -> {
-                      try (NodeStorage.Hold _ = storage.hold(List.of(request.tableId()))) {
+                      try (NodeStorage.Hold _ = storage.holdToMove(request.tableId())) {
                         storage.requireOwned(request.tableId(), request.bucket());
                         return offers.offer(request.tableId(), request.bucket());
                       }
@@ -71,6 +72,14 @@ public final class Mover implements AutoCloseable {
                     },
                     threads));
     messenger.handle(
+        MoveRequest.YieldTable.class,
+        request ->
+            run(
+                () -> {
+                  ingest.settle(request.tableId());
+                  return new QueryReply.Time(timeline.now());
+                }));
+    messenger.handle(
         MoveRequest.Adopt.class,
         request ->
             // What is staged from an earlier time as the owner must not go into the new bucket.
@@ -80,7 +89,9 @@ public final class Mover implements AutoCloseable {
                         storage.adopt(
                             request,
                             source ->
-                                cluster.catalog().layout().shared() ? null : fetches.fetch(source)))
+                                cluster.catalog().layout().shared()
+                                    ? null
+                                    : source.address() == null ? List.of() : fetches.fetch(source)))
                 .thenApplyAsync(
                     storageId -> {
                       timeline.advanceTo(request.time());
@@ -91,6 +102,19 @@ public final class Mover implements AutoCloseable {
     for (Runnable sweep : List.<Runnable>of(offers::sweep, fetches::sweep)) {
       var _ = sweeper.scheduleWithFixedDelay(sweep, 0, SWEEP_PERIOD.toSeconds(), TimeUnit.SECONDS);
     }
+
+    Repairs repairs =
+        new Repairs(
+            messenger,
+            cluster,
+            storage,
+            ingest,
+            timeline,
+            new Fetches(messenger, folder.resolve("repaired")));
+    repairs.repairAll();
+    var _ =
+        sweeper.scheduleWithFixedDelay(
+            repairs::repairAll, 0, REPAIR_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private <R> CompletableFuture<R> run(Supplier<R> work) {

@@ -12,6 +12,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.BucketLog;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.commit.Slot;
+import dev.weft.catalog.store.Retirements;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.plan.message.StoreReply;
 import dev.weft.plan.message.StoreRequest;
@@ -24,8 +25,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -40,7 +43,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Deletes the objects that nobody can need: those that neither the log nor any running node names,
  * in two sweeps in a row. One sweep could miss an object whose part is being renamed. Of the
- * running nodes, the first by name sweeps.
+ * running nodes, the first by name sweeps. A bucket leaves the log only on the record of a DROP or
+ * a change.
  */
 public final class Collector implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
@@ -52,6 +56,8 @@ public final class Collector implements AutoCloseable {
   private final ZooKeeperCluster cluster;
   private final CommitLog commits;
   private final BucketLog log;
+  private final SharedBuckets buckets;
+  private final Retirements retirements;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(
           Thread.ofPlatform().name("collector").daemon().factory());
@@ -73,7 +79,9 @@ public final class Collector implements AutoCloseable {
     this.store = store;
     this.cluster = cluster;
     this.commits = commits;
+    this.buckets = buckets;
     log = new BucketLog(cluster.curator());
+    retirements = new Retirements(cluster.curator());
     messenger.handle(
         StoreRequest.InUse.class,
         _ ->
@@ -111,6 +119,7 @@ public final class Collector implements AutoCloseable {
     suspects = Set.of();
     try {
       if (cluster.liveNodes().indexOf(messenger.address()) == 0) {
+        buckets.admit(cluster.catalog());
         Set<String> unneeded = unneeded();
         Sets.intersection(unneeded, earlier).stream()
             .gather(
@@ -139,19 +148,32 @@ public final class Collector implements AutoCloseable {
           .forEach(needed);
     }
     List<String> staging = commits.openInserts().stream().map(Manifest::stagedBy).toList();
+    long listed = cluster.catalog().version();
     List<Slot> slots = log.slots();
     Catalog catalog = cluster.latestCatalog();
     Set<Slot> wanted = wanted(catalog, Set.copyOf(slots));
+    List<Retirements.Retirement> records = retirements.read(-1, catalog.version());
+    Set<Long> accountedFor = new HashSet<>();
+    records.forEach(record -> accountedFor.addAll(record.tableIds()));
+    catalog.storedTables().forEach(table -> accountedFor.addAll(table.lineage()));
+
+    Set<Long> left = new HashSet<>();
     for (Slot slot : slots) {
-      log
-          .read(slot)
-          .filter(state -> wanted.contains(slot) || !log.remove(catalog, slot, state))
-          .stream()
+      boolean spare = !wanted.contains(slot) && accountedFor.contains(slot.tableId());
+      Optional<BucketLog.State> kept =
+          log.read(slot).filter(state -> !spare || !log.remove(catalog, slot, state));
+      kept.ifPresent(_ -> left.add(slot.tableId()));
+      kept.stream()
           .flatMap(state -> Manifest.names(slot, state).stream())
           .flatMap(
               name -> Stream.concat(Stream.of(name), Manifest.decode(store.get(name)).objects()))
           .forEach(name -> needed.add(hash(name)));
     }
+    records.stream()
+        .filter(
+            record -> record.version() <= listed && Collections.disjoint(record.tableIds(), left))
+        .forEach(record -> retirements.leave(record, Retirements.STORE, catalog));
+
     long[] sorted = needed.build().sorted().toArray();
     return store.names(
         name ->
@@ -164,7 +186,7 @@ public final class Collector implements AutoCloseable {
     Set<String> nodes = new HashSet<>(catalog.nodes().keySet());
     catalog.layout().moves().forEach(move -> nodes.add(move.to()));
     Set<Slot> wanted = new HashSet<>();
-    for (Table table : catalog.tables()) {
+    for (Table table : catalog.storedTables()) {
       for (String node : nodes) {
         for (int bucket :
             Iterables.concat(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -28,7 +29,10 @@ public final class ObjectStore implements AutoCloseable {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
   private static final String STAMP = "format";
-  private static final String FORMAT = "1";
+  private static final String FORMAT = "2";
+
+  /** Has no marks, which nodes write as they go. */
+  private static final String FIRST_FORMAT = "1";
 
   private final StoreAddress address;
   private final String root;
@@ -66,13 +70,19 @@ public final class ObjectStore implements AutoCloseable {
           "The object store at "
               + address
               + " does not have this cluster's data; all nodes need the same storage_url");
-    } else if (!new String(get(STAMP), UTF_8).equals(FORMAT)) {
+    } else if (format().equals(FIRST_FORMAT)) {
+      put(STAMP, FORMAT.getBytes(UTF_8));
+    } else if (!format().equals(FORMAT)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "The object store at "
               + address
               + " is in a format that this release of Weft does not read; run the newer release");
     }
+  }
+
+  private String format() {
+    return new String(get(STAMP), UTF_8);
   }
 
   static UrlConnectionHttpClient.Builder connections() {
@@ -101,13 +111,19 @@ public final class ObjectStore implements AutoCloseable {
     call(() -> client.deleteObject(delete -> delete.bucket(address.bucket()).key(root + name)));
   }
 
-  /** The names of all objects but the stamp that pass a test. */
+  /** The names of all objects, but the stamp and the marks, that pass a test. */
   Set<String> names(Predicate<String> wanted) {
     return call(
         () ->
             list("")
-                .filter(name -> !name.equals(STAMP) && wanted.test(name))
+                .filter(
+                    name ->
+                        !name.equals(STAMP) && !name.startsWith(Marks.FOLDER) && wanted.test(name))
                 .collect(Collectors.toSet()));
+  }
+
+  List<String> namesUnder(String folder) {
+    return call(() -> list(folder).toList());
   }
 
   private Stream<String> list(String prefix) {

@@ -9,7 +9,9 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.BucketLog;
+import dev.weft.catalog.commit.FolderLog;
 import dev.weft.catalog.commit.Slot;
+import dev.weft.catalog.store.Retirements;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
@@ -71,6 +73,7 @@ public final class SharedBuckets implements Vault, AutoCloseable {
   private final ObjectStore store;
   private final ZooKeeperCluster cluster;
   private final BucketLog log;
+  private final Marks marks;
   private final Timeline timeline;
 
   /** Begins the names of this process's checkpoints. */
@@ -96,9 +99,35 @@ public final class SharedBuckets implements Vault, AutoCloseable {
     this.cluster = cluster;
     this.timeline = timeline;
     log = new BucketLog(cluster.curator());
+    marks = new Marks(node, store, new FolderLog(cluster.curator()));
     var _ =
         timer.scheduleWithFixedDelay(
             this::checkpointAll, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public boolean isShared() {
+    return true;
+  }
+
+  @Override
+  public String folderId() {
+    return Retirements.STORE;
+  }
+
+  @Override
+  public void admit(Catalog catalog) {
+    marks.requireAll();
+  }
+
+  @Override
+  public void requireCurrent() {
+    marks.requireOwn();
+  }
+
+  @Override
+  public void advance(Catalog catalog) {
+    marks.noteChange();
   }
 
   @Override
@@ -128,7 +157,7 @@ public final class SharedBuckets implements Vault, AutoCloseable {
         name -> {
           for (int tries = 0; tries < MOST_TRIES; tries++) {
             Catalog catalog = cluster.latestCatalog();
-            if (catalog.table(table.id()).isEmpty()) {
+            if (catalog.storedTable(table.id()).isEmpty()) {
               // It takes no insert any more, and what follows it is made from what is on record.
               return;
             }
@@ -173,9 +202,11 @@ public final class SharedBuckets implements Vault, AutoCloseable {
   }
 
   @Override
-  public void publish(String insert, long tableId, Collection<Integer> buckets, Runnable step) {
+  public void publish(
+      String insert, long tableId, long time, Collection<Integer> staged, Runnable step) {
+    marks.noteChange();
     List<Held> targets =
-        buckets.stream()
+        staged.stream()
             .map(bucket -> held.get(BucketTables.qualifiedName(tableId, bucket)))
             .filter(Objects::nonNull)
             .toList();
@@ -269,7 +300,7 @@ public final class SharedBuckets implements Vault, AutoCloseable {
   private boolean owns(Catalog catalog, Held bucket) {
     return bucket.equals(held.get(tableOf(bucket.slot)))
         && catalog
-            .table(bucket.slot.tableId())
+            .storedTable(bucket.slot.tableId())
             .filter(table -> keeps(catalog, table, bucket.slot))
             .isPresent();
   }
@@ -286,6 +317,7 @@ public final class SharedBuckets implements Vault, AutoCloseable {
     try {
       store.put(name, manifest.encode());
       step.accept(name);
+      marks.noteChange();
     } finally {
       unrecorded.remove(name);
     }
@@ -307,5 +339,6 @@ public final class SharedBuckets implements Vault, AutoCloseable {
   @Override
   public void close() {
     timer.shutdownNow();
+    marks.close();
   }
 }

@@ -4,7 +4,6 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.block.type.Value;
 import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
@@ -28,6 +27,7 @@ final class Buckets {
   private static final Pattern NAME = Pattern.compile("t(\\d+)_(\\d+)");
 
   private final String node;
+  private final Engine engine;
   private final Assembly assembly;
   private final Rehearsals rehearsals;
   private final Vault vault;
@@ -36,21 +36,33 @@ final class Buckets {
 
   Buckets(String node, Engine engine, Vault vault, Rehearsals rehearsals, LongConsumer settle) {
     this.node = node;
+    this.engine = engine;
     this.assembly = new Assembly(engine);
     this.rehearsals = rehearsals;
     this.vault = vault;
     this.settle = settle;
-    String query =
-        "SELECT name FROM system.tables WHERE database = " + SqlText.string(BucketTables.DATABASE);
-    for (List<Value> row : engine.rows(Assembly.CALL, query)) {
-      String name = row.getFirst().toString();
+    engine.execute(Assembly.CALL, "CREATE DATABASE IF NOT EXISTS " + BucketTables.DATABASE);
+    names().stream().filter(name -> name.endsWith(Assembly.UNFINISHED)).forEach(assembly::drop);
+    list();
+  }
+
+  private void list() {
+    present.clear();
+    present.putAll(vault.damaged());
+    for (String name : names()) {
       Matcher bucket = NAME.matcher(name);
       if (bucket.matches()) {
         present.put(Long.parseLong(bucket.group(1)), Integer.parseInt(bucket.group(2)));
-      } else if (name.endsWith(Assembly.UNFINISHED)) {
-        assembly.drop(name);
       }
     }
+  }
+
+  private List<String> names() {
+    String query =
+        "SELECT name FROM system.tables WHERE database = " + SqlText.string(BucketTables.DATABASE);
+    return engine.rows(Assembly.CALL, query).stream()
+        .map(row -> row.getFirst().toString())
+        .toList();
   }
 
   Set<Long> tableIds() {
@@ -61,17 +73,36 @@ final class Buckets {
     return Set.copyOf(present.get(tableId));
   }
 
-  /** Makes those of the buckets that are missing. */
+  /** Makes those of the buckets that are not yet made, or fails if the vault lacks their rows. */
   void build(Table table, List<Integer> buckets) {
+    vault.guard(table, buckets, settle, () -> makeMissing(table, buckets, assembly::alter));
+  }
+
+  /** Makes them of what is left, and leaves the rows for which an alteration fails as they were. */
+  void salvage(Table table, List<Integer> buckets) {
+    vault.acceptLoss(
+        table,
+        buckets,
+        () -> {
+          list();
+          makeMissing(table, buckets, assembly::alterWherePossible);
+        });
+  }
+
+  private void makeMissing(Table table, List<Integer> buckets, Altering altering) {
     for (int bucket : buckets) {
       if (!present.containsEntry(table.id(), bucket)) {
-        build(table, bucket, node);
+        build(table, bucket, node, altering);
       }
     }
   }
 
   /** Makes a bucket from what the vault has of it, or of its holder's copy. */
   void build(Table table, int bucket, String holder) {
+    build(table, bucket, holder, assembly::alter);
+  }
+
+  private void build(Table table, int bucket, String holder, Altering altering) {
     Slot own = Slot.of(table, bucket, node);
     Slot source = Slot.of(table, bucket, holder);
     boolean kept = vault.has(source);
@@ -79,7 +110,7 @@ final class Buckets {
       if (kept) {
         vault.open(source, parts -> fill(table, bucket, parts));
       } else {
-        make(table, source);
+        make(table, source, altering);
       }
       if (!kept || !own.equals(source)) {
         vault.create(table, own);
@@ -95,9 +126,11 @@ final class Buckets {
   void receive(Table table, int bucket, List<? extends Part.Writer> parts) {
     fill(table, bucket, parts);
     present.put(table.id(), bucket);
+    vault.receive(table, bucket);
   }
 
   void drop(long tableId) {
+    vault.forget(tableId);
     of(tableId).forEach(bucket -> drop(tableId, bucket));
   }
 
@@ -111,31 +144,34 @@ final class Buckets {
    * Takes the alterations since the newest ancestor that there is. With none, the bucket has no
    * rows.
    */
-  private void make(Table table, Slot slot) {
+  private void make(Table table, Slot slot, Altering altering) {
     List<Alteration> all = table.alterations();
     int bucket = slot.bucket();
     for (int index = all.size() - 1; index >= 0; index--) {
       Alteration first = all.get(index);
-      List<Alteration> steps = all.subList(index, all.size());
+      List<Alteration> later = all.subList(index + 1, all.size());
+      Consumer<String> catchingUp =
+          draft -> later.forEach(step -> altering.alter(draft, table, step.commands()));
+      Consumer<String> changing = draft -> altering.alter(draft, table, first.commands());
+      Optional<String> rehearsed = rehearsals.take(first, bucket);
+      if (rehearsed.isPresent()) {
+        assemble(rehearsed.get(), table, bucket, catchingUp);
+        return;
+      }
       if (present.containsEntry(first.fromId(), bucket)) {
-        Optional<String> rehearsed = rehearsals.take(first, bucket);
-        if (rehearsed.isPresent()) {
-          assemble(rehearsed.get(), table, bucket, steps.subList(1, steps.size()), _ -> {});
-        } else {
-          settle.accept(first.fromId());
-          assemble(table, bucket, steps, draft -> assembly.copy(draft, first.fromId(), bucket));
-        }
+        settle.accept(first.fromId());
+        Consumer<String> copying = draft -> assembly.copy(draft, first.fromId(), bucket);
+        assemble(table, bucket, copying.andThen(changing).andThen(catchingUp));
         return;
       }
       if (vault.has(slot.in(first.fromId()))) {
         vault.open(
             slot.in(first.fromId()),
-            parts ->
-                assemble(
-                    table,
-                    bucket,
-                    steps,
-                    draft -> assembly.fill(draft, first.fromDefinition(), parts)));
+            parts -> {
+              Consumer<String> filling =
+                  draft -> assembly.fill(draft, first.fromDefinition(), parts);
+              assemble(table, bucket, filling.andThen(changing).andThen(catchingUp));
+            });
         vault.forget(first.fromId(), bucket);
         return;
       }
@@ -144,23 +180,24 @@ final class Buckets {
   }
 
   private void fill(Table table, int bucket, List<? extends Part.Writer> parts) {
-    assemble(table, bucket, List.of(), draft -> assembly.fill(draft, table.definition(), parts));
+    assemble(table, bucket, draft -> assembly.fill(draft, table.definition(), parts));
   }
 
-  private void assemble(Table table, int bucket, List<Alteration> steps, Consumer<String> start) {
-    assemble(
-        BucketTables.name(table.id(), bucket) + Assembly.UNFINISHED, table, bucket, steps, start);
+  private void assemble(Table table, int bucket, Consumer<String> making) {
+    assemble(BucketTables.name(table.id(), bucket) + Assembly.UNFINISHED, table, bucket, making);
   }
 
-  private void assemble(
-      String draft, Table table, int bucket, List<Alteration> steps, Consumer<String> start) {
+  private void assemble(String draft, Table table, int bucket, Consumer<String> making) {
     try {
-      start.accept(draft);
-      steps.forEach(step -> assembly.alter(draft, table, step.commands()));
+      making.accept(draft);
       assembly.finish(draft, table, bucket);
     } catch (WeftException failure) {
       assembly.drop(draft);
       throw failure;
     }
+  }
+
+  private interface Altering {
+    void alter(String draft, Table table, String commands);
   }
 }

@@ -1,22 +1,18 @@
 package dev.weft.worker.storage;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.collect.Sets;
 import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.plan.message.MoveRequest;
 import dev.weft.worker.parts.Part;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,18 +24,15 @@ import org.slf4j.LoggerFactory;
 final class CatalogApplier {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogApplier.class);
 
-  /** Lets a query that was planned just before a table was replaced still start on it. */
-  private static final Duration GRACE = Duration.ofSeconds(3);
-
   private final String node;
   private final Buckets buckets;
   private final TableUses uses;
   private final Ownership ownership;
+  private final Leftovers leftovers;
 
-  /** The tables that have left the catalog, and since when. */
-  private final Map<Long, Stopwatch> leaving = new HashMap<>();
-
-  CatalogApplier(String node, Buckets buckets, TableUses uses, Ownership ownership) {
+  CatalogApplier(
+      String node, Buckets buckets, TableUses uses, Ownership ownership, Leftovers leftovers) {
+    this.leftovers = leftovers;
     this.ownership = ownership;
     this.node = node;
     this.buckets = buckets;
@@ -52,40 +45,58 @@ final class CatalogApplier {
    * @return whether every table was built
    */
   boolean apply(Catalog catalog) {
+    Map<Long, WeftException> lost = new HashMap<>();
+    for (Table table : catalog.storedTables()) {
+      String with = catalog.losses().get(table.origin());
+      if (with != null) {
+        lost.put(
+            table.id(),
+            incomplete(
+                table, "lost rows with the data folder of " + with + ". Restore it from a backup"));
+      }
+    }
+    uses.setLost(lost);
+
     Set<Long> wanted = new HashSet<>();
     boolean whole = true;
-    for (Table table : catalog.tables()) {
+    for (Table table : catalog.storedTables()) {
       wanted.add(table.id());
       if (!build(table, catalog.bucketsOn(node, table))) {
         whole = false;
-        table.alterations().forEach(step -> wanted.add(step.fromId()));
+        wanted.addAll(table.lineage());
       }
     }
-    leaving.keySet().removeAll(wanted);
-    for (long id : Sets.union(buckets.tableIds(), uses.tableIds())) {
-      if (!wanted.contains(id)) {
-        leaving.putIfAbsent(id, Stopwatch.createStarted());
-      }
-    }
+    leftovers.keepOnly(wanted);
     return whole;
   }
 
   /** Drops the buckets that nothing can need any more, given the catalog that was applied last. */
   void sweep(Catalog catalog) {
     if (!ownership.isReadBefore(catalog.layout().epoch())) {
-      for (Table table : catalog.tables()) {
+      for (Table table : catalog.storedTables()) {
         Set<Integer> strays = new HashSet<>(buckets.of(table.id()));
         catalog.bucketsOn(node, table).forEach(strays::remove);
         catalog.layout().arriving(node, table).forEach(strays::remove);
         strays.forEach(bucket -> buckets.drop(table.id(), bucket));
       }
     }
-    for (Map.Entry<Long, Stopwatch> table : List.copyOf(leaving.entrySet())) {
-      if (table.getValue().elapsed().compareTo(GRACE) >= 0 && uses.retire(table.getKey())) {
-        buckets.drop(table.getKey());
-        leaving.remove(table.getKey());
-      }
+    leftovers.sweep(catalog);
+  }
+
+  /** Goes on with what is left of a table that could not be built. */
+  void acceptLoss(Catalog catalog, Table table) {
+    if (!uses.isReady(table.id())) {
+      buckets.salvage(table, catalog.bucketsOn(node, table));
+      LOG.warn("{} goes on with the rows that are left", table.shownName());
     }
+  }
+
+  /**
+   * Puts another node's copy in place of this one's, of a broadcast table that could not be built.
+   */
+  void replaceCopy(Table table, List<? extends Part.Writer> parts) {
+    table.lineage().forEach(id -> buckets.drop(id, BucketTables.COPY));
+    buckets.receive(table, BucketTables.COPY, parts);
   }
 
   /**
@@ -95,11 +106,9 @@ final class CatalogApplier {
    */
   void adopt(
       Catalog catalog, MoveRequest.Source source, @Nullable List<? extends Part.Writer> parts) {
-    Table table = catalog.table(source.tableId()).orElseThrow();
+    Table table = catalog.storedTable(source.tableId()).orElseThrow();
     List<Long> old =
-        Stream.concat(Stream.of(table.id()), table.alterations().stream().map(Alteration::fromId))
-            .filter(id -> buckets.of(id).contains(source.bucket()))
-            .toList();
+        table.lineage().stream().filter(id -> buckets.of(id).contains(source.bucket())).toList();
     if (!old.isEmpty() && ownership.isReadBefore(catalog.layout().epoch())) {
       throw new WeftException(
           ErrorCode.ABORTED,
@@ -115,19 +124,46 @@ final class CatalogApplier {
 
   private boolean build(Table table, List<Integer> owned) {
     try {
-      buckets.build(table, owned);
+      if (table.hasBuckets()
+          && !(uses.isReady(table.id()) && buckets.of(table.id()).containsAll(owned))) {
+        buckets.build(table, owned);
+      }
       uses.markReady(table);
       return true;
     } catch (WeftException failure) {
-      LOG.warn("Cannot build the buckets of {}: {}", table.shownName(), failure.getMessage());
-      String cause = BucketTables.hideNames(failure, table.shownName()).getMessage();
-      uses.markFailed(
-          table.id(),
-          new WeftException(
-              failure.code(),
-              "The node %s could not apply the last change to %s, and will try again: %s"
-                  .formatted(node, table.shownName(), cause)));
+      WeftException reason = explained(table, failure);
+      if (uses.markFailed(table.id(), reason)) {
+        LOG.error("{}", reason.getMessage());
+      }
       return false;
     }
+  }
+
+  private WeftException explained(Table table, WeftException failure) {
+    if (failure.code() == ErrorCode.CORRUPTED_DATA) {
+      return incomplete(
+          table,
+          "is damaged on %s: %s. Put the files back and restart the node, or restore the table from a backup"
+              .formatted(node, failure.getMessage()));
+    }
+    return new WeftException(
+        failure.code(),
+        "The node %s could not apply the last change to %s, and will try again: %s. If it never can, %s"
+            .formatted(
+                node,
+                table.shownName(),
+                BucketTables.hideNames(failure, table.shownName()).getMessage(),
+                accepting(table) + " leaves the rows for which it fails as they were"));
+  }
+
+  private static WeftException incomplete(Table table, String reason) {
+    return new WeftException(
+        ErrorCode.CORRUPTED_DATA,
+        "The table %s %s. To go on with the rows that are left, run %s"
+            .formatted(table.shownName(), reason, accepting(table)));
+  }
+
+  private static String accepting(Table table) {
+    return "ALTER TABLE " + SqlText.qualified(table.database(), table.name()) + " ACCEPT LOSS";
   }
 }

@@ -25,22 +25,21 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
           "storage", Login.DEFAULT, Map.of("max_query_size", Integer.toString(1 << 25)), List.of());
 
   /** Of every table. */
-  static WatchReply.Buckets sizes(Engine engine) {
-    return new WatchReply.Buckets(
-        engine
-            .rows(
-                CALL,
-                "SELECT table, sum(rows), sum(bytes_on_disk), count() FROM system.parts WHERE active AND database = %s GROUP BY table"
-                    .formatted(SqlText.string(BucketTables.DATABASE)))
-            .stream()
-            .collect(
-                Collectors.toMap(
-                    row -> row.getFirst().toString(),
-                    row ->
-                        new WatchReply.Size(
-                            Value.whole(row.get(1)),
-                            Value.whole(row.get(2)),
-                            Value.whole(row.get(3))))));
+  static Map<String, WatchReply.Size> sizes(Engine engine) {
+    return engine
+        .rows(
+            CALL,
+            "SELECT table, sum(rows), sum(bytes_on_disk), count() FROM system.parts WHERE active AND database = %s GROUP BY table"
+                .formatted(SqlText.string(BucketTables.DATABASE)))
+        .stream()
+        .collect(
+            Collectors.toMap(
+                row -> row.getFirst().toString(),
+                row ->
+                    new WatchReply.Size(
+                        Value.whole(row.get(1)),
+                        Value.whole(row.get(2)),
+                        Value.whole(row.get(3)))));
   }
 
   long count(String condition) {

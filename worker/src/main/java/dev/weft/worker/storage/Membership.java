@@ -3,101 +3,136 @@ package dev.weft.worker.storage;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Layout;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.commit.FolderLog;
 import dev.weft.catalog.store.CatalogDraft;
-import dev.weft.catalog.store.CatalogStore;
-import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.worker.parts.Vault;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Ties a data folder to one node of one cluster. Without that, a node given another cluster's
- * catalog would drop all its buckets, and one that lost its folder would answer from empty ones.
- *
- * <p>The folder's stamp is the comment of the buckets' database: {@code FORMAT CLUSTER STORAGE}.
+ * Ties a data folder to one node of a cluster. Without that, a node that lost its folder would
+ * answer from empty buckets.
  */
 public final class Membership {
-  /** Covers the names of the bucket tables, and the bucket function. */
-  static final int FORMAT = 1;
+  /** A file of this name in a new data folder has it take the place of the node's lost one. */
+  private static final String REPLACE = "replace";
 
-  private Membership() {}
+  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+
+  private final String node;
+  private final Vault vault;
+  private final FolderLog folders;
+  private final boolean replacing;
+
+  private Membership(String node, Vault vault, FolderLog folders, boolean replacing) {
+    this.node = node;
+    this.vault = vault;
+    this.folders = folders;
+    this.replacing = replacing;
+  }
 
   /**
-   * Gives the id of the data folder. A node that needs copies of broadcast tables is not yet a
-   * member afterwards.
-   *
-   * @param shared whether the node has an object store
+   * Call it before any staged insert or bucket is touched. A node that needs copies of broadcast
+   * tables is not yet a member afterwards.
    */
-  static String join(String node, Engine engine, CatalogStore store, boolean shared) {
-    List<String> stamp = stamp(engine, store.clusterId());
-    if (!stamp.getFirst().equals(Integer.toString(FORMAT))) {
-      throw refusal(
-          node,
-          "its data is stored in format %s, and this release of Weft reads format %d; run the newer release"
-              .formatted(stamp.getFirst(), FORMAT));
-    }
-    if (!stamp.get(1).equals(store.clusterId())) {
-      throw refusal(node, "its data folder belongs to another cluster, or the catalog was lost");
-    }
-    // With a store, the folder holds nothing that another could not fetch.
-    String storageId = shared ? "" : stamp.get(2);
-    store.update(draft -> enter(draft, node, storageId, shared));
-    return storageId;
+  public static void join(String node, Path dataFolder, Vault vault, ZooKeeperCluster cluster)
+      throws IOException {
+    Path marker = dataFolder.resolve(REPLACE);
+    cluster
+        .store()
+        .update(
+            new Membership(node, vault, new FolderLog(cluster.curator()), Files.exists(marker))
+                ::enter);
+    Files.deleteIfExists(marker);
   }
 
-  private static List<String> stamp(Engine engine, String clusterId) {
-    String fresh = FORMAT + " " + clusterId + " " + UUID.randomUUID();
-    engine.execute(
-        EngineCall.internal(),
-        "CREATE DATABASE IF NOT EXISTS %s ENGINE = Atomic COMMENT %s"
-            .formatted(BucketTables.DATABASE, SqlText.string(fresh)));
-    String query =
-        "SELECT comment FROM system.databases WHERE name = "
-            + SqlText.string(BucketTables.DATABASE);
-    return List.of(
-        engine.rows(EngineCall.internal(), query).getFirst().getFirst().toString().split(" ", -1));
-  }
-
-  private static void enter(CatalogDraft draft, String node, String storageId, boolean shared) {
+  private void enter(CatalogDraft draft) {
     Catalog catalog = draft.catalog();
+    boolean shared = vault.isShared();
+    String folderId = vault.folderId();
     if (catalog.attached() != null) {
       throw refusal(
           node,
           "the cluster is attached to ClickHouse servers, so the node needs clickhouse_server");
     }
     checkKind(node, catalog, shared);
+    vault.admit(draft.base());
     if (catalog.layout().shared() != shared) {
       draft.put(new Layout(0, true, Set.of(), List.of()));
     }
-    if (storageId.equals(catalog.nodes().get(node))) {
+    if (folderId.equals(catalog.nodes().get(node))) {
       return;
     }
+
+    if (!shared) {
+      requireFree(catalog);
+    }
+    if (catalog.storedTables().stream()
+        .anyMatch(
+            table ->
+                !catalog.bucketsOn(node, table).isEmpty()
+                    || !catalog.layout().arriving(node, table).isEmpty())) {
+      replace(draft);
+    } else if (catalog.layout().isSettled()
+        && catalog.storedTables().stream()
+            .noneMatch(table -> table.distribution() instanceof Distribution.Broadcast)) {
+      draft.addNode(node, folderId);
+    }
+  }
+
+  private void requireFree(Catalog catalog) {
     catalog
         .nodes()
         .forEach(
             (other, otherId) -> {
-              if (!shared && otherId.equals(storageId)) {
+              if (otherId.equals(vault.folderId())) {
                 throw refusal(node, "its data folder belongs to the node " + other);
               }
             });
-    for (Table table : catalog.tables()) {
-      if (!catalog.bucketsOn(node, table).isEmpty()
-          || !catalog.layout().arriving(node, table).isEmpty()) {
-        throw refusal(
-            node, "its rows of " + table.shownName() + " are in another data folder than this one");
+    if (folders.isRemoved(vault.folderId())) {
+      throw refusal(
+          node,
+          "its data folder was given up as lost, and joining would delete the rows in it; give the node an empty one");
+    }
+  }
+
+  /** A disk that is not mounted looks like a new folder, so this is done only when asked for. */
+  private void replace(CatalogDraft draft) {
+    Catalog catalog = draft.catalog();
+    String old = catalog.nodes().get(node);
+    if (old == null || vault.isShared() || !catalog.layout().isSettled()) {
+      throw refusal(
+          node,
+          "buckets are on the move, and some may be in another data folder than this one; try again");
+    }
+    List<Table> lost = folders.onlyOn(catalog, node);
+    if (!replacing) {
+      throw refusal(
+          node,
+          "its buckets are in another data folder than this one. If that is lost, put an empty file named %s in this one, or run SYSTEM REMOVE NODE %s. Either way, %s"
+              .formatted(REPLACE, SqlText.string(node), catalog.describeLoss(lost)));
+    }
+
+    for (Table table : catalog.storedTables()) {
+      if (table.distribution() instanceof Distribution.Broadcast && catalog.nodes().size() > 1) {
+        // The folder then lacks rows of the table, and so fetches another node's copy.
+        folders.setWritten(vault.folderId(), table, 1);
       }
     }
-    if (catalog.layout().isSettled()
-        && catalog.tables().stream()
-            .noneMatch(table -> table.distribution() instanceof Distribution.Broadcast)) {
-      draft.addNode(node, storageId);
-    }
+    folders.markRemoved(old);
+    draft.addNode(node, vault.folderId());
+    draft.lose(lost, node);
+    LOG.warn("The data folder takes the place of the lost one, and {}", catalog.describeLoss(lost));
   }
 
   /** The first node settles where a cluster keeps its buckets. */

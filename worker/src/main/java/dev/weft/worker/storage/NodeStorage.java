@@ -1,21 +1,14 @@
 package dev.weft.worker.storage;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
-import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.store.Retirements;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.message.MoveRequest;
-import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.StorageReply;
-import dev.weft.plan.message.StorageRequest;
-import dev.weft.plan.message.WatchRequest;
-import dev.weft.plan.outside.SourceRead;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.parts.Part;
 import dev.weft.worker.parts.Vault;
@@ -23,24 +16,25 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a node's buckets in step with the catalog, and answers {@link StorageRequest}s. */
+/** Keeps a node's buckets in step with the catalog, and says which of them a statement may use. */
 public final class NodeStorage implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NodeStorage.class);
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
   private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
-  private static final Duration MOVE_PATIENCE = Duration.ofSeconds(10);
 
   /** Keeps some tables' buckets from being dropped. Closing it twice is harmless. */
   public interface Hold extends AutoCloseable {
@@ -64,7 +58,7 @@ public final class NodeStorage implements AutoCloseable {
       Executors.newCachedThreadPool(Thread.ofPlatform().name("storage-", 0).daemon().factory());
 
   private volatile Catalog applied = new Catalog(-1, Map.of(), Map.of());
-  private volatile String storageId = "";
+  private final CompletableFuture<WeftException> refusal = new CompletableFuture<>();
   private volatile boolean whole = true;
 
   public NodeStorage(Messenger messenger, Engine engine, ZooKeeperCluster cluster, Vault vault) {
@@ -78,15 +72,14 @@ public final class NodeStorage implements AutoCloseable {
   }
 
   /**
-   * Joins the cluster, and returns once the node has caught up with the catalog.
+   * Returns once the node has caught up with the catalog. Call {@link Membership#join} first.
    *
    * @param settle given a table's id, returns once its committed inserts are in its buckets
    */
   public void start(LongConsumer settle) {
-    storageId = Membership.join(node, engine, cluster.store(), !vault.equals(Vault.LOCAL));
-    CatalogApplier applier =
-        new CatalogApplier(
-            node, new Buckets(node, engine, vault, rehearsals, settle), uses, ownership);
+    Buckets buckets = new Buckets(node, engine, vault, rehearsals, settle);
+    Leftovers leftovers = new Leftovers(buckets, uses, vault, new Retirements(cluster.curator()));
+    CatalogApplier applier = new CatalogApplier(node, buckets, uses, ownership, leftovers);
     apply(applier, cluster.latestCatalog());
     started.complete(applier);
     cluster.onCatalogChange(
@@ -95,7 +88,14 @@ public final class NodeStorage implements AutoCloseable {
             var _ = whenApplied(cluster.catalog().version());
           }
         });
-    repeat(SWEEP_INTERVAL, () -> applier.sweep(applied));
+    repeat(
+        SWEEP_INTERVAL,
+        () -> {
+          if (cluster.isConnected()) {
+            vault.requireCurrent();
+            applier.sweep(applied);
+          }
+        });
     repeat(SWEEP_INTERVAL, rehearsals::sweep);
     if (cluster.catalog().layout().shared()) {
       repeat(cluster.lease().dividedBy(6), ownership::confirm);
@@ -107,8 +107,18 @@ public final class NodeStorage implements AutoCloseable {
             apply(applier, cluster.catalog());
           }
         });
-    serve(settle);
+    new StorageRequests(this, engine, uses, rehearsals, settle, reading).serve(messenger);
     whenApplied(cluster.catalog().version()).join();
+  }
+
+  /** Completes if the masters come back with an older catalog. The node must then stop. */
+  public CompletableFuture<WeftException> refusal() {
+    return refusal;
+  }
+
+  /** Completes once a table of this version can take rows. It does not block. */
+  public CompletableFuture<Void> whenWritable(long catalogVersion, long tableId) {
+    return whenApplied(catalogVersion).thenRun(() -> uses.requireNotFailed(tableId));
   }
 
   /** Completes once the node has applied this version or a later one. It does not block. */
@@ -165,15 +175,69 @@ public final class NodeStorage implements AutoCloseable {
           }
           apply(applier, catalog);
           request.sources().forEach(source -> applier.adopt(catalog, source, fetch.apply(source)));
-          return storageId;
+          return vault.folderId();
         },
         applying);
   }
 
-  /** Call it after {@link #whenApplied}. It does not block, and fails if a table is gone. */
+  /** The broadcast tables that this node could not build. */
+  public List<Table> failedCopies() {
+    Set<Long> failed = uses.failedIds();
+    return failed.isEmpty()
+        ? List.of()
+        : applied.storedTables().stream()
+            .filter(
+                table ->
+                    failed.contains(table.id())
+                        && table.distribution() instanceof Distribution.Broadcast)
+            .toList();
+  }
+
+  /**
+   * Gives such a table another node's parts, unless it has been built meanwhile.
+   *
+   * @param first runs before that
+   */
+  public CompletableFuture<Void> replaceCopy(
+      long tableId, List<? extends Part.Writer> parts, Runnable first) {
+    return mend(
+        tableId,
+        (applier, table) -> {
+          first.run();
+          applier.replaceCopy(table, parts);
+        });
+  }
+
+  CompletableFuture<Void> acceptLoss(long tableId) {
+    return mend(tableId, (applier, table) -> applier.acceptLoss(applied, table));
+  }
+
+  private CompletableFuture<Void> mend(long tableId, BiConsumer<CatalogApplier, Table> mending) {
+    return started.thenAcceptAsync(
+        applier -> {
+          if (uses.failedIds().contains(tableId)) {
+            mending.accept(applier, applied.storedTable(tableId).orElseThrow(TableUses::gone));
+            apply(applier, applied);
+          }
+        },
+        applying);
+  }
+
+  /**
+   * Call it after {@link #whenApplied}. It does not block, and fails if a table is gone or damaged.
+   */
   public Hold hold(Collection<Long> tableIds) {
-    List<Long> held = List.copyOf(tableIds);
-    uses.hold(held);
+    uses.hold(tableIds);
+    return holding(List.copyOf(tableIds));
+  }
+
+  /** The same, but it takes a table whose loss of rows is in the catalog, and so goes with it. */
+  public Hold holdToMove(long tableId) {
+    uses.holdToMove(tableId);
+    return holding(List.of(tableId));
+  }
+
+  private Hold holding(List<Long> held) {
     AtomicBoolean open = new AtomicBoolean(true);
     return () -> {
       if (open.getAndSet(false)) {
@@ -194,7 +258,7 @@ public final class NodeStorage implements AutoCloseable {
   /** A bucket that is not here would pass for an empty one. */
   public void requireOwned(long tableId, int bucket) {
     if (applied
-        .table(tableId)
+        .storedTable(tableId)
         .filter(table -> applied.bucketsOn(node, table).contains(bucket))
         .isEmpty()) {
       throw TableUses.gone();
@@ -202,6 +266,7 @@ public final class NodeStorage implements AutoCloseable {
   }
 
   private void apply(CatalogApplier applier, Catalog catalog) {
+    vault.advance(catalog);
     whole = applier.apply(catalog);
     applied = catalog;
   }
@@ -212,115 +277,16 @@ public final class NodeStorage implements AutoCloseable {
           try {
             work.run();
           } catch (WeftException failure) {
-            LOG.warn("Cannot tidy the buckets: {}", failure.getMessage());
+            if (failure.code() == ErrorCode.METADATA_MISMATCH) {
+              refusal.complete(failure);
+            } else {
+              LOG.warn("Cannot tidy the buckets: {}", failure.getMessage());
+            }
           }
         };
     var _ =
         applying.scheduleWithFixedDelay(
             logged, interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
-  }
-
-  private void serve(LongConsumer settle) {
-    messenger.handle(
-        WatchRequest.Buckets.class,
-        _ -> CompletableFuture.supplyAsync(() -> LocalRows.sizes(engine), reading));
-    messenger.handle(
-        StorageRequest.Apply.class,
-        request ->
-            whenApplied(request.catalogVersion())
-                .thenApplyAsync(_ -> requireBuilt(request.catalogVersion()), reading));
-    messenger.handle(
-        StorageRequest.Measure.class,
-        request ->
-            using(
-                request.catalogVersion(),
-                request.tableId(),
-                local -> local.measure(request.columns())));
-    messenger.handle(
-        StorageRequest.MeasureOutside.class,
-        request -> CompletableFuture.supplyAsync(() -> measure(request.read()), reading));
-    messenger.handle(
-        StorageRequest.Count.class,
-        request ->
-            using(
-                request.catalogVersion(),
-                request.tableId(),
-                local -> {
-                  settle.accept(request.tableId());
-                  return new StorageReply.RowCount(local.count(request.condition()));
-                }));
-    messenger.handle(
-        StorageRequest.Rehearse.class,
-        request ->
-            using(
-                request.catalogVersion(),
-                request.tableId(),
-                local -> {
-                  settle.accept(request.tableId());
-                  rehearsals.run(request, local.table(), local.buckets());
-                  return Reply.DONE;
-                }));
-    messenger.handle(
-        StorageRequest.Abandon.class,
-        request ->
-            CompletableFuture.runAsync(() -> rehearsals.abandon(request.rehearsal()), reading)
-                .thenApply(_ -> Reply.DONE));
-    messenger.handle(
-        StorageRequest.Optimize.class,
-        request ->
-            using(
-                request.catalogVersion(),
-                request.tableId(),
-                local -> {
-                  local.optimize(request.whole());
-                  return Reply.DONE;
-                }));
-  }
-
-  /**
-   * A table's id is the version that made it. One of its buckets may have begun to move before it
-   * was built here, and then the version that ends the move mends it.
-   */
-  private Reply.Done requireBuilt(long tableId) {
-    Stopwatch waiting = Stopwatch.createStarted();
-    while (true) {
-      try {
-        uses.requireNotFailed(tableId);
-        return Reply.DONE;
-      } catch (WeftException failure) {
-        if (failure.code() != ErrorCode.UNEXPECTED_CLUSTER
-            || waiting.elapsed().compareTo(MOVE_PATIENCE) > 0) {
-          throw failure;
-        }
-        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
-      }
-    }
-  }
-
-  private StorageReply.RowCount measure(SourceRead read) {
-    try {
-      return new StorageReply.RowCount(SourceReader.rows(engine, read));
-    } catch (WeftException failure) {
-      throw read.source().explain(failure, read.shownName());
-    }
-  }
-
-  private <R> CompletableFuture<R> using(
-      long catalogVersion, long tableId, Function<LocalRows, R> work) {
-    return enter(catalogVersion)
-        .thenApplyAsync(
-            tenure -> {
-              String name =
-                  tenure.catalog().table(tableId).map(Table::shownName).orElse("the table");
-              try (tenure;
-                  Hold _ = hold(List.of(tableId))) {
-                Table table = tenure.catalog().table(tableId).orElseThrow(TableUses::gone);
-                return work.apply(new LocalRows(engine, table, buckets(tenure, tableId)));
-              } catch (WeftException failure) {
-                throw BucketTables.hideNames(failure, name);
-              }
-            },
-            reading);
   }
 
   /** Work in progress ends when the engine is closed. */

@@ -1,6 +1,7 @@
 package dev.weft.worker.storage;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.weft.block.ErrorCode;
@@ -19,22 +20,51 @@ final class TableUses {
   private final Map<Long, Table> ready = new HashMap<>();
   private final Map<Long, WeftException> failed = new HashMap<>();
   private final Multiset<Long> held = HashMultiset.create();
+  private Map<Long, WeftException> lost = Map.of();
 
   synchronized void markReady(Table table) {
     ready.put(table.id(), table);
     failed.remove(table.id());
   }
 
-  synchronized void markFailed(long tableId, WeftException reason) {
-    failed.put(tableId, reason);
+  /** True unless it had failed for this reason before. */
+  synchronized boolean markFailed(long tableId, WeftException reason) {
+    ready.remove(tableId);
+    WeftException earlier = failed.put(tableId, reason);
+    return earlier == null || !earlier.getMessage().equals(reason.getMessage());
+  }
+
+  /** What is left of these tables may move, but may not be used. */
+  synchronized void setLost(Map<Long, WeftException> reasons) {
+    lost = Map.copyOf(reasons);
+  }
+
+  synchronized boolean isReady(long tableId) {
+    return ready.containsKey(tableId);
+  }
+
+  /** The tables that could not be built. */
+  synchronized Set<Long> failedIds() {
+    return Set.copyOf(failed.keySet());
+  }
+
+  /** Why each table that may not be used fails. */
+  synchronized Map<Long, String> problems() {
+    Map<Long, WeftException> all = new HashMap<>(failed);
+    all.putAll(lost);
+    return Map.copyOf(Maps.transformValues(all, WeftException::getMessage));
   }
 
   /** The table, if it may be used. */
   synchronized Table require(long tableId) {
+    requireNotFailed(tableId);
+    return requireBuilt(tableId);
+  }
+
+  private Table requireBuilt(long tableId) {
     Table table = ready.get(tableId);
     if (table == null) {
-      requireNotFailed(tableId);
-      throw gone();
+      throw failed.getOrDefault(tableId, gone());
     }
     return table;
   }
@@ -46,7 +76,7 @@ final class TableUses {
   }
 
   synchronized void requireNotFailed(long tableId) {
-    WeftException reason = failed.get(tableId);
+    WeftException reason = lost.containsKey(tableId) ? lost.get(tableId) : failed.get(tableId);
     if (reason != null) {
       throw reason;
     }
@@ -55,6 +85,11 @@ final class TableUses {
   synchronized void hold(Collection<Long> tableIds) {
     tableIds.forEach(this::require);
     held.addAll(tableIds);
+  }
+
+  synchronized void holdToMove(long tableId) {
+    requireBuilt(tableId);
+    held.add(tableId);
   }
 
   synchronized void release(Collection<Long> tableIds) {
