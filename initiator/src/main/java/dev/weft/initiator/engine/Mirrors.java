@@ -212,7 +212,12 @@ final class Mirrors {
             view.columns().stream()
                 .map(column -> SqlText.identifier(column.name()))
                 .collect(Collectors.joining(", ", "(", ")"));
-        make(database, view.name(), view.database(), names + " AS " + query, catalog.version());
+        make(
+            database,
+            view.name(),
+            view.database(),
+            "AS SELECT * FROM (" + query + ") AS named" + names,
+            catalog.version());
       } finally {
         inProgress.remove(view);
       }

@@ -168,7 +168,7 @@ final class Campaign {
                   difference.how.detail(),
                   difference.query.weft(),
                   difference.settings,
-                  difference.query.duck()));
+                  difference.query.oracle()));
     }
     Files.writeString(folder.resolve("differences.txt"), text);
     for (int index = 0; index < SCHEMAS; index++) {

@@ -49,7 +49,7 @@ final class Judge implements AutoCloseable {
   Verdict judge(Sql query, String settings) throws SQLException {
     Expectation expected = null;
     try {
-      expected = duck.expect(query.duck());
+      expected = duck.expect(query.oracle());
     } catch (SQLException refusal) {
       if (!refusal.getMessage().contains("Overflow in")) {
         return refused(refusal);
@@ -78,7 +78,7 @@ final class Judge implements AutoCloseable {
   private boolean agreesUnoptimized(Sql query, Answer answer) throws SQLException {
     duck.execute("PRAGMA disable_optimizer");
     try {
-      return duck.expect(query.duck()).mismatch(answer).isEmpty();
+      return duck.expect(query.oracle()).mismatch(answer).isEmpty();
     } catch (SQLException refusal) {
       refused(refusal);
       return false;

@@ -7,12 +7,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A piece of a query, as Weft and as DuckDB must read it to mean the same. In the two templates,
- * {@code $0} to {@code $9} stand for the parts.
+ * A piece of a query, as Weft and as the oracle must read it to mean the same. In the two
+ * templates, {@code $0} to {@code $9} stand for the parts.
  *
  * @param simpler what may take this piece's place when a query is shrunk
  */
-record Sql(String weftTemplate, String duckTemplate, List<Sql> parts, List<Sql> simpler) {
+record Sql(String weftTemplate, String oracleTemplate, List<Sql> parts, List<Sql> simpler) {
   static final Sql EMPTY = of("");
 
   private static final Pattern HOLE = Pattern.compile("\\$(\\d)");
@@ -21,8 +21,8 @@ record Sql(String weftTemplate, String duckTemplate, List<Sql> parts, List<Sql> 
     return twice(template, template, parts);
   }
 
-  static Sql twice(String weft, String duck, Sql... parts) {
-    return new Sql(weft, duck, List.of(parts), List.of());
+  static Sql twice(String weft, String oracle, Sql... parts) {
+    return new Sql(weft, oracle, List.of(parts), List.of());
   }
 
   /** A list with commas, which shrinking may shorten. */
@@ -38,20 +38,20 @@ record Sql(String weftTemplate, String duckTemplate, List<Sql> parts, List<Sql> 
   }
 
   Sql or(List<Sql> replacements) {
-    return new Sql(weftTemplate, duckTemplate, parts, replacements);
+    return new Sql(weftTemplate, oracleTemplate, parts, replacements);
   }
 
   /** The same text, safe from shrinking: for what keeps an answer determined. */
   Sql frozen() {
-    return twice(weft(), duck());
+    return twice(weft(), oracle());
   }
 
   String weft() {
     return fill(weftTemplate, Sql::weft);
   }
 
-  String duck() {
-    return fill(duckTemplate, Sql::duck);
+  String oracle() {
+    return fill(oracleTemplate, Sql::oracle);
   }
 
   private String fill(String template, Function<Sql, String> print) {
@@ -68,7 +68,7 @@ record Sql(String weftTemplate, String duckTemplate, List<Sql> parts, List<Sql> 
       for (Sql part : parts.get(index).reductions()) {
         List<Sql> changed = new ArrayList<>(parts);
         changed.set(index, part);
-        reductions.add(new Sql(weftTemplate, duckTemplate, changed, simpler));
+        reductions.add(new Sql(weftTemplate, oracleTemplate, changed, simpler));
       }
     }
     return reductions;

@@ -53,6 +53,22 @@ class ThroughClientsTest {
   }
 
   @Test
+  void aViewWithAStarIsReadByBothEngines() throws SQLException {
+    cluster.execute(
+        "USE ddl",
+        "CREATE TABLE sales (shop String, id Int32) ORDER BY id",
+        "INSERT INTO sales VALUES ('a', 1), ('b', 3)",
+        "CREATE VIEW busy AS SELECT * FROM sales WHERE id > 2",
+        "CREATE VIEW paired (k, mine, theirs) AS SELECT * FROM sales JOIN busy USING (id)");
+    for (String engine : List.of("0", "1")) {
+      String settings = " SETTINGS use_mpp_engine = " + engine;
+      assertThat(cluster.http(1, "SELECT * FROM ddl.busy" + settings).body()).isEqualTo("b\t3\n");
+      assertThat(cluster.http(1, "SELECT theirs, k FROM ddl.paired" + settings).body())
+          .isEqualTo("b\t3\n");
+    }
+  }
+
+  @Test
   void updatesHaveTheStandardMeaningOnEveryCopy() throws SQLException {
     cluster.execute(
         "USE ddl",

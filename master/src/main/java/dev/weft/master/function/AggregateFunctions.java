@@ -12,6 +12,7 @@ import dev.weft.master.logical.Scalars;
 import dev.weft.master.syntax.Form;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Kernel;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -182,15 +183,17 @@ public final class AggregateFunctions {
           filter == null ? bytes : Scalars.choose(filter, bytes, Scalars.none(Types.STRING));
       return finished(typed, List.of(kept), null, givesState, folds);
     }
+    // ClickHouse skips a NULL argument, but would take a NULL array for an empty one.
+    List<Scalar> conditions = new ArrayList<>(Stream.ofNullable(filter).toList());
+    arguments.stream()
+        .filter(argument -> !givesState && engine.isPadded(argument))
+        .forEach(argument -> conditions.add(Scalars.not(Scalars.test(Kernel.IS_NULL, argument))));
+    Scalar kept = conditions.isEmpty() ? null : Scalars.and(conditions);
     return finished(
         engine.aggregate(
-            stem + (distinct ? "Distinct" : ""),
-            parameters,
-            arguments,
-            filter != null,
-            !givesState),
+            stem + (distinct ? "Distinct" : ""), parameters, arguments, kept != null, !givesState),
         arguments,
-        filter,
+        kept,
         givesState,
         folds);
   }
@@ -248,8 +251,8 @@ public final class AggregateFunctions {
                         .toList());
         case SUM -> sum();
         case AVERAGE -> divide(sum(), count(List.of(number())));
-        case MIN -> pick(AggregateCall.Function.MIN, Comparisons.ordered(arguments.getFirst()));
-        case MAX -> pick(AggregateCall.Function.MAX, Comparisons.ordered(arguments.getFirst()));
+        case MIN -> pick(AggregateCall.Function.MIN, ordered());
+        case MAX -> pick(AggregateCall.Function.MAX, ordered());
         case ANY -> pick(AggregateCall.Function.ANY_VALUE, arguments.getFirst());
         case ALL_TRUE ->
             pick(AggregateCall.Function.MIN, coercions.condition(arguments.getFirst()));
@@ -264,6 +267,14 @@ public final class AggregateFunctions {
                 moment(5),
                 engine.call("sqrt", scalars.apply("multiply", List.of(moment(3), moment(4)))));
       };
+    }
+
+    /** MySQL sorts an Enum by its numbers, but takes the least and the greatest by its names. */
+    private Scalar ordered() {
+      Scalar value = Comparisons.ordered(arguments.getFirst());
+      return coercions.mysql() != null && value.type() instanceof Type.Enumeration
+          ? coercions.text(value)
+          : value;
     }
 
     private Scalar count(List<Scalar> counted) {
@@ -283,7 +294,9 @@ public final class AggregateFunctions {
 
     private Scalar asNumber(Scalar value) {
       MySqlCoercions mysql = coercions.mysql();
-      return mysql == null ? value : mysql.number(value);
+      return mysql != null
+          ? mysql.number(value)
+          : value.type() instanceof Type.Enumeration ? coercions.number(value) : value;
     }
 
     private Scalar sum() {

@@ -12,6 +12,7 @@ import dev.weft.master.logical.Scalars;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.settings.Dialect;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +34,32 @@ public final class Coercions {
   /** Null in ClickHouse's dialect. */
   @Nullable MySqlCoercions mysql() {
     return mysql;
+  }
+
+  /** A value as a String. A FixedString keeps the zero bytes at its end, which a CAST drops. */
+  Scalar text(Scalar value) {
+    return value.type() instanceof Type.FixedString
+        ? Scalars.call(Kernel.CONCATENATE, Types.STRING, value, Scalars.string(""))
+        : cast(value, Types.STRING);
+  }
+
+  /** One of the values that CASE or COALESCE chooses from, in the type of the result. */
+  Scalar branch(Scalar value, Type type) {
+    return type instanceof Type.Text ? text(value) : cast(value, type);
+  }
+
+  /** A String or a FixedString without the zero bytes at its end. */
+  Scalar withoutPadding(Scalar value) {
+    if (value instanceof Scalar.Constant(Value.Bytes(byte[] bytes), _)) {
+      int end = bytes.length;
+      while (end > 0 && bytes[end - 1] == 0) {
+        end--;
+      }
+      return new Scalar.Constant(new Value.Bytes(Arrays.copyOf(bytes, end)), Types.STRING);
+    }
+    return value.type() instanceof Type.FixedString
+        ? Scalars.call(Kernel.CAST, Types.STRING, value)
+        : engine.call("trimRight", value, Scalars.string("\0"));
   }
 
   /** A CAST that the user wrote. */
@@ -92,16 +119,31 @@ public final class Coercions {
     if (mysql != null && from instanceof Type.Bool && to instanceof Type.Text) {
       return cast(cast(value, Types.UINT8), to);
     }
+    if (mysql != null && from instanceof Type.FixedString && to instanceof Type.Text) {
+      return text(value);
+    }
+    if (from instanceof Type.FixedString && Numbers.isAnyNumber(to)) {
+      return cast(withoutPadding(value), to);
+    }
+    if (from instanceof Type.Enumeration(int bits, _, _) && Numbers.isAnyNumber(to)) {
+      return cast(Scalars.call(Kernel.CAST, new Type.Int(bits, true), value), to);
+    }
+    if (from instanceof Type.Ipv4 && Numbers.isAnyNumber(to)) {
+      return cast(engine.call("toUInt32", value), to);
+    }
     boolean inWorker =
         from instanceof Type.Nothing
             || Scalars.isNull(value)
             || (Numbers.isNumber(from) && Numbers.isNumber(to))
             || (isTemporal(from) && isTemporal(to))
-            || (from instanceof Type.Text && (Numbers.isNumber(to) || isTemporal(to)))
+            || (from instanceof Type.Text && (Numbers.isAnyNumber(to) || isTemporal(to)))
             || (to instanceof Type.Text
-                && (Numbers.isNumber(from) || isTemporal(from) || isText(from)));
+                && (Numbers.isAnyNumber(from) || isTemporal(from) || isText(from)));
     if (inWorker) {
       return Scalars.call(Kernel.CAST, to, value);
+    }
+    if (Numbers.isAnyNumber(from) && Numbers.isAnyNumber(to)) {
+      return WideNumbers.cast(engine, value, to);
     }
     boolean checked = to instanceof Type.Int || to instanceof Type.Decimal;
     return engine.call(
@@ -117,15 +159,18 @@ public final class Coercions {
     if (mysql != null && (isText(type) || isTemporal(type))) {
       return condition(mysql.number(value));
     }
-    if (!Numbers.isNumber(type)) {
+    if (!Numbers.isAnyNumber(type)) {
       throw new WeftException(
           ErrorCode.TYPE_MISMATCH, "A condition must be a Bool or a number, not " + type.sql());
     }
     return Scalars.test(Kernel.NOT_EQUAL, value, cast(Scalars.integer(0), type));
   }
 
-  /** Text as a number: a constant exactly as written, and anything else as a Float64. */
+  /** An Enum as its number; text as a number: a constant exactly as written, and else a Float64. */
   Scalar number(Scalar value) {
+    if (value.type() instanceof Type.Enumeration(int bits, _, _)) {
+      return cast(value, new Type.Int(bits, true));
+    }
     if (!isText(value.type())) {
       return value;
     }
@@ -158,7 +203,7 @@ public final class Coercions {
   Scalar read(Scalar text, Type type) {
     return text instanceof Scalar.Constant(Value.Bytes(byte[] bytes), Type.Text _)
         ? new Scalar.Constant(ValueParser.parse(type, bytes), type)
-        : cast(cast(text, Types.STRING), type);
+        : cast(text.type() instanceof Type.FixedString ? withoutPadding(text) : text(text), type);
   }
 
   /** The values, in the one type that holds them all. */
@@ -173,7 +218,20 @@ public final class Coercions {
         && types.stream().anyMatch(Numbers::isNumber)) {
       return Types.STRING;
     }
-    return types.stream().distinct().reduce(Types.NOTHING, Coercions::commonType);
+    boolean named =
+        types.stream()
+            .anyMatch(type -> type instanceof Type.Text || type instanceof Type.FixedString);
+    // Beside a number, MySQL takes an Enum's name, and ClickHouse its number.
+    boolean byName = named || (mysql != null && types.stream().anyMatch(Numbers::isAnyNumber));
+    boolean byNumber = !byName && types.stream().anyMatch(Numbers::isAnyNumber);
+    return types.stream()
+        .map(
+            type ->
+                type instanceof Type.Enumeration(int bits, _, _) && (byName || byNumber)
+                    ? (byName ? Types.STRING : new Type.Int(bits, true))
+                    : type)
+        .distinct()
+        .reduce(Types.NOTHING, Coercions::commonType);
   }
 
   static Type commonType(Type left, Type right) {
@@ -185,6 +243,19 @@ public final class Coercions {
     }
     if (Numbers.isNumber(left) && Numbers.isNumber(right)) {
       return commonNumber(left, right);
+    }
+    if (Numbers.isAnyNumber(left) && Numbers.isAnyNumber(right)) {
+      return WideNumbers.commonType(left, right);
+    }
+    if (left instanceof Type.Enumeration(int bits, _, _) && Numbers.isAnyNumber(right)) {
+      return commonType(new Type.Int(bits, true), right);
+    }
+    if (right instanceof Type.Enumeration && Numbers.isAnyNumber(left)) {
+      return commonType(/* left= */ right, /* right= */ left);
+    }
+    if (Stream.of(left, right)
+        .allMatch(type -> type instanceof Type.Ipv4 || type instanceof Type.Ipv6)) {
+      return new Type.Ipv6();
     }
     if (isTemporal(left) && isTemporal(right)) {
       return isDate(left) && isDate(right)
@@ -214,11 +285,7 @@ public final class Coercions {
               .toList(),
           List.of());
     }
-    if (left instanceof Type.Int first
-        && right instanceof Type.Int second
-        && first.bits() != second.bits()) {
-      return first.bits() > second.bits() ? first : second;
-    }
+
     throw new WeftException(
         ErrorCode.TYPE_MISMATCH,
         "No type holds both " + left.sql() + " and " + right.sql() + "; add a CAST");

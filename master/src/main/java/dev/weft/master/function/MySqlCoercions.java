@@ -57,9 +57,7 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
 
   /** The number that a text starts with, or 0. */
   Scalar leadingNumber(Scalar text) {
-    if (text.type() instanceof Type.Enumeration) {
-      return engine.call("toInt16", text);
-    }
+
     return engine.formula("number", "toFloat64OrZero(" + LEADING_NUMBER + ")", numeral(text));
   }
 

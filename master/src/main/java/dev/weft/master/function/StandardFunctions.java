@@ -129,8 +129,11 @@ final class StandardFunctions {
         1,
         ANY_NUMBER,
         (self, arguments) -> {
-          List<Scalar> values = self.coercions.unify(arguments);
-          return Scalars.call(Kernel.COALESCE, values.getFirst().type(), values);
+          Type type = self.coercions.commonType(arguments.stream().map(Scalar::type).toList());
+          return Scalars.call(
+              Kernel.COALESCE,
+              type,
+              arguments.stream().map(value -> self.coercions.branch(value, type)).toList());
         });
     define(
         "nullIf",
@@ -314,7 +317,7 @@ final class StandardFunctions {
             .mapToObj(
                 index ->
                     isResult.test(index)
-                        ? coercions.cast(arguments.get(index), type)
+                        ? coercions.branch(arguments.get(index), type)
                         : coercions.condition(arguments.get(index)))
             .toList());
   }

@@ -2,12 +2,12 @@ package dev.weft.master.function;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
-import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
+import dev.weft.master.print.ClickHouseTypes;
 import dev.weft.plan.expression.Kernel;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
@@ -52,7 +52,7 @@ final class StringFunctions {
   }
 
   Scalar concatenate(List<Scalar> arguments) {
-    return isCollection(arguments.getFirst())
+    return ClickHouseTypes.isCollection(arguments.getFirst().type())
         ? engine.call("concat", arguments)
         : Scalars.call(
             Kernel.CONCATENATE, Types.STRING, arguments.stream().map(this::text).toList());
@@ -68,18 +68,12 @@ final class StringFunctions {
   }
 
   Scalar length(Kernel kernel, Scalar value) {
-    return isCollection(value)
+    return ClickHouseTypes.isCollection(value.type())
         ? engine.call("length", value)
         : Scalars.call(kernel, Types.INT64, text(value));
   }
 
   private Scalar text(Scalar value) {
-    return coercions.cast(value, Types.STRING);
-  }
-
-  private static boolean isCollection(Scalar value) {
-    return value.type() instanceof Type.Array
-        || value.type() instanceof Type.Map
-        || value.type() instanceof Type.Tuple;
+    return coercions.text(value);
   }
 }

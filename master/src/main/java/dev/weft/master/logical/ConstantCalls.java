@@ -73,6 +73,9 @@ final class ConstantCalls {
   }
 
   private static Optional<Scalar> cast(Scalar.Constant from, Type to) {
+    if (from.type() instanceof Type.Enumeration && to instanceof Type.Int) {
+      return Optional.of(new Scalar.Constant(from.value(), to));
+    }
     Optional<BigDecimal> number = Numbers.valueOf(from);
     if (number.isPresent() && to instanceof Type.Bool) {
       return Optional.of(Folding.truth(number.get().signum() != 0));

@@ -36,6 +36,7 @@ public final class Failures {
                 && (to instanceof Type.Date32 || to instanceof Type.DateTime64);
         yield !(to instanceof Type.Text
             || from instanceof Type.Nothing
+            || from instanceof Type.Enumeration
             || widerTime
             || (Numbers.isNumber(from) && to.equals(Types.FLOAT64)));
       }

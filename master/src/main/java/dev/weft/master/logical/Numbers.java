@@ -34,6 +34,11 @@ public final class Numbers {
     return isExact(type) || type instanceof Type.Floating;
   }
 
+  /** As {@link #isNumber}, or a number too wide for workers to compute with. */
+  public static boolean isAnyNumber(Type type) {
+    return isNumber(type) || type instanceof Type.Int || type instanceof Type.Decimal;
+  }
+
   public static int scale(Type type) {
     return type instanceof Type.Decimal decimal ? decimal.scale() : 0;
   }
@@ -75,6 +80,14 @@ public final class Numbers {
   public static Optional<BigDecimal> valueOf(Scalar scalar) {
     return scalar instanceof Scalar.Constant(Value.Whole(BigInteger stored), Type type)
             && isExact(type)
+        ? Optional.of(new BigDecimal(stored, scale(type)))
+        : Optional.empty();
+  }
+
+  /** As {@link #valueOf}, of any width. */
+  public static Optional<BigDecimal> anyValueOf(Scalar scalar) {
+    return scalar instanceof Scalar.Constant(Value.Whole(BigInteger stored), Type type)
+            && isAnyNumber(type)
         ? Optional.of(new BigDecimal(stored, scale(type)))
         : Optional.empty();
   }

@@ -142,10 +142,14 @@ public final class Translations {
     if (to instanceof Type.Text) {
       return from instanceof Type.Int
           || from instanceof Type.Enumeration
+          || from instanceof Type.FixedString
           || from instanceof Type.Date
           || from instanceof Type.DateTime
           || TimeFormulas.isPlain(from)
           || (from instanceof Type.Decimal && Numbers.isExact(from));
+    }
+    if (from instanceof Type.Enumeration) {
+      return true;
     }
     if (to instanceof Type.Floating) {
       return from instanceof Type.Floating || Numbers.isInteger(from);

@@ -75,9 +75,10 @@ public enum Kernel {
   /**
    * To the call's type: between Bool, integers of up to 64 bits, floats and decimals of up to 38
    * digits, rounding half away from zero; between Date, Date32, DateTime and DateTime64, a day
-   * being the one in the time's zone; between all of those and String; from FixedString and Enum to
-   * String; from Nothing to anything; and to the same type. A value out of range, unreadable text,
-   * or NULL for a type that has none is an error.
+   * being the one in the time's zone; between all of those and String; between String and any wider
+   * number; from FixedString to String, without the zero bytes at its end; from Enum to String, and
+   * to the integer that it stores; from Nothing to anything; and to the same type. A value out of
+   * range, unreadable text, or NULL for a type that has none is an error.
    */
   CAST,
 
@@ -89,7 +90,7 @@ public enum Kernel {
    * Position 0, one outside the string, or a length below 1 gives the empty string.
    */
   SUBSTRING,
-  /** One or more Strings. */
+  /** One or more Strings or FixedStrings, with all their bytes. */
   CONCATENATE,
   /** A String's length in bytes, as Int64. */
   BYTE_LENGTH,

@@ -55,6 +55,10 @@ final class Casts {
     if (from instanceof Type.Text) {
       return (arguments, _) -> parse(to, (BytesColumn) arguments[0]);
     }
+    if (from instanceof Type.Enumeration
+        && to.equals(new Type.Int(from.width() * Byte.SIZE, true))) {
+      return (arguments, _) -> arguments[0];
+    }
     if (Times.supports(from) && Times.supports(to)) {
       return new Times(from).convertTo(new Times(to));
     }
