@@ -10,10 +10,14 @@ import dev.weft.ittests.TestServers;
 import dev.weft.ittests.servers.ObjectServer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -21,8 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Kills, freezes and cuts off nodes and masters under {@link Traffic}, a node and a master at a
- * time. {@code -Dchaos.seed} picks other faults, and {@code -Dchaos.faults} sets their number in
- * each long run.
+ * time, or harms their folders. {@code -Dchaos.seed} picks other faults, and {@code -Dchaos.faults}
+ * sets their number in each long run.
  */
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class ChaosTest {
@@ -81,6 +85,88 @@ class ChaosTest {
           true,
           ROLES,
           LONG_RUN);
+    }
+  }
+
+  /**
+   * Any answer must be right or an error. What fails is mended with the files that the process had,
+   * so in the end no row may be missing.
+   */
+  @Tag("full")
+  @Test
+  void withDamagedAndOldFolders() throws Exception {
+    try (Fleet fleet = Fleet.embedded(folder);
+        Traffic traffic = new Traffic(fleet, true, 3, SEED)) {
+      Random random = new Random(SEED);
+      Map<String, Path> old = new HashMap<>();
+      for (int fault = 0; fault < LONG_RUN / 4; fault++) {
+        traffic.awaitInserts(8);
+        if (fault % 6 == 0) {
+          outdateMaster(fleet, old);
+        } else {
+          damageNode(fleet, traffic, "node-" + random.nextInt(3), old, random);
+        }
+      }
+      assertThat(traffic.failures()).anyMatch(failure -> failure.contains("CORRUPTED_DATA"));
+      System.out.println("Under damage: " + traffic.finish());
+      assertThat(fleet.internalErrors()).isEmpty();
+    }
+  }
+
+  /** The map has the folder that each process had at its last fault. */
+  private static void damageNode(
+      Fleet fleet, Traffic traffic, String node, Map<String, Path> old, Random random)
+      throws Exception {
+    Folders folders = new Folders(fleet);
+    fleet.kill(node);
+    Path sound = folders.copy(node);
+    Path earlier = old.put(node, sound);
+    Path damaged = earlier == null || random.nextInt(3) > 0 ? folders.damage(node, random) : null;
+    if (damaged == null) {
+      folders.putBack(node, earlier);
+    }
+    fleet.revive(node);
+    Thread.sleep(2_000);
+
+    if (!IntStream.range(0, 3).allMatch(traffic::isAllServedBy)) {
+      fleet.kill(node);
+      if (damaged == null) {
+        folders.putBack(node, sound);
+      } else {
+        folders.mend(node, damaged, sound);
+      }
+      fleet.revive(node);
+    }
+    Eventually.until(
+        "all is served after " + damaged,
+        () -> IntStream.range(0, 3).allMatch(traffic::isAllServedBy));
+  }
+
+  private static void outdateMaster(Fleet fleet, Map<String, Path> old) throws Exception {
+    Folders folders = new Folders(fleet);
+    fleet.run(0, "CREATE DATABASE `" + UUID.randomUUID() + "`");
+    fleet.kill("master");
+    Path sound = folders.copy("master");
+    Path earlier = old.put("master", sound);
+    if (earlier == null) {
+      fleet.revive("master");
+      return;
+    }
+
+    List<String> nodes = List.of("node-0", "node-1", "node-2");
+    for (String node : nodes) {
+      fleet.kill(node);
+    }
+    folders.putBack("master", earlier);
+    fleet.revive("master");
+    for (String node : nodes) {
+      assertThat(fleet.refusal(node)).contains("catalog is older");
+    }
+    fleet.kill("master");
+    folders.putBack("master", sound);
+    fleet.revive("master");
+    for (String node : nodes) {
+      fleet.revive(node);
     }
   }
 

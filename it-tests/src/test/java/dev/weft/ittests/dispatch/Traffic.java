@@ -222,6 +222,15 @@ final class Traffic implements AutoCloseable {
     return answer.isGood();
   }
 
+  /** The same for every table. */
+  boolean isAllServedBy(int node) {
+    Fleet.Answer joined = fleet.ask(node, JOIN);
+    if (joined.isGood()) {
+      assertThat(joined.text()).isEqualTo(JOINED);
+    }
+    return isServedBy(node) && joined.isGood();
+  }
+
   void awaitInserts(int count) throws Exception {
     int wanted = acknowledged.size() + count;
     Eventually.until(

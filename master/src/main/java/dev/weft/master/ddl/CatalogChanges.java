@@ -22,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -34,9 +35,11 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
 
   /** Returns once every live node has applied the change. The others do before they serve again. */
   public void commit(Consumer<CatalogDraft> edit) {
-    long version = whenSettled(edit).version();
+    AtomicLong newId = new AtomicLong();
+    Catalog catalog = whenSettled(edit.andThen(draft -> newId.set(draft.newTableId())));
+    List<Long> made = catalog.table(newId.get()).map(Table::id).stream().toList();
     List<NodeAddress> nodes = cluster.liveNodes();
-    var replies = messenger.sendAll(nodes, new StorageRequest.Apply(version));
+    var replies = messenger.sendAll(nodes, new StorageRequest.Apply(catalog.version(), made));
     for (int index = 0; index < nodes.size(); index++) {
       try {
         await(nodes.get(index), replies.get(index));

@@ -6,8 +6,12 @@ import java.util.Map;
 
 /** What masters and initiators ask of a node's buckets. */
 public sealed interface StorageRequest<R extends Reply> extends Request<R> {
-  /** Returns once the node has applied this catalog version, or a later one. */
-  record Apply(long catalogVersion) implements StorageRequest<Reply.Done> {}
+  /**
+   * Returns once the node has applied this catalog version, or a later one.
+   *
+   * @param made the ids of the new tables, which it fails for if it could not build them
+   */
+  record Apply(long catalogVersion, List<Long> made) implements StorageRequest<Reply.Done> {}
 
   /** Counts the node's rows of a table, and takes figures of these columns, if any. */
   record Measure(long catalogVersion, long tableId, List<String> columns)

@@ -48,7 +48,12 @@ record StorageRequests(
         request ->
             storage
                 .whenApplied(request.catalogVersion())
-                .thenApplyAsync(_ -> requireBuilt(request.catalogVersion()), reading));
+                .thenApplyAsync(
+                    _ -> {
+                      request.made().forEach(this::requireBuilt);
+                      return Reply.DONE;
+                    },
+                    reading));
     messenger.handle(
         StorageRequest.Measure.class,
         request ->
@@ -105,8 +110,8 @@ record StorageRequests(
   }
 
   /**
-   * A table's id is the version that made it. One of its buckets may have begun to move before it
-   * was built here, and then the version that ends the move mends it.
+   * One of a new table's buckets may have begun to move before it was built here, and then the
+   * version that ends the move mends it.
    */
   private Reply.Done requireBuilt(long tableId) {
     Stopwatch waiting = Stopwatch.createStarted();
