@@ -54,6 +54,11 @@ public enum ErrorCode {
       "HY000",
       "A table lacks rows that it should have, and fails until it is restored or the loss is accepted"),
   METADATA_MISMATCH(342, 1105, "HY000", "The masters' catalog is older than the nodes' data"),
+  ALL_REPLICAS_ARE_STALE(
+      369,
+      1105,
+      "HY000",
+      "Every replica of an attached shard lags by more than the settings allow"),
   UNEXPECTED_CLUSTER(
       370,
       1213,

@@ -1,7 +1,11 @@
 package dev.weft.catalog;
 
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -9,8 +13,24 @@ import java.util.Optional;
  *
  * @param servers by shard, and then as ClickHouse lists the replicas
  * @param missed the DDL that servers were away for, oldest first
+ * @param zone the {@link ServerZone} that the leading master took from the servers
  */
-public record AttachedCluster(String name, List<Server> servers, List<Missed> missed) {
+public record AttachedCluster(String name, List<Server> servers, List<Missed> missed, String zone) {
+  /** Format 1 of the catalog has no zone. */
+  public AttachedCluster {
+    zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
+  }
+
+  /** Refuses to work in another zone than the leading master's, which would mix the two. */
+  public void requireOwnZone() {
+    if (!zone.equals(ServerZone.name())) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The time zone of the cluster %s is %s, but one of Weft's processes was started in %s; restart Weft"
+              .formatted(name, zone, ServerZone.name()));
+    }
+  }
+
   /** A statement that a server has yet to run. */
   public record Missed(String server, String database, String sql, Map<String, String> settings) {}
 

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.IntFunction;
+import org.testcontainers.DockerClientFactory;
 
 /** Weft, attached to {@link TestServers}. */
 public record Attached(TestServers servers, TestCluster weft, Path folder)
@@ -22,9 +24,14 @@ public record Attached(TestServers servers, TestCluster weft, Path folder)
   }
 
   public static Attached start(String cluster) {
+    return start(cluster, DockerClientFactory.instance().isDockerAvailable(), _ -> "UTC");
+  }
+
+  /** Each server has the time zone that its index gives. Weft is pointed at server 2. */
+  public static Attached start(String cluster, boolean docker, IntFunction<String> zones) {
     try {
       Path folder = Files.createTempDirectory("weft-attached-");
-      TestServers servers = new TestServers(folder.resolve("servers"));
+      TestServers servers = new TestServers(folder.resolve("servers"), docker, zones);
       return new Attached(
           servers,
           new TestCluster(

@@ -12,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
@@ -25,16 +26,43 @@ public final class TestServers implements AutoCloseable {
   private static final String IMAGE = "clickhouse/clickhouse-server:26.7";
 
   /**
-   * An analyst who sees some rows and columns of one table, and a user whose profile turns Weft's
-   * engine on.
+   * An analyst who sees some rows and columns of one table, a user whose profile turns Weft's
+   * engine on, and one for each profile that limits or changes what queries give.
    */
   private static final String USERS =
       """
-    <profiles><default/><use_mpp_engine/></profiles>
+    <profiles>
+      <default/><use_mpp_engine/>
+      <tenant>
+        <additional_table_filters>{'limited.orders':'tenant = 1', 'bills':'tenant = 1', 'limited.totals':'tenant = 1', 'limited.rates':'tenant = 1'}</additional_table_filters>
+        <constraints><additional_table_filters><const/></additional_table_filters></constraints>
+      </tenant>
+      <sieved>
+        <additional_result_filter>tenant = 1</additional_result_filter>
+        <constraints><additional_result_filter><const/></additional_result_filter></constraints>
+      </sieved>
+      <capped><limit>2</limit></capped>
+      <skipping><offset>1</offset></skipping>
+      <dated>
+        <compatibility>23.8</compatibility><enable_analyzer>0</enable_analyzer><final>1</final>
+        <splitby_max_substrings_includes_remaining_string>1</splitby_max_substrings_includes_remaining_string>
+        <session_timezone>Asia/Tokyo</session_timezone>
+      </dated>
+      <strict>
+        <max_replica_delay_for_distributed_queries>10</max_replica_delay_for_distributed_queries>
+        <fallback_to_stale_replicas_for_distributed_queries>0</fallback_to_stale_replicas_for_distributed_queries>
+      </strict>
+    </profiles>
     <quotas><default/></quotas>
     <users>
       <default><password/><networks replace="replace"><ip>127.0.0.1</ip></networks><profile>default</profile></default>
       <modern><password>p:\u00e4ss</password><profile>use_mpp_engine</profile></modern>
+      <tenant><password/><profile>tenant</profile></tenant>
+      <sieved><password/><profile>sieved</profile></sieved>
+      <capped><password/><profile>capped</profile></capped>
+      <skipping><password/><profile>skipping</profile></skipping>
+      <dated><password/><profile>dated</profile></dated>
+      <strict><password/><profile>strict</profile></strict>
       <analyst>
         <password>secret</password><profile>default</profile>
         <grants>
@@ -58,7 +86,12 @@ public final class TestServers implements AutoCloseable {
 
   /** Only processes can be sent signals. */
   public TestServers(Path folder, boolean docker) throws IOException {
-    layout = RigLayout.of(List.of(2, 1, 1), USERS);
+    this(folder, docker, _ -> "UTC");
+  }
+
+  /** Each server has the time zone that its index gives. */
+  public TestServers(Path folder, boolean docker, IntFunction<String> zones) throws IOException {
+    layout = RigLayout.of(List.of(2, 1, 1), USERS).inZones(zones);
     processes = docker ? List.of() : ListeningServer.start(folder, layout);
     if (docker) {
       layout.members().forEach(member -> containers.add(container(member)));
@@ -75,6 +108,7 @@ public final class TestServers implements AutoCloseable {
     GenericContainer<?> container =
         new GenericContainer<>(IMAGE)
             .withNetworkMode("host")
+            .withEnv("TZ", member.zone())
             .withEnv("CLICKHOUSE_SKIP_USER_SETUP", "1")
             .withCopyToContainer(
                 Transferable.of("<clickhouse>" + configuration + "</clickhouse>"),

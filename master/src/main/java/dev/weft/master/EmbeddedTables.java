@@ -112,7 +112,9 @@ public final class EmbeddedTables implements Tables {
   }
 
   @Override
-  public Set<Long> define(String sql, SessionState session) {
+  public Set<Long> define(MasterRequest.Define statement) {
+    String sql = statement.sql();
+    SessionState session = statement.session();
     Catalog catalog = cluster.latestCatalog();
     if (!accounts.execute(sql, session, catalog)
         && !new SystemStatements(changes, balancer)

@@ -117,7 +117,7 @@ public final class MasterService implements AutoCloseable {
 
   private Set<Long> define(MasterRequest.Define request) {
     if (!GroupStatements.isOne(request.sql(), request.session())) {
-      return tables.define(request.sql(), request.session());
+      return tables.define(request);
     }
     tables.requireAdministrator(request.session());
     tables.configure(draft -> GroupStatements.apply(request.sql(), request.session(), draft));

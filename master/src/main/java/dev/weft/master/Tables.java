@@ -24,7 +24,7 @@ public interface Tables extends AutoCloseable {
   MasterReply.InsertTarget resolve(MasterRequest.Insert head);
 
   /** Carries out DDL, and gives the ids of the tables whose statistics it has outdated. */
-  Set<Long> define(String sql, SessionState session);
+  Set<Long> define(MasterRequest.Define statement);
 
   /** Takes note of what {@link #define} did on another master. */
   void defined(Set<Long> tableIds);

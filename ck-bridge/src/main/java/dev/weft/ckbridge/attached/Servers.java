@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Adoption;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Server;
+import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
@@ -22,10 +25,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -37,6 +41,14 @@ import java.util.function.Supplier;
 public final class Servers implements AutoCloseable {
   /** For so long a server that did not answer, or lost a race, is tried last. */
   private static final Duration SUSPICION = Duration.ofSeconds(15);
+
+  /** A changed profile reaches scans this much later at most. */
+  private static final Duration PROFILE_AGE = Duration.ofSeconds(5);
+
+  /** Delays are counted in whole seconds. */
+  private static final Duration STATUS_AGE = Duration.ofSeconds(1);
+
+  private static final int MOST_REMEMBERED = 10_000;
 
   /** A step on one server. */
   @FunctionalInterface
@@ -50,6 +62,9 @@ public final class Servers implements AutoCloseable {
   private final Map<String, ServerEngine> engines = new ConcurrentHashMap<>();
   private final Cache<Server, Boolean> suspects =
       CacheBuilder.newBuilder().expireAfterWrite(SUSPICION).build();
+
+  private final Cache<List<Object>, Profile> profiles = remembering(PROFILE_AGE);
+  private final Cache<List<Object>, ReplicaStatus> statuses = remembering(STATUS_AGE);
 
   /**
    * Connects to none of them yet.
@@ -65,6 +80,18 @@ public final class Servers implements AutoCloseable {
 
   public AttachedCluster cluster() {
     return requireNonNull(catalog.get().attached());
+  }
+
+  /** How the table of exactly this name is stored, if it has been adopted. */
+  public Optional<Adoption> adoption(String database, String table) {
+    return Optional.ofNullable(catalog.get().databases().get(database))
+        .map(found -> found.tables().get(table))
+        .map(Table::adoption);
+  }
+
+  /** The name of the server beside this process; or empty. */
+  public String home() {
+    return home;
   }
 
   public Login account() {
@@ -84,6 +111,30 @@ public final class Servers implements AutoCloseable {
     return engine(server).rows(EngineCall.as(account), sql);
   }
 
+  public Profile profile(Server server, Login login) {
+    return remembered(profiles, List.of(server, login), () -> Profile.of(engine(server), login));
+  }
+
+  ReplicaStatus status(Server server, String database, String table) {
+    return remembered(
+        statuses,
+        List.of(server, database, table),
+        () -> ReplicaStatus.of(ask(server, ReplicaStatus.query(database, table)).getFirst()));
+  }
+
+  private static <T> Cache<List<Object>, T> remembering(Duration age) {
+    return CacheBuilder.newBuilder().expireAfterWrite(age).maximumSize(MOST_REMEMBERED).build();
+  }
+
+  private static <T> T remembered(
+      Cache<List<Object>, T> cache, List<Object> key, Supplier<T> asking) {
+    try {
+      return cache.get(key, asking::get);
+    } catch (ExecutionException | UncheckedExecutionException failure) {
+      throw WeftException.from(requireNonNull(failure.getCause()));
+    }
+  }
+
   /** The shard that this process is beside, or else the first. */
   public int homeShard() {
     return cluster().server(home).map(Server::shard).orElse(0);
@@ -94,19 +145,21 @@ public final class Servers implements AutoCloseable {
    * whenever one cannot be reached. The step must be safe to repeat.
    */
   public <T> T onShard(int shard, Visit<T> visit) {
-    return onShard(shard, Set.of(), visit);
+    return onFirst(shard, preferred(cluster().replicas(shard)), visit);
   }
 
-  /** The same, without some of the replicas. */
-  <T> T onShard(int shard, Set<Server> avoided, Visit<T> visit) {
+  /** In the order in which they are tried. */
+  List<Server> preferred(List<Server> replicas) {
+    return replicas.stream()
+        .sorted(
+            Comparator.comparing(this::isSuspect)
+                .thenComparing(server -> !server.name().equals(home)))
+        .toList();
+  }
+
+  /** Takes a step on the first of some replicas that answers, and that it does not find stale. */
+  <T> T onFirst(int shard, List<Server> replicas, Visit<T> visit) {
     AttachedCluster cluster = cluster();
-    List<Server> replicas =
-        cluster.replicas(shard).stream()
-            .filter(server -> !avoided.contains(server))
-            .sorted(
-                Comparator.comparing(this::isSuspect)
-                    .thenComparing(server -> !server.name().equals(home)))
-            .toList();
     List<String> reasons = new ArrayList<>();
     for (Server server : replicas) {
       if (cluster.lags(server)) {
@@ -116,10 +169,11 @@ public final class Servers implements AutoCloseable {
       try {
         return visit.on(server);
       } catch (WeftException failure) {
-        if (failure.code() != ErrorCode.NETWORK_ERROR) {
+        if (failure.code() == ErrorCode.NETWORK_ERROR) {
+          suspect(server);
+        } else if (failure.code() != ErrorCode.ALL_REPLICAS_ARE_STALE) {
           throw failure;
         }
-        suspect(server);
         reasons.add(server.name() + ": " + failure.getMessage());
       }
     }

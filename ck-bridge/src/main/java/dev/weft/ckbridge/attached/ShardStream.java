@@ -7,6 +7,7 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.HeldStream;
+import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class ShardStream {
   /** What every attempt runs. */
   private record Job(
       Servers servers,
+      SessionState session,
       EngineCall call,
       String sql,
       List<SqlTemplate.ServerTable> tables,
@@ -38,16 +40,32 @@ public final class ShardStream {
     /** A cancel of the call's own id reaches the attempt too. */
     CompletableFuture<ShardStream> start(
         String suffix, Function<Servers.Visit<ShardStream>, ShardStream> replicas) {
-      EngineCall own =
-          new EngineCall(
-              call.queryId() + suffix,
-              call.login(),
-              call.database(),
-              call.settings(),
-              call.tables());
+
       return CompletableFuture.supplyAsync(
-          () -> replicas.apply(server -> read(server, own)),
+          () -> replicas.apply(server -> read(server, on(server, call.queryId() + suffix))),
           work -> Thread.ofVirtual().name("shard-scan").start(work));
+    }
+
+    /** The call, with what the user's profile on that server requires. */
+    private EngineCall on(Server server, String id) {
+      Profile profile = servers.profile(server, call.login());
+      profile.requireWholeResults(session.settings().ofClickHouse());
+      for (SqlTemplate.ServerTable table : tables) {
+        // The master plans by the profile that one server had, and reads a filtered table whole.
+        if (!table.shownName().equals(table.database() + "." + table.name())
+            && profile.filtered().stream()
+                .anyMatch(key -> ("." + table.shownName()).endsWith("." + key))) {
+          throw Profile.notObeyed("additional_table_filters on " + server.name());
+        }
+      }
+      Map<String, String> settings = new HashMap<>(profile.pins());
+      settings.putAll(call.settings());
+      return new EngineCall(
+          id,
+          call.login(),
+          profile.filtered().isEmpty() ? call.database() : session.database(),
+          settings,
+          call.tables());
     }
 
     private ShardStream read(Server server, EngineCall own) {
@@ -109,25 +127,19 @@ public final class ShardStream {
   public static BlockStream open(
       Servers servers,
       int shard,
+      SessionState session,
       EngineCall call,
       String sql,
       List<SqlTemplate.ServerTable> tables,
       Supplier<CompletableFuture<Void>> lag,
       CompletableFuture<?> unwanted) {
-    boolean replicated = servers.cluster().replicas(shard).size() > 1;
-    Job job = new Job(servers, call, sql, tables, replicated ? HeldStream.RACE_BYTES : 1);
+    ReplicaChoice choice = new ReplicaChoice(servers, shard, session, tables);
+    boolean replicated = choice.candidates().size() > 1;
+    Job job = new Job(servers, session, call, sql, tables, replicated ? HeldStream.RACE_BYTES : 1);
     CompletableFuture<ShardStream> chosen = new CompletableFuture<>();
     Set<Server> tried = ConcurrentHashMap.newKeySet();
     CompletableFuture<ShardStream> first =
-        job.start(
-            "#1",
-            visit ->
-                servers.onShard(
-                    shard,
-                    server -> {
-                      tried.add(server);
-                      return visit.on(server);
-                    }));
+        job.start("#1", visit -> choice.onBest(tried::add, visit));
     job.offer(first, "#1", chosen);
     var _ =
         first.whenComplete(
@@ -139,7 +151,7 @@ public final class ShardStream {
         lagging.thenRun(
             () ->
                 job.offer(
-                    job.start("#2", visit -> servers.onShard(shard, tried, visit)), "#2", chosen));
+                    job.start("#2", visit -> choice.onAnotherFresh(tried, visit)), "#2", chosen));
     try {
       ShardStream winner = chosen.join();
       if (!tried.contains(winner.server)) {

@@ -1,6 +1,7 @@
 package dev.weft.ckbridge.embedded;
 
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -12,8 +13,9 @@ import java.util.List;
 public final class ListeningServerMain {
   private ListeningServerMain() {}
 
-  /** Takes the data folder and the configuration file. */
+  /** Takes the data folder, the configuration file and the time zone. */
   public static void main(String[] arguments) throws IOException {
+    ServerZone.set(arguments[2]);
     // ClickHouse's own shutdown would wait ten seconds for the other shards' idle connections.
     Runtime.getRuntime().addShutdownHook(new Thread(() -> EmbeddedEngine.exitProcess(0)));
     Thread.ofPlatform().daemon().start(() -> serve(arguments[0], arguments[1]));

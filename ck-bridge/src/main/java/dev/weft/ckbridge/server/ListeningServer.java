@@ -115,7 +115,8 @@ public final class ListeningServer implements AutoCloseable {
             System.getProperty("java.class.path"),
             ListeningServerMain.class.getName(),
             folder.resolve("data").toString(),
-            folder.resolve("server.xml").toString())
+            folder.resolve("server.xml").toString(),
+            member.zone())
         .redirectErrorStream(true)
         .redirectOutput(folder.resolve("server.log").toFile())
         .start();

@@ -1,5 +1,6 @@
 package dev.weft.ckbridge.server;
 
+import dev.weft.block.type.ServerZone;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -27,7 +29,7 @@ public record RigLayout(List<Member> members, String users) {
 
   public static final String HOST = "127.0.0.1";
 
-  public record Member(int shard, int httpPort, int tcpPort) {
+  public record Member(int shard, int httpPort, int tcpPort, String zone) {
     public URI url() {
       return URI.create("http://" + HOST + ":" + httpPort);
     }
@@ -50,21 +52,34 @@ public record RigLayout(List<Member> members, String users) {
     List<Member> members = new ArrayList<>();
     for (int shard = 0; shard < replicas.size(); shard++) {
       for (int replica = 0; replica < replicas.get(shard); replica++) {
-        members.add(new Member(shard, ports.next(), ports.next()));
+        members.add(new Member(shard, ports.next(), ports.next(), ServerZone.UTC));
       }
     }
     return new RigLayout(members, users);
   }
 
+  /** The same servers, each in the time zone that its index gives. */
+  public RigLayout inZones(IntFunction<String> zones) {
+    List<Member> zoned = new ArrayList<>();
+    for (Member member : members) {
+      zoned.add(
+          new Member(
+              member.shard(), member.httpPort(), member.tcpPort(), zones.apply(zoned.size())));
+    }
+    return new RigLayout(zoned, users);
+  }
+
   /** What stands within {@code <clickhouse>} in a server's configuration. */
   public String configuration(Member member) {
-    return "<listen_host>%s</listen_host><http_port>%s</http_port><tcp_port>%s</tcp_port><remote_servers>%s%s</remote_servers>"
+    return "<listen_host>%s</listen_host><http_port>%s</http_port><tcp_port>%s</tcp_port><remote_servers>%s%s</remote_servers><macros><main>%s</main><cluster>%s</cluster></macros>"
         .formatted(
             HOST,
             member.httpPort(),
             member.tcpPort(),
             cluster(CLUSTER, false),
-            cluster(ONE_WRITE_CLUSTER, true));
+            cluster(ONE_WRITE_CLUSTER, true),
+            CLUSTER,
+            ONE_WRITE_CLUSTER);
   }
 
   private String cluster(String name, boolean oneWrite) {

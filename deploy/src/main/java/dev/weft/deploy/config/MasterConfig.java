@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import dev.weft.catalog.store.Ensemble;
 import dev.weft.master.attached.Attachment;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.settings.TimeZones;
 import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ public record MasterConfig(
     Ensemble ensemble,
     long engineMemory,
     Trust trust,
+    Optional<String> zone,
     Optional<Attachment> attachment) {
   public static final List<String> KEYS =
       List.of(
@@ -62,6 +64,9 @@ public record MasterConfig(
         throw file.invalid("give zookeeper, for an outside one, or " + own + ", but not both");
       }
     }
+    if (file.text("timezone").isPresent() && file.text("clickhouse_url").isPresent()) {
+      throw file.invalid("an attached cluster has its servers' time zone, so it takes no timezone");
+    }
     return new MasterConfig(
         new NodeAddress(
             file.text("name").orElse("master"),
@@ -73,6 +78,7 @@ public record MasterConfig(
         file.text("masters").map(list -> ensemble(list, file)).orElse(Ensemble.NONE),
         file.size("engine_memory", ENGINE_MEMORY),
         file.trust(),
+        file.text("timezone").map(TimeZones::name),
         file.text("clickhouse_url")
             .or(() -> file.text("clickhouse_cluster"))
             .map(

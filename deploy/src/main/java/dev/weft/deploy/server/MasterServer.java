@@ -1,7 +1,10 @@
 package dev.weft.deploy.server;
 
+import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
+import dev.weft.catalog.store.StoredZone;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.MasterConfig;
 import dev.weft.master.EmbeddedTables;
@@ -14,6 +17,7 @@ import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The wiring of a master. */
 public final class MasterServer {
@@ -30,9 +34,7 @@ public final class MasterServer {
         config.zooKeeper().isPresent() ? null : parts.add(startZooKeeper(config));
     String zooKeeper = own == null ? config.zooKeeper().orElseThrow() : own.connectString();
     Transport transport = parts.add(Transport.listen(wanted, config.trust()));
-    EmbeddedEngine engine =
-        parts.add(
-            EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
+
     ZooKeeperCluster cluster =
         parts.add(ZooKeeperCluster.connect(zooKeeper, config.trust(), config.lease()));
     if (own != null) {
@@ -42,6 +44,10 @@ public final class MasterServer {
       Exposure.setFirstPassword(cluster);
       Exposure.check(cluster.catalog().accounts(), wanted.host());
     }
+    ServerZone.set(zone(config, cluster));
+    EmbeddedEngine engine =
+        parts.add(
+            EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
     parts.add(
@@ -62,6 +68,18 @@ public final class MasterServer {
     cluster.leaseMaster(transport.address());
     return "%s on %s:%d, ZooKeeper on %s"
         .formatted(wanted.name(), wanted.host(), transport.address().port(), zooKeeper);
+  }
+
+  private static String zone(MasterConfig config, ZooKeeperCluster cluster) {
+    return config
+        .attachment()
+        .map(
+            attachment ->
+                ServerZones.choose(
+                    cluster.catalog().attached(),
+                    List.of(attachment.url().toString()),
+                    attachment.account()))
+        .orElseGet(() -> StoredZone.settle(cluster, config.zone()));
   }
 
   private static EmbeddedZooKeeper startZooKeeper(MasterConfig config) {

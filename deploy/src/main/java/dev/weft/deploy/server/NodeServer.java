@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.store.StoredZone;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.embedded.EngineSetup;
@@ -40,6 +43,7 @@ import dev.weft.worker.storage.NodeStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -76,6 +80,11 @@ public final class NodeServer {
     }
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
+    ServerZone.set(
+        config
+            .beside()
+            .map(beside -> ServerZones.choose(awaitAttachment(), List.of(), beside.account()))
+            .orElseGet(this::storedZone));
     commits = new CommitLog(cluster.curator());
     engineFolder = config.dataFolder().resolve("engine");
     if (config.storage().isPresent()) {
@@ -176,8 +185,13 @@ public final class NodeServer {
     Servers servers = parts.add(new Servers(cluster::catalog, beside.account(), beside.server()));
     return serve(
         servers,
-        new ServerQueries(servers, cluster),
+        new ServerQueries(servers),
         (_, _, _) -> CompletableFuture.completedFuture(Snapshot.unchanging(() -> {})));
+  }
+
+  /** An attached cluster stores none, and refuses this node when it tries to join. */
+  private String storedZone() {
+    return cluster.catalog().attached() == null ? StoredZone.await(cluster) : ServerZone.UTC;
   }
 
   /** A node may be started before its master. */

@@ -6,6 +6,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
@@ -88,6 +89,11 @@ public record Backups(
               .orElseThrow(() -> invalid("There is no whole backup at " + place));
       if (!contents.database().equalsIgnoreCase(name)) {
         throw invalid("The backup at " + place + " is one of the database " + contents.database());
+      }
+      if (!contents.zone().equals(ServerZone.name())) {
+        throw invalid(
+            "The backup at %s was made in the time zone %s, on which its partitions and keys depend, and this cluster's is %s"
+                .formatted(place, contents.zone(), ServerZone.name()));
       }
       new Restoration(
               dispatcher.master(),

@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
@@ -17,6 +18,7 @@ import dev.weft.plan.settings.Dialect;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +28,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param run begins the names of those folders, so that what a failed try has left is in nobody's
  *     way
+ * @param zone the {@link ServerZone} in which the parts' partitions and keys were computed
  */
 record Contents(
-    int format, String database, String run, List<StoredTable> tables, List<StoredView> views) {
+    int format,
+    String database,
+    String run,
+    String zone,
+    List<StoredTable> tables,
+    List<StoredView> views) {
   static final int FORMAT = 2;
+
+  /** Format 1 has no zone. */
+  Contents {
+    zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
+  }
 
   /**
    * @param definition what follows the name in its CREATE TABLE, Weft's settings too
@@ -68,6 +81,7 @@ record Contents(
         FORMAT,
         database.name(),
         HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt()),
+        ServerZone.name(),
         database.tables().values().stream()
             .map(
                 table ->
@@ -116,6 +130,7 @@ record Contents(
         format,
         database,
         run,
+        zone,
         List.of(new StoredTable(table.id(), wanted, table.definition(), table.source())),
         List.of());
   }

@@ -27,6 +27,9 @@ public final class MasterClient {
   /** Longer than a lost master keeps its lease. */
   private static final Duration SUSPICION = Duration.ofSeconds(5);
 
+  /** The leader looks at the servers this often by itself. */
+  private static final Duration FOLLOWING = Duration.ofSeconds(2);
+
   private static final Duration PAUSE = Duration.ofMillis(100);
 
   /** A connection may be cut, and the lease of a master that has just started may be late. */
@@ -88,6 +91,13 @@ public final class MasterClient {
       }
       Waiting.pause(PAUSE);
     }
+  }
+
+  /** Has the leader adopt what DDL has changed on an attached server, if it does so soon. */
+  public void follow() {
+    Messenger.awaitBriefly(
+        messenger.sendAll(cluster.leader().stream().toList(), new MasterRequest.Follow()),
+        FOLLOWING);
   }
 
   /** The live masters, by name, less those that have lately been silent, unless all have. */

@@ -6,29 +6,21 @@ import com.google.common.cache.CacheBuilder;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.block.type.Value;
-import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Server;
-import dev.weft.catalog.Table;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** The servers of an attached cluster, which check logins and run what is passed through. */
 public final class ServerQueries implements OwnEngine {
@@ -44,22 +36,18 @@ public final class ServerQueries implements OwnEngine {
    * A profile cannot hold a setting that ClickHouse does not know, so it is the profile's name that
    * counts.
    */
-  private static final String PROFILE =
-      "SELECT currentDatabase(), has(enabledProfiles(), 'use_mpp_engine')";
-
-  /** The formats that people save by hand, which Weft reads with its own checks. */
-  private static final Pattern SAVED_FORMATS =
-      Pattern.compile("(?i)(CSV|TSV|TabSeparated)(WithNames)?|JSONEachRow|JSONLines|NDJSON");
+  private static final List<String> PROFILE =
+      List.of("currentDatabase()", "has(enabledProfiles(), 'use_mpp_engine')");
 
   private final Servers servers;
-  private final ClusterView cluster;
+
   private final Supplier<Identity> identity;
-  private final Cache<Login, List<Value>> profiles =
+  private final Cache<Login, List<String>> profiles =
       CacheBuilder.newBuilder().expireAfterWrite(ADMITTED).maximumSize(MOST_ADMITTED).build();
 
-  public ServerQueries(Servers servers, ClusterView cluster) {
+  public ServerQueries(Servers servers) {
     this.servers = servers;
-    this.cluster = cluster;
+
     identity =
         Suppliers.memoize(
             () -> servers.onAny(server -> Identity.of(servers.engine(server), servers.account())));
@@ -71,16 +59,13 @@ public final class ServerQueries implements OwnEngine {
 
   @Override
   public SessionState admit(Login login, Settings portDefaults) {
-    List<Value> profile = profiles.getIfPresent(login);
+    List<String> profile = profiles.getIfPresent(login);
     if (profile == null) {
-      profile =
-          servers
-              .onAny(server -> servers.engine(server).rows(EngineCall.as(login), PROFILE))
-              .getFirst();
+      profile = servers.onAny(server -> Profile.evaluate(servers.engine(server), login, PROFILE));
       profiles.put(login, profile);
     }
-    SessionState state = new SessionState(login, profile.getFirst().toString(), portDefaults);
-    return Value.whole(profile.getLast()) == 0 ? state : state.with(Settings.USE_MPP_ENGINE, "1");
+    SessionState state = new SessionState(login, profile.getFirst(), portDefaults);
+    return profile.getLast().equals("0") ? state : state.with(Settings.USE_MPP_ENGINE, "1");
   }
 
   @Override
@@ -90,6 +75,9 @@ public final class ServerQueries implements OwnEngine {
 
   @Override
   public String database(SessionState state, String name) {
+    if (name.equals(state.database())) {
+      return name;
+    }
     String sql =
         "SELECT name FROM system.databases WHERE lowerUTF8(name) = lowerUTF8("
             + SqlText.string(name)
@@ -112,34 +100,13 @@ public final class ServerQueries implements OwnEngine {
   public boolean takes(Statement statement, SessionState state) {
     boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
     return switch (statement) {
-      case Statement.Query _, Statement.Unknown _ -> true;
-      case Statement.Show _ -> !mysql;
+      case Statement.Query _, Statement.Insert _, Statement.Unknown _ -> true;
+      case Statement.Show _, Statement.Transacting _ -> !mysql;
       case Statement.ShowState show -> !mysql && show.subject() != Statement.Subject.VARIABLES;
-      case Statement.Definition(String sql) -> {
-        TokenCursor cursor = new TokenCursor(sql, state.settings().get(Settings.SQL_DIALECT));
-        yield cursor.peek(1).is("TEMPORARY") || cursor.at("BACKUP") || cursor.at("RESTORE");
-      }
-      case Statement.Insert(_, InsertHead head) -> takes(head, state);
+      case Statement.Definition(String sql) ->
+          !OwnSyntax.isIn(sql, state.settings().get(Settings.SQL_DIALECT));
       default -> false;
     };
-  }
-
-  private boolean takes(InsertHead head, SessionState state) {
-    Optional<Table> table =
-        Optional.ofNullable(
-                cluster
-                    .catalog()
-                    .databases()
-                    .get(Objects.requireNonNullElse(head.database(), state.database())))
-            .map(database -> database.tables().get(head.table()));
-    boolean saved =
-        head.source() instanceof InsertHead.Source.Format(String name)
-            && SAVED_FORMATS.matcher(name).matches()
-            && state.settings().changed().keySet().stream()
-                .noneMatch(setting -> setting.startsWith("input_format_allow_errors"));
-    return table
-        .filter(found -> saved || found.distribution() instanceof Distribution.Broadcast)
-        .isEmpty();
   }
 
   @Override
@@ -163,7 +130,9 @@ public final class ServerQueries implements OwnEngine {
         server ->
             servers
                 .engine(server)
-                .rows(new EngineCall("setting", login, Map.of(name, text), List.of()), "SELECT 1"));
+                .rows(
+                    new EngineCall("setting", login, Map.of(name, text), List.of()),
+                    "EXISTS system.one"));
   }
 
   @Override

@@ -18,13 +18,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request's SQL, apart from any INSERT data that follows it.
  *
- * @param data null unless the statement is an INSERT with VALUES or a FORMAT
+ * @param data null unless the statement is an INSERT with VALUES or a FORMAT, or {@link #isUnread}
  */
 record RequestText(String sql, @Nullable InputStream data) {
   private static final int FIRST_READ = 4096;
 
-  /** Reads the URL's query and then the body, but of an INSERT's data only the beginning. */
-  static RequestText read(byte[] urlQuery, InputStream body, Dialect dialect) throws IOException {
+  /** Whether the data is the whole request, which Weft cannot take for SQL. */
+  boolean isUnread() {
+    return sql.isEmpty() && data != null;
+  }
+
+  /**
+   * Reads the URL's query and then the body, but of an INSERT's data only the beginning.
+   *
+   * @param relayed whether a text that is too long or not UTF-8 is left to an attached server, as
+   *     is an INSERT INTO FUNCTION with binary data
+   */
+  static RequestText read(byte[] urlQuery, InputStream body, Dialect dialect, boolean relayed)
+      throws IOException {
     ByteArrayOutputStream taken = new ByteArrayOutputStream();
     taken.writeBytes(urlQuery);
     for (int wanted = FIRST_READ;
@@ -39,19 +50,29 @@ record RequestText(String sql, @Nullable InputStream data) {
       byte[] bytes = taken.toByteArray();
       boolean whole = more.length < wanted;
       boolean lastTry = whole || bytes.length > Statements.LONGEST_SQL;
-      int start = dataStart(new String(bytes, UTF_8), whole, lastTry, dialect);
-      if (start >= 0) {
-        // A malformed byte in the head would move this offset, but decoding refuses it.
-        int length = Math.min(start, bytes.length);
-        InputStream begun = new ByteArrayInputStream(bytes, length, bytes.length - length);
-        return new RequestText(
-            Statements.decode(ByteBuffer.wrap(bytes, 0, length)),
-            new SequenceInputStream(begun, body));
-      }
-      if (lastTry) {
-        return new RequestText(Statements.decode(ByteBuffer.wrap(bytes)), null);
+      try {
+        int start = dataStart(new String(bytes, UTF_8), whole, lastTry, dialect);
+        if (start >= 0) {
+          // A malformed byte in the head would move this offset, but decoding refuses it.
+          int length = Math.min(start, bytes.length);
+          return new RequestText(
+              Statements.decode(ByteBuffer.wrap(bytes, 0, length)), from(length, bytes, body));
+        }
+        if (lastTry) {
+          return new RequestText(Statements.decode(ByteBuffer.wrap(bytes)), null);
+        }
+      } catch (WeftException unreadable) {
+        if (!relayed) {
+          throw unreadable;
+        }
+        return new RequestText("", from(0, bytes, body));
       }
     }
+  }
+
+  private static InputStream from(int offset, byte[] taken, InputStream rest) {
+    return new SequenceInputStream(
+        new ByteArrayInputStream(taken, offset, taken.length - offset), rest);
   }
 
   /** The offset in bytes of an INSERT's data, or -1 if this much of the text shows none. */

@@ -78,6 +78,9 @@ final class StatementRequests implements AutoCloseable {
       if (relay != null && submitted.forClickHouse()) {
         exchange.execution().trace().relayed();
         relay.pass(submitted, exchange);
+        if (submitted.statement() instanceof Statement.Definition) {
+          executor.defined();
+        }
       } else if (submitted.statement() instanceof Statement.Reading reading) {
         summarize(
             exchange.response(),
@@ -110,7 +113,18 @@ final class StatementRequests implements AutoCloseable {
     SessionState state = executor.overlay(kept.in(database), options.settings());
     exchange.connection().describe(state);
     RequestText text =
-        RequestText.read(options.query(), body, state.settings().get(Settings.SQL_DIALECT));
+        RequestText.read(
+            options.query(),
+            body,
+            state.settings().get(Settings.SQL_DIALECT),
+            relay != null
+                && !state.settings().get(Settings.USE_MPP_ENGINE)
+                && !exchange.readOnly()
+                && tables.isEmpty());
+    if (text.isUnread()) {
+      exchange.execution().trace().submitted(state.settings(), true);
+      return new Submitted("", new Statement.Empty(), state, text.data(), tables, true);
+    }
     return executor.submit(text.sql(), state, text.data(), tables, exchange.execution());
   }
 

@@ -5,7 +5,10 @@ import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.catalog.Adoption;
+import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Table;
 import dev.weft.ckbridge.input.Opaques;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.lexer.Phrase;
@@ -29,13 +32,15 @@ import org.jspecify.annotations.Nullable;
  * {@code CREATE TABLE ... AS SELECT}. The table is made and filled under another name, and gets its
  * own only once it has all its rows.
  *
- * @param clauses what stands between the table's name and AS
+ * @param onCluster the clause ON CLUSTER; or empty
+ * @param clauses what stands between that and AS
  */
 public record CreateAsSelect(
     boolean orReplace,
     boolean ifAbsent,
     @Nullable String database,
     String table,
+    Phrase onCluster,
     Phrase clauses,
     String select) {
 
@@ -62,24 +67,29 @@ public record CreateAsSelect(
     }
     int start = cursor.next().end();
     String select = sql.substring(start);
+    Phrase between = new Phrase(sql, tokens);
+    int clauses = between.has(0, "ON", "CLUSTER") ? Math.min(3, between.size()) : 0;
     return Optional.of(
         new CreateAsSelect(
             orReplace,
             ifAbsent,
             second == null ? null : first,
             second == null ? first : second,
-            new Phrase(sql, tokens),
+            between.slice(0, clauses),
+            between.from(clauses),
             select));
   }
 
   /**
    * Carries out the statement, and gives the number of rows.
    *
+   * @param attached null on embedded nodes
    * @param fields plans the query, and gives its columns
    * @param insert runs an INSERT, given its text
    */
   public long run(
       MasterClient master,
+      @Nullable AttachedCluster attached,
       Database home,
       SessionState session,
       Supplier<List<Field>> fields,
@@ -92,6 +102,16 @@ public record CreateAsSelect(
       throw new WeftException(
           ErrorCode.TABLE_ALREADY_EXISTS, "Table " + home.name() + "." + table + " already exists");
     }
+    Table old = home.tables().get(table);
+    if (attached != null && old != null && !Adoption.isClusterWide(old) && onCluster.size() == 0) {
+      throw Adoption.needsOnCluster(old.shownName());
+    }
+    String on = onCluster.size() == 0 ? "" : " " + onCluster.sql();
+    // The tables that are dropped are on every server.
+    String everywhere =
+        attached == null
+            ? ""
+            : on.isEmpty() ? " ON CLUSTER " + SqlText.string(attached.name()) : on;
     String suffix = UUID.randomUUID().toString().replace("-", "");
     String name = qualified(home, table, Dialect.CLICKHOUSE);
     String draft = qualified(home, "filling_" + suffix, Dialect.CLICKHOUSE);
@@ -101,6 +121,7 @@ public record CreateAsSelect(
     define.accept(
         "CREATE TABLE "
             + draft
+            + on
             + (clauses.has(0, "(") ? " " : columns(fields.get()))
             + clauses.sql());
     try {
@@ -113,10 +134,11 @@ public record CreateAsSelect(
               + (home.tables().containsKey(table) ? name + " TO " + replaced + ", " : "")
               + draft
               + " TO "
-              + name);
+              + name
+              + everywhere);
       return rows;
     } finally {
-      define.accept("DROP TABLE IF EXISTS " + draft + ", " + replaced);
+      define.accept("DROP TABLE IF EXISTS " + draft + ", " + replaced + everywhere);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.catalog.Adoption;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Server;
@@ -120,10 +121,12 @@ final class ServerWrite implements AutoCloseable {
 
   private List<Server> targets() {
     AttachedCluster cluster = servers.cluster();
-    if (!copied) {
+    cluster.requireOwnZone();
+    Adoption adoption = requireNonNull(context.table().adoption());
+    if (!copied || adoption.spansShards()) {
       return List.of(servers.live(servers.homeShard()));
     }
-    if (requireNonNull(context.table().adoption()).replicated()) {
+    if (adoption.replicated()) {
       return IntStream.range(0, cluster.shards()).mapToObj(servers::live).toList();
     }
     for (Server server : cluster.servers()) {

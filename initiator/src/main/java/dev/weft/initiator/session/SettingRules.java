@@ -50,7 +50,8 @@ final class SettingRules {
               "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm",
               "use_(query|query_condition|uncompressed)_cache|enable_filesystem_cache|log_queries|send_logs_level",
               "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",
-              "distributed_(ddl_task_timeout|foreground_insert|product_mode)"));
+              "distributed_(ddl_task_timeout|foreground_insert|product_mode)",
+              "(max_replica_delay|fallback_to_stale_replicas)_for_distributed_queries"));
 
   /**
    * Those that tune ClickHouse's own engine or its protocols. They change no standard answer, and

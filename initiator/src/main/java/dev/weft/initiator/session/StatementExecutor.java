@@ -195,6 +195,11 @@ public final class StatementExecutor {
     }
   }
 
+  /** Lets the next plan see DDL that was passed to an attached server. */
+  public void defined() {
+    writes.master().follow();
+  }
+
   /** Starts a statement. */
   public Result execute(Submitted submitted, Session session, Execution execution) {
     execution.check();
@@ -219,6 +224,9 @@ public final class StatementExecutor {
       Result result = onClickHouse(submitted, execution);
       if (submitted.statement() instanceof Statement.Insert) {
         session.noteWrite();
+      } else if (submitted.statement() instanceof Statement.Definition(String sql)) {
+        Writes.noteChange(sql, whole.settings().get(Settings.SQL_DIALECT), session);
+        defined();
       }
       return result;
     }

@@ -45,26 +45,27 @@ record Writes(
       return new Result.Done(0);
     }
     Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
-    Optional<CreateAsSelect> filled =
-        CreateAsSelect.parse(sql, dialect)
-            .filter(
-                create ->
-                    ownEngine instanceof EmbeddedQueries
-                        || state.settings().get(Settings.USE_MPP_ENGINE)
-                        || create.clauses().mentions("distribution"));
+    Optional<CreateAsSelect> filled = CreateAsSelect.parse(sql, dialect);
     if (filled.isPresent()) {
       return createAsSelect(filled.get(), state, execution);
     }
-    master.change(new MasterRequest.Define(sql, state));
-    if (ownEngine instanceof ServerQueries) {
+    if (ownEngine instanceof ServerQueries attached) {
+      master.change(new MasterRequest.Define(sql, state, attached.servers().home()));
       // The next INSERT is routed by this node's catalog.
       var _ = cluster.latestCatalog();
+    } else {
+      master.change(new MasterRequest.Define(sql, state));
     }
+    noteChange(sql, dialect, session);
+    return new Result.Done(0);
+  }
+
+  /** A ROLLBACK must say that it cannot take back a DELETE or an UPDATE. */
+  static void noteChange(String sql, Dialect dialect, Session session) {
     Token verb = new Lexer(sql, dialect).next();
     if (verb.is("DELETE") || verb.is("UPDATE")) {
       session.noteWrite();
     }
-    return new Result.Done(0);
   }
 
   private Result createAsSelect(CreateAsSelect create, SessionState state, Execution execution) {
@@ -95,6 +96,7 @@ record Writes(
     return new Result.Done(
         create.run(
             master,
+            cluster.catalog().attached(),
             home,
             overlaid,
             () -> queries.fields(select, overlaid, execution),

@@ -44,6 +44,11 @@ final class ClientConversation implements Conversation {
 
   private volatile boolean insideData;
 
+  /**
+   * Whether the last statement was DDL that went to the server. Its end shows only by what follows.
+   */
+  private boolean passedDefinition;
+
   ClientConversation(
       StatementExecutor executor, Gate gate, Hello hello, Peer peer, ClientConnection connection) {
     this.executor = executor;
@@ -66,6 +71,7 @@ final class ClientConversation implements Conversation {
     if (relay != null) {
       relay.rest();
     }
+    noteDefinition();
     SessionState state = executor.overlay(session.state(), query.changes(executor::isSetting));
     connection.describe(state);
     Submitted submitted =
@@ -77,6 +83,7 @@ final class ClientConversation implements Conversation {
     if (relay != null && submitted.forClickHouse()) {
       execution.trace().relayed();
       peer.release();
+      passedDefinition = submitted.statement() instanceof Statement.Definition;
       relay.pass(query, submitted, tables);
       return;
     }
@@ -100,6 +107,13 @@ final class ClientConversation implements Conversation {
       }
     }
     peer.end();
+  }
+
+  private void noteDefinition() {
+    if (passedDefinition) {
+      passedDefinition = false;
+      executor.defined();
+    }
   }
 
   private void run(Submitted submitted, Progress progress, Execution execution) {
@@ -193,6 +207,7 @@ final class ClientConversation implements Conversation {
     if (relay != null) {
       relay.close();
     }
+    noteDefinition();
   }
 
   /** Turns totals into the steps that a client adds up. */

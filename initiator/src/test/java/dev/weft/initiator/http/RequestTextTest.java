@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class RequestTextTest {
   private static RequestText read(String url, byte[] body) throws IOException {
     return RequestText.read(
-        url.getBytes(UTF_8), new ByteArrayInputStream(body), Dialect.CLICKHOUSE);
+        url.getBytes(UTF_8), new ByteArrayInputStream(body), Dialect.CLICKHOUSE, false);
   }
 
   @Test

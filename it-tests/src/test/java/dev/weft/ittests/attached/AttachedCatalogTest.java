@@ -18,7 +18,9 @@ import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
 import dev.weft.plan.message.Login;
+import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.Settings;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
@@ -147,7 +149,7 @@ class AttachedCatalogTest {
 
   @Test
   void aBodyThatIsCutShortIsNotTakenForWhole() throws Exception {
-    run("0", "CREATE TABLE cut (n UInt8) ENGINE = MergeTree ORDER BY n");
+    run("1", "CREATE TABLE cut (n UInt8) ENGINE = MergeTree ORDER BY n");
     for (String format : List.of("RowBinary", "CSV")) {
       try (Socket socket =
           new Socket(InetAddress.getLoopbackAddress(), weft.processes().httpPort(0))) {
@@ -181,7 +183,7 @@ class AttachedCatalogTest {
             Map.of(),
             Map.of(),
             Layout.INITIAL,
-            new AttachedCluster("one", List.of(server), List.of()),
+            new AttachedCluster("one", List.of(server), List.of(), "UTC"),
             Accounts.INITIAL,
             Map.of(),
             ResourceGroup.BUILT_IN,
@@ -202,6 +204,7 @@ class AttachedCatalogTest {
               ShardStream.open(
                       shard,
                       0,
+                      new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS),
                       EngineCall.internal(),
                       "SELECT n FROM default.late",
                       checked,
@@ -226,7 +229,7 @@ class AttachedCatalogTest {
                 + servers.name(1)
                 + ", "
                 + servers.name(3));
-    assertThat(ask("0", "CREATE TABLE stray (n Int8) ENGINE = Memory"))
+    assertThat(standard("CREATE TABLE stray (n Int8) ENGINE = Memory"))
         .contains(
             "It ran on " + servers.name(0) + ", " + servers.name(1),
             "failed on " + servers.name(2),
@@ -239,11 +242,15 @@ class AttachedCatalogTest {
     run(
         "0",
         "CREATE TABLE sales ON CLUSTER shards (id Int32, cents Nullable(Int32), day Date DEFAULT '2024-01-02') ENGINE = MergeTree ORDER BY id SETTINGS distribution = 'hash(id)'",
-        "CREATE TABLE tally (n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'random'",
-        "CREATE MATERIALIZED VIEW counting TO tally_local AS SELECT count() AS n FROM sales_local",
-        "INSERT INTO sales (id, cents) VALUES (1, 10), (2, NULL)",
-        "INSERT INTO sales FORMAT CSVWithNames\nCENTS,Id\r\n30,3\r\n");
-    run("1", "INSERT INTO sales (id, cents) SELECT id + 10, cents FROM sales");
+        "CREATE TABLE tally (n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'random'");
+    run(
+        "1",
+        "CREATE MATERIALIZED VIEW counting TO tally_local AS SELECT count() AS n FROM sales_local");
+    run("0", "INSERT INTO sales (id, cents) VALUES (1, 10), (2, NULL)");
+    run(
+        "1",
+        "INSERT INTO sales FORMAT CSVWithNames\nCENTS,Id\r\n30,3\r\n",
+        "INSERT INTO sales (id, cents) SELECT id + 10, cents FROM sales");
     assertThat(
             servers.run(
                 3,
@@ -267,9 +274,9 @@ class AttachedCatalogTest {
                 2,
                 "SELECT id, cents, note, (SELECT count() FROM adopted.copied) FROM adopted.sold ORDER BY id"))
         .isEqualTo("1\t10\tx\t3\n2\t\\N\tx\t3\n3\t31\tx\t3\n");
-    run("0", "TRUNCATE TABLE sold");
+    run("1", "TRUNCATE TABLE sold");
     assertThat(standard("SELECT count(*) FROM sold")).isEqualTo("0\n");
-    run("0", "DROP TABLE sold, copied");
+    run("1", "DROP TABLE sold, copied");
     assertThat(
             servers.run(
                 1,
@@ -284,7 +291,7 @@ class AttachedCatalogTest {
         "CREATE TABLE buoys (n Int32) ENGINE = MergeTree ORDER BY n",
         "INSERT INTO buoys VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9)",
         "CREATE TABLE lights (n Int32, lit DateTime64(9) DEFAULT now64(9)) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'broadcast'");
-    run("0", "INSERT INTO lights (n) VALUES (2), (3)");
+    run("1", "INSERT INTO lights (n) VALUES (2), (3)");
     assertThat(servers.run(1, "SELECT * FROM adopted.lights"))
         .hasLineCount(2)
         .isEqualTo(servers.run(3, "SELECT * FROM adopted.lights"));
@@ -295,7 +302,7 @@ class AttachedCatalogTest {
       assertThat(ask("0", "SELECT count() FROM lights")).isEqualTo("2\n");
       assertThat(standard("INSERT INTO lights (n) VALUES (4)"))
           .contains(servers.name(0), "No row was written");
-      assertThat(ask("0", "CREATE TABLE seen ENGINE = Memory AS SELECT * FROM lights"))
+      assertThat(standard("CREATE MATERIALIZED VIEW seen ENGINE = Memory AS SELECT * FROM lights"))
           .contains("depends on who runs it");
       run("1", "TRUNCATE TABLE buoys", "CREATE TABLE later (n Int8) ENGINE = MergeTree ORDER BY n");
     } finally {

@@ -34,9 +34,10 @@ class DifferentialTest {
   @BeforeAll
   static void createTables() {
     for (TestCluster cluster : List.of(SharedCluster.get(), Attached.get().weft())) {
+      assertThat(cluster.http(0, "CREATE DATABASE differential").body()).isEmpty();
       for (String sql :
           List.of(
-              "CREATE DATABASE differential",
+
               // Parts of different partitions are never merged.
               "CREATE TABLE differential.stock (item Int32, version UInt8, count Int32) ENGINE = ReplacingMergeTree(version) PARTITION BY version ORDER BY item SETTINGS distribution = 'hash(item)'",
               "INSERT INTO differential.stock SELECT number % 20, 1 + intDiv(number, 20), number FROM numbers(50)",

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -31,6 +32,10 @@ final class Adopter {
 
   /** In a Distributed table's comment, it says that Weft made the local table too. */
   static final String PAIR_MARK = "weft:sharded";
+
+  /** In a type's text: a time that has no zone, or a type that may hold one. */
+  private static final Pattern IN_SERVER_ZONE =
+      Pattern.compile("\\b(DateTime\\b(?!\\()|DateTime64\\(\\d\\)|JSON\\b|Dynamic\\b)");
 
   private final AttachedCluster cluster;
   private final Map<Server, Survey> surveys;
@@ -112,12 +117,28 @@ final class Adopter {
       problem = "reads " + engine.local() + ", which " + disagreement(engine.local());
     }
     Survey.Found local = engine == null ? null : found.get(engine.local());
+    Replication replication =
+        new Inventory(surveys).ofTable(engine == null ? name : engine.local());
+    if (problem.isEmpty()) {
+      problem =
+          replication == Replication.IRREGULAR && engine != null
+              ? Adoption.IRREGULAR
+              : otherZones(shown);
+    }
+    boolean spans = replication == Replication.ACROSS_SHARDS;
+    boolean replicated = spans || replication == Replication.WITHIN_SHARDS;
     if (engine == null
         || local == null
         || !local.fields().containsAll(shown.fields())
         || isGuarded(name, engine.local())) {
       boolean copied = shown.comment().contains(BROADCAST_MARK);
-      if (problem.isEmpty() && partOf.containsKey(name) && !copied && cluster.shards() > 1) {
+      if (problem.isEmpty() && copied && replication == Replication.IRREGULAR) {
+        problem = Adoption.IRREGULAR;
+      } else if (problem.isEmpty()
+          && partOf.containsKey(name)
+          && !copied
+          && !spans
+          && cluster.shards() > 1) {
         problem = Adoption.PART_OF + partOf.get(name) + "; query that table";
       }
       return table(
@@ -133,11 +154,12 @@ final class Adopter {
               "",
               Map.of(),
               problem,
-              isReplicated(shown),
+              engine == null && replicated,
+              engine == null && spans,
               local != null && shown.comment().contains(PAIR_MARK)));
     }
     Distribution.Sharded claim =
-        local.engine().endsWith("MergeTree") && isDeterministic(engine.key())
+        !spans && local.engine().endsWith("MergeTree") && isDeterministic(engine.key())
             ? engine.claim(shown.columns(), weights)
             : null;
     return table(
@@ -145,7 +167,7 @@ final class Adopter {
         name,
         shown,
         local,
-        new Distribution.Random(cluster.shards()),
+        spans ? new Distribution.Local() : new Distribution.Random(cluster.shards()),
         new Adoption(
             engine.local().database(),
             engine.local().name(),
@@ -153,7 +175,8 @@ final class Adopter {
             claim == null ? "" : engine.misplaced(weights),
             Map.of(),
             problem,
-            isReplicated(local),
+            replicated,
+            spans,
             shown.comment().contains(PAIR_MARK)));
   }
 
@@ -186,8 +209,24 @@ final class Adopter {
         .collect(Collectors.joining(", ", "(", ") ENGINE = " + engine));
   }
 
-  private static boolean isReplicated(Survey.Found table) {
-    return table.engine().matches("(Replicated|Shared).*MergeTree");
+  /**
+   * Why the servers' time zones keep a table from being read; or empty. A scan is told Weft's zone,
+   * but a column without one keeps its server's all the same.
+   */
+  private String otherZones(Survey.Found table) {
+    List<Server> others = servers(survey -> !survey.zone().equals(cluster.zone()));
+    if (others.isEmpty()
+        || (others.size() < surveys.size()
+            && table.fields().stream()
+                .noneMatch(field -> IN_SERVER_ZONE.matcher(field.type().sql()).find()))) {
+      return "";
+    }
+    return "depends on the time zone, which is %s for Weft, but %s; give the servers one zone, and restart Weft if it is another"
+        .formatted(
+            cluster.zone(),
+            others.stream()
+                .map(server -> requireNonNull(surveys.get(server)).zone() + " on " + server.name())
+                .collect(Collectors.joining(", ")));
   }
 
   /** Whether reading the stored table in place of the named one would pass by a row policy. */

@@ -137,9 +137,9 @@ public final class AttachedTables implements Tables {
   public MasterReply.Planned plan(
       SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> making) {
     MasterReply.Planned planned = withCurrent(session, catalog, making);
-    return colocations.stillHold(planned.plan())
-        ? planned
-        : withCurrent(session, cluster.catalog(), making);
+    boolean layoutsHold = colocations.stillHold(planned.plan());
+    boolean copiesHold = viewers.get(session.login()).copiesHold(planned.plan(), cluster.catalog());
+    return layoutsHold && copiesHold ? planned : withCurrent(session, cluster.catalog(), making);
   }
 
   @Override
@@ -168,11 +168,14 @@ public final class AttachedTables implements Tables {
   }
 
   private Perspective seenBy(SessionState session, Catalog catalog) {
+    requireNonNull(catalog.attached()).requireOwnZone();
     return viewers.get(session.login()).of(catalog, session.settings().get(Settings.COLOCATION));
   }
 
   @Override
-  public Set<Long> define(String sql, SessionState session) {
+  public Set<Long> define(MasterRequest.Define statement) {
+    String sql = statement.sql();
+    SessionState session = statement.session();
     TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
     if (cursor.accept("ANALYZE", "TABLE")) {
       return analyze(cursor, session);
@@ -183,10 +186,11 @@ public final class AttachedTables implements Tables {
       new ServerDefinitions(
               runs,
               cluster.store(),
-              follower::replicatesDdl,
+              follower.inventory(),
               confinement,
               planner,
               session,
+              statement.server(),
               seenBy(session, cluster.catalog()).catalog())
           .execute(sql);
       return Set.of();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.Adoption;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
@@ -74,7 +75,10 @@ final class CatalogFollower {
           AttachedCluster before = draft.catalog().attached();
           draft.attach(
               new AttachedCluster(
-                  attachment.cluster(), current, before == null ? List.of() : before.missed()));
+                  attachment.cluster(),
+                  current,
+                  before == null ? List.of() : before.missed(),
+                  ServerZone.name()));
         });
   }
 
@@ -137,11 +141,9 @@ final class CatalogFollower {
     }
   }
 
-  /** Whether ClickHouse itself repeats a database's DDL on all servers. */
-  synchronized boolean replicatesDdl(String database) {
-    return seen.values().stream()
-        .map(server -> server.survey().databases().getOrDefault(database, ""))
-        .anyMatch(engine -> engine.equals("Replicated") || engine.equals("Shared"));
+  /** As of the last look. */
+  synchronized Inventory inventory() {
+    return new Inventory(Maps.transformValues(seen, Seen::survey));
   }
 
   private Map<Server, Seen> look() {

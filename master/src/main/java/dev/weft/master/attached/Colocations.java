@@ -111,16 +111,7 @@ record Colocations(CatalogStore store, Servers servers) {
    */
   boolean stillHold(PhysicalPlan plan) {
     List<SqlTemplate.ServerTable> tables =
-        plan.stages().stream()
-            .flatMap(Stage::operators)
-            .flatMap(
-                operator ->
-                    operator instanceof PlanNode.Scan scan
-                        ? scan.sql().serverTables().stream()
-                        : Stream.empty())
-            .filter(table -> !table.checkedParts().isEmpty())
-            .distinct()
-            .toList();
+        scanned(plan).filter(table -> !table.checkedParts().isEmpty()).toList();
     if (tables.isEmpty()) {
       return true;
     }
@@ -133,6 +124,17 @@ record Colocations(CatalogStore store, Servers servers) {
         .filter(table -> changed.contains(table.shownName()))
         .forEach(table -> record(table.id(), Map.of()));
     return changed.isEmpty();
+  }
+
+  static Stream<SqlTemplate.ServerTable> scanned(PhysicalPlan plan) {
+    return plan.stages().stream()
+        .flatMap(Stage::operators)
+        .flatMap(
+            operator ->
+                operator instanceof PlanNode.Scan scan
+                    ? scan.sql().serverTables().stream()
+                    : Stream.empty())
+        .distinct();
   }
 
   /** A server that is down is not read. */

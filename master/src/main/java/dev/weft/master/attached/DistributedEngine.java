@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +27,7 @@ record DistributedEngine(String cluster, ObjectName local, Phrase key) {
       return Optional.empty();
     }
     List<Phrase> arguments = arguments(table.clause());
-    String cluster =
-        Pattern.compile("\\{(\\w+)}")
-            .matcher(arguments.getFirst().at(0).text())
-            .replaceAll(
-                macro ->
-                    Matcher.quoteReplacement(macros.getOrDefault(macro.group(1), macro.group())));
+    String cluster = Survey.expand(arguments.getFirst().at(0).text(), macros);
     return arguments.size() < 3
         ? Optional.empty()
         : Optional.of(

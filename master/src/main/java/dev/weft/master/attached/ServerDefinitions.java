@@ -1,6 +1,7 @@
 package dev.weft.master.attached;
 
 import dev.weft.block.SqlText;
+import dev.weft.catalog.Adoption;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogStore;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,22 +30,19 @@ import java.util.stream.Stream;
 /**
  * Turns one DDL statement into those that the servers get.
  *
+ * @param home the name of the server beside the node that took the statement; or empty
  * @param catalog as the session's user sees it
  */
 record ServerDefinitions(
     ServerRuns runs,
     CatalogStore store,
-    Predicate<String> replicatesDdl,
+    Inventory inventory,
     Confinement confinement,
     QueryPlanner planner,
     SessionState session,
+    String home,
     Catalog catalog) {
-  /** The commands of ALTER that a Replicated table does not pass on. */
-  private static final Pattern UNREPLICATED =
-      Pattern.compile(
-          "(?is)((MODIFY|RESET) SETTING|MODIFY COMMENT|(UN)?FREEZE|FETCH|MOVE .* TO (DISK|VOLUME))\\b.*");
-
-  /** Those that the Distributed table must follow. */
+  /** The commands of ALTER that the Distributed table must follow. */
   private static final Pattern OF_COLUMNS =
       Pattern.compile("(?is)(ADD|DROP|MODIFY|RENAME|COMMENT) COLUMN\\b.*");
 
@@ -63,62 +60,98 @@ record ServerDefinitions(
     Phrase statement = new Phrase(sql, tokens);
     for (int on : statement.find("ON")) {
       if (statement.has(on + 1, "CLUSTER")) {
-        String named = statement.at(on + 2).text();
+        // The server would look the name up, and expand its macros, by its own configuration.
+        boolean attached =
+            inventory.expand(statement.at(on + 2).text(), home).equals(runs.clusterName());
         runs.run(
-            named.equals(runs.clusterName()) || named.equals("{cluster}")
-                ? steps(statement.slice(0, on).plus(statement.from(on + 3)))
-                : List.of(new Step(text(statement), Reach.ONE, "")),
-            session);
+            attached
+                ? steps(statement.slice(0, on).plus(statement.from(on + 3)), reaches(true))
+                : List.of(new Step(text(statement), Reach.HOME, "")),
+            session,
+            home);
         return;
       }
     }
-    runs.run(steps(statement), session);
+    runs.run(steps(statement, reaches(false)), session, home);
   }
 
-  private List<Step> steps(Phrase statement) {
+  private Reaches reaches(boolean onCluster) {
+    return new Reaches(inventory, store.current(), onCluster);
+  }
+
+  private List<Step> steps(Phrase statement, Reaches reaches) {
     int at = skip(statement, 1, "OR", "REPLACE", "TABLE", "FROM", "IF", "NOT", "EXISTS");
     boolean ofTable =
         statement.slice(0, at).find("TABLE").size() == 1
             || Stream.of("DELETE", "UPDATE", "TRUNCATE").anyMatch(statement.at(0)::is);
+    boolean truncatesMany =
+        statement.has(0, "TRUNCATE")
+            && Stream.of("DATABASE", "TABLES", "ALL").anyMatch(statement.at(1)::is)
+            && statement.at(2).isName();
+    if (truncatesMany) {
+      return List.of(new Step(text(statement), reaches.unlessOnCluster(Reach.EVERY_SERVER), ""));
+    }
     if (!ofTable || !statement.at(at).isName()) {
-      return List.of(new Step(text(statement), reachOfOther(statement), ""));
+      return List.of(new Step(text(statement), reachOfOther(statement, reaches), ""));
     }
     ObjectName name = name(statement, at);
     Phrase head = statement.slice(0, at);
     Phrase rest = statement.from(after(statement, at));
     return switch (statement.at(0).text().toUpperCase(Locale.ROOT)) {
-      case "CREATE" ->
-          pairs()
-              .create(head, name, rest, standard())
-              .map(texts -> onAll(name, texts))
-              .orElseGet(() -> onAll(name, List.of(text(statement))));
-      case "DROP" -> drop(head, statement.from(at));
-      case "RENAME" -> rename(statement.from(at));
-      case "ALTER", "DELETE", "UPDATE", "TRUNCATE", "OPTIMIZE" -> change(head, name, rest);
-      default -> onAll(name, List.of(text(statement)));
+      case "CREATE", "REPLACE" -> create(statement, head, name, rest, reaches);
+      case "DROP" -> drop(head, statement.from(at), reaches);
+      case "RENAME" -> rename(statement.from(at), reaches);
+      case "ALTER", "DELETE", "UPDATE", "TRUNCATE", "OPTIMIZE" -> change(head, name, rest, reaches);
+      default ->
+          steps(name, reaches.unlessOnCluster(reaches.defining(name)), List.of(text(statement)));
     };
   }
 
-  private List<Step> drop(Phrase head, Phrase names) {
+  private List<Step> create(
+      Phrase statement, Phrase head, ObjectName name, Phrase rest, Reaches reaches) {
+    boolean replaces = !head.find("REPLACE").isEmpty();
+
+    Optional<List<String>> distributed =
+        head.has(0, "CREATE") ? pairs().create(head, name, rest, standard()) : Optional.empty();
+    if (distributed.isEmpty()) {
+      Reach all = reaches.defining(name);
+      return steps(
+          name,
+          isFilled(rest) || (replaces && reaches.guards(name)) ? reaches.unlessOnCluster(all) : all,
+          List.of(text(statement)));
+    }
+    boolean paired = reaches.table(name).flatMap(TablePairs::local).isPresent();
+    for (ObjectName old : List.of(name, TablePairs.localOf(name))) {
+      if (replaces && !paired && reaches.guards(old)) {
+        throw Adoption.needsOnCluster(old.toString());
+      }
+    }
+    return steps(name, reaches.defining(name), distributed.get());
+  }
+
+  /** Whether a table gets the rows of a query, which would be the same on each server. */
+  private static boolean isFilled(Phrase clauses) {
+    return clauses.find("AS").stream()
+        .anyMatch(as -> Stream.of("SELECT", "WITH", "FROM", "(").anyMatch(clauses.at(as + 1)::is));
+  }
+
+  private List<Step> drop(Phrase head, Phrase names, Reaches reaches) {
     List<Step> steps = new ArrayList<>();
     String sync = names.has(names.size() - 1, "SYNC") ? " SYNC" : "";
     for (Phrase item : names.items()) {
       ObjectName name = name(item, 0);
-      Optional<Table> table = table(name);
-      steps.addAll(
-          onAll(
-              name,
-              List.of(text(head) + " " + quoted(name) + " " + text(item.from(after(item, 0))))));
-      table
+      List<String> texts = new ArrayList<>();
+      texts.add(text(head) + " " + quoted(name) + " " + text(item.from(after(item, 0))));
+      table(name)
           .flatMap(TablePairs::local)
-          .ifPresent(
-              local -> steps.addAll(onAll(name, List.of(text(head) + " " + quoted(local) + sync))));
+          .ifPresent(local -> texts.add(text(head) + " " + quoted(local) + sync));
+      steps.addAll(steps(name, reaches.dropping(name), texts));
     }
     return steps;
   }
 
   /** One statement, unless a pair is among the tables. */
-  private List<Step> rename(Phrase renames) {
+  private List<Step> rename(Phrase renames, Reaches reaches) {
     List<String> texts = new ArrayList<>();
     Map<ObjectName, Optional<Table>> moved = new HashMap<>();
     boolean anyPair = false;
@@ -141,46 +174,37 @@ record ServerDefinitions(
                               runs.shardingKey(new ObjectName(table.database(), table.name()))))
               .orElse(List.of("RENAME TABLE " + text(item))));
     }
-    return onAll(name(renames, 0), anyPair ? texts : List.of("RENAME TABLE " + text(renames)));
+    ObjectName first = name(renames, 0);
+    return steps(
+        first, reaches.defining(first), anyPair ? texts : List.of("RENAME TABLE " + text(renames)));
   }
 
   /** A change to a pair goes to its local table, and one of its columns to both. */
-  private List<Step> change(Phrase head, ObjectName name, Phrase rest) {
+  private List<Step> change(Phrase head, ObjectName name, Phrase rest, Reaches reaches) {
     Optional<Table> table = table(name);
     Optional<ObjectName> local = table.flatMap(TablePairs::local);
     boolean alter = head.has(0, "ALTER");
-    boolean replicated =
-        table
-                .map(Table::adoption)
-                .filter(
-                    adoption ->
-                        adoption.replicated()
-                            && (local.isPresent() || adoption.table().equals(name.name())))
-                .isPresent()
-            && !(alter && UNREPLICATED.matcher(rest.sql()).matches());
+
     String target = quoted(local.orElse(name));
     String sql =
         table
-            .filter(_ -> standard())
             .flatMap(found -> mutation(found, head, rest))
             .map(command -> "ALTER TABLE " + target + " " + command)
             .orElse(text(head) + " " + target + " " + text(rest));
-    boolean byDatabase =
-        alter && replicatesDdl.test(name.database()) && OF_COLUMNS.matcher(rest.sql()).matches();
     List<Step> steps =
         new ArrayList<>(
-            List.of(
-                new Step(
-                    sql,
-                    byDatabase ? Reach.ONE : replicated ? Reach.ONE_PER_SHARD : Reach.EVERY_SERVER,
-                    name.toString())));
+            steps(name, reaches.changing(name, local.orElse(name), head, rest), List.of(sql)));
     String columns =
         rest.items().stream()
             .filter(command -> OF_COLUMNS.matcher(command.sql()).matches())
             .map(this::text)
             .collect(Collectors.joining(", "));
     if (alter && local.isPresent() && !columns.isEmpty()) {
-      steps.addAll(onAll(name, List.of("ALTER TABLE " + quoted(name) + " " + columns)));
+      steps.addAll(
+          steps(
+              name,
+              reaches.defining(name),
+              List.of("ALTER TABLE " + quoted(name) + " " + columns)));
     }
     return steps;
   }
@@ -201,19 +225,30 @@ record ServerDefinitions(
   }
 
   /** Views and dictionaries of a Replicated database are made once, as its tables are. */
-  private Reach reachOfOther(Phrase statement) {
+  private Reach reachOfOther(Phrase statement, Reaches reaches) {
+    if (statement.has(0, "DROP", "DATABASE")) {
+      return reaches.droppingDatabase(statement.at(skip(statement, 2, "IF", "EXISTS")).text());
+    }
     int at = skip(statement, 1, "OR", "REPLACE", "MATERIALIZED");
-    return statement.has(at, "VIEW") || statement.has(at, "DICTIONARY")
-        ? reach(name(statement, skip(statement, at + 1, "IF", "NOT", "EXISTS")))
-        : Reach.EVERY_SERVER;
+    boolean local =
+        Stream.of("DETACH", "ATTACH").anyMatch(statement.at(0)::is)
+            || !statement.find("POPULATE").isEmpty();
+    if (!statement.has(at, "VIEW") && !statement.has(at, "DICTIONARY")) {
+      return local ? reaches.unlessOnCluster(Reach.EVERY_SERVER) : Reach.EVERY_SERVER;
+    }
+    Phrase names = statement.from(skip(statement, at + 1, "IF", "NOT", "EXISTS"));
+    ObjectName name = name(names, 0);
+    boolean destroys =
+        statement.has(0, "DROP")
+            ? names.items().stream().anyMatch(item -> reaches.guards(name(item, 0)))
+            : statement.has(1, "OR", "REPLACE") && reaches.guards(name);
+    return local || destroys
+        ? reaches.unlessOnCluster(reaches.defining(name))
+        : reaches.defining(name);
   }
 
-  private List<Step> onAll(ObjectName name, List<String> texts) {
-    return texts.stream().map(sql -> new Step(sql, reach(name), name.toString())).toList();
-  }
-
-  private Reach reach(ObjectName name) {
-    return replicatesDdl.test(name.database()) ? Reach.ONE : Reach.EVERY_SERVER;
+  private static List<Step> steps(ObjectName name, Reach reach, List<String> texts) {
+    return texts.stream().map(sql -> new Step(sql, reach, name.toString())).toList();
   }
 
   private TablePairs pairs() {

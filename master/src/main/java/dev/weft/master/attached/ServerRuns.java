@@ -56,7 +56,9 @@ final class ServerRuns {
   enum Reach {
     EVERY_SERVER,
     ONE_PER_SHARD,
-    ONE
+    ONE,
+    /** The server beside the node that took the statement, and no other in its place. */
+    HOME
   }
 
   /** The subject is the name of the table that it is about, or empty. */
@@ -78,20 +80,22 @@ final class ServerRuns {
   /**
    * Runs each step as the session's user, on one server after another, and stops at the first
    * failure.
+   *
+   * @param home the name of the server for {@link Reach#HOME}; or empty for any
    */
-  void run(List<Step> steps, SessionState session) {
+  void run(List<Step> steps, SessionState session, String home) {
     // Statements on one table take turns, so that every server gets them in one order.
     List<Lock> turns =
         ImmutableList.copyOf(queues.bulkGet(steps.stream().map(Step::subject).toList()));
     turns.forEach(Lock::lock);
     try {
-      runInTurn(steps, session);
+      runInTurn(steps, session, home);
     } finally {
       turns.forEach(Lock::unlock);
     }
   }
 
-  private void runInTurn(List<Step> steps, SessionState session) {
+  private void runInTurn(List<Step> steps, SessionState session, String home) {
     Set<Server> changed = new LinkedHashSet<>();
     Map<String, String> settings = new HashMap<>(session.settings().forOwnEngine());
     if (session.settings().get(Settings.USE_MPP_ENGINE)) {
@@ -100,7 +104,7 @@ final class ServerRuns {
     EngineCall call =
         new EngineCall("ddl", session.login(), session.database(), settings, List.of());
     for (Step step : steps) {
-      List<Server> targets = targets(step.reach());
+      List<Server> targets = targets(step.reach(), home);
       List<Server> away =
           step.reach() == Reach.EVERY_SERVER
               ? servers.cluster().servers().stream()
@@ -156,10 +160,11 @@ final class ServerRuns {
                 failure.getMessage()));
   }
 
-  private List<Server> targets(Reach reach) {
+  private List<Server> targets(Reach reach, String home) {
     AttachedCluster cluster = servers.cluster();
     return switch (reach) {
       case ONE -> List.of(anyLive());
+      case HOME -> List.of(home.isEmpty() ? anyLive() : current(home));
       case ONE_PER_SHARD -> IntStream.range(0, cluster.shards()).mapToObj(servers::live).toList();
       case EVERY_SERVER -> {
         List<Server> live =
@@ -169,6 +174,21 @@ final class ServerRuns {
         yield live.isEmpty() ? List.of(anyLive()) : live;
       }
     };
+  }
+
+  /** A server that has missed DDL must run that first. */
+  private Server current(String name) {
+    AttachedCluster cluster = servers.cluster();
+    return cluster
+        .server(name)
+        .filter(server -> !cluster.lags(server))
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.NETWORK_ERROR,
+                    "The statement is for the server "
+                        + name
+                        + ", which has left the cluster or has yet to run DDL that it missed"));
   }
 
   private Server anyLive() {
@@ -258,7 +278,8 @@ final class ServerRuns {
           AttachedCluster cluster = requireNonNull(draft.catalog().attached());
           List<AttachedCluster.Missed> missed = new ArrayList<>(cluster.missed());
           change.accept(missed);
-          draft.attach(new AttachedCluster(cluster.name(), cluster.servers(), missed));
+          draft.attach(
+              new AttachedCluster(cluster.name(), cluster.servers(), missed, cluster.zone()));
         });
   }
 }

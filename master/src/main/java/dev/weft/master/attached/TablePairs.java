@@ -142,7 +142,7 @@ record TablePairs(String cluster) {
         + SqlText.string(own ? clauses.at(clauses.size() - 1).text() + " " + mark : mark);
   }
 
-  private static ObjectName localOf(ObjectName name) {
+  static ObjectName localOf(ObjectName name) {
     return new ObjectName(name.database(), name.name() + LOCAL);
   }
 

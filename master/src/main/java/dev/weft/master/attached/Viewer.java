@@ -3,7 +3,6 @@ package dev.weft.master.attached;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;
-import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.SqlText;
 import dev.weft.catalog.Adoption;
@@ -17,6 +16,7 @@ import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.TableSampler;
+import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.ShardStream;
 import dev.weft.master.Perspective;
@@ -25,10 +25,13 @@ import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.Measurements;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.message.StorageReply;
+import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Colocation;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,13 +50,20 @@ final class Viewer {
 
   private static final AtomicLong STAMPS = new AtomicLong();
 
-  private record Visible(Set<String> databases, SetMultimap<ObjectName, String> columns) {}
+  private record Visible(
+      Set<String> databases, SetMultimap<ObjectName, String> columns, Profile profile) {}
 
   private final Servers servers;
   private final Login login;
   private final MeasuredStatistics statistics;
   private final Map<Colocation, Catalog> views = new EnumMap<>(Colocation.class);
-  private Visible visible = new Visible(Set.of(), HashMultimap.create());
+  private final Copies copies;
+
+  /** The broadcast tables whose copies differed when they were last compared. */
+  private final Set<Long> diverged = new HashSet<>();
+
+  private volatile Visible visible =
+      new Visible(Set.of(), HashMultimap.create(), new Profile(Set.of(), Map.of(), Map.of()));
   private long catalogVersion = -1;
   private long askedNanos;
   private long stamp;
@@ -61,6 +71,7 @@ final class Viewer {
   Viewer(Servers servers, Login login, Engine engine, Executor threads) {
     this.servers = servers;
     this.login = login;
+    copies = new Copies(servers, login);
     statistics = new MeasuredStatistics(this::measure, engine, threads);
   }
 
@@ -93,6 +104,42 @@ final class Viewer {
         List.of(stamp, statistics.version()));
   }
 
+  /**
+   * Whether a plan is right about which of its broadcast tables have equal copies. If not, the next
+   * look is. One whose copies differ is read on one server, as ClickHouse would read it.
+   */
+  boolean copiesHold(PhysicalPlan plan, Catalog catalog) {
+    Set<String> read =
+        Colocations.scanned(plan)
+            .filter(table -> !table.sharded())
+            .map(SqlTemplate.ServerTable::shownName)
+            .collect(Collectors.toSet());
+    boolean hold = true;
+    for (Table table : read.isEmpty() ? List.<Table>of() : catalog.tables()) {
+      if (table.distribution() instanceof Distribution.Broadcast
+          && read.contains(table.shownName())) {
+        hold &=
+            note(
+                table.id(),
+                copies.agree(
+                    narrowed(
+                        table,
+                        visible.columns().get(new ObjectName(table.database(), table.name())))));
+      }
+    }
+    return hold;
+  }
+
+  /** Tells whether the copies agree, and were known to. */
+  private synchronized boolean note(long tableId, boolean agree) {
+    boolean changed = agree ? diverged.remove(tableId) : diverged.add(tableId);
+    if (changed) {
+      views.clear();
+      stamp = STAMPS.incrementAndGet();
+    }
+    return agree && !changed;
+  }
+
   /** Has the next look ask again, since a grant may be new. */
   synchronized void doubt() {
     askedNanos = System.nanoTime() - 2 * FRESH.toNanos();
@@ -100,6 +147,7 @@ final class Viewer {
 
   /** Every user may read these two tables, and finds there only what their grants show. */
   private Visible ask(Server server) {
+    Profile profile = servers.profile(server, login);
     EngineCall call = new EngineCall("visibility", login, ShardStream.WHOLE_RESULTS, List.of());
     Engine engine = servers.engine(server);
     SetMultimap<ObjectName, String> columns = HashMultimap.create();
@@ -110,11 +158,13 @@ final class Viewer {
         engine.rows(call, "SELECT name FROM system.databases").stream()
             .map(row -> row.getFirst().toString())
             .collect(Collectors.toSet()),
-        columns);
+        columns,
+        profile);
   }
 
   private Catalog restricted(Catalog catalog, Colocation colocation) {
     Map<String, Database> databases = new HashMap<>();
+    int filteredViews = 0;
     for (Database database : catalog.databases().values()) {
       if (visible.databases().contains(database.name())) {
         Map<String, Table> tables = new HashMap<>();
@@ -125,18 +175,62 @@ final class Viewer {
                   Set<String> columns =
                       visible.columns().get(new ObjectName(database.name(), name));
                   if (!columns.isEmpty()) {
-                    tables.put(name, narrowed(Colocations.under(colocation, table), columns));
+                    tables.put(name, narrowed(asRead(table, colocation), columns));
                   }
                 });
-        databases.put(
-            database.name(),
-            new Database(
-                database.name(),
-                tables,
-                Maps.filterValues(database.views(), view -> shows(database, view))));
+        Map<String, View> planned = new HashMap<>();
+        for (View view : database.views().values()) {
+          if (!shows(database, view)) {
+            continue;
+          }
+          if (view.adopted() && visible.profile().filters(database.name(), view.name())) {
+            tables.put(
+                view.name(), asTable(database.name(), view, Long.MAX_VALUE - ++filteredViews));
+          } else {
+            planned.put(view.name(), view);
+          }
+        }
+        databases.put(database.name(), new Database(database.name(), tables, planned));
       }
     }
     return catalog.withDatabases(databases);
+  }
+
+  /**
+   * ClickHouse applies a profile's filter only to a query that names the table, so such a one is.
+   */
+  private Table asRead(Table table, Colocation colocation) {
+    return isFiltered(table) || diverged.contains(table.id())
+        ? table.laidOut(
+            new Distribution.Local(),
+            requireNonNull(table.adoption()).asNamed(table.database(), table.name()))
+        : Colocations.under(colocation, table);
+  }
+
+  private boolean isFiltered(Table table) {
+    Adoption adoption = requireNonNull(table.adoption());
+    return visible.profile().filters(table.database(), table.name())
+        || visible.profile().filters(adoption.database(), adoption.table());
+  }
+
+  private static Table asTable(String database, View view, long id) {
+    List<TableColumn> columns =
+        view.columns().stream()
+            .map(
+                field ->
+                    new TableColumn(field.name(), field.type(), TableColumn.Kind.ORDINARY, "", ""))
+            .toList();
+    return new Table(
+        id,
+        database,
+        view.name(),
+        columns,
+        "View",
+        Adopter.definition(columns, "View"),
+        List.of(),
+        new Distribution.Local(),
+        List.of(),
+        new Adoption(database, view.name(), null, "", Map.of(), "", false, false, false));
   }
 
   /**
@@ -164,11 +258,12 @@ final class Viewer {
 
   /**
    * Counting a table that is not stored, such as a view, could take as long as the query; so that
-   * is not measured.
+   * is not measured. Nor is one with a filter, which may hold only in the session's database.
    */
   private Measurements measure(Table table, List<TableColumn> columns) {
     Adoption adoption = requireNonNull(table.adoption());
-    if (!table.engine().matches(".*MergeTree|.*Log|Memory|Dictionary|Distributed")) {
+    if (isFiltered(table)
+        || !table.engine().matches(".*MergeTree|.*Log|Memory|Dictionary|Distributed")) {
       return new Measurements(List.of(), 1);
     }
     boolean whole =

@@ -38,8 +38,15 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /**
    * Carries out a CREATE, DROP, ALTER or the like. It returns once every live node has applied the
    * change.
+   *
+   * @param server the attached server that the asking node stands beside; or empty
    */
-  record Define(String sql, SessionState session) implements MasterRequest<Reply.Done> {}
+  record Define(String sql, SessionState session, String server)
+      implements MasterRequest<Reply.Done> {
+    public Define(String sql, SessionState session) {
+      this(sql, session, "");
+    }
+  }
 
   /** The leader tells the other masters of DDL, and of the tables that are to be measured anew. */
   record Defined(Set<Long> tableIds) implements MasterRequest<Reply.Done> {}

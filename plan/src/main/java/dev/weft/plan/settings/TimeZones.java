@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The values of MySQL's variable {@code time_zone}. */
+/** The time zones that a cluster, and MySQL's variable {@code time_zone}, can have. */
 public final class TimeZones {
   private static final Pattern OFFSET = Pattern.compile("([-+])(\\d{1,2}):([0-5]?\\d)");
   private static final int MOST_MINUTES = 14 * 60;
@@ -25,6 +25,18 @@ public final class TimeZones {
                   String.CASE_INSENSITIVE_ORDER, zone -> zone, zone -> zone));
 
   private TimeZones() {}
+
+  /** A name as the zone database spells it. */
+  public static String name(String text) {
+    return Optional.ofNullable(NAMES.get(text))
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Unknown time zone "
+                        + SqlText.string(text)
+                        + "; timezone takes a name such as Europe/Berlin"));
+  }
 
   /** {@code SYSTEM}, an offset as {@code +HH:MM}, or a name as the zone database spells it. */
   public static String spelling(String text) {

@@ -96,6 +96,9 @@ public final class Statements {
       Snapshot snapshot) {
     this.engine = engine;
     this.servers = servers;
+    if (servers != null) {
+      servers.cluster().requireOwnZone();
+    }
     this.standby = standby;
     this.run = run;
     this.catalog = catalog;
@@ -241,6 +244,7 @@ public final class Statements {
     return ShardStream.open(
         remote,
         sharded ? bindings.buckets().getFirst() : remote.homeShard(),
+        run.session(),
         new EngineCall(id, run.session().login(), all, List.of()),
         complete(template, bindings, snapshot::source, null),
         template.serverTables(),

@@ -1,0 +1,126 @@
+package dev.weft.ckbridge.attached;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Value;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.Login;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * What a user's settings profile on a server means for the scans that run as that user.
+ *
+ * @param filtered the keys of its {@code additional_table_filters}
+ * @param values those of the settings that Weft itself must obey
+ * @param pins the defaults of those changed settings that would give a scan's SQL another meaning
+ */
+public record Profile(Set<String> filtered, Map<String, String> values, Map<String, String> pins) {
+  static final String MOST_DELAY = "max_replica_delay_for_distributed_queries";
+  static final String FALL_BACK = "fallback_to_stale_replicas_for_distributed_queries";
+
+  private static final List<String> READ =
+      List.of(MOST_DELAY, FALL_BACK, "additional_result_filter", "limit", "offset");
+
+  /**
+   * The master types and folds expressions under the defaults of these, so scans must have those
+   * too. Limits, and settings that choose a table's rows, such as {@code final}, stay in force.
+   */
+  private static final Pattern OF_MEANING =
+      Pattern.compile(
+          String.join(
+              "|",
+              "compatibility|(enable|allow_experimental)_analyzer|analyzer_compatibility_\\w+",
+              "(cast|formatdatetime|parsedatetime|date_time|splitby|variant|dynamic|short_circuit)_\\w+",
+              "function_(json_value|locate|visible_width|date_trunc)_\\w+|\\w*h3\\w+|geo_distance_\\w+",
+              "least_greatest_legacy_null_behavior|count_matches_stop_at_empty_match|use_legacy_to_time",
+              "use_variant_\\w+|precise_float_parsing|bool_(true|false)_representation|interval_output_format",
+              "enable_(extended_results_for_datetime_functions|named_columns_in_function_tuple|unaligned_array_join|positional_arguments)",
+              "count_distinct_implementation|group_by_use_nulls|empty_result_for_aggregation_\\w+",
+              "join_default_strictness|any_join_distinct_right_table_keys|join_any_take_last_row",
+              "input_format_ipv[46]_default_on_conversion_error|output_format_(native_\\w+|decimal_trailing_zeros|float_precision)",
+              "(allow_experimental_parallel_reading_from|enable_parallel)_replicas"));
+
+  /** One row, so that no limit of the profile's cuts it. */
+  private static final String QUERY =
+      "SELECT mapKeys(CAST(getSetting('additional_table_filters'), 'Map(String, String)')), groupArrayIf((name, default), changed) FROM system.settings";
+
+  static Profile of(Engine server, Login login) {
+    List<String> texts =
+        evaluate(server, login, READ.stream().map(name -> "getSetting('" + name + "')").toList());
+    Map<String, String> values = Maps.toMap(READ, name -> texts.get(READ.indexOf(name)));
+    // They apply to a query's result, which on the stages no server sees, and would cut this one's.
+    if (!"".equals(values.get("additional_result_filter"))) {
+      throw notObeyed("additional_result_filter");
+    }
+    if (!"0".equals(values.get("offset"))) {
+      throw notObeyed("offset");
+    }
+    List<Value> row = server.rows(EngineCall.as(login), QUERY).getFirst();
+    Map<String, String> pins = new HashMap<>();
+    for (Value changed : items(row.getLast())) {
+      String name = items(changed).getFirst().toString();
+      if (OF_MEANING.matcher(name).matches()) {
+        pins.put(name, items(changed).getLast().toString());
+      }
+    }
+    return new Profile(
+        items(row.getFirst()).stream().map(Value::toString).collect(Collectors.toSet()),
+        values,
+        pins);
+  }
+
+  /**
+   * The texts of some constant expressions, as a user gets them. They come back as the names of
+   * columns, since a profile may filter the result of any SELECT, and a SELECT hides {@code limit}.
+   */
+  public static List<String> evaluate(Engine server, Login login, List<String> expressions) {
+    String columns =
+        IntStream.range(0, expressions.size())
+            .mapToObj(
+                index ->
+                    "'c%d_', hex(toString(%s)), ' UInt8'".formatted(index, expressions.get(index)))
+            .collect(Collectors.joining(", ', ', "));
+    return server.rows(EngineCall.as(login), "DESCRIBE null(concat(" + columns + "))").stream()
+        .map(column -> column.getFirst().toString().replaceFirst(".*_", ""))
+        .map(digits -> new String(HexFormat.of().parseHex(digits), UTF_8))
+        .toList();
+  }
+
+  private static List<Value> items(Value value) {
+    return ((Value.Items) value).items();
+  }
+
+  /** Whether a filter may name the table. One without a database holds only in the current one. */
+  public boolean filters(String database, String table) {
+    return filtered.contains(table) || filtered.contains(database + "." + table);
+  }
+
+  /** Refuses a query whose result the profile would cut, unless the session has lifted that. */
+  void requireWholeResults(Map<String, String> session) {
+    if (!value("limit", session).equals("0")) {
+      throw notObeyed("limit");
+    }
+  }
+
+  String value(String name, Map<String, String> session) {
+    return session.getOrDefault(name, values.getOrDefault(name, ""));
+  }
+
+  static WeftException notObeyed(String setting) {
+    return new WeftException(
+        ErrorCode.NOT_IMPLEMENTED,
+        "The user's profile has ClickHouse's setting %s, which Weft does not obey under use_mpp_engine = 1; run the query under 0"
+            .formatted(setting));
+  }
+}

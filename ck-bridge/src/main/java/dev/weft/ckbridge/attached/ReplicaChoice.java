@@ -1,0 +1,128 @@
+package dev.weft.ckbridge.attached;
+
+import com.google.common.primitives.Longs;
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.catalog.Adoption;
+import dev.weft.catalog.Server;
+import dev.weft.plan.message.SessionState;
+import dev.weft.plan.physical.SqlTemplate;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Chooses the replica that a scan reads, as a Distributed table would: a stale one only if no fresh
+ * one answers, and the user's settings allow that.
+ */
+record ReplicaChoice(
+    Servers servers, int shard, SessionState session, List<SqlTemplate.ServerTable> tables) {
+  /** The shard's, or all where every server is a replica of the tables. */
+  List<Server> candidates() {
+    return tables.stream()
+            .allMatch(table -> adoption(table).filter(Adoption::spansShards).isPresent())
+        ? servers.cluster().servers()
+        : servers.cluster().replicas(shard);
+  }
+
+  /** Takes a step on the best replica that answers, and tells of each that it turns to. */
+  <T> T onBest(Consumer<Server> tried, Servers.Visit<T> visit) {
+    Map<Server, ReplicaStatus> stale = new LinkedHashMap<>();
+    try {
+      return onFresh(candidates(), tried, stale, visit);
+    } catch (WeftException failure) {
+      if (failure.code() != ErrorCode.NETWORK_ERROR || stale.isEmpty()) {
+        throw failure;
+      }
+    }
+    List<Server> allowed =
+        stale.entrySet().stream()
+            .filter(
+                entry ->
+                    !entry.getValue().lags(mostDelay(entry.getKey())) || fallsBack(entry.getKey()))
+            .sorted(Map.Entry.comparingByValue(ReplicaStatus.BEST_FIRST))
+            .map(Map.Entry::getKey)
+            .toList();
+    if (allowed.isEmpty()) {
+      throw new WeftException(
+          ErrorCode.ALL_REPLICAS_ARE_STALE,
+          "No replica of shard %d is within %s, and %s is off: %s"
+              .formatted(
+                  shard + 1,
+                  Profile.MOST_DELAY,
+                  Profile.FALL_BACK,
+                  stale.entrySet().stream()
+                      .map(
+                          entry ->
+                              entry.getKey().name()
+                                  + " is "
+                                  + entry.getValue().delaySeconds()
+                                  + " s behind")
+                      .collect(Collectors.joining(", "))));
+    }
+    return servers.onFirst(shard, allowed, visit);
+  }
+
+  /** For a race, which a stale replica would win by having less to read. */
+  <T> T onAnotherFresh(Set<Server> tried, Servers.Visit<T> visit) {
+    return onFresh(
+        candidates().stream().filter(server -> !tried.contains(server)).toList(),
+        _ -> {},
+        new HashMap<>(),
+        visit);
+  }
+
+  private <T> T onFresh(
+      List<Server> replicas,
+      Consumer<Server> tried,
+      Map<Server, ReplicaStatus> stale,
+      Servers.Visit<T> visit) {
+    return servers.onFirst(
+        shard,
+        servers.preferred(replicas),
+        server -> {
+          tried.accept(server);
+          ReplicaStatus status = status(server);
+          if (!status.isFresh(mostDelay(server))) {
+            stale.put(server, status);
+            throw new WeftException(ErrorCode.ALL_REPLICAS_ARE_STALE, "it is stale");
+          }
+          return visit.on(server);
+        });
+  }
+
+  /** A table that is each server's own has nothing to be compared with. */
+  private ReplicaStatus status(Server server) {
+    boolean several = candidates().size() > 1;
+    return tables.stream()
+        .filter(
+            table ->
+                (several && table.sharded())
+                    || adoption(table).filter(Adoption::replicated).isPresent())
+        .map(table -> servers.status(server, table.database(), table.name()))
+        .reduce(ReplicaStatus.FRESH, ReplicaStatus::worst);
+  }
+
+  private Optional<Adoption> adoption(SqlTemplate.ServerTable table) {
+    return servers.adoption(table.database(), table.name());
+  }
+
+  private long mostDelay(Server server) {
+    return Objects.requireNonNullElse(
+        Longs.tryParse(setting(server, Profile.MOST_DELAY)), Long.MAX_VALUE);
+  }
+
+  private boolean fallsBack(Server server) {
+    return !setting(server, Profile.FALL_BACK).matches("(?i)0|false");
+  }
+
+  private String setting(Server server, String name) {
+    return servers.profile(server, session.login()).value(name, session.settings().ofClickHouse());
+  }
+}

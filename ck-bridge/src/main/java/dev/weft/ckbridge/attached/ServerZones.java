@@ -1,0 +1,63 @@
+package dev.weft.ckbridge.attached;
+
+import dev.weft.block.ErrorCode;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.ServerZone;
+import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.Server;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.plan.message.Login;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the {@link ServerZone} that a starting process takes from the attached servers. */
+public final class ServerZones {
+  private ServerZones() {}
+
+  /**
+   * The zone that Weft's other processes have, for as long as a server has it too; otherwise that
+   * of the first server that answers.
+   *
+   * @param known null before the first master has attached
+   * @param configured URLs to ask before those that are known
+   */
+  public static String choose(
+      @Nullable AttachedCluster known, List<String> configured, Login account) {
+    String held = known == null ? ServerZone.UTC : known.zone();
+    Optional<String> first = Optional.empty();
+    for (String url :
+        Stream.concat(
+                configured.stream(),
+                Stream.ofNullable(known)
+                    .flatMap(cluster -> cluster.servers().stream())
+                    .map(Server::url))
+            .toList()) {
+      try (ServerEngine engine = new ServerEngine(URI.create(url), account)) {
+        String zone = of(engine, account);
+        if (zone.equals(held)) {
+          return held;
+        }
+        first = first.or(() -> Optional.of(zone));
+      } catch (WeftException failure) {
+        if (failure.code() != ErrorCode.NETWORK_ERROR) {
+          throw failure;
+        }
+      }
+    }
+    return first.orElse(held);
+  }
+
+  /** Whatever the account's {@code session_timezone} is. */
+  public static String of(Engine server, Login account) {
+    return server
+        .rows(EngineCall.as(account), "SELECT serverTimezone()")
+        .getFirst()
+        .getFirst()
+        .toString();
+  }
+}

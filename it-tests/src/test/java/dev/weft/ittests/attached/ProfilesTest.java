@@ -1,0 +1,110 @@
+package dev.weft.ittests.attached;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.ittests.Attached;
+import dev.weft.ittests.TestServers;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a user's profile limits or changes, with the profiles of {@link TestServers}. */
+class ProfilesTest {
+  @BeforeAll
+  static void createTables() {
+    TestServers servers = Attached.get().servers();
+    servers.runOnAll("CREATE DATABASE limited");
+    for (String table : List.of("orders", "bills", "open")) {
+      servers.runOnAll(
+          "CREATE TABLE limited.%s_local (id Int32, tenant Int32, at DateTime, tags String) ENGINE = ReplacingMergeTree ORDER BY id"
+              .formatted(table),
+          "CREATE TABLE limited.%1$s AS limited.%1$s_local ENGINE = Distributed(shards, limited, %1$s_local, id)"
+              .formatted(table));
+      servers.run(
+          0,
+          "INSERT INTO limited."
+              + table
+              + " SELECT number, number % 2, 1717200000, 'a,b,c' FROM numbers(12)");
+    }
+    servers.runOnAll(
+        "CREATE VIEW limited.totals AS SELECT tenant, count() AS n FROM limited.open GROUP BY tenant",
+        "CREATE VIEW limited.recent AS SELECT id, tenant FROM limited.orders WHERE id > 5",
+        "CREATE VIEW limited.narrowed AS SELECT id FROM limited.open SETTINGS additional_table_filters = {'limited.open': 'tenant = 1'}",
+        "CREATE TABLE limited.rates ENGINE = Log COMMENT 'weft:broadcast' AS SELECT number AS tenant FROM numbers(2)");
+  }
+
+  private static String ask(String user, String engine, String sql) {
+    return Attached.get()
+        .weft()
+        .http(1, Map.of("user", user, "use_mpp_engine", engine, "database", "limited"), sql)
+        .body();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT count(*), min(tenant) FROM orders",
+        "SELECT count(*) FROM limited.orders AS other",
+        "SELECT id FROM bills ORDER BY id",
+        "SELECT * FROM totals ORDER BY tenant",
+        "SELECT count(*) FROM recent",
+        "SELECT count(*) FROM rates",
+        "SELECT count(*) FROM open GLOBAL JOIN (SELECT id FROM orders) AS own USING (id)"
+      })
+  void aProfilesTableFiltersHoldOnTheStages(String query) {
+    assertThat(ask("tenant", "1", query))
+        .doesNotContain("Code:")
+        .isEqualTo(ask("tenant", "0", query))
+        .isNotEqualTo(ask("default", "1", query));
+  }
+
+  @Test
+  void filteredTablesJoinAndTheirEstimatesTellNothing() {
+    assertThat(
+            ask("tenant", "1", "SELECT count(*) FROM orders JOIN bills ON orders.id >= bills.id"))
+        .isEqualTo("21\n");
+    assertThat(ask("tenant", "1", "EXPLAIN SELECT id FROM bills")).doesNotContain("~12 rows");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"sieved, additional_result_filter, 6", "capped, limit, 2", "skipping, offset, 11"})
+  void whatCutsAResultIsRefusedByName(String user, String setting, int rows) {
+    assertThat(ask(user, "0", "SELECT number % 2 AS tenant FROM numbers(12)")).hasLineCount(rows);
+    assertThat(ask(user, "1", "SELECT id, tenant FROM open"))
+        .contains("setting " + setting, "(NOT_IMPLEMENTED)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM open SETTINGS additional_table_filters = {'open': 'tenant = 1'}",
+        "SELECT id, tenant FROM open SETTINGS additional_result_filter = 'tenant = 1'",
+        "SELECT * FROM (SELECT id FROM open SETTINGS additional_table_filters = {'open': 'tenant = 1'})",
+        "SELECT * FROM narrowed"
+      })
+  void aQuerysOwnFiltersAreNeverPassedOver(String query) {
+    assertThat(ask("default", "1", query)).startsWith("Code:");
+  }
+
+  @Test
+  void settingsOfMeaningArePinnedAndFinalIsFollowed() {
+    String query =
+        "SELECT id, splitByChar(',', tags, 2), locate('b', tags), greatest(id, NULL), toStartOfDay(at), toDate(toString(at)), toString(toDateTime(id)) FROM open ORDER BY id";
+    assertThat(ask("dated", "1", query)).isEqualTo(ask("default", "0", query));
+
+    TestServers servers = Attached.get().servers();
+    servers.runOnAll(
+        "CREATE TABLE limited.twice_local (id Int32) ENGINE = ReplacingMergeTree ORDER BY id",
+        "CREATE TABLE limited.twice AS limited.twice_local ENGINE = Distributed(shards, limited, twice_local, id)",
+        "SYSTEM STOP MERGES limited.twice_local");
+    for (int round = 0; round < 2; round++) {
+      servers.run(0, "INSERT INTO limited.twice SELECT number FROM numbers(9)");
+    }
+    assertThat(ask("default", "1", "SELECT count(*) FROM twice")).isEqualTo("18\n");
+    assertThat(ask("dated", "1", "SELECT count(*) FROM twice")).isEqualTo("9\n");
+  }
+}
