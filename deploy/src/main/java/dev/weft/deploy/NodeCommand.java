@@ -25,6 +25,9 @@ final class NodeCommand implements Callable<Integer> {
     if (heap.isPresent()) {
       JavaHeap.resize(heap.get());
     }
+    // ClickHouse sends an IPv6 address, or a name with an underscore, as a server name that the JDK
+    // refuses. A node has one certificate for each port, so it needs no name.
+    System.setProperty("jdk.tls.server.disableExtensions", "server_name");
     NodeConfig config = NodeConfig.read(file);
     inputWatch.start();
     return ServerProcess.run(parts -> NodeServer.start(config, parts));

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
     name = "sql",
     description = "Run SQL on a node: at a prompt, from --query, or from standard input.",
     footer =
-        "%nINSERT INTO t FROM INFILE 'rows.csv' loads a file of this machine.%nWEFT_PASSWORD is the user's password.")
+        "%nINSERT INTO t FROM INFILE 'rows.csv' loads a file of this machine.%nWEFT_PASSWORD is the user's password, and WEFT_TLS_AUTHORITY a PEM file to trust for https.")
 final class SqlCommand implements Callable<Integer> {
   @Option(
       names = "--url",

@@ -37,7 +37,7 @@ public final class ClientServices implements AutoCloseable {
   /**
    * Where clients connect.
    *
-   * @param tls which every port then offers; null for none
+   * @param tls which every port then offers, and demands for a password; null for none
    */
   public record Ports(String host, int http, int tcp, int mysql, @Nullable SslContext tls) {}
 
@@ -118,6 +118,9 @@ public final class ClientServices implements AutoCloseable {
 
   public void listen(Ports wanted) {
     SslContext tls = wanted.tls();
+    if (tls != null) {
+      gate.requireTlsForPasswords();
+    }
     // On these two ports the client speaks first, so its first bytes tell whether it wants TLS.
     Consumer<ChannelPipeline> offer =
         pipeline -> {

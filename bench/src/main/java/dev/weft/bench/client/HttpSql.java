@@ -2,12 +2,17 @@ package dev.weft.bench.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.ckbridge.EngineErrors;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.codec.http.QueryStringEncoder;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -23,10 +28,18 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
-/** A client of a node's HTTP port. */
+/**
+ * A client of a node's HTTP port. Over HTTPS it trusts the PEM file in {@code WEFT_TLS_AUTHORITY},
+ * or else the JVM's authorities.
+ */
 public final class HttpSql implements AutoCloseable {
+  private static final String AUTHORITY_VARIABLE = "WEFT_TLS_AUTHORITY";
+
   private final URI url;
   private final Map<String, String> common = new HashMap<>();
   private final String authorization;
@@ -58,11 +71,27 @@ public final class HttpSql implements AutoCloseable {
             + ":"
             + Objects.requireNonNullElse(password, common.remove("password"));
     authorization = "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
-    client =
+    HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
-            .build();
+            .connectTimeout(Duration.ofSeconds(10));
+    String authority = System.getenv().getOrDefault(AUTHORITY_VARIABLE, "");
+    client = (authority.isEmpty() ? builder : builder.sslContext(trusting(authority))).build();
+  }
+
+  private static SSLContext trusting(String authority) {
+    try {
+      return ((JdkSslContext)
+              SslContextBuilder.forClient()
+                  .sslProvider(SslProvider.JDK)
+                  .trustManager(new File(authority))
+                  .build())
+          .context();
+    } catch (SSLException | IllegalArgumentException unreadable) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          AUTHORITY_VARIABLE + " takes a PEM file: " + unreadable.getMessage());
+    }
   }
 
   public String send(String sql) {
@@ -105,6 +134,16 @@ public final class HttpSql implements AutoCloseable {
               });
       answer.end();
       return response.headers();
+    } catch (SSLHandshakeException failure) {
+      throw new WeftException(
+          ErrorCode.NETWORK_ERROR,
+          "TLS with %s port %s failed: %s. The node needs a certificate for that host, and %s names the PEM file of its authority"
+              .formatted(
+                  url.getHost(),
+                  url.getPort(),
+                  Throwables.getRootCause(failure).getMessage(),
+                  AUTHORITY_VARIABLE),
+          failure);
     } catch (IOException failure) {
       answer.end();
       throw new WeftException(

@@ -49,9 +49,9 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
   public static EmbeddedZooKeeper start(
       Path directory, String host, int port, Trust trust, Ensemble ensemble) {
     SecretHolders.admitOnly(trust);
-    Trust.Tls tls = trust.tls();
+    boolean tls = trust.encrypts(host);
     Properties configuration = new Properties();
-    String portKey = tls == null ? "clientPort" : "secureClientPort";
+    String portKey = tls ? "secureClientPort" : "clientPort";
     configuration.setProperty(portKey + "Address", host);
     configuration.setProperty(portKey, Integer.toString(port));
     configuration.setProperty("dataDir", directory.toAbsolutePath().resolve("data").toString());
@@ -71,15 +71,20 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
           Files.delete(file);
         }
       }
-      if (tls != null) {
+      if (tls) {
         configuration.setProperty("serverCnxnFactory", NettyServerCnxnFactory.class.getName());
-        configuration.setProperty("ssl.keyStore.location", keyStore(directory, tls).toString());
+        configuration.setProperty(
+            "ssl.keyStore.location", keyStore(directory, trust.identity(host)).toString());
         configuration.setProperty("ssl.keyStore.type", "PEM");
         // A client is known by the secret.
         configuration.setProperty("ssl.clientAuth", "none");
       }
       if (!ensemble.members().isEmpty()) {
-        ensemble.configure(configuration, ensemble.idOf(host, port), trust);
+        ensemble.configure(
+            configuration,
+            ensemble.idOf(host, port),
+            trust,
+            tls ? trust.authorityFile(directory) : null);
       }
       ZooKeeperServerEmbedded server =
           ZooKeeperServerEmbedded.builder()
@@ -90,9 +95,9 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
       server.start(START_TIMEOUT.toMillis());
       return new EmbeddedZooKeeper(
           server,
-          tls == null
-              ? server.getConnectionString()
-              : HostAndPort.fromParts(host, server.getSecureClientPort()).toString(),
+          tls
+              ? HostAndPort.fromParts(host, server.getSecureClientPort()).toString()
+              : server.getConnectionString(),
           directory);
     } catch (Exception failure) {
       throw new WeftException(
@@ -104,10 +109,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
   }
 
   /** ZooKeeper reads the key and the certificate from one file. */
-  private static Path keyStore(Path directory, Trust.Tls tls) throws IOException {
+  private static Path keyStore(Path directory, Trust.Identity identity) throws IOException {
     // Such a file is its owner's alone.
     Path draft = Files.createTempFile(directory, "tls", ".new");
-    Files.write(draft, List.of(Files.readString(tls.key()), Files.readString(tls.certificate())));
+    Files.write(draft, List.of(identity.key(), identity.certificate()));
     return Files.move(draft, directory.resolve("tls.pem"), StandardCopyOption.REPLACE_EXISTING)
         .toAbsolutePath();
   }

@@ -32,8 +32,13 @@ public record Ensemble(List<Member> members) {
         + Iterables.indexOf(members, member -> member.host().equals(host) && member.port() == port);
   }
 
-  /** Adds what one member's server needs, and has it admit as peers only holders of the secret. */
-  void configure(Properties configuration, int id, Trust trust) throws IOException {
+  /**
+   * Adds what one member's server needs, and has it admit as peers only holders of the secret.
+   *
+   * @param authority by which it checks them; null if they talk in the clear
+   */
+  void configure(Properties configuration, int id, Trust trust, @Nullable Path authority)
+      throws IOException {
     Files.writeString(
         Files.createDirectories(Path.of(configuration.getProperty("dataDir"))).resolve("myid"),
         id + "\n");
@@ -52,13 +57,14 @@ public record Ensemble(List<Member> members) {
     // That mode forbids SASL's DIGEST-MD5, and the only other mechanism is Kerberos.
     System.setProperty("zookeeper.fips-mode", "false");
     Configuration.setConfiguration(logins(trust.derive("quorum").toString()));
-    Trust.Tls tls = trust.tls();
-    if (tls != null) {
+    if (authority != null) {
       configuration.setProperty("sslQuorum", "true");
       configuration.setProperty(
           "ssl.quorum.keyStore.location", configuration.getProperty("ssl.keyStore.location"));
       configuration.setProperty("ssl.quorum.keyStore.type", "PEM");
-      configuration.setProperty("ssl.quorum.trustStore.location", tls.authority().toString());
+      configuration.setProperty("ssl.quorum.trustStore.location", authority.toString());
+      configuration.setProperty(
+          "ssl.quorum.hostnameVerification", Boolean.toString(trust.checksHosts()));
       configuration.setProperty("ssl.quorum.trustStore.type", "PEM");
       // A caller is known by the secret.
       configuration.setProperty("ssl.quorum.clientAuth", "none");

@@ -1,9 +1,14 @@
 package dev.weft.catalog.store;
 
 import dev.weft.plan.trust.Trust;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
 import java.util.List;
+import javax.net.ssl.SSLSocket;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.zookeeper.ClientCnxnSocketNetty;
@@ -12,17 +17,21 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.StaticHostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
+import org.apache.zookeeper.common.ClientX509Util;
+import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.data.ACL;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sets up clients of ZooKeeper that show the cluster's secret, and close what they store to others.
  */
 final class TrustedClients {
+  private static final int PROBE_MILLIS = 2000;
+
   private TrustedClients() {}
 
-  static CuratorFrameworkFactory.Builder builder(Trust trust) {
+  static CuratorFrameworkFactory.Builder builder(ZooKeeperAddress address, Trust trust) {
     return CuratorFrameworkFactory.builder()
+        .connectString(address.servers())
         .authorization(SecretHolders.SCHEME, SecretHolders.credentials(trust))
         .aclProvider(new CreatorOnly())
         .zookeeperFactory(
@@ -35,7 +44,30 @@ final class TrustedClients {
                     new StaticHostProvider(
                         new ConnectStringParser(servers).getServerAddresses(),
                         TrustedClients::addresses),
-                    clientConfiguration(trust.tls())));
+                    clientConfiguration(address, trust)));
+  }
+
+  /**
+   * Whether every server shows a certificate that is not from the authority. ZooKeeper's client
+   * would try again for ever, and tell nobody why.
+   */
+  static boolean allAreStrangers(ZooKeeperAddress address, Trust trust) {
+    return address.authority() != null
+        && address.sockets().stream()
+            .allMatch(server -> isStranger(server, clientConfiguration(address, trust)));
+  }
+
+  private static boolean isStranger(InetSocketAddress server, ZKClientConfig configuration) {
+    try (ClientX509Util tls = new ClientX509Util();
+        SSLSocket socket =
+            (SSLSocket) tls.createSSLContext(configuration).getSocketFactory().createSocket()) {
+      socket.setSoTimeout(PROBE_MILLIS);
+      socket.connect(new InetSocketAddress(server.getHostString(), server.getPort()), PROBE_MILLIS);
+      socket.startHandshake();
+      return false;
+    } catch (IOException | X509Exception failure) {
+      return failure.getCause() instanceof CertificateException;
+    }
   }
 
   /**
@@ -49,13 +81,16 @@ final class TrustedClients {
     return found;
   }
 
-  private static ZKClientConfig clientConfiguration(Trust.@Nullable Tls tls) {
+  private static ZKClientConfig clientConfiguration(ZooKeeperAddress address, Trust trust) {
     ZKClientConfig configuration = new ZKClientConfig();
-    if (tls != null) {
+    Path authority = address.authority();
+    if (authority != null) {
       configuration.setProperty(ZKClientConfig.SECURE_CLIENT, "true");
       configuration.setProperty(
           ZKClientConfig.ZOOKEEPER_CLIENT_CNXN_SOCKET, ClientCnxnSocketNetty.class.getName());
-      configuration.setProperty("zookeeper.ssl.trustStore.location", tls.authority().toString());
+      configuration.setProperty("zookeeper.ssl.trustStore.location", authority.toString());
+      configuration.setProperty(
+          "zookeeper.ssl.hostnameVerification", Boolean.toString(trust.checksHosts()));
       configuration.setProperty("zookeeper.ssl.trustStore.type", "PEM");
     }
     return configuration;

@@ -1,5 +1,6 @@
 package dev.weft.catalog.store;
 
+import com.google.common.base.Stopwatch;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.catalog.Catalog;
@@ -7,6 +8,8 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.trust.Trust;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -79,26 +82,39 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     return connect(connectString, Trust.OF_THIS_PROCESS);
   }
 
+  /** To a server on this machine's loopback. */
   public static ZooKeeperCluster connect(String connectString, Trust trust) {
-    return connect(connectString, trust, USUAL_LEASE, new AtomicBoolean());
+    Trust.Tls tls = trust.tls();
+    return connect(
+        new ZooKeeperAddress(connectString, tls == null ? null : tls.authority()),
+        trust,
+        USUAL_LEASE,
+        new AtomicBoolean());
   }
 
   /**
    * For a process that is starting. Until it takes its lease no client waits for it, so its calls
    * wait for ZooKeeper as long as the first connection does.
    */
-  public static ZooKeeperCluster connect(String connectString, Trust trust, Duration lease) {
-    return connect(connectString, trust, lease, new AtomicBoolean(true));
+  public static ZooKeeperCluster connect(ZooKeeperAddress address, Trust trust, Duration lease) {
+    return connect(address, trust, lease, new AtomicBoolean(true));
+  }
+
+  public static ZooKeeperCluster connect(String servers, Trust trust, Duration lease)
+      throws IOException {
+    return connect(
+        ZooKeeperAddress.of(servers, false, trust, Files.createTempDirectory("weft")),
+        trust,
+        lease);
   }
 
   /** What it stores is closed to all who lack the secret, also in a ZooKeeper that others share. */
   private static ZooKeeperCluster connect(
-      String connectString, Trust trust, Duration lease, AtomicBoolean starting) {
+      ZooKeeperAddress address, Trust trust, Duration lease, AtomicBoolean starting) {
     RetryPolicy brief = new RetryNTimes(2, 200);
     RetryPolicy patient = new RetryUntilElapsed((int) CONNECT_TIMEOUT.toMillis(), 200);
     CuratorFramework curator =
-        TrustedClients.builder(trust)
-            .connectString(connectString)
+        TrustedClients.builder(address, trust)
             .namespace("weft")
             .defaultData(new byte[0])
             .ensembleTracker(false)
@@ -110,20 +126,39 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
             .build();
     curator.start();
     try {
-      if (!ZooKeeperCalls.call(
-          () -> curator.blockUntilConnected((int) CONNECT_TIMEOUT.toSeconds(), TimeUnit.SECONDS))) {
-        throw new WeftException(
-            ErrorCode.KEEPER_EXCEPTION,
-            "Cannot reach ZooKeeper at "
-                + connectString
-                + (trust.tls() == null ? "" : " over TLS"));
-      }
+      awaitConnection(curator, address, trust);
       // Within the namespace, Curator would retry a refused secret, and log each try.
       ZooKeeperCalls.call(() -> curator.usingNamespace(null).checkExists().forPath("/"));
       return new ZooKeeperCluster(curator, trust, starting);
     } catch (WeftException failure) {
       curator.close();
       throw failure;
+    }
+  }
+
+  private static void awaitConnection(
+      CuratorFramework curator, ZooKeeperAddress address, Trust trust) {
+    Stopwatch waiting = Stopwatch.createStarted();
+    while (!ZooKeeperCalls.call(
+        () -> curator.blockUntilConnected((int) RECONNECT_TIMEOUT.toSeconds(), TimeUnit.SECONDS))) {
+      if (TrustedClients.allAreStrangers(address, trust)) {
+        throw new WeftException(
+            ErrorCode.KEEPER_EXCEPTION,
+            "ZooKeeper at "
+                + address.servers()
+                + (trust.tls() == null
+                    ? " does not hold this process's secret; all processes need one secret_file, and tls_authority on all or none"
+                    : " has no certificate from tls_authority; all processes need the same one"));
+      }
+      if (waiting.elapsed().compareTo(CONNECT_TIMEOUT) > 0) {
+        throw new WeftException(
+            ErrorCode.KEEPER_EXCEPTION,
+            "Cannot reach ZooKeeper at "
+                + address.servers()
+                + (address.authority() == null
+                    ? ""
+                    : " over TLS. For a ZooKeeper of your own that has no TLS, set zookeeper_plain: true"));
+      }
     }
   }
 

@@ -72,7 +72,8 @@ class CatalogStoreTest {
   void aStartingProcessWaitsForZooKeeperToComeBack() throws Exception {
     String address = server.connectString();
     try (ZooKeeperCluster starting =
-        ZooKeeperCluster.connect(address, Trust.OF_THIS_PROCESS, Duration.ofSeconds(30))) {
+        ZooKeeperCluster.connect(
+            new ZooKeeperAddress(address, null), Trust.OF_THIS_PROCESS, Duration.ofSeconds(30))) {
       server.close();
       CompletableFuture<Catalog> read = CompletableFuture.supplyAsync(starting::latestCatalog);
       assertThatThrownBy(cluster::latestCatalog).hasMessageContaining("ZooKeeper");

@@ -15,12 +15,19 @@ import java.util.List;
 final class ConnectionPool implements AutoCloseable {
   private static final int MOST_IDLE = 32;
 
+  /**
+   * An idle connection holds about 2 MiB, so they take at most a sixteenth of the engine's memory.
+   */
+  private static final long MEMORY_PER_IDLE = 32 << 20;
+
   private final Chdb chdb;
   private final List<String> options;
+  private final int mostIdle;
   private final Deque<Connection> idle = new ArrayDeque<>();
   private volatile boolean started;
 
-  ConnectionPool(Chdb chdb, List<String> options) {
+  ConnectionPool(Chdb chdb, List<String> options, long memoryBytes) {
+    this.mostIdle = Math.clamp(memoryBytes / MEMORY_PER_IDLE, 1, MOST_IDLE);
     this.chdb = chdb;
     this.options = options;
   }
@@ -56,7 +63,7 @@ final class ConnectionPool implements AutoCloseable {
     Connection oldest;
     synchronized (idle) {
       idle.addFirst(connection);
-      oldest = idle.size() > MOST_IDLE ? idle.removeLast() : null;
+      oldest = idle.size() > mostIdle ? idle.removeLast() : null;
     }
     if (oldest != null) {
       oldest.close();

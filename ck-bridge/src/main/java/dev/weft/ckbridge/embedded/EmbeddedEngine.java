@@ -97,7 +97,7 @@ public final class EmbeddedEngine implements LocalEngine {
               "--max_threads=" + setup.threads(),
               "--enable_filesystem_cache_on_write_operations=1",
               "--use_cache_for_count_from_files=0");
-      return new EmbeddedEngine(new ConnectionPool(chdb, options));
+      return new EmbeddedEngine(new ConnectionPool(chdb, options, setup.memoryBytes()));
     } catch (IOException | WeftException failure) {
       IN_USE.set(false);
       throw new WeftException(

@@ -61,6 +61,7 @@ public record EngineSetup(
         <openSSL><client>
           %4$s<loadDefaultCAFile>true</loadDefaultCAFile>
           <verificationMode>strict</verificationMode>
+          <extendedVerification>1</extendedVerification>
           <invalidCertificateHandler><name>RejectCertificateHandler</name></invalidCertificateHandler>
         </client></openSSL>
         <backups>%5$s</backups>

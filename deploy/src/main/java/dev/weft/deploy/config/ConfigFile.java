@@ -96,6 +96,15 @@ public final class ConfigFile {
     return number;
   }
 
+  /** False unless it is given. */
+  boolean flag(String key) {
+    String text = text(key).orElse("false");
+    if (!text.matches("true|false")) {
+      throw invalid("%s takes true or false, not '%s'".formatted(key, text));
+    }
+    return text.equals("true");
+  }
+
   public int port(String key, int otherwise) {
     return number(key, 0, HIGHEST_PORT, otherwise);
   }

@@ -21,6 +21,7 @@ public record NodeConfig(
     Path spillFolder,
     Path backupFolder,
     String zooKeeper,
+    boolean plainZooKeeper,
     ClientServices.Ports ports,
     int threads,
     long queryMemory,
@@ -49,6 +50,7 @@ public record NodeConfig(
           "host",
           "port",
           "zookeeper",
+          "zookeeper_plain",
           "client_host",
           "http_port",
           "tcp_port",
@@ -105,6 +107,7 @@ public record NodeConfig(
         file.path("spill_dir", file.path("data_dir").resolve("spill")),
         file.path("backup_dir", file.path("data_dir").resolve("backups")),
         file.text("zookeeper").orElse(ConfigFile.LOOPBACK + ":" + MasterConfig.ZOOKEEPER_PORT),
+        file.flag("zookeeper_plain"),
         new ClientServices.Ports(
             file.text("client_host").orElse(ConfigFile.LOOPBACK),
             file.port("http_port", HTTP_PORT),

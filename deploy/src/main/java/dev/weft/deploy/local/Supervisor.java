@@ -158,7 +158,7 @@ public final class Supervisor {
 
   private String summary() {
     String host = ConfigFile.LOOPBACK;
-    return "%1$s; HTTP at http://%2$s:%3$d, console at http://%2$s:%3$d/console, MySQL at %2$s:%4$d, TCP at %2$s:%5$d, %6$s; data and logs in %7$s"
+    return "%1$s; HTTP at %8$s://%2$s:%3$d, console at %8$s://%2$s:%3$d/console, MySQL at %2$s:%4$d, TCP at %2$s:%5$d, %6$s; data and logs in %7$s"
         .formatted(
             roles.description(),
             host,
@@ -166,7 +166,10 @@ public final class Supervisor {
             ports.mysql(0),
             ports.tcp(0),
             roles.master().isEmpty() ? "user default" : "ClickHouse's own users",
-            folder);
+            folder,
+            roles.nodes().getFirst().lines().anyMatch(line -> line.startsWith("tls_certificate:"))
+                ? "https"
+                : "http");
   }
 
   private void tell(String news) {

@@ -125,6 +125,16 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
     if (!readOnly && !method.equals(HttpMethod.POST)) {
       response.headers().set(HttpHeaderNames.ALLOW, "GET, HEAD, POST");
       response.finish(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
+    } else if (options.path().matches("/console/?")
+        && wouldExposePassword(connection)
+        && request.headers().contains(HttpHeaderNames.HOST)) {
+      response
+          .headers()
+          .set(
+              HttpHeaderNames.LOCATION,
+              "https://" + request.headers().get(HttpHeaderNames.HOST) + "/console");
+      response.closeAfterwards();
+      response.finish(HttpResponseStatus.FOUND, "The console is served over HTTPS.\n");
     } else if (!root || (readOnly && !options.hasParameters())) {
       show(root ? "/ping" : options.path(), options, response, connection);
     } else {
@@ -144,6 +154,13 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
             });
       }
     }
+  }
+
+  /**
+   * Whether a login form would have its user send a password over the network, only to be refused.
+   */
+  private boolean wouldExposePassword(ClientConnection connection) {
+    return !gate.takesPassword(connection) && !connection.address().isLoopbackAddress();
   }
 
   private void show(

@@ -29,13 +29,14 @@ public final class Gate {
     /** Its answer to a challenge, which the protocol has found to be that of this account. */
     record Proven(Account account) implements Evidence {}
 
-    /** An answer that is wrong. */
+    /** An answer that is wrong, or a password that was not asked for because it is refused. */
     record Disproven() implements Evidence {}
   }
 
   private final StatementExecutor executor;
   private final @Nullable Passwords passwords;
   private final Throttle throttle = new Throttle();
+  private volatile boolean offersTls;
 
   public Gate(StatementExecutor executor, ClusterView cluster) {
     this.executor = executor;
@@ -46,6 +47,17 @@ public final class Gate {
   /** Null if ClickHouse's servers check logins. */
   public @Nullable Passwords passwords() {
     return passwords;
+  }
+
+  /**
+   * From now on, takes no password and no proof of one without TLS. Call it before a port opens.
+   */
+  public void requireTlsForPasswords() {
+    offersTls = true;
+  }
+
+  public boolean takesPassword(ClientConnection connection) {
+    return !offersTls || connection.isEncrypted();
   }
 
   public Session logIn(ClientConnection connection, Login typed, Settings portDefaults) {
@@ -62,7 +74,7 @@ public final class Gate {
     InetAddress address = connection.address();
     Uninterruptibles.sleepUninterruptibly(throttle.turn(address, user));
     try {
-      Session session = executor.logIn(checked(user, evidence.get(), address), portDefaults);
+      Session session = executor.logIn(checked(user, evidence.get(), connection), portDefaults);
       throttle.succeeded(address, user);
       connection.admit();
       return session;
@@ -77,10 +89,17 @@ public final class Gate {
     }
   }
 
-  private Login checked(String user, Evidence evidence, InetAddress address) {
+  private Login checked(String user, Evidence evidence, ClientConnection connection) {
+    boolean none = evidence.equals(new Evidence.Typed(""));
+    if (!takesPassword(connection) && !(none && connection.address().isLoopbackAddress())) {
+      // The same for a right password and a wrong one.
+      throw denial(
+          user,
+          "this node has a certificate, so it takes a password only over TLS. Connect to the same port with https://, --secure, or your MySQL client's SSL mode");
+    }
     return switch (evidence) {
       case Evidence.Typed(String password)
-          when password.isEmpty() && !address.isLoopbackAddress() ->
+          when password.isEmpty() && !connection.address().isLoopbackAddress() ->
           throw denial(user, "from beyond loopback, every login needs a password");
       case Evidence.Typed(String password) ->
           passwords == null

@@ -116,7 +116,7 @@ final class Handshake {
     }
     String plugin =
         agreed.has(Capabilities.PLUGIN_AUTH) ? LoginPackets.terminated(request) : Plugins.NATIVE;
-    Plugins plugins = new Plugins(packets, scramble, secure);
+    Plugins plugins = new Plugins(packets, scramble, secure, gate.takesPassword(connection));
     Session session =
         gate.logIn(
             connection,

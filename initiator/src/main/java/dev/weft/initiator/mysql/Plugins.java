@@ -41,8 +41,10 @@ final class Plugins {
   private final LoginPackets packets;
   private final String scramble;
   private final boolean secure;
+  private final boolean takesPassword;
 
-  Plugins(LoginPackets packets, String scramble, boolean secure) {
+  Plugins(LoginPackets packets, String scramble, boolean secure, boolean takesPassword) {
+    this.takesPassword = takesPassword;
     this.packets = packets;
     this.scramble = scramble;
     this.secure = secure;
@@ -58,11 +60,13 @@ final class Plugins {
     if (plugin.equals(NATIVE) && first.length == 0) {
       return new Evidence.Typed("");
     }
-    if (passwords == null) {
+    if (passwords == null || !takesPassword) {
       boolean empty =
           !plugin.equals(NATIVE)
               && isEmpty(switchTo(plugin.equals(CACHING_SHA2) ? plugin : NATIVE));
-      return new Evidence.Typed(empty ? "" : clearPassword());
+      return empty || takesPassword
+          ? new Evidence.Typed(empty ? "" : clearPassword())
+          : new Evidence.Disproven();
     }
     Optional<Account> user = passwords.user(name);
     Optional<String> nativeHash = user.map(Account::password).map(Password::nativeHash);

@@ -109,6 +109,7 @@ public final class ClientPorts implements AutoCloseable {
       connection =
           connections.open(
               socket.remoteAddress(),
+              () -> socket.pipeline().get(SslHandler.class) != null,
               () -> {
                 var _ = socket.close();
               });

@@ -13,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A client's connection, as KILL and SHOW PROCESSLIST see it. It runs one statement at a time. */
@@ -21,6 +22,7 @@ public final class ClientConnection {
 
   private final long id;
   private final InetSocketAddress remote;
+  private final BooleanSupplier encrypted;
   private final Runnable disconnect;
   private final Executor threads;
   private final QueryLog log;
@@ -32,10 +34,16 @@ public final class ClientConnection {
   private @Nullable WeftException ended;
 
   ClientConnection(
-      long id, InetSocketAddress remote, Runnable disconnect, Executor threads, QueryLog log) {
+      long id,
+      InetSocketAddress remote,
+      BooleanSupplier encrypted,
+      Runnable disconnect,
+      Executor threads,
+      QueryLog log) {
     this.log = log;
     this.id = id;
     this.remote = remote;
+    this.encrypted = encrypted;
     this.disconnect = disconnect;
     this.threads = threads;
   }
@@ -46,6 +54,11 @@ public final class ClientConnection {
 
   public InetAddress address() {
     return remote.getAddress();
+  }
+
+  /** Whether its client has started TLS. */
+  public boolean isEncrypted() {
+    return encrypted.getAsBoolean();
   }
 
   /** Lifts the limits on a connection that has not logged in. */

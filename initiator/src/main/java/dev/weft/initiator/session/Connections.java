@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -74,7 +75,8 @@ public final class Connections {
    *
    * @param disconnect closes it without blocking
    */
-  public synchronized ClientConnection open(InetSocketAddress remote, Runnable disconnect) {
+  public synchronized ClientConnection open(
+      InetSocketAddress remote, BooleanSupplier encrypted, Runnable disconnect) {
     if (open.size() >= MOST_CONNECTIONS) {
       throw new WeftException(
           ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
@@ -91,7 +93,7 @@ public final class Connections {
       counter = counter % ((1 << COUNTER_BITS) - 1) + 1;
     } while (open.containsKey(firstId + counter));
     ClientConnection connection =
-        new ClientConnection(firstId + counter, remote, disconnect, threads, log);
+        new ClientConnection(firstId + counter, remote, encrypted, disconnect, threads, log);
     strangers.add(remote.getAddress());
     var _ = connection.admitted().thenRun(() -> strangers.remove(remote.getAddress()));
     open.put(connection.id(), connection);

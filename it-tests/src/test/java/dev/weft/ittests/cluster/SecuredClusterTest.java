@@ -156,6 +156,16 @@ class SecuredClusterTest {
         .startsWith("Code: ");
   }
 
+  /** Any of the system's authorities could otherwise vouch for a stranger as a node. */
+  @Test
+  void theEngineRefusesACertificateForAnotherHost() throws Exception {
+    String query = "SELECT 7 FROM remoteSecure('%s:%d', system.one, 'default', '%s')";
+    assertThat(https("default:" + PASSWORD, query.formatted("127.0.0.1", 9000 + offset, PASSWORD)))
+        .isEqualTo("7\n");
+    assertThat(https("default:" + PASSWORD, query.formatted("localhost", 9000 + offset, PASSWORD)))
+        .contains("Unacceptable certificate");
+  }
+
   @Test
   void aProcessWithAnotherSecretIsRefused() throws Exception {
     Files.writeString(folder.resolve("other"), "another secret, of enough length");

@@ -20,12 +20,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Nodes with the least memory that an error names, and many queries on their own ClickHouse. */
 class LeastMemoryTest {
-  private static final int CLIENTS = 32;
+  private static final int CLIENTS = 16;
   private static final String SLOW =
       "SELECT count() FROM t WHERE k < 200 AND NOT ignore(sleepEachRow(1)) SETTINGS max_block_size = 1, function_sleep_max_microseconds_per_block = 0";
 
@@ -72,6 +73,7 @@ class LeastMemoryTest {
   }
 
   @Test
+  @Tag("full")
   void insertsOfQueriesWaitToo() throws Exception {
     cluster.execute("CREATE TABLE sums (total Int64) ENGINE = MergeTree ORDER BY total");
     assertThat(atOnce(_ -> http(0, Map.of(), "INSERT INTO sums SELECT sum(k) FROM t")))

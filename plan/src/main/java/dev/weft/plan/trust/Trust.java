@@ -9,6 +9,8 @@ import com.google.common.hash.Hashing;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * What a process shows the others, and asks of them.
  *
  * @param secret the same in every process. Only what is derived from it leaves one
- * @param tls null if they talk in the clear
+ * @param tls the operator's certificates, for every connection. Without them, those beyond loopback
+ *     use certificates that are derived from the secret
  */
 public record Trust(String secret, @Nullable Tls tls) {
   /** Admits only what runs in this process. */
@@ -38,6 +41,15 @@ public record Trust(String secret, @Nullable Tls tls) {
    * @param authority what has signed the certificates of all processes
    */
   public record Tls(Path certificate, Path key, Path authority) {}
+
+  /** What a process shows those that call it, as PEM text. */
+  public record Identity(String certificate, String key) {
+    /** Keeps the key out of logs. */
+    @Override
+    public String toString() {
+      return "Identity";
+    }
+  }
 
   public static String newSecret() {
     byte[] bytes = new byte[SECRET_BYTES];
@@ -65,6 +77,48 @@ public record Trust(String secret, @Nullable Tls tls) {
           file + ": the cluster's secret must have at least " + SHORTEST_SECRET + " characters");
     }
     return new Trust(secret, tls);
+  }
+
+  /** Whether a process at this host speaks TLS. It may look the name up. */
+  public boolean encrypts(String host) {
+    try {
+      return tls != null || !InetAddress.getByName(host).isLoopbackAddress();
+    } catch (UnknownHostException _) {
+      return true;
+    }
+  }
+
+  /** For a process that listens at this host. */
+  public Identity identity(String host) throws IOException {
+    return tls == null
+        ? new SecretAuthority(this).issue(host)
+        : new Identity(
+            Files.readString(tls.certificate(), ISO_8859_1),
+            Files.readString(tls.key(), ISO_8859_1));
+  }
+
+  /** The certificate by which callers check an identity, as PEM text. */
+  public String authority() throws IOException {
+    return tls == null
+        ? new SecretAuthority(this).certificate()
+        : Files.readString(tls.authority(), ISO_8859_1);
+  }
+
+  /**
+   * The same as a file, for libraries that take no other. A derived one is written to the folder.
+   */
+  public Path authorityFile(Path folder) throws IOException {
+    return tls == null
+        ? Files.writeString(folder.resolve("authority.pem"), authority()).toAbsolutePath()
+        : tls.authority();
+  }
+
+  /**
+   * Whether a certificate must name the host that is called. An operator's authority may sign for
+   * others too; the derived one signs only for holders of the secret, under whatever name.
+   */
+  public boolean checksHosts() {
+    return tls != null;
   }
 
   /** A value that only a holder of the secret can compute, and that does not give it away. */

@@ -168,7 +168,7 @@ public final class Connection {
       case DecoderException wrapped when wrapped.getCause() instanceof SSLException cause ->
           describe(cause);
       case SSLException _ ->
-          "TLS failed; all processes need certificates for their hosts, from one tls_authority";
+          "TLS failed; all processes need the same secret, and under tls_authority each needs a certificate from it for its host";
       case IOException _ -> "the connection was broken";
       case CorruptedFrameException _ -> String.valueOf(failure.getMessage());
       default -> WeftException.from(failure).getMessage();

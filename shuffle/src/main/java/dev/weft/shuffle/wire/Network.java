@@ -1,5 +1,6 @@
 package dev.weft.shuffle.wire;
 
+import com.google.common.base.Suppliers;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
 import dev.weft.plan.message.MessageCodec;
@@ -20,6 +21,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.flush.FlushConsolidationHandler;
+import io.netty.handler.ssl.SslContext;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.FastThreadLocalThread;
@@ -32,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +58,8 @@ public final class Network implements AutoCloseable {
   }
 
   private final Trust trust;
-  private final @Nullable TlsContexts tls;
+  private final @Nullable SslContext serverTls;
+  private final Supplier<SslContext> clientTls;
   private final Listener listener;
   private final EventLoopGroup loops = eventLoops();
   private final Map<NodeAddress, Connection> outgoing = new ConcurrentHashMap<>();
@@ -66,7 +70,12 @@ public final class Network implements AutoCloseable {
   /** Binds the port, or any free one if it is 0. Callers wait until {@link #accept}. */
   public Network(NodeAddress wanted, Trust trust, Listener listener) {
     this.trust = trust;
-    this.tls = trust.tls() == null ? null : TlsContexts.of(trust.tls());
+    serverTls = TlsContexts.server(trust, wanted.host());
+    // A cluster on loopback never needs it. Any other learns of a bad authority as it starts.
+    clientTls =
+        serverTls == null
+            ? Suppliers.memoize(() -> TlsContexts.client(trust))
+            : Suppliers.ofInstance(TlsContexts.client(trust));
     this.listener = listener;
     ChannelFuture bound =
         new ServerBootstrap()
@@ -181,13 +190,12 @@ public final class Network implements AutoCloseable {
             .setRecvByteBufAllocator(
                 new AdaptiveRecvByteBufAllocator(1024, 16 << 10, MOST_BYTES_PER_READ));
         NodeAddress called = connection.peer();
-        if (tls != null) {
+        if (called == null && serverTls != null) {
+          channel.pipeline().addLast(serverTls.newHandler(channel.alloc()));
+        } else if (called != null && trust.encrypts(called.host())) {
           channel
               .pipeline()
-              .addLast(
-                  called == null
-                      ? tls.server().newHandler(channel.alloc())
-                      : tls.client().newHandler(channel.alloc(), called.host(), called.port()));
+              .addLast(clientTls.get().newHandler(channel.alloc(), called.host(), called.port()));
         }
         channel
             .pipeline()
