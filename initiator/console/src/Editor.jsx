@@ -1,16 +1,18 @@
 import { MySQL, SQLDialect, sql } from "@codemirror/lang-sql";
-import { ensureSyntaxTree, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Compartment, Prec } from "@codemirror/state";
 import { keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
 import { useEffect, useRef } from "preact/hooks";
+import { statementAt } from "./statements.js";
 
 const DIALECT = SQLDialect.define({
   keywords: `${MySQL.spec.keywords} final prewhere qualify settings over window`,
   types: "string uint8 uint16 uint32 uint64 int32 int64 float64 decimal date datetime nullable",
   backslashEscapes: true,
   hashComments: true,
+  slashComments: true,
   identifierQuotes: '`"',
 });
 
@@ -39,17 +41,10 @@ const LOOK = EditorView.theme({
   },
 });
 
-/** What is selected, or else the statement at the cursor. */
+/** What is selected, or else the statement at the cursor. It throws if that is in doubt. */
 export function chosenText({ state }) {
   const { from, to, empty } = state.selection.main;
-  const statements = ensureSyntaxTree(state, state.doc.length, 5000).topNode.getChildren(
-    "Statement",
-  );
-  const statement = statements.findLast((node) => node.from <= from) ?? statements[0];
-  if (!empty) {
-    return state.sliceDoc(from, to);
-  }
-  return statement ? state.sliceDoc(statement.from, statement.to) : "";
+  return empty ? statementAt(state.doc.toString(), from) : state.sliceDoc(from, to);
 }
 
 function completions(schema) {

@@ -5,10 +5,10 @@ import { Output } from "./Output.jsx";
 import { Choice, Empty } from "./parts.jsx";
 import { run } from "./result.js";
 import { loadSchema, SchemaTree } from "./SchemaTree.jsx";
+import { firstWord, isQuery } from "./statements.js";
 
 const ENGINES = ["Weft", "ClickHouse"];
-const READS = /^(?:\s|\(|--.*\n|\/\*[\s\S]*?\*\/)*(?:SELECT|WITH|FROM|VALUES)\b/i;
-const DEFINES = /^\s*(?:CREATE|DROP|ALTER|RENAME|EXCHANGE|RESTORE)\b/i;
+const DEFINES = ["CREATE", "DROP", "ALTER", "RENAME", "EXCHANGE", "RESTORE"];
 
 export function Workbench({ hidden, theme, user }) {
   const view = useRef();
@@ -47,12 +47,16 @@ export function Workbench({ hidden, theme, user }) {
 
   /** In turn, so that neither slows the other. */
   async function start(engines) {
-    const sql = chosenText(view.current);
-    if (running || !sql.trim()) {
+    if (running) {
       return;
     }
-    if (engines.length > 1 && !READS.test(sql)) {
-      const refusal = new Error("Only a SELECT can be compared, since it runs twice.");
+    let sql;
+    try {
+      sql = chosenText(view.current);
+      if (engines.length > 1 && !isQuery(sql)) {
+        throw new Error("Only a SELECT can be compared, since it runs twice.");
+      }
+    } catch (refusal) {
       setRuns([{ id: newId(), engine, nanos: 0, error: refusal }]);
       return;
     }
@@ -68,7 +72,7 @@ export function Workbench({ hidden, theme, user }) {
       all[index] = { ...each, ...end, nanos: (performance.now() - began) * 1e6 };
       setRuns([...all]);
     }
-    if (DEFINES.test(sql)) {
+    if (DEFINES.includes(firstWord(sql))) {
       refresh();
     }
   }

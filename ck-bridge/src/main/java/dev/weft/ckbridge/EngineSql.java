@@ -3,6 +3,8 @@ package dev.weft.ckbridge;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Value;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -15,6 +17,19 @@ public final class EngineSql {
     return ClickHouseForm.fields(fields).stream()
         .map(field -> SqlText.identifier(field.name()) + " " + field.type().sql())
         .collect(Collectors.joining(", "));
+  }
+
+  /** Has ClickHouse read a list such as {@code id Int64, name String}. */
+  public static List<Field> columns(Engine engine, String structure) {
+    return described(
+        engine.rows(EngineCall.internal(), "DESCRIBE null(" + SqlText.string(structure) + ")"));
+  }
+
+  /** The columns in the answer to a DESCRIBE. */
+  public static List<Field> described(List<List<Value>> rows) {
+    return rows.stream()
+        .map(row -> new Field(row.get(0).toString(), TypeParser.parse(row.get(1).toString())))
+        .toList();
   }
 
   public static String create(EngineCall.TemporaryTable table) {

@@ -116,7 +116,7 @@ public final class QueryPlanner {
             parsed.query(),
             request.sql(),
             session.database(),
-            parsed.functions().addTo(catalog, session.login(), outside));
+            parsed.functions().addTo(catalog, session, outside));
 
     LiftedLiterals literals =
         parsed.explain() || !parsed.functions().isEmpty()

@@ -2,6 +2,7 @@ package dev.weft.ckbridge.input;
 
 import dev.weft.block.ErrorCode;
 import dev.weft.block.WeftException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -56,6 +57,11 @@ final class DelimitedRows extends InputStream {
   private boolean hasQuotes;
   private long separators;
   private long rows;
+
+  /** The bytes that have left the output, and those of all rows that have ended. */
+  private long passed;
+
+  private long wholeRows;
   private boolean ended;
 
   DelimitedRows(InputStream data, Layout layout, EmptyRows emptyRows) {
@@ -84,6 +90,16 @@ final class DelimitedRows extends InputStream {
     return count;
   }
 
+  /** Whole rows from the start, until there are about as many rows or bytes as given. */
+  byte[] sample(int mostRows, int mostBytes) throws IOException {
+    ByteArrayOutputStream sample = new ByteArrayOutputStream();
+    while ((wholeRows == 0 || (rows < mostRows && sample.size() < mostBytes)) && fill()) {
+      sample.write(output, given, ready());
+      given += ready();
+    }
+    return Arrays.copyOf(sample.toByteArray(), Math.toIntExact(wholeRows));
+  }
+
   private int ready() {
     return (held == NOTHING ? size : held) - given;
   }
@@ -92,6 +108,7 @@ final class DelimitedRows extends InputStream {
     while (ready() == 0 && !ended) {
       System.arraycopy(output, given, output, 0, size - given);
       size -= given;
+      passed += given;
       held = held == NOTHING ? NOTHING : 0;
       given = 0;
       if (size > LONGEST_PADDING) {
@@ -175,6 +192,7 @@ final class DelimitedRows extends InputStream {
     if (kept) {
       output[size++] = '\n';
       rows++;
+      wholeRows = passed + size;
     }
     held = size;
     place = Place.FIELD_START;

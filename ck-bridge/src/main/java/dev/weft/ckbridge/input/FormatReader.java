@@ -1,14 +1,8 @@
 package dev.weft.ckbridge.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.block.Block;
-import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
-import dev.weft.block.column.Columns;
-import dev.weft.block.type.TypeParser;
-import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
@@ -19,7 +13,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +25,6 @@ import java.util.stream.Collectors;
 
 /** Streams data in one of ClickHouse's input formats through the embedded engine. Calls block. */
 public record FormatReader(LocalEngine engine, Reading reading, InputFormat format) {
-  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
   private static final int BUFFER_BYTES = 1 << 16;
 
   /** The blocks of a format that has its own types. */
@@ -49,7 +41,7 @@ public record FormatReader(LocalEngine engine, Reading reading, InputFormat form
   public void read(
       InputStream bytes, Predicate<TableColumn> wanted, String errorPrefix, Consumer<Batch> sink)
       throws IOException {
-    BufferedInputStream data = opened(bytes);
+    BufferedInputStream data = format.opened(bytes);
     Map<String, String> fixed = new HashMap<>();
     fixed.put("input_format_defaults_for_omitted_fields", "1");
     if (format.text()) {
@@ -102,47 +94,6 @@ public record FormatReader(LocalEngine engine, Reading reading, InputFormat form
           }
           sink.accept(batch);
         });
-  }
-
-  /** The columns that ClickHouse infers from the first rows of text. */
-  public List<Field> infer(InputStream bytes) throws IOException {
-    BufferedInputStream data = opened(bytes);
-    InputStream rows = data;
-    String name = format.name();
-    Map<String, String> fixed = new HashMap<>(Map.of("schema_inference_use_cache_for_file", "0"));
-    if (format.delimited()) {
-      Layout layout = Layout.takeTitle(reading, format, data);
-      rows = layout.rows(reading, data);
-      name = layout.syntax().format().name() + format.headerSuffix();
-      fixed.putAll(layout.settings());
-    }
-    List<Field> fields = new ArrayList<>();
-    stream(
-        rows,
-        engine.feed(name, ""),
-        "DESCRIBE ",
-        fixed,
-        read -> {
-          for (int row = 0; row < read.block().rows(); row++) {
-            fields.add(new Field(text(read, 0, row), TypeParser.parse(text(read, 1, row))));
-          }
-        });
-    return fields;
-  }
-
-  private static String text(NativeBlock read, int column, int row) {
-    return Columns.valueAt(Types.STRING, read.block().column(column), row).toString();
-  }
-
-  private BufferedInputStream opened(InputStream bytes) throws IOException {
-    BufferedInputStream data = new BufferedInputStream(bytes);
-    if (format.text()) {
-      data.mark(BYTE_ORDER_MARK.length);
-      if (!Arrays.equals(data.readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK)) {
-        data.reset();
-      }
-    }
-    return data;
   }
 
   /** The statement lacks only the feed's name at its end. */

@@ -1,9 +1,17 @@
 package dev.weft.ckbridge.input;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Locale;
 
 /** What Weft must know of one of ClickHouse's input formats. */
 public record InputFormat(String name) {
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
+
   /** Its values have no types but those that the reader is told. */
   public boolean text() {
     return matches(
@@ -32,7 +40,7 @@ public record InputFormat(String name) {
   }
 
   /** Its first line may be a header that Weft can read. */
-  boolean delimited() {
+  public boolean delimited() {
     return matches("(csv|tsv|tabseparated|raw(?!blob)).*");
   }
 
@@ -53,6 +61,16 @@ public record InputFormat(String name) {
   /** The full name of a setting that CSV and TSV each have. */
   String setting(String suffix) {
     return (csv() ? "input_format_csv_" : "input_format_tsv_") + suffix;
+  }
+
+  /** The data, without a byte order mark before text. */
+  BufferedInputStream opened(InputStream bytes) throws IOException {
+    BufferedInputStream data = new BufferedInputStream(bytes);
+    data.mark(BYTE_ORDER_MARK.length);
+    if (text() && !Arrays.equals(data.readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK)) {
+      data.reset();
+    }
+    return data;
   }
 
   public boolean matches(String pattern) {

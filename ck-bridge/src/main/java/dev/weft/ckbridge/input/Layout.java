@@ -173,7 +173,7 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
   }
 
   /** The rest of the data, as ClickHouse can read it under {@link #settings}. */
-  InputStream rows(Reading reading, InputStream data) {
+  DelimitedRows rows(Reading reading, InputStream data) {
     boolean allText =
         !reading.columns().isEmpty()
             && reading.columns().stream()

@@ -16,13 +16,19 @@ record Syntax(boolean csv, char separator, String quotes, boolean escapes) {
         (reading.flag("format_csv_allow_double_quotes", true) ? "\"" : "")
             + (reading.flag("format_csv_allow_single_quotes", false) ? "'" : "");
     String chosen = reading.setting("format_csv_delimiter", "");
+    String separators = ",;\t|";
     if (format.csv() && !chosen.isEmpty()) {
-      return List.of(new Syntax(true, chosen.charAt(0), quotes, false));
+      // In a query, the setting may be meant for the result.
+      separators = chosen.charAt(0) + (reading.rules() == Reading.Rules.OUTSIDE ? separators : "");
     }
     Stream<Syntax> tabs =
         format.csv() ? Stream.empty() : Stream.of(new Syntax(false, '\t', "", !format.raw()));
     return Stream.concat(
-            tabs, ",;\t|".chars().mapToObj(each -> new Syntax(true, (char) each, quotes, false)))
+            tabs,
+            separators
+                .chars()
+                .distinct()
+                .mapToObj(each -> new Syntax(true, (char) each, quotes, false)))
         .toList();
   }
 

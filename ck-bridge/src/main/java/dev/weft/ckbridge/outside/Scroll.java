@@ -1,26 +1,24 @@
 package dev.weft.ckbridge.outside;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableListMultimap;
-import com.google.common.collect.ListMultimap;
+import dev.weft.block.Field;
 import dev.weft.block.WeftException;
 import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.outside.SourceRead;
-import java.io.ByteArrayOutputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One slice of a search, as lines of JSON for ClickHouse to parse. */
-final class Scroll {
+/** One slice of a search, as lines of JSON. */
+final class Scroll extends InputStream {
   private static final int PAGE = 5_000;
   private static final String KEPT = "5m";
   private static final Set<String> INTEGERS = Set.of("long", "integer", "short", "byte");
@@ -30,89 +28,133 @@ final class Scroll {
       List.of("index", "ignore_above", "format", "script", "normalizer");
 
   private final SearchIndex index;
-  private final SourceRead read;
+  private final Documents documents;
+  private final Map<String, Object> search = new HashMap<>();
+  private InputStream page = InputStream.nullInputStream();
+  private volatile String id = "";
 
-  Scroll(SourceRead read) {
-    this.index = new SearchIndex(read.source());
-    this.read = read;
-  }
+  /** The documents that are still to come, where the server has counted them. */
+  private @Nullable Long missing;
 
-  /** Gives each page to a writer, until that wants no more. */
-  void run(int slice, int slices, Predicate<ByteBuffer> writer) throws IOException {
-    Map<String, Object> search =
-        new HashMap<>(
-            Map.of(
-                "size",
-                PAGE,
-                "sort",
-                List.of("_doc"),
-                "track_total_hits",
-                true,
-                "_source",
-                read.wanted().isEmpty() ? false : read.wanted(),
-                "query",
-                Map.of("bool", Map.of("filter", filters()))));
+  private boolean ended;
+
+  /** {@code columns} are those that the read wants. It blocks. */
+  Scroll(SourceRead read, List<Field> columns, int slice, int slices) {
+    index = new SearchIndex(read.source());
+    Map<String, IndexMapping> mappings = index.mappings();
+    documents = new Documents(mappings, columns);
+    search.put("size", PAGE);
+    search.put("sort", List.of("_doc"));
+    search.put("track_total_hits", true);
+    search.put("_source", read.wanted().isEmpty() ? false : read.wanted());
+    search.put("query", Map.of("bool", Map.of("filter", filters(read, mappings.values()))));
     if (slices > 1) {
       search.put("slice", Map.of("id", slice, "max", slices));
     }
-    JsonNode page =
-        index.send(
-            "POST",
-            index.path("_search?allow_partial_search_results=false&scroll=" + KEPT),
-            search);
-    long missing = page.at("/hits/total/value").asLong();
-    try {
-      while (true) {
-        JsonNode hits = page.at("/hits/hits");
-        if (page.path("timed_out").asBoolean()
-            || page.at("/_shards/failed").asInt() > 0
-            || (hits.isEmpty() && missing > 0)) {
-          throw SearchIndex.failed("The search gave only some of its documents");
-        }
-        missing -= hits.size();
-        if (!writer.test(lines(hits)) || missing <= 0) {
-          return;
-        }
-        page =
-            index.send(
+  }
+
+  @Override
+  public int read() throws IOException {
+    return hasMore() ? page.read() : -1;
+  }
+
+  @Override
+  public int read(byte[] target, int offset, int length) throws IOException {
+    return hasMore() ? page.read(target, offset, length) : -1;
+  }
+
+  private boolean hasMore() throws IOException {
+    while (page.available() == 0 && !ended) {
+      page = new ByteArrayInputStream(documents.lines(nextHits()));
+    }
+    return page.available() > 0;
+  }
+
+  private JsonNode nextHits() {
+    boolean first = id.isEmpty();
+    JsonNode answer =
+        first
+            ? index.send(
                 "POST",
-                "_search/scroll",
-                Map.of("scroll", KEPT, "scroll_id", page.path("_scroll_id").asText()));
-      }
-    } finally {
-      release(page.path("_scroll_id").asText());
+                index.path("_search?allow_partial_search_results=false&scroll=" + KEPT),
+                search)
+            : index.send("POST", "_search/scroll", Map.of("scroll", KEPT, "scroll_id", id));
+    id = answer.path("_scroll_id").asText(id);
+    requireWhole(answer);
+    // Before version 7 the total is a number.
+    JsonNode total = answer.at("/hits/total");
+    JsonNode count = total.isObject() ? total.path("value") : total;
+    if (first && count.isNumber() && total.path("relation").asText("eq").equals("eq")) {
+      missing = count.asLong();
+    }
+    JsonNode hits = answer.at("/hits/hits");
+    missing = missing == null ? null : missing - hits.size();
+    ended = hits.isEmpty() || id.isEmpty() || Objects.equals(missing, 0L);
+    if (ended && (missing == null ? !hits.isEmpty() : missing > 0)) {
+      throw partial("it ended early");
+    }
+    return hits;
+  }
+
+  private static void requireWhole(JsonNode answer) {
+    JsonNode shards = answer.path("_shards");
+    JsonNode clusters = answer.path("_clusters");
+    if (answer.path("timed_out").asBoolean()) {
+      throw partial("it timed out");
+    }
+    // A shard without a running copy counts in the total, and need not count as failed.
+    if (shards.path("failed").asInt() > 0 || lacksSome(shards)) {
+      throw partial("a shard failed or is not available");
+    }
+    if (clusters.path("skipped").asInt() > 0 || lacksSome(clusters)) {
+      throw partial("a remote cluster was skipped or failed");
     }
   }
 
-  private void release(String id) {
+  private static boolean lacksSome(JsonNode counts) {
+    return counts.path("successful").asInt(Integer.MAX_VALUE) < counts.path("total").asInt();
+  }
+
+  private static WeftException partial(String cause) {
+    return SearchIndex.failed("The search gave only some of its documents: " + cause);
+  }
+
+  @Override
+  public void close() {
     try {
-      index.send("DELETE", "_search/scroll", Map.of("scroll_id", id));
+      if (!id.isEmpty()) {
+        index.send("DELETE", "_search/scroll", Map.of("scroll_id", id));
+      }
     } catch (WeftException _) {
       // The server drops it by itself after a while.
     }
   }
 
-  private List<Object> filters() {
-    ListMultimap<String, JsonNode> mappings =
-        read.filters().isEmpty() ? ImmutableListMultimap.of() : index.mappings();
+  private static List<Object> filters(SourceRead read, Collection<IndexMapping> mappings) {
     return read.filters().stream()
         .filter(
             filter ->
-                mappings.containsKey(filter.column())
-                    && mappings.get(filter.column()).stream()
-                        .allMatch(mapping -> meansTheSame(filter, mapping)))
-        .<Object>map(
-            filter ->
-                filter.test() == SourceFilter.Test.AMONG
-                    ? Map.of("terms", Map.of(filter.column(), filter.values()))
-                    : Map.of(
-                        "range",
-                        Map.of(
-                            filter.column(),
-                            Map.of(
-                                filter.test() == SourceFilter.Test.AT_LEAST ? "gte" : "lte",
-                                filter.values().getFirst()))))
+                mappings.stream()
+                    .allMatch(mapping -> meansTheSame(filter, mapping.field(filter.column()))))
+        .map(Scroll::query)
         .toList();
+  }
+
+  /**
+   * A document also passes if nothing is indexed for the field. Its source may still have a value:
+   * one above {@code index.mapping.ignore_above}, or one from before the field was mapped.
+   */
+  private static Object query(SourceFilter filter) {
+    String field = filter.column();
+    Object test =
+        switch (filter.test()) {
+          case AMONG -> Map.of("terms", Map.of(field, filter.values()));
+          case AT_LEAST ->
+              Map.of("range", Map.of(field, Map.of("gte", filter.values().getFirst())));
+          case AT_MOST -> Map.of("range", Map.of(field, Map.of("lte", filter.values().getFirst())));
+        };
+    Object unindexed = Map.of("bool", Map.of("must_not", Map.of("exists", Map.of("field", field))));
+    return Map.of("bool", Map.of("should", List.of(test, unindexed), "minimum_should_match", 1));
   }
 
   /** A field of the type text is searched by its words, so no test of it is passed on. */
@@ -129,46 +171,7 @@ final class Scroll {
                               new BigInteger(value).bitLength()
                                   < (type.equals("long") ? Long.SIZE : Integer.SIZE));
           case TEXT -> type.equals("keyword");
-          case DAY -> type.equals("date");
+          case DAY -> type.equals("date") || type.equals("date_nanos");
         };
-  }
-
-  private ByteBuffer lines(JsonNode hits) throws IOException {
-    ByteArrayOutputStream lines = new ByteArrayOutputStream();
-    for (JsonNode hit : hits) {
-      ObjectNode row = SearchIndex.JSON.createObjectNode();
-      for (String column : read.wanted()) {
-        if (!hit.has("_source") && !column.equals(SearchIndex.ID)) {
-          throw SearchIndex.failed("The index does not keep its documents' _source");
-        }
-        row.set(
-            column,
-            column.equals(SearchIndex.ID) ? hit.path(column) : field(hit.path("_source"), column));
-      }
-      SearchIndex.JSON.writeValue(lines, row);
-      lines.write('\n');
-    }
-    return ByteBuffer.wrap(lines.toByteArray());
-  }
-
-  /** A document may have a path as one name with dots, or as objects within objects. */
-  private static @Nullable JsonNode field(JsonNode object, String path) {
-    if (object.isArray()) {
-      ArrayNode each = SearchIndex.JSON.createArrayNode();
-      object.forEach(item -> each.add(field(item, path)));
-      return each;
-    }
-    for (int dot = path.indexOf('.');
-        dot > 0 && !object.has(path);
-        dot = path.indexOf('.', dot + 1)) {
-      JsonNode inner =
-          object.has(path.substring(0, dot))
-              ? field(object.path(path.substring(0, dot)), path.substring(dot + 1))
-              : null;
-      if (inner != null) {
-        return inner;
-      }
-    }
-    return object.get(path);
   }
 }

@@ -8,9 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.LinkedListMultimap;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
 import com.google.common.net.UrlEscapers;
 import dev.weft.block.ErrorCode;
 import dev.weft.block.Excerpt;
@@ -29,6 +26,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -73,39 +72,62 @@ final class SearchIndex {
     arguments = source.arguments();
   }
 
-  /** For each field, by its path, how each of the indexes maps it. */
-  ListMultimap<String, JsonNode> mappings() {
-    ListMultimap<String, JsonNode> fields = LinkedListMultimap.create();
-    send("GET", path("_mapping"), null)
-        .forEach(index -> collect("", index.path("mappings"), fields));
-    return fields;
-  }
-
-  private static void collect(
-      String prefix, JsonNode parent, ListMultimap<String, JsonNode> fields) {
-    for (Map.Entry<String, JsonNode> field : parent.path("properties").properties()) {
-      String type = field.getValue().path("type").asText("object");
-      if (type.equals("object")) {
-        collect(prefix + field.getKey() + ".", field.getValue(), fields);
-      } else if (!type.equals("alias")) {
-        fields.put(prefix + field.getKey(), field.getValue());
-      }
+  /** Of each index that the name or pattern stands for. */
+  Map<String, IndexMapping> mappings() {
+    String name = arguments.get(1);
+    if (name.contains(":")) {
+      throw failed(
+          "A server does not give the mappings of a remote cluster, as in "
+              + name
+              + "; use that cluster's own URL");
     }
+    Map<String, IndexMapping> mappings = new LinkedHashMap<>();
+    send("GET", path("_mapping"), null)
+        .forEachEntry(
+            (index, about) -> mappings.put(index, new IndexMapping(about.path("mappings"))));
+    if (mappings.isEmpty()) {
+      throw failed("The pattern " + name + " matches no index");
+    }
+    return mappings;
   }
 
+  /** The fields whose values every index tells. */
   List<Field> columns() {
+    Collection<IndexMapping> mappings = mappings().values();
+    Map<String, String> types = new LinkedHashMap<>();
+    for (IndexMapping mapping : mappings) {
+      mapping
+          .fields()
+          .forEach(
+              (path, field) ->
+                  types.merge(
+                      path,
+                      TYPES.getOrDefault(field.path("type").asText(), "String"),
+                      SearchIndex::common));
+    }
     List<Field> columns = new ArrayList<>(List.of(new Field(ID, Types.STRING)));
-    Multimaps.asMap(mappings())
-        .forEach(
-            (name, mapped) ->
-                columns.add(
-                    new Field(
-                        name,
-                        TypeParser.parse(
-                                TYPES.getOrDefault(
-                                    mapped.getFirst().path("type").asText(), "String"))
-                            .nullable())));
+    types.forEach(
+        (path, type) -> {
+          if (mappings.stream().allMatch(mapping -> mapping.whyUnreadable(path).isEmpty())) {
+            columns.add(new Field(path, TypeParser.parse(type).nullable()));
+          }
+        });
     return columns;
+  }
+
+  /** A type for a field that two indexes map differently. */
+  private static String common(String one, String other) {
+    String both = one + " " + other;
+    if (one.equals(other)) {
+      return one;
+    }
+    if (both.matches("Int\\d+ Int\\d+")) {
+      return "Int64";
+    }
+    if (both.matches("((U?Int|Float)\\d+ ?){2}")) {
+      return both.contains("Float") ? "Float64" : "Int128";
+    }
+    return both.matches("DateTime.* DateTime.*") ? "DateTime64(9)" : "String";
   }
 
   long count() {

@@ -1,14 +1,9 @@
 package dev.weft.ckbridge.outside;
 
-import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
-import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
-import dev.weft.block.type.Type;
-import dev.weft.block.type.TypeParser;
+import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
@@ -16,19 +11,17 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.input.InputFormat;
 import dev.weft.plan.message.Login;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.outside.SourceRead;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads outside tables through the embedded engine. Each statement makes a temporary table of its
@@ -47,8 +40,7 @@ public record SourceReader(LocalEngine engine) {
           .put("mysql_datatypes_support_level", "decimal,datetime64,date2Date32")
           .put("mongodb_throw_on_unsupported_query", "0")
           .put("date_time_input_format", "best_effort")
-          .put("input_format_csv_skip_trailing_empty_lines", "1")
-          .put("input_format_tsv_skip_trailing_empty_lines", "1")
+          .put("http_skip_not_found_url_for_globs", "0")
           .put("input_format_null_as_default", "0")
           .put("input_format_force_null_for_omitted_fields", "1")
           .put("input_format_column_name_matching_mode", "auto")
@@ -57,6 +49,7 @@ public record SourceReader(LocalEngine engine) {
           .put("input_format_arrow_allow_missing_columns", "0")
           .put("schema_inference_use_cache_for_s3", "0")
           .put("schema_inference_use_cache_for_url", "0")
+          .put("schema_inference_use_cache_for_file", "0")
           .buildOrThrow();
 
   private static final String TABLE = "outside";
@@ -77,6 +70,16 @@ public record SourceReader(LocalEngine engine) {
       SourceRead read, int share, int shares, EngineCall call, Statement statement) {
     Source source = read.source();
     source.requireSecrets();
+    if (source.isFileSet()) {
+      return FileReader.of(engine, FileSet.of(source), call)
+          .open(
+              engine,
+              ClickHouseForm.fields(read.declared()),
+              read.wanted(),
+              share,
+              shares,
+              statement);
+    }
     List<EngineCall.TemporaryTable> tables = new ArrayList<>();
     Map<String, String> settings = new HashMap<>(SETTINGS);
     settings.putAll(call.settings());
@@ -86,28 +89,10 @@ public record SourceReader(LocalEngine engine) {
           return engine.stream(new EngineCall(call.queryId(), call.login(), settings, tables), sql);
         };
     if (source.kind() == Source.Kind.ELASTICSEARCH) {
-      return searched(read, share, shares, opener);
+      return searched(read, share, shares, call, opener);
     }
-    // In a Nullable column, an empty field can be told from a zero.
-    Map<String, Field> required =
-        read.declared().stream()
-            .filter(field -> source.isCsv() && takesNoEmptyField(field.type()))
-            .collect(Collectors.toMap(Field::name, field -> field));
-    tables.add(
-        table(
-            source,
-            read.declared().stream()
-                .map(
-                    field ->
-                        required.containsKey(field.name())
-                            ? new Field(field.name(), field.type().nullable())
-                            : field)
-                .toList()));
-    List<String> conditions =
-        new ArrayList<>(read.filters().stream().map(SourceFilter::sql).toList());
-    if (source.divides()) {
-      conditions.add("cityHash64(_path) %% %d = %d".formatted(shares, share));
-    }
+    tables.add(table(source, read.declared()));
+    List<String> conditions = read.filters().stream().map(SourceFilter::sql).toList();
     // ClickHouse sends a server only the conditions of the SELECT that names its table.
     return opener.apply(
         "(SELECT %s FROM %s%s)"
@@ -115,102 +100,33 @@ public record SourceReader(LocalEngine engine) {
                 read.wanted().isEmpty()
                     ? "1"
                     : read.wanted().stream()
-                        .map(
-                            name ->
-                                required.containsKey(name)
-                                    ? present(required.get(name))
-                                    : SqlText.identifier(name))
+                        .map(SqlText::identifier)
                         .collect(Collectors.joining(", ")),
                 TABLE,
                 conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)));
   }
 
-  private static boolean takesNoEmptyField(Type type) {
-    return switch (type) {
-      case Type.Int _,
-          Type.Floating _,
-          Type.Decimal _,
-          Type.Bool _,
-          Type.Uuid _,
-          Type.Date _,
-          Type.Date32 _,
-          Type.DateTime _,
-          Type.DateTime64 _ ->
-          true;
-      default -> false;
-    };
-  }
-
-  private static String present(Field column) {
-    String name = SqlText.identifier(column.name());
-    String complaint =
-        SqlText.string("A row has no value for " + column.name() + ", which is not Nullable");
-    return SqlText.cast(
-            "if(throwIf(isNull(%1$s), %2$s), NULL, %1$s)".formatted(name, complaint), column.type())
-        + " AS "
-        + name;
-  }
-
   private BlockStream searched(
-      SourceRead read, int share, int shares, Function<String, BlockStream> opener) {
+      SourceRead read,
+      int share,
+      int shares,
+      EngineCall call,
+      Function<String, BlockStream> opener) {
+    List<Field> wanted =
+        ClickHouseForm.fields(read.declared()).stream()
+            .filter(field -> read.wanted().contains(field.name()))
+            .toList();
+    // A format needs some column.
     List<Field> fields =
-        read.declared().stream().filter(field -> read.wanted().contains(field.name())).toList();
-    LocalEngine.Feed feed =
-        engine.feed(
-            "JSONEachRow",
-            fields.isEmpty() ? List.of(new Field("none", Types.INT32.nullable())) : fields);
-    CompletableFuture<WeftException> failed = new CompletableFuture<>();
-    Thread.ofPlatform()
-        .name("scroll")
-        .daemon()
-        .start(
-            () -> {
-              try {
-                new Scroll(read).run(share, shares, feed::write);
-                feed.finish();
-              } catch (IOException | RuntimeException | Error failure) {
-                failed.complete(WeftException.from(failure));
-                feed.close();
-              }
-            });
-    try {
-      return new Searched(opener.apply(feed.table()), feed, failed);
-    } catch (RuntimeException failure) {
-      feed.close();
-      throw failure;
-    }
-  }
-
-  /**
-   * ClickHouse takes a search that fails for the end of its data, so that is asked after each
-   * block.
-   */
-  private record Searched(
-      BlockStream rows, LocalEngine.Feed feed, CompletableFuture<WeftException> failed)
-      implements BlockStream {
-    @Override
-    public @Nullable Block next() {
-      try {
-        Block block = rows.next();
-        if (!failed.isDone()) {
-          return block;
-        }
-      } catch (WeftException failure) {
-        throw failed.getNow(failure);
-      }
-      throw failed.join();
-    }
-
-    @Override
-    public List<Field> fields() {
-      return rows.fields();
-    }
-
-    @Override
-    public void close() {
-      feed.close();
-      rows.close();
-    }
+        wanted.isEmpty() ? List.of(new Field(SearchIndex.ID, Types.STRING)) : wanted;
+    FedRows rows = new FedRows(engine, call, fields, read.wanted());
+    FedStream.Writer writer =
+        cancellation -> {
+          try (Scroll scroll = new Scroll(read, wanted, share, shares)) {
+            rows.read(scroll, new InputFormat("JSONEachRow"), Map.of(), cancellation);
+          }
+        };
+    return FedStream.open(rows.feed(), List.of(writer), opener);
   }
 
   /** An estimate for the optimizer. */
@@ -219,7 +135,11 @@ public record SourceReader(LocalEngine engine) {
     if (read.source().kind() == Source.Kind.ELASTICSEARCH) {
       return new SearchIndex(read.source()).count();
     }
-    // Formats such as Parquet know their count. For the others, a lower bound has to do.
+    if (read.source().isFileSet()) {
+      return FileReader.of(engine, FileSet.of(read.source()), EngineCall.internal())
+          .count(engine, read.declared());
+    }
+    // Iceberg knows its count. For a server, a lower bound has to do.
     boolean files = read.source().kind().hasFiles();
     Map<String, String> settings = new HashMap<>(SETTINGS);
     settings.put("max_execution_time", "30");
@@ -235,15 +155,18 @@ public record SourceReader(LocalEngine engine) {
   /**
    * The columns that a source has, once it has been seen to take those that are declared, if any.
    */
-  public static List<Field> columns(Engine engine, Source source, List<Field> declared) {
+  public static List<Field> columns(
+      Engine engine, Source source, List<Field> declared, Map<String, String> settings) {
     if (source.kind() == Source.Kind.ELASTICSEARCH) {
       return declared.isEmpty() ? new SearchIndex(source).columns() : declared;
     }
+    if (source.isFileSet() && declared.isEmpty()) {
+      EngineCall call = new EngineCall("describe", Login.DEFAULT, settings, List.of());
+      return FileReader.of(engine, FileSet.of(source), call).columns(engine);
+    }
     EngineCall call =
         new EngineCall("describe", Login.DEFAULT, SETTINGS, List.of(table(source, declared)));
-    return engine.rows(call, "DESCRIBE " + TABLE).stream()
-        .map(row -> new Field(row.get(0).toString(), TypeParser.parse(row.get(1).toString())))
-        .toList();
+    return EngineSql.described(engine.rows(call, "DESCRIBE " + TABLE));
   }
 
   /** What follows the name in ClickHouse's CREATE TABLE. It holds the source's secrets. */
@@ -253,23 +176,7 @@ public record SourceReader(LocalEngine engine) {
 
   /** Given columns, ClickHouse would make a new Iceberg table there. */
   private static EngineCall.TemporaryTable table(Source source, List<Field> columns) {
-    return switch (source.kind()) {
-      case ICEBERG -> new EngineCall.TemporaryTable(TABLE, List.of(), List.of(), source.sql());
-      // These take the settings of formats only from their own definition.
-      case S3, URL ->
-          new EngineCall.TemporaryTable(
-              TABLE,
-              columns,
-              List.of(),
-              source.sql()
-                  + " SETTINGS "
-                  + Joiner.on(", ")
-                      .withKeyValueSeparator(" = ")
-                      .join(
-                          Maps.transformValues(
-                              Maps.filterKeys(SETTINGS, name -> name.contains("input_format")),
-                              SqlText::string)));
-      default -> new EngineCall.TemporaryTable(TABLE, columns, List.of(), source.sql());
-    };
+    return new EngineCall.TemporaryTable(
+        TABLE, source.kind() == Source.Kind.ICEBERG ? List.of() : columns, List.of(), source.sql());
   }
 }

@@ -3,7 +3,11 @@ package dev.weft.deploy.shell;
 import dev.weft.block.WeftException;
 import dev.weft.deploy.Console;
 import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Secrets;
+import dev.weft.plan.statement.Statement;
+import dev.weft.plan.statement.Statements;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +29,7 @@ import org.jline.terminal.TerminalBuilder;
 /** Reads statements from a terminal, with editing and a history. */
 public final class Prompt {
   private static final Pattern LEAVING = Pattern.compile("(?i)\\s*(exit|quit|\\\\q)\\s*;?\\s*");
+  private static final Pattern END_OF_DATA = Pattern.compile("(?<=\n); *$");
   private static final Parser WORDS = new DefaultParser();
 
   private Prompt() {}
@@ -48,10 +53,11 @@ public final class Prompt {
               .option(LineReader.Option.INSERT_TAB, true)
               .build();
       terminal.handle(Terminal.Signal.INT, _ -> session.cancel());
-      System.out.println("End a statement with a semicolon. Ctrl-C cancels it, and Ctrl-D leaves.");
+      System.out.println(
+          "End a statement with a semicolon, which after CSV or TSV takes a line of its own. Ctrl-C cancels it, and Ctrl-D leaves.");
       for (String text = read(reader); !LEAVING.matcher(text).matches(); text = read(reader)) {
         try {
-          session.run(text, System.out::println);
+          session.run(withoutEndOfData(text), System.out::println);
         } catch (WeftException | IOException failure) {
           Console.error(failure);
         }
@@ -78,6 +84,12 @@ public final class Prompt {
 
   private static boolean isWhole(String text) {
     try {
+      String format = formatOfData(text);
+      if (!format.isEmpty()) {
+        // No line of JSON or of Values ends in a semicolon, but one of CSV may.
+        return END_OF_DATA.matcher(text).find()
+            || (format.matches("(?i)(nd)?json.*|values") && text.strip().endsWith(";"));
+      }
       Phrase words = Phrase.of(text);
       return words.size() == 0
           || words.has(words.size() - 1, ";")
@@ -86,6 +98,19 @@ public final class Prompt {
       // A quote or a comment is still open.
       return false;
     }
+  }
+
+  /** The format of the data that ends the text, or empty if there is none. */
+  private static String formatOfData(String text) {
+    String last = Statements.split(text, Dialect.CLICKHOUSE).getLast();
+    return Statements.parse(last, Dialect.CLICKHOUSE) instanceof Statement.Insert insert
+            && insert.head().source() instanceof InsertHead.Source.Format(String name)
+        ? name
+        : "";
+  }
+
+  private static String withoutEndOfData(String text) {
+    return END_OF_DATA.matcher(text).replaceFirst("");
   }
 
   private static final class HistoryWithoutSecrets extends DefaultHistory {

@@ -5,7 +5,6 @@ import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.message.ClientReply;
@@ -54,16 +53,15 @@ final class BucketPorts {
     cluster.onNodeLost(ports::remove);
   }
 
-  /** The table function that reads a node's share of a table. */
-  String share(NodeAddress node, Table table, long epoch) {
+  /** The table function that reads what a node serves under a name. */
+  String table(NodeAddress node, String name) {
     Known port = ports.computeIfAbsent(node, this::find);
-    return "%s(%s, database = '%s', table = 't%d_%d')"
+    return "%s(%s, database = '%s', table = '%s')"
         .formatted(
             port.secure() ? "remoteSecure" : "remote",
             port.collection(),
             WholeTables.DATABASE,
-            table.id(),
-            epoch);
+            name);
   }
 
   private Known find(NodeAddress node) {

@@ -68,6 +68,8 @@ public final class EmbeddedQueries implements OwnEngine {
   private final Parser parser;
   private final Reach reach;
   private final TableGrants grants;
+  private final WholeTables wholeTables;
+  private final ServedFiles servedFiles;
   private final Mirrors mirrors;
   private final SystemTables systemTables;
   private final Identity identity;
@@ -86,15 +88,21 @@ public final class EmbeddedQueries implements OwnEngine {
     parser = new Parser(engine);
     reach = new Reach(engine, filesFolder);
     grants = new TableGrants(engine, parser);
+    wholeTables = new WholeTables(engine, cluster, messenger);
+    servedFiles = new ServedFiles(engine, cluster);
     mirrors =
         new Mirrors(
             engine,
-            new WholeTables(engine, cluster, messenger),
+            wholeTables,
             (sql, database, catalog) ->
                 rewritten(parser.printed(sql, Map.of()), database, catalog, NONE));
     systemTables = new SystemTables(engine);
     identity = Identity.of(engine, Login.DEFAULT);
     queue = new EngineQueue(engine);
+  }
+
+  public ServedFiles servedFiles() {
+    return servedFiles;
   }
 
   /** Its password has been checked. */
@@ -177,9 +185,11 @@ public final class EmbeddedQueries implements OwnEngine {
       String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables) {
     Stopwatch searching = Stopwatch.createStarted();
     for (int tries = 0; ; tries++) {
+      FileCalls files = new FileCalls(engine, servedFiles, wholeTables);
       try {
-        return prepare(sql, state, callId, callId + "/" + tries, tables);
+        return prepare(sql, state, callId, callId + "/" + tries, tables, files);
       } catch (WeftException failure) {
+        files.close();
         if (!dispatcher.mayFindBuckets(failure, searching.elapsed())) {
           throw failure;
         }
@@ -192,7 +202,8 @@ public final class EmbeddedQueries implements OwnEngine {
       SessionState state,
       String callId,
       String pin,
-      List<EngineCall.TemporaryTable> tables) {
+      List<EngineCall.TemporaryTable> tables,
+      FileCalls files) {
     Catalog catalog = cluster.catalog();
     Map<String, String> settings = state.settings().forOwnEngine();
     settings.putAll(FIXED);
@@ -204,7 +215,10 @@ public final class EmbeddedQueries implements OwnEngine {
         catalog,
         rights);
     mirrors.ensureDatabase(catalog, state.database());
-    String rewritten = rewritten(query, state.database(), catalog, rights);
+    String rewritten =
+        files.rewrite(
+            rewritten(query, state.database(), catalog, rights),
+            new EngineCall(callId, state.login(), settings, List.of()));
     if (mayTestSubquery(Phrase.of(rewritten), catalog)) {
       settings.put("allow_push_predicate_ast_for_distributed_subqueries", "0");
     }
@@ -225,7 +239,10 @@ public final class EmbeddedQueries implements OwnEngine {
         new EngineCall(callId, state.login(), state.database(), settings, tables),
         // EXPLAIN AST would take the clause that names the format for a part of its query.
         query.has(0, "EXPLAIN", "AST") ? "SELECT * FROM (" + rewritten + ")" : rewritten,
-        () -> dispatcher.pinning().release(pin, nodes));
+        () -> {
+          dispatcher.pinning().release(pin, nodes);
+          files.close();
+        });
   }
 
   /**

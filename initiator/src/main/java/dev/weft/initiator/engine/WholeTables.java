@@ -65,6 +65,11 @@ public final class WholeTables {
                         ErrorCode.ALL_REPLICAS_LOST,
                         "The query needs rows of %s that are on %s, which is not running"
                             .formatted(table.shownName(), holder)));
-    return ports.share(node, table, epoch);
+    return ports.table(node, "t" + table.id() + "_" + epoch);
+  }
+
+  /** The table function that reads one of this node's {@link ServedFiles}. */
+  String served(String name) {
+    return ports.table(messenger.address(), name);
   }
 }

@@ -7,6 +7,7 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.engine.EmbeddedQueries;
+import dev.weft.initiator.engine.ServedFiles;
 import dev.weft.initiator.engine.WholeTables;
 import dev.weft.initiator.session.Execution;
 import dev.weft.plan.lexer.Edit;
@@ -27,8 +28,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Serves this node's share of a table to the ClickHouse of the node that runs a query under {@code
- * use_mpp_engine = 0}.
+ * Serves this node's share of a table, or outside files, to the ClickHouse of the node that runs a
+ * query under {@code use_mpp_engine = 0}.
  */
 public final class BucketConversation implements Conversation {
   /** Opens a statement on the node's buckets. */
@@ -54,9 +55,11 @@ public final class BucketConversation implements Conversation {
 
   private final LocalEngine engine;
   private final Shares shares;
+  private final ServedFiles files;
   private final Peer peer;
 
-  BucketConversation(LocalEngine engine, Shares shares, Peer peer) {
+  BucketConversation(LocalEngine engine, Shares shares, ServedFiles files, Peer peer) {
+    this.files = files;
     this.engine = engine;
     this.shares = shares;
     this.peer = peer;
@@ -84,19 +87,8 @@ public final class BucketConversation implements Conversation {
       String pinned = Objects.requireNonNullElse(settings.remove(EmbeddedQueries.PIN_SETTING), "");
       EngineCall call = new EngineCall(id, Login.DEFAULT, settings, Conversation.tables(tables));
       Phrase sql = Phrase.of(query.sql());
-      Map<Integer, Mention> mentions = mentions(sql);
       try (LocalEngine.EncodedBlocks blocks =
-          shares.open(
-              pinned,
-              mentions.values().stream().map(Mention::tableId).collect(Collectors.toSet()),
-              mentions.values().stream().map(Mention::epoch).collect(Collectors.toSet()),
-              source ->
-                  engine.blocks(
-                      call,
-                      Edit.apply(
-                          sql,
-                          Maps.transformValues(
-                              mentions, table -> new Edit(3, source.apply(table.tableId()))))))) {
+          files.open(sql, call).orElseGet(() -> openShares(sql, call, pinned))) {
         for (byte[] block = blocks.nextEncoded(); block != null; block = blocks.nextEncoded()) {
           send(block, execution);
         }
@@ -107,6 +99,21 @@ public final class BucketConversation implements Conversation {
       }
     }
     peer.end();
+  }
+
+  private LocalEngine.EncodedBlocks openShares(Phrase sql, EngineCall call, String pinned) {
+    Map<Integer, Mention> mentions = mentions(sql);
+    return shares.open(
+        pinned,
+        mentions.values().stream().map(Mention::tableId).collect(Collectors.toSet()),
+        mentions.values().stream().map(Mention::epoch).collect(Collectors.toSet()),
+        source ->
+            engine.blocks(
+                call,
+                Edit.apply(
+                    sql,
+                    Maps.transformValues(
+                        mentions, table -> new Edit(3, source.apply(table.tableId()))))));
   }
 
   /** The asking ClickHouse counts what it is told was read. */

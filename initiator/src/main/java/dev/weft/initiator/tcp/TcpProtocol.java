@@ -8,6 +8,7 @@ import dev.weft.block.WeftException;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.login.Gate;
 import dev.weft.initiator.port.ClientChannel;
@@ -96,7 +97,8 @@ public final class TcpProtocol implements Protocol<byte[]> {
                 ErrorCode.AUTHENTICATION_FAILED, "This port serves only the cluster's own nodes");
           }
           connection.admit();
-          return new BucketConversation(engine, shares, peer);
+          return new BucketConversation(
+              engine, shares, ((EmbeddedQueries) ownEngine).servedFiles(), peer);
         });
   }
 

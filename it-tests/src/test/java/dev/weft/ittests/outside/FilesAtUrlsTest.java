@@ -135,9 +135,9 @@ class FilesAtUrlsTest {
     assertThat(cluster.rows(file.formatted("total Nullable(Decimal(5, 1))")))
         .containsExactly("1\tNULL", "2\t5.5");
     assertThatThrownBy(() -> cluster.rows(file.formatted("total Decimal(5, 1)")))
-        .hasMessageContaining("no value for total");
+        .hasMessageContaining("row 1, column total: the value is missing");
     assertThatThrownBy(() -> cluster.rows(file.formatted("day Date")))
-        .hasMessageContaining("no value for day");
+        .hasMessageContaining("row 2, column day: the value is missing");
   }
 
   @Test

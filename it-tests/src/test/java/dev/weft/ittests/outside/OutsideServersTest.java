@@ -13,6 +13,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ListeningServer;
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.SavedFiles;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.servers.MariaDbServer;
@@ -349,6 +350,33 @@ class OutsideServersTest {
                     + store.arguments("lines/*.jsonl")
                     + ", JSONEachRow) USING (n)"))
         .containsExactly("2\t103");
+  }
+
+  @Test
+  void patternsOnS3HaveEachFileOnceOrFail() throws Exception {
+    List<SavedFiles.File> files =
+        SavedFiles.all().filter(file -> file.format().equals("CSV")).toList();
+    for (int index = 0; index < files.size(); index++) {
+      store.put("saved/part=%d/rows.csv".formatted(index), files.get(index).text().getBytes(UTF_8));
+    }
+    cluster.execute(
+        "CREATE TABLE sources.saved (id Int32, name String, part Int32) ENGINE = S3(%s)"
+            .formatted(store.arguments("saved/*/*.csv")));
+    for (String format : List.of("csv", "parquet")) {
+      cluster.execute(
+          "CREATE TABLE sources.no_%s (id Int32) ENGINE = S3(%s)"
+              .formatted(format, store.arguments("absent/*." + format)));
+    }
+    for (String engine : List.of(" SETTINGS use_mpp_engine = 0", " SETTINGS use_mpp_engine = 1")) {
+      assertThat(cluster.rows("SELECT sum(id), count(DISTINCT part) FROM sources.saved" + engine))
+          .containsExactly(3 * files.size() + "\t" + files.size());
+      assertThat(cluster.rows("SELECT count(*) FROM sources.shipments" + engine))
+          .containsExactly("1500");
+      for (String table : List.of("no_csv", "no_parquet")) {
+        assertThatThrownBy(() -> cluster.rows("SELECT count(*) FROM sources." + table + engine))
+            .hasMessageContainingAll(table, "matches no file");
+      }
+    }
   }
 
   /** It comes last, by its name. */

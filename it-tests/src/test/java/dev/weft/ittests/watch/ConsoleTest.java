@@ -7,6 +7,7 @@ import dev.weft.ittests.TestCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -73,6 +74,36 @@ class ConsoleTest {
                 + ",\"'=1+1\",-5,,\"x,\"\"y\"\"\né\",18446744073709551615");
     browser.choose("Queries");
     browser.await(".statement", markup);
+  }
+
+  @Test
+  void runsAnInsertWithAllItsData() throws Exception {
+    cluster.execute("CREATE TABLE default.typed (`from` Int32, s String) ORDER BY `from`");
+    try {
+      String insert = "INSERT INTO default.typed (from, s) FORMAT ";
+      browser.run("#run", "SELECT 1;\n" + insert + "CSV\n1,a;b\n2,#c\n3,it's\n4,d -- e /* f");
+      browser.run("#run", insert + "TSV\n5\tg;\n\n6\th");
+      String followed = insert + "CSV\n7,i\n\n";
+      browser.run("#run", followed + "TRUNCATE TABLE default.typed");
+      browser.await(".notice.error", "line 4 looks like a statement");
+      browser.run("#run", followed + "SELECT s FROM default.typed ORDER BY `from`");
+      assertThat(browser.texts(".grid td"))
+          .containsExactly("a;b", "#c", "it's", "d -- e /* f", "g;", "h");
+    } finally {
+      cluster.execute("DROP TABLE default.typed");
+    }
+  }
+
+  @Test
+  void runsNothingThatIsCommentedOut() throws Exception {
+    for (String comment : List.of("-- SELECT 2", "# x\n", "/* a /* b */ ;\nSELECT 2; -- */")) {
+      browser.run("#run", "SELECT 1;\n" + comment);
+      browser.await(".notice.error", "not on a statement");
+    }
+    browser.run("#run", "SELECT 1; /* /* */ ; */ SELECT ';' // ;\n|| 'a'; -- here");
+    assertThat(browser.texts(".grid td")).containsExactly(";a");
+    browser.run("#compare", "/* /* */ SELECT */ DROP TABLE absent");
+    browser.await(".notice.error", "Only a SELECT");
   }
 
   @Test

@@ -88,6 +88,14 @@ class ShellTest {
       type("SELECT town || ';' AS t");
       type("FROM shops WHERE shop = 7;");
       awaitScreen("│ Turku; │");
+      type("CREATE TABLE default.pasted (id Int32, s String) ORDER BY id;");
+      type("INSERT INTO default.pasted FORMAT CSV");
+      type("1,it's");
+      type("2,b -- c");
+      type(";");
+      awaitScreen("Rows written: 2");
+      type("SELECT max(s) || min(s) AS t FROM default.pasted; DROP TABLE default.pasted;");
+      awaitScreen("it'sb -- c │");
       type(Sales.ENDLESS + ";");
       awaitScreen("rows scanned");
       tmux("send-keys", "C-c");
@@ -95,7 +103,7 @@ class ShellTest {
       type("CREATE USER watcher IDENTIFIED BY 'not for the history';");
       awaitScreen("exists");
       tmux("send-keys", "C-l", "Up", "Up", "Enter");
-      awaitScreen("weft> SELECT town");
+      awaitScreen("weft> SELECT max(s)");
       assertThat(history).content().contains("FROM shops").doesNotContain("not for the history");
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(history)))
           .isEqualTo("rw-------");

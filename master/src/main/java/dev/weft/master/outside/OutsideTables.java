@@ -4,7 +4,6 @@ import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
-import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Distribution;
@@ -15,6 +14,9 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.input.InputFormat;
+import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.Login;
@@ -23,14 +25,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes the catalog's tables for outside sources. It asks those for their columns, and blocks. */
 public record OutsideTables(Engine engine) {
-  private static final Pattern BY_POSITION = Pattern.compile("(?i)CSV|TSV|TabSeparated");
-
   /** Whoever can name a server can make a node call it. */
   public static void requirePrivilege(Source.Kind kind, Rights rights) {
     rights.require(Scope.ALL, kind.hasFiles() ? Privilege.URL : Privilege.REMOTE);
@@ -38,30 +37,42 @@ public record OutsideTables(Engine engine) {
 
   /** The declared columns, or else those that the source has. */
   public List<Field> columns(Source source, String shownName, List<Field> declared) {
+    return columns(source, shownName, declared, Map.of());
+  }
+
+  /** The same, under a query's settings of formats. */
+  List<Field> columns(
+      Source source, String shownName, List<Field> declared, Map<String, String> settings) {
     if (source.lacksSecrets() && !declared.isEmpty()) {
       // RESTORE brings such a table back, so that neither it nor the views on it are lost.
       return declared;
     }
     try {
       source.requireSecrets();
-      if (source.kind().hasFiles()
-          && !declared.isEmpty()
-          && source.arguments().stream().noneMatch(BY_POSITION.asMatchPredicate())) {
+      if (source.kind().hasFiles() && !declared.isEmpty() && !isDelimited(source)) {
         requireAnyName(source, declared);
       }
-      return SourceReader.columns(engine, source, declared);
+      return SourceReader.columns(engine, source, declared, settings);
     } catch (WeftException failure) {
       throw source.explain(failure, shownName);
     }
   }
 
+  private static boolean isDelimited(Source source) {
+    return source.isFileSet() && new InputFormat(FileSet.of(source).namedFormat()).delimited();
+  }
+
   /**
-   * With another separator, or a title line, every Nullable column would be NULL without a word.
+   * Otherwise every Nullable column would be NULL without a word. The reader of CSV and TSV checks
+   * each file's header itself.
    */
   private void requireAnyName(Source source, List<Field> declared) {
     List<String> found;
     try {
-      found = SourceReader.columns(engine, source, List.of()).stream().map(Field::name).toList();
+      found =
+          SourceReader.columns(engine, source, List.of(), Map.of()).stream()
+              .map(Field::name)
+              .toList();
     } catch (WeftException _) {
       // There may be no file yet.
       return;
@@ -70,10 +81,7 @@ public record OutsideTables(Engine engine) {
         && declared.stream()
             .noneMatch(field -> found.stream().anyMatch(field.name()::equalsIgnoreCase))) {
       throw new WeftException(
-          ErrorCode.INCORRECT_DATA,
-          "The first file has none of these columns, but "
-              + found
-              + "; check its separator and its first line");
+          ErrorCode.INCORRECT_DATA, "The first file has none of these columns, but " + found);
     }
   }
 
@@ -87,11 +95,7 @@ public record OutsideTables(Engine engine) {
             ErrorCode.NOT_IMPLEMENTED, "The columns of an outside table have only names and types");
       }
     }
-    return engine
-        .rows(EngineCall.internal(), "DESCRIBE null(" + SqlText.string(columns.sql()) + ")")
-        .stream()
-        .map(row -> new Field(row.get(0).toString(), TypeParser.parse(row.get(1).toString())))
-        .toList();
+    return EngineSql.columns(engine, columns.sql());
   }
 
   public static Table table(
@@ -161,7 +165,9 @@ public record OutsideTables(Engine engine) {
         own.add(2, table);
         Source source = new Source(database.kind(), own);
         tables.put(
-            table, table(0, name, table, source, SourceReader.columns(engine, source, List.of())));
+            table,
+            table(
+                0, name, table, source, SourceReader.columns(engine, source, List.of(), Map.of())));
       }
       return tables;
     } catch (WeftException failure) {

@@ -10,7 +10,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
 import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.message.SessionState;
 import dev.weft.plan.outside.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,7 +60,7 @@ public final class TableFunctions {
   }
 
   /** The catalog with their tables. It blocks. */
-  public Catalog addTo(Catalog catalog, Login login, OutsideTables outside) {
+  public Catalog addTo(Catalog catalog, SessionState session, OutsideTables outside) {
     if (calls.isEmpty()) {
       return catalog;
     }
@@ -71,12 +71,14 @@ public final class TableFunctions {
     }
     Map<String, Table> tables = new HashMap<>();
     for (Call call : calls) {
-      OutsideTables.requirePrivilege(call.source().kind(), catalog.accounts().rights(login));
+      OutsideTables.requirePrivilege(
+          call.source().kind(), catalog.accounts().rights(session.login()));
       List<Field> fields =
-          call.columns().isEmpty()
-              ? outside.columns(call.source(), call.name() + "()", List.of())
-              : outside.columns(
-                  call.source(), call.name() + "()", outside.declared(call.columns()));
+          outside.columns(
+              call.source(),
+              call.name() + "()",
+              call.columns().isEmpty() ? List.of() : outside.declared(call.columns()),
+              session.settings().ofClickHouse());
       // Equal calls share their statistics.
       long id =
           Hashing.farmHashFingerprint64().hashString(call.source().sql(), UTF_8).asLong()

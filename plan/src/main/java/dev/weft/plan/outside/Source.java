@@ -135,13 +135,12 @@ public record Source(Kind kind, List<String> arguments, boolean database, @Nulla
    */
   public boolean divides() {
     return kind == Kind.ELASTICSEARCH
-        || ((kind == Kind.S3 || kind == Kind.URL) && arguments.getFirst().matches("(?s).*[*{].*"));
+        || (isFileSet() && arguments.getFirst().matches("(?s).*[*{].*"));
   }
 
-  /** Whether its format or its files' names suggest that. */
-  public boolean isCsv() {
-    return (kind == Kind.S3 || kind == Kind.URL)
-        && arguments.stream().anyMatch(argument -> argument.matches("(?is)(.*\\W)?csv.*"));
+  /** Whether its address names its files, one or many. */
+  public boolean isFileSet() {
+    return kind == Kind.S3 || kind == Kind.URL;
   }
 
   /** As it follows {@code ENGINE =}. */

@@ -1,0 +1,160 @@
+package dev.weft.initiator.engine;
+
+import dev.weft.block.Field;
+import dev.weft.block.SqlText;
+import dev.weft.block.WeftException;
+import dev.weft.block.type.Types;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.outside.FileReader;
+import dev.weft.ckbridge.outside.FileSet;
+import dev.weft.plan.lexer.Edit;
+import dev.weft.plan.lexer.Phrase;
+import dev.weft.plan.outside.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The calls of {@code url()} and {@code file()} in one query on ClickHouse's engine. Each whose
+ * values ClickHouse could misread becomes a view over {@link ServedFiles}, until this is closed.
+ */
+final class FileCalls implements AutoCloseable {
+  /** No database of a user's can have this name. */
+  private static final String DATABASE = "weft_scratch";
+
+  private static final Pattern CALL = Pattern.compile("(?i)(url|file)\\(");
+  private static final List<String> VIRTUAL = List.of("_path", "_file");
+
+  /** The words that end a FROM clause or begin a select list. */
+  private static final List<String> OTHER_CLAUSES =
+      List.of("SELECT", "WITH", "ARRAY", "PREWHERE", "WHERE", "BY", "HAVING", "QUALIFY", "LIMIT");
+
+  private final Engine engine;
+  private final ServedFiles served;
+  private final WholeTables tables;
+  private final List<String> names = new ArrayList<>();
+
+  FileCalls(Engine engine, ServedFiles served, WholeTables tables) {
+    this.engine = engine;
+    this.served = served;
+    this.tables = tables;
+  }
+
+  /** The query has passed {@link Reach}, so each argument is one token. It blocks. */
+  String rewrite(String sql, EngineCall call) {
+    if (!CALL.matcher(sql).find()) {
+      return sql;
+    }
+    Phrase query = Phrase.of(sql);
+    Map<Integer, Edit> edits = new TreeMap<>();
+    for (int index = 0; index < query.size(); index++) {
+      boolean url = query.has(index, "url", "(");
+      if (url || (query.has(index, "file", "(") && isTable(query, index))) {
+        List<String> arguments = new ArrayList<>();
+        int last = index + 1;
+        while (last < query.size() && !query.has(last, ")")) {
+          arguments.add(query.at(last + 1).text());
+          last += 2;
+        }
+        String view = view(url, arguments, query, call);
+        if (!view.isEmpty()) {
+          edits.put(index, new Edit(last - index + 1, view));
+        }
+      }
+    }
+    return edits.isEmpty() ? sql : Edit.apply(query, edits);
+  }
+
+  /** There is a scalar function {@code file} too. */
+  private static boolean isTable(Phrase query, int call) {
+    if (!query.has(call - 1, ",")) {
+      return query.has(call - 1, "FROM")
+          || query.has(call - 1, "TABLE")
+          || (query.has(call - 1, "JOIN") && !query.has(call - 2, "ARRAY"));
+    }
+    int depth = 0;
+    for (int index = call - 1; index >= 0 && depth >= 0; index--) {
+      depth += query.has(index, ")") || query.has(index, "]") ? 1 : 0;
+      depth -= query.has(index, "(") || query.has(index, "[") ? 1 : 0;
+      if (depth == 0 && query.has(index, "FROM")) {
+        return true;
+      }
+      if (depth == 0 && OTHER_CLAUSES.stream().anyMatch(query.at(index)::is)) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  /** Empty if ClickHouse may read the files by itself. */
+  private String view(boolean url, List<String> arguments, Phrase query, EngineCall call) {
+    List<String> all =
+        Stream.concat(arguments.stream(), Stream.generate(() -> FileSet.AUTO)).limit(4).toList();
+    FileSet files =
+        new FileSet(
+            url ? FileSet.Place.URL : FileSet.Place.FILE,
+            all.get(0),
+            List.of(),
+            all.get(1),
+            all.get(3));
+    boolean declared = !all.get(2).equals(FileSet.AUTO);
+    UnaryOperator<WeftException> explain =
+        url
+            ? failure -> new Source(Source.Kind.URL, all.subList(0, 1)).explain(failure, "url()")
+            : UnaryOperator.identity();
+    List<Field> columns;
+    try {
+      FileReader reader = FileReader.of(engine, files, call);
+      if (!reader.format().text() && !(declared && reader.format().typed())) {
+        reader.requireAnyFile(engine);
+        return "";
+      }
+      columns = declared ? EngineSql.columns(engine, all.get(2)) : reader.columns(engine);
+    } catch (WeftException failure) {
+      throw explain.apply(failure);
+    }
+    List<Field> virtual =
+        VIRTUAL.stream()
+            .filter(query::mentions)
+            .filter(name -> columns.stream().noneMatch(column -> column.name().equals(name)))
+            .map(name -> new Field(name, Types.STRING))
+            .toList();
+    List<Field> both = Stream.concat(columns.stream(), virtual.stream()).toList();
+    String name = served.add(new ServedFiles.Entry(files, both, explain));
+    names.add(name);
+    // The expression is never used; it keeps the column out of SELECT *.
+    String declarations =
+        both.stream()
+            .map(
+                column ->
+                    SqlText.identifier(column.name())
+                        + " "
+                        + column.type().sql()
+                        + (virtual.contains(column) ? " MATERIALIZED ''" : ""))
+            .collect(Collectors.joining(", "));
+    engine.execute(
+        EngineCall.internal(),
+        "CREATE DATABASE IF NOT EXISTS " + DATABASE + " ENGINE = Memory COMMENT 'mirror'");
+    engine.execute(
+        EngineCall.internal(),
+        "CREATE VIEW %s.%s (%s) AS SELECT * FROM %s"
+            .formatted(DATABASE, name, declarations, tables.served(name)));
+    return DATABASE + "." + name;
+  }
+
+  @Override
+  public void close() {
+    for (String name : names) {
+      served.remove(name);
+      engine.execute(EngineCall.internal(), "DROP VIEW IF EXISTS " + DATABASE + "." + name);
+    }
+    names.clear();
+  }
+}
