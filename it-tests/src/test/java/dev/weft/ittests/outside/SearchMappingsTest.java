@@ -49,7 +49,7 @@ class SearchMappingsTest {
           """
           date       ;                                    ; 1709557506123
           date       ;                                    ; 86400000
-          date       ;                                    ; "-86400001"
+          date       ;                                    ; "-1000000000001"
           date       ;                                    ; 2024
           date       ;                                    ; "2024-03"
           date       ;                                    ; "2024-03-04T13:05+0530"
@@ -119,8 +119,8 @@ class SearchMappingsTest {
           'inner': {'properties': {'secret': {'type': 'long'}}}}
         """,
         "{'name': 'a', 'inner': {'secret': 1}}");
-    assertThat(rows("SELECT * EXCEPT (_id) FROM %s WHERE team = 'red'", "lacking"))
-        .containsExactly("a\tred");
+    assertThat(rows("SELECT * FROM %s WHERE team = 'red'", "lacking"))
+        .singleElement().asString().matches("[^\t]+\ta\tred");
     cluster.execute(
         "CREATE TABLE default.lacking (`both` Nullable(String), `inner.secret` Nullable(Int64), `name.words` Nullable(String)) ENGINE = Elasticsearch('%s', 'lacking')"
             .formatted(search.url()));

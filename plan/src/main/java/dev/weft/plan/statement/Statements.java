@@ -84,20 +84,32 @@ public final class Statements {
   }
 
   private static int end(Lexer lexer, Token first, int length) {
-    boolean inHead = first.is("INSERT");
+    boolean insert = first.is("INSERT");
+    boolean takesData = insert;
+    boolean atName = false;
+    int depth = 0;
     Token previous = first;
     Token token = first;
     while (!token.is(";") && token.kind() != Token.Kind.END) {
-      boolean named = inHead && Stream.of("INTO", "TABLE", ".", "(", ",").anyMatch(previous::is);
-      inHead &= !(token.is("SELECT") || token.is("WITH") || token.is("FROM"));
-      inHead &= named || !(token.is("VALUES") || token.is("VALUE"));
-      if (inHead && !named && token.is("FORMAT")) {
-        return length;
+      // The table and its columns may be called like any keyword.
+      atName = previous.is("INTO") || previous.is(".") || (atName && isTableKeyword(previous, token));
+      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+      if (insert && depth == 0 && !atName) {
+        if (takesData && token.is("FORMAT")) {
+          return length;
+        }
+        takesData &= Stream.of("SELECT", "WITH", "FROM", "VALUES", "VALUE").noneMatch(token::is);
+        takesData |= previous.is("FROM") && token.is("input");
       }
       previous = token;
       token = lexer.next();
     }
     return token.start();
+  }
+
+  /** Whether the word after INTO is the optional TABLE, and not a table of that name. */
+  private static boolean isTableKeyword(Token word, Token next) {
+    return word.is("TABLE") && Stream.of("FORMAT", "VALUES", "SELECT").noneMatch(next::is);
   }
 
   /** Classifies one statement, which may end with a semicolon. */

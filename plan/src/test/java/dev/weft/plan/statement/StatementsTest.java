@@ -56,6 +56,21 @@ class StatementsTest {
         .containsExactly("INSERT INTO format VALUES (1)", "INSERT INTO t FORMAT CSV a;'b");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "t (`a`, from, with)",
+        "d.table",
+        "TABLE select SETTINGS a = 1",
+        "t /* /* */ ; */",
+        "t SELECT upper(s) FROM input('s String')"
+      })
+  void neverCutsData(String target) {
+    String insert = "INSERT INTO " + target + " FORMAT CSV\na;b -- c\n#d;'";
+    assertThat(Statements.split("USE d;" + insert, Dialect.CLICKHOUSE))
+        .containsExactly("USE d", insert);
+  }
+
   @Test
   void findsWhereAnInsertsDataBegins() {
     String head = "INSERT INTO d.`t t` (a, n.b) SETTINGS x = 1 FORMAT CSV \r\n";
