@@ -39,8 +39,10 @@ import org.jspecify.annotations.Nullable;
  * @param rounding of the digits beyond a number's scale
  * @param nullIsDefault whether NULL gives the default where the type has no NULL
  * @param monthFirst whether {@code 3/4/2024} is in March; otherwise it is refused
+ * @param zone of the text of a time whose type names none; or empty for the server's
  */
-public record Conversion(RoundingMode rounding, boolean nullIsDefault, boolean monthFirst) {
+public record Conversion(
+    RoundingMode rounding, boolean nullIsDefault, boolean monthFirst, String zone) {
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
 
@@ -124,7 +126,7 @@ public record Conversion(RoundingMode rounding, boolean nullIsDefault, boolean m
       }
       return new TupleColumn(converted, rows, null);
     }
-    QuickValues quick = QuickValues.of(from, flat, to, rounding);
+    QuickValues quick = QuickValues.of(from, flat, zoned(to), rounding);
     return quick == null ? null : scalars(quick, from, flat, to, skipped, blame);
   }
 
@@ -232,7 +234,7 @@ public record Conversion(RoundingMode rounding, boolean nullIsDefault, boolean m
       case Type.Decimal decimal -> ValueParser.decimal(decimal, text, rounding);
       case Type.Date _, Type.Date32 _, Type.DateTime _, Type.DateTime64 _ ->
           ValueParser.parse(
-              target,
+              zoned(target.bare()),
               DateSpellings.yearFirst(target.bare(), new String(text, UTF_8), monthFirst)
                   .getBytes(UTF_8));
       // JSON's booleans come as text.
@@ -307,6 +309,15 @@ public record Conversion(RoundingMode rounding, boolean nullIsDefault, boolean m
             && Set.copyOf(one.names()).equals(Set.copyOf(other.names()))
         ? one.names().indexOf(other.names().get(index))
         : index;
+  }
+
+  private Type zoned(Type bare) {
+    return switch (bare) {
+      case Type.DateTime(String own) when own.isEmpty() -> new Type.DateTime(zone);
+      case Type.DateTime64(int precision, String own) when own.isEmpty() ->
+          new Type.DateTime64(precision, zone);
+      default -> bare;
+    };
   }
 
   private static boolean isInstant(Type type) {

@@ -3,10 +3,13 @@ package dev.weft.ckbridge.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.ErrorCode;
+import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
+import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,6 +54,48 @@ final class Delimited {
                     + QUOTES_ADVICE
                     + ". To store the quotes, set format_csv_allow_double_quotes = 0"));
       }
+    }
+  }
+
+  /**
+   * Refuses {@code 3.000} for an integer, since some write it for 3000. Those also write semicolons
+   * between fields, so in such a file {@code 1.234} is refused for any number, unless another value
+   * shows that the point is a decimal one.
+   */
+  static void refuseThousands(Batch batch, TableColumn column, Column values, boolean semicolons) {
+    Type type = column.type().bare();
+    boolean fractional = type instanceof Type.Decimal || type instanceof Type.Floating;
+    if (!(type instanceof Type.Int || (semicolons && fractional))
+        || !(values.flat() instanceof BytesColumn texts)) {
+      return;
+    }
+    int doubtful = -1;
+    for (int row = 0; row < batch.rows(); row++) {
+      int start = texts.offsets()[row];
+      int end = texts.offsets()[row + 1];
+      int point = end - 1;
+      while (point >= start && texts.data()[point] != '.') {
+        point--;
+      }
+      if (point >= start) {
+        start += texts.data()[start] == '-' ? 1 : 0;
+        if (end - point != 4 || point == start || point - start > 3 || texts.data()[start] == '0') {
+          return;
+        }
+        doubtful = doubtful < 0 ? row : doubtful;
+      }
+    }
+    if (doubtful >= 0) {
+      throw batch.at(
+          doubtful,
+          column,
+          new WeftException(
+              ErrorCode.CANNOT_PARSE_TEXT,
+              SqlText.string(Columns.valueAt(Types.STRING, texts, doubtful).toString())
+                  + " is ambiguous, since the point may start a fraction or separate thousands; "
+                  + (fractional
+                      ? "set format_csv_delimiter = ';' if it starts a fraction"
+                      : "write the integer without it")));
     }
   }
 

@@ -36,6 +36,7 @@ final class DelimitedRows extends InputStream {
   private static final int CHUNK_BYTES = 1 << 16;
   private static final int LONGEST_PADDING = 1 << 20;
   private static final int NOTHING = -1;
+  private static final String TOTAL = "total";
 
   private final InputStream data;
   private final Layout layout;
@@ -55,6 +56,12 @@ final class DelimitedRows extends InputStream {
   private boolean afterReturn;
   private boolean hasValue;
   private boolean hasQuotes;
+  private boolean hasGap;
+
+  /** How many letters of {@link #TOTAL} the line's first field has matched, or {@link #NOTHING}. */
+  private int label;
+
+  private boolean lastIsTotal;
   private long separators;
   private long rows;
 
@@ -134,7 +141,7 @@ final class DelimitedRows extends InputStream {
   /** Copies the bytes inside a value that change nothing, and gives the index of the next. */
   private int copyPlain(int from, int count) {
     int index = from;
-    if (held == NOTHING && place == Place.IN_FIELD) {
+    if (held == NOTHING && place == Place.IN_FIELD && (separators > 0 || label == NOTHING)) {
       while (index < count && !special[input[index] & 0xFF]) {
         output[size++] = input[index++];
       }
@@ -162,6 +169,7 @@ final class DelimitedRows extends InputStream {
       }
       return;
     } else if (next == separator) {
+      endField();
       place = Place.FIELD_START;
       if (++separators == layout.width() && hasValue) {
         held = size;
@@ -173,6 +181,11 @@ final class DelimitedRows extends InputStream {
       hasQuotes = true;
       place = Place.IN_QUOTES;
     } else {
+      if (separators == 0 && label != NOTHING) {
+        boolean matches =
+            label < TOTAL.length() && TOTAL.charAt(label) == Character.toLowerCase(next);
+        label = matches ? label + 1 : NOTHING;
+      }
       value(next == '\\' && layout.syntax().escapes() ? Place.AFTER_BACKSLASH : Place.IN_FIELD);
     }
     output[size++] = next;
@@ -184,7 +197,12 @@ final class DelimitedRows extends InputStream {
     held = NOTHING;
   }
 
+  private void endField() {
+    hasGap |= place == Place.FIELD_START && separators < layout.width();
+  }
+
   private void endLine() {
+    endField();
     boolean kept = hasValue || (separators + 1 == layout.width() && keepsEmptyRow());
     if (held != NOTHING && (hasValue || !kept)) {
       size = held;
@@ -192,6 +210,7 @@ final class DelimitedRows extends InputStream {
     if (kept) {
       output[size++] = '\n';
       rows++;
+      lastIsTotal = label == TOTAL.length() && hasGap;
       wholeRows = passed + size;
     }
     held = size;
@@ -199,6 +218,8 @@ final class DelimitedRows extends InputStream {
     separators = 0;
     hasValue = false;
     hasQuotes = false;
+    hasGap = false;
+    label = 0;
   }
 
   private boolean keepsEmptyRow() {
@@ -222,6 +243,13 @@ final class DelimitedRows extends InputStream {
     }
     if (hasValue || size > held) {
       endLine();
+    }
+    if (lastIsTotal && rows > 2 && !layout.header().isEmpty() && emptyRows != EmptyRows.KEPT) {
+      throw new WeftException(
+          ErrorCode.INCORRECT_DATA,
+          "The last row starts with Total and has empty fields, as a row of totals does. Remove it, or set "
+              + layout.syntax().format().setting("skip_trailing_empty_lines")
+              + " = 0 to read every line as a row");
     }
   }
 

@@ -46,7 +46,11 @@ record FormatColumn(
     boolean checked = format.text() || format.literal();
     boolean required = named && reading.requires(column);
     if (Opaques.is(type) || Conversion.isComposite(type)) {
-      required |= format.text() && reading.requires(column);
+      // An outside table has no way to declare a collection Nullable, so a missing one is empty.
+      required =
+          (named || format.text())
+              && reading.requires(column)
+              && reading.rules() != Reading.Rules.OUTSIDE;
       return new FormatColumn(
           column, checked ? widened(type) : type, Absence.UNSEEN, required, false);
     }

@@ -77,6 +77,10 @@ public record FormatReader(LocalEngine engine, Reading reading, InputFormat form
             : selected.stream().map(FormatColumn::selected).collect(Collectors.joining(", "));
     boolean refusesQuoting =
         parsed.escapedTabs() && reading.flag("format_csv_allow_double_quotes", true);
+    boolean mayGroupDigits =
+        parsed.csv()
+            && fixed.getOrDefault("format_csv_delimiter", "").equals(";")
+            && !reading.setting("format_csv_delimiter", "").equals(";");
     AtomicLong done = new AtomicLong();
     stream(
         rows,
@@ -89,6 +93,10 @@ public record FormatReader(LocalEngine engine, Reading reading, InputFormat form
           for (int index = 0; index < selected.size(); index++) {
             if (refusesQuoting) {
               Delimited.refuseQuoting(batch, selected.get(index).column(), block.column(index));
+            }
+            if (format.delimited()) {
+              Delimited.refuseThousands(
+                  batch, selected.get(index).column(), block.column(index), mayGroupDigits);
             }
             selected.get(index).put(reading, batch, block.column(index));
           }
@@ -159,6 +167,6 @@ public record FormatReader(LocalEngine engine, Reading reading, InputFormat form
         "input_format_skip_unknown_fields", lenient,
         "input_format_json_ignore_unknown_keys_in_named_tuple", lenient,
         "input_format_json_defaults_for_missing_elements_in_named_tuple", lenient,
-        "input_format_null_as_default", reading.conversion().nullIsDefault() ? "1" : "0");
+        "input_format_null_as_default", reading.conversion().nullIsDefault() ? "1" : lenient);
   }
 }

@@ -152,7 +152,7 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
     return widths.size() == 1 && widths.getFirst() > 1;
   }
 
-  /** A title has at most half as many values as the names, and is padded or set off from them. */
+  /** A title has at most half as many values as the names, and is set off, a comment or padded. */
   private static int belowTitle(List<Line> lines) {
     int fullestAbove = 0;
     for (int index = 1; index < lines.size(); index++) {
@@ -161,7 +161,9 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
       fullestAbove = Math.max(fullestAbove, above.filled());
       if (fullestAbove * 2 <= line.filled()
           && hasNames(line)
-          && (above.end() < line.start() || above.fields().size() == line.fields().size())) {
+          && (above.end() < line.start()
+              || above.fields().getFirst().startsWith("#")
+              || above.fields().size() == line.fields().size())) {
         return index;
       }
     }

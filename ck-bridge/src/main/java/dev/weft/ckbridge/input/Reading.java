@@ -35,7 +35,8 @@ public record Reading(
     return new Conversion(
         rules == Rules.STANDARD ? RoundingMode.HALF_UP : RoundingMode.DOWN,
         rules != Rules.OUTSIDE && flag("input_format_null_as_default", rules == Rules.CLICKHOUSE),
-        setting("date_time_input_format", "").equals("best_effort_us"));
+        setting("date_time_input_format", "").equals("best_effort_us"),
+        setting("session_timezone", ""));
   }
 
   /** Whether data may name a column that is not read. */

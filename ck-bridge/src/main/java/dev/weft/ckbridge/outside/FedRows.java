@@ -35,7 +35,7 @@ import java.util.regex.Pattern;
 final class FedRows {
   private static final Pattern FORMAT_SETTING =
       Pattern.compile(
-          "(input_)?format_\\w+|date_time_input_format|schema_inference_\\w+|column_names_for_schema_inference");
+          "(input_)?format_\\w+|date_time_input_format|session_timezone|schema_inference_\\w+|column_names_for_schema_inference");
 
   private final LocalEngine engine;
   private final EngineCall call;

@@ -7,6 +7,7 @@ import dev.weft.block.type.Types;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.input.Opaques;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.plan.lexer.Edit;
@@ -144,9 +145,22 @@ final class FileCalls implements AutoCloseable {
         "CREATE DATABASE IF NOT EXISTS " + DATABASE + " ENGINE = Memory COMMENT 'mirror'");
     engine.execute(
         EngineCall.internal(),
-        "CREATE VIEW %s.%s (%s) AS SELECT * FROM %s"
-            .formatted(DATABASE, name, declarations, tables.served(name)));
+        "CREATE VIEW %s.%s (%s) AS SELECT %s FROM %s"
+            .formatted(DATABASE, name, declarations, restored(both), tables.served(name)));
     return DATABASE + "." + name;
+  }
+
+  /** Opaque values are served as their text. */
+  private static String restored(List<Field> columns) {
+    return columns.stream()
+        .map(
+            column -> {
+              String name = SqlText.identifier(column.name());
+              return Opaques.is(column.type())
+                  ? SqlText.cast(name, column.type()) + " AS " + name
+                  : name;
+            })
+        .collect(Collectors.joining(", "));
   }
 
   @Override

@@ -15,6 +15,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.lexer.Edit;
 import dev.weft.plan.lexer.Lexer;
@@ -157,7 +158,7 @@ final class Mirrors {
         0);
   }
 
-  /** ClickHouse reads it by itself. */
+  /** ClickHouse reads it by itself, unless it is one of the {@link ServedFiles}. */
   private void mirror(Table table, Source source) {
     if (source.kind() == Source.Kind.ELASTICSEARCH
         || source.hasSecretInUrl()
@@ -184,6 +185,17 @@ final class Mirrors {
           table.database(),
           "AS SELECT %s WHERE throwIf(materialize(1), %s)"
               .formatted(columns, SqlText.string(refusal)),
+          0);
+      return;
+    }
+    if (source.isFileSet()) {
+      String columns = "(" + EngineSql.structure(table.fields()) + ")";
+      String served = tables.served(ServedFiles.nameOf(table));
+      make(
+          table.database(),
+          table.name(),
+          table.database(),
+          columns + " AS SELECT * FROM " + served,
           0);
       return;
     }

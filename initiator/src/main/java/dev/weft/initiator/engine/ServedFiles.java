@@ -32,11 +32,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Serves outside files to this node's ClickHouse on the node's bucket port, so that under {@code
- * use_mpp_engine = 0} they pass the same reader as under 1. There {@code weft_node.o12} is the
- * outside table with id 12, and {@code weft_node.f3} a running query's call of a table function.
+ * use_mpp_engine = 0} they pass the same reader as under 1. There {@code o-12} is the
+ * outside table with id -12, and {@code f3} a running query's call of a table function.
  */
 public final class ServedFiles {
-  private static final Pattern NAME = Pattern.compile("[of]\\d{1,18}");
+  private static final Pattern NAME = Pattern.compile("[of]-?\\d{1,19}");
 
   /** {@code explain} names the files in a failure. */
   record Entry(FileSet files, List<Field> columns, UnaryOperator<WeftException> explain) {}
@@ -94,7 +94,8 @@ public final class ServedFiles {
       return engine.blocks(
           call, "DESCRIBE null(" + SqlText.string(EngineSql.structure(carried)) + ")");
     }
-    List<String> wanted = entry.columns().stream().map(Field::name).filter(sql::mentions).toList();
+    List<String> wanted =
+        entry.columns().stream().map(Field::name).filter(name -> mentions(sql, name)).toList();
     BlockStream rows =
         explained(
             entry,
@@ -113,6 +114,12 @@ public final class ServedFiles {
         rows.close();
       }
     };
+  }
+
+  /** ClickHouse may ask for a part of a column, such as a tuple's element, as one dotted name. */
+  private static boolean mentions(Phrase sql, String column) {
+    return sql.mentions(column)
+        || sql.tokens().stream().anyMatch(token -> token.text().startsWith(column + "."));
   }
 
   private static <T extends @Nullable Object> T explained(Entry entry, Supplier<T> step) {

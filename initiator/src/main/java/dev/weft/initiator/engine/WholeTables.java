@@ -68,8 +68,11 @@ public final class WholeTables {
     return ports.table(node, "t" + table.id() + "_" + epoch);
   }
 
-  /** The table function that reads one of this node's {@link ServedFiles}. */
+  /**
+   * A subquery that reads one of this node's {@link ServedFiles}. Without it ClickHouse would send
+   * the port a whole query, joins included.
+   */
   String served(String name) {
-    return ports.table(messenger.address(), name);
+    return "(SELECT * FROM " + ports.table(messenger.address(), name) + ")";
   }
 }

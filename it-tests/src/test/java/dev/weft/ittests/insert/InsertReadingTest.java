@@ -301,6 +301,31 @@ class InsertReadingTest {
   }
 
   @Test
+  void refusesGroupedDigitsAndARowOfTotals() {
+    node.table("name String, n Int32, price Float64, note String");
+    refused(CLICKHOUSE, "FORMAT CSV\na,3.000,1,\n", "column n", "'3.000' is ambiguous");
+    String semicolons = "FORMAT CSV\na;1;1.234;\n";
+    refused(CLICKHOUSE, semicolons, "column price", "ambiguous", "format_csv_delimiter");
+    String totals = "FORMAT CSVWithNames\nname,n,price,note\na,1,1,\nb,2,1,\nTotal,3,2,";
+    refused(CLICKHOUSE, totals, "row of totals");
+    node.insert(CLICKHOUSE.with("format_csv_delimiter", ";"), semicolons);
+    node.insert(CLICKHOUSE, semicolons + "b;2.0;0.125;\n");
+    node.insert(CLICKHOUSE, totals + "an oil company");
+    node.insert(CLICKHOUSE, totals.replace("Total", "Totally"));
+    assertThat(node.rows("count()")).containsExactly("9");
+  }
+
+  @Test
+  void readsTimesInTheSessionsZone() {
+    node.table("at DateTime, fine DateTime64(3), oslo DateTime('Europe/Oslo')");
+    Settings tokyo = CLICKHOUSE.with("session_timezone", "Asia/Tokyo");
+    node.insert(tokyo, "FORMAT CSV\n1970-01-02 09:00:00,1970/1/2 9:00,1970-01-02 01:00:00\n");
+    node.insert(tokyo, "VALUES ('1970-01-02 09:00:00', '1970-01-02 09:00:00', 86400)");
+    assertThat(node.rows("toUInt32(at), toUInt32(fine), toUInt32(oslo)"))
+        .containsExactly("86400\t86400\t86400", "86400\t86400\t86400");
+  }
+
+  @Test
   void anEmptyNumberIsNullOrTheDefault() {
     node.table("id Int32, n Nullable(Int32), d Int32 DEFAULT 7");
     node.insert(CLICKHOUSE, "FORMAT TSV\n1\t\t\n");

@@ -112,6 +112,25 @@ class SavedFilesAtUrlsTest {
   }
 
   @Test
+  void documentsKeepTheirCollections() {
+    put(
+        "nested.jsonl",
+        "{\"p\": {\"x\": 1}, \"tags\": [2]}\n{\"p\": {\"x\": 3}, \"tags\": null}\n{}\n");
+    assertThat(
+            ask(
+                "SELECT p.x, length(tags) FROM url(%s) ORDER BY 1 NULLS LAST"
+                    .formatted(url("nested.jsonl"))))
+        .isEqualTo("1\t1\n3\t0\n\\N\t0\n");
+    if (engine.equals("0")) {
+      assertThat(
+              ask(
+                  "SELECT p.x, _file FROM url(%s, JSONEachRow, 'p JSON') LIMIT 1"
+                      .formatted(url("nested.jsonl"))))
+          .isEqualTo("1\tnested.jsonl\n");
+    }
+  }
+
+  @Test
   void aDeclaredTableIsReadAlike() throws Exception {
     put("declared.csv", "ID;n\r1.0;300\r;\r");
     cluster.execute(

@@ -120,7 +120,9 @@ class SearchMappingsTest {
         """,
         "{'name': 'a', 'inner': {'secret': 1}}");
     assertThat(rows("SELECT * FROM %s WHERE team = 'red'", "lacking"))
-        .singleElement().asString().matches("[^\t]+\ta\tred");
+        .singleElement()
+        .asString()
+        .matches("[^\t]+\ta\tred");
     cluster.execute(
         "CREATE TABLE default.lacking (`both` Nullable(String), `inner.secret` Nullable(Int64), `name.words` Nullable(String)) ENGINE = Elasticsearch('%s', 'lacking')"
             .formatted(search.url()));

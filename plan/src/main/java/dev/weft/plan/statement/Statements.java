@@ -92,7 +92,8 @@ public final class Statements {
     Token token = first;
     while (!token.is(";") && token.kind() != Token.Kind.END) {
       // The table and its columns may be called like any keyword.
-      atName = previous.is("INTO") || previous.is(".") || (atName && isTableKeyword(previous, token));
+      atName =
+          previous.is("INTO") || previous.is(".") || (atName && isTableKeyword(previous, token));
       depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
       if (insert && depth == 0 && !atName) {
         if (takesData && token.is("FORMAT")) {
@@ -109,7 +110,7 @@ public final class Statements {
 
   /** Whether the word after INTO is the optional TABLE, and not a table of that name. */
   private static boolean isTableKeyword(Token word, Token next) {
-    return word.is("TABLE") && Stream.of("FORMAT", "VALUES", "SELECT").noneMatch(next::is);
+    return word.is("TABLE") && !next.is("FORMAT") && !next.is("VALUES");
   }
 
   /** Classifies one statement, which may end with a semicolon. */
