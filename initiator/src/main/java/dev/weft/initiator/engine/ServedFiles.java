@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Serves outside files to this node's ClickHouse on the node's bucket port, so that under {@code
- * use_mpp_engine = 0} they pass the same reader as under 1. There {@code o-12} is the
- * outside table with id -12, and {@code f3} a running query's call of a table function.
+ * use_mpp_engine = 0} they pass the same reader as under 1. There {@code o-12} is the outside table
+ * with id -12, and {@code f3} a running query's call of a table function.
  */
 public final class ServedFiles {
   private static final Pattern NAME = Pattern.compile("[of]-?\\d{1,19}");
