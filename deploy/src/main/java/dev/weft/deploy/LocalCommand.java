@@ -60,6 +60,13 @@ final class LocalCommand implements Callable<Integer> {
   private @Nullable String storage;
 
   @Option(
+      names = "--timezone",
+      paramLabel = "ZONE",
+      description =
+          "Of the times that name none, such as Europe/Berlin. By default the one that DIR has, or UTC.")
+  private @Nullable String zone;
+
+  @Option(
       names = "--set",
       paramLabel = "KEY=VALUE",
       description = "Give every node a key of its configuration, such as cache_size=2g.")
@@ -82,7 +89,8 @@ final class LocalCommand implements Callable<Integer> {
       if (storage != null) {
         keys.put("storage_url", storage);
       }
-      return new Supervisor(cluster.path(), ports, shares, Roles.embedded(cluster.nodes(), keys))
+      return new Supervisor(
+              cluster.path(), ports, shares, Roles.embedded(cluster.nodes(), keys, zone))
           .run();
     }
   }

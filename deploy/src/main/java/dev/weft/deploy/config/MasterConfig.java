@@ -40,6 +40,7 @@ public record MasterConfig(
           "zookeeper_port",
           "masters",
           "engine_memory",
+          "timezone",
           "secret_file",
           "tls_certificate",
           "tls_key",

@@ -7,10 +7,12 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Server;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.master.attached.Attachment;
+import dev.weft.plan.settings.TimeZones;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What sets the processes of one local cluster apart.
@@ -18,12 +20,14 @@ import java.util.stream.Collectors;
  * @param master more lines of the master's file
  * @param nodes the same for each node
  * @param description of the cluster, for the line that says that it is ready
+ * @param users who can log in, for the same line
  */
-public record Roles(String master, List<String> nodes, String description) {
+public record Roles(String master, List<String> nodes, String description, String users) {
   /**
    * @param keys more of each node's
+   * @param zone null for the one that the cluster has
    */
-  public static Roles embedded(int nodes, Map<String, String> keys) {
+  public static Roles embedded(int nodes, Map<String, String> keys, @Nullable String zone) {
     for (String key : keys.keySet()) {
       if (!NodeConfig.KEYS.contains(key)) {
         throw new WeftException(
@@ -36,7 +40,10 @@ public record Roles(String master, List<String> nodes, String description) {
             .map(key -> line(key.getKey(), key.getValue()))
             .collect(Collectors.joining());
     return new Roles(
-        "", Collections.nCopies(nodes, lines), nodes + (nodes == 1 ? " node" : " nodes"));
+        zone == null ? "" : line("timezone", TimeZones.name(zone)),
+        Collections.nCopies(nodes, lines),
+        nodes + (nodes == 1 ? " node" : " nodes"),
+        "user default");
   }
 
   /** A node for each of some servers. */
@@ -49,7 +56,8 @@ public record Roles(String master, List<String> nodes, String description) {
         servers.stream().map(server -> line("clickhouse_server", server.name()) + user).toList(),
         "%d %s attached to the cluster %s"
             .formatted(
-                servers.size(), servers.size() == 1 ? "node" : "nodes", attachment.cluster()));
+                servers.size(), servers.size() == 1 ? "node" : "nodes", attachment.cluster()),
+        "ClickHouse's own users");
   }
 
   /** A line of YAML, of which JSON's strings are a part. */

@@ -165,7 +165,7 @@ public final class Supervisor {
             ports.http(0),
             ports.mysql(0),
             ports.tcp(0),
-            roles.master().isEmpty() ? "user default" : "ClickHouse's own users",
+            roles.users(),
             folder,
             roles.nodes().getFirst().lines().anyMatch(line -> line.startsWith("tls_certificate:"))
                 ? "https"

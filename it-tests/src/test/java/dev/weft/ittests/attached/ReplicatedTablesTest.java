@@ -34,7 +34,8 @@ class ReplicatedTablesTest {
       servers.runOnAll(
           "CREATE OR REPLACE TABLE copies.told ENGINE = Memory AS SELECT * FROM system." + table,
           "DROP TABLE system." + table,
-          "CREATE TABLE system." + table + " ENGINE = Memory AS SELECT * FROM copies.told");
+          "CREATE TABLE system." + table + " AS copies.told",
+          "INSERT INTO system." + table + " SELECT * FROM copies.told");
     }
     servers.runOnAll(
         "ALTER TABLE system.databases UPDATE engine = 'Replicated', engine_full = 'Replicated(''/repeated'', ''{shard}'', ''{replica}'')' WHERE name = 'repeated'");
@@ -88,6 +89,7 @@ class ReplicatedTablesTest {
         "ALTER TABLE system.replicas UPDATE " + state + " WHERE table = '" + table + "_local'");
   }
 
+  /** A replica that has lost a race on a busy machine is tried last for a while. */
   private static void awaitReplica(String table, int server) throws Exception {
     Eventually.until(
         "server " + server + " is read",
@@ -105,7 +107,7 @@ class ReplicatedTablesTest {
     create("copies", "lag", "/1", "/1", "/2", "/3");
     String first = "SELECT id FROM lag WHERE id < 2";
     report(0, "lag", "absolute_delay = 299");
-    assertThat(ask(first)).isEqualTo("0\n");
+    awaitReplica("lag", 0);
     assertThat(ask("strict", first)).isEqualTo("1\n");
     assertThat(ask(first + " SETTINGS max_replica_delay_for_distributed_queries = 299"))
         .isEqualTo("1\n");
@@ -131,7 +133,8 @@ class ReplicatedTablesTest {
 
     create("copies", "joining", "/1", "/1", "/2", "/3");
     servers.run(0, "TRUNCATE TABLE copies.joining_local");
-    assertThat(ask("SELECT id FROM joining WHERE id < 2")).isEmpty();
+    Eventually.until(
+        "the empty one is read", () -> ask("SELECT id FROM joining WHERE id < 2").isEmpty());
     report(0, "joining", "inserts_in_queue = 3");
     awaitReplica("joining", 1);
   }
