@@ -8,8 +8,6 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.trust.Trust;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -98,14 +96,6 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
    */
   public static ZooKeeperCluster connect(ZooKeeperAddress address, Trust trust, Duration lease) {
     return connect(address, trust, lease, new AtomicBoolean(true));
-  }
-
-  public static ZooKeeperCluster connect(String servers, Trust trust, Duration lease)
-      throws IOException {
-    return connect(
-        ZooKeeperAddress.of(servers, false, trust, Files.createTempDirectory("weft")),
-        trust,
-        lease);
   }
 
   /** What it stores is closed to all who lack the secret, also in a ZooKeeper that others share. */

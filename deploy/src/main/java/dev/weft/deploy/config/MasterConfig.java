@@ -24,6 +24,7 @@ public record MasterConfig(
     NodeAddress address,
     Path dataFolder,
     Optional<String> zooKeeper,
+    boolean plainZooKeeper,
     int zooKeeperPort,
     Ensemble ensemble,
     long engineMemory,
@@ -37,6 +38,7 @@ public record MasterConfig(
           "host",
           "port",
           "zookeeper",
+          "zookeeper_plain",
           "zookeeper_port",
           "masters",
           "engine_memory",
@@ -68,6 +70,9 @@ public record MasterConfig(
     if (file.text("timezone").isPresent() && file.text("clickhouse_url").isPresent()) {
       throw file.invalid("an attached cluster has its servers' time zone, so it takes no timezone");
     }
+    if (file.flag("zookeeper_plain") && file.text("zookeeper").isEmpty()) {
+      throw file.invalid("zookeeper_plain is only for an outside ZooKeeper, which zookeeper names");
+    }
     return new MasterConfig(
         new NodeAddress(
             file.text("name").orElse("master"),
@@ -75,6 +80,7 @@ public record MasterConfig(
             file.port("port", PORT)),
         file.path("data_dir"),
         file.text("zookeeper"),
+        file.flag("zookeeper_plain"),
         file.port("zookeeper_port", ZOOKEEPER_PORT),
         file.text("masters").map(list -> ensemble(list, file)).orElse(Ensemble.NONE),
         file.size("engine_memory", ENGINE_MEMORY),

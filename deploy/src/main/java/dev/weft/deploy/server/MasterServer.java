@@ -3,6 +3,7 @@ package dev.weft.deploy.server;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.StoredZone;
+import dev.weft.catalog.store.ZooKeeperAddress;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
@@ -36,7 +37,11 @@ public final class MasterServer {
     Transport transport = parts.add(Transport.listen(wanted, config.trust()));
 
     ZooKeeperCluster cluster =
-        parts.add(ZooKeeperCluster.connect(zooKeeper, config.trust(), config.lease()));
+        parts.add(
+            ZooKeeperCluster.connect(
+                ZooKeeperAddress.of(zooKeeper, config.plainZooKeeper(), config.trust(), folder),
+                config.trust(),
+                config.lease()));
     if (own != null) {
       own.purgeUnsealedHistory();
     }

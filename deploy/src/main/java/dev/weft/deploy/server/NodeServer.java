@@ -10,6 +10,7 @@ import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.StoredZone;
+import dev.weft.catalog.store.ZooKeeperAddress;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.attached.Servers;
@@ -26,6 +27,7 @@ import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceSeal;
 import dev.weft.plan.trust.Trust;
+import dev.weft.shuffle.TlsContexts;
 import dev.weft.shuffle.Transport;
 import dev.weft.worker.WorkerService;
 import dev.weft.worker.disk.Inspection;
@@ -69,11 +71,13 @@ public final class NodeServer {
     this.config = config;
     this.parts = parts;
     NodeAddress wanted = config.address();
-    Trust.Tls tls = config.trust().tls();
+    Trust trust = config.trust();
     parts.add(new FolderLock(config.dataFolder()));
     transport = parts.add(Transport.listen(wanted, config.trust()));
-    cluster =
-        parts.add(ZooKeeperCluster.connect(config.zooKeeper(), config.trust(), config.lease()));
+    ZooKeeperAddress zooKeeper =
+        ZooKeeperAddress.of(
+            config.zooKeeper(), config.plainZooKeeper(), trust, config.dataFolder());
+    cluster = parts.add(ZooKeeperCluster.connect(zooKeeper, trust, config.lease()));
     if (config.beside().isEmpty()) {
       Exposure.checkNode(cluster, wanted.host());
       Exposure.checkNode(cluster, config.ports().host());
@@ -100,7 +104,9 @@ public final class NodeServer {
         new EngineSetup(
             config.engineMemory(),
             config.threads(),
-            tls == null ? null : tls.authority(),
+            zooKeeper.authority() == null && trust.encrypts(wanted.host())
+                ? trust.authorityFile(config.dataFolder())
+                : zooKeeper.authority(),
             config.backupFolder(),
             shared == null ? null : shared.disk());
     if (shared == null) {
@@ -159,7 +165,8 @@ public final class NodeServer {
             null,
             new EmbeddedQueries(engine, cluster, transport, dispatcher, config.filesFolder()),
             pins);
-    clients.serveBuckets(config.trust().tls() == null ? null : config.ports().tls(), pins::openAll);
+    clients.serveBuckets(
+        TlsContexts.server(config.trust(), config.address().host()), pins::openAll);
     return clients;
   }
 

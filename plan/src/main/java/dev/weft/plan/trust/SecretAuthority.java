@@ -9,7 +9,9 @@ import java.security.KeyPairGenerator;
 import java.security.SecureRandom;
 import java.security.spec.ECGenParameterSpec;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Date;
+import java.util.List;
 import java.util.Locale;
 import org.bouncycastle.asn1.edec.EdECObjectIdentifiers;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -72,16 +74,24 @@ final class SecretAuthority {
     } catch (GeneralSecurityException missing) {
       throw new IllegalStateException(missing);
     }
-    GeneralName name =
+    List<GeneralName> names = new ArrayList<>();
+    names.add(
         new GeneralName(
-            IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName, host);
+            IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName, host));
+    if (IPAddress.isValidIPv6(host)) {
+      // ClickHouse keeps the brackets of such an address, and so compares it as a name.
+      names.add(new GeneralName(GeneralName.dNSName, "[" + host + "]"));
+    }
     return new Trust.Identity(
         signed(
             draft(
                     new BigInteger(128, new SecureRandom()),
                     new X500Name("CN=Weft process"),
                     SubjectPublicKeyInfo.getInstance(pair.getPublic().getEncoded()))
-                .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(name))),
+                .addExtension(
+                    Extension.subjectAlternativeName,
+                    false,
+                    new GeneralNames(names.toArray(GeneralName[]::new)))),
         pem("PRIVATE KEY", pair.getPrivate().getEncoded()));
   }
 
