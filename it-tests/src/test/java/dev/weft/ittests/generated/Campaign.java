@@ -31,6 +31,7 @@ final class Campaign {
   /** Queries take turns at the schemas in runs of this many. */
   private static final int RUN = 100;
 
+  private static final int CHANGE_EVERY = 25;
   private static final int SCHEMAS = 12;
   private static final int CLIENTS = 3;
 
@@ -105,7 +106,8 @@ final class Campaign {
     Dice dice = new Dice(seed, number);
     String settings = settings(dice);
     while (true) {
-      Sql query = new Queries(dice, schema).statement();
+      Queries queries = new Queries(dice, schema);
+      Sql query = number % CHANGE_EVERY == 0 ? queries.change() : queries.statement();
       switch (judge.judge(query, settings)) {
         case Refused(String reason) -> {
           refusals.add(reason);

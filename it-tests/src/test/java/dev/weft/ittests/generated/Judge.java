@@ -6,6 +6,7 @@ import dev.weft.bench.oracle.Expectation;
 import dev.weft.ittests.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -57,7 +58,13 @@ final class Judge implements AutoCloseable {
     }
     Answer answer;
     try {
-      answer = Answer.of(weft, query.weft() + " SETTINGS " + settings);
+      List<String> lines = query.weft().lines().toList();
+      try (Statement statement = weft.createStatement()) {
+        for (String change : lines.subList(0, lines.size() - 1)) {
+          statement.execute(change);
+        }
+      }
+      answer = Answer.of(weft, lines.getLast() + " SETTINGS " + settings);
     } catch (SQLException error) {
       return expected == null && OVERFLOW.matcher(error.getMessage()).find()
           ? new Agreed("an overflow")

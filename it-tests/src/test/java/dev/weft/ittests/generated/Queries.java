@@ -5,6 +5,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Makes one statement, and the queries inside it. Its answer is determined: an inner LIMIT follows
@@ -53,6 +55,30 @@ final class Queries {
               " ORDER BY $0$1", sorted(keys), dice.percent(50) ? Sql.optional(limit()) : Sql.EMPTY);
     }
     return Sql.of("$0$1$2", with, query.sql(), order);
+  }
+
+  /**
+   * An UPDATE that stores some conditions, and on a second line the query that reads them.
+   * ClickHouse computes all of an UPDATE or a DELETE, also what it is spared in a query.
+   */
+  Sql change() {
+    Relation table = dice.pick(tables.subList(2, tables.size()));
+    List<Sql> parts = new ArrayList<>(List.of(table.sql()));
+    Schema.MARKS.forEach(
+        _ -> parts.add(expressions.condition(Scope.of(dice, table.columns()), 3).sql()));
+    List<String> holes = Schema.MARKS.stream().map(mark -> mark.replace('m', '$')).toList();
+    String assignments =
+        IntStream.range(0, holes.size())
+            .mapToObj(index -> Schema.MARKS.get(index) + " = " + holes.get(index))
+            .collect(Collectors.joining(", "));
+    return Sql.twice(
+        "UPDATE $0 SET "
+            + assignments
+            + "\nSELECT id, "
+            + String.join(", ", Schema.MARKS)
+            + " FROM $0",
+        "SELECT id, " + String.join(", ", holes) + " FROM $0",
+        parts.toArray(Sql[]::new));
   }
 
   /** Nothing is filtered, so both engines must compute every row. */

@@ -58,6 +58,9 @@ final class Schema {
 
   private static final List<Integer> SIZES = List.of(0, 1, 6, 9, 12, 16, 24, 40);
 
+  /** Columns that only Weft's tables have, for UPDATE to keep the values of conditions in. */
+  static final List<String> MARKS = List.of("m1", "m2", "m3", "m4", "m5", "m6", "m7", "m8");
+
   final List<Relation> tables = new ArrayList<>();
   final List<String> weftStatements = new ArrayList<>();
   final List<String> duckStatements = new ArrayList<>();
@@ -80,10 +83,13 @@ final class Schema {
     columns.add(column(extra.name().toLowerCase(Locale.ROOT) + "2", extra, rows, true));
 
     weftStatements.add(
-        "CREATE TABLE %s (%s) ENGINE = MergeTree ORDER BY %s SETTINGS %s"
+        "CREATE TABLE %s (%s, %s) ENGINE = MergeTree ORDER BY %s SETTINGS %s"
             .formatted(
                 name,
                 joined(columns, column -> column.name + " " + weftType(column)),
+                MARKS.stream()
+                    .map(mark -> mark + " Nullable(Bool)")
+                    .collect(Collectors.joining(", ")),
                 dice.pick("id", "tuple()"),
                 distribution(columns)));
     duckStatements.add(
@@ -94,7 +100,11 @@ final class Schema {
       String insert =
           IntStream.range(0, rows)
               .mapToObj(row -> "(" + joined(columns, column -> literal(column, row)) + ")")
-              .collect(Collectors.joining(", ", "INSERT INTO " + name + " VALUES ", ""));
+              .collect(
+                  Collectors.joining(
+                      ", ",
+                      "INSERT INTO " + name + " (" + joined(columns, Column::name) + ") VALUES ",
+                      ""));
       weftStatements.add(insert);
       duckStatements.add(insert);
     }

@@ -69,6 +69,38 @@ class ThroughClientsTest {
   }
 
   @Test
+  void updatesCastAsQueriesDo() throws SQLException {
+    cluster.execute(
+        "USE ddl",
+        "CREATE TABLE casts (k Int32, text Nullable(String), old Date32, zero Float64, small UInt8, day Date, time DateTime, price Decimal(5, 2), real Float32, list Array(UInt8), pairs Map(String, Tuple(Int8, Date))) ORDER BY k",
+        "INSERT INTO casts (k, text, old, zero) VALUES (1, '300', '1960-01-01', -0.0), (2, NULL, '2024-01-01', 1)");
+    for (String change :
+        List.of(
+            "small = '300'",
+            "small = text",
+            "day = '2024-02-30'",
+            "day = old",
+            "time = old",
+            "price = concat(text, '00')",
+            "real = 1e300",
+            "list = [300]",
+            "list = [k + 299]",
+            "pairs = map('a', (1, old))")) {
+      assertThatThrownBy(
+              () -> cluster.execute("UPDATE ddl.casts SET " + change + " WHERE k = 1"), change)
+          .hasMessageMatching("(?is).*(range|cannot parse).*");
+    }
+    cluster.execute(
+        "UPDATE ddl.casts SET price = concat(text, '.005'), list = [k + 0.5] WHERE zero IN (0, 5)",
+        "UPDATE ddl.casts SET day = old, time = concat(old, ' 10:00:00'), pairs = map('a', (k, old)), small = coalesce(CAST(text AS UInt8), 7) WHERE k = 2");
+    assertThat(
+            cluster.rows("SELECT price, list, small, day, time, pairs FROM ddl.casts ORDER BY k"))
+        .containsExactly(
+            "300.01\t[2]\t0\t1970-01-01\t1970-01-01 00:00:00\t{}",
+            "0.00\t[]\t7\t2024-01-01\t2024-01-01 10:00:00\t{'a':(2,'2024-01-01')}");
+  }
+
+  @Test
   void updatesHaveTheStandardMeaningOnEveryCopy() throws SQLException {
     cluster.execute(
         "USE ddl",

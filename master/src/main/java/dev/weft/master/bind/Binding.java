@@ -82,7 +82,9 @@ final class Binding {
     this.variables = variables;
     this.literals = literals;
     this.nullable = nullable;
-    EngineCalls engine = new EngineCalls(engineFunctions, nullable::contains);
+    EngineCalls engine =
+        new EngineCalls(
+            engineFunctions, nullable::contains, type -> lambdaParameter(" element", type));
     this.functions = new ScalarFunctions(engine, session, dialect);
     this.aggregates = new AggregateFunctions(engine, functions);
     this.coercions = functions.coercions();

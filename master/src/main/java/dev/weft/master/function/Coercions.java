@@ -9,6 +9,7 @@ import dev.weft.block.type.Value;
 import dev.weft.master.logical.Numbers;
 import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
+import dev.weft.master.print.ClickHouseTypes;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.settings.Dialect;
 import java.math.BigDecimal;
@@ -145,9 +146,16 @@ public final class Coercions {
     if (Numbers.isAnyNumber(from) && Numbers.isAnyNumber(to)) {
       return WideNumbers.cast(engine, value, to);
     }
+    if (isTemporal(from) && to instanceof Type.Int && !to.equals(Types.INT64)) {
+      return cast(cast(value, Types.INT64), to);
+    }
     boolean checked = to instanceof Type.Int || to instanceof Type.Decimal;
     return engine.call(
-        checked ? "accurateCast" : "CAST", value, Scalars.string(engine.typeLike(value, to).sql()));
+        checked ? "accurateCast" : "CAST",
+        ClickHouseTypes.isCollection(from)
+            ? new CollectionCasts(this, engine).withElementsCast(value, to)
+            : value,
+        Scalars.string(engine.typeLike(value, to).sql()));
   }
 
   /** A number is true unless it is 0. */

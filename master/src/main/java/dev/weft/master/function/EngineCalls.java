@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -39,10 +40,20 @@ public final class EngineCalls {
 
   private final EngineFunctions functions;
   private final Predicate<Variable> nullable;
+  private final Function<Type, Variable> parameters;
 
-  public EngineCalls(EngineFunctions functions, Predicate<Variable> nullable) {
+  /** {@code parameters} gives a variable of a type, for a lambda to take. */
+  public EngineCalls(
+      EngineFunctions functions,
+      Predicate<Variable> nullable,
+      Function<Type, Variable> parameters) {
+    this.parameters = parameters;
     this.functions = functions;
     this.nullable = nullable;
+  }
+
+  Variable lambdaParameter(Type type) {
+    return parameters.apply(type);
   }
 
   public Optional<EngineFunctions.Known> find(String name) {

@@ -60,7 +60,7 @@ final class NumberPrinter {
                   (call.kernel() == Kernel.MODULO ? "modulo(" : "intDiv(")
                       + printer.print(first)
                       + ", "
-                      + divisor(printer.print(last), last)
+                      + divisor(wholeDivisor(last), last)
                       + ")",
                   call.type());
       case FLOOR, CEILING ->
@@ -88,7 +88,12 @@ final class NumberPrinter {
         : "toFloat64(" + printer.print(side) + ")";
   }
 
-  private String divisor(String sql, Scalar value) {
+  /** Of a LowCardinality, ClickHouse would also divide by the 0 that lies under a NULL. */
+private String wholeDivisor(Scalar value) {
+  return value instanceof Scalar.Constant ? printer.print(value) : printer.cast(printer.print(value), value.type(), value);
+}
+
+private String divisor(String sql, Scalar value) {
     return Numbers.valueOf(value).filter(number -> number.signum() != 0).isPresent()
         ? sql
         : "nullIf(" + sql + ", 0)";
@@ -198,6 +203,13 @@ final class NumberPrinter {
       String check = Formulas.overflowing("NOT ($1 >= -pow(2, 63) AND $1 < pow(2, 63))", to);
       return Formulas.fill(
           "toInt64(trunc($1) + sign($1) * (abs($1 - trunc($1)) >= 0.5) + " + check + ")",
+          List.of(sql));
+    }
+    Optional<String> checked =
+        Failures.possibleAt(call) ? CheckedCasts.formula(from, to) : Optional.empty();
+    if (checked.isPresent()) {
+      return Formulas.fill(
+          Formulas.strict(checked.get(), printer.mayBeNull(value) ? List.of(1) : List.of()),
           List.of(sql));
     }
     if (to instanceof Type.Bool && Numbers.isNumber(from)) {

@@ -21,6 +21,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Writes a scalar as ClickHouse's SQL. What it writes has the scalar's type, except that a Bool may
@@ -194,10 +195,7 @@ public final class ScalarPrinter {
               + "))";
       case IS_NULL -> function("isNull", arguments);
       case IN_SET ->
-          ((Value.Items) ((Scalar.Constant) arguments.getLast()).value())
-              .items().stream()
-                  .map(item -> compared(new Scalar.Constant(item, first.type())))
-                  .collect(Collectors.joining(", ", "(" + print(first) + " IN (", "))"));
+          among(first, ((Value.Items) ((Scalar.Constant) arguments.getLast()).value()).items());
       case ADD,
           SUBTRACT,
           MULTIPLY,
@@ -250,6 +248,18 @@ public final class ScalarPrinter {
               + Numbers.valueOf(arguments.getLast()).orElseThrow().add(BigDecimal.ONE)
               + ")";
     };
+  }
+
+  /** ClickHouse's sets hold a float's bits, in which -0 is not 0. */
+  private String among(Scalar value, List<Value> items) {
+    Stream<Scalar> constants = items.stream().map(item -> new Scalar.Constant(item, value.type()));
+    return value.type() instanceof Type.Floating
+        ? constants
+            .map(constant -> comparison(Kernel.EQUAL, value, constant))
+            .collect(Collectors.joining(" OR ", "(", ")"))
+        : constants
+            .map(this::compared)
+            .collect(Collectors.joining(", ", "(" + print(value) + " IN (", "))"));
   }
 
   /** ClickHouse would find a type of its own for results of different precisions. */
