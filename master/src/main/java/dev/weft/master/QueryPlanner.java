@@ -23,6 +23,7 @@ import dev.weft.master.lower.StageBuilder;
 import dev.weft.master.optimize.ColumnPruning;
 import dev.weft.master.optimize.DistinctAggregates;
 import dev.weft.master.optimize.EarlyAggregation;
+import dev.weft.master.optimize.EarlyArrayCalls;
 import dev.weft.master.optimize.JoinOrder;
 import dev.weft.master.optimize.PredicatePushdown;
 import dev.weft.master.optimize.SharedSubplans;
@@ -201,7 +202,10 @@ public final class QueryPlanner {
   private static Relation optimize(
       Relation relation, Estimator estimator, Variables variables, int nodes) {
     Relation ordered =
-        JoinOrder.apply(new DistinctAggregates(variables).apply(relation), estimator, nodes);
+        JoinOrder.apply(
+            new DistinctAggregates(variables).apply(new EarlyArrayCalls(variables).apply(relation)),
+            estimator,
+            nodes);
     return ColumnPruning.apply(
         new EarlyAggregation(estimator, variables, nodes).apply(ordered), relation.outputs());
   }

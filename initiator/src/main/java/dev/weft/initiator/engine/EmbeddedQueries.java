@@ -263,6 +263,7 @@ public final class EmbeddedQueries implements OwnEngine {
     edits.putAll(mirrors.prepare(query, database, catalog));
     edits.putAll(systemTables.prepare(query, catalog.readableBy(rights)));
     edits.putAll(userNames(query, rights.user()));
+    edits.putAll(FixedLengths.edits(query, catalog));
     return Edit.apply(query, edits);
   }
 

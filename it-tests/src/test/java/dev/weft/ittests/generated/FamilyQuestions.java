@@ -113,10 +113,10 @@ record FamilyQuestions(Dice dice, FamilyTables tables, Predicate<String> oracleA
     int first = index();
     int second = index();
     // Of two Enums Weft keeps the names, and ClickHouse the numbers. Of two Maps it makes a
-    // Variant.
+    // Variant, and it keeps the padding of a FixedString in a Tuple.
     boolean alike =
         Stream.of(first, second)
-            .allMatch(index -> tables.types.get(index).name().matches("Map.*|.*Enum.*"));
+            .allMatch(index -> tables.types.get(index).name().matches("(Map|Tuple).*|.*Enum.*"));
     return Sql.of(
         dice.pick("(CASE WHEN id < 6 THEN $0 ELSE $1 END = $0)", "(coalesce($0, $1) = $0)"),
         Sql.of("c" + first),

@@ -7,6 +7,7 @@ import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -98,6 +99,16 @@ class ThroughClientsTest {
         .containsExactly(
             "300.01\t[2]\t0\t1970-01-01\t1970-01-01 00:00:00\t{}",
             "0.00\t[]\t7\t2024-01-01\t2024-01-01 10:00:00\t{'a':(2,'2024-01-01')}");
+  }
+
+  @Test
+  void aFixedStringHasItsLengthOnClickHousesOwnEngine() throws SQLException {
+    cluster.execute(
+        "CREATE TABLE ddl.digests (k Int32, digest FixedString(4)) ORDER BY k",
+        "INSERT INTO ddl.digests VALUES (1, 'ab')");
+    String sql =
+        "SELECT length(digest), length(d.digest) AS n FROM ddl.digests AS d WHERE length(digest) = 4 ORDER BY k FORMAT TSVWithNames";
+    assertThat(cluster.http(1, Map.of(), sql).body()).isEqualTo("length(digest)\tn\n4\t4\n");
   }
 
   @Test

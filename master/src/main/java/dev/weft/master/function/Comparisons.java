@@ -36,8 +36,13 @@ public final class Comparisons {
 
   public Scalar compare(Kernel kernel, Scalar left, Scalar right) {
     MySqlCoercions mysql = coercions.mysql();
-    Scalar first = mysql == null ? left : mysql.comparedWith(left, right);
-    Scalar second = mysql == null ? right : mysql.comparedWith(right, left);
+    Scalar first = readable(left, right.type());
+    Scalar second = readable(right, left.type());
+    if (mysql != null) {
+      Scalar own = mysql.comparedWith(first, second);
+      second = mysql.comparedWith(second, first);
+      first = own;
+    }
     if (first.type() instanceof Type.Tuple one
         && second.type() instanceof Type.Tuple other
         && !comparesWhole(one, other)) {
@@ -92,6 +97,14 @@ public final class Comparisons {
                       && (one.bare().equals(other.bare())
                           || (Numbers.fitsInt64(one) && Numbers.fitsInt64(other)));
                 });
+  }
+
+  /** A FixedString beside a number or a time is read without the zero bytes that fill it up. */
+  private Scalar readable(Scalar value, Type other) {
+    return value.type() instanceof Type.FixedString
+            && (Numbers.isAnyNumber(other) || Coercions.isTemporal(other))
+        ? coercions.withoutPadding(value)
+        : value;
   }
 
   private Scalar compareTuples(Kernel kernel, Scalar left, Scalar right) {

@@ -1,15 +1,21 @@
 package dev.weft.master.optimize;
 
+import dev.weft.block.type.Types;
 import dev.weft.master.logical.Aggregation;
 import dev.weft.master.logical.Computed;
+import dev.weft.master.logical.Nullability;
 import dev.weft.master.logical.Relation;
 import dev.weft.master.logical.Relations;
 import dev.weft.master.logical.Renaming;
+import dev.weft.master.logical.Scalar;
 import dev.weft.master.logical.Scalars;
 import dev.weft.master.logical.Variable;
 import dev.weft.master.logical.Variables;
+import dev.weft.master.print.ClickHouseTypes;
 import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.JoinKind;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -51,10 +57,10 @@ public final class DistinctAggregates {
             (result, call) -> {
               boolean otherSet =
                   call.distinct() && !firstSet.equals(Optional.of(Set.copyOf(call.arguments())));
-              (otherSet || (inEngine && call.is(AggregateCall.Function.MOMENTS)) ? apart : here)
-                  .put(result, call);
+              (otherSet || (inEngine && isForWorkers(call)) ? apart : here).put(result, call);
             });
-    Relation first = inTwoLevels(new Relation.Aggregate(aggregate.input(), aggregate.keys(), here));
+    Relation first =
+        keepingNullKeys(new Relation.Aggregate(aggregate.input(), aggregate.keys(), here));
     if (apart.isEmpty()) {
       return first;
     }
@@ -68,6 +74,44 @@ public final class DistinctAggregates {
         first,
         second,
         Scalars.sameValues(aggregate.keys(), copy.of(aggregate.keys())));
+  }
+
+  /** ClickHouse has no moments, and would take a NULL array, map or tuple for an empty one. */
+  private static boolean isForWorkers(Aggregation call) {
+    return !call.inEngine()
+        && (call.is(AggregateCall.Function.MOMENTS)
+            || call.arguments().stream()
+                .map(Variable::type)
+                .anyMatch(ClickHouseTypes::isCollection));
+  }
+
+  /** Where ClickHouse groups by an array, a map or a tuple, whether it is NULL is a key too. */
+  private Relation keepingNullKeys(Relation.Aggregate aggregate) {
+    boolean inEngine = aggregate.calls().values().stream().anyMatch(Aggregation::inEngine);
+    List<Variable> keys = new ArrayList<>();
+    Map<Variable, Scalar> before = new LinkedHashMap<>();
+    Map<Variable, Scalar> after = Relations.identity(aggregate.outputs());
+    for (Variable key : aggregate.keys()) {
+      if (inEngine
+          && ClickHouseTypes.isCollection(key.type())
+          && new Nullability().outputs(aggregate.input()).contains(key)) {
+        Variable missing = variables.fresh("missing", Types.BOOL);
+        Variable value = variables.like(key);
+        before.put(missing, Scalars.test(Kernel.IS_NULL, key));
+        before.put(value, key);
+        after.put(key, Scalars.choose(missing, Scalars.none(key.type()), value));
+        keys.addAll(List.of(missing, value));
+      } else {
+        keys.add(key);
+      }
+    }
+    return before.isEmpty()
+        ? inTwoLevels(aggregate)
+        : new Relation.Project(
+            inTwoLevels(
+                new Relation.Aggregate(
+                    Relations.extend(aggregate.input(), before), keys, aggregate.calls())),
+            after);
   }
 
   /** A NULL argument is skipped just as a filtered row is. */

@@ -89,11 +89,13 @@ final class NumberPrinter {
   }
 
   /** Of a LowCardinality, ClickHouse would also divide by the 0 that lies under a NULL. */
-private String wholeDivisor(Scalar value) {
-  return value instanceof Scalar.Constant ? printer.print(value) : printer.cast(printer.print(value), value.type(), value);
-}
+  private String wholeDivisor(Scalar value) {
+    return value instanceof Scalar.Constant
+        ? printer.print(value)
+        : printer.cast(printer.print(value), value.type(), value);
+  }
 
-private String divisor(String sql, Scalar value) {
+  private String divisor(String sql, Scalar value) {
     return Numbers.valueOf(value).filter(number -> number.signum() != 0).isPresent()
         ? sql
         : "nullIf(" + sql + ", 0)";
