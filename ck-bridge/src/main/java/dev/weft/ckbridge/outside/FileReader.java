@@ -69,7 +69,7 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
   long count(Engine engine, List<Field> declared) {
     String sql = "SELECT count() FROM %s SETTINGS max_execution_time = 30";
     return Value.whole(
-        (format.delimited()
+        (format.text()
                 ? rows(engine, FileBytes.FORMAT, FileBytes.LINE, sql)
                 : rows(engine, format.name(), declared, sql))
             .getFirst()

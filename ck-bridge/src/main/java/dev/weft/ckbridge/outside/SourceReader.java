@@ -76,8 +76,8 @@ public record SourceReader(LocalEngine engine) {
               engine,
               ClickHouseForm.fields(read.declared()),
               read.wanted(),
-              share,
-              shares,
+              source.divides() ? share : 0,
+              source.divides() ? shares : 1,
               statement);
     }
     List<EngineCall.TemporaryTable> tables = new ArrayList<>();

@@ -57,7 +57,7 @@ record TextFiles(FileSet files, InputFormat format, EngineCall call) {
                   cancellation);
               return;
             }
-            for (int part = divided ? first : 0; part < parts.size(); part += step) {
+            for (int part = first; part < parts.size(); part += step) {
               read(engine, parts.get(part), "1", rows, cancellation);
             }
           });

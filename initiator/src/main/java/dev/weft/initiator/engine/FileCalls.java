@@ -130,15 +130,11 @@ final class FileCalls implements AutoCloseable {
     List<Field> both = Stream.concat(columns.stream(), virtual.stream()).toList();
     String name = served.add(new ServedFiles.Entry(files, both, explain));
     names.add(name);
-    // The expression is never used; it keeps the column out of SELECT *.
     String declarations =
         both.stream()
             .map(
                 column ->
-                    SqlText.identifier(column.name())
-                        + " "
-                        + column.type().sql()
-                        + (virtual.contains(column) ? " MATERIALIZED ''" : ""))
+                    Mirrors.declaration(column.name(), column.type(), !virtual.contains(column)))
             .collect(Collectors.joining(", "));
     engine.execute(
         EngineCall.internal(),

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.weft.block.SqlText;
 import dev.weft.block.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
@@ -136,19 +137,9 @@ final class Mirrors {
             .filter(column -> column.kind() != TableColumn.Kind.EPHEMERAL)
             .toList();
     List<TableColumn> starred = starred(table);
-    // The expression is never used; it keeps the column out of SELECT *.
     String declarations =
         columns.stream()
-            .map(
-                column ->
-                    SqlText.identifier(column.name())
-                        + " "
-                        + column.type().sql()
-                        + (starred.contains(column)
-                            ? ""
-                            : " MATERIALIZED defaultValueOfTypeName("
-                                + SqlText.string(column.type().sql())
-                                + ")"))
+            .map(column -> declaration(column.name(), column.type(), starred.contains(column)))
             .collect(Collectors.joining(", ", "(", ")"));
     make(
         table.database(),
@@ -156,6 +147,16 @@ final class Mirrors {
         table.database(),
         declarations + " AS " + tables.select(catalog, table, columns, ""),
         0);
+  }
+
+  /** A view's column. The expression is never used; it keeps the column out of SELECT *. */
+  static String declaration(String name, Type type, boolean starred) {
+    return SqlText.identifier(name)
+        + " "
+        + type.sql()
+        + (starred
+            ? ""
+            : " MATERIALIZED defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")");
   }
 
   /** ClickHouse reads it by itself, unless it is one of the {@link ServedFiles}. */
