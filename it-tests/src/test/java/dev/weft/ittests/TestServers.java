@@ -42,6 +42,7 @@ public final class TestServers implements AutoCloseable {
         <constraints><additional_result_filter><const/></additional_result_filter></constraints>
       </sieved>
       <capped><limit>2</limit></capped>
+      <frugal><max_rows_to_read>9000</max_rows_to_read></frugal>
       <skipping><offset>1</offset></skipping>
       <dated>
         <compatibility>23.8</compatibility><enable_analyzer>0</enable_analyzer><final>1</final>
@@ -59,6 +60,7 @@ public final class TestServers implements AutoCloseable {
       <modern><password>p:\u00e4ss</password><profile>use_mpp_engine</profile></modern>
       <tenant><password/><profile>tenant</profile></tenant>
       <sieved><password/><profile>sieved</profile></sieved>
+      <frugal><password/><profile>frugal</profile></frugal>
       <capped><password/><profile>capped</profile></capped>
       <skipping><password/><profile>skipping</profile></skipping>
       <dated><password/><profile>dated</profile></dated>

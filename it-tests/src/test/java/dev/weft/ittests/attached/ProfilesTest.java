@@ -91,6 +91,21 @@ class ProfilesTest {
   }
 
   @Test
+  void aUserWhoMayNotReadAWholeBroadcastTableStillReadsAPart() {
+    Attached.get()
+        .servers()
+        .runOnAll(
+            "CREATE TABLE limited.big ENGINE = MergeTree ORDER BY n SETTINGS index_granularity = 100 COMMENT 'weft:broadcast' AS SELECT number AS n FROM numbers(20000)");
+    assertThat(ask("frugal", "1", "SELECT n FROM big WHERE n = 5")).isEqualTo("5\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sieved", "skipping"})
+  void aProfileThatCutsResultsLeavesSettingsToBeSet(String user) {
+    assertThat(ask(user, "0", "SET max_threads = 1")).isEmpty();
+  }
+
+  @Test
   void settingsOfMeaningArePinnedAndFinalIsFollowed() {
     String query =
         "SELECT id, splitByChar(',', tags, 2), locate('b', tags), greatest(id, NULL), toStartOfDay(at), toDate(toString(at)), toString(toDateTime(id)) FROM open ORDER BY id";

@@ -36,18 +36,23 @@ final class Copies {
     this.login = login;
   }
 
-  /** Whether all servers that would be read have the same rows. */
+  /** Whether all servers that would be read are known to have the same rows. */
   boolean agree(Table table) {
     AttachedCluster cluster = servers.cluster();
     List<Server> read =
         cluster.servers().stream()
             .filter(server -> !cluster.lags(server) && !servers.isSuspect(server))
             .toList();
-    return Servers.atOnce(read, server -> checksum(server, table)).stream()
-            .flatMap(Optional::stream)
-            .distinct()
-            .count()
-        <= 1;
+    try {
+      return Servers.atOnce(read, server -> checksum(server, table)).stream()
+              .flatMap(Optional::stream)
+              .distinct()
+              .count()
+          <= 1;
+    } catch (WeftException _) {
+      // The user's grants or limits may allow their query, and not a read of the whole table.
+      return false;
+    }
   }
 
   /** Empty if the server is down. */
