@@ -15,6 +15,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.trust.Trust;
 import java.nio.file.Path;
@@ -66,6 +67,23 @@ class CatalogStoreTest {
     assertThat(before.database("default").names())
         .containsExactly("copied", "hashed", "random", "v");
     assertThat(before.placement(3).owners()).containsExactly("a", "b", "a");
+  }
+
+  @Test
+  void storesAnOutsideDatabaseWithoutItsPassword() throws Exception {
+    Source source = Source.ofDatabase(Source.Kind.MYSQL, List.of("h:1", "shop", "reader", "hush"));
+    long version = cluster.store().update(draft -> draft.addDatabase("far", source)).version();
+    StringBuilder stored = new StringBuilder();
+    for (String name : cluster.curator().getChildren().forPath(CatalogStore.HEAD)) {
+      stored.append(
+          new String(cluster.curator().getData().forPath(CatalogStore.HEAD + "/" + name), UTF_8));
+    }
+
+    assertThat(stored).contains("reader").doesNotContain("hush");
+    try (ZooKeeperCluster other = connect()) {
+      assertThat(other.catalog().version()).isEqualTo(version);
+      assertThat(other.catalog().database("far").source()).isEqualTo(source);
+    }
   }
 
   @Test

@@ -4,9 +4,15 @@ import java.util.regex.Pattern;
 
 /** Keeps passwords out of the places where statements are listed or stored. */
 public final class Secrets {
+  private static final String SOURCE =
+      "(?:remote|remoteSecure|url|urlCluster|s3|s3Cluster|mysql|postgresql|mongodb|elasticsearch|iceberg\\w*)";
+
+  /** A comment may stand between a source's name and its arguments. */
   private static final Pattern BEFORE_SECRET =
       Pattern.compile(
-          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b(?:remote|remoteSecure|url|s3|mysql|postgresql|mongodb|elasticsearch|iceberg\\w*)\\W*\\().*");
+          "(?is)(\\b(?:IDENTIFIED|PASSWORD)\\b|\\b"
+              + SOURCE
+              + "\\W*(?:\\(|(?:/\\*|--|#)(?=.*\\())).*");
 
   private Secrets() {}
 
