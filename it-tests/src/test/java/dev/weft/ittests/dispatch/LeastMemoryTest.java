@@ -28,7 +28,10 @@ import org.junit.jupiter.api.io.TempDir;
 class LeastMemoryTest {
   private static final int CLIENTS = 16;
   private static final String SLOW =
-      "SELECT count() FROM t WHERE k < 200 AND NOT ignore(sleepEachRow(1)) SETTINGS max_block_size = 1, function_sleep_max_microseconds_per_block = 0";
+      "SELECT sum(sleep(0.2)) FROM numbers(1000) SETTINGS max_block_size = 1";
+
+  /** More than the engine has room for. */
+  private static final int SLOW_CLIENTS = 32;
 
   @TempDir static Path folder;
   private static TestCluster cluster;
@@ -86,7 +89,7 @@ class LeastMemoryTest {
   void aWaitingQueryObeysItsTimeLimitAndKill() throws Exception {
     try (ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
       List<Future<String>> slow =
-          IntStream.range(0, CLIENTS)
+          IntStream.range(0, SLOW_CLIENTS)
               .mapToObj(
                   client ->
                       clients.submit(() -> http(0, Map.of("query_id", "slow-" + client), SLOW)))
@@ -94,7 +97,7 @@ class LeastMemoryTest {
       try {
         String listed = "SELECT count(*) FROM system.weft_queries WHERE query_id LIKE 'slow-%'";
         Eventually.until(
-            "all have arrived", () -> cluster.rows(listed).equals(List.of("" + CLIENTS)));
+            "all have arrived", () -> cluster.rows(listed).equals(List.of("" + SLOW_CLIENTS)));
         assertThat(http(0, Map.of("max_execution_time", "0.3"), "SELECT 1"))
             .contains("waited for memory", "(TIMEOUT_EXCEEDED)");
         assertThat(slow).noneMatch(Future::isDone);
@@ -107,7 +110,7 @@ class LeastMemoryTest {
         assertThat(slow.get(Integer.parseInt(last.substring("slow-".length()))).get())
             .contains("(QUERY_WAS_CANCELLED)");
       } finally {
-        for (int client = 0; client < CLIENTS; client++) {
+        for (int client = 0; client < SLOW_CLIENTS; client++) {
           cluster.execute("KILL QUERY WHERE query_id = 'slow-" + client + "'");
         }
       }
