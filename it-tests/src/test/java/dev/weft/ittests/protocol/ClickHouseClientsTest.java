@@ -154,8 +154,13 @@ class ClickHouseClientsTest {
                     insert)
                 .output())
         .isEmpty();
-    assertThat(Clients.run("{\"key\":3}\n".getBytes(UTF_8), insert).output())
-        .contains("DB::Exception", "key");
+    String unknownField = Clients.run("{\"key\":3}\n".getBytes(UTF_8), insert).output();
+    if (engine.equals("0") && cluster.equals(Attached.get().weft())) {
+      // The server reads the data, and by default skips such a field.
+      assertThat(unknownField).isEmpty();
+    } else {
+      assertThat(unknownField).contains("DB::Exception", "key");
+    }
     assertThat(
             Clients.run(
                     new byte[0],
