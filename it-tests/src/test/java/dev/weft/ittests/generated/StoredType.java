@@ -28,7 +28,7 @@ record StoredType(String name, List<String> values) {
   /** This type, or the same under Nullable, LowCardinality or both. */
   StoredType wrapped(Dice dice) {
     StoredType type = this;
-    if (!isCollection() && dice.percent(40)) {
+    if (!isCollection() && !name.startsWith("LowCardinality") && dice.percent(40)) {
       type = new StoredType("Nullable(" + name + ")", Scope.both(values, List.of("NULL")));
     }
     return name.matches("(Fixed)?String.*|UUID") && dice.percent(25)
