@@ -82,6 +82,11 @@ record FamilyQuestions(Dice dice, FamilyTables tables, Predicate<String> oracleA
     return Sql.of(table + "c" + index());
   }
 
+  /** Where such text may be NULL or stands beside a number, ClickHouse reads what Weft refuses. */
+  private boolean isTextAmongEnums(int index) {
+    return tables.family == Family.ENUMS && tables.types.get(index).name().contains("String");
+  }
+
   private Sql sortable() {
     int index = index();
     return Sql.of(tables.types.get(index).hasOneOrder() ? "c" + index : "id");
@@ -115,8 +120,11 @@ record FamilyQuestions(Dice dice, FamilyTables tables, Predicate<String> oracleA
     // Of two Enums Weft keeps the names, and ClickHouse the numbers. Of two Maps it makes a
     // Variant, and it keeps the padding of a FixedString in a Tuple.
     boolean alike =
-        Stream.of(first, second)
-            .allMatch(index -> tables.types.get(index).name().matches("(Map|Tuple).*|.*Enum.*"));
+        isTextAmongEnums(first)
+            || isTextAmongEnums(second)
+            || Stream.of(first, second)
+                .allMatch(
+                    index -> tables.types.get(index).name().matches("(Map|Tuple).*|.*Enum.*"));
     return Sql.of(
         dice.pick("(CASE WHEN id < 6 THEN $0 ELSE $1 END = $0)", "(coalesce($0, $1) = $0)"),
         Sql.of("c" + first),
@@ -223,8 +231,9 @@ record FamilyQuestions(Dice dice, FamilyTables tables, Predicate<String> oracleA
   }
 
   private Sql padded() {
-    Sql column = column("r.");
-    if (dice.percent(15)) {
+    int index = index();
+    Sql column = Sql.of("r.c" + index);
+    if (dice.percent(15) || isTextAmongEnums(index)) {
       return Sql.twice("$0 IS NULL", "r.id IS NULL OR $0 IS NULL", column);
     }
     Sql value =

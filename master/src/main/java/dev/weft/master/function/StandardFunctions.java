@@ -129,6 +129,12 @@ final class StandardFunctions {
         1,
         ANY_NUMBER,
         (self, arguments) -> {
+          Scalar first = arguments.getFirst();
+          // As a String, its padding would count in a comparison.
+          if (first.type() instanceof Type.FixedString
+              && !self.engine.typeLike(first, first.type()).allowsNull()) {
+            return first;
+          }
           Type type = self.coercions.commonType(arguments.stream().map(Scalar::type).toList());
           return Scalars.call(
               Kernel.COALESCE,
