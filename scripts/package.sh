@@ -23,7 +23,7 @@ cp target/weft-deploy.jar target/lib/*.jar "$home/lib"
 rm "$home"/lib/{duckdb_jdbc,jmh-core,jopt-simple}-*.jar
 cp "$WEFT_ENGINE" "$home/engine/libchdb.so"
 cp -r Dockerfile compose.yaml kubernetes.yaml grafana.json systemd "$home/deploy"
-cp -r ../README.md ../CONTRIBUTING.md ../LICENSE ../docs "$home"
+cp -r ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE ../docs "$home"
 
 # Libraries load the jdk.* modules by name, so no tool finds them.
 "$JAVA_HOME/bin/jlink" --output "$home/runtime" --no-header-files --no-man-pages --generate-cds-archive \

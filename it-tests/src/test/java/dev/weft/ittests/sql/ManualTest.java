@@ -111,7 +111,7 @@ class ManualTest {
   private static List<String> pages() throws IOException {
     try (Stream<Path> files = Files.list(ROOT.resolve("docs"))) {
       return Stream.concat(
-              Stream.of("README.md", "CONTRIBUTING.md"),
+              Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md"),
               files.map(file -> "docs/" + file.getFileName()).filter(name -> name.endsWith(".md")))
           .toList();
     }
