@@ -58,17 +58,20 @@ class ShellTest {
         .isEqualTo(new Clients.Outcome(1, "1\nweft: none.csv does not exist\n"));
   }
 
+  /** The rows are wide, so that the buffers on their way cannot hold all that come before it. */
   @Test
   void anErrorAfterManyRowsIsNotTakenForTheirEnd() throws Exception {
     Clients.Outcome outcome =
         shell(
-            "SELECT 99999999999999999999999999999999800000 + id FROM (SELECT id FROM watched.sales ORDER BY id LIMIT 200001) t SETTINGS mpp_block_rows = 1000");
+            "SELECT 99999999999999999999999999999999800000 + id, concat(toString(id), '"
+                + "0".repeat(100)
+                + "') FROM (SELECT id FROM watched.sales ORDER BY id LIMIT 200001) t SETTINGS mpp_block_rows = 1000");
     assertThat(outcome.status()).isEqualTo(1);
     List<String> lines = outcome.output().lines().toList();
     assertThat(lines.getLast()).startsWith("weft: ").containsIgnoringCase("overflow");
     assertThat(lines.subList(0, lines.size() - 1))
         .isNotEmpty()
-        .allMatch(line -> line.matches("\\d{38}"));
+        .allMatch(line -> line.matches("\\d{38}\t\\d+0{100}"));
   }
 
   @Test
