@@ -14,13 +14,17 @@
 
   <modules>
     <module>block</module>
+    <module>sql</module>
     <module>plan</module>
     <module>catalog</module>
     <module>shuffle</module>
     <module>ck-bridge</module>
+    <module>storage</module>
+    <module>planner</module>
     <module>worker</module>
     <module>initiator</module>
     <module>master</module>
+    <module>protocols</module>
     <module>bench</module>
     <module>deploy</module>
     <module>it-tests</module>
@@ -81,6 +85,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
+        <artifactId>weft-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
         <artifactId>weft-plan</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -101,6 +110,16 @@
       </dependency>
       <dependency>
         <groupId>dev.weft</groupId>
+        <artifactId>weft-storage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-planner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
         <artifactId>weft-worker</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -112,6 +131,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-master</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-protocols</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-initiator</artifactId>
+      <artifactId>weft-protocols</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>

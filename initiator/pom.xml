@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>weft-initiator</artifactId>
-  <description>Client protocols, sessions, the dispatcher and insert routing</description>
+  <description>Sessions, dispatch and insert routing</description>
 
   <dependencies>
     <dependency>
@@ -23,16 +23,8 @@
       <artifactId>weft-ck-bridge</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-codec-http</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.httpcomponents.client5</groupId>
-      <artifactId>httpclient5</artifactId>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
@@ -57,54 +49,4 @@
       <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
-        <configuration>
-          <executable>npm</executable>
-          <workingDirectory>console</workingDirectory>
-        </configuration>
-        <executions>
-          <execution>
-            <id>console-libraries</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <commandlineArgs>ci --prefer-offline --ignore-scripts --no-audit --no-fund --loglevel=error</commandlineArgs>
-            </configuration>
-          </execution>
-          <execution>
-            <id>console-files</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>node</executable>
-              <arguments>
-                <argument>build.js</argument>
-                <argument>${project.build.outputDirectory}/dev/weft/initiator/console/files</argument>
-              </arguments>
-            </configuration>
-          </execution>
-          <execution>
-            <id>console-lint</id>
-            <phase>verify</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <commandlineArgs>run check</commandlineArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

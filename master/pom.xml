@@ -7,32 +7,16 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>weft-master</artifactId>
-  <description>DDL, statistics, and SQL to physical plan</description>
+  <description>DDL, accounts, statistics, placement and the plan cache</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-catalog</artifactId>
+      <artifactId>weft-planner</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-shuffle</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.weft</groupId>
-      <artifactId>weft-ck-bridge</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.calcite</groupId>
-      <artifactId>calcite-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.guava</groupId>
-      <artifactId>guava</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.github.ben-manes.caffeine</groupId>
-      <artifactId>caffeine</artifactId>
     </dependency>
   </dependencies>
 </project>

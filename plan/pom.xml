@@ -7,12 +7,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>weft-plan</artifactId>
-  <description>The physical plan, the messages, the settings and the lexer</description>
+  <description>The physical plan, the messages and the settings</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-block</artifactId>
+      <artifactId>weft-sql</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

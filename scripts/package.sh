@@ -30,7 +30,7 @@ cp -r ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE ../docs "$home"
   --add-modules java.se,jdk.charsets,jdk.httpserver,jdk.jcmd,jdk.jfr,jdk.management,jdk.naming.dns,jdk.net,jdk.security.auth,jdk.unsupported >/dev/null
 
 cp src/release/LICENCES.md "$home/licences/README.md"
-cp ../initiator/target/classes/dev/weft/initiator/console/files/licences.txt "$home/licences/console.txt"
+cp ../protocols/target/classes/dev/weft/protocols/console/files/licences.txt "$home/licences/console.txt"
 log=$(mvn --batch-mode --quiet --file "$root/pom.xml" --projects deploy --also-make -Dquick -Dmaven.test.skip \
   -Dlicences="$home/licences" compile 2>&1) || fail "the licences could not be listed:"$'\n'"$log"
 

@@ -7,50 +7,16 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>weft-worker</artifactId>
-  <description>Runs the tasks of a query, and keeps a node's buckets</description>
+  <description>Operators, memory and spill</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
-      <artifactId>weft-catalog</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.weft</groupId>
-      <artifactId>weft-shuffle</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.weft</groupId>
-      <artifactId>weft-ck-bridge</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>s3</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache-client</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache5-client</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>netty-nio-client</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
+      <artifactId>weft-storage</artifactId>
     </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.guava</groupId>
-      <artifactId>guava</artifactId>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

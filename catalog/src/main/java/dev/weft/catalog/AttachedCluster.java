@@ -1,7 +1,7 @@
 package dev.weft.catalog;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import java.util.List;
 import java.util.Map;

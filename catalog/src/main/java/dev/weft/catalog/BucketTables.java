@@ -1,7 +1,7 @@
 package dev.weft.catalog;
 
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -2,14 +2,14 @@ package dev.weft.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.access.Accounts;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -40,12 +40,12 @@ public record Catalog(
     Map<String, Database> databases,
     Map<Integer, Placement> placements,
     Map<String, String> nodes,
-    Layout layout,
+    RebalanceState layout,
     @Nullable AttachedCluster attached,
     Accounts accounts,
     Map<String, String> globals,
     Map<String, ResourceGroup> groups,
-    List<Dropped> trash,
+    List<DroppedTable> trash,
     Map<Long, String> losses,
     @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
@@ -65,7 +65,7 @@ public record Catalog(
         databases,
         placements,
         nodes,
-        Layout.INITIAL,
+        RebalanceState.INITIAL,
         null,
         Accounts.INITIAL,
         Map.of(),
@@ -150,7 +150,7 @@ public record Catalog(
 
   /** Those in the trash too. */
   public List<Table> storedTables() {
-    return Stream.concat(tables().stream(), trash.stream().map(Dropped::table)).toList();
+    return Stream.concat(tables().stream(), trash.stream().map(DroppedTable::table)).toList();
   }
 
   public Optional<Table> storedTable(long id) {

@@ -1,7 +1,7 @@
 package dev.weft.catalog;
 
 import dev.weft.plan.message.QueryRequest;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import java.util.Comparator;
 import java.util.List;

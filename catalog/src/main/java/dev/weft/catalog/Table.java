@@ -1,8 +1,8 @@
 package dev.weft.catalog;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.outside.Source;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +30,18 @@ public record Table(
     List<String> sortingKey,
     Distribution distribution,
     List<Alteration> alterations,
-    @Nullable Adoption adoption) {
+    @Nullable AttachedStorage adoption) {
+  /** The table engines that embedded nodes offer. */
+  public static final List<String> ENGINES =
+      List.of(
+          "MergeTree",
+          "ReplacingMergeTree",
+          "SummingMergeTree",
+          "AggregatingMergeTree",
+          "CoalescingMergeTree",
+          "CollapsingMergeTree",
+          "VersionedCollapsingMergeTree");
+
   public Table(
       long id,
       String database,
@@ -143,7 +154,7 @@ public record Table(
   }
 
   /** An adopted table, with other facts of where its rows lie. */
-  public Table laidOut(Distribution layout, Adoption facts) {
+  public Table laidOut(Distribution layout, AttachedStorage facts) {
     return new Table(
         id, database, name, columns, engine, definition, sortingKey, layout, alterations, facts);
   }

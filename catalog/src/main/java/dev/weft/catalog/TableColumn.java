@@ -1,6 +1,6 @@
 package dev.weft.catalog;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Value;

@@ -1,8 +1,8 @@
 package dev.weft.catalog;
 
-import dev.weft.block.SqlText;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.block.type.SqlText;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;

@@ -2,7 +2,7 @@ package dev.weft.ckbridge;
 
 import com.google.common.base.Splitter;
 import dev.weft.block.type.Value;
-import dev.weft.plan.lexer.Phrase;
+import dev.weft.sql.lexer.Phrase;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;

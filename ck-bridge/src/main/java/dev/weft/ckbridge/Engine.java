@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * A ClickHouse. It is safe for many threads. Every call, and every call on what it returns, blocks:
  * never make one on a worker's thread or Netty's. Failures are {@link
- * dev.weft.block.WeftException}s that keep ClickHouse's code.
+ * dev.weft.block.error.WeftException}s that keep ClickHouse's code.
  */
 public interface Engine extends AutoCloseable {
   /** Runs a statement that has no result. */

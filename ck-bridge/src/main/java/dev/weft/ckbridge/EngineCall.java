@@ -2,7 +2,7 @@ package dev.weft.ckbridge;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.util.List;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package dev.weft.ckbridge;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

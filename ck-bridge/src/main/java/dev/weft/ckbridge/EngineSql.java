@@ -1,8 +1,8 @@
 package dev.weft.ckbridge;
 
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Value;
 import java.util.List;

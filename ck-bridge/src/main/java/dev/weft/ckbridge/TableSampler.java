@@ -1,13 +1,13 @@
 package dev.weft.ckbridge;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageReply.ColumnFigures;
+import dev.weft.plan.trust.Login;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

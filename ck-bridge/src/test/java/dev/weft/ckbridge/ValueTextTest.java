@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.Block;
-import dev.weft.block.SqlText;
 import dev.weft.block.column.Columns;
 import dev.weft.block.text.TextBuffer;
 import dev.weft.block.text.ValueFormatter;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Types;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

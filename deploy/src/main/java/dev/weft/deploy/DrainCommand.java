@@ -1,7 +1,7 @@
 package dev.weft.deploy;
 
 import dev.weft.bench.client.HttpSql;
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import java.net.URI;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

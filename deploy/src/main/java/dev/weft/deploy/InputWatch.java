@@ -1,5 +1,6 @@
 package dev.weft.deploy;
 
+import dev.weft.deploy.output.Console;
 import java.io.IOException;
 import java.io.OutputStream;
 import picocli.CommandLine.Option;

@@ -3,6 +3,7 @@ package dev.weft.deploy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weft.deploy.output.Console;
 import java.io.IOException;
 import java.io.InputStream;
 import picocli.CommandLine;

@@ -1,7 +1,7 @@
 package dev.weft.ittests;
 
 import dev.weft.bench.cluster.LocalCluster;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,7 +17,7 @@ public record Attached(TestServers servers, TestCluster weft, Path folder)
   /** The one that test classes share, each in a database of its own. */
   public static synchronized Attached get() {
     if (shared == null) {
-      shared = start(RigLayout.CLUSTER);
+      shared = start(TestClusterLayout.CLUSTER);
       Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
     }
     return shared;

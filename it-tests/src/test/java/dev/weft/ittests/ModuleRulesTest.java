@@ -2,6 +2,7 @@ package dev.weft.ittests;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -17,11 +18,13 @@ class ModuleRulesTest {
       List.of(
           List.of("deploy"),
           List.of("bench"),
+          List.of("protocols"),
           List.of("master", "initiator", "worker"),
+          List.of("planner", "storage"),
           List.of("ckbridge"),
-          List.of("shuffle"),
-          List.of("catalog"),
+          List.of("catalog", "shuffle"),
           List.of("plan"),
+          List.of("sql"),
           List.of("block"));
 
   private static final JavaClasses WEFT =
@@ -55,8 +58,30 @@ class ModuleRulesTest {
   }
 
   @Test
-  void onlyTheMasterSeesCalcite() {
-    onlyModuleUses("master", "org.apache.calcite..");
+  void packagesHaveNoCycle() {
+    slices().matching("dev.weft.(**)").should().beFreeOfCycles().check(WEFT);
+  }
+
+  @Test
+  void thePlannerUsesNoNetworkAndNoZooKeeper() {
+    noClasses()
+        .that()
+        .resideInAPackage(packageOf("planner"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.weft.shuffle..",
+            "dev.weft.catalog.store..",
+            "dev.weft.catalog.commit..",
+            "org.apache.curator..",
+            "org.apache.zookeeper..",
+            "io.netty..")
+        .check(WEFT);
+  }
+
+  @Test
+  void onlyThePlannerSeesCalcite() {
+    onlyModuleUses("planner", "org.apache.calcite..");
   }
 
   @Test

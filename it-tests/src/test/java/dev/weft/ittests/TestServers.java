@@ -3,7 +3,7 @@ package dev.weft.ittests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ckbridge.server.ListeningServer;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -78,7 +78,7 @@ public final class TestServers implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  private final RigLayout layout;
+  private final TestClusterLayout layout;
   private final List<ListeningServer> processes;
   private final List<GenericContainer<?>> containers = new ArrayList<>();
 
@@ -93,7 +93,7 @@ public final class TestServers implements AutoCloseable {
 
   /** Each server has the time zone that its index gives. */
   public TestServers(Path folder, boolean docker, IntFunction<String> zones) throws IOException {
-    layout = RigLayout.of(List.of(2, 1, 1), USERS).inZones(zones);
+    layout = TestClusterLayout.of(List.of(2, 1, 1), USERS).inZones(zones);
     processes = docker ? List.of() : ListeningServer.start(folder, layout);
     if (docker) {
       layout.members().forEach(member -> containers.add(container(member)));
@@ -104,7 +104,7 @@ public final class TestServers implements AutoCloseable {
    * Weft reaches a server at the address in {@code system.clusters}, so the containers share this
    * machine's network.
    */
-  private GenericContainer<?> container(RigLayout.Member member) {
+  private GenericContainer<?> container(TestClusterLayout.Member member) {
     String configuration =
         "<listen_host remove=\"1\"/><mysql_port remove=\"1\"/><postgresql_port remove=\"1\"/><interserver_http_port remove=\"1\"/>";
     GenericContainer<?> container =
@@ -135,7 +135,7 @@ public final class TestServers implements AutoCloseable {
   }
 
   public String name(int server) {
-    return RigLayout.HOST + ":" + layout.members().get(server).tcpPort();
+    return TestClusterLayout.HOST + ":" + layout.members().get(server).tcpPort();
   }
 
   /** Runs a statement behind Weft's back, and gives its result as TSV. */

@@ -1,10 +1,11 @@
 package dev.weft.master;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
@@ -18,16 +19,16 @@ import dev.weft.master.balance.Balancer;
 import dev.weft.master.balance.SystemStatements;
 import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.master.ddl.Definitions;
-import dev.weft.master.ddl.ObjectName;
 import dev.weft.master.ddl.OutsideStatements;
 import dev.weft.master.insert.InsertResolver;
-import dev.weft.master.outside.OutsideTables;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.NodeMeasurer;
-import dev.weft.master.statistics.Statistics;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.QueryPlanner;
+import dev.weft.planner.estimate.Statistics;
+import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
 import java.util.List;
 import java.util.Set;
@@ -92,9 +93,11 @@ public final class EmbeddedTables implements Tables {
 
   @Override
   public MasterReply.Planned plan(
-      SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> planner) {
+      SessionState session,
+      Catalog catalog,
+      Function<PlanningSnapshot, MasterReply.Planned> planner) {
     return planner.apply(
-        new Perspective(
+        new PlanningSnapshot(
             catalog.readableBy(session.login()), statistics, List.of(statistics.version())));
   }
 

@@ -1,18 +1,20 @@
 package dev.weft.master;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountListings;
 import dev.weft.master.admission.GroupStatements;
-import dev.weft.master.show.ShowStatement;
-import dev.weft.master.statistics.Statistics;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
+import dev.weft.planner.PlanTemplate;
+import dev.weft.planner.QueryPlanner;
+import dev.weft.planner.estimate.Statistics;
+import dev.weft.planner.listing.ShowStatement;
 import dev.weft.shuffle.Messenger;
 import java.time.Duration;
 import java.util.List;
@@ -136,7 +138,7 @@ public final class MasterService implements AutoCloseable {
     return tables.plan(request.session(), catalog, seen -> plan(request, seen));
   }
 
-  private MasterReply.Planned plan(MasterRequest.Plan request, Perspective seen) {
+  private MasterReply.Planned plan(MasterRequest.Plan request, PlanningSnapshot seen) {
     QueryPlanner planner = queries.with(seen.statistics());
     if (!request.system().isEmpty()) {
       return planner.template(request, seen.catalog(), List.of()).planned();

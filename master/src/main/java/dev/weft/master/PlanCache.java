@@ -2,12 +2,13 @@ package dev.weft.master;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Token;
 import dev.weft.plan.message.MasterReply;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.planner.PlanTemplate;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Token;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

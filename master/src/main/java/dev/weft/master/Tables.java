@@ -4,7 +4,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -19,7 +19,9 @@ public interface Tables extends AutoCloseable {
    * date.
    */
   MasterReply.Planned plan(
-      SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> planner);
+      SessionState session,
+      Catalog catalog,
+      Function<PlanningSnapshot, MasterReply.Planned> planner);
 
   MasterReply.InsertTarget resolve(MasterRequest.Insert head);
 

@@ -1,4 +1,4 @@
-/** The master's service, and the planner that it runs, with its cache. Each phase is a package. */
+/** The master's service and its plan cache. */
 @NullMarked
 package dev.weft.master;
 

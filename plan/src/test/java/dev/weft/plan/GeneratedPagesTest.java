@@ -2,7 +2,7 @@ package dev.weft.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.block.ErrorCode;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import java.io.IOException;

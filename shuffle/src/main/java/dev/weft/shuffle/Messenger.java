@@ -1,6 +1,6 @@
 package dev.weft.shuffle;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;

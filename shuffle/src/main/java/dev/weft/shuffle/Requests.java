@@ -1,8 +1,8 @@
 package dev.weft.shuffle;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.plan.message.MessageCodec;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.shuffle.wire.Connection;

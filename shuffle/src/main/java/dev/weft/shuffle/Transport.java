@@ -1,7 +1,7 @@
 package dev.weft.shuffle;
 
-import dev.weft.block.WeftException;
-import dev.weft.plan.message.MessageCodec;
+import dev.weft.block.error.WeftException;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.PingRequest;
 import dev.weft.plan.message.Reply;
@@ -9,6 +9,7 @@ import dev.weft.plan.message.Request;
 import dev.weft.plan.message.TrafficReply;
 import dev.weft.plan.message.TrafficRequest;
 import dev.weft.plan.trust.Trust;
+import dev.weft.shuffle.exchange.Exchanges;
 import dev.weft.shuffle.exchange.NodeExchanges;
 import dev.weft.shuffle.wire.Connection;
 import dev.weft.shuffle.wire.Frame;

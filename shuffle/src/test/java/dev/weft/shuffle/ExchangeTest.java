@@ -1,7 +1,7 @@
 package dev.weft.shuffle;
 
-import static dev.weft.shuffle.ExchangeConsumer.ANY_SENDER;
 import static dev.weft.shuffle.Peers.await;
+import static dev.weft.shuffle.exchange.ExchangeConsumer.ANY_SENDER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +11,9 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.message.TrafficRequest;
+import dev.weft.shuffle.exchange.ExchangeConsumer;
+import dev.weft.shuffle.exchange.ExchangeProducer;
+import dev.weft.shuffle.exchange.Exchanges;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

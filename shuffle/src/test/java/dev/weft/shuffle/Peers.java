@@ -2,7 +2,7 @@ package dev.weft.shuffle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.trust.Trust;
 import io.netty.buffer.ByteBuf;

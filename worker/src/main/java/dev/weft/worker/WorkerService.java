@@ -1,8 +1,8 @@
 package dev.weft.worker;
 
 import com.google.common.cache.CacheBuilder;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
@@ -13,12 +13,12 @@ import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
-import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
+import dev.weft.shuffle.exchange.Exchanges;
+import dev.weft.storage.snapshot.ScanHedge;
+import dev.weft.storage.snapshot.TableAccess;
 import dev.weft.worker.memory.MemoryBudget;
-import dev.weft.worker.scan.Standby;
-import dev.weft.worker.slots.Slots;
-import dev.weft.worker.snapshot.TableAccess;
+import dev.weft.worker.scheduling.QueryThreads;
 import dev.weft.worker.task.NodeResources;
 import dev.weft.worker.task.QueryExecution;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ public final class WorkerService implements AutoCloseable {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
   private final NodeResources node;
-  private final Slots slots;
+  private final QueryThreads queryThreads;
   private final Map<String, QueryExecution> running = new HashMap<>();
   private final Map<String, List<QueryRequest.FilterPart>> earlyParts = forgetful();
   private final Map<String, Boolean> over = forgetful();
@@ -62,20 +62,20 @@ public final class WorkerService implements AutoCloseable {
       Exchanges exchanges,
       LocalEngine engine,
       @Nullable Servers servers,
-      @Nullable Standby standby,
+      @Nullable ScanHedge scanHedge,
       Supplier<Catalog> catalog,
       TableAccess tables,
       int threads,
       long memoryBytes,
       Path spillFolder) {
-    slots = new Slots(threads);
+    queryThreads = new QueryThreads(threads);
     node =
         new NodeResources(
             messenger,
             exchanges,
             engine,
             servers,
-            standby,
+            scanHedge,
             catalog,
             tables,
             new MemoryBudget(memoryBytes),
@@ -126,11 +126,12 @@ public final class WorkerService implements AutoCloseable {
             queries.stream().map(QueryExecution::ended).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .join();
-    slots.close();
+    queryThreads.close();
   }
 
   private CompletableFuture<QueryReply.Reports> run(QueryRequest.Run run) {
-    QueryExecution query = new QueryExecution(run, node, slots.share(run.schedule(), queryCount()));
+    QueryExecution query =
+        new QueryExecution(run, node, queryThreads.share(run.schedule(), queryCount()));
     List<QueryRequest.FilterPart> parts;
     synchronized (this) {
       if (closed || (draining && !run.initiator().equals(node.messenger().address()))) {
@@ -190,8 +191,8 @@ public final class WorkerService implements AutoCloseable {
   private WatchReply.Load load() {
     Runtime heap = Runtime.getRuntime();
     return new WatchReply.Load(
-        slots.count(),
-        slots.busy(),
+        queryThreads.count(),
+        queryThreads.busy(),
         reservedBytes(),
         node.memory().limit(),
         heap.totalMemory() - heap.freeMemory(),

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Columns;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
@@ -19,23 +19,23 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.TaskId;
-import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.shuffle.ExchangeConsumer;
-import dev.weft.shuffle.Exchanges;
+import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Transport;
-import dev.weft.worker.snapshot.Snapshot;
-import dev.weft.worker.snapshot.TableAccess;
+import dev.weft.shuffle.exchange.ExchangeConsumer;
+import dev.weft.shuffle.exchange.Exchanges;
+import dev.weft.storage.snapshot.Snapshot;
+import dev.weft.storage.snapshot.TableAccess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -147,7 +147,7 @@ final class TestWorkers implements AutoCloseable {
             1,
             List.of(stages),
             fields,
-            List.of(new ParameterSlot(ParameterSlot.Source.USER, Types.STRING))),
+            List.of(new PlanParameter(PlanParameter.Source.USER, Types.STRING))),
         List.of(Value.of("o'clock")),
         Stream.of(stages)
             .map(stage -> stage.placement().equals(ONE) ? both.subList(0, 1) : both)

@@ -2,8 +2,8 @@ package dev.weft.bench.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.trust.Trust;

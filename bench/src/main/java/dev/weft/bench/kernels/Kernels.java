@@ -1,12 +1,12 @@
 package dev.weft.bench.kernels;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.LongColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.AggregateCall;

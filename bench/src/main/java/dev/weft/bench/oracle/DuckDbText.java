@@ -1,8 +1,8 @@
 package dev.weft.bench.oracle;
 
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Token;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;

@@ -10,10 +10,10 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
-import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ckbridge.server.ServerEngine;
-import dev.weft.plan.message.Login;
-import dev.weft.worker.storage.Packing;
+import dev.weft.ckbridge.server.TestClusterLayout;
+import dev.weft.plan.trust.Login;
+import dev.weft.storage.buckets.IntegerCodecs;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -52,11 +52,11 @@ final class ClickHousePeer {
     for (WorkloadTable table : workload.tables()) {
       engine.execute(LOADING, table.createStatement(table.name()));
       for (Field field : table.fields()) {
-        if (packed && Packing.suits(field.type())) {
+        if (packed && IntegerCodecs.suits(field.type())) {
           engine.execute(
               LOADING,
               "ALTER TABLE %s MODIFY COLUMN %s %s"
-                  .formatted(table.name(), field.name(), Packing.CODEC));
+                  .formatted(table.name(), field.name(), IntegerCodecs.CODEC));
         }
       }
       fill(engine, LOADING, table);
@@ -85,7 +85,8 @@ final class ClickHousePeer {
       shard.execute(
           LOADING,
           "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, intHash64(%4$s))"
-              .formatted(table.name(), local, RigLayout.CLUSTER, table.hashKey().orElseThrow()));
+              .formatted(
+                  table.name(), local, TestClusterLayout.CLUSTER, table.hashKey().orElseThrow()));
     }
   }
 

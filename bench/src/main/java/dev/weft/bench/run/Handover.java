@@ -8,7 +8,7 @@ import dev.weft.block.Block;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.weft.bench.workload.WorkloadTable;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -12,8 +12,8 @@ import dev.weft.bench.workload.Workload;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.server.ListeningServer;
-import dev.weft.ckbridge.server.RigLayout;
 import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
@@ -147,7 +147,7 @@ final class Testbed implements AutoCloseable {
             LocalCluster.attach(
                 data,
                 shards.getFirst().url(),
-                RigLayout.CLUSTER,
+                TestClusterLayout.CLUSTER,
                 Benchmark.NODES,
                 "--node-heap",
                 NODE_HEAP));

@@ -1,7 +1,7 @@
 package dev.weft.bench.workload;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.nio.file.Path;
 import java.util.List;
 

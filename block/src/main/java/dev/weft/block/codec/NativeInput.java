@@ -2,8 +2,8 @@ package dev.weft.block.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

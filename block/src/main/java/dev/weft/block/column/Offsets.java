@@ -1,7 +1,7 @@
 package dev.weft.block.column;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.List;
 
 /** The boundaries of values of varying length: one more offset than rows, the first being 0. */

@@ -2,8 +2,6 @@ package dev.weft.block.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.ArrayColumn;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
@@ -13,6 +11,8 @@ import dev.weft.block.column.DoubleColumn;
 import dev.weft.block.column.FloatColumn;
 import dev.weft.block.column.TupleColumn;
 import dev.weft.block.column.WideColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;

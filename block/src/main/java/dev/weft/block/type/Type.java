@@ -1,6 +1,5 @@
 package dev.weft.block.type;
 
-import dev.weft.block.SqlText;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.IntFunction;

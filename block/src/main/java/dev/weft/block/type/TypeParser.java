@@ -1,9 +1,8 @@
 package dev.weft.block.type;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Excerpt;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
+import dev.weft.block.error.WeftException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

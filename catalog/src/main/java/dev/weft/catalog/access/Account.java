@@ -1,6 +1,6 @@
 package dev.weft.catalog.access;
 
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

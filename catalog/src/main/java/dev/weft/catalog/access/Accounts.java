@@ -1,10 +1,10 @@
 package dev.weft.catalog.access;
 
 import com.google.common.graph.Traverser;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
-import dev.weft.plan.message.Login;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.plan.trust.Login;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;

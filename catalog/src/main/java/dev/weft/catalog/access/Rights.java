@@ -1,8 +1,8 @@
 package dev.weft.catalog.access;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import java.util.Set;
 
 /**

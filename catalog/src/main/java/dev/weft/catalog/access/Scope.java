@@ -1,7 +1,7 @@
 package dev.weft.catalog.access;
 
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
 import org.jspecify.annotations.Nullable;
 
 /**

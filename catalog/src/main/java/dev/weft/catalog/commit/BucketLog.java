@@ -47,20 +47,21 @@ public final class BucketLog {
     ZooKeeperCalls.call(() -> curator.create().idempotent().forPath(ROOT, new byte[0]));
   }
 
-  static CuratorOp append(CuratorFramework curator, Slot slot, Entry entry) throws Exception {
+  static CuratorOp append(CuratorFramework curator, StoredBucket slot, Entry entry)
+      throws Exception {
     return curator.transactionOp().create().forPath(path(slot, entry));
   }
 
-  public List<Slot> slots() {
+  public List<StoredBucket> slots() {
     return ZooKeeperCalls.call(() -> curator.getChildren().forPath(ROOT)).stream()
-        .map(Slot::parse)
+        .map(StoredBucket::parse)
         .toList();
   }
 
   /**
    * With all that this process's latest catalog knows of; or empty if the bucket was never made.
    */
-  public Optional<State> read(Slot slot) {
+  public Optional<State> read(StoredBucket slot) {
     return ZooKeeperCalls.call(
         () -> {
           try {
@@ -89,7 +90,7 @@ public final class BucketLog {
   }
 
   /** Like the other writes, it is false if the catalog or the bucket is no longer as given. */
-  public boolean create(Catalog catalog, Slot slot, String checkpoint) {
+  public boolean create(Catalog catalog, StoredBucket slot, String checkpoint) {
     return write(
         catalog,
         () ->
@@ -99,7 +100,7 @@ public final class BucketLog {
 
   /** Replaces the checkpoint with one that also holds these entries. */
   public boolean advance(
-      Catalog catalog, Slot slot, State before, String checkpoint, List<Entry> held) {
+      Catalog catalog, StoredBucket slot, State before, String checkpoint, List<Entry> held) {
     return write(
         catalog,
         () -> {
@@ -114,7 +115,7 @@ public final class BucketLog {
         });
   }
 
-  public boolean remove(Catalog catalog, Slot slot, State before) {
+  public boolean remove(Catalog catalog, StoredBucket slot, State before) {
     return write(
         catalog,
         () -> {
@@ -125,7 +126,7 @@ public final class BucketLog {
         });
   }
 
-  private List<CuratorOp> removing(Slot slot, List<Entry> entries) throws Exception {
+  private List<CuratorOp> removing(StoredBucket slot, List<Entry> entries) throws Exception {
     List<CuratorOp> operations = new ArrayList<>();
     for (Entry entry : entries) {
       operations.add(curator.transactionOp().delete().forPath(path(slot, entry)));
@@ -150,11 +151,11 @@ public final class BucketLog {
         });
   }
 
-  private static String path(Slot slot) {
+  private static String path(StoredBucket slot) {
     return ROOT + "/" + slot.name();
   }
 
-  private static String path(Slot slot, Entry entry) {
+  private static String path(StoredBucket slot, Entry entry) {
     return path(slot) + "/" + entry.name();
   }
 }

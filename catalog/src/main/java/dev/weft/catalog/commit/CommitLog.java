@@ -3,9 +3,10 @@ package dev.weft.catalog.commit;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogStore;
+import dev.weft.catalog.store.FolderLog;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.catalog.store.ZooKeeperCalls;
-import dev.weft.plan.message.MessageCodec;
+import dev.weft.plan.codec.MessageCodec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,11 +51,11 @@ public final class CommitLog {
   }
 
   private final CuratorFramework curator;
-  private final Tokens tokens;
+  private final DeduplicationTokens tokens;
 
   public CommitLog(CuratorFramework curator) {
     this.curator = curator;
-    this.tokens = new Tokens(curator);
+    this.tokens = new DeduplicationTokens(curator);
     for (String path : List.of(OPEN, COMMITTED)) {
       ZooKeeperCalls.call(
           () -> curator.create().idempotent().creatingParentsIfNeeded().forPath(path, new byte[0]));
@@ -100,7 +101,7 @@ public final class CommitLog {
   /**
    * After an exception the outcome is unknown.
    *
-   * @param time by {@link CommitClock}: queries of this time or later see the rows
+   * @param time by {@link HybridLogicalClock}: queries of this time or later see the rows
    * @param token empty for none
    * @param folders the data folders that have its staged rows
    * @param slots the buckets whose staged rows are in the object store
@@ -112,7 +113,7 @@ public final class CommitLog {
       long time,
       List<String> nodes,
       List<String> folders,
-      List<Slot> slots) {
+      List<StoredBucket> slots) {
     List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, table.id()));
     byte[] record = MessageCodec.encode(new Commit(FORMAT, time, nodes));
     return ZooKeeperCalls.call(
@@ -127,7 +128,7 @@ public final class CommitLog {
           for (String folder : folders) {
             operations.add(FolderLog.write(curator, folder, table, time));
           }
-          for (Slot slot : slots) {
+          for (StoredBucket slot : slots) {
             operations.add(BucketLog.append(curator, slot, new BucketLog.Entry(time, insert)));
           }
           try {

@@ -2,16 +2,16 @@ package dev.weft.catalog.store;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Distribution;
-import dev.weft.catalog.Dropped;
-import dev.weft.catalog.Layout;
+import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.Placement;
+import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
@@ -32,14 +32,14 @@ import org.jspecify.annotations.Nullable;
 /** The next version of a catalog, while it is being written. Names here match exactly. */
 public final class CatalogDraft {
   private final Catalog base;
-  private final Set<Entry> entries;
+  private final Set<CatalogEntry> entries;
   private final List<Long> unlocked = new ArrayList<>();
 
   private int adopted;
 
   CatalogDraft(Catalog base) {
     this.base = base;
-    this.entries = Entry.split(base);
+    this.entries = CatalogEntry.split(base);
   }
 
   /** The newest version, without any edit. */
@@ -49,7 +49,7 @@ public final class CatalogDraft {
 
   /** The catalog with the edits so far. */
   public Catalog catalog() {
-    return Entry.join(base.version() + 1, entries);
+    return CatalogEntry.join(base.version() + 1, entries);
   }
 
   /** The id for the one table that a version may add: that version's number. */
@@ -73,19 +73,21 @@ public final class CatalogDraft {
   }
 
   public void attach(AttachedCluster cluster) {
-    entries.removeIf(Entry.OfCluster.class::isInstance);
-    entries.add(new Entry.OfCluster(cluster));
+    entries.removeIf(CatalogEntry.OfCluster.class::isInstance);
+    entries.add(new CatalogEntry.OfCluster(cluster));
   }
 
   public void addNode(String name, String storageId) {
-    entries.removeIf(entry -> entry instanceof Entry.OfNode node && node.name().equals(name));
-    entries.add(new Entry.OfNode(name, storageId));
+    entries.removeIf(
+        entry -> entry instanceof CatalogEntry.OfNode node && node.name().equals(name));
+    entries.add(new CatalogEntry.OfNode(name, storageId));
   }
 
   /** The node must own no bucket. */
   public void removeNode(String name) {
-    entries.removeIf(entry -> entry instanceof Entry.OfNode node && node.name().equals(name));
-    Layout layout = catalog().layout();
+    entries.removeIf(
+        entry -> entry instanceof CatalogEntry.OfNode node && node.name().equals(name));
+    RebalanceState layout = catalog().layout();
     put(layout.withDraining(Sets.difference(layout.draining(), Set.of(name))));
     beginEpoch();
   }
@@ -95,47 +97,49 @@ public final class CatalogDraft {
     Placement before = catalog().placement(move.buckets());
     List<String> owners = new ArrayList<>(before.owners());
     owners.set(move.bucket(), move.to());
-    entries.remove(new Entry.OfPlacement(before));
-    entries.add(new Entry.OfPlacement(new Placement(owners, base.version() + 1)));
+    entries.remove(new CatalogEntry.OfPlacement(before));
+    entries.add(new CatalogEntry.OfPlacement(new Placement(owners, base.version() + 1)));
     beginEpoch();
   }
 
   private void beginEpoch() {
-    Layout layout = catalog().layout();
-    put(new Layout(base.version() + 1, layout.shared(), layout.draining(), layout.moves()));
+    RebalanceState layout = catalog().layout();
+    put(new RebalanceState(base.version() + 1, layout.shared(), layout.draining(), layout.moves()));
   }
 
-  public void put(Layout layout) {
-    entries.removeIf(Entry.OfLayout.class::isInstance);
-    if (!layout.equals(Layout.INITIAL)) {
-      entries.add(new Entry.OfLayout(layout));
+  public void put(RebalanceState layout) {
+    entries.removeIf(CatalogEntry.OfLayout.class::isInstance);
+    if (!layout.equals(RebalanceState.INITIAL)) {
+      entries.add(new CatalogEntry.OfLayout(layout));
     }
   }
 
   /** Replaces all users and roles. */
   public void setAccounts(Collection<Account> accounts) {
-    entries.removeIf(Entry.OfAccount.class::isInstance);
-    accounts.forEach(account -> entries.add(new Entry.OfAccount(account)));
+    entries.removeIf(CatalogEntry.OfAccount.class::isInstance);
+    accounts.forEach(account -> entries.add(new CatalogEntry.OfAccount(account)));
   }
 
   public void changeGlobals(Set<String> removed, Map<String, String> added) {
     entries.removeIf(
         entry ->
-            entry instanceof Entry.OfGlobal(String name, _)
+            entry instanceof CatalogEntry.OfGlobal(String name, _)
                 && (removed.contains(name) || added.containsKey(name)));
-    added.forEach((name, text) -> entries.add(new Entry.OfGlobal(name, text)));
+    added.forEach((name, text) -> entries.add(new CatalogEntry.OfGlobal(name, text)));
   }
 
   public void put(ResourceGroup group) {
     removeGroup(group.name());
     if (!ResourceGroup.BUILT_IN.containsValue(group)) {
-      entries.add(new Entry.OfGroup(group));
+      entries.add(new CatalogEntry.OfGroup(group));
     }
   }
 
   public void removeGroup(String name) {
     entries.removeIf(
-        entry -> entry instanceof Entry.OfGroup(ResourceGroup group) && group.name().equals(name));
+        entry ->
+            entry instanceof CatalogEntry.OfGroup(ResourceGroup group)
+                && group.name().equals(name));
   }
 
   public void addDatabase(String name) {
@@ -143,42 +147,42 @@ public final class CatalogDraft {
   }
 
   public void addDatabase(String name, @Nullable Source source) {
-    entries.add(new Entry.OfDatabase(name, source));
+    entries.add(new CatalogEntry.OfDatabase(name, source));
   }
 
   public void removeDatabase(Database database) {
-    entries.remove(new Entry.OfDatabase(database.name(), database.source()));
-    Set<Long> trashed = Entry.trashed(entries);
+    entries.remove(new CatalogEntry.OfDatabase(database.name(), database.source()));
+    Set<Long> trashed = CatalogEntry.trashed(entries);
     database.tables().values().stream()
         .filter(table -> !trashed.contains(table.id()))
-        .forEach(table -> entries.remove(new Entry.OfTable(table)));
+        .forEach(table -> entries.remove(new CatalogEntry.OfTable(table)));
     database
         .views()
         .values()
-        .forEach(view -> entries.remove(new Entry.OfView(database.name(), view)));
+        .forEach(view -> entries.remove(new CatalogEntry.OfView(database.name(), view)));
   }
 
   /** Adds a table, in place of any table or view of its name. */
   public void put(Table table) {
     remove(table.database(), table.name());
-    entries.add(new Entry.OfTable(table));
+    entries.add(new CatalogEntry.OfTable(table));
   }
 
   public void put(String database, View view) {
     remove(database, view.name());
-    entries.add(new Entry.OfView(database, view));
+    entries.add(new CatalogEntry.OfView(database, view));
   }
 
   /** Removes a table, for good, or a view. */
   public void remove(String database, String name) {
-    Set<Long> trashed = Entry.trashed(entries);
+    Set<Long> trashed = CatalogEntry.trashed(entries);
     entries.removeIf(
         entry ->
-            (entry instanceof Entry.OfTable(Table table)
+            (entry instanceof CatalogEntry.OfTable(Table table)
                     && !trashed.contains(table.id())
                     && table.database().equals(database)
                     && table.name().equals(name))
-                || (entry instanceof Entry.OfView(String owner, View view)
+                || (entry instanceof CatalogEntry.OfView(String owner, View view)
                     && owner.equals(database)
                     && view.name().equals(name)));
   }
@@ -186,18 +190,18 @@ public final class CatalogDraft {
   /** Moves tables to the trash, and so frees their names. */
   public void trash(Collection<Table> tables, long nowMillis, long untilMillis) {
     entries.add(
-        new Entry.OfTrash(
+        new CatalogEntry.OfTrash(
             tables.stream().map(Table::id).collect(Collectors.toSet()), nowMillis, untilMillis));
   }
 
   /** Removes tables from the trash, for good unless they are put back. */
-  public void purge(Predicate<Dropped> unwanted) {
-    List<Dropped> trash = catalog().trash();
-    entries.removeIf(Entry.OfTrash.class::isInstance);
+  public void purge(Predicate<DroppedTable> unwanted) {
+    List<DroppedTable> trash = catalog().trash();
+    entries.removeIf(CatalogEntry.OfTrash.class::isInstance);
     trash.stream()
         .filter(unwanted)
-        .forEach(dropped -> entries.remove(new Entry.OfTable(dropped.table())));
-    entries.addAll(Entry.ofTrash(trash.stream().filter(unwanted.negate()).toList()));
+        .forEach(dropped -> entries.remove(new CatalogEntry.OfTable(dropped.table())));
+    entries.addAll(CatalogEntry.ofTrash(trash.stream().filter(unwanted.negate()).toList()));
   }
 
   /** Has tables fail until their loss is accepted. */
@@ -213,9 +217,9 @@ public final class CatalogDraft {
   }
 
   private void setLosses(Map<Long, String> losses) {
-    entries.removeIf(Entry.OfLosses.class::isInstance);
+    entries.removeIf(CatalogEntry.OfLosses.class::isInstance);
     if (!losses.isEmpty()) {
-      entries.add(new Entry.OfLosses(Map.copyOf(losses)));
+      entries.add(new CatalogEntry.OfLosses(Map.copyOf(losses)));
     }
   }
 
@@ -229,7 +233,7 @@ public final class CatalogDraft {
   }
 
   /** The entries, with a placement for exactly the bucket counts that are in use. */
-  Set<Entry> finish() {
+  Set<CatalogEntry> finish() {
     Catalog whole = catalog();
     // The trash never takes the room that a new entry needs.
     if (entries.size() > CatalogStore.MOST_ENTRIES) {
@@ -258,10 +262,10 @@ public final class CatalogDraft {
             Distribution.Outside _ -> {}
       }
     }
-    entries.removeIf(Entry.OfPlacement.class::isInstance);
+    entries.removeIf(CatalogEntry.OfPlacement.class::isInstance);
     for (int buckets : counts) {
       Placement existing = edited.placements().get(buckets);
-      entries.add(new Entry.OfPlacement(existing == null ? place(buckets) : existing));
+      entries.add(new CatalogEntry.OfPlacement(existing == null ? place(buckets) : existing));
     }
     return entries;
   }

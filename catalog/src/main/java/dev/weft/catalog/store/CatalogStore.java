@@ -1,12 +1,11 @@
 package dev.weft.catalog.store;
 
 import com.google.common.collect.Sets;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
-import dev.weft.catalog.commit.FolderLog;
-import dev.weft.plan.outside.SourceSeal;
+import dev.weft.plan.outside.SourceCipher;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,7 +34,7 @@ import org.apache.zookeeper.data.Stat;
  * entries. Listing the head's children gives its version in the same answer, so a reader sees a
  * whole version, and fetches only the entries that are new to it.
  *
- * <p>Outside sources are stored as a {@link SourceSeal} seals them.
+ * <p>Outside sources are stored as a {@link SourceCipher} seals them.
  */
 public final class CatalogStore {
   public static final int FORMAT = 2;
@@ -51,22 +50,22 @@ public final class CatalogStore {
   /** The change's id tells its writer, after a lost answer, that it was committed. */
   record Head(int format, String cluster, String change) {}
 
-  private record Snapshot(Catalog catalog, Head head, Map<String, Entry> entries) {}
+  private record Snapshot(Catalog catalog, Head head, Map<String, CatalogEntry> entries) {}
 
   private final CuratorFramework curator;
-  private final SourceSeal seal;
+  private final SourceCipher seal;
   private final Object writing = new Object();
   private volatile Snapshot snapshot;
 
   /** Opens the store, creating it if this is a new cluster. */
-  CatalogStore(CuratorFramework curator, SourceSeal seal) {
+  CatalogStore(CuratorFramework curator, SourceCipher seal) {
     this.curator = curator;
     this.seal = seal;
     this.snapshot =
         ZooKeeperCalls.call(
             () -> {
               createIfAbsent();
-              curator.create().idempotent().forPath(Retirements.ROOT, new byte[0]);
+              curator.create().idempotent().forPath(Tombstones.ROOT, new byte[0]);
               upgrade();
               return read(Map.of());
             });
@@ -119,7 +118,7 @@ public final class CatalogStore {
   private void createIfAbsent() throws Exception {
     TransactionOp operation = curator.transactionOp();
     Head head = new Head(FORMAT, UUID.randomUUID().toString(), "");
-    Entry first = new Entry.OfDatabase(Catalog.DEFAULT_DATABASE, null);
+    CatalogEntry first = new CatalogEntry.OfDatabase(Catalog.DEFAULT_DATABASE, null);
     try {
       curator
           .transaction()
@@ -146,8 +145,8 @@ public final class CatalogStore {
     try {
       for (String name : curator.getChildren().forPath(HEAD)) {
         String path = HEAD + "/" + name;
-        Entry stored = StoredJson.read(curator.getData().forPath(path), Entry.class);
-        Entry sealed = stored.mapSource(seal::seal);
+        CatalogEntry stored = StoredJson.read(curator.getData().forPath(path), CatalogEntry.class);
+        CatalogEntry sealed = stored.mapSource(seal::seal);
         if (!sealed.equals(stored)) {
           curator.setData().forPath(path, StoredJson.write(sealed));
         }
@@ -185,8 +184,8 @@ public final class CatalogStore {
     return snapshot;
   }
 
-  private Snapshot read(Map<String, Entry> known) throws Exception {
-    Map<String, Entry> fetched = new HashMap<>(known);
+  private Snapshot read(Map<String, CatalogEntry> known) throws Exception {
+    Map<String, CatalogEntry> fetched = new HashMap<>(known);
     while (true) {
       Stat headStat = new Stat();
       Head head = head(curator.getData().storingStatIn(headStat).forPath(HEAD));
@@ -194,19 +193,20 @@ public final class CatalogStore {
       List<String> names = curator.getChildren().storingStatIn(listStat).forPath(HEAD);
       if (listStat.getVersion() == headStat.getVersion() && fetch(names, fetched)) {
         fetched.keySet().retainAll(Set.copyOf(names));
-        return new Snapshot(Entry.join(headStat.getVersion(), fetched.values()), head, fetched);
+        return new Snapshot(
+            CatalogEntry.join(headStat.getVersion(), fetched.values()), head, fetched);
       }
     }
   }
 
   /** False if a later version has deleted one of the entries. */
-  private boolean fetch(List<String> names, Map<String, Entry> fetched) throws Exception {
+  private boolean fetch(List<String> names, Map<String, CatalogEntry> fetched) throws Exception {
     try {
       for (String name : names) {
         if (!fetched.containsKey(name)) {
           fetched.put(
               name,
-              StoredJson.read(curator.getData().forPath(HEAD + "/" + name), Entry.class)
+              StoredJson.read(curator.getData().forPath(HEAD + "/" + name), CatalogEntry.class)
                   .mapSource(seal::open));
         }
       }
@@ -250,8 +250,8 @@ public final class CatalogStore {
   }
 
   private List<CuratorOp> changes(Snapshot base, CatalogDraft draft) throws Exception {
-    Set<Entry> before = Set.copyOf(base.entries().values());
-    Set<Entry> after = draft.finish();
+    Set<CatalogEntry> before = Set.copyOf(base.entries().values());
+    Set<CatalogEntry> after = draft.finish();
     if (after.size() > MOST_ENTRIES) {
       throw new WeftException(
           ErrorCode.LIMIT_EXCEEDED,
@@ -262,7 +262,7 @@ public final class CatalogStore {
     TransactionOp operation = curator.transactionOp();
     List<CuratorOp> changes = new ArrayList<>();
     long bytes = 0;
-    for (Entry added : Sets.difference(after, before)) {
+    for (CatalogEntry added : Sets.difference(after, before)) {
       byte[] json = StoredJson.write(added.mapSource(seal::seal));
       bytes += json.length;
       String name = (base.catalog().version() + 1) + "-" + changes.size();
@@ -274,12 +274,12 @@ public final class CatalogStore {
           "The definition takes %d bytes in the catalog, and the limit is %d"
               .formatted(bytes, MOST_BYTES));
     }
-    for (Map.Entry<String, Entry> stored : base.entries().entrySet()) {
+    for (Map.Entry<String, CatalogEntry> stored : base.entries().entrySet()) {
       if (!after.contains(stored.getValue())) {
         changes.add(operation.delete().forPath(HEAD + "/" + stored.getKey()));
       }
     }
-    changes.addAll(Retirements.between(curator, base.catalog(), draft.catalog()));
+    changes.addAll(Tombstones.between(curator, base.catalog(), draft.catalog()));
     for (long id : Sets.difference(tableIds(after), tableIds(before))) {
       changes.add(operation.create().forPath(TableLocks.tablePath(id)));
     }
@@ -292,14 +292,14 @@ public final class CatalogStore {
     return changes;
   }
 
-  private static Set<Long> tableIds(Set<Entry> entries) {
+  private static Set<Long> tableIds(Set<CatalogEntry> entries) {
     Set<Long> ids = new HashSet<>();
-    for (Entry entry : entries) {
-      if (entry instanceof Entry.OfTable(Table table)) {
+    for (CatalogEntry entry : entries) {
+      if (entry instanceof CatalogEntry.OfTable(Table table)) {
         ids.add(table.id());
       }
     }
-    ids.removeAll(Entry.trashed(entries));
+    ids.removeAll(CatalogEntry.trashed(entries));
     return ids;
   }
 }

@@ -4,8 +4,8 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -48,7 +48,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
   /** Returns once it serves, which takes most of its ensemble. Port 0 takes any free one. */
   public static EmbeddedZooKeeper start(
       Path directory, String host, int port, Trust trust, Ensemble ensemble) {
-    SecretHolders.admitOnly(trust);
+    SecretAuthenticationProvider.admitOnly(trust);
     boolean tls = trust.encrypts(host);
     Properties configuration = new Properties();
     String portKey = tls ? "secureClientPort" : "clientPort";
@@ -127,7 +127,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     if (Files.exists(done)) {
       return;
     }
-    ZooKeeperServer running = SecretHolders.server();
+    ZooKeeperServer running = SecretAuthenticationProvider.server();
     FileTxnSnapLog stored = running.getTxnLogFactory();
     List<Path> earlier;
     try (Stream<Path> files = Files.list(stored.getSnapDir().toPath())) {

@@ -2,8 +2,8 @@ package dev.weft.catalog.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.Arrays;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weft.catalog.Distribution;
-import dev.weft.plan.message.TypesAsSql;
+import dev.weft.plan.codec.TypesAsSql;
 import java.io.IOException;
 
 /**

@@ -32,7 +32,8 @@ final class TrustedClients {
   static CuratorFrameworkFactory.Builder builder(ZooKeeperAddress address, Trust trust) {
     return CuratorFrameworkFactory.builder()
         .connectString(address.servers())
-        .authorization(SecretHolders.SCHEME, SecretHolders.credentials(trust))
+        .authorization(
+            SecretAuthenticationProvider.SCHEME, SecretAuthenticationProvider.credentials(trust))
         .aclProvider(new CreatorOnly())
         .zookeeperFactory(
             (servers, timeout, watcher, readOnly) ->

@@ -1,7 +1,7 @@
 package dev.weft.catalog.store;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.concurrent.Callable;
 import org.apache.zookeeper.KeeperException;
 

@@ -1,12 +1,12 @@
 package dev.weft.catalog.store;
 
 import com.google.common.base.Stopwatch;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.outside.SourceSeal;
+import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.trust.Trust;
 import java.time.Duration;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   private ZooKeeperCluster(CuratorFramework curator, Trust trust, AtomicBoolean starting) {
     this.curator = curator;
     this.starting = starting;
-    this.store = new CatalogStore(curator, new SourceSeal(trust));
+    this.store = new CatalogStore(curator, new SourceCipher(trust));
     this.nodes = new Leases(curator, "/nodes");
     this.masters = new Leases(curator, "/masters");
     this.headWatcher = new PersistentWatcher(curator, CatalogStore.HEAD, false);

@@ -3,8 +3,8 @@ package dev.weft.catalog.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.catalog.Adoption;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.AttachedStorage;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +24,7 @@ class AttachedEntriesTest {
     String json =
         """
         {"database":"d","table":"t","claim":null,"misplaced":"","checkedParts":{},"problem":"","replicated":true,"paired":true}""";
-    Adoption adoption = StoredJson.read(json.getBytes(UTF_8), Adoption.class);
+    AttachedStorage adoption = StoredJson.read(json.getBytes(UTF_8), AttachedStorage.class);
     assertThat(adoption.replicated()).isTrue();
     assertThat(adoption.spansShards()).isFalse();
   }

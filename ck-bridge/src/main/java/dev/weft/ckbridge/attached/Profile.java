@@ -3,12 +3,12 @@ package dev.weft.ckbridge.attached;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.weft.ckbridge.attached;
 
 import com.google.common.primitives.Longs;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.catalog.Adoption;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Server;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.SessionState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ record ReplicaChoice(
   /** The shard's, or all where every server is a replica of the tables. */
   List<Server> candidates() {
     return tables.stream()
-            .allMatch(table -> adoption(table).filter(Adoption::spansShards).isPresent())
+            .allMatch(table -> adoption(table).filter(AttachedStorage::spansShards).isPresent())
         ? servers.cluster().servers()
         : servers.cluster().replicas(shard);
   }
@@ -104,12 +104,12 @@ record ReplicaChoice(
         .filter(
             table ->
                 (several && table.sharded())
-                    || adoption(table).filter(Adoption::replicated).isPresent())
+                    || adoption(table).filter(AttachedStorage::replicated).isPresent())
         .map(table -> servers.status(server, table.database(), table.name()))
         .reduce(ReplicaStatus.FRESH, ReplicaStatus::worst);
   }
 
-  private Optional<Adoption> adoption(SqlTemplate.ServerTable table) {
+  private Optional<AttachedStorage> adoption(SqlTemplate.ServerTable table) {
     return servers.adoption(table.database(), table.name());
   }
 

@@ -1,6 +1,6 @@
 package dev.weft.ckbridge.attached;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import java.util.Comparator;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.weft.ckbridge.attached;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;

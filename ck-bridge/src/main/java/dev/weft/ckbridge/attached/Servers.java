@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.UncheckedExecutionException;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
-import dev.weft.catalog.Adoption;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ public final class Servers implements AutoCloseable {
   }
 
   /** How the table of exactly this name is stored, if it has been adopted. */
-  public Optional<Adoption> adoption(String database, String table) {
+  public Optional<AttachedStorage> adoption(String database, String table) {
     return Optional.ofNullable(catalog.get().databases().get(database))
         .map(found -> found.tables().get(table))
         .map(Table::adoption);

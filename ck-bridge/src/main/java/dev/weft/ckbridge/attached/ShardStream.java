@@ -1,14 +1,14 @@
 package dev.weft.ckbridge.attached;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
-import dev.weft.ckbridge.HeldStream;
-import dev.weft.plan.message.SessionState;
+import dev.weft.ckbridge.PrefetchedStream;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.SessionState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +71,7 @@ public final class ShardStream {
     private ShardStream read(Server server, EngineCall own) {
       ShardStream scan =
           new ShardStream(
-              server, new HeldStream(servers.engine(server).stream(own, sql), heldBytes));
+              server, new PrefetchedStream(servers.engine(server).stream(own, sql), heldBytes));
       try {
         // The statement has chosen its parts by now, so any that it reads would show here.
         for (SqlTemplate.ServerTable table : servers.changed(server, tables)) {
@@ -135,7 +135,8 @@ public final class ShardStream {
       CompletableFuture<?> unwanted) {
     ReplicaChoice choice = new ReplicaChoice(servers, shard, session, tables);
     boolean replicated = choice.candidates().size() > 1;
-    Job job = new Job(servers, session, call, sql, tables, replicated ? HeldStream.RACE_BYTES : 1);
+    Job job =
+        new Job(servers, session, call, sql, tables, replicated ? PrefetchedStream.RACE_BYTES : 1);
     CompletableFuture<ShardStream> chosen = new CompletableFuture<>();
     Set<Server> tried = ConcurrentHashMap.newKeySet();
     CompletableFuture<ShardStream> first =

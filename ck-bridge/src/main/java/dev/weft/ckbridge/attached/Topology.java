@@ -1,14 +1,14 @@
 package dev.weft.ckbridge.attached;
 
 import com.google.common.net.HostAndPort;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.weft.ckbridge.embedded;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.EngineCall;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,9 +1,9 @@
 package dev.weft.ckbridge.embedded;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
@@ -54,7 +54,7 @@ public final class EmbeddedEngine implements LocalEngine {
   /** Runs the KILLs, and keeps the engine up while no other connection is open. */
   private final Connection control;
 
-  private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+  private final Set<ConnectionLease> leases = ConcurrentHashMap.newKeySet();
   private final Set<PipeFeed> unclaimedFeeds = ConcurrentHashMap.newKeySet();
   private final ScheduledThreadPoolExecutor killer =
       new ScheduledThreadPoolExecutor(
@@ -139,7 +139,7 @@ public final class EmbeddedEngine implements LocalEngine {
   @Override
   public void execute(EngineCall call, String sql) {
     // The statement may be SET or USE, so its connection is not reused.
-    try (Lease lease = start(call, sql, Function.identity())) {
+    try (ConnectionLease lease = start(call, sql, Function.identity())) {
       lease.run(() -> lease.connection().execute(lease.resolve(sql)));
     }
   }
@@ -185,7 +185,7 @@ public final class EmbeddedEngine implements LocalEngine {
   @Override
   public long format(EngineCall call, String sql, String format, OutputStream output) {
     String name = checked(format);
-    try (Lease lease = start(call, sql, Function.identity())) {
+    try (ConnectionLease lease = start(call, sql, Function.identity())) {
       Libc.Pipe pipe = Libc.pipe();
       String statement =
           "%s\nINTO OUTFILE '%s' APPEND FORMAT %s"
@@ -225,7 +225,7 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   private static void runInto(
-      Libc.Pipe pipe, Lease lease, String statement, CompletableFuture<Long> outcome) {
+      Libc.Pipe pipe, ConnectionLease lease, String statement, CompletableFuture<Long> outcome) {
     try {
       AtomicLong rows = new AtomicLong();
       lease.run(() -> rows.set(lease.connection().execute(statement)));
@@ -250,13 +250,13 @@ public final class EmbeddedEngine implements LocalEngine {
     leases.stream().filter(lease -> lease.queryId().equals(queryId)).forEach(this::cancel);
   }
 
-  private void cancel(Lease lease) {
+  private void cancel(ConnectionLease lease) {
     if (lease.cancel()) {
       killer.execute(() -> kill(lease));
     }
   }
 
-  private void kill(Lease lease) {
+  private void kill(ConnectionLease lease) {
     try {
       control.execute(lease.connection().killStatement());
     } catch (WeftException failure) {
@@ -267,7 +267,7 @@ public final class EmbeddedEngine implements LocalEngine {
     }
   }
 
-  private void killWhileBusy(Lease lease) {
+  private void killWhileBusy(ConnectionLease lease) {
     Runnable check =
         () -> {
           if (lease.busy()) {
@@ -278,8 +278,8 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   /** Leases a connection with the call's settings and tables, and frees it if opening fails. */
-  private <T> T start(EngineCall call, String sql, Function<Lease, T> opening) {
-    Lease lease = lease(call, sql);
+  private <T> T start(EngineCall call, String sql, Function<ConnectionLease, T> opening) {
+    ConnectionLease lease = lease(call, sql);
     try {
       call.tables().forEach(table -> EmbeddedInsert.load(lease, table));
       return opening.apply(lease);
@@ -289,7 +289,7 @@ public final class EmbeddedEngine implements LocalEngine {
     }
   }
 
-  private Lease lease(EngineCall call, String sql) {
+  private ConnectionLease lease(EngineCall call, String sql) {
     closing.readLock().lock();
     try {
       if (closed) {
@@ -302,7 +302,8 @@ public final class EmbeddedEngine implements LocalEngine {
           feeds.add(feed);
         }
       }
-      Lease lease = new Lease(call, connection, pool, feeds, this::killWhileBusy, leases::remove);
+      ConnectionLease lease =
+          new ConnectionLease(call, connection, pool, feeds, this::killWhileBusy, leases::remove);
       leases.add(lease);
       return lease;
     } finally {
@@ -323,7 +324,7 @@ public final class EmbeddedEngine implements LocalEngine {
       closing.writeLock().unlock();
     }
     leases.forEach(this::cancel);
-    leases.forEach(Lease::close);
+    leases.forEach(ConnectionLease::close);
     unclaimedFeeds.forEach(PipeFeed::close);
     killer.close();
     pool.close();

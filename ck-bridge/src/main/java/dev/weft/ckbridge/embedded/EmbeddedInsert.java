@@ -2,10 +2,10 @@ package dev.weft.ckbridge.embedded;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.InsertStream;
@@ -15,12 +15,12 @@ import java.nio.ByteBuffer;
 
 /** An INSERT through the engine's streaming API. */
 final class EmbeddedInsert implements InsertStream {
-  private final Lease lease;
+  private final ConnectionLease lease;
   private final Chdb chdb;
   private Object stream = MemorySegment.NULL;
   private boolean ended;
 
-  EmbeddedInsert(Lease lease, String head, String format) {
+  EmbeddedInsert(ConnectionLease lease, String head, String format) {
     this.lease = lease;
     chdb = lease.connection().chdb();
     lease.run(
@@ -32,7 +32,7 @@ final class EmbeddedInsert implements InsertStream {
   }
 
   /** Creates and fills a table that only the lease's connection sees. */
-  static void load(Lease lease, EngineCall.TemporaryTable table) {
+  static void load(ConnectionLease lease, EngineCall.TemporaryTable table) {
     lease.run(() -> lease.connection().execute(EngineSql.create(table)));
     if (table.blocks().isEmpty()) {
       return;

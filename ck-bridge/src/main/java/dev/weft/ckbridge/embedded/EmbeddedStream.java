@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.LocalEngine;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
   private static final String NOT_STREAMABLE = "Streaming query is not supported";
 
-  private final Lease lease;
+  private final ConnectionLease lease;
   private final Connection connection;
   private final Chdb chdb;
   private final Queue<NativeBlock> decoded = new ArrayDeque<>();
@@ -31,7 +31,7 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
   /** The engine's stream, until it has ended. */
   private @Nullable Object stream;
 
-  EmbeddedStream(Lease lease, String sql) {
+  EmbeddedStream(ConnectionLease lease, String sql) {
     this.lease = lease;
     connection = lease.connection();
     chdb = connection.chdb();

@@ -1,6 +1,6 @@
 package dev.weft.ckbridge.embedded;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,6 +1,6 @@
 package dev.weft.ckbridge.embedded;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.LocalEngine;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.weft.ckbridge.input;
 
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.TableColumn;
 import java.util.BitSet;
 import java.util.HashMap;

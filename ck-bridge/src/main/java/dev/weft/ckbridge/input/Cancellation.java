@@ -1,6 +1,6 @@
 package dev.weft.ckbridge.input;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;

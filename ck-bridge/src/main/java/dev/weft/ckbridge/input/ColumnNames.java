@@ -1,9 +1,9 @@
 package dev.weft.ckbridge.input;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Excerpt;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.Names;
@@ -21,7 +21,7 @@ public final class ColumnNames {
    * The column for each name. Every required column must have a name. A name without a column is an
    * error, or else gets a stand-in that is not one of the reading's.
    */
-  public static List<TableColumn> match(Reading reading, List<String> names) {
+  public static List<TableColumn> match(ReadOptions reading, List<String> names) {
     List<String> known = reading.columns().stream().map(TableColumn::name).toList();
     boolean anyKnown = names.stream().anyMatch(reading::knows);
     if (!anyKnown && reading.skipsUnknown()) {
@@ -59,7 +59,7 @@ public final class ColumnNames {
             ErrorCode.INCORRECT_DATA,
             "The data has no column "
                 + column.name()
-                + (reading.rules() == Reading.Rules.OUTSIDE
+                + (reading.rules() == ReadOptions.Rules.OUTSIDE
                     ? ", which is not Nullable"
                     : ", which has no DEFAULT. Add it, or list the columns: INSERT INTO t (a, b)"));
       }
@@ -68,7 +68,7 @@ public final class ColumnNames {
   }
 
   /** The fields of a header, with one name for those that make up a tuple. */
-  static List<String> joined(Reading reading, List<String> fields) {
+  static List<String> joined(ReadOptions reading, List<String> fields) {
     List<String> names = new ArrayList<>(fields);
     for (TableColumn column : reading.columns()) {
       List<String> parts = csvNames(column.name(), column.type());
@@ -83,7 +83,7 @@ public final class ColumnNames {
   }
 
   /** How many fields a row without a header has. */
-  static int fields(Reading reading, Syntax syntax) {
+  static int fields(ReadOptions reading, FieldSyntax syntax) {
     boolean spread =
         syntax.csv()
             && reading.flag("input_format_csv_deserialize_separate_columns_into_tuple", true);
@@ -93,7 +93,7 @@ public final class ColumnNames {
   }
 
   /** Whether a line below the header has the columns' types, and so is no row. */
-  static boolean areTypes(Reading reading, List<String> fields) {
+  static boolean areTypes(ReadOptions reading, List<String> fields) {
     return reading.columns().stream()
             .anyMatch(column -> !(column.type().bare() instanceof Type.Text))
         && fields.equals(reading.columns().stream().map(column -> column.type().sql()).toList());

@@ -2,8 +2,6 @@ package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.column.ArrayColumn;
 import dev.weft.block.column.Column;
@@ -12,6 +10,8 @@ import dev.weft.block.column.DoubleColumn;
 import dev.weft.block.column.FloatColumn;
 import dev.weft.block.column.TupleColumn;
 import dev.weft.block.column.WideColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.text.ValueParser;
 import dev.weft.block.type.ServerZone;
@@ -51,7 +51,9 @@ public record Conversion(
 
   /** Adds a column to the batch. The rows in {@code absent} get its default. */
   public void put(Batch batch, TableColumn column, Type from, Column values, BitSet absent) {
-    if (nullIsDefault && values.nulls() != null && !Opaques.carrier(column.type()).allowsNull()) {
+    if (nullIsDefault
+        && values.nulls() != null
+        && !OpaqueValues.carrier(column.type()).allowsNull()) {
       IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
     }
     Blame blame = (row, failure) -> batch.at(row, column, failure);
@@ -62,7 +64,7 @@ public record Conversion(
   private Column column(Type source, Column column, Type target, BitSet skipped, Blame blame) {
     Type from = source.bare();
     Type to = target.bare();
-    boolean nullable = Opaques.carrier(target).allowsNull();
+    boolean nullable = OpaqueValues.carrier(target).allowsNull();
     boolean nullsFit =
         nullable
             || column.nulls() == null
@@ -217,7 +219,7 @@ public record Conversion(
   }
 
   Value nullOf(Type target) {
-    if (Opaques.carrier(target).allowsNull()) {
+    if (OpaqueValues.carrier(target).allowsNull()) {
       return Value.NULL;
     }
     if (nullIsDefault) {

@@ -2,12 +2,12 @@ package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;

@@ -2,11 +2,11 @@ package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
@@ -40,17 +40,17 @@ record FormatColumn(
     UNSEEN
   }
 
-  static FormatColumn of(Reading reading, InputFormat format, TableColumn column) {
+  static FormatColumn of(ReadOptions reading, InputFormat format, TableColumn column) {
     Type type = column.type();
     boolean named = format.named();
     boolean checked = format.text() || format.literal();
     boolean required = named && reading.requires(column);
-    if (Opaques.is(type) || Conversion.isComposite(type)) {
+    if (OpaqueValues.is(type) || Conversion.isComposite(type)) {
       // An outside table has no way to declare a collection Nullable, so a missing one is empty.
       required =
           (named || format.text())
               && reading.requires(column)
-              && reading.rules() != Reading.Rules.OUTSIDE;
+              && reading.rules() != ReadOptions.Rules.OUTSIDE;
       return new FormatColumn(
           column, checked ? widened(type) : type, Absence.UNSEEN, required, false);
     }
@@ -91,7 +91,7 @@ record FormatColumn(
   }
 
   /** The column's part of the structure that the reader gets. */
-  String declaration(Reading reading) {
+  String declaration(ReadOptions reading) {
     String declared = SqlText.identifier(column.name()) + " " + readAs.sql();
     String expression = column.defaultExpression();
     if (absence == Absence.MARKED) {
@@ -115,10 +115,10 @@ record FormatColumn(
   }
 
   String selected() {
-    return Opaques.encode(SqlText.identifier(column.name()), column.type());
+    return OpaqueValues.encode(SqlText.identifier(column.name()), column.type());
   }
 
-  void put(Reading reading, Batch batch, Column values) {
+  void put(ReadOptions reading, Batch batch, Column values) {
     BitSet absent = new BitSet();
     if (absence == Absence.NULL) {
       IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
@@ -141,7 +141,7 @@ record FormatColumn(
           new WeftException(
               ErrorCode.INCORRECT_DATA,
               "the value is missing, and the column "
-                  + (reading.rules() == Reading.Rules.OUTSIDE
+                  + (reading.rules() == ReadOptions.Rules.OUTSIDE
                       ? "is not Nullable"
                       : "has no DEFAULT")));
     }

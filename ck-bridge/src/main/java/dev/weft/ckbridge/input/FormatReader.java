@@ -1,8 +1,8 @@
 package dev.weft.ckbridge.input;
 
 import dev.weft.block.Block;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Streams data in one of ClickHouse's input formats through the embedded engine. Calls block. */
-public record FormatReader(LocalEngine engine, Reading reading, InputFormat format) {
+public record FormatReader(LocalEngine engine, ReadOptions reading, InputFormat format) {
   private static final int BUFFER_BYTES = 1 << 16;
 
   /** The blocks of a format that has its own types. */
@@ -162,7 +162,7 @@ public record FormatReader(LocalEngine engine, Reading reading, InputFormat form
 
   /** Where Weft's defaults differ from ClickHouse's. */
   private Map<String, String> defaults() {
-    String lenient = reading.rules() == Reading.Rules.OUTSIDE ? "1" : "0";
+    String lenient = reading.rules() == ReadOptions.Rules.OUTSIDE ? "1" : "0";
     return Map.of(
         "input_format_skip_unknown_fields", lenient,
         "input_format_json_ignore_unknown_keys_in_named_tuple", lenient,

@@ -2,9 +2,9 @@ package dev.weft.ckbridge.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.plan.lexer.Token;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.sql.lexer.Token;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package dev.weft.ckbridge.input;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -19,30 +19,31 @@ import org.jspecify.annotations.Nullable;
  * @param width the fields of a row; any more must be empty
  * @param returnEndsLine whether a carriage return does, which in TSV may also be part of a value
  */
-record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsLine) {
+record Layout(FieldSyntax syntax, List<String> header, int width, boolean returnEndsLine) {
   /** A name has a letter, and does not start with a digit, as a number or a time does. */
   private static final Pattern NAME = Pattern.compile("(?!\\d)\\P{L}*+\\p{L}");
 
   /** A line that may be the header, with the number of columns that it names. */
-  private record Header(Syntax syntax, List<Line> lines, int index, long known) {}
+  private record Header(FieldSyntax syntax, List<Line> lines, int index, long known) {}
 
-  private Layout(Head head, Syntax syntax, List<String> header, int width) {
+  private Layout(TextPrefix head, FieldSyntax syntax, List<String> header, int width) {
     this(syntax, header, width, syntax.csv() || head.hasLoneReturns());
   }
 
   /** Finds the layout by the columns that are read, and takes all above the rows from the data. */
-  static Layout take(Reading reading, InputFormat format, BufferedInputStream data)
+  static Layout take(ReadOptions reading, InputFormat format, BufferedInputStream data)
       throws IOException {
-    Head head = Head.of(reading, format, data);
+    TextPrefix head = TextPrefix.of(reading, format, data);
     boolean byName =
         format.named()
             ? reading.flag("input_format_with_names_use_header", true)
             : reading.flag(format.setting("detect_header"), true);
     Header header = byName ? bestHeader(reading, format, head) : null;
     if (header == null) {
-      Syntax syntax = fitting(reading, head);
+      FieldSyntax syntax = fitting(reading, head);
       // An export of no rows may leave an empty file among the others.
-      if (!format.named() || (reading.rules() == Reading.Rules.OUTSIDE && head.text().isBlank())) {
+      if (!format.named()
+          || (reading.rules() == ReadOptions.Rules.OUTSIDE && head.text().isBlank())) {
         return new Layout(head, syntax, List.of(), ColumnNames.fields(reading, syntax));
       }
       header = new Header(syntax, head.lines(syntax), 0, 0);
@@ -60,7 +61,7 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
     Line next = lines.get(Math.min(header.index() + 1, lines.size() - 1));
     boolean types = format.matches(".*andtypes") || ColumnNames.areTypes(reading, next.trimmed());
     data.skipNBytes((types ? next : names).end());
-    Syntax syntax = header.syntax();
+    FieldSyntax syntax = header.syntax();
     return byName
         ? new Layout(
             head, syntax, ColumnNames.joined(reading, names.trimmed()), names.trimmed().size())
@@ -70,9 +71,10 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
   /**
    * The line that names most columns. Whatever stands above it is a title, and has fewer values.
    */
-  private static @Nullable Header bestHeader(Reading reading, InputFormat format, Head head) {
+  private static @Nullable Header bestHeader(
+      ReadOptions reading, InputFormat format, TextPrefix head) {
     Header best = null;
-    for (Syntax syntax : head.syntaxes()) {
+    for (FieldSyntax syntax : head.syntaxes()) {
       List<Line> lines = head.lines(syntax);
       int fullestAbove = 0;
       for (int index = 0; index < lines.size(); index++) {
@@ -99,15 +101,15 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
   /**
    * Without a header, another separator counts only if the format's own is not in the first line.
    */
-  private static Syntax fitting(Reading reading, Head head) {
-    Syntax own = head.syntaxes().getFirst();
+  private static FieldSyntax fitting(ReadOptions reading, TextPrefix head) {
+    FieldSyntax own = head.syntaxes().getFirst();
     List<Line> ownLines = head.lines(own);
     if (reading.columns().size() == 1
         || ownLines.isEmpty()
         || ownLines.getFirst().fields().size() > 1) {
       return own;
     }
-    for (Syntax syntax : head.syntaxes()) {
+    for (FieldSyntax syntax : head.syntaxes()) {
       int width = ColumnNames.fields(reading, syntax);
       List<Line> lines = head.lines(syntax);
       if (!lines.isEmpty()
@@ -120,10 +122,10 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
   }
 
   /** Finds the layout of data whose columns are unknown, and takes only a title from the data. */
-  static Layout takeTitle(Reading reading, InputFormat format, BufferedInputStream data)
+  static Layout takeTitle(ReadOptions reading, InputFormat format, BufferedInputStream data)
       throws IOException {
-    Head head = Head.of(reading, format, data);
-    Syntax syntax = head.syntaxes().getFirst();
+    TextPrefix head = TextPrefix.of(reading, format, data);
+    FieldSyntax syntax = head.syntaxes().getFirst();
     // TSV that starts with a quote was saved by a spreadsheet.
     boolean quoted = head.text().startsWith("\"");
     syntax =
@@ -175,7 +177,7 @@ record Layout(Syntax syntax, List<String> header, int width, boolean returnEndsL
   }
 
   /** The rest of the data, as ClickHouse can read it under {@link #settings}. */
-  DelimitedRows rows(Reading reading, InputStream data) {
+  DelimitedRows rows(ReadOptions reading, InputStream data) {
     boolean allText =
         !reading.columns().isEmpty()
             && reading.columns().stream()

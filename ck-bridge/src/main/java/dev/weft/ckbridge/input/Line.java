@@ -28,7 +28,7 @@ record Line(List<String> fields, int start, int end) {
    * @param head one character for each byte
    * @param whole whether the data ends with it
    */
-  static List<Line> first(String head, boolean whole, Syntax syntax) {
+  static List<Line> first(String head, boolean whole, FieldSyntax syntax) {
     Matcher field = fieldPattern(syntax).matcher(head);
     Matcher end = END.matcher(head);
     List<Line> lines = new ArrayList<>();
@@ -59,7 +59,7 @@ record Line(List<String> fields, int start, int end) {
     return lines;
   }
 
-  private static Pattern fieldPattern(Syntax syntax) {
+  private static Pattern fieldPattern(FieldSyntax syntax) {
     String stops = "\\x{%x}\\r\\n".formatted((int) syntax.separator());
     if (syntax.escapes()) {
       return Pattern.compile("(?s)(?:[^" + stops + "\\\\]++|\\\\.)*+");
@@ -71,7 +71,7 @@ record Line(List<String> fields, int start, int end) {
     return Pattern.compile("[ \\t&&[^%1$s]]*+(?:%2$s)[^%1$s]*+".formatted(stops, quoted));
   }
 
-  private static String text(String written, Syntax syntax) {
+  private static String text(String written, FieldSyntax syntax) {
     String text = new String(written.getBytes(ISO_8859_1), UTF_8).strip();
     if (syntax.escapes()) {
       return ESCAPE.matcher(text).replaceAll("$1");

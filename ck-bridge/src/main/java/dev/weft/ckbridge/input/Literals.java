@@ -1,16 +1,16 @@
 package dev.weft.ckbridge.input;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Excerpt;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ public final class Literals {
       boolean text =
           type.bare() instanceof Type.Text
               || type.bare() instanceof Type.FixedString
-              || Opaques.is(type);
+              || OpaqueValues.is(type);
       return text
           ? conversion.text(binary, type)
           : conversion.number(
@@ -98,7 +98,7 @@ public final class Literals {
     if (tokens.size() == 1 && first.is("NULL")) {
       return conversion.nullOf(type);
     }
-    if (tokens.size() == 1 && (first.is("TRUE") || first.is("FALSE")) && !Opaques.is(type)) {
+    if (tokens.size() == 1 && (first.is("TRUE") || first.is("FALSE")) && !OpaqueValues.is(type)) {
       return conversion.number(first.is("TRUE") ? "1" : "0", type);
     }
     return composite(conversion, type.bare(), tokens, dialect);

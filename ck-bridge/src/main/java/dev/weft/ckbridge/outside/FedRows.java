@@ -17,8 +17,8 @@ import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.FormatReader;
 import dev.weft.ckbridge.input.InputFormat;
-import dev.weft.ckbridge.input.Opaques;
-import dev.weft.ckbridge.input.Reading;
+import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -58,7 +58,7 @@ final class FedRows {
         wanted.isEmpty()
             ? List.of(new Field("none", Types.UINT8))
             : wanted.stream()
-                .map(column -> new Field(column.name(), Opaques.carrier(column.type())))
+                .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
                 .toList();
     feed = engine.feed("Native", fields);
   }
@@ -68,16 +68,17 @@ final class FedRows {
   }
 
   /** Of the user's settings, only those of formats count. */
-  static Reading reading(EngineCall call, List<TableColumn> columns, Cancellation cancellation) {
+  static ReadOptions reading(
+      EngineCall call, List<TableColumn> columns, Cancellation cancellation) {
     Map<String, String> settings =
         new HashMap<>(Maps.filterKeys(call.settings(), FORMAT_SETTING.asMatchPredicate()::test));
     settings.put("max_threads", "1");
     settings.put("max_query_size", "0");
     settings.put("input_format_max_block_size_bytes", Integer.toString(8 << 20));
     settings.put("cast_string_to_dynamic_use_inference", "1");
-    return new Reading(
+    return new ReadOptions(
         columns,
-        Reading.Rules.OUTSIDE,
+        ReadOptions.Rules.OUTSIDE,
         new EngineCall(call.queryId(), call.login(), settings, List.of()),
         _ -> false,
         cancellation);
@@ -90,7 +91,7 @@ final class FedRows {
       Map<String, String> constants,
       Cancellation cancellation)
       throws IOException {
-    Reading reading =
+    ReadOptions reading =
         reading(
             call,
             columns.stream().filter(column -> !constants.containsKey(column.name())).toList(),
@@ -128,7 +129,7 @@ final class FedRows {
   /** A column that a file lacks is Nullable, or else the user has asked for defaults. */
   private static Column valuesOf(TableColumn column, Batch batch) {
     Column values = batch.values(column);
-    Type type = Opaques.carrier(column.type());
+    Type type = OpaqueValues.carrier(column.type());
     return values == null
         ? Columns.repeat(type, ClickHouseForm.defaultValue(type), batch.rows())
         : values;

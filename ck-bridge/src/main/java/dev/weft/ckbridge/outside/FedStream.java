@@ -2,7 +2,7 @@ package dev.weft.ckbridge.outside;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.LocalEngine;

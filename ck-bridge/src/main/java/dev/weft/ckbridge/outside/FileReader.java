@@ -1,9 +1,9 @@
 package dev.weft.ckbridge.outside;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;

@@ -2,10 +2,10 @@ package dev.weft.ckbridge.outside;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.plan.outside.Source;

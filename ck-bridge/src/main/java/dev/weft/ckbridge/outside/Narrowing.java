@@ -1,7 +1,7 @@
 package dev.weft.ckbridge.outside;
 
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 
 /**

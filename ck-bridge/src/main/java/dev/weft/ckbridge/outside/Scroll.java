@@ -2,7 +2,7 @@ package dev.weft.ckbridge.outside;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.outside.SourceRead;
 import java.io.ByteArrayInputStream;

@@ -10,7 +10,7 @@ import static java.time.temporal.ChronoField.YEAR;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
-import dev.weft.block.Excerpt;
+import dev.weft.block.error.Excerpt;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.text.ParsePosition;

@@ -1,8 +1,8 @@
 package dev.weft.ckbridge.outside;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.ckbridge.BlockStream;
@@ -10,9 +10,9 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Cancellation;
-import dev.weft.ckbridge.input.Inference;
 import dev.weft.ckbridge.input.InputFormat;
 import dev.weft.ckbridge.input.InputText;
+import dev.weft.ckbridge.input.SchemaInference;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +94,7 @@ record TextFiles(FileSet files, InputFormat format, EngineCall call) {
         if (path != null) {
           List<Field> fields =
               new ArrayList<>(
-                  Inference.columns(
+                  SchemaInference.columns(
                       engine, FedRows.reading(call, List.of(), new Cancellation()), format, bytes));
           Map<String, String> partitions = partitions(path);
           fields.forEach(field -> partitions.remove(field.name()));

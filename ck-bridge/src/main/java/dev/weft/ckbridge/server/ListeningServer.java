@@ -1,9 +1,9 @@
 package dev.weft.ckbridge.server;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.embedded.ListeningServerMain;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -27,10 +27,10 @@ public final class ListeningServer implements AutoCloseable {
   private static final Duration START_TIME = Duration.ofSeconds(60);
 
   private final Path folder;
-  private final RigLayout.Member member;
+  private final TestClusterLayout.Member member;
   private Process process;
 
-  private ListeningServer(Path folder, RigLayout layout, RigLayout.Member member)
+  private ListeningServer(Path folder, TestClusterLayout layout, TestClusterLayout.Member member)
       throws IOException {
     this.folder = Files.createDirectories(folder).toRealPath();
     this.member = member;
@@ -53,19 +53,19 @@ public final class ListeningServer implements AutoCloseable {
     return startShards(folder, 1).getFirst();
   }
 
-  /** Starts servers that know each other as the shards of {@link RigLayout#CLUSTER}. */
+  /** Starts servers that know each other as the shards of {@link TestClusterLayout#CLUSTER}. */
   public static List<ListeningServer> startShards(Path folder, int count) {
     try {
-      return start(folder, RigLayout.of(Collections.nCopies(count, 1), ""));
+      return start(folder, TestClusterLayout.of(Collections.nCopies(count, 1), ""));
     } catch (IOException failure) {
       throw cannotStart(failure);
     }
   }
 
-  public static List<ListeningServer> start(Path folder, RigLayout layout) {
+  public static List<ListeningServer> start(Path folder, TestClusterLayout layout) {
     List<ListeningServer> servers = new ArrayList<>();
     try {
-      for (RigLayout.Member member : layout.members()) {
+      for (TestClusterLayout.Member member : layout.members()) {
         servers.add(new ListeningServer(folder.resolve("shard-" + servers.size()), layout, member));
       }
       for (ListeningServer server : servers) {
@@ -125,7 +125,8 @@ public final class ListeningServer implements AutoCloseable {
   private void awaitListening() throws IOException, InterruptedException {
     Instant deadline = Instant.now().plus(START_TIME);
     while (process.isAlive() && Instant.now().isBefore(deadline)) {
-      try (Socket _ = new Socket(InetAddress.ofLiteral(RigLayout.HOST), member.httpPort())) {
+      try (Socket _ =
+          new Socket(InetAddress.ofLiteral(TestClusterLayout.HOST), member.httpPort())) {
         return;
       } catch (IOException _) {
         Thread.sleep(25);

@@ -3,7 +3,7 @@ package dev.weft.ckbridge.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.clickhouse.client.api.query.QueryResponse;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.EngineErrors;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,8 +1,8 @@
 package dev.weft.ckbridge.server;
 
 import com.clickhouse.client.api.ServerException;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.EngineErrors;
 
 /** Makes Weft's errors of the client library's. */

@@ -2,9 +2,9 @@ package dev.weft.ckbridge.server;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.codec.NativeReader;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import java.io.OutputStream;
 import java.util.List;

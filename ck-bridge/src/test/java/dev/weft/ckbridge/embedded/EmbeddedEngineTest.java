@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.IntColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;

@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

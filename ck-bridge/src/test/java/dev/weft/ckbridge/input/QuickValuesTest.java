@@ -2,9 +2,9 @@ package dev.weft.ckbridge.input;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;

@@ -2,12 +2,12 @@ package dev.weft.ckbridge.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.block.ErrorCode;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineContract;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;

@@ -1,8 +1,8 @@
 package dev.weft.deploy.config;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.plan.message.Login;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.net.URISyntaxException;
 

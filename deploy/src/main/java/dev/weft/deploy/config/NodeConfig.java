@@ -1,11 +1,11 @@
 package dev.weft.deploy.config;
 
 import dev.weft.catalog.store.ZooKeeperCluster;
-import dev.weft.initiator.ClientServices;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Login;
 import dev.weft.plan.trust.Trust;
-import dev.weft.shuffle.TlsContexts;
+import dev.weft.protocols.ClientServices;
+import dev.weft.shuffle.wire.TlsContexts;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.weft.deploy.config;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.regex.Matcher;

@@ -1,6 +1,6 @@
 package dev.weft.deploy.config;
 
-import dev.weft.worker.shared.StoreAddress;
+import dev.weft.storage.objectstore.StoreAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

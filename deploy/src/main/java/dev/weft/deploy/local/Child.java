@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import dev.weft.bench.cluster.WeftProcess;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.deploy.Console;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.deploy.config.NodeConfig;
+import dev.weft.deploy.output.Console;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

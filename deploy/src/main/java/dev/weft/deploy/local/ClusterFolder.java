@@ -1,7 +1,7 @@
 package dev.weft.deploy.local;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.deploy.config.ConfigFile;
 import dev.weft.deploy.server.FolderLock;
 import java.io.IOException;

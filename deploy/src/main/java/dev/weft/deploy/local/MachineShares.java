@@ -2,8 +2,8 @@ package dev.weft.deploy.local;
 
 import static dev.weft.deploy.config.NodeMemory.LEAST_HEAP;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.deploy.config.NodeMemory;
 import dev.weft.deploy.config.Sizes;
@@ -82,8 +82,8 @@ public record MachineShares(
                 "dev/weft/worker/expression/*.*", "dev/weft/worker/filter/Summaries.*",
                 "dev/weft/worker/join/*.*", "dev/weft/worker/key/*.*", "dev/weft/worker/sort/*.*",
                 "dev/weft/worker/vector/*.*", "dev/weft/worker/window/*.*",
-                "dev/weft/initiator/insert/*.*", "dev/weft/initiator/mysql/*Writer.*",
-                "dev/weft/initiator/mysql/Cells*.*", "dev/weft/initiator/mysql/RowStream.*",
+                "dev/weft/initiator/insert/*.*", "dev/weft/protocols/mysql/*Writer.*",
+                "dev/weft/protocols/mysql/Cells*.*", "dev/weft/protocols/mysql/RowStream.*",
                 "com/clickhouse/data/ClickHouseCityHash.*", "java/math/*.*", "java/util/Arrays.*", "java/util/DualPivotQuicksort.*",
                 "jdk/internal/util/ArraysSupport.*", "org/roaringbitmap/*.*",
                 "sun/security/provider/*.*", "com/sun/crypto/provider/*.*"],

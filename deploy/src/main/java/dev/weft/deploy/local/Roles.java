@@ -1,8 +1,8 @@
 package dev.weft.deploy.local;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Server;
 import dev.weft.deploy.config.NodeConfig;

@@ -1,7 +1,7 @@
 package dev.weft.deploy.server;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -27,7 +27,7 @@ public final class MasterServer {
   private MasterServer() {}
 
   /** Returns once the master serves, with a line that says where. */
-  public static String start(MasterConfig config, Parts parts) throws IOException {
+  public static String start(MasterConfig config, StartedServices parts) throws IOException {
     Path folder = config.dataFolder();
     NodeAddress wanted = config.address();
     parts.add(new FolderLock(folder));
@@ -46,8 +46,8 @@ public final class MasterServer {
       own.purgeUnsealedHistory();
     }
     if (config.attachment().isEmpty()) {
-      Exposure.setFirstPassword(cluster);
-      Exposure.check(cluster.catalog().accounts(), wanted.host());
+      NetworkExposureCheck.setFirstPassword(cluster);
+      NetworkExposureCheck.check(cluster.catalog().accounts(), wanted.host());
     }
     ServerZone.set(zone(config, cluster));
     EmbeddedEngine engine =

@@ -3,8 +3,8 @@ package dev.weft.deploy.server;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Server;
@@ -17,7 +17,6 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.NodeConfig;
-import dev.weft.initiator.ClientServices;
 import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.EmbeddedQueries;
@@ -25,23 +24,24 @@ import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.outside.SourceSeal;
+import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.trust.Trust;
-import dev.weft.shuffle.TlsContexts;
+import dev.weft.protocols.ClientServices;
 import dev.weft.shuffle.Transport;
+import dev.weft.shuffle.wire.TlsContexts;
+import dev.weft.storage.buckets.Membership;
+import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.disk.FolderChecker;
+import dev.weft.storage.disk.LocalDisk;
+import dev.weft.storage.ingest.Ingest;
+import dev.weft.storage.move.Mover;
+import dev.weft.storage.objectstore.HedgedScanClient;
+import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.snapshot.Snapshot;
+import dev.weft.storage.snapshot.SnapshotPins;
+import dev.weft.storage.snapshot.TableAccess;
+import dev.weft.storage.snapshot.Timeline;
 import dev.weft.worker.WorkerService;
-import dev.weft.worker.disk.Inspection;
-import dev.weft.worker.disk.LocalDisk;
-import dev.weft.worker.ingest.Ingest;
-import dev.weft.worker.move.Mover;
-import dev.weft.worker.parts.Vault;
-import dev.weft.worker.shared.Borrower;
-import dev.weft.worker.snapshot.Pins;
-import dev.weft.worker.snapshot.Snapshot;
-import dev.weft.worker.snapshot.TableAccess;
-import dev.weft.worker.snapshot.Timeline;
-import dev.weft.worker.storage.Membership;
-import dev.weft.worker.storage.NodeStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,7 +57,7 @@ public final class NodeServer {
   private static final Duration MOST_ATTACHING = Duration.ofMinutes(2);
 
   private final NodeConfig config;
-  private final Parts parts;
+  private final StartedServices parts;
   private final Transport transport;
   private final Path engineFolder;
   private final EmbeddedEngine engine;
@@ -67,7 +67,7 @@ public final class NodeServer {
   private final @Nullable SharedStorage shared;
   private final Drain drain = new Drain();
 
-  private NodeServer(NodeConfig config, Parts parts) throws IOException {
+  private NodeServer(NodeConfig config, StartedServices parts) throws IOException {
     this.config = config;
     this.parts = parts;
     NodeAddress wanted = config.address();
@@ -79,8 +79,8 @@ public final class NodeServer {
             config.zooKeeper(), config.plainZooKeeper(), trust, config.dataFolder());
     cluster = parts.add(ZooKeeperCluster.connect(zooKeeper, trust, config.lease()));
     if (config.beside().isEmpty()) {
-      Exposure.checkNode(cluster, wanted.host());
-      Exposure.checkNode(cluster, config.ports().host());
+      NetworkExposureCheck.checkNode(cluster, wanted.host());
+      NetworkExposureCheck.checkNode(cluster, config.ports().host());
     }
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
@@ -110,7 +110,7 @@ public final class NodeServer {
             config.backupFolder(),
             shared == null ? null : shared.disk());
     if (shared == null) {
-      Inspection.run(
+      FolderChecker.run(
           config.dataFolder(), engineFolder, () -> EmbeddedEngine.openStill(engineFolder, setup));
     }
     engine = parts.add(EmbeddedEngine.open(engineFolder, setup));
@@ -119,7 +119,7 @@ public final class NodeServer {
   }
 
   /** Returns once the node serves, with a line that says where. */
-  public static String start(NodeConfig config, Parts parts) throws IOException {
+  public static String start(NodeConfig config, StartedServices parts) throws IOException {
     NodeServer node = new NodeServer(config, parts);
     ClientServices clients =
         config.beside().isPresent() ? node.attached(config.beside().get()) : node.embedded();
@@ -137,13 +137,13 @@ public final class NodeServer {
 
   private ClientServices embedded() throws IOException {
     Timeline timeline = new Timeline(engine);
-    Vault vault =
+    BucketStore bucketStore =
         shared == null
             ? parts.add(new LocalDisk(config.dataFolder(), engineFolder, engine, cluster))
             : shared.serve(transport, engine, commits, timeline);
-    Membership.join(config.address().name(), config.dataFolder(), vault, cluster);
-    NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster, vault));
-    Ingest ingest = parts.add(Ingest.recover(engine, commits, timeline, vault));
+    Membership.join(config.address().name(), config.dataFolder(), bucketStore, cluster);
+    NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster, bucketStore));
+    Ingest ingest = parts.add(Ingest.recover(engine, commits, timeline, bucketStore));
     storage.start(ingest::settle);
     var _ = storage.refusal().thenAccept(parts.failure()::complete);
     ingest.serve(transport, storage::whenWritable);
@@ -157,7 +157,7 @@ public final class NodeServer {
             ingest,
             timeline,
             config.dataFolder().resolve("moving")));
-    Pins pins = new Pins(transport, engine, timeline, storage);
+    SnapshotPins pins = new SnapshotPins(transport, engine, timeline, storage);
     cluster.onNodeLost(pins::nodeLost);
     transport.onContactLost(pins::nodeLost);
     ClientServices clients =
@@ -226,7 +226,7 @@ public final class NodeServer {
                 transport.exchanges(),
                 engine,
                 servers,
-                shared == null ? null : new Borrower(transport, engine, cluster),
+                shared == null ? null : new HedgedScanClient(transport, engine, cluster),
                 cluster::catalog,
                 tables,
                 config.threads(),
@@ -252,7 +252,7 @@ public final class NodeServer {
                     engine,
                     dispatcher,
                     inserts,
-                    new SourceSeal(config.trust()),
+                    new SourceCipher(config.trust()),
                     config.backupFolder())
                 : null));
   }

@@ -2,7 +2,7 @@ package dev.weft.deploy.server;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
-import dev.weft.deploy.Console;
+import dev.weft.deploy.output.Console;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,14 +19,14 @@ public final class ServerProcess {
   /** Starts a server, and says where it listens. */
   @FunctionalInterface
   public interface Starter {
-    String start(Parts parts) throws IOException;
+    String start(StartedServices parts) throws IOException;
   }
 
   private ServerProcess() {}
 
   /** Returns only if the server cannot start or go on, with the status to exit with. */
   public static int run(Starter starter) {
-    Parts parts = new Parts();
+    StartedServices parts = new StartedServices();
     AtomicInteger status = new AtomicInteger();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(parts, status.get()), "stop"));
     try {
@@ -41,7 +41,7 @@ public final class ServerProcess {
     return status.get();
   }
 
-  private static void stop(Parts parts, int status) {
+  private static void stop(StartedServices parts, int status) {
     parts.drain();
     Thread closing = Thread.ofPlatform().name("close-parts").daemon().start(parts::close);
     Uninterruptibles.joinUninterruptibly(closing, MOST_STOPPING);

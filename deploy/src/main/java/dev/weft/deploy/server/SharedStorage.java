@@ -1,8 +1,8 @@
 package dev.weft.deploy.server;
 
 import com.google.common.io.MoreFiles;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
@@ -10,14 +10,14 @@ import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.StorageConfig;
 import dev.weft.shuffle.Transport;
-import dev.weft.worker.parts.Vault;
-import dev.weft.worker.shared.Collector;
-import dev.weft.worker.shared.Gateway;
-import dev.weft.worker.shared.Lender;
-import dev.weft.worker.shared.ObjectStore;
-import dev.weft.worker.shared.SharedBuckets;
-import dev.weft.worker.snapshot.Timeline;
-import dev.weft.worker.storage.Membership;
+import dev.weft.storage.buckets.Membership;
+import dev.weft.storage.objectstore.GarbageCollector;
+import dev.weft.storage.objectstore.Gateway;
+import dev.weft.storage.objectstore.HedgedScanServer;
+import dev.weft.storage.objectstore.ObjectStore;
+import dev.weft.storage.objectstore.SharedBuckets;
+import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.snapshot.Timeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ import java.nio.file.Path;
 /** The wiring of a node's use of an object store. */
 final class SharedStorage {
   private final StorageConfig config;
-  private final Parts parts;
+  private final StartedServices parts;
   private final Path engineFolder;
   private final ZooKeeperCluster cluster;
   private final ObjectStore store;
@@ -35,7 +35,7 @@ final class SharedStorage {
   SharedStorage(
       String node,
       StorageConfig config,
-      Parts parts,
+      StartedServices parts,
       Path engineFolder,
       ZooKeeperCluster cluster,
       CommitLog commits)
@@ -77,11 +77,11 @@ final class SharedStorage {
     return gateway.disk(config.cache(), config.cacheBytes());
   }
 
-  Vault serve(Transport transport, LocalEngine engine, CommitLog commits, Timeline timeline) {
+  BucketStore serve(Transport transport, LocalEngine engine, CommitLog commits, Timeline timeline) {
     SharedBuckets buckets =
         parts.add(new SharedBuckets(transport.address().name(), engine, store, cluster, timeline));
     parts.add(
-        new Collector(
+        new GarbageCollector(
             transport,
             store,
             cluster,
@@ -90,7 +90,7 @@ final class SharedStorage {
             gateway.uploads(),
             engineFolder,
             config.sweep()));
-    Lender lender = new Lender(transport, engine);
+    HedgedScanServer lender = new HedgedScanServer(transport, engine);
     cluster.onNodeLost(lender::nodeLost);
     transport.onContactLost(lender::nodeLost);
     return buckets;

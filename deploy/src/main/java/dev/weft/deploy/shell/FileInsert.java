@@ -3,12 +3,12 @@ package dev.weft.deploy.shell;
 import static com.google.common.io.Files.getFileExtension;
 import static com.google.common.io.Files.getNameWithoutExtension;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;

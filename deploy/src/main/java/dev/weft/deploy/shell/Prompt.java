@@ -1,13 +1,13 @@
 package dev.weft.deploy.shell;
 
-import dev.weft.block.WeftException;
-import dev.weft.deploy.Console;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.block.error.WeftException;
+import dev.weft.deploy.output.Console;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Secrets;
 import dev.weft.plan.statement.Statement;
 import dev.weft.plan.statement.Statements;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

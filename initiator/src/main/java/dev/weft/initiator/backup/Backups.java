@@ -4,8 +4,8 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
@@ -18,14 +18,14 @@ import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.Engine;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.insert.Inserts;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.MessageCodec;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.StorageRequest;
-import dev.weft.plan.outside.SourceSeal;
+import dev.weft.plan.outside.SourceCipher;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.lexer.TokenCursor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ public record Backups(
     Engine engine,
     Dispatcher dispatcher,
     Inserts inserts,
-    SourceSeal seal,
+    SourceCipher seal,
     Path folder) {
   /** A database, with no table, or one of its tables. */
   private record Subject(String database, String table) {
@@ -75,17 +75,17 @@ public record Backups(
     String name = from.database();
     String target = to.database();
     cursor.expect(restoring ? "FROM" : "TO");
-    Place place = Place.parse(cursor, folder);
+    BackupLocation place = BackupLocation.parse(cursor, folder);
     cursor.expectEnd();
     Rights rights = cluster.latestCatalog().accounts().rights(session.login());
     rights.require(Scope.ALL, place.privilege());
     if (restoring) {
       rights.require(
           Scope.of(target), Privilege.CREATE, Privilege.INSERT, Privilege.SELECT, Privilege.DROP);
-      Contents contents =
+      BackupManifest contents =
           place
               .contents(engine)
-              .map(Contents::decode)
+              .map(BackupManifest::decode)
               .orElseThrow(() -> invalid("There is no whole backup at " + place));
       if (!contents.database().equalsIgnoreCase(name)) {
         throw invalid("The backup at " + place + " is one of the database " + contents.database());
@@ -128,7 +128,7 @@ public record Backups(
     return true;
   }
 
-  private Contents backUp(String name, Place place) {
+  private BackupManifest backUp(String name, BackupLocation place) {
     Stopwatch searching = Stopwatch.createStarted();
     while (true) {
       try {
@@ -142,9 +142,9 @@ public record Backups(
   }
 
   /** All tables are read at one time, as by one query. */
-  private Contents backUp(Catalog catalog, String name, Place place) {
+  private BackupManifest backUp(Catalog catalog, String name, BackupLocation place) {
     Database database = catalog.database(name);
-    Contents contents = Contents.of(database, seal);
+    BackupManifest contents = BackupManifest.of(database, seal);
     Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
     String pin = UUID.randomUUID().toString();
     ListMultimap<NodeAddress, StorageRequest.Backup> work = ArrayListMultimap.create();

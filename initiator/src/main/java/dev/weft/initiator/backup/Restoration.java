@@ -1,17 +1,17 @@
 package dev.weft.initiator.backup;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.Inserts;
-import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.outside.SourceSeal;
+import dev.weft.plan.outside.SourceCipher;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -30,10 +30,10 @@ import java.util.stream.Collectors;
 record Restoration(
     MasterClient master,
     Inserts inserts,
-    SourceSeal seal,
+    SourceCipher seal,
     SessionState session,
-    Contents contents,
-    Place place,
+    BackupManifest contents,
+    BackupLocation place,
     String database) {
   /**
    * @param whole whether all of a database is restored, which must then be absent or empty
@@ -57,7 +57,7 @@ record Restoration(
     List<String> drafts = new ArrayList<>();
     List<String> renames = new ArrayList<>();
     try {
-      for (Contents.StoredTable table : contents.tables()) {
+      for (BackupManifest.StoredTable table : contents.tables()) {
         String draft = prefix + drafts.size();
         drafts.add(SqlText.qualified(database, draft));
         renames.add(drafts.getLast() + " TO " + SqlText.qualified(database, table.name()));
@@ -86,9 +86,9 @@ record Restoration(
   }
 
   /** A view may read another, so those that fail are tried again while any succeeds. */
-  private void createViews(List<Contents.StoredView> views) {
-    Map<Contents.StoredView, WeftException> failed = new LinkedHashMap<>();
-    for (Contents.StoredView view : views) {
+  private void createViews(List<BackupManifest.StoredView> views) {
+    Map<BackupManifest.StoredView, WeftException> failed = new LinkedHashMap<>();
+    for (BackupManifest.StoredView view : views) {
       try {
         create(view);
       } catch (WeftException failure) {
@@ -102,13 +102,13 @@ record Restoration(
       throw new WeftException(
           first.code(),
           "The tables are restored, but not the views "
-              + views.stream().map(Contents.StoredView::name).toList()
+              + views.stream().map(BackupManifest.StoredView::name).toList()
               + ". "
               + first.getMessage());
     }
   }
 
-  private void create(Contents.StoredView view) {
+  private void create(BackupManifest.StoredView view) {
     UnaryOperator<String> quoted = name -> Phrase.quoted(name, view.dialect());
     String sql =
         "CREATE VIEW %s.%s (%s) AS %s"

@@ -1,7 +1,7 @@
 package dev.weft.initiator.dispatch;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.plan.message.AdmissionRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -28,7 +28,7 @@ final class Admission implements AutoCloseable {
 
   private final Messenger messenger;
   private final MasterClient masters;
-  private final Set<Ticket> tickets = new LinkedHashSet<>();
+  private final Set<AdmissionTicket> tickets = new LinkedHashSet<>();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(
           Thread.ofPlatform().name("admission").daemon().factory());
@@ -42,7 +42,7 @@ final class Admission implements AutoCloseable {
   }
 
   /** A plan that reads no table, or only the buckets of some keys, does not wait. */
-  Ticket enter(PhysicalPlan plan, ResourceGroup group) {
+  AdmissionTicket enter(PhysicalPlan plan, ResourceGroup group) {
     if (plan.scans().values().stream()
         .allMatch(
             scan ->
@@ -50,11 +50,11 @@ final class Admission implements AutoCloseable {
                     || (scan.sql().tableIds().isEmpty()
                         && scan.sql().serverTables().isEmpty()
                         && scan.sql().outside().isEmpty()))) {
-      Ticket free = new Ticket(group, _ -> {});
+      AdmissionTicket free = new AdmissionTicket(group, _ -> {});
       free.admitted.complete(null);
       return free;
     }
-    Ticket ticket = new Ticket(group, this::leave);
+    AdmissionTicket ticket = new AdmissionTicket(group, this::leave);
     synchronized (this) {
       tickets.add(ticket);
       masters.trusted().stream().findFirst().ifPresent(master -> ask(master, ticket));
@@ -62,7 +62,7 @@ final class Admission implements AutoCloseable {
     return ticket;
   }
 
-  private void ask(NodeAddress master, Ticket ticket) {
+  private void ask(NodeAddress master, AdmissionTicket ticket) {
     tellLeft(ticket);
     ticket.master = master;
     ResourceGroup group = ticket.group;
@@ -77,7 +77,7 @@ final class Admission implements AutoCloseable {
 
   /** If it is neither admitted nor refused, the next renewal asks again. */
   private synchronized void answered(
-      NodeAddress master, Ticket ticket, @Nullable Throwable thrown) {
+      NodeAddress master, AdmissionTicket ticket, @Nullable Throwable thrown) {
     if (!master.equals(ticket.master)) {
       return;
     }
@@ -94,12 +94,12 @@ final class Admission implements AutoCloseable {
     }
   }
 
-  private synchronized void leave(Ticket ticket) {
+  private synchronized void leave(AdmissionTicket ticket) {
     tickets.remove(ticket);
     tellLeft(ticket);
   }
 
-  private void tellLeft(Ticket ticket) {
+  private void tellLeft(AdmissionTicket ticket) {
     NodeAddress master = ticket.master;
     ticket.master = null;
     if (master != null) {
@@ -111,7 +111,7 @@ final class Admission implements AutoCloseable {
     NodeAddress master = masters.trusted().stream().findFirst().orElse(null);
     Map<String, String> running = new HashMap<>();
     Set<String> waiting = new HashSet<>();
-    for (Ticket ticket : tickets) {
+    for (AdmissionTicket ticket : tickets) {
       if (!ticket.admitted.isDone()
           && ticket.age.elapsed().toSeconds() >= ticket.group.queueSeconds()) {
         ticket.admitted.completeExceptionally(
@@ -135,7 +135,7 @@ final class Admission implements AutoCloseable {
           messenger
               .send(master, new AdmissionRequest.Renew(running, waiting))
               .copy()
-              .orTimeout(Pings.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+              .orTimeout(FailureDetector.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
               .exceptionally(
                   _ -> {
                     masters.suspect(master);

@@ -1,24 +1,24 @@
 package dev.weft.initiator.dispatch;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Layout;
+import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.ScanId;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
+import dev.weft.shuffle.exchange.Exchanges;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -43,7 +43,7 @@ public final class Dispatcher implements AutoCloseable {
   private final ClusterView cluster;
   private final MasterClient master;
   private final Admission admission;
-  private final Pinning pinning;
+  private final SnapshotPinning pinning;
   private final Map<String, RunningQuery> running = new ConcurrentHashMap<>();
 
   public Dispatcher(Messenger messenger, Exchanges exchanges, ClusterView cluster) {
@@ -52,7 +52,7 @@ public final class Dispatcher implements AutoCloseable {
     this.cluster = cluster;
     master = new MasterClient(messenger, cluster);
     admission = new Admission(messenger, master);
-    pinning = new Pinning(messenger);
+    pinning = new SnapshotPinning(messenger);
     cluster.onNodeLost(node -> running.values().forEach(query -> query.nodeLost(node)));
     messenger.handle(
         QueryRequest.Oversized.class,
@@ -72,12 +72,12 @@ public final class Dispatcher implements AutoCloseable {
     return master;
   }
 
-  public Pinning pinning() {
+  public SnapshotPinning pinning() {
     return pinning;
   }
 
   /** Queues a query in its session's resource group. The caller must close the result. */
-  public Ticket enter(PhysicalPlan plan, SessionState session) {
+  public AdmissionTicket enter(PhysicalPlan plan, SessionState session) {
     return admission.enter(plan, ResourceGroup.of(session, cluster.catalog().groups()));
   }
 
@@ -94,7 +94,7 @@ public final class Dispatcher implements AutoCloseable {
   public Attempt after(Attempt failed) {
     List<NodeAddress> others =
         cluster.liveNodes().stream().filter(node -> !node.equals(messenger.address())).toList();
-    return new Attempt(failed.number() + 1, Pings.silent(messenger, others));
+    return new Attempt(failed.number() + 1, FailureDetector.silent(messenger, others));
   }
 
   /**
@@ -158,7 +158,7 @@ public final class Dispatcher implements AutoCloseable {
    */
   public boolean mayFindBuckets(WeftException failure, Duration sinceFirstTry) {
     boolean moved = failure.code() == ErrorCode.UNEXPECTED_CLUSTER;
-    if (sinceFirstTry.compareTo(Layout.LONGEST_TAKEOVER) > 0
+    if (sinceFirstTry.compareTo(RebalanceState.LONGEST_TAKEOVER) > 0
         || !(moved
             || (failure.code() == ErrorCode.ALL_REPLICAS_LOST
                 && cluster.catalog().layout().shared()))) {

@@ -3,8 +3,8 @@ package dev.weft.initiator.dispatch;
 import com.google.common.base.Stopwatch;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -115,7 +115,7 @@ public final class MasterClient {
   /** A frozen master keeps its sockets open, so one that is slow is asked whether it is there. */
   private <R extends Reply> R ask(NodeAddress master, MasterRequest<R> request) {
     CompletableFuture<R> reply = messenger.send(master, request);
-    while (!Waiting.endsWithin(reply, Pings.PATIENCE.dividedBy(3))) {
+    while (!Waiting.endsWithin(reply, FailureDetector.PATIENCE.dividedBy(3))) {
       if (cluster.liveMasters().size() > 1 && !answers(master)) {
         reply.completeExceptionally(
             new WeftException(
@@ -128,7 +128,7 @@ public final class MasterClient {
   }
 
   private boolean answers(NodeAddress master) {
-    return Pings.silent(messenger, List.of(master)).isEmpty();
+    return FailureDetector.silent(messenger, List.of(master)).isEmpty();
   }
 
   private static WeftException noMaster() {

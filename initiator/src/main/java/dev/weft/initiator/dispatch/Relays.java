@@ -5,7 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.math.LongMath;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.message.QueryRequest;
-import dev.weft.plan.message.Wiring;
+import dev.weft.plan.message.TaskWiring;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
@@ -59,7 +59,7 @@ final class Relays {
     int count = Math.ceilDiv(senders.size(), fanIn);
     List<QueryRequest.Task> level = new ArrayList<>();
     for (int sender = 0; sender < senders.size(); sender++) {
-      if (Wiring.gatherer(sender, senders.size(), count) == level.size()) {
+      if (TaskWiring.gatherer(sender, senders.size(), count) == level.size()) {
         level.add(new QueryRequest.Task(senders.get(sender).node(), List.of()));
       }
     }

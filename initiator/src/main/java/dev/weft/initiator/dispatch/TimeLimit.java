@@ -1,7 +1,7 @@
 package dev.weft.initiator.dispatch;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.settings.Settings;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

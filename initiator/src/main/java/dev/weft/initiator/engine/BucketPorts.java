@@ -1,16 +1,16 @@
 package dev.weft.initiator.engine;
 
 import com.google.common.net.HostAndPort;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.ClientRequest;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Messenger;
 import java.util.List;
 import java.util.Map;

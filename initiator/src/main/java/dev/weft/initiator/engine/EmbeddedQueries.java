@@ -3,8 +3,8 @@ package dev.weft.initiator.engine;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
@@ -14,17 +14,17 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.dispatch.Dispatcher;
-import dev.weft.plan.lexer.Edit;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
+import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Edit;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +39,7 @@ import java.util.stream.Stream;
 
 /**
  * Runs queries on the node's own ClickHouse, which reads the whole cluster's tables through {@link
- * Mirrors}.
+ * MirrorViews}.
  */
 public final class EmbeddedQueries implements OwnEngine {
   /**
@@ -65,12 +65,12 @@ public final class EmbeddedQueries implements OwnEngine {
   private final LocalEngine engine;
   private final ClusterView cluster;
   private final Dispatcher dispatcher;
-  private final Parser parser;
-  private final Reach reach;
+  private final EngineParser parser;
+  private final FunctionAccessChecker reach;
   private final TableGrants grants;
   private final WholeTables wholeTables;
   private final ServedFiles servedFiles;
-  private final Mirrors mirrors;
+  private final MirrorViews mirrors;
   private final SystemTables systemTables;
   private final Identity identity;
   private final EngineQueue queue;
@@ -85,13 +85,13 @@ public final class EmbeddedQueries implements OwnEngine {
     this.dispatcher = dispatcher;
     this.engine = engine;
     this.cluster = cluster;
-    parser = new Parser(engine);
-    reach = new Reach(engine, filesFolder);
+    parser = new EngineParser(engine);
+    reach = new FunctionAccessChecker(engine, filesFolder);
     grants = new TableGrants(engine, parser);
     wholeTables = new WholeTables(engine, cluster, messenger);
     servedFiles = new ServedFiles(engine, cluster);
     mirrors =
-        new Mirrors(
+        new MirrorViews(
             engine,
             wholeTables,
             (sql, database, catalog) ->
@@ -299,7 +299,7 @@ public final class EmbeddedQueries implements OwnEngine {
 
   @Override
   public void checkSetting(Login login, String name, String text) {
-    Reach.checkSetting(name, text);
+    FunctionAccessChecker.checkSetting(name, text);
     engine.rows(new EngineCall("setting", login, Map.of(name, text), List.of()), "SELECT 1");
   }
 

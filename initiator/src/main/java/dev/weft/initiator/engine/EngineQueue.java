@@ -2,8 +2,8 @@ package dev.weft.initiator.engine;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;

@@ -1,18 +1,18 @@
 package dev.weft.initiator.engine;
 
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Types;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
-import dev.weft.ckbridge.input.Opaques;
+import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
-import dev.weft.plan.lexer.Edit;
-import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.outside.Source;
+import dev.weft.sql.lexer.Edit;
+import dev.weft.sql.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,9 @@ final class FileCalls implements AutoCloseable {
     this.tables = tables;
   }
 
-  /** The query has passed {@link Reach}, so each argument is one token. It blocks. */
+  /**
+   * The query has passed {@link FunctionAccessChecker}, so each argument is one token. It blocks.
+   */
   String rewrite(String sql, EngineCall call) {
     if (!CALL.matcher(sql).find()) {
       return sql;
@@ -134,7 +136,8 @@ final class FileCalls implements AutoCloseable {
         both.stream()
             .map(
                 column ->
-                    Mirrors.declaration(column.name(), column.type(), !virtual.contains(column)))
+                    MirrorViews.declaration(
+                        column.name(), column.type(), !virtual.contains(column)))
             .collect(Collectors.joining(", "));
     engine.execute(
         EngineCall.internal(),
@@ -152,7 +155,7 @@ final class FileCalls implements AutoCloseable {
         .map(
             column -> {
               String name = SqlText.identifier(column.name());
-              return Opaques.is(column.type())
+              return OpaqueValues.is(column.type())
                   ? SqlText.cast(name, column.type()) + " AS " + name
                   : name;
             })

@@ -1,11 +1,11 @@
 package dev.weft.initiator.engine;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.Catalog;
-import dev.weft.plan.lexer.Edit;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
+import dev.weft.sql.lexer.Edit;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.util.HashMap;
 import java.util.Map;
 

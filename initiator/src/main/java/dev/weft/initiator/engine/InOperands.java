@@ -1,7 +1,7 @@
 package dev.weft.initiator.engine;
 
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 

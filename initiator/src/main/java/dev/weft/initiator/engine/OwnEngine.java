@@ -3,10 +3,10 @@ package dev.weft.initiator.engine;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.message.Login;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Statement;
+import dev.weft.plan.trust.Login;
 import java.util.List;
 
 /** The ClickHouse behind a node. Its methods block. */

@@ -1,10 +1,10 @@
 package dev.weft.initiator.engine;
 
-import dev.weft.block.WeftException;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.block.error.WeftException;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.List;
 
 /** Tells the DDL that only Weft knows from that which an attached server gets as it is. */

@@ -1,25 +1,25 @@
 package dev.weft.initiator.engine;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.ckbridge.input.Opaques;
+import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.ckbridge.outside.SourceReader;
-import dev.weft.plan.lexer.Edit;
-import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.outside.Source;
+import dev.weft.sql.lexer.Edit;
+import dev.weft.sql.lexer.Phrase;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,7 +89,7 @@ public final class ServedFiles {
     if (sql.has(0, "DESC") || sql.has(0, "DESCRIBE")) {
       List<Field> carried =
           entry.columns().stream()
-              .map(column -> new Field(column.name(), Opaques.carrier(column.type())))
+              .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
               .toList();
       return engine.blocks(
           call, "DESCRIBE null(" + SqlText.string(EngineSql.structure(carried)) + ")");

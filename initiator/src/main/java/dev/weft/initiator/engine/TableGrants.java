@@ -1,7 +1,7 @@
 package dev.weft.initiator.engine;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.View;
@@ -10,8 +10,8 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.Phrase;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -57,10 +57,10 @@ final class TableGrants {
 
   private static final Pattern SELECT_NODE = Pattern.compile("(?m)^ *SelectQuery ");
 
-  private final Parser parser;
+  private final EngineParser parser;
   private final List<Name> systemTables;
 
-  TableGrants(Engine engine, Parser parser) {
+  TableGrants(Engine engine, EngineParser parser) {
     this.parser = parser;
     systemTables =
         engine
@@ -162,7 +162,7 @@ final class TableGrants {
       View view = catalog.database(name.database()).views().get(name.table());
       if (view != null && followed.add(view)) {
         query(
-            parser.printed(Mirrors.queryOf(view), Map.of()),
+            parser.printed(MirrorViews.queryOf(view), Map.of()),
             new EngineCall("view", Login.DEFAULT, view.database(), Map.of(), List.of()));
       }
     }

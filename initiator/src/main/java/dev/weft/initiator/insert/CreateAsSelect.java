@@ -1,23 +1,23 @@
 package dev.weft.initiator.insert;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
-import dev.weft.catalog.Adoption;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
-import dev.weft.ckbridge.input.Opaques;
+import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.initiator.dispatch.MasterClient;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -103,8 +103,11 @@ public record CreateAsSelect(
           ErrorCode.TABLE_ALREADY_EXISTS, "Table " + home.name() + "." + table + " already exists");
     }
     Table old = home.tables().get(table);
-    if (attached != null && old != null && !Adoption.isClusterWide(old) && onCluster.size() == 0) {
-      throw Adoption.needsOnCluster(old.shownName());
+    if (attached != null
+        && old != null
+        && !AttachedStorage.isClusterWide(old)
+        && onCluster.size() == 0) {
+      throw AttachedStorage.needsOnCluster(old.shownName());
     }
     String on = onCluster.size() == 0 ? "" : " " + onCluster.sql();
     // The tables that are dropped are on every server.
@@ -152,7 +155,7 @@ public record CreateAsSelect(
             field ->
                 SqlText.identifier(field.name())
                     + " "
-                    + (Opaques.is(field.type())
+                    + (OpaqueValues.is(field.type())
                             ? field.type().bare()
                             : ClickHouseForm.type(field.type()))
                         .sql())

@@ -9,7 +9,7 @@ import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.ColumnNames;
 import dev.weft.ckbridge.input.FormatReader;
 import dev.weft.ckbridge.input.InputFormat;
-import dev.weft.ckbridge.input.Opaques;
+import dev.weft.ckbridge.input.OpaqueValues;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,7 +33,8 @@ final class FormatSource implements RowSource {
 
   @Override
   public void read(Consumer<Batch> sink) throws IOException {
-    boolean decodable = context.given().stream().noneMatch(column -> Opaques.is(column.type()));
+    boolean decodable =
+        context.given().stream().noneMatch(column -> OpaqueValues.is(column.type()));
     if (decodable && reader.format().matches("native")) {
       NativeReader blocks = new NativeReader(new BufferedInputStream(data));
       for (NativeBlock block = blocks.next(); block != null; block = blocks.next()) {

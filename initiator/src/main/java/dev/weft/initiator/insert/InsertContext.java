@@ -8,14 +8,14 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.input.Cancellation;
-import dev.weft.ckbridge.input.Opaques;
-import dev.weft.ckbridge.input.Reading;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Token;
+import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.ReadOptions;
 import dev.weft.plan.message.MasterReply;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Token;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,17 +34,17 @@ record InsertContext(
     Table table,
     List<TableColumn> given,
     SessionState session,
-    Calculator calculator,
+    RowEvaluator calculator,
     Cancellation cancellation) {
   static InsertContext of(
       String id,
       MasterReply.InsertTarget target,
       ClusterView cluster,
       SessionState session,
-      Calculator calculator,
+      RowEvaluator calculator,
       Cancellation cancellation) {
     Catalog catalog = cluster.catalogSince(target.catalogVersion());
-    Table table = catalog.table(target.tableId()).orElseThrow(Transaction::aborted);
+    Table table = catalog.table(target.tableId()).orElseThrow(InsertTransaction::aborted);
     Map<String, TableColumn> byName =
         table.columns().stream().collect(Collectors.toMap(TableColumn::name, column -> column));
     List<TableColumn> given =
@@ -67,10 +67,10 @@ record InsertContext(
     return session.settings().get(Settings.USE_MPP_ENGINE);
   }
 
-  Reading reading() {
-    return new Reading(
+  ReadOptions reading() {
+    return new ReadOptions(
         given,
-        onStages() ? Reading.Rules.STANDARD : Reading.Rules.CLICKHOUSE,
+        onStages() ? ReadOptions.Rules.STANDARD : ReadOptions.Rules.CLICKHOUSE,
         calculator.call(List.of()),
         expression -> !mentionedIn(expression).isEmpty(),
         cancellation);
@@ -83,7 +83,7 @@ record InsertContext(
             column ->
                 column.kind() != TableColumn.Kind.ALIAS
                     && column.kind() != TableColumn.Kind.EPHEMERAL)
-        .map(column -> new Field(column.name(), Opaques.carrier(column.type())))
+        .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
         .toList();
   }
 

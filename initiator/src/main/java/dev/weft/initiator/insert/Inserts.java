@@ -1,30 +1,30 @@
 package dev.weft.initiator.insert;
 
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.BlockStream;
-import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.InputText;
+import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.QueryWatcher;
-import dev.weft.initiator.dispatch.Ticket;
-import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.lexer.Phrase;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -45,9 +45,9 @@ public final class Inserts {
   private final Dispatcher dispatcher;
   private final MasterClient master;
   private final @Nullable Servers servers;
-  private final Confinement confinement;
+  private final ExpressionChecker confinement;
   private final SmallInserts smallInserts = new SmallInserts();
-  private final Set<Transaction> transactions = ConcurrentHashMap.newKeySet();
+  private final Set<InsertTransaction> transactions = ConcurrentHashMap.newKeySet();
 
   public Inserts(
       Messenger messenger,
@@ -62,7 +62,7 @@ public final class Inserts {
     this.log = log;
     this.engine = engine;
     this.dispatcher = dispatcher;
-    this.confinement = new Confinement(engine);
+    this.confinement = new ExpressionChecker(engine);
     this.master = dispatcher.master();
     cluster.onNodeLost(node -> transactions.forEach(transaction -> transaction.nodeLost(node)));
     Writers.serve(messenger, cluster, engine, dispatcher);
@@ -121,7 +121,7 @@ public final class Inserts {
       IntFunction<String> places) {
     MasterReply.InsertTarget target =
         master.send(new MasterRequest.Insert(database, table, List.of(), session));
-    try (Transaction transaction = begin(context(target, session, new Cancellation()))) {
+    try (InsertTransaction transaction = begin(context(target, session, new Cancellation()))) {
       transaction.restore(storedId, places);
     }
   }
@@ -146,7 +146,7 @@ public final class Inserts {
     cancellation.onCancel(_ -> engine.cancel(id));
     InsertContext context =
         InsertContext.of(
-            id, target, cluster, session, new Calculator(engine, id, session), cancellation);
+            id, target, cluster, session, new RowEvaluator(engine, id, session), cancellation);
     return servers == null ? context : context.withColumns(this::confined);
   }
 
@@ -184,7 +184,7 @@ public final class Inserts {
         return write.all(source(context, head, data, gathered));
       }
     }
-    try (Transaction transaction = begin(context)) {
+    try (InsertTransaction transaction = begin(context)) {
       long rows =
           head.source() instanceof InsertHead.Source.Select(String sql) && context.onStages()
               ? select(transaction, context, target, sql, origin, watcher)
@@ -202,9 +202,9 @@ public final class Inserts {
     }
   }
 
-  private Transaction begin(InsertContext context) {
-    Transaction transaction =
-        new Transaction(context, messenger, cluster, log, transactions::remove);
+  private InsertTransaction begin(InsertContext context) {
+    InsertTransaction transaction =
+        new InsertTransaction(context, messenger, cluster, log, transactions::remove);
     transactions.add(transaction);
     return transaction;
   }
@@ -226,7 +226,7 @@ public final class Inserts {
   }
 
   private long select(
-      Transaction transaction,
+      InsertTransaction transaction,
       InsertContext context,
       MasterReply.InsertTarget target,
       String sql,
@@ -234,7 +234,7 @@ public final class Inserts {
       QueryWatcher watcher) {
     MasterReply.Planned planned = plan(sql, context.session(), target.oneSender());
     QuerySource.requireFit(context, planned.plan().fields());
-    try (Ticket ticket = dispatcher.enter(planned.plan(), context.session())) {
+    try (AdmissionTicket ticket = dispatcher.enter(planned.plan(), context.session())) {
       watcher.queued(ticket);
       context.cancellation().await(ticket.admitted());
       return transaction.write(

@@ -1,9 +1,9 @@
 package dev.weft.initiator.insert;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.input.Batch;
 import java.util.List;

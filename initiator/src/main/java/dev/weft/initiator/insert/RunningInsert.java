@@ -1,6 +1,6 @@
 package dev.weft.initiator.insert;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 
 /** One INSERT. */
 public interface RunningInsert {

@@ -3,13 +3,13 @@ package dev.weft.initiator.insert;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.ClickHouseForm;
-import dev.weft.catalog.Adoption;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
@@ -19,7 +19,7 @@ import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.input.Batch;
-import dev.weft.ckbridge.input.Opaques;
+import dev.weft.ckbridge.input.OpaqueValues;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ import java.util.stream.IntStream;
 final class ServerWrite implements AutoCloseable {
   private final InsertContext context;
   private final Servers servers;
-  private final Completion completion;
+  private final DefaultsAndConstraints completion;
   private final boolean copied;
   private final List<InsertStream> streams = new ArrayList<>();
   private List<TableColumn> columns = List.of();
@@ -46,7 +46,7 @@ final class ServerWrite implements AutoCloseable {
   ServerWrite(InsertContext context, Servers servers) {
     this.context = context;
     this.servers = servers;
-    completion = new Completion(context);
+    completion = new DefaultsAndConstraints(context);
     copied = context.table().distribution() instanceof Distribution.Broadcast;
     context.cancellation().onCancel(_ -> servers.cancel(context.id()));
   }
@@ -88,7 +88,7 @@ final class ServerWrite implements AutoCloseable {
   private void open(List<TableColumn> present) {
     columns = present;
     Table table = context.table();
-    String casts = Opaques.casts(fields());
+    String casts = OpaqueValues.casts(fields());
     String head =
         columns.stream()
                 .map(column -> SqlText.identifier(column.name()))
@@ -115,14 +115,14 @@ final class ServerWrite implements AutoCloseable {
 
   private List<Field> fields() {
     return columns.stream()
-        .map(column -> new Field(column.name(), Opaques.carrier(column.type())))
+        .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
         .toList();
   }
 
   private List<Server> targets() {
     AttachedCluster cluster = servers.cluster();
     cluster.requireOwnZone();
-    Adoption adoption = requireNonNull(context.table().adoption());
+    AttachedStorage adoption = requireNonNull(context.table().adoption());
     if (!copied || adoption.spansShards()) {
       return List.of(servers.live(servers.homeShard()));
     }

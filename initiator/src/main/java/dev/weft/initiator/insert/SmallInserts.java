@@ -2,8 +2,8 @@ package dev.weft.initiator.insert;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,7 +21,8 @@ final class SmallInserts {
   private static final int MOST_IN_BATCH = 256;
 
   /** Its outcome is false if it must commit alone. */
-  private record Member(Transaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
+  private record Member(
+      InsertTransaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
 
   /** By table id. The first is that of the thread that is committing. */
   private final Map<Long, Deque<Member>> queues = new HashMap<>();
@@ -30,7 +31,7 @@ final class SmallInserts {
   private final Map<Member, CompletableFuture<Boolean>> turns = new HashMap<>();
 
   /** The supplier makes an empty transaction on the same table, which no client can cancel. */
-  void commit(long tableId, Transaction small, long rows, Supplier<Transaction> fresh) {
+  void commit(long tableId, InsertTransaction small, long rows, Supplier<InsertTransaction> fresh) {
     Member member = new Member(small, rows, new CompletableFuture<>());
     if (enter(tableId, member).join()) {
       List<Member> batch = take(tableId);
@@ -47,8 +48,8 @@ final class SmallInserts {
   }
 
   /** One member's rows may be what fails a batch, so then each tries alone. */
-  private static void commit(List<Member> batch, Supplier<Transaction> fresh) {
-    try (Transaction all = fresh.get()) {
+  private static void commit(List<Member> batch, Supplier<InsertTransaction> fresh) {
+    try (InsertTransaction all = fresh.get()) {
       batch.forEach(member -> all.absorb(member.transaction()));
       all.commit(batch.stream().mapToLong(Member::rows).sum());
       batch.forEach(member -> member.outcome().complete(true));

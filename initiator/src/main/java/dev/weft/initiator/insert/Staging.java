@@ -3,13 +3,13 @@ package dev.weft.initiator.insert;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.commit.Slot;
-import dev.weft.ckbridge.input.Opaques;
+import dev.weft.catalog.commit.StoredBucket;
+import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -71,7 +71,7 @@ final class Staging {
 
   /** Completes and routes all rows of a source, and gives their number. */
   long write(RowSource source) throws IOException {
-    Completion completion = new Completion(context);
+    DefaultsAndConstraints completion = new DefaultsAndConstraints(context);
     Router router = new Router(context, this);
     AtomicLong rows = new AtomicLong();
     source.read(
@@ -165,20 +165,20 @@ final class Staging {
    *
    * @param time one that no query that has begun on these nodes can have reached
    */
-  record Prepared(long time, List<String> nodes, List<Slot> slots) {}
+  record Prepared(long time, List<String> nodes, List<StoredBucket> slots) {}
 
   Prepared prepare() {
     Map<String, CompletableFuture<IngestReply.Prepared>> replies =
         Maps.toMap(
             outboxes.keySet(), node -> send(outbox(node), new IngestRequest.Prepare(context.id())));
     replies.values().forEach(context.cancellation()::await);
-    List<Slot> slots = new ArrayList<>();
+    List<StoredBucket> slots = new ArrayList<>();
     replies.forEach(
         (node, reply) ->
             reply
                 .join()
                 .shared()
-                .forEach(bucket -> slots.add(Slot.of(context.table(), bucket, node))));
+                .forEach(bucket -> slots.add(StoredBucket.of(context.table(), bucket, node))));
     return new Prepared(
         replies.values().stream().mapToLong(reply -> reply.join().time()).max().orElseThrow(),
         List.copyOf(replies.keySet()),
@@ -220,7 +220,7 @@ final class Staging {
                 context.table().id(),
                 requireNonNull(placed).version(),
                 fields.stream().map(Field::name).toList(),
-                Opaques.casts(fields),
+                OpaqueValues.casts(fields),
                 List.copyOf(outbox.pieces),
                 outbox.rowsSent,
                 last));

@@ -2,9 +2,9 @@ package dev.weft.initiator.insert;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.column.Column;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.input.Batch;
@@ -41,7 +41,7 @@ final class TypedColumns {
                 .formatted(SqlText.string(to.sql()), SqlText.cast("assumeNotNull(value)", to));
     Block block = new Block(List.of(values), batch.rows());
     NativeBlock result =
-        Calculator.namingRow(
+        RowEvaluator.namingRow(
             batch.rows(),
             count ->
                 context

@@ -2,27 +2,27 @@ package dev.weft.initiator.insert;
 
 import com.google.common.collect.Lists;
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Excerpt;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
-import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.Conversion;
 import dev.weft.ckbridge.input.Literals;
-import dev.weft.ckbridge.input.Opaques;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -43,7 +43,7 @@ final class ValuesSource implements RowSource {
   private static final int GROUP = 256;
 
   private final InsertContext context;
-  private final Confinement confinement;
+  private final ExpressionChecker confinement;
   private final Conversion conversion;
   private final Dialect dialect;
   private final String text;
@@ -51,7 +51,7 @@ final class ValuesSource implements RowSource {
   private Token token;
   private long batchTokens;
 
-  ValuesSource(InsertContext context, Confinement confinement, String text) {
+  ValuesSource(InsertContext context, ExpressionChecker confinement, String text) {
     this.confinement = confinement;
     this.context = context;
     this.conversion = context.reading().conversion();
@@ -184,7 +184,7 @@ final class ValuesSource implements RowSource {
     List<String> selected = group.stream().map(entry -> selected(entry.getKey(), type)).toList();
     Block rows = new Block(List.of(), group.getLast().getValue().size());
     NativeBlock result =
-        Calculator.namingRow(
+        RowEvaluator.namingRow(
             group.size(),
             count ->
                 context
@@ -207,11 +207,13 @@ final class ValuesSource implements RowSource {
   }
 
   private static String selected(String sql, Type type) {
-    return Opaques.is(type) ? Opaques.encode(SqlText.cast(sql, type), type) : "(" + sql + ")";
+    return OpaqueValues.is(type)
+        ? OpaqueValues.encode(SqlText.cast(sql, type), type)
+        : "(" + sql + ")";
   }
 
   private boolean nullIsDefault(TableColumn column) {
-    return conversion.nullIsDefault() && !Opaques.carrier(column.type()).allowsNull();
+    return conversion.nullIsDefault() && !OpaqueValues.carrier(column.type()).allowsNull();
   }
 
   private Token next() {

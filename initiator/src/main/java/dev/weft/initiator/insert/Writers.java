@@ -1,15 +1,15 @@
 package dev.weft.initiator.insert;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
-import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
@@ -90,7 +90,7 @@ final class Writers {
                 request.target(),
                 cluster,
                 run.session(),
-                new Calculator(engine, calls, run.session()),
+                new RowEvaluator(engine, calls, run.session()),
                 cancellation);
         Staging rows =
             new Staging(

@@ -1,8 +1,8 @@
 package dev.weft.initiator.insert;
 
 import com.google.common.collect.Streams;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.TaskReports;
 import dev.weft.plan.message.IngestReply;

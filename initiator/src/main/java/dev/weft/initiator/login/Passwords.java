@@ -9,7 +9,7 @@ import com.google.common.hash.Hashing;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.access.Account;
 import dev.weft.catalog.access.Password;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.util.Optional;
 
 /**

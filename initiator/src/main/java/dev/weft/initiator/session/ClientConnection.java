@@ -1,12 +1,12 @@
 package dev.weft.initiator.session;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Excerpt;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
+import dev.weft.block.error.WeftException;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.watch.QueryLog;
 import dev.weft.plan.message.ClientReply;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

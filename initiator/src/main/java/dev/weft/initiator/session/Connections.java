@@ -2,8 +2,8 @@ package dev.weft.initiator.session;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ClusterView;
 import dev.weft.initiator.watch.QueryLog;
 import dev.weft.plan.message.ClientReply;

@@ -1,10 +1,10 @@
 package dev.weft.initiator.session;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;

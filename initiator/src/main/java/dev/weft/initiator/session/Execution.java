@@ -1,7 +1,7 @@
 package dev.weft.initiator.session;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.TimeLimit;
 import dev.weft.initiator.engine.EngineQueue;

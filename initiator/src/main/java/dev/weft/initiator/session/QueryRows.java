@@ -2,17 +2,17 @@ package dev.weft.initiator.session;
 
 import com.google.common.base.Stopwatch;
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
-import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.message.MasterReply;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.Colocation;
 import dev.weft.plan.settings.Pushdown;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +32,7 @@ final class QueryRows implements Result.Rows {
   private final BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner;
   private final Dispatcher dispatcher;
   private final Execution execution;
-  private final Ticket ticket;
+  private final AdmissionTicket ticket;
   private final Set<Integer> oversized = new HashSet<>();
   private final Stopwatch searching = Stopwatch.createUnstarted();
   private Attempt attempt = Attempt.FIRST;
@@ -78,7 +78,7 @@ final class QueryRows implements Result.Rows {
       for (Block block = next(); block != null; block = next()) {
         rows += block.rows();
       }
-      return Analysis.of(
+      return ExplainAnalyze.of(
           planned.analysis(), query.reports().ended(), rows, System.nanoTime() - start);
     } finally {
       close();

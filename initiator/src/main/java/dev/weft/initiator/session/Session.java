@@ -1,7 +1,7 @@
 package dev.weft.initiator.session;
 
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.settings.MySqlVariables;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -11,7 +11,7 @@ public final class Session {
 
   private final Settings initial;
   private SessionState state;
-  private final Transaction transaction = new Transaction();
+  private final ClientTransaction transaction = new ClientTransaction();
 
   private Supplier<Optional<String>> warning = Optional::empty;
 
@@ -54,7 +54,7 @@ public final class Session {
     }
   }
 
-  Transaction transaction() {
+  ClientTransaction transaction() {
     return transaction;
   }
 

@@ -5,25 +5,25 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
-import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.expression.Expression;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.settings.UserVariables;
 import dev.weft.plan.statement.Assignment;
 import dev.weft.plan.statement.Assignment.Term;
+import dev.weft.sql.lexer.Dialect;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -244,7 +244,8 @@ final class SettingRules {
     if (text.equals(defaults.get().get(name))) {
       return;
     }
-    if (Confinement.FILE_SETTINGS.matcher(name).matches() && !name.startsWith(Settings.PARAMETER)) {
+    if (ExpressionChecker.FILE_SETTINGS.matcher(name).matches()
+        && !name.startsWith(Settings.PARAMETER)) {
       throw notObeyed(name, "");
     }
     if (SKIPPING_ROWS.matcher(name).matches()) {

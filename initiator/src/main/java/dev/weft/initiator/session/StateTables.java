@@ -1,7 +1,7 @@
 package dev.weft.initiator.session;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;

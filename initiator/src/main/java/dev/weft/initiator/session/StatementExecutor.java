@@ -1,10 +1,10 @@
 package dev.weft.initiator.session;
 
 import com.google.common.primitives.Longs;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
@@ -16,18 +16,18 @@ import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.watch.WeftTables;
-import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.ClientRequest;
-import dev.weft.plan.message.Login;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.MySqlVariables;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Assignment;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.MySqlDefinitions;
 import dev.weft.plan.statement.Statement;
 import dev.weft.plan.statement.Statements;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
@@ -113,7 +113,7 @@ public final class StatementExecutor {
   }
 
   /** The columns that an INSERT gives values for. */
-  public List<TableColumn> columns(Submitted insert) {
+  public List<TableColumn> columns(SubmittedStatement insert) {
     Writes.checkWritable(insert.state());
     return writes.inserts().columns(((Statement.Insert) insert.statement()).head(), insert.state());
   }
@@ -123,19 +123,19 @@ public final class StatementExecutor {
    *
    * @param state the session's, with whatever the request changes for itself alone
    */
-  public Submitted submit(
+  public SubmittedStatement submit(
       String sql,
       SessionState state,
       @Nullable InputStream data,
       List<EngineCall.TemporaryTable> tables,
       Execution execution) {
     execution.trace().describe(sql, state);
-    Submitted submitted = classify(sql, state, data, tables);
+    SubmittedStatement submitted = classify(sql, state, data, tables);
     execution.trace().submitted(submitted.state().settings(), submitted.forClickHouse());
     return submitted;
   }
 
-  private Submitted classify(
+  private SubmittedStatement classify(
       String sql,
       SessionState state,
       @Nullable InputStream data,
@@ -158,7 +158,7 @@ public final class StatementExecutor {
           taken
               && statement instanceof Statement.Insert
               && !own.settings().changed().containsKey("distributed_foreground_insert");
-      return new Submitted(
+      return new SubmittedStatement(
           sql,
           statement,
           waits ? overlay(own, Map.of("distributed_foreground_insert", "1")) : own,
@@ -170,7 +170,7 @@ public final class StatementExecutor {
         statement instanceof Statement.Insert(_, InsertHead head)
             && head.source() instanceof InsertHead.Source.Format;
     String bound = sql.indexOf('{') < 0 || hasRows ? sql : parameters.bind(sql, own.settings());
-    return new Submitted(
+    return new SubmittedStatement(
         bound,
         bound.equals(sql) ? statement : Statements.parse(bound, dialect),
         own,
@@ -181,9 +181,10 @@ public final class StatementExecutor {
 
   /**
    * Has the embedded engine write the result of a statement that is {@link
-   * Submitted#forClickHouse}, and gives the rows that it read.
+   * SubmittedStatement#forClickHouse}, and gives the rows that it read.
    */
-  public long format(Submitted submitted, String format, OutputStream output, Execution execution) {
+  public long format(
+      SubmittedStatement submitted, String format, OutputStream output, Execution execution) {
     rules.check(submitted.state());
     OwnEngine.Prepared prepared =
         queries.prepare(textOf(submitted), submitted.state(), submitted.tables(), execution);
@@ -201,7 +202,7 @@ public final class StatementExecutor {
   }
 
   /** Starts a statement. */
-  public Result execute(Submitted submitted, Session session, Execution execution) {
+  public Result execute(SubmittedStatement submitted, Session session, Execution execution) {
     execution.check();
     if (!(submitted.statement() instanceof Statement.ShowState)) {
       session.warnBy(
@@ -286,7 +287,7 @@ public final class StatementExecutor {
     };
   }
 
-  private Result onClickHouse(Submitted submitted, Execution execution) {
+  private Result onClickHouse(SubmittedStatement submitted, Execution execution) {
     if (ownEngine instanceof EmbeddedQueries) {
       rules.check(submitted.state());
     }
@@ -299,7 +300,7 @@ public final class StatementExecutor {
     return NOTHING;
   }
 
-  private static long selectLimit(Submitted submitted) {
+  private static long selectLimit(SubmittedStatement submitted) {
     return submitted.statement() instanceof Statement.Query query && query.unlimited()
         ? MySqlVariables.selectLimit(submitted.state().settings())
         : Long.MAX_VALUE;
@@ -309,7 +310,7 @@ public final class StatementExecutor {
    * A statement that gives rows has its SETTINGS in its state already, and its FORMAT is the
    * protocol's to obey.
    */
-  private static String textOf(Submitted submitted) {
+  private static String textOf(SubmittedStatement submitted) {
     return switch (submitted.statement()) {
       case Statement.Query query -> query.sql();
       case Statement.Show show -> show.sql();

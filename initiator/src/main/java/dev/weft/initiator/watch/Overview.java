@@ -1,22 +1,22 @@
 package dev.weft.initiator.watch;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.Dropped;
+import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
+import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Messenger;
 import io.netty.util.NetUtil;
 import java.time.Duration;
@@ -196,7 +196,7 @@ public final class Overview {
   }
 
   /** The dropped tables that the user could read. */
-  public List<Dropped> trash(Login login) {
+  public List<DroppedTable> trash(Login login) {
     Catalog catalog = cluster.catalog();
     return catalog.trash().stream()
         .filter(

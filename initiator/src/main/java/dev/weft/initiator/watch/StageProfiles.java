@@ -1,8 +1,8 @@
 package dev.weft.initiator.watch;
 
-import dev.weft.block.Excerpt;
-import dev.weft.block.SqlText;
+import dev.weft.block.error.Excerpt;
 import dev.weft.block.text.ValueFormatter;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.plan.message.QueryProfile;
@@ -11,8 +11,8 @@ import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ExplainLine;
-import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,9 +39,9 @@ final class StageProfiles {
     this.run = run;
     this.catalog = catalog;
     this.secret = secret;
-    List<ParameterSlot> slots = run.plan().parameters();
+    List<PlanParameter> slots = run.plan().parameters();
     for (int slot = 0; slot < slots.size(); slot++) {
-      if (slots.get(slot).source() == ParameterSlot.Source.LITERAL) {
+      if (slots.get(slot).source() == PlanParameter.Source.LITERAL) {
         literals.put(Caption.literal(slots.get(slot).literal()), value(slot));
       }
     }

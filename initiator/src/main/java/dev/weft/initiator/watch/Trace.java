@@ -1,15 +1,15 @@
 package dev.weft.initiator.watch;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.Excerpt;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.dispatch.TaskReports;
-import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.QueryReply;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.Secrets;
 import java.io.IOException;
@@ -44,7 +44,7 @@ public final class Trace implements QueryWatcher {
   private volatile boolean onClickHouse;
   private volatile boolean relayed;
   private volatile boolean waitsForEngine;
-  private volatile @Nullable Ticket ticket;
+  private volatile @Nullable AdmissionTicket ticket;
   private volatile @Nullable TaskReports query;
 
   /** Tasks that fail report nothing, so this is all that is known of them. */
@@ -87,7 +87,7 @@ public final class Trace implements QueryWatcher {
   }
 
   @Override
-  public void queued(Ticket place) {
+  public void queued(AdmissionTicket place) {
     ticket = place;
   }
 
@@ -152,7 +152,7 @@ public final class Trace implements QueryWatcher {
   }
 
   boolean isQueued() {
-    Ticket place = ticket;
+    AdmissionTicket place = ticket;
     return waitsForEngine || (place != null && !place.admitted().isDone());
   }
 
@@ -201,7 +201,7 @@ public final class Trace implements QueryWatcher {
             ? List.of()
             : StageProfiles.of(attempt.run(), reports, log.catalog(), secret);
     WeftException reason = reason();
-    Ticket place = ticket;
+    AdmissionTicket place = ticket;
     return new QueryProfile(
         id,
         log.node(),

@@ -1,15 +1,15 @@
 package dev.weft.initiator.watch;
 
-import dev.weft.catalog.Dropped;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Phrase;
+import dev.weft.catalog.DroppedTable;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.QueryProfile;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Setting;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -158,12 +158,12 @@ public final class WeftTables {
         .text("problem", Overview.Bucket::problem);
   }
 
-  private static Tabulation<Dropped> trash(List<Dropped> trash) {
+  private static Tabulation<DroppedTable> trash(List<DroppedTable> trash) {
     return new Tabulation<>(trash)
         .text("database", dropped -> dropped.table().database())
         .text("table_name", dropped -> dropped.table().name())
-        .time("dropped", Dropped::droppedMillis)
-        .time("kept_until", Dropped::untilMillis);
+        .time("dropped", DroppedTable::droppedMillis)
+        .time("kept_until", DroppedTable::untilMillis);
   }
 
   private static Tabulation<Setting<?>> settings(Settings settings) {

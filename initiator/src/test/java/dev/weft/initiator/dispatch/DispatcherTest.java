@@ -4,34 +4,34 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.LongColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Placement;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.message.TrafficReply;
 import dev.weft.plan.message.TrafficRequest;
-import dev.weft.plan.physical.ParameterSlot;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.shuffle.ExchangeProducer;
-import dev.weft.shuffle.Exchanges;
+import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Transport;
+import dev.weft.shuffle.exchange.ExchangeProducer;
+import dev.weft.shuffle.exchange.Exchanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ class DispatcherTest {
                   new Stage.Placement.Buckets(3),
                   new Stage.Output.Gather())),
           List.of(new Field("x", Types.INT64)),
-          List.of(new ParameterSlot(ParameterSlot.Source.CONNECTION_ID, Types.INT64)));
+          List.of(new PlanParameter(PlanParameter.Source.CONNECTION_ID, Types.INT64)));
 
   private final Node here = new Node("here");
   private final Node there = new Node("there");

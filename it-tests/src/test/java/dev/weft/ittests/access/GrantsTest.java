@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -12,7 +12,7 @@ import dev.weft.ittests.Eventually;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;

@@ -8,7 +8,7 @@ import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.ittests.Certificates;
 import dev.weft.ittests.Command;
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

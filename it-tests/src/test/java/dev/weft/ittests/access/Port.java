@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

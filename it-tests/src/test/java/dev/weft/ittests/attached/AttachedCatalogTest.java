@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.Layout;
+import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.access.Accounts;
@@ -17,10 +17,10 @@ import dev.weft.ittests.Attached;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
-import dev.weft.plan.message.Login;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.trust.Login;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
@@ -182,7 +182,7 @@ class AttachedCatalogTest {
             Map.of(),
             Map.of(),
             Map.of(),
-            Layout.INITIAL,
+            RebalanceState.INITIAL,
             new AttachedCluster("one", List.of(server), List.of(), "UTC"),
             Accounts.INITIAL,
             Map.of(),

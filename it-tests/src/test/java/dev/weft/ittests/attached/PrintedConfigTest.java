@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.bench.cluster.WeftProcess;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Attached;
 import dev.weft.ittests.Certificates;
 import dev.weft.ittests.TestCluster;
@@ -47,7 +47,7 @@ class PrintedConfigTest {
                     "attach",
                     servers.url(0).toString(),
                     "--cluster",
-                    RigLayout.CLUSTER,
+                    TestClusterLayout.CLUSTER,
                     "--print-config",
                     "--dir",
                     folder.toString(),

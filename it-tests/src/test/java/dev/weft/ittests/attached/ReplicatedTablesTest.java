@@ -2,7 +2,7 @@ package dev.weft.ittests.attached;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Attached;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestServers;
@@ -27,7 +27,7 @@ class ReplicatedTablesTest {
 
   @BeforeAll
   static void attach() {
-    attached = Attached.start(RigLayout.CLUSTER, false, _ -> "UTC");
+    attached = Attached.start(TestClusterLayout.CLUSTER, false, _ -> "UTC");
     servers = attached.servers();
     servers.runOnAll("CREATE DATABASE copies", "CREATE DATABASE repeated");
     for (String table : List.of("replicas", "databases")) {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.weft.bench.cluster.LocalCluster;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestServers;
 import dev.weft.ittests.servers.ObjectServer;
@@ -57,7 +57,7 @@ class ChaosTest {
               LocalCluster.attach(
                   folder.resolve("weft"),
                   servers.url(2),
-                  RigLayout.CLUSTER,
+                  TestClusterLayout.CLUSTER,
                   3,
                   "--node-heap",
                   "512m",

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Stopwatch;
 import com.google.common.math.Quantiles;
 import dev.weft.bench.cluster.LocalCluster;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.TestServers;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -42,7 +42,7 @@ class ReplicasTest {
     servers.runOnAll(
         "CREATE TABLE numbers_local (n UInt64) ENGINE = MergeTree ORDER BY n",
         "CREATE TABLE numbers AS numbers_local ENGINE = Distributed("
-            + RigLayout.CLUSTER
+            + TestClusterLayout.CLUSTER
             + ", default, numbers_local, n)");
     for (int server = 0; server < 4; server++) {
       servers.run(
@@ -55,7 +55,7 @@ class ReplicasTest {
             LocalCluster.attach(
                 folder.resolve("weft"),
                 servers.url(2),
-                RigLayout.CLUSTER,
+                TestClusterLayout.CLUSTER,
                 3,
                 "--node-heap",
                 "512m"));

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.ittests.protocol.Clients;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.trust.Login;
 import dev.weft.plan.trust.Trust;
 import dev.weft.shuffle.Transport;
 import java.net.InetAddress;
@@ -161,7 +161,7 @@ class FuzzTest {
             "-XX:TieredStopAtLevel=1",
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow",
-            "-Dorg.slf4j.simpleLogger.log.dev.weft.plan.message.MessageCodec=off",
+            "-Dorg.slf4j.simpleLogger.log.dev.weft.plan.codec.MessageCodec=off",
             "-cp",
             System.getProperty("java.class.path"),
             Decoders.class.getName(),

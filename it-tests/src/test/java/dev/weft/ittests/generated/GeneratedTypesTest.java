@@ -6,7 +6,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.server.ServerEngine;
 import dev.weft.ittests.SharedCluster;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

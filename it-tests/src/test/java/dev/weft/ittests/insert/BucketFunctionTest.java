@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
 import dev.weft.block.column.Columns;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;

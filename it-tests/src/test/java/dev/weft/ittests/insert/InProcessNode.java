@@ -7,28 +7,28 @@ import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.dispatch.TaskReports;
-import dev.weft.initiator.dispatch.Ticket;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.statement.InsertHead;
 import dev.weft.plan.statement.Statement;
+import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Transport;
-import dev.weft.worker.disk.LocalDisk;
-import dev.weft.worker.ingest.Ingest;
-import dev.weft.worker.snapshot.Timeline;
-import dev.weft.worker.storage.Membership;
-import dev.weft.worker.storage.NodeStorage;
+import dev.weft.storage.buckets.Membership;
+import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.disk.LocalDisk;
+import dev.weft.storage.ingest.Ingest;
+import dev.weft.storage.snapshot.Timeline;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -142,7 +142,7 @@ final class InProcessNode implements AutoCloseable {
         select -> engine.stream(EngineCall.internal(), select),
         new QueryWatcher() {
           @Override
-          public void queued(Ticket place) {}
+          public void queued(AdmissionTicket place) {}
 
           @Override
           public void dispatched(TaskReports attempt) {}

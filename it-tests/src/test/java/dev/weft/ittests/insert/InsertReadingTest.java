@@ -6,8 +6,8 @@ import static dev.weft.ittests.insert.InProcessNode.STRICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.ittests.SavedFiles;
 import dev.weft.plan.settings.Settings;
 import java.io.ByteArrayInputStream;

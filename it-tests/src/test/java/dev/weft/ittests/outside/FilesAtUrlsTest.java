@@ -9,7 +9,7 @@ import com.google.common.collect.Multiset;
 import com.sun.net.httpserver.HttpServer;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.sql.SQLException;

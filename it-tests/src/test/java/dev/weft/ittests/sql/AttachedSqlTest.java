@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.weft.bench.load.WeftLoader;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.workload.Workload;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Attached;
 import dev.weft.ittests.Eventually;
 import java.io.IOException;
@@ -40,7 +40,7 @@ class AttachedSqlTest {
   /** The plain tables of this cluster take an insert on one replica, as Replicated ones do. */
   @TestFactory
   Stream<DynamicTest> filesWithOneReplicaStopped() throws IOException {
-    withoutReplica = Attached.start(RigLayout.ONE_WRITE_CLUSTER);
+    withoutReplica = Attached.start(TestClusterLayout.ONE_WRITE_CLUSTER);
     withoutReplica.servers().stop(0);
     return SqlFilesTest.each(
         (switches, database) -> withCopies(switches.attached(withoutReplica.weft(), database)),

@@ -11,27 +11,27 @@ import dev.weft.bench.workload.Workload;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.RunningQuery;
-import dev.weft.initiator.dispatch.Ticket;
-import dev.weft.master.QueryPlanner;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.MasterReply;
-import dev.weft.plan.message.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.TaskId;
-import dev.weft.plan.message.Wiring;
+import dev.weft.plan.message.TaskWiring;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.trust.Login;
+import dev.weft.planner.QueryPlanner;
 import dev.weft.shuffle.Messenger;
 import dev.weft.shuffle.exchange.NodeExchanges;
 import dev.weft.worker.filter.RuntimeFilters;
@@ -106,7 +106,7 @@ class LargeClusterTest {
         long start = System.nanoTime();
         PhysicalPlan plan = planner.plan(query.sql(), SESSION, cluster.catalog());
         long planned = System.nanoTime();
-        try (Ticket ticket = dispatcher.enter(plan, SESSION)) {
+        try (AdmissionTicket ticket = dispatcher.enter(plan, SESSION)) {
           ticket.awaitTurn();
           try (RunningQuery _ =
               dispatcher.start(
@@ -144,7 +144,7 @@ class LargeClusterTest {
    */
   private static long work(Cluster cluster) {
     QueryRequest.Run run = cluster.run;
-    Wiring wiring = new Wiring(run);
+    TaskWiring wiring = new TaskWiring(run);
     RuntimeFilters filters = new RuntimeFilters(run, cluster, failure -> fail(failure));
     long fanIn = 0;
     for (int stage = 0; stage < run.tasks().size(); stage++) {

@@ -1,8 +1,8 @@
 package dev.weft.ittests.sql;
 
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.statement.Statements;
+import dev.weft.sql.lexer.Dialect;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package dev.weft.ittests.sql;
 
 import com.google.common.base.Splitter;
 import dev.weft.bench.oracle.Answer;
-import dev.weft.plan.lexer.Lexer;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Token;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;

@@ -1,12 +1,12 @@
 package dev.weft.ittests.sql;
 
 import dev.weft.bench.oracle.Answer;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

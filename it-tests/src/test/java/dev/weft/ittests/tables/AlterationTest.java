@@ -7,7 +7,7 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Distribution;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ittests.Eventually;
-import dev.weft.worker.storage.NodeStorage;
+import dev.weft.storage.buckets.NodeStorage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.statement.MySqlDefinitions;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -3,11 +3,11 @@ package dev.weft.ittests.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.type.Value;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.trust.Login;
 import java.time.LocalDate;
 import org.junit.jupiter.api.Test;
 

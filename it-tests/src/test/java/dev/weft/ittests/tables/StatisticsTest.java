@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Table;
-import dev.weft.master.statistics.Statistics;
-import dev.weft.master.statistics.TableStatistics;
-import dev.weft.master.statistics.TableStatistics.ColumnStatistics;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.planner.estimate.Statistics;
+import dev.weft.planner.estimate.TableStatistics;
+import dev.weft.planner.estimate.TableStatistics.ColumnStatistics;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

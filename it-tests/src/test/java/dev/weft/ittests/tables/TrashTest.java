@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.catalog.BucketTables;
-import dev.weft.catalog.store.Retirements;
+import dev.weft.catalog.store.Tombstones;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ittests.Eventually;
 import dev.weft.plan.settings.Settings;
@@ -52,7 +52,7 @@ class TrashTest extends OneProcessTest {
     Eventually.until("the third goes", () -> !isStored(ids.get(2)));
     Eventually.until(
         "no record is left",
-        () -> new Retirements(weft.cluster.curator()).read(-1, Long.MAX_VALUE).isEmpty());
+        () -> new Tombstones(weft.cluster.curator()).read(-1, Long.MAX_VALUE).isEmpty());
   }
 
   @Test

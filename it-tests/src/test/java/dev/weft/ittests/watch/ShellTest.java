@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.bench.cluster.WeftProcess;
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;

@@ -2,7 +2,7 @@ package dev.weft.ittests.zones;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Attached;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ class AttachedZonesTest {
   @ParameterizedTest
   @ValueSource(strings = {"Asia/Shanghai", "Australia/Lord_Howe"})
   void timesAreTheServers(String zone) throws Exception {
-    try (Attached attached = Attached.start(RigLayout.CLUSTER, false, _ -> zone)) {
+    try (Attached attached = Attached.start(TestClusterLayout.CLUSTER, false, _ -> zone)) {
       new ZoneComparison(attached.weft(), sql -> attached.servers().run(3, sql)).check();
 
       attached
@@ -33,7 +33,9 @@ class AttachedZonesTest {
   void serversThatDisagreeGiveNoMixedAnswer() throws Exception {
     try (Attached attached =
         Attached.start(
-            RigLayout.CLUSTER, false, server -> server == 0 ? "Europe/Oslo" : "Asia/Kolkata")) {
+            TestClusterLayout.CLUSTER,
+            false,
+            server -> server == 0 ? "Europe/Oslo" : "Asia/Kolkata")) {
       attached
           .weft()
           .execute(

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.ckbridge.server.ListeningServer;
-import dev.weft.ckbridge.server.RigLayout;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.TestCluster;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -39,7 +39,8 @@ class EmbeddedZonesTest {
   private void compare(String zone, int nodes) throws Exception {
     try (ListeningServer server =
             ListeningServer.start(
-                    folder.resolve("server"), RigLayout.of(List.of(1), "").inZones(_ -> zone))
+                    folder.resolve("server"),
+                    TestClusterLayout.of(List.of(1), "").inZones(_ -> zone))
                 .getFirst();
         TestCluster weft = start("weft", nodes, "--timezone", zone);
         HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {

@@ -1,8 +1,8 @@
 package dev.weft.master.access;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 

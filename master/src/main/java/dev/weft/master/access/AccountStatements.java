@@ -1,7 +1,7 @@
 package dev.weft.master.access;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.access.Account;
 import dev.weft.catalog.access.Accounts;
@@ -9,10 +9,10 @@ import dev.weft.catalog.access.Grant;
 import dev.weft.catalog.access.Password;
 import dev.weft.catalog.access.Scope;
 import dev.weft.catalog.store.CatalogDraft;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.Login;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

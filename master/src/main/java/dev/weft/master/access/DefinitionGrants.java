@@ -9,13 +9,13 @@ import static dev.weft.catalog.access.Privilege.SELECT;
 import static dev.weft.catalog.access.Privilege.UPDATE;
 
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
-import dev.weft.master.ddl.ObjectName;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.stream.Stream;
 
 /**

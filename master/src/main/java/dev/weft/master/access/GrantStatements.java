@@ -1,18 +1,18 @@
 package dev.weft.master.access;
 
 import com.google.common.collect.Sets;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.access.Account;
 import dev.weft.catalog.access.Accounts;
 import dev.weft.catalog.access.Grant;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
-import dev.weft.master.ddl.ObjectName;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.weft.master.access;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.access.Scope;
-import dev.weft.master.ddl.ObjectName;
 
 /** What written names stand for, when a statement acts on them. */
 public final class Scopes {

@@ -1,17 +1,17 @@
 package dev.weft.master.access;
 
 import com.google.common.collect.Sets;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.access.Account;
 import dev.weft.catalog.access.Accounts;
 import dev.weft.catalog.access.Password;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.weft.master.admission;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.message.AdmissionRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.shuffle.Messenger;

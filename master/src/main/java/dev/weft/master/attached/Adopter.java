@@ -3,18 +3,18 @@ package dev.weft.master.attached;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
-import dev.weft.catalog.Adoption;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
-import dev.weft.ckbridge.Confinement;
-import dev.weft.master.ddl.ObjectName;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.ckbridge.ExpressionChecker;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +38,10 @@ final class Adopter {
       Pattern.compile("\\b(DateTime\\b(?!\\()|DateTime64\\(\\d\\)|JSON\\b|Dynamic\\b)");
 
   private final AttachedCluster cluster;
-  private final Map<Server, Survey> surveys;
-  private final Confinement confinement;
+  private final Map<Server, ServerInventory> surveys;
+  private final ExpressionChecker confinement;
   private final List<Long> weights;
-  private final Map<ObjectName, Survey.Found> found = new HashMap<>();
+  private final Map<ObjectName, ServerInventory.Found> found = new HashMap<>();
   private final Map<ObjectName, DistributedEngine> distributed = new HashMap<>();
   private final Map<ObjectName, ObjectName> partOf = new HashMap<>();
 
@@ -49,7 +49,10 @@ final class Adopter {
    * The surveys are those of the servers that answer and have missed no DDL, in the cluster's
    * order.
    */
-  Adopter(AttachedCluster cluster, Map<Server, Survey> surveys, Confinement confinement) {
+  Adopter(
+      AttachedCluster cluster,
+      Map<Server, ServerInventory> surveys,
+      ExpressionChecker confinement) {
     this.cluster = cluster;
     this.surveys = surveys;
     this.confinement = confinement;
@@ -57,7 +60,7 @@ final class Adopter {
         IntStream.range(0, cluster.shards())
             .mapToObj(shard -> cluster.replicas(shard).getFirst().weight())
             .toList();
-    for (Survey survey : surveys.values()) {
+    for (ServerInventory survey : surveys.values()) {
       survey
           .tables()
           .forEach(
@@ -93,7 +96,7 @@ final class Adopter {
    * ClickHouse, as a table.
    */
   Optional<View> view(ObjectName name) {
-    Survey.Found table = requireNonNull(found.get(name));
+    ServerInventory.Found table = requireNonNull(found.get(name));
     return table.engine().equals("View")
             && disagreement(name).isEmpty()
             && !isGuarded(name, name)
@@ -110,19 +113,19 @@ final class Adopter {
   }
 
   Table table(ObjectName name, long id) {
-    Survey.Found shown = requireNonNull(found.get(name));
+    ServerInventory.Found shown = requireNonNull(found.get(name));
     DistributedEngine engine = distributed.get(name);
     String problem = disagreement(name);
     if (engine != null && problem.isEmpty() && !disagreement(engine.local()).isEmpty()) {
       problem = "reads " + engine.local() + ", which " + disagreement(engine.local());
     }
-    Survey.Found local = engine == null ? null : found.get(engine.local());
+    ServerInventory.Found local = engine == null ? null : found.get(engine.local());
     Replication replication =
-        new Inventory(surveys).ofTable(engine == null ? name : engine.local());
+        new ClusterInventory(surveys).ofTable(engine == null ? name : engine.local());
     if (problem.isEmpty()) {
       problem =
           replication == Replication.IRREGULAR && engine != null
-              ? Adoption.IRREGULAR
+              ? AttachedStorage.IRREGULAR
               : otherZones(shown);
     }
     boolean spans = replication == Replication.ACROSS_SHARDS;
@@ -133,13 +136,13 @@ final class Adopter {
         || isGuarded(name, engine.local())) {
       boolean copied = shown.comment().contains(BROADCAST_MARK);
       if (problem.isEmpty() && copied && replication == Replication.IRREGULAR) {
-        problem = Adoption.IRREGULAR;
+        problem = AttachedStorage.IRREGULAR;
       } else if (problem.isEmpty()
           && partOf.containsKey(name)
           && !copied
           && !spans
           && cluster.shards() > 1) {
-        problem = Adoption.PART_OF + partOf.get(name) + "; query that table";
+        problem = AttachedStorage.PART_OF + partOf.get(name) + "; query that table";
       }
       return table(
           id,
@@ -147,7 +150,7 @@ final class Adopter {
           shown,
           shown,
           copied ? new Distribution.Broadcast() : new Distribution.Local(),
-          new Adoption(
+          new AttachedStorage(
               name.database(),
               name.name(),
               null,
@@ -168,7 +171,7 @@ final class Adopter {
         shown,
         local,
         spans ? new Distribution.Local() : new Distribution.Random(cluster.shards()),
-        new Adoption(
+        new AttachedStorage(
             engine.local().database(),
             engine.local().name(),
             claim,
@@ -184,10 +187,10 @@ final class Adopter {
   private static Table table(
       long id,
       ObjectName name,
-      Survey.Found shown,
-      Survey.Found stored,
+      ServerInventory.Found shown,
+      ServerInventory.Found stored,
       Distribution layout,
-      Adoption adoption) {
+      AttachedStorage adoption) {
     return new Table(
         id,
         name.database(),
@@ -213,7 +216,7 @@ final class Adopter {
    * Why the servers' time zones keep a table from being read; or empty. A scan is told Weft's zone,
    * but a column without one keeps its server's all the same.
    */
-  private String otherZones(Survey.Found table) {
+  private String otherZones(ServerInventory.Found table) {
     List<Server> others = servers(survey -> !survey.zone().equals(cluster.zone()));
     if (others.isEmpty()
         || (others.size() < surveys.size()
@@ -233,7 +236,7 @@ final class Adopter {
   private boolean isGuarded(ObjectName name, ObjectName stored) {
     boolean sameDatabase = !name.equals(stored) && name.database().equals(stored.database());
     return surveys.values().stream()
-        .map(Survey::guarded)
+        .map(ServerInventory::guarded)
         .anyMatch(
             guarded ->
                 guarded.contains(name)
@@ -254,7 +257,7 @@ final class Adopter {
   private String disagreement(ObjectName name) {
     List<Server> lacking = servers(survey -> !survey.tables().containsKey(name));
     if (!lacking.isEmpty()) {
-      return Adoption.MISSING + listed(lacking);
+      return AttachedStorage.MISSING + listed(lacking);
     }
     List<Field> fields = requireNonNull(found.get(name)).fields();
     List<Server> others =
@@ -270,7 +273,7 @@ final class Adopter {
             + surveys.keySet().iterator().next().name();
   }
 
-  private List<Server> servers(Predicate<Survey> test) {
+  private List<Server> servers(Predicate<ServerInventory> test) {
     return surveys.entrySet().stream()
         .filter(entry -> test.test(entry.getValue()))
         .map(Map.Entry::getKey)

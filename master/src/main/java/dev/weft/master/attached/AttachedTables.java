@@ -4,29 +4,29 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.catalog.Adoption;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.ZooKeeperCluster;
-import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.master.Perspective;
-import dev.weft.master.QueryPlanner;
+import dev.weft.master.PlanningSnapshot;
 import dev.weft.master.Tables;
-import dev.weft.master.ddl.ObjectName;
 import dev.weft.master.insert.InsertResolver;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.trust.Login;
+import dev.weft.planner.QueryPlanner;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.lexer.TokenCursor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,16 +56,16 @@ public final class AttachedTables implements Tables {
   private final ZooKeeperCluster cluster;
   private final Servers servers;
   private final CatalogFollower follower;
-  private final Colocations colocations;
-  private final ServerRuns runs;
-  private final Confinement confinement;
+  private final ColocationChecker colocations;
+  private final DdlQueue runs;
+  private final ExpressionChecker confinement;
   private final QueryPlanner planner;
   private final ExecutorService measuring =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
   private final ScheduledExecutorService watching =
       Executors.newSingleThreadScheduledExecutor(
           Thread.ofPlatform().name("server-watch").daemon().factory());
-  private final LoadingCache<Login, Viewer> viewers;
+  private final LoadingCache<Login, UserCatalog> viewers;
 
   /** Only the watching thread touches it. */
   private final Map<Long, Long> sizes = new HashMap<>();
@@ -81,14 +81,14 @@ public final class AttachedTables implements Tables {
     this.cluster = cluster;
     this.planner = planner;
     servers = new Servers(cluster::catalog, attachment.account(), "");
-    confinement = new Confinement(engine);
+    confinement = new ExpressionChecker(engine);
     follower = new CatalogFollower(cluster.store(), servers, attachment, confinement);
-    colocations = new Colocations(cluster.store(), servers);
-    runs = new ServerRuns(cluster.store(), servers);
+    colocations = new ColocationChecker(cluster.store(), servers);
+    runs = new DdlQueue(cluster.store(), servers);
     viewers =
         Caffeine.newBuilder()
             .maximumSize(MOST_VIEWERS)
-            .build(login -> new Viewer(servers, login, engine, measuring));
+            .build(login -> new UserCatalog(servers, login, engine, measuring));
     if (!cluster.follows()) {
       follower.attach();
     }
@@ -135,7 +135,9 @@ public final class AttachedTables implements Tables {
 
   @Override
   public MasterReply.Planned plan(
-      SessionState session, Catalog catalog, Function<Perspective, MasterReply.Planned> making) {
+      SessionState session,
+      Catalog catalog,
+      Function<PlanningSnapshot, MasterReply.Planned> making) {
     MasterReply.Planned planned = withCurrent(session, catalog, making);
     boolean layoutsHold = colocations.stillHold(planned.plan());
     boolean copiesHold = viewers.get(session.login()).copiesHold(planned.plan(), cluster.catalog());
@@ -149,7 +151,8 @@ public final class AttachedTables implements Tables {
   }
 
   /** A name that is unknown may be newer than the last look at the servers. */
-  private <T> T withCurrent(SessionState session, Catalog catalog, Function<Perspective, T> step) {
+  private <T> T withCurrent(
+      SessionState session, Catalog catalog, Function<PlanningSnapshot, T> step) {
     try {
       return step.apply(seenBy(session, catalog));
     } catch (WeftException failure) {
@@ -167,7 +170,7 @@ public final class AttachedTables implements Tables {
     }
   }
 
-  private Perspective seenBy(SessionState session, Catalog catalog) {
+  private PlanningSnapshot seenBy(SessionState session, Catalog catalog) {
     requireNonNull(catalog.attached()).requireOwnZone();
     return viewers.get(session.login()).of(catalog, session.settings().get(Settings.COLOCATION));
   }
@@ -195,14 +198,14 @@ public final class AttachedTables implements Tables {
           .execute(sql);
       return Set.of();
     } finally {
-      viewers.asMap().values().forEach(Viewer::doubt);
+      viewers.asMap().values().forEach(UserCatalog::doubt);
       follower.follow();
     }
   }
 
   @Override
   public void defined(Set<Long> tableIds) {
-    viewers.asMap().values().forEach(Viewer::doubt);
+    viewers.asMap().values().forEach(UserCatalog::doubt);
     tableIds.forEach(this::forget);
   }
 
@@ -240,11 +243,11 @@ public final class AttachedTables implements Tables {
 
   /** Most inserts do not pass Weft. */
   private void noticeGrowth() {
-    Map<ObjectName, Long> rows = servers.onAny(server -> Survey.sizes(servers, server));
+    Map<ObjectName, Long> rows = servers.onAny(server -> ServerInventory.sizes(servers, server));
     Map<Long, Long> before = Map.copyOf(sizes);
     sizes.clear();
     for (Table table : cluster.catalog().tables()) {
-      Adoption adoption = requireNonNull(table.adoption());
+      AttachedStorage adoption = requireNonNull(table.adoption());
       long now = rows.getOrDefault(new ObjectName(adoption.database(), adoption.table()), 0L);
       long then = before.getOrDefault(table.id(), 0L);
       boolean changed = (double) Math.abs(now - then) > TOLERATED_GROWTH * (double) then;

@@ -1,6 +1,6 @@
 package dev.weft.master.attached;
 
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
 import java.net.URI;
 
 /**

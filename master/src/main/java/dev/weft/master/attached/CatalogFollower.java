@@ -3,22 +3,22 @@ package dev.weft.master.attached;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
-import dev.weft.catalog.Adoption;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.CatalogStore;
-import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.Topology;
-import dev.weft.master.ddl.ObjectName;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,16 +39,16 @@ final class CatalogFollower {
   private static final int BATCH_CHARACTERS = 100_000;
 
   /** A server's survey, and the digest that it had just before. */
-  private record Seen(String digest, Survey survey) {}
+  private record Seen(String digest, ServerInventory survey) {}
 
   private final CatalogStore store;
   private final Servers servers;
   private final Attachment attachment;
-  private final Confinement confinement;
+  private final ExpressionChecker confinement;
   private Map<Server, Seen> seen = Map.of();
 
   CatalogFollower(
-      CatalogStore store, Servers servers, Attachment attachment, Confinement confinement) {
+      CatalogStore store, Servers servers, Attachment attachment, ExpressionChecker confinement) {
     this.store = store;
     this.servers = servers;
     this.attachment = attachment;
@@ -142,8 +142,8 @@ final class CatalogFollower {
   }
 
   /** As of the last look. */
-  synchronized Inventory inventory() {
-    return new Inventory(Maps.transformValues(seen, Seen::survey));
+  synchronized ClusterInventory inventory() {
+    return new ClusterInventory(Maps.transformValues(seen, Seen::survey));
   }
 
   private Map<Server, Seen> look() {
@@ -152,13 +152,13 @@ final class CatalogFollower {
     for (Server server : cluster.servers()) {
       try {
         if (!cluster.lags(server)) {
-          String digest = Survey.digest(servers, server);
+          String digest = ServerInventory.digest(servers, server);
           Seen last = seen.get(server);
           now.put(
               server,
               last != null && last.digest().equals(digest)
                   ? last
-                  : new Seen(digest, Survey.of(servers, server)));
+                  : new Seen(digest, ServerInventory.of(servers, server)));
         }
       } catch (WeftException failure) {
         if (failure.code() != ErrorCode.NETWORK_ERROR) {
@@ -205,7 +205,7 @@ final class CatalogFollower {
 
   private static void report(Table table) {
     String problem = requireNonNull(table.adoption()).problem();
-    if (!problem.isEmpty() && !problem.startsWith(Adoption.PART_OF)) {
+    if (!problem.isEmpty() && !problem.startsWith(AttachedStorage.PART_OF)) {
       LOG.warn("The table {} {}", table.shownName(), problem);
     }
   }

@@ -2,12 +2,12 @@ package dev.weft.master.attached;
 
 import com.google.common.collect.Maps;
 import dev.weft.block.type.Type;
-import dev.weft.catalog.Adoption;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.TableColumn;
-import dev.weft.master.ddl.ObjectName;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.plan.lexer.Phrase;
+import dev.weft.sql.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param key the sharding key; it has no token if there is none
  */
 record DistributedEngine(String cluster, ObjectName local, Phrase key) {
-  static Optional<DistributedEngine> of(Survey.Found table, Map<String, String> macros) {
+  static Optional<DistributedEngine> of(ServerInventory.Found table, Map<String, String> macros) {
     if (!table.engine().equals("Distributed")) {
       return Optional.empty();
     }
     List<Phrase> arguments = arguments(table.clause());
-    String cluster = Survey.expand(arguments.getFirst().at(0).text(), macros);
+    String cluster = ServerInventory.expand(arguments.getFirst().at(0).text(), macros);
     return arguments.size() < 3
         ? Optional.empty()
         : Optional.of(
@@ -77,8 +77,8 @@ record DistributedEngine(String cluster, ObjectName local, Phrase key) {
   }
 
   /**
-   * See {@link Adoption#misplaced}. ClickHouse reads the key's bits as unsigned, and gives each
-   * shard as many remainders as its weight.
+   * See {@link AttachedStorage#misplaced}. ClickHouse reads the key's bits as unsigned, and gives
+   * each shard as many remainders as its weight.
    */
   String misplaced(List<Long> weights) {
     List<Integer> shardOfSlot = new ArrayList<>();
@@ -86,6 +86,6 @@ record DistributedEngine(String cluster, ObjectName local, Phrase key) {
       shardOfSlot.addAll(Collections.nCopies(Math.toIntExact(weights.get(shard)), shard));
     }
     return "%s[reinterpretAsUInt64(%s) %% %s + 1] != %s"
-        .formatted(shardOfSlot, key.sql(), shardOfSlot.size(), Adoption.SHARD);
+        .formatted(shardOfSlot, key.sql(), shardOfSlot.size(), AttachedStorage.SHARD);
   }
 }

@@ -1,18 +1,18 @@
 package dev.weft.master.attached;
 
 import com.google.common.collect.Maps;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogStore;
-import dev.weft.master.QueryPlanner;
-import dev.weft.master.ddl.ObjectName;
 import dev.weft.master.ddl.ViewStatements;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.planner.QueryPlanner;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -23,7 +23,7 @@ import java.util.Map;
  * @param catalog as the session's user sees it
  */
 record OwnViews(
-    ServerRuns runs,
+    DdlQueue runs,
     CatalogStore store,
     QueryPlanner planner,
     SessionState session,

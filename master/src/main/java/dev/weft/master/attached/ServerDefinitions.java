@@ -1,22 +1,22 @@
 package dev.weft.master.attached;
 
-import dev.weft.block.SqlText;
-import dev.weft.catalog.Adoption;
+import dev.weft.block.type.SqlText;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogStore;
-import dev.weft.ckbridge.Confinement;
-import dev.weft.master.QueryPlanner;
-import dev.weft.master.attached.ServerRuns.Reach;
-import dev.weft.master.attached.ServerRuns.Step;
-import dev.weft.master.ddl.ObjectName;
+import dev.weft.ckbridge.ExpressionChecker;
+import dev.weft.master.attached.DdlQueue.Reach;
+import dev.weft.master.attached.DdlQueue.Step;
 import dev.weft.master.ddl.RowChanges;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.planner.QueryPlanner;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,10 +34,10 @@ import java.util.stream.Stream;
  * @param catalog as the session's user sees it
  */
 record ServerDefinitions(
-    ServerRuns runs,
+    DdlQueue runs,
     CatalogStore store,
-    Inventory inventory,
-    Confinement confinement,
+    ClusterInventory inventory,
+    ExpressionChecker confinement,
     QueryPlanner planner,
     SessionState session,
     String home,
@@ -75,11 +75,11 @@ record ServerDefinitions(
     runs.run(steps(statement, reaches(false)), session, home);
   }
 
-  private Reaches reaches(boolean onCluster) {
-    return new Reaches(inventory, store.current(), onCluster);
+  private DdlTargets reaches(boolean onCluster) {
+    return new DdlTargets(inventory, store.current(), onCluster);
   }
 
-  private List<Step> steps(Phrase statement, Reaches reaches) {
+  private List<Step> steps(Phrase statement, DdlTargets reaches) {
     int at = skip(statement, 1, "OR", "REPLACE", "TABLE", "FROM", "IF", "NOT", "EXISTS");
     boolean ofTable =
         statement.slice(0, at).find("TABLE").size() == 1
@@ -108,7 +108,7 @@ record ServerDefinitions(
   }
 
   private List<Step> create(
-      Phrase statement, Phrase head, ObjectName name, Phrase rest, Reaches reaches) {
+      Phrase statement, Phrase head, ObjectName name, Phrase rest, DdlTargets reaches) {
     boolean replaces = !head.find("REPLACE").isEmpty();
 
     Optional<List<String>> distributed =
@@ -123,7 +123,7 @@ record ServerDefinitions(
     boolean paired = reaches.table(name).flatMap(TablePairs::local).isPresent();
     for (ObjectName old : List.of(name, TablePairs.localOf(name))) {
       if (replaces && !paired && reaches.guards(old)) {
-        throw Adoption.needsOnCluster(old.toString());
+        throw AttachedStorage.needsOnCluster(old.toString());
       }
     }
     return steps(name, reaches.defining(name), distributed.get());
@@ -135,7 +135,7 @@ record ServerDefinitions(
         .anyMatch(as -> Stream.of("SELECT", "WITH", "FROM", "(").anyMatch(clauses.at(as + 1)::is));
   }
 
-  private List<Step> drop(Phrase head, Phrase names, Reaches reaches) {
+  private List<Step> drop(Phrase head, Phrase names, DdlTargets reaches) {
     List<Step> steps = new ArrayList<>();
     String sync = names.has(names.size() - 1, "SYNC") ? " SYNC" : "";
     for (Phrase item : names.items()) {
@@ -151,7 +151,7 @@ record ServerDefinitions(
   }
 
   /** One statement, unless a pair is among the tables. */
-  private List<Step> rename(Phrase renames, Reaches reaches) {
+  private List<Step> rename(Phrase renames, DdlTargets reaches) {
     List<String> texts = new ArrayList<>();
     Map<ObjectName, Optional<Table>> moved = new HashMap<>();
     boolean anyPair = false;
@@ -180,7 +180,7 @@ record ServerDefinitions(
   }
 
   /** A change to a pair goes to its local table, and one of its columns to both. */
-  private List<Step> change(Phrase head, ObjectName name, Phrase rest, Reaches reaches) {
+  private List<Step> change(Phrase head, ObjectName name, Phrase rest, DdlTargets reaches) {
     Optional<Table> table = table(name);
     Optional<ObjectName> local = table.flatMap(TablePairs::local);
     boolean alter = head.has(0, "ALTER");
@@ -225,7 +225,7 @@ record ServerDefinitions(
   }
 
   /** Views and dictionaries of a Replicated database are made once, as its tables are. */
-  private Reach reachOfOther(Phrase statement, Reaches reaches) {
+  private Reach reachOfOther(Phrase statement, DdlTargets reaches) {
     if (statement.has(0, "DROP", "DATABASE")) {
       return reaches.droppingDatabase(statement.at(skip(statement, 2, "IF", "EXISTS")).text());
     }

@@ -2,14 +2,14 @@ package dev.weft.master.attached;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.master.ddl.Distributions;
-import dev.weft.master.ddl.ObjectName;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package dev.weft.master.balance;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.Dropped;
+import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
@@ -148,7 +148,8 @@ public final class Balancer implements AutoCloseable {
       changes.update(draft -> draft.put(draft.catalog().layout().withMoves(List.of())));
       return;
     }
-    Predicate<Dropped> expired = dropped -> dropped.untilMillis() <= Instant.now().toEpochMilli();
+    Predicate<DroppedTable> expired =
+        dropped -> dropped.untilMillis() <= Instant.now().toEpochMilli();
     if (catalog.trash().stream().anyMatch(expired)) {
       changes.update(draft -> draft.purge(expired));
       return;

@@ -2,8 +2,8 @@ package dev.weft.master.ddl;
 
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;

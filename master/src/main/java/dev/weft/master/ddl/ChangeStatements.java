@@ -1,11 +1,12 @@
 package dev.weft.master.ddl;
 
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

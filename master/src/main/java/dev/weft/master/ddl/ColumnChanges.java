@@ -1,23 +1,23 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
-import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.ddl.Rewrites.Rewrite;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The commands of an ALTER TABLE that change columns or drop partitions. */
-record ColumnChanges(ScratchTables scratch, Confinement confinement) {
+record ColumnChanges(ScratchTables scratch, ExpressionChecker confinement) {
   private static final List<String> COMMANDS =
       List.of(
           "ADD COLUMN",

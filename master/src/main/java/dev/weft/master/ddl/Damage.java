@@ -2,11 +2,11 @@ package dev.weft.master.ddl;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
-import dev.weft.catalog.Dropped;
+import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Table;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.StorageRequest;
@@ -58,7 +58,7 @@ public record Damage(CatalogChanges changes) {
   /** A damaged bucket cannot move, and one that was dropped is not worth the wait. */
   public void purgeFromTrash() {
     Catalog catalog = changes.cluster().catalog();
-    Set<Dropped> damaged =
+    Set<DroppedTable> damaged =
         catalog.trash().stream()
             .filter(
                 dropped ->

@@ -1,15 +1,16 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.Login;
-import dev.weft.plan.message.SessionState;
 import dev.weft.plan.outside.Source;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.TokenCursor;
 import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;

@@ -1,19 +1,19 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.ZooKeeperCluster;
-import dev.weft.ckbridge.Confinement;
 import dev.weft.ckbridge.Engine;
-import dev.weft.master.Planner;
-import dev.weft.master.outside.OutsideTables;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.statistics.MeasuredStatistics;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.planner.Planner;
+import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -36,7 +36,7 @@ public final class Definitions {
       ExpressionTranslator translator) {
     CatalogChanges changes = new CatalogChanges(cluster, messenger);
     ScratchTables scratch = new ScratchTables(engine);
-    Confinement confinement = new Confinement(engine);
+    ExpressionChecker confinement = new ExpressionChecker(engine);
     OutsideStatements outside = new OutsideStatements(changes, new OutsideTables(engine));
     this.databases = new DatabaseStatements(changes, outside);
     this.tables = new TableStatements(changes, scratch, confinement, outside);

@@ -1,7 +1,7 @@
 package dev.weft.master.ddl;
 
 import dev.weft.catalog.Catalog;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import java.util.List;
 
 /** Gives a DELETE or an UPDATE the meaning that its expressions have in a query. */

@@ -2,16 +2,17 @@ package dev.weft.master.ddl;
 
 import com.google.common.collect.Sets;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;
-import dev.weft.master.outside.OutsideTables;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.Login;
 import dev.weft.plan.outside.Source;
+import dev.weft.plan.trust.Login;
+import dev.weft.planner.outside.OutsideTables;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ public record OutsideStatements(CatalogChanges changes, OutsideTables outside) {
   /**
    * False, with the cursor where it was, if no such engine follows a table's name and any columns.
    */
-  boolean createTable(TokenCursor cursor, ObjectName written, WhenTaken whenTaken, Login login) {
+  boolean createTable(
+      TokenCursor cursor, ObjectName written, OnNameConflict whenTaken, Login login) {
     int start = cursor.mark();
     List<Token> columns = new ArrayList<>();
     for (int depth = 0; (depth > 0 || cursor.at("(")) && cursor.peek().kind() != Token.Kind.END; ) {

@@ -1,16 +1,17 @@
 package dev.weft.master.ddl;
 
 import com.google.common.util.concurrent.Striped;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Alteration;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.store.TableLocks;
-import dev.weft.plan.lexer.Phrase;
 import dev.weft.plan.message.StorageRequest;
+import dev.weft.sql.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

@@ -1,17 +1,17 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
-import dev.weft.ckbridge.Confinement;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.ddl.Rewrites.RowCheck;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** DELETE and UPDATE, as ClickHouse's mutations. */
-public record RowChanges(Confinement confinement, ExpressionTranslator translator) {
+public record RowChanges(ExpressionChecker confinement, ExpressionTranslator translator) {
   /** A command of ALTER TABLE, and what the rows must pass for it to succeed. */
   public record Mutation(String command, List<RowCheck> checks) {}
 

@@ -1,16 +1,17 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.message.Login;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.Phrase;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,9 +1,10 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.catalog.Names;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
+import dev.weft.catalog.Table;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,15 +21,6 @@ public record TableClauses(
     Optional<Token> distribution,
     Optional<Token> buckets,
     boolean namesEngine) {
-  public static final List<String> ENGINES =
-      List.of(
-          "MergeTree",
-          "ReplacingMergeTree",
-          "SummingMergeTree",
-          "AggregatingMergeTree",
-          "CoalescingMergeTree",
-          "CollapsingMergeTree",
-          "VersionedCollapsingMergeTree");
 
   /** Others name disks and servers, or would change how inserts are published. */
   private static final Set<String> ENGINE_SETTINGS =
@@ -84,14 +76,14 @@ public record TableClauses(
       throw phrase.error(
           index, ErrorCode.SYNTAX_ERROR, "Syntax error: expected the name of an engine");
     }
-    if (!ENGINES.contains(engine.text())) {
+    if (!Table.ENGINES.contains(engine.text())) {
       throw phrase.error(
           index,
           ErrorCode.NOT_IMPLEMENTED,
           "The table engine "
               + engine.text()
               + " is not supported; use one of "
-              + String.join(", ", ENGINES)
+              + String.join(", ", Table.ENGINES)
               + ", or an outside source, such as MySQL or S3");
     }
   }

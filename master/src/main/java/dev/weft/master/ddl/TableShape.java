@@ -2,6 +2,7 @@ package dev.weft.master.ddl;
 
 import dev.weft.catalog.Alteration;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import java.util.List;

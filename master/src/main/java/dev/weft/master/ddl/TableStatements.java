@@ -1,16 +1,17 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
-import dev.weft.ckbridge.Confinement;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
+import dev.weft.ckbridge.ExpressionChecker;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.TokenCursor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,11 +22,11 @@ import java.util.function.Consumer;
 record TableStatements(
     CatalogChanges changes,
     ScratchTables scratch,
-    Confinement confinement,
+    ExpressionChecker confinement,
     OutsideStatements outside) {
   void create(TokenCursor cursor, boolean orReplace, SessionState session) {
     String database = session.database();
-    WhenTaken whenTaken = WhenTaken.parse(cursor, orReplace);
+    OnNameConflict whenTaken = OnNameConflict.parse(cursor, orReplace);
     ObjectName written = ObjectName.parse(cursor, database);
     if (outside.createTable(cursor, written, whenTaken, session.login())) {
       return;

@@ -1,14 +1,15 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.Dropped;
+import dev.weft.catalog.DroppedTable;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.TokenCursor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -49,7 +50,7 @@ final class Trash {
   /** Brings back the table of a name that was dropped last. */
   static void undrop(CatalogDraft draft, ObjectName dropped, ObjectName wanted) {
     Catalog catalog = draft.catalog();
-    Dropped found =
+    DroppedTable found =
         catalog.trash().reversed().stream()
             .filter(
                 each ->

@@ -1,18 +1,19 @@
 package dev.weft.master.ddl;
 
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
-import dev.weft.master.Planner;
-import dev.weft.master.parse.QueryParser;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.message.SessionState;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.planner.Planner;
+import dev.weft.planner.parse.QueryParser;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 /** CREATE VIEW, from after those words. */
 public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner planner) {
   public void create(TokenCursor cursor, boolean orReplace, SessionState session) {
-    WhenTaken whenTaken = WhenTaken.parse(cursor, orReplace);
+    OnNameConflict whenTaken = OnNameConflict.parse(cursor, orReplace);
     ObjectName written = ObjectName.parse(cursor, session.database());
     List<String> names = new ArrayList<>();
     if (cursor.accept("(")) {

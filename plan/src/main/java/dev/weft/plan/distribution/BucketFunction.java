@@ -1,7 +1,6 @@
 package dev.weft.plan.distribution;
 
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
 import dev.weft.block.column.ArrayColumn;
 import dev.weft.block.column.ByteColumn;
 import dev.weft.block.column.BytesColumn;
@@ -15,6 +14,7 @@ import dev.weft.block.column.LongColumn;
 import dev.weft.block.column.ShortColumn;
 import dev.weft.block.column.TupleColumn;
 import dev.weft.block.column.WideColumn;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import java.lang.invoke.MethodHandles;

@@ -2,6 +2,7 @@ package dev.weft.plan.message;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
+import dev.weft.plan.settings.SessionState;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

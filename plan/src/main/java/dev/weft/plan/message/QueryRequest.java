@@ -4,6 +4,7 @@ import dev.weft.block.type.Value;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.ScanId;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.SessionState;
 import java.util.List;
 import java.util.Set;
 

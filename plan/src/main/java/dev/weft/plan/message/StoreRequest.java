@@ -1,6 +1,7 @@
 package dev.weft.plan.message;
 
 import dev.weft.block.Field;
+import dev.weft.plan.trust.Login;
 import java.util.List;
 import java.util.Map;
 

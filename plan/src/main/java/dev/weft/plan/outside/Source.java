@@ -1,10 +1,10 @@
 package dev.weft.plan.outside;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * arguments. Some of those are secret, so only {@link #sql} has them all.
  *
  * @param database whether it names a whole database, and not one table
- * @param sealed all its arguments as a {@link SourceSeal} encrypts them, in which case {@code
+ * @param sealed all its arguments as a {@link SourceCipher} encrypts them, in which case {@code
  *     arguments} has the secret ones hidden
  */
 public record Source(Kind kind, List<String> arguments, boolean database, @Nullable String sealed) {

@@ -1,6 +1,6 @@
 package dev.weft.plan.outside;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import java.util.List;
 import java.util.stream.Collectors;
 

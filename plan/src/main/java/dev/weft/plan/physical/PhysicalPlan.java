@@ -19,12 +19,12 @@ public record PhysicalPlan(
     long catalogVersion,
     List<Stage> stages,
     List<Field> fields,
-    List<ParameterSlot> parameters,
+    List<PlanParameter> parameters,
     long work,
     List<Caption> captions) {
   /** A plan that may use every thread. */
   public PhysicalPlan(
-      long catalogVersion, List<Stage> stages, List<Field> fields, List<ParameterSlot> parameters) {
+      long catalogVersion, List<Stage> stages, List<Field> fields, List<PlanParameter> parameters) {
     this(catalogVersion, stages, fields, parameters, Long.MAX_VALUE, List.of());
   }
 

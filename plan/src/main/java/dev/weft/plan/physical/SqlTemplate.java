@@ -1,6 +1,6 @@
 package dev.weft.plan.physical;
 
-import dev.weft.block.SqlText;
+import dev.weft.block.type.SqlText;
 import dev.weft.plan.outside.SourceRead;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.weft.plan.settings;
 
+import dev.weft.sql.lexer.Dialect;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.weft.plan.settings;
 
 import com.google.common.collect.ImmutableSortedMap;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.weft.plan.settings;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;

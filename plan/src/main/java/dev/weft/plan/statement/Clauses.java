@@ -1,7 +1,7 @@
 package dev.weft.plan.statement;
 
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

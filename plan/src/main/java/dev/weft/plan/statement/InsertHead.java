@@ -1,8 +1,8 @@
 package dev.weft.plan.statement;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

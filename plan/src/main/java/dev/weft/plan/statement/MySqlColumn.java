@@ -2,15 +2,15 @@ package dev.weft.plan.statement;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.text.ValueParser;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package dev.weft.plan.statement;
 
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package dev.weft.plan.statement;
 
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
-import dev.weft.plan.settings.Dialect;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 
 /** Takes the settings that only Weft knows out of a text that goes to ClickHouse. */
 public final class OwnSettings {

@@ -1,14 +1,14 @@
 package dev.weft.plan.statement;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.plan.lexer.Phrase;
-import dev.weft.plan.lexer.Token;
-import dev.weft.plan.lexer.TokenCursor;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.UserVariables;
 import dev.weft.plan.statement.Assignment.Scope;
 import dev.weft.plan.statement.Assignment.Term;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.weft.plan.statement;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.weft.plan.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weft.plan.settings.Dialect;
+import dev.weft.sql.lexer.Dialect;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

@@ -3,12 +3,10 @@ package dev.weft.shuffle.exchange;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.TaskId;
-import dev.weft.shuffle.ExchangeConsumer;
-import dev.weft.shuffle.Exchanges;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -37,7 +35,7 @@ final class Inbox implements ExchangeConsumer {
   /** One sender's blocks. */
   private static final class Lane {
     final Route route;
-    final Deque<Parcel> parcels = new ArrayDeque<>();
+    final Deque<BlockInTransit> parcels = new ArrayDeque<>();
     @Nullable NodeAddress node;
     @Nullable Link link;
     long blocks;
@@ -72,7 +70,7 @@ final class Inbox implements ExchangeConsumer {
     }
   }
 
-  void accept(TaskId sender, Parcel parcel) {
+  void accept(TaskId sender, BlockInTransit parcel) {
     synchronized (this) {
       if (closed || failure != null) {
         return;
@@ -114,7 +112,7 @@ final class Inbox implements ExchangeConsumer {
   @Override
   public @Nullable Block poll(int sender) {
     Lane lane;
-    Parcel parcel;
+    BlockInTransit parcel;
     Link link;
     long credit = 0;
     synchronized (this) {

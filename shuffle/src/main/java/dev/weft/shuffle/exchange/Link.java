@@ -13,7 +13,7 @@ interface Link {
 
   Form form();
 
-  void block(Route route, Parcel parcel);
+  void block(Route route, BlockInTransit parcel);
 
   /** Done once this node has nothing left to deliver. */
   CompletableFuture<?> end(Route route, long blocks);

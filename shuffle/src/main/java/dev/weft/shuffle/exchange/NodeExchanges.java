@@ -1,12 +1,9 @@
 package dev.weft.shuffle.exchange;
 
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.TaskId;
-import dev.weft.shuffle.ExchangeConsumer;
-import dev.weft.shuffle.ExchangeProducer;
-import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.wire.Connection;
 import dev.weft.shuffle.wire.Frame;
 import java.time.Duration;
@@ -104,7 +101,7 @@ public final class NodeExchanges implements Exchanges {
     }
 
     @Override
-    public void block(Route route, Parcel parcel) {
+    public void block(Route route, BlockInTransit parcel) {
       inbox(route).accept(route.sender(), parcel);
     }
 

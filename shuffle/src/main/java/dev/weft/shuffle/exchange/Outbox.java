@@ -2,14 +2,12 @@ package dev.weft.shuffle.exchange;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Column;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.TaskId;
-import dev.weft.shuffle.ExchangeProducer;
-import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.wire.Frame;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -173,13 +171,13 @@ final class Outbox implements ExchangeProducer {
         continue;
       }
       Link link = links.get(index);
-      Parcel parcel = forms.in(link.form());
+      BlockInTransit parcel = forms.in(link.form());
       long charge = parcel.charge();
       synchronized (this) {
         lane.blocks++;
         lane.backlog += charge;
       }
-      if (parcel instanceof Parcel.Encoded encoded) {
+      if (parcel instanceof BlockInTransit.Encoded encoded) {
         bytesSent.addAndGet(encoded.bytes().remaining());
       }
       link.block(lane.route, parcel);
@@ -189,29 +187,29 @@ final class Outbox implements ExchangeProducer {
   /** One block in each form that its receivers need, made at most once. */
   private final class Forms {
     private final Block block;
-    private Parcel.@Nullable Encoded plain;
-    private Parcel.@Nullable Encoded compressed;
+    private BlockInTransit.@Nullable Encoded plain;
+    private BlockInTransit.@Nullable Encoded compressed;
 
     Forms(Block block) {
       this.block = block;
     }
 
-    Parcel in(Link.Form form) {
+    BlockInTransit in(Link.Form form) {
       return switch (form) {
-        case SHARED -> new Parcel.Shared(block);
+        case SHARED -> new BlockInTransit.Shared(block);
         case PLAIN -> plain();
         case COMPRESSED -> compressed();
       };
     }
 
-    private Parcel.Encoded plain() {
+    private BlockInTransit.Encoded plain() {
       if (plain == null) {
-        plain = new Parcel.Encoded(NativeWriter.encode(fields, block), 0);
+        plain = new BlockInTransit.Encoded(NativeWriter.encode(fields, block), 0);
       }
       return plain;
     }
 
-    private Parcel.Encoded compressed() {
+    private BlockInTransit.Encoded compressed() {
       if (compressed == null) {
         compressed = plain().compressed();
       }

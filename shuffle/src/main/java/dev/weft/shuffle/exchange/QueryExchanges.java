@@ -1,7 +1,7 @@
 package dev.weft.shuffle.exchange;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;

@@ -16,8 +16,8 @@ record RemoteLink(Connection connection, boolean alwaysCompress) implements Link
   }
 
   @Override
-  public void block(Route route, Parcel parcel) {
-    Parcel.Encoded encoded = (Parcel.Encoded) parcel;
+  public void block(Route route, BlockInTransit parcel) {
+    BlockInTransit.Encoded encoded = (BlockInTransit.Encoded) parcel;
     ByteBuffer header = route.header(Integer.BYTES).putInt(encoded.plainLength()).flip();
     var _ = connection.send(Frame.Kind.BLOCK, header, encoded.bytes());
   }
@@ -44,7 +44,7 @@ record RemoteLink(Connection connection, boolean alwaysCompress) implements Link
     switch (frame.kind()) {
       case BLOCK -> {
         int plainLength = body.getInt();
-        local.block(route, new Parcel.Encoded(body.slice(), plainLength));
+        local.block(route, new BlockInTransit.Encoded(body.slice(), plainLength));
       }
       case END -> {
         var _ = local.end(route, body.getLong());

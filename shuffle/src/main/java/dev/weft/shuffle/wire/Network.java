@@ -1,12 +1,11 @@
 package dev.weft.shuffle.wire;
 
 import com.google.common.base.Suppliers;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
-import dev.weft.plan.message.MessageCodec;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.trust.Trust;
-import dev.weft.shuffle.TlsContexts;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;

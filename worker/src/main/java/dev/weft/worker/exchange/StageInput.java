@@ -3,10 +3,10 @@ package dev.weft.worker.exchange;
 import dev.weft.block.Block;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
-import dev.weft.plan.message.Wiring;
+import dev.weft.plan.message.TaskWiring;
 import dev.weft.plan.physical.PlanNode;
-import dev.weft.shuffle.ExchangeConsumer;
-import dev.weft.shuffle.Exchanges;
+import dev.weft.shuffle.exchange.ExchangeConsumer;
+import dev.weft.shuffle.exchange.Exchanges;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Step;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class StageInput {
       PlanNode.Receive plan,
       Exchanges exchanges,
       LongConsumer onRows) {
-    Wiring wiring = new Wiring(run);
+    TaskWiring wiring = new TaskWiring(run);
     List<Exchanges.Sender> sources =
         wiring.senders(task, plan).stream()
             .map(id -> new Exchanges.Sender(id, wiring.node(id)))

@@ -4,11 +4,11 @@ import dev.weft.block.Block;
 import dev.weft.block.type.Type;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
-import dev.weft.plan.message.Wiring;
+import dev.weft.plan.message.TaskWiring;
 import dev.weft.plan.physical.Stage;
-import dev.weft.shuffle.ExchangeProducer;
-import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
+import dev.weft.shuffle.exchange.ExchangeProducer;
+import dev.weft.shuffle.exchange.Exchanges;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.vector.Positions;
@@ -43,7 +43,7 @@ public final class StageOutput {
     this.messenger = messenger;
     stage = run.stage(task.stage());
     types = stage.root().types();
-    Wiring wiring = new Wiring(run);
+    TaskWiring wiring = new TaskWiring(run);
     Optional<Stage> reader = wiring.reader(stage.id());
     List<Exchanges.Receiver> targets =
         reader.isPresent()

@@ -1,12 +1,12 @@
 package dev.weft.worker.expression;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.ByteColumn;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.NullMasks;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.text.TextBuffer;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.text.ValueParser;

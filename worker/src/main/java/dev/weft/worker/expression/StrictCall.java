@@ -1,11 +1,11 @@
 package dev.weft.worker.expression;
 
-import dev.weft.block.WeftException;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.DictionaryColumn;
 import dev.weft.block.column.NullMasks;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.worker.vector.Exact;

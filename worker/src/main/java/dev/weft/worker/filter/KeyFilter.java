@@ -2,10 +2,10 @@ package dev.weft.worker.filter;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.SqlText;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;

@@ -36,7 +36,7 @@ public final class HashJoin {
   private final AtomicInteger probesRunning = new AtomicInteger();
   private final AtomicInteger probesOpen = new AtomicInteger();
   private final AtomicInteger users = new AtomicInteger();
-  private volatile @Nullable Built built;
+  private volatile @Nullable BuildSide built;
 
   /** Null while the build side fits in memory. */
   private volatile @Nullable SpilledJoin spilled;
@@ -121,7 +121,7 @@ public final class HashJoin {
       Block flat = RowBuffer.flat(block);
       synchronized (buffer) {
         if (spilled == null
-            && space.admits(memory, buffer.bytesWith(flat, Built.bytesPerRow(shape)))) {
+            && space.admits(memory, buffer.bytesWith(flat, BuildSide.bytesPerRow(shape)))) {
           buffer.add(flat);
           return;
         }
@@ -148,7 +148,7 @@ public final class HashJoin {
       Block rows = buffer.drain();
       // The filters go first, so that scans start while the table is built.
       listener.built(rows);
-      built = Built.of(rows, shape, memory);
+      built = BuildSide.of(rows, shape, memory);
     }
     ready.complete(null);
   }

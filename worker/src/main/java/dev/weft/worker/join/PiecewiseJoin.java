@@ -20,7 +20,7 @@ final class PiecewiseJoin implements Operator {
   private final Reservation memory;
   private final Reservation flags;
   private final RowBuffer piece;
-  private @Nullable Passes passes;
+  private @Nullable MatchedRows passes;
   private @Nullable Block heldBack;
   private @Nullable Operator pass;
   private boolean last;
@@ -60,19 +60,22 @@ final class PiecewiseJoin implements Operator {
     heldBack = null;
     if (step instanceof Step.Rows(Block block)) {
       Block flat = RowBuffer.flat(block);
-      if (memory.promise(piece.bytesWith(flat, Built.bytesPerRow(shape))) || piece.rows() == 0) {
+      if (memory.promise(piece.bytesWith(flat, BuildSide.bytesPerRow(shape)))
+          || piece.rows() == 0) {
         piece.add(flat);
         return;
       }
       heldBack = flat;
-      passes = passes == null ? new Passes(flags) : passes;
+      passes = passes == null ? new MatchedRows(flags) : passes;
     }
     if (!(step instanceof Step.Wait)) {
       last = step instanceof Step.End;
       if (passes != null) {
         passes.begin(last);
       }
-      pass = new Probe(shape, Built.of(piece.drain(), shape, memory), probes.get(), passes, memory);
+      pass =
+          new Probe(
+              shape, BuildSide.of(piece.drain(), shape, memory), probes.get(), passes, memory);
     }
   }
 

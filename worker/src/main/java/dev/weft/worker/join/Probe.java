@@ -24,9 +24,9 @@ final class Probe implements Operator {
 
   private final JoinShape shape;
   private final JoinKind kind;
-  private final Built built;
+  private final BuildSide built;
   private final Lane lane;
-  private final @Nullable Passes passes;
+  private final @Nullable MatchedRows passes;
   private final JoinOutput output;
   private @Nullable Current current;
   private boolean inputClosed;
@@ -42,7 +42,12 @@ final class Probe implements Operator {
   record Lane(Operator input, @Nullable Evaluator residual, int blockRows, BooleanSupplier ended) {}
 
   /** There are passes only if the table is one piece of the build side. */
-  Probe(JoinShape shape, Built built, Lane lane, @Nullable Passes passes, Reservation memory) {
+  Probe(
+      JoinShape shape,
+      BuildSide built,
+      Lane lane,
+      @Nullable MatchedRows passes,
+      Reservation memory) {
     this.shape = shape;
     this.kind = shape.plan().kind();
     this.built = built;

@@ -1,7 +1,7 @@
 package dev.weft.worker.join;
 
 import dev.weft.block.Block;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.WeftException;
 import dev.weft.worker.expression.Evaluator;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Chain;
@@ -84,7 +84,7 @@ final class SpilledJoin implements AutoCloseable {
     Supplier<Probe.Lane> probes =
         () -> new Probe.Lane(probe.reader(part), residual, space.blockRows(), () -> true);
     Reservation memory = space.reservation("a join");
-    boolean fits = memory.promise(2 * rows.bytes() + Built.bytesPerRow(shape) * rows.rows());
+    boolean fits = memory.promise(2 * rows.bytes() + BuildSide.bytesPerRow(shape) * rows.rows());
     if (fits || rows.rows() <= space.blockRows() || rows.rows() > build.rows() / 2) {
       return new PiecewiseJoin(shape, build.reader(part), probes, memory, space);
     }

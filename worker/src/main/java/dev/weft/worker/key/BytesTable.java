@@ -9,7 +9,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers strings, which it keeps end to end in one array. */
-final class BytesTable extends TaggedSlots {
+final class BytesTable extends TaggedCells {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 

@@ -3,7 +3,7 @@ package dev.weft.worker.key;
 import dev.weft.worker.memory.Reservation;
 
 /** Keys of two or more longs. */
-final class WordsTable extends TaggedSlots implements PackedTable {
+final class WordsTable extends TaggedCells implements PackedTable {
   private final int width;
   private long[] stored = {};
 

@@ -1,7 +1,7 @@
 package dev.weft.worker.memory;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.Arrays;
 
 /** The memory of one operator's state, claimed before it is allocated. Safe for many threads. */

@@ -1,14 +1,14 @@
 package dev.weft.worker.pipeline;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.ArrayColumn;
 import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.NullMasks;
 import dev.weft.block.column.TupleColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.PlanNode;

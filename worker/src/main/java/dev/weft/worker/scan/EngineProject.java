@@ -1,9 +1,9 @@
 package dev.weft.worker.scan;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
@@ -35,7 +35,7 @@ public final class EngineProject implements Operator {
   private int answerDone;
 
   public EngineProject(
-      Operator input, PlanNode.EngineProject plan, Statements statements, QueryMemory memory) {
+      Operator input, PlanNode.EngineProject plan, ScanStatements statements, QueryMemory memory) {
     this.memory = memory.reservation("rows that wait for ClickHouse");
     computed =
         new FedStatement(

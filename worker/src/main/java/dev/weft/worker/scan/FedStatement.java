@@ -30,7 +30,7 @@ public final class FedStatement implements Operator {
   private final SqlTemplate sql;
   private final Map<String, String> settings;
   private final List<Type> types;
-  private final Statements statements;
+  private final ScanStatements statements;
   private final BlockQueue toEngine;
   private final BlockQueue fromEngine;
   private final Sink feeding;
@@ -44,7 +44,7 @@ public final class FedStatement implements Operator {
       SqlTemplate sql,
       Map<String, String> settings,
       List<Type> types,
-      Statements statements,
+      ScanStatements statements,
       QueryMemory memory) {
     // Native cannot carry rows without a column.
     List<Type> sent = inputTypes.isEmpty() ? List.of(Types.UINT8) : inputTypes;
@@ -95,7 +95,7 @@ public final class FedStatement implements Operator {
     try (LocalEngine.Feed feed = statements.feed(fields)) {
       var _ = sink.unwanted().thenRun(feed::close);
       statements.inBackground(() -> write(blocks, feed));
-      var bindings = new Statements.Bindings(List.of(), Map.of(), feed.table());
+      var bindings = new ScanStatements.Bindings(List.of(), Map.of(), feed.table());
       statements.pump(sql, bindings, settings, types, sink, _ -> {});
       sink.finish();
     } finally {

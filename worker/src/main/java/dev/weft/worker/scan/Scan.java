@@ -1,7 +1,7 @@
 package dev.weft.worker.scan;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.worker.filter.KeyFilter;
 import dev.weft.worker.memory.QueryMemory;
@@ -27,7 +27,7 @@ public final class Scan {
   private final PlanNode.Scan plan;
   private final ScanPeers.Member member;
   private final List<Integer> splits;
-  private final Statements statements;
+  private final ScanStatements statements;
   private final CompletableFuture<Map<Integer, KeyFilter>> filters;
   private final LongConsumer onRows;
   private final LongConsumer onNanos;
@@ -37,7 +37,7 @@ public final class Scan {
       PlanNode.Scan plan,
       ScanPeers.Member member,
       List<Integer> splits,
-      Statements statements,
+      ScanStatements statements,
       CompletableFuture<Map<Integer, KeyFilter>> filters,
       LongConsumer onRows,
       LongConsumer onNanos) {
@@ -113,7 +113,7 @@ public final class Scan {
 
   private void read(List<Integer> buckets, Sink sink) {
     var bindings =
-        new Statements.Bindings(
+        new ScanStatements.Bindings(
             buckets, filters.join(), "", member::watch, member.task(), member.tasks());
     AtomicBoolean anyRows = new AtomicBoolean();
     try {

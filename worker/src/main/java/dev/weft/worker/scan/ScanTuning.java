@@ -1,7 +1,7 @@
 package dev.weft.worker.scan;
 
 import dev.weft.ckbridge.embedded.ThreadNiceness;
-import dev.weft.worker.slots.Slots;
+import dev.weft.worker.scheduling.QueryThreads;
 import java.util.Map;
 
 /** ClickHouse's settings for a scan, and how much of the machine it may use. */
@@ -30,15 +30,15 @@ final class ScanTuning {
   }
 
   /** An embedded engine shares its cores with the workers. A server has its own. */
-  static Map<String, String> embedded(Slots.Share slots) {
+  static Map<String, String> embedded(QueryThreads.Share queryThreads) {
     return Map.of(
         // A scan has threads of its own, so handing its reads to a pool only adds a switch.
         "local_filesystem_read_method",
         "pread",
         "max_threads",
-        Integer.toString(slots.count()),
+        Integer.toString(queryThreads.count()),
         // It takes effect only in a process that may also raise priorities.
         "os_threads_nice_value_query",
-        Integer.toString(slots.yielding() ? ThreadNiceness.MOST : 0));
+        Integer.toString(queryThreads.yielding() ? ThreadNiceness.MOST : 0));
   }
 }

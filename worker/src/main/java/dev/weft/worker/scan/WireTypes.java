@@ -1,11 +1,11 @@
 package dev.weft.worker.scan;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.NullMasks;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.weft.worker.spill;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
 import dev.weft.block.Field;
-import dev.weft.block.WeftException;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import java.io.EOFException;
 import java.io.IOException;

@@ -3,11 +3,11 @@ package dev.weft.worker.task;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.shuffle.Exchanges;
 import dev.weft.shuffle.Messenger;
+import dev.weft.shuffle.exchange.Exchanges;
+import dev.weft.storage.snapshot.ScanHedge;
+import dev.weft.storage.snapshot.TableAccess;
 import dev.weft.worker.memory.MemoryBudget;
-import dev.weft.worker.scan.Standby;
-import dev.weft.worker.snapshot.TableAccess;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public record NodeResources(
     Exchanges exchanges,
     LocalEngine engine,
     @Nullable Servers servers,
-    @Nullable Standby standby,
+    @Nullable ScanHedge scanHedge,
     Supplier<Catalog> catalog,
     TableAccess tables,
     MemoryBudget memory,

@@ -5,8 +5,8 @@ import dev.weft.worker.expression.Compiler;
 import dev.weft.worker.filter.RuntimeFilters;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.scan.ScanPeers;
-import dev.weft.worker.scan.Statements;
-import dev.weft.worker.slots.Slots;
+import dev.weft.worker.scan.ScanStatements;
+import dev.weft.worker.scheduling.QueryThreads;
 import dev.weft.worker.spill.QueryDisk;
 import dev.weft.worker.spill.Spool;
 import java.util.function.Consumer;
@@ -16,12 +16,12 @@ import java.util.function.IntFunction;
 record QueryContext(
     QueryRequest.Run run,
     NodeResources node,
-    Slots.Share slots,
+    QueryThreads.Share queryThreads,
     ScanPeers scans,
     QueryMemory memory,
     QueryDisk disk,
     Compiler compiler,
-    Statements statements,
+    ScanStatements statements,
     RuntimeFilters filters,
     IntFunction<Spool> spools,
     Consumer<Throwable> onFailure) {}

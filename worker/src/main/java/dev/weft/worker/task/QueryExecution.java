@@ -1,23 +1,23 @@
 package dev.weft.worker.task;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.SqlText;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.settings.Settings;
+import dev.weft.storage.snapshot.Snapshot;
 import dev.weft.worker.expression.Compiler;
 import dev.weft.worker.filter.RuntimeFilters;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.scan.ScanPeers;
-import dev.weft.worker.scan.Statements;
-import dev.weft.worker.slots.Slots;
-import dev.weft.worker.snapshot.Snapshot;
+import dev.weft.worker.scan.ScanStatements;
+import dev.weft.worker.scheduling.QueryThreads;
 import dev.weft.worker.spill.QueryDisk;
 import dev.weft.worker.spill.Spool;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class QueryExecution {
   private final long arrivedAt = System.nanoTime();
   private final QueryRequest.Run run;
   private final NodeResources node;
-  private final Slots.Share slots;
+  private final QueryThreads.Share queryThreads;
   private final ScanPeers scans;
   private final QueryMemory memory;
   private final Reservation constants;
@@ -55,8 +55,8 @@ public final class QueryExecution {
   private volatile List<Task> tasks = List.of();
   private volatile Runnable releaseTables = () -> {};
 
-  public QueryExecution(QueryRequest.Run run, NodeResources node, Slots.Share slots) {
-    this.slots = slots;
+  public QueryExecution(QueryRequest.Run run, NodeResources node, QueryThreads.Share queryThreads) {
+    this.queryThreads = queryThreads;
     this.scans = new ScanPeers(run, node.messenger());
     this.run = run;
     this.node = node;
@@ -87,7 +87,7 @@ public final class QueryExecution {
 
   public void start() {
     whenDone(
-        CompletableFuture.supplyAsync(this::tableIds, slots.drivers())
+        CompletableFuture.supplyAsync(this::tableIds, queryThreads.drivers())
             .thenCompose(
                 ids ->
                     node.tables()
@@ -95,13 +95,13 @@ public final class QueryExecution {
                             run.schedule().pinned() ? run.query() : "",
                             run.schedule().catalogVersion(),
                             ids))
-            .thenAcceptAsync(this::startTasks, slots.drivers()));
+            .thenAcceptAsync(this::startTasks, queryThreads.drivers()));
   }
 
   public void receive(QueryRequest.FilterPart part) {
     var _ =
         filters
-            .thenAcceptAsync(all -> all.receive(part), slots.drivers())
+            .thenAcceptAsync(all -> all.receive(part), queryThreads.drivers())
             .whenComplete((_, failure) -> failIf(failure));
   }
 
@@ -159,20 +159,20 @@ public final class QueryExecution {
         new QueryContext(
             run,
             node,
-            slots,
+            queryThreads,
             scans,
             memory,
             new QueryDisk(
                 node.spillFolder(), run.session().settings().get(Settings.MAX_SPILLED_BYTES)),
             new Compiler(run.parameters(), constants),
-            new Statements(
+            new ScanStatements(
                 node.engine(),
                 node.servers(),
-                node.standby(),
+                node.scanHedge(),
                 run,
                 node.catalog(),
                 this::runOnEngineThread,
-                slots,
+                queryThreads,
                 snapshot),
             filters.join(),
             stage -> spools.computeIfAbsent(stage, _ -> new Spool(memory)),
@@ -190,7 +190,7 @@ public final class QueryExecution {
   private void runOnEngineThread(Runnable job) {
     busy.incrementAndGet();
     // As a dependent stage, the future also fails if no thread can be started.
-    whenDone(Sink.NOW.thenRunAsync(job, slots.blocking()));
+    whenDone(Sink.NOW.thenRunAsync(job, queryThreads.blocking()));
   }
 
   /** Counts one activity as ended when the future is. */

@@ -3,8 +3,8 @@ package dev.weft.worker.task;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.key.KeyTable;

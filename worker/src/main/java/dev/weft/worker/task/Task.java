@@ -65,7 +65,7 @@ final class Task {
   private final @Nullable StageOutput output;
 
   private final Stage stage;
-  private final IdentityHashMap<PlanNode, Meter> meters = new IdentityHashMap<>();
+  private final IdentityHashMap<PlanNode, OperatorMetrics> meters = new IdentityHashMap<>();
   private final List<Driver> unstarted = new ArrayList<>();
   private final Map<Driver, CompletableFuture<?>> running = new ConcurrentHashMap<>();
   private final AtomicLong rowsScanned = new AtomicLong();
@@ -83,9 +83,9 @@ final class Task {
     this.id = id;
     memory = query.memory();
     blockRows = query.run().session().settings().get(Settings.BLOCK_ROWS).intValue();
-    parallelism = query.slots().count();
+    parallelism = query.queryThreads().count();
     stage = query.run().stage(id.stage());
-    stage.operators().forEach(operator -> meters.put(operator, new Meter(query)));
+    stage.operators().forEach(operator -> meters.put(operator, new OperatorMetrics(query)));
     output =
         stage.output() instanceof Stage.Output.Keep
             ? null
@@ -140,7 +140,8 @@ final class Task {
 
   /** Any thread may ask at any time. */
   QueryReply.TaskReport report(long arrivedAt) {
-    long firstRowAt = meters.values().stream().mapToLong(Meter::firstRowAt).min().orElseThrow();
+    long firstRowAt =
+        meters.values().stream().mapToLong(OperatorMetrics::firstRowAt).min().orElseThrow();
     return new QueryReply.TaskReport(
         id,
         rowsScanned.get(),
@@ -161,7 +162,7 @@ final class Task {
     return each(unmetered(node, leafLanes), meter(node)::around);
   }
 
-  private Meter meter(PlanNode node) {
+  private OperatorMetrics meter(PlanNode node) {
     return requireNonNull(meters.get(node));
   }
 
@@ -356,6 +357,6 @@ final class Task {
   }
 
   private void drive(Operator lane, Sink sink) {
-    unstarted.add(new Driver(lane, sink, query.slots().drivers(), query.onFailure()));
+    unstarted.add(new Driver(lane, sink, query.queryThreads().drivers(), query.onFailure()));
   }
 }

@@ -1,8 +1,8 @@
 package dev.weft.worker.vector;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.BytesColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import java.util.Arrays;
 
 /** Builds a column of strings, row by row. */

@@ -1,10 +1,10 @@
 package dev.weft.worker.vector;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.WideColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import java.math.BigInteger;

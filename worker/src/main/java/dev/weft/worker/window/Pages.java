@@ -1,10 +1,10 @@
 package dev.weft.worker.window;
 
 import dev.weft.block.Block;
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Concatenation;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.RowBuffer;

@@ -1,11 +1,11 @@
 package dev.weft.worker.window;
 
-import dev.weft.block.ErrorCode;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.DoubleColumn;
 import dev.weft.block.column.LongColumn;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.WindowCall;
 import java.util.function.IntToDoubleFunction;

@@ -3,10 +3,10 @@ package dev.weft.worker.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.Block;
-import dev.weft.block.WeftException;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.DictionaryColumn;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;

@@ -1,0 +1,74 @@
+package dev.weft.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table of an attached cluster is stored.
+ *
+ * @param database that of the table which holds the rows on each server
+ * @param table that table's name
+ * @param claim what the sharding key says of where rows lie, if that is of use to a plan
+ * @param misplaced SQL that is true of a row which breaks the claim, where {@link #SHARD} stands
+ *     for the shard's index
+ * @param checkedParts for each server, a digest of the parts that ANALYZE TABLE found to keep the
+ *     claim; empty unless all did
+ * @param problem why queries refuse the table; or empty
+ * @param replicated whether ClickHouse copies its changes among a shard's servers
+ * @param spansShards whether it does so among all servers, since they have one Keeper path
+ * @param paired whether Weft made it together with its local table, so that DDL treats them as one
+ */
+public record AttachedStorage(
+    String database,
+    String table,
+    Distribution.@Nullable Sharded claim,
+    String misplaced,
+    Map<String, String> checkedParts,
+    String problem,
+    boolean replicated,
+    boolean spansShards,
+    boolean paired) {
+  /** Begins the problem of a local table, which still takes inserts. */
+  public static final String PART_OF = "is one shard's part of ";
+
+  /** Begins the problem of a table that only some servers have. */
+  public static final String MISSING = "is missing on ";
+
+  /** The problem of a table whose rows can be neither read nor changed exactly once. */
+  public static final String IRREGULAR =
+      "has Keeper paths that follow neither the shards nor the whole cluster, or Keeper cannot list its replicas";
+
+  public static final String SHARD = "_weft_shard";
+
+  /**
+   * Whether Weft treats an adopted table as one for the whole cluster. Any other is each server's
+   * own, whose rows a statement destroys elsewhere only with ON CLUSTER.
+   */
+  public static boolean isClusterWide(Table table) {
+    return requireNonNull(table.adoption()).paired()
+        || table.distribution() instanceof Distribution.Broadcast;
+  }
+
+  public static WeftException needsOnCluster(String replaced) {
+    return new WeftException(
+        ErrorCode.BAD_ARGUMENTS,
+        "The statement would replace "
+            + replaced
+            + " and its rows on every server; add ON CLUSTER if that is meant");
+  }
+
+  public AttachedStorage checked(Map<String, String> digests) {
+    return new AttachedStorage(
+        database, table, claim, misplaced, digests, problem, replicated, spansShards, paired);
+  }
+
+  /** The table of this name, read through ClickHouse as it is. */
+  public AttachedStorage asNamed(String ownDatabase, String name) {
+    return new AttachedStorage(
+        ownDatabase, name, null, "", Map.of(), problem, false, false, paired);
+  }
+}

@@ -1,0 +1,52 @@
+package dev.weft.ckbridge;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A stream whose first blocks have been read ahead, so that another can still take its place. */
+public final class PrefetchedStream implements BlockStream {
+  /** Enough for a slow reader to show, and to hold the whole answer to most aggregates. */
+  public static final long RACE_BYTES = 8 << 20;
+
+  private final BlockStream stream;
+  private final Queue<Block> held = new ArrayDeque<>();
+  private boolean ended;
+
+  /** Waits for so many bytes, or the end. If that fails, it closes the stream. */
+  public PrefetchedStream(BlockStream stream, long bytes) {
+    this.stream = stream;
+    try {
+      for (long room = bytes; room > 0 && !ended; ) {
+        Block block = stream.next();
+        if (block == null) {
+          ended = true;
+        } else {
+          held.add(block);
+          room -= Math.max(1, block.bytes());
+        }
+      }
+    } catch (RuntimeException | Error failure) {
+      stream.close();
+      throw failure;
+    }
+  }
+
+  @Override
+  public @Nullable Block next() {
+    return held.isEmpty() && !ended ? stream.next() : held.poll();
+  }
+
+  @Override
+  public List<Field> fields() {
+    return stream.fields();
+  }
+
+  @Override
+  public void close() {
+    stream.close();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.weft.deploy.server;
+
+import dev.weft.block.error.WeftException;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a server has started. It stops in the opposite order. */
+public final class StartedServices implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StartedServices.class);
+
+  private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
+
+  private final CompletableFuture<WeftException> failure = new CompletableFuture<>();
+  private volatile Runnable draining = () -> {};
+
+  /** Completing it stops the server, with that error. */
+  CompletableFuture<WeftException> failure() {
+    return failure;
+  }
+
+  void drainBy(Runnable step) {
+    draining = step;
+  }
+
+  /** Waits for the work in progress, which may take long. */
+  void drain() {
+    draining.run();
+  }
+
+  <T extends AutoCloseable> T add(T part) {
+    started.push(part);
+    return part;
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable part = started.poll(); part != null; part = started.poll()) {
+      try {
+        part.close();
+      } catch (Exception unclean) {
+        LOG.warn("A part of the server did not stop cleanly", unclean);
+      }
+    }
+  }
+}

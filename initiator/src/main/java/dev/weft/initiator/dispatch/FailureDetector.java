@@ -1,0 +1,31 @@
+package dev.weft.initiator.dispatch;
+
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.PingRequest;
+import dev.weft.plan.message.Reply;
+import dev.weft.shuffle.Messenger;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Finds the processes that are lost before their leases tell so. */
+final class FailureDetector {
+  /** A ping is answered on a network thread, so even a busy process needs far less. */
+  static final Duration PATIENCE = Duration.ofMillis(1500);
+
+  private FailureDetector() {}
+
+  /** Those that are dead, frozen, cut off or stopping. */
+  static Set<NodeAddress> silent(Messenger messenger, List<NodeAddress> asked) {
+    List<CompletableFuture<Reply.Done>> replies = messenger.sendAll(asked, new PingRequest());
+    Messenger.awaitBriefly(replies, PATIENCE);
+    return IntStream.range(0, asked.size())
+        .filter(index -> replies.get(index).state() != Future.State.SUCCESS)
+        .mapToObj(asked::get)
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,274 @@
+package dev.weft.initiator.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.View;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.outside.SourceReader;
+import dev.weft.plan.outside.Source;
+import dev.weft.plan.statement.Statements;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.Edit;
+import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.lexer.Token;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Views in the node's ClickHouse that have the names of the catalog's tables and views. One is made
+ * when a query first has its name among its words. A table that no view stood for would be unknown,
+ * never empty.
+ */
+final class MirrorViews {
+  private static final EngineCall CALL =
+      new EngineCall(
+          "mirrors",
+          Login.DEFAULT,
+          Map.of("max_query_size", Integer.toString(Statements.LONGEST_SQL)),
+          List.of());
+
+  /** Makes a view's query ready to run, and mirrors what it reads. */
+  @FunctionalInterface
+  interface Rewriter {
+    String rewrite(String sql, String database, Catalog catalog);
+  }
+
+  private final Engine engine;
+  private final WholeTables tables;
+  private final Rewriter rewriter;
+
+  /** For each database, what each of its views was made of. */
+  private final Map<String, Map<String, String>> made = new HashMap<>();
+
+  private final Set<View> inProgress = new HashSet<>();
+  private long catalogVersion = -1;
+
+  /** Drops those of an earlier run. */
+  MirrorViews(Engine engine, WholeTables tables, Rewriter rewriter) {
+    this.engine = engine;
+    this.tables = tables;
+    this.rewriter = rewriter;
+    for (List<Value> row :
+        engine.rows(CALL, "SELECT name FROM system.databases WHERE comment = 'mirror'")) {
+      engine.execute(
+          CALL, "DROP DATABASE " + SqlText.identifier(row.getFirst().toString()) + " SYNC");
+    }
+
+    made.put(Catalog.DEFAULT_DATABASE, new HashMap<>());
+  }
+
+  synchronized void ensureDatabase(Catalog catalog, String name) {
+    if (catalog.databases().containsKey(name) && !made.containsKey(name)) {
+      engine.execute(
+          CALL,
+          "CREATE DATABASE IF NOT EXISTS "
+              + SqlText.identifier(name)
+              + " ENGINE = Memory COMMENT 'mirror'");
+      made.put(name, new HashMap<>());
+    }
+  }
+
+  /** Mirrors all that a query may read, and gives the edits that it needs besides. */
+  synchronized Map<Integer, Edit> prepare(Phrase query, String current, Catalog catalog) {
+    if (catalog.version() > catalogVersion) {
+      catalogVersion = catalog.version();
+      dropVanished(catalog);
+    }
+    Set<String> words =
+        query.tokens().stream().filter(Token::isName).map(Token::text).collect(Collectors.toSet());
+    for (Database database : catalog.databases().values()) {
+      if (database.name().equals(current) || words.contains(database.name())) {
+        ensureDatabase(catalog, database.name());
+        Maps.filterKeys(database.tables(), words::contains)
+            .values()
+            .forEach(table -> mirror(catalog, table));
+        Maps.filterKeys(database.views(), words::contains)
+            .values()
+            .forEach(view -> mirror(catalog, database.name(), view));
+      }
+    }
+    return TableModifiers.edits(
+        query,
+        current,
+        catalog,
+        (table, modifiers) -> tables.select(catalog, table, starred(table), modifiers));
+  }
+
+  /** In ClickHouse's dialect. */
+  static String queryOf(View view) {
+    List<Token> tokens = Lexer.tokens(view.sql(), view.dialect());
+    return new Phrase(view.sql(), tokens.subList(0, tokens.size() - 1)).sql();
+  }
+
+  private static List<TableColumn> starred(Table table) {
+    return table.columns().stream()
+        .filter(
+            column ->
+                column.kind() == TableColumn.Kind.ORDINARY
+                    || column.kind() == TableColumn.Kind.DEFAULT)
+        .toList();
+  }
+
+  private void mirror(Catalog catalog, Table table) {
+    if (table.distribution() instanceof Distribution.Outside(Source source)) {
+      mirror(table, source);
+      return;
+    }
+    List<TableColumn> columns =
+        table.columns().stream()
+            .filter(column -> column.kind() != TableColumn.Kind.EPHEMERAL)
+            .toList();
+    List<TableColumn> starred = starred(table);
+    String declarations =
+        columns.stream()
+            .map(column -> declaration(column.name(), column.type(), starred.contains(column)))
+            .collect(Collectors.joining(", ", "(", ")"));
+    make(
+        table.database(),
+        table.name(),
+        table.database(),
+        declarations + " AS " + tables.select(catalog, table, columns, ""),
+        0);
+  }
+
+  /** A view's column. The expression is never used; it keeps the column out of SELECT *. */
+  static String declaration(String name, Type type, boolean starred) {
+    return SqlText.identifier(name)
+        + " "
+        + type.sql()
+        + (starred
+            ? ""
+            : " MATERIALIZED defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")");
+  }
+
+  /** ClickHouse reads it by itself, unless it is one of the {@link ServedFiles}. */
+  private void mirror(Table table, Source source) {
+    if (source.kind() == Source.Kind.ELASTICSEARCH
+        || source.hasSecretInUrl()
+        || source.lacksSecrets()) {
+      // It fails only if it is read, since its name may be a column's in this query.
+      String refusal =
+          source.lacksSecrets()
+              ? "Cannot read " + table.shownName() + ": " + Source.LACKS_SECRETS
+              : "Only use_mpp_engine = 1 reads "
+                  + table.shownName()
+                  + ", which is in Elasticsearch or has a secret in its URL";
+      String columns =
+          table.columns().stream()
+              .map(
+                  column ->
+                      "defaultValueOfTypeName(%s) AS %s"
+                          .formatted(
+                              SqlText.string(column.type().sql()),
+                              SqlText.identifier(column.name())))
+              .collect(Collectors.joining(", "));
+      make(
+          table.database(),
+          table.name(),
+          table.database(),
+          "AS SELECT %s WHERE throwIf(materialize(1), %s)"
+              .formatted(columns, SqlText.string(refusal)),
+          0);
+      return;
+    }
+    if (source.isFileSet()) {
+      String columns = "(" + EngineSql.structure(table.fields()) + ")";
+      String served = tables.served(ServedFiles.nameOf(table));
+      make(
+          table.database(),
+          table.name(),
+          table.database(),
+          columns + " AS SELECT * FROM " + served,
+          0);
+      return;
+    }
+    Map<String, String> tables = requireNonNull(made.get(table.database()));
+    String definition = SourceReader.definition(source, table.fields());
+    if (!definition.equals(tables.get(table.name()))) {
+      drop(table.database(), table.name());
+      tables.remove(table.name());
+      try {
+        engine.execute(
+            CALL,
+            "CREATE TABLE " + SqlText.qualified(table.database(), table.name()) + " " + definition);
+      } catch (WeftException failure) {
+        throw source.explain(failure, table.shownName());
+      }
+      tables.put(table.name(), definition);
+    }
+  }
+
+  private void mirror(Catalog catalog, String database, View view) {
+    if (inProgress.add(view)) {
+      try {
+        ensureDatabase(catalog, view.database());
+        String query = rewriter.rewrite(queryOf(view), view.database(), catalog);
+        String names =
+            view.columns().stream()
+                .map(column -> SqlText.identifier(column.name()))
+                .collect(Collectors.joining(", ", "(", ")"));
+        make(
+            database,
+            view.name(),
+            view.database(),
+            "AS SELECT * FROM (" + query + ") AS named" + names,
+            catalog.version());
+      } finally {
+        inProgress.remove(view);
+      }
+    }
+  }
+
+  /**
+   * ClickHouse keeps a view's types from when it was made, so one over other views is made anew for
+   * each catalog.
+   */
+  private void make(String database, String name, String current, String definition, long version) {
+    Map<String, String> views = requireNonNull(made.get(database));
+    String source = version + definition;
+    if (!source.equals(views.get(name))) {
+      engine.execute(
+          new EngineCall(CALL.queryId(), CALL.login(), current, CALL.settings(), List.of()),
+          "CREATE OR REPLACE VIEW " + SqlText.qualified(database, name) + " " + definition);
+      views.put(name, source);
+    }
+  }
+
+  private void dropVanished(Catalog catalog) {
+    for (String database : List.copyOf(made.keySet())) {
+      Database kept = catalog.databases().get(database);
+      if (kept == null) {
+        engine.execute(CALL, "DROP DATABASE IF EXISTS " + SqlText.identifier(database) + " SYNC");
+        made.remove(database);
+      } else {
+        Set<String> views = requireNonNull(made.get(database)).keySet();
+        for (String name : Sets.difference(views, Set.copyOf(kept.names())).immutableCopy()) {
+          drop(database, name);
+          views.remove(name);
+        }
+      }
+    }
+  }
+
+  private void drop(String database, String name) {
+    engine.execute(CALL, "DROP TABLE IF EXISTS " + SqlText.qualified(database, name));
+  }
+}

@@ -1,0 +1,193 @@
+package dev.weft.initiator.insert;
+
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.column.Column;
+import dev.weft.block.column.Columns;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.text.ValueFormatter;
+import dev.weft.block.type.SqlText;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.Literals;
+import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Fills in defaults and tests constraints. It happens once, before routing, so that a key may have
+ * a default and the copies of a broadcast table stay equal.
+ */
+final class DefaultsAndConstraints {
+  private record Check(String name, String condition) {}
+
+  private final InsertContext context;
+  private final List<Check> checks;
+  private final Set<String> inProgress = new HashSet<>();
+
+  DefaultsAndConstraints(InsertContext context) {
+    this.context = context;
+    this.checks = checks(context.table().definition());
+  }
+
+  /** The stored columns. */
+  Block complete(Batch batch) {
+    List<Column> columns = new ArrayList<>();
+    for (TableColumn column : context.table().columns()) {
+      if (column.kind() != TableColumn.Kind.ALIAS && column.kind() != TableColumn.Kind.EPHEMERAL) {
+        columns.add(filled(batch, column));
+      }
+    }
+    checks.forEach(check -> test(batch, check));
+    return new Block(columns, batch.rows());
+  }
+
+  /** One column, with its default in the rows that lack a value. */
+  Column filled(Batch batch, TableColumn column) {
+    Column given = batch.values(column);
+    BitSet absent = batch.absent(column);
+    if (given != null && absent.isEmpty()) {
+      return given;
+    }
+    int[] rows = absent.stream().toArray();
+    Column values = defaults(batch, column, rows);
+    if (given != null) {
+      int[] positions = IntStream.range(0, batch.rows()).toArray();
+      for (int index = 0; index < rows.length; index++) {
+        positions[rows[index]] = batch.rows() + index;
+      }
+      List<Block> both =
+          List.of(new Block(List.of(given), given.size()), new Block(List.of(values), rows.length));
+      values = Block.concatenate(both).column(0).take(positions, positions.length);
+    }
+    values = OpaqueValues.carrier(column.type()).allowsNull() ? values : values.withNulls(null);
+    batch.put(column, values, new BitSet());
+    return values;
+  }
+
+  private Column defaults(Batch batch, TableColumn column, int[] rows) {
+    Type type = column.type();
+    String expression = column.defaultExpression();
+    if (expression.isEmpty()) {
+      if (type.allowsNull() || type.bare() instanceof Type.Text || type instanceof Type.Int) {
+        return Columns.repeat(type, Value.NULL, rows.length);
+      }
+      expression = "defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")";
+    }
+    String value = SqlText.cast(expression, type);
+    boolean checked = type.bare() instanceof Type.Int(int bits, _) && bits < 256;
+    // The second column is the number that the cast has wrapped, if it has.
+    String wide = SqlText.cast(expression, new Type.Int(256, true).nullable());
+    String selected =
+        checked
+            ? "%1$s, if(%1$s != %2$s, toString(%2$s), NULL)".formatted(value, wide)
+            : OpaqueValues.encode(value, type);
+    NativeBlock result =
+        evaluate(
+            batch, selected, expression, rows, (row, failure) -> batch.at(row, column, failure));
+    for (int row = 0; checked && row < rows.length; row++) {
+      if (!result.block().column(1).nullAt(row)) {
+        Value number = Columns.valueAt(Types.STRING, result.block().column(1), row);
+        throw batch.at(
+            rows[row],
+            column,
+            new WeftException(
+                ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
+                "its default, " + number + ", is out of range for " + type.sql()));
+      }
+    }
+    return result.block().column(0);
+  }
+
+  private void test(Batch batch, Check check) {
+    int[] rows = IntStream.range(0, batch.rows()).toArray();
+    String passes = "toUInt8(ifNull((" + check.condition() + ") != 0, 0))";
+    long[] passed =
+        Columns.widen(
+            Types.UINT8,
+            evaluate(batch, passes, check.condition(), rows, batch::at).block().column(0));
+    for (int row = 0; row < passed.length; row++) {
+      if (passed[row] == 0) {
+        StringJoiner values = new StringJoiner(", ", " with ", "").setEmptyValue("");
+        for (TableColumn column : context.mentionedIn(check.condition())) {
+          values.add(
+              column.name()
+                  + " = "
+                  + ValueFormatter.text(
+                      column.type(), Columns.valueAt(column.type(), filled(batch, column), row)));
+        }
+        throw batch.at(
+            row,
+            new WeftException(
+                ErrorCode.VIOLATED_CONSTRAINT,
+                "it breaks the constraint "
+                    + check.name()
+                    + " ("
+                    + check.condition()
+                    + ")"
+                    + values));
+      }
+    }
+  }
+
+  /**
+   * Evaluates {@code selected}, which needs the columns that {@code expression} names, in some
+   * rows.
+   */
+  private NativeBlock evaluate(
+      Batch batch,
+      String selected,
+      String expression,
+      int[] rows,
+      BiFunction<Integer, WeftException, WeftException> blame) {
+    List<Field> fields = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    for (TableColumn input : context.mentionedIn(expression)) {
+      // A lambda's parameter may be called like a column, even like one that is being computed.
+      if (inProgress.add(input.name())) {
+        columns.add(filled(batch, input).take(rows, rows.length));
+        fields.add(new Field(input.name(), input.type()));
+        inProgress.remove(input.name());
+      }
+    }
+    Block inputs = new Block(columns, rows.length);
+    return RowEvaluator.namingRow(
+        rows.length,
+        count -> context.calculator().select(selected, fields, inputs.slice(0, count)),
+        (row, failure) -> blame.apply(rows[row], failure));
+  }
+
+  /** Finds each {@code CONSTRAINT name CHECK condition} in a definition's list of columns. */
+  private static List<Check> checks(String definition) {
+    if (!definition.contains("CONSTRAINT")) {
+      return List.of();
+    }
+    TokenCursor cursor = new TokenCursor(definition, Dialect.CLICKHOUSE);
+    cursor.expect("(");
+    List<Check> checks = new ArrayList<>();
+    do {
+      List<Token> item = Literals.item(cursor);
+      if (item.size() > 3 && item.getFirst().is("CONSTRAINT") && item.get(2).is("CHECK")) {
+        checks.add(
+            new Check(
+                item.get(1).text(),
+                definition.substring(item.get(3).start(), item.getLast().end())));
+      }
+    } while (cursor.accept(","));
+    return checks;
+  }
+}

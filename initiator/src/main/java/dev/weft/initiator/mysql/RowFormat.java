@@ -1,7 +1,0 @@
-package dev.weft.initiator.mysql;
-
-/** How a result's values are written: as text for a query, in binary for a prepared statement. */
-enum RowFormat {
-  TEXT,
-  BINARY
-}

@@ -1,7 +1,0 @@
-/**
- * Listening for clients: Netty moves the bytes, and each connection has a thread that may block.
- */
-@NullMarked
-package dev.weft.initiator.port;
-
-import org.jspecify.annotations.NullMarked;

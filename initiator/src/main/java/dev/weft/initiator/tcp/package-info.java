@@ -1,5 +1,0 @@
-/** ClickHouse's native TCP protocol. */
-@NullMarked
-package dev.weft.initiator.tcp;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns a validated query into a logical plan, giving each expression its type. */
-@NullMarked
-package dev.weft.master.bind;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns a join whose right side reads the left side's columns into ordinary joins. */
-@NullMarked
-package dev.weft.master.decorrelate;
-
-import org.jspecify.annotations.NullMarked;

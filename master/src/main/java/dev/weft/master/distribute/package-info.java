@@ -1,5 +1,0 @@
-/** Places exchanges and runtime filters, from what is known of where rows lie. */
-@NullMarked
-package dev.weft.master.distribute;
-
-import org.jspecify.annotations.NullMarked;

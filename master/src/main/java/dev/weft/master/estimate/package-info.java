@@ -1,5 +1,0 @@
-/** Guesses at the rows and values of each relation, from the tables' statistics. */
-@NullMarked
-package dev.weft.master.estimate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * What operators and functions mean: their exact types, and whether a worker or ClickHouse computes
- * them.
- */
-@NullMarked
-package dev.weft.master.function;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Cuts a distributed plan into stages, and gives ClickHouse the parts that it may take. */
-@NullMarked
-package dev.weft.master.lower;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Rewrites of the logical plan that do not depend on where rows lie, and the order of joins. */
-@NullMarked
-package dev.weft.master.optimize;
-
-import org.jspecify.annotations.NullMarked;

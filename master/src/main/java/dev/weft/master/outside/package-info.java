@@ -1,5 +1,0 @@
-/** Declares and plans for tables that lie in other systems. */
-@NullMarked
-package dev.weft.master.outside;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Writes the SQL that ClickHouse gets, so that it means what the plan means. */
-@NullMarked
-package dev.weft.master.print;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** SHOW, DESCRIBE and EXISTS, answered from the catalog in ClickHouse's shape or in MySQL's. */
-@NullMarked
-package dev.weft.master.show;
-
-import org.jspecify.annotations.NullMarked;

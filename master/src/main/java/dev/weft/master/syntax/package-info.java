@@ -1,8 +1,0 @@
-/**
- * A query as a tree: its expressions as parsed, and its clauses once Calcite has resolved their
- * names.
- */
-@NullMarked
-package dev.weft.master.syntax;
-
-import org.jspecify.annotations.NullMarked;

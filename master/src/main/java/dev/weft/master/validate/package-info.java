@@ -1,5 +1,0 @@
-/** Has Calcite check a query's structure and resolve its names against the catalog. */
-@NullMarked
-package dev.weft.master.validate;
-
-import org.jspecify.annotations.NullMarked;

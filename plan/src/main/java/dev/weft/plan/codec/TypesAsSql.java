@@ -1,0 +1,38 @@
+package dev.weft.plan.codec;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.TypeParser;
+import java.io.IOException;
+
+/** Has Jackson write a type as ClickHouse spells it. The stored catalog rests on this too. */
+public final class TypesAsSql {
+  private TypesAsSql() {}
+
+  public static SimpleModule module() {
+    return new SimpleModule()
+        .addSerializer(Type.class, new TypeWriter())
+        .addDeserializer(Type.class, new TypeReader());
+  }
+
+  private static final class TypeWriter extends JsonSerializer<Type> {
+    @Override
+    public void serialize(Type type, JsonGenerator json, SerializerProvider provider)
+        throws IOException {
+      json.writeString(type.sql());
+    }
+  }
+
+  private static final class TypeReader extends JsonDeserializer<Type> {
+    @Override
+    public Type deserialize(JsonParser json, DeserializationContext context) throws IOException {
+      return TypeParser.parse(json.getText());
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The one SQL lexer, which serves the initiator and the master. */
-@NullMarked
-package dev.weft.plan.lexer;
-
-import org.jspecify.annotations.NullMarked;

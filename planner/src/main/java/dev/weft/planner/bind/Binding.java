@@ -1,0 +1,162 @@
+package dev.weft.planner.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.Field;
+import dev.weft.block.type.Type;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.planner.decorrelate.Decorrelator;
+import dev.weft.planner.function.AggregateFunctions;
+import dev.weft.planner.function.Coercions;
+import dev.weft.planner.function.EngineCalls;
+import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.function.ScalarFunctions;
+import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.Nullability;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Variable;
+import dev.weft.planner.logical.Variables;
+import dev.weft.planner.resolved.Form;
+import dev.weft.planner.resolved.Term;
+import dev.weft.sql.lexer.Dialect;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the binders of one statement share. A view in another dialect gets its own functions over
+ * the same state.
+ */
+final class Binding {
+  final Variables variables;
+  final ScalarFunctions functions;
+  final AggregateFunctions aggregates;
+  final Coercions coercions;
+  final Decorrelator decorrelator;
+  final LiftedLiterals literals;
+
+  /** The variables that hold a table's column unchanged. */
+  final Set<Variable> stored;
+
+  /** The element that each call of arrayJoin stands for. */
+  final IdentityHashMap<Term, Variable> elements = new IdentityHashMap<>();
+
+  private final EngineFunctions engineFunctions;
+  private final SessionState session;
+
+  /** It only grows, so it may call a variable nullable below the outer join that makes it so. */
+  private final Set<Variable> nullable;
+
+  private final Map<Integer, List<Variable>> sources = new HashMap<>();
+  private final Map<Field, Variable> lambdaParameters = new HashMap<>();
+
+  Binding(
+      EngineFunctions engineFunctions,
+      SessionState session,
+      Variables variables,
+      LiftedLiterals literals) {
+    this(
+        engineFunctions,
+        session,
+        variables,
+        literals,
+        session.settings().get(Settings.SQL_DIALECT),
+        new HashSet<>(),
+        new HashSet<>());
+  }
+
+  private Binding(
+      EngineFunctions engineFunctions,
+      SessionState session,
+      Variables variables,
+      LiftedLiterals literals,
+      Dialect dialect,
+      Set<Variable> nullable,
+      Set<Variable> stored) {
+    this.stored = stored;
+    this.engineFunctions = engineFunctions;
+    this.session = session;
+    this.variables = variables;
+    this.literals = literals;
+    this.nullable = nullable;
+    EngineCalls engine =
+        new EngineCalls(
+            engineFunctions, nullable::contains, type -> lambdaParameter(" element", type));
+    this.functions = new ScalarFunctions(engine, session, dialect);
+    this.aggregates = new AggregateFunctions(engine, functions);
+    this.coercions = functions.coercions();
+    this.decorrelator = new Decorrelator(variables);
+  }
+
+  Binding in(Dialect dialect) {
+    return new Binding(engineFunctions, session, variables, literals, dialect, nullable, stored);
+  }
+
+  Variable fresh(String name, Type type, boolean mayBeNull) {
+    Variable variable = variables.fresh(name, type);
+    if (mayBeNull || type instanceof Type.Opaque) {
+      nullable.add(variable);
+    }
+    return variable;
+  }
+
+  Variable holding(String name, Scalar value) {
+    Variable variable = fresh(name, value.type(), mayBeNull(value));
+    if (value instanceof Variable column && stored.contains(column)) {
+      stored.add(variable);
+    }
+    return variable;
+  }
+
+  /** The same rows in these types, each column with a variable of its own. */
+  LogicalPlan converted(LogicalPlan plan, List<Type> types) {
+    Map<Variable, Scalar> assignments = new LinkedHashMap<>();
+    for (Variable column : plan.columns()) {
+      Scalar value = coercions.cast(column, types.get(assignments.size()));
+      assignments.put(holding(column.name(), value), value);
+    }
+    return new LogicalPlan(
+        new Relation.Project(plan.relation(), assignments), List.copyOf(assignments.keySet()));
+  }
+
+  /** Two columns of a table are two keys of a grouping set, even if their values are the same. */
+  LogicalPlan withDistinctColumns(LogicalPlan plan) {
+    List<Variable> columns = plan.columns();
+    return Set.copyOf(columns).size() == columns.size()
+        ? plan
+        : converted(plan, columns.stream().map(Variable::type).toList());
+  }
+
+  boolean mayBeNull(Scalar scalar) {
+    return Nullability.of(scalar, nullable::contains);
+  }
+
+  void padded(List<Variable> outputs) {
+    nullable.addAll(outputs);
+  }
+
+  /** A CTE's items are defined anew for each use of it. */
+  void define(int source, List<Variable> columns) {
+    sources.put(source, columns);
+  }
+
+  Variable column(Form.Column column) {
+    return columns(column.source()).get(column.index());
+  }
+
+  List<Variable> columns(int source) {
+    return requireNonNull(sources.get(source));
+  }
+
+  /** The same variable each time, so that two lambdas written alike are equal. */
+  Variable lambdaParameter(String name, Type type) {
+    return lambdaParameters.computeIfAbsent(
+        new Field(name, type), _ -> fresh(name, type, type.allowsNull()));
+  }
+}

@@ -1,0 +1,176 @@
+package dev.weft.planner.bind;
+
+import dev.weft.block.Field;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.catalog.TableColumn;
+import dev.weft.plan.physical.JoinKind;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.logical.JoinKinds;
+import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Variable;
+import dev.weft.planner.logical.Variables;
+import dev.weft.planner.print.OpaqueValues;
+import dev.weft.planner.resolved.From;
+import dev.weft.planner.resolved.Query;
+import dev.weft.planner.resolved.Term;
+import dev.weft.sql.lexer.Dialect;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Binds whole queries and FROM clauses. The plan that it gives has no correlated part left. */
+public final class QueryBinder {
+  private final Binding binding;
+
+  QueryBinder(Binding binding) {
+    this.binding = binding;
+  }
+
+  /** The result's columns, and the query with its opaque values as the text that clients get. */
+  public record Result(List<Field> fields, LogicalPlan bound) {}
+
+  public static Result bindForClient(
+      Query query,
+      EngineFunctions functions,
+      SessionState session,
+      Variables variables,
+      LiftedLiterals literals) {
+    Binding binding = new Binding(functions, session, variables, literals);
+    LogicalPlan bound = new QueryBinder(binding).query(query);
+    List<Field> fields =
+        IntStream.range(0, query.names().size())
+            .mapToObj(
+                index -> new Field(query.names().get(index), bound.columns().get(index).type()))
+            .toList();
+    return new Result(
+        fields,
+        binding.converted(
+            bound,
+            Field.types(fields).stream()
+                .map(
+                    type ->
+                        type instanceof Type.Opaque opaque && !OpaqueValues.isState(opaque)
+                            ? Types.STRING
+                            : type)
+                .toList()));
+  }
+
+  public static LogicalPlan bind(
+      Query query, EngineFunctions functions, SessionState session, Variables variables) {
+    return new QueryBinder(new Binding(functions, session, variables, LiftedLiterals.none()))
+        .query(query);
+  }
+
+  LogicalPlan query(Query query) {
+    return switch (query) {
+      case Query.Select select -> new SelectBinder(binding, select).bind(from(select.from()));
+      case Query.SetOperation operation -> new SetOperationBinder(binding, this).bind(operation);
+      case Query.Recursive recursive -> new RecursionBinder(binding, this).bind(recursive);
+      case Query.Written(Query view, Dialect dialect) ->
+          new QueryBinder(binding.in(dialect)).query(view);
+    };
+  }
+
+  private Relation from(@Nullable From from) {
+    return switch (from) {
+      case null -> Relations.unit();
+      case From.Stored stored -> scan(stored);
+      case From.Derived(int id, Query query) -> {
+        LogicalPlan bound = binding.withDistinctColumns(query(query));
+        binding.define(id, bound.columns());
+        yield bound.relation();
+      }
+      case From.WorkingRows(int id, int recursion) -> {
+        binding.define(
+            id,
+            binding.columns(recursion).stream()
+                .map(column -> binding.holding(column.name(), column))
+                .toList());
+        yield new Relation.WorkingRows(binding.columns(id));
+      }
+      case From.Unnested(From left, int id, List<Term> arrays, boolean keepsEmpty) -> {
+        LogicalPlan elements = ArrayJoins.unnest(binding, from(left), arrays, keepsEmpty);
+        binding.define(id, elements.columns());
+        yield elements.relation();
+      }
+      case From.Joined joined -> join(joined);
+    };
+  }
+
+  private Relation scan(From.Stored stored) {
+    Map<Variable, TableColumn> columns = new LinkedHashMap<>();
+    for (TableColumn column : stored.columns()) {
+      columns.put(binding.fresh(column.name(), column.type(), column.type().allowsNull()), column);
+    }
+    binding.define(stored.id(), List.copyOf(columns.keySet()));
+    binding.stored.addAll(columns.keySet());
+    return new Relation.Scan(stored.table(), columns, stored.merged());
+  }
+
+  private Relation join(From.Joined joined) {
+    JoinKind kind = joined.kind();
+    Relation left = from(joined.left());
+    Relation right = from(joined.right());
+    Subqueries subqueries = new Subqueries(binding);
+    Term written = joined.condition();
+    List<Scalar> conditions =
+        written == null
+            ? List.of()
+            : new ExpressionBinder(binding, subqueries, "ON").conditions(written);
+    binding.padded(JoinKinds.keepsUnmatchedLeft(kind) ? right.outputs() : List.of());
+    binding.padded(JoinKinds.keepsUnmatchedRight(kind) ? left.outputs() : List.of());
+
+    boolean lateral = !Collections.disjoint(Relations.free(right), left.outputs());
+    if (lateral && JoinKinds.keepsUnmatchedRight(kind)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The right side of a " + kind + " JOIN cannot use the left side's columns");
+    }
+    if (kind == JoinKind.INNER) {
+      return Relations.filter(
+          subqueries.attachTo(binding.decorrelator.join(kind, left, right, null)), conditions);
+    }
+    // A subquery that reads one side is computed on that side, before the join.
+    left = subqueries.attachThoseWithout(right.outputs(), left);
+    right = subqueries.attachThoseWithout(left.outputs(), right);
+    if (!lateral && subqueries.isEmpty()) {
+      return new Relation.Join(kind, left, right, conditions);
+    }
+    if (kind == JoinKind.RIGHT) {
+      return binding.decorrelator.join(
+          JoinKind.LEFT,
+          /* left= */ right,
+          Relations.filter(subqueries.attachTo(left), conditions),
+          null);
+    }
+    Subqueries again = subqueries.copy();
+    Relation fromLeft =
+        binding.decorrelator.join(
+            JoinKind.LEFT, left, Relations.filter(subqueries.attachTo(right), conditions), null);
+    if (kind == JoinKind.LEFT) {
+      return fromLeft;
+    }
+    Variable matched = binding.fresh("matched", Types.BOOL, false);
+    Relation marked =
+        binding.decorrelator.join(
+            JoinKind.MARK,
+            /* left= */ right,
+            Relations.filter(again.attachTo(left), conditions),
+            matched);
+    return binding.decorrelator.fullJoin(
+        Relations.concatenate(left.outputs(), right.outputs()),
+        fromLeft,
+        Relations.filter(marked, List.of(Scalars.not(matched))));
+  }
+}

@@ -1,0 +1,164 @@
+package dev.weft.planner.bind;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.OrderKey;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Variable;
+import dev.weft.planner.resolved.Form;
+import dev.weft.planner.resolved.Query;
+import dev.weft.planner.resolved.Term;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Binds the clauses of one SELECT, in the order in which they take effect. */
+final class SelectBinder {
+  private final Binding binding;
+  private final Query.Select select;
+
+  SelectBinder(Binding binding, Query.Select select) {
+    this.binding = binding;
+    this.select = select;
+  }
+
+  LogicalPlan bind(Relation from) {
+    // WHERE may use an item by its alias.
+    select.items().forEach(binding.literals::fix);
+    Relation rows = where(ArrayJoins.unnestCalls(binding, from, select));
+    Term limitBy = select.limitBy();
+    List<Term> afterGrouping =
+        Stream.of(
+                select.items().stream(),
+                select.order().stream(),
+                Stream.of(select.having(), select.qualify(), limitBy))
+            .flatMap(terms -> terms)
+            .filter(Objects::nonNull)
+            .toList();
+    GroupingBinder grouping =
+        GroupingBinder.isNeeded(binding, select, afterGrouping)
+            ? new GroupingBinder(binding, rows, select.groups())
+            : null;
+
+    Subqueries inHaving = new Subqueries(binding);
+    Term having = select.having();
+    List<Scalar> groupConditions =
+        having == null
+            ? List.of()
+            : new ExpressionBinder(binding, inHaving, "HAVING", grouping, null).conditions(having);
+
+    Subqueries subqueries = new Subqueries(binding);
+    WindowBinder windows =
+        new WindowBinder(
+            binding, new ExpressionBinder(binding, subqueries, "a window", grouping, null));
+    ExpressionBinder binder =
+        new ExpressionBinder(binding, subqueries, "SELECT", grouping, windows);
+    List<Scalar> items = binder.bindAll(select.items());
+    List<Scalar> sortKeys =
+        binder.bindAll(select.order().stream().map(key -> key.part(0)).toList());
+    List<Scalar> limitKeys = limitBy == null ? List.of() : binder.bindAll(limitBy.operands());
+    Term qualify = select.qualify();
+    List<Scalar> windowConditions = qualify == null ? List.of() : binder.conditions(qualify);
+
+    if (grouping != null) {
+      rows = grouping.build();
+      inHaving.rewrite(grouping::correlate);
+      subqueries.rewrite(grouping::correlate);
+    }
+    rows = Relations.filter(inHaving.attachTo(rows), groupConditions);
+    rows =
+        subqueries.attachTo(windows.over(subqueries.attachThoseWithout(windows.results(), rows)));
+    return finish(Relations.filter(rows, windowConditions), items, sortKeys, limitKeys);
+  }
+
+  /**
+   * Plain conditions come first, so that a subquery is asked only about the rows that pass them.
+   */
+  private Relation where(Relation from) {
+    Term where = select.where();
+    if (where == null) {
+      return from;
+    }
+    Subqueries subqueries = new Subqueries(binding);
+    List<Scalar> conditions = new ExpressionBinder(binding, subqueries, "WHERE").conditions(where);
+    Set<Variable> results = subqueries.results();
+    Map<Boolean, List<Scalar>> plain =
+        conditions.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    condition -> Collections.disjoint(Scalars.variables(condition), results)));
+    return Relations.filter(
+        subqueries.attachTo(Relations.filter(from, plain.getOrDefault(true, List.of()))),
+        plain.getOrDefault(false, List.of()));
+  }
+
+  private LogicalPlan finish(
+      Relation input, List<Scalar> items, List<Scalar> sortKeys, List<Scalar> limitKeys) {
+    Map<Scalar, Variable> outputs = new LinkedHashMap<>();
+    for (int index = 0; index < items.size(); index++) {
+      String name = select.names().get(index);
+      outputs.computeIfAbsent(items.get(index), item -> binding.holding(name, item));
+    }
+    List<Variable> columns = items.stream().map(outputs::get).toList();
+    Relation rows = input;
+    if (select.distinct()) {
+      rows = Relations.distinct(project(rows, outputs), columns);
+    }
+    Map<Scalar, Variable> added = select.distinct() ? new LinkedHashMap<>() : outputs;
+    Function<Scalar, Variable> column =
+        key ->
+            outputs.containsKey(key)
+                ? outputs.get(key)
+                : added.computeIfAbsent(
+                    select.distinct() ? overOutputs(key, outputs, input) : key,
+                    value -> binding.holding("key", value));
+    List<OrderKey> order =
+        ExpressionBinder.order(select.order(), sortKeys.stream().map(column).toList());
+    List<Variable> partition = limitKeys.stream().map(column).toList();
+    if (select.distinct()) {
+      columns.forEach(output -> added.put(output, output));
+    }
+    rows = project(rows, added);
+    Term limitBy = select.limitBy();
+    if (limitBy != null && limitBy.form() instanceof Form.LimitBy(long offset, long count)) {
+      rows = Relations.limitEach(rows, partition, order, offset, count, binding.variables);
+    }
+    if (!order.isEmpty()) {
+      rows = new Relation.Sort(rows, order, Relations.lastRow(select.offset(), select.limit()));
+    }
+    if (select.offset() > 0 || select.limit() != Relations.NO_LIMIT) {
+      rows = new Relation.Limit(rows, select.offset(), select.limit());
+    }
+    return new LogicalPlan(new Relation.Project(rows, Relations.identity(columns)), columns);
+  }
+
+  private Scalar overOutputs(Scalar key, Map<Scalar, Variable> outputs, Relation input) {
+    Scalar rewritten =
+        Scalars.rewrite(key, part -> part instanceof Scalar.Constant ? part : outputs.get(part));
+    if (!Collections.disjoint(Scalars.variables(rewritten), input.outputs())) {
+      throw select
+          .items()
+          .getFirst()
+          .place()
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              "With DISTINCT, ORDER BY can use only what is in the select list");
+    }
+    return rewritten;
+  }
+
+  private static Relation project(Relation input, Map<Scalar, Variable> outputs) {
+    Map<Variable, Scalar> assignments = new LinkedHashMap<>();
+    outputs.forEach((value, variable) -> assignments.put(variable, value));
+    return new Relation.Project(input, assignments);
+  }
+}

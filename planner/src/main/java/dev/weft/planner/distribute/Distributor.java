@@ -1,0 +1,217 @@
+package dev.weft.planner.distribute;
+
+import dev.weft.block.type.Type;
+import dev.weft.catalog.Distribution;
+import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.outside.Source;
+import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.JoinDistribution;
+import dev.weft.planner.estimate.Estimator;
+import dev.weft.planner.logical.Aggregation;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
+import dev.weft.planner.logical.Variable;
+import dev.weft.planner.logical.Variables;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Places the exchanges that each operator needs, and splits aggregates, sorts and limits into their
+ * phases.
+ */
+public final class Distributor {
+  /** A first phase that leaves more than this share of its rows is not worth its hash table. */
+  private static final double LEAST_USEFUL_REDUCTION = 0.7;
+
+  private static final double SMALL_ROWS = 50_000;
+
+  private final Estimator estimator;
+  private final Variables variables;
+  private final Stage.Placement shuffled;
+  private final JoinPlacement joins;
+  private final Map<Integer, PlacedRelation> definitions = new HashMap<>();
+
+  /** Rows are shuffled to {@code shuffled} unless something else already lies on their key. */
+  public Distributor(
+      Estimator estimator,
+      Variables variables,
+      Stage.Placement shuffled,
+      int nodes,
+      JoinDistribution choice,
+      Set<Integer> oversized) {
+    this.estimator = estimator;
+    this.variables = variables;
+    this.shuffled = shuffled;
+    this.joins = new JoinPlacement(estimator, variables, shuffled, nodes, choice, oversized);
+  }
+
+  /** A plan with its exchanges, and where its last stage runs. */
+  public record Distributed(Relation relation, Stage.Placement placement) {}
+
+  /** Unless {@code gathered}, each row of the result is left in whichever task made it. */
+  public Distributed distribute(Relation relation, boolean gathered) {
+    PlacedRelation placed = gathered ? place(relation).gathered() : place(relation);
+    return new Distributed(placed.relation(), placed.spread().source());
+  }
+
+  private PlacedRelation place(Relation relation) {
+    return switch (relation) {
+      case Relation.Scan scan ->
+          new PlacedRelation(
+              scan,
+              switch (scan.table().distribution()) {
+                case Distribution.Broadcast _ -> Partitioning.REPLICATED;
+                case Distribution.Random(int buckets) ->
+                    Partitioning.unkeyed(new Stage.Placement.Buckets(buckets));
+                case Distribution.Local _ -> Partitioning.SINGLE;
+                case Distribution.Outside(Source source) ->
+                    source.divides()
+                        ? Partitioning.unkeyed(new Stage.Placement.AllNodes())
+                        : Partitioning.SINGLE;
+                case Distribution.Sharded(_, int shards, String function) ->
+                    new Partitioning(
+                        new Stage.Placement.Buckets(shards),
+                        scan.distributionKey().stream().map(Set::of).toList(),
+                        function);
+                case Distribution.Hash(_, int buckets) ->
+                    Partitioning.hashed(
+                        new Stage.Placement.Buckets(buckets), scan.distributionKey());
+              });
+      case Relation.Values values -> new PlacedRelation(values, Partitioning.REPLICATED);
+      case Relation.WorkingRows working -> new PlacedRelation(working, Partitioning.SINGLE);
+      case Relation.Recursion recursion ->
+          new PlacedRelation(
+              Relations.withInputs(
+                  recursion, List.of(Relations.mapInputs(recursion.rounds(), this::inOneTask))),
+              Partitioning.SINGLE);
+      case Relation.Filter _, Relation.Project _, Relation.Expand _, Relation.Unnest _ ->
+          place(relation.inputs().getFirst()).under(relation);
+      case Relation.Join join -> joins.place(join, place(join.left()), place(join.right()));
+      case Relation.Shared shared -> shared(shared);
+      case Relation.Aggregate early when early.partial() -> place(early.input()).under(early);
+      case Relation.Aggregate aggregate -> aggregate(aggregate, place(aggregate.input()));
+      case Relation.Window window ->
+          once(together(place(window.input()), window.partition())).under(window);
+      case Relation.Sort sort -> {
+        PlacedRelation merged = place(sort.input()).under(sort).gathered(sort.order());
+        boolean whole =
+            sort.limit() == Relations.NO_LIMIT || merged.relation() instanceof Relation.Sort;
+        yield whole ? merged : merged.under(new Relation.Limit(sort, 0, sort.limit()));
+      }
+      case Relation.Limit limit -> limit(limit, place(limit.input()));
+      case Relation.Union union -> union(union);
+      case Relation.Exchange _ ->
+          throw new IllegalStateException("The plan is already distributed");
+    };
+  }
+
+  private PlacedRelation shared(Relation.Shared use) {
+    PlacedRelation definition = definitions.get(use.id());
+    if (definition == null) {
+      definition = place(use.definition()).kept();
+      definitions.put(use.id(), definition);
+    }
+    Partitioning spread =
+        definition
+            .spread()
+            .keyedBy(definition.spread().key().stream().map(use::standingFor).toList());
+    return new PlacedRelation(
+        new Relation.Shared(use.id(), use.columns(), definition.relation()),
+        spread.keepingOnly(use.outputs()));
+  }
+
+  /**
+   * What changes from round to round of a recursion stays in its task. The rest is computed once,
+   * and sent there.
+   */
+  private Relation inOneTask(Relation relation) {
+    if (Relations.readsWorkingRows(relation)) {
+      return Relations.mapInputs(relation, this::inOneTask);
+    }
+    PlacedRelation placed = place(relation);
+    return placed.spread().isWhole() ? placed.movedToOwnStage() : placed.gathered().relation();
+  }
+
+  private PlacedRelation limit(Relation.Limit limit, PlacedRelation input) {
+    long needed = Relations.lastRow(limit.offset(), limit.count());
+    if (input.relation() instanceof Relation.Limit(Relation rows, long offset, long count)
+        && offset == 0
+        && count == needed) {
+      return new PlacedRelation(rows, input.spread()).gathered().under(limit);
+    }
+    boolean whole = input.spread().isWhole() || needed == Relations.NO_LIMIT;
+    return (whole ? input : input.under(new Relation.Limit(limit, 0, needed)))
+        .gathered()
+        .under(limit);
+  }
+
+  private PlacedRelation aggregate(Relation.Aggregate aggregate, PlacedRelation input) {
+    if (input.spread().keepsTogether(aggregate.keys())) {
+      boolean repeatable =
+          aggregate.calls().entrySet().stream()
+              .allMatch(call -> isRepeatable(call.getValue(), call.getKey().type()));
+      return (repeatable ? input : once(input)).under(aggregate);
+    }
+    // The coarser of some grouping sets have few groups, however many the finest has.
+    boolean reduces = aggregate.keys().isEmpty() || isExpanded(aggregate.input());
+    double rows = reduces ? 0 : estimator.rows(aggregate.input());
+    if (rows > SMALL_ROWS && estimator.rows(aggregate) > rows * LEAST_USEFUL_REDUCTION) {
+      return together(input, aggregate.keys()).under(aggregate);
+    }
+    Aggregation.Phases phases = Aggregation.Phases.of(aggregate.calls(), variables);
+    PlacedRelation partial =
+        input.under(
+            new Relation.Aggregate(aggregate.input(), aggregate.keys(), phases.first(), true));
+    return together(partial, aggregate.keys())
+        .under(new Relation.Aggregate(partial.relation(), aggregate.keys(), phases.second()));
+  }
+
+  private static boolean isExpanded(Relation relation) {
+    return relation instanceof Relation.Project project
+        ? isExpanded(project.input())
+        : relation instanceof Relation.Expand;
+  }
+
+  /** Whether every node that computes it from the same rows gets the same result. */
+  private static boolean isRepeatable(Aggregation call, Type type) {
+    return !call.inEngine()
+        && !call.is(AggregateCall.Function.ANY_VALUE)
+        && !(type instanceof Type.Floating)
+        && !(type instanceof Type.Tuple);
+  }
+
+  /** For an operator whose copies might not agree. */
+  private static PlacedRelation once(PlacedRelation input) {
+    return input.spread().isReplicated() ? input.gathered() : input;
+  }
+
+  private PlacedRelation together(PlacedRelation input, List<Variable> key) {
+    if (input.spread().keepsTogether(key)) {
+      return input;
+    }
+    return key.isEmpty() ? input.gathered() : input.hashed(shuffled, key);
+  }
+
+  private PlacedRelation union(Relation.Union union) {
+    List<PlacedRelation> inputs = union.inputs().stream().map(this::place).toList();
+    Optional<Stage.Placement> target =
+        inputs.stream()
+            .map(PlacedRelation::spread)
+            .filter(spread -> !spread.isWhole())
+            .map(Partitioning::source)
+            .findFirst();
+    if (target.isEmpty()) {
+      boolean replicated = inputs.stream().allMatch(input -> input.spread().isReplicated());
+      return new PlacedRelation(
+          Relations.withInputs(union, inputs.stream().map(PlacedRelation::relation).toList()),
+          replicated ? Partitioning.REPLICATED : Partitioning.SINGLE);
+    }
+    return new PlacedRelation(
+        Relations.withInputs(
+            union, inputs.stream().map(input -> input.movedTo(target.get())).toList()),
+        Partitioning.unkeyed(target.get()));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.weft.planner.distribute;
+
+import dev.weft.plan.physical.Stage;
+import dev.weft.planner.logical.Variable;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a relation's rows lie.
+ *
+ * @param placement null if every node has all the rows, so that any stage can hold the relation
+ * @param key if not empty, the rows lie by the function of one column from each set, all in a set
+ *     being equal
+ */
+record Partitioning(Stage.@Nullable Placement placement, List<Set<Variable>> key, String function) {
+  /** Weft's own, which alone an exchange can follow. */
+  static final String BUCKET_FUNCTION = "";
+
+  static final Partitioning REPLICATED = unkeyed(null);
+  static final Partitioning SINGLE = unkeyed(new Stage.Placement.Single());
+
+  static Partitioning unkeyed(Stage.@Nullable Placement placement) {
+    return new Partitioning(placement, List.of(), BUCKET_FUNCTION);
+  }
+
+  static Partitioning hashed(Stage.Placement placement, List<Variable> key) {
+    return new Partitioning(placement, key.stream().map(Set::of).toList(), BUCKET_FUNCTION);
+  }
+
+  /** The same rows, known by other columns. */
+  Partitioning keyedBy(List<Set<Variable>> other) {
+    return new Partitioning(placement, other, function);
+  }
+
+  boolean isReplicated() {
+    return placement == null;
+  }
+
+  /** Whether one task sees all the rows. */
+  boolean isWhole() {
+    return placement == null || placement instanceof Stage.Placement.Single;
+  }
+
+  /** Where the relation runs if its rows are wanted once. */
+  Stage.Placement source() {
+    return placement == null ? new Stage.Placement.Single() : placement;
+  }
+
+  /** Whether rows that agree in these columns are in one task, and indeed in one bucket. */
+  boolean keepsTogether(Collection<Variable> columns) {
+    return isWhole()
+        || (!key.isEmpty()
+            && key.stream().noneMatch(equal -> Collections.disjoint(equal, columns)));
+  }
+
+  Partitioning withoutKey() {
+    return unkeyed(placement);
+  }
+
+  Partitioning keepingOnly(Collection<Variable> columns) {
+    List<Set<Variable>> kept =
+        key.stream()
+            .map(equal -> equal.stream().filter(columns::contains).collect(Collectors.toSet()))
+            .toList();
+    return kept.stream().anyMatch(Set::isEmpty) ? withoutKey() : keyedBy(kept);
+  }
+}

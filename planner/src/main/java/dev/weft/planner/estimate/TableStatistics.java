@@ -1,0 +1,24 @@
+package dev.weft.planner.estimate;
+
+import dev.weft.block.type.Value;
+import java.util.Map;
+
+/** A table's rows, and figures for some of its columns, by name. */
+public record TableStatistics(double rows, Map<String, ColumnStatistics> columns) {
+  /**
+   * The figures of one column.
+   *
+   * @param distinct NULL is not counted
+   * @param minimum a number's value, a date's days or a time's seconds since 1970; NaN for other
+   *     types
+   * @param averageBytes of one value in a block
+   * @param frequent the commonest values, with their shares of all rows
+   */
+  public record ColumnStatistics(
+      double distinct,
+      double nullShare,
+      double minimum,
+      double maximum,
+      double averageBytes,
+      Map<Value, Double> frequent) {}
+}

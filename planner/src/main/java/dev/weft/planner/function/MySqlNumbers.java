@@ -1,0 +1,89 @@
+package dev.weft.planner.function;
+
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
+import dev.weft.planner.logical.Numbers;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.print.Formulas;
+import java.util.Map;
+
+/** MySQL's numeric functions, which give NULL or fail where ClickHouse's give NaN or infinity. */
+final class MySqlNumbers {
+  private MySqlNumbers() {}
+
+  static void define(MySqlFunctions table) {
+    Map.of(
+            "ln", "if($1 > 0, log($1), NULL)",
+            "log2", "if($1 > 0, log2($1), NULL)",
+            "log10", "if($1 > 0, log10($1), NULL)",
+            "sqrt", "if($1 < 0, NULL, sqrt($1))",
+            "asin", "if(abs($1) > 1, NULL, asin($1))",
+            "acos", "if(abs($1) > 1, NULL, acos($1))",
+            "exp", finite("exp($1)"),
+            "cot", finite("1 / tan($1)"))
+        .forEach((name, sql) -> table.define(name, 1, 1, call -> call.formula(sql, call.real(0))));
+    table.define(
+        "sin, cos, tan, degrees, radians",
+        1,
+        1,
+        call -> call.engine().call(call.name(), call.real(0)));
+    table.define(
+        "atan, atan2",
+        1,
+        2,
+        call ->
+            call.size() == 1
+                ? call.engine().call("atan", call.real(0))
+                : call.engine().call("atan2", call.real(0), call.real(1)));
+    table.define(
+        "log",
+        1,
+        2,
+        call ->
+            call.size() == 1
+                ? call.apply("ln", call.get(0))
+                : call.formula(
+                    "if($1 > 0 AND $1 != 1 AND $2 > 0, log($2) / log($1), NULL)",
+                    call.real(0),
+                    call.real(1)));
+    table.define(
+        "pow, power",
+        2,
+        2,
+        call -> call.formula(finite("pow($1, $2)"), call.real(0), call.real(1)));
+    table.define("sign", 1, 1, call -> call.engine().call("sign", call.number(0)));
+    table.define("truncate", 2, 2, MySqlNumbers::truncate);
+    Map.of(
+            "|", "bitOr($1, $2)",
+            "&", "bitAnd($1, $2)",
+            "^", "bitXor($1, $2)",
+            "<<", "bitShiftLeft($1, $2 % 64) * ($2 < 64)",
+            ">>", "bitShiftRight($1, $2 % 64) * ($2 < 64)")
+        .forEach(
+            (name, sql) ->
+                table.define(name, 2, 2, call -> call.formula(sql, bits(call, 0), bits(call, 1))));
+    table.define("~", 1, 1, call -> call.formula("bitNot($1)", bits(call, 0)));
+    table.define("bit_count", 1, 1, call -> call.formula("bitCount($1)", bits(call, 0)));
+  }
+
+  /** An argument as 64 bits without a sign. */
+  static Scalar bits(MySqlCall call, int index) {
+    return call.engine()
+        .call(
+            "toUInt64",
+            Numbers.isInteger(call.get(index).type()) ? call.get(index) : call.integer(index));
+  }
+
+  private static String finite(String sql) {
+    return sql + " + " + Formulas.overflowing("NOT isFinite(" + sql + ")", Types.FLOAT64);
+  }
+
+  private static Scalar truncate(MySqlCall call) {
+    Scalar number = call.number(0);
+    int digits = call.constantInteger(1, -38, 38, 0);
+    Scalar cut = call.formula("trunc($1, " + digits + ")", number);
+    return cut.type() instanceof Type.Decimal(_, int scale) && digits < scale
+        ? call.formula("toDecimal128($1, " + Math.max(0, digits) + ")", cut)
+        : cut;
+  }
+}

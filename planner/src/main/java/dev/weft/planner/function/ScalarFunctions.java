@@ -1,0 +1,94 @@
+package dev.weft.planner.function;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.plan.expression.Expression;
+import dev.weft.plan.physical.PlanParameter;
+import dev.weft.plan.settings.MySqlVariables;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.sql.lexer.Dialect;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+
+/**
+ * Gives a call its meaning: MySQL's in that dialect, or else the standard's, or else ClickHouse's.
+ */
+public final class ScalarFunctions {
+  static final Scalar NOW =
+      new Scalar.Parameter(PlanParameter.Source.NOW, new Type.DateTime64(6, ""));
+  static final int ANY_NUMBER = Integer.MAX_VALUE;
+
+  private final EngineCalls engine;
+  private final SessionState session;
+  private final Coercions coercions;
+  private final Comparisons comparisons;
+  private final Arithmetic arithmetic;
+  private final StandardFunctions standard;
+
+  public ScalarFunctions(EngineCalls engine, SessionState session, Dialect dialect) {
+    this.engine = engine;
+    this.session = session;
+    this.coercions =
+        new Coercions(
+            engine, dialect, WallClock.of(MySqlVariables.value("time_zone", session.settings())));
+    this.comparisons = new Comparisons(coercions, engine);
+    this.arithmetic = new Arithmetic(coercions, engine);
+    this.standard = new StandardFunctions(this, engine, session, dialect);
+  }
+
+  public static void checkArity(String name, int given, int least, int most) {
+    if (given < least || given > most) {
+      String wanted =
+          least == most
+              ? Integer.toString(least)
+              : most == ANY_NUMBER ? "at least " + least : least + " to " + most;
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The function " + name + " takes " + wanted + " arguments, not " + given);
+    }
+  }
+
+  public Coercions coercions() {
+    return coercions;
+  }
+
+  public Comparisons comparisons() {
+    return comparisons;
+  }
+
+  public Arithmetic arithmetic() {
+    return arithmetic;
+  }
+
+  /** Whether Weft defines the function itself, in both dialects. */
+  public static boolean isStandard(String name) {
+    return StandardFunctions.defines(name);
+  }
+
+  public Scalar apply(String name, List<Scalar> arguments) {
+    return apply(name, arguments, _ -> true);
+  }
+
+  /** {@code untyped} tells which arguments have only their literals to take a type from. */
+  public Scalar apply(String name, List<Scalar> arguments, IntPredicate untyped) {
+    MySqlCoercions mysql = coercions.mysql();
+    Optional<Scalar> asInMySql =
+        mysql == null ? Optional.empty() : MySqlFunctions.apply(name, arguments, this, mysql);
+    return asInMySql
+        .or(() -> standard.apply(name, arguments))
+        .orElseGet(() -> engine.named(name, arguments, untyped));
+  }
+
+  public Scalar variable(String name) {
+    Expression.Literal literal =
+        MySqlVariables.lookup(name, session)
+            .orElseThrow(
+                () ->
+                    new WeftException(
+                        ErrorCode.UNKNOWN_SETTING, "Unknown system variable " + name));
+    return new Scalar.Constant(literal.value(), literal.type().bare());
+  }
+}

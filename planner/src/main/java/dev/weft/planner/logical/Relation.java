@@ -1,0 +1,239 @@
+package dev.weft.planner.logical;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.plan.expression.WindowCall;
+import dev.weft.plan.physical.JoinKind;
+import dev.weft.plan.physical.Stage;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** An operator of a logical plan. Its maps keep their order. */
+public sealed interface Relation {
+  List<Variable> outputs();
+
+  List<Relation> inputs();
+
+  sealed interface Leaf extends Relation {
+    @Override
+    default List<Relation> inputs() {
+      return List.of();
+    }
+  }
+
+  sealed interface Unary extends Relation {
+    Relation input();
+
+    @Override
+    default List<Relation> inputs() {
+      return List.of(input());
+    }
+
+    @Override
+    default List<Variable> outputs() {
+      return input().outputs();
+    }
+  }
+
+  /** A table's rows; if {@code merged}, as FINAL gives them. */
+  record Scan(Table table, Map<Variable, TableColumn> columns, boolean merged) implements Leaf {
+    @Override
+    public List<Variable> outputs() {
+      return List.copyOf(columns.keySet());
+    }
+
+    /** The columns that the table is hashed by; or none, unless the scan has them all. */
+    public List<Variable> distributionKey() {
+      List<String> names =
+          switch (table.distribution()) {
+            case Distribution.Hash hash -> hash.columns();
+            case Distribution.Sharded sharded -> sharded.columns();
+            case Distribution.Random _,
+                Distribution.Broadcast _,
+                Distribution.Local _,
+                Distribution.Outside _ ->
+                List.of();
+          };
+      List<Variable> key =
+          names.stream()
+              .flatMap(
+                  name ->
+                      columns.entrySet().stream()
+                          .filter(column -> column.getValue().name().equals(name))
+                          .map(Map.Entry::getKey))
+              .toList();
+      return key.size() == names.size() ? key : List.of();
+    }
+  }
+
+  record Values(List<Variable> outputs, List<List<Value>> rows) implements Leaf {}
+
+  /** In the step of the nearest {@link Recursion}, the rows of the round before. */
+  record WorkingRows(List<Variable> outputs) implements Leaf {}
+
+  /**
+   * One use of a subplan that is computed once.
+   *
+   * @param columns for each output, the definition's column
+   * @param definition the same in every use that has this id
+   */
+  record Shared(int id, Map<Variable, Variable> columns, Relation definition) implements Leaf {
+    @Override
+    public List<Variable> outputs() {
+      return List.copyOf(columns.keySet());
+    }
+
+    /** The outputs that stand for some of the definition's columns. */
+    public Set<Variable> standingFor(Set<Variable> inner) {
+      return columns.keySet().stream()
+          .filter(output -> inner.contains(columns.get(output)))
+          .collect(Collectors.toSet());
+    }
+  }
+
+  /** A recursive CTE. Its input is always a union of the seed and the step. */
+  record Recursion(Relation input, boolean distinct) implements Unary {
+    public Union rounds() {
+      return (Union) input;
+    }
+  }
+
+  /** Each row once for each element of its arrays; the map gives each element's array. */
+  record Unnest(
+      Relation input, Map<Variable, Variable> arrays, boolean keepsEmpty, List<Variable> dropped)
+      implements Unary {
+    @Override
+    public List<Variable> outputs() {
+      return Relations.concatenate(carried(), arrays.keySet());
+    }
+
+    /** The input's columns that are repeated for each element: all but the dropped arrays. */
+    public List<Variable> carried() {
+      return input.outputs().stream().filter(column -> !dropped.contains(column)).toList();
+    }
+  }
+
+  record Filter(Relation input, List<Scalar> conditions) implements Unary {}
+
+  /** A variable that only passes through is assigned to itself. */
+  record Project(Relation input, Map<Variable, Scalar> assignments) implements Unary {
+    @Override
+    public List<Variable> outputs() {
+      return List.copyOf(assignments.keySet());
+    }
+  }
+
+  /** Each row once for each variant, with that variant's values added. */
+  record Expand(Relation input, List<Variable> added, List<List<Scalar>> variants)
+      implements Unary {
+    @Override
+    public List<Variable> outputs() {
+      return Relations.concatenate(input.outputs(), added);
+    }
+  }
+
+  /**
+   * A join, whose right side is built into the table.
+   *
+   * @param mark for {@link JoinKind#MARK}
+   */
+  record Join(
+      JoinKind kind,
+      Relation left,
+      Relation right,
+      List<Scalar> conditions,
+      @Nullable Variable mark,
+      List<KeyFilter> filters)
+      implements Relation {
+    public Join(
+        JoinKind kind,
+        Relation left,
+        Relation right,
+        List<Scalar> conditions,
+        @Nullable Variable mark) {
+      this(kind, left, right, conditions, mark, List.of());
+    }
+
+    public Join(JoinKind kind, Relation left, Relation right, List<Scalar> conditions) {
+      this(kind, left, right, conditions, null);
+    }
+
+    @Override
+    public List<Relation> inputs() {
+      return List.of(left, right);
+    }
+
+    @Override
+    public List<Variable> outputs() {
+      return switch (kind) {
+        case INNER, LEFT, RIGHT, FULL -> Relations.concatenate(left.outputs(), right.outputs());
+        case SEMI, ANTI -> left.outputs();
+        case RIGHT_SEMI, RIGHT_ANTI -> right.outputs();
+        case MARK -> Relations.concatenate(left.outputs(), List.of(requireNonNull(mark)));
+      };
+    }
+  }
+
+  /** A runtime filter that a join makes of one of its right side's keys. */
+  record KeyFilter(int id, Variable key, boolean complete, long mostKeys) {}
+
+  record Aggregate(
+      Relation input, List<Variable> keys, Map<Variable, Aggregation> calls, boolean partial)
+      implements Unary {
+    public Aggregate(Relation input, List<Variable> keys, Map<Variable, Aggregation> calls) {
+      this(input, keys, calls, false);
+    }
+
+    @Override
+    public List<Variable> outputs() {
+      return Relations.concatenate(keys, calls.keySet());
+    }
+  }
+
+  /** The calls name their columns by index among the arguments. */
+  record Window(
+      Relation input,
+      List<Variable> partition,
+      List<OrderKey> order,
+      List<Variable> arguments,
+      Map<Variable, WindowCall> calls)
+      implements Unary {
+    @Override
+    public List<Variable> outputs() {
+      return Relations.concatenate(input.outputs(), calls.keySet());
+    }
+  }
+
+  /**
+   * The first {@code limit} rows in order. A partial one only thins out the rows of a later one.
+   */
+  record Sort(Relation input, List<OrderKey> order, long limit) implements Unary {}
+
+  record Limit(Relation input, long offset, long count) implements Unary {}
+
+  /** UNION ALL. Each input's columns line up with the outputs. */
+  record Union(List<Relation> inputs, List<List<Variable>> columns, List<Variable> outputs)
+      implements Relation {}
+
+  /**
+   * The end of a stage.
+   *
+   * @param source where the input runs
+   * @param keys for a hash, whose own are filled in once the columns have positions
+   * @param order for a gather that merges
+   */
+  record Exchange(
+      Relation input,
+      Stage.Placement source,
+      Stage.Output route,
+      List<Variable> keys,
+      List<OrderKey> order)
+      implements Unary {}
+}

@@ -1,0 +1,20 @@
+package dev.weft.planner.logical;
+
+import dev.weft.block.type.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a logical plan. One relation defines it, and it keeps its identity through those
+ * above.
+ */
+public record Variable(int id, String name, Type type) implements Scalar {
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Variable variable && variable.id == id;
+  }
+
+  @Override
+  public int hashCode() {
+    return id;
+  }
+}

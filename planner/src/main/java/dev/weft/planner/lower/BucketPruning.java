@@ -1,0 +1,81 @@
+package dev.weft.planner.lower;
+
+import com.google.common.collect.Lists;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Distribution;
+import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.BucketKeys;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Variable;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the values of the distribution key to which a statement's filters confine its scans. */
+final class BucketPruning {
+  /** More keys than this touch nearly every bucket. */
+  private static final int MOST_KEYS = 64;
+
+  private BucketPruning() {}
+
+  /**
+   * Null unless every scan of buckets is confined, since all tables of a statement get the same
+   * ones.
+   */
+  static @Nullable BucketKeys keys(Relation statement, ExpressionLowering lowering) {
+    List<List<Scalar>> keys = new ArrayList<>();
+    return collect(statement, List.of(), keys) && !keys.isEmpty()
+        ? new BucketKeys(
+            keys.stream().map(key -> key.stream().map(lowering::lower).toList()).toList())
+        : null;
+  }
+
+  private static boolean collect(
+      Relation relation, List<Scalar> conditions, List<List<Scalar>> keys) {
+    if (!(relation instanceof Relation.Scan scan)) {
+      List<Scalar> below =
+          relation instanceof Relation.Filter filter
+              ? Relations.concatenate(conditions, filter.conditions())
+              : List.of();
+      return relation.inputs().stream().allMatch(input -> collect(input, below, keys));
+    }
+    if (scan.table().distribution() instanceof Distribution.Broadcast) {
+      return true;
+    }
+    if (!(scan.table().distribution() instanceof Distribution.Hash)) {
+      return false;
+    }
+    List<List<Scalar>> choices =
+        scan.distributionKey().stream().map(column -> values(column, conditions)).toList();
+    double count =
+        choices.stream().mapToDouble(List::size).reduce(1, (left, right) -> left * right);
+    return !choices.isEmpty()
+        && count > 0
+        && count <= MOST_KEYS
+        && keys.addAll(Lists.cartesianProduct(choices));
+  }
+
+  /** The only values that the column may have; or none, if no condition lists them. */
+  private static List<Scalar> values(Variable column, List<Scalar> conditions) {
+    for (Scalar condition : conditions) {
+      List<Scalar> sides = condition.arguments();
+      if (Scalars.is(condition, Kernel.EQUAL) && sides.contains(column)) {
+        Scalar other = sides.get(1 - sides.indexOf(column));
+        if (Scalars.isLiteral(other) && BucketFunction.hashesAlike(other.type(), column.type())) {
+          return List.of(other);
+        }
+      } else if (Scalars.is(condition, Kernel.IN_SET)
+          && sides.getFirst().equals(column)
+          && sides.getLast() instanceof Scalar.Constant(Value.Items(List<Value> items), _)) {
+        return items.stream()
+            .<Scalar>map(item -> new Scalar.Constant(item, column.type()))
+            .toList();
+      }
+    }
+    return List.of();
+  }
+}

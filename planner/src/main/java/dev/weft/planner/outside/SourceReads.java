@@ -1,0 +1,168 @@
+package dev.weft.planner.outside;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Range;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
+import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.outside.Source;
+import dev.weft.plan.outside.SourceFilter;
+import dev.weft.plan.outside.SourceRead;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Variable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
+/** Works out what a statement asks of the outside table that it scans. */
+public final class SourceReads {
+  private static final int MOST_VALUES = 10_000;
+
+  /** ClickHouse's Date holds the days between these, with one to spare. */
+  private static final Range<LocalDate> DAYS =
+      Range.open(LocalDate.of(1970, 1, 1), LocalDate.of(2106, 1, 1));
+
+  private SourceReads() {}
+
+  /** The relation is a chain of operators over that scan. */
+  public static SourceRead of(Relation relation) {
+    return switch (relation) {
+      case Relation.Scan scan -> read(scan, List.of());
+      case Relation.Filter(Relation.Scan scan, List<Scalar> conditions) -> read(scan, conditions);
+      default -> of(relation.inputs().getFirst());
+    };
+  }
+
+  /** Among files, ClickHouse itself passes conditions on, with its own meaning. */
+  private static SourceRead read(Relation.Scan scan, List<Scalar> conditions) {
+    Table table = scan.table();
+    Source source = table.source().orElseThrow();
+    return new SourceRead(
+        source,
+        table.shownName(),
+        table.fields(),
+        scan.columns().values().stream().map(TableColumn::name).distinct().toList(),
+        conditions.stream()
+            .filter(_ -> !source.kind().hasFiles())
+            .flatMap(condition -> filters(scan, condition))
+            .toList());
+  }
+
+  private static Stream<SourceFilter> filters(Relation.Scan scan, Scalar condition) {
+    if (!(condition instanceof Scalar.Call(Kernel kernel, List<Scalar> operands, _))
+        || operands.size() != 2) {
+      return Stream.empty();
+    }
+    boolean mirrored = operands.getFirst() instanceof Scalar.Constant;
+    TableColumn column =
+        operands.get(mirrored ? 1 : 0) instanceof Variable variable
+            ? scan.columns().get(variable)
+            : null;
+    if (column == null
+        || !(operands.get(mirrored ? 0 : 1) instanceof Scalar.Constant(Value value, Type type))) {
+      return Stream.empty();
+    }
+    return switch (kernel) {
+      case EQUAL ->
+          Stream.concat(
+              among(column, List.of(value)),
+              isExact(column)
+                  ? Stream.empty()
+                  : Stream.concat(
+                      bound(column, type, value, true), bound(column, type, value, false)));
+      case IN_SET -> among(column, ((Value.Items) value).items());
+      case GREATER, GREATER_OR_EQUAL -> bound(column, type, value, !mirrored);
+      case LESS, LESS_OR_EQUAL -> bound(column, type, value, mirrored);
+      default -> Stream.empty();
+    };
+  }
+
+  /** A UInt8 may stand for PostgreSQL's boolean, which it does not compare with a number. */
+  private static boolean isExact(TableColumn column) {
+    Type type = column.type().bare();
+    return type instanceof Type.Text
+        || (type instanceof Type.Int && !type.equals(new Type.Int(8, false)));
+  }
+
+  /**
+   * Under any collation equal bytes are equal strings. Their order, and which differ, is not the
+   * same.
+   */
+  private static Stream<SourceFilter> among(TableColumn column, List<Value> values) {
+    List<String> texts =
+        values.stream()
+            .map(
+                value ->
+                    value instanceof Value.Whole(BigInteger number)
+                        ? number.toString()
+                        : value instanceof Value.Bytes(byte[] bytes)
+                            ? new String(bytes, UTF_8)
+                            : "\\")
+            .toList();
+    // Systems disagree on how the others are written.
+    boolean plain =
+        texts.stream()
+            .allMatch(text -> text.matches("[^\\\\'\\p{Cntrl}\\x{FFFD}\\x{10000}-\\x{10FFFF}]*"));
+    return isExact(column) && plain && !texts.isEmpty() && texts.size() <= MOST_VALUES
+        ? Stream.of(
+            new SourceFilter(
+                column.name(),
+                column.type().bare() instanceof Type.Text
+                    ? SourceFilter.Kind.TEXT
+                    : SourceFilter.Kind.INTEGER,
+                SourceFilter.Test.AMONG,
+                texts))
+        : Stream.empty();
+  }
+
+  /** Numbers are widened to whole ones, and times to days that no time zone can cross. */
+  private static Stream<SourceFilter> bound(
+      TableColumn column, Type type, Value value, boolean lower) {
+    if (!(value instanceof Value.Whole(BigInteger stored))) {
+      return Stream.empty();
+    }
+    SourceFilter.Test test = lower ? SourceFilter.Test.AT_LEAST : SourceFilter.Test.AT_MOST;
+    Function<BigDecimal, Stream<SourceFilter>> number =
+        exact ->
+            exact.abs().toBigInteger().bitLength() < 53
+                ? Stream.of(
+                    new SourceFilter(
+                        column.name(),
+                        SourceFilter.Kind.INTEGER,
+                        test,
+                        List.of(
+                            exact
+                                .setScale(0, lower ? RoundingMode.FLOOR : RoundingMode.CEILING)
+                                .toPlainString())))
+                : Stream.empty();
+    LongFunction<Stream<SourceFilter>> day =
+        days ->
+            Stream.of(LocalDate.ofEpochDay(days + (lower ? -1 : 2)))
+                .filter(DAYS)
+                .map(
+                    date ->
+                        new SourceFilter(
+                            column.name(), SourceFilter.Kind.DAY, test, List.of(date.toString())));
+    return switch (type.bare()) {
+      case Type.Int _ when isExact(column) -> number.apply(new BigDecimal(stored));
+      // A value that the column rounds may lie just beyond.
+      case Type.Decimal(_, int scale) ->
+          number.apply(new BigDecimal(stored.add(BigInteger.valueOf(lower ? -1 : 1)), scale));
+      case Type.Date _, Type.Date32 _ -> day.apply(stored.longValue());
+      case Type.DateTime _ -> day.apply(stored.longValue() / Duration.ofDays(1).toSeconds());
+      case Type.DateTime64(int precision, _) ->
+          day.apply(new BigDecimal(stored, precision).longValue() / Duration.ofDays(1).toSeconds());
+      default -> Stream.empty();
+    };
+  }
+}

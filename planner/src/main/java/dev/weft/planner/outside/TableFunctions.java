@@ -1,0 +1,93 @@
+package dev.weft.planner.outside;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.weft.block.Field;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Database;
+import dev.weft.catalog.Table;
+import dev.weft.plan.outside.Source;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.lexer.TokenCursor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The calls of table functions in one query, each of which is given a table for that query alone.
+ */
+public final class TableFunctions {
+  /** No database of a user's can have this name. */
+  public static final String DATABASE = "weft_scratch";
+
+  private record Call(String name, Source source, String columns) {}
+
+  private final List<Call> calls = new ArrayList<>();
+
+  /**
+   * Takes a call, if it is one of an outside source, and gives its table's name in {@link
+   * #DATABASE}.
+   */
+  public Optional<String> parse(TokenCursor cursor) {
+    return Source.Kind.named(cursor.peek().text())
+        .map(
+            kind -> {
+              String name =
+                  cursor.next().text() + (calls.isEmpty() ? "" : "_" + (calls.size() + 1));
+              List<String> arguments = Source.arguments(cursor);
+              // The function takes its columns among the arguments of its engine.
+              int place =
+                  kind == Source.Kind.MONGODB
+                      ? (arguments.size() < 5 ? 2 : 5)
+                      : IntStream.range(2, arguments.size())
+                          .filter(index -> kind.hasFiles() && arguments.get(index).contains(" "))
+                          .findFirst()
+                          .orElse(arguments.size());
+              String columns = place < arguments.size() ? arguments.remove(place) : "";
+              calls.add(new Call(name, Source.of(kind, arguments), columns));
+              return name;
+            });
+  }
+
+  public boolean isEmpty() {
+    return calls.isEmpty();
+  }
+
+  /** The catalog with their tables. It blocks. */
+  public Catalog addTo(Catalog catalog, SessionState session, OutsideTables outside) {
+    if (calls.isEmpty()) {
+      return catalog;
+    }
+    if (catalog.attached() != null) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "On an attached cluster, table functions run only under use_mpp_engine = 0; or declare a table on the servers");
+    }
+    Map<String, Table> tables = new HashMap<>();
+    for (Call call : calls) {
+      OutsideTables.requirePrivilege(
+          call.source().kind(), catalog.accounts().rights(session.login()));
+      List<Field> fields =
+          outside.columns(
+              call.source(),
+              call.name() + "()",
+              call.columns().isEmpty() ? List.of() : outside.declared(call.columns()),
+              session.settings().ofClickHouse());
+      // Equal calls share their statistics.
+      long id =
+          Hashing.farmHashFingerprint64().hashString(call.source().sql(), UTF_8).asLong()
+              | Long.MIN_VALUE;
+      tables.put(
+          call.name(), OutsideTables.table(id, "", call.name() + "()", call.source(), fields));
+    }
+    Map<String, Database> databases = new HashMap<>(catalog.databases());
+    databases.put(DATABASE, new Database(DATABASE, tables));
+    return catalog.withDatabases(databases);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.weft.planner.print;
+
+import dev.weft.block.type.SqlText;
+import dev.weft.block.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Pieces of ClickHouse's SQL with holes: {@code $1} for the first argument, and so on. A name after
+ * {@code @} is a lambda's parameter. A user's text never stands in a formula, only in its
+ * arguments.
+ */
+public final class Formulas {
+  private static final Pattern HOLE = Pattern.compile("\\$(\\d+)");
+
+  /** Keeps a lambda's parameter from hiding a column. */
+  private static final String LOCAL = "weft_";
+
+  /** Longer SQL is written once, since the copies in nested formulas would multiply. */
+  private static final int LONGEST_COPY = 300;
+
+  private Formulas() {}
+
+  /**
+   * The body, in which each name stands for its value. ClickHouse has no such form but a lambda
+   * over arrays of one element.
+   */
+  public static String let(List<String> names, List<String> values, String body) {
+    return "arrayMap((%s) -> %s, [%s])[1]"
+        .formatted(String.join(", ", names), body, String.join("], [", values));
+  }
+
+  /**
+   * Zero, or a failure where the condition holds. ClickHouse does not fold throwIf, but drops it
+   * under a constant IF, so that a bound on the current time can still use an index.
+   */
+  public static String failing(String condition, String message) {
+    return "if(%s, throwIf(ifNull(%s, 0), %s), 0)"
+        .formatted(condition, condition, SqlText.string(message));
+  }
+
+  /** As {@link #failing}, for a result that its type does not hold. */
+  public static String overflowing(String condition, Type type) {
+    return failing(condition, "Overflow: a result is out of range for " + type.sql());
+  }
+
+  /** The formula as one that never sees a NULL in these holes, and gives NULL for it. */
+  public static String strict(String formula, List<Integer> holes) {
+    if (holes.isEmpty()) {
+      return formula;
+    }
+    String body =
+        HOLE.matcher(formula)
+            .replaceAll(
+                hole ->
+                    holes.contains(Integer.valueOf(hole.group(1))) ? "assumeNotNull($0)" : "$0");
+    return holes.stream()
+        .map(hole -> "isNull($" + hole + ")")
+        .collect(Collectors.joining(" OR ", "if(", ", NULL, " + body + ")"));
+  }
+
+  /** The holes from one number to another, with commas between them. */
+  public static String holes(int first, int last) {
+    return IntStream.rangeClosed(first, last)
+        .mapToObj(hole -> "$" + hole)
+        .collect(Collectors.joining(", "));
+  }
+
+  static String fill(String formula, List<String> arguments) {
+    int[] uses = new int[arguments.size()];
+    HOLE.matcher(formula).results().forEach(hole -> uses[Integer.parseInt(hole.group(1)) - 1]++);
+    List<String> written = new ArrayList<>(arguments);
+    List<String> names = new ArrayList<>();
+    List<String> values = new ArrayList<>();
+    for (int index = 0; index < uses.length; index++) {
+      String sql = arguments.get(index);
+      // Some functions take a string only as a constant.
+      if (uses[index] > 1 && sql.length() > LONGEST_COPY && !sql.startsWith("'")) {
+        names.add(LOCAL + index);
+        values.add(sql);
+        written.set(index, names.getLast());
+      }
+    }
+    String body =
+        HOLE.matcher(formula.replace("@", LOCAL))
+            .replaceAll(
+                hole -> Matcher.quoteReplacement(written.get(Integer.parseInt(hole.group(1)) - 1)));
+    return names.isEmpty() ? "(" + body + ")" : let(names, values, body);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.weft.planner.resolved;
+
+import dev.weft.sql.lexer.Dialect;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A validated query. No name is left in it but those of functions and of its result's columns. */
+public sealed interface Query {
+  List<String> names();
+
+  /**
+   * One SELECT.
+   *
+   * @param groups a {@link Form.Groups}
+   * @param order {@link Form.Order} terms
+   * @param limitBy a {@link Form.LimitBy}
+   * @param limit {@link Long#MAX_VALUE} for none
+   */
+  record Select(
+      List<String> names,
+      List<Term> items,
+      boolean distinct,
+      @Nullable From from,
+      @Nullable Term where,
+      @Nullable Term groups,
+      @Nullable Term having,
+      @Nullable Term qualify,
+      List<Term> order,
+      @Nullable Term limitBy,
+      long offset,
+      long limit)
+      implements Query {}
+
+  record SetOperation(Operator operator, boolean all, Query left, Query right, SourceLocation place)
+      implements Query {
+    @Override
+    public List<String> names() {
+      return left.names();
+    }
+  }
+
+  /**
+   * A CTE whose step reads, as {@link From.WorkingRows} of this id, the rows of the round before.
+   */
+  record Recursive(int id, boolean all, Query seed, Query step, SourceLocation place)
+      implements Query {
+    @Override
+    public List<String> names() {
+      return seed.names();
+    }
+  }
+
+  /** A view's query, whose functions mean what they did in the dialect that it was written in. */
+  record Written(Query query, Dialect dialect) implements Query {
+    @Override
+    public List<String> names() {
+      return query.names();
+    }
+  }
+
+  enum Operator {
+    UNION,
+    INTERSECT,
+    EXCEPT
+  }
+}

@@ -1,0 +1,134 @@
+package dev.weft.protocols.http;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.catalog.Names;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.session.Execution;
+import dev.weft.initiator.session.Result;
+import dev.weft.plan.settings.SessionState;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Has the node's ClickHouse write a result, in any of its formats. */
+final class OutputFormats {
+  record Format(String name, String contentType) {}
+
+  private final LocalEngine engine;
+  private final Executor threads;
+  private final Supplier<Map<String, Format>> formats = Suppliers.memoize(this::readFormats);
+
+  OutputFormats(LocalEngine engine, Executor threads) {
+    this.engine = engine;
+    this.threads = threads;
+  }
+
+  Format find(String name) {
+    return Names.find(name, formats.get())
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.UNKNOWN_FORMAT,
+                    "Unknown output format "
+                        + SqlText.string(name)
+                        + Names.suggestion(name, formats.get().keySet())));
+  }
+
+  /**
+   * Writes all the rows, or throws. A failure cancels the execution before it closes the feed, and
+   * the output takes no byte after that, so ClickHouse's closing lines cannot end a partial result.
+   */
+  void write(
+      Result.Rows rows,
+      Format format,
+      SessionState state,
+      OutputStream output,
+      Execution execution) {
+    List<Field> fields = withDistinctNames(rows.fields());
+    Block first = rows.next();
+    Map<String, String> settings =
+        new HashMap<>(
+            Maps.filterKeys(
+                state.settings().ofClickHouse(),
+                name -> name.contains("format") || name.startsWith("bool_")));
+    // One thread keeps the rows in order.
+    settings.put("max_threads", "1");
+    EngineCall call =
+        new EngineCall(UUID.randomUUID().toString(), state.login(), settings, List.of());
+    try (LocalEngine.Feed feed = engine.feed("Native", ClickHouseForm.fields(fields))) {
+      execution.onCancel(_ -> feed.close());
+      CompletableFuture<?> feeding =
+          CompletableFuture.runAsync(() -> feed(first, rows, fields, feed, execution), threads);
+      try {
+        engine.format(call, "SELECT * FROM " + feed.table(), format.name(), output);
+      } catch (RuntimeException failure) {
+        execution.cancel(WeftException.from(failure));
+      }
+      feeding.join();
+    }
+    execution.check();
+  }
+
+  private static void feed(
+      @Nullable Block first,
+      Result.Rows rows,
+      List<Field> fields,
+      LocalEngine.Feed feed,
+      Execution execution) {
+    try {
+      for (Block block = first; block != null; block = rows.next()) {
+        if (!feed.write(ClickHouseForm.encode(fields, block))) {
+          return;
+        }
+      }
+      feed.finish();
+    } catch (RuntimeException | OutOfMemoryError failure) {
+      execution.cancel(WeftException.from(failure));
+    }
+  }
+
+  /** ClickHouse knows columns by name, so a second {@code id} becomes {@code id_1}. */
+  private static List<Field> withDistinctNames(List<Field> fields) {
+    Set<String> written = fields.stream().map(Field::name).collect(Collectors.toSet());
+    Set<String> used = new HashSet<>(Set.of(""));
+    List<Field> distinct = new ArrayList<>();
+    for (Field field : fields) {
+      String name = field.name();
+      for (int suffix = 1;
+          used.contains(name) || (suffix > 1 && written.contains(name));
+          suffix++) {
+        name = field.name() + "_" + suffix;
+      }
+      used.add(name);
+      distinct.add(new Field(name, field.type()));
+    }
+    return distinct;
+  }
+
+  private Map<String, Format> readFormats() {
+    return engine
+        .rows(
+            EngineCall.internal(), "SELECT name, content_type FROM system.formats WHERE is_output")
+        .stream()
+        .map(row -> new Format(row.get(0).toString(), row.get(1).toString()))
+        .collect(Collectors.toUnmodifiableMap(Format::name, format -> format));
+  }
+}

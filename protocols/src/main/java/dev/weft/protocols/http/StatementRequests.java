@@ -1,0 +1,246 @@
+package dev.weft.protocols.http;
+
+import com.google.common.primitives.Longs;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.login.Authenticator;
+import dev.weft.initiator.session.ClientConnection;
+import dev.weft.initiator.session.Execution;
+import dev.weft.initiator.session.Result;
+import dev.weft.initiator.session.Session;
+import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.Statement;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the statement that a request holds, and writes its result into the response. */
+final class StatementRequests implements AutoCloseable {
+  private static final String SCANNED_PERCENT = "X-Weft-Scanned-Percent";
+  private static final int HELD_BYTES = 1 << 20;
+  private static final int HELD_BYTES_ON_REQUEST = 32 << 20;
+
+  /** ClickHouse's default, and the least that Weft takes, since each report asks every node. */
+  private static final long PROGRESS_MILLIS = 100;
+
+  /** A request, and where its answer goes. */
+  record Exchange(
+      RequestOptions options,
+      boolean readOnly,
+      InputStream body,
+      Response response,
+      ClientConnection connection,
+      Execution execution) {}
+
+  private final StatementExecutor executor;
+  private final Authenticator authenticator;
+  private final LocalEngine engine;
+  private final OutputFormats formats;
+  private final @Nullable HttpRelay relay;
+  private final NamedSessions sessions = new NamedSessions();
+
+  StatementRequests(
+      StatementExecutor executor,
+      Authenticator authenticator,
+      LocalEngine engine,
+      Executor threads) {
+    this.authenticator = authenticator;
+    this.executor = executor;
+    this.engine = engine;
+    formats = new OutputFormats(engine, threads);
+    relay =
+        executor.ownEngine() instanceof ServerQueries attached
+            ? new HttpRelay(attached.servers())
+            : null;
+  }
+
+  /** Leaves the response unfinished: the session must be free before the client can ask again. */
+  void run(Exchange exchange) throws IOException {
+    RequestOptions options = exchange.options();
+    if (options.flag("compress")) {
+      exchange.response().frame();
+    }
+    try (NamedSessions.Lease lease =
+        sessions.acquire(
+            options,
+            authenticator.logIn(exchange.connection(), options.login(), Settings.DEFAULTS))) {
+      SubmittedStatement submitted = submit(exchange, lease.session().state());
+      long startNanos = System.nanoTime();
+      reportProgress(submitted, exchange, startNanos);
+      if (relay != null && submitted.forClickHouse()) {
+        exchange.execution().trace().relayed();
+        relay.pass(submitted, exchange);
+        if (submitted.statement() instanceof Statement.Definition) {
+          executor.defined();
+        }
+      } else if (submitted.statement() instanceof Statement.Reading reading) {
+        summarize(
+            exchange.response(),
+            read(submitted, reading, lease.session(), exchange),
+            0,
+            startNanos);
+      } else {
+        check(submitted.statement(), exchange.readOnly());
+        summarize(
+            exchange.response(),
+            0,
+            ((Result.Done) executor.execute(submitted, lease.session(), exchange.execution()))
+                .rowsWritten(),
+            startNanos);
+      }
+    }
+  }
+
+  private SubmittedStatement submit(Exchange exchange, SessionState kept) throws IOException {
+    RequestOptions options = exchange.options();
+    InputStream body = options.decode(exchange.body());
+    List<EngineCall.TemporaryTable> tables =
+        Form.isIn(options) ? Form.read(options, body, engine) : List.of();
+    // On an attached cluster, whoever runs the statement checks the name.
+    String database =
+        options
+            .parameterOrHeader("database", "X-ClickHouse-Database")
+            .map(name -> relay == null ? executor.ownEngine().database(kept, name) : name)
+            .orElse(kept.database());
+    SessionState state = executor.overlay(kept.in(database), options.settings());
+    exchange.connection().describe(state);
+    RequestText text =
+        RequestText.read(
+            options.query(),
+            body,
+            state.settings().get(Settings.SQL_DIALECT),
+            relay != null
+                && !state.settings().get(Settings.USE_MPP_ENGINE)
+                && !exchange.readOnly()
+                && tables.isEmpty());
+    if (text.isUnread()) {
+      exchange.execution().trace().submitted(state.settings(), true);
+      return new SubmittedStatement("", new Statement.Empty(), state, text.data(), tables, true);
+    }
+    return executor.submit(text.sql(), state, text.data(), tables, exchange.execution());
+  }
+
+  /** Gives the rows that were read. */
+  private long read(
+      SubmittedStatement submitted, Statement.Reading reading, Session session, Exchange exchange)
+      throws IOException {
+    RequestOptions options = exchange.options();
+    Execution execution = exchange.execution();
+    OutputFormats.Format format =
+        formats.find(
+            Optional.ofNullable(reading.clauses().format())
+                .or(() -> options.parameterOrHeader("default_format", "X-ClickHouse-Format"))
+                .orElse("TabSeparated"));
+    exchange
+        .response()
+        .headers()
+        .set(HttpHeaderNames.CONTENT_TYPE, format.contentType())
+        .set("X-ClickHouse-Format", format.name());
+    OutputStream body =
+        exchange
+            .response()
+            .body(
+                options.flag("wait_end_of_query") ? HELD_BYTES_ON_REQUEST : HELD_BYTES,
+                options.acceptedCoding().filter(_ -> isOn(submitted, "enable_http_compression")),
+                execution);
+    // The engine writes nothing for a SHOW that it is to format itself.
+    if (submitted.forClickHouse() && reading instanceof Statement.Query) {
+      return executor.format(submitted, format.name(), body, execution);
+    }
+    long least = submitted.state().settings().get(Settings.MIN_SCAN_PERCENT);
+    if (least < 100) {
+      exchange.response().revise(SCANNED_PERCENT, "at least " + least);
+    }
+    try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
+      if (!rows.fields().isEmpty()) {
+        formats.write(rows, format, submitted.state(), body, execution);
+      }
+      if (least < 100) {
+        exchange.response().revise(SCANNED_PERCENT, Integer.toString(execution.scannedPercent()));
+      }
+      return rows.rowsScanned();
+    }
+  }
+
+  /** Not while a body may still be coming, which the client may be waiting to be asked for. */
+  private static void reportProgress(
+      SubmittedStatement submitted, Exchange exchange, long startNanos) {
+    if (submitted.data() == null && isOn(submitted, "send_progress_in_http_headers")) {
+      Long asked =
+          Longs.tryParse(
+              submitted
+                  .state()
+                  .settings()
+                  .changed()
+                  .getOrDefault("http_headers_progress_interval_ms", ""));
+      exchange
+          .execution()
+          .reportProgress(
+              Duration.ofMillis(
+                  Math.clamp(
+                      Objects.requireNonNullElse(asked, 0L), PROGRESS_MILLIS, Integer.MAX_VALUE)),
+              rows ->
+                  exchange
+                      .response()
+                      .progress(
+                          "{%s\"elapsed_ns\":\"%d\"}"
+                              .formatted(
+                                  rows < 0 ? "" : "\"read_rows\":\"" + rows + "\",",
+                                  System.nanoTime() - startNanos)));
+    }
+  }
+
+  private static boolean isOn(SubmittedStatement submitted, String setting) {
+    String value = submitted.state().settings().changed().getOrDefault(setting, "0");
+    return value.equals("1") || value.equalsIgnoreCase("true");
+  }
+
+  private static void check(Statement statement, boolean readOnly) {
+    if (statement instanceof Statement.Empty) {
+      throw new WeftException(
+          ErrorCode.SYNTAX_ERROR,
+          "Empty query: put the SQL in the body, or in the URL's parameter query");
+    }
+    boolean changes =
+        statement instanceof Statement.Insert
+            || statement instanceof Statement.Definition
+            || (statement instanceof Statement.Assign assign && assign.isGlobal())
+            || statement instanceof Statement.Kill
+            || statement instanceof Statement.KillQuery;
+    if (readOnly && changes) {
+      throw new WeftException(
+          ErrorCode.READONLY, "A GET request is read-only; send this statement with POST");
+    }
+  }
+
+  /** It reaches the client only if the response has not begun. */
+  private static void summarize(
+      Response response, long rowsRead, long rowsWritten, long startNanos) {
+    response
+        .headers()
+        .set(
+            "X-ClickHouse-Summary",
+            "{\"read_rows\":\"%d\",\"written_rows\":\"%d\",\"elapsed_ns\":\"%d\"}"
+                .formatted(rowsRead, rowsWritten, System.nanoTime() - startNanos));
+  }
+
+  @Override
+  public void close() {
+    if (relay != null) {
+      relay.close();
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** ClickHouse's HTTP interface. */
+@NullMarked
+package dev.weft.protocols.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,116 @@
+package dev.weft.protocols.mysql;
+
+import dev.weft.block.Field;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.TableColumn;
+import dev.weft.initiator.session.ClientConnection;
+import dev.weft.initiator.session.Execution;
+import dev.weft.initiator.session.Result;
+import dev.weft.initiator.session.Session;
+import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statement;
+import dev.weft.plan.statement.Statements;
+import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.lexer.Lexer;
+import java.util.List;
+
+/** Starts one connection's statements, prepared or not. */
+final class StatementRunner {
+  private final StatementExecutor executor;
+  private final ClientConnection connection;
+  private final Session session;
+  private long begun;
+
+  StatementRunner(StatementExecutor executor, ClientConnection connection, Session session) {
+    this.executor = executor;
+    this.connection = connection;
+    this.session = session;
+  }
+
+  Execution begin() {
+    return connection.begin(connection.id() + "-" + ++begun);
+  }
+
+  Result start(String sql, String database, Execution execution) {
+    Result result = executor.execute(submit(sql, database, execution), session, execution);
+    if (result instanceof Result.Rows rows && rows.fields().isEmpty()) {
+      rows.close();
+      return new Result.Done(0);
+    }
+    return result;
+  }
+
+  /** It changes nothing, and reads no table's rows. */
+  Signature.Shape describe(String sql, Execution execution) {
+    try {
+      return shape(sql, execution);
+    } finally {
+      execution.trace().withdraw();
+    }
+  }
+
+  private Signature.Shape shape(String sql, Execution execution) {
+    SubmittedStatement submitted = submit(sql, database(), execution);
+    return switch (submitted.statement()) {
+      // The plan's columns are not those that EXPLAIN ANALYZE gives.
+      case Statement.Query _ when new Lexer(sql, dialect()).next().is("EXPLAIN") ->
+          Signature.Shape.UNKNOWN;
+      case Statement.Query query -> gives(executor.fields(query, submitted.state(), execution));
+      case Statement.Reading _ -> {
+        try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
+          yield gives(rows.fields());
+        }
+      }
+      case Statement.Insert _ when !submitted.forClickHouse() ->
+          new Signature.Shape(
+              List.of(), executor.columns(submitted).stream().map(TableColumn::type).toList());
+      case Statement.Unknown(WeftException refusal) when !submitted.forClickHouse() ->
+          throw refusal;
+      default -> Signature.Shape.UNKNOWN;
+    };
+  }
+
+  String database() {
+    return session.state().database();
+  }
+
+  Dialect dialect() {
+    return session.state().settings().get(Settings.SQL_DIALECT);
+  }
+
+  /** The flags that end each answer. */
+  int status() {
+    return (session.autocommit() ? ResultWriter.AUTOCOMMIT : 0)
+        | (session.inTransaction() ? ResultWriter.IN_TRANSACTION : 0);
+  }
+
+  private SubmittedStatement submit(String sql, String database, Execution execution) {
+    if (sql.length() > Statements.LONGEST_SQL && !hasRows(Statements.parse(sql, dialect()))) {
+      throw Statements.tooLong();
+    }
+    SubmittedStatement submitted =
+        executor.submit(sql, session.state().in(database), null, List.of(), execution);
+    if (submitted.statement() instanceof Statement.Reading reading
+        && reading.clauses().format() != null) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The MySQL port has one format; use the HTTP port for a FORMAT clause");
+    }
+    return submitted;
+  }
+
+  /** An INSERT's rows reach no parser, so they do not count as SQL. */
+  private static boolean hasRows(Statement statement) {
+    return statement instanceof Statement.Insert(_, InsertHead head)
+        && !(head.source() instanceof InsertHead.Source.Select)
+        && head.dataStart() <= Statements.LONGEST_SQL;
+  }
+
+  private static Signature.Shape gives(List<Field> fields) {
+    return new Signature.Shape(fields, List.of());
+  }
+}

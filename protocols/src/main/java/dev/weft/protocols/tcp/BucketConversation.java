@@ -1,0 +1,142 @@
+package dev.weft.protocols.tcp;
+
+import com.google.common.collect.Maps;
+import dev.weft.block.codec.NativeInput;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.BucketTables;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.engine.EmbeddedQueries;
+import dev.weft.initiator.engine.ServedFiles;
+import dev.weft.initiator.engine.WholeTables;
+import dev.weft.initiator.session.Execution;
+import dev.weft.plan.trust.Login;
+import dev.weft.sql.lexer.Edit;
+import dev.weft.sql.lexer.Phrase;
+import java.io.ByteArrayInputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Serves this node's share of a table, or outside files, to the ClickHouse of the node that runs a
+ * query under {@code use_mpp_engine = 0}.
+ */
+public final class BucketConversation implements Conversation {
+  /** Opens a statement on the node's buckets. */
+  @FunctionalInterface
+  public interface Shares {
+    /**
+     * The tables are not dropped until the result is closed. It blocks.
+     *
+     * @param pinned the query whose pinned time counts; or empty for the present
+     * @param epochs those of the layouts by which the statement chose its nodes
+     * @param opener is given what turns a table's id into a table expression
+     */
+    LocalEngine.EncodedBlocks open(
+        String pinned,
+        Set<Long> tableIds,
+        Set<Long> epochs,
+        Function<LongFunction<String>, LocalEngine.EncodedBlocks> opener);
+  }
+
+  private static final Pattern SHARE = Pattern.compile("t(\\d{1,18})_(\\d{1,18})");
+
+  private record Mention(long tableId, long epoch) {}
+
+  private final LocalEngine engine;
+  private final Shares shares;
+  private final ServedFiles files;
+  private final Peer peer;
+
+  BucketConversation(LocalEngine engine, Shares shares, ServedFiles files, Peer peer) {
+    this.files = files;
+    this.engine = engine;
+    this.shares = shares;
+    this.peer = peer;
+  }
+
+  @Override
+  public void answer(QueryPacket query, List<Peer.Data> tables, Execution execution) {
+    query.requireComplete();
+    String id = UUID.randomUUID().toString();
+    execution.whileCancelled(() -> engine.cancel(id));
+    peer.watchForCancel(execution);
+    try {
+      Map<String, String> settings = query.changes(_ -> true);
+      // These are about the user's result, and not about this part of a table.
+      settings
+          .keySet()
+          .removeAll(
+              Set.of(
+                  "max_result_rows",
+                  "max_result_bytes",
+                  "limit",
+                  "offset",
+                  "extremes",
+                  "additional_result_filter"));
+      String pinned = Objects.requireNonNullElse(settings.remove(EmbeddedQueries.PIN_SETTING), "");
+      EngineCall call = new EngineCall(id, Login.DEFAULT, settings, Conversation.tables(tables));
+      Phrase sql = Phrase.of(query.sql());
+      try (LocalEngine.EncodedBlocks blocks =
+          files.open(sql, call).orElseGet(() -> openShares(sql, call, pinned))) {
+        for (byte[] block = blocks.nextEncoded(); block != null; block = blocks.nextEncoded()) {
+          send(block, execution);
+        }
+      }
+    } catch (WeftException failure) {
+      if (!peer.wasCancelled()) {
+        throw BucketTables.hideNames(failure, "the table");
+      }
+    }
+    peer.end();
+  }
+
+  private LocalEngine.EncodedBlocks openShares(Phrase sql, EngineCall call, String pinned) {
+    Map<Integer, Mention> mentions = mentions(sql);
+    return shares.open(
+        pinned,
+        mentions.values().stream().map(Mention::tableId).collect(Collectors.toSet()),
+        mentions.values().stream().map(Mention::epoch).collect(Collectors.toSet()),
+        source ->
+            engine.blocks(
+                call,
+                Edit.apply(
+                    sql,
+                    Maps.transformValues(
+                        mentions, table -> new Edit(3, source.apply(table.tableId()))))));
+  }
+
+  /** The asking ClickHouse counts what it is told was read. */
+  private void send(byte[] block, Execution execution) {
+    NativeInput head = new NativeInput(new ByteArrayInputStream(block));
+    head.varint();
+    peer.sendProgress(execution, head.varint(), 0, 0);
+    peer.sendEncoded(ByteBuffer.wrap(block));
+  }
+
+  /** By the index of the token at which each table's name begins. */
+  private static Map<Integer, Mention> mentions(Phrase query) {
+    Map<Integer, Mention> mentions = new TreeMap<>();
+    for (int index = 0; index < query.size(); index++) {
+      Matcher name = SHARE.matcher(query.at(index + 2).text());
+      if (query.at(index).isName()
+          && query.at(index).text().equals(WholeTables.DATABASE)
+          && query.has(index + 1, ".")
+          && name.matches()) {
+        mentions.put(
+            index, new Mention(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
+      }
+    }
+    return mentions;
+  }
+}

@@ -1,0 +1,235 @@
+package dev.weft.protocols.tcp;
+
+import com.google.common.collect.Iterators;
+import dev.weft.block.Block;
+import dev.weft.block.Field;
+import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.catalog.TableColumn;
+import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.login.Authenticator;
+import dev.weft.initiator.session.ClientConnection;
+import dev.weft.initiator.session.Execution;
+import dev.weft.initiator.session.Result;
+import dev.weft.initiator.session.Session;
+import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.plan.statement.InsertHead;
+import dev.weft.plan.statement.Statement;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the statements of one client's session. */
+final class ClientConversation implements Conversation {
+  private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(200);
+
+  private final StatementExecutor executor;
+  private final Peer peer;
+  private final ClientConnection connection;
+  private final Session session;
+
+  /** Null if there is no server, or if the client is too old to be passed to one. */
+  private final @Nullable TcpRelay relay;
+
+  private volatile boolean insideData;
+
+  /**
+   * Whether the last statement was DDL that went to the server. Its end shows only by what follows.
+   */
+  private boolean passedDefinition;
+
+  ClientConversation(
+      StatementExecutor executor,
+      Authenticator authenticator,
+      Hello hello,
+      Peer peer,
+      ClientConnection connection) {
+    this.executor = executor;
+    this.peer = peer;
+    this.connection = connection;
+    session = authenticator.logIn(connection, hello.login(), Settings.DEFAULTS);
+    if (!hello.database().isEmpty()) {
+      executor.use(session, hello.database());
+    }
+    connection.describe(session.state());
+    relay =
+        executor.ownEngine() instanceof ServerQueries attached
+                && hello.revision() >= Revision.SETTINGS_AS_TEXT
+            ? new TcpRelay(attached.servers(), hello, peer)
+            : null;
+  }
+
+  @Override
+  public void answer(QueryPacket query, List<Peer.Data> tables, Execution execution) {
+    if (relay != null) {
+      relay.rest();
+    }
+    noteDefinition();
+    SessionState state = executor.overlay(session.state(), query.changes(executor::isSetting));
+    connection.describe(state);
+    SubmittedStatement submitted =
+        executor.submit(query.sql(), state, null, Conversation.tables(tables), execution);
+    boolean awaitsRows =
+        submitted.statement() instanceof Statement.Insert(String sql, InsertHead head)
+            && !(head.source() instanceof InsertHead.Source.Select)
+            && sql.substring(head.dataStart()).matches("[\\s;]*");
+    if (relay != null && submitted.forClickHouse()) {
+      execution.trace().relayed();
+      peer.release();
+      passedDefinition = submitted.statement() instanceof Statement.Definition;
+      relay.pass(query, submitted, tables);
+      return;
+    }
+    query.requireComplete();
+    Progress progress = new Progress(execution);
+    if (awaitsRows) {
+      long written = insert(submitted, execution);
+      if (peer.revision() >= Revision.WRITTEN_ROWS) {
+        progress.report(0, written);
+      }
+    } else {
+      peer.watchForCancel(execution);
+      execution.reportProgress(PROGRESS_INTERVAL, rows -> progress.report(rows, 0));
+      try {
+        run(submitted, progress, execution);
+      } catch (WeftException failure) {
+        if (!peer.wasCancelled() || !(submitted.statement() instanceof Statement.Reading)) {
+          throw failure;
+        }
+        execution.trace().failed(failure);
+      }
+    }
+    peer.end();
+  }
+
+  private void noteDefinition() {
+    if (passedDefinition) {
+      passedDefinition = false;
+      executor.defined();
+    }
+  }
+
+  private void run(SubmittedStatement submitted, Progress progress, Execution execution) {
+    switch (executor.execute(submitted, session, execution)) {
+      case Result.Done(long rowsWritten) -> progress.report(0, rowsWritten);
+      case Result.Rows rows -> {
+        try (rows) {
+          Block first = rows.next();
+          if (!rows.fields().isEmpty()) {
+            peer.sendHeader(rows.fields());
+          }
+          for (Block block = first; block != null; block = rows.next()) {
+            peer.sendBlock(rows.fields(), block);
+          }
+          progress.report(rows.rowsScanned(), 0);
+          execution.warning().ifPresent(text -> peer.sendWarning(execution.queryId(), text));
+        }
+      }
+    }
+  }
+
+  /** The client parses the rows itself, by the columns that it is sent. */
+  private long insert(SubmittedStatement submitted, Execution execution) {
+    List<TableColumn> columns = executor.columns(submitted);
+    List<Field> fields =
+        columns.stream().map(column -> new Field(column.name(), column.type())).toList();
+    if (peer.revision() >= Revision.SETTINGS_AS_TEXT) {
+      peer.send(new Packet().number(Packet.TABLE_COLUMNS).text("").text(described(columns)));
+    }
+    peer.sendHeader(fields);
+    insideData = true;
+    Iterator<InputStream> blocks =
+        Stream.generate(() -> peer.data(peer.next()))
+            .takeWhile(data -> insideData = !data.isLast())
+            .<InputStream>map(
+                data ->
+                    new ByteArrayInputStream(
+                        NativeWriter.toBytes(data.block().fields(), data.block().block())))
+            .iterator();
+    return ((Result.Done)
+            executor.execute(
+                submitted.withBlocks(new SequenceInputStream(Iterators.asEnumeration(blocks))),
+                session,
+                execution))
+        .rowsWritten();
+  }
+
+  /** Lets the client fill in the defaults of the fields that its input leaves out. */
+  private static String described(List<TableColumn> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                SqlText.identifier(column.name())
+                    + " "
+                    + escaped(ClickHouseForm.type(column.type()).sql())
+                    + (column.defaultExpression().isEmpty()
+                        ? ""
+                        : "\tDEFAULT\t" + escaped(column.defaultExpression()))
+                    + "\n")
+        .collect(
+            Collectors.joining(
+                "", "columns format version: 1\n" + columns.size() + " columns:\n", ""));
+  }
+
+  private static String escaped(String text) {
+    String quoted = SqlText.string(text);
+    return quoted.substring(1, quoted.length() - 1);
+  }
+
+  @Override
+  public boolean isInsideData() {
+    return insideData;
+  }
+
+  @Override
+  public void stray(Peer.Data data) {
+    if (relay != null) {
+      relay.pass(data);
+    }
+  }
+
+  @Override
+  public void cancel() {
+    if (relay != null) {
+      relay.cancel();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (relay != null) {
+      relay.close();
+    }
+    noteDefinition();
+  }
+
+  /** Turns totals into the steps that a client adds up. */
+  private final class Progress {
+    private final Execution execution;
+    private long rowsReported;
+    private long nanosReported = System.nanoTime();
+
+    Progress(Execution execution) {
+      this.execution = execution;
+    }
+
+    synchronized void report(long rowsRead, long rowsWritten) {
+      long now = System.nanoTime();
+      peer.sendProgress(
+          execution, Math.max(0, rowsRead - rowsReported), rowsWritten, now - nanosReported);
+      rowsReported = Math.max(rowsRead, rowsReported);
+      nanosReported = now;
+    }
+  }
+}

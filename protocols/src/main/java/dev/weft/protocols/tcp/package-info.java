@@ -1,0 +1,5 @@
+/** ClickHouse's native TCP protocol. */
+@NullMarked
+package dev.weft.protocols.tcp;
+
+import org.jspecify.annotations.NullMarked;

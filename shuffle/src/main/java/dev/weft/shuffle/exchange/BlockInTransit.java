@@ -1,0 +1,76 @@
+package dev.weft.shuffle.exchange;
+
+import dev.weft.block.Block;
+import dev.weft.block.codec.NativeReader;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.shuffle.wire.Frame;
+import java.nio.ByteBuffer;
+import net.jpountz.lz4.LZ4Exception;
+import net.jpountz.lz4.LZ4Factory;
+
+/** A block on its way. */
+sealed interface BlockInTransit {
+  /** Stands for the objects around the data, so that tiny blocks use up credit too. */
+  int OVERHEAD_BYTES = 256;
+
+  /** The credit that it takes. Both ends compute the same. */
+  long charge();
+
+  Block open();
+
+  /** Between tasks of one node. */
+  record Shared(Block block) implements BlockInTransit {
+    @Override
+    public long charge() {
+      return block.bytes() + OVERHEAD_BYTES;
+    }
+
+    @Override
+    public Block open() {
+      return block;
+    }
+  }
+
+  /**
+   * A Native block.
+   *
+   * @param plainLength its length before LZ4, or 0 if it is not compressed
+   */
+  record Encoded(ByteBuffer bytes, int plainLength) implements BlockInTransit {
+    Encoded compressed() {
+      var compressor = LZ4Factory.fastestInstance().fastCompressor();
+      int length = bytes.remaining();
+      ByteBuffer packed = ByteBuffer.allocate(compressor.maxCompressedLength(length));
+      compressor.compress(bytes.duplicate(), packed);
+      return packed.position() < length ? new Encoded(packed.flip(), length) : this;
+    }
+
+    @Override
+    public long charge() {
+      return (long) bytes.remaining() + OVERHEAD_BYTES;
+    }
+
+    @Override
+    public Block open() {
+      ByteBuffer plain = bytes.slice();
+      if (plainLength != 0) {
+        if (plainLength < 0 || plainLength > Frame.MOST_BYTES) {
+          throw damaged();
+        }
+        ByteBuffer unpacked = ByteBuffer.allocate(plainLength);
+        try {
+          LZ4Factory.fastestInstance().safeDecompressor().decompress(plain, unpacked);
+        } catch (LZ4Exception _) {
+          throw damaged();
+        }
+        plain = unpacked.flip();
+      }
+      return NativeReader.read(plain).block();
+    }
+
+    private static WeftException damaged() {
+      return new WeftException(ErrorCode.INCORRECT_DATA, "A block from another node is damaged");
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.weft.shuffle.exchange;
+
+import dev.weft.block.Block;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving end of an exchange, safe for many threads. Blocks are decoded on the thread that
+ * polls, and polling is what gives a sender credit for more. If a sender is lost before its end,
+ * every method but close throws.
+ */
+public interface ExchangeConsumer extends AutoCloseable {
+  /** In place of a sender's index: whichever has a block, and all of them for {@link #finished}. */
+  int ANY_SENDER = -1;
+
+  /** A sender's next block, or null if none is here. */
+  @Nullable Block poll(int sender);
+
+  /** Whether the sender has ended and all its blocks have been polled. */
+  boolean finished(int sender);
+
+  /**
+   * Done when there may be a block to poll, or the sender has finished, or the exchange has failed.
+   */
+  CompletableFuture<?> available(int sender);
+
+  /** Tells the senders that no more rows are wanted. After it, every sender counts as finished. */
+  @Override
+  void close();
+}

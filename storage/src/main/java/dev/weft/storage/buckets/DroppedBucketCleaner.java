@@ -1,0 +1,94 @@
+package dev.weft.storage.buckets;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.store.Tombstones;
+import dev.weft.catalog.store.Tombstones.Retirement;
+import dev.weft.storage.parts.BucketStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Drops the buckets of the tables that have left the catalog, for one thread. It takes the record
+ * of the DROP or the change, so a bucket that a catalog merely does not mention stays.
+ */
+final class DroppedBucketCleaner {
+  private static final Logger LOG = LoggerFactory.getLogger(DroppedBucketCleaner.class);
+
+  /** Lets a query that was planned just before a table was replaced still start on it. */
+  private static final Duration GRACE = Duration.ofSeconds(3);
+
+  private final Buckets buckets;
+  private final TableLatches uses;
+  private final BucketStore bucketStore;
+  private final Tombstones tombstones;
+
+  /** The tables that have left the catalog, and since when. */
+  private final Map<Long, Stopwatch> leaving = new HashMap<>();
+
+  private final Set<Long> unexplained = new HashSet<>();
+  private final List<Retirement> records = new ArrayList<>();
+  private long readThrough = -1;
+
+  DroppedBucketCleaner(
+      Buckets buckets, TableLatches uses, BucketStore bucketStore, Tombstones tombstones) {
+    this.buckets = buckets;
+    this.uses = uses;
+    this.bucketStore = bucketStore;
+    this.tombstones = tombstones;
+  }
+
+  void keepOnly(Set<Long> wanted) {
+    leaving.keySet().removeAll(wanted);
+    for (long id : Sets.difference(Sets.union(buckets.tableIds(), uses.tableIds()), wanted)) {
+      leaving.putIfAbsent(id, Stopwatch.createStarted());
+    }
+  }
+
+  /** Given the catalog that was applied last. */
+  void sweep(Catalog catalog) {
+    if (!bucketStore.isShared() && catalog.version() > readThrough) {
+      records.addAll(tombstones.read(readThrough, catalog.version()));
+      readThrough = catalog.version();
+    }
+    for (long id :
+        List.copyOf(
+            Maps.filterValues(leaving, since -> since.elapsed().compareTo(GRACE) >= 0).keySet())) {
+      if (!uses.retire(id)) {
+        continue;
+      }
+      if (bucketStore.isShared() || buckets.of(id).isEmpty() || isRecorded(id, catalog)) {
+        buckets.drop(id);
+      } else if (unexplained.add(id)) {
+        LOG.warn(
+            "The buckets t{}_* belong to no table, and are kept, since no DROP of them is on record",
+            id);
+      }
+      leaving.remove(id);
+    }
+
+    Set<Long> here = buckets.tableIds();
+    List<Retirement> done =
+        records.stream().filter(record -> Collections.disjoint(record.tableIds(), here)).toList();
+    if (!done.isEmpty()) {
+      bucketStore.tidy(catalog);
+      done.forEach(record -> tombstones.leave(record, bucketStore.folderId(), catalog));
+      records.removeAll(Set.copyOf(done));
+    }
+  }
+
+  private boolean isRecorded(long id, Catalog catalog) {
+    return records.stream().anyMatch(record -> record.tableIds().contains(id))
+        || catalog.storedTables().stream().anyMatch(table -> table.lineage().contains(id));
+  }
+}

@@ -1,0 +1,300 @@
+package dev.weft.storage.buckets;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.store.Tombstones;
+import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.MoveRequest;
+import dev.weft.shuffle.Messenger;
+import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.parts.Part;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a node's buckets in step with the catalog, and says which of them a statement may use. */
+public final class NodeStorage implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeStorage.class);
+  private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
+
+  /** Keeps some tables' buckets from being dropped. Closing it twice is harmless. */
+  public interface Hold extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  private final Messenger messenger;
+  private final String node;
+  private final Engine engine;
+  private final ZooKeeperCluster cluster;
+  private final BucketStore bucketStore;
+  private final OwnershipChecker ownership;
+  private final PreparedChanges rehearsals;
+  private final TableLatches uses = new TableLatches();
+  private final CompletableFuture<CatalogApplier> started = new CompletableFuture<>();
+  private final ScheduledExecutorService applying =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("catalog-applier").daemon().factory());
+  private final ExecutorService reading =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("storage-", 0).daemon().factory());
+
+  private volatile Catalog applied = new Catalog(-1, Map.of(), Map.of());
+  private final CompletableFuture<WeftException> refusal = new CompletableFuture<>();
+  private volatile boolean whole = true;
+
+  public NodeStorage(
+      Messenger messenger, Engine engine, ZooKeeperCluster cluster, BucketStore bucketStore) {
+    this.bucketStore = bucketStore;
+    this.rehearsals = new PreparedChanges(engine);
+    this.ownership = new OwnershipChecker(messenger.address().name(), cluster);
+    this.messenger = messenger;
+    this.node = messenger.address().name();
+    this.engine = engine;
+    this.cluster = cluster;
+  }
+
+  /**
+   * Returns once the node has caught up with the catalog. Call {@link Membership#join} first.
+   *
+   * @param settle given a table's id, returns once its committed inserts are in its buckets
+   */
+  public void start(LongConsumer settle) {
+    Buckets buckets = new Buckets(node, engine, bucketStore, rehearsals, settle);
+    DroppedBucketCleaner leftovers =
+        new DroppedBucketCleaner(buckets, uses, bucketStore, new Tombstones(cluster.curator()));
+    CatalogApplier applier = new CatalogApplier(node, buckets, uses, ownership, leftovers);
+    apply(applier, cluster.latestCatalog());
+    started.complete(applier);
+    cluster.onCatalogChange(
+        () -> {
+          if (!applying.isShutdown()) {
+            var _ = whenApplied(cluster.catalog().version());
+          }
+        });
+    repeat(
+        SWEEP_INTERVAL,
+        () -> {
+          if (cluster.isConnected()) {
+            bucketStore.requireCurrent();
+            applier.sweep(applied);
+          }
+        });
+    repeat(SWEEP_INTERVAL, rehearsals::sweep);
+    if (cluster.catalog().layout().shared()) {
+      repeat(cluster.lease().dividedBy(6), ownership::confirm);
+    }
+    repeat(
+        RETRY_INTERVAL,
+        () -> {
+          if (!whole) {
+            apply(applier, cluster.catalog());
+          }
+        });
+    new StorageRequests(this, engine, uses, rehearsals, settle, reading).serve(messenger);
+    whenApplied(cluster.catalog().version()).join();
+  }
+
+  /** Completes if the masters come back with an older catalog. The node must then stop. */
+  public CompletableFuture<WeftException> refusal() {
+    return refusal;
+  }
+
+  /** Completes once a table of this version can take rows. It does not block. */
+  public CompletableFuture<Void> whenWritable(long catalogVersion, long tableId) {
+    return whenApplied(catalogVersion).thenRun(() -> uses.requireNotFailed(tableId));
+  }
+
+  /** Completes once the node has applied this version or a later one. It does not block. */
+  public CompletableFuture<Void> whenApplied(long catalogVersion) {
+    if (applied.version() >= catalogVersion) {
+      return CompletableFuture.completedFuture(null);
+    }
+    return started
+        .thenAcceptAsync(
+            applier -> {
+              if (applied.version() < catalogVersion) {
+                apply(applier, cluster.catalogSince(catalogVersion));
+              }
+            },
+            applying)
+        // What the caller does next must not hold up the next version.
+        .whenCompleteAsync((_, _) -> {}, reading);
+  }
+
+  /**
+   * Lets a statement read the buckets that a catalog version gives this node, unless they have
+   * changed hands since. It does not block.
+   */
+  public CompletableFuture<BucketLease> enter(long catalogVersion) {
+    return whenApplied(catalogVersion)
+        .thenCompose(
+            _ ->
+                ownership.isSure()
+                    ? CompletableFuture.completedFuture(null)
+                    : CompletableFuture.runAsync(ownership::confirm, reading))
+        .thenApply(_ -> ownership.enter(catalogVersion));
+  }
+
+  public long latestVersion() {
+    return cluster.latestCatalog().version();
+  }
+
+  /**
+   * Makes the buckets that are on their way here in a catalog version, if that is still the newest.
+   * It runs between versions, so a request that comes late cannot replace a bucket that has
+   * arrived.
+   *
+   * @param fetch gives another node's parts, or null if the vault has them
+   * @return the id of the node's data folder
+   */
+  public CompletableFuture<String> adopt(
+      MoveRequest.Adopt request,
+      Function<MoveRequest.Source, @Nullable List<? extends Part.Writer>> fetch) {
+    return started.thenApplyAsync(
+        applier -> {
+          Catalog catalog = cluster.latestCatalog();
+          if (catalog.version() != request.catalogVersion()) {
+            throw new WeftException(ErrorCode.ABORTED, "The move was given up");
+          }
+          apply(applier, catalog);
+          request.sources().forEach(source -> applier.adopt(catalog, source, fetch.apply(source)));
+          return bucketStore.folderId();
+        },
+        applying);
+  }
+
+  /** The broadcast tables that this node could not build. */
+  public List<Table> failedCopies() {
+    Set<Long> failed = uses.failedIds();
+    return failed.isEmpty()
+        ? List.of()
+        : applied.storedTables().stream()
+            .filter(
+                table ->
+                    failed.contains(table.id())
+                        && table.distribution() instanceof Distribution.Broadcast)
+            .toList();
+  }
+
+  /**
+   * Gives such a table another node's parts, unless it has been built meanwhile.
+   *
+   * @param first runs before that
+   */
+  public CompletableFuture<Void> replaceCopy(
+      long tableId, List<? extends Part.Writer> parts, Runnable first) {
+    return mend(
+        tableId,
+        (applier, table) -> {
+          first.run();
+          applier.replaceCopy(table, parts);
+        });
+  }
+
+  CompletableFuture<Void> acceptLoss(long tableId) {
+    return mend(tableId, (applier, table) -> applier.acceptLoss(applied, table));
+  }
+
+  private CompletableFuture<Void> mend(long tableId, BiConsumer<CatalogApplier, Table> mending) {
+    return started.thenAcceptAsync(
+        applier -> {
+          if (uses.failedIds().contains(tableId)) {
+            mending.accept(applier, applied.storedTable(tableId).orElseThrow(TableLatches::gone));
+            apply(applier, applied);
+          }
+        },
+        applying);
+  }
+
+  /**
+   * Call it after {@link #whenApplied}. It does not block, and fails if a table is gone or damaged.
+   */
+  public Hold hold(Collection<Long> tableIds) {
+    uses.hold(tableIds);
+    return holding(List.copyOf(tableIds));
+  }
+
+  /** The same, but it takes a table whose loss of rows is in the catalog, and so goes with it. */
+  public Hold holdToMove(long tableId) {
+    uses.holdToMove(tableId);
+    return holding(List.of(tableId));
+  }
+
+  private Hold holding(List<Long> held) {
+    AtomicBoolean open = new AtomicBoolean(true);
+    return () -> {
+      if (open.getAndSet(false)) {
+        uses.release(held);
+      }
+    };
+  }
+
+  /** The node's buckets of a table that is held. */
+  public List<Integer> buckets(BucketLease bucketLease, long tableId) {
+    List<Integer> buckets = bucketLease.catalog().bucketsOn(node, uses.require(tableId));
+    if (buckets.isEmpty()) {
+      throw BucketLease.changedHands();
+    }
+    return buckets;
+  }
+
+  /** A bucket that is not here would pass for an empty one. */
+  public void requireOwned(long tableId, int bucket) {
+    if (applied
+        .storedTable(tableId)
+        .filter(table -> applied.bucketsOn(node, table).contains(bucket))
+        .isEmpty()) {
+      throw TableLatches.gone();
+    }
+  }
+
+  private void apply(CatalogApplier applier, Catalog catalog) {
+    bucketStore.advance(catalog);
+    whole = applier.apply(catalog);
+    applied = catalog;
+  }
+
+  private void repeat(Duration interval, Runnable work) {
+    Runnable logged =
+        () -> {
+          try {
+            work.run();
+          } catch (WeftException failure) {
+            if (failure.code() == ErrorCode.METADATA_MISMATCH) {
+              refusal.complete(failure);
+            } else {
+              LOG.warn("Cannot tidy the buckets: {}", failure.getMessage());
+            }
+          }
+        };
+    var _ =
+        applying.scheduleWithFixedDelay(
+            logged, interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Work in progress ends when the engine is closed. */
+  @Override
+  public void close() {
+    applying.shutdownNow();
+    reading.shutdown();
+  }
+}

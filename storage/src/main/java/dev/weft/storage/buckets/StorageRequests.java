@@ -1,0 +1,158 @@
+package dev.weft.storage.buckets;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Table;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.outside.SourceReader;
+import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.StorageReply;
+import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.message.WatchReply;
+import dev.weft.plan.message.WatchRequest;
+import dev.weft.plan.outside.SourceRead;
+import dev.weft.shuffle.Messenger;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+
+/**
+ * Answers {@link StorageRequest}s.
+ *
+ * @param settle given a table's id, returns once its committed inserts are in its buckets
+ * @param reading threads that may block
+ */
+record StorageRequests(
+    NodeStorage storage,
+    Engine engine,
+    TableLatches uses,
+    PreparedChanges rehearsals,
+    LongConsumer settle,
+    Executor reading) {
+  private static final Duration MOVE_PATIENCE = Duration.ofSeconds(10);
+
+  void serve(Messenger messenger) {
+    messenger.handle(
+        WatchRequest.Buckets.class,
+        _ ->
+            CompletableFuture.supplyAsync(
+                () -> new WatchReply.Buckets(LocalRows.sizes(engine), uses.problems()), reading));
+    messenger.handle(
+        StorageRequest.Apply.class,
+        request ->
+            storage
+                .whenApplied(request.catalogVersion())
+                .thenApplyAsync(
+                    _ -> {
+                      request.made().forEach(this::requireBuilt);
+                      return Reply.DONE;
+                    },
+                    reading));
+    messenger.handle(
+        StorageRequest.Measure.class,
+        request ->
+            using(
+                request.catalogVersion(),
+                request.tableId(),
+                local -> local.measure(request.columns())));
+    messenger.handle(
+        StorageRequest.MeasureOutside.class,
+        request -> CompletableFuture.supplyAsync(() -> measure(request.read()), reading));
+    messenger.handle(
+        StorageRequest.Count.class,
+        request ->
+            using(
+                request.catalogVersion(),
+                request.tableId(),
+                local -> {
+                  settle.accept(request.tableId());
+                  return new StorageReply.RowCount(local.count(request.condition()));
+                }));
+    messenger.handle(
+        StorageRequest.Rehearse.class,
+        request ->
+            using(
+                request.catalogVersion(),
+                request.tableId(),
+                local -> {
+                  settle.accept(request.tableId());
+                  rehearsals.run(request, local.table(), local.buckets());
+                  return Reply.DONE;
+                }));
+    messenger.handle(
+        StorageRequest.Abandon.class,
+        request ->
+            CompletableFuture.runAsync(() -> rehearsals.abandon(request.rehearsal()), reading)
+                .thenApply(_ -> Reply.DONE));
+    messenger.handle(
+        StorageRequest.AcceptLoss.class,
+        request ->
+            storage
+                .whenApplied(request.catalogVersion())
+                .thenCompose(_ -> storage.acceptLoss(request.tableId()))
+                .thenApplyAsync(_ -> requireBuilt(request.tableId()), reading));
+    messenger.handle(
+        StorageRequest.Optimize.class,
+        request ->
+            using(
+                request.catalogVersion(),
+                request.tableId(),
+                local -> {
+                  local.optimize(request.whole());
+                  return Reply.DONE;
+                }));
+  }
+
+  /**
+   * One of a new table's buckets may have begun to move before it was built here, and then the
+   * version that ends the move mends it.
+   */
+  private Reply.Done requireBuilt(long tableId) {
+    Stopwatch waiting = Stopwatch.createStarted();
+    while (true) {
+      try {
+        uses.requireNotFailed(tableId);
+        return Reply.DONE;
+      } catch (WeftException failure) {
+        if (failure.code() != ErrorCode.UNEXPECTED_CLUSTER
+            || waiting.elapsed().compareTo(MOVE_PATIENCE) > 0) {
+          throw failure;
+        }
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+      }
+    }
+  }
+
+  private StorageReply.RowCount measure(SourceRead read) {
+    try {
+      return new StorageReply.RowCount(SourceReader.rows(engine, read));
+    } catch (WeftException failure) {
+      throw read.source().explain(failure, read.shownName());
+    }
+  }
+
+  private <R> CompletableFuture<R> using(
+      long catalogVersion, long tableId, Function<LocalRows, R> work) {
+    return storage
+        .enter(catalogVersion)
+        .thenApplyAsync(
+            tenure -> {
+              String name =
+                  tenure.catalog().storedTable(tableId).map(Table::shownName).orElse("the table");
+              try (tenure;
+                  NodeStorage.Hold _ = storage.hold(List.of(tableId))) {
+                Table table = tenure.catalog().storedTable(tableId).orElseThrow(TableLatches::gone);
+                return work.apply(new LocalRows(engine, table, storage.buckets(tenure, tableId)));
+              } catch (WeftException failure) {
+                throw BucketTables.hideNames(failure, name);
+              }
+            },
+            reading);
+  }
+}

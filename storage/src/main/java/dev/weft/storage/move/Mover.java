@@ -1,0 +1,129 @@
+package dev.weft.storage.move;
+
+import dev.weft.catalog.ClusterView;
+import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.MoveReply;
+import dev.weft.plan.message.MoveRequest;
+import dev.weft.plan.message.QueryReply;
+import dev.weft.shuffle.Messenger;
+import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.ingest.Ingest;
+import dev.weft.storage.snapshot.Timeline;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Answers {@link MoveRequest}s. */
+public final class Mover implements AutoCloseable {
+  private static final Duration SWEEP_PERIOD = Duration.ofSeconds(10);
+  private static final Duration REPAIR_PERIOD = Duration.ofMillis(500);
+
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("mover-", 0).daemon().factory());
+  private final ScheduledExecutorService sweeper =
+      Executors.newSingleThreadScheduledExecutor(
+          Thread.ofPlatform().name("mover-sweeper").daemon().factory());
+
+  /**
+   * @param folder on the disk of the engine's own, for hard links
+   */
+  public Mover(
+      Messenger messenger,
+      Engine engine,
+      ClusterView cluster,
+      NodeStorage storage,
+      Ingest ingest,
+      Timeline timeline,
+      Path folder) {
+    PartExports offers = new PartExports(engine, timeline, folder.resolve("offered"));
+    PartDownloads fetches = new PartDownloads(messenger, folder.resolve("fetched"));
+    messenger.handle(
+        MoveRequest.Fetch.class,
+        request -> run(() -> new MoveReply.Fetched(fetches.fetchAll(request.sources()))));
+    messenger.handle(
+        MoveRequest.Offer.class,
+        request ->
+            storage
+                .whenApplied(request.tableId())
+                .thenApplyAsync(
+                    _ -> {
+                      try (NodeStorage.Hold _ = storage.holdToMove(request.tableId())) {
+                        storage.requireOwned(request.tableId(), request.bucket());
+                        return offers.offer(request.tableId(), request.bucket());
+                      }
+                    },
+                    threads));
+    messenger.handle(MoveRequest.Read.class, request -> run(() -> offers.read(request)));
+    messenger.handle(
+        MoveRequest.Yield.class,
+        request ->
+            storage
+                .whenApplied(request.catalogVersion())
+                .thenApplyAsync(
+                    _ -> {
+                      ingest.settle();
+                      return new QueryReply.Time(timeline.now());
+                    },
+                    threads));
+    messenger.handle(
+        MoveRequest.YieldTable.class,
+        request ->
+            run(
+                () -> {
+                  ingest.settle(request.tableId());
+                  return new QueryReply.Time(timeline.now());
+                }));
+    messenger.handle(
+        MoveRequest.Adopt.class,
+        request ->
+            // What is staged from an earlier time as the owner must not go into the new bucket.
+            CompletableFuture.runAsync(ingest::settle, threads)
+                .thenCompose(
+                    _ ->
+                        storage.adopt(
+                            request,
+                            source ->
+                                cluster.catalog().layout().shared()
+                                    ? null
+                                    : source.address() == null ? List.of() : fetches.fetch(source)))
+                .thenApplyAsync(
+                    storageId -> {
+                      timeline.advanceTo(request.time());
+                      fetches.clear();
+                      return new MoveReply.Adopted(storageId);
+                    },
+                    threads));
+    for (Runnable sweep : List.<Runnable>of(offers::sweep, fetches::sweep)) {
+      var _ = sweeper.scheduleWithFixedDelay(sweep, 0, SWEEP_PERIOD.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    BroadcastRepair repairs =
+        new BroadcastRepair(
+            messenger,
+            cluster,
+            storage,
+            ingest,
+            timeline,
+            new PartDownloads(messenger, folder.resolve("repaired")));
+    repairs.repairAll();
+    var _ =
+        sweeper.scheduleWithFixedDelay(
+            repairs::repairAll, 0, REPAIR_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private <R> CompletableFuture<R> run(Supplier<R> work) {
+    return CompletableFuture.supplyAsync(work, threads);
+  }
+
+  @Override
+  public void close() {
+    sweeper.shutdownNow();
+    threads.shutdownNow();
+  }
+}

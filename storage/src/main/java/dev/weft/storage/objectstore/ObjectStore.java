@@ -1,0 +1,174 @@
+package dev.weft.storage.objectstore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.utils.http.SdkHttpUtils;
+
+/** One cluster's folder in the store. Calls block, are retried, and may come from many threads. */
+public final class ObjectStore implements AutoCloseable {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
+  private static final String STAMP = "format";
+  private static final String FORMAT = "2";
+
+  /** Has no marks, which nodes write as they go. */
+  private static final String FIRST_FORMAT = "1";
+
+  private final StoreAddress address;
+  private final String root;
+  private final S3Client client;
+
+  public ObjectStore(StoreAddress address, String clusterId) {
+    this.address = address;
+    root = address.prefix() + clusterId + "/";
+    client =
+        S3Client.builder()
+            .endpointOverride(address.endpoint())
+            .region(Region.of(address.region()))
+            .forcePathStyle(!address.bucketInHost())
+            .credentialsProvider(StaticCredentialsProvider.create(credentials()))
+            // The automatic mode would ask a cloud's metadata service.
+            .defaultsMode(DefaultsMode.STANDARD)
+            // Not every store takes the newer checksums, or bodies in signed chunks.
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+            .serviceConfiguration(options -> options.chunkedEncodingEnabled(false))
+            .httpClientBuilder(connections())
+            .build();
+  }
+
+  /**
+   * Marks the folder of a cluster that has no data yet, or else insists that this is the folder
+   * which has it.
+   */
+  public void claim(boolean fresh) {
+    if (fresh) {
+      put(STAMP, FORMAT.getBytes(UTF_8));
+    } else if (call(() -> list(STAMP).noneMatch(STAMP::equals))) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The object store at "
+              + address
+              + " does not have this cluster's data; all nodes need the same storage_url");
+    } else if (format().equals(FIRST_FORMAT)) {
+      put(STAMP, FORMAT.getBytes(UTF_8));
+    } else if (!format().equals(FORMAT)) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The object store at "
+              + address
+              + " is in a format that this release of Weft does not read; run the newer release");
+    }
+  }
+
+  private String format() {
+    return new String(get(STAMP), UTF_8);
+  }
+
+  static UrlConnectionHttpClient.Builder connections() {
+    return UrlConnectionHttpClient.builder()
+        .connectionTimeout(CONNECT_TIMEOUT)
+        .socketTimeout(ANSWER_TIMEOUT);
+  }
+
+  void put(String name, byte[] bytes) {
+    call(
+        () ->
+            client.putObject(
+                put -> put.bucket(address.bucket()).key(root + name),
+                RequestBody.fromBytes(bytes)));
+  }
+
+  byte[] get(String name) {
+    return call(
+        () ->
+            client
+                .getObjectAsBytes(get -> get.bucket(address.bucket()).key(root + name))
+                .asByteArrayUnsafe());
+  }
+
+  void delete(String name) {
+    call(() -> client.deleteObject(delete -> delete.bucket(address.bucket()).key(root + name)));
+  }
+
+  /** The names of all objects, but the stamp and the marks, that pass a test. */
+  Set<String> names(Predicate<String> wanted) {
+    return call(
+        () ->
+            list("")
+                .filter(
+                    name ->
+                        !name.equals(STAMP)
+                            && !name.startsWith(HighWaterMarks.FOLDER)
+                            && wanted.test(name))
+                .collect(Collectors.toSet()));
+  }
+
+  List<String> namesUnder(String folder) {
+    return call(() -> list(folder).toList());
+  }
+
+  private Stream<String> list(String prefix) {
+    return client
+        .listObjectsV2Paginator(list -> list.bucket(address.bucket()).prefix(root + prefix))
+        .contents()
+        .stream()
+        .map(object -> object.key().substring(root.length()));
+  }
+
+  StoreAddress address() {
+    return address;
+  }
+
+  AwsBasicCredentials credentials() {
+    return AwsBasicCredentials.create(address.accessKey(), address.secretKey());
+  }
+
+  /** What an object's name is appended to. */
+  String url() {
+    return client.utilities().getUrl(url -> url.bucket(address.bucket()).key(root)).toString();
+  }
+
+  /** The same, in the header that names an object to copy. */
+  String copySource() {
+    return address.bucket() + "/" + SdkHttpUtils.urlEncodeIgnoreSlashes(root);
+  }
+
+  String complaint(Exception failure) {
+    return "The object store at %s failed: %s"
+        .formatted(address, Objects.requireNonNullElse(failure.getMessage(), "no connection"));
+  }
+
+  private <T> T call(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (SdkException failure) {
+      throw new WeftException(ErrorCode.S3_ERROR, complaint(failure));
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.weft.storage.snapshot;
+
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
+import dev.weft.catalog.BucketTables;
+import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.trust.Login;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a table's rows as they are, in tables of hard links. None outlives the process. */
+final class SnapshotCopies {
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotCopies.class);
+  private static final EngineCall CALL =
+      new EngineCall("copy", Login.DEFAULT, Map.of("max_table_size_to_drop", "0"), List.of());
+
+  private final Engine engine;
+  private final AtomicLong made = new AtomicLong();
+
+  SnapshotCopies(Engine engine) {
+    this.engine = engine;
+    engine.execute(CALL, "CREATE DATABASE IF NOT EXISTS " + BucketTables.STAGING);
+    drop("copy");
+  }
+
+  /** Gives what the names of the copies have before those of their buckets. */
+  String make(long tableId) {
+    String prefix = "copy" + made.incrementAndGet() + "_";
+    try {
+      for (String bucket : tables(BucketTables.DATABASE, "t" + tableId + "_\\d+$")) {
+        String copy = BucketTables.STAGING + "." + prefix + bucket;
+        String original = BucketTables.DATABASE + "." + bucket;
+        engine.execute(CALL, "CREATE TABLE " + copy + " AS " + original);
+        engine.execute(CALL, "SYSTEM STOP MERGES " + copy);
+        engine.execute(CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + original);
+      }
+      return prefix;
+    } catch (WeftException failure) {
+      drop(prefix);
+      throw failure;
+    }
+  }
+
+  void drop(String prefix) {
+    try {
+      tables(BucketTables.STAGING, prefix)
+          .forEach(
+              name ->
+                  engine.execute(
+                      CALL, "DROP TABLE IF EXISTS " + BucketTables.STAGING + "." + name + " SYNC"));
+    } catch (WeftException failure) {
+      LOG.warn("A copy of a table stays until the node restarts: {}", failure.getMessage());
+    }
+  }
+
+  private List<String> tables(String database, String pattern) {
+    String sql =
+        "SELECT name FROM system.tables WHERE database = %s AND match(name, %s)"
+            .formatted(SqlText.string(database), SqlText.string("^" + pattern));
+    return engine.rows(CALL, sql).stream().map(row -> row.getFirst().toString()).toList();
+  }
+}

@@ -1,5 +1,0 @@
-/** A node's part in an INSERT: staging rows, publishing them, and recovery. */
-@NullMarked
-package dev.weft.worker.ingest;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The files of a bucket's parts: finding them, and giving them to another table. */
-@NullMarked
-package dev.weft.worker.parts;
-
-import org.jspecify.annotations.NullMarked;

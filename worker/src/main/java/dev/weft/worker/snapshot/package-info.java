@@ -1,5 +1,0 @@
-/** Orders a node's inserts with its queries, so that a query sees all of an insert or none. */
-@NullMarked
-package dev.weft.worker.snapshot;
-
-import org.jspecify.annotations.NullMarked;

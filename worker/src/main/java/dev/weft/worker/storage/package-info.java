@@ -1,5 +1,0 @@
-/** A node's buckets: kept in step with the catalog, and measured for the optimizer. */
-@NullMarked
-package dev.weft.worker.storage;
-
-import org.jspecify.annotations.NullMarked;
