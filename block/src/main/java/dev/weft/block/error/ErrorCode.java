@@ -4,8 +4,7 @@ import java.util.Arrays;
 
 /** The kinds of failure, each with the number that ClickHouse's clients and MySQL's know it by. */
 public enum ErrorCode {
-  SYNTAX_ERROR(
-      62, 1064, "42000", "The text is not SQL that Weft reads. The message gives the place"),
+  SYNTAX_ERROR(62, 1064, "42000", "The SQL cannot be parsed. The message gives the position"),
   UNKNOWN_DATABASE(81, 1049, "42000", "No database has that name"),
   UNKNOWN_TABLE(60, 1146, "42S02", "No table or view has that name"),
   UNKNOWN_IDENTIFIER(47, 1054, "42S22", "No column or alias has that name"),
@@ -13,15 +12,15 @@ public enum ErrorCode {
   UNKNOWN_TYPE(50, 1064, "42000", "No type has that name"),
   UNKNOWN_SETTING(115, 1193, "HY000", "No setting or variable has that name"),
   UNKNOWN_FORMAT(73, 1105, "HY000", "No format has that name"),
-  AMBIGUOUS_IDENTIFIER(207, 1052, "23000", "A name fits several columns, and needs its table's"),
+  AMBIGUOUS_IDENTIFIER(207, 1052, "23000", "A name matches several columns, and must be qualified"),
   DATABASE_ALREADY_EXISTS(82, 1007, "HY000", "The database's name is taken"),
   TABLE_ALREADY_EXISTS(57, 1050, "42S01", "The table's or view's name is taken"),
   NOT_AN_AGGREGATE(215, 1055, "42000", "A column is neither grouped nor aggregated"),
-  TYPE_MISMATCH(53, 1210, "HY000", "The types do not go together"),
+  TYPE_MISMATCH(53, 1210, "HY000", "The types are incompatible"),
   BAD_ARGUMENTS(
       36, 1210, "HY000", "An argument, an option or a setting has a value that it cannot take"),
   NOT_IMPLEMENTED(48, 1235, "42000", "Weft does not run this construct"),
-  CANNOT_PARSE_TEXT(6, 1292, "22007", "A text is not a value of the type"),
+  CANNOT_PARSE_TEXT(6, 1292, "22007", "A string cannot be parsed as the type"),
   CANNOT_PARSE_QUOTED_STRING(26, 1292, "22007", "A quoted value in the data is malformed"),
   CANNOT_PARSE_INPUT_ASSERTION_FAILED(
       27, 1292, "22007", "The data lacks a separator or has one too many"),
@@ -30,8 +29,8 @@ public enum ErrorCode {
   VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE(321, 1264, "22003", "A value does not fit its type"),
   DECIMAL_OVERFLOW(407, 1690, "22003", "A computed number does not fit its type"),
   INCORRECT_RESULT_OF_SCALAR_SUBQUERY(
-      125, 1242, "21000", "A subquery that stands for one value gave several rows"),
-  ABORTED(236, 1213, "40001", "Something changed under the statement, which may be run again"),
+      125, 1242, "21000", "A scalar subquery returned more than one row"),
+  ABORTED(236, 1213, "40001", "A concurrent change aborted the statement, which may be retried"),
   UNKNOWN_STATUS_OF_INSERT(
       319,
       1180,
@@ -40,14 +39,14 @@ public enum ErrorCode {
   VIOLATED_CONSTRAINT(469, 3819, "HY000", "A row fails a CHECK constraint"),
   NUMBER_OF_COLUMNS_DOESNT_MATCH(20, 1136, "21S01", "There are more or fewer values than columns"),
   INCORRECT_DATA(117, 1105, "22000", "The data does not follow its format"),
-  LIMIT_EXCEEDED(290, 1153, "54000", "The input passes a limit of size, nesting or number"),
+  LIMIT_EXCEEDED(290, 1153, "54000", "The input exceeds a limit of size, nesting or number"),
   MEMORY_LIMIT_EXCEEDED(
       241, 1037, "HY001", "The work needs more memory than it may have, and cannot spill"),
   NOT_ENOUGH_SPACE(243, 1021, "HY000", "A disk is full, or the query has used its share of one"),
   TIMEOUT_EXCEEDED(159, 3024, "HY000", "The time allowed has run out"),
   QUERY_WAS_CANCELLED(394, 1317, "70100", "The statement was killed, or its client left"),
   NETWORK_ERROR(210, 1105, "HY000", "A process or an outside server did not answer"),
-  ALL_REPLICAS_LOST(415, 1105, "HY000", "No running node has some of the rows"),
+  ALL_REPLICAS_LOST(415, 1105, "HY000", "Some of the rows are only on nodes that are down"),
   CORRUPTED_DATA(
       246,
       1194,
@@ -60,17 +59,18 @@ public enum ErrorCode {
       "HY000",
       "Every replica of an attached shard lags by more than the settings allow"),
   UNEXPECTED_CLUSTER(
-      370,
-      1213,
-      "40001",
-      "The buckets are not where the statement expected them, and it may be run again at once"),
+      370, 1213, "40001", "Buckets moved while the statement ran. It may be retried at once"),
   S3_ERROR(499, 1105, "HY000", "The object store has failed"),
-  NOT_A_LEADER(529, 1105, "HY000", "The master has done nothing, and another may be asked"),
+  NOT_A_LEADER(
+      529, 1105, "HY000", "This master is not the leader and did nothing. Another may be asked"),
   KEEPER_EXCEPTION(999, 1105, "HY000", "ZooKeeper has failed or is out of reach"),
   AUTHENTICATION_FAILED(516, 1045, "28000", "The user or the password is wrong"),
   READONLY(164, 1290, "HY000", "A write came in a read-only request or transaction"),
   TOO_MANY_SIMULTANEOUS_QUERIES(
-      202, 1040, "08004", "A queue is full or took too long, or a node has too many connections"),
+      202,
+      1040,
+      "08004",
+      "A queue is full or its wait timed out, or a node has too many connections"),
   NO_SUCH_CONNECTION(1094, 1094, "HY000", "KILL names no connection"),
   INVALID_TRANSACTION(
       649,
@@ -85,7 +85,11 @@ public enum ErrorCode {
   UNKNOWN_USER(192, 1133, "42000", "No user or role has that name"),
   USER_ALREADY_EXISTS(493, 1396, "HY000", "The user's or role's name is taken"),
   UNKNOWN_QUERY_PARAMETER(456, 1105, "HY000", "A query parameter has no value"),
-  UNEXPECTED_PACKET_FROM_CLIENT(101, 1156, "08S01", "The client broke the protocol's order"),
+  UNEXPECTED_PACKET_FROM_CLIENT(
+      101,
+      1156,
+      "08S01",
+      "The client sent a packet that the protocol does not allow at that point"),
   CHECKSUM_DOESNT_MATCH(40, 1105, "HY000", "Compressed data is damaged"),
   INCOMPATIBLE_COLUMNS(122, 1105, "HY000", "An attached table is not the same on all servers"),
   UNKNOWN_COMMAND(1047, 1047, "08S01", "Weft does not have this command of MySQL's protocol"),
@@ -95,7 +99,10 @@ public enum ErrorCode {
   TOO_MANY_STATEMENTS(1461, 1461, "42000", "The connection has too many prepared statements"),
   MALFORMED_PACKET(1835, 1835, "HY000", "A packet of MySQL's protocol cannot be read"),
   NO_SUCH_DATA_PART(
-      232, 1213, "40001", "The parts on which a plan's colocation rests have changed"),
+      232,
+      1213,
+      "40001",
+      "A table's parts changed after its sharding key was checked for a colocated join"),
   ENGINE_ERROR(
       1002,
       1105,

@@ -36,6 +36,9 @@ class ManualTest {
   static Stream<Example> examples() {
     return Stream.of(
         new Example("README.md", "NO\t24.90", "PT\tNULL"),
+        new Example("docs/own-engine.md", "0", "NULL"),
+        new Example("docs/mysql-functions.md", "29 February 2024\texample.com"),
+        new Example("docs/settings.md", "shuffle"),
         new Example("docs/sql.md", "home\t2\t1", "shop\t1\t2"),
         new Example("docs/security.md", "GRANT SELECT ON `sales`.* TO `analyst`@`%`"),
         new Example("docs/dispatcher.md", "reports\t7\t2\t0\t1000\t60\tann, bob"),
@@ -70,7 +73,8 @@ class ManualTest {
             .flatMap(List::stream)
             .filter(sql -> !sql.isEmpty())
             .toList();
-    String database = "manual_" + MoreFiles.getNameWithoutExtension(Path.of(example.page));
+    String database =
+        "manual_" + MoreFiles.getNameWithoutExtension(Path.of(example.page)).replace('-', '_');
     assertThat(Manual.run(cluster, database, statements)).containsAll(example.someRows);
   }
 

@@ -27,9 +27,12 @@ public record Settings(Map<String, String> changed) {
       Setting.choice(
           "sql_dialect",
           Dialect.CLICKHOUSE,
-          "What double quotes mean, where NULLs sort, and whose meaning a function has. The MySQL port sets mysql.");
+          "Decides what double quotes mean, where NULLs sort, and whether a function has MySQL's or ClickHouse's semantics. The MySQL port sets mysql.");
   public static final Setting<Pushdown> PUSHDOWN =
-      Setting.choice("mpp_pushdown", Pushdown.JOIN, "How much of a query ClickHouse may take.");
+      Setting.choice(
+          "mpp_pushdown",
+          Pushdown.JOIN,
+          "What may be pushed down to ClickHouse: scans with their filters and projections, also aggregates, or also joins.");
   public static final Setting<JoinDistribution> JOIN_DISTRIBUTION =
       Setting.choice(
           "mpp_join_distribution",
@@ -39,7 +42,7 @@ public record Settings(Map<String, String> changed) {
       Setting.choice(
           "mpp_colocation",
           Colocation.CHECKED,
-          "When to rely on an attached table's sharding key: once ANALYZE TABLE has checked it and while its parts are unchanged, always because you vouch for it, or never.");
+          "When to rely on an attached table's sharding key: once ANALYZE TABLE has checked it and while its parts are unchanged, always and without a check, or never.");
 
   public static final Setting<Boolean> RUNTIME_FILTERS =
       Setting.flag(
@@ -53,14 +56,14 @@ public record Settings(Map<String, String> changed) {
       Setting.flag(
           "mpp_force_spill",
           false,
-          "Have joins, aggregations, sorts, windows and shared subplans go to disk even when there is memory.");
+          "Make joins, aggregations, sorts, windows and shared subplans spill to disk even when memory is free.");
   public static final Setting<Long> ROWS_PER_SLOT =
       Setting.number(
           "mpp_rows_per_slot",
           100_000,
           1,
           Long.MAX_VALUE,
-          "A query gets a thread for each so many rows that it is expected to scan or join, as far as the nodes have threads to spare.");
+          "A query gets one slot (a query thread) per this many rows that it is expected to scan or join, as far as the nodes have free slots.");
   public static final Setting<Long> TREE_FAN_IN =
       Setting.number(
           "mpp_tree_fan_in",
@@ -107,7 +110,7 @@ public record Settings(Map<String, String> changed) {
           1_000,
           1,
           Long.MAX_VALUE,
-          "The most rounds that a recursive CTE may take.");
+          "The most iterations that a recursive CTE may take.");
 
   public static final Setting<Long> LOG_MILLISECONDS =
       Setting.number(
@@ -115,7 +118,7 @@ public record Settings(Map<String, String> changed) {
           1_000,
           0,
           Long.MAX_VALUE,
-          "A statement that takes so long, or fails, gets a line with its id in the log of each node that ran a part of it.");
+          "A statement that takes at least this long, or fails, gets a line with its id in the log of each node that ran a part of it.");
 
   public static final Setting<Long> TRASH_SECONDS =
       Setting.number(
