@@ -5,10 +5,7 @@ import dev.weft.block.column.Concatenation;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * Some rows, by column. A block may have rows and no columns. Nothing in it changes once it is
- * built.
- */
+/** A batch of rows in columnar layout. A block may have rows and no columns. It is immutable. */
 public record Block(List<Column> columns, int rows) {
   public Block {
     columns = List.copyOf(columns);

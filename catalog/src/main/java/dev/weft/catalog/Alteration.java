@@ -3,14 +3,16 @@ package dev.weft.catalog;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step in a table's life: the buckets of {@code toId} are a copy of those of {@code fromId},
- * altered. The old ones stay until the new ones are whole, so a step happens once whenever a node
- * dies, and a query sees all of it or none.
+ * One copy-on-write change of a table: the buckets of {@code toId} are an altered copy of those of
+ * {@code fromId}. The old buckets stay until the new ones are complete, so the change is applied
+ * exactly once even if a node crashes, and a query sees all of it or none.
  *
  * @param originId the id that the table had when it was made or last truncated
- * @param fromDefinition that of {@code fromId}, for a node that takes over such a bucket
+ * @param fromDefinition the table's definition under {@code fromId}, for a node that takes over an
+ *     unaltered bucket
  * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
- * @param rehearsal names the altered copies that nodes made before the commit; null in format 1
+ * @param rehearsal the id of the prepared change, which names the altered copies that nodes made
+ *     before the commit; null in format 1. The field's name is part of the stored format
  */
 public record Alteration(
     long originId,

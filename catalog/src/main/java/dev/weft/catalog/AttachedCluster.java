@@ -12,7 +12,7 @@ import java.util.Optional;
  * The ClickHouse cluster that Weft is attached to.
  *
  * @param servers by shard, and then as ClickHouse lists the replicas
- * @param missed the DDL that servers were away for, oldest first
+ * @param missed the DDL that is queued for servers that were down, oldest first
  * @param zone the {@link ServerZone} that the leading master took from the servers
  */
 public record AttachedCluster(String name, List<Server> servers, List<Missed> missed, String zone) {
@@ -21,7 +21,9 @@ public record AttachedCluster(String name, List<Server> servers, List<Missed> mi
     zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
   }
 
-  /** Refuses to work in another zone than the leading master's, which would mix the two. */
+  /**
+   * Throws if this process's time zone differs from the cluster's, since results would mix the two.
+   */
   public void requireOwnZone() {
     if (!zone.equals(ServerZone.name())) {
       throw new WeftException(
@@ -46,7 +48,10 @@ public record AttachedCluster(String name, List<Server> servers, List<Missed> mi
     return servers.stream().filter(server -> server.name().equals(wanted)).findFirst();
   }
 
-  /** Such a server may hold rows that are gone elsewhere, so it is not read. */
+  /**
+   * Whether the server has DDL queued. It may then hold rows that are gone elsewhere, so it is not
+   * read.
+   */
   public boolean lags(Server server) {
     return missed.stream().anyMatch(statement -> statement.server().equals(server.name()));
   }

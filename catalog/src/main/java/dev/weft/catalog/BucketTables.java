@@ -14,7 +14,10 @@ import java.util.stream.Collectors;
 public final class BucketTables {
   public static final String DATABASE = "weft_buckets";
 
-  /** For the rows of unfinished inserts, and for the copies that queries keep. */
+  /**
+   * The database for the rows of uncommitted inserts, and for the snapshot copies that queries
+   * keep.
+   */
   public static final String STAGING = "weft_staging";
 
   /** The bucket number of a broadcast table's copy. */
@@ -26,7 +29,10 @@ public final class BucketTables {
 
   private BucketTables() {}
 
-  /** ClickHouse's error, with the name that the user knows for each table that stands in for it. */
+  /**
+   * Rewrites ClickHouse's error so that it names the user's table instead of a bucket or scratch
+   * table.
+   */
   public static WeftException hideNames(WeftException failure, String shownName) {
     return new WeftException(
         failure.clickHouseNumber(),
@@ -47,7 +53,7 @@ public final class BucketTables {
     return over(DATABASE, "", tableId, buckets);
   }
 
-  /** The same for copies, whose names have a prefix. */
+  /** Like {@link #over(long, List)}, for copies of the buckets whose names have a prefix. */
   public static String over(String database, String prefix, long tableId, List<Integer> buckets) {
     if (buckets.size() == 1) {
       return database + "." + prefix + name(tableId, buckets.getFirst());

@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * One version of the catalog.
  *
- * @param placements by bucket count
+ * @param placements the owners of buckets, by bucket count
  * @param nodes every node that has joined, live or not: its name, and the id of its data folder.
  *     Each of them holds a copy of every broadcast table. An attached node has the name of its
  *     server in place of the id
  * @param attached null if the nodes hold the tables themselves
- * @param accounts of no use on an attached cluster, which has ClickHouse's users
+ * @param accounts unused on an attached cluster, which has ClickHouse's users
  * @param globals the settings that SET GLOBAL has changed
  * @param trash the dropped tables that can still be brought back, oldest first
- * @param losses by the origin of each table that has lost rows, the node that had them
- * @param reader null, unless the catalog holds only what that user may read
+ * @param losses for each table that has lost rows, by its origin id, the node that had them
+ * @param reader the user whose grants this catalog was filtered by; null if it is unfiltered
  */
 public record Catalog(
     long version,
@@ -91,7 +91,10 @@ public record Catalog(
         reader);
   }
 
-  /** Only the tables and views that an embedded cluster's user may read. */
+  /**
+   * Returns this catalog with only the tables and views that the user may read. For embedded
+   * clusters.
+   */
   public Catalog readableBy(Login login) {
     return readableBy(accounts.rights(login));
   }
@@ -148,7 +151,7 @@ public record Catalog(
     return tables().stream().filter(table -> table.id() == id).findAny();
   }
 
-  /** Those in the trash too. */
+  /** All tables, including those in the trash. */
   public List<Table> storedTables() {
     return Stream.concat(tables().stream(), trash.stream().map(DroppedTable::table)).toList();
   }
@@ -157,7 +160,10 @@ public record Catalog(
     return storedTables().stream().filter(table -> table.id() == id).findAny();
   }
 
-  /** A clause that names the tables which lose rows, but for those in the trash. */
+  /**
+   * Returns a clause for a message, naming the tables that lose rows. Tables in the trash are left
+   * out.
+   */
   public String describeLoss(List<Table> lost) {
     List<String> names =
         lost.stream().filter(Set.copyOf(tables())::contains).map(Table::shownName).toList();
@@ -197,7 +203,7 @@ public record Catalog(
         .toList();
   }
 
-  /** The same for one of its buckets. */
+  /** The names of the nodes that hold one bucket of a table. */
   public Collection<String> holders(Table table, int bucket) {
     return switch (table.distribution()) {
       case Distribution.Hash(_, int buckets) -> List.of(placement(buckets).owners().get(bucket));
@@ -207,7 +213,7 @@ public record Catalog(
   }
 
   private List<Integer> ownedBy(String node, int buckets) {
-    // The last table with so many may have been dropped.
+    // There is no placement once the last table with this bucket count has been dropped.
     Placement placement = placements.get(buckets);
     return IntStream.range(0, buckets)
         .filter(bucket -> placement != null && placement.owners().get(bucket).equals(node))
@@ -231,7 +237,10 @@ public record Catalog(
                             : Names.suggestion(name, databases.keySet()))));
   }
 
-  /** Refuses a name that is absent, if that may be for want of a grant. */
+  /**
+   * Throws an access error if a name is absent from a filtered catalog and a missing grant could be
+   * the reason.
+   */
   public void requireReadable(String databaseName, String name) {
     if (reader != null && !isSystem(databaseName)) {
       Optional<Database> database = Names.find(databaseName, databases);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A database, and its tables and views by name. No view has the name of a table.
  *
- * @param source the outside database whose tables it has, if any
+ * @param source the outside database that it mirrors, if any
  */
 public record Database(
     String name, Map<String, Table> tables, Map<String, View> views, @Nullable Source source) {
@@ -28,7 +28,7 @@ public record Database(
     return Stream.concat(tables.keySet().stream(), views.keySet().stream()).sorted().toList();
   }
 
-  /** With the tables and views whose names pass a test. */
+  /** Returns this database with only the tables and views whose names pass a test. */
   public Database only(Predicate<String> kept) {
     return new Database(
         name, Maps.filterKeys(tables, kept::test), Maps.filterKeys(views, kept::test), source);

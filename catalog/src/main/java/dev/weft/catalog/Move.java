@@ -3,8 +3,8 @@ package dev.weft.catalog;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 
 /**
- * A bucket on its way to another node, in all tables that have so many; or the copies of all
- * broadcast tables, for a node that is joining.
+ * The transfer of one bucket number to another node, for all tables with that bucket count; or of
+ * the copies of all broadcast tables, to a node that is joining.
  */
 public record Move(int buckets, int bucket, String from, String to) {
   private static final int COPIES = 0;

@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
-/** The rule for every name in SQL: it matches exactly, or else in any case if that is unique. */
+/**
+ * Name resolution for all of SQL: a name matches exactly, or else case-insensitively if that match
+ * is unique.
+ */
 public final class Names {
   private static final String SUGGESTING = "; did you mean ";
 
@@ -52,7 +55,9 @@ public final class Names {
     return message.split(SUGGESTING, 2)[0];
   }
 
-  /** Insertions, deletions, replacements and swaps of neighbours. */
+  /**
+   * The Damerau-Levenshtein distance: insertions, deletions, replacements and swaps of neighbours.
+   */
   private static int edits(String from, String to) {
     int[][] cost = new int[from.length() + 1][to.length() + 1];
     for (int left = 0; left <= from.length(); left++) {

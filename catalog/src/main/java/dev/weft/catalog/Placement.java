@@ -3,7 +3,8 @@ package dev.weft.catalog;
 import java.util.List;
 
 /**
- * Who owns the buckets of all tables that have this many.
+ * The owners of the buckets of all tables with one bucket count. Sharing it is what colocates those
+ * tables.
  *
  * @param owners a node's name for each bucket
  * @param epoch grows whenever an owner changes

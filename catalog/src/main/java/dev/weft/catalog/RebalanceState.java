@@ -6,18 +6,18 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What is under way among the nodes.
+ * The cluster's drains and bucket moves in progress, and its kind of storage.
  *
  * @param epoch the last version that gave a bucket to another node, or removed a node
  * @param shared whether the buckets are kept in an object store
  * @param draining the nodes that are to own no bucket
- * @param moves those that the next version carries out or gives up. Meanwhile no INSERT begins and
+ * @param moves the moves that the next version completes or aborts. Meanwhile no INSERT begins and
  *     no DDL commits
  */
 public record RebalanceState(long epoch, boolean shared, Set<String> draining, List<Move> moves) {
   public static final RebalanceState INITIAL = new RebalanceState(0, false, Set.of(), List.of());
 
-  /** Statements wait so long for other nodes to take over the buckets of one that is down. */
+  /** How long statements wait for other nodes to take over the buckets of a node that is down. */
   public static final Duration LONGEST_TAKEOVER = Duration.ofSeconds(30);
 
   @JsonIgnore
@@ -41,7 +41,10 @@ public record RebalanceState(long epoch, boolean shared, Set<String> draining, L
         .toList();
   }
 
-  /** A node that hands over a copy of a broadcast table keeps its own. */
+  /**
+   * Whether a move takes this bucket from its owner. Never true of a broadcast table, whose source
+   * keeps its copy.
+   */
   public boolean isLeaving(Table table, int bucket) {
     return moves.stream()
         .anyMatch(move -> !move.isJoining() && move.concerns(table) && move.bucket() == bucket);

@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Queries that share limits.
+ * A resource group: the admission limits that a set of queries share.
  *
  * @param priority from 1, the most urgent, to 9
  * @param concurrency how many run at once, in the whole cluster
  * @param memory the bytes that they may hold together on a node; or 0 for no limit
  * @param queueLength how many more may wait
  * @param queueSeconds how long each may wait
- * @param users those who are confined to the groups that list them; if none, it is open to all
- *     others
+ * @param users its members, who may use only the groups that list them; if empty, the group is open
+ *     to all unlisted users
  */
 public record ResourceGroup(
     String name,
@@ -30,7 +30,7 @@ public record ResourceGroup(
       new ResourceGroup(
           "default", QueryRequest.Schedule.USUAL_PRIORITY, 8, 0, 1000, 300, List.of());
 
-  /** Every catalog has them. */
+  /** The groups that every catalog has. */
   public static final Map<String, ResourceGroup> BUILT_IN =
       Map.of(
           "default",
@@ -40,7 +40,10 @@ public record ResourceGroup(
           "low",
           new ResourceGroup("low", 9, 4, 0, 1000, 3600, List.of()));
 
-  /** The one that a session's queries run in. Of two that are as near, the less urgent. */
+  /**
+   * Chooses the group that a session's queries run in. Of two whose priority is equally near, the
+   * less urgent wins.
+   */
   public static ResourceGroup of(SessionState session, Map<String, ResourceGroup> all) {
     List<ResourceGroup> own =
         all.values().stream().filter(group -> group.users().contains(session.user())).toList();
@@ -59,7 +62,9 @@ public record ResourceGroup(
         .orElse(usual);
   }
 
-  /** The session, with no more memory than an equal share of the group's. */
+  /**
+   * Returns the session with its memory limit capped at one query's share of the group's memory.
+   */
   public SessionState confine(SessionState session) {
     long share = Math.ceilDiv(memory, concurrency);
     long own = session.settings().get(Settings.MAX_MEMORY_USAGE);

@@ -4,11 +4,11 @@ package dev.weft.catalog;
  * One server of an attached cluster.
  *
  * @param shard from 0
- * @param port that of its TCP protocol
- * @param url that of its HTTP port
+ * @param port the port of its TCP protocol
+ * @param url the URL of its HTTP port
  */
 public record Server(int shard, long weight, String host, int port, String url) {
-  /** As {@code system.clusters} knows it. */
+  /** Its {@code host:port}, as in {@code system.clusters}. */
   public String name() {
     return host + ":" + port;
   }

@@ -22,7 +22,8 @@ public record TableColumn(
   }
 
   /**
-   * From the name, type, default_kind, default_expression and comment of {@code system.columns}.
+   * Builds a column from a row of {@code system.columns}: name, type, default_kind,
+   * default_expression and comment.
    */
   public static TableColumn described(List<Value> row) {
     List<String> texts = row.stream().map(SqlText::printed).toList();
@@ -34,7 +35,7 @@ public record TableColumn(
         texts.get(4));
   }
 
-  /** As CREATE TABLE takes it. */
+  /** The column's declaration, as CREATE TABLE takes it. */
   public String declaration() {
     return SqlText.identifier(name)
         + " "

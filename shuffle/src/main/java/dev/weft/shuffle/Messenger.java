@@ -11,14 +11,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** Sends requests to other processes, or to this one, and answers theirs. No request blocks. */
+/**
+ * Asynchronous RPC: sends requests to other processes, or to this one, and answers theirs. No
+ * request blocks.
+ */
 public interface Messenger {
   /** Whether a request failed for want of a connection, and not with its handler's error. */
   static boolean lostContact(WeftException failure) {
     return failure.getCause() instanceof ClosedChannelException;
   }
 
-  /** Waits until some requests have ended, however they do, but no longer than so. */
+  /** Waits until the requests have succeeded or failed, or until the timeout. */
   static void awaitBriefly(List<? extends CompletableFuture<?>> replies, Duration patience) {
     CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
         .handle((_, _) -> true)
@@ -30,8 +33,8 @@ public interface Messenger {
   NodeAddress address();
 
   /**
-   * The reply; or the handler's error; or, if the connection fails or is lost, a network error that
-   * names the node.
+   * Sends a request. The future has the reply, or the handler's error, or a network error that
+   * names the node if the connection fails.
    */
   <R extends Reply> CompletableFuture<R> send(NodeAddress to, Request<R> request);
 

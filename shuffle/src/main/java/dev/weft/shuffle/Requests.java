@@ -41,7 +41,7 @@ final class Requests {
     handlers.addFirst(new Handler(kind, request -> handler.apply(kind.cast(request))));
   }
 
-  /** This process's reply, or its error as a {@link WeftException}. */
+  /** Runs the local handler of a request. A failure of the future is a {@link WeftException}. */
   CompletableFuture<Reply> answer(Request<?> request) {
     CompletableFuture<Reply> reply = new CompletableFuture<>();
     try {

@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Turns Weft's own types into ones that ClickHouse and its clients know. They have no Nullable
- * around an Array, a Map or a Tuple, so such a NULL becomes empty, or a tuple of defaults.
+ * Converts Weft's types and values to ones that ClickHouse and its clients accept. ClickHouse has
+ * no Nullable Array, Map or Tuple, so such a NULL becomes empty, or a tuple of defaults.
  */
 public final class ClickHouseForm {
   private ClickHouseForm() {}
@@ -32,7 +32,7 @@ public final class ClickHouseForm {
     return fields.stream().map(field -> new Field(field.name(), type(field.type()))).toList();
   }
 
-  /** The block's values under {@link #fields}. */
+  /** Returns the block with its values converted to the types that {@link #fields} gives. */
   public static Block block(List<Field> fields, Block block) {
     return new Block(columns(Field.types(fields), block.columns()), block.rows());
   }
@@ -84,7 +84,7 @@ public final class ClickHouseForm {
     return Concatenation.of(List.of(column, padding)).take(positions, rows).withNulls(null);
   }
 
-  /** What ClickHouse gives a column of this type that has no DEFAULT. */
+  /** The value that ClickHouse gives a column of this type that has no DEFAULT. */
   public static Value defaultValue(Type type) {
     if (type.allowsNull()) {
       return Value.NULL;

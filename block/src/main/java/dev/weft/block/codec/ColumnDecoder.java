@@ -63,7 +63,10 @@ final class ColumnDecoder {
     };
   }
 
-  /** ClickHouse takes any byte but 0 for true; Weft only 1. Tells whether any is true. */
+  /**
+   * Rewrites every non-zero flag to 1: ClickHouse takes any such byte for true, and Weft only 1.
+   * Returns whether any flag is set.
+   */
   private static boolean normalize(byte[] flags) {
     int seen = 0;
     for (byte flag : flags) {
@@ -171,8 +174,8 @@ final class ColumnDecoder {
         source++;
       }
       source++;
-      // The last word may run past the string: the next one overwrites the excess. No more is left
-      // of the data than of its encoding, so one check covers both.
+      // The last word may run past the string: the next string overwrites the excess. The remaining
+      // data is never longer than its remaining encoding, so one bounds check covers both arrays.
       if (length <= SHORT_STRING && offsets[row] + Long.BYTES <= data.length) {
         int done = 0;
         do {

@@ -5,7 +5,8 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 
 /**
- * What the reader and the writer agree on. Numbers are little-endian.
+ * The layout of ClickHouse's Native format, shared by the reader and the writer. Numbers are
+ * little-endian.
  *
  * <pre>
  * block           varint columns, varint rows, then for each column: name, type name, and, if there

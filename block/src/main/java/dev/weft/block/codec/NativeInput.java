@@ -11,8 +11,8 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes being decoded. Whoever allocates for a count first {@link #require}s the bytes that the
- * count implies, so memory follows the data that really came, whatever the data claims.
+ * A buffered window over the bytes being decoded. A caller must {@link #require} the bytes that a
+ * count implies before it allocates for that count, so a corrupt count cannot exhaust memory.
  */
 public final class NativeInput {
   private static final int FIRST_WINDOW_BYTES = 1 << 16;
@@ -35,13 +35,16 @@ public final class NativeInput {
     window = ByteBuffer.allocate(FIRST_WINDOW_BYTES).order(ByteOrder.LITTLE_ENDIAN).limit(0);
   }
 
-  /** Sets the most bytes of one block or packet, which is never over 1 GiB. */
+  /** Sets the size limit of one block or packet, capped at 1 GiB. */
   public NativeInput limit(long bytes) {
     mostBytes = Math.min(bytes, NativeFormat.LARGEST_BLOCK_BYTES);
     return this;
   }
 
-  /** Waits to tell whether any byte is left, which then starts a block or a packet. */
+  /**
+   * Marks the start of a block or packet, and blocks until a byte arrives. Returns false at the end
+   * of the input.
+   */
   public boolean startBlock() {
     blockStart = window.position();
     return window.hasRemaining() || fill();
@@ -51,7 +54,10 @@ public final class NativeInput {
     return window.position();
   }
 
-  /** The window, with at least so many bytes remaining. It is valid until the next call. */
+  /**
+   * Returns the window, with at least {@code bytes} bytes remaining. It is valid until the next
+   * call.
+   */
   ByteBuffer require(long bytes) {
     if (window.position() - blockStart + bytes > mostBytes) {
       throw mostBytes == NativeFormat.LARGEST_BLOCK_BYTES

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes Native blocks. The columns are copies, so the bytes may be freed at once. */
 public final class NativeReader {
-  /** An empty column takes a few bytes to send, and far more to hold. */
+  /** Bounds allocation: an empty column takes a few bytes on the wire, and far more on the heap. */
   private static final int MOST_COLUMNS = 100_000;
 
   private final NativeInput input;
 
-  /** The reader may read ahead of the blocks that it has given, but never waits to do so. */
+  /** The reader may read ahead of the blocks that it has returned, but never blocks to do so. */
   public NativeReader(InputStream stream) {
     input = new NativeInput(stream);
   }
@@ -42,8 +42,7 @@ public final class NativeReader {
   /**
    * Decodes one block.
    *
-   * @param flagged whether each column says if it has a serialization of its own, as in the TCP
-   *     protocol
+   * @param flagged whether each column has the custom-serialization flag of the TCP protocol
    */
   public static NativeBlock read(NativeInput input, boolean flagged) {
     int count = input.varint();

@@ -47,8 +47,8 @@ public final class NativeWriter {
   }
 
   /**
-   * Under {@code flagged}, each column also says that it is serialized plainly, as in the TCP
-   * protocol.
+   * If {@code flagged}, each column also gets the TCP protocol's custom-serialization flag, set to
+   * false.
    */
   public static ByteBuffer encode(List<Field> fields, Block block, boolean flagged) {
     if (fields.size() != block.columns().size()) {
@@ -76,7 +76,7 @@ public final class NativeWriter {
     return bytes;
   }
 
-  /** A few rows cut from a large block need not carry its whole dictionary. */
+  /** Flattens a column whose dictionary is larger than its rows, as after slicing a large block. */
   private static Column compact(Column column) {
     return column instanceof DictionaryColumn encoded && encoded.dictionary().size() > column.size()
         ? column.flat()
@@ -205,7 +205,10 @@ public final class NativeWriter {
     column(field, element, column.elements());
   }
 
-  /** A flat column is its own dictionary: readers accept repeated values in one. */
+  /**
+   * Writes a LowCardinality column. A flat column serves as its own dictionary, since readers
+   * accept duplicates in one.
+   */
   private void dictionary(Field field, Type type, Column column) {
     int rows = column.size();
     if (rows == 0) {

@@ -3,9 +3,9 @@ package dev.weft.block.column;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one column. A column does not know its type, only its layout: see {@link Columns}.
- * Its arrays are exactly as long as its rows need, and nobody writes to them once it is built. The
- * value under a NULL is arbitrary.
+ * An immutable vector of one column's values. It knows only its physical layout, and not its type:
+ * see {@link Columns}. Its arrays are exactly as long as its rows need. The value under a NULL is
+ * arbitrary.
  */
 public sealed interface Column
     permits ByteColumn,
@@ -40,7 +40,7 @@ public sealed interface Column
     return nulls != null && nulls[row] != 0;
   }
 
-  /** The same values, with no dictionary at the top. */
+  /** Returns the same values without dictionary encoding at the top level. */
   default Column flat() {
     return this;
   }

@@ -46,7 +46,7 @@ public final class Columns {
     return column.withNulls(nulls);
   }
 
-  /** One value, in every row. */
+  /** Returns a column that has the same value in every row. */
   public static Column repeat(Type type, Value value, int rows) {
     return of(type, List.of(value)).take(new int[rows], rows);
   }
@@ -87,7 +87,7 @@ public final class Columns {
     };
   }
 
-  /** From sign-extended words, the least significant first. */
+  /** Builds an integer value from sign-extended words, the least significant first. */
   private static Value whole(Type type, long... words) {
     ByteBuffer bigEndian = ByteBuffer.allocate(words.length * Long.BYTES);
     for (int word = words.length - 1; word >= 0; word--) {

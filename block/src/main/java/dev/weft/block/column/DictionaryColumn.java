@@ -4,9 +4,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Row {@code i} is row {@code ids[i]} of the dictionary, which is flat, has no NULL, and may hold
- * unused or repeated values. The id under a NULL is valid too. Any column of a scalar type may come
- * in this form.
+ * A dictionary-encoded column: row {@code i} is row {@code ids[i]} of the dictionary, which is
+ * flat, has no NULL, and may hold unused or repeated values. The id under a NULL is valid too. Any
+ * column of a scalar type may come in this form.
  */
 public record DictionaryColumn(Column dictionary, int[] ids, byte @Nullable [] nulls)
     implements Column {

@@ -22,7 +22,7 @@ public final class NullMasks {
     return nulls == null ? null : Arrays.copyOfRange(nulls, from, from + count);
   }
 
-  /** NULL where either is. */
+  /** Returns a mask that is NULL wherever either mask is. */
   public static byte @Nullable [] union(byte @Nullable [] left, byte @Nullable [] right) {
     if (left == null || right == null) {
       return left == null ? right : left;

@@ -141,7 +141,7 @@ public enum ErrorCode {
     return sqlState;
   }
 
-  /** For the manual. */
+  /** The description that docs/errors.md shows. */
   public String meaning() {
     return meaning;
   }

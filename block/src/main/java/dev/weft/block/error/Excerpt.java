@@ -6,7 +6,10 @@ public final class Excerpt {
 
   private Excerpt() {}
 
-  /** At most so many chars. It never ends in half a character, which no message could carry. */
+  /**
+   * Truncates a text to at most {@code most} chars. It never splits a surrogate pair, since half of
+   * one cannot be encoded as UTF-8.
+   */
   public static String of(String text, int most) {
     if (text.length() <= most) {
       return text;

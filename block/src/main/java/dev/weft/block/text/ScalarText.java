@@ -3,11 +3,11 @@ package dev.weft.block.text;
 import java.time.Instant;
 import java.time.LocalDate;
 
-/** The text of numbers, dates and addresses. */
+/** Formats numbers, dates and addresses as text. */
 final class ScalarText {
   private static final int SECONDS_A_DAY = 86_400;
 
-  // Numbers from 1e-6 up to, and without, 1e21 are written with no exponent.
+  // Numbers from 1e-6 (inclusive) to 1e21 (exclusive) are written with no exponent.
   private static final int LEAST_PLAIN_POINT = -5;
   private static final int GREATEST_PLAIN_POINT = 21;
 
@@ -23,7 +23,10 @@ final class ScalarText {
     }
   }
 
-  /** Lays out Java's shortest digits of a number as ClickHouse does. It uses the builder up. */
+  /**
+   * Reformats Java's shortest representation of a number as ClickHouse prints it. It overwrites
+   * {@code digits}.
+   */
   static void floating(double number, StringBuilder digits, TextBuffer text) {
     if (!Double.isFinite(number)) {
       text.appendAscii(Double.isNaN(number) ? "nan" : number > 0 ? "inf" : "-inf");
@@ -92,7 +95,9 @@ final class ScalarText {
     }
   }
 
-  /** From the address's halves as numbers. The first longest run of zero groups becomes "::". */
+  /**
+   * Formats an IPv6 address from its two halves. The first longest run of zero groups becomes "::".
+   */
   static void ipv6(long high, long low, TextBuffer text) {
     int[] groups = new int[8];
     int gapStart = -1;

@@ -9,7 +9,7 @@ public final class TextBuffer {
   private byte[] bytes = new byte[64];
   private int length;
 
-  /** The backing array, whose first {@link #length()} bytes count. Appending may replace it. */
+  /** The backing array, whose first {@link #length()} bytes are valid. Appending may replace it. */
   public byte[] array() {
     return bytes;
   }
@@ -39,7 +39,7 @@ public final class TextBuffer {
     }
   }
 
-  /** The digits of a number read without a sign, with zeros before them up to that width. */
+  /** Appends an unsigned number, left-padded with zeros to {@code width} digits. */
   void appendDigits(long number, int width) {
     if (number < 0) {
       appendDigits(Long.divideUnsigned(number, 10), width - 1);

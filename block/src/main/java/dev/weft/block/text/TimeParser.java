@@ -19,8 +19,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads dates and times. The year comes first, because 01/02/2024 has two meanings. What is finer
- * than the type, such as a Date's time of day, is cut off.
+ * Parses dates and times. The year must come first, because 01/02/2024 is ambiguous. Precision that
+ * the type lacks, such as a Date's time of day, is truncated.
  */
 final class TimeParser {
   private static final Pattern WRITTEN =

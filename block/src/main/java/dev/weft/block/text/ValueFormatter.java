@@ -113,7 +113,7 @@ public interface ValueFormatter {
     };
   }
 
-  /** The text of the integer that a type stores. */
+  /** Formats the integer that a type stores, such as a Date's count of days. */
   interface StoredText {
     void append(long stored, TextBuffer text);
   }

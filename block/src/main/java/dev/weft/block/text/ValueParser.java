@@ -78,7 +78,7 @@ public final class ValueParser {
     return round(type, number, RoundingMode.HALF_UP);
   }
 
-  /** The rounding is HALF_UP or DOWN. */
+  /** Like the two-argument form, with a rounding mode of HALF_UP or DOWN. */
   public static Value round(Type type, BigDecimal number, RoundingMode rounding) {
     int scale = type.bare() instanceof Type.Decimal decimal ? decimal.scale() : 0;
     // Rescaling a number with a huge exponent would take minutes.
@@ -162,7 +162,7 @@ public final class ValueParser {
     return new Value.Real(number);
   }
 
-  /** A name, or else a number. */
+  /** Parses an enum's member by its name, or else by its number. */
   private static Value enumerated(Type.Enumeration type, String text) {
     int index = type.names().indexOf(text);
     if (index < 0) {

@@ -8,7 +8,8 @@ import java.time.ZoneOffset;
 
 /**
  * The time zone of every time whose type names none. All processes of a cluster have the same one.
- * It belongs to the whole process because the embedded ClickHouse's does, which reads it only once.
+ * It is process-wide state because the embedded ClickHouse's zone is, and ClickHouse reads that
+ * only once.
  */
 public final class ServerZone {
   public static final String UTC = "UTC";
@@ -23,7 +24,7 @@ public final class ServerZone {
     name = zone;
   }
 
-  /** As the zone database spells it. */
+  /** The zone's name, as the time zone database spells it. */
   public static String name() {
     return name;
   }

@@ -28,7 +28,7 @@ public final class SqlText {
     return quoted(text, '\'');
   }
 
-  /** Any bytes, valid UTF-8 or not. */
+  /** Returns a string literal for any bytes, valid UTF-8 or not. */
   public static String string(byte[] bytes) {
     String text = new String(bytes, UTF_8);
     if (Arrays.equals(text.getBytes(UTF_8), bytes)) {
@@ -37,7 +37,7 @@ public final class SqlText {
     return "'" + HEX.withPrefix("\\x").formatHex(bytes) + "'";
   }
 
-  /** A constant expression of exactly this type, but for nullability. */
+  /** Returns a constant expression of exactly this type, except for nullability. */
   public static String literal(Type type, Value value) {
     Type bare = type.bare();
     return switch (value) {
@@ -108,8 +108,8 @@ public final class SqlText {
   }
 
   /**
-   * SQL that ClickHouse printed. It leaves the bytes of a string as they are; those that are not
-   * UTF-8 become escapes.
+   * Decodes SQL text that ClickHouse printed. ClickHouse leaves the bytes of a string literal raw,
+   * so those that are not UTF-8 are escaped here.
    */
   public static String printed(Value value) {
     ByteBuffer bytes = ByteBuffer.wrap(((Value.Bytes) value).bytes());

@@ -113,7 +113,7 @@ public sealed interface Type {
     };
   }
 
-  /** Whether the stored integer is read without a sign. */
+  /** Whether the stored integer is unsigned. */
   default boolean unsigned() {
     return switch (bare()) {
       case Int(_, boolean signed) -> !signed;

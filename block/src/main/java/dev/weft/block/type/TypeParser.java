@@ -167,7 +167,7 @@ public final class TypeParser {
     return new Type.Tuple(List.copyOf(elements), List.copyOf(names));
   }
 
-  /** Cuts at the commas that are outside parentheses and quotes. */
+  /** Splits at the commas that are outside parentheses and quotes. */
   private static List<String> split(String text) {
     if (text.isBlank()) {
       return List.of();

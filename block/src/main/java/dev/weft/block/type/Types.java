@@ -1,6 +1,6 @@
 package dev.weft.block.type;
 
-/** The types that are named often. */
+/** Constants for the common types. */
 public final class Types {
   public static final Type BOOL = new Type.Bool();
   public static final Type INT8 = new Type.Int(8, true);

@@ -54,7 +54,7 @@ public sealed interface Value {
     return new Bytes(text.getBytes(UTF_8));
   }
 
-  /** For a whole number that fits. */
+  /** Unboxes a whole number, which must fit a long. */
   static long whole(Value value) {
     return ((Whole) value).stored().longValue();
   }

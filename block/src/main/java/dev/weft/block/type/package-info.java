@@ -1,4 +1,4 @@
-/** ClickHouse's data types, exactly, and single values of them. */
+/** ClickHouse's data types, and boxed values of them. */
 @NullMarked
 package dev.weft.block.type;
 

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A user, or a role, which cannot log in.
  *
- * @param id tells it from an earlier account of the same name, whose sessions must get nothing
+ * @param id distinguishes it from a dropped account of the same name, whose open sessions must get
+ *     no rights
  * @param password null if it has none
  * @param roles the names of those that were granted to it
  */
@@ -23,7 +24,7 @@ public record Account(
     return new Account(name, UUID.randomUUID().toString(), role, password, Set.of(), Set.of());
   }
 
-  /** What its sessions carry, once it has logged in. */
+  /** The identity that this account's sessions carry. */
   public Login login() {
     return new Login(name, id);
   }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** All users and roles, by their exact names. */
 public record Accounts(Map<String, Account> byName) {
-  /** Those of a new cluster: {@code default}, who has no password and may do everything. */
+  /** The accounts of a new cluster: {@code default}, who has no password and may do everything. */
   public static final Accounts INITIAL =
       new Accounts(
           Map.of(
@@ -43,7 +43,7 @@ public record Accounts(Map<String, Account> byName) {
     return account;
   }
 
-  /** Those of a session. It is an error if its user has been dropped. */
+  /** The effective rights of a session's user. Throws if that user has been dropped. */
   public Rights rights(Login login) {
     return rights(
         user(login.user())
@@ -57,7 +57,7 @@ public record Accounts(Map<String, Account> byName) {
                             + ", who has been dropped")));
   }
 
-  /** Its own grants, and those of all the roles that it has, however indirectly. */
+  /** The effective rights of an account: its own grants, and those of its roles, transitively. */
   public Rights rights(Account account) {
     if (account.roles().isEmpty()) {
       return new Rights(account.name(), account.grants());

@@ -12,21 +12,24 @@ import javax.crypto.spec.PBEKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is kept of a password, in hexadecimal.
+ * The stored hashes of a password, in hexadecimal.
  *
  * @param hash by PBKDF2 with HMAC-SHA-512
  * @param nativeHash SHA-1 applied twice, without a salt, as {@code mysql_native_password} needs it;
  *     null unless the user was given that plugin
  */
 public record Password(String salt, int rounds, String hash, @Nullable String nativeHash) {
-  /** OWASP's advice for this function. */
+  /** The iteration count that OWASP recommends for PBKDF2-HMAC-SHA-512. */
   private static final int ROUNDS = 210_000;
 
   private static final int SALT_BYTES = 16;
   private static final int HASH_BITS = 256;
   private static final HexFormat HEX = HexFormat.of();
 
-  /** Matches nothing, and takes as long to say so as any other. */
+  /**
+   * A dummy that matches no password and takes as long to check as a real one, so timing reveals
+   * nothing.
+   */
   public static final Password UNMATCHED = new Password("00", ROUNDS, "", null);
 
   @SuppressWarnings("deprecation") // MySQL's protocol prescribes SHA-1.

@@ -6,8 +6,8 @@ import dev.weft.block.type.SqlText;
 import java.util.Set;
 
 /**
- * What one user may do. A refusal depends on the names alone, so it does not tell whether they
- * exist.
+ * One user's effective privileges. A denial depends only on the names, so it does not reveal
+ * whether the objects exist.
  */
 public record Rights(String user, Set<Grant> grants) {
   public boolean has(Privilege privilege, Scope scope) {

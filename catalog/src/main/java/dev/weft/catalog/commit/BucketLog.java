@@ -17,7 +17,8 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * Says which objects of the store make up each bucket.
+ * Records in ZooKeeper which manifests in the object store make up each bucket: a checkpoint, and
+ * the inserts since then.
  *
  * <pre>
  * /buckets/SLOT               the name of its last checkpoint; or nothing, if it began without rows
@@ -30,14 +31,14 @@ import org.apache.zookeeper.data.Stat;
 public final class BucketLog {
   private static final String ROOT = "/buckets";
 
-  /** An insert that a bucket's checkpoint lacks. */
+  /** An insert that was committed after a bucket's checkpoint. */
   public record Entry(long time, String insert) {
     private String name() {
       return time + "-" + insert;
     }
   }
 
-  /** The entries are in the order of their commits. */
+  /** A bucket's checkpoint, and its later inserts in commit order. */
   public record State(String checkpoint, List<Entry> entries, int version) {}
 
   private final CuratorFramework curator;
@@ -59,7 +60,8 @@ public final class BucketLog {
   }
 
   /**
-   * With all that this process's latest catalog knows of; or empty if the bucket was never made.
+   * Reads a bucket's state, or empty if the bucket was never created. The result is at least as new
+   * as the last catalog that this process read, and may lack later writes by others.
    */
   public Optional<State> read(StoredBucket slot) {
     return ZooKeeperCalls.call(
@@ -89,7 +91,10 @@ public final class BucketLog {
         .toList();
   }
 
-  /** Like the other writes, it is false if the catalog or the bucket is no longer as given. */
+  /**
+   * Records a new bucket. Like the other writes, it returns false if it is fenced: the catalog or
+   * the bucket has changed since the caller read it.
+   */
   public boolean create(Catalog catalog, StoredBucket slot, String checkpoint) {
     return write(
         catalog,
@@ -98,7 +103,7 @@ public final class BucketLog {
                 curator.transactionOp().create().forPath(path(slot), checkpoint.getBytes(UTF_8))));
   }
 
-  /** Replaces the checkpoint with one that also holds these entries. */
+  /** Replaces the checkpoint with a newer one that includes these entries, and deletes them. */
   public boolean advance(
       Catalog catalog, StoredBucket slot, State before, String checkpoint, List<Entry> held) {
     return write(

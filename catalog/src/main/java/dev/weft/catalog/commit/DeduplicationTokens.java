@@ -28,7 +28,7 @@ final class DeduplicationTokens {
     this.curator = curator;
   }
 
-  /** Where a token is recorded. Its folder is there afterwards. */
+  /** Returns the path at which a token is recorded, creating its folder if needed. */
   String path(long tableOrigin, String token) throws Exception {
     HashCode digest = Hashing.sha256().hashString(tableOrigin + " " + token, UTF_8);
     String folder = folder(digest.asBytes()[0]);
@@ -38,7 +38,10 @@ final class DeduplicationTokens {
     return folder + "/" + digest.toString().substring(2, 34);
   }
 
-  /** Drops the old tokens of the next folder, and gives how many. It is for one thread. */
+  /**
+   * Deletes the expired tokens of the next folder in turn, and returns their number. Not
+   * thread-safe.
+   */
   int sweep() throws Exception {
     String folder = folder((byte) ++swept);
     int dropped = 0;

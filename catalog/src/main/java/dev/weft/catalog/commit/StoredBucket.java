@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * One bucket of one table in the object store.
  *
- * @param node whose copy of a broadcast table it is; or empty
+ * @param node for a broadcast table, the node whose copy it is; otherwise empty
  */
 public record StoredBucket(long tableId, int bucket, String node) {
   public static StoredBucket of(Table table, int bucket, String holder) {
@@ -27,12 +27,12 @@ public record StoredBucket(long tableId, int bucket, String node) {
         new String(HexFormat.of().parseHex(parts.get(2)), UTF_8));
   }
 
-  /** The same bucket in an earlier or later id of the table. */
+  /** The same bucket under an earlier or later id of the table. */
   public StoredBucket in(long otherTableId) {
     return new StoredBucket(otherTableId, bucket, node);
   }
 
-  /** Part of the stored format. */
+  /** The bucket's name in ZooKeeper and in the object store. It is part of the stored format. */
   public String name() {
     return tableId + "_" + bucket + "_" + HexFormat.of().formatHex(node.getBytes(UTF_8));
   }

@@ -1,4 +1,4 @@
-/** The records that decide whether an INSERT happened. */
+/** The commit protocol's state in ZooKeeper, and the clock that orders commits. */
 @NullMarked
 package dev.weft.catalog.commit;
 

@@ -39,15 +39,21 @@ import org.apache.zookeeper.data.Stat;
 public final class CatalogStore {
   public static final int FORMAT = 2;
 
-  /** Keeps a listing, and the transaction that drops them all, within ZooKeeper's 1 MB packet. */
+  /**
+   * Keeps a listing of the entries, and a transaction that deletes them all, within ZooKeeper's 1
+   * MB packet.
+   */
   static final int MOST_ENTRIES = 10_000;
 
-  /** Of the entries that one change writes; for the same reason. */
+  /** Keeps the entries that one change writes within ZooKeeper's 1 MB packet. */
   static final int MOST_BYTES = 900_000;
 
   static final String HEAD = "/catalog";
 
-  /** The change's id tells its writer, after a lost answer, that it was committed. */
+  /**
+   * The data of the head znode. {@code change} is a unique id, by which a writer that lost the
+   * reply to its commit sees that it succeeded.
+   */
   record Head(int format, String cluster, String change) {}
 
   private record Snapshot(Catalog catalog, Head head, Map<String, CatalogEntry> entries) {}
@@ -71,7 +77,7 @@ public final class CatalogStore {
             });
   }
 
-  /** What tells this cluster from any other. */
+  /** The cluster's unique id. */
   public String clusterId() {
     return snapshot.head().cluster();
   }
@@ -81,7 +87,10 @@ public final class CatalogStore {
     return snapshot.catalog();
   }
 
-  /** The version with every change that has been acknowledged to anyone. */
+  /**
+   * Reads the newest version from ZooKeeper, so that it has every change that has been acknowledged
+   * to anyone.
+   */
   public Catalog latest() {
     return ZooKeeperCalls.call(() -> refresh().catalog());
   }
@@ -106,7 +115,10 @@ public final class CatalogStore {
     }
   }
 
-  /** Fails a transaction with BadVersion unless this is still the newest version. */
+  /**
+   * A fencing check for a transaction: it fails with BadVersion unless this catalog is still the
+   * newest version.
+   */
   public static CuratorOp unchanged(CuratorFramework curator, Catalog catalog) throws Exception {
     return curator
         .transactionOp()
@@ -128,13 +140,13 @@ public final class CatalogStore {
               operation.create().forPath(TableLocks.TABLES),
               operation.create().forPath(TableLocks.LOCKS));
     } catch (KeeperException.NodeExistsException _) {
-      // The cluster is not new.
+      // The catalog already exists.
     }
   }
 
   /**
-   * Brings a catalog of format 1, whose outside sources are not sealed, to this format. Every step
-   * is safe to repeat, and the head comes last, so any process may finish what another began.
+   * Upgrades a catalog of format 1 by encrypting its outside sources. Every step is idempotent, and
+   * the head is written last, so any process may finish what another began.
    */
   private void upgrade() throws Exception {
     Stat stat = new Stat();
@@ -199,7 +211,10 @@ public final class CatalogStore {
     }
   }
 
-  /** False if a later version has deleted one of the entries. */
+  /**
+   * Fetches the entries that are not yet in the map. Returns false if a later version has deleted
+   * one of them.
+   */
   private boolean fetch(List<String> names, Map<String, CatalogEntry> fetched) throws Exception {
     try {
       for (String name : names) {
@@ -227,7 +242,7 @@ public final class CatalogStore {
     return StoredJson.read(json, Head.class);
   }
 
-  /** False if another version came first. */
+  /** Commits a draft, or returns false if another writer committed first. */
   private boolean commit(Snapshot base, CatalogDraft draft) throws Exception {
     List<CuratorOp> changes = changes(base, draft);
     if (changes.isEmpty()) {

@@ -15,8 +15,8 @@ import org.apache.zookeeper.server.auth.DigestLoginModule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The masters whose ZooKeeper servers keep one catalog between them. It lives while most of them
- * do.
+ * The masters whose embedded ZooKeeper servers form one ensemble. It is available while a majority
+ * of them is up.
  *
  * @param members in the same order on every master; none for a master that is alone
  */
@@ -26,16 +26,19 @@ public record Ensemble(List<Member> members) {
   /** One master's host, and the ports for clients, for following a leader, and for electing one. */
   public record Member(String host, int port, int quorumPort, int electionPort) {}
 
-  /** A member's place in the list, counted from 1; or 0. */
+  /**
+   * A member's ZooKeeper id: its position in the list, counted from 1; or 0 if it is not a member.
+   */
   public int idOf(String host, int port) {
     return 1
         + Iterables.indexOf(members, member -> member.host().equals(host) && member.port() == port);
   }
 
   /**
-   * Adds what one member's server needs, and has it admit as peers only holders of the secret.
+   * Adds one member's quorum settings to a configuration. Only holders of the secret are accepted
+   * as peers.
    *
-   * @param authority by which it checks them; null if they talk in the clear
+   * @param authority the certificate authority that verifies peers; null if they do not use TLS
    */
   void configure(Properties configuration, int id, Trust trust, @Nullable Path authority)
       throws IOException {
@@ -66,7 +69,7 @@ public record Ensemble(List<Member> members) {
       configuration.setProperty(
           "ssl.quorum.hostnameVerification", Boolean.toString(trust.checksHosts()));
       configuration.setProperty("ssl.quorum.trustStore.type", "PEM");
-      // A caller is known by the secret.
+      // Peers authenticate with the cluster's secret, and not with a certificate.
       configuration.setProperty("ssl.quorum.clientAuth", "none");
     }
   }

@@ -18,8 +18,8 @@ import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.zookeeper.KeeperException;
 
 /**
- * What ZooKeeper knows of each node's data folder. The folder keeps the same figures, so either
- * side notices when the other has been put back to an earlier state.
+ * The high-water marks of each node's data folder, as ZooKeeper has them. The folder keeps the same
+ * marks, so either side detects when the other was restored from an old copy.
  *
  * <pre>
  * /folders/FOLDER          its mark, which its node raises here first, and then in the folder
@@ -29,7 +29,7 @@ import org.apache.zookeeper.KeeperException;
 public final class FolderLog {
   private static final String ROOT = "/folders";
 
-  /** The mark of a folder that was given up. */
+  /** The mark of a folder whose node was removed or replaced. */
   private static final long REMOVED = -1;
 
   private final CuratorFramework curator;
@@ -43,7 +43,7 @@ public final class FolderLog {
     return curator.transactionOp().setData().forPath(path(folder, table.origin()), text(time));
   }
 
-  /** 0 if it has none. */
+  /** The folder's high-water mark, or 0 if it has none. */
   public long mark(String folder) {
     return read(path(folder)).orElse(0);
   }
@@ -52,7 +52,10 @@ public final class FolderLog {
     set(path(folder), mark);
   }
 
-  /** Refuses a ZooKeeper that has not seen a mark which is kept elsewhere. */
+  /**
+   * Throws if ZooKeeper's mark is below {@code kept}, the one that is stored with the data:
+   * ZooKeeper is then an old copy.
+   */
   public void requireMark(String folder, long kept) {
     long mark = mark(folder);
     if (mark < kept && mark != REMOVED) {
@@ -74,7 +77,10 @@ public final class FolderLog {
     return mark(folder) == REMOVED;
   }
 
-  /** Empty until the folder's node has built the table, and so before any row can be there. */
+  /**
+   * The time of the table's last insert into the folder, or 0. Empty until the node has created the
+   * table, when no row can be there yet.
+   */
   public OptionalLong written(String folder, Table table) {
     return read(path(folder, table.origin()));
   }
@@ -95,7 +101,7 @@ public final class FolderLog {
     }
   }
 
-  /** The tables that may have rows in a member's folder and nowhere else, by name. */
+  /** The tables that may have rows only in this node's folder, sorted by name. */
   public List<Table> onlyOn(Catalog catalog, String node) {
     String folder = requireNonNull(catalog.nodes().get(node));
     long mark = mark(folder);
@@ -105,7 +111,7 @@ public final class FolderLog {
             table ->
                 !(table.distribution() instanceof Distribution.Broadcast)
                     || catalog.nodes().size() == 1)
-        // A folder of format 1 has no mark, and tells nothing.
+        // A folder of format 1 has no mark, so any table may have rows there.
         .filter(
             table -> written(folder, table).orElse(mark > 0 && table.origin() > mark ? 0 : 1) > 0)
         .sorted(Comparator.comparing(Table::shownName))

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.KeeperException;
 
-/** Gives each node's name a small number of its own, for good. */
+/** Assigns each node's name a small, unique and permanent number. */
 public final class NodeNumbers {
   private NodeNumbers() {}
 

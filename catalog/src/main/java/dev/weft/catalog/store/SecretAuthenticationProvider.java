@@ -14,8 +14,8 @@ import org.apache.zookeeper.server.auth.ServerAuthenticationProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ZooKeeper's own {@code digest} scheme lets anyone in, under an identity of their choice. In the
- * embedded server this takes its place, and admits only holders of the cluster's secret.
+ * Replaces ZooKeeper's {@code digest} scheme in the embedded server. The original admits anyone,
+ * under an identity of their choice; this admits only holders of the cluster's secret.
  */
 public final class SecretAuthenticationProvider extends ServerAuthenticationProvider {
   static final String SCHEME = "digest";
@@ -55,7 +55,9 @@ public final class SecretAuthenticationProvider extends ServerAuthenticationProv
     return digest.handleAuthentication(call.getCnxn(), shown);
   }
 
-  /** Whoever is admitted may use what was stored under an earlier secret too. */
+  /**
+   * Every authenticated client passes every ACL, also one that was written under an earlier secret.
+   */
   @Override
   public boolean matches(ServerObjs call, MatchValues values) {
     return true;

@@ -11,8 +11,9 @@ import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 
 /**
- * Orders inserts with the statements that replace a table. A master locks a table while it checks
- * that the rows can be altered; the lock ends with the master's session.
+ * Table locks in ZooKeeper, which serialize inserts with the statements that replace a table. A
+ * master holds one while the nodes prepare a change of the table. A lock ends with the master's
+ * session.
  */
 public final class TableLocks {
   static final String TABLES = "/tables";

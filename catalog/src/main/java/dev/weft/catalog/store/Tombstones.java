@@ -14,8 +14,8 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * The record of each DROP or change that leaves buckets behind. Buckets are deleted on its word,
- * and never because a catalog does not mention their table.
+ * Tombstones: the record of each DROP or change whose old buckets must be deleted. Buckets are
+ * deleted only on a tombstone, and never because a catalog does not mention their table.
  *
  * <pre>
  * /retired/VERSION   made by that version's transaction; the last of its readers deletes it
@@ -24,10 +24,12 @@ import org.apache.zookeeper.data.Stat;
 public final class Tombstones {
   static final String ROOT = "/retired";
 
-  /** The reader for a cluster whose buckets are in an object store. */
+  /** The reader that stands for the object store, when the buckets are kept there. */
   public static final String STORE = "";
 
   /**
+   * One tombstone.
+   *
    * @param readers the data folders that may still have buckets of these tables
    */
   public record Retirement(long version, Set<Long> tableIds, Set<String> readers) {}
@@ -38,7 +40,7 @@ public final class Tombstones {
     this.curator = curator;
   }
 
-  /** What a version's transaction needs, if it leaves any buckets behind. */
+  /** The operations that write a version's tombstone; none if the version drops no buckets. */
   static List<CuratorOp> between(CuratorFramework curator, Catalog before, Catalog after)
       throws Exception {
     Set<Long> kept = after.storedTables().stream().map(Table::id).collect(Collectors.toSet());
@@ -55,7 +57,7 @@ public final class Tombstones {
         curator.transactionOp().create().forPath(path(after.version()), StoredJson.write(record)));
   }
 
-  /** Those of the versions after the first, up to the second. */
+  /** The tombstones of the versions from {@code after} (exclusive) to {@code last} (inclusive). */
   public List<Retirement> read(long after, long last) {
     return ZooKeeperCalls.call(
         () -> {
@@ -70,7 +72,7 @@ public final class Tombstones {
         });
   }
 
-  /** Takes a reader off a record, and with it any that has left the cluster. */
+  /** Removes a reader from a tombstone, and also any reader that has left the cluster. */
   public void leave(Retirement record, String reader, Catalog catalog) {
     boolean left;
     do {

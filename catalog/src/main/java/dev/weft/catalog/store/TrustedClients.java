@@ -22,7 +22,8 @@ import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.data.ACL;
 
 /**
- * Sets up clients of ZooKeeper that show the cluster's secret, and close what they store to others.
+ * Sets up ZooKeeper clients that authenticate with the cluster's secret, and protect their znodes
+ * with an ACL.
  */
 final class TrustedClients {
   private static final int PROBE_MILLIS = 2000;
@@ -49,8 +50,8 @@ final class TrustedClients {
   }
 
   /**
-   * Whether every server shows a certificate that is not from the authority. ZooKeeper's client
-   * would try again for ever, and tell nobody why.
+   * Whether every server presents an untrusted certificate. ZooKeeper's client would retry for ever
+   * without reporting the cause.
    */
   static boolean allAreStrangers(ZooKeeperAddress address, Trust trust) {
     return address.authority() != null
@@ -72,7 +73,8 @@ final class TrustedClients {
   }
 
   /**
-   * Named as they were written. ZooKeeper would check a certificate against their reverse lookup.
+   * Resolves a host, keeping its name as written. ZooKeeper would otherwise check a certificate
+   * against the reverse lookup.
    */
   private static InetAddress[] addresses(String host) throws UnknownHostException {
     InetAddress[] found = InetAddress.getAllByName(host);

@@ -12,15 +12,15 @@ import org.jspecify.annotations.Nullable;
  * Where a process finds ZooKeeper.
  *
  * @param servers ZooKeeper's connect string
- * @param authority the PEM file by which they are checked; null if they are called in the clear
+ * @param authority the PEM file of the authority that verifies them; null for no TLS
  */
 public record ZooKeeperAddress(String servers, @Nullable Path authority) {
   /**
-   * Over TLS wherever the cluster's own processes would speak it. A caller never falls back to the
-   * clear, since whoever is on the way could then make it.
+   * Uses TLS wherever the cluster's own processes would. There is no fallback to clear text, which
+   * would allow a downgrade attack.
    *
-   * @param plain whether the operator has said that they have no TLS
-   * @param folder the process's own, for a file that this may write
+   * @param plain whether the operator has said that the servers have no TLS
+   * @param folder the process's data folder, where the authority's file may be written
    */
   public static ZooKeeperAddress of(String servers, boolean plain, Trust trust, Path folder)
       throws IOException {

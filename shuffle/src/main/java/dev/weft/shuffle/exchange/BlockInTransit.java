@@ -9,17 +9,20 @@ import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
-/** A block on its way. */
+/**
+ * A block between its sender and its receiver: a reference within a node, and encoded bytes between
+ * nodes.
+ */
 sealed interface BlockInTransit {
   /** Stands for the objects around the data, so that tiny blocks use up credit too. */
   int OVERHEAD_BYTES = 256;
 
-  /** The credit that it takes. Both ends compute the same. */
+  /** The flow-control credit that the block uses. Sender and receiver compute the same value. */
   long charge();
 
   Block open();
 
-  /** Between tasks of one node. */
+  /** A block that passes by reference, between tasks of one node. */
   record Shared(Block block) implements BlockInTransit {
     @Override
     public long charge() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * every method but close throws.
  */
 public interface ExchangeConsumer extends AutoCloseable {
-  /** In place of a sender's index: whichever has a block, and all of them for {@link #finished}. */
+  /** Stands for any sender in place of an index, and for all senders in {@link #finished}. */
   int ANY_SENDER = -1;
 
   /** A sender's next block, or null if none is here. */
@@ -20,7 +20,8 @@ public interface ExchangeConsumer extends AutoCloseable {
   boolean finished(int sender);
 
   /**
-   * Done when there may be a block to poll, or the sender has finished, or the exchange has failed.
+   * Completes when there may be a block to poll, or the sender has finished, or the exchange has
+   * failed.
    */
   CompletableFuture<?> available(int sender);
 

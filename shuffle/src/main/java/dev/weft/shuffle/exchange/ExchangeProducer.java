@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
  */
 public interface ExchangeProducer {
   /**
-   * Done while every receiver's backlog is small. Sending always succeeds, so a sender must wait on
-   * this first.
+   * Back-pressure: completes when every receiver has credit left. {@link #send} never blocks or
+   * refuses, so a sender must wait on this first.
    */
   CompletableFuture<?> ready();
 
@@ -20,7 +20,7 @@ public interface ExchangeProducer {
   /** Sends a block to every receiver, encoding it at most once. */
   void broadcast(Block block);
 
-  /** Done once every receiver has closed its end, after which rows are of no use. */
+  /** Completes once every receiver has closed its end, so that the sender can stop early. */
   CompletableFuture<?> unwanted();
 
   /**

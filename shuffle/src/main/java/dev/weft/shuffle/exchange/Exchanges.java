@@ -18,7 +18,7 @@ public interface Exchanges {
 
   ExchangeProducer producer(TaskId sender, List<Receiver> receivers, List<Type> types);
 
-  /** The end at which a task reads the tasks of one stage. */
+  /** Opens the end from which a task reads the output of one stage. */
   ExchangeConsumer consumer(TaskId receiver, List<Sender> senders, List<Type> types);
 
   /**

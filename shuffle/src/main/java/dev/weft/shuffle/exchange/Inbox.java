@@ -18,8 +18,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one task gets from one stage. It exists from the first frame or from the opening, whichever
- * comes first. Links are called, futures completed and blocks decoded outside its lock.
+ * The receive buffer of one task for one upstream stage. It is created by the first frame or by the
+ * task, whichever comes first. Links are called, futures completed and blocks decoded outside its
+ * lock.
  */
 final class Inbox implements ExchangeConsumer {
   private static final long LEAST_CREDIT_BYTES = Route.WINDOW_BYTES / 4;

@@ -2,9 +2,9 @@ package dev.weft.shuffle.exchange;
 
 import java.util.concurrent.CompletableFuture;
 
-/** The way to the other end of a route. Calls take effect there in order. */
+/** The channel to the other end of a route, local or remote. Calls take effect there in order. */
 interface Link {
-  /** The form in which blocks travel this way. */
+  /** The form in which blocks travel over a link. */
   enum Form {
     SHARED,
     PLAIN,
@@ -15,7 +15,7 @@ interface Link {
 
   void block(Route route, BlockInTransit parcel);
 
-  /** Done once this node has nothing left to deliver. */
+  /** Signals the end of a route's blocks. Completes once this node has nothing left to deliver. */
   CompletableFuture<?> end(Route route, long blocks);
 
   void credit(Route route, long bytes);

@@ -68,7 +68,7 @@ public final class NodeExchanges implements Exchanges {
     queries.values().forEach(query -> query.lost(peer, reason));
   }
 
-  /** The queries that have ends here. */
+  /** The number of queries that have open exchanges on this node. */
   public int activeQueries() {
     return (int) queries.values().stream().filter(query -> !query.released()).count();
   }

@@ -19,9 +19,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one task sends to one stage. It keeps no blocks: each leaves at once, and counts against its
- * receiver's window until that has polled it. Links are called, futures completed and blocks
- * encoded outside its lock.
+ * The sending end of one task for one downstream stage, with credit-based flow control. It buffers
+ * no blocks: each leaves at once, and counts against its receiver's window until the receiver has
+ * polled it. Links are called, futures completed and blocks encoded outside its lock.
  */
 final class Outbox implements ExchangeProducer {
   /** Larger blocks are halved, well before they reach the limit of a frame. */

@@ -10,7 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The ends that one query has on this node. Once released, it hands out only failed ones. */
+/**
+ * The inboxes and outboxes of one query on this node. Once released, it hands out only failed ones.
+ */
 final class QueryExchanges {
   /** A task, and the stage at the other end. */
   private record End(TaskId task, int otherStage) {}

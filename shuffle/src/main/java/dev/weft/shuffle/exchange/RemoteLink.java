@@ -37,7 +37,7 @@ record RemoteLink(Connection connection, boolean alwaysCompress) implements Link
     var _ = connection.send(Frame.Kind.UNWANTED, route.header(0).flip());
   }
 
-  /** Makes the call that a frame from the other end stands for. */
+  /** Decodes a received frame into the matching call on the local link. */
   static void deliver(Frame frame, Link local) {
     ByteBuffer body = frame.body();
     Route route = Route.read(body);

@@ -12,14 +12,14 @@ import java.util.List;
  */
 record Route(TaskId sender, TaskId receiver) {
   /**
-   * The bytes that a sender may be ahead of a receiver. It must hold a few blocks, or the two would
-   * take turns.
+   * The flow-control window: the bytes that a sender may be ahead of a receiver. It must hold a few
+   * blocks, or the two could not work at the same time.
    */
   static final long WINDOW_BYTES = 2 << 20;
 
   private static final int TASK_BYTES = 3 * Integer.BYTES;
 
-  /** The route as the start of a frame, with room for so many bytes more. */
+  /** Encodes the route at the start of a frame's body, with room for {@code moreBytes} after it. */
   ByteBuffer header(int moreBytes) {
     byte[] query = sender.query().getBytes(UTF_8);
     ByteBuffer header =

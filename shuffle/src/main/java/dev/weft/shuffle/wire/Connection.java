@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One socket to another process. It never stops reading, so nothing that is stalled holds up the
- * rest; exchanges limit themselves by credit. Once lost it stays lost.
+ * One socket to another process. It never stops reading, so a stalled exchange causes no
+ * head-of-line blocking; exchanges limit themselves by credit. A lost connection is never reopened.
  */
 public final class Connection {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
@@ -79,7 +79,7 @@ public final class Connection {
     return written;
   }
 
-  /** Gives the error for all that depended on the connection, once it is lost. */
+  /** Completes when the connection is lost, with the error for everything that depended on it. */
   public CompletableFuture<WeftException> lost() {
     return lost;
   }
@@ -88,7 +88,7 @@ public final class Connection {
     return peer;
   }
 
-  /** Gives the connection up, from any thread. */
+  /** Closes the connection, from any thread. */
   void close(String reason) {
     NodeAddress known = peer;
     String whom =

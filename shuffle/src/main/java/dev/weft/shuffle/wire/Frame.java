@@ -11,10 +11,10 @@ public record Frame(Kind kind, ByteBuffer body) {
   public static final int MOST_BYTES = 256 << 20;
   static final int HEADER_BYTES = Integer.BYTES + 1;
 
-  /** What a route has after its query's name: three numbers for each end. */
+  /** The bytes of a route after its query's name: stage, task and attempt for each end. */
   private static final int TASKS_BYTES = 6 * Integer.BYTES;
 
-  /** No byte of LZ4 stands for more. */
+  /** LZ4's highest compression ratio, which bounds the length that a frame may claim. */
   private static final long MOST_LZ4_RATIO = 255;
 
   /** In the layouts, a route names the query and the stage, task and attempt at both ends. */
@@ -27,7 +27,7 @@ public record Frame(Kind kind, ByteBuffer body) {
     REQUEST,
     /** {@code [the request's number: 8][message]}, on the request's connection. */
     REPLY,
-    /** As a reply, but of an error. */
+    /** Like a reply, but with an error. */
     FAILURE,
     /** {@code [route][length before LZ4, or 0 if it is not compressed: 4][Native block]}. */
     BLOCK,
@@ -53,7 +53,7 @@ public record Frame(Kind kind, ByteBuffer body) {
     };
   }
 
-  /** Negative if it has no whole route. */
+  /** The length of the body after its route; negative if the route is incomplete. */
   private int bytesAfterRoute() {
     return body.limit() < Short.BYTES || body.getShort(0) < 0
         ? -1

@@ -16,7 +16,10 @@ public final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
   /** A stray client, such as a browser, must not be able to ask for a large allocation. */
   private static final int MOST_BYTES_OF_FIRST = 4096;
 
-  /** Most blocks fit. A longer body's array grows as its bytes come, whatever length it claims. */
+  /**
+   * The most that is allocated before a body arrives. Most blocks fit; a longer body's array grows
+   * as its bytes come, whatever length it claims.
+   */
   private static final int MOST_BYTES_AHEAD = 4 << 20;
 
   private static final List<Frame.Kind> KINDS = List.of(Frame.Kind.values());

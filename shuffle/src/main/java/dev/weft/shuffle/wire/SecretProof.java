@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has both ends of a connection prove that they hold the cluster's secret. Later handlers learn of
- * the connection only then.
+ * Mutual challenge-response authentication: both ends of a connection prove that they hold the
+ * cluster's secret. Later handlers see the connection only after that.
  *
  * <pre>
  * caller                          called
@@ -75,7 +75,7 @@ final class SecretProof extends ByteToMessageDecoder {
       context.fireChannelActive();
       context.pipeline().remove(this);
     } else {
-      // Zeros, so that the caller too can name the cause.
+      // An invalid proof of zeros, so that the caller too can report the cause.
       send(context, new byte[BYTES]);
       refuse(context, "it does not hold the same secret; all processes need one secret_file");
     }

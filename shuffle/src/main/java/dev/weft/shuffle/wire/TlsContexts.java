@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class TlsContexts {
   private TlsContexts() {}
 
-  /** For calling the cluster's processes. */
+  /** The client context for connections to the cluster's processes. */
   public static SslContext client(Trust trust) {
     try {
       return SslContextBuilder.forClient()
@@ -32,7 +32,10 @@ public final class TlsContexts {
     }
   }
 
-  /** For being called by them at a host; null if they do that in the clear. */
+  /**
+   * The server context for connections from the cluster's processes at a host; null if they do not
+   * use TLS there.
+   */
   public static @Nullable SslContext server(Trust trust, String host) {
     try {
       if (!trust.encrypts(host)) {
@@ -47,7 +50,7 @@ public final class TlsContexts {
     }
   }
 
-  /** For being called by clients. */
+  /** The server context for users' clients. */
   public static SslContext server(Path certificate, Path key) {
     try {
       return SslContextBuilder.forServer(certificate.toFile(), key.toFile())
