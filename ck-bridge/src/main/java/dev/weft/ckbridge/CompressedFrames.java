@@ -29,13 +29,16 @@ public final class CompressedFrames {
   /** As ClickHouse writes them. */
   private static final int WRITTEN_BYTES = 1 << 20;
 
-  /** A few bytes can stand for this many, which are held twice while they are unpacked. */
+  /**
+   * The limit on a frame's plain size. A few compressed bytes can expand to it, and it is held
+   * twice while it is unpacked.
+   */
   private static final long MOST_MEBIBYTES =
       Math.min(128, (Runtime.getRuntime().maxMemory() / 16) >> 20);
 
   private static final long MOST_BYTES = MOST_MEBIBYTES << 20;
 
-  /** No byte of LZ4 stands for more. */
+  /** LZ4's highest compression ratio, which bounds the size that a frame may claim. */
   private static final long MOST_LZ4_RATIO = 255;
 
   private static final int CHECKSUM_BYTES = 16;
@@ -135,7 +138,10 @@ public final class CompressedFrames {
     }
   }
 
-  /** As a stream, so that memory follows the data and not the size that it claims. */
+  /**
+   * Decompresses as a stream, so that memory grows with the real data and not with the size that it
+   * claims.
+   */
   private static byte[] inflate(byte[] zstd, int mostBytes) throws IOException {
     try (InputStream plain =
         new ZstdInputStreamNoFinalizer(

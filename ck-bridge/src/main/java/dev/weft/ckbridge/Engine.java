@@ -9,15 +9,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A ClickHouse. It is safe for many threads. Every call, and every call on what it returns, blocks:
- * never make one on a worker's thread or Netty's. Failures are {@link
+ * A ClickHouse, embedded or a server. It is safe for many threads. Every call, and every call on
+ * what it returns, blocks: never make one on a driver's thread or Netty's. Failures are {@link
  * dev.weft.block.error.WeftException}s that keep ClickHouse's code.
  */
 public interface Engine extends AutoCloseable {
   /** Runs a statement that has no result. */
   void execute(EngineCall call, String sql);
 
-  /** Starts a query. ClickHouse gets only a little ahead of the reader. */
+  /** Starts a query. Back-pressure keeps ClickHouse only a little ahead of the reader. */
   BlockStream stream(EngineCall call, String sql);
 
   /**

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * On whose behalf, and how, a statement runs.
+ * The context of a statement: its id, user, database, settings and temporary tables.
  *
- * @param queryId what {@link Engine#cancel} knows it by; many calls may share one
+ * @param queryId the id for {@link Engine#cancel}; many calls may share one
  * @param database the current one; or empty for the engine's default
  * @param settings ClickHouse's, for this call only
  * @param tables small tables that only this call sees

@@ -5,7 +5,7 @@ import dev.weft.block.error.WeftException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Makes Weft's errors of ClickHouse's. */
+/** Converts ClickHouse's errors to {@link WeftException}s. */
 public final class EngineErrors {
   private static final Pattern HEAD = Pattern.compile("Code: (\\d{1,9})\\. [\\w:]*Exception: ");
   private static final Pattern NAME = Pattern.compile("\\.? \\(([A-Z][A-Z0-9_]{2,})\\)");
@@ -22,7 +22,7 @@ public final class EngineErrors {
 
   private EngineErrors() {}
 
-  /** ClickHouse's error without the parts that speak of Weft's own SQL. */
+  /** Returns ClickHouse's error without the parts that quote Weft's generated SQL. */
   public static WeftException plain(WeftException failure) {
     return new WeftException(
         failure.clickHouseNumber(),
@@ -30,7 +30,9 @@ public final class EngineErrors {
         INTERNALS.matcher(failure.getMessage()).replaceAll("").strip());
   }
 
-  /** From {@code Code: 60. DB::Exception: Table t does not exist. (UNKNOWN_TABLE)}. */
+  /**
+   * Parses a text such as {@code Code: 60. DB::Exception: Table t does not exist. (UNKNOWN_TABLE)}.
+   */
   public static WeftException parse(String text) {
     Matcher head = HEAD.matcher(text);
     if (!head.find()) {

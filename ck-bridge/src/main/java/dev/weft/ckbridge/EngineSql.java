@@ -19,7 +19,7 @@ public final class EngineSql {
         .collect(Collectors.joining(", "));
   }
 
-  /** Has ClickHouse read a list such as {@code id Int64, name String}. */
+  /** Has ClickHouse parse a column list such as {@code id Int64, name String}. */
   public static List<Field> columns(Engine engine, String structure) {
     return described(
         engine.rows(EngineCall.internal(), "DESCRIBE null(" + SqlText.string(structure) + ")"));
@@ -36,7 +36,7 @@ public final class EngineSql {
     return "CREATE TEMPORARY TABLE " + SqlText.identifier(table.name()) + " " + definition(table);
   }
 
-  /** What follows the name. */
+  /** The part of a temporary table's CREATE statement that follows its name. */
   public static String definition(EngineCall.TemporaryTable table) {
     return (table.fields().isEmpty() ? "" : "(" + structure(table.fields()) + ") ")
         + "ENGINE = "

@@ -34,7 +34,9 @@ public interface LocalEngine extends Engine {
   /** The rows that the running calls with this id have read so far. */
   long rowsRead(String queryId);
 
-  /** Bytes that one thread writes while a query on another reads them as a table. */
+  /**
+   * A pipe into ClickHouse: one thread writes bytes while a query on another reads them as a table.
+   */
   interface Feed extends AutoCloseable {
     /** The table expression to select from. */
     String table();
@@ -51,7 +53,7 @@ public interface LocalEngine extends Engine {
 
     /**
      * Wakes the writer and the query, from any thread; close it whenever the query ends or is
-     * cancelled. The query may take that for the end of the data, so its result counts only if
+     * cancelled. The query may mistake that for the end of the data, so its result is valid only if
      * {@link #finish} came first.
      */
     @Override

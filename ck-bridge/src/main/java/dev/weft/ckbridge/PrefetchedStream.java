@@ -7,16 +7,25 @@ import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A stream whose first blocks have been read ahead, so that another can still take its place. */
+/**
+ * A stream whose first blocks are buffered before any is returned, so that a hedged request or a
+ * retry can still replace it.
+ */
 public final class PrefetchedStream implements BlockStream {
-  /** Enough for a slow reader to show, and to hold the whole answer to most aggregates. */
+  /**
+   * The buffer of a hedged scan: enough to expose a slow replica, and to hold the whole result of
+   * most aggregates.
+   */
   public static final long RACE_BYTES = 8 << 20;
 
   private final BlockStream stream;
   private final Queue<Block> held = new ArrayDeque<>();
   private boolean ended;
 
-  /** Waits for so many bytes, or the end. If that fails, it closes the stream. */
+  /**
+   * Blocks until {@code bytes} are buffered or the stream ends. If that fails, it closes the
+   * stream.
+   */
   public PrefetchedStream(BlockStream stream, long bytes) {
     this.stream = stream;
     try {

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Measures some rows of a table, for the planner.
+ * Collects column statistics from a sample of a table's rows, for the optimizer.
  *
  * @param source a table expression
  */
@@ -73,7 +73,10 @@ public record TableSampler(Engine engine, Login login, String source) {
     return new StorageReply.Measured(rows, sampled, figures);
   }
 
-  /** The two sketches, the NULLs and the bytes. */
+  /**
+   * The SQL for a column's two distinct-count sketches (of the sample and of its first half), its
+   * NULL count and its bytes.
+   */
   private static String sampleFigures(TableColumn column, boolean partial) {
     String name = SqlText.identifier(column.name());
     Type type = column.type();
@@ -100,7 +103,10 @@ public record TableSampler(Engine engine, Login login, String source) {
     return String.join(", ", whole, half, "countIf(" + name + " IS NULL)", bytes);
   }
 
-  /** The commonest values of every so many rows, each with its count and that count's error. */
+  /**
+   * The SQL for the most common values among every {@code step}-th row, each with its count and
+   * that count's error.
+   */
   private static String commonest(TableColumn column, long step) {
     return BucketFunction.allowedAsKey(column.type())
         ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"

@@ -51,7 +51,7 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
               "input_format_ipv[46]_default_on_conversion_error|output_format_(native_\\w+|decimal_trailing_zeros|float_precision)",
               "(allow_experimental_parallel_reading_from|enable_parallel)_replicas"));
 
-  /** One row, so that no limit of the profile's cuts it. */
+  /** Returns a single row, so that a row limit in the profile cannot truncate it. */
   private static final String QUERY =
       "SELECT mapKeys(CAST(getSetting('additional_table_filters'), 'Map(String, String)')), groupArrayIf((name, default), changed) FROM system.settings";
 
@@ -59,7 +59,8 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
     List<String> texts =
         evaluate(server, login, READ.stream().map(name -> "getSetting('" + name + "')").toList());
     Map<String, String> values = Maps.toMap(READ, name -> texts.get(READ.indexOf(name)));
-    // They apply to a query's result, which on the stages no server sees, and would cut this one's.
+    // These settings apply to a query's final result, which on Weft's engine no server sees. They
+    // would also truncate the profile query.
     if (!"".equals(values.get("additional_result_filter"))) {
       throw notObeyed("additional_result_filter");
     }
@@ -81,8 +82,8 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
   }
 
   /**
-   * The texts of some constant expressions, as a user gets them. They come back as the names of
-   * columns, since a profile may filter the result of any SELECT, and a SELECT hides {@code limit}.
+   * Evaluates constant expressions as a user, to text. The values come back as column names, since
+   * a profile may filter the result of any SELECT, and a SELECT hides {@code limit}.
    */
   public static List<String> evaluate(Engine server, Login login, List<String> expressions) {
     String columns =
@@ -106,7 +107,10 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
     return filtered.contains(table) || filtered.contains(database + "." + table);
   }
 
-  /** Refuses a query whose result the profile would cut, unless the session has lifted that. */
+  /**
+   * Refuses a query whose result the profile's {@code limit} would truncate, unless the session
+   * overrides it.
+   */
   void requireWholeResults(Map<String, String> session) {
     if (!value("limit", session).equals("0")) {
       throw notObeyed("limit");

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  */
 record ReplicaChoice(
     Servers servers, int shard, SessionState session, List<SqlTemplate.ServerTable> tables) {
-  /** The shard's, or all where every server is a replica of the tables. */
+  /** The shard's replicas; or all servers, if the tables are replicated across all shards. */
   List<Server> candidates() {
     return tables.stream()
             .allMatch(table -> adoption(table).filter(AttachedStorage::spansShards).isPresent())
@@ -31,7 +31,10 @@ record ReplicaChoice(
         : servers.cluster().replicas(shard);
   }
 
-  /** Takes a step on the best replica that answers, and tells of each that it turns to. */
+  /**
+   * Runs a call on the best replica that answers, and reports each one that it tries to {@code
+   * tried}.
+   */
   <T> T onBest(Consumer<Server> tried, Servers.Visit<T> visit) {
     Map<Server, ReplicaStatus> stale = new LinkedHashMap<>();
     try {
@@ -69,7 +72,10 @@ record ReplicaChoice(
     return servers.onFirst(shard, allowed, visit);
   }
 
-  /** For a race, which a stale replica would win by having less to read. */
+  /**
+   * Runs a hedged request on a fresh replica that was not tried yet. A stale one could win just by
+   * having less to read.
+   */
   <T> T onAnotherFresh(Set<Server> tried, Servers.Visit<T> visit) {
     return onFresh(
         candidates().stream().filter(server -> !tried.contains(server)).toList(),
@@ -97,7 +103,10 @@ record ReplicaChoice(
         });
   }
 
-  /** A table that is each server's own has nothing to be compared with. */
+  /**
+   * The worst status of the tables on one server. A table that is local to each server counts as
+   * fresh.
+   */
   private ReplicaStatus status(Server server) {
     boolean several = candidates().size() > 1;
     return tables.stream()

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * How far one server's copy of a table can be trusted to have its shard's rows.
+ * The freshness of one server's replica of a table.
  *
  * @param delaySeconds the age of the oldest insert that it has yet to fetch
  * @param readOnly whether it has lost Keeper, and so cannot know what it lacks
@@ -40,7 +40,7 @@ record ReplicaStatus(long delaySeconds, boolean readOnly, boolean empty) {
         numbers.get(4) > 0 && (!replicated || numbers.get(3) > 0));
   }
 
-  /** That of a statement which reads both tables. */
+  /** The status of a statement that reads both tables: the worse of the two. */
   ReplicaStatus worst(ReplicaStatus other) {
     return new ReplicaStatus(
         Math.max(delaySeconds, other.delaySeconds),

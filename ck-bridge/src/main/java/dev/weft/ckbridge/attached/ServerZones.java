@@ -20,8 +20,8 @@ public final class ServerZones {
   private ServerZones() {}
 
   /**
-   * The zone that Weft's other processes have, for as long as a server has it too; otherwise that
-   * of the first server that answers.
+   * Chooses the zone that Weft's other processes have, as long as some server has it too; otherwise
+   * that of the first server that answers.
    *
    * @param known null before the first master has attached
    * @param configured URLs to ask before those that are known
@@ -52,7 +52,7 @@ public final class ServerZones {
     return first.orElse(held);
   }
 
-  /** Whatever the account's {@code session_timezone} is. */
+  /** A server's own zone, regardless of the account's {@code session_timezone}. */
   public static String of(Engine server, Login account) {
     return server
         .rows(EngineCall.as(account), "SELECT serverTimezone()")

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Learns a cluster's servers from one of them.
+ * Discovers a cluster's servers by asking one of them.
  *
  * @param url that of the engine
  */
@@ -23,7 +23,10 @@ public record Topology(Engine engine, Login account, URI url) {
   /** Stands for a port that is not known. Nothing listens there, so the server counts as down. */
   private static final int NO_PORT = 0;
 
-  /** In the order of {@link AttachedCluster#servers}, with no URL that works yet. */
+  /**
+   * Lists the servers in the order of {@link AttachedCluster#servers}. Their URLs are placeholders
+   * until {@link #locate}.
+   */
   public List<Server> list(String cluster) {
     EngineCall call = EngineCall.as(account);
     List<List<Value>> rows =
@@ -64,9 +67,9 @@ public record Topology(Engine engine, Login account, URI url) {
   }
 
   /**
-   * {@code system.clusters} has no HTTP ports, so a server is asked for its own. If it cannot be,
-   * it keeps the URL that it had. Failing that it has the port of this URL, unless that could be
-   * another server's on the same host.
+   * Finds a server's HTTP URL. {@code system.clusters} has no HTTP ports, so the server is asked.
+   * If it does not answer, it keeps its previous URL; without one, it gets the port of this
+   * record's URL, unless that could belong to another server on the same host.
    */
   public Server locate(Server server, List<Server> all, Optional<Server> before) {
     String sql =
@@ -88,7 +91,7 @@ public record Topology(Engine engine, Login account, URI url) {
     }
   }
 
-  /** A negative port is the scheme's own. */
+  /** Builds a URL. A negative port means the scheme's default. */
   private String at(String host, int port) {
     return url.getScheme()
         + "://"

@@ -1,4 +1,4 @@
-/** The servers of an attached cluster: who they are, and which of them a call goes to. */
+/** The servers of an attached cluster: discovery, replica choice and failover. */
 @NullMarked
 package dev.weft.ckbridge.attached;
 

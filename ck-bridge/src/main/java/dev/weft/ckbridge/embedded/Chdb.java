@@ -26,7 +26,10 @@ final class Chdb {
   /** Unless it is set, the engine asks a cloud's metadata service for credentials. */
   private static final String NO_METADATA = "AWS_EC2_METADATA_DISABLED";
 
-  /** The engine would suggest a bucket, or a table that the user may not see. */
+  /**
+   * Matches the engine's suggestion in an error, which could name a bucket, or a table that the
+   * user may not see.
+   */
   private static final Pattern SUGGESTED_TABLE =
       Pattern.compile("(?s)^(Code: (?:60|81)\\..*?) Maybe you meant .*?\\?");
 

@@ -82,17 +82,17 @@ final class Connection implements AutoCloseable {
     return database.equals(call.database()) && settings.equals(call.settings());
   }
 
-  /** What another connection runs to stop this one's statement. */
+  /** The statement that another connection runs to kill this one's. */
   String killStatement() {
     return "KILL QUERY WHERE " + itsProcess() + " ASYNC";
   }
 
-  /** A condition on {@code system.processes}. */
+  /** A condition on {@code system.processes} that matches this connection's statement. */
   String itsProcess() {
     return "Settings['%s'] = '%s'".formatted(TAG_SETTING, tag);
   }
 
-  /** Gives the rows that the statement read. */
+  /** Runs a statement, and returns the number of rows that it read. */
   long execute(String sql) {
     Object result = start(chdb.query, sql, "Null");
     long rows = (long) chdb.rowsRead.call(result);

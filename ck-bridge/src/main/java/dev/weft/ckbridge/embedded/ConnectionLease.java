@@ -84,12 +84,18 @@ final class ConnectionLease implements AutoCloseable {
     cleanUp = action;
   }
 
-  /** Says that the statement has ended well and changed nothing in the session. */
+  /**
+   * Marks the connection as fit for the pool: its statement succeeded and changed nothing in the
+   * session.
+   */
   synchronized void markReusable() {
     reusable = true;
   }
 
-  /** Whether this was the first cancellation of an open call, whose statement is then to kill. */
+  /**
+   * Cancels the call. Returns true if it was open until now; the caller must then kill its
+   * statement.
+   */
   boolean cancel() {
     boolean first = state.compareAndSet(State.OPEN, State.CANCELLED);
     if (first) {

@@ -16,7 +16,8 @@ final class ConnectionPool implements AutoCloseable {
   private static final int MOST_IDLE = 32;
 
   /**
-   * An idle connection holds about 2 MiB, so they take at most a sixteenth of the engine's memory.
+   * The engine's memory for each idle connection that is allowed. One holds about 2 MiB, so
+   * together they take at most a sixteenth.
    */
   private static final long MEMORY_PER_IDLE = 32 << 20;
 
@@ -48,7 +49,10 @@ final class ConnectionPool implements AutoCloseable {
     return fresh;
   }
 
-  /** Only the first connection opens the data folder. A later one needs nothing but memory. */
+  /**
+   * The error for a connection that cannot be opened. Only the first opens the data folder, so a
+   * later one can lack only memory.
+   */
   private WeftException refusal() {
     return started
         ? new WeftException(

@@ -72,7 +72,7 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
     return next.block();
   }
 
-  /** In place of {@link #next}. Each fetch is exactly one block. */
+  /** Like {@link #next}, without decoding. Each fetch is exactly one block. */
   @Override
   public byte @Nullable [] nextEncoded() {
     NativeBlock whole = decoded.poll();

@@ -24,19 +24,26 @@ public record EngineSetup(
   /** An S3 endpoint, and a cache in front of it. */
   public record Store(URI endpoint, String accessKey, Path cache, long cacheBytes) {}
 
-  /** No INSERT takes the last of the disk, which publishing one and dropping a table both need. */
+  /**
+   * The disk space that inserts leave free, since publishing an insert and dropping a table both
+   * need some.
+   */
   private static final long DISK_RESERVE_BYTES = 32 << 20;
 
   /**
-   * After a crash, a node knows a part that it had published by its files, so those must outlast a
-   * merge while the node starts. The embedded engine's own default is 0.
+   * How long merged-away parts are kept. After a crash, a node recognizes a part that it had
+   * published by its files, so those must outlast a merge while the node starts. The embedded
+   * engine's own default is 0.
    */
   private static final int OLD_PARTS_SECONDS = 90;
 
-  /** With ClickHouse's pauses between them, these take about 6 s. Its default is 500. */
+  /**
+   * The retries of an object store request, which take about 6 s with ClickHouse's back-off. Its
+   * default is 500.
+   */
   private static final int STORE_RETRIES = 8;
 
-  /** Leaves a folder's parts as they are. */
+  /** Settings that turn off merges and the removal of empty parts. */
   private static final String STILL =
       """
       <max_bytes_to_merge_at_max_space_in_pool>0</max_bytes_to_merge_at_max_space_in_pool>
@@ -77,7 +84,10 @@ public record EngineSetup(
             store == null ? localDisk(still) : storeDisk(store));
   }
 
-  /** No number of broken parts keeps a table from opening, since Weft judges the loss. */
+  /**
+   * The settings for a local disk. A table opens with any number of broken parts, since Weft's
+   * ledgers detect the loss.
+   */
   private static String localDisk(boolean still) {
     return """
       <merge_tree>
@@ -94,8 +104,9 @@ public record EngineSetup(
   }
 
   /**
-   * Each file is an object with a random name, and a small local file that names it. Nothing waits
-   * for a delete: those that do can fill the pool whose job it is.
+   * The settings for an S3 disk, on which each file is an object with a random name plus a small
+   * local file that names it. Nothing waits for a delete, since waiters could fill the very pool
+   * that performs deletes.
    */
   private static String storeDisk(Store store) {
     return """

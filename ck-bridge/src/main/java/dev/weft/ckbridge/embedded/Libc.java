@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
 
-/** What the JDK does not offer of the C library. The constants are Linux's. */
+/** Bindings to the C library functions that the JDK lacks. The constants are Linux's. */
 final class Libc {
   private static final int O_CLOEXEC = 0x80000;
   private static final int F_SETPIPE_SZ = 1031;
@@ -68,7 +68,7 @@ final class Libc {
     CLOSE.call(descriptor);
   }
 
-  /** On Linux it concerns only the calling thread. */
+  /** Raises the niceness, which on Linux affects only the calling thread. */
   static void nice(int increment) {
     NICE.call(increment);
   }

@@ -21,7 +21,7 @@ public final class Batch {
   private final Map<String, Column> values = new HashMap<>();
   private final Map<String, BitSet> absences = new HashMap<>();
 
-  /** Of an INSERT. */
+  /** A batch of an INSERT. */
   public Batch(long rowsBefore, int rows) {
     this(INSERTING, rowsBefore, rows);
   }
@@ -55,7 +55,9 @@ public final class Batch {
     return absent;
   }
 
-  /** The failure, with the place where it happened. Rows are counted from 1 over the statement. */
+  /**
+   * Adds the row and the column to a failure's message. Rows are counted from 1 over the statement.
+   */
   public WeftException at(int row, TableColumn column, WeftException failure) {
     return at(row, ", column " + column.name(), failure);
   }

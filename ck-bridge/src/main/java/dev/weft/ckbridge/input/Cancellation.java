@@ -29,7 +29,9 @@ public final class Cancellation {
     }
   }
 
-  /** The last chance to stop: from here on the outcome must be reported as it is. */
+  /**
+   * The last cancellation point: after it, a cancel is ignored and the real outcome is reported.
+   */
   public void checkFinally() {
     check();
     tooLate = true;

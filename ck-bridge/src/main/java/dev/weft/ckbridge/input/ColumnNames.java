@@ -18,8 +18,8 @@ public final class ColumnNames {
   private ColumnNames() {}
 
   /**
-   * The column for each name. Every required column must have a name. A name without a column is an
-   * error, or else gets a stand-in that is not one of the reading's.
+   * Returns the column for each name in the data. Every required column must be named. An unknown
+   * name is an error, or, if such names are skipped, gets a placeholder column.
    */
   public static List<TableColumn> match(ReadOptions reading, List<String> names) {
     List<String> known = reading.columns().stream().map(TableColumn::name).toList();
@@ -67,7 +67,9 @@ public final class ColumnNames {
     return columns;
   }
 
-  /** The fields of a header, with one name for those that make up a tuple. */
+  /**
+   * Returns a header's fields, with those that make up one tuple collapsed into the tuple's name.
+   */
   static List<String> joined(ReadOptions reading, List<String> fields) {
     List<String> names = new ArrayList<>(fields);
     for (TableColumn column : reading.columns()) {
@@ -92,7 +94,7 @@ public final class ColumnNames {
         .sum();
   }
 
-  /** Whether a line below the header has the columns' types, and so is no row. */
+  /** Whether a line below the header lists the columns' types, and so is not data. */
   static boolean areTypes(ReadOptions reading, List<String> fields) {
     return reading.columns().stream()
             .anyMatch(column -> !(column.type().bare() instanceof Type.Text))
@@ -115,7 +117,10 @@ public final class ColumnNames {
         .toList();
   }
 
-  /** {@code amongKnown} says whether some other name in the data is a column's. */
+  /**
+   * A hint for an unknown name's error. {@code amongKnown} says whether some other name in the data
+   * matches a column.
+   */
   private static String advice(String name, List<String> known, boolean amongKnown) {
     if (name.indexOf('\0') >= 0) {
       return ". The data looks like UTF-16; save it as UTF-8";

@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives values the type of their column, and refuses those that it cannot hold.
+ * Converts values to their column's type, and refuses those that it cannot hold.
  *
  * @param rounding of the digits beyond a number's scale
  * @param nullIsDefault whether NULL gives the default where the type has no NULL
@@ -89,7 +89,7 @@ public record Conversion(
     }
   }
 
-  /** Converts without boxing each value, or gives null. */
+  /** The fast path: converts a whole column without boxing, or returns null if it cannot. */
   private @Nullable Column wholesale(
       Type from, Column column, Type to, BitSet skipped, Blame blame) {
     if (from.equals(to) || (from instanceof Type.Text && to instanceof Type.Opaque)) {

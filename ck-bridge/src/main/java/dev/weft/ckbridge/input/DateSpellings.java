@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Rewrites the dates that files have, and that have one meaning, with the year first. */
+/** Normalizes the unambiguous date formats that files have to year-first text. */
 final class DateSpellings {
   private static final String WEEKDAY = "(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
   private static final String YEAR = ",?[ -](?<year>\\d{4}),?(?<time>[ T].*)?";
@@ -32,7 +32,7 @@ final class DateSpellings {
   private DateSpellings() {}
 
   /**
-   * Any other text is given back as it is.
+   * Returns the date with the year first, or any other text unchanged.
    *
    * @param monthFirst whether the user has said what {@code 3/4/2024} means
    */

@@ -14,16 +14,20 @@ import dev.weft.catalog.TableColumn;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Stops CSV and TSV that ClickHouse would misread in silence, and words its errors about them. */
+/**
+ * Rejects CSV and TSV that ClickHouse would silently misread, and rewords ClickHouse's errors about
+ * these formats.
+ */
 final class Delimited {
   private static final String QUOTES_ADVICE =
       "TSV has no quoting; to read quoted values, use a CSV format, which takes tabs too";
 
-  /** In quotes, with a quote inside, and all of those doubled. */
+  /** Matches a quoted value whose inner quotes are all doubled, as a spreadsheet writes it. */
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+(?:\"\"[^\"]*+)++\"");
 
   /**
-   * The reader's account of each field, which shows the types that it was told, not the table's.
+   * Matches the dump of fields in ClickHouse's parse errors. It shows the types that ClickHouse was
+   * told to read, and not the table's.
    */
   private static final Pattern FIELDS = Pattern.compile("(?s)\\s*:\\s*\\nRow \\d+:\\n.*");
 
@@ -58,9 +62,9 @@ final class Delimited {
   }
 
   /**
-   * Refuses {@code 3.000} for an integer, since some write it for 3000. Those also write semicolons
-   * between fields, so in such a file {@code 1.234} is refused for any number, unless another value
-   * shows that the point is a decimal one.
+   * Refuses {@code 3.000} for an integer, since some locales write it for 3000. They also separate
+   * fields by semicolons, so in such a file {@code 1.234} is refused for any number, unless another
+   * value shows that the point is a decimal one.
    */
   static void refuseThousands(Batch batch, TableColumn column, Column values, boolean semicolons) {
     Type type = column.type().bare();
@@ -99,7 +103,7 @@ final class Delimited {
     }
   }
 
-  /** A reader's error, with its cause in place of its account of the fields. */
+  /** Rewrites a parse error of ClickHouse, replacing its dump of fields with the cause. */
   static WeftException explained(WeftException failure) {
     String message = failure.getMessage();
     Matcher fields = FIELDS.matcher(message);

@@ -8,11 +8,11 @@ import java.io.InputStream;
 import java.util.Arrays;
 
 /**
- * Streams CSV or TSV without what people's programs leave around the rows: blank lines, rows of
- * only separators, and separators after the last column. Each row ends in a line feed.
+ * Streams CSV or TSV without the padding that spreadsheets leave: blank lines, rows of only
+ * separators, and separators after the last column. Each row ends in a line feed.
  *
- * <p>Bytes are copied to the output as they come. Those that may turn out to be such padding are
- * held back, until a value or the end of the line decides.
+ * <p>Bytes are copied to the output as they come. Those that may turn out to be padding are held
+ * back, until a value or the end of the line decides.
  */
 final class DelimitedRows extends InputStream {
   /** What becomes of a line that has a field for each column, and nothing in them. */
@@ -20,7 +20,7 @@ final class DelimitedRows extends InputStream {
     SKIPPED,
     /** CSV writes a row of empty strings with quotes. */
     KEPT_IF_QUOTED,
-    /** TSV writes it just as an empty row. */
+    /** In TSV, a row of empty strings looks just like a blank row. */
     AMBIGUOUS,
     KEPT
   }
@@ -138,7 +138,9 @@ final class DelimitedRows extends InputStream {
     return ready() > 0;
   }
 
-  /** Copies the bytes inside a value that change nothing, and gives the index of the next. */
+  /**
+   * Copies a run of ordinary bytes inside a value, and returns the index of the next special one.
+   */
   private int copyPlain(int from, int count) {
     int index = from;
     if (held == NOTHING && place == Place.IN_FIELD && (separators > 0 || label == NOTHING)) {

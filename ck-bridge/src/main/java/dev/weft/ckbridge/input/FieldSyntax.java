@@ -10,7 +10,10 @@ import java.util.stream.Stream;
  * @param escapes whether a backslash takes the next character into the field
  */
 record FieldSyntax(boolean csv, char separator, String quotes, boolean escapes) {
-  /** The format's own, and then those that a file may have in spite of its format's name. */
+  /**
+   * The syntaxes to try: the format's own, and then those that a file may have in spite of its
+   * format's name.
+   */
   static List<FieldSyntax> candidates(ReadOptions reading, InputFormat format) {
     String quotes =
         (reading.flag("format_csv_allow_double_quotes", true) ? "\"" : "")

@@ -20,9 +20,9 @@ import java.util.stream.IntStream;
  * How ClickHouse is told to read one column of an input format. Its readers wrap and truncate, so
  * they read text or a wider type, which Weft converts.
  *
- * @param absence how a row that leaves the column out can be told
+ * @param absence how a row that omits the column is detected
  * @param required whether such a row is an error
- * @param emptyIsGap whether an empty field leaves it out too
+ * @param emptyIsGap whether an empty field counts as omitted too
  */
 record FormatColumn(
     TableColumn column, Type readAs, Absence absence, boolean required, boolean emptyIsGap) {
@@ -34,9 +34,9 @@ record FormatColumn(
   enum Absence {
     MARKED,
     NULL,
-    /** It need not be told, since the default is an empty string. */
+    /** No detection is needed, since the default is an empty string. */
     EMPTY,
-    /** It cannot be told, so ClickHouse supplies the default, or fails. */
+    /** It cannot be detected, so ClickHouse supplies the default, or fails. */
     UNSEEN
   }
 
@@ -76,7 +76,7 @@ record FormatColumn(
         : new FormatColumn(column, readAs, Absence.UNSEEN, false, false);
   }
 
-  /** A column that the data has and nobody wants. It takes any value. */
+  /** A column of the data that is skipped. It accepts any value. */
   static FormatColumn passedOver(TableColumn column) {
     Type readAs =
         column.type() instanceof Type.Tuple ? widened(column.type()) : Types.STRING.nullable();

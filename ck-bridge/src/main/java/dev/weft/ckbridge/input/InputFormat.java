@@ -12,18 +12,18 @@ import java.util.Locale;
 public record InputFormat(String name) {
   private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
-  /** Its values have no types but those that the reader is told. */
+  /** Whether it is untyped text, whose values get the types that the reader is told. */
   public boolean text() {
     return matches(
         "(csv|tsv|tabseparated|customseparated|json(?!as)|raw(?!blob)).*|ndjson|tskv|regexp|form");
   }
 
-  /** It says what columns it has, and of what types. */
+  /** Whether it is self-describing: it carries its columns' names and types. */
   public boolean typed() {
     return matches("native|parquet|arrow|arrowstream|orc|avro");
   }
 
-  /** It matches columns by name, so it can leave one out. */
+  /** Whether it matches columns by name, so that it can omit one. */
   boolean named() {
     return typed()
         || matches(
@@ -34,17 +34,22 @@ public record InputFormat(String name) {
     return matches("csv.*");
   }
 
-  /** TSV as ClickHouse writes it: it has escapes, and its quotes are plain characters. */
+  /**
+   * Whether it is TSV as ClickHouse writes it: with escapes, and with quotes as plain characters.
+   */
   boolean escapedTabs() {
     return matches("(tsv|tabseparated)(?!raw).*");
   }
 
-  /** Its first line may be a header that Weft can read. */
+  /** Whether it is CSV or TSV, whose first line may be a header that Weft can read. */
   public boolean delimited() {
     return matches("(csv|tsv|tabseparated|raw(?!blob)).*");
   }
 
-  /** Its strings are quoted and its numbers bare, so a number cannot be read as text. */
+  /**
+   * Whether its values are SQL literals, with quoted strings and bare numbers, so that a number
+   * cannot be read as text.
+   */
   boolean literal() {
     return matches("mysqldump");
   }
@@ -53,7 +58,7 @@ public record InputFormat(String name) {
     return matches(".*raw.*");
   }
 
-  /** What its name says of a header. */
+  /** The suffix of a format's name that gives it the same header as this one. */
   String headerSuffix() {
     return matches(".*andtypes") ? "WithNamesAndTypes" : named() ? "WithNames" : "";
   }
@@ -63,7 +68,7 @@ public record InputFormat(String name) {
     return (csv() ? "input_format_csv_" : "input_format_tsv_") + suffix;
   }
 
-  /** The data, without a byte order mark before text. */
+  /** Opens the data, skipping a byte order mark before text. */
   BufferedInputStream opened(InputStream bytes) throws IOException {
     BufferedInputStream data = new BufferedInputStream(bytes);
     data.mark(BYTE_ORDER_MARK.length);

@@ -13,11 +13,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the first lines of CSV or TSV show: the separator, the header, and where the rows begin.
+ * The layout of CSV or TSV, sniffed from its first lines: the separator, the header, and where the
+ * rows begin.
  *
  * @param header the names; or none if fields count by position
  * @param width the fields of a row; any more must be empty
- * @param returnEndsLine whether a carriage return does, which in TSV may also be part of a value
+ * @param returnEndsLine whether a carriage return ends a line; in TSV it may also be part of a
+ *     value
  */
 record Layout(FieldSyntax syntax, List<String> header, int width, boolean returnEndsLine) {
   /** A name has a letter, and does not start with a digit, as a number or a time does. */
@@ -30,7 +32,7 @@ record Layout(FieldSyntax syntax, List<String> header, int width, boolean return
     this(syntax, header, width, syntax.csv() || head.hasLoneReturns());
   }
 
-  /** Finds the layout by the columns that are read, and takes all above the rows from the data. */
+  /** Detects the layout from the expected columns, and consumes everything above the first row. */
   static Layout take(ReadOptions reading, InputFormat format, BufferedInputStream data)
       throws IOException {
     TextPrefix head = TextPrefix.of(reading, format, data);
@@ -121,7 +123,7 @@ record Layout(FieldSyntax syntax, List<String> header, int width, boolean return
     return own;
   }
 
-  /** Finds the layout of data whose columns are unknown, and takes only a title from the data. */
+  /** Detects the layout of data whose columns are unknown, and consumes only a title. */
   static Layout takeTitle(ReadOptions reading, InputFormat format, BufferedInputStream data)
       throws IOException {
     TextPrefix head = TextPrefix.of(reading, format, data);
@@ -154,7 +156,10 @@ record Layout(FieldSyntax syntax, List<String> header, int width, boolean return
     return widths.size() == 1 && widths.getFirst() > 1;
   }
 
-  /** A title has at most half as many values as the names, and is set off, a comment or padded. */
+  /**
+   * The index of the first line below a title. A title has at most half as many values as the
+   * header, and is set off, a comment or padded.
+   */
   private static int belowTitle(List<Line> lines) {
     int fullestAbove = 0;
     for (int index = 1; index < lines.size(); index++) {

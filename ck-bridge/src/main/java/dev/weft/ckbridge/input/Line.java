@@ -86,7 +86,7 @@ record Line(List<String> fields, int start, int end) {
     return (int) fields.stream().filter(field -> !field.isEmpty()).count();
   }
 
-  /** Without the empty fields that trailing separators make. */
+  /** The fields without the empty ones that trailing separators make. */
   List<String> trimmed() {
     int count = fields.size();
     while (fields.get(count - 1).isEmpty()) {

@@ -18,7 +18,7 @@ public final class OpaqueValues {
     return type.bare() instanceof Type.Opaque;
   }
 
-  /** The type of the travelling values. Some opaque types hold NULL. */
+  /** The type in which values of {@code type} travel. Some opaque types hold NULL. */
   public static Type carrier(Type type) {
     boolean nullable =
         is(type)
@@ -44,7 +44,7 @@ public final class OpaqueValues {
         .collect(Collectors.joining(", "));
   }
 
-  /** SQL that makes a value of any type ready to travel. */
+  /** Returns SQL that converts a value of any type to its carrier type. */
   public static String encode(String value, Type type) {
     if (!is(type)) {
       return value;

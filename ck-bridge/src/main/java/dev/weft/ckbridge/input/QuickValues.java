@@ -16,8 +16,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts the common values of a column without boxing them. It is sure only where {@link
- * Conversion#value} gives the same, and leaves every other value, and every error, to that.
+ * A fast path that converts a column's common values without boxing. It gives a result only where
+ * {@link Conversion#value} gives the same; for every other value, and every error, it returns
+ * {@link #UNSURE}.
  */
 @FunctionalInterface
 interface QuickValues {
@@ -31,7 +32,7 @@ interface QuickValues {
     return low >> (Long.SIZE - 1);
   }
 
-  /** Null if there is no quick way between these bare types. The column is flat. */
+  /** Returns the fast path between two bare types, or null if there is none. The column is flat. */
   static @Nullable QuickValues of(Type from, Column column, Type to, RoundingMode rounding) {
     if (from instanceof Type.Text && column instanceof BytesColumn texts) {
       return ofTexts(texts, to, rounding);

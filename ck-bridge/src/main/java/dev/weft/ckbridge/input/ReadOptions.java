@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * What data is read into, and by which rules.
+ * The target columns of some input, and the rules for reading it.
  *
  * @param columns those that the data may have, in the order that it has without names
  * @param call has the user's settings
@@ -25,9 +25,15 @@ public record ReadOptions(
   public enum Rules {
     /** Digits beyond a column's scale are rounded, and only a DEFAULT fills a gap. */
     STANDARD,
-    /** They are cut off, and NULL or a column that is left out gives the type's default. */
+    /**
+     * Digits beyond the scale are truncated, and NULL or an omitted column gives the type's
+     * default.
+     */
     CLICKHOUSE,
-    /** They are cut off, a gap is NULL or an error, and the data may have more columns. */
+    /**
+     * Digits beyond the scale are truncated, a missing value is NULL or an error, and the data may
+     * have more columns.
+     */
     OUTSIDE
   }
 

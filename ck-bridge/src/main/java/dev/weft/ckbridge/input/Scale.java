@@ -9,8 +9,8 @@ import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A type that stores a count of units with some decimal digits, and stored values that are surely
- * in its range.
+ * A fixed-point view of a type: its unit, its decimal digits, and a range of stored values that are
+ * certainly valid.
  */
 record Scale(Unit unit, int digits, long least, long most) {
   enum Unit {
@@ -48,7 +48,9 @@ record Scale(Unit unit, int digits, long least, long most) {
     };
   }
 
-  /** A value with {@code given} decimal digits, as this type stores it. */
+  /**
+   * Rescales a value with {@code given} decimal digits to what this type stores, or returns UNSURE.
+   */
   long fit(long value, int given, RoundingMode rounding) {
     if (value == UNSURE || Math.abs(given - digits) > PlainText.LONG_DIGITS) {
       return UNSURE;

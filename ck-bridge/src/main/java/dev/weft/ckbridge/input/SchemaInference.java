@@ -21,7 +21,7 @@ public final class SchemaInference {
 
   private SchemaInference() {}
 
-  /** The reading has no columns yet. It blocks. */
+  /** Infers the columns; the options must have none yet. It blocks. */
   public static List<Field> columns(
       Engine engine, ReadOptions reading, InputFormat format, InputStream bytes)
       throws IOException {

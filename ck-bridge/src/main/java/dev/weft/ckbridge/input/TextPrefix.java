@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The first bytes of delimited text, which stay in its stream.
+ * The first bytes of delimited text, peeked without consuming them.
  *
  * @param text one character for each byte
  * @param whole whether the data ends with them
@@ -25,7 +25,8 @@ record TextPrefix(String text, boolean whole, List<FieldSyntax> syntaxes) {
   private static final Pattern HINT = Pattern.compile("(?i)\"?sep=(\\p{Punct}|\t)\"?[\r\n]");
 
   /**
-   * Takes from the data the lines that the user wants skipped, and one that states the separator.
+   * Peeks at the data, after consuming the lines that the user wants skipped and any that states
+   * the separator.
    */
   static TextPrefix of(ReadOptions reading, InputFormat format, BufferedInputStream data)
       throws IOException {

@@ -22,7 +22,7 @@ final class Documents {
 
   private final Map<String, Map<String, Getter>> byIndex = new HashMap<>();
 
-  /** Refuses a column whose values the documents of some index do not tell. */
+  /** Throws if a column's values cannot be read from the documents of some index. */
   Documents(Map<String, IndexMapping> mappings, List<Field> columns) {
     mappings.forEach(
         (index, mapping) -> {

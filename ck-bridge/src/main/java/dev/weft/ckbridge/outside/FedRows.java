@@ -67,7 +67,7 @@ final class FedRows {
     return feed;
   }
 
-  /** Of the user's settings, only those of formats count. */
+  /** Builds the read options. Of the user's settings, only those of formats apply. */
   static ReadOptions reading(
       EngineCall call, List<TableColumn> columns, Cancellation cancellation) {
     Map<String, String> settings =

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The text of files, one after the other. ClickHouse lists, fetches and decompresses them, and
- * hands them over as lines, which is the only way in which it streams bytes unread.
+ * hands them over as lines, which is its only way to stream unparsed bytes.
  */
 final class FileBytes extends InputStream {
   static final String FORMAT = "LineAsString";
@@ -116,7 +116,7 @@ final class FileBytes extends InputStream {
     return done;
   }
 
-  /** From any thread. */
+  /** Cancels the read, from any thread. */
   void cancel() {
     engine.cancel(id);
   }

@@ -31,7 +31,10 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
   private static final Pattern JSON = Pattern.compile("\uFEFF?\\s*+[\\[{]");
   private static final Pattern NOT_DELIMITED = Pattern.compile("[\\x00-\\x08\\x0E-\\x1F]|^\\w+=");
 
-  /** If nothing names the format, the first line tells whether it is text. */
+  /**
+   * Creates a reader. If nothing names the format, it sniffs the first line to see whether that is
+   * text.
+   */
   public static FileReader of(Engine engine, FileSet files, EngineCall call) {
     FileReader named = new FileReader(files, new InputFormat(files.namedFormat()), call);
     if (!named.format().matches(FileSet.AUTO)) {
@@ -65,7 +68,7 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
         : EngineSql.described(rows(engine, format.name(), List.of(), "DESCRIBE %s"));
   }
 
-  /** The rows, or for text the lines, which is estimate enough. */
+  /** Counts the rows, or for text the lines, which is close enough for an estimate. */
   long count(Engine engine, List<Field> declared) {
     String sql = "SELECT count() FROM %s SETTINGS max_execution_time = 30";
     return Value.whole(
@@ -86,7 +89,7 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
     }
   }
 
-  /** Starts a statement on one of several shares of the files. */
+  /** Starts a statement on one of {@code shares} splits of the files. */
   public BlockStream open(
       LocalEngine engine,
       List<Field> declared,
@@ -152,7 +155,7 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
     return engine.stream(new EngineCall(call.queryId(), call.login(), settings(), tables), sql);
   }
 
-  /** The template has {@code %s} for the files' table. */
+  /** Runs a small query, whose template has {@code %s} for the files' table. */
   private List<List<Value>> rows(
       Engine engine, String readAs, List<Field> columns, String template) {
     Map<String, String> settings = settings();

@@ -20,7 +20,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * The files that an address names, and how ClickHouse reaches them.
+ * The files that an address names, and how ClickHouse accesses them.
  *
  * @param credentials S3's arguments between the address and the format, which are secret
  * @param format as it was given, or {@link #AUTO}; so is the compression
@@ -53,7 +53,7 @@ public record FileSet(
   private static final Pattern BRACES = Pattern.compile("\\{([^{}]*)}");
   private static final Pattern RANGE = Pattern.compile("(\\d{1,15})\\.\\.(\\d{1,15})");
 
-  /** Of a source that is S3 or URL. */
+  /** The files of a source of the kind S3 or URL. */
   public static FileSet of(Source source) {
     List<String> arguments = source.arguments();
     boolean url = source.kind() == Source.Kind.URL;
@@ -160,7 +160,7 @@ public record FileSet(
                 place.name() + list + (clause.isEmpty() ? "" : " SETTINGS " + clause))));
   }
 
-  /** Without the secrets. */
+  /** Describes the files without their address or credentials, which may be secret. */
   @Override
   public String toString() {
     return place + " files";

@@ -63,7 +63,7 @@ final class IndexMapping {
     }
   }
 
-  /** By their paths, in the mapping's order. */
+  /** The fields by their paths, in the mapping's order. */
   Map<String, JsonNode> fields() {
     return fields;
   }
@@ -76,7 +76,7 @@ final class IndexMapping {
     return field(path).path("type").asText().equals("constant_keyword");
   }
 
-  /** Why the documents do not tell a field's values, if they do not. */
+  /** The reason why a field's values cannot be read from {@code _source}; empty if they can. */
   Optional<String> whyUnreadable(String path) {
     if (path.equals(SearchIndex.ID) || isConstant(path)) {
       return Optional.empty();

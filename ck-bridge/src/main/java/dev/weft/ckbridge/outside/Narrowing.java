@@ -5,8 +5,9 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 
 /**
- * Checks a column of Parquet or the like that is declared with a smaller range than it has in its
- * file. The check is SQL, so that ClickHouse still skips row groups by the other columns.
+ * Range-checks a column of Parquet or a similar format that is declared with a narrower type than
+ * it has in its file. The check is SQL, so that ClickHouse still skips row groups by the other
+ * columns.
  */
 final class Narrowing {
   private Narrowing() {}

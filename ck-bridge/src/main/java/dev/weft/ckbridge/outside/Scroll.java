@@ -17,13 +17,13 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One slice of a search, as lines of JSON. */
+/** One slice of an Elasticsearch scroll, as lines of JSON. */
 final class Scroll extends InputStream {
   private static final int PAGE = 5_000;
   private static final String KEPT = "5m";
   private static final Set<String> INTEGERS = Set.of("long", "integer", "short", "byte");
 
-  /** Any of these makes a field's index differ from what its documents say. */
+  /** Mapping options that make a field's indexed values differ from those in {@code _source}. */
   private static final List<String> UNFAITHFUL =
       List.of("index", "ignore_above", "format", "script", "normalizer");
 
@@ -157,7 +157,10 @@ final class Scroll extends InputStream {
     return Map.of("bool", Map.of("should", List.of(test, unindexed), "minimum_should_match", 1));
   }
 
-  /** A field of the type text is searched by its words, so no test of it is passed on. */
+  /**
+   * Whether a filter can be pushed down with the same meaning. It never can for a field of the type
+   * text, which is searched by its words.
+   */
   private static boolean meansTheSame(SourceFilter filter, JsonNode mapping) {
     String type = mapping.path("type").asText();
     return UNFAITHFUL.stream().noneMatch(mapping::has)

@@ -83,7 +83,7 @@ final class SearchDates {
             .toList();
   }
 
-  /** By the first of the formats that fits. */
+  /** Parses a value by the first of the formats that fits. */
   Instant read(JsonNode value) {
     String text = value.isNumber() ? value.decimalValue().toPlainString() : value.asText();
     for (Function<String, @Nullable Instant> reader : readers) {

@@ -72,7 +72,7 @@ final class SearchIndex {
     arguments = source.arguments();
   }
 
-  /** Of each index that the name or pattern stands for. */
+  /** The mapping of each index that the name or pattern matches. */
   Map<String, IndexMapping> mappings() {
     String name = arguments.get(1);
     if (name.contains(":")) {
@@ -91,7 +91,7 @@ final class SearchIndex {
     return mappings;
   }
 
-  /** The fields whose values every index tells. */
+  /** The fields whose values can be read from every index. */
   List<Field> columns() {
     Collection<IndexMapping> mappings = mappings().values();
     Map<String, String> types = new LinkedHashMap<>();

@@ -29,8 +29,8 @@ import java.util.stream.Collectors;
  */
 public record SourceReader(LocalEngine engine) {
   /**
-   * Failures come within seconds, types keep their digits and years, and a missing value is no
-   * zero.
+   * Settings under which failures come within seconds, types keep their digits and years, and a
+   * missing value does not become zero.
    */
   public static final Map<String, String> SETTINGS =
       ImmutableMap.<String, String>builder()
@@ -54,18 +54,16 @@ public record SourceReader(LocalEngine engine) {
 
   private static final String TABLE = "outside";
 
-  /** A server is not made to send more rows than this, only to be counted. */
+  /** The most rows that are fetched from a server just to count them. */
   private static final long MOST_COUNTED = 2_000_000;
 
-  /**
-   * Gives the statement, given the table expression and with the temporary tables that it needs.
-   */
+  /** Builds the statement from the table expression, and the temporary tables that it needs. */
   @FunctionalInterface
   public interface Statement {
     String complete(String table, List<EngineCall.TemporaryTable> tables);
   }
 
-  /** Starts a statement on one of several shares of a table. */
+  /** Starts a statement on one of {@code shares} splits of a table. */
   public BlockStream open(
       SourceRead read, int share, int shares, EngineCall call, Statement statement) {
     Source source = read.source();
@@ -152,9 +150,7 @@ public record SourceReader(LocalEngine engine) {
     return Value.whole(count.getFirst().getFirst());
   }
 
-  /**
-   * The columns that a source has, once it has been seen to take those that are declared, if any.
-   */
+  /** Returns a source's columns, after checking that it accepts the declared ones, if any. */
   public static List<Field> columns(
       Engine engine, Source source, List<Field> declared, Map<String, String> settings) {
     if (source.kind() == Source.Kind.ELASTICSEARCH) {
@@ -174,7 +170,10 @@ public record SourceReader(LocalEngine engine) {
     return EngineSql.definition(table(source, columns));
   }
 
-  /** Given columns, ClickHouse would make a new Iceberg table there. */
+  /**
+   * The temporary table that reads a source. Iceberg gets no columns, since ClickHouse would create
+   * a new table from them.
+   */
   private static EngineCall.TemporaryTable table(Source source, List<Field> columns) {
     return new EngineCall.TemporaryTable(
         TABLE, source.kind() == Source.Kind.ICEBERG ? List.of() : columns, List.of(), source.sql());

@@ -29,7 +29,7 @@ record TextFiles(FileSet files, InputFormat format, EngineCall call) {
   /** A folder such as {@code year=2024}, which gives its files a column, as in Hive. */
   private static final Pattern PARTITION = Pattern.compile("(?<=^|/)([^/=]+)=([^/]*)(?=/)");
 
-  /** A statement over one of several shares of the files. */
+  /** Starts a statement on one of {@code shares} splits of the files. */
   BlockStream open(
       LocalEngine engine,
       List<Field> declared,

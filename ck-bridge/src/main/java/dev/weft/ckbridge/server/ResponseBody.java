@@ -63,7 +63,10 @@ final class ResponseBody extends InputStream {
     }
   }
 
-  /** The server's error, if its report is what could not be decoded; or else the one given. */
+  /**
+   * Returns the server's error, if the undecodable bytes were its error report; otherwise the given
+   * error.
+   */
   WeftException explain(WeftException undecodable) {
     try {
       if (!ended) {

@@ -5,7 +5,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.EngineErrors;
 
-/** Makes Weft's errors of the client library's. */
+/** Converts the client library's exceptions to {@link WeftException}s. */
 final class ServerErrors {
   private ServerErrors() {}
 

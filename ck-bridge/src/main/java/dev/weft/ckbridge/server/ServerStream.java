@@ -43,7 +43,9 @@ final class ServerStream implements BlockStream {
     }
   }
 
-  /** Gives the rows that the server had read when it began to answer. */
+  /**
+   * Copies the raw result, and returns the rows that the server had read when it began to answer.
+   */
   long copyTo(OutputStream output) {
     call.run(() -> body.transferTo(output));
     return body.rowsRead();

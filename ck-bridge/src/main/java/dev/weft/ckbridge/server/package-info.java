@@ -1,5 +1,5 @@
 /**
- * ClickHouse as a server: the engine that reaches one, and a rig that runs one for tests and
+ * ClickHouse as a server: the engine that calls one, and a launcher that runs one for tests and
  * baselines.
  */
 @NullMarked

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One aggregate's state for all groups, which are numbered from 0. */
 interface Accumulator {
-  /** Makes room for so many groups. */
+  /** Grows the state to hold {@code groups} groups. */
   void ensure(int groups);
 
-  /** Folds each row into its group. No argument is NULL. */
+  /** Accumulates each row into its group. No argument is NULL. */
   void add(int[] groups, Block arguments);
 
   Column result(int from, int count);

@@ -12,23 +12,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hash aggregation. A partial one gives its groups away early when memory is short, and stops
- * grouping for a while when nearly every row is a group of its own. A final one then takes no new
- * groups: their rows go to partitions on disk, each of which gets an aggregation of its own.
+ * Hash aggregation. A partial aggregation flushes its groups early when memory is short, and passes
+ * rows through for a while when nearly every row is its own group. A final aggregation that runs
+ * out of memory spills: it takes no new groups, their rows go to hash partitions on disk, and each
+ * partition is then aggregated recursively.
  */
 public final class Aggregate implements Operator {
-  /** The rows after which a partial aggregation is judged. */
+  /** The rows after which a partial aggregation checks whether it reduces its input. */
   private static final long TRIAL_ROWS = 200_000;
 
   /** With more groups for each row than this, grouping costs more than it saves. */
   private static final double USELESS_RATIO = 0.9;
 
-  /** The rows that then pass ungrouped before the next trial. */
+  /** The rows that pass through ungrouped after a failed trial, before the next one. */
   private static final long BYPASS_ROWS = 10 * TRIAL_ROWS;
 
   private static final long MOST_PARTIAL_BYTES = 64 << 20;
 
-  /** Arrays double, and the old ones are there until they have been copied. */
+  /**
+   * The peak memory of a resize, as a multiple: arrays double, and the old ones live until they are
+   * copied.
+   */
   private static final int GROWTH = 3;
 
   private final Operator input;

@@ -12,7 +12,7 @@ import dev.weft.worker.vector.Ordering;
 import dev.weft.worker.vector.Positions;
 import java.util.List;
 
-/** Computes one call for numbered groups. It drops the rows that the call skips. */
+/** Computes one aggregate call for numbered groups. It filters out the rows that the call skips. */
 public final class Aggregator {
   private final AggregateCall call;
   private final Accumulator accumulator;
@@ -44,7 +44,7 @@ public final class Aggregator {
         };
   }
 
-  /** Folds each row into its group, of which there are now {@code groupCount}. */
+  /** Accumulates each row into its group. There are now {@code groupCount} groups. */
   public void add(int[] groups, int groupCount, Block block) {
     accumulator.ensure(groupCount);
     Block arguments = block.select(call.arguments());

@@ -13,8 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps for each group the value, of any type, that comes first in an order. The winners of each
- * block are copied into a chunk, and the chunks are joined when half of their values have lost.
+ * Keeps for each group the value, of any type, that comes first in an order, as for MIN or MAX.
+ * Each block's new best values are copied into a chunk, and the chunks are compacted when half of
+ * their values have been superseded.
  */
 final class ChosenValue implements Accumulator {
   private final Type type;

@@ -15,14 +15,14 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Some groups and their aggregates: all that an aggregation holds between two flushes. */
+/** The hash table and accumulators of an aggregation: all that it holds between two flushes. */
 final class Groups {
   private final PlanNode.Aggregate plan;
   private final Reservation memory;
   private final @Nullable KeyTable table;
   private final List<Aggregator> aggregators;
 
-  /** The keys, in the order of their numbers. */
+  /** The groups' keys, in the order of the groups' numbers. */
   private final Deque<Block> keys = new ArrayDeque<>();
 
   private int size;
@@ -60,7 +60,7 @@ final class Groups {
     }
   }
 
-  /** Adds the rows whose groups are here already, and gives the others. */
+  /** Accumulates the rows whose groups already exist, and returns the other rows. */
   Block addKnown(Block block) {
     int[] found = requireNonNull(table).find(block.select(plan.keys()));
     byte[] absent = new byte[found.length];

@@ -10,8 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The count, means and centred sums of two variables. It merges by the formulas of Chan, Golub and
- * LeVeque, which do not cancel when the mean is large; a row is a sample of one.
+ * The state of variance, covariance and correlation: the count, means and centred sums of two
+ * variables. It merges by the formulas of Chan, Golub and LeVeque, which avoid catastrophic
+ * cancellation; a row is a sample of one.
  */
 final class Moments implements Accumulator {
   private static final int COUNT = 0;

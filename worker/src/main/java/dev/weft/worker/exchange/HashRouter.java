@@ -10,7 +10,7 @@ import dev.weft.worker.vector.Positions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Divides rows among sinks, so that equal keys meet. */
+/** Hash-partitions rows among sinks, so that equal keys reach the same sink. */
 public final class HashRouter implements Sink {
   private final List<Integer> keys;
   private final List<Type> keyTypes;
@@ -36,13 +36,16 @@ public final class HashRouter implements Sink {
     this.rotation = rotation;
   }
 
-  /** Routes by the bucket function. */
+  /** Routes rows to a stage's tasks, by the bucket function. */
   public static HashRouter toTasks(
       List<Type> types, Stage.Output.Hash hash, List<Sink> targets, int[] targetOfBucket) {
     return new HashRouter(types, hash, targets, targetOfBucket, 0);
   }
 
-  /** Routes evenly by the half of the hash that did not bring the rows to this node. */
+  /**
+   * Routes rows to a task's drivers. It uses the half of the hash that the shuffle between nodes
+   * did not, so the rows still divide evenly.
+   */
   public static HashRouter toDrivers(List<Type> types, List<Integer> keys, List<Sink> targets) {
     return new HashRouter(
         types, new Stage.Output.Hash(keys), targets, Positions.all(targets.size()), Integer.SIZE);
@@ -85,7 +88,10 @@ public final class HashRouter implements Sink {
     }
   }
 
-  /** One past the last target stands for all of them. */
+  /**
+   * Overrides the target of rows with skewed keys. An index one past the last target means all
+   * targets.
+   */
   private void redirectSkewed(long[] hashes, int[] targetOfRow) {
     for (long hash : spread) {
       for (int row = 0; row < hashes.length; row++) {

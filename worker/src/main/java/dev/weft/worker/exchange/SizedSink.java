@@ -6,7 +6,7 @@ import dev.weft.worker.pipeline.BlockSizer;
 import dev.weft.worker.pipeline.Sink;
 import java.util.concurrent.CompletableFuture;
 
-/** Passes rows on in blocks of a useful size. */
+/** Coalesces and splits blocks to a useful size before it passes them on. */
 public final class SizedSink implements Sink {
   private final Sink target;
   private final BlockSizer sizer;

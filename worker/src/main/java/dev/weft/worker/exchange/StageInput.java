@@ -37,12 +37,12 @@ public final class StageInput {
     consumer = exchanges.consumer(task, sources, plan.types());
   }
 
-  /** Operators that share all the rows among them. */
+  /** Returns {@code count} operators that divide the rows among them. */
   public List<Operator> shared(int count) {
     return IntStream.range(0, count).mapToObj(_ -> reader(ExchangeConsumer.ANY_SENDER)).toList();
   }
 
-  /** An operator for each sender's rows. */
+  /** Returns one operator for each sender, which keeps that sender's order. */
   public List<Operator> bySender() {
     return IntStream.range(0, senders).mapToObj(this::reader).toList();
   }

@@ -64,7 +64,7 @@ public final class StageOutput {
     producer = exchanges.producer(task, targets, types);
   }
 
-  /** A sink for one driver. All must be made before any is used. */
+  /** Returns a sink for one driver. All sinks must be created before any is used. */
   public Sink sink(int blockRows, QueryMemory memory) {
     Function<Consumer<Block>, Sink> sized = send -> new SizedSink(sending(send), blockRows, memory);
     return switch (stage.output()) {
@@ -88,7 +88,7 @@ public final class StageOutput {
     };
   }
 
-  /** Once all sinks are closed: done when the rows have arrived, if they are still wanted. */
+  /** Completes once all sinks are closed and their rows have arrived or are no longer wanted. */
   public CompletableFuture<?> delivered() {
     return delivered;
   }
@@ -129,7 +129,10 @@ public final class StageOutput {
     };
   }
 
-  /** The stage's other tasks are taken to send as much. */
+  /**
+   * Reports a broadcast that is far larger than planned, assuming that the stage's other tasks send
+   * as much as this one.
+   */
   private void watch(Stage.Output.Broadcast broadcast) {
     if (rowsSent.get() > broadcast.mostRows() / run.tasks().get(stage.id()).size()
         && oversized.compareAndSet(false, true)) {

@@ -75,7 +75,10 @@ final class Arithmetic {
     return Exact.fromPairs(result, pairs);
   }
 
-  /** Says whether every result fits. Subtracting is adding the complement, and one. */
+  /**
+   * Adds or subtracts longs, and returns false on overflow. Subtracting is adding the complement,
+   * plus one.
+   */
   private static boolean addLongs(long[] x, long[] y, boolean subtract, long[] sums) {
     int xMask = x.length == 1 ? 0 : -1;
     int yMask = y.length == 1 ? 0 : -1;

@@ -95,7 +95,10 @@ final class Casts {
     return new ByteColumn(flags, null);
   }
 
-  /** A fraction is rounded as it is printed, so 1.005 becomes 1.01 though its double is less. */
+  /**
+   * Casts doubles to an exact type. A value is rounded from its printed digits, so 1.005 becomes
+   * 1.01 though its double is slightly less.
+   */
   private static Column exact(double[] values, Type to) {
     int scale = Exact.scale(to);
     double factor = Exact.powerOfTen(scale).doubleValue();

@@ -11,7 +11,7 @@ final class Choice {
   private final Rows rows;
   private final List<Column> pieces = new ArrayList<>();
 
-  /** For each row, where its value lies in the pieces laid end to end. */
+  /** For each row, the position of its value in the concatenation of the pieces. */
   private final int[] sources;
 
   private int[] open;
@@ -51,7 +51,7 @@ final class Choice {
     };
   }
 
-  /** Removes from the open rows those with this flag, and gives them. */
+  /** Removes the undecided rows whose flag equals {@code closing}, and returns them. */
   private int[] close(byte[] flags, boolean closing) {
     int[] closed = Positions.take(open, Positions.where(flags, closing));
     open = Positions.take(open, Positions.where(flags, !closing));

@@ -71,7 +71,10 @@ final class Comparisons {
     return new ByteColumn(result, null);
   }
 
-  /** 1 if a < b, without a branch to mispredict: the difference's sign, mended if it overflowed. */
+  /**
+   * Returns 1 if a < b, without a branch to mispredict: the difference's sign, corrected for
+   * overflow.
+   */
   private static int below(long a, long b) {
     long difference = a - b;
     return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> 63);

@@ -18,12 +18,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Turns expressions into evaluators. */
+/** Compiles expressions into vectorized evaluators. */
 public final class Compiler {
   private final List<Value> parameters;
   private final Reservation memory;
 
-  /** The reservation pays for the sets of IN, and must last as long as the evaluators. */
+  /** The reservation accounts for the hash sets of IN, and must outlive the evaluators. */
   public Compiler(List<Value> parameters, Reservation memory) {
     this.parameters = parameters;
     this.memory = memory;
@@ -122,7 +122,10 @@ public final class Compiler {
     return new StrictCall(function, compile(call.arguments()), call.type());
   }
 
-  /** A call whose other argument is a literal, which the function already knows. */
+  /**
+   * Compiles a call of which only the first argument is evaluated; the other is a literal that is
+   * already bound into the function.
+   */
   private Evaluator ofFirst(Expression.Call call, Function function) {
     return new StrictCall(function, List.of(compile(call.arguments().getFirst())), call.type());
   }

@@ -27,7 +27,7 @@ final class Division {
             rows);
   }
 
-  /** The doubles nearest to exact numbers. */
+  /** Converts integers or decimals to their nearest doubles. */
   static double[] nearest(Type type, Column column) {
     return exact(Exact.pairs(type, column), new long[] {1, 0}, -Exact.scale(type), column.size())
         .values();
@@ -89,7 +89,10 @@ final class Division {
     return new DoubleColumn(quotients, nulls);
   }
 
-  /** Computes 64 bits of the quotient and marks a remainder in the last, so that it rounds once. */
+  /**
+   * Computes 64 bits of the quotient with a sticky bit for any remainder, so that it is rounded
+   * only once.
+   */
   private static double nearest(BigInteger dividend, BigInteger divisor) {
     int shift = Math.max(0, Long.SIZE + divisor.bitLength() - dividend.bitLength());
     BigInteger[] both = dividend.abs().shiftLeft(shift).divideAndRemainder(divisor.abs());

@@ -6,10 +6,13 @@ import dev.weft.worker.vector.Positions;
 /** A compiled expression. It has no state, and is safe for many threads. */
 @FunctionalInterface
 public interface Evaluator {
-  /** For one or more rows, a value for each; or a single value, if that holds for all. */
+  /**
+   * Evaluates one or more rows. The result has a value for each row, or a single value if it is
+   * constant.
+   */
   Column evaluate(Rows rows);
 
-  /** A value for each row. */
+  /** Like {@link #evaluate}, with a constant expanded to every row. */
   default Column column(Rows rows) {
     Column column = evaluate(rows);
     return column.size() == rows.count()

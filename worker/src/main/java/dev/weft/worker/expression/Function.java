@@ -3,7 +3,8 @@ package dev.weft.worker.expression;
 import dev.weft.block.column.Column;
 
 /**
- * The loop of a kernel that gives NULL for NULL. {@link StrictCall} spares it all special cases.
+ * The vectorized loop of a strict function, one that gives NULL for NULL. {@link StrictCall}
+ * handles NULLs, constants and dictionaries for it.
  */
 @FunctionalInterface
 interface Function {
@@ -15,7 +16,7 @@ interface Function {
    */
   Column apply(Column[] arguments, int rows);
 
-  /** What to AND a row with to index an argument: 0 for a constant, and otherwise all ones. */
+  /** A mask for a row's index into an argument: 0 for a constant, and otherwise all ones. */
   static int mask(Column argument) {
     return argument.size() == 1 ? 0 : -1;
   }

@@ -11,7 +11,8 @@ final class Logic {
   private Logic() {}
 
   /**
-   * AND or OR. Each argument is computed only for the rows that are still open.
+   * AND or OR, with short-circuit evaluation: each argument is computed only for the rows that are
+   * still undecided.
    *
    * @param deciding the value that settles a row: true for OR
    */

@@ -23,7 +23,7 @@ final class Rounding {
   private Rounding() {}
 
   /**
-   * Keeps so many digits after the point.
+   * Returns the function that rounds to {@code digits} digits after the point.
    *
    * @param mode FLOOR, CEILING or HALF_UP
    */
@@ -34,7 +34,10 @@ final class Rounding {
         : (arguments, _) -> rescale(type, arguments[0], result, kept, mode);
   }
 
-  /** Exact numbers in another exact type, with at most so many digits after the point. */
+  /**
+   * Converts integers or decimals to another exact type, keeping at most {@code digits} digits
+   * after the point.
+   */
   static Column rescale(Type from, Column column, Type to, int digits, RoundingMode mode) {
     int scale = Exact.scale(from);
     int kept = Math.min(digits, Math.min(scale, Exact.scale(to)));

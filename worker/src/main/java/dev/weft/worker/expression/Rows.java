@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 
 /**
- * The rows that an expression is computed for. A column is gathered only if it is read, and once.
+ * The selected rows that an expression is evaluated for. A column is gathered lazily, at most once.
  */
 public final class Rows {
   private final int count;
@@ -31,7 +31,7 @@ public final class Rows {
     return gathered.computeIfAbsent(index, source::apply);
   }
 
-  /** The rows at ascending positions. */
+  /** Narrows the selection to these ascending positions. */
   Rows keep(int[] positions) {
     return positions.length == count
         ? this

@@ -51,7 +51,10 @@ final class StrictCall implements Evaluator {
     return result.size() == 1 ? result : result.withNulls(NullMasks.union(result.nulls(), nulls));
   }
 
-  /** Computes each entry of a dictionary once; or gives null if that is of no use, or fails. */
+  /**
+   * Evaluates the function once for each dictionary entry instead of each row. Returns null if that
+   * would save nothing, or fails.
+   */
   private @Nullable Column byEntry(Column[] columns, int index) {
     if (!(columns[index] instanceof DictionaryColumn(Column dictionary, int[] ids, _))
         || dictionary.size() > ids.length / 2) {
@@ -65,7 +68,7 @@ final class StrictCall implements Evaluator {
           ? new DictionaryColumn(results, ids, null)
           : results.take(ids, ids.length);
     } catch (WeftException _) {
-      // No row may use the entry that failed.
+      // The entry that failed may be unused by every row.
       return null;
     }
   }

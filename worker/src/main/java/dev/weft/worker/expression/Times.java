@@ -16,7 +16,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToIntFunction;
 
-/** The calendar of one date or time type. */
+/** Date and time kernels for one type, in its time zone. */
 final class Times {
   private static final long SECONDS_PER_DAY = 86_400;
   private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
@@ -51,7 +51,8 @@ final class Times {
   }
 
   /**
-   * A part of the time of day: the whole units of so many seconds, of which a cycle has so many.
+   * Extracts a field of the time of day, such as the minute: units of {@code unitSeconds}, modulo
+   * {@code cycle}.
    */
   Function ofClock(int unitSeconds, int cycle) {
     return unary(
@@ -76,7 +77,7 @@ final class Times {
     return addTicks(ticksPerSecond);
   }
 
-  /** Digits of a second that the target lacks are cut off. */
+  /** Converts to another date or time type, truncating the digits that it lacks. */
   Function convertTo(Times target) {
     LongUnaryOperator conversion;
     if (target.date) {
@@ -156,8 +157,8 @@ final class Times {
   }
 
   /**
-   * Another whole second, with the fraction of the stored time. As in ClickHouse, a time that the
-   * clocks skip or show twice is the earlier of its two readings.
+   * Returns the local time {@code time}, with the fraction of a second of {@code stored}. As in
+   * ClickHouse, a local time that daylight saving skips or repeats becomes the earlier instant.
    */
   private long moved(long stored, LocalDateTime time) {
     ZoneOffsetTransition change = rules.getTransition(time);

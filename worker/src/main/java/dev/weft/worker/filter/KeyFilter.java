@@ -19,16 +19,20 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A finished runtime filter, and the condition that ClickHouse tests for it. */
+/** A complete runtime filter, and its SQL condition for ClickHouse. */
 public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
   /**
-   * A list in the text takes ClickHouse about 10 microseconds a key; a table, a few milliseconds.
+   * The most keys written as an IN list. ClickHouse takes about 10 microseconds for each; a
+   * temporary table costs a few milliseconds.
    */
   private static final int LONGEST_LIST = 64;
 
   private static final int LONGEST_LIST_BYTES = 4096;
 
-  /** Up to here a constant array, written as its bytes, is quicker to hand over than a table. */
+  /**
+   * The most keys written as the bytes of a constant array, which up to here is faster than a
+   * temporary table.
+   */
   private static final int LONGEST_ARRAY = 8192;
 
   /**
@@ -43,13 +47,14 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
   private static final int RESIDUES = 1 << Short.SIZE;
 
   /**
-   * Keys collide in their low bits about half as often as a stranger collides with one of them. If
-   * this share of them stays distinct, at most about a quarter of the other rows pass.
+   * The fraction of keys whose low 16 bits must be distinct for a test of those bits alone. Keys
+   * collide with each other about half as often as another value collides with a key, so false
+   * positives stay under about a quarter.
    */
   private static final double LEAST_DISTINCT_RESIDUES = 0.87;
 
   /**
-   * A condition on a key.
+   * Returns the SQL condition that tests a key against the filter.
    *
    * @param tables the statement's temporary tables, which it may add to; null if it can have none
    */
@@ -89,7 +94,7 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
     for (long key : keys) {
       seen.set((int) key & (RESIDUES - 1));
     }
-    // The index has had the hint, and is spared another look at the keys.
+    // identity() hides the test from index analysis, which already has the indexHint.
     String hidden = "identity" + operand;
     if (!(type instanceof Type.Int)
         || (span > RESIDUES && seen.cardinality() < LEAST_DISTINCT_RESIDUES * keys.length)) {

@@ -4,7 +4,7 @@ import dev.weft.block.type.Value;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of a join's build keys, apart from NULL. */
+/** A summary of a join's non-NULL build keys, from which a runtime filter is made. */
 public sealed interface KeySummary {
   KeySummary UNKNOWN = new Unknown();
   KeySummary EMPTY = new Empty();

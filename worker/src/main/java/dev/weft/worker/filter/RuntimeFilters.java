@@ -26,8 +26,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One query's runtime filters on one node: it sends the parts made here, and merges those needed
- * here.
+ * One query's runtime filters on one node: it sends the partial filters that are built here, and
+ * merges those that local scans need.
  */
 public final class RuntimeFilters {
   /** A filter that some scans wait for. */
@@ -71,7 +71,7 @@ public final class RuntimeFilters {
     }
   }
 
-  /** The filters that a scan tests, by id, once they are all there. */
+  /** Completes with the filters that a scan tests, by id, once all have arrived. */
   public CompletableFuture<Map<Integer, KeyFilter>> forScan(PlanNode.Scan scan) {
     Set<Integer> ids = testedBy(scan);
     return CompletableFuture.allOf(
@@ -80,7 +80,7 @@ public final class RuntimeFilters {
             _ -> ids.stream().collect(Collectors.toMap(id -> id, id -> pending(id).filter.join())));
   }
 
-  /** Publishes the parts that one task's join makes. */
+  /** Returns a listener that publishes the partial filters of one task's join. */
   public HashJoin.Listener forJoin(PlanNode.HashJoin join, TaskId task) {
     return new HashJoin.Listener() {
       @Override

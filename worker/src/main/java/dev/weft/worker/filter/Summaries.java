@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
-/** Makes, merges and encodes the summaries of one key's type. */
+/** Builds, merges and encodes the {@link KeySummary} values of one key type. */
 final class Summaries {
   /** ClickHouse builds a set of this many integers in about 30 ms, for each statement. */
   private static final int MOST_INTEGERS = 200_000;
@@ -183,7 +183,7 @@ final class Summaries {
     return (most - least) >>> Integer.SIZE == 0;
   }
 
-  /** The keys' distances from the least. */
+  /** Encodes the keys as offsets from the smallest. */
   private static RoaringBitmap bitmap(long[] keys, long least) {
     int[] distances = new int[keys.length];
     for (int index = 0; index < keys.length; index++) {

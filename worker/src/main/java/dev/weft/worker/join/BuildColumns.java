@@ -11,8 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes rows of a join's build side, for one probe. Once a small side's strings have been copied
- * twice over, they get a dictionary, so that what follows moves and compares ids.
+ * Gathers the build side's columns for one probe. Once a small build side's strings have been
+ * copied twice over, they are dictionary-encoded, so that later operators move and compare ids.
  */
 final class BuildColumns {
   /** Every block counts its dictionary among its bytes, so that must stay small. */

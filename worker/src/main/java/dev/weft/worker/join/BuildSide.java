@@ -10,7 +10,10 @@ import dev.weft.worker.memory.Reservation;
  *     it is read for certain only after they have all ended
  */
 record BuildSide(JoinTable table, byte[] matched) {
-  /** At most: a key's slot in a table that has just doubled, its number, its start and its row. */
+  /**
+   * An upper bound on the table's bytes for each row: a key's cell in a hash table that has just
+   * doubled, its number, its start and its row.
+   */
   static long bytesPerRow(JoinShape shape) {
     return 48 + 16L * shape.plan().keys().size();
   }

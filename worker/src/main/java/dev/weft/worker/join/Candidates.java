@@ -4,7 +4,10 @@ import dev.weft.worker.vector.Positions;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The pairs with equal keys that remain for one probe block, given a bounded number at a time. */
+/**
+ * The remaining pairs of probe and build rows with equal keys, for one probe block. They are
+ * returned in batches of bounded size.
+ */
 final class Candidates {
   private final int[] probeRows;
 
@@ -31,7 +34,7 @@ final class Candidates {
     return first == count;
   }
 
-  /** Flags the probe rows that have a candidate. */
+  /** Flags the probe rows that have a candidate, as for a semi join. */
   void markProbeRows(byte[] matched) {
     for (; first < count; first++) {
       matched[probeRows[first]] = 1;

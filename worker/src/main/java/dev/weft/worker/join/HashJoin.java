@@ -15,13 +15,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One task's join: what its builders and its probes share. */
+/**
+ * A hash join in one task: the state that its builders and probes share. If the build side outgrows
+ * memory, it becomes a {@link SpilledJoin}.
+ */
 public final class HashJoin {
-  /** Hears of the build side once, to make runtime filters of it. */
+  /** Is told once about the complete build side, to make runtime filters from it. */
   public interface Listener {
     void built(Block rows);
 
-    /** Its rows will not be in memory: they are on disk, or no longer wanted. */
+    /** The build rows will not be in memory: they have spilled, or are no longer wanted. */
     void unknown();
   }
 

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;
 
-/** Brings the key columns of a join's two sides to the same types. */
+/** Casts the key columns of a join's two sides to common types. */
 final class JoinKeys {
   private final List<PlanNode.JoinKey> keys;
   private final List<Type> probeTypes;
@@ -32,7 +32,7 @@ final class JoinKeys {
     }
   }
 
-  /** Nullable only where NULL matches NULL. */
+  /** The common key types. They are Nullable only where NULL matches NULL. */
   List<Type> types() {
     return types;
   }

@@ -45,7 +45,7 @@ final class JoinOutput {
     return gather(pairs.size(), columns(probe, build, pairs));
   }
 
-  /** Some probe rows, with NULL for the build's columns. */
+  /** Output for probe rows alone, with NULL in the build side's columns. */
   Block probeRows(Block probe, int[] rows, byte[] marks) {
     return gather(
         rows.length,
@@ -62,7 +62,7 @@ final class JoinOutput {
         });
   }
 
-  /** Some build rows, with NULL for the probe's columns. */
+  /** Output for build rows alone, with NULL in the probe side's columns. */
   Block buildRows(Block build, int[] rows) {
     return gather(
         rows.length,

@@ -4,7 +4,7 @@ import dev.weft.block.type.Type;
 import dev.weft.plan.physical.PlanNode;
 import java.util.List;
 
-/** What follows from a join's plan. */
+/** A join's plan, with the column and key types that follow from it. */
 record JoinShape(
     PlanNode.HashJoin plan, List<Type> probeTypes, List<Type> buildTypes, JoinKeys keys) {
   static JoinShape of(PlanNode.HashJoin plan) {

@@ -7,8 +7,8 @@ import dev.weft.worker.key.KeyTable;
 import dev.weft.worker.memory.Reservation;
 
 /**
- * A join's build side, by key. The rows of key {@code k} are {@code row(start(k))} up to {@code
- * row(end(k))}. It is read-only, and shared by all probes.
+ * The hash table over a join's build side. The rows of key {@code k} are {@code row(start(k))} up
+ * to {@code row(end(k))}. It is read-only, and shared by all probes.
  */
 final class JoinTable {
   /** Keys are packed this many at a time, so that the packed copy stays small. */

@@ -34,7 +34,7 @@ final class MatchedRows {
     return flags;
   }
 
-  /** Takes that block's flags back, and says whether they are final. */
+  /** Stores that block's flags again, and returns whether this is the last pass. */
   boolean remember(byte[] flags) {
     if (!last) {
       if (block == matched.size()) {

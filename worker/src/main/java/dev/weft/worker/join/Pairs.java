@@ -2,7 +2,7 @@ package dev.weft.worker.join;
 
 import dev.weft.worker.vector.Positions;
 
-/** Rows of a probe block, each beside a row of the build side. */
+/** Matching rows: positions in a probe block, each paired with a row of the build side. */
 record Pairs(int[] probeRows, int[] buildRows) {
   int size() {
     return probeRows.length;

@@ -10,8 +10,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins a partition by taking as much of its build side as fits, and passing over its probe side
- * once for each such piece. So one key may have any number of rows.
+ * A block nested-loop hash join, for a spilled partition that cannot be split further. It loads as
+ * much of the build side as fits, and scans the probe side once for each such piece. So one key may
+ * have any number of rows.
  */
 final class PiecewiseJoin implements Operator {
   private final JoinShape shape;

@@ -14,9 +14,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Probes a join's table with one stream. For each block it gives the matching pairs, a bounded
- * number at a time, and then the rows that stand alone. The probe that ends last gives the build
- * rows that stand alone.
+ * Probes a join's hash table with one stream. For each block it emits the matching pairs in bounded
+ * batches, and then the probe rows that an outer, semi or anti join emits alone. The probe that
+ * ends last emits such build rows.
  */
 final class Probe implements Operator {
   /** Wide rows come in fewer at a time, to keep a block near this size. */
@@ -37,11 +37,11 @@ final class Probe implements Operator {
   /**
    * One stream of probe rows.
    *
-   * @param ended notes that all have been seen, and says whether no other stream is left
+   * @param ended marks this stream as ended, and returns whether it was the last
    */
   record Lane(Operator input, @Nullable Evaluator residual, int blockRows, BooleanSupplier ended) {}
 
-  /** There are passes only if the table is one piece of the build side. */
+  /** {@code passes} is null unless the table holds only one piece of the build side. */
   Probe(
       JoinShape shape,
       BuildSide built,

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A join whose build side is too large for memory. Both sides go to partitions on disk. Once the
- * last probe has written its rows, the probes share out the partitions.
+ * A grace hash join, for a build side that is too large for memory. Both sides are hash-partitioned
+ * to disk. Once the last probe has written its rows, the probes divide the partitions among them.
  */
 final class SpilledJoin implements AutoCloseable {
   private final JoinShape shape;
@@ -48,7 +48,7 @@ final class SpilledJoin implements AutoCloseable {
     build.add(block, shape.keys().ofBuild(block));
   }
 
-  /** It may be asked for rows once the build side is complete. */
+  /** Returns a probe operator, which may be pulled once the build side is complete. */
   Operator probe(Probe.Lane lane) {
     Operator writing =
         Chain.consuming(
@@ -78,7 +78,10 @@ final class SpilledJoin implements AutoCloseable {
     return null;
   }
 
-  /** Dividing again is of no use where one key has most of the rows. */
+  /**
+   * Joins one partition: recursively, or piece by piece where one key has most of the rows and
+   * partitioning again would not help.
+   */
   private Operator join(int part, @Nullable Evaluator residual) {
     SpilledRows rows = build.part(part);
     Supplier<Probe.Lane> probes =

@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers strings, which it keeps end to end in one array. */
+/** A hash table that assigns dense ids to strings, which it stores end to end in one array. */
 final class BytesTable extends TaggedCells {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -24,7 +24,8 @@ final class BytesTable extends TaggedCells {
   }
 
   /**
-   * Numbers rows by their ids. Each entry is looked up once, for as long as the dictionary stays.
+   * Inserts dictionary-encoded rows. Each entry is looked up once, for as long as the same
+   * dictionary keeps coming.
    */
   @SuppressWarnings("ReferenceEquality") // Columns never change.
   long[] insert(BytesColumn dictionary, int[] ids) {

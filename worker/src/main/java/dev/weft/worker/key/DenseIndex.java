@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Integer keys that lie close together, found without hashing. There is one bit for each value of
- * their range, and a key's number is the count of set bits before its own. Six million values take
- * about a megabyte, so lookups stay in the cache.
+ * A perfect index of dense integer keys: a bitmap over their range, with a rank. A key's number is
+ * the count of set bits before its own. Six million values take about a megabyte, so lookups stay
+ * in the cache.
  */
 public final class DenseIndex implements KeyIndex {
   /** At 12 bytes for 64 values, a key then takes no more than it would in a hash table. */

@@ -17,15 +17,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers keys of any types in the order in which they first appear. All NaNs are one key, as are 0
- * and -0. NULL is a key of its own where the type allows it; elsewhere null masks are ignored.
+ * A hash table that numbers keys of any types in the order in which they first appear. All NaNs are
+ * one key, as are 0 and -0. NULL is a key of its own where the type allows it; elsewhere null masks
+ * are ignored.
  *
  * <p>A key is packed into as few longs as hold it. A number takes its own width, a Nullable type
  * one more bit, and a string, array or tuple the 32 bits of its number in a table of its own, so
  * that a dictionary is looked up once for each entry.
  */
 public final class KeyTable implements KeyIndex {
-  /** Where some bits lie in a packed key. They never span two words. */
+  /** The position of a bit field in a packed key. It never spans two words. */
   private record Place(int word, int shift, int bits) {}
 
   private record Part(
@@ -125,7 +126,7 @@ public final class KeyTable implements KeyIndex {
     }
   }
 
-  /** The words of a type of fixed width, equal exactly where the values are. */
+  /** Normalizes a fixed-width column to words that are equal exactly where the values are. */
   static long[] words(Type type, Column column) {
     return switch (column.flat()) {
       case WideColumn wide -> wide.words();

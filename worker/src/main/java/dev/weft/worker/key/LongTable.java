@@ -3,8 +3,8 @@ package dev.weft.worker.key;
 import dev.weft.worker.memory.Reservation;
 
 /**
- * Keys of one long, probed linearly and at most half full. A slot is {@code [key][number + 1]}, so
- * that a lookup touches one cache line.
+ * An open-addressing hash table for keys of one long, probed linearly and at most half full. A cell
+ * is {@code [key][number + 1]}, so that a lookup touches one cache line.
  */
 final class LongTable implements PackedTable {
   private final Reservation memory;
@@ -50,7 +50,7 @@ final class LongTable implements PackedTable {
     return numbers;
   }
 
-  /** The key's slot, or the empty one where it belongs. */
+  /** The key's cell, or the empty one where it belongs. */
   private static int slotOf(long[] table, long key) {
     int mask = table.length - 1;
     int slot = (int) (Hashing.mix(0, key) >>> Long.numberOfLeadingZeros(mask)) & ~1;

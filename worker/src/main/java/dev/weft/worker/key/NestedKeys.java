@@ -9,7 +9,7 @@ import dev.weft.worker.vector.BytesBuilder;
 import java.util.Arrays;
 import java.util.List;
 
-/** Writes arrays, maps and tuples as bytes that are equal exactly where the values are. */
+/** Serializes arrays, maps and tuples to bytes that are equal exactly where the values are. */
 final class NestedKeys {
   private interface Writer {
     void write(int row, BytesBuilder output);

@@ -1,6 +1,6 @@
 package dev.weft.worker.key;
 
-/** Numbers keys that take the same number of longs each. */
+/** A hash table that numbers keys of a fixed number of longs. */
 interface PackedTable {
   int size();
 

@@ -3,9 +3,9 @@ package dev.weft.worker.key;
 import dev.weft.worker.memory.Reservation;
 
 /**
- * The slots of a table that keeps its keys elsewhere, probed linearly and at most half full. A slot
- * is {@code [32 high bits of the hash | number + 1]}: most mismatches end without reading a key,
- * and growing reads none.
+ * The cells of an open-addressing hash table that keeps its keys elsewhere, probed linearly and at
+ * most half full. A cell is {@code [32 high bits of the hash | number + 1]}: most mismatches end
+ * without reading a key, and growing reads none.
  */
 abstract class TaggedCells {
   final Reservation memory;
@@ -33,7 +33,7 @@ abstract class TaggedCells {
     return (entry ^ hash) >>> Integer.SIZE == 0;
   }
 
-  /** Fills an empty slot, and gives the new key's number. */
+  /** Fills an empty cell, and returns the new key's number. */
   final int occupy(int slot, long hash) {
     slots[slot] = (hash & 0xFFFF_FFFF_0000_0000L) | ++size;
     if (size > slots.length / 2) {

@@ -2,7 +2,7 @@ package dev.weft.worker.key;
 
 import dev.weft.worker.memory.Reservation;
 
-/** Keys of two or more longs. */
+/** A hash table for keys of two or more longs. */
 final class WordsTable extends TaggedCells implements PackedTable {
   private final int width;
   private long[] stored = {};

@@ -5,7 +5,9 @@ import dev.weft.block.error.WeftException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What one query holds on one node, or one operator's part of that. Safe for many threads. */
+/**
+ * The memory account of one query on one node, or of one of its operators. Safe for many threads.
+ */
 public final class QueryMemory {
   /** Sixteen operators that each hold this share fill the quarter that stays free. */
   private static final int LITTLE_SHARE = 64;
@@ -26,7 +28,7 @@ public final class QueryMemory {
     this.whole = whole;
   }
 
-  /** A part that has a peak of its own, under the same limits. */
+  /** Opens a child account, which tracks its own peak under the same limits. */
   public QueryMemory part() {
     return new QueryMemory(node, limit, this);
   }
@@ -45,8 +47,9 @@ public final class QueryMemory {
   }
 
   /**
-   * Reserves for an operator that could do without. A quarter of each limit stays free, for rows on
-   * their way and for operators that hold little, so those that came first starve nobody.
+   * Tries to reserve for an operator that can spill instead. A quarter of each limit stays free,
+   * for blocks in flight and for operators that hold little, so early operators cannot starve later
+   * ones.
    *
    * @param total what the operator would then hold
    */

@@ -30,8 +30,8 @@ public final class Reservation {
   }
 
   /**
-   * Sets aside room to grow to so many bytes in all, if the node can spare it. An operator that is
-   * refused must spill, or give its rows away.
+   * Tries to set aside room to grow to {@code total} bytes. An operator that is refused must spill
+   * or flush.
    */
   public synchronized boolean promise(long total) {
     if (total > held() && !query.trySpare(total - held(), total)) {
@@ -41,13 +41,13 @@ public final class Reservation {
     return true;
   }
 
-  /** Gives back what was promised and not used. */
+  /** Releases the promised bytes that were not used. */
   public synchronized void settle() {
     query.release(held() - bytes);
     promised = 0;
   }
 
-  /** Gives everything back. The reservation may be used again. */
+  /** Releases everything. The reservation may be used again. */
   public synchronized void clear() {
     settle();
     shrink(bytes);

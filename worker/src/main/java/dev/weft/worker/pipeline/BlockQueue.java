@@ -8,8 +8,8 @@ import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A short queue between threads, with a fixed number of writers and readers. Futures are completed
- * outside its lock.
+ * A small bounded queue between threads, with a fixed number of writers and readers. Futures are
+ * completed outside its lock.
  */
 public final class BlockQueue {
   /** Enough for a writer to work ahead while a reader is busy. */

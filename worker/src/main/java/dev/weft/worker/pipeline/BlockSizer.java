@@ -9,7 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts large blocks and joins small ones, keeping the order of rows. */
+/** Splits large blocks and coalesces small ones, keeping the order of rows. */
 public final class BlockSizer {
   /** A block this large is worth passing on, however few rows it has. */
   private static final long ENOUGH_BYTES = 1 << 20;
@@ -44,7 +44,7 @@ public final class BlockSizer {
     }
   }
 
-  /** Makes the rows that were held back ready. */
+  /** Moves the buffered small blocks to the output. */
   public void flush() {
     if (!small.isEmpty()) {
       ready.add(Block.concatenate(small));
@@ -66,7 +66,7 @@ public final class BlockSizer {
     return part;
   }
 
-  /** Drops the rows that were held back. */
+  /** Drops the buffered small blocks. */
   public void clear() {
     small.clear();
     smallRows = 0;

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of some operators, one after another. Each is closed before the next is made. */
+/** Concatenates the rows of several operators. Each is closed before the next is created. */
 public final class Chain implements Operator {
   private final Supplier<@Nullable Operator> following;
   private final Runnable onClose;
@@ -20,9 +20,10 @@ public final class Chain implements Operator {
   }
 
   /**
-   * A link that gives no rows, and passes its input's to a taker.
+   * Returns an operator that emits no rows, and passes its input's blocks to a consumer.
    *
-   * @param atEnd is called once, and gives what the link then waits for
+   * @param atEnd is called once at the input's end, and returns a future that the operator then
+   *     waits for
    */
   public static Operator consuming(
       Operator input, Consumer<Block> taker, Supplier<CompletableFuture<?>> atEnd) {

@@ -9,8 +9,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
- * Moves the rows of one operator into one sink. It takes turns with all other drivers on a fixed
- * pool of threads, and holds no thread while it waits.
+ * Runs one pipeline: it moves an operator's rows into a sink. Drivers are scheduled cooperatively,
+ * in time slices on a fixed pool, and hold no thread while they wait.
  */
 public final class Driver {
   /** Long enough that switching costs nothing, short enough that a small query is not held up. */
@@ -81,7 +81,7 @@ public final class Driver {
     closed.complete(null);
   }
 
-  /** Works for one slice, and says whether there will be another. */
+  /** Runs for one time slice, and returns whether there is more to do. */
   private boolean work() {
     long start = System.nanoTime();
     while (!stopped) {

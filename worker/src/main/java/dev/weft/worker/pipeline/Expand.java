@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Turns each block into several, one at a time. */
+/** Emits several projections of each input block, one at a time, as grouping sets need. */
 public final class Expand implements Operator {
   private final Operator input;
   private final List<UnaryOperator<Block>> variants;

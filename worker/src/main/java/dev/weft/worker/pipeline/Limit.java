@@ -3,7 +3,7 @@ package dev.weft.worker.pipeline;
 import dev.weft.block.Block;
 import org.jspecify.annotations.Nullable;
 
-/** Skips some rows, passes some, and closes its input as soon as it has had enough. */
+/** OFFSET and LIMIT. It closes its input as soon as it has enough rows. */
 public final class Limit implements Operator {
   private @Nullable Operator input;
   private long toSkip;

@@ -1,6 +1,9 @@
 package dev.weft.worker.pipeline;
 
-/** A stream of blocks, for one thread at a time. It pulls from its inputs, and never blocks. */
+/**
+ * A pull-based stream of blocks, for one thread at a time. It pulls from its inputs, and never
+ * blocks.
+ */
 public interface Operator {
   /** Does about one block's work. */
   Step next();

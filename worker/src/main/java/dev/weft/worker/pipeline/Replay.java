@@ -4,7 +4,7 @@ import dev.weft.block.Block;
 import java.util.Iterator;
 import java.util.List;
 
-/** Blocks that are already in memory. */
+/** Emits blocks that are already in memory. */
 public final class Replay implements Operator {
   private final Iterator<Block> blocks;
 

@@ -3,7 +3,7 @@ package dev.weft.worker.pipeline;
 import dev.weft.block.Block;
 import dev.weft.worker.memory.QueryMemory;
 
-/** Its input's rows, in blocks of a useful size. */
+/** Coalesces and splits its input's blocks to a useful size. */
 public final class Resize implements Operator {
   private final Operator input;
   private final BlockSizer sizer;

@@ -35,15 +35,18 @@ public final class RowBuffer {
     bytes += flat.bytes();
   }
 
-  /** Joining blocks would undo their dictionaries anyway, and this way the size is known. */
+  /**
+   * Removes dictionary encoding. Concatenation would do so anyway, and this way the size is known
+   * in advance.
+   */
   public static Block flat(Block block) {
     return new Block(block.columns().stream().map(Column::flat).toList(), block.rows());
   }
 
   /**
-   * What it takes to drain the buffer with one more flat block in it.
+   * The peak memory of draining the buffer with one more flat block in it.
    *
-   * @param bytesPerRow what its owner then needs besides
+   * @param bytesPerRow the extra bytes that the owner then needs for each row
    */
   public long bytesWith(Block next, long bytesPerRow) {
     return rows + next.rows() >= MOST_ROWS || bytes + next.bytes() >= MOST_BYTES

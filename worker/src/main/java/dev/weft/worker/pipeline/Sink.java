@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 public interface Sink {
   CompletableFuture<?> NOW = CompletableFuture.completedFuture(null);
 
-  /** Done when the sink has room for another block. */
+  /** Back-pressure: completes when the sink has room for another block. */
   default CompletableFuture<?> ready() {
     return NOW;
   }
@@ -17,7 +17,7 @@ public interface Sink {
   /** All rows have been added. It is not called if the pipeline fails or is stopped. */
   void finish();
 
-  /** Done once no more rows are of use. */
+  /** Completes once the consumer wants no more rows. */
   CompletableFuture<?> unwanted();
 
   /** Frees what the sink holds. It is called exactly once. */

@@ -3,7 +3,7 @@ package dev.weft.worker.pipeline;
 import dev.weft.block.Block;
 import java.util.concurrent.CompletableFuture;
 
-/** What came of asking an operator for rows. */
+/** The result of pulling from an operator: rows, a wait or the end. */
 public sealed interface Step {
   Step END = new End();
 
@@ -13,7 +13,9 @@ public sealed interface Step {
   /** At least one row. */
   record Rows(Block block) implements Step {}
 
-  /** No rows yet. Asking again is of use once the future is done, and harmless before. */
+  /**
+   * No rows yet. The caller should pull again once the future is done; pulling earlier is harmless.
+   */
   record Wait(CompletableFuture<?> until) implements Step {}
 
   /** No more rows, now and on every later call. */

@@ -77,7 +77,7 @@ public final class Unnest implements Operator {
     return new Block(columns, count);
   }
 
-  /** About how much some rows hold in values of varying size. */
+  /** Estimates the bytes of the variable-length values in a range of rows. */
   private static long bytes(List<Column> columns, int from, int to) {
     long bytes = 0;
     for (int index = 0; index < columns.size(); index++) {
@@ -97,7 +97,7 @@ public final class Unnest implements Operator {
     };
   }
 
-  /** Of the current row's arrays. A NULL has no elements. */
+  /** The length of the current row's arrays. A NULL has no elements. */
   private int length(ArrayColumn[] arrays) {
     int length = -1;
     for (ArrayColumn array : arrays) {

@@ -12,7 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Checks that ClickHouse sent what the plan expects, since a column is read by its planned type.
+ * Checks that ClickHouse sent the types that the plan expects, since a column is read by its
+ * planned type.
  */
 final class WireTypes {
   private WireTypes() {}

@@ -10,8 +10,9 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * Merges sorted streams. It holds one block of each. No later row can sort before the smallest of
- * their last rows, so each round gives all rows up to that one, and uses up at least one block.
+ * A k-way merge of sorted streams, which holds one block of each. No later row can sort before the
+ * smallest of their last rows, so each round emits all rows up to that one, and uses up at least
+ * one block.
  */
 public final class Merge implements Operator {
   /** The rows of a stream's block that have not been given yet. */

@@ -4,8 +4,8 @@ import dev.weft.worker.vector.Positions;
 import java.util.function.IntBinaryOperator;
 
 /**
- * A stable merge sort of ranges of row positions. Each row carries a long, so that most comparisons
- * read no column. Runs that are already in order are only copied.
+ * A stable merge sort of ranges of row positions. Each row carries a normalized key prefix in a
+ * long, so that most comparisons read no column. Runs that are already in order are only copied.
  */
 final class PrefixSort {
 
@@ -33,7 +33,7 @@ final class PrefixSort {
     sort(from, to, (_, _) -> 0);
   }
 
-  /** Sorts by the prefixes that the range has, and where those are equal by the rows. */
+  /** Sorts a range by its prefixes, and breaks ties by comparing the rows. */
   void sort(int from, int to, IntBinaryOperator ties) {
     if (to - from < 2) {
       return;

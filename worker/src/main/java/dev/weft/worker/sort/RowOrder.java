@@ -107,7 +107,7 @@ public final class RowOrder {
 
   private record SortedKey(long[] prefixes, IntBinaryOperator order) {}
 
-  /** For each row a long, such that a row with a smaller long sorts first. */
+  /** Returns each row's normalized key prefix: a row with a smaller long sorts first. */
   long[] prefixes(Block block) {
     return prefixes(block, keys[0]);
   }

@@ -15,9 +15,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Its input's first rows in an order. Whenever it holds twice as many as it needs, it keeps the
- * best and from then on admits only rows that beat the worst of them. When memory is short, it
- * writes what it holds as a sorted run.
+ * Sort and top-N. Whenever it holds twice as many rows as the limit, it keeps the best and from
+ * then on admits only rows that beat the worst of them. When memory is short, it spills a sorted
+ * run.
  */
 public final class Sort implements Operator {
   /** Below this, trimming would be too frequent to pay. */

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sorted runs on disk, and once they are all there, the first rows of their merge. */
+/**
+ * The disk half of an external merge sort: it stores sorted runs, and then emits the first rows of
+ * their merge.
+ */
 final class SortedRuns implements Operator {
   /** A merge holds a page of each run, and sorts a copy of them. More runs take several passes. */
   private static final int FAN_IN = 32;
@@ -31,7 +34,7 @@ final class SortedRuns implements Operator {
   private int pageRows = 1;
   private @Nullable Operator merge;
 
-  /** Where the merge goes, unless it is the last. */
+  /** The run that an intermediate merge pass writes; null in the last pass. */
   private @Nullable SpilledRows longer;
 
   SortedRuns(List<Type> types, List<SortKey> keys, long limit, Workspace space) {
@@ -42,7 +45,7 @@ final class SortedRuns implements Operator {
     file = space.file(types);
   }
 
-  /** The rows at these positions are a run. */
+  /** Spills the rows at these positions as one run. */
   void add(Block rows, int[] positions) {
     SpilledRows run = new SpilledRows(file);
     pageRows = space.pageRows(rows);

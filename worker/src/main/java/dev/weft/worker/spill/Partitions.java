@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
-/** Rows on disk, divided so that equal keys lie together. Many threads may add. */
+/** Spilled rows, hash-partitioned by key. Many threads may add. */
 public final class Partitions implements AutoCloseable {
   /** A full block then leaves pieces of 512 rows, which are worth a write each without a buffer. */
   private static final int BITS = 5;
@@ -23,7 +23,7 @@ public final class Partitions implements AutoCloseable {
   private final SpillFile file;
   private final List<SpilledRows> parts;
 
-  /** Each level divides by another hash, so that a partition can be divided again. */
+  /** Each level of recursion uses another hash, so that a partition can be partitioned again. */
   public Partitions(Workspace space, List<Type> types, List<Type> keyTypes, int level) {
     this.space = space;
     this.keyTypes = keyTypes;
@@ -54,7 +54,7 @@ public final class Partitions implements AutoCloseable {
     return parts.stream().mapToLong(SpilledRows::rows).sum();
   }
 
-  /** In blocks of a useful size, which are the same each time. */
+  /** Reads a partition in blocks of a useful size, whose boundaries are the same on every read. */
   public Operator reader(int index) {
     return new Resize(part(index).reader(), space.blockRows(), space.memory());
   }

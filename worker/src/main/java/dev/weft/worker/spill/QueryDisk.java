@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What one query keeps on one node's disk. Safe for many threads. */
+/** Accounts for the spill files of one query on one node. Safe for many threads. */
 public final class QueryDisk {
   /** Left free, or a twentieth of a small disk, so that inserts and merges can go on. */
   private static final long RESERVE_BYTES = 1L << 30;
 
-  /** The disk's free space is asked for once in 2 to this many bytes. */
+  /** The disk's free space is checked once every 2^CHECK_BITS bytes. */
   private static final int CHECK_BITS = 24;
 
   private final Path folder;
@@ -28,7 +28,7 @@ public final class QueryDisk {
     return folder;
   }
 
-  /** The bytes count as held even if it fails. */
+  /** Accounts for more spilled bytes, or throws at a limit. The bytes count as held even then. */
   void grow(long bytes) throws IOException {
     long before = held.getAndAdd(bytes);
     if (before + bytes > limit) {

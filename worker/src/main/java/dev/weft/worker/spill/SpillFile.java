@@ -19,8 +19,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Native blocks in a file that has no name once it is open, so that not even a crash leaves it
- * behind. Safe for many threads. Drivers call it directly: the page cache takes most of the
+ * A spill file of Native blocks. It is unlinked once it is open, so that not even a crash leaves it
+ * behind. Safe for many threads. Drivers call it directly, since the page cache hides most of the
  * waiting.
  */
 public final class SpillFile implements AutoCloseable {

@@ -31,7 +31,7 @@ public final class SpilledRows {
     return rows;
   }
 
-  /** On disk. */
+  /** The bytes that the rows take on disk. */
   public synchronized long bytes() {
     return bytes;
   }

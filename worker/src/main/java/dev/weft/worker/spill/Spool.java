@@ -19,9 +19,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that several readers each get all of. A reader may wait for another, so a writer never waits
- * for room: a block is held until every reader has taken it or has closed, on disk if memory is
- * short. All writers and readers must be added before any is used.
+ * Materializes rows for several readers, each of which gets all of them. A reader may wait for
+ * another, so writers get no back-pressure, which could deadlock: a block is held until every
+ * reader has taken it or has closed, on disk if memory is short. All writers and readers must be
+ * added before any is used.
  */
 public final class Spool {
   /** Its bytes are 0 if it is on disk. */
@@ -58,7 +59,7 @@ public final class Spool {
     };
   }
 
-  /** One reader, as some lanes that share its rows. */
+  /** Adds one reader, as {@code lanes} operators that divide its rows among them. */
   public synchronized List<Operator> reader(int lanes) {
     Deque<Held> unread = new ArrayDeque<>();
     readers.add(unread);
@@ -111,7 +112,7 @@ public final class Spool {
     return Step.of(held.block().get());
   }
 
-  /** Whether it was the last. */
+  /** Removes a reader, and returns whether it was the last. */
   private synchronized boolean removeReader(Deque<Held> unread) {
     unread.forEach(this::release);
     unread.clear();

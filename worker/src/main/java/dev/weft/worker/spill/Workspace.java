@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Where one operator of a task keeps its state: in memory while there is room, and else on disk.
+ * The memory and spill space of one operator of a task.
  *
- * @param forced whether there is never room, as under {@code mpp_force_spill}
+ * @param forced whether it must always spill, as under {@code mpp_force_spill}
  * @param spilledBytes counts what its files take
  */
 public record Workspace(
@@ -22,12 +22,18 @@ public record Workspace(
     return memory.reservation(purpose);
   }
 
-  /** Whether a reservation may grow to so many bytes, which are then set aside. */
+  /**
+   * Tries to set aside memory for a reservation to grow to {@code total} bytes. If it returns
+   * false, the operator must spill.
+   */
   public boolean admits(Reservation reservation, long total) {
     return !forced && reservation.promise(total);
   }
 
-  /** For rows that have been on disk, and must get somewhere. */
+  /**
+   * This workspace without forced spilling, for rows that were already spilled and must now make
+   * progress.
+   */
   public Workspace unforced() {
     return new Workspace(memory, blockRows, disk, false, spilledBytes);
   }

@@ -14,7 +14,8 @@ import java.util.concurrent.atomic.LongAdder;
 /** Counts the rows, the time and the memory of one operator of a task, over all its lanes. */
 final class OperatorMetrics {
   /**
-   * The time that meters have counted on this thread, by which an operator's inputs are left out.
+   * The time already attributed to operators on this thread. It is subtracted, so that an
+   * operator's time excludes its inputs'.
    */
   private static final ThreadLocal<long[]> COUNTED = ThreadLocal.withInitial(() -> new long[1]);
 
@@ -95,7 +96,7 @@ final class OperatorMetrics {
     };
   }
 
-  /** By {@link System#nanoTime}, or {@link Long#MAX_VALUE}. */
+  /** When the first row came, by {@link System#nanoTime}; or {@link Long#MAX_VALUE} if none has. */
   long firstRowAt() {
     return firstRowAt;
   }

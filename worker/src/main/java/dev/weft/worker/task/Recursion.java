@@ -18,8 +18,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a recursive CTE in one task: its step again and again, each time over the rows of the round
- * before. What other stages send to the step is read once and kept.
+ * Runs a recursive CTE in one task, by iterating its step over the working table: the rows of the
+ * previous round. What other stages send to the step is read once and kept.
  */
 final class Recursion implements Operator {
   /**
@@ -103,7 +103,10 @@ final class Recursion implements Operator {
     return Step.AGAIN;
   }
 
-  /** The table numbers new keys in the order in which it meets them. */
+  /**
+   * Keeps only the rows that are new, for UNION without ALL. It relies on the table numbering new
+   * keys in order.
+   */
   private Block unseen(Block block) {
     if (seen == null) {
       return block;

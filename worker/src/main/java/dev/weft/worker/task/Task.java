@@ -51,8 +51,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One task of a stage. Each operator of the plan becomes some lanes: streams that together give its
- * rows, each pulled by its own driver. Rows that have an order are always in a single lane.
+ * One task of a stage. Each operator of the plan is instantiated as several lanes: parallel streams
+ * that together give its rows, each pulled by its own driver. Ordered rows are always in a single
+ * lane.
  */
 final class Task {
   private final QueryContext query;
@@ -138,7 +139,7 @@ final class Task {
     running.keySet().forEach(Driver::stop);
   }
 
-  /** Any thread may ask at any time. */
+  /** A snapshot of the task's metrics. Any thread may call it at any time. */
   QueryReply.TaskReport report(long arrivedAt) {
     long firstRowAt =
         meters.values().stream().mapToLong(OperatorMetrics::firstRowAt).min().orElseThrow();
@@ -157,7 +158,7 @@ final class Task {
     return lanes(node, parallelism);
   }
 
-  /** The lanes of an operator; if it is a leaf whose rows have no order, so many. */
+  /** Instantiates an operator's lanes. An unordered leaf gets {@code leafLanes} of them. */
   private List<Operator> lanes(PlanNode node, int leafLanes) {
     return each(unmetered(node, leafLanes), meter(node)::around);
   }
@@ -311,7 +312,7 @@ final class Task {
     return new Resize(new Limit(merged, 0, limit), blockRows, memory);
   }
 
-  /** An operator's rows in lanes that share no key. */
+  /** A local exchange: hash-partitions an operator's rows into lanes that share no key. */
   private List<Operator> byKeys(PlanNode node, List<Integer> keys) {
     if (keys.isEmpty() || parallelism == 1) {
       return List.of(single(node));
@@ -337,7 +338,7 @@ final class Task {
     return lanes.size() == 1 ? lanes.getFirst() : gather(lanes);
   }
 
-  /** Gives each lane a driver of its own, and joins their rows in one. */
+  /** A local gather: gives each lane its own driver, and merges their rows into one lane. */
   private Operator gather(List<Operator> lanes) {
     BlockQueue queue = new BlockQueue(memory, lanes.size(), 1);
     lanes.forEach(lane -> drive(lane, queue.writer()));

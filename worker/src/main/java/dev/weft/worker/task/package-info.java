@@ -1,4 +1,4 @@
-/** Turns a query's stages into drivers, and sees them to their end. */
+/** Turns a query's stages into tasks and drivers, and manages their life cycle. */
 @NullMarked
 package dev.weft.worker.task;
 

@@ -7,7 +7,7 @@ import java.util.Arrays;
 
 /** Builds a column of strings, row by row. */
 public final class BytesBuilder {
-  /** Far above any sensible block, and far enough below a heap that the node lives. */
+  /** Far above any sensible block, and far enough below the heap's size to keep the node alive. */
   private static final int MOST_BYTES = 1 << 29;
 
   private final int[] offsets;

@@ -5,7 +5,7 @@ import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 
-/** Values of up to 64 bits as longs that compare, signed, exactly as the values do in SQL. */
+/** Normalizes values of up to 64 bits to longs whose signed order is the values' SQL order. */
 public final class OrderedLongs {
   private OrderedLongs() {}
 

@@ -10,7 +10,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import java.util.Arrays;
 
-/** Makes and uses lists of row positions. */
+/** Selection vectors: arrays of row positions. */
 public final class Positions {
   private Positions() {}
 

@@ -11,9 +11,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Aggregates any range of some rows in logarithmic time. Level 0 holds the aggregate of each row,
- * and each further level merges {@link #FANOUT} nodes of the one below. A range is the merge of its
- * ragged ends on each level.
+ * A segment tree, which aggregates any range of rows in logarithmic time. Level 0 holds the
+ * aggregate of each row, and each further level merges {@link #FANOUT} nodes of the one below. A
+ * range is the merge of its ragged ends on each level.
  */
 final class AggregateTree {
   private static final int FANOUT = 4;
@@ -41,7 +41,7 @@ final class AggregateTree {
     }
   }
 
-  /** The call that merges a column of another's results. */
+  /** Returns the aggregate call that merges partial results of {@code call}. */
   static AggregateCall merging(AggregateCall call) {
     AggregateCall.Function function =
         switch (call.function()) {
@@ -53,8 +53,8 @@ final class AggregateTree {
   }
 
   /**
-   * Merges the ranges at indexes {@code from} up to {@code to} into the groups of those numbers. It
-   * uses up the ranges.
+   * Aggregates the ranges at indexes {@code from} up to {@code to} into the groups of those
+   * numbers. It overwrites the ranges.
    */
   void fold(int[] lows, int[] highs, int from, int to, Aggregator merger) {
     int[] nodes = new int[2 * FANOUT * (to - from)];

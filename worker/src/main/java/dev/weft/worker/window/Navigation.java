@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Navigation {
   private static final int NO_ROW = -1;
 
-  /** Null if NULLs count too. */
+  /** The index of non-NULL rows under IGNORE NULLS; otherwise null. */
   private final @Nullable PresentRows present;
 
   private Navigation(Pages pages, int column, boolean ignoreNulls) {

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 
-/**
- * Keeps what was made of the last few pages, the latest first. Each has a reservation of its own.
- */
+/** An LRU cache of values that are derived from pages. Each entry has its own reservation. */
 final class PageCache<T> implements IntFunction<T> {
   private record Entry<T>(int page, T value, Reservation memory) {}
 

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A window's sorted rows, numbered from 0, in pages of one size but for the last. They are one page
- * in memory, or any number on disk.
+ * A window's sorted rows, numbered from 0, in pages that all have one size except the last. They
+ * are one page in memory, or any number on disk.
  */
 final class Pages implements AutoCloseable {
   /** One row's frame touches its own page, its partition's first and those of its two ends. */
@@ -52,7 +52,10 @@ final class Pages implements AutoCloseable {
             });
   }
 
-  /** Has something learn of each page as it is added, after those that asked before. */
+  /**
+   * Registers a listener for each page that is added. Listeners are called in the order of
+   * registration.
+   */
   void onPage(IntConsumer listener) {
     listeners.add(listener);
   }
@@ -74,13 +77,14 @@ final class Pages implements AutoCloseable {
   }
 
   /**
-   * Something that is made of one page, and kept while that page is among the last few asked for.
+   * Returns a function that derives a value from a page, and caches it for the most recently used
+   * pages.
    */
   <T> IntFunction<T> cached(BiFunction<Integer, Reservation, T> maker) {
     return new PageCache<>(Stream.generate(this::reservation).limit(CACHED).toList(), maker);
   }
 
-  /** It is cleared with the pages. */
+  /** Opens a reservation that is released with the pages. */
   Reservation reservation() {
     reservations.add(space.reservation("a window function"));
     return reservations.getLast();

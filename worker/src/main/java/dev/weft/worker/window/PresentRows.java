@@ -4,9 +4,9 @@ import dev.weft.block.column.Column;
 import dev.weft.worker.memory.Reservation;
 import java.util.function.IntFunction;
 
-/** Counts the rows in which a column is not NULL, for IGNORE NULLS. */
+/** Rank and select over the rows in which a column is not NULL, for IGNORE NULLS. */
 final class PresentRows {
-  /** One page's such rows, and for each of its rows how many of those lie before it. */
+  /** One page's non-NULL rows, and for each of its rows how many of those precede it. */
   private record Local(int[] rows, int[] before) {}
 
   private final Pages pages;
@@ -26,7 +26,7 @@ final class PresentRows {
         });
   }
 
-  /** How many lie before a row, which may be the one past the last. */
+  /** The number of non-NULL rows before a row, which may be one past the last. */
   int before(int row) {
     int page = pages.pageOf(row);
     return row == pages.rows()
@@ -34,7 +34,7 @@ final class PresentRows {
         : beforePage[page] + locals.apply(page).before()[row - pages.firstRow(page)];
   }
 
-  /** The one that so many lie before. */
+  /** The non-NULL row that has {@code counted} such rows before it. */
   int row(int counted) {
     int page = 0;
     for (int last = pages.pageOf(pages.rows() - 1); page < last; ) {

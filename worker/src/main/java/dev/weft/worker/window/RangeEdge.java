@@ -8,7 +8,7 @@ import dev.weft.worker.vector.Ordering;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds one end of a frame that RANGE gives by a distance. */
+/** Finds one bound of a RANGE frame with an offset, by binary search. */
 final class RangeEdge {
   private final Pages pages;
   private final WindowCall.Bound.Range range;

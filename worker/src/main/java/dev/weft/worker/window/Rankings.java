@@ -13,7 +13,7 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** The functions of a row's place in its partition. */
+/** The ranking functions, which depend on a row's position in its partition. */
 final class Rankings {
   private Rankings() {}
 

@@ -18,9 +18,14 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts all its rows by partition and order, and gives them with a column for each call. */
+/**
+ * The window operator: it sorts all its rows by partition and order, and emits them with a column
+ * for each call.
+ */
 public final class Window implements Operator {
-  /** What the partitions and peers take for each row, and at most what one call does. */
+  /**
+   * The bytes for each row that partitions and peer groups take, and the most that one call takes.
+   */
   private static final int RUN_BYTES = 16;
 
   private static final int CALL_BYTES = 64;
@@ -34,7 +39,7 @@ public final class Window implements Operator {
   private final RowBuffer buffer;
   private final List<WindowFunction> functions = new ArrayList<>();
 
-  /** Null once it has ended. */
+  /** The sorted input; null once it has ended. */
   private @Nullable Operator sorted;
 
   private @Nullable Pages pages;
