@@ -135,7 +135,7 @@ final class AttachCommand implements Callable<Integer> {
     }
   }
 
-  /** The master is put beside the first server. */
+  /** Writes the files of {@code --print-config}. The master is put beside the first server. */
   private void writeFiles(Attachment attachment, List<Server> servers) throws IOException {
     Roles roles = Roles.attached(attachment, servers);
     String masterHost = servers.getFirst().host();

@@ -6,8 +6,8 @@ import java.io.OutputStream;
 import picocli.CommandLine.Option;
 
 /**
- * Ties a process to the one that started it, which keeps a pipe to its standard input. The pipe
- * closes however that one ends, so no orphan is left.
+ * Stops this process when its parent ends. The parent keeps a pipe to its standard input, which
+ * closes however the parent ends, so no orphan is left.
  */
 final class InputWatch {
   @Option(names = "--stop-with-input", hidden = true)

@@ -32,7 +32,7 @@ final class Workspace implements AutoCloseable {
   }
 
   private void interrupt() {
-    // What this process goes on to say is only the effect of being stopped.
+    // Any further output would only be errors that the interruption causes.
     System.out.close();
     System.err.close();
     try {

@@ -9,9 +9,9 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Tells the rows of an HTTP answer from the error that may end it. */
+/** Separates the rows of an HTTP response from the error text that may end it. */
 final class AnswerBytes {
-  /** An error is looked for in so many of the last bytes. */
+  /** How many of the last bytes are held back, to be searched for an error. */
   private static final int HELD_BYTES = 64 << 10;
 
   private final Consumer<byte[]> output;

@@ -54,7 +54,7 @@ public final class HttpSql implements AutoCloseable {
     this(url, null, null);
   }
 
-  /** A user or a password that is given takes the place of the usual one. */
+  /** A user or a password that is not null overrides the default. */
   public HttpSql(URI url, @Nullable String user, @Nullable String password) {
     if (url.getHost() == null || !String.valueOf(url.getScheme()).matches("https?")) {
       throw new WeftException(
@@ -121,7 +121,7 @@ public final class HttpSql implements AutoCloseable {
     return text.toString(UTF_8);
   }
 
-  /** Passes on the answer as it comes. An error is thrown, also one that follows some rows. */
+  /** Streams the response to {@code output}. An error is thrown, even if it follows some rows. */
   public HttpHeaders stream(HttpRequest.Builder request, Consumer<byte[]> output) {
     AnswerBytes answer = new AnswerBytes(output);
     try {

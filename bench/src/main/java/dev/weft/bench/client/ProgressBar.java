@@ -4,7 +4,7 @@ import java.io.Console;
 import java.io.PrintStream;
 import java.util.Optional;
 
-/** A line that is drawn over and over. It shows only on a terminal. */
+/** A progress bar that redraws one line. It shows only on a terminal. */
 public final class ProgressBar {
   private static final int WIDTH = 30;
   private static final String CLEAR_LINE = "\r\033[K";
@@ -17,12 +17,12 @@ public final class ProgressBar {
     this.output = output;
   }
 
-  /** Whether both standard input and standard output are one. */
+  /** Whether both standard input and standard output are a terminal. */
   public static boolean isOnTerminal() {
     return Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
   }
 
-  /** The whole may be an estimate, so the bar stops short of its end. */
+  /** Draws the bar. {@code whole} may be an estimate, so the bar stops at 99%. */
   public synchronized void show(long done, long whole, String label) {
     if (terminal) {
       int percent = (int) Math.min(99, 100 * done / Math.max(1, whole));

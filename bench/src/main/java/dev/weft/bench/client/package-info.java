@@ -1,4 +1,4 @@
-/** What the commands that speak to a running node share. */
+/** The HTTP client and the progress bar that the commands share. */
 @NullMarked
 package dev.weft.bench.client;
 

@@ -68,7 +68,7 @@ public class Kernels {
   @Param({"1000", "1000000"})
   public int keys;
 
-  /** The distance between keys: close ones are joined without hashing. */
+  /** The distance between keys: dense ones are joined without hashing. */
   @Param({"1", "1000003"})
   public long spacing;
 
@@ -90,7 +90,7 @@ public class Kernels {
     encoded = blocks.stream().map(block -> NativeWriter.toBytes(FIELDS, block)).toList();
   }
 
-  /** The floor for the others. */
+  /** The baseline for the others: a plain copy. */
   @Benchmark
   public void copy(Blackhole sink) {
     encoded.forEach(bytes -> sink.consume(bytes.clone()));
@@ -101,7 +101,7 @@ public class Kernels {
     encoded.forEach(bytes -> sink.consume(NativeReader.read(ByteBuffer.wrap(bytes))));
   }
 
-  /** Among three tasks. */
+  /** Hash-partitions the rows among three tasks. */
   @Benchmark
   public void partition(Blackhole sink) {
     Sink target =

@@ -26,7 +26,8 @@ public final class WeftLoader {
    *
    * @param url such as {@code http://127.0.0.1:8123}, with any parameters that the port takes
    */
-  @SuppressWarnings("StreamToIterable") // A body that is sent twice must fail, not come short.
+  @SuppressWarnings("StreamToIterable") // If the body is sent again, that must fail instead of
+  // sending fewer rows.
   public static void load(Workload workload, URI url, PrintStream progress) {
     createDatabase(workload.name(), url);
     ProgressBar bar = new ProgressBar(progress);

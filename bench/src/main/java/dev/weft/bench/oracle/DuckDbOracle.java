@@ -58,7 +58,7 @@ public final class DuckDbOracle implements AutoCloseable {
     return new DuckDbOracle("");
   }
 
-  /** Opens or creates a database file. */
+  /** Opens or creates a DuckDB database file. */
   public static DuckDbOracle open(Path file) throws SQLException {
     return new DuckDbOracle(file.toAbsolutePath().toString());
   }
@@ -136,7 +136,7 @@ public final class DuckDbOracle implements AutoCloseable {
     }
   }
 
-  /** Every right answer to a query in the MySQL dialect. */
+  /** The set of correct answers to a query in the MySQL dialect. */
   public Expectation expect(String sql) throws SQLException {
     DuckDbText text = DuckDbText.of(sql);
     List<Answer> ties = text.ordered() ? ties(text) : List.of(Answer.of(connection, text.body()));

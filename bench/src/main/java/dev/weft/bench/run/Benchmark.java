@@ -115,7 +115,7 @@ public final class Benchmark {
         : testbed.oracle().expectWithNullsLast(query.forDuckDb()).mismatchToOwnScale(answer);
   }
 
-  /** From one more run, whose last line has the total. */
+  /** The bytes that a query shuffles, from the last line of its EXPLAIN ANALYZE. */
   private long shuffledBytes(Query query) throws SQLException {
     Object total =
         testbed

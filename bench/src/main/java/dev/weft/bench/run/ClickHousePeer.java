@@ -129,7 +129,10 @@ final class ClickHousePeer {
     };
   }
 
-  /** ClickHouse computes the bounds of TPC-H's Q6 as floats, and so loses the upper one. */
+  /**
+   * Rewrites the bounds of TPC-H's Q6, which ClickHouse computes as floats, and so loses the upper
+   * one.
+   */
   private static String respell(String sql) {
     return sql.replace(".06 - 0.01 and .06 + 0.01", "0.05 and 0.07");
   }

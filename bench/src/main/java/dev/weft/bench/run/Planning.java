@@ -65,7 +65,10 @@ final class Planning implements AutoCloseable {
     return millis;
   }
 
-  /** Of the queries that have dates, each time moved by other numbers of days. */
+  /**
+   * The plans a second for the queries that have dates, each time shifted by another number of
+   * days.
+   */
   double datedPerSecond() {
     Random random = new Random(1);
     List<String> dated =

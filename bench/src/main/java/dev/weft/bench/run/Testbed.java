@@ -101,7 +101,7 @@ final class Testbed implements AutoCloseable {
     return workload;
   }
 
-  /** Once Weft has been started. */
+  /** Weft's cluster, which must have been started. */
   LocalCluster cluster() {
     return requireNonNull(cluster);
   }
@@ -137,7 +137,8 @@ final class Testbed implements AutoCloseable {
   }
 
   /**
-   * As a user would, it vouches for the copies of small tables, and has the sharding keys checked.
+   * Attaches Weft as a user would: it marks the small tables as broadcast, and has the sharding
+   * keys checked.
    */
   private QueryRunner attachedWeft() throws IOException, SQLException {
     startShards();
@@ -186,7 +187,9 @@ final class Testbed implements AutoCloseable {
     return ClickHousePeer.one(engine);
   }
 
-  /** A process has only one embedded engine. */
+  /**
+   * A server with Weft's codec. It is not embedded, since a process has only one embedded engine.
+   */
   private QueryRunner packedClickHouse() throws IOException, SQLException {
     Engine engine =
         keep(keep(ListeningServer.start(dataFolder(TimedSystem.CLICKHOUSE_PACKED))).connect());

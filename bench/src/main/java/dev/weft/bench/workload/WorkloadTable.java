@@ -26,7 +26,7 @@ public record WorkloadTable(
         .formatted(table, EngineSql.structure(fields), String.join(", ", primaryKey));
   }
 
-  /** The value of Weft's table setting. */
+  /** The value of Weft's table setting {@code distribution}. */
   public String distribution() {
     return hashKey.map(key -> "hash(" + key + ")").orElse("broadcast");
   }

@@ -23,7 +23,7 @@ public final class Account {
     return of(file.text("clickhouse_user").orElse(Login.DEFAULT.user()));
   }
 
-  /** The URL of a server's HTTP port, which must hold nothing else. */
+  /** Parses the URL of a server's HTTP port, which must hold nothing else. */
   public static URI url(String text) {
     try {
       URI url = new URI(text);

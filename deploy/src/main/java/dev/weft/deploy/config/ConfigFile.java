@@ -75,7 +75,7 @@ public final class ConfigFile {
     return text(key).isPresent() ? path(key) : otherwise;
   }
 
-  /** The keys that masters and nodes share, and that say how they know each other. */
+  /** Reads the keys, common to masters and nodes, by which processes authenticate each other. */
   Trust trust() throws IOException {
     return Trust.read(
         path("secret_file", file.resolveSibling(Trust.FILE)),
@@ -113,7 +113,7 @@ public final class ConfigFile {
     return text(key).map(text -> Sizes.parse(file + ": " + key, text)).orElse(otherwise);
   }
 
-  /** The address that other processes call, so not one that stands for every interface. */
+  /** Reads the host that other processes call, which cannot be a wildcard address. */
   public String reachableHost(String key) {
     String host = text(key).orElse(LOOPBACK);
     if (host.equals("0.0.0.0") || host.equals("::")) {

@@ -21,7 +21,10 @@ import java.util.regex.Pattern;
 
 /** The size of this process's heap, which a JVM takes only from its command line. */
 public final class JavaHeap {
-  /** The size that was asked for. A collector may round it up, and so past the node's budget. */
+  /**
+   * The property that holds the requested size. The JVM may round its heap up, and so past the
+   * node's budget.
+   */
   private static final String ASKED = "weft.heap";
 
   private static final Pattern SIZING_FLAG =
@@ -34,8 +37,8 @@ public final class JavaHeap {
   }
 
   /**
-   * Starts this program anew with such a heap, in the same process, so that its id and its signals
-   * stay as they are. It returns only if the JVM's own flags have sized the heap.
+   * Re-executes this program with the given heap, in the same process, so that its id and its
+   * signals stay as they are. It returns only if the JVM's own flags have sized the heap.
    */
   @SuppressWarnings("restricted") // Java has no other way to exec.
   public static void resize(long bytes) throws IOException {

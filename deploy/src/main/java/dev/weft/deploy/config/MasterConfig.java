@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /**
  * How a master runs. docs/operations.md explains each key.
  *
- * @param zooKeeper an outside ZooKeeper or Keeper; without one the master runs its own
+ * @param zooKeeper an external ZooKeeper or Keeper; without one the master runs its own
  */
 public record MasterConfig(
     NodeAddress address,
@@ -96,7 +96,10 @@ public record MasterConfig(
                         Account.in(file))));
   }
 
-  /** A master that is alone shares the fate of its ZooKeeper, and has nobody to hand over to. */
+  /**
+   * The master's session timeout. A lone master gets a longer one: its ZooKeeper stalls with it,
+   * and there is no master to fail over to.
+   */
   public Duration lease() {
     return zooKeeper.isEmpty() && ensemble.members().isEmpty()
         ? Duration.ofSeconds(10)

@@ -4,7 +4,10 @@ import static dev.weft.deploy.config.NodeMemory.LEAST_HEAP;
 
 /** How a node's one budget is divided. All figures are bytes. */
 public final class NodeMemory {
-  /** The JVM's own tables, code and stacks, and the parts of ClickHouse's code that get used. */
+  /**
+   * The fixed overhead: the JVM's own tables, code and stacks, and the resident parts of
+   * ClickHouse's code.
+   */
   private static final long FIXED = 448L << 20;
 
   private static final long LEAST_ENGINE = 256L << 20;
@@ -12,7 +15,7 @@ public final class NodeMemory {
   public static final long LEAST_HEAP = 128L << 20;
   private static final long LEAST_BUFFERS = 128L << 20;
 
-  /** Up to here the JVM's references take four bytes. */
+  /** The largest heap with compressed references. */
   private static final long MOST_DEFAULT_HEAP = 31L << 30;
 
   private NodeMemory() {}
@@ -23,7 +26,7 @@ public final class NodeMemory {
   }
 
   /**
-   * The usual heap, or less if ClickHouse would not get its least. So any budget from {@code
+   * The usual heap, or less if ClickHouse would not get its minimum. So any budget from {@code
    * least(LEAST_HEAP)} on has room for its default heap.
    */
   public static long defaultHeap(long budget) {
@@ -42,7 +45,7 @@ public final class NodeMemory {
     return Math.clamp(heap / 4, LEAST_BUFFERS, 1L << 30);
   }
 
-  /** The rest of the budget is ClickHouse's. */
+  /** The part of the budget that is not ClickHouse's. */
   public static long besidesEngine(long heap) {
     return heap + buffers(heap) + FIXED;
   }

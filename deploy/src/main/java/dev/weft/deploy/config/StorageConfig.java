@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 /**
  * How a node uses an object store. docs/storage.md explains each key.
  *
- * @param sweep the time between two looks for objects that nobody needs
+ * @param sweep the time between two sweeps of the garbage collector
  */
 public record StorageConfig(StoreAddress address, Path cache, long cacheBytes, Duration sweep) {
   public static final String ACCESS_KEY = "WEFT_STORAGE_ACCESS_KEY";

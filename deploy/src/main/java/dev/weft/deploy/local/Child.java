@@ -66,12 +66,14 @@ final class Child {
     Thread.ofPlatform().name(name + "-output").daemon().start(this::readOutput);
   }
 
-  /** Fails, with the child's own reason, if it ends before it serves. */
+  /**
+   * Completes when the child serves, or fails with the child's own error if it ends before that.
+   */
   CompletableFuture<Void> ready() {
     return ready;
   }
 
-  /** Gives a line about the child's end. */
+  /** Completes, with a line for the user, when the child ends. */
   CompletableFuture<String> ended() {
     return process
         .onExit()
@@ -79,7 +81,7 @@ final class Child {
             _ -> "%s has ended with status %d; see %s".formatted(name, process.exitValue(), log));
   }
 
-  /** Stops them side by side, by force if they take too long. */
+  /** Stops the children in parallel, by force if they take too long. */
   static void stop(List<Child> children) {
     children.forEach(child -> child.process.toHandle().destroy());
     for (Child child : children) {

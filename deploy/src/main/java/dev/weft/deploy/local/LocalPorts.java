@@ -55,7 +55,7 @@ public record LocalPorts(int offset, int nodes) {
   }
 
   /**
-   * They lie below those that Linux gives to callers, so that none is taken while its process is
+   * Finds free ports below Linux's ephemeral range, so that none is taken while its process is
    * down.
    */
   static List<Integer> anyFree(int count) throws IOException {

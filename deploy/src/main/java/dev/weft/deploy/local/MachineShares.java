@@ -17,10 +17,16 @@ public record MachineShares(
 
   private static final long MOST_MASTER_HEAP = 1L << 30;
 
-  /** On a small machine the engines may overlap: they seldom all reach their limits at once. */
+  /**
+   * The least memory for an engine. On a small machine the limits are overcommitted, since engines
+   * seldom all reach them at once.
+   */
   private static final long LEAST_ENGINE = 1L << 30;
 
-  /** Blocks die young, and each page of a larger space for them costs a fault at its first use. */
+  /**
+   * The young generation for each thread. Blocks die young, and each page of a larger one costs a
+   * page fault at its first use.
+   */
   private static final long YOUNG_FOR_THREAD = 192L << 20;
 
   /** Leaves a quarter of the memory to the page cache and other programs. */
@@ -72,8 +78,8 @@ public record MachineShares(
   }
 
   /**
-   * Keeps the optimizing compiler to the code that loops over rows, or hashes and encrypts. Left to
-   * itself, it took 30% of the nodes' processor time over the first thousand queries.
+   * Restricts the optimizing JIT compiler to the code that loops over rows, or hashes and encrypts.
+   * Unrestricted, it took 30% of the nodes' processor time over the first thousand queries.
    */
   static String compilerDirectives() {
     return """

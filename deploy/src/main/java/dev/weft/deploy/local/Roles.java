@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What sets the processes of one local cluster apart.
+ * The configuration that differs between an embedded and an attached local cluster.
  *
  * @param master more lines of the master's file
  * @param nodes the same for each node
@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Roles(String master, List<String> nodes, String description, String users) {
   /**
-   * @param keys more of each node's
+   * The roles of a cluster of embedded nodes.
+   *
+   * @param keys more configuration keys for each node
    * @param zone null for the one that the cluster has
    */
   public static Roles embedded(int nodes, Map<String, String> keys, @Nullable String zone) {
@@ -60,7 +62,7 @@ public record Roles(String master, List<String> nodes, String description, Strin
         "ClickHouse's own users");
   }
 
-  /** A line of YAML, of which JSON's strings are a part. */
+  /** A line of YAML. The value is quoted as JSON, which YAML accepts. */
   public static String line(String key, String text) {
     return key + ": " + new TextNode(text) + "\n";
   }

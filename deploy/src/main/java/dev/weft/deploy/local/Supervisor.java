@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the processes of a local cluster, tells of those that end, and stops the rest with itself.
+ * Starts the processes of a local cluster, reports those that end, and stops the rest when it
+ * stops.
  */
 public final class Supervisor {
   private static final Duration MOST_STARTING = Duration.ofMinutes(5);
@@ -107,7 +108,7 @@ public final class Supervisor {
     return Stream.concat(masters.stream(), nodes.stream()).toList();
   }
 
-  /** Gives the addresses of their ZooKeeper servers. */
+  /** Starts the masters, and returns the addresses of their ZooKeeper servers. */
   private List<String> startMasters() throws IOException {
     List<List<Integer>> own = Lists.partition(LocalPorts.anyFree(3 * shares.masters()), 3);
     String ensemble =

@@ -10,7 +10,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
-/** The lines by which a command tells its user, or the command that started it, how it fares. */
+/** The status lines that a command prints, for its user or for the command that started it. */
 public final class Console {
   public static final String READY = "ready";
   public static final String ERROR_PREFIX = "weft: ";

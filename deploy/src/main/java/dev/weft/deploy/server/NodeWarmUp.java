@@ -42,7 +42,7 @@ final class NodeWarmUp {
     SessionState session =
         new SessionState(Login.DEFAULT, Catalog.DEFAULT_DATABASE, Settings.DEFAULTS);
     for (int round = 0; round < ROUNDS; round++) {
-      // Close keys and distant ones have tables of different kinds.
+      // Dense and sparse keys use different kinds of join table.
       MasterReply.Planned sent = new MasterReply.Planned(plan(round % 2 == 0 ? 1 : 1_000_003));
       MasterReply.Planned received =
           MessageCodec.unpack(ByteBuffer.wrap(MessageCodec.pack(sent)), MasterReply.Planned.class);

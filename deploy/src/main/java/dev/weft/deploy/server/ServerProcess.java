@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 
 /** Runs a server as this process's only job, until a signal ends it. */
 public final class ServerProcess {
-  /** A part may wait for a peer that is stopping too. Nothing stored depends on a clean stop. */
+  /** A service may wait for a peer that is stopping too. Nothing stored depends on a clean stop. */
   private static final Duration MOST_STOPPING = Duration.ofSeconds(5);
 
   private static final Logger LOG = LoggerFactory.getLogger(ServerProcess.class);

@@ -50,13 +50,17 @@ final class SharedStorage {
     store.claim(!catalog.layout().shared());
     forgetLastRun();
     if (catalog.nodes().containsKey(node)) {
-      // What the last run staged must commit before the buckets are read, or never.
+      // Resolve the inserts that the last run staged, so that none commits after the buckets are
+      // read.
       commits.openInserts().forEach(commits::settle);
     }
     gateway = parts.add(new Gateway(store));
   }
 
-  /** Only the log says what a bucket holds. */
+  /**
+   * Deletes the engine's folder of the last run, since only the bucket log says what a bucket
+   * holds.
+   */
   private void forgetLastRun() throws IOException {
     Path mark = engineFolder.resolveSibling("shared");
     if (Files.exists(engineFolder)) {

@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a server has started. It stops in the opposite order. */
+/** The services that a server has started. They are stopped in reverse order. */
 public final class StartedServices implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StartedServices.class);
 

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
-/** Draws how far a statement has come, until it is closed. */
+/** Draws a statement's progress, until it is closed. */
 final class Progress implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(250);
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -27,7 +27,7 @@ final class Progress implements AutoCloseable {
     }
   }
 
-  /** By the share of its tasks that have ended, as the console's route tells it. */
+  /** A query's progress: the share of its tasks that have ended, from the console's API. */
   static Step ofQuery(HttpSql node, String queryId) throws IOException {
     JsonNode query =
         JSON.readTree(node.text(node.request("console/api/query", Map.of("query_id", queryId))))

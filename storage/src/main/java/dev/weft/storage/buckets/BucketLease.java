@@ -6,14 +6,14 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 
 /**
- * Keeps the buckets that a catalog gives this node from being dropped when they go to another. It
- * is closed once.
+ * A statement's hold on the buckets that one catalog version gives this node. While it is open they
+ * are not dropped, even if they move to another node. It must be closed exactly once.
  */
 public final class BucketLease implements AutoCloseable {
   private final Catalog catalog;
   private final Multiset<Long> open;
 
-  /** The set counts those that are open, by their epochs. */
+  /** {@code open} counts the open leases by their placement epochs. */
   BucketLease(Catalog catalog, Multiset<Long> open) {
     this.catalog = catalog;
     this.open = open;

@@ -80,12 +80,15 @@ final class Buckets {
     return Set.copyOf(present.get(tableId));
   }
 
-  /** Makes those of the buckets that are not yet made, or fails if the vault lacks their rows. */
+  /** Creates the buckets that are missing, or fails if the bucket store has lost their rows. */
   void build(Table table, List<Integer> buckets) {
     bucketStore.guard(table, buckets, settle, () -> makeMissing(table, buckets, assembly::alter));
   }
 
-  /** Makes them of what is left, and leaves the rows for which an alteration fails as they were. */
+  /**
+   * Creates the buckets from whatever is left, for ACCEPT LOSS. Rows for which an alteration fails
+   * stay as they were.
+   */
   void salvage(Table table, List<Integer> buckets) {
     bucketStore.acceptLoss(
         table,
@@ -104,7 +107,10 @@ final class Buckets {
     }
   }
 
-  /** Makes a bucket from what the vault has of it, or of its holder's copy. */
+  /**
+   * Creates a bucket from the bucket store: from the bucket itself, or for a broadcast table from
+   * {@code holder}'s copy.
+   */
   void build(Table table, int bucket, String holder) {
     build(table, bucket, holder, assembly::alter);
   }
@@ -148,8 +154,8 @@ final class Buckets {
   }
 
   /**
-   * Takes the alterations since the newest ancestor that there is. With none, the bucket has no
-   * rows.
+   * Creates a bucket by replaying the alterations since its newest ancestor that exists. With no
+   * ancestor, the bucket is empty.
    */
   private void make(Table table, StoredBucket slot, Altering altering) {
     List<Alteration> all = table.alterations();

@@ -44,7 +44,8 @@ final class CatalogApplier {
   }
 
   /**
-   * A table that cannot be built fails those who use it, and leaves the others be.
+   * Applies a catalog. A table that cannot be built fails its own users, and does not affect the
+   * others.
    *
    * @return whether every table was built
    */
@@ -87,7 +88,7 @@ final class CatalogApplier {
     leftovers.sweep(catalog);
   }
 
-  /** Goes on with what is left of a table that could not be built. */
+  /** Carries out ACCEPT LOSS: builds a failed table from the rows that are left. */
   void acceptLoss(Catalog catalog, Table table) {
     if (!uses.isReady(table.id())) {
       buckets.salvage(table, catalog.bucketsOn(node, table));
@@ -95,18 +96,16 @@ final class CatalogApplier {
     }
   }
 
-  /**
-   * Puts another node's copy in place of this one's, of a broadcast table that could not be built.
-   */
+  /** Replaces this node's damaged copy of a broadcast table with another node's parts. */
   void replaceCopy(Table table, List<? extends Part.Writer> parts) {
     table.lineage().forEach(id -> buckets.drop(id, BucketTables.COPY));
     buckets.receive(table, BucketTables.COPY, parts);
   }
 
   /**
-   * Makes a bucket that is on its way here, in place of any that was left from an earlier time.
+   * Creates a bucket that is moving here, replacing any stale one from an earlier ownership.
    *
-   * @param parts null to take them from the vault
+   * @param parts null to take them from the object store
    */
   void adopt(
       Catalog catalog, MoveRequest.Source source, @Nullable List<? extends Part.Writer> parts) {

@@ -37,8 +37,8 @@ public final class IntegerCodecs {
   }
 
   /**
-   * It applies to the parts that are written from now on. A table that ClickHouse will not alter
-   * stays unpacked.
+   * Adds the codec to a bucket's columns, for the parts that are written from now on. A table that
+   * ClickHouse will not alter keeps its codecs.
    */
   static void add(Engine engine, EngineCall call, String name, Table table) {
     List<String> plain = columns(engine, call, name, "");

@@ -24,7 +24,7 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
       new EngineCall(
           "storage", Login.DEFAULT, Map.of("max_query_size", Integer.toString(1 << 25)), List.of());
 
-  /** Of every table. */
+  /** The size of every bucket on this node, by the name of its table in the engine. */
   static Map<String, WatchReply.Size> sizes(Engine engine) {
     return engine
         .rows(

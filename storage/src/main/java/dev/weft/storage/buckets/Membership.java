@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * answer from empty buckets.
  */
 public final class Membership {
-  /** A file of this name in a new data folder has it take the place of the node's lost one. */
+  /** The marker file by which an operator lets a new data folder replace the node's lost one. */
   private static final String REPLACE = "replace";
 
   private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
@@ -42,8 +42,8 @@ public final class Membership {
   }
 
   /**
-   * Call it before any staged insert or bucket is touched. A node that needs copies of broadcast
-   * tables is not yet a member afterwards.
+   * Joins the cluster, or refuses to start. Call it before any staged insert or bucket is touched.
+   * A node that still needs copies of broadcast tables is not yet a member afterwards.
    */
   public static void join(
       String node, Path dataFolder, BucketStore bucketStore, ZooKeeperCluster cluster)
@@ -108,7 +108,10 @@ public final class Membership {
     }
   }
 
-  /** A disk that is not mounted looks like a new folder, so this is done only when asked for. */
+  /**
+   * Replaces a lost folder with this one. An unmounted disk looks like a new folder, so this needs
+   * the marker file.
+   */
   private void replace(CatalogDraft draft) {
     Catalog catalog = draft.catalog();
     String old = catalog.nodes().get(node);
@@ -137,7 +140,9 @@ public final class Membership {
     LOG.warn("The data folder takes the place of the lost one, and {}", catalog.describeLoss(lost));
   }
 
-  /** The first node settles where a cluster keeps its buckets. */
+  /**
+   * Refuses a node whose kind of storage differs from the cluster's, which its first node decided.
+   */
   public static void checkKind(String node, Catalog catalog, boolean shared) {
     if (catalog.layout().shared() != shared && !catalog.nodes().isEmpty()) {
       throw refusal(

@@ -7,10 +7,10 @@ import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.store.ZooKeeperCluster;
 
 /**
- * Tells whether the buckets here are still the ones to read. They can change hands in two ways. In
- * a move, this node is told before, and asks ZooKeeper for each query until the move has ended. In
- * a takeover, its lease has ended before, so what it has confirmed within half a lease still holds.
- * Safe for many threads.
+ * Guards against reading buckets that this node no longer owns. Ownership changes in two ways. In a
+ * move, this node is told first, and asks ZooKeeper for each query until the move has ended. In a
+ * takeover, its lease has expired first, so what it confirmed within half a lease still holds. Safe
+ * for many threads.
  */
 final class OwnershipChecker {
   private final String node;
@@ -29,7 +29,9 @@ final class OwnershipChecker {
     return layout.isSettled() && (!layout.shared() || confirmedUntil - System.nanoTime() > 0);
   }
 
-  /** It blocks. */
+  /**
+   * Asks ZooKeeper for the newest catalog, and whether this node still has its lease. It blocks.
+   */
   void confirm() {
     long start = System.nanoTime();
     boolean leased = cluster.catalog().layout().shared() && cluster.hasLease(node);
@@ -39,7 +41,10 @@ final class OwnershipChecker {
     }
   }
 
-  /** For a statement that placed its work by a version which has been applied here. */
+  /**
+   * Leases the buckets to a statement whose tasks were placed by {@code catalogVersion}, which must
+   * have been applied here. Throws if buckets have moved since.
+   */
   synchronized BucketLease enter(long catalogVersion) {
     Catalog catalog = cluster.catalog();
     if (catalog.layout().epoch() > catalogVersion || !catalog.nodes().containsKey(node)) {
@@ -48,7 +53,10 @@ final class OwnershipChecker {
     return new BucketLease(catalog, tenures);
   }
 
-  /** Whether a statement may still read what this node owned before an epoch that it knows of. */
+  /**
+   * Whether a statement still holds a lease from before this epoch, and so may read buckets that
+   * have moved away.
+   */
   synchronized boolean isReadBefore(long epoch) {
     return tenures.elementSet().stream().anyMatch(held -> held < epoch);
   }

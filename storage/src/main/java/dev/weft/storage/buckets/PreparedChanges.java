@@ -19,11 +19,15 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out a change on copies of a table's buckets before it is committed, so that what would
- * fail is refused. The commit then only renames the copies. Safe for many threads.
+ * The prepare phase of ALTER, DELETE and UPDATE: it applies a change to copies of a table's buckets
+ * before the commit, so that a change that would fail is refused. The commit then only renames the
+ * copies. Safe for many threads.
  */
 final class PreparedChanges {
-  /** A master that dies abandons nothing. Without its copies, a change is carried out again. */
+  /**
+   * How long uncommitted copies are kept, since a master that dies sends no abort. If they are gone
+   * at the commit, the change is applied again.
+   */
   private static final Duration KEPT = Duration.ofMinutes(30);
 
   private record Done(Stopwatch age, Map<Integer, String> drafts) {}
@@ -35,7 +39,9 @@ final class PreparedChanges {
     assembly = new BucketBuilder(engine);
   }
 
-  /** The table must be held, and locked against inserts until the change commits. */
+  /**
+   * Prepares a change. The table must be held, and locked against inserts until the change commits.
+   */
   void run(StorageRequest.Rehearse request, Table table, List<Integer> buckets) {
     Map<Integer, String> drafts = new ConcurrentHashMap<>();
     // A master asks again if buckets move meanwhile.
@@ -63,7 +69,9 @@ final class PreparedChanges {
     }
   }
 
-  /** Hands over the copy that a committed change has left of a bucket, if it ran here. */
+  /**
+   * Takes the prepared copy of a bucket for a committed change, if it was prepared on this node.
+   */
   Optional<String> take(Alteration step, int bucket) {
     return Optional.ofNullable(step.rehearsal())
         .map(byId::get)

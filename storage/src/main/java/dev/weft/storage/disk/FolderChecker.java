@@ -27,22 +27,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Compares a data folder with its ledgers before the node opens it for work, and puts each damaged
- * bucket on the {@link Quarantine}. Its files stay as they were found, so putting the right ones
- * back mends it at the next start.
+ * Checks a data folder against its ledgers before the node opens it for work, and puts each damaged
+ * bucket in {@link Quarantine}. Its files stay as they were found, so putting the right ones back
+ * repairs it at the next start.
  */
 public final class FolderChecker {
   private static final Pattern BUCKET = Pattern.compile("t(\\d+)_(\\d+)");
   private static final Pattern STAGED = Pattern.compile("v1_\\p{XDigit}+_(\\d+)_\\d+");
 
-  /** Begins the name under which ClickHouse detaches a part that it cannot load. */
+  /** The prefix under which ClickHouse detaches a part that it cannot load. */
   private static final String BROKEN = "broken-on-start_";
 
   private final Engine engine;
   private final Quarantine quarantine;
   private final Ledgers ledgers;
 
-  /** What is to be done once the engine is closed. */
+  /** Actions to run once the engine is closed. */
   private final List<Runnable> afterwards = new ArrayList<>();
 
   private FolderChecker(Engine engine, Quarantine quarantine, Path dataFolder) {
@@ -52,7 +52,9 @@ public final class FolderChecker {
   }
 
   /**
-   * @param opening gives an engine on the folder that merges nothing and removes no part
+   * Checks a folder.
+   *
+   * @param opening opens an engine on the folder that merges nothing and removes no part
    */
   public static void run(Path dataFolder, Path engineFolder, Supplier<? extends Engine> opening) {
     Quarantine quarantine = new Quarantine(engineFolder);
@@ -68,7 +70,10 @@ public final class FolderChecker {
     inspection.afterwards.forEach(Runnable::run);
   }
 
-  /** The engine does not tell which table it cannot open, so then they are opened one by one. */
+  /**
+   * Opens the engine. If that fails it does not say for which table, so all are quarantined, to be
+   * attached one by one.
+   */
   private static Engine open(Quarantine quarantine, Supplier<? extends Engine> opening) {
     try {
       return opening.get();
@@ -78,7 +83,7 @@ public final class FolderChecker {
     }
   }
 
-  /** An insert that was staged may have committed. */
+  /** Checks the staging tables too, since a staged insert may have committed. */
   private void staging() {
     List<String> unopened = takeBack(BucketTables.STAGING);
     for (String name : Iterables.concat(unopened, broken(BucketTables.STAGING).keySet())) {
@@ -144,6 +149,8 @@ public final class FolderChecker {
   }
 
   /**
+   * Compares a bucket's parts with its ledger, and returns the ledger with the outcome.
+   *
    * @param all the bucket's parts, with those that merges have left empty
    * @param filled those that have rows
    */
@@ -187,7 +194,7 @@ public final class FolderChecker {
                     missing.size() == 1 ? "" : ", and so are " + (missing.size() - 1) + " more"));
   }
 
-  /** Gives the tables that stay on the shelf. */
+  /** Tries to attach a database's quarantined tables, and returns those that stay in quarantine. */
   private List<String> takeBack(String database) {
     return quarantine.tables(database).stream()
         .filter(name -> !quarantine.takeBack(engine, database, name))

@@ -18,7 +18,7 @@ record FolderIdentity(String format, String clusterId, String folderId) {
   /** Covers the names of the bucket tables, the bucket function and the ledgers. */
   private static final String FORMAT = "2";
 
-  /** Has no ledgers, which the first start makes. */
+  /** The format without ledgers. The first start on such a folder writes them. */
   private static final String FIRST_FORMAT = "1";
 
   /** Refuses a format that is newer than this release. */
@@ -39,7 +39,7 @@ record FolderIdentity(String format, String clusterId, String folderId) {
     return new FolderIdentity(words.get(0), words.get(1), words.get(2));
   }
 
-  /** Stamps a new folder, and refuses one of another cluster. */
+  /** Writes a new folder's identity, and refuses a folder of another cluster. */
   static FolderIdentity claim(Engine engine, String clusterId) {
     engine.execute(
         EngineCall.internal(),

@@ -5,12 +5,12 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * What a table's buckets on this node must hold. ClickHouse keeps no such list: a part that is gone
- * when it starts is simply not there. It is a stored format.
+ * The list of parts that a table's buckets on this node must hold. ClickHouse keeps no such list,
+ * and silently starts without a missing part. It is a stored format.
  *
- * @param time no insert in the buckets has a later one
+ * @param time the commit time of the last insert in the buckets, or a later time
  * @param parts for each bucket, the names of its parts; merges may have made larger ones of them
- * @param damage for each bucket that is set aside, what is wrong with it
+ * @param damage for each quarantined bucket, what is wrong with it
  * @param loss why rows are missing that no file can bring back; or empty
  */
 record Ledger(
@@ -29,7 +29,7 @@ record Ledger(
     return new Ledger(time, parts, damage, reason);
   }
 
-  /** The bucket is whole, with these parts. */
+  /** Returns this ledger with a bucket marked as intact and holding these parts. */
   Ledger with(int bucket, Set<String> names) {
     return new Ledger(time, plus(parts, bucket, Set.copyOf(names)), minus(damage, bucket), loss);
   }

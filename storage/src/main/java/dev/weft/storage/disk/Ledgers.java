@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The files under {@code ledgers/FOLDER} in a node's data folder: a {@link Ledger} for each table,
- * and the folder's mark. Each change is on disk when it returns. Safe for many threads.
+ * and the folder's high-water mark. Each change is durable when it returns. Safe for many threads.
  */
 final class Ledgers {
   private static final Logger LOG = LoggerFactory.getLogger(Ledgers.class);
@@ -40,7 +40,10 @@ final class Ledgers {
   private final Map<Long, Ledger> byTable = new ConcurrentHashMap<>();
   private final Striped<Lock> locks = Striped.lock(LOCKS);
 
-  /** A ledger that cannot be read is none, so its table is behind ZooKeeper's record, and fails. */
+  /**
+   * Loads the ledgers. An unreadable one counts as absent, so its table is behind ZooKeeper's
+   * record, and fails.
+   */
   Ledgers(Path dataFolder, FolderIdentity stamp) {
     folder = dataFolder.resolve("ledgers").resolve(stamp.folderId());
     try {
@@ -71,7 +74,7 @@ final class Ledgers {
     return byTable.getOrDefault(tableId, Ledger.EMPTY);
   }
 
-  /** A table's changes run one at a time. An empty ledger has no file. */
+  /** Updates a table's ledger, one change at a time. An empty ledger has no file. */
   void change(long tableId, UnaryOperator<Ledger> change) {
     Lock lock = locks.get(tableId);
     lock.lock();
@@ -110,7 +113,7 @@ final class Ledgers {
     }
   }
 
-  /** In place, so that a full disk does not keep a DROP from being applied. */
+  /** Overwrites the mark in place, so that a full disk does not keep a DROP from being applied. */
   void setMark(long version) {
     try {
       Files.writeString(folder.resolve(MARK), "%-19d\n".formatted(version), CREATE, SYNC);

@@ -26,7 +26,10 @@ final class PartNames {
 
   private PartNames() {}
 
-  /** Of the active parts that meet a condition on {@code system.parts}, by their buckets' names. */
+  /**
+   * The names of the active parts that meet a condition on {@code system.parts}, by their buckets'
+   * names.
+   */
   static SetMultimap<String, String> active(Engine engine, String condition) {
     SetMultimap<String, String> names = HashMultimap.create();
     engine
@@ -38,7 +41,7 @@ final class PartNames {
     return names;
   }
 
-  /** Those of the wanted parts that are neither there, nor merged into one that is. */
+  /** The wanted parts that are neither present nor merged into a present one. */
   static List<String> missing(Set<String> wanted, Set<String> there) {
     Multimap<String, Range> ranges =
         Multimaps.index(there.stream().map(Range::of).toList(), Range::partition);

@@ -16,9 +16,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps tables from the engine, which does not start if it cannot open one of them, and which would
- * merge a damaged bucket's parts across the gap. A table is on the shelf while the file of its
- * definition has an ending that ClickHouse skips; its data stays where it is.
+ * Hides damaged tables from the engine, which does not start if it cannot open one of them, and
+ * which would merge a damaged bucket's parts across the gap. A table is quarantined by giving the
+ * file of its definition an extension that ClickHouse skips; its data stays where it is.
  */
 record Quarantine(Path engineFolder) {
   private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
@@ -33,7 +33,7 @@ record Quarantine(Path engineFolder) {
     return Files.exists(metadata().resolve(database + DEFINITION));
   }
 
-  /** The engine must not have the table open. */
+  /** Quarantines a table, which the engine must not have open. */
   void put(String database, String table) {
     Path file = file(database, table + DEFINITION);
     try {
@@ -45,7 +45,7 @@ record Quarantine(Path engineFolder) {
     }
   }
 
-  /** Of every database. The engine must be closed. */
+  /** Quarantines the tables of every database. The engine must be closed. */
   void putAll() {
     for (String database : names(metadata(), DEFINITION)) {
       names(metadata().resolve(database), DEFINITION).forEach(table -> put(database, table));
@@ -56,7 +56,10 @@ record Quarantine(Path engineFolder) {
     return names(metadata().resolve(database), SHELVED);
   }
 
-  /** Gives a table back to the engine. False if it is not on the shelf, or has to stay there. */
+  /**
+   * Attaches a quarantined table again. Returns false if it is not in quarantine, or has to stay
+   * there.
+   */
   boolean takeBack(Engine engine, String database, String table) {
     try {
       if (!Files.exists(file(database, table + DEFINITION))) {
@@ -76,7 +79,7 @@ record Quarantine(Path engineFolder) {
     }
   }
 
-  /** Gives up a table that is on the shelf. */
+  /** Deletes the definition of a quarantined table. */
   void discard(String database, String table) {
     try {
       Files.deleteIfExists(file(database, table + SHELVED));

@@ -1,4 +1,4 @@
-/** Buckets on a node's own disk: what they must hold, and what is done when they do not. */
+/** Buckets on a node's own disk: detecting lost or damaged files, and quarantining the buckets. */
 @NullMarked
 package dev.weft.storage.disk;
 

@@ -9,8 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * An INSERT of Native data that passes through a SELECT, which ClickHouse's own insert stream
- * cannot.
+ * An INSERT of Native data that casts it in a SELECT, which ClickHouse's own insert stream cannot
+ * do.
  */
 final class CastingInsert implements InsertStream {
   private final LocalEngine.Feed feed;

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Has a table's limits on its number of parts stop an INSERT before the commit, and never after it.
+ * Enforces a table's limits on its number of parts before an INSERT commits, and never after.
  * ClickHouse applies them whenever parts are moved into a table.
  */
 record PartLimits(Engine engine, long tableId, int bucket) {
@@ -34,7 +34,7 @@ record PartLimits(Engine engine, long tableId, int bucket) {
     engine.execute(CALL, move(staging, "all"));
   }
 
-  /** Moves committed rows, past any limit. */
+  /** Moves committed rows into the bucket, ignoring any limit. */
   void publish(String staging, String partition) {
     try {
       engine.execute(CALL, move(staging, partition));

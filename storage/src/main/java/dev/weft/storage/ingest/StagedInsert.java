@@ -43,7 +43,8 @@ final class StagedInsert {
   private static final Pattern NAME = Pattern.compile("v1_(\\p{XDigit}+)_(\\d+)_(\\d+)");
 
   /**
-   * What ClickHouse may gather, over all buckets, before it writes parts: more means fewer merges.
+   * The bytes that ClickHouse may buffer, over all buckets, before it writes parts: more means
+   * fewer merges.
    */
   private static final long GATHERED_BYTES = 384L << 20;
 
@@ -69,7 +70,7 @@ final class StagedInsert {
     this.tableId = tableId;
   }
 
-  /** What an earlier run of the node staged. */
+  /** The inserts that an earlier run of the node left staged. */
   static Collection<StagedInsert> leftOver(LocalEngine engine, Executor threads) {
     engine.execute(CALL, "CREATE DATABASE IF NOT EXISTS " + DATABASE);
     Map<String, StagedInsert> inserts = new HashMap<>();
@@ -106,7 +107,7 @@ final class StagedInsert {
     return System.nanoTime() - bornNanos > age.toNanos();
   }
 
-  /** Takes note that queries may now be waiting for its fate. */
+  /** Marks the insert as prepared: queries may now be waiting for its outcome. */
   void prepare() {
     prepared = Stopwatch.createStarted();
   }
@@ -157,7 +158,7 @@ final class StagedInsert {
             });
   }
 
-  /** Call it once all rows are staged. */
+  /** Makes the staged rows durable in the bucket store. Call it once all rows are staged. */
   synchronized void keepIn(BucketStore bucketStore) {
     if (ended) {
       throw aborted();
@@ -173,7 +174,10 @@ final class StagedInsert {
     return shared;
   }
 
-  /** Moves the staged parts into the buckets. It is safe to repeat, wherever it was cut short. */
+  /**
+   * Moves the staged parts into the buckets. It is idempotent, wherever an earlier try was cut
+   * short.
+   */
   synchronized void publish() {
     if (ended) {
       return;
@@ -192,7 +196,10 @@ final class StagedInsert {
     }
   }
 
-  /** Call it once the publishing is on record, since until then a restart must find the tables. */
+  /**
+   * Drops the staging tables. Call it once the publication is recorded, since until then a restart
+   * must find them.
+   */
   synchronized void release() {
     ended = true;
     // The tables are empty now, so nobody need wait for them to go. Any that stay go at the next
@@ -264,8 +271,9 @@ final class StagedInsert {
   }
 
   /**
-   * MOVE PARTITION links parts into the bucket, and only then retires them here. A crash in between
-   * leaves a part in both tables, where the two share their files.
+   * Drops staged parts that are already in the bucket. MOVE PARTITION links parts into the bucket,
+   * and only then removes them here, so a crash in between leaves a part in both tables, sharing
+   * its files.
    */
   private void dropMovedParts(int bucket) {
     List<Path> published =

@@ -29,14 +29,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Copies parts from other nodes' disks. They are kept by their digests, so a move that is tried
- * again, or that began while inserts went on, copies only what is new.
+ * Downloads parts from other nodes' disks. They are cached by their digests, so a move that is
+ * retried, or that began while inserts went on, copies only what is new.
  */
 final class PartDownloads {
   private static final Logger LOG = LoggerFactory.getLogger(PartDownloads.class);
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  /** Parts that no move has asked for in so long are dropped. */
+  /** How long a downloaded part is kept after a move last asked for it. */
   private static final Duration KEPT = Duration.ofMinutes(30);
 
   /** A part that has been copied. */
@@ -60,7 +60,7 @@ final class PartDownloads {
     this.folder = folder;
   }
 
-  /** Gives the bytes that were not yet here. */
+  /** Downloads the sources' parts, and returns the number of bytes that were not yet cached. */
   synchronized long fetchAll(List<MoveRequest.Source> sources) {
     long before = copied.get();
     sources.forEach(this::fetch);

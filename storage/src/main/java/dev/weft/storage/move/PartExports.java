@@ -23,12 +23,13 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Lets other nodes copy parts from this one's disk. Hard links keep those from a merge meanwhile.
+ * Lets other nodes download parts from this one's disk. Hard links protect the files from merges
+ * meanwhile.
  */
 final class PartExports {
   private static final int CHUNK_BYTES = 4 << 20;
 
-  /** An offer that nobody has read from for so long is over. */
+  /** How long an export is kept after its last read. */
   private static final Duration KEPT = Duration.ofMinutes(1);
 
   private final Engine engine;
@@ -48,7 +49,7 @@ final class PartExports {
     PartDownloads.remove(folder);
   }
 
-  /** The table must be held. */
+  /** Exports a bucket's current parts. The table must be held. */
   MoveReply.Offered offer(long tableId, int bucket) {
     String id = UUID.randomUUID().toString();
     Path root = folder.resolve(id);

@@ -31,7 +31,7 @@ public final class ObjectStore implements AutoCloseable {
   private static final String STAMP = "format";
   private static final String FORMAT = "2";
 
-  /** Has no marks, which nodes write as they go. */
+  /** The format without high-water marks, which nodes then write as they go. */
   private static final String FIRST_FORMAT = "1";
 
   private final StoreAddress address;
@@ -57,10 +57,7 @@ public final class ObjectStore implements AutoCloseable {
             .build();
   }
 
-  /**
-   * Marks the folder of a cluster that has no data yet, or else insists that this is the folder
-   * which has it.
-   */
+  /** Writes the format object of a new cluster, or checks that an existing cluster's is there. */
   public void claim(boolean fresh) {
     if (fresh) {
       put(STAMP, FORMAT.getBytes(UTF_8));
@@ -111,7 +108,9 @@ public final class ObjectStore implements AutoCloseable {
     call(() -> client.deleteObject(delete -> delete.bucket(address.bucket()).key(root + name)));
   }
 
-  /** The names of all objects, but the stamp and the marks, that pass a test. */
+  /**
+   * The names of all objects that pass a test, except the format object and the high-water marks.
+   */
   Set<String> names(Predicate<String> wanted) {
     return call(
         () ->
@@ -144,12 +143,12 @@ public final class ObjectStore implements AutoCloseable {
     return AwsBasicCredentials.create(address.accessKey(), address.secretKey());
   }
 
-  /** What an object's name is appended to. */
+  /** The URL prefix of this cluster's objects. */
   String url() {
     return client.utilities().getUrl(url -> url.bucket(address.bucket()).key(root)).toString();
   }
 
-  /** The same, in the header that names an object to copy. */
+  /** The prefix of this cluster's objects in the header {@code x-amz-copy-source}. */
   String copySource() {
     return address.bucket() + "/" + SdkHttpUtils.urlEncodeIgnoreSlashes(root);
   }

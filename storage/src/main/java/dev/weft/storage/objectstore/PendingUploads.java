@@ -5,9 +5,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The objects that the engine has written, and has neither named in a local file nor given up.
- * ClickHouse writes those files only once a whole part is stored, however long that takes. Safe for
- * many threads.
+ * Keeps a part's objects out of garbage collection until ClickHouse has committed the part or
+ * deleted them. ClickHouse writes the local files that reference them only once the whole part is
+ * stored, however long that takes. Safe for many threads.
  */
 public final class PendingUploads {
   private final Set<String> names = ConcurrentHashMap.newKeySet();

@@ -17,7 +17,7 @@ public record StoreAddress(
     boolean bucketInHost,
     String accessKey,
     String secretKey) {
-  /** Holds no key. */
+  /** Leaves the credentials out. */
   @Override
   public String toString() {
     return endpoint + "/" + bucket + "/" + prefix;

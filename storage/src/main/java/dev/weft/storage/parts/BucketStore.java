@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
-/** Where a node's buckets outlive its process: its disk, or an object store. Its methods block. */
+/** The durable home of a node's buckets: its disk, or an object store. Its methods block. */
 public interface BucketStore {
   /** Whether other nodes can have the buckets too, so that the engine's tables are only a cache. */
   boolean isShared();
@@ -18,17 +18,18 @@ public interface BucketStore {
   /** The id of the node's data folder; empty if it is shared. */
   String folderId();
 
-  /** Refuses a catalog that is older than what is kept here. Call it before any change. */
+  /** Refuses a catalog that is older than the stored data. Call it before any change. */
   void admit(Catalog catalog);
 
-  /** The same while the node runs. It is quick. */
+  /** A cheap check, while the node runs, that ZooKeeper has not been replaced by an older copy. */
   void requireCurrent();
 
-  /** Takes note of a catalog that is about to be applied. */
+  /** Records that a catalog is about to be applied. */
   void advance(Catalog catalog);
 
   /**
-   * Runs the step that makes a table's buckets, unless rows are missing that they should have.
+   * Runs {@code making}, which creates a table's buckets, unless rows that they should have are
+   * missing.
    *
    * @param settle given a table's id, returns once its committed inserts are in its buckets
    */
@@ -36,7 +37,7 @@ public interface BucketStore {
     making.run();
   }
 
-  /** Runs that step with whatever is left of the table. */
+  /** Runs {@code making} with whatever is left of the table, for ACCEPT LOSS. */
   default void acceptLoss(Table table, List<Integer> buckets, Runnable making) {
     making.run();
   }
@@ -46,24 +47,21 @@ public interface BucketStore {
     return ImmutableSetMultimap.of();
   }
 
-  /** Whether it has a bucket that the engine may lack. */
+  /** Whether the store has a bucket, which the engine may lack. */
   default boolean has(StoredBucket slot) {
     return false;
   }
 
-  /**
-   * Gives the parts of such a bucket to a step that makes the engine's table, which then stands for
-   * it.
-   */
+  /** Passes a stored bucket's parts to {@code making}, which creates the engine's table for it. */
   default void open(StoredBucket slot, Consumer<List<? extends Part.Writer>> making) {}
 
-  /** Keeps a new bucket, whose table the engine has just made. */
+  /** Records a new bucket, whose table the engine has just created. */
   default void create(Table table, StoredBucket slot) {}
 
-  /** Keeps a bucket that the engine has just made from another node's parts. */
+  /** Records a bucket that the engine has just created from another node's parts. */
   default void receive(Table table, int bucket) {}
 
-  /** The engine's table no longer stands for its bucket. */
+  /** Stops tracking a bucket, whose table in the engine is about to be dropped. */
   void forget(long tableId, int bucket);
 
   /** All buckets of a table are about to be dropped. */
@@ -72,7 +70,10 @@ public interface BucketStore {
   /** Forgets what is left of the tables that a catalog no longer stores. */
   default void tidy(Catalog catalog) {}
 
-  /** Keeps an insert's staged rows of one bucket. False if the engine's disk does that. */
+  /**
+   * Makes an insert's staged rows of one bucket durable. Returns false if the engine's disk already
+   * does.
+   */
   default boolean stage(String insert, long tableId, int bucket, String from) {
     return false;
   }

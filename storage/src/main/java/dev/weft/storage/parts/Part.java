@@ -31,7 +31,7 @@ public record Part(String name, String digest, Path folder) {
     void writeTo(Path folder) throws IOException;
   }
 
-  /** A table's, in the order of their rows' inserts. The name is qualified, and needs no quotes. */
+  /** Lists a table's parts in insert order. The table's name is qualified, and needs no quotes. */
   public static List<Part> of(Engine engine, String table) {
     return engine
         .rows(
@@ -46,7 +46,7 @@ public record Part(String name, String digest, Path folder) {
         .toList();
   }
 
-  /** Adds parts to a table, in this order, which engines that merge rows depend on. */
+  /** Attaches parts to a table in this order, on which the engines that merge rows depend. */
   public static void attach(Engine engine, String table, List<? extends Writer> parts) {
     if (parts.isEmpty()) {
       return;
@@ -92,8 +92,8 @@ public record Part(String name, String digest, Path folder) {
   }
 
   /**
-   * The paths of its files within its folder. They are all there only if the folder still is
-   * afterwards.
+   * The paths of its files within its folder. Throws if a merge removed the folder meanwhile, since
+   * the list could be incomplete.
    */
   public List<String> files() throws IOException {
     try (Stream<Path> all = Files.walk(folder)) {

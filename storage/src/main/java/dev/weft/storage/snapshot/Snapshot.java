@@ -5,9 +5,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** A node's tables as they were at one time. Safe for many threads. */
+/** An MVCC snapshot: a node's tables as they were at one timestamp. Safe for many threads. */
 public interface Snapshot extends AutoCloseable {
-  /** For a node to which no insert comes. */
+  /** A snapshot for a node that takes no inserts. */
   static Snapshot unchanging(Runnable onClose) {
     return new Snapshot() {
       @Override
@@ -28,12 +28,12 @@ public interface Snapshot extends AutoCloseable {
   }
 
   /**
-   * Opens a statement on some tables, which no insert changes meanwhile. ClickHouse chooses a
+   * Opens a statement on some tables while no insert is published into them. ClickHouse chooses a
    * statement's parts as it opens it.
    */
   <T> T opening(Collection<Long> tableIds, Supplier<T> open);
 
-  /** A table expression for some buckets, which holds only within {@link #opening}. */
+  /** A table expression for some buckets, which is valid only within {@link #opening}. */
   String source(long tableId, List<Integer> buckets);
 
   /** It is called once. */

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a table's rows as they are, in tables of hard links. None outlives the process. */
+/** Freezes a table's rows for a snapshot, in tables of hard links. None outlives the process. */
 final class SnapshotCopies {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotCopies.class);
   private static final EngineCall CALL =
@@ -27,7 +27,7 @@ final class SnapshotCopies {
     drop("copy");
   }
 
-  /** Gives what the names of the copies have before those of their buckets. */
+  /** Copies a table's buckets, and returns the prefix of the copies' names. */
   String make(long tableId) {
     String prefix = "copy" + made.incrementAndGet() + "_";
     try {

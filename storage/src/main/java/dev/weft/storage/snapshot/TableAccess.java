@@ -7,10 +7,10 @@ import java.util.concurrent.CompletableFuture;
 @FunctionalInterface
 public interface TableAccess {
   /**
-   * Gives some tables once the node has applied a catalog version, or fails if buckets have moved
-   * since. They are not dropped until the snapshot is closed.
+   * Opens a snapshot of some tables once the node has applied a catalog version, or fails if
+   * buckets have moved since. The tables are not dropped until the snapshot is closed.
    *
-   * @param pinned the query whose pinned time counts; or empty for the present
+   * @param pinned the query whose pinned timestamp to read at; or empty for the present
    */
   CompletableFuture<Snapshot> open(String pinned, long catalogVersion, Set<Long> tableIds);
 
