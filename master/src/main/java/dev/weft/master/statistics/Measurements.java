@@ -106,21 +106,21 @@ public record Measurements(List<Measured> replies, double share) {
 
   /** For each column, the count of its sketch and then of its half sketch. */
   private static List<Double> mergeSketches(Engine engine, List<Measured> replies) {
-    List<Value> slots = new ArrayList<>();
+    List<Value> positions = new ArrayList<>();
     List<Value> sketches = new ArrayList<>();
     for (Measured reply : replies) {
-      int slot = 0;
+      int position = 0;
       for (ColumnFigures figures : reply.columns()) {
         for (byte[] sketch : List.of(figures.sketch(), figures.halfSketch())) {
-          slots.add(Value.of(slot++));
+          positions.add(Value.of(position++));
           sketches.add(new Value.Bytes(sketch));
         }
       }
     }
     Block block =
         new Block(
-            List.of(Columns.of(Types.INT32, slots), Columns.of(Types.STRING, sketches)),
-            slots.size());
+            List.of(Columns.of(Types.INT32, positions), Columns.of(Types.STRING, sketches)),
+            positions.size());
     EngineCall call =
         new EngineCall(
             "statistics",

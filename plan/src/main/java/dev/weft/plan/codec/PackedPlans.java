@@ -15,11 +15,11 @@ import java.nio.ByteBuffer;
 import java.util.function.Function;
 
 /**
- * Sends a plan as a string of bytes, and remembers both forms. A cached plan is then encoded once
- * by the master, and decoded once by each node.
+ * Serializes a plan as one string of bytes, and caches both forms. A cached plan is then encoded
+ * once by the master, and decoded once by each node.
  */
 final class PackedPlans extends SimpleModule {
-  /** Of the packed forms. A plan's objects take about ten times as much. */
+  /** The cache's limit, in encoded bytes. A plan's objects take about ten times as much. */
   private static final long MOST_BYTES = 4 << 20;
 
   PackedPlans(Function<PhysicalPlan, byte[]> encode, Function<ByteBuffer, PhysicalPlan> decode) {

@@ -11,7 +11,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import java.io.IOException;
 
-/** Has Jackson write a type as ClickHouse spells it. The stored catalog rests on this too. */
+/** Has Jackson write a type as ClickHouse spells it. The stored catalog depends on this too. */
 public final class TypesAsSql {
   private TypesAsSql() {}
 

@@ -94,7 +94,7 @@ public final class BucketFunction {
     return "toUInt32(bitShiftRight(bitShiftRight(" + hash + ", 32) * " + buckets + ", 32))";
   }
 
-  /** One type for all that hash alike. */
+  /** A representative of all types whose equal values hash alike. */
   private static Type family(Type type) {
     return switch (type.bare()) {
       case Type.Int _, Type.Bool _ -> Types.INT64;
@@ -111,7 +111,7 @@ public final class BucketFunction {
     };
   }
 
-  /** The result may be the column's own array. */
+  /** The 64-bit code of each value. The result may be the column's own array. */
   private static long[] codes(Type type, Column column) {
     long[] codes =
         switch (column) {

@@ -1,4 +1,4 @@
-/** The function that decides where a row belongs. */
+/** The hash function that partitions rows into buckets. */
 @NullMarked
 package dev.weft.plan.distribution;
 

@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One aggregate of a group. The planner splits an aggregate into its phases and removes DISTINCT,
- * so every call here just folds its input columns.
+ * One aggregate function call. The planner splits an aggregate into its partial and final phases
+ * and removes DISTINCT, so every call here just accumulates its input columns.
  *
  * @param filter a Bool column: only rows where it is true count
  */

@@ -16,7 +16,7 @@ public sealed interface Expression {
 
   record Literal(Value value, Type type) implements Expression {}
 
-  /** A constant that is bound when the query starts. */
+  /** A constant that is bound when the query starts, by its index among the plan's parameters. */
   record Parameter(int slot, Type type) implements Expression {}
 
   record Call(Kernel kernel, List<Expression> arguments, Type type) implements Expression {}

@@ -1,10 +1,10 @@
 package dev.weft.plan.expression;
 
 /**
- * The scalar functions that workers compute. The planner has already cast the arguments to the
- * types named here, where "the same type" ignores nullability. Unless noted, a NULL argument gives
- * NULL. Nothing wraps: a result that its type cannot hold is an error, though never one raised by
- * the arbitrary value under a NULL.
+ * The scalar functions that workers compute. The comment of each gives its arguments. The planner
+ * has already cast them to those types, where "the same type" ignores nullability. Unless noted, a
+ * NULL argument gives NULL. Nothing wraps: a result that its type cannot hold is an error, though
+ * never one raised by the arbitrary value under a NULL.
  */
 public enum Kernel {
   /**

@@ -3,7 +3,7 @@ package dev.weft.plan.expression;
 import dev.weft.block.type.Type;
 import java.util.List;
 
-/** A function of a row and the others in its partition. */
+/** A window function call. */
 public sealed interface WindowCall {
   Type type();
 
@@ -54,7 +54,7 @@ public sealed interface WindowCall {
     /** The partition's first row as a start, its last as an end. */
     record Unbounded() implements Bound {}
 
-    /** So many rows after the current one; negative for before. */
+    /** A frame bound {@code distance} rows after the current one; negative for before. */
     record Rows(long distance) implements Bound {}
 
     /** The first row that ties with the current one as a start, the last as an end. */

@@ -4,10 +4,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What nodes tell the master that admits queries. A ticket that is not renewed is soon forgotten.
+ * Admission control: what nodes tell the master that queues queries. A ticket expires soon unless
+ * it is renewed.
  */
 public sealed interface AdmissionRequest extends Request<Reply.Done> {
-  /** The reply comes when the query may run, or is a refusal. */
+  /** Joins a resource group's queue. The reply comes when the query may run, or is a refusal. */
   record Enter(String ticket, String group, int concurrency, int queueLength)
       implements AdmissionRequest {}
 
@@ -15,9 +16,10 @@ public sealed interface AdmissionRequest extends Request<Reply.Done> {
   record Leave(String ticket) implements AdmissionRequest {}
 
   /**
-   * Keeps a node's tickets, and tells a master that has just taken over what is running.
+   * A heartbeat that renews a node's tickets, and tells a master that has just taken over what is
+   * running.
    *
-   * @param running the group of each
+   * @param running the resource group of each running ticket
    */
   record Renew(Map<String, String> running, Set<String> waiting) implements AdmissionRequest {}
 }

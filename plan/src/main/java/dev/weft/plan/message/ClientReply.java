@@ -19,6 +19,8 @@ public sealed interface ClientReply extends Reply {
   }
 
   /**
+   * One row of SHOW PROCESSLIST.
+   *
    * @param seconds since the statement began or, if none runs, since the last one ended
    * @param sql the beginning of the running statement; null if there is none
    */

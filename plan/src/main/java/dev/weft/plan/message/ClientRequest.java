@@ -1,8 +1,8 @@
 package dev.weft.plan.message;
 
 /**
- * What one node asks of another about the clients that are connected to it. A user reaches only
- * their own, or all with the privilege PROCESS.
+ * What one node asks of another about the clients that are connected to it. Users see and kill only
+ * their own connections, or all with the privilege PROCESS.
  */
 public sealed interface ClientRequest<R extends Reply> extends Request<R> {
   record ListConnections(String user) implements ClientRequest<ClientReply.Listed> {}

@@ -10,7 +10,7 @@ public sealed interface MasterReply extends Reply {
   /**
    * A plan.
    *
-   * @param literals the values of its literal slots, for this statement
+   * @param literals this statement's values for the plan's literal parameters
    * @param analysis under EXPLAIN ANALYZE, the lines to give in place of the rows; otherwise none
    */
   record Planned(PhysicalPlan plan, List<Value> literals, List<ExplainLine> analysis)

@@ -13,10 +13,11 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    * Plans a SELECT, EXPLAIN, SHOW, DESCRIBE or EXISTS. The text has no SETTINGS or FORMAT clause
    * left.
    *
-   * @param catalogVersion the asker's. Every live node has applied a change before it is
-   *     acknowledged, so this one is recent enough
+   * @param catalogVersion the sender's catalog version. Every live node has applied a change before
+   *     it is acknowledged, so this one is recent enough
    * @param oversized the joins whose broadcasts an earlier run found far larger than estimated
-   * @param system the tables of {@code system} that the text names, which only the asker knows
+   * @param system the tables of {@code system} that the text names, whose rows only the sender
+   *     knows
    */
   record Plan(
       String sql,
@@ -52,10 +53,10 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /** The leader tells the other masters of DDL, and of the tables that are to be measured anew. */
   record Defined(Set<Long> tableIds) implements MasterRequest<Reply.Done> {}
 
-  /** Has the leader bring the catalog in step with the attached servers. */
+  /** Has the leader refresh the catalog from the attached servers. */
   record Follow() implements MasterRequest<Reply.Done> {}
 
-  /** Tells of a committed INSERT, so that the next plan counts its rows. */
+  /** Reports a committed INSERT, so that the statistics count its rows. */
   record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
 
   /** Resolves the head of an INSERT. No columns means all that take a value. */

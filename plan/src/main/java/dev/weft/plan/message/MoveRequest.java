@@ -12,29 +12,32 @@ public sealed interface MoveRequest<R extends Reply> extends Request<R> {
    */
   record Source(long tableId, int bucket, String node, @Nullable NodeAddress address) {}
 
-  /** Copies ahead what {@link Adopt} will need, while inserts go on. */
+  /** Pre-copies the parts that {@link Adopt} will need, while inserts go on. */
   record Fetch(List<Source> sources) implements MoveRequest<MoveReply.Fetched> {}
 
   /**
-   * Has a node that gives buckets away publish all their inserts. The reply is later than those.
+   * Has a node that gives buckets away publish all their inserts. The reply's timestamp is later
+   * than all of them.
    */
   record Yield(long catalogVersion) implements MoveRequest<QueryReply.Time> {}
 
-  /** The same for one table, of which the asking node wants a new copy. */
+  /** Like {@link Yield} for one broadcast table, of which the sender wants a new copy. */
   record YieldTable(long tableId) implements MoveRequest<QueryReply.Time> {}
 
   /**
-   * Has a node make the buckets that are on their way to it in this catalog version.
+   * Has a node create the buckets that move to it in this catalog version.
    *
-   * @param time no query may read them at an earlier one
+   * @param time the earliest timestamp at which a query may read them
    */
   record Adopt(long catalogVersion, long time, List<Source> sources)
       implements MoveRequest<MoveReply.Adopted> {}
 
-  /** Lists a bucket's parts on a local disk, and keeps their files while they are read. */
+  /**
+   * Exports a bucket on a local disk: lists its parts, and keeps their files while they are read.
+   */
   record Offer(long tableId, int bucket) implements MoveRequest<MoveReply.Offered> {}
 
-  /** Reads from a file of an offer. */
+  /** Reads a chunk of an exported file. */
   record Read(String offer, String part, String file, long offset)
       implements MoveRequest<MoveReply.Chunk> {}
 }

@@ -29,7 +29,7 @@ public sealed interface QueryReply extends Reply {
    */
   record OperatorReport(long rows, long nanos, long peakBytes, long spilledBytes) {}
 
-  /** By the clock that orders inserts and queries. */
+  /** A timestamp of the hybrid logical clock. */
   record Time(long time) implements QueryReply {}
 
   record Flag(boolean value) implements QueryReply {}

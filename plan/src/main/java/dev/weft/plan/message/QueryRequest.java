@@ -14,8 +14,8 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
    * Starts all of a query's tasks on one node. The reply comes when they have all ended, or with
    * the first failure.
    *
-   * @param tasks for each stage, all its tasks on every node, so that senders know their receivers
-   *     Those of the schedule's relays follow those of the plan
+   * @param tasks for each stage, all its tasks on every node, so that senders know their receivers.
+   *     The schedule's relay stages follow the plan's stages
    * @param initiator the node that took the statement
    */
   record Run(
@@ -31,7 +31,7 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
     /** Each task of stage 0 is read on its own node, by task 0 of this stage. */
     public static final int CLIENT_STAGE = -1;
 
-    /** One of the plan, or a relay. */
+    /** The stage with this id: one of the plan, or a relay. */
     public Stage stage(int id) {
       int planned = plan.stages().size();
       return id < planned ? plan.stages().get(id) : schedule.relays().get(id - planned);
@@ -44,15 +44,16 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
   }
 
   /**
-   * What the dispatcher has decided of a query, besides where its tasks run.
+   * The dispatcher's decisions about a query, besides where its tasks run.
    *
-   * @param relays stages that merge the rows of a gathering stage, or of another relay, on their
-   *     way
-   * @param slots the most threads that it has a use for on a node
+   * @param relays the stages of a merge tree, each of which merges the rows of a gathering stage or
+   *     of another relay
+   * @param slots the most query threads that it can use on a node
    * @param priority its resource group's
-   * @param catalogVersion the one by which buckets were given to tasks
-   * @param pinned whether it reads at the time of a {@link Pin}, and not at each node's present
-   * @param optional the scans that need not be read in every task
+   * @param catalogVersion the version by which buckets were assigned to tasks
+   * @param pinned whether it reads at the timestamp of a {@link Pin}, and not at each node's
+   *     present
+   * @param optional the scans that a partial answer need not read in every task
    * @param queryId the one that its client knows, for the log; empty if it has no client
    */
   record Schedule(
@@ -85,14 +86,18 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
   }
 
   /**
-   * Has a node keep some tables as they were at a time, and as a catalog version places them, for a
-   * query. The reply has that time, or a later one if that is the earliest that the node still has.
+   * Pins a snapshot for a query: has a node keep some tables as they were at a timestamp, and as a
+   * catalog version places them. The reply has that timestamp, or a later one if that is the
+   * earliest that the node still has.
    */
   record Pin(
       String query, NodeAddress initiator, long catalogVersion, long time, Set<Long> tableIds)
       implements QueryRequest<QueryReply.Time> {}
 
-  /** Asks a node whether its own task has had its answer to a scan. */
+  /**
+   * Asks a node whether its task of a scan has got its answer from ClickHouse, to detect
+   * stragglers.
+   */
   record Answered(String query, ScanId scan) implements QueryRequest<QueryReply.Flag> {}
 
   /**
@@ -115,7 +120,10 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
   record FilterPart(TaskId sender, int runtimeFilter, byte[] summary)
       implements QueryRequest<Reply.Done> {}
 
-  /** Tells the initiator that a broadcast has passed its {@code mostRows}. It goes on meanwhile. */
+  /**
+   * Tells the initiator that a broadcast has exceeded its {@code mostRows}. The broadcast goes on
+   * meanwhile.
+   */
   record Oversized(String query, int join) implements QueryRequest<Reply.Done> {}
 
   /** Asks what a query's tasks on a node have done so far. It has none once they have ended. */

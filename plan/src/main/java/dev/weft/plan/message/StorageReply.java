@@ -15,7 +15,7 @@ public sealed interface StorageReply extends Reply {
       implements StorageReply {}
 
   /**
-   * The figures of one column on one node.
+   * The statistics of one column on one node.
    *
    * @param sketch a state of {@link #SKETCH} over the hashes of the sample's values
    * @param halfSketch the same for the first half of the sample
@@ -29,7 +29,10 @@ public sealed interface StorageReply extends Reply {
       double minimum,
       double maximum,
       List<Frequent> frequent) {
-    /** ClickHouse's aggregate, less its suffix. It takes 10 KB and errs by about 1%. */
+    /**
+     * ClickHouse's distinct-count sketch, with a placeholder for its combinator. It takes 10 KB and
+     * errs by about 1%.
+     */
     public static final String SKETCH = "uniqCombined%s(14)";
   }
 

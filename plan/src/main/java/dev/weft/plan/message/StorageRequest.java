@@ -9,11 +9,11 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   /**
    * Returns once the node has applied this catalog version, or a later one.
    *
-   * @param made the ids of the new tables, which it fails for if it could not build them
+   * @param made the ids of the new tables; the request fails if one of them could not be built
    */
   record Apply(long catalogVersion, List<Long> made) implements StorageRequest<Reply.Done> {}
 
-  /** Counts the node's rows of a table, and takes figures of these columns, if any. */
+  /** Counts the node's rows of a table, and collects statistics of these columns, if any. */
   record Measure(long catalogVersion, long tableId, List<String> columns)
       implements StorageRequest<StorageReply.Measured> {}
 
@@ -25,7 +25,8 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
       implements StorageRequest<StorageReply.RowCount> {}
 
   /**
-   * Carries out a change on copies of the node's buckets, and keeps them for its commit.
+   * The prepare phase of a change: applies it to copies of the node's buckets, and keeps those for
+   * its commit.
    *
    * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
    * @param computed columns to read afterwards, since the old rows get their values only then
@@ -37,7 +38,7 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   /** Drops the copies of a change that will not commit. */
   record Abandon(String rehearsal) implements StorageRequest<Reply.Done> {}
 
-  /** Has a table that fails on the node go on with the rows that are left. */
+  /** Carries out ACCEPT LOSS for a table that is damaged on the node. */
   record AcceptLoss(long catalogVersion, long tableId) implements StorageRequest<Reply.Done> {}
 
   /** Merges the parts of the node's buckets; with {@code whole}, into one for each partition. */
@@ -45,7 +46,7 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
       implements StorageRequest<Reply.Done> {}
 
   /**
-   * Has ClickHouse copy some buckets, as a query has pinned them.
+   * Has ClickHouse back up some buckets, at the snapshot that a query has pinned.
    *
    * @param places for each bucket, where ClickHouse is to write it
    */

@@ -7,10 +7,10 @@ import java.util.Map;
 
 /** What nodes that share an object store ask of each other. */
 public sealed interface StoreRequest<R extends Reply> extends Request<R> {
-  /** Asks for the objects that a node reads, or is about to put on record. */
+  /** Asks for the objects that a node references, for the mark phase of garbage collection. */
   record InUse() implements StoreRequest<StoreReply.Used> {}
 
-  /** Starts a statement on the buckets of another node, as that one sees them. */
+  /** Starts a hedged scan: a statement on another node's buckets, at that node's snapshot. */
   record Lend(
       String id,
       NodeAddress borrower,
@@ -31,9 +31,9 @@ public sealed interface StoreRequest<R extends Reply> extends Request<R> {
   /** A temporary table of a runtime filter, as Native blocks. */
   record KeySet(String name, List<Field> fields, List<byte[]> blocks) {}
 
-  /** Reads on in the result of a {@link Lend}. */
+  /** Fetches the next block of a hedged scan. */
   record Next(String id) implements StoreRequest<StoreReply.Rows> {}
 
-  /** Ends a {@link Lend}. It may arrive twice. */
+  /** Ends a hedged scan. It may arrive twice. */
   record End(String id) implements StoreRequest<Reply.Done> {}
 }

@@ -28,7 +28,7 @@ public record TaskWiring(QueryRequest.Run run) {
         .findFirst();
   }
 
-  /** In the order of their tasks. */
+  /** The tasks that a sender sends to, in task order. */
   public List<TaskId> receivers(TaskId sender, Stage reader) {
     int count = run.tasks().get(reader.id()).size();
     return ids(
@@ -38,7 +38,7 @@ public record TaskWiring(QueryRequest.Run run) {
             : IntStream.range(0, count));
   }
 
-  /** In the order of their tasks. */
+  /** The tasks that a receiver reads from, in task order. */
   public List<TaskId> senders(TaskId receiver, PlanNode.Receive receive) {
     int stage = source(receiver.stage(), receive);
     int count = run.tasks().get(stage).size();
@@ -55,8 +55,8 @@ public record TaskWiring(QueryRequest.Run run) {
   }
 
   /**
-   * For a stage of the plan, the last relay stands in for the stage that it names. A relay follows
-   * the one that it reads.
+   * The stage whose tasks really send to a receive operator. In a stage of the plan, that is the
+   * last relay of the stage that it names; a relay reads the stage that it names.
    */
   private int source(int reader, PlanNode.Receive receive) {
     int source = receive.stage();

@@ -11,7 +11,7 @@ public sealed interface WatchReply extends Reply {
   record Clients(int connections, int running, int queued) implements WatchReply {}
 
   /**
-   * Its worker, which serves the clients of all nodes.
+   * The load of a node's worker, which serves the clients of all nodes.
    *
    * @param queryBytes what operators have reserved, of {@code queryLimit}
    */

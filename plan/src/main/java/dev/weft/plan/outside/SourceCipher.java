@@ -19,8 +19,8 @@ import javax.crypto.spec.SecretKeySpec;
 /**
  * Encrypts the arguments of outside sources for the catalog and for backups: AES-256-GCM, under a
  * key derived from the cluster's secret. The stored text is Base64 of {@code [nonce: 12][ciphertext
- * of a JSON list][tag: 16]}. The address is sealed with the password, so editing a backup cannot
- * send the password elsewhere.
+ * of a JSON list][tag: 16]}. The address is encrypted along with the password, so editing a backup
+ * cannot send the password elsewhere.
  */
 public final class SourceCipher {
   private static final int NONCE_BYTES = 12;
@@ -34,7 +34,7 @@ public final class SourceCipher {
     key = new SecretKeySpec(trust.derive("outside sources").asBytes(), "AES");
   }
 
-  /** The source as it may be stored. One that has no secret to keep is returned as it is. */
+  /** Encrypts a source for storage. One that has no secret is returned as it is. */
   public Source seal(Source source) {
     if (source.secrets().isEmpty() || source.lacksSecrets()) {
       return source;
@@ -56,8 +56,8 @@ public final class SourceCipher {
   }
 
   /**
-   * The source with its secrets. One that was sealed under another cluster secret stays sealed, so
-   * it opens again if that secret comes back.
+   * Decrypts a source. One that was encrypted under another cluster secret is returned still
+   * encrypted, so it is usable again if that secret comes back.
    */
   public Source open(Source source) {
     if (source.sealed() == null) {
@@ -78,7 +78,8 @@ public final class SourceCipher {
   private Cipher cipher(int mode, byte[] nonce, Source source) throws GeneralSecurityException {
     Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
     cipher.init(mode, key, new GCMParameterSpec(TAG_BITS, nonce));
-    // Under another kind, a password's place may be one that is shown.
+    // Authenticate the kind too: under another kind, the password could be at a position that is
+    // shown.
     cipher.updateAAD((source.kind().name() + "/" + source.database()).getBytes(UTF_8));
     return cipher;
   }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * A test that an outside server applies before it sends rows. Every wanted row passes it under any
+ * A predicate that is pushed down to an outside server. Every wanted row passes it under any
  * collation or time zone, and others may.
  *
  * @param values one bound, or the values of a set

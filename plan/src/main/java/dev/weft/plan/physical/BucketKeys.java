@@ -11,12 +11,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The values of the distribution key that a scan's filter lets through.
+ * The values of the distribution key that a scan's filter lets through, for bucket pruning.
  *
  * @param keys each a literal or a parameter for every column of the key
  */
 public record BucketKeys(List<List<Expression>> keys) {
-  /** The only buckets, of so many, that can hold such rows. */
+  /** The only buckets, out of {@code count}, that can hold such rows. */
   public Set<Integer> buckets(int count, List<Value> parameters) {
     return keys.stream()
         .map(

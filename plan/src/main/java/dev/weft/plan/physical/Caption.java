@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a stage or an operator is shown to people. {@code {literal N}} in its text stands for the
- * statement's value of that number.
+ * The label of a stage or an operator in EXPLAIN and the console. {@code {literal N}} in its text
+ * stands for the statement's literal of that number.
  *
  * @param operator the index among the stage's operators, or {@link ExplainLine#STAGE}
  * @param depth how many of the operators above it have a caption

@@ -14,6 +14,8 @@ public enum JoinKind {
   RIGHT_SEMI,
   /** The right rows that have none. */
   RIGHT_ANTI,
-  /** Every left row, with a Bool that says whether it has a match, and is never NULL. */
+  /**
+   * A mark join: every left row, with a Bool that says whether it has a match, and is never NULL.
+   */
   MARK
 }

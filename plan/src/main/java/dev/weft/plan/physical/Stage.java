@@ -16,7 +16,8 @@ public record Stage(int id, PlanNode root, Placement placement, Output output) {
     record AllNodes() implements Placement {}
 
     /**
-     * A task on every node that owns some of so many buckets. Those buckets are the task's splits.
+     * A task on every node that owns some of {@code count} buckets. Those buckets are the task's
+     * splits.
      */
     record Buckets(int count) implements Placement {}
   }
@@ -41,7 +42,7 @@ public record Stage(int id, PlanNode root, Placement placement, Output output) {
      * buckets, and otherwise evenly. Rows with a NULL in the key are hashed too, so that equal keys
      * always meet.
      *
-     * @param spread the hashes of skewed keys, whose rows are dealt out evenly instead
+     * @param spread the hashes of skewed keys, whose rows are distributed round-robin instead
      * @param copied the same hashes on the join's other side, whose rows go to every task
      */
     record Hash(List<Integer> keys, List<Long> spread, List<Long> copied) implements Output {
@@ -50,7 +51,7 @@ public record Stage(int id, PlanNode root, Placement placement, Output output) {
       }
     }
 
-    /** Nowhere: they stay on their node for each {@link PlanNode.Reread} of this stage. */
+    /** The rows are materialized on their node, for each {@link PlanNode.Reread} of this stage. */
     record Keep() implements Output {}
 
     /** Each block to any one task, preferably on the same node. */

@@ -1,6 +1,6 @@
 package dev.weft.plan.settings;
 
-/** When rows of an attached table are taken to lie where its sharding key puts them. */
+/** When the planner trusts an attached table's sharding key for colocated joins. */
 public enum Colocation {
   CHECKED,
   DECLARED,

@@ -1,6 +1,6 @@
 package dev.weft.plan.settings;
 
-/** How much of a query ClickHouse may take. Each level includes the ones before it. */
+/** How much of a query may be pushed down to ClickHouse. Each level includes the ones before it. */
 public enum Pushdown {
   SCAN,
   AGGREGATE,

@@ -16,7 +16,10 @@ public final class TimeZones {
   private static final Pattern OFFSET = Pattern.compile("([-+])(\\d{1,2}):([0-5]?\\d)");
   private static final int MOST_MINUTES = 14 * 60;
 
-  /** In any case. Java alone has the SystemV zones. */
+  /**
+   * The zones by their names, in any letter case. The SystemV zones are left out, since only Java
+   * has them.
+   */
   private static final Map<String, String> NAMES =
       ZoneId.getAvailableZoneIds().stream()
           .filter(zone -> !zone.startsWith("SystemV/"))

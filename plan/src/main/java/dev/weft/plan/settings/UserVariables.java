@@ -19,12 +19,12 @@ import java.util.Locale;
  * case, as its type, a line break and its stored value.
  */
 public final class UserVariables {
-  /** They travel with each statement. */
+  /** The limit on a session's variables, which travel with each statement. */
   private static final int MOST_CHARACTERS = 1 << 20;
 
   private UserVariables() {}
 
-  /** Tells them from system variables, by the name as lexed. */
+  /** Whether a name, as lexed, is that of a user variable and not a system variable. */
   public static boolean isOne(String name) {
     return name.startsWith("@") && !name.startsWith(MySqlVariables.PREFIX);
   }

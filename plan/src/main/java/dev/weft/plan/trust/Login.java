@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Base64;
 
 /**
- * Who asks. The password travels with a query, since an attached ClickHouse runs each scan as its
- * user. On embedded nodes, a login that has been checked holds its account's id in the password's
- * place.
+ * A user's credentials. The password travels with a query, since an attached ClickHouse runs each
+ * scan as its user. On embedded nodes, an authenticated login holds its account's id in the
+ * password's place.
  */
 public record Login(String user, String password) {
   public static final Login DEFAULT = new Login("default", "");

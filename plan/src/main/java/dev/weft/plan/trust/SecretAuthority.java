@@ -51,7 +51,7 @@ final class SecretAuthority {
     key = new Ed25519PrivateKeyParameters(trust.derive("authority").asBytes());
   }
 
-  /** Its own, as PEM. */
+  /** The authority's self-signed certificate, as PEM. */
   String certificate() throws IOException {
     return signed(
         draft(

@@ -19,9 +19,9 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a process shows the others, and asks of them.
+ * The credentials by which a cluster's processes authenticate each other.
  *
- * @param secret the same in every process. Only what is derived from it leaves one
+ * @param secret the same in every process. Only values derived from it ever leave a process
  * @param tls the operator's certificates, for every connection. Without them, those beyond loopback
  *     use certificates that are derived from the secret
  */
@@ -42,7 +42,7 @@ public record Trust(String secret, @Nullable Tls tls) {
    */
   public record Tls(Path certificate, Path key, Path authority) {}
 
-  /** What a process shows those that call it, as PEM text. */
+  /** A process's certificate and private key, as PEM text. */
   public record Identity(String certificate, String key) {
     /** Keeps the key out of logs. */
     @Override
@@ -57,7 +57,7 @@ public record Trust(String secret, @Nullable Tls tls) {
     return HexFormat.of().formatHex(bytes);
   }
 
-  /** Takes the secret from a file. A missing one is made, for its owner alone to read. */
+  /** Reads the secret from a file. A missing file is created, readable only by its owner. */
   public static Trust read(Path file, @Nullable Tls tls) throws IOException {
     if (!Files.exists(file)) {
       // Of two processes that start together, one wins, and the other never sees half a file.
@@ -88,7 +88,7 @@ public record Trust(String secret, @Nullable Tls tls) {
     }
   }
 
-  /** For a process that listens at this host. */
+  /** The certificate and key for a process that listens at this host. */
   public Identity identity(String host) throws IOException {
     return tls == null
         ? new SecretAuthority(this).issue(host)
@@ -105,7 +105,8 @@ public record Trust(String secret, @Nullable Tls tls) {
   }
 
   /**
-   * The same as a file, for libraries that take no other. A derived one is written to the folder.
+   * The authority's certificate as a file, for libraries that need one. A derived one is written to
+   * the folder.
    */
   public Path authorityFile(Path folder) throws IOException {
     return tls == null
@@ -121,7 +122,7 @@ public record Trust(String secret, @Nullable Tls tls) {
     return tls != null;
   }
 
-  /** A value that only a holder of the secret can compute, and that does not give it away. */
+  /** Derives a key or a proof from the secret by HMAC, which does not reveal it. */
   public HashCode derive(String purpose, byte[]... parts) {
     Hasher hasher =
         Hashing.hmacSha256(secret.getBytes(ISO_8859_1)).newHasher().putString(purpose, UTF_8);

@@ -1,4 +1,4 @@
-/** How the processes of one cluster know each other. */
+/** How the processes of one cluster authenticate each other. */
 @NullMarked
 package dev.weft.plan.trust;
 

@@ -33,7 +33,7 @@ final class ArrayJoins {
 
   private ArrayJoins() {}
 
-  /** The rows, and the elements of the arrays. */
+  /** Unnests arrays, and returns the rows with the elements as their columns. */
   static LogicalPlan unnest(
       Binding binding, Relation input, List<Term> arrays, boolean keepsEmpty) {
     Subqueries subqueries = new Subqueries(binding);

@@ -275,7 +275,10 @@ final class ExpressionBinder {
         () -> binding.functions.comparisons().compareRows(comparison, first, second));
   }
 
-  /** The constant has a binder of its own, so that any other use of its term is noticed. */
+  /**
+   * Binds a comparison whose constant may become a plan parameter. The constant has a binder of its
+   * own, so that any other use of its term is noticed.
+   */
   private Scalar liftedComparison(
       Kernel comparison, Variable column, Term constant, SourceLocation place) {
     ExpressionBinder binder = new ExpressionBinder(binding, subqueries, clause);

@@ -31,8 +31,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the keys and the aggregates of one SELECT, and answers for them in the clauses that come
- * after grouping.
+ * Collects the keys and the aggregates of one SELECT, and resolves references to them in the
+ * clauses after grouping.
  */
 final class GroupingBinder {
   private record Fold(
@@ -233,8 +233,8 @@ final class GroupingBinder {
   }
 
   /**
-   * One bit for each argument, the first being the highest: 1 where the row's grouping set lacks
-   * it.
+   * Binds GROUPING(): one bit for each argument, the first being the highest, which is 1 where the
+   * row's grouping set lacks it.
    */
   private Scalar groupingMask(Term term) {
     List<Scalar> arguments = ungrouped.bindAll(term.operands());
@@ -260,10 +260,7 @@ final class GroupingBinder {
     return Scalars.call(Kernel.CASE, Types.INT64, branches);
   }
 
-  /**
-   * Makes a subquery that stands after grouping read the keys, where it was written with their
-   * columns.
-   */
+  /** Rewrites a subquery after grouping to read the group keys in place of the input's columns. */
   Relation correlate(Relation subquery) {
     Map<Variable, Variable> names = new HashMap<>();
     for (Variable outer : Relations.free(subquery)) {
@@ -342,7 +339,7 @@ final class GroupingBinder {
     return grandTotals.isEmpty() ? grouped : withGrandTotals(grouped, calls, grandTotals);
   }
 
-  /** A set without keys has its row even when there is no input. */
+  /** Adds the row of an empty grouping set, which exists even when there is no input. */
   private Relation withGrandTotals(
       Relation grouped, Map<Variable, Aggregation> calls, List<List<Value>> numbers) {
     Variable wanted = binding.variables.like(setNumber);

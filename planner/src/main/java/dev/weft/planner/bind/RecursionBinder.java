@@ -82,7 +82,10 @@ final class RecursionBinder {
         .toList();
   }
 
-  /** Arithmetic would otherwise widen a number again in every try. */
+  /**
+   * Widens a numeric type to its largest form at once. Arithmetic would otherwise widen it again in
+   * every try.
+   */
   private static Type roomy(Type type) {
     return Numbers.fitsInt64(type)
         ? Types.INT64

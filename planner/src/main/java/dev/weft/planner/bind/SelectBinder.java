@@ -81,7 +81,8 @@ final class SelectBinder {
   }
 
   /**
-   * Plain conditions come first, so that a subquery is asked only about the rows that pass them.
+   * Binds WHERE. Plain conditions come first, so that a subquery is evaluated only for the rows
+   * that pass them.
    */
   private Relation where(Relation from) {
     Term where = select.where();

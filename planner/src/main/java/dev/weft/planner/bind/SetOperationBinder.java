@@ -90,7 +90,10 @@ final class SetOperationBinder {
     return new LogicalPlan(Relations.distinct(side.relation(), side.columns()), side.columns());
   }
 
-  /** Numbers the copies of each row, which makes a bag a set. */
+  /**
+   * Numbers the duplicates of each row, which turns a multiset into a set, for INTERSECT ALL and
+   * EXCEPT ALL.
+   */
   private LogicalPlan numbered(LogicalPlan side) {
     Variable copy = binding.fresh("copy", Types.INT64, false);
     return new LogicalPlan(

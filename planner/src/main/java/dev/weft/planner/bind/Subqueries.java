@@ -30,11 +30,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The subqueries of one clause. Each becomes a join, once the rows that it is asked about are
+ * The subqueries of one clause. Each becomes a join, once the rows that it is evaluated for are
  * known.
  */
 final class Subqueries {
-  /** With a mark, whether the relation has rows; without, the relation's one row. */
+  /**
+   * A subquery that is not yet joined in. With a mark it is an EXISTS; without, a scalar subquery
+   * of one row.
+   */
   private record Pending(Relation relation, @Nullable Variable mark) {
     List<Variable> results() {
       return mark == null ? relation.outputs() : List.of(mark);
@@ -98,7 +101,10 @@ final class Subqueries {
     return Scalars.choose(Scalars.test(Kernel.GREATER, rows, Scalars.integer(1)), failure, value);
   }
 
-  /** True if some row compares so; else NULL if some comparison is NULL; else false. */
+  /**
+   * Binds ANY: true if the comparison holds for some row; else NULL if some comparison is NULL;
+   * else false.
+   */
   private Scalar any(Kernel comparison, List<Scalar> operands, LogicalPlan bound) {
     Scalar test = compared(comparison, operands, bound.columns());
     Scalar found = exists(Relations.filter(bound.relation(), Scalars.conjuncts(test)));

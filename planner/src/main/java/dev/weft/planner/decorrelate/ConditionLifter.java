@@ -21,8 +21,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Moves the conditions that read outer columns to the top of a subquery, where that keeps its
- * meaning.
+ * Decorrelates by pulling the correlated conditions up to the top of a subquery, where that keeps
+ * its meaning.
  */
 final class ConditionLifter {
   private final Set<Variable> outer;

@@ -18,9 +18,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Computes a subquery for every distinct value of the outer columns that it reads, its domain, by
- * pushing a join with the domain down to where nothing reads them (Neumann and Kemper, "Unnesting
- * Arbitrary Queries").
+ * General decorrelation: computes a subquery for every distinct value of the outer columns that it
+ * reads, its domain, by pushing a join with the domain down to where nothing reads them (Neumann
+ * and Kemper, "Unnesting Arbitrary Queries").
  */
 final class DomainJoiner {
   /** The subquery's rows for all of the domain, and the columns that say for which value. */

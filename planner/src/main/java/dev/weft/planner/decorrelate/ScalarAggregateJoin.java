@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Joins per-row totals to their rows. A row without a group gets the totals of no rows: a count of
- * 0, not NULL.
+ * Joins a decorrelated scalar aggregate to its outer rows, and avoids the COUNT bug: a row without
+ * a group gets the aggregate of no rows, such as a count of 0, and not NULL.
  */
 final class ScalarAggregateJoin {
   private ScalarAggregateJoin() {}

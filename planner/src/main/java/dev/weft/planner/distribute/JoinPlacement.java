@@ -23,15 +23,20 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Brings the two sides of a join together, by the way that moves the fewest bytes. */
+/**
+ * Chooses a join's distribution (colocated, one side shuffled, broadcast, or both shuffled) by the
+ * bytes that each moves.
+ */
 final class JoinPlacement {
-  /** Each node also builds its own table of what is broadcast. */
+  /** The extra cost of a broadcast, since each node also builds its own hash table of it. */
   private static final double BROADCAST_PENALTY = 1.5;
 
-  /** A broadcast is given up at this many times its estimate, if shuffling is then the cheaper. */
+  /**
+   * A broadcast triggers replanning at this many times its estimate, if shuffling is then cheaper.
+   */
   private static final double FAR_LARGER = 8;
 
-  /** Starting again would cost more than a broadcast of up to this many rows does. */
+  /** Replanning would cost more than a broadcast of up to this many rows does. */
   private static final double HARMLESS_ROWS = 200_000;
 
   /** Starting a statement in ClickHouse costs about as much as sending this many rows. */
@@ -65,7 +70,7 @@ final class JoinPlacement {
     this.choice = choice;
   }
 
-  /** In the result, each key is a variable. */
+  /** Distributes a join. In the result, each key is a variable. */
   PlacedRelation place(Relation.Join join, PlacedRelation left, PlacedRelation right) {
     JoinKeys split = JoinKeys.of(join);
     Computed leftKeys = new Computed(variables, left.relation().outputs());
@@ -218,9 +223,7 @@ final class JoinPlacement {
                                       && build.key().get(part).contains(right.get(index))));
     }
 
-    /**
-     * The other side's columns to hash on, so that its rows go to where this side's already lie.
-     */
+    /** The other side's columns to hash on, so that its rows become colocated with this side's. */
     Optional<List<Variable>> matching(
         Partitioning spread, List<Variable> own, List<Variable> other) {
       List<Variable> key =
@@ -246,7 +249,7 @@ final class JoinPlacement {
     }
 
     /**
-     * The join of two sides that lie alike. A padded row is not where the hash of its NULL key
+     * The join of two colocated sides. A NULL-padded row is not where the hash of its NULL key
      * would put it.
      */
     PlacedRelation of(PlacedRelation probe, PlacedRelation build) {

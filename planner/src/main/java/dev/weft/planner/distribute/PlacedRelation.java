@@ -7,9 +7,9 @@ import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Variable;
 import java.util.List;
 
-/** A relation with its exchanges in place, and where its rows then lie. */
+/** A relation with its exchanges in place, and its resulting partitioning. */
 record PlacedRelation(Relation relation, Partitioning spread) {
-  /** An operator that leaves rows where they are, over this relation. */
+  /** Puts an operator that moves no rows on top of this relation. */
   PlacedRelation under(Relation operator) {
     Relation above = Relations.withInputs(operator, List.of(relation));
     return new PlacedRelation(above, spread.keepingOnly(above.outputs()));
@@ -30,7 +30,10 @@ record PlacedRelation(Relation relation, Partitioning spread) {
         sent(new Stage.Output.Hash(List.of()), key, List.of()), Partitioning.hashed(target, key));
   }
 
-  /** Hashed but for some keys, so that nothing is known of where a key lies. */
+  /**
+   * A hash exchange that treats skewed keys specially, so that the result has no known
+   * partitioning.
+   */
   PlacedRelation hashedAroundSkew(
       Stage.Placement target, List<Variable> key, List<Long> dealtOut, List<Long> copied) {
     return new PlacedRelation(
@@ -42,7 +45,7 @@ record PlacedRelation(Relation relation, Partitioning spread) {
     return spread.isReplicated() ? relation : sent(output, List.of(), List.of());
   }
 
-  /** In a stage of its own, whose rows stay where they are made. */
+  /** Materializes the relation in a stage of its own, whose rows stay where they are made. */
   PlacedRelation kept() {
     return new PlacedRelation(
         sent(new Stage.Output.Keep(), List.of(), List.of()),

@@ -20,8 +20,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Lets scans skip the rows that a join above them would drop. A scan waits for the join's build,
- * which never depends on the probe side, so the waits have no cycle.
+ * Places runtime filters, which let scans skip the rows that a join above them would drop. A scan
+ * waits for the join's build, which never depends on the probe side, so the waits have no cycle.
  */
 public final class RuntimeFilters {
   /** A filter that is expected to keep more than this share of a scan is not worth the wait. */
@@ -85,7 +85,7 @@ public final class RuntimeFilters {
                 || probe instanceof Type.Date32));
   }
 
-  /** The way of one key's filter down the probe side. */
+  /** Pushes one key's filter down the probe side. */
   private final class Descent {
     private final Variable source;
     private final Estimate.Values keys;

@@ -20,7 +20,10 @@ final class SkewedKeys {
 
   private SkewedKeys() {}
 
-  /** Their hashes. Their build rows must go to every task, which not every kind of join allows. */
+  /**
+   * The hashes of the skewed keys. Their build rows must go to every task, which not every kind of
+   * join allows.
+   */
   static List<Long> hashes(Relation.Join join, List<Variable> key, Estimate probe, int nodes) {
     if (key.size() != 1 || !JoinKinds.allowsCopiesOfRight(join.kind())) {
       return List.of();

@@ -1,4 +1,4 @@
-/** Places exchanges and runtime filters, from what is known of where rows lie. */
+/** Places exchanges and runtime filters, from what is known of each relation's partitioning. */
 @NullMarked
 package dev.weft.planner.distribute;
 

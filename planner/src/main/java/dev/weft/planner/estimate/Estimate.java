@@ -10,19 +10,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A relation's likely rows, at least 1, and what is known of its columns. */
+/** A relation's estimated row count, at least 1, and the estimates of its columns. */
 public record Estimate(double rows, Map<Variable, Values> columns) {
   private static final double TEXT_BYTES = 24;
   private static final double FAR_WIDER = 4;
 
   /**
-   * The likely values of one column.
+   * The estimates of one column.
    *
-   * @param distinct how many are left here
+   * @param distinct the number of distinct values at this point of the plan
    * @param domain how many there were before filters on other columns, which is what a join's other
    *     side draws from
    * @param minimum NaN if unknown
-   * @param table tells the scans apart
+   * @param table an id of the scan that the column comes from
    * @param tableRows the rows of that scan, before any filter
    * @param frequent the commonest values, with their shares of the rows
    */
@@ -50,8 +50,9 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
     }
 
     /**
-     * How many values a join's two keys are drawn from. A calendar may be far longer than the
-     * facts, but the few days that a query picks from it are days that they have.
+     * The size of the domain that a join's two keys are drawn from. A date dimension may span far
+     * more days than the fact table, but the few days that a query picks from it are days that the
+     * facts have.
      */
     public double domainWith(Values other) {
       Values wide = domain >= other.domain ? this : other;
@@ -72,13 +73,16 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
           frequent);
     }
 
-    /** For rows that were chosen by their value, or made distinct. */
+    /**
+     * These estimates without their most common values, for rows that were chosen by their value,
+     * or made distinct.
+     */
     Values evenlySpread() {
       return new Values(
           distinct, domain, minimum, maximum, nullShare, bytes, table, tableRows, Map.of());
     }
 
-    /** After a random share of so many rows is kept. */
+    /** These estimates after a random {@code share} of {@code rows} rows is kept. */
     Values thinned(double rows, double share) {
       return share >= 1
           ? this

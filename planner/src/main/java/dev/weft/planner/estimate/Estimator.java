@@ -18,12 +18,18 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Estimates the relations of one plan. It asks for statistics only when a choice needs them. */
+/**
+ * Cardinality estimation for the relations of one plan. It asks for statistics only when a choice
+ * needs them.
+ */
 public final class Estimator {
-  /** For the elements of an array, and the rounds of a recursion. */
+  /** The assumed number of an array's elements, and of a recursion's rounds. */
   private static final double UNKNOWN_FACTOR = 5;
 
-  /** A plan stays good while each scan's rows stay within this factor of what it was made for. */
+  /**
+   * A cached plan is reused while each scan's estimate stays within this factor of what it was
+   * planned for.
+   */
   private static final double TOLERATED_CHANGE = 4;
 
   private final Statistics statistics;
@@ -88,8 +94,8 @@ public final class Estimator {
   }
 
   /**
-   * Tests whether other values of the plan's literals would leave the estimates so far much as they
-   * are.
+   * Returns a test of whether other values of the plan's literals would leave the estimates so far
+   * nearly unchanged.
    */
   public Predicate<List<Value>> similarLiterals() {
     List<Predicate<List<Value>>> tests = new ArrayList<>();

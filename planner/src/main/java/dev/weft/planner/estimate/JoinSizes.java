@@ -51,8 +51,8 @@ final class JoinSizes {
   }
 
   /**
-   * How many values the key can have. Several columns between two tables are taken for the smaller
-   * one's key.
+   * How many values the key can have. Several columns between two tables are assumed to be the
+   * smaller one's key.
    */
   private static double combinations(List<JoinKeys.Key> keys, Estimate left, Estimate right) {
     Map<List<Integer>, Double> byTables = new HashMap<>();

@@ -19,8 +19,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * The share of rows that conditions keep, taking columns as independent and their values as evenly
- * spread.
+ * Estimates the selectivity of conditions, assuming independent columns and uniformly distributed
+ * values.
  */
 final class Selectivity {
   private static final double UNKNOWN = 0.25;
@@ -43,7 +43,7 @@ final class Selectivity {
     this.parameters = parameters;
   }
 
-  /** As if the statement had these literals. */
+  /** The estimator for the same statement with other literals. */
   Selectivity with(List<Value> literals) {
     return new Selectivity(input, parameter -> literals.get(parameter.slot().literal()));
   }
@@ -142,7 +142,10 @@ final class Selectivity {
             : 1 / Math.max(distinct(first), distinct(last));
   }
 
-  /** The values that are not frequent divide the rest of the rows evenly. */
+  /**
+   * The selectivity of an equality. The values that are not frequent divide the rest of the rows
+   * evenly.
+   */
   private double share(Scalar subject, Value value) {
     Map<Value, Double> frequent = input.of(subject).frequent();
     Double known = frequent.get(value);

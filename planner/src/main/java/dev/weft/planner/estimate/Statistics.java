@@ -7,15 +7,15 @@ import java.util.Set;
 /** Estimates for the optimizer. They may be stale, so they shape a plan and never an answer. */
 public interface Statistics {
   /**
-   * A table's size, and figures for those of the columns that have any. It may wait while nodes
-   * measure them.
+   * A table's row count, and the statistics of those columns that have any. It may wait while nodes
+   * collect them.
    */
   TableStatistics of(Table table, Set<String> columns);
 
   /** Grows whenever some table has changed enough that plans should be made again. */
   long version();
 
-  /** For plans that are not run, or not worth measuring for. */
+  /** Fixed guesses, for plans that are not run, or not worth collecting statistics for. */
   Statistics GUESSED =
       new Statistics() {
         @Override

@@ -3,10 +3,10 @@ package dev.weft.planner.estimate;
 import dev.weft.block.type.Value;
 import java.util.Map;
 
-/** A table's rows, and figures for some of its columns, by name. */
+/** A table's row count, and the statistics of some of its columns, by name. */
 public record TableStatistics(double rows, Map<String, ColumnStatistics> columns) {
   /**
-   * The figures of one column.
+   * The statistics of one column.
    *
    * @param distinct NULL is not counted
    * @param minimum a number's value, a date's days or a time's seconds since 1970; NaN for other

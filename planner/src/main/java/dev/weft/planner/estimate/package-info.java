@@ -1,4 +1,4 @@
-/** Guesses at the rows and values of each relation, from the tables' statistics. */
+/** Cardinality estimation: the rows and values of each relation, from the tables' statistics. */
 @NullMarked
 package dev.weft.planner.estimate;
 

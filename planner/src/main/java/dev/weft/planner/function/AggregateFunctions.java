@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives an aggregate its meaning: an expression over folds that workers compute, or else
- * ClickHouse's function.
+ * Resolves an aggregate call: to an expression over primitive aggregates (folds) that workers
+ * compute, or else to ClickHouse's function.
  */
 public final class AggregateFunctions {
   /** Where the folds of one call are computed: over a group, or over a window's frame. */

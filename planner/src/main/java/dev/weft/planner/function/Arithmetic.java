@@ -13,7 +13,7 @@ import dev.weft.planner.resolved.TimeStep;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Types arithmetic, so that nothing wraps and nothing is rounded but a quotient. */
+/** Types arithmetic, so that nothing wraps and only a quotient is rounded. */
 public final class Arithmetic {
   private final Coercions coercions;
   private final EngineCalls engine;
@@ -88,7 +88,7 @@ public final class Arithmetic {
         : exact;
   }
 
-  /** In days between two dates, and otherwise in seconds. */
+  /** Subtracts dates or times: in days between two dates, and otherwise in seconds. */
   private Scalar difference(Scalar later, Scalar earlier) {
     List<Scalar> both = coercions.unify(List.of(earlier, later));
     return Coercions.isDate(both.getFirst().type())
@@ -241,7 +241,7 @@ public final class Arithmetic {
         : coercions.cast(number, Numbers.decimal(wholeDigits(number), scale));
   }
 
-  /** ClickHouse would compute on these, but it wraps. */
+  /** Refuses operands that only ClickHouse could compute on, since its arithmetic wraps. */
   static void refuseIfWrapping(String name, Scalar... operands) {
     for (Scalar operand : operands) {
       if (!Numbers.isExact(operand.type())

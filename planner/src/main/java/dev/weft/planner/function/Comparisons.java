@@ -188,7 +188,7 @@ public final class Comparisons {
     return Scalars.or(tests);
   }
 
-  /** The value, unless its type has no order that workers know. */
+  /** Returns the value, or throws if its type has no order that workers know. */
   public static Scalar ordered(Scalar value) {
     if (value.type() instanceof Type.Opaque) {
       throw new WeftException(
@@ -274,7 +274,8 @@ public final class Comparisons {
         type.names().contains(name.toString())
             || (!mysql
                 && type.numbers().stream().map(String::valueOf).anyMatch(name.toString()::equals));
-    // What is no member equals none, and has no place in their order, which reading it reports.
+    // A string that names no member equals none, and has no place in their order; parsing it
+    // reports that.
     return known || !isEquality(kernel)
         ? Optional.of(coercions.read(text, type))
         : Optional.empty();

@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Writes a time by one of DATE_FORMAT's masks, whose letters are not all ClickHouse's. */
+/**
+ * Formats a time by DATE_FORMAT's format string (its mask), whose specifiers are not all
+ * ClickHouse's.
+ */
 final class DateMasks {
   static final String LABEL = "date_format";
 
@@ -70,7 +73,7 @@ final class DateMasks {
 
   private DateMasks() {}
 
-  /** Each is a character, or a percent sign and its letter. */
+  /** Splits a mask into pieces: each a character, or a percent sign and its letter. */
   static List<String> pieces(String mask) {
     if (mask.length() > LONGEST) {
       throw new WeftException(

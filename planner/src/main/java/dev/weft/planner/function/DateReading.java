@@ -21,20 +21,25 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Reads a date from text as MySQL does when it has no mask. ClickHouse would take February 30. */
+/**
+ * Parses a date from text as MySQL does without a format string. ClickHouse would accept February
+ * 30.
+ */
 final class DateReading {
   private static final String PACKED =
       "^\\s*(\\d{4}|\\d\\d)(\\d\\d)(\\d\\d)(?:T?(\\d\\d)(\\d\\d)(\\d\\d)(\\.\\d*)?)?\\s*$";
   private static final String WRITTEN =
       "^\\s*(\\d{4}|\\d\\d)[-/.](\\d\\d?)[-/.](\\d\\d?)(?:[ T]+(\\d\\d?)(?::(\\d\\d?)(?::(\\d\\d?)(?:\\.(\\d*))?)?)?)?(?:\\D|$)";
 
-  /** The masks by which BI tools cut a time down. What they write is always a time. */
+  /** The masks by which BI tools truncate a time. Their output is always a valid time. */
   private static final Pattern CUTTING_MASK =
       Pattern.compile("%Y-(%m|01)-(%d|01)( (%H|00)(:(%i|00)(:(%[sS]|00))?)?)?");
 
   private DateReading() {}
 
-  /** NULL for a row that holds no date. A constant that is none is refused at once. */
+  /**
+   * Parses leniently: NULL for a row that holds no date. An invalid constant is refused at once.
+   */
   static Scalar loosely(MySqlCoercions coercions, Scalar text) {
     boolean dateOnly =
         example(text)
@@ -61,7 +66,7 @@ final class DateReading {
         : coercions.standard().cast(byParts(coercions.engine(), text), type);
   }
 
-  /** The mask that wrote a text, with any constant after it, if it only cuts a time down. */
+  /** The mask that formatted a text, with any constant after it, if it only truncates a time. */
   static Optional<String> cuttingMask(Scalar text) {
     List<Scalar> parts = text.arguments();
     Optional<String> mask =

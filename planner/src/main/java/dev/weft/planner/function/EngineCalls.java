@@ -32,7 +32,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the calls of one statement that stay ClickHouse's, by asking it for their types. */
+/**
+ * Builds the calls of one statement that ClickHouse computes, asking ClickHouse for their types.
+ */
 public final class EngineCalls {
   /** The functions that do not give NULL for a NULL argument. */
   private static final Set<String> KEEPING_NULLS =
@@ -99,7 +101,10 @@ public final class EngineCalls {
     return guarded(name, null, arguments);
   }
 
-  /** SQL with holes for the arguments, which EXPLAIN shows as a call of the label. */
+  /**
+   * A call given as SQL with placeholders for the arguments, which EXPLAIN shows as a call of the
+   * label.
+   */
   Scalar formula(String label, String sql, Scalar... arguments) {
     return formula(label, sql, List.of(arguments));
   }

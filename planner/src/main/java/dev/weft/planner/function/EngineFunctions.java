@@ -21,9 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * What the master's own ClickHouse says about its functions. It is asked once for each question.
- */
+/** Asks the master's own ClickHouse about its functions, and caches the answers. */
 public final class EngineFunctions {
   /** A function, under the name that ClickHouse prefers. */
   public record Known(String name, boolean aggregate, boolean deterministic) {}

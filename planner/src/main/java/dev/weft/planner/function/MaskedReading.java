@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One call of STR_TO_DATE: its mask as a regular expression, and the time that the groups give. */
+/**
+ * One call of STR_TO_DATE: its format string (its mask) as a regular expression, and the time that
+ * the groups give.
+ */
 final class MaskedReading {
   private static final List<String> MONTHS =
       Arrays.stream(Month.values()).map(Month::name).toList();

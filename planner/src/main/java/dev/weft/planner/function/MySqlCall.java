@@ -10,7 +10,10 @@ import dev.weft.planner.logical.Scalar;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** One call of a MySQL function, which gives each argument as the kind of value that is wanted. */
+/**
+ * One call of a MySQL function, with accessors that coerce each argument to the wanted kind of
+ * value.
+ */
 record MySqlCall(
     String name, List<Scalar> arguments, ScalarFunctions functions, MySqlCoercions coercions) {
   int size() {
@@ -79,12 +82,12 @@ record MySqlCall(
         .intValue();
   }
 
-  /** For SQL that is NULL by itself wherever it should be. */
+  /** Builds the call from SQL that handles NULLs by itself. */
   Scalar formula(String sql, Scalar... values) {
     return engine().formula(name, sql, values);
   }
 
-  /** For SQL that is NULL if any value is. */
+  /** Builds the call from SQL, made NULL if any value is. */
   Scalar strict(String sql, Scalar... values) {
     return engine().strict(name, sql, values);
   }

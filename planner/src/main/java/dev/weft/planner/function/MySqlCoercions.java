@@ -16,9 +16,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * MySQL's conversions between text, numbers and times. A time without a zone is a DATETIME: what a
- * clock shows, which is the session's clock where an instant is needed. It is stored as the instant
- * at which the server's clock shows that.
+ * MySQL's conversions between text, numbers and times. A time without a zone is a DATETIME: a
+ * wall-clock time, which is in the session's zone where an instant is needed. It is stored as the
+ * instant at which the server's zone has that wall-clock time.
  */
 record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
   static final int MOST_FRACTION_DIGITS = 6;
@@ -100,12 +100,12 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
         : moment(value);
   }
 
-  /** What a date or a time shows in its own zone, in microseconds since the clock showed 1970. */
+  /** The wall-clock time of a date or a time in its own zone, in microseconds since 1970. */
   Scalar micros(Scalar time) {
     return WallClock.of(time.type()).shown(engine, epoch(time));
   }
 
-  /** In microseconds since 1970. */
+  /** The instant that a date or a time stands for, in microseconds since 1970. */
   Scalar instant(Scalar time) {
     return holdsInstant(time) ? epoch(time) : clock.instant(engine, micros(time));
   }
@@ -133,7 +133,7 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
         type);
   }
 
-  /** The DATETIME that the session's clock shows at an instant. */
+  /** The DATETIME of an instant, in the session's zone. */
   Scalar shownAt(Scalar instant, int precision) {
     return clock.equals(WallClock.server())
         ? ofEpoch(instant, new Type.DateTime64(precision, ""))

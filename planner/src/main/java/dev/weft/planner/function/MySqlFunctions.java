@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 final class MySqlFunctions {
   static final int ANY_NUMBER = Integer.MAX_VALUE;
 
-  /** Those that Weft lacks. */
+  /** MySQL's functions that Weft lacks. */
   private static final Pattern UNSUPPORTED =
       Pattern.compile(
           """
@@ -51,7 +51,7 @@ final class MySqlFunctions {
     MySqlJson.define(this);
   }
 
-  /** A function that is NULL if any argument is. Commas part its names. */
+  /** Defines a strict function: NULL if any argument is. Its names are separated by commas. */
   void define(String names, int least, int most, Function<MySqlCall, Scalar> meaning) {
     put(names, new Definition(least, most, true, meaning));
   }

@@ -153,7 +153,7 @@ final class MySqlJson {
         text);
   }
 
-  /** In MySQL's layout. Only an array or an object has separators. */
+  /** Reformats JSON as MySQL prints it. Only an array or an object has separators. */
   private static Scalar printed(MySqlCall call, Scalar text) {
     return labelled(
         call.engine(),

@@ -11,8 +11,8 @@ import java.time.ZoneOffset;
 import java.util.List;
 
 /**
- * A time zone, as the step between an instant and what a clock there shows. Both are microseconds
- * since 1970.
+ * A time zone, as the conversion between an instant and its wall-clock time there. Both are
+ * microseconds since 1970.
  *
  * @param name in the zone database; or empty for a fixed offset
  * @param offset that offset, in seconds
@@ -27,7 +27,7 @@ record WallClock(String name, int offset) {
         spelling.equals("SYSTEM") ? ServerZone.of(new Type.DateTime("")) : ZoneId.of(spelling));
   }
 
-  /** The clock that a date or a time is shown by. */
+  /** The zone that a date or a time is shown in. */
   static WallClock of(Type temporal) {
     return of(ServerZone.of(temporal));
   }
@@ -53,7 +53,8 @@ record WallClock(String name, int offset) {
   }
 
   /**
-   * As in MySQL, a time that is shown twice is the earlier, and one that is skipped the gap's end.
+   * Converts a wall-clock time to an instant. As in MySQL, an ambiguous time is the earlier
+   * instant, and a skipped one the gap's end.
    */
   Scalar instant(EngineCalls engine, Scalar shown) {
     if (name.isEmpty()) {

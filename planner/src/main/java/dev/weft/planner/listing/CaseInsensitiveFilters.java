@@ -22,7 +22,7 @@ final class CaseInsensitiveFilters {
   private static final Set<Kernel> TESTS =
       Set.of(Kernel.EQUAL, Kernel.NOT_EQUAL, Kernel.NOT_DISTINCT, Kernel.IN_SET, Kernel.LIKE);
 
-  /** It grows by the names that subqueries give them. */
+  /** The case-insensitive columns. The set grows by the names that subqueries give them. */
   private final Set<Variable> columns;
 
   CaseInsensitiveFilters(Set<Variable> columns) {

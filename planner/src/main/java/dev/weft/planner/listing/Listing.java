@@ -11,7 +11,10 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A table whose rows the master knows, as SHOW gives and as information_schema has. */
+/**
+ * A virtual table whose rows the master knows: the result of a SHOW, or a table of
+ * information_schema.
+ */
 public final class Listing {
   final List<Heading> headings;
   final List<List<Value>> rows;

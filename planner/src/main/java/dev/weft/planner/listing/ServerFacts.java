@@ -78,7 +78,7 @@ final class ServerFacts {
         .toList();
   }
 
-  /** The words that a name should not be without quotes. */
+  /** The reserved words, which a name may not be without quotes. */
   static List<List<Value>> keywords() {
     return Splitter.onPattern("\\s+")
         .omitEmptyStrings()

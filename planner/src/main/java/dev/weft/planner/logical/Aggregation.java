@@ -111,14 +111,14 @@ public record Aggregation(
         : overNoRows() instanceof Value.Null;
   }
 
-  /** The first of two phases. */
+  /** The partial phase of this aggregate. */
   private Aggregation partial() {
     return method instanceof InEngine engine
         ? new Aggregation(engine.givingState(), arguments, distinct, filter)
         : this;
   }
 
-  /** The second phase, over the results of the first. */
+  /** The final phase, which merges the results of the partial one. */
   private Aggregation merging(Variable partial) {
     Method merge =
         switch (method) {
@@ -166,8 +166,8 @@ public record Aggregation(
   }
 
   /**
-   * The result, read after an outer join that pads a missing group. One that is not NULL for no
-   * rows never is.
+   * Reads the result after an outer join, replacing the NULL of a missing group with the
+   * aggregate's value for no rows.
    */
   public Scalar orOverNoRows(Variable padded) {
     return Scalars.call(

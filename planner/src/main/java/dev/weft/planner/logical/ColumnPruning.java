@@ -10,9 +10,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/**
- * Drops what nothing reads, so that each relation gives exactly the columns that its reader needs.
- */
+/** Column pruning: makes each relation give exactly the columns that its reader needs. */
 public final class ColumnPruning {
   private ColumnPruning() {}
 

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Gives scalars variables, for an operator that reads only variables. Equal scalars share one. */
+/**
+ * Projects scalars into variables, for an operator that reads only variables. Equal scalars share
+ * one.
+ */
 public final class Computed {
   private final Variables variables;
   private final Map<Scalar, Variable> names = new LinkedHashMap<>();

@@ -18,7 +18,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.IntPredicate;
 
 /**
- * Computes the calls on constants that filters are usually written with, so that scans get plain
+ * Constant folding for the calls that filters are usually written with, so that scans get plain
  * bounds.
  */
 final class ConstantCalls {
@@ -28,7 +28,7 @@ final class ConstantCalls {
 
   private ConstantCalls() {}
 
-  /** Empty where the workers must compute it. */
+  /** Evaluates a call on constants; empty where the workers must compute it. */
   static Optional<Scalar> evaluate(Scalar.Call call) {
     Scalar.Constant first = (Scalar.Constant) call.arguments().getFirst();
     Scalar.Constant last = (Scalar.Constant) call.arguments().getLast();

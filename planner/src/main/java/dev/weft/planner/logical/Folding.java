@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Simplifies a call whose arguments are already simple. A call that would fail is left as it is, so
- * that it fails only if a row reaches it.
+ * Constant folding and simplification of a call whose arguments are already simplified. A call that
+ * would fail is left as it is, so that it fails only if a row reaches it.
  */
 final class Folding {
   private static final Map<Kernel, Kernel> OPPOSITES =

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** A join's conditions, as the equalities that a hash table can find and the rest. */
+/** A join's conditions, split into equi-join keys and the residual. */
 public record JoinKeys(List<Key> keys, List<Scalar> residual) {
   public record Key(Scalar left, Scalar right, boolean nullsMatch) {
     public Scalar condition() {

@@ -19,7 +19,10 @@ public final class JoinKinds {
     return kind == JoinKind.RIGHT || kind == JoinKind.FULL || kind == JoinKind.RIGHT_ANTI;
   }
 
-  /** Whether the left rows may be divided among tasks that each have all the right rows. */
+  /**
+   * Whether the right side may be broadcast: the left rows divided among tasks that each have all
+   * the right rows.
+   */
   public static boolean allowsCopiesOfRight(JoinKind kind) {
     return !keepsUnmatchedRight(kind) && kind != JoinKind.RIGHT_SEMI;
   }

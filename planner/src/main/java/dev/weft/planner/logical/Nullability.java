@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Works out what can be NULL. It errs toward yes. */
+/** Infers what can be NULL. When in doubt, it says nullable. */
 public final class Nullability {
   private final IdentityHashMap<Relation, Set<Variable>> known = new IdentityHashMap<>();
 
@@ -56,7 +56,10 @@ public final class Nullability {
     };
   }
 
-  /** Whether a condition cannot be true of a row in which all these variables are NULL. */
+  /**
+   * Whether a condition is null-rejecting: it cannot be true of a row in which all these variables
+   * are NULL.
+   */
   public static boolean rejectsNulls(Scalar condition, Set<Variable> padded) {
     Scalar folded =
         Scalars.rewrite(

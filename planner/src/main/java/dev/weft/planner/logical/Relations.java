@@ -95,7 +95,7 @@ public final class Relations {
         });
   }
 
-  /** The variables of enclosing queries that a relation reads. */
+  /** A relation's free variables: those of enclosing queries that it reads. */
   public static Set<Variable> free(Relation relation) {
     Set<Variable> free = used(relation);
     for (Relation input : relation.inputs()) {

@@ -21,8 +21,7 @@ public final class Scalars {
   public static final Scalar FALSE = new Scalar.Constant(Value.of(0), Types.BOOL);
 
   /**
-   * The most parts that a scalar may have to be written out at each of its uses; nested copies
-   * multiply.
+   * The largest scalar, in nodes, that may be inlined at each of its uses; nested copies multiply.
    */
   public static final int LARGEST_COPY = 64;
 
@@ -143,12 +142,12 @@ public final class Scalars {
     };
   }
 
-  /** How many parts a scalar has. */
+  /** The number of nodes in a scalar's tree. */
   public static int size(Scalar scalar) {
     return 1 + scalar.arguments().stream().mapToInt(Scalars::size).sum();
   }
 
-  /** The conditions that two rows are the same, NULLs and all. */
+  /** The conditions that two rows are not distinct, so that NULL matches NULL. */
   public static List<Scalar> sameValues(List<Variable> left, List<Variable> right) {
     return IntStream.range(0, left.size())
         .mapToObj(index -> test(Kernel.NOT_DISTINCT, left.get(index), right.get(index)))

@@ -24,7 +24,7 @@ public final class Variables {
     return fresh(other.name(), other.type());
   }
 
-  /** Counts a scalar's parts as if none were shared. */
+  /** Counts a scalar's nodes against the limit, as if none were shared. */
   public void count(Scalar scalar) {
     check(++parts, MOST_PARTS, "parts of expressions");
     scalar.arguments().forEach(this::count);

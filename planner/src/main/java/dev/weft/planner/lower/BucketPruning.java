@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the values of the distribution key to which a statement's filters confine its scans. */
+/** Bucket pruning: finds the values of the distribution key that a statement's filters allow. */
 final class BucketPruning {
   /** More keys than this touch nearly every bucket. */
   private static final int MOST_KEYS = 64;
@@ -23,8 +23,8 @@ final class BucketPruning {
   private BucketPruning() {}
 
   /**
-   * Null unless every scan of buckets is confined, since all tables of a statement get the same
-   * ones.
+   * The keys; null unless every scan of buckets is restricted, since all tables of a statement get
+   * the same buckets.
    */
   static @Nullable BucketKeys keys(Relation statement, ExpressionLowering lowering) {
     List<List<Scalar>> keys = new ArrayList<>();

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Takes out of some scalars what only ClickHouse computes, so that workers can compute the rest.
+ * Splits scalars into the parts that only ClickHouse computes and the rest, which workers compute.
  */
 final class EngineCallSplit {
   private final Variables variables;
@@ -57,7 +57,10 @@ final class EngineCallSplit {
         });
   }
 
-  /** A call that must not run for rows that never reach it takes its guard along. */
+  /**
+   * Whether a scalar evaluates a call of ClickHouse's only conditionally. The condition must then
+   * go to ClickHouse with it.
+   */
   private boolean guardsEngineCall(Scalar scalar) {
     boolean choice = Scalars.is(scalar, Kernel.CASE) || Scalars.is(scalar, Kernel.COALESCE);
     boolean junction = Scalars.is(scalar, Kernel.AND) || Scalars.is(scalar, Kernel.OR);
@@ -101,7 +104,7 @@ final class EngineCallSplit {
         });
   }
 
-  /** The input, with those arguments. */
+  /** The input, extended with the arguments that workers compute. */
   Relation arguments() {
     return beforeEngine.over(input);
   }

@@ -39,7 +39,7 @@ final class OperatorLowering {
     this.engine = engine;
   }
 
-  /** Those of the operators so far, by slot. */
+  /** The parameters of the operators so far, by index. */
   List<PlanParameter> parameters() {
     return List.copyOf(parameters);
   }

@@ -1,4 +1,4 @@
-/** Cuts a distributed plan into stages, and gives ClickHouse the parts that it may take. */
+/** Cuts a distributed plan into stages, and pushes what it may down to ClickHouse. */
 @NullMarked
 package dev.weft.planner.lower;
 

@@ -21,12 +21,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts an aggregation below its joins, on the one input that has all its arguments, where that
- * leaves far fewer rows to move and join. Rows that agree in every column which the joins and the
- * grouping read meet the same partners, so they can travel as one.
+ * Eager aggregation: pushes a partial aggregation below its joins, onto the one input that has all
+ * its arguments, where that leaves far fewer rows to move and join. Rows that agree in every column
+ * which the joins and the grouping read meet the same partners, so they can travel as one.
  */
 public final class EarlyAggregation {
-  /** Grouping a row costs about as much as shuffling and joining it. */
+  /**
+   * The largest share of rows that may be left, since grouping a row costs about as much as
+   * shuffling and joining it.
+   */
   private static final double MOST_LEFT = 0.25;
 
   private static final List<AggregateCall.Function> MOVABLE =
@@ -75,7 +78,7 @@ public final class EarlyAggregation {
         Relations.withInputs(expand, List.of(first)), aggregate.keys(), merges);
   }
 
-  /** Also fills in the calls of the second phase. */
+  /** Builds the partial aggregation, and fills in the calls of the final one. */
   private Relation firstPhase(
       Relation.Aggregate aggregate,
       Relation rows,

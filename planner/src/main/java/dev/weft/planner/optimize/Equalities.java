@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The sets of variables that some conditions make equal. */
+/** The equivalence classes of variables that some conditions make equal. */
 final class Equalities {
   private static final Set<Kernel> ORDERINGS =
       EnumSet.of(
@@ -43,7 +43,7 @@ final class Equalities {
     return classes.values().stream().distinct().toList();
   }
 
-  /** Each bound on a variable, repeated for the variables that equal it. */
+  /** Transitive inference: each bound on a variable, repeated for the variables that equal it. */
   static List<Scalar> infer(List<Scalar> conditions) {
     Equalities equalities = new Equalities();
     conditions.forEach(equalities::add);

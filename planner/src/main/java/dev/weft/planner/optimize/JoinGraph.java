@@ -37,7 +37,7 @@ final class JoinGraph {
   final List<Unit> units = new ArrayList<>();
   final List<Condition> conditions = new ArrayList<>();
 
-  /** Variables that are all equal. Any two that meet may be joined on. */
+  /** The equivalence classes of variables. Any two members may be joined on. */
   final List<Set<Variable>> classes;
 
   private final Map<Variable, Integer> owners = new HashMap<>();

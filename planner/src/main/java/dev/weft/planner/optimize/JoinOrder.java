@@ -27,13 +27,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the order of joins and their build sides, by the rows that each would hash, probe, give
- * and move.
+ * Cost-based join ordering: chooses the order of joins and their build sides, by the rows that each
+ * would hash, probe, give and move.
  */
 public final class JoinOrder {
   /**
-   * Up to here every split of every subset is tried, which is 3^n steps; above, the cheapest pair
-   * is joined first.
+   * Up to this many inputs, dynamic programming tries every split of every subset, which is 3^n
+   * steps. Above, the cheapest pair is joined first, greedily.
    */
   private static final int MOST_FOR_EXHAUSTIVE = 9;
 
@@ -45,7 +45,7 @@ public final class JoinOrder {
   /**
    * A tree over some of the units.
    *
-   * @param hashedOn the columns by each of which the rows are likely to lie
+   * @param hashedOn the columns by each of which the rows are likely to be partitioned
    */
   private record Tree(
       BitSet units, Relation relation, double cost, Set<Variable> hashedOn, boolean replicated) {}

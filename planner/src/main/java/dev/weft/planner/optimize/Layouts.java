@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
-/** A guess at where a relation's rows will lie, for costing joins before any exchange is placed. */
+/** Predicts a relation's partitioning, for costing joins before any exchange is placed. */
 final class Layouts {
   private Layouts() {}
 

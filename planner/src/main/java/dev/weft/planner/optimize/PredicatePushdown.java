@@ -19,8 +19,8 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Moves each condition as near to the scans as it can go, and on the way makes outer joins inner
- * and marks semi joins.
+ * Moves each condition as near to the scans as it can go. On the way it turns outer joins into
+ * inner joins, and mark joins into semi joins.
  */
 public final class PredicatePushdown {
   private PredicatePushdown() {}

@@ -20,9 +20,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Finds the subplans that a query repeats, such as a CTE's, and has each computed once. It runs
- * after conditions have moved down, so uses that filter a CTE differently keep their own, smaller
- * copies; and before columns are pruned, which would make all uses differ.
+ * Common subplan elimination: finds the subplans that a query repeats, such as a CTE's, and has
+ * each computed once. It runs after predicate pushdown, so uses that filter a CTE differently keep
+ * their own, smaller copies; and before column pruning, which would make all uses differ.
  */
 public final class SharedSubplans {
   /**
@@ -31,7 +31,10 @@ public final class SharedSubplans {
    */
   private static final double MOST_OF_ROWS_READ = 0.5;
 
-  /** A subplan apart from its variables' identities, which do not tell their types. */
+  /**
+   * A subplan's canonical form: its variables renumbered, with their types, which variables'
+   * equality ignores.
+   */
   private record Form(Relation renamed, List<Type> types) {}
 
   private final Estimator estimator;
@@ -40,7 +43,7 @@ public final class SharedSubplans {
   private final Map<Form, Integer> uses = new HashMap<>();
   private final Map<Form, Relation.Shared> firstUses = new HashMap<>();
 
-  /** Each after those that it contains. */
+  /** The shared subplans, each after those that it contains. */
   private final List<Relation.Shared> definitions = new ArrayList<>();
 
   private SharedSubplans(Estimator estimator) {

@@ -1,4 +1,4 @@
-/** Rewrites of the logical plan that do not depend on where rows lie, and the order of joins. */
+/** Rewrites of the logical plan that do not depend on partitioning, and the order of joins. */
 @NullMarked
 package dev.weft.planner.optimize;
 

@@ -24,7 +24,7 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
-/** Works out what a statement asks of the outside table that it scans. */
+/** Works out the columns and predicates that are pushed down to an outside table. */
 public final class SourceReads {
   private static final int MOST_VALUES = 10_000;
 
@@ -95,8 +95,8 @@ public final class SourceReads {
   }
 
   /**
-   * Under any collation equal bytes are equal strings. Their order, and which differ, is not the
-   * same.
+   * Pushes down an equality or IN. Under any collation equal bytes are equal strings, though order
+   * and inequality may differ.
    */
   private static Stream<SourceFilter> among(TableColumn column, List<Value> values) {
     List<String> texts =

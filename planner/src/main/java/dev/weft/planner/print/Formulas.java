@@ -10,9 +10,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Pieces of ClickHouse's SQL with holes: {@code $1} for the first argument, and so on. A name after
- * {@code @} is a lambda's parameter. A user's text never stands in a formula, only in its
- * arguments.
+ * Pieces of ClickHouse's SQL with placeholders: {@code $1} for the first argument, and so on. A
+ * name after {@code @} is a lambda's parameter. A user's text never stands in a formula, only in
+ * its arguments.
  */
 public final class Formulas {
   private static final Pattern HOLE = Pattern.compile("\\$(\\d+)");
@@ -26,8 +26,8 @@ public final class Formulas {
   private Formulas() {}
 
   /**
-   * The body, in which each name stands for its value. ClickHouse has no such form but a lambda
-   * over arrays of one element.
+   * A let expression: the body, in which each name stands for its value. ClickHouse has none, so it
+   * is a lambda over arrays of one element.
    */
   public static String let(List<String> names, List<String> values, String body) {
     return "arrayMap((%s) -> %s, [%s])[1]"
@@ -48,7 +48,10 @@ public final class Formulas {
     return failing(condition, "Overflow: a result is out of range for " + type.sql());
   }
 
-  /** The formula as one that never sees a NULL in these holes, and gives NULL for it. */
+  /**
+   * Makes a formula strict in some placeholders: it never sees a NULL in them, and gives NULL for
+   * one.
+   */
   public static String strict(String formula, List<Integer> holes) {
     if (holes.isEmpty()) {
       return formula;
@@ -63,7 +66,7 @@ public final class Formulas {
         .collect(Collectors.joining(" OR ", "if(", ", NULL, " + body + ")"));
   }
 
-  /** The holes from one number to another, with commas between them. */
+  /** The placeholders from one number to another, separated by commas. */
   public static String holes(int first, int last) {
     return IntStream.rangeClosed(first, last)
         .mapToObj(hole -> "$" + hole)

@@ -44,7 +44,10 @@ public final class ScalarPrinter {
           Kernel.GREATER_OR_EQUAL,
           ">=");
 
-  /** In 2027, in microseconds: what is computed from it stays in range as it would from now. */
+  /**
+   * A stand-in for the current time: a time in 2027, in microseconds, so that what is computed from
+   * it stays in range.
+   */
   private static final long SOME_TIME = 1_800_000_000_000_000L;
 
   private final Function<Variable, String> names;

@@ -21,7 +21,7 @@ public final class TimeFormulas {
   }
 
   /**
-   * Whether ClickHouse may reckon with a value in a type's calendar. It rounds some old offsets of
+   * Whether ClickHouse may compute with a value in a type's calendar. It rounds some old offsets of
    * other zones than UTC, so there it gets only what is the same for all rows, such as {@code
    * now()}: a scan needs those bounds for its index.
    */

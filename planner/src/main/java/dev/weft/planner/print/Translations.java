@@ -17,9 +17,9 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * The list of what ClickHouse may take from the workers: calls whose SQL gives the same value, or
- * the same failure, for every input. {@link ScalarPrinter} can write the other kernels too, for a
- * lambda's body, where there is no choice.
+ * The list of what may be pushed down to ClickHouse: calls whose SQL gives the same value, or the
+ * same failure, as the workers' kernel for every input. {@link ScalarPrinter} can write the other
+ * kernels too, for a lambda's body, where there is no choice.
  */
 public final class Translations {
   /** ClickHouse parses and analyses recursively, within limits and a stack of its own. */

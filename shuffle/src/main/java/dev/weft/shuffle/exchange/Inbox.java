@@ -36,7 +36,7 @@ final class Inbox implements ExchangeConsumer {
   /** One sender's blocks. */
   private static final class Lane {
     final Route route;
-    final Deque<BlockInTransit> parcels = new ArrayDeque<>();
+    final Deque<BlockInTransit> received = new ArrayDeque<>();
     @Nullable NodeAddress node;
     @Nullable Link link;
     long blocks;
@@ -71,13 +71,13 @@ final class Inbox implements ExchangeConsumer {
     }
   }
 
-  void accept(TaskId sender, BlockInTransit parcel) {
+  void accept(TaskId sender, BlockInTransit inTransit) {
     synchronized (this) {
       if (closed || failure != null) {
         return;
       }
       Lane lane = lane(sender);
-      lane.parcels.add(parcel);
+      lane.received.add(inTransit);
       lane.blocks++;
     }
     wake();
@@ -113,18 +113,18 @@ final class Inbox implements ExchangeConsumer {
   @Override
   public @Nullable Block poll(int sender) {
     Lane lane;
-    BlockInTransit parcel;
+    BlockInTransit inTransit;
     Link link;
     long credit = 0;
     synchronized (this) {
-      lane = laneWithParcel(sender);
+      lane = laneWithBlock(sender);
       if (lane == null) {
         return null;
       }
       nextLane = (nextLane + 1) % lanes.size();
-      parcel = lane.parcels.remove();
+      inTransit = lane.received.remove();
       link = requireNonNull(lane.link);
-      lane.creditOwed += parcel.charge();
+      lane.creditOwed += inTransit.charge();
       if (lane.creditOwed >= LEAST_CREDIT_BYTES && !lane.ended) {
         credit = lane.creditOwed;
         lane.creditOwed = 0;
@@ -133,7 +133,7 @@ final class Inbox implements ExchangeConsumer {
     if (credit > 0) {
       link.credit(lane.route, credit);
     }
-    return parcel.open();
+    return inTransit.open();
   }
 
   @Override
@@ -143,7 +143,7 @@ final class Inbox implements ExchangeConsumer {
       return true;
     }
     for (Lane lane : sender == ANY_SENDER ? lanes : List.of(lanes.get(sender))) {
-      if (!lane.ended || !lane.parcels.isEmpty()) {
+      if (!lane.ended || !lane.received.isEmpty()) {
         return false;
       }
     }
@@ -152,7 +152,7 @@ final class Inbox implements ExchangeConsumer {
 
   @Override
   public synchronized CompletableFuture<?> available(int sender) {
-    if (laneWithParcel(sender) != null || finished(sender)) {
+    if (laneWithBlock(sender) != null || finished(sender)) {
       return CompletableFuture.completedFuture(null);
     }
     if (waiter == null || waiter.isDone()) {
@@ -169,21 +169,21 @@ final class Inbox implements ExchangeConsumer {
         return;
       }
       closed = true;
-      lanes.forEach(lane -> lane.parcels.clear());
+      lanes.forEach(lane -> lane.received.clear());
       sending = lanes.stream().filter(lane -> !lane.ended && failure == null).toList();
     }
     sending.forEach(lane -> requireNonNull(lane.link).unwanted(lane.route));
     wake();
   }
 
-  private @Nullable Lane laneWithParcel(int sender) {
+  private @Nullable Lane laneWithBlock(int sender) {
     throwIfFailed();
     if (sender != ANY_SENDER) {
-      return lanes.get(sender).parcels.isEmpty() ? null : lanes.get(sender);
+      return lanes.get(sender).received.isEmpty() ? null : lanes.get(sender);
     }
     for (int step = 0; step < lanes.size(); step++) {
       Lane lane = lanes.get((nextLane + step) % lanes.size());
-      if (!lane.parcels.isEmpty()) {
+      if (!lane.received.isEmpty()) {
         return lane;
       }
     }
@@ -197,7 +197,7 @@ final class Inbox implements ExchangeConsumer {
   private void discard(WeftException reason) {
     if (failure == null && !closed) {
       failure = reason;
-      arrivals.values().forEach(lane -> lane.parcels.clear());
+      arrivals.values().forEach(lane -> lane.received.clear());
     }
   }
 

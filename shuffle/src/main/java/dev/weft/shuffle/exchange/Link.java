@@ -13,7 +13,7 @@ interface Link {
 
   Form form();
 
-  void block(Route route, BlockInTransit parcel);
+  void block(Route route, BlockInTransit inTransit);
 
   /** Signals the end of a route's blocks. Completes once this node has nothing left to deliver. */
   CompletableFuture<?> end(Route route, long blocks);

@@ -101,8 +101,8 @@ public final class NodeExchanges implements Exchanges {
     }
 
     @Override
-    public void block(Route route, BlockInTransit parcel) {
-      inbox(route).accept(route.sender(), parcel);
+    public void block(Route route, BlockInTransit inTransit) {
+      inbox(route).accept(route.sender(), inTransit);
     }
 
     @Override

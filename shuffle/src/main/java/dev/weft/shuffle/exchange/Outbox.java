@@ -171,16 +171,16 @@ final class Outbox implements ExchangeProducer {
         continue;
       }
       Link link = links.get(index);
-      BlockInTransit parcel = forms.in(link.form());
-      long charge = parcel.charge();
+      BlockInTransit inTransit = forms.in(link.form());
+      long charge = inTransit.charge();
       synchronized (this) {
         lane.blocks++;
         lane.backlog += charge;
       }
-      if (parcel instanceof BlockInTransit.Encoded encoded) {
+      if (inTransit instanceof BlockInTransit.Encoded encoded) {
         bytesSent.addAndGet(encoded.bytes().remaining());
       }
-      link.block(lane.route, parcel);
+      link.block(lane.route, inTransit);
     }
   }
 

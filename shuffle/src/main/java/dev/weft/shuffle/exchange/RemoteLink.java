@@ -16,8 +16,8 @@ record RemoteLink(Connection connection, boolean alwaysCompress) implements Link
   }
 
   @Override
-  public void block(Route route, BlockInTransit parcel) {
-    BlockInTransit.Encoded encoded = (BlockInTransit.Encoded) parcel;
+  public void block(Route route, BlockInTransit inTransit) {
+    BlockInTransit.Encoded encoded = (BlockInTransit.Encoded) inTransit;
     ByteBuffer header = route.header(Integer.BYTES).putInt(encoded.plainLength()).flip();
     var _ = connection.send(Frame.Kind.BLOCK, header, encoded.bytes());
   }

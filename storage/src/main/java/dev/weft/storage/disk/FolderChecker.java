@@ -61,13 +61,13 @@ public final class FolderChecker {
     if (!quarantine.hasDatabase(BucketTables.DATABASE)) {
       return;
     }
-    FolderChecker inspection;
+    FolderChecker checker;
     try (Engine engine = open(quarantine, opening)) {
-      inspection = new FolderChecker(engine, quarantine, dataFolder);
-      inspection.staging();
-      inspection.buckets();
+      checker = new FolderChecker(engine, quarantine, dataFolder);
+      checker.staging();
+      checker.buckets();
     }
-    inspection.afterwards.forEach(Runnable::run);
+    checker.afterwards.forEach(Runnable::run);
   }
 
   /**

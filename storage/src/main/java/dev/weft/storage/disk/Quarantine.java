@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 record Quarantine(Path engineFolder) {
   private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
   private static final String DEFINITION = ".sql";
-  private static final String SHELVED = ".sql.bak";
+  private static final String QUARANTINED = ".sql.bak";
   private static final String NAMELESS = "ATTACH TABLE _ ";
   private static final EngineCall ATTACHING =
       new EngineCall(
@@ -38,7 +38,7 @@ record Quarantine(Path engineFolder) {
     Path file = file(database, table + DEFINITION);
     try {
       if (Files.exists(file)) {
-        Files.move(file, file(database, table + SHELVED), StandardCopyOption.REPLACE_EXISTING);
+        Files.move(file, file(database, table + QUARANTINED), StandardCopyOption.REPLACE_EXISTING);
       }
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
@@ -53,7 +53,7 @@ record Quarantine(Path engineFolder) {
   }
 
   List<String> tables(String database) {
-    return names(metadata().resolve(database), SHELVED);
+    return names(metadata().resolve(database), QUARANTINED);
   }
 
   /**
@@ -63,7 +63,7 @@ record Quarantine(Path engineFolder) {
   boolean takeBack(Engine engine, String database, String table) {
     try {
       if (!Files.exists(file(database, table + DEFINITION))) {
-        String definition = Files.readString(file(database, table + SHELVED));
+        String definition = Files.readString(file(database, table + QUARANTINED));
         engine.execute(
             ATTACHING,
             definition.replaceFirst(NAMELESS, "ATTACH TABLE " + database + "." + table + " "));
@@ -82,7 +82,7 @@ record Quarantine(Path engineFolder) {
   /** Deletes the definition of a quarantined table. */
   void discard(String database, String table) {
     try {
-      Files.deleteIfExists(file(database, table + SHELVED));
+      Files.deleteIfExists(file(database, table + QUARANTINED));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

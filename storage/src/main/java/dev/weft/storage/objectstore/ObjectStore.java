@@ -28,7 +28,7 @@ import software.amazon.awssdk.utils.http.SdkHttpUtils;
 public final class ObjectStore implements AutoCloseable {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
-  private static final String STAMP = "format";
+  private static final String FORMAT_OBJECT = "format";
   private static final String FORMAT = "2";
 
   /** The format without high-water marks, which nodes then write as they go. */
@@ -60,15 +60,15 @@ public final class ObjectStore implements AutoCloseable {
   /** Writes the format object of a new cluster, or checks that an existing cluster's is there. */
   public void claim(boolean fresh) {
     if (fresh) {
-      put(STAMP, FORMAT.getBytes(UTF_8));
-    } else if (call(() -> list(STAMP).noneMatch(STAMP::equals))) {
+      put(FORMAT_OBJECT, FORMAT.getBytes(UTF_8));
+    } else if (call(() -> list(FORMAT_OBJECT).noneMatch(FORMAT_OBJECT::equals))) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
           "The object store at "
               + address
               + " does not have this cluster's data; all nodes need the same storage_url");
     } else if (format().equals(FIRST_FORMAT)) {
-      put(STAMP, FORMAT.getBytes(UTF_8));
+      put(FORMAT_OBJECT, FORMAT.getBytes(UTF_8));
     } else if (!format().equals(FORMAT)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
@@ -79,7 +79,7 @@ public final class ObjectStore implements AutoCloseable {
   }
 
   private String format() {
-    return new String(get(STAMP), UTF_8);
+    return new String(get(FORMAT_OBJECT), UTF_8);
   }
 
   static UrlConnectionHttpClient.Builder connections() {
@@ -117,7 +117,7 @@ public final class ObjectStore implements AutoCloseable {
             list("")
                 .filter(
                     name ->
-                        !name.equals(STAMP)
+                        !name.equals(FORMAT_OBJECT)
                             && !name.startsWith(HighWaterMarks.FOLDER)
                             && wanted.test(name))
                 .collect(Collectors.toSet()));

@@ -49,10 +49,10 @@ final class BytesTable extends TaggedCells {
     int from = column.offsets()[row];
     int to = column.offsets()[row + 1];
     long hash = hash(data, from, to);
-    int slot = firstSlot(hash);
-    for (; slots[slot] != 0; slot = nextSlot(slot)) {
-      int number = (int) slots[slot] - 1;
-      if (tagMatches(slots[slot], hash)
+    int cell = firstCell(hash);
+    for (; cells[cell] != 0; cell = nextCell(cell)) {
+      int number = (int) cells[cell] - 1;
+      if (tagMatches(cells[cell], hash)
           && Arrays.equals(data, from, to, stored, offsets[number], offsets[number + 1])) {
         return number;
       }
@@ -65,7 +65,7 @@ final class BytesTable extends TaggedCells {
     offsets = memory.ensure(offsets, size() + 2L);
     System.arraycopy(data, from, stored, end, to - from);
     offsets[size() + 1] = end + to - from;
-    return occupy(slot, hash);
+    return occupy(cell, hash);
   }
 
   private static long hash(byte[] data, int from, int to) {

@@ -8,12 +8,12 @@ import dev.weft.worker.memory.Reservation;
  */
 final class LongTable implements PackedTable {
   private final Reservation memory;
-  private long[] slots;
+  private long[] cells;
   private int size;
 
   LongTable(Reservation memory) {
     this.memory = memory;
-    slots = memory.longs(32);
+    cells = memory.longs(32);
   }
 
   @Override
@@ -25,13 +25,13 @@ final class LongTable implements PackedTable {
   public int[] insert(long[] keys) {
     int[] numbers = new int[keys.length];
     for (int row = 0; row < keys.length; row++) {
-      int slot = slotOf(slots, keys[row]);
-      int number = (int) slots[slot + 1];
+      int cell = cellOf(cells, keys[row]);
+      int number = (int) cells[cell + 1];
       if (number == 0) {
         number = ++size;
-        slots[slot] = keys[row];
-        slots[slot + 1] = number;
-        if (size > slots.length / 4) {
+        cells[cell] = keys[row];
+        cells[cell + 1] = number;
+        if (size > cells.length / 4) {
           grow();
         }
       }
@@ -42,32 +42,32 @@ final class LongTable implements PackedTable {
 
   @Override
   public int[] find(long[] keys) {
-    long[] table = slots;
+    long[] table = cells;
     int[] numbers = new int[keys.length];
     for (int row = 0; row < keys.length; row++) {
-      numbers[row] = (int) table[slotOf(table, keys[row]) + 1] - 1;
+      numbers[row] = (int) table[cellOf(table, keys[row]) + 1] - 1;
     }
     return numbers;
   }
 
   /** The key's cell, or the empty one where it belongs. */
-  private static int slotOf(long[] table, long key) {
+  private static int cellOf(long[] table, long key) {
     int mask = table.length - 1;
-    int slot = (int) (Hashing.mix(0, key) >>> Long.numberOfLeadingZeros(mask)) & ~1;
-    while (table[slot] != key && table[slot + 1] != 0) {
-      slot = (slot + 2) & mask;
+    int cell = (int) (Hashing.mix(0, key) >>> Long.numberOfLeadingZeros(mask)) & ~1;
+    while (table[cell] != key && table[cell + 1] != 0) {
+      cell = (cell + 2) & mask;
     }
-    return slot;
+    return cell;
   }
 
   private void grow() {
-    long[] old = slots;
-    slots = memory.longs(2L * old.length);
+    long[] old = cells;
+    cells = memory.longs(2L * old.length);
     for (int from = 0; from < old.length; from += 2) {
       if (old[from + 1] != 0) {
-        int slot = slotOf(slots, old[from]);
-        slots[slot] = old[from];
-        slots[slot + 1] = old[from + 1];
+        int cell = cellOf(cells, old[from]);
+        cells[cell] = old[from];
+        cells[cell + 1] = old[from + 1];
       }
     }
     memory.shrink((long) Long.BYTES * old.length);

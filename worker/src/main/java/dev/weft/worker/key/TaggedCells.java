@@ -9,24 +9,24 @@ import dev.weft.worker.memory.Reservation;
  */
 abstract class TaggedCells {
   final Reservation memory;
-  long[] slots;
+  long[] cells;
   private int size;
 
   TaggedCells(Reservation memory) {
     this.memory = memory;
-    slots = memory.longs(16);
+    cells = memory.longs(16);
   }
 
   public final int size() {
     return size;
   }
 
-  final int firstSlot(long hash) {
-    return (int) (hash >>> Long.numberOfLeadingZeros(slots.length - 1));
+  final int firstCell(long hash) {
+    return (int) (hash >>> Long.numberOfLeadingZeros(cells.length - 1));
   }
 
-  final int nextSlot(int slot) {
-    return (slot + 1) & (slots.length - 1);
+  final int nextCell(int cell) {
+    return (cell + 1) & (cells.length - 1);
   }
 
   static boolean tagMatches(long entry, long hash) {
@@ -34,18 +34,18 @@ abstract class TaggedCells {
   }
 
   /** Fills an empty cell, and returns the new key's number. */
-  final int occupy(int slot, long hash) {
-    slots[slot] = (hash & 0xFFFF_FFFF_0000_0000L) | ++size;
-    if (size > slots.length / 2) {
-      long[] old = slots;
-      slots = memory.longs(2L * old.length);
+  final int occupy(int cell, long hash) {
+    cells[cell] = (hash & 0xFFFF_FFFF_0000_0000L) | ++size;
+    if (size > cells.length / 2) {
+      long[] old = cells;
+      cells = memory.longs(2L * old.length);
       for (long entry : old) {
         if (entry != 0) {
-          int target = firstSlot(entry);
-          while (slots[target] != 0) {
-            target = nextSlot(target);
+          int target = firstCell(entry);
+          while (cells[target] != 0) {
+            target = nextCell(target);
           }
-          slots[target] = entry;
+          cells[target] = entry;
         }
       }
       memory.shrink((long) Long.BYTES * old.length);

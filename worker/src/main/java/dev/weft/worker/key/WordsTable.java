@@ -38,10 +38,10 @@ final class WordsTable extends TaggedCells implements PackedTable {
   }
 
   private int number(long[] keys, int start, long hash, boolean insert) {
-    int slot = firstSlot(hash);
-    for (; slots[slot] != 0; slot = nextSlot(slot)) {
-      int number = (int) slots[slot] - 1;
-      if (tagMatches(slots[slot], hash) && equal(keys, start, number * width)) {
+    int cell = firstCell(hash);
+    for (; cells[cell] != 0; cell = nextCell(cell)) {
+      int number = (int) cells[cell] - 1;
+      if (tagMatches(cells[cell], hash) && equal(keys, start, number * width)) {
         return number;
       }
     }
@@ -50,7 +50,7 @@ final class WordsTable extends TaggedCells implements PackedTable {
     }
     stored = memory.ensure(stored, (size() + 1L) * width);
     System.arraycopy(keys, start, stored, size() * width, width);
-    return occupy(slot, hash);
+    return occupy(cell, hash);
   }
 
   private boolean equal(long[] keys, int start, int storedStart) {

@@ -66,7 +66,7 @@ final class Task {
   private final @Nullable StageOutput output;
 
   private final Stage stage;
-  private final IdentityHashMap<PlanNode, OperatorMetrics> meters = new IdentityHashMap<>();
+  private final IdentityHashMap<PlanNode, OperatorMetrics> metrics = new IdentityHashMap<>();
   private final List<Driver> unstarted = new ArrayList<>();
   private final Map<Driver, CompletableFuture<?>> running = new ConcurrentHashMap<>();
   private final AtomicLong rowsScanned = new AtomicLong();
@@ -86,7 +86,7 @@ final class Task {
     blockRows = query.run().session().settings().get(Settings.BLOCK_ROWS).intValue();
     parallelism = query.queryThreads().count();
     stage = query.run().stage(id.stage());
-    stage.operators().forEach(operator -> meters.put(operator, new OperatorMetrics(query)));
+    stage.operators().forEach(operator -> metrics.put(operator, new OperatorMetrics(query)));
     output =
         stage.output() instanceof Stage.Output.Keep
             ? null
@@ -100,7 +100,7 @@ final class Task {
               ? query
                   .spools()
                   .apply(id.stage())
-                  .writer(stage.root().types(), meter(stage.root()).space())
+                  .writer(stage.root().types(), metricsOf(stage.root()).space())
               : output.sink(blockRows, memory));
     }
   }
@@ -142,7 +142,7 @@ final class Task {
   /** A snapshot of the task's metrics. Any thread may call it at any time. */
   QueryReply.TaskReport report(long arrivedAt) {
     long firstRowAt =
-        meters.values().stream().mapToLong(OperatorMetrics::firstRowAt).min().orElseThrow();
+        metrics.values().stream().mapToLong(OperatorMetrics::firstRowAt).min().orElseThrow();
     return new QueryReply.TaskReport(
         id,
         rowsScanned.get(),
@@ -151,7 +151,7 @@ final class Task {
         output == null ? 0 : output.bytesSent(),
         firstRowAt == Long.MAX_VALUE ? -1 : firstRowAt - arrivedAt,
         endedAt == Long.MAX_VALUE ? -1 : endedAt - arrivedAt,
-        stage.operators().map(operator -> meter(operator).report()).toList());
+        stage.operators().map(operator -> metricsOf(operator).report()).toList());
   }
 
   private List<Operator> lanes(PlanNode node) {
@@ -160,18 +160,18 @@ final class Task {
 
   /** Instantiates an operator's lanes. An unordered leaf gets {@code leafLanes} of them. */
   private List<Operator> lanes(PlanNode node, int leafLanes) {
-    return each(unmetered(node, leafLanes), meter(node)::around);
+    return each(unmetered(node, leafLanes), metricsOf(node)::around);
   }
 
-  private OperatorMetrics meter(PlanNode node) {
-    return requireNonNull(meters.get(node));
+  private OperatorMetrics metricsOf(PlanNode node) {
+    return requireNonNull(metrics.get(node));
   }
 
   private List<Operator> unmetered(PlanNode node, int leafLanes) {
     return switch (node) {
       case PlanNode.Reread reread -> query.spools().apply(reread.stage()).reader(leafLanes);
       case PlanNode.Scan scan ->
-          resized(scan(scan).readers(leafLanes, meter(scan).space(), memory));
+          resized(scan(scan).readers(leafLanes, metricsOf(scan).space(), memory));
       case PlanNode.Values values -> resized(List.of(new Values(values.rows(), values.types())));
       case PlanNode.Receive receive -> receive(receive, leafLanes);
       case PlanNode.Filter(PlanNode input, Expression condition) ->
@@ -203,7 +203,7 @@ final class Task {
           resized(
               each(
                   byKeys(window.input(), window.partitionKeys()),
-                  lane -> new Window(lane, window, meter(window).space())));
+                  lane -> new Window(lane, window, metricsOf(window).space())));
       case PlanNode.Sort sort -> List.of(sort(sort));
       case PlanNode.Limit(PlanNode input, long offset, long count) ->
           List.of(new Limit(single(input), offset, count));
@@ -226,7 +226,7 @@ final class Task {
     }
     int place =
         Iterables.indexOf(
-            stage.operators().toList(), operator -> meter(operator).equals(meter(scan)));
+            stage.operators().toList(), operator -> metricsOf(operator).equals(metricsOf(scan)));
     return new Scan(
         scan,
         query.scans().of(new ScanId(id.stage(), place), id.task()),
@@ -234,7 +234,7 @@ final class Task {
         query.statements(),
         query.filters().forScan(scan),
         rowsScanned::addAndGet,
-        meter(scan)::addNanos);
+        metricsOf(scan)::addNanos);
   }
 
   private Operator recursion(PlanNode.Recursion plan) {
@@ -253,7 +253,7 @@ final class Task {
         senders,
         (working, received) -> round(plan.step(), working, received),
         query.run().session().settings().get(Settings.MAX_RECURSION),
-        meter(plan).space().reservation("a recursive CTE"));
+        metricsOf(plan).space().reservation("a recursive CTE"));
   }
 
   private synchronized Operator round(
@@ -279,9 +279,9 @@ final class Task {
   }
 
   private List<Operator> join(PlanNode.HashJoin plan) {
-    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), meter(plan).space());
+    HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), metricsOf(plan).space());
     for (Operator lane : lanes(plan.build(), 1)) {
-      drive(lane, meter(plan).around(join.builder()));
+      drive(lane, metricsOf(plan).around(join.builder()));
     }
     Evaluator residual = plan.residual() == null ? null : query.compiler().compile(plan.residual());
     return each(lanes(plan.probe()), lane -> join.probe(lane, residual));
@@ -292,7 +292,7 @@ final class Task {
         plan.partial() && !plan.keys().isEmpty()
             ? lanes(plan.input())
             : byKeys(plan.input(), plan.keys());
-    return each(lanes, lane -> new Aggregate(lane, plan, meter(plan).space()));
+    return each(lanes, lane -> new Aggregate(lane, plan, metricsOf(plan).space()));
   }
 
   private Operator sort(PlanNode.Sort plan) {
@@ -304,7 +304,7 @@ final class Task {
     List<Operator> sorted =
         each(
             lanes(plan.input()),
-            lane -> new Sort(lane, types, plan.order(), limit, meter(plan).space()));
+            lane -> new Sort(lane, types, plan.order(), limit, metricsOf(plan).space()));
     if (sorted.size() == 1) {
       return sorted.getFirst();
     }
