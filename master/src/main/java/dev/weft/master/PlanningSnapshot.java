@@ -5,7 +5,7 @@ import dev.weft.planner.estimate.Statistics;
 import java.util.List;
 
 /**
- * What one session's plans may rest on.
+ * The catalog and the statistics that one session's plans are made from.
  *
  * @param stamp changes whenever a plan made earlier, for the same session and catalog version, may
  *     no longer be the right one

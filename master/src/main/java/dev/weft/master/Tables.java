@@ -28,7 +28,7 @@ public interface Tables extends AutoCloseable {
   /** Carries out DDL, and gives the ids of the tables whose statistics it has outdated. */
   Set<Long> define(MasterRequest.Define statement);
 
-  /** Takes note of what {@link #define} did on another master. */
+  /** Invalidates statistics after {@link #define} ran on another master. */
   void defined(Set<Long> tableIds);
 
   /** Refuses a user who may not change what all users share. */
@@ -37,7 +37,7 @@ public interface Tables extends AutoCloseable {
   /** Commits a change that concerns no table. */
   void configure(Consumer<CatalogDraft> edit);
 
-  /** Takes note of a committed INSERT. It does not block. */
+  /** Adds a committed INSERT's rows to the statistics. It does not block. */
   void inserted(long tableId, long rows);
 
   @Override

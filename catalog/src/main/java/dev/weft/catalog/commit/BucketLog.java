@@ -21,8 +21,8 @@ import org.apache.zookeeper.data.Stat;
  * the inserts since then.
  *
  * <pre>
- * /buckets/SLOT               the name of its last checkpoint; or nothing, if it began without rows
- * /buckets/SLOT/TIME-INSERT   an insert since then, made by the transaction that committed it
+ * /buckets/NAME               the name of its last checkpoint; or nothing, if it began without rows
+ * /buckets/NAME/TIME-INSERT   an insert since then, made by the transaction that committed it
  * </pre>
  *
  * Objects never change, so this is the one place where writers need fencing: a write names the

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's place in its resource group. Closing it gives the place up. */
 public final class AdmissionTicket implements AutoCloseable {
-  /** A query whose client has taken no rows for so long holds no place, until it does again. */
+  /**
+   * A query whose client has taken no rows for this long gives up its place, until the client reads
+   * again.
+   */
   private static final Duration STALL = Duration.ofSeconds(1);
 
   final String id = UUID.randomUUID().toString();
@@ -34,17 +37,17 @@ public final class AdmissionTicket implements AutoCloseable {
     return group.name();
   }
 
-  /** It fails if the queue is full, or the wait too long. */
+  /** Completes when the query is admitted. It fails if the queue is full, or the wait too long. */
   public CompletableFuture<?> admitted() {
     return admitted;
   }
 
-  /** Interrupting the thread ends the wait. */
+  /** Blocks until the query is admitted. Interrupting the thread ends the wait. */
   public void awaitTurn() {
     Waiting.on(admitted);
   }
 
-  /** Says whether the query's rows are waiting for its client. */
+  /** Records whether the query's rows are waiting for its client. */
   public void pause(boolean waiting) {
     paused = waiting ? Stopwatch.createStarted() : null;
   }

@@ -4,9 +4,9 @@ import dev.weft.plan.message.NodeAddress;
 import java.util.Set;
 
 /**
- * One of the tries at a query.
+ * One attempt at a query.
  *
- * @param avoided the nodes that were silent after the last
+ * @param avoided the nodes that did not answer after the previous attempt
  */
 public record Attempt(int number, Set<NodeAddress> avoided) {
   public static final Attempt FIRST = new Attempt(0, Set.of());

@@ -34,8 +34,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Starts queries, with one request to each node that has a task. One that reads buckets on several
- * nodes first has them pin a time.
+ * Starts queries, with one request to each node that has a task. A query that reads buckets on
+ * several nodes first pins a snapshot on them.
  */
 public final class Dispatcher implements AutoCloseable {
   private final Messenger messenger;
@@ -90,7 +90,9 @@ public final class Dispatcher implements AutoCloseable {
     return start(run, run.nodes(), true);
   }
 
-  /** Finds out which nodes a query that has lost one should do without. It blocks. */
+  /**
+   * Prepares the retry of a failed attempt, by pinging the nodes to find those to avoid. It blocks.
+   */
   public Attempt after(Attempt failed) {
     List<NodeAddress> others =
         cluster.liveNodes().stream().filter(node -> !node.equals(messenger.address())).toList();
@@ -145,7 +147,10 @@ public final class Dispatcher implements AutoCloseable {
             origin.queryId()));
   }
 
-  /** A node that is joining lacks the broadcast tables. */
+  /**
+   * Whether a node may get tasks. One that is still joining may not, since it lacks the broadcast
+   * tables.
+   */
   private static boolean mayWork(NodeAddress node, Catalog catalog) {
     return catalog.attached() != null
         || catalog.nodes().isEmpty()
@@ -153,8 +158,8 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /**
-   * Whether a statement that failed so would find its buckets if it were dispatched again: they
-   * have moved, or are about to be taken over. It blocks briefly.
+   * Whether a retry would find the buckets that this failure missed: they have moved, or are about
+   * to be taken over. It blocks briefly.
    */
   public boolean mayFindBuckets(WeftException failure, Duration sinceFirstTry) {
     boolean moved = failure.code() == ErrorCode.UNEXPECTED_CLUSTER;
@@ -171,7 +176,10 @@ public final class Dispatcher implements AutoCloseable {
     return true;
   }
 
-  /** False if at most one node reads buckets, so that none need agree with another. */
+  /**
+   * Pins a snapshot on the nodes that read buckets. Returns false, and pins nothing, if there is at
+   * most one.
+   */
   private boolean pin(
       String query, Catalog catalog, PhysicalPlan plan, List<List<QueryRequest.Task>> tasks) {
     Set<Long> tableIds = new HashSet<>();

@@ -12,14 +12,16 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Finds the processes that are lost before their leases tell so. */
+/**
+ * Detects lost processes by pinging them, which is faster than waiting for their leases to expire.
+ */
 final class FailureDetector {
   /** A ping is answered on a network thread, so even a busy process needs far less. */
   static final Duration PATIENCE = Duration.ofMillis(1500);
 
   private FailureDetector() {}
 
-  /** Those that are dead, frozen, cut off or stopping. */
+  /** Pings processes, and returns those that are dead, frozen, cut off or stopping. */
   static Set<NodeAddress> silent(Messenger messenger, List<NodeAddress> asked) {
     List<CompletableFuture<Reply.Done>> replies = messenger.sendAll(asked, new PingRequest());
     Messenger.awaitBriefly(replies, PATIENCE);

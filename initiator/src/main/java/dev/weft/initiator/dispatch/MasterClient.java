@@ -17,17 +17,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Asks the masters: the leader for changes, and each in turn for all else. Interrupting the thread
- * ends a wait, but not the master's work.
+ * The client of the masters: it sends changes to the leader, and other requests to each master in
+ * turn. Interrupting the thread ends a wait, but not the master's work.
  */
 public final class MasterClient {
   /** How long a change waits for the masters that are left to agree on a leader. */
   private static final Duration ELECTION = Duration.ofSeconds(20);
 
-  /** Longer than a lost master keeps its lease. */
+  /** How long a silent master is avoided: longer than a lost master keeps its lease. */
   private static final Duration SUSPICION = Duration.ofSeconds(5);
 
-  /** The leader looks at the servers this often by itself. */
+  /**
+   * The longest wait for a catalog refresh, since the leader polls the servers this often anyway.
+   */
   private static final Duration FOLLOWING = Duration.ofSeconds(2);
 
   private static final Duration PAUSE = Duration.ofMillis(100);
@@ -46,7 +48,7 @@ public final class MasterClient {
     this.cluster = cluster;
   }
 
-  /** For a request that is safe to repeat. */
+  /** Sends an idempotent request, with retries on other masters. */
   public <R extends Reply> R send(MasterRequest<R> request) {
     WeftException last = noMaster();
     for (int tries = 0; tries < MOST_TRIES; tries++) {
@@ -93,7 +95,9 @@ public final class MasterClient {
     }
   }
 
-  /** Has the leader adopt what DDL has changed on an attached server, if it does so soon. */
+  /**
+   * Has the leader refresh the catalog after DDL on an attached server, and waits briefly for that.
+   */
   public void follow() {
     Messenger.awaitBriefly(
         messenger.sendAll(cluster.leader().stream().toList(), new MasterRequest.Follow()),
@@ -112,7 +116,10 @@ public final class MasterClient {
     suspects.put(master, true);
   }
 
-  /** A frozen master keeps its sockets open, so one that is slow is asked whether it is there. */
+  /**
+   * Sends a request, and pings the master while the reply is slow, since a frozen master keeps its
+   * sockets open.
+   */
   private <R extends Reply> R ask(NodeAddress master, MasterRequest<R> request) {
     CompletableFuture<R> reply = messenger.send(master, request);
     while (!Waiting.endsWithin(reply, FailureDetector.PATIENCE.dividedBy(3))) {

@@ -11,17 +11,18 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Finds the scans whose missing rows only leave rows out of the answer, or make its last aggregates
- * those of fewer rows. Under an outer or an anti join, say, they would invent rows.
+ * Finds the scans that a partial answer may leave incomplete: those whose missing rows only remove
+ * rows from the result, or from its last aggregates. Under an outer or an anti join, say, missing
+ * rows would add wrong ones.
  */
 final class OptionalScans {
   /** What the operators above do with some rows. */
   private enum Use {
-    /** They are given, or summed up. */
+    /** They are output or aggregated, so some may be missing. */
     SHOWN,
-    /** A condition looks at them, so each must be a true one. */
+    /** A condition tests them, so each row's values must be exact. */
     TESTED,
-    /** It matters that there are no others. */
+    /** The result depends on which rows are absent, so all are needed. */
     WHOLE
   }
 

@@ -1,6 +1,6 @@
 package dev.weft.initiator.dispatch;
 
-/** Is told how far a query has come. */
+/** A listener for a query's progress. */
 public interface QueryWatcher {
   void queued(AdmissionTicket place);
 

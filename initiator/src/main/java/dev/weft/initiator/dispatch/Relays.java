@@ -15,11 +15,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Puts levels of relays between a gathering stage of many tasks and its reader, so that no task
- * reads more than so many.
+ * Builds a merge tree: levels of relay stages between a gathering stage of many tasks and its
+ * reader, so that no task exceeds the fan-in.
  */
 final class Relays {
-  /** Applied to their own results, these give what they would for all the rows. */
+  /** The aggregates that can be applied again to their own results. */
   private static final Set<AggregateCall.Function> MERGING =
       ImmutableSet.of(
           AggregateCall.Function.SUM,
@@ -67,8 +67,8 @@ final class Relays {
   }
 
   /**
-   * As much of what the reader first does with a stage's rows as can also be done to a part of
-   * them.
+   * A relay's operator: as much of the reader's first operation as can also be applied to a part of
+   * the rows.
    */
   private static PlanNode merge(PhysicalPlan plan, int stage, int source) {
     List<PlanNode> operators = plan.stages().stream().flatMap(Stage::operators).toList();

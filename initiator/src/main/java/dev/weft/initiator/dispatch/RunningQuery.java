@@ -39,14 +39,14 @@ public final class RunningQuery implements BlockStream {
   private final TaskReports reports;
   private final ScanQuorum quorum;
 
-  /** Whether another plan may still take this one's place: no row has been given. */
+  /** Whether the query may still be replanned: no row has been returned. */
   private boolean replaceable;
 
   private volatile OptionalInt oversized = OptionalInt.empty();
 
   private final CompletableFuture<Boolean> allFinished = new CompletableFuture<>();
 
-  /** Gives the failure, or nothing if the last row was read. */
+  /** Completes with the failure, or empty once the last row was read. */
   private final CompletableFuture<Optional<WeftException>> outcome = new CompletableFuture<>();
 
   RunningQuery(
@@ -146,8 +146,8 @@ public final class RunningQuery implements BlockStream {
   }
 
   /**
-   * Below 100 if it has given up some buckets or shards. It is final once the last row has been
-   * read.
+   * The share of buckets or shards that was read, which is below 100 for a partial answer. It is
+   * final once the last row has been read.
    */
   public int scannedPercent() {
     return quorum.percent();

@@ -15,8 +15,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Decides which tasks' rows of a query's optional scans count: the first that make up the share.
- * Safe for many threads.
+ * Decides which tasks of an optional scan contribute to a partial answer: the first ones to reach
+ * {@code mpp_min_scan_percent}. Safe for many threads.
  */
 final class ScanQuorum {
   /** One scan's splits. */
@@ -53,7 +53,7 @@ final class ScanQuorum {
         .forEach(scan -> tallies.put(scan, new Tally(run.tasks().get(scan.stage()))));
   }
 
-  /** Whether the task's rows are needed. */
+  /** Records the end of a task's scan, and returns whether its rows are needed. */
   synchronized boolean ended(QueryRequest.ScanEnded news) {
     Tally tally = requireNonNull(tallies.get(news.scan()));
     if (!tally.undecided.remove(news.task())) {

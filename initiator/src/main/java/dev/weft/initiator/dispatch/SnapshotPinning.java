@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
-/** Has nodes agree on the time at which a query reads, so that it sees the same inserts on all. */
+/** Has nodes agree on a query's snapshot timestamp, so that it sees the same inserts on all. */
 public final class SnapshotPinning {
   private final Messenger messenger;
   private final HybridLogicalClock clock = new HybridLogicalClock();
@@ -22,12 +22,17 @@ public final class SnapshotPinning {
     this.messenger = messenger;
   }
 
-  /** A node holds the pin until the query has ended there, or is cancelled. It blocks. */
+  /**
+   * Pins a snapshot, which a node holds until the query has ended there or is cancelled. It blocks.
+   */
   public void pin(String query, Catalog catalog, List<NodeAddress> nodes, Set<Long> tableIds) {
     pin(query, catalog, nodes, tableIds, UnaryOperator.identity());
   }
 
-  /** For a query that may not need every node. One that it needs, and could not pin, fails it. */
+  /**
+   * Pins a snapshot on the nodes that answer, for a partial answer. The query fails later if it
+   * needs a node without a pin.
+   */
   public void pinWhereAnswered(
       String query, Catalog catalog, List<NodeAddress> nodes, Set<Long> tableIds) {
     pin(
@@ -51,8 +56,9 @@ public final class SnapshotPinning {
   }
 
   /**
-   * A node that has published a later insert says so. Its pin holds the next one back, so a second
-   * round is nearly always the last.
+   * Proposes a timestamp until all nodes accept it. A node that has published a later insert
+   * replies with a later one. Its pin holds the next insert back, so a second round is nearly
+   * always the last.
    */
   private void pin(
       String query,

@@ -81,7 +81,7 @@ final class TaskAssignment {
         .toList();
   }
 
-  /** The threads that the query has a use for on one node. */
+  /** The query threads that the query can use on one node. */
   int slots() {
     return Math.clamp(Math.ceilDiv(threadsOfUse(), live.size()), 1, Integer.MAX_VALUE);
   }
@@ -91,8 +91,8 @@ final class TaskAssignment {
   }
 
   /**
-   * As many as the work repays, from the initiator on, so that small queries spread over a large
-   * cluster.
+   * The nodes for a stage that reads no table: as many as its work justifies, from the initiator
+   * on, so that small queries spread over a large cluster.
    */
   private List<NodeAddress> someNodes() {
     long width = Math.max(LEAST_WIDTH, threadsOfUse());
@@ -107,7 +107,9 @@ final class TaskAssignment {
     return nodes.stream().map(node -> new QueryRequest.Task(node, List.of())).toList();
   }
 
-  /** A stage that only scans for some keys runs only where those lie. */
+  /**
+   * The buckets that a stage runs on. One that only looks up some keys runs only where those are.
+   */
   private static Set<Integer> buckets(Stage stage, int count, List<Value> parameters) {
     Set<Integer> buckets = new TreeSet<>();
     // Stage 0 is read on every node that it could run on, and kept rows by stages placed alike.
@@ -129,8 +131,8 @@ final class TaskAssignment {
   }
 
   /**
-   * Where a query may do without them, the buckets of an owner that is down go to another, for rows
-   * to be hashed to.
+   * One task for each owner of buckets. Under a partial answer, the buckets of an owner that is
+   * down go to another node, as targets for hashed rows.
    */
   private List<QueryRequest.Task> byOwner(Stage stage, Set<Integer> wanted, List<String> owners) {
     Set<Integer> absent =

@@ -50,7 +50,7 @@ public final class TaskReports {
     return List.copyOf(ended);
   }
 
-  /** Asks the nodes that have not finished, and waits briefly. */
+  /** The reports so far. It asks the nodes that have not finished, and waits briefly. */
   public List<QueryReply.TaskReport> soFar() {
     List<CompletableFuture<List<QueryReply.TaskReport>>> replies =
         messenger.sendAll(List.copyOf(unfinished), new QueryRequest.Progress(run.query())).stream()

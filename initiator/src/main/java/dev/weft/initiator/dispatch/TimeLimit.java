@@ -9,11 +9,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
-/** {@code max_execution_time}. */
+/** Enforces {@code max_execution_time}. */
 public final class TimeLimit {
   private TimeLimit() {}
 
-  /** Cancels, unless the end comes first. */
+  /** Starts the timer, which calls {@code cancel} unless {@code end} completes first. */
   public static void start(
       Settings settings, CompletableFuture<?> end, Consumer<WeftException> cancel) {
     Duration limit = settings.get(Settings.MAX_EXECUTION_TIME);

@@ -22,7 +22,7 @@ final class Waiting {
     }
   }
 
-  /** Whether it ends in time, however it does. */
+  /** Waits for a future, and returns whether it succeeded or failed in time. */
   static boolean endsWithin(CompletableFuture<?> future, Duration time) {
     try {
       future.get(time.toNanos(), TimeUnit.NANOSECONDS);

@@ -15,9 +15,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Holds queries back, in the order of their arrival, until the node's ClickHouse has the memory to
- * start them. A query counts by an estimate while it starts, and from then on by what ClickHouse
- * measures, so one that is slow, or whose client is, keeps no other waiting while there is room.
+ * Admission control for ClickHouse's own engine: it queues queries, first in first out, until the
+ * node's ClickHouse has the memory to start them. A query counts by an estimate while it starts,
+ * and from then on by what ClickHouse measures, so a slow query or client delays no other while
+ * there is room.
  */
 public final class EngineQueue {
   /** As long as a resource group's queue by default. */
@@ -40,7 +41,7 @@ public final class EngineQueue {
   /** The allocator's own tables, and what threads have not reported yet. */
   private static final long UNTRACKED_BYTES = 64 << 20;
 
-  /** Queries that wait in one order. The first always starts if no other of them is running. */
+  /** One FIFO queue. Its first query always starts if no other of the queue is running. */
   private record Lane(long ceiling, Semaphore turn) {
     Lane(long ceiling) {
       this(ceiling, new Semaphore(1, true));
@@ -78,8 +79,8 @@ public final class EngineQueue {
   private final Lane usual;
 
   /**
-   * Those that call a server, which may be this node. They leave room for the queries that they
-   * cause, and those never wait behind them.
+   * The queue of the queries that call a server, which may be this node. They leave room for the
+   * queries that they cause, and those never wait behind them.
    */
   private final Lane calling;
 
@@ -120,7 +121,7 @@ public final class EngineQueue {
     if (lane.turn().tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
       try {
         do {
-          // Measuring is a statement of its own, which a query that is alone is spared.
+          // Measuring costs a statement, so it is skipped when nothing else runs.
           long taken = isIdle(lane) ? 0 : used.get();
           synchronized (running) {
             if (isIdle(lane) || taken + reserved() + bytes <= lane.ceiling()) {

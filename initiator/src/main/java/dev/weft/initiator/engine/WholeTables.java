@@ -20,9 +20,9 @@ import java.util.stream.Collectors;
  */
 public final class WholeTables {
   /**
-   * On a node's bucket port, {@code weft_node.t12_7} is that node's share of the table with id 12,
-   * in the layout's epoch 7. Queries share the views, so one may meet a view of another epoch than
-   * its pins, which would leave buckets out.
+   * The database of a node's bucket port: {@code weft_node.t12_7} is that node's share of the table
+   * with id 12, in placement epoch 7. The epoch is there because queries share the views, and a
+   * view of another epoch than a query's pins would leave buckets out.
    */
   public static final String DATABASE = "weft_node";
 

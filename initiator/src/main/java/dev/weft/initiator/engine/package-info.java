@@ -1,4 +1,4 @@
-/** ClickHouse's own engine, as {@code use_mpp_engine = 0} reaches it: embedded or attached. */
+/** ClickHouse's own engine, as {@code use_mpp_engine = 0} uses it: embedded or attached. */
 @NullMarked
 package dev.weft.initiator.engine;
 

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Sorts complete rows into buckets. */
+/** Partitions complete rows into buckets. */
 final class Router {
   /** Keeps messages small, however large the blocks that a client sends. */
   private static final long SLICE_BYTES = 16 << 20;

@@ -20,7 +20,7 @@ import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 
-/** Has the node's own ClickHouse compute on the rows of an INSERT. */
+/** Evaluates expressions over the rows of an INSERT, in the node's own ClickHouse. */
 final class RowEvaluator {
   private final Engine engine;
   private final String id;
@@ -66,8 +66,8 @@ final class RowEvaluator {
   }
 
   /**
-   * Computes on the first {@code rows} rows. ClickHouse does not say which row fails it, so this
-   * looks for the shortest run of rows that does.
+   * Evaluates the first {@code rows} rows. ClickHouse does not say which row fails, so after a
+   * failure this searches for the shortest prefix that does.
    */
   static <T> T namingRow(
       int rows,

@@ -14,8 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * Lets small inserts share a commit, and so share their parts. While one commit to a table runs,
- * the inserts that arrive at this node wait, and the first of them then commits them all.
+ * Group commit: lets small inserts share a commit, and so share their parts. While one commit to a
+ * table runs, the inserts that arrive at this node wait, and the first of them then commits them
+ * all.
  */
 final class SmallInserts {
   private static final int MOST_IN_BATCH = 256;
@@ -24,7 +25,7 @@ final class SmallInserts {
   private record Member(
       InsertTransaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
 
-  /** By table id. The first is that of the thread that is committing. */
+  /** The waiting inserts by table id. The first of a queue is the leader, whose thread commits. */
   private final Map<Long, Deque<Member>> queues = new HashMap<>();
 
   /** For each member that waits: done once it is first, or another has taken it. */
@@ -47,7 +48,9 @@ final class SmallInserts {
     }
   }
 
-  /** One member's rows may be what fails a batch, so then each tries alone. */
+  /**
+   * Commits a batch. One member's rows may be what fails it, so after a failure each tries alone.
+   */
   private static void commit(List<Member> batch, Supplier<InsertTransaction> fresh) {
     try (InsertTransaction all = fresh.get()) {
       batch.forEach(member -> all.absorb(member.transaction()));
@@ -63,7 +66,7 @@ final class SmallInserts {
     }
   }
 
-  /** Gives whether the member's own thread is to commit. */
+  /** Joins the queue. The future says whether the member's own thread is to commit. */
   private synchronized CompletableFuture<Boolean> enter(long tableId, Member member) {
     Deque<Member> queue = queues.computeIfAbsent(tableId, _ -> new ArrayDeque<>());
     queue.add(member);

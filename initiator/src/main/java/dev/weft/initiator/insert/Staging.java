@@ -83,7 +83,7 @@ final class Staging {
     return rows.get();
   }
 
-  /** Waits while a node that gets the bucket is behind. */
+  /** Adds a piece, and blocks while a node that gets its bucket is behind. */
   void add(IngestRequest.Piece piece) {
     unplaced.add(piece);
     unplacedBytes += piece.data().length;
@@ -132,7 +132,7 @@ final class Staging {
     }
   }
 
-  /** Takes note of rows that another sender has staged. */
+  /** Counts rows that another sender has staged. */
   void count(String node, long rows) {
     outbox(node).rowsSent += rows;
   }
@@ -150,7 +150,7 @@ final class Staging {
         .collect(Collectors.toMap(outbox -> outbox.node.name(), outbox -> outbox.rowsSent));
   }
 
-  /** Until the first are sent. */
+  /** The buffered bytes, while nothing has been sent yet. */
   long unsentBytes() {
     return unplacedBytes;
   }
@@ -161,9 +161,10 @@ final class Staging {
   }
 
   /**
-   * What is to be committed.
+   * The outcome of the prepare phase.
    *
-   * @param time one that no query that has begun on these nodes can have reached
+   * @param time a commit timestamp that is later than the snapshot of every query that has begun on
+   *     these nodes
    */
   record Prepared(long time, List<String> nodes, List<StoredBucket> slots) {}
 

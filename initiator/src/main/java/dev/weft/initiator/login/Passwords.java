@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /**
  * Checks the passwords of embedded nodes' users. The stored hash is slow by design, and HTTP logs
- * in with every request, so a right password is remembered by a quick one.
+ * in with every request, so a verified password is cached under a fast hash.
  */
 public final class Passwords {
   private static final int MOST_REMEMBERED = 10_000;
@@ -39,7 +39,10 @@ public final class Passwords {
     return Optional.ofNullable(user.password()).map(proven::getIfPresent);
   }
 
-  /** A wrong password takes as long whether or not there is such a user. */
+  /**
+   * Returns the account if the password is right. A wrong password takes as long whether or not
+   * there is such a user.
+   */
   Optional<Account> check(Login typed) {
     Optional<Account> user = user(typed.user());
     if (typed.password().isEmpty()) {

@@ -12,8 +12,9 @@ import java.net.InetAddress;
 import java.time.Duration;
 
 /**
- * Spaces out the logins of one user from one address, after some have failed. The wait comes before
- * the check, so guessing on many connections, or leaving early, is no faster.
+ * Exponential back-off for the logins of one user from one address, after some have failed. The
+ * wait comes before the check, so guessing on many connections, or disconnecting early, is no
+ * faster.
  */
 final class Throttle {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
@@ -37,7 +38,7 @@ final class Throttle {
   private final Cache<Key, Failures> failures =
       CacheBuilder.newBuilder().expireAfterWrite(MEMORY).maximumSize(MOST_REMEMBERED).build();
 
-  /** Takes the next turn, and gives the time until it. */
+  /** Reserves the next login attempt, and returns the time to wait for it. */
   synchronized Duration turn(InetAddress address, String user) {
     Key key = key(address, user);
     Failures known = failures.getIfPresent(key);

@@ -1,4 +1,4 @@
-/** Who a client is: passwords, and the pace of failed logins. */
+/** Authentication: passwords, and back-off after failed logins. */
 @NullMarked
 package dev.weft.initiator.login;
 

@@ -67,7 +67,10 @@ final class EngineRows implements Result.Rows {
     }
   }
 
-  /** If this fails, so does the query, in words that are about the user's own text. */
+  /**
+   * Describes a query's columns. A failure is left for the query itself to report, in terms of the
+   * user's own text.
+   */
   private static List<Field> describe(OwnEngine.Prepared prepared) {
     try {
       return prepared.engine().rows(prepared.call(), "DESCRIBE (" + prepared.sql() + "\n)").stream()

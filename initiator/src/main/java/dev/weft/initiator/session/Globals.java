@@ -13,14 +13,15 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * The values that sessions on the MySQL port begin with. The catalog keeps those that were changed.
+ * The values of SET GLOBAL, which sessions on the MySQL port begin with. The catalog keeps those
+ * that were changed.
  */
 record Globals(ClusterView cluster, MasterClient master) {
   Settings current() {
     return MySqlVariables.initial(cluster.catalog().globals());
   }
 
-  /** The state, from which a statement can read them too. */
+  /** Adds the global values to a session's state, so that a statement can read them. */
   SessionState knownTo(SessionState state) {
     Map<String, String> globals = cluster.catalog().globals();
     return globals.isEmpty()

@@ -21,12 +21,12 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a query. Until it has given one, it starts again if it loses a node or its buckets
- * move, if a broadcast is far too large, if ClickHouse runs out of memory, and if a sharding key
- * that it relied on is no longer known to hold.
+ * The rows of a query, with retries. Until it has returned a row, the query starts again if it
+ * loses a node or its buckets move, if a broadcast is far too large, if ClickHouse runs out of
+ * memory, or if a sharding key that it relied on is no longer known to hold.
  */
 final class QueryRows implements Result.Rows {
-  /** Besides the first. */
+  /** The attempts after the first. */
   private static final int MOST_RETRIES = 3;
 
   private final BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner;
@@ -67,7 +67,7 @@ final class QueryRows implements Result.Rows {
     }
   }
 
-  /** These rows; or, under EXPLAIN ANALYZE, what became of the plan once they were all read. */
+  /** These rows; or, under EXPLAIN ANALYZE, the plan's actual figures once all rows were read. */
   Result.Rows orAnalysis() {
     if (planned.analysis().isEmpty()) {
       return this;
@@ -133,7 +133,7 @@ final class QueryRows implements Result.Rows {
     }
   }
 
-  /** False if another try would fail alike. */
+  /** Adjusts the next attempt to a failure. Returns false if a retry would fail the same way. */
   private boolean changeCourse(WeftException failure) {
     Settings settings = session.settings();
     if (query.oversized().isPresent()) {

@@ -6,7 +6,7 @@ import dev.weft.plan.settings.Settings;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** What a client's statements leave behind for its later ones. One thread uses it at a time. */
+/** The state that persists between a client's statements. One thread uses it at a time. */
 public final class Session {
 
   private final Settings initial;
@@ -62,7 +62,7 @@ public final class Session {
     transaction.noteWrite(autocommit());
   }
 
-  /** That of the last statement, but for those that only ask for it. */
+  /** The warning of the last statement, not counting statements that only ask for it. */
   Optional<String> warning() {
     return warning.get();
   }

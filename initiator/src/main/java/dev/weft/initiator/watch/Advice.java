@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** What a query's user could change, in plain words. */
+/** A tuning hint for a query, as the console shows it. */
 public record Advice(Kind kind, int stage, String text) {
   public enum Kind {
     SPILL,
@@ -19,7 +19,7 @@ public record Advice(Kind kind, int stage, String text) {
     ESTIMATE
   }
 
-  /** Fewer take a few milliseconds, however they lie. */
+  /** Fewer rows take a few milliseconds, however they are distributed. */
   private static final long NOTABLE_ROWS = 100_000;
 
   private static final double SKEWED = 1.8;

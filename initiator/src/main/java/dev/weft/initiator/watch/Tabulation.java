@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table of some things, a row for each, from what each column tells of one. */
+/** Builds a system table from a list of items: a row for each, and a function for each column. */
 final class Tabulation<T> {
   private final List<T> things;
   private final List<Field> fields = new ArrayList<>();

@@ -1,4 +1,4 @@
-/** What operators see: statements and their stages, the cluster's state, and metrics. */
+/** Monitoring: statements and their stages, the cluster's state, and metrics. */
 @NullMarked
 package dev.weft.initiator.watch;
 

@@ -6,7 +6,7 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.access.Scope;
 
-/** What written names stand for, when a statement acts on them. */
+/** Resolves the names in a statement to the scopes whose grants it needs. */
 public final class Scopes {
   private Scopes() {}
 
@@ -14,12 +14,12 @@ public final class Scopes {
     return Scope.of(Names.find(name, catalog.databases()).map(Database::name).orElse(name));
   }
 
-  /** A table or a view that may be spelt in another case. */
+  /** The scope of an existing table or view, whose name may be written in another case. */
   public static Scope existing(ObjectName written, Catalog catalog) {
     return created(written.find(catalog).orElse(written), catalog);
   }
 
-  /** One that will have exactly this name. */
+  /** The scope of a table or view that will be created with exactly this name. */
   static Scope created(ObjectName written, Catalog catalog) {
     return new Scope(database(written.database(), catalog).database(), written.name());
   }

@@ -16,12 +16,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Lets each resource group's queries run in the order in which they came, so many at a time. It
- * stores nothing: the nodes renew their tickets, so a lost node's lapse and a new master learns
- * all.
+ * The master's side of admission control: a FIFO queue and a concurrency limit for each resource
+ * group. It stores nothing: the nodes renew their tickets, so a lost node's tickets expire and a
+ * new master learns the rest.
  */
 public final class Admissions {
-  /** Several times the nodes' period of renewal. */
+  /** The time after which a ticket expires: several times the nodes' period of renewal. */
   private static final Duration LAPSE = Duration.ofSeconds(3);
 
   private static final class Group {
@@ -34,7 +34,7 @@ public final class Admissions {
 
   private final Map<String, Group> groups = new HashMap<>();
 
-  /** The one that was heard of longest ago is first. */
+  /** The tickets, the least recently renewed first. */
   private final SequencedMap<String, Held> tickets = new LinkedHashMap<>();
 
   private Admissions() {}

@@ -6,9 +6,9 @@ import dev.weft.catalog.Server;
 import java.util.List;
 import java.util.Map;
 
-/** What the servers that answer have, taken together. */
+/** The combined inventory of the servers that answer. */
 record ClusterInventory(Map<Server, ServerInventory> surveys) {
-  /** A server that lacks the database says nothing of it. */
+  /** How a database is replicated, judging by the servers that have it. */
   Replication ofDatabase(String name) {
     return Replication.ofPaths(
         Maps.transformValues(

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** How far ClickHouse itself carries a change to a table, or DDL in a database. */
+/** How far ClickHouse itself replicates a change to a table, or DDL in a database. */
 enum Replication {
   NONE,
   WITHIN_SHARDS,
@@ -70,7 +70,10 @@ enum Replication {
     return ofPaths(paths);
   }
 
-  /** Either may have been looked at before the other made its replica. */
+  /**
+   * Whether Keeper lists replicas across this shard's boundary. Both directions count, since either
+   * server may have been polled before the other made its replica.
+   */
   private static boolean seesAnotherShard(int shard, Map<Server, Replica> sharing) {
     Collection<Replica> inside =
         Maps.filterKeys(sharing, server -> server.shard() == shard).values();

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Works out which buckets should move. */
+/** Plans a rebalance: works out which buckets should move. */
 final class Balance {
   private Balance() {}
 
@@ -26,7 +26,10 @@ final class Balance {
     return moves(catalog, leaving, takers, false);
   }
 
-  /** The same, and those after which no taker has two buckets of a table more than another. */
+  /**
+   * The moves that empty some nodes and even out the rest, so that the takers' numbers of a table's
+   * buckets differ by at most one.
+   */
   static List<Move> evening(Catalog catalog, Set<String> leaving, List<String> takers) {
     return moves(catalog, leaving, takers, true);
   }

@@ -1,4 +1,4 @@
-/** Decides which node owns which bucket, and sees the moves through. */
+/** Rebalancing: decides which node owns which bucket, and carries out the moves. */
 @NullMarked
 package dev.weft.master.balance;
 

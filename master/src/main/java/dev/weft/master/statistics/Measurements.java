@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What some nodes measured of a table, put together.
+ * The merged statistics that some nodes collected of a table.
  *
  * @param share of the table's buckets that lie on those nodes; the others are taken to be alike
  */
@@ -36,7 +36,7 @@ public record Measurements(List<Measured> replies, double share) {
         : replies.stream().mapToLong(Measured::rows).sum() / share;
   }
 
-  /** The figures of the columns that were asked for, in that order. */
+  /** The statistics of the columns that were asked for, in that order. */
   Map<String, ColumnStatistics> columns(Engine engine, List<TableColumn> columns) {
     List<Measured> filled = replies.stream().filter(reply -> reply.rows() > 0).toList();
     if (filled.isEmpty()) {
@@ -96,8 +96,9 @@ public record Measurements(List<Measured> replies, double share) {
   }
 
   /**
-   * Takes each further doubling of the rows to multiply the distinct values as the sample's last
-   * did: by two for a key, and by one for a column whose values have all been seen.
+   * Extrapolates a sample's distinct count. Each further doubling of the rows is assumed to
+   * multiply it as the sample's last doubling did: by two for a key, and by one for a column whose
+   * values have all been seen.
    */
   static double extrapolate(double inSample, double inHalf, double rowsPerSampledRow) {
     double growth = Math.clamp(inSample / Math.max(inHalf, 1), 1, 2);

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what stands at a path. */
+/** Routes the HTTP paths that are not SQL. */
 public final class Pages {
   /** The console loads nothing from elsewhere, and runs no script but its own file. */
   public static final String SECURITY_POLICY =
@@ -65,10 +65,10 @@ public final class Pages {
   }
 
   /**
-   * It blocks.
+   * Returns the page at a path, if there is one. It blocks.
    *
    * @param queryId the request's parameter of that name
-   * @param logIn called for all that tells of the cluster
+   * @param logIn called for every page that reveals anything of the cluster
    */
   public Optional<Page> at(String path, String queryId, Supplier<SessionState> logIn)
       throws IOException {
@@ -90,7 +90,7 @@ public final class Pages {
         });
   }
 
-  /** Why clients should be sent to another node, if they should. */
+  /** The reason why this node is not ready; empty if it is. */
   public Optional<String> unreadiness() {
     if (connections.isDraining()) {
       return Optional.of("The node is shutting down.");

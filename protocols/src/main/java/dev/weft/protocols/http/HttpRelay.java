@@ -48,7 +48,7 @@ import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.Timeout;
 
 /**
- * Passes a request to an attached server, and its answer back unread, so that the client sees
+ * Proxies a request to an attached server, and its answer back unparsed, so that the client sees
  * ClickHouse itself.
  */
 final class HttpRelay implements AutoCloseable {
@@ -86,8 +86,7 @@ final class HttpRelay implements AutoCloseable {
 
   void pass(SubmittedStatement submitted, StatementRequests.Exchange exchange) {
     try {
-      // Only a server that takes no connection is passed over: any other may have begun the
-      // statement.
+      // Fail over only if a server refuses the connection: any other may have begun the statement.
       var _ = servers.onShard(servers.homeShard(), server -> send(server, submitted, exchange));
     } catch (UncheckedIOException failure) {
       exchange.execution().check();
@@ -171,7 +170,10 @@ final class HttpRelay implements AutoCloseable {
             new SequenceInputStream(new ByteArrayInputStream(sql), cutting(data, request)), null);
   }
 
-  /** After a failure the library would end the body properly, and the server take it for whole. */
+  /**
+   * Wraps a body so that a failed read aborts the request. The library would otherwise end the body
+   * properly, and the server take it for complete.
+   */
   private static InputStream cutting(InputStream data, HttpUriRequestBase request) {
     return new FilterInputStream(data) {
       @Override

@@ -13,7 +13,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 
-/** A request's body, as it arrives. One that is cut short throws; it never just ends. */
+/** A request's body, as it arrives. A truncated one throws; it never just ends. */
 final class RequestBody {
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 

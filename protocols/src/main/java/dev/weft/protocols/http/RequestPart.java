@@ -16,7 +16,7 @@ sealed interface RequestPart {
 
   record Content(byte[] bytes, boolean last) implements RequestPart {}
 
-  /** Bytes that are not HTTP, or pass a limit. Nothing follows. */
+  /** Bytes that are not HTTP, or exceed a limit. Nothing follows. */
   record Malformed(String cause) implements RequestPart {}
 
   final class Decoder extends MessageToMessageDecoder<HttpObject> {

@@ -32,8 +32,9 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * One answer. Its beginning is held back, so that an early failure still gets an error's status.
- * After that a failure gets ClickHouse's trailer, and the connection closes without the last chunk.
+ * One HTTP response. Its beginning is buffered, so that an early failure still gets an error's
+ * status. After that a failure gets ClickHouse's trailer, and the connection closes without the
+ * last chunk.
  */
 final class Response {
   private static final String PLAIN_TEXT = "text/plain; charset=UTF-8";

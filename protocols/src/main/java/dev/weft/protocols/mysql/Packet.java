@@ -13,7 +13,7 @@ record Packet(byte @Nullable [] payload, int nextSequence) {
   /** A part this long is followed by another. */
   static final int LONGEST_PART = 0xFF_FFFF;
 
-  /** Once the client has logged in. A statement is copied many times on its way to a table. */
+  /** The limit on a packet after login. A statement is copied many times on its way to a table. */
   static final long LONGEST_COMMAND =
       Math.min(MySqlVariables.MAX_ALLOWED_PACKET, Runtime.getRuntime().maxMemory() / 16);
 

@@ -53,7 +53,8 @@ final class PacketDecoder extends ByteToMessageCodec<PacketDecoder.Signal> {
       if (kept && payloadLength > (loggedIn ? Packet.LONGEST_COMMAND : LONGEST_LOGIN)) {
         kept = false;
         payload = new ByteArrayOutputStream();
-        // A driver reads no answer until it has sent all, but a stranger is not waited for.
+        // A driver reads no answer until it has sent everything, but a client that has not logged
+        // in is refused at once.
         reported = !loggedIn;
         if (reported) {
           packets.add(new Packet(null, sequence + 1));

@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import javax.crypto.Cipher;
 import org.jspecify.annotations.Nullable;
 
-/** MySQL's ways of proving a password, for one connection. */
+/** MySQL's authentication plugins, for one connection. */
 final class Plugins {
   static final String NATIVE = "mysql_native_password";
   private static final String CACHING_SHA2 = "caching_sha2_password";
@@ -35,7 +35,7 @@ final class Plugins {
   private static final int PROOF_ACCEPTED = 3;
   private static final int PASSWORD_NEEDED = 4;
 
-  /** For passwords that come without TLS. It lasts as long as the process. */
+  /** The RSA key for passwords that come without TLS. It lasts as long as the process. */
   private static final Supplier<KeyPair> KEYS = Suppliers.memoize(Plugins::newKeys);
 
   private final LoginPackets packets;
@@ -51,7 +51,7 @@ final class Plugins {
   }
 
   /**
-   * Asks for whatever it takes, beyond the client's first proof.
+   * Runs the rest of the authentication exchange, after the client's first response.
    *
    * @param passwords null if ClickHouse checks logins, for which a proof is of no use
    */

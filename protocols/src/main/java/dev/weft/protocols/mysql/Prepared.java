@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A prepared statement, and what its client has sent for its next execution. */
 final class Prepared {
-  /** About what a slot and its type take of the heap. */
+  /** About what a placeholder and its type take of the heap. */
   private static final int SLOT_BYTES = 32;
 
   private final Placeholders placeholders;
@@ -25,7 +25,7 @@ final class Prepared {
     this.database = database;
   }
 
-  /** The one that it was prepared in. Its names keep that meaning after a USE. */
+  /** The database that it was prepared in. Its names keep that meaning after a USE. */
   String database() {
     return database;
   }

@@ -15,10 +15,10 @@ import java.util.Map;
 final class PreparedStatements implements AutoCloseable {
   private static final int MOST_STATEMENTS = 4096;
 
-  /** Each is a running query. */
+  /** The limit on open cursors, each of which is a running query. */
   private static final int MOST_CURSORS = 16;
 
-  /** Of texts and long data together. */
+  /** The limit on statements' texts and long data together. */
   private static final long MOST_HELD_BYTES = Packet.LONGEST_COMMAND;
 
   private static final int WANTS_CURSOR = 1;
@@ -112,7 +112,7 @@ final class PreparedStatements implements AutoCloseable {
     }
   }
 
-  /** The protocol has no answer to this, not even an error. */
+  /** Handles COM_STMT_SEND_LONG_DATA, which has no answer, not even an error. */
   void sendLongData(Arguments input) {
     Prepared statement = hasId(input) ? statements.get(id(input)) : null;
     if (statement != null) {
@@ -133,7 +133,7 @@ final class PreparedStatements implements AutoCloseable {
     results.ok(0, runner.status());
   }
 
-  /** The protocol has no answer to this, not even an error. */
+  /** Handles COM_STMT_CLOSE, which has no answer, not even an error. */
   void deallocate(Arguments input) {
     if (hasId(input)) {
       int id = id(input);

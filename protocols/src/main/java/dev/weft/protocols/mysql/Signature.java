@@ -19,7 +19,7 @@ record Signature(List<Field> parameters, List<Field> columns) {
   /** Tried in turn in place of the values, until the statement is valid. */
   private static final List<String> STAND_INS = List.of("NULL", "1", "'1'");
 
-  /** Failures that no other values would mend. */
+  /** The errors that no other parameter values would fix. */
   private static final Set<ErrorCode> LASTING =
       Set.of(
           ErrorCode.UNKNOWN_DATABASE,

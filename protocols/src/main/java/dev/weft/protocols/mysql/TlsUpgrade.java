@@ -11,7 +11,7 @@ import java.util.List;
  * waiting, so this cannot be left to the connection's thread.
  */
 final class TlsUpgrade extends ByteToMessageDecoder {
-  /** That of the request, which is a login cut short before the user's name. */
+  /** The size of an SSL request, which is a login packet cut short before the user's name. */
   private static final int REQUEST_BYTES = 32;
 
   private final SslContext tls;

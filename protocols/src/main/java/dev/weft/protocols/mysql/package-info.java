@@ -1,4 +1,4 @@
-/** MySQL's client protocol, with text results. */
+/** MySQL's client protocol. */
 @NullMarked
 package dev.weft.protocols.mysql;
 

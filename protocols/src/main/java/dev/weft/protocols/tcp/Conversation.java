@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What becomes of one client's statements. */
+/** Handles the statements of one connection. */
 interface Conversation extends AutoCloseable {
   /**
    * Answers a statement, up to and with its last packet; or throws what the client is to be told.

@@ -53,7 +53,10 @@ final class Peer {
   private final ClientChannel<byte[]> channel;
   private final NativeInput input = new NativeInput(new Incoming()).limit(LONGEST_HELLO);
 
-  /** It holds for the whole greeting, so that a byte now and then keeps no stranger connected. */
+  /**
+   * The deadline for the whole greeting, so that a trickle of bytes cannot keep an unauthenticated
+   * client connected.
+   */
   private @Nullable Instant helloDeadline = Instant.now().plus(HELLO_PATIENCE);
 
   private int revision;
@@ -150,7 +153,7 @@ final class Peer {
         });
   }
 
-  /** Such a client expects the statement to end without an error. */
+  /** Whether the client cancelled the statement, and so expects it to end without an error. */
   boolean wasCancelled() {
     return cancelled;
   }
@@ -258,7 +261,10 @@ final class Peer {
     channel.send(packet.buffer());
   }
 
-  /** Answers would otherwise pile up for a client that asks and does not read. */
+  /**
+   * Waits until the client has read enough. Answers would otherwise pile up for one that asks and
+   * does not read.
+   */
   void awaitRoom() throws InterruptedException {
     var _ = channel.awaitRoom();
   }
@@ -269,7 +275,10 @@ final class Peer {
     return channel.awaitRoom();
   }
 
-  /** Closing on unread bytes could cost the client the error that it was sent. */
+  /**
+   * Discards what the client still sends, since closing on unread bytes could cost it the error
+   * that it was sent.
+   */
   void drain() throws InterruptedException {
     Instant deadline = Instant.now().plus(HELLO_PATIENCE);
     boolean sending = true;

@@ -134,8 +134,8 @@ public final class TcpProtocol implements Protocol<byte[]> {
   }
 
   /**
-   * A failure that leaves it is one after which the client's bytes cannot be trusted to begin a
-   * packet.
+   * Serves statements until the client leaves. It throws only after a failure that leaves the
+   * stream out of step, so that no next packet can be found.
    */
   private void converse(Peer peer, Conversation conversation, ClientConnection connection)
       throws InterruptedException {
