@@ -130,7 +130,7 @@ public final class CompressedFrames {
             default -> throw damaged("its method is neither LZ4 nor ZSTD");
           };
       if (plain.length != plainSize) {
-        throw damaged("it has another size than it says");
+        throw damaged("its size differs from that in its header");
       }
       return plain;
     } catch (LZ4Exception | IOException _) {

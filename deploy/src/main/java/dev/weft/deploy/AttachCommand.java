@@ -82,7 +82,7 @@ final class AttachCommand implements Callable<Integer> {
       names = "--masters",
       paramLabel = "N",
       description =
-          "1, 3 or 5. Three outlive the loss of one. By default as many as DIR has, or 1.")
+          "1, 3 or 5. Three tolerate the loss of one. By default as many as DIR has, or 1.")
   private @Nullable Integer masters;
 
   @Mixin private NodeSizes sizes = new NodeSizes();

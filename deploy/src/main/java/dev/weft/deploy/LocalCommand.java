@@ -38,7 +38,7 @@ final class LocalCommand implements Callable<Integer> {
       names = "--masters",
       paramLabel = "N",
       description =
-          "1, 3 or 5. Three outlive the loss of one. By default as many as DIR has, or 1.")
+          "1, 3 or 5. Three tolerate the loss of one. By default as many as DIR has, or 1.")
   private @Nullable Integer masters;
 
   @Option(
@@ -63,7 +63,7 @@ final class LocalCommand implements Callable<Integer> {
       names = "--timezone",
       paramLabel = "ZONE",
       description =
-          "Of the times that name none, such as Europe/Berlin. By default the one that DIR has, or UTC.")
+          "The time zone of the times that name none, such as Europe/Berlin. By default the one that DIR has, or UTC.")
   private @Nullable String zone;
 
   @Option(

@@ -17,7 +17,7 @@ final class NodeSizes {
       names = "--node-memory",
       paramLabel = "SIZE",
       description =
-          "Each node's memory in all: its heap, its network buffers and its ClickHouse. By default a share of the machine.")
+          "Each node's total memory: its heap, its network buffers and its ClickHouse. By default a share of the machine.")
   private @Nullable String memory;
 
   @Option(

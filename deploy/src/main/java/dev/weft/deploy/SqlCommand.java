@@ -57,7 +57,7 @@ final class SqlCommand implements Callable<Integer> {
       names = {"-f", "--format"},
       paramLabel = "NAME",
       description =
-          "One of ClickHouse's. By default PrettyCompact on a terminal, and otherwise TabSeparated.")
+          "One of ClickHouse's output formats. By default PrettyCompact on a terminal, and otherwise TabSeparated.")
   private @Nullable String format;
 
   @Option(names = "--history", paramLabel = "FILE", description = "By default ~/.weft_history.")

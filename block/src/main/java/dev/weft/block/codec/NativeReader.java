@@ -57,7 +57,7 @@ public final class NativeReader {
       String name = input.name();
       Type type = TypeParser.parse(input.name());
       if (flagged && input.varint() != 0) {
-        throw NativeFormat.malformed("a column has a serialization of its own");
+        throw NativeFormat.malformed("a column has a custom serialization");
       }
       if (type.bare() instanceof Type.Opaque) {
         throw new WeftException(

@@ -23,7 +23,7 @@ public final class NodeNumbers {
       return number;
     } catch (Exception failure) {
       throw new WeftException(
-          ErrorCode.KEEPER_EXCEPTION, "ZooKeeper gave no number to " + name, failure);
+          ErrorCode.KEEPER_EXCEPTION, "Cannot assign a number in ZooKeeper to " + name, failure);
     }
   }
 

@@ -64,14 +64,15 @@ public record MasterConfig(
     ConfigFile file = new ConfigFile(path, KEYS);
     for (String own : List.of("zookeeper_port", "masters")) {
       if (file.text("zookeeper").isPresent() && file.text(own).isPresent()) {
-        throw file.invalid("give zookeeper, for an outside one, or " + own + ", but not both");
+        throw file.invalid("give zookeeper, for an external one, or " + own + ", but not both");
       }
     }
     if (file.text("timezone").isPresent() && file.text("clickhouse_url").isPresent()) {
       throw file.invalid("an attached cluster has its servers' time zone, so it takes no timezone");
     }
     if (file.flag("zookeeper_plain") && file.text("zookeeper").isEmpty()) {
-      throw file.invalid("zookeeper_plain is only for an outside ZooKeeper, which zookeeper names");
+      throw file.invalid(
+          "zookeeper_plain is only for an external ZooKeeper, which zookeeper names");
     }
     return new MasterConfig(
         new NodeAddress(

@@ -27,7 +27,7 @@ public record StorageConfig(StoreAddress address, Path cache, long cacheBytes, D
     Matcher url = URL.matcher(file.required("storage_url"));
     if (!url.matches()) {
       throw file.invalid(
-          "storage_url is an endpoint, a bucket and any folder, as in https://s3.eu-west-1.amazonaws.com/bucket/weft");
+          "storage_url is an endpoint, a bucket and an optional folder, as in https://s3.eu-west-1.amazonaws.com/bucket/weft");
     }
     String addressing = file.text("storage_addressing").orElse("path");
     if (!List.of("path", "host").contains(addressing)) {

@@ -50,7 +50,7 @@ public final class ServerProcess {
         .filter(thread -> thread.getName().equals("JFR Shutdown Hook"))
         .forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, MOST_STOPPING));
     if (status == 0) {
-      LOG.info(closing.isAlive() ? "Stopped without waiting for every part" : "Stopped");
+      LOG.info(closing.isAlive() ? "Stopped without waiting for every service" : "Stopped");
     }
     EmbeddedEngine.exitProcess(status);
   }

@@ -41,7 +41,7 @@ public final class StartedServices implements AutoCloseable {
       try {
         part.close();
       } catch (Exception unclean) {
-        LOG.warn("A part of the server did not stop cleanly", unclean);
+        LOG.warn("A service did not stop cleanly", unclean);
       }
     }
   }

@@ -217,12 +217,12 @@ public final class Dispatcher implements AutoCloseable {
     long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     return planned.plan().parameters().stream()
         .map(
-            slot ->
-                switch (slot.source()) {
+            parameter ->
+                switch (parameter.source()) {
                   case NOW -> Value.of(now);
                   case USER -> Value.of(session.user());
                   case CONNECTION_ID -> Value.of(connectionId);
-                  case LITERAL -> planned.literals().get(slot.literal());
+                  case LITERAL -> planned.literals().get(parameter.literal());
                 })
         .toList();
   }

@@ -120,7 +120,7 @@ public final class Metrics {
         () -> cluster.catalog().layout().moves().size());
     gauge(
         "weft_catalog_version",
-        "The newest that this node has seen",
+        "The newest catalog version that this node has seen",
         () -> cluster.catalog().version());
     JvmMemoryMetrics.builder().register(registry);
     JvmGarbageCollectorMetrics.builder().register(registry);

@@ -39,10 +39,10 @@ final class StageProfiles {
     this.run = run;
     this.catalog = catalog;
     this.secret = secret;
-    List<PlanParameter> slots = run.plan().parameters();
-    for (int slot = 0; slot < slots.size(); slot++) {
-      if (slots.get(slot).source() == PlanParameter.Source.LITERAL) {
-        literals.put(Caption.literal(slots.get(slot).literal()), value(slot));
+    List<PlanParameter> parameters = run.plan().parameters();
+    for (int index = 0; index < parameters.size(); index++) {
+      if (parameters.get(index).source() == PlanParameter.Source.LITERAL) {
+        literals.put(Caption.literal(parameters.get(index).literal()), value(index));
       }
     }
   }
@@ -165,13 +165,13 @@ final class StageProfiles {
             found -> Matcher.quoteReplacement(literals.getOrDefault(found.group(), found.group())));
   }
 
-  private String parameter(int slot) {
-    return SqlText.literal(run.plan().parameters().get(slot).type(), run.parameters().get(slot));
+  private String parameter(int index) {
+    return SqlText.literal(run.plan().parameters().get(index).type(), run.parameters().get(index));
   }
 
-  private String value(int slot) {
+  private String value(int index) {
     return Excerpt.of(
-        ValueFormatter.text(run.plan().parameters().get(slot).type(), run.parameters().get(slot)),
+        ValueFormatter.text(run.plan().parameters().get(index).type(), run.parameters().get(index)),
         80);
   }
 }

@@ -180,7 +180,7 @@ final class ExpressionBinder {
       case Form.Ambiguous(String name) ->
           throw place.error(
               ErrorCode.AMBIGUOUS_IDENTIFIER,
-              "The name " + name + " is ambiguous; put its table before it");
+              "The name " + name + " is ambiguous; qualify it with its table");
       case Form.Interval _ ->
           throw place.error(
               ErrorCode.BAD_ARGUMENTS,

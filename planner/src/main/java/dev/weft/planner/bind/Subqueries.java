@@ -83,7 +83,7 @@ final class Subqueries {
     if (bound.columns().size() != 1) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
-          "A subquery that stands for a value must have one column, not " + bound.columns().size());
+          "A scalar subquery must have one column, not " + bound.columns().size());
     }
     Variable column = bound.columns().getFirst();
     if (Relations.hasExactlyOneRow(bound.relation())) {
@@ -97,7 +97,7 @@ final class Subqueries {
         Scalars.call(
             Kernel.TOO_MANY_ROWS,
             value.type(),
-            Scalars.string("A subquery that stands for a value gave more than one row"));
+            Scalars.string("A scalar subquery returned more than one row"));
     return Scalars.choose(Scalars.test(Kernel.GREATER, rows, Scalars.integer(1)), failure, value);
   }
 

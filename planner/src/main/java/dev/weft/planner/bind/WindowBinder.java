@@ -103,7 +103,9 @@ final class WindowBinder {
     if (own != null || !binding.aggregates.isAggregate(call.name())) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
-          "The function " + call.name() + " is no aggregate, and cannot be used so with OVER");
+          "The function "
+              + call.name()
+              + " is not an aggregate, and cannot be used this way with OVER");
     }
     return binding.aggregates.apply(
         call,

@@ -77,7 +77,8 @@ final class DateMasks {
   static List<String> pieces(String mask) {
     if (mask.length() > LONGEST) {
       throw new WeftException(
-          ErrorCode.LIMIT_EXCEEDED, "A date's mask may have at most " + LONGEST + " characters");
+          ErrorCode.LIMIT_EXCEEDED,
+          "A date's format string may have at most " + LONGEST + " characters");
     }
     return PIECE.matcher(mask).results().map(MatchResult::group).toList();
   }

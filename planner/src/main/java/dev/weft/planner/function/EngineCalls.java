@@ -80,7 +80,7 @@ public final class EngineCalls {
           ErrorCode.NOT_IMPLEMENTED,
           "The function "
               + name
-              + " is not supported under use_mpp_engine = 1, since its result does not follow from its arguments");
+              + " is not supported under use_mpp_engine = 1, since it is not deterministic");
     }
     return call(
         known.name(),
@@ -146,12 +146,12 @@ public final class EngineCalls {
 
   /** A formula that gives NULL for a NULL argument, and itself sees none. */
   Scalar strict(String label, String sql, Scalar... arguments) {
-    List<Integer> nullHoles =
+    List<Integer> nullPlaceholders =
         IntStream.rangeClosed(1, arguments.length)
-            .filter(hole -> typeOf(arguments[hole - 1]).allowsNull())
+            .filter(placeholder -> typeOf(arguments[placeholder - 1]).allowsNull())
             .boxed()
             .toList();
-    return formula(label, Formulas.strict(sql, nullHoles), arguments);
+    return formula(label, Formulas.strict(sql, nullPlaceholders), arguments);
   }
 
   /** A formula that stays one even on constants, so that {@link #isLabelled} can tell it. */

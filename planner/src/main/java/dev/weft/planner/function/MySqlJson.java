@@ -178,7 +178,7 @@ final class MySqlJson {
     }
     return call.formula(
         "nullIf(concat('[', arrayStringConcat(["
-            + Formulas.holes(1, found.length)
+            + Formulas.placeholders(1, found.length)
             + "], ','), ']'), '[]')",
         found);
   }

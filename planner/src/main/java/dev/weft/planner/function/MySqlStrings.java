@@ -110,7 +110,7 @@ final class MySqlStrings {
         call ->
             call.formula(
                 IntStream.rangeClosed(2, call.size())
-                    .mapToObj(hole -> "ifNull(concat($1, $" + hole + "), '')")
+                    .mapToObj(placeholder -> "ifNull(concat($1, $" + placeholder + "), '')")
                     .collect(
                         Collectors.joining(", ", "substring(concat('', ", "), length($1) + 1)")),
                 call.texts()));
@@ -123,7 +123,7 @@ final class MySqlStrings {
           values[0] = call.integer(0);
           return call.formula(
               "if($1 > 0, arrayElementOrNull(["
-                  + Formulas.holes(2, call.size())
+                  + Formulas.placeholders(2, call.size())
                   + "], ifNull($1, 1)), NULL)",
               values);
         });
@@ -205,7 +205,8 @@ final class MySqlStrings {
         call ->
             call.formula(
                 IntStream.rangeClosed(1, call.size())
-                    .mapToObj(hole -> "ifNull(unhex(hex(toUInt32($" + hole + "))), '')")
+                    .mapToObj(
+                        placeholder -> "ifNull(unhex(hex(toUInt32($" + placeholder + "))), '')")
                     .collect(Collectors.joining(", ", "concat('', ", ")")),
                 IntStream.range(0, call.size()).mapToObj(call::integer).toArray(Scalar[]::new)));
   }

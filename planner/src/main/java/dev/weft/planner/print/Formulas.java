@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * its arguments.
  */
 public final class Formulas {
-  private static final Pattern HOLE = Pattern.compile("\\$(\\d+)");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$(\\d+)");
 
   /** Keeps a lambda's parameter from hiding a column. */
   private static final String LOCAL = "weft_";
@@ -52,30 +52,36 @@ public final class Formulas {
    * Makes a formula strict in some placeholders: it never sees a NULL in them, and gives NULL for
    * one.
    */
-  public static String strict(String formula, List<Integer> holes) {
-    if (holes.isEmpty()) {
+  public static String strict(String formula, List<Integer> placeholders) {
+    if (placeholders.isEmpty()) {
       return formula;
     }
     String body =
-        HOLE.matcher(formula)
+        PLACEHOLDER
+            .matcher(formula)
             .replaceAll(
-                hole ->
-                    holes.contains(Integer.valueOf(hole.group(1))) ? "assumeNotNull($0)" : "$0");
-    return holes.stream()
-        .map(hole -> "isNull($" + hole + ")")
+                placeholder ->
+                    placeholders.contains(Integer.valueOf(placeholder.group(1)))
+                        ? "assumeNotNull($0)"
+                        : "$0");
+    return placeholders.stream()
+        .map(placeholder -> "isNull($" + placeholder + ")")
         .collect(Collectors.joining(" OR ", "if(", ", NULL, " + body + ")"));
   }
 
   /** The placeholders from one number to another, separated by commas. */
-  public static String holes(int first, int last) {
+  public static String placeholders(int first, int last) {
     return IntStream.rangeClosed(first, last)
-        .mapToObj(hole -> "$" + hole)
+        .mapToObj(placeholder -> "$" + placeholder)
         .collect(Collectors.joining(", "));
   }
 
   static String fill(String formula, List<String> arguments) {
     int[] uses = new int[arguments.size()];
-    HOLE.matcher(formula).results().forEach(hole -> uses[Integer.parseInt(hole.group(1)) - 1]++);
+    PLACEHOLDER
+        .matcher(formula)
+        .results()
+        .forEach(placeholder -> uses[Integer.parseInt(placeholder.group(1)) - 1]++);
     List<String> written = new ArrayList<>(arguments);
     List<String> names = new ArrayList<>();
     List<String> values = new ArrayList<>();
@@ -89,9 +95,12 @@ public final class Formulas {
       }
     }
     String body =
-        HOLE.matcher(formula.replace("@", LOCAL))
+        PLACEHOLDER
+            .matcher(formula.replace("@", LOCAL))
             .replaceAll(
-                hole -> Matcher.quoteReplacement(written.get(Integer.parseInt(hole.group(1)) - 1)));
+                placeholder ->
+                    Matcher.quoteReplacement(
+                        written.get(Integer.parseInt(placeholder.group(1)) - 1)));
     return names.isEmpty() ? "(" + body + ")" : let(names, values, body);
   }
 }

@@ -26,7 +26,8 @@ public final class BucketLease implements AutoCloseable {
 
   static WeftException changedHands() {
     return new WeftException(
-        ErrorCode.UNEXPECTED_CLUSTER, "Buckets changed hands as the statement began; run it again");
+        ErrorCode.UNEXPECTED_CLUSTER,
+        "Buckets moved to another node as the statement began; run it again");
   }
 
   public void requireEpoch(long epoch) {

@@ -115,7 +115,7 @@ final class CatalogApplier {
     if (!old.isEmpty() && ownership.isReadBefore(catalog.layout().epoch())) {
       throw new WeftException(
           ErrorCode.ABORTED,
-          "A query on " + node + " still reads the bucket as it was when it left there");
+          "A query on " + node + " still reads that node's earlier copy of the bucket");
     }
     old.forEach(id -> buckets.drop(id, source.bucket()));
     if (parts == null) {

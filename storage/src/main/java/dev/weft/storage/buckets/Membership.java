@@ -118,7 +118,7 @@ public final class Membership {
     if (old == null || bucketStore.isShared() || !catalog.layout().isSettled()) {
       throw refusal(
           node,
-          "buckets are on the move, and some may be in another data folder than this one; try again");
+          "buckets are moving, and some may be in another data folder than this one; try again");
     }
     List<Table> lost = folders.onlyOn(catalog, node);
     if (!replacing) {

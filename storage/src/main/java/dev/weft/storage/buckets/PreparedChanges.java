@@ -51,7 +51,7 @@ final class PreparedChanges {
     try {
       for (int bucket : buckets) {
         if (!byId.containsKey(request.rehearsal())) {
-          throw new WeftException(ErrorCode.ABORTED, "The change was given up");
+          throw new WeftException(ErrorCode.ABORTED, "The change was aborted");
         }
         String draft = BucketTables.name(table.id(), bucket) + "_" + run + BucketBuilder.UNFINISHED;
         drafts.put(bucket, draft);

@@ -125,7 +125,7 @@ final class Ledgers {
   private WeftException failed(IOException failure) {
     return new WeftException(
         ErrorCode.NOT_ENOUGH_SPACE,
-        "Cannot keep the ledgers in " + folder + ": " + failure,
+        "Cannot read or write the ledgers in " + folder + ": " + failure,
         failure);
   }
 }

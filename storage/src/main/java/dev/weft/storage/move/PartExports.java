@@ -79,8 +79,7 @@ final class PartExports {
   MoveReply.Chunk read(MoveRequest.Read request) {
     Path root = offers.getIfPresent(request.offer());
     if (root == null) {
-      throw new WeftException(
-          ErrorCode.ABORTED, "The parts that were to be copied are no longer kept");
+      throw new WeftException(ErrorCode.ABORTED, "The export of the bucket's parts has expired");
     }
     try {
       return new MoveReply.Chunk(

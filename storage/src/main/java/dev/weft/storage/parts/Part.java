@@ -73,7 +73,7 @@ public record Part(String name, String digest, Path folder) {
       engine.execute(EngineCall.internal(), "ALTER TABLE " + table + " ATTACH PARTITION ALL");
       if (folders.stream().anyMatch(Files::exists)) {
         throw new WeftException(
-            ErrorCode.NO_SUCH_DATA_PART, "ClickHouse did not take all parts of a bucket");
+            ErrorCode.NO_SUCH_DATA_PART, "ClickHouse did not attach all parts of a bucket");
       }
     } catch (IOException failure) {
       throw failed(failure);

@@ -53,7 +53,9 @@ final class SnapshotCopies {
                   engine.execute(
                       CALL, "DROP TABLE IF EXISTS " + BucketTables.STAGING + "." + name + " SYNC"));
     } catch (WeftException failure) {
-      LOG.warn("A copy of a table stays until the node restarts: {}", failure.getMessage());
+      LOG.warn(
+          "Cannot drop a table's snapshot copy, which stays until the node restarts: {}",
+          failure.getMessage());
     }
   }
 

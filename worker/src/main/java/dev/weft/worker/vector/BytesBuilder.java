@@ -51,7 +51,7 @@ public final class BytesBuilder {
       if (bytes > MOST_BYTES - size) {
         throw new WeftException(
             ErrorCode.MEMORY_LIMIT_EXCEEDED,
-            "The strings of one block would pass 512 MiB; lower mpp_block_rows");
+            "The strings of one block would exceed 512 MiB; lower mpp_block_rows");
       }
       data = Arrays.copyOf(data, Math.clamp(2L * data.length, size + bytes, MOST_BYTES));
     }
