@@ -86,7 +86,7 @@ final class AttachCommand implements Callable<Integer> {
   private @Nullable Integer masters;
 
   @Mixin private NodeSizes sizes = new NodeSizes();
-  @Mixin private InputWatch inputWatch = new InputWatch();
+  @Mixin private ParentWatch inputWatch = new ParentWatch();
 
   @Override
   public Integer call() throws IOException {

@@ -74,7 +74,7 @@ final class LocalCommand implements Callable<Integer> {
 
   @Mixin private NodeSizes sizes = new NodeSizes();
 
-  @Mixin private InputWatch inputWatch = new InputWatch();
+  @Mixin private ParentWatch inputWatch = new ParentWatch();
 
   @Override
   public Integer call() throws IOException {

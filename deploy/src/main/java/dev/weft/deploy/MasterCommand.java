@@ -15,7 +15,7 @@ final class MasterCommand implements Callable<Integer> {
   @Option(names = "--config", required = true, paramLabel = "FILE", description = "A YAML file.")
   private Path file = Path.of("");
 
-  @Mixin private InputWatch inputWatch = new InputWatch();
+  @Mixin private ParentWatch inputWatch = new ParentWatch();
 
   @Override
   public Integer call() throws IOException {

@@ -128,7 +128,7 @@ public record Conversion(
       }
       return new TupleColumn(converted, rows, null);
     }
-    QuickValues quick = QuickValues.of(from, flat, zoned(to), rounding);
+    FastConversion quick = FastConversion.of(from, flat, zoned(to), rounding);
     return quick == null ? null : scalars(quick, from, flat, to, skipped, blame);
   }
 
@@ -141,7 +141,7 @@ public record Conversion(
   }
 
   private Column scalars(
-      QuickValues quick, Type from, Column column, Type to, BitSet skipped, Blame blame) {
+      FastConversion quick, Type from, Column column, Type to, BitSet skipped, Blame blame) {
     int rows = column.size();
     int count = Math.max(1, to.width() / Long.BYTES);
     long[] words = new long[rows * count];
@@ -154,7 +154,7 @@ public record Conversion(
         continue;
       }
       long low = quick.at(row);
-      if (low != QuickValues.UNSURE) {
+      if (low != FastConversion.UNSURE) {
         for (int word = 0; word < count; word++) {
           words[row * count + word] = word == 0 ? low : quick.higher(row, low);
         }

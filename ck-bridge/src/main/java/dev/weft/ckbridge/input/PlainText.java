@@ -1,6 +1,6 @@
 package dev.weft.ckbridge.input;
 
-import static dev.weft.ckbridge.input.QuickValues.UNSURE;
+import static dev.weft.ckbridge.input.FastConversion.UNSURE;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.google.common.math.LongMath;
@@ -16,7 +16,7 @@ import java.util.List;
 
 /**
  * Reads numbers and times in the spellings that programs write, straight from a column's bytes. Any
- * other spelling gives {@link QuickValues#UNSURE}.
+ * other spelling gives {@link FastConversion#UNSURE}.
  */
 final class PlainText {
   static final long SECONDS_A_DAY = 86_400;

@@ -1,6 +1,6 @@
 package dev.weft.ckbridge.input;
 
-import static dev.weft.ckbridge.input.QuickValues.UNSURE;
+import static dev.weft.ckbridge.input.FastConversion.UNSURE;
 
 import com.google.common.math.LongMath;
 import dev.weft.block.type.Type;

@@ -120,7 +120,7 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
       Optional<Type> wider =
           Names.matches(column.name(), own, Field::name).stream()
               .map(Field::type)
-              .filter(type -> Narrowing.mayWrap(type, column.type()))
+              .filter(type -> RangeCheck.mayWrap(type, column.type()))
               .findFirst();
       readAs.add(
           new Field(
@@ -130,7 +130,7 @@ public record FileReader(FileSet files, InputFormat format, EngineCall call) {
                   .orElse(column.type())));
       if (wanted.contains(column.name())) {
         selected.add(
-            wider.isPresent() ? Narrowing.checked(column) : SqlText.identifier(column.name()));
+            wider.isPresent() ? RangeCheck.checked(column) : SqlText.identifier(column.name()));
       }
     }
     FileSet.Access access = files.access(format.name(), readAs, settings());

@@ -126,7 +126,7 @@ public final class Dispatcher implements AutoCloseable {
             .toList();
     TaskAssignment assignment = new TaskAssignment(plan, catalog, live, here, settings, optional);
     List<List<QueryRequest.Task>> tasks = new ArrayList<>(assignment.tasks(parameters));
-    List<Stage> relays = Relays.add(plan, tasks, settings.get(Settings.TREE_FAN_IN).intValue());
+    List<Stage> relays = RelayTree.add(plan, tasks, settings.get(Settings.TREE_FAN_IN).intValue());
     ResourceGroup group = ResourceGroup.of(session, catalog.groups());
     String id = UUID.randomUUID().toString();
     return new QueryRequest.Run(

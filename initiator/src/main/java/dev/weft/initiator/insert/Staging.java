@@ -72,7 +72,7 @@ final class Staging {
   /** Completes and routes all rows of a source, and gives their number. */
   long write(RowSource source) throws IOException {
     DefaultsAndConstraints completion = new DefaultsAndConstraints(context);
-    Router router = new Router(context, this);
+    BucketRouter router = new BucketRouter(context, this);
     AtomicLong rows = new AtomicLong();
     source.read(
         batch -> {

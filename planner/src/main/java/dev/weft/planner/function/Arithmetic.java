@@ -5,7 +5,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.Kernel;
-import dev.weft.planner.logical.Failures;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
@@ -97,7 +97,7 @@ public final class Arithmetic {
   }
 
   private static boolean isNeverNegative(Scalar integer) {
-    return Failures.range(integer).minimum().signum() >= 0;
+    return FailureAnalysis.range(integer).minimum().signum() >= 0;
   }
 
   /** NEGATE, ABS, FLOOR or CEILING. */

@@ -46,7 +46,8 @@ public final class Conditions {
           Types.BOOL,
           condition.arguments().stream().map(part -> impliedOn(part, variables)).toList());
     }
-    return variables.containsAll(Scalars.variables(condition)) && !Failures.possibleIn(condition)
+    return variables.containsAll(Scalars.variables(condition))
+            && !FailureAnalysis.possibleIn(condition)
         ? condition
         : Scalars.TRUE;
   }

@@ -54,13 +54,13 @@ final class ConstantCalls {
       Scalar.Constant left, Scalar.Constant right, IntPredicate holds) {
     if (left.value() instanceof Value.Bytes(byte[] first)
         && right.value() instanceof Value.Bytes(byte[] second)) {
-      return Optional.of(Folding.truth(holds.test(Arrays.compareUnsigned(first, second))));
+      return Optional.of(ConstantFolding.truth(holds.test(Arrays.compareUnsigned(first, second))));
     }
     return Numbers.valueOf(left)
         .flatMap(
             first ->
                 Numbers.valueOf(right)
-                    .map(second -> Folding.truth(holds.test(first.compareTo(second)))));
+                    .map(second -> ConstantFolding.truth(holds.test(first.compareTo(second)))));
   }
 
   private static Optional<Scalar> exact(Scalar.Call call, BinaryOperator<BigDecimal> operation) {
@@ -78,7 +78,7 @@ final class ConstantCalls {
     }
     Optional<BigDecimal> number = Numbers.valueOf(from);
     if (number.isPresent() && to instanceof Type.Bool) {
-      return Optional.of(Folding.truth(number.get().signum() != 0));
+      return Optional.of(ConstantFolding.truth(number.get().signum() != 0));
     }
     if (number.isPresent() && Numbers.isExact(to)) {
       return Numbers.constant(number.get(), to);

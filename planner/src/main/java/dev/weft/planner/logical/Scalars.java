@@ -44,7 +44,7 @@ public final class Scalars {
   }
 
   public static Scalar call(Kernel kernel, Type type, List<Scalar> arguments) {
-    return Folding.fold(new Scalar.Call(kernel, arguments, type));
+    return ConstantFolding.fold(new Scalar.Call(kernel, arguments, type));
   }
 
   /** A call that gives a Bool. */

@@ -2,7 +2,7 @@ package dev.weft.planner.lower;
 
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Computed;
-import dev.weft.planner.logical.Failures;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
@@ -97,7 +97,7 @@ final class EngineCallSplit {
           }
           boolean safe =
               part instanceof Scalar.Call
-                  && !Failures.possibleIn(part)
+                  && !FailureAnalysis.possibleIn(part)
                   && !isNeeded(List.of(part))
                   && available.containsAll(Scalars.variables(part));
           return safe ? beforeEngine.variableFor(part) : null;

@@ -4,7 +4,7 @@ import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.estimate.Estimator;
 import dev.weft.planner.logical.Aggregation;
-import dev.weft.planner.logical.Failures;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.JoinKinds;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -117,7 +117,7 @@ public final class EarlyAggregation {
           arguments.values().stream()
               .anyMatch(
                   argument ->
-                      Failures.possibleIn(argument)
+                      FailureAnalysis.possibleIn(argument)
                           || Scalars.contains(argument, Scalar.EngineCall.class::isInstance));
       Relation thinned = mayFail ? null : within(joins, Scalars.variables(keys.values()));
       if (thinned == null) {
@@ -172,7 +172,8 @@ public final class EarlyAggregation {
           || !columns.stream().map(Variable::type).allMatch(Translations::hasSameOrder)) {
         return null;
       }
-      double copies = Collections.disjoint(Layouts.hashedOn(side), columns) ? nodes : 1;
+      double copies =
+          Collections.disjoint(PartitioningEstimator.hashedOn(side), columns) ? nodes : 1;
       if (copies * estimator.rows(Relations.distinct(side, columns))
           > MOST_LEFT * estimator.rows(side)) {
         return null;

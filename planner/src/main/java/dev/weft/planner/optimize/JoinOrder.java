@@ -102,8 +102,8 @@ public final class JoinOrder {
         units,
         Relations.filter(unit.relation(), own),
         0,
-        Layouts.hashedOn(unit.relation()),
-        Layouts.isReplicated(unit.relation()));
+        PartitioningEstimator.hashedOn(unit.relation()),
+        PartitioningEstimator.isReplicated(unit.relation()));
   }
 
   /** Empty if the units cannot all be joined without a cross product. */

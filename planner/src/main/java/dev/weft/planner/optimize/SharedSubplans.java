@@ -69,7 +69,7 @@ public final class SharedSubplans {
     if (((join && !belowJoin)
             || relation instanceof Relation.Aggregate
             || relation instanceof Relation.Window)
-        && !Layouts.isReplicated(relation)
+        && !PartitioningEstimator.isReplicated(relation)
         && !Relations.readsWorkingRows(relation)) {
       byTables
           .computeIfAbsent(

@@ -6,7 +6,7 @@ import dev.weft.block.type.Types;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Aggregation;
-import dev.weft.planner.logical.Failures;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
@@ -103,7 +103,7 @@ final class AggregatePrinter {
       return summed.apply(in64Bits.get());
     }
     int scale = Numbers.scale(type);
-    Numbers.Range range = Failures.range(value);
+    Numbers.Range range = FailureAnalysis.range(value);
     int digits = range.minimum().abs().max(range.maximum().abs()).toString().length();
     String sql =
         summed.apply(

@@ -5,7 +5,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
-import dev.weft.planner.logical.Failures;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
@@ -102,7 +102,7 @@ final class NumberPrinter {
   }
 
   private String arithmetic(Scalar.Call call) {
-    boolean risky = Failures.possibleAt(call);
+    boolean risky = FailureAnalysis.possibleAt(call);
     Function<Scalar, String> operand =
         switch (call.type()) {
           case Type.Decimal(int precision, _) ->
@@ -208,7 +208,7 @@ final class NumberPrinter {
           List.of(sql));
     }
     Optional<String> checked =
-        Failures.possibleAt(call) ? CheckedCasts.formula(from, to) : Optional.empty();
+        FailureAnalysis.possibleAt(call) ? CheckedCasts.formula(from, to) : Optional.empty();
     if (checked.isPresent()) {
       return Formulas.fill(
           Formulas.strict(checked.get(), printer.mayBeNull(value) ? List.of(1) : List.of()),
@@ -223,7 +223,7 @@ final class NumberPrinter {
           : printer.cast(sql, to, value);
     }
     boolean rounds = from instanceof Type.Floating || Numbers.scale(from) > Numbers.scale(to);
-    if (!rounds && !Failures.possibleAt(call)) {
+    if (!rounds && !FailureAnalysis.possibleAt(call)) {
       // Index analysis skips the widening of a key, and then fails on the arithmetic above it.
       boolean widensColumn =
           value instanceof Variable && from instanceof Type.Int && to instanceof Type.Int;

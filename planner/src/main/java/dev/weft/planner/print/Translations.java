@@ -6,7 +6,7 @@ import dev.weft.block.type.Value;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Aggregation;
-import dev.weft.planner.logical.Failures;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
@@ -54,7 +54,7 @@ public final class Translations {
     // nothing.
     boolean checkable =
         (call.type() instanceof Type.Int && !isDeeperThan(call, MOST_CHECKED_DEPTH))
-            || !Failures.possibleAt(call)
+            || !FailureAnalysis.possibleAt(call)
             || !Nullability.of(call, nullable);
     return switch (call.kernel()) {
       case AND, OR, NOT, CONCATENATE, BYTE_LENGTH, CHARACTER_LENGTH, YEAR, QUARTER, MONTH, DAY ->
@@ -109,7 +109,7 @@ public final class Translations {
                   if (!Numbers.isExact(side.type())) {
                     return false;
                   }
-                  Numbers.Range range = Failures.range(side);
+                  Numbers.Range range = FailureAnalysis.range(side);
                   BigInteger largest = range.minimum().abs().max(range.maximum().abs());
                   return largest
                           .multiply(BigInteger.TEN.pow(scale - Numbers.scale(side.type())))
@@ -136,7 +136,7 @@ public final class Translations {
         || (from instanceof Type.Floating && to.equals(Types.INT64))) {
       return true;
     }
-    if (Failures.possibleAt(cast)) {
+    if (FailureAnalysis.possibleAt(cast)) {
       return false;
     }
     if (to instanceof Type.Text) {

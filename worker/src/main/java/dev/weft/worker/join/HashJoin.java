@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A hash join in one task: the state that its builders and probes share. If the build side outgrows
- * memory, it becomes a {@link SpilledJoin}.
+ * memory, it becomes a {@link GraceHashJoin}.
  */
 public final class HashJoin {
   /** Is told once about the complete build side, to make runtime filters from it. */
@@ -42,7 +42,7 @@ public final class HashJoin {
   private volatile @Nullable BuildSide built;
 
   /** Null while the build side fits in memory. */
-  private volatile @Nullable SpilledJoin spilled;
+  private volatile @Nullable GraceHashJoin spilled;
 
   public HashJoin(PlanNode.HashJoin plan, Listener listener, Workspace space) {
     this.shape = JoinShape.of(plan);
@@ -97,7 +97,7 @@ public final class HashJoin {
           if (!ready.isDone()) {
             return new Step.Wait(ready);
           }
-          SpilledJoin disk = spilled;
+          GraceHashJoin disk = spilled;
           chosen =
               disk == null
                   ? new Probe(shape, requireNonNull(built), lane, null, memory)
@@ -119,7 +119,7 @@ public final class HashJoin {
   }
 
   private void collect(Block block) {
-    SpilledJoin disk = spilled;
+    GraceHashJoin disk = spilled;
     if (disk == null) {
       Block flat = RowBuffer.flat(block);
       synchronized (buffer) {
@@ -134,10 +134,10 @@ public final class HashJoin {
     disk.addBuild(block);
   }
 
-  private SpilledJoin spill() {
-    SpilledJoin disk = spilled;
+  private GraceHashJoin spill() {
+    GraceHashJoin disk = spilled;
     if (disk == null) {
-      disk = new SpilledJoin(shape, space.unforced(), 0);
+      disk = new GraceHashJoin(shape, space.unforced(), 0);
       spilled = disk;
       listener.unknown();
       buffer.drainTo(disk::addBuild);
@@ -161,7 +161,7 @@ public final class HashJoin {
       built = null;
       buffer.clear();
       memory.clear();
-      SpilledJoin disk = spilled;
+      GraceHashJoin disk = spilled;
       if (disk != null) {
         disk.close();
       } else if (buildersRunning.get() > 0) {

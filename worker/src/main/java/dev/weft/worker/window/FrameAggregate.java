@@ -24,13 +24,13 @@ final class FrameAggregate implements WindowFunction {
   private final IntUnaryOperator starts;
   private final IntUnaryOperator ends;
   private final Reservation scratch;
-  private final IntFunction<AggregateTree> trees;
-  private final Supplier<AggregateTree> ofTotals;
+  private final IntFunction<SegmentTree> trees;
+  private final Supplier<SegmentTree> ofTotals;
 
   FrameAggregate(WindowCall.Aggregated aggregated, Frames frames) {
     AggregateCall call = aggregated.call();
     pages = frames.pages();
-    merging = AggregateTree.merging(call);
+    merging = SegmentTree.merging(call);
     starts = frames.starts(aggregated.frame());
     ends = frames.ends(aggregated.frame());
     scratch = pages.reservation();
@@ -38,7 +38,7 @@ final class FrameAggregate implements WindowFunction {
     trees =
         pages.cached(
             (page, memory) ->
-                new AggregateTree(call, pages.block(page), pages.types(), memory, building));
+                new SegmentTree(call, pages.block(page), pages.types(), memory, building));
     Reservation memory = pages.reservation();
     List<Column> totals = new ArrayList<>();
     if (pages.onDisk()) {
@@ -53,7 +53,7 @@ final class FrameAggregate implements WindowFunction {
     ofTotals =
         Suppliers.memoize(
             () ->
-                new AggregateTree(
+                new SegmentTree(
                     merging,
                     new Block(List.of(Concatenation.of(totals)), totals.size()),
                     List.of(call.type()),

@@ -18,10 +18,10 @@ final class Navigation {
   private static final int NO_ROW = -1;
 
   /** The index of non-NULL rows under IGNORE NULLS; otherwise null. */
-  private final @Nullable PresentRows present;
+  private final @Nullable NonNullRows present;
 
   private Navigation(Pages pages, int column, boolean ignoreNulls) {
-    present = ignoreNulls ? new PresentRows(pages, column) : null;
+    present = ignoreNulls ? new NonNullRows(pages, column) : null;
   }
 
   static WindowFunction of(WindowCall.ValueAt call, Frames frames) {

@@ -15,13 +15,13 @@ import java.util.List;
  * aggregate of each row, and each further level merges {@link #FANOUT} nodes of the one below. A
  * range is the merge of its ragged ends on each level.
  */
-final class AggregateTree {
+final class SegmentTree {
   private static final int FANOUT = 4;
 
   private final List<Column> levels = new ArrayList<>();
 
   /** The scratch reservation is cleared. */
-  AggregateTree(
+  SegmentTree(
       AggregateCall call, Block rows, List<Type> types, Reservation memory, Reservation scratch) {
     Block nodes = rows;
     Aggregator aggregator = new Aggregator(call, types, scratch);

@@ -9,8 +9,8 @@ import dev.weft.block.type.Type;
  * it has in its file. The check is SQL, so that ClickHouse still skips row groups by the other
  * columns.
  */
-final class Narrowing {
-  private Narrowing() {}
+final class RangeCheck {
+  private RangeCheck() {}
 
   static boolean mayWrap(Type own, Type declared) {
     Type from = own.bare();

@@ -12,7 +12,7 @@ import java.util.Set;
  * Constant folding and simplification of a call whose arguments are already simplified. A call that
  * would fail is left as it is, so that it fails only if a row reaches it.
  */
-final class Folding {
+final class ConstantFolding {
   private static final Map<Kernel, Kernel> OPPOSITES =
       Map.of(
           Kernel.EQUAL, Kernel.NOT_EQUAL,
@@ -22,7 +22,7 @@ final class Folding {
           Kernel.GREATER, Kernel.LESS_OR_EQUAL,
           Kernel.LESS_OR_EQUAL, Kernel.GREATER);
 
-  private Folding() {}
+  private ConstantFolding() {}
 
   static Scalar fold(Scalar.Call call) {
     List<Scalar> arguments = call.arguments();

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Set;
 
 /** Predicts a relation's partitioning, for costing joins before any exchange is placed. */
-final class Layouts {
-  private Layouts() {}
+final class PartitioningEstimator {
+  private PartitioningEstimator() {}
 
   /** The columns by each of which the rows are likely to be hashed. */
   static Set<Variable> hashedOn(Relation relation) {

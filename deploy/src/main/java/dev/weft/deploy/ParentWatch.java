@@ -9,13 +9,13 @@ import picocli.CommandLine.Option;
  * Stops this process when its parent ends. The parent keeps a pipe to its standard input, which
  * closes however the parent ends, so no orphan is left.
  */
-final class InputWatch {
+final class ParentWatch {
   @Option(names = "--stop-with-input", hidden = true)
   private boolean wanted;
 
   void start() {
     if (wanted) {
-      Thread.ofPlatform().name("input-watch").daemon().start(InputWatch::exitAtEndOfInput);
+      Thread.ofPlatform().name("input-watch").daemon().start(ParentWatch::exitAtEndOfInput);
     }
   }
 

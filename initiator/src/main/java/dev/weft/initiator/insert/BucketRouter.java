@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Partitions complete rows into buckets. */
-final class Router {
+final class BucketRouter {
   /** Keeps messages small, however large the blocks that a client sends. */
   private static final long SLICE_BYTES = 16 << 20;
 
@@ -22,7 +22,7 @@ final class Router {
   private final List<Field> fields;
   private int turn;
 
-  Router(InsertContext context, Staging staging) {
+  BucketRouter(InsertContext context, Staging staging) {
     this.context = context;
     this.staging = staging;
     this.fields = context.stored();

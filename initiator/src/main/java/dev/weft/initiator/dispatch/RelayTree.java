@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * Builds a merge tree: levels of relay stages between a gathering stage of many tasks and its
  * reader, so that no task exceeds the fan-in.
  */
-final class Relays {
+final class RelayTree {
   /** The aggregates that can be applied again to their own results. */
   private static final Set<AggregateCall.Function> MERGING =
       ImmutableSet.of(
@@ -29,7 +29,7 @@ final class Relays {
           AggregateCall.Function.ANY_VALUE,
           AggregateCall.Function.MERGED_MOMENTS);
 
-  private Relays() {}
+  private RelayTree() {}
 
   /**
    * Gives the relays, and appends their tasks to those of the plan. Each runs beside the first task

@@ -13,8 +13,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Which scalars can fail, judging by the ranges of their types. */
-public final class Failures {
-  private Failures() {}
+public final class FailureAnalysis {
+  private FailureAnalysis() {}
 
   public static boolean possibleIn(Scalar scalar) {
     return Scalars.contains(scalar, part -> part instanceof Scalar.Call call && possibleAt(call));

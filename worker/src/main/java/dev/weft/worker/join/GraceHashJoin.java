@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A grace hash join, for a build side that is too large for memory. Both sides are hash-partitioned
  * to disk. Once the last probe has written its rows, the probes divide the partitions among them.
  */
-final class SpilledJoin implements AutoCloseable {
+final class GraceHashJoin implements AutoCloseable {
   private final JoinShape shape;
   private final Workspace space;
   private final int level;
@@ -31,7 +31,7 @@ final class SpilledJoin implements AutoCloseable {
   private final CompletableFuture<Void> written = new CompletableFuture<>();
   private final AtomicInteger taken = new AtomicInteger();
 
-  SpilledJoin(JoinShape shape, Workspace space, int level) {
+  GraceHashJoin(JoinShape shape, Workspace space, int level) {
     this.shape = shape;
     this.space = space;
     this.level = level;
@@ -91,7 +91,7 @@ final class SpilledJoin implements AutoCloseable {
     if (fits || rows.rows() <= space.blockRows() || rows.rows() > build.rows() / 2) {
       return new PiecewiseJoin(shape, build.reader(part), probes, memory, space);
     }
-    SpilledJoin finer = new SpilledJoin(shape, space, level + 1);
+    GraceHashJoin finer = new GraceHashJoin(shape, space, level + 1);
     Deque<Supplier<Probe.Lane>> unprobed = new ArrayDeque<>(List.of(probes));
     return new Chain(
         Chain.consuming(build.reader(part), finer::addBuild, () -> Sink.NOW),

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #UNSURE}.
  */
 @FunctionalInterface
-interface QuickValues {
+interface FastConversion {
   long UNSURE = Long.MIN_VALUE;
 
   /** The low word of the stored integer, or the bits of a float as a double; or {@link #UNSURE}. */
@@ -33,7 +33,7 @@ interface QuickValues {
   }
 
   /** Returns the fast path between two bare types, or null if there is none. The column is flat. */
-  static @Nullable QuickValues of(Type from, Column column, Type to, RoundingMode rounding) {
+  static @Nullable FastConversion of(Type from, Column column, Type to, RoundingMode rounding) {
     if (from instanceof Type.Text && column instanceof BytesColumn texts) {
       return ofTexts(texts, to, rounding);
     }
@@ -48,7 +48,7 @@ interface QuickValues {
     if (source == null) {
       return null;
     }
-    QuickValues stored = stored(from, column);
+    FastConversion stored = stored(from, column);
     if (from instanceof Type.Int && to instanceof Type.Floating(int bits)) {
       return row -> {
         long value = stored.at(row);
@@ -62,7 +62,7 @@ interface QuickValues {
         : row -> target.fit(stored.at(row), source.digits(), rounding);
   }
 
-  private static QuickValues stored(Type type, Column column) {
+  private static FastConversion stored(Type type, Column column) {
     boolean unsigned = type.unsigned();
     if (column instanceof WideColumn(long[] words, int count, _)) {
       return row -> {
@@ -79,7 +79,8 @@ interface QuickValues {
     return row -> unsigned && values[row] < 0 ? UNSURE : values[row];
   }
 
-  private static @Nullable QuickValues ofTexts(BytesColumn texts, Type to, RoundingMode rounding) {
+  private static @Nullable FastConversion ofTexts(
+      BytesColumn texts, Type to, RoundingMode rounding) {
     PlainText text = new PlainText(texts);
     return switch (to) {
       case Type.Floating(int bits) -> row -> text.floating(row, bits);
@@ -87,7 +88,7 @@ interface QuickValues {
       case Type.Enumeration(_, List<String> names, List<Integer> numbers) ->
           named(texts, names, numbers);
       case Type.Uuid _ ->
-          new QuickValues() {
+          new FastConversion() {
             @Override
             public long at(int row) {
               return text.isUuid(row) ? text.hexadecimal(row, 0) : UNSURE;
@@ -102,7 +103,7 @@ interface QuickValues {
     };
   }
 
-  private static @Nullable QuickValues scaled(PlainText text, Type to, RoundingMode rounding) {
+  private static @Nullable FastConversion scaled(PlainText text, Type to, RoundingMode rounding) {
     Scale scale = Scale.of(to);
     if (scale == null) {
       return null;
@@ -124,7 +125,8 @@ interface QuickValues {
     };
   }
 
-  private static QuickValues named(BytesColumn texts, List<String> names, List<Integer> numbers) {
+  private static FastConversion named(
+      BytesColumn texts, List<String> names, List<Integer> numbers) {
     byte[][] spelled = names.stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
     return row -> {
       int start = texts.offsets()[row];

@@ -5,7 +5,7 @@ import dev.weft.worker.memory.Reservation;
 import java.util.function.IntFunction;
 
 /** Rank and select over the rows in which a column is not NULL, for IGNORE NULLS. */
-final class PresentRows {
+final class NonNullRows {
   /** One page's non-NULL rows, and for each of its rows how many of those precede it. */
   private record Local(int[] rows, int[] before) {}
 
@@ -14,7 +14,7 @@ final class PresentRows {
   private int[] beforePage = {};
   private int total;
 
-  PresentRows(Pages pages, int column) {
+  NonNullRows(Pages pages, int column) {
     this.pages = pages;
     locals = pages.cached((page, memory) -> count(pages.block(page).column(column), memory));
     Reservation memory = pages.reservation();
