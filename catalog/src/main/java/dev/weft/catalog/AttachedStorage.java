@@ -1,14 +1,16 @@
 package dev.weft.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.plan.outside.SourceFilter;
+import dev.weft.plan.physical.SqlTemplate;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table of an attached cluster is stored.
+ * The kind of table that the servers of an attached cluster hold, and how they store one.
  *
  * @param database that of the table which holds the rows on each server
  * @param table that table's name
@@ -31,7 +33,8 @@ public record AttachedStorage(
     String problem,
     boolean replicated,
     boolean spansShards,
-    boolean paired) {
+    boolean paired)
+    implements TableKind {
   /** Begins the problem of a local table, which still takes inserts. */
   public static final String PART_OF = "is one shard's part of ";
 
@@ -44,13 +47,50 @@ public record AttachedStorage(
 
   public static final String SHARD = "_weft_shard";
 
+  /** The table must be of this kind. */
+  public static AttachedStorage of(Table table) {
+    return (AttachedStorage) table.kind();
+  }
+
+  /** Not a shard's part, which a tool would offer and a query would refuse. */
+  @Override
+  public boolean isListed() {
+    return !problem.startsWith(PART_OF);
+  }
+
+  @Override
+  public void requireReadable(Table table) {
+    if (!problem.isEmpty()) {
+      throw new WeftException(
+          ErrorCode.INCOMPATIBLE_COLUMNS, "The table " + table.shownName() + " " + problem);
+    }
+  }
+
+  @Override
+  public void requireWritable(Table table) {
+    if (!problem.startsWith(PART_OF)) {
+      requireReadable(table);
+    }
+  }
+
+  @Override
+  public SqlTemplate.TableReference reference(
+      Table read, List<String> columns, Supplier<List<SourceFilter>> filters) {
+    boolean colocated = read.distribution() instanceof Distribution.Sharded;
+    return new SqlTemplate.ServerTable(
+        database,
+        table,
+        read.shownName(),
+        colocated || read.distribution() instanceof Distribution.Random,
+        colocated ? checkedParts : Map.of());
+  }
+
   /**
    * Whether Weft treats an adopted table as one for the whole cluster. Any other is each server's
    * own, whose rows a statement destroys elsewhere only with ON CLUSTER.
    */
   public static boolean isClusterWide(Table table) {
-    return requireNonNull(table.adoption()).paired()
-        || table.distribution() instanceof Distribution.Broadcast;
+    return of(table).paired() || table.distribution() instanceof Distribution.Broadcast;
   }
 
   public static WeftException needsOnCluster(String replaced) {

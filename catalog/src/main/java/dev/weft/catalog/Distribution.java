@@ -1,28 +1,71 @@
 package dev.weft.catalog;
 
 import dev.weft.plan.outside.Source;
+import dev.weft.plan.physical.Stage;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** How a table's rows are divided among nodes. */
 public sealed interface Distribution {
-  /** By the bucket function of these columns. */
-  record Hash(List<String> columns, int buckets) implements Distribution {}
+  /** Where the tasks of a scan run; null if every node has every row. */
+  Stage.@Nullable Placement placement();
 
-  record Random(int buckets) implements Distribution {}
-
-  /** Every node has every row. */
-  record Broadcast() implements Distribution {}
+  /** The columns whose values decide where a row lies, if any do. */
+  default List<String> columns() {
+    return List.of();
+  }
 
   /**
-   * By an attached table's sharding key, of these columns.
-   *
-   * @param function equal for two tables only if they put equal keys on one shard
+   * Equal for two tables only if they put equal keys in one place; empty for the bucket function.
    */
-  record Sharded(List<String> columns, int shards, String function) implements Distribution {}
+  default String function() {
+    return "";
+  }
 
-  /** An attached table that is read through the server of the node that takes the query. */
-  record Local() implements Distribution {}
+  /** By the bucket function of these columns. */
+  record Hash(List<String> columns, int buckets) implements Distribution {
+    @Override
+    public Stage.Placement placement() {
+      return new Stage.Placement.Buckets(buckets);
+    }
+  }
+
+  record Random(int buckets) implements Distribution {
+    @Override
+    public Stage.Placement placement() {
+      return new Stage.Placement.Buckets(buckets);
+    }
+  }
+
+  /** Every node has every row. */
+  record Broadcast() implements Distribution {
+    @Override
+    public Stage.@Nullable Placement placement() {
+      return null;
+    }
+  }
+
+  /** By a sharding function of these columns that Weft cannot compute. */
+  record Sharded(List<String> columns, int shards, String function) implements Distribution {
+    @Override
+    public Stage.Placement placement() {
+      return new Stage.Placement.Buckets(shards);
+    }
+  }
+
+  /** The node that takes the query reads all rows. */
+  record Local() implements Distribution {
+    @Override
+    public Stage.Placement placement() {
+      return new Stage.Placement.Single();
+    }
+  }
 
   /** Its rows lie in another system, and can only be read. */
-  record Outside(Source source) implements Distribution {}
+  record Outside(Source source) implements Distribution {
+    @Override
+    public Stage.Placement placement() {
+      return source.divides() ? new Stage.Placement.AllNodes() : new Stage.Placement.Single();
+    }
+  }
 }

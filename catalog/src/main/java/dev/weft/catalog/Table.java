@@ -1,8 +1,6 @@
 package dev.weft.catalog;
 
 import dev.weft.block.Field;
-import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
 import dev.weft.plan.outside.Source;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param sortingKey ClickHouse's SQL for each expression of the key
  * @param alterations how its rows came from those of earlier ids, oldest first, back as far as some
  *     node may still need
- * @param adoption null unless the cluster is attached
+ * @param kind where its rows are kept
  */
 public record Table(
     long id,
@@ -30,7 +28,7 @@ public record Table(
     List<String> sortingKey,
     Distribution distribution,
     List<Alteration> alterations,
-    @Nullable AttachedStorage adoption) {
+    TableKind kind) {
   /** The table engines that embedded nodes offer. */
   public static final List<String> ENGINES =
       List.of(
@@ -42,6 +40,7 @@ public record Table(
           "CollapsingMergeTree",
           "VersionedCollapsingMergeTree");
 
+  /** A table with buckets. */
   public Table(
       long id,
       String database,
@@ -52,7 +51,18 @@ public record Table(
       List<String> sortingKey,
       Distribution distribution) {
     this(
-        id, database, name, columns, engine, definition, sortingKey, distribution, List.of(), null);
+        id,
+        database,
+        name,
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        distribution,
+        List.of(),
+        distribution instanceof Distribution.Outside(Source source)
+            ? new OutsideTable(source)
+            : new BucketTable());
   }
 
   /** The id that it had when it was made or last truncated. */
@@ -66,9 +76,12 @@ public record Table(
         .toList();
   }
 
-  /** Whether embedded nodes hold its rows. */
   public boolean hasBuckets() {
-    return adoption == null && source().isEmpty();
+    return kind.hasBuckets();
+  }
+
+  public @Nullable AttachedStorage adoption() {
+    return kind instanceof AttachedStorage adoption ? adoption : null;
   }
 
   /** For messages, not for SQL. */
@@ -76,12 +89,9 @@ public record Table(
     return database.isEmpty() ? name : database + "." + name;
   }
 
-  /** Refuses an adopted table that the servers do not agree on. */
+  /** Refuses a table that no query can read. */
   public void requireWhole() {
-    if (adoption != null && !adoption.problem().isEmpty()) {
-      throw new WeftException(
-          ErrorCode.INCOMPATIBLE_COLUMNS, "The table " + shownName() + " " + adoption.problem());
-    }
+    kind.requireReadable(this);
   }
 
   /** Where its rows lie, if that is in another system. */
@@ -93,13 +103,7 @@ public record Table(
 
   /** Refuses a table that can only be read. */
   public Table requireOwn() {
-    source()
-        .ifPresent(
-            source -> {
-              throw new WeftException(
-                  ErrorCode.READONLY,
-                  shownName() + " lies in " + source.kind().engine() + ", and Weft only reads it");
-            });
+    kind.requireWritable(this);
     return this;
   }
 
@@ -107,22 +111,19 @@ public record Table(
     return columns.stream().map(column -> new Field(column.name(), column.type())).toList();
   }
 
-  /** An outside table, with another form of its source. */
-  public Table withSource(Source source) {
+  /** The same table with no rows. */
+  public Table emptied(long newId) {
     return new Table(
-        id,
+        newId,
         database,
         name,
         columns,
         engine,
         definition,
         sortingKey,
-        new Distribution.Outside(source));
-  }
-
-  /** The same table with no rows. */
-  public Table emptied(long newId) {
-    return new Table(newId, database, name, columns, engine, definition, sortingKey, distribution);
+        distribution,
+        List.of(),
+        kind);
   }
 
   public Table renamed(String newDatabase, String newName) {
@@ -136,7 +137,7 @@ public record Table(
         sortingKey,
         distribution,
         alterations,
-        adoption);
+        kind);
   }
 
   public Table withColumns(List<TableColumn> others, String otherDefinition) {
@@ -150,11 +151,11 @@ public record Table(
         sortingKey,
         distribution,
         alterations,
-        adoption);
+        kind);
   }
 
-  /** An adopted table, with other facts of where its rows lie. */
-  public Table laidOut(Distribution layout, AttachedStorage facts) {
+  /** The same table, with other facts of where its rows lie. */
+  public Table laidOut(Distribution layout, TableKind facts) {
     return new Table(
         id, database, name, columns, engine, definition, sortingKey, layout, alterations, facts);
   }

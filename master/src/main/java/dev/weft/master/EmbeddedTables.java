@@ -2,6 +2,7 @@ package dev.weft.master;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.ByKind;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
@@ -22,7 +23,7 @@ import dev.weft.master.ddl.Definitions;
 import dev.weft.master.ddl.OutsideStatements;
 import dev.weft.master.insert.InsertResolver;
 import dev.weft.master.statistics.MeasuredStatistics;
-import dev.weft.master.statistics.NodeMeasurer;
+import dev.weft.master.statistics.Measurer;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
@@ -58,14 +59,13 @@ public final class EmbeddedTables implements Tables {
 
   /** The engine is the master's own, which holds no table data. */
   public EmbeddedTables(
-      Messenger messenger, ZooKeeperCluster cluster, Engine engine, QueryPlanner planner) {
-    if (cluster.catalog().attached() != null) {
-      throw new WeftException(
-          ErrorCode.BAD_ARGUMENTS,
-          "The catalog is that of an attached cluster, so the master needs clickhouse_url");
-    }
+      Messenger messenger,
+      ZooKeeperCluster cluster,
+      Engine engine,
+      QueryPlanner planner,
+      ByKind<Measurer> measurers) {
     this.cluster = cluster;
-    statistics = new MeasuredStatistics(new NodeMeasurer(messenger, cluster), engine, measuring);
+    statistics = new MeasuredStatistics(measurers::of, engine, measuring);
     QueryPlanner queries = planner.with(statistics);
     definitions =
         new Definitions(

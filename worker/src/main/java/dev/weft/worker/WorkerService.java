@@ -3,9 +3,7 @@ package dev.weft.worker;
 import com.google.common.cache.CacheBuilder;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.ckbridge.attached.Servers;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.PingRequest;
 import dev.weft.plan.message.QueryReply;
@@ -15,9 +13,9 @@ import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
 import dev.weft.shuffle.Messenger;
 import dev.weft.shuffle.exchange.Exchanges;
-import dev.weft.storage.snapshot.ScanHedge;
 import dev.weft.storage.snapshot.TableAccess;
 import dev.weft.worker.memory.MemoryBudget;
+import dev.weft.worker.scan.TableReaders;
 import dev.weft.worker.scheduling.QueryThreads;
 import dev.weft.worker.task.NodeResources;
 import dev.weft.worker.task.QueryExecution;
@@ -30,8 +28,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Answers the requests that start, feed and cancel queries on a node, in whatever order they come.
@@ -61,9 +57,7 @@ public final class WorkerService implements AutoCloseable {
       Messenger messenger,
       Exchanges exchanges,
       LocalEngine engine,
-      @Nullable Servers servers,
-      @Nullable ScanHedge scanHedge,
-      Supplier<Catalog> catalog,
+      TableReaders readers,
       TableAccess tables,
       int threads,
       long memoryBytes,
@@ -74,9 +68,7 @@ public final class WorkerService implements AutoCloseable {
             messenger,
             exchanges,
             engine,
-            servers,
-            scanHedge,
-            catalog,
+            readers,
             tables,
             new MemoryBudget(memoryBytes),
             spillFolder);

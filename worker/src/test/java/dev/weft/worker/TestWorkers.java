@@ -36,6 +36,8 @@ import dev.weft.shuffle.exchange.ExchangeConsumer;
 import dev.weft.shuffle.exchange.Exchanges;
 import dev.weft.storage.snapshot.Snapshot;
 import dev.weft.storage.snapshot.TableAccess;
+import dev.weft.worker.scan.TableReaders;
+import dev.weft.worker.scan.buckets.BucketReader;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -95,9 +97,8 @@ final class TestWorkers implements AutoCloseable {
               transport,
               transport.exchanges(),
               engine,
-              null,
-              null,
-              () -> catalog,
+              new TableReaders(
+                  Map.of(SqlTemplate.Table.class, new BucketReader(engine, () -> catalog))),
               tables,
               threads,
               NODE_MEMORY,

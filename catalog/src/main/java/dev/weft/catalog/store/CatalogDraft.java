@@ -7,7 +7,6 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.Placement;
@@ -17,6 +16,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
 import dev.weft.plan.outside.Source;
+import dev.weft.plan.physical.Stage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -250,16 +250,9 @@ public final class CatalogDraft {
     Set<Integer> counts = new HashSet<>();
     Catalog edited = catalog();
     for (Table table : edited.storedTables()) {
-      if (table.adoption() != null) {
-        continue;
-      }
-      switch (table.distribution()) {
-        case Distribution.Hash(_, int buckets) -> counts.add(buckets);
-        case Distribution.Random(int buckets) -> counts.add(buckets);
-        case Distribution.Broadcast _,
-            Distribution.Sharded _,
-            Distribution.Local _,
-            Distribution.Outside _ -> {}
+      if (table.hasBuckets()
+          && table.distribution().placement() instanceof Stage.Placement.Buckets(int buckets)) {
+        counts.add(buckets);
       }
     }
     entries.removeIf(CatalogEntry.OfPlacement.class::isInstance);

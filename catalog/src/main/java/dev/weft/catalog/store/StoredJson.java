@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
 import dev.weft.plan.codec.TypesAsSql;
 import java.io.IOException;
 
@@ -19,6 +20,7 @@ final class StoredJson {
           // A method such as isCsv() is no part of the format.
           .setVisibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
           .addMixIn(Distribution.class, DistributionNames.class)
+          .addMixIn(Table.class, StoredTable.Conversion.class)
           .registerModule(TypesAsSql.module());
 
   private StoredJson() {}

@@ -13,7 +13,6 @@ import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Server;
-import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerEngine;
@@ -86,7 +85,7 @@ public final class Servers implements AutoCloseable {
   public Optional<AttachedStorage> adoption(String database, String table) {
     return Optional.ofNullable(catalog.get().databases().get(database))
         .map(found -> found.tables().get(table))
-        .map(Table::adoption);
+        .map(AttachedStorage::of);
   }
 
   /** The name of the server beside this process; or empty. */

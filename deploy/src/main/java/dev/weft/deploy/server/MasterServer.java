@@ -1,10 +1,16 @@
 package dev.weft.deploy.server;
 
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
+import dev.weft.catalog.BucketTable;
+import dev.weft.catalog.ByKind;
+import dev.weft.catalog.OutsideTable;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.StoredZone;
 import dev.weft.catalog.store.ZooKeeperAddress;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.config.MasterConfig;
@@ -14,11 +20,16 @@ import dev.weft.master.Tables;
 import dev.weft.master.WarmUp;
 import dev.weft.master.admission.Admissions;
 import dev.weft.master.attached.AttachedTables;
+import dev.weft.master.outside.OutsideMeasurer;
+import dev.weft.master.statistics.NodeMeasurer;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.planner.QueryPlanner;
+import dev.weft.shuffle.Messenger;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** The wiring of a master. */
 public final class MasterServer {
@@ -66,13 +77,34 @@ public final class MasterServer {
                     .<Tables>map(
                         attachment ->
                             new AttachedTables(attachment, transport, cluster, engine, planner))
-                    .orElseGet(() -> new EmbeddedTables(transport, cluster, engine, planner))));
+                    .orElseGet(() -> embeddedTables(transport, cluster, engine, planner))));
     Admissions.serve(transport);
     WarmUp.run(engine);
 
     cluster.leaseMaster(transport.address());
     return "%s on %s:%d, ZooKeeper on %s"
         .formatted(wanted.name(), wanted.host(), transport.address().port(), zooKeeper);
+  }
+
+  /** The tables of a cluster whose nodes hold the rows themselves. */
+  public static EmbeddedTables embeddedTables(
+      Messenger messenger, ZooKeeperCluster cluster, Engine engine, QueryPlanner planner) {
+    if (cluster.catalog().attached() != null) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          "The catalog is that of an attached cluster, so the master needs clickhouse_url");
+    }
+    return new EmbeddedTables(
+        messenger,
+        cluster,
+        engine,
+        planner,
+        new ByKind<>(
+            Map.of(
+                BucketTable.class,
+                new NodeMeasurer(messenger, cluster),
+                OutsideTable.class,
+                new OutsideMeasurer(messenger, cluster))));
   }
 
   private static String zone(MasterConfig config, ZooKeeperCluster cluster) {

@@ -25,6 +25,7 @@ import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceCipher;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.trust.Trust;
 import dev.weft.protocols.ClientServices;
 import dev.weft.shuffle.Transport;
@@ -42,10 +43,16 @@ import dev.weft.storage.snapshot.SnapshotPins;
 import dev.weft.storage.snapshot.TableAccess;
 import dev.weft.storage.snapshot.Timeline;
 import dev.weft.worker.WorkerService;
+import dev.weft.worker.scan.TableReaders;
+import dev.weft.worker.scan.attached.ShardReader;
+import dev.weft.worker.scan.buckets.BucketReader;
+import dev.weft.worker.scan.objectstore.HedgedReader;
+import dev.weft.worker.scan.outside.OutsideReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -160,9 +167,20 @@ public final class NodeServer {
     SnapshotPins pins = new SnapshotPins(transport, engine, timeline, storage);
     cluster.onNodeLost(pins::nodeLost);
     transport.onContactLost(pins::nodeLost);
+    BucketReader buckets = new BucketReader(engine, cluster::catalog);
+    TableReaders readers =
+        new TableReaders(
+            Map.of(
+                SqlTemplate.Table.class,
+                shared == null
+                    ? buckets
+                    : new HedgedReader(buckets, new HedgedScanClient(transport, engine, cluster)),
+                SqlTemplate.Outside.class,
+                new OutsideReader(engine)));
     ClientServices clients =
         serve(
             null,
+            readers,
             new EmbeddedQueries(engine, cluster, transport, dispatcher, config.filesFolder()),
             pins);
     clients.serveBuckets(
@@ -192,8 +210,12 @@ public final class NodeServer {
     Servers servers = parts.add(new Servers(cluster::catalog, beside.account(), beside.server()));
     return serve(
         servers,
+        new TableReaders(Map.of(SqlTemplate.ServerTable.class, new ShardReader(servers))),
         new ServerQueries(servers),
-        (_, _, _) -> CompletableFuture.completedFuture(Snapshot.unchanging(() -> {})));
+        (_, _, _) -> {
+          servers.cluster().requireOwnZone();
+          return CompletableFuture.completedFuture(Snapshot.unchanging(() -> {}));
+        });
   }
 
   /** An attached cluster stores none, and refuses this node when it tries to join. */
@@ -218,16 +240,15 @@ public final class NodeServer {
     }
   }
 
-  private ClientServices serve(@Nullable Servers servers, OwnEngine ownEngine, TableAccess tables) {
+  private ClientServices serve(
+      @Nullable Servers servers, TableReaders readers, OwnEngine ownEngine, TableAccess tables) {
     WorkerService worker =
         parts.add(
             new WorkerService(
                 transport,
                 transport.exchanges(),
                 engine,
-                servers,
-                shared == null ? null : new HedgedScanClient(transport, engine, cluster),
-                cluster::catalog,
+                readers,
                 tables,
                 config.threads(),
                 config.queryMemory(),

@@ -44,12 +44,7 @@ final class Admission implements AutoCloseable {
   /** A plan that reads no table, or only the buckets of some keys, does not wait. */
   AdmissionTicket enter(PhysicalPlan plan, ResourceGroup group) {
     if (plan.scans().values().stream()
-        .allMatch(
-            scan ->
-                scan.only() != null
-                    || (scan.sql().tableIds().isEmpty()
-                        && scan.sql().serverTables().isEmpty()
-                        && scan.sql().outside().isEmpty()))) {
+        .allMatch(scan -> scan.only() != null || scan.sql().tables().isEmpty())) {
       AdmissionTicket free = new AdmissionTicket(group, _ -> {});
       free.admitted.complete(null);
       return free;

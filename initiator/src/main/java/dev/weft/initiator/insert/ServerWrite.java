@@ -1,7 +1,5 @@
 package dev.weft.initiator.insert;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
@@ -122,7 +120,7 @@ final class ServerWrite implements AutoCloseable {
   private List<Server> targets() {
     AttachedCluster cluster = servers.cluster();
     cluster.requireOwnZone();
-    AttachedStorage adoption = requireNonNull(context.table().adoption());
+    AttachedStorage adoption = AttachedStorage.of(context.table());
     if (!copied || adoption.spansShards()) {
       return List.of(servers.live(servers.homeShard()));
     }

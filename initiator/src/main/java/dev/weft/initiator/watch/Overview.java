@@ -155,13 +155,12 @@ public final class Overview {
     return members;
   }
 
-  /** Of the tables that the user may read. An attached cluster has none. */
+  /** Of the tables that the user may read. */
   public List<Bucket> buckets(Login login) {
-    Catalog whole = cluster.catalog();
-    if (whole.attached() != null) {
+    if (cluster.catalog().tables().stream().noneMatch(Table::hasBuckets)) {
       return List.of();
     }
-    Catalog catalog = whole.readableBy(login);
+    Catalog catalog = cluster.catalog().readableBy(login);
     Map<String, WatchReply.Buckets> replies = ask(nodes(), new WatchRequest.Buckets()).get();
     List<Bucket> buckets = new ArrayList<>();
     for (Table table : catalog.tables()) {

@@ -7,6 +7,7 @@ import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.deploy.server.MasterServer;
 import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
@@ -15,7 +16,6 @@ import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.dispatch.TaskReports;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
-import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
@@ -69,7 +69,7 @@ final class InProcessNode implements AutoCloseable {
             master,
             cluster,
             engine,
-            planner -> new EmbeddedTables(master, cluster, engine, planner)));
+            planner -> MasterServer.embeddedTables(master, cluster, engine, planner)));
     cluster.leaseMaster(master.address());
     transport = own(Transport.listen("node", "127.0.0.1", 0));
     commits = new CommitLog(cluster.curator());

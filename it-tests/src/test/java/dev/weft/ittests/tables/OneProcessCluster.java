@@ -9,6 +9,7 @@ import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.deploy.server.MasterServer;
 import dev.weft.ittests.Eventually;
 import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
@@ -62,7 +63,7 @@ final class OneProcessCluster implements AutoCloseable {
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
     transport = Transport.listen("master", HOST, 0);
     tables =
-        new EmbeddedTables(
+        MasterServer.embeddedTables(
             transport, cluster, engine, new QueryPlanner(Statistics.GUESSED, engine));
     master = new MasterService(transport, cluster, engine, _ -> tables);
     cluster.leaseMaster(transport.address());

@@ -1,7 +1,5 @@
 package dev.weft.master.attached;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Maps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -200,11 +198,11 @@ final class CatalogFollower {
   }
 
   static Table unchecked(Table table) {
-    return table.laidOut(table.distribution(), requireNonNull(table.adoption()).checked(Map.of()));
+    return table.laidOut(table.distribution(), AttachedStorage.of(table).checked(Map.of()));
   }
 
   private static void report(Table table) {
-    String problem = requireNonNull(table.adoption()).problem();
+    String problem = AttachedStorage.of(table).problem();
     if (!problem.isEmpty() && !problem.startsWith(AttachedStorage.PART_OF)) {
       LOG.warn("The table {} {}", table.shownName(), problem);
     }

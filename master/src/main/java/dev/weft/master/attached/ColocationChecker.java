@@ -1,7 +1,5 @@
 package dev.weft.master.attached;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -35,7 +33,7 @@ import java.util.stream.Stream;
 record ColocationChecker(CatalogStore store, Servers servers) {
   /** An adopted table as a session's plans take it to lie. */
   static Table under(Colocation trust, Table table) {
-    AttachedStorage adoption = requireNonNull(table.adoption());
+    AttachedStorage adoption = AttachedStorage.of(table);
     if (adoption.claim() == null) {
       return table;
     }
@@ -52,7 +50,7 @@ record ColocationChecker(CatalogStore store, Servers servers) {
    * since a user's row policy could hide a misplaced row.
    */
   void check(Table table) {
-    AttachedStorage adoption = requireNonNull(table.adoption());
+    AttachedStorage adoption = AttachedStorage.of(table);
     if (adoption.claim() == null) {
       return;
     }
@@ -132,7 +130,7 @@ record ColocationChecker(CatalogStore store, Servers servers) {
         .flatMap(
             operator ->
                 operator instanceof PlanNode.Scan scan
-                    ? scan.sql().serverTables().stream()
+                    ? scan.sql().tables(SqlTemplate.ServerTable.class).stream()
                     : Stream.empty())
         .distinct();
   }
@@ -161,6 +159,6 @@ record ColocationChecker(CatalogStore store, Servers servers) {
                         draft.put(
                             table.laidOut(
                                 table.distribution(),
-                                requireNonNull(table.adoption()).checked(digests)))));
+                                AttachedStorage.of(table).checked(digests)))));
   }
 }

@@ -1,7 +1,5 @@
 package dev.weft.master.attached;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.type.SqlText;
@@ -72,7 +70,7 @@ final class UserCatalog {
     this.servers = servers;
     this.login = login;
     copies = new BroadcastCopyChecker(servers, login);
-    statistics = new MeasuredStatistics(this::measure, engine, threads);
+    statistics = new MeasuredStatistics(_ -> this::measure, engine, threads);
   }
 
   MeasuredStatistics statistics() {
@@ -84,8 +82,7 @@ final class UserCatalog {
       Visible now = servers.onAny(this::ask);
       if (catalog.tables().stream()
           .anyMatch(
-              table ->
-                  requireNonNull(table.adoption()).problem().startsWith(AttachedStorage.MISSING))) {
+              table -> AttachedStorage.of(table).problem().startsWith(AttachedStorage.MISSING))) {
         // That server may be one of those that lack it.
         servers.cluster().servers().stream()
             .filter(servers::answers)
@@ -206,12 +203,12 @@ final class UserCatalog {
     return isFiltered(table) || diverged.contains(table.id())
         ? table.laidOut(
             new Distribution.Local(),
-            requireNonNull(table.adoption()).asNamed(table.database(), table.name()))
+            AttachedStorage.of(table).asNamed(table.database(), table.name()))
         : ColocationChecker.under(colocation, table);
   }
 
   private boolean isFiltered(Table table) {
-    AttachedStorage adoption = requireNonNull(table.adoption());
+    AttachedStorage adoption = AttachedStorage.of(table);
     return visible.profile().filters(table.database(), table.name())
         || visible.profile().filters(adoption.database(), adoption.table());
   }
@@ -264,7 +261,7 @@ final class UserCatalog {
    * is not measured. Nor is one with a filter, which may hold only in the session's database.
    */
   private Measurements measure(Table table, List<TableColumn> columns) {
-    AttachedStorage adoption = requireNonNull(table.adoption());
+    AttachedStorage adoption = AttachedStorage.of(table);
     if (isFiltered(table)
         || !table.engine().matches(".*MergeTree|.*Log|Memory|Dictionary|Distributed")) {
       return new Measurements(List.of(), 1);

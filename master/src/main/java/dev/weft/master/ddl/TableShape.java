@@ -1,6 +1,7 @@
 package dev.weft.master.ddl;
 
 import dev.weft.catalog.Alteration;
+import dev.weft.catalog.BucketTable;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
@@ -21,6 +22,6 @@ record TableShape(
         sortingKey,
         distribution,
         alterations,
-        null);
+        new BucketTable());
   }
 }

@@ -3,7 +3,6 @@ package dev.weft.master.insert;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
-import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Names;
@@ -21,10 +20,7 @@ public final class InsertResolver {
 
   public static MasterReply.InsertTarget resolve(MasterRequest.Insert head, Catalog catalog) {
     Table table = catalog.table(head.database(), head.table()).requireOwn();
-    if (table.adoption() != null
-        && !table.adoption().problem().startsWith(AttachedStorage.PART_OF)) {
-      table.requireWhole();
-    }
+
     List<String> columns = new ArrayList<>();
     for (String name : head.columns()) {
       String column = writable(table, name);

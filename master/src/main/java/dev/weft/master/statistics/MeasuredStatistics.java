@@ -40,9 +40,6 @@ public final class MeasuredStatistics implements Statistics {
   /** Figures that some node is missing from are kept only this long. */
   private static final Duration PARTIAL_LIFE = Duration.ofSeconds(30);
 
-  /** Of an outside table only the rows are counted, and nobody tells of its changes. */
-  private static final Duration OUTSIDE_LIFE = Duration.ofMinutes(30);
-
   private static final int MOST_TABLES = 20_000;
 
   /** A measuring that may still be running, and until when plans wait for it. */
@@ -59,15 +56,15 @@ public final class MeasuredStatistics implements Statistics {
       AtomicLong inserted,
       Map<String, Pending<Map<String, ColumnStatistics>>> columns) {}
 
-  private final Measurer measurer;
+  private final Function<Table, Measurer> measurers;
   private final Engine engine;
   private final Executor blocking;
   private final Cache<Long, Known> tables = Caffeine.newBuilder().maximumSize(MOST_TABLES).build();
   private final AtomicLong version = new AtomicLong();
 
   /** The executor waits for nodes and for the engine, so it must have threads to spare. */
-  public MeasuredStatistics(Measurer measurer, Engine engine, Executor blocking) {
-    this.measurer = measurer;
+  public MeasuredStatistics(Function<Table, Measurer> measurers, Engine engine, Executor blocking) {
+    this.measurers = measurers;
     this.engine = engine;
     this.blocking = blocking;
   }
@@ -83,12 +80,10 @@ public final class MeasuredStatistics implements Statistics {
                     new AtomicLong(),
                     new ConcurrentHashMap<>()));
     List<TableColumn> wanted =
-        table.columns().stream()
+        measurers.apply(table).measurable(table).stream()
             .filter(
                 column ->
-                    table.source().isEmpty()
-                        && columns.contains(column.name())
-                        && column.kind() != TableColumn.Kind.EPHEMERAL)
+                    columns.contains(column.name()) && column.kind() != TableColumn.Kind.EPHEMERAL)
             .toList();
     synchronized (known.columns()) {
       List<TableColumn> missing =
@@ -179,11 +174,12 @@ public final class MeasuredStatistics implements Statistics {
   }
 
   private Measurements ask(Table table, List<TableColumn> columns) {
+    Measurer measurer = measurers.apply(table);
     Measurements measured = measurer.measure(table, columns);
     if (measured.share() < 1) {
       forgetAfter(PARTIAL_LIFE, table.id());
-    } else if (table.source().isPresent()) {
-      forgetAfter(OUTSIDE_LIFE, table.id());
+    } else {
+      measurer.life().ifPresent(life -> forgetAfter(life, table.id()));
     }
     return measured;
   }

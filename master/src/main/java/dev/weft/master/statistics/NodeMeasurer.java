@@ -8,8 +8,6 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.StorageReply.Measured;
 import dev.weft.plan.message.StorageRequest;
-import dev.weft.plan.outside.Source;
-import dev.weft.plan.outside.SourceRead;
 import dev.weft.shuffle.Messenger;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,18 +25,7 @@ public record NodeMeasurer(Messenger messenger, ClusterView cluster) implements 
 
   @Override
   public Measurements measure(Table table, List<TableColumn> columns) {
-    if (table.distribution() instanceof Distribution.Outside(Source source)) {
-      var request =
-          new StorageRequest.MeasureOutside(
-              new SourceRead(source, table.shownName(), table.fields(), List.of(), List.of()));
-      long rows =
-          messenger
-              .send(cluster.liveNodes().getFirst(), request)
-              .orTimeout(NODE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-              .join()
-              .rows();
-      return new Measurements(List.of(new Measured(rows, 0, List.of())), 1);
-    }
+
     Catalog catalog = cluster.catalog();
     boolean copied = table.distribution() instanceof Distribution.Broadcast;
     List<String> holders = catalog.holders(table);

@@ -74,11 +74,7 @@ public sealed interface PlanNode {
 
     /** Whether it reads the task's splits, and not just broadcast tables. */
     public boolean readsBuckets() {
-      return sql.parts().stream()
-          .anyMatch(
-              part ->
-                  (part instanceof SqlTemplate.Table table && !table.broadcast())
-                      || (part instanceof SqlTemplate.ServerTable stored && stored.sharded()));
+      return sql.tables().stream().anyMatch(SqlTemplate.TableReference::readsSplits);
     }
   }
 

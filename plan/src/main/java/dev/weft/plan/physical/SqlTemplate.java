@@ -34,28 +34,19 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("max_query_size", "67108864"),
           Map.entry("use_query_condition_cache", "0"));
 
-  /** The tables of embedded nodes that it reads. */
+  /** The tables that it reads, which are all of one kind. */
+  public List<TableReference> tables() {
+    return tables(TableReference.class);
+  }
+
+  /** The tables that it reads, for the code of the kind that has such references. */
+  public <T extends TableReference> List<T> tables(Class<T> kind) {
+    return parts.stream().filter(kind::isInstance).map(kind::cast).distinct().toList();
+  }
+
+  /** The tables whose buckets the statement's snapshot must hold. */
   public Set<Long> tableIds() {
-    return parts.stream()
-        .filter(Table.class::isInstance)
-        .map(part -> ((Table) part).tableId())
-        .collect(Collectors.toSet());
-  }
-
-  /** The attached tables that it reads. */
-  public List<ServerTable> serverTables() {
-    return parts.stream()
-        .filter(ServerTable.class::isInstance)
-        .map(ServerTable.class::cast)
-        .distinct()
-        .toList();
-  }
-
-  public Optional<SourceRead> outside() {
-    return parts.stream()
-        .filter(Outside.class::isInstance)
-        .map(part -> ((Outside) part).read())
-        .findAny();
+    return tables(Table.class).stream().map(Table::tableId).collect(Collectors.toSet());
   }
 
   /** The statement that an operator gives ClickHouse, if any. */
@@ -76,15 +67,7 @@ public record SqlTemplate(List<Part> parts) {
             part ->
                 switch (part) {
                   case Text(String sql) -> sql;
-                  case ServerTable table -> SqlText.qualified(table.database(), table.name());
-                  case Table(long id, _) -> "{" + tableName.apply(id) + "}";
-                  case Outside(SourceRead read) ->
-                      "{"
-                          + read.source()
-                          + read.filters().stream()
-                              .map(filter -> ", " + filter.sql())
-                              .collect(Collectors.joining())
-                          + "}";
+                  case TableReference table -> table.shown(tableName);
                   case Input _ -> "{input}";
                   case Parameter(int slot) -> parameter.apply(slot);
                   case KeyTest(int filter, String key, _) ->
@@ -98,10 +81,32 @@ public record SqlTemplate(List<Part> parts) {
   public record Text(String sql) implements Part {}
 
   /**
+   * A hole for a table. Each kind of table has a record of its own, by which a worker finds its
+   * reader.
+   */
+  public sealed interface TableReference extends Part {
+    /** Whether a task reads only the buckets or shards that are its splits. */
+    boolean readsSplits();
+
+    /** As EXPLAIN shows it. */
+    String shown(LongFunction<String> tableName);
+  }
+
+  /**
    * A table expression for the statement's buckets of a table, or for the node's copy of a
    * broadcast table.
    */
-  public record Table(long tableId, boolean broadcast) implements Part {}
+  public record Table(long tableId, boolean broadcast) implements TableReference {
+    @Override
+    public boolean readsSplits() {
+      return !broadcast;
+    }
+
+    @Override
+    public String shown(LongFunction<String> tableName) {
+      return "{" + tableName.apply(tableId) + "}";
+    }
+  }
 
   /**
    * A table of an attached server.
@@ -116,7 +121,17 @@ public record SqlTemplate(List<Part> parts) {
       String shownName,
       boolean sharded,
       Map<String, String> checkedParts)
-      implements Part {}
+      implements TableReference {
+    @Override
+    public boolean readsSplits() {
+      return sharded;
+    }
+
+    @Override
+    public String shown(LongFunction<String> tableName) {
+      return SqlText.qualified(database, name);
+    }
+  }
 
   /**
    * A table expression for the operator's input, whose columns are named {@code c0}, {@code c1} and
@@ -128,7 +143,19 @@ public record SqlTemplate(List<Part> parts) {
    * A table expression for the task's share of an outside table. A statement has one at most, and
    * then no other table.
    */
-  public record Outside(SourceRead read) implements Part {}
+  public record Outside(SourceRead read) implements TableReference {
+    @Override
+    public boolean readsSplits() {
+      return false;
+    }
+
+    @Override
+    public String shown(LongFunction<String> tableName) {
+      return read.filters().stream()
+          .map(filter -> ", " + filter.sql())
+          .collect(Collectors.joining("", "{" + read.source(), "}"));
+    }
+  }
 
   /** The literal bound to a slot. */
   public record Parameter(int slot) implements Part {}

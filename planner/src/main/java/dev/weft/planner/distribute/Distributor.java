@@ -1,9 +1,7 @@
 package dev.weft.planner.distribute;
 
 import dev.weft.block.type.Type;
-import dev.weft.catalog.Distribution;
 import dev.weft.plan.expression.AggregateCall;
-import dev.weft.plan.outside.Source;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.JoinDistribution;
 import dev.weft.planner.estimate.Estimator;
@@ -59,27 +57,7 @@ public final class Distributor {
 
   private PlacedRelation place(Relation relation) {
     return switch (relation) {
-      case Relation.Scan scan ->
-          new PlacedRelation(
-              scan,
-              switch (scan.table().distribution()) {
-                case Distribution.Broadcast _ -> Partitioning.REPLICATED;
-                case Distribution.Random(int buckets) ->
-                    Partitioning.unkeyed(new Stage.Placement.Buckets(buckets));
-                case Distribution.Local _ -> Partitioning.SINGLE;
-                case Distribution.Outside(Source source) ->
-                    source.divides()
-                        ? Partitioning.unkeyed(new Stage.Placement.AllNodes())
-                        : Partitioning.SINGLE;
-                case Distribution.Sharded(_, int shards, String function) ->
-                    new Partitioning(
-                        new Stage.Placement.Buckets(shards),
-                        scan.distributionKey().stream().map(Set::of).toList(),
-                        function);
-                case Distribution.Hash(_, int buckets) ->
-                    Partitioning.hashed(
-                        new Stage.Placement.Buckets(buckets), scan.distributionKey());
-              });
+      case Relation.Scan scan -> new PlacedRelation(scan, Partitioning.of(scan));
       case Relation.Values values -> new PlacedRelation(values, Partitioning.REPLICATED);
       case Relation.WorkingRows working -> new PlacedRelation(working, Partitioning.SINGLE);
       case Relation.Recursion recursion ->

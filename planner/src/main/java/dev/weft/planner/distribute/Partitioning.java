@@ -1,6 +1,8 @@
 package dev.weft.planner.distribute;
 
+import dev.weft.catalog.Distribution;
 import dev.weft.plan.physical.Stage;
+import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Variable;
 import java.util.Collection;
 import java.util.Collections;
@@ -25,6 +27,14 @@ record Partitioning(Stage.@Nullable Placement placement, List<Set<Variable>> key
 
   static Partitioning unkeyed(Stage.@Nullable Placement placement) {
     return new Partitioning(placement, List.of(), BUCKET_FUNCTION);
+  }
+
+  static Partitioning of(Relation.Scan scan) {
+    Distribution distribution = scan.table().distribution();
+    return new Partitioning(
+        distribution.placement(),
+        scan.distributionKey().stream().map(Set::of).toList(),
+        distribution.function());
   }
 
   static Partitioning hashed(Stage.Placement placement, List<Variable> key) {

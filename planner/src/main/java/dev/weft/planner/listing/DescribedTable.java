@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
-import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
@@ -38,15 +37,13 @@ record DescribedTable(
         view);
   }
 
-  /** Not a shard's part of an attached table, which a tool would offer and a query would refuse. */
+  /** The names that listings show. */
   static Stream<String> offered(Database database) {
     return database.names().stream()
         .filter(
             name -> {
               Table table = database.tables().get(name);
-              return table == null
-                  || table.adoption() == null
-                  || !table.adoption().problem().startsWith(AttachedStorage.PART_OF);
+              return table == null || table.kind().isListed();
             });
   }
 

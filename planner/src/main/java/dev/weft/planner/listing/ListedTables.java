@@ -203,7 +203,7 @@ public final class ListedTables {
   }
 
   private static boolean isListed(Relation.Scan scan) {
-    return Set.of(DATABASE, SYSTEM).contains(scan.table().database());
+    return scan.table().kind() instanceof SystemTable;
   }
 
   private static List<TableColumn> columns(List<Heading> headings) {
@@ -222,6 +222,15 @@ public final class ListedTables {
             .map(TableColumn::declaration)
             .collect(Collectors.joining(", ", "(", ") ENGINE = Memory"));
     return new Table(
-        -1, database, name, columns, "Memory", definition, List.of(), new Distribution.Broadcast());
+        -1,
+        database,
+        name,
+        columns,
+        "Memory",
+        definition,
+        List.of(),
+        new Distribution.Broadcast(),
+        List.of(),
+        new SystemTable());
   }
 }

@@ -3,7 +3,6 @@ package dev.weft.planner.logical;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.type.Value;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.expression.WindowCall;
@@ -51,16 +50,7 @@ public sealed interface Relation {
 
     /** The columns that the table is hashed by; or none, unless the scan has them all. */
     public List<Variable> distributionKey() {
-      List<String> names =
-          switch (table.distribution()) {
-            case Distribution.Hash hash -> hash.columns();
-            case Distribution.Sharded sharded -> sharded.columns();
-            case Distribution.Random _,
-                Distribution.Broadcast _,
-                Distribution.Local _,
-                Distribution.Outside _ ->
-                List.of();
-          };
+      List<String> names = table.distribution().columns();
       List<Variable> key =
           names.stream()
               .flatMap(

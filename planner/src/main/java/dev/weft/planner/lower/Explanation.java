@@ -3,6 +3,7 @@ package dev.weft.planner.lower;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.Excerpt;
+import dev.weft.catalog.TableKind;
 import dev.weft.plan.expression.SortKey;
 import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ExplainLine;
@@ -114,8 +115,9 @@ final class Explanation {
     return entries.stream()
         .filter(entry -> entry.node instanceof PlanNode.Scan)
         .flatMap(entry -> Relations.scans(entry.shown))
-        .filter(
-            scan -> scan.table().source().isEmpty() && scan.columns().keySet().containsAll(keys))
+        // Only a table that can be joined in place would gain from another distribution.
+        .filter(scan -> scan.table().kind().supports(TableKind.Pushdown.JOIN))
+        .filter(scan -> scan.columns().keySet().containsAll(keys))
         .findFirst()
         .map(
             scan ->

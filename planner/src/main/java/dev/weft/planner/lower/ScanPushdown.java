@@ -1,6 +1,7 @@
 package dev.weft.planner.lower;
 
 import dev.weft.block.type.Type;
+import dev.weft.catalog.TableKind;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.settings.Pushdown;
 import dev.weft.planner.estimate.Estimator;
@@ -112,7 +113,8 @@ public final class ScanPushdown {
     JoinKeys split = JoinKeys.of(join);
     return join.kind() != JoinKind.MARK
         && join.filters().isEmpty()
-        && Relations.scans(join).allMatch(scan -> scan.table().source().isEmpty())
+        && Relations.scans(join)
+            .allMatch(scan -> scan.table().kind().supports(TableKind.Pushdown.JOIN))
         && !split.keys().isEmpty()
         && split.keys().stream()
             .allMatch(

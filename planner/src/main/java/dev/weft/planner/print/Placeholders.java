@@ -1,17 +1,10 @@
 package dev.weft.planner.print;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.weft.catalog.AttachedStorage;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.Relation;
-import dev.weft.planner.logical.Relations;
-import dev.weft.planner.outside.SourceReads;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Marks the holes of a template in SQL while it is being written. The marks are control characters,
@@ -23,15 +16,7 @@ final class Placeholders {
   private Placeholders() {}
 
   static String table(Table table) {
-    if (table.source().isPresent()) {
-      return hole('O', "");
-    }
-    if (table.adoption() != null) {
-      return hole('A', Long.toString(table.id()));
-    }
-    return hole(
-        table.distribution() instanceof Distribution.Broadcast ? 'B' : 'T',
-        Long.toString(table.id()));
+    return hole('T', Long.toString(table.id()));
   }
 
   static String input() {
@@ -63,15 +48,7 @@ final class Placeholders {
 
   private static SqlTemplate.Part part(char kind, String content, Relation relation) {
     return switch (kind) {
-      case 'A' ->
-          adopted(
-              Relations.scans(relation)
-                  .map(Relation.Scan::table)
-                  .filter(table -> table.id() == Long.parseLong(content))
-                  .findFirst()
-                  .orElseThrow());
-      case 'O' -> new SqlTemplate.Outside(SourceReads.of(relation));
-      case 'T', 'B' -> new SqlTemplate.Table(Long.parseLong(content), kind == 'B');
+      case 'T' -> TableReferences.of(relation, Long.parseLong(content));
       case 'P' -> new SqlTemplate.Parameter(Integer.parseInt(content));
       case 'K', 'S' ->
           new SqlTemplate.KeyTest(
@@ -80,16 +57,5 @@ final class Placeholders {
               kind == 'S');
       default -> new SqlTemplate.Input();
     };
-  }
-
-  private static SqlTemplate.Part adopted(Table table) {
-    AttachedStorage adoption = requireNonNull(table.adoption());
-    Distribution layout = table.distribution();
-    return new SqlTemplate.ServerTable(
-        adoption.database(),
-        adoption.table(),
-        table.shownName(),
-        layout instanceof Distribution.Sharded || layout instanceof Distribution.Random,
-        layout instanceof Distribution.Sharded ? adoption.checkedParts() : Map.of());
   }
 }

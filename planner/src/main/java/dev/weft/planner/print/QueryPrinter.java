@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.catalog.TableKind;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.JoinKeys;
 import dev.weft.planner.logical.Nullability;
@@ -168,7 +169,7 @@ public final class QueryPrinter {
     select.from =
         Placeholders.table(scan.table())
             + (scan.merged()
-                    && scan.table().source().isEmpty()
+                    && scan.table().kind().supports(TableKind.Pushdown.FINAL)
                     && !scan.table().engine().equals("MergeTree")
                 ? " FINAL"
                 : "");

@@ -10,12 +10,12 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.StoreRequest;
 import dev.weft.shuffle.Messenger;
-import dev.weft.storage.snapshot.ScanHedge;
 import dev.weft.storage.snapshot.Snapshot;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -32,9 +32,16 @@ import org.jspecify.annotations.Nullable;
  * Has another node read this one's buckets from the store. That one is given the very parts that
  * the query sees here, so it cannot miss an insert.
  */
-public record HedgedScanClient(Messenger messenger, Engine engine, ClusterView cluster)
-    implements ScanHedge {
-  @Override
+public record HedgedScanClient(Messenger messenger, Engine engine, ClusterView cluster) {
+  public record Call(EngineCall call, String sql) {}
+
+  /**
+   * Starts the statement there. It blocks.
+   *
+   * @param buckets those that it reads, by table id
+   * @param statement completes it, given how a table's buckets are named there
+   * @param unwanted ends it
+   */
   public BlockStream open(
       Snapshot snapshot,
       Map<Long, List<Integer>> buckets,

@@ -95,7 +95,7 @@ public final class FedStatement implements Operator {
     try (LocalEngine.Feed feed = statements.feed(fields)) {
       var _ = sink.unwanted().thenRun(feed::close);
       statements.inBackground(() -> write(blocks, feed));
-      var bindings = new ScanStatements.Bindings(List.of(), Map.of(), feed.table());
+      var bindings = new ScanCall.Bindings(feed.table());
       statements.pump(sql, bindings, settings, types, sink, _ -> {});
       sink.finish();
     } finally {

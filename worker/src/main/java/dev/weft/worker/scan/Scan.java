@@ -101,11 +101,10 @@ public final class Scan {
   }
 
   private void run(Sink sink) {
-    if (plan.readsBuckets() && !plan.sql().serverTables().isEmpty()) {
-      // A node has several shards while the node of one of them is down.
-      splits.forEach(shard -> read(List.of(shard), sink));
-    } else if (!plan.readsBuckets() || !splits.isEmpty()) {
+    if (!plan.readsBuckets()) {
       read(splits, sink);
+    } else if (!splits.isEmpty()) {
+      statements.batches(plan.sql(), splits).forEach(batch -> read(batch, sink));
     }
     member.markAnswered();
     sink.finish();
@@ -113,7 +112,7 @@ public final class Scan {
 
   private void read(List<Integer> buckets, Sink sink) {
     var bindings =
-        new ScanStatements.Bindings(
+        new ScanCall.Bindings(
             buckets, filters.join(), "", member::watch, member.task(), member.tasks());
     AtomicBoolean anyRows = new AtomicBoolean();
     try {

@@ -167,10 +167,8 @@ public final class QueryExecution {
             new Compiler(run.parameters(), constants),
             new ScanStatements(
                 node.engine(),
-                node.servers(),
-                node.scanHedge(),
+                node.readers(),
                 run,
-                node.catalog(),
                 this::runOnEngineThread,
                 queryThreads,
                 snapshot),

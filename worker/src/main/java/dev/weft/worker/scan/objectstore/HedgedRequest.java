@@ -1,4 +1,4 @@
-package dev.weft.worker.scan;
+package dev.weft.worker.scan.objectstore;
 
 import com.google.common.collect.Comparators;
 import dev.weft.block.error.WeftException;

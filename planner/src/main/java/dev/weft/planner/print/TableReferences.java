@@ -1,17 +1,16 @@
-package dev.weft.planner.outside;
+package dev.weft.planner.print;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Range;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
-import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.expression.Kernel;
-import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceFilter;
-import dev.weft.plan.outside.SourceRead;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Variable;
 import java.math.BigDecimal;
@@ -24,38 +23,39 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
-/** Works out the columns and predicates that are pushed down to an outside table. */
-public final class SourceReads {
+/**
+ * Works out the columns and predicates that a scan needs, and has the kind of its table name it.
+ */
+final class TableReferences {
   private static final int MOST_VALUES = 10_000;
 
   /** ClickHouse's Date holds the days between these, with one to spare. */
   private static final Range<LocalDate> DAYS =
       Range.open(LocalDate.of(1970, 1, 1), LocalDate.of(2106, 1, 1));
 
-  private SourceReads() {}
+  private TableReferences() {}
 
-  /** The relation is a chain of operators over that scan. */
-  public static SourceRead of(Relation relation) {
-    return switch (relation) {
-      case Relation.Scan scan -> read(scan, List.of());
-      case Relation.Filter(Relation.Scan scan, List<Scalar> conditions) -> read(scan, conditions);
-      default -> of(relation.inputs().getFirst());
-    };
+  /** The relation must scan the table. */
+  static SqlTemplate.TableReference of(Relation relation, long tableId) {
+    Relation.Scan scan =
+        Relations.scans(relation)
+            .filter(each -> each.table().id() == tableId)
+            .findFirst()
+            .orElseThrow();
+    return scan.table()
+        .kind()
+        .reference(
+            scan.table(),
+            scan.columns().values().stream().map(TableColumn::name).distinct().toList(),
+            () ->
+                conditions(relation, scan).flatMap(condition -> filters(scan, condition)).toList());
   }
 
-  /** Among files, ClickHouse itself passes conditions on, with its own meaning. */
-  private static SourceRead read(Relation.Scan scan, List<Scalar> conditions) {
-    Table table = scan.table();
-    Source source = table.source().orElseThrow();
-    return new SourceRead(
-        source,
-        table.shownName(),
-        table.fields(),
-        scan.columns().values().stream().map(TableColumn::name).distinct().toList(),
-        conditions.stream()
-            .filter(_ -> !source.kind().hasFiles())
-            .flatMap(condition -> filters(scan, condition))
-            .toList());
+  /** Those right above the scan. */
+  private static Stream<Scalar> conditions(Relation relation, Relation.Scan scan) {
+    return relation instanceof Relation.Filter filter && filter.input().equals(scan)
+        ? filter.conditions().stream()
+        : relation.inputs().stream().flatMap(input -> conditions(input, scan));
   }
 
   private static Stream<SourceFilter> filters(Relation.Scan scan, Scalar condition) {

@@ -1,0 +1,44 @@
+package dev.weft.catalog;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.plan.outside.Source;
+import dev.weft.plan.outside.SourceFilter;
+import dev.weft.plan.outside.SourceRead;
+import dev.weft.plan.physical.SqlTemplate;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The kind of table whose rows lie in another system, and can only be read. */
+public record OutsideTable(Source source) implements TableKind {
+  /** The table must be of this kind. */
+  public static Source source(Table table) {
+    return ((OutsideTable) table.kind()).source;
+  }
+
+  @Override
+  public void requireWritable(Table table) {
+    throw new WeftException(
+        ErrorCode.READONLY,
+        table.shownName() + " lies in " + source.kind().engine() + ", and Weft only reads it");
+  }
+
+  /** A statement reads one source, and the plan carries the constants that it is asked for. */
+  @Override
+  public boolean supports(Pushdown pushdown) {
+    return false;
+  }
+
+  /** Among files, ClickHouse itself passes conditions on, with its own meaning. */
+  @Override
+  public SqlTemplate.TableReference reference(
+      Table table, List<String> columns, Supplier<List<SourceFilter>> filters) {
+    return new SqlTemplate.Outside(
+        new SourceRead(
+            source,
+            table.shownName(),
+            table.fields(),
+            columns,
+            source.kind().hasFiles() ? List.of() : filters.get()));
+  }
+}

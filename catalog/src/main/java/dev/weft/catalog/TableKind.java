@@ -1,0 +1,56 @@
+package dev.weft.catalog;
+
+import dev.weft.plan.outside.SourceFilter;
+import dev.weft.plan.physical.SqlTemplate;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * What depends on where a table's rows are kept, as far as the catalog and the planner need to
+ * know. A kind that needs a connection or an engine for some job has a further implementation in
+ * the module that does the job: a {@code Measurer}, a {@code TableReader} or a {@code TableWriter}.
+ */
+public interface TableKind {
+  /** What the planner may leave to the statement that scans a table. */
+  enum Pushdown {
+    /** FINAL, which merges rows as the table's engine would. */
+    FINAL,
+    /** A join with other tables whose rows lie in the same place. */
+    JOIN,
+    /**
+     * Conditions whose constants are bound only when the plan runs, so that it can be cached for
+     * any.
+     */
+    PARAMETERS
+  }
+
+  /** Whether Weft's nodes store the rows, and so place, move, trash and drop buckets of them. */
+  default boolean hasBuckets() {
+    return false;
+  }
+
+  /** Whether SHOW TABLES and information_schema offer the table. */
+  default boolean isListed() {
+    return true;
+  }
+
+  /** Refuses a query of the table. */
+  default void requireReadable(Table table) {}
+
+  /** Refuses a change of the table's rows or columns. */
+  default void requireWritable(Table table) {}
+
+  default boolean supports(Pushdown pushdown) {
+    return true;
+  }
+
+  /**
+   * How a scan's SQL names the table.
+   *
+   * @param columns those that the scan reads
+   * @param filters simple conditions that every wanted row passes, for a kind that can ask for
+   *     fewer rows
+   */
+  SqlTemplate.TableReference reference(
+      Table table, List<String> columns, Supplier<List<SourceFilter>> filters);
+}
