@@ -1,5 +1,6 @@
 package dev.weft.catalog;
 
+import dev.weft.block.concurrent.Signal;
 import dev.weft.plan.message.NodeAddress;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,9 @@ public interface ClusterView {
     Catalog seen = catalog();
     return seen.version() >= version ? seen : latestCatalog();
   }
+
+  /** Signals when the catalog, a lease or the connection to the store may have changed. */
+  Signal changes();
 
   /** The nodes that hold a lease, by name. */
   List<NodeAddress> liveNodes();

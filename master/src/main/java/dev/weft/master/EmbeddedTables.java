@@ -1,5 +1,7 @@
 package dev.weft.master;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ByKind;
@@ -31,19 +33,16 @@ import dev.weft.planner.QueryPlanner;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Tables whose buckets the nodes hold. */
 public final class EmbeddedTables implements Tables {
   /** How often the tables of outside databases are listed again. */
-  private static final int FOLLOWING_SECONDS = 30;
+  private static final Duration REFRESH_PERIOD = Duration.ofSeconds(30);
 
   private final ClusterView cluster;
   private final MeasuredStatistics statistics;
@@ -51,11 +50,8 @@ public final class EmbeddedTables implements Tables {
   private final AccountStatements accounts;
   private final CatalogChanges changes;
   private final Balancer balancer;
-  private final ScheduledExecutorService following =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("outside-databases").daemon().factory());
-  private final ExecutorService measuring =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
+  private final TaskGroup following = TaskGroup.serial(Pools.BLOCKING);
+  private final TaskGroup measuring = TaskGroup.parallel(Pools.BLOCKING);
 
   /** The engine is the master's own, which holds no table data. */
   public EmbeddedTables(
@@ -79,12 +75,10 @@ public final class EmbeddedTables implements Tables {
     changes = new CatalogChanges(cluster, messenger);
     accounts = new AccountStatements(changes::commit);
     balancer = new Balancer(changes);
-    var _ =
-        following.scheduleWithFixedDelay(
-            new OutsideStatements(changes, new OutsideTables(engine))::refresh,
-            FOLLOWING_SECONDS,
-            FOLLOWING_SECONDS,
-            TimeUnit.SECONDS);
+    following.repeat(
+        "refresh the outside databases",
+        REFRESH_PERIOD,
+        new OutsideStatements(changes, new OutsideTables(engine))::refresh);
   }
 
   public Statistics statistics() {

@@ -1,5 +1,6 @@
 package dev.weft.master;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -22,9 +23,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -43,8 +41,8 @@ public final class MasterService implements AutoCloseable {
   private final ZooKeeperCluster cluster;
   private final QueryPlanner queries;
   private final Tables tables;
-  private final ExecutorService planning = pool("planner-");
-  private final ExecutorService defining = pool("ddl-");
+  private final ExecutorService planning = Pools.queueing("planner", THREADS, STACK_BYTES);
+  private final ExecutorService defining = Pools.queueing("ddl", THREADS, STACK_BYTES);
 
   private final PlanCache plans = new PlanCache();
 
@@ -175,19 +173,6 @@ public final class MasterService implements AutoCloseable {
           }
         },
         threads);
-  }
-
-  private static ExecutorService pool(String name) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            THREADS,
-            THREADS,
-            1,
-            TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(),
-            Thread.ofPlatform().name(name, 0).stackSize(STACK_BYTES).daemon().factory());
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
   }
 
   @Override

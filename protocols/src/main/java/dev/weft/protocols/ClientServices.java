@@ -28,7 +28,6 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.handler.ssl.OptionalSslHandler;
 import io.netty.handler.ssl.SslContext;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,6 @@ public final class ClientServices implements AutoCloseable {
    */
   public record Ports(String host, int http, int tcp, int mysql, @Nullable SslContext tls) {}
 
-  private final ExecutorService threads = ClientPorts.newThreads();
   private final Messenger messenger;
   private final LocalEngine engine;
   private final Connections connections;
@@ -68,7 +66,6 @@ public final class ClientServices implements AutoCloseable {
             NodeNumbers.claim(cluster.curator(), name()),
             messenger,
             cluster,
-            threads,
             new QueryLog(name(), cluster, metrics::count));
     executor =
         new StatementExecutor(
@@ -81,7 +78,7 @@ public final class ClientServices implements AutoCloseable {
             engine,
             ownEngine,
             new WeftTables(overview));
-    ports = new ClientPorts(connections, threads);
+    ports = new ClientPorts(connections);
     authenticator = new Authenticator(executor, cluster);
     http =
         new HttpProtocol(
@@ -89,7 +86,6 @@ public final class ClientServices implements AutoCloseable {
             executor,
             authenticator,
             engine,
-            threads,
             new Pages(name(), cluster, connections, overview, metrics));
   }
 
@@ -157,6 +153,5 @@ public final class ClientServices implements AutoCloseable {
   public void close() {
     ports.close();
     http.close();
-    threads.shutdown();
   }
 }

@@ -1,5 +1,7 @@
 package dev.weft.shuffle;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
@@ -31,6 +33,7 @@ import java.util.function.Function;
 public final class Transport implements Messenger, AutoCloseable {
   private final Requests requests;
   private final Network network;
+  private final TaskGroup sweeper = TaskGroup.serial(Pools.BLOCKING);
   private final NodeExchanges exchanges;
   private final List<Consumer<NodeAddress>> lossListeners = new CopyOnWriteArrayList<>();
   private final Map<String, TrafficReply.Count> received = new ConcurrentHashMap<>();
@@ -45,7 +48,7 @@ public final class Transport implements Messenger, AutoCloseable {
             CompletableFuture.completedFuture(
                 new TrafficReply(new TreeMap<>(received), exchanges.activeQueries())));
     requests.handle(PingRequest.class, _ -> CompletableFuture.completedFuture(Reply.DONE));
-    network.every(NodeExchanges.SWEEP_PERIOD, exchanges::sweep);
+    sweeper.repeat("drop abandoned exchanges", NodeExchanges.SWEEP_PERIOD, exchanges::sweep);
     network.accept();
   }
 
@@ -116,6 +119,7 @@ public final class Transport implements Messenger, AutoCloseable {
 
   @Override
   public void close() {
+    sweeper.shutdown();
     network.close();
   }
 

@@ -59,7 +59,7 @@ public final class WeftException extends RuntimeException {
       return new WeftException(
           ErrorCode.MEMORY_LIMIT_EXCEEDED, "The process ran out of memory", failure);
     }
-    // No executor has a bounded queue.
+    // Only an executor that is shut down throws this.
     if (failure instanceof RejectedExecutionException) {
       return new WeftException(ErrorCode.NETWORK_ERROR, "The process is shutting down");
     }

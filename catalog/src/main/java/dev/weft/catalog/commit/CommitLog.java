@@ -1,5 +1,6 @@
 package dev.weft.catalog.commit;
 
+import dev.weft.block.concurrent.Signal;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogStore;
@@ -18,6 +19,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.data.Stat;
 
 /**
@@ -92,6 +94,17 @@ public final class CommitLog {
   /** With all that this process's latest catalog knows of. */
   public List<String> openInserts() {
     return ZooKeeperCalls.call(() -> curator.getChildren().forPath(OPEN));
+  }
+
+  /** False if an insert is still open after the timeout. */
+  public boolean awaitNoOpenInsert(Duration timeout) {
+    Signal changes = new Signal();
+    Watcher watcher = _ -> changes.signalAll();
+    return changes.await(
+        timeout,
+        () ->
+            ZooKeeperCalls.call(() -> curator.getChildren().usingWatcher(watcher).forPath(OPEN))
+                .isEmpty());
   }
 
   public boolean isOpen(String insert) {

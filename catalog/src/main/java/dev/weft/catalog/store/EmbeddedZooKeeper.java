@@ -1,9 +1,8 @@
 package dev.weft.catalog.store;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.trust.Trust;
@@ -140,13 +139,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     stored.rollLog();
     // The snapshot must hold every transaction of the logs that go.
     long logged = stored.getLastLoggedZxid();
-    Stopwatch waiting = Stopwatch.createStarted();
-    while (running.getZKDatabase().getDataTreeLastProcessedZxid() < logged) {
-      if (waiting.elapsed().compareTo(START_TIMEOUT) > 0) {
-        throw new WeftException(
-            ErrorCode.KEEPER_EXCEPTION, "ZooKeeper has lost its quorum while it started");
-      }
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+    if (!Backoff.await(
+        START_TIMEOUT, () -> running.getZKDatabase().getDataTreeLastProcessedZxid() >= logged)) {
+      throw new WeftException(
+          ErrorCode.KEEPER_EXCEPTION, "ZooKeeper has lost its quorum while it started");
     }
     Path snapshot = running.takeSnapshot(true).toPath();
     try (FileChannel folder = FileChannel.open(snapshot.getParent())) {

@@ -2,6 +2,7 @@ package dev.weft.catalog.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.block.concurrent.Signal;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.message.NodeAddress;
@@ -34,11 +35,13 @@ import org.jspecify.annotations.Nullable;
 final class Leases implements AutoCloseable {
   private final CuratorFramework curator;
   private final String folder;
+  private final Signal changes;
   private final CuratorCache cache;
   private final List<Consumer<NodeAddress>> lossListeners = new CopyOnWriteArrayList<>();
   private final Map<String, NodeAddress> live = new ConcurrentSkipListMap<>();
 
-  Leases(CuratorFramework curator, String folder) {
+  Leases(CuratorFramework curator, String folder, Signal changes) {
+    this.changes = changes;
     this.curator = curator;
     this.folder = folder;
     this.cache = CuratorCache.build(curator, folder);
@@ -85,6 +88,7 @@ final class Leases implements AutoCloseable {
             background);
     claim(address);
     live.put(address.name(), address);
+    changes.signalAll();
   }
 
   /** Ends any lease of this name that an earlier process or session left behind. */
@@ -134,6 +138,7 @@ final class Leases implements AutoCloseable {
       NodeAddress address = address(after);
       live.put(address.name(), address);
     }
+    changes.signalAll();
   }
 
   private static NodeAddress address(ChildData lease) {

@@ -2,13 +2,14 @@ package dev.weft.catalog.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Stopwatch;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.Watcher;
 
 /**
  * The {@link ServerZone} of a cluster of embedded nodes. It is written once: stored parts have
@@ -18,7 +19,6 @@ import org.apache.zookeeper.KeeperException;
 public final class StoredZone {
   private static final String PATH = "/timezone";
   private static final Duration MOST_WAITING = Duration.ofMinutes(2);
-  private static final Duration PAUSE = Duration.ofMillis(50);
 
   private StoredZone() {}
 
@@ -46,19 +46,18 @@ public final class StoredZone {
 
   /** For a node, which may be started before the first master. */
   public static String await(ZooKeeperCluster cluster) {
-    return ZooKeeperCalls.call(
-        () -> {
-          Stopwatch waiting = Stopwatch.createStarted();
-          while (waiting.elapsed().compareTo(MOST_WAITING) < 0) {
-            Optional<String> zone = find(cluster);
-            if (zone.isPresent()) {
-              return zone.get();
-            }
-            Thread.sleep(PAUSE);
-          }
-          throw new WeftException(
-              ErrorCode.BAD_ARGUMENTS, "No master has started, so the cluster has no time zone");
-        });
+    Watcher watcher = _ -> cluster.changes().signalAll();
+    BooleanSupplier known =
+        () ->
+            ZooKeeperCalls.call(
+                () ->
+                    cluster.curator().checkExists().usingWatcher(watcher).forPath(PATH) != null
+                        || find(cluster).isPresent());
+    if (!cluster.changes().await(MOST_WAITING, known)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "No master has started, so the cluster has no time zone");
+    }
+    return ZooKeeperCalls.call(() -> find(cluster).orElseThrow());
   }
 
   /** A cluster that has nodes and no record is from release 0.1.0, whose zone is UTC. */

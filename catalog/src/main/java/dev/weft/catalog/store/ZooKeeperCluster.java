@@ -1,6 +1,9 @@
 package dev.weft.catalog.store;
 
 import com.google.common.base.Stopwatch;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.Signal;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -12,9 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -49,16 +50,11 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   private final PersistentWatcher headWatcher;
   private final List<Runnable> catalogListeners = new CopyOnWriteArrayList<>();
 
-  /** Events may still arrive after it is shut down; they are dropped. */
-  private final ExecutorService reader =
-      new ThreadPoolExecutor(
-          1,
-          1,
-          0,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Thread.ofPlatform().name("catalog-reader").daemon().factory(),
-          new ThreadPoolExecutor.DiscardPolicy());
+  private final Signal changes = new Signal();
+  private final TaskGroup reader = TaskGroup.serial(Pools.BLOCKING);
+
+  /** Events may still arrive after the reader is shut down; they are dropped. */
+  private final Executor events = reader::offer;
 
   private final AtomicBoolean starting;
   private volatile @Nullable String ownMaster;
@@ -67,12 +63,13 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     this.curator = curator;
     this.starting = starting;
     this.store = new CatalogStore(curator, new SourceCipher(trust));
-    this.nodes = new Leases(curator, "/nodes");
-    this.masters = new Leases(curator, "/masters");
+    this.nodes = new Leases(curator, "/nodes", changes);
+    this.masters = new Leases(curator, "/masters", changes);
     this.headWatcher = new PersistentWatcher(curator, CatalogStore.HEAD, false);
-    headWatcher.getListenable().addListener(_ -> reader.execute(this::readCatalog));
-    headWatcher.getResetListenable().addListener(() -> reader.execute(this::readCatalog));
+    headWatcher.getListenable().addListener(_ -> events.execute(this::readCatalog));
+    headWatcher.getResetListenable().addListener(() -> events.execute(this::readCatalog));
     headWatcher.start();
+    curator.getConnectionStateListenable().addListener((_, _) -> changes.signalAll());
   }
 
   /** To a server inside this process. */
@@ -163,12 +160,12 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
 
   /** Announces this process as a node that is ready to serve, until it is closed. */
   public void leaseNode(NodeAddress address) {
-    nodes.take(address, this::readCatalog, reader);
+    nodes.take(address, this::readCatalog, events);
     starting.set(false);
   }
 
   public void leaseMaster(NodeAddress address) {
-    masters.take(address, this::readCatalog, reader);
+    masters.take(address, this::readCatalog, events);
     ownMaster = address.name();
     starting.set(false);
   }
@@ -215,6 +212,11 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
   }
 
   @Override
+  public Signal changes() {
+    return changes;
+  }
+
+  @Override
   public Catalog catalog() {
     return store.current();
   }
@@ -246,6 +248,8 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     } catch (WeftException failure) {
       // The watcher fires again when the connection is back.
       LOG.debug("Cannot read the catalog", failure);
+    } finally {
+      changes.signalAll();
     }
   }
 
@@ -256,7 +260,7 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
     masters.close();
     reader.shutdownNow();
     // Waits, since Curator throws at a reader that outlives it.
-    reader.close();
+    reader.awaitTermination();
     curator.close();
   }
 }

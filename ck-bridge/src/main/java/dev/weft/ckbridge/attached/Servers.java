@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.UncheckedExecutionException;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -29,8 +30,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -252,11 +251,15 @@ public final class Servers implements AutoCloseable {
    * their order.
    */
   public static <T, R> List<R> atOnce(List<T> items, Function<T, R> step) {
-    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      List<CompletableFuture<R>> results =
-          items.stream()
-              .map(item -> CompletableFuture.supplyAsync(() -> step.apply(item), threads))
-              .toList();
+    List<CompletableFuture<R>> results =
+        items.stream()
+            .map(item -> CompletableFuture.supplyAsync(() -> step.apply(item), Pools.SOCKETS))
+            .toList();
+    // All steps end before a failure is reported.
+    CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
+        .handle((_, _) -> true)
+        .join();
+    try {
       return results.stream().map(CompletableFuture::join).toList();
     } catch (CompletionException failure) {
       throw WeftException.from(failure);

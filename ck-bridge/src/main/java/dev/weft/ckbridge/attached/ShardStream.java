@@ -1,5 +1,6 @@
 package dev.weft.ckbridge.attached;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Server;
@@ -43,7 +44,7 @@ public final class ShardStream {
 
       return CompletableFuture.supplyAsync(
           () -> replicas.apply(server -> read(server, on(server, call.queryId() + suffix))),
-          work -> Thread.ofVirtual().name("shard-scan").start(work));
+          Pools.SOCKETS);
     }
 
     /** The call, with what the user's profile on that server requires. */

@@ -1,5 +1,7 @@
 package dev.weft.ckbridge.embedded;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -15,14 +17,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -47,7 +48,7 @@ public final class EmbeddedEngine implements LocalEngine {
   private static final AtomicBoolean IN_USE = new AtomicBoolean();
 
   /** A KILL that overtakes its query finds nothing, so it is repeated while the call runs. */
-  private static final long KILL_INTERVAL_MILLIS = 25;
+  private static final Duration KILL_INTERVAL = Duration.ofMillis(25);
 
   private final ConnectionPool pool;
 
@@ -56,9 +57,7 @@ public final class EmbeddedEngine implements LocalEngine {
 
   private final Set<ConnectionLease> leases = ConcurrentHashMap.newKeySet();
   private final Set<PipeFeed> unclaimedFeeds = ConcurrentHashMap.newKeySet();
-  private final ScheduledThreadPoolExecutor killer =
-      new ScheduledThreadPoolExecutor(
-          1, Thread.ofPlatform().name("engine-kill").daemon().factory());
+  private final TaskGroup killer = TaskGroup.serial(Pools.BLOCKING);
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
   private boolean closed;
 
@@ -192,10 +191,7 @@ public final class EmbeddedEngine implements LocalEngine {
               .formatted(lease.resolve(sql), Libc.path(pipe.writing()), name);
       CompletableFuture<Long> query = new CompletableFuture<>();
       try (InputStream result = openReadingEnd(pipe)) {
-        Thread.ofPlatform()
-            .name("engine-format")
-            .daemon()
-            .start(() -> runInto(pipe, lease, statement, query));
+        Pools.BLOCKING.schedule(Duration.ZERO, () -> runInto(pipe, lease, statement, query));
         result.transferTo(output);
         long rows = query.join();
         lease.markReusable();
@@ -252,7 +248,7 @@ public final class EmbeddedEngine implements LocalEngine {
 
   private void cancel(ConnectionLease lease) {
     if (lease.cancel()) {
-      killer.execute(() -> kill(lease));
+      killer.schedule(Duration.ZERO, () -> kill(lease));
     }
   }
 
@@ -274,7 +270,7 @@ public final class EmbeddedEngine implements LocalEngine {
             kill(lease);
           }
         };
-    var _ = killer.schedule(check, KILL_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+    killer.schedule(KILL_INTERVAL, check);
   }
 
   /** Leases a connection with the call's settings and tables, and frees it if opening fails. */
@@ -326,7 +322,8 @@ public final class EmbeddedEngine implements LocalEngine {
     leases.forEach(this::cancel);
     leases.forEach(ConnectionLease::close);
     unclaimedFeeds.forEach(PipeFeed::close);
-    killer.close();
+    killer.shutdown();
+    killer.awaitTermination();
     pool.close();
     control.close();
     IN_USE.set(false);

@@ -2,6 +2,7 @@ package dev.weft.ckbridge.input;
 
 import dev.weft.block.Block;
 import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.BlockStream;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -117,8 +119,8 @@ public record FormatReader(LocalEngine engine, ReadOptions reading, InputFormat 
     EngineCall call =
         new EngineCall(reading.call().queryId(), reading.call().login(), settings, List.of());
     CompletableFuture<Boolean> pumped = new CompletableFuture<>();
-    Thread pump =
-        Thread.ofPlatform().daemon().name("format-input").start(() -> pump(data, feed, pumped));
+    FutureTask<?> pump = new FutureTask<>(() -> pump(data, feed, pumped), true);
+    Pools.BLOCKING.execute(pump);
     reading.cancellation().onCancel(_ -> feed.close());
     try (feed;
         BlockStream stream = engine.stream(call, statement + feed.table())) {
@@ -136,7 +138,7 @@ public record FormatReader(LocalEngine engine, ReadOptions reading, InputFormat 
           : Delimited.explained(EngineErrors.plain(failure));
     } finally {
       if (!pumped.isDone()) {
-        pump.interrupt();
+        pump.cancel(true);
       }
     }
   }

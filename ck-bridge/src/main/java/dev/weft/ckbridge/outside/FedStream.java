@@ -2,6 +2,7 @@ package dev.weft.ckbridge.outside;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineErrors;
@@ -43,21 +44,18 @@ record FedStream(BlockStream rows, LocalEngine.Feed feed, CompletableFuture<Weft
     for (Writer writer : writers) {
       Cancellation cancellation = new Cancellation();
       stopped.thenAccept(cancellation::cancel);
-      Thread.ofPlatform()
-          .name("outside-reader")
-          .daemon()
-          .start(
-              () -> {
-                try {
-                  writer.run(cancellation);
-                  if (running.decrementAndGet() == 0) {
-                    feed.finish();
-                  }
-                } catch (IOException | RuntimeException | Error failure) {
-                  stopped.complete(WeftException.from(failure));
-                  feed.close();
-                }
-              });
+      Pools.BLOCKING.execute(
+          () -> {
+            try {
+              writer.run(cancellation);
+              if (running.decrementAndGet() == 0) {
+                feed.finish();
+              }
+            } catch (IOException | RuntimeException | Error failure) {
+              stopped.complete(WeftException.from(failure));
+              feed.close();
+            }
+          });
     }
     return stream;
   }

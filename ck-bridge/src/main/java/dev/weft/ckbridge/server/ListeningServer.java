@@ -1,5 +1,6 @@
 package dev.weft.ckbridge.server;
 
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.embedded.ListeningServerMain;
@@ -12,7 +13,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -72,7 +72,7 @@ public final class ListeningServer implements AutoCloseable {
         server.awaitListening();
       }
       return servers;
-    } catch (IOException | InterruptedException failure) {
+    } catch (IOException failure) {
       servers.forEach(ListeningServer::close);
       throw cannotStart(failure);
     }
@@ -97,7 +97,7 @@ public final class ListeningServer implements AutoCloseable {
       try {
         process = launch();
         awaitListening();
-      } catch (IOException | InterruptedException failure) {
+      } catch (IOException failure) {
         throw cannotStart(failure);
       }
     }
@@ -122,20 +122,22 @@ public final class ListeningServer implements AutoCloseable {
         .start();
   }
 
-  private void awaitListening() throws IOException, InterruptedException {
-    Instant deadline = Instant.now().plus(START_TIME);
-    while (process.isAlive() && Instant.now().isBefore(deadline)) {
-      try (Socket _ =
-          new Socket(InetAddress.ofLiteral(TestClusterLayout.HOST), member.httpPort())) {
-        return;
-      } catch (IOException _) {
-        Thread.sleep(25);
-      }
+  private void awaitListening() throws IOException {
+    if (!Backoff.await(START_TIME, () -> !process.isAlive() || listens()) || !process.isAlive()) {
+      throw new IOException(
+          "it does not listen. " + Files.readString(folder.resolve("server.log")));
     }
-    throw new IOException("it does not listen. " + Files.readString(folder.resolve("server.log")));
   }
 
-  private static WeftException cannotStart(Exception failure) {
+  private boolean listens() {
+    try (Socket _ = new Socket(InetAddress.ofLiteral(TestClusterLayout.HOST), member.httpPort())) {
+      return true;
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  private static WeftException cannotStart(IOException failure) {
     return new WeftException(
         ErrorCode.ENGINE_ERROR,
         "Cannot start a ClickHouse server: " + failure.getMessage(),

@@ -8,6 +8,7 @@ import com.clickhouse.client.api.query.QuerySettings;
 import com.clickhouse.data.ClickHouseFormat;
 import dev.weft.block.Block;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -21,7 +22,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -153,12 +153,8 @@ final class ServerCall implements AutoCloseable {
   /** Fails the call's later steps, and gives what stops its running one. */
   Runnable cancel() {
     cancelled = true;
-    return () -> {
-      // A KILL that overtakes its query finds nothing.
-      while (kill() && busy) {
-        LockSupport.parkNanos(Duration.ofMillis(25).toNanos());
-      }
-    };
+    // A KILL that overtakes its query finds nothing.
+    return () -> Backoff.await(() -> !kill() || !busy);
   }
 
   /** Tells whether the server was reached. */

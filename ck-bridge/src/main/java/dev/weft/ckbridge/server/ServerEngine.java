@@ -3,6 +3,7 @@ package dev.weft.ckbridge.server;
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.ClientFaultCause;
 import com.clickhouse.data.ClickHouseFormat;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -115,7 +116,7 @@ public final class ServerEngine implements Engine {
   public void cancel(String queryId) {
     for (ServerCall call : running) {
       if (call.queryId().equals(queryId) || call.queryId().startsWith(queryId + "#")) {
-        Thread.ofVirtual().name("engine-kill").start(call.cancel());
+        Pools.SOCKETS.execute(call.cancel());
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.weft.ckbridge.server;
 
 import com.clickhouse.data.ClickHouseFormat;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.ckbridge.InsertStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,18 +21,15 @@ final class ServerInsert implements InsertStream {
 
   ServerInsert(ServerCall call, String head, ClickHouseFormat format) {
     this.call = call;
-    Thread.ofPlatform()
-        .name("engine-insert")
-        .daemon()
-        .start(
-            () -> {
-              try {
-                stored.complete(call.insert(head, format, this::lend));
-              } catch (Exception | Error failure) {
-                body.completeExceptionally(failure);
-                stored.completeExceptionally(failure);
-              }
-            });
+    Pools.BLOCKING.execute(
+        () -> {
+          try {
+            stored.complete(call.insert(head, format, this::lend));
+          } catch (Exception | Error failure) {
+            body.completeExceptionally(failure);
+            stored.completeExceptionally(failure);
+          }
+        });
   }
 
   private void lend(OutputStream output) throws IOException {

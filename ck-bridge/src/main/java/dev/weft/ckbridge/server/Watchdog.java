@@ -1,5 +1,7 @@
 package dev.weft.ckbridge.server;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import java.io.IOException;
@@ -10,9 +12,6 @@ import java.net.URL;
 import java.net.URLConnection;
 import java.time.Duration;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Fails the calls that wait for a frozen server. A query may be silent for any time, so a call that
@@ -24,9 +23,7 @@ final class Watchdog implements AutoCloseable {
 
   private final URL ping;
   private final Set<ServerCall> running;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofVirtual().name("server-watchdog").factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
 
   Watchdog(URI server, Set<ServerCall> running) {
     this.running = running;
@@ -35,7 +32,7 @@ final class Watchdog implements AutoCloseable {
     } catch (MalformedURLException failure) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, server + " is no URL", failure);
     }
-    var _ = timer.scheduleWithFixedDelay(this::look, 0, LOOK.toMillis(), TimeUnit.MILLISECONDS);
+    timer.repeat("check that a server answers", LOOK, this::look);
   }
 
   private void look() {

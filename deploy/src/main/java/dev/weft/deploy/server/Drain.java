@@ -1,7 +1,6 @@
 package dev.weft.deploy.server;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Backoff;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -12,7 +11,6 @@ import org.slf4j.LoggerFactory;
 /** Lets a node that is told to stop finish what it has begun, and take on nothing new. */
 final class Drain {
   private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
-  private static final Duration LOOK = Duration.ofMillis(50);
 
   private final List<Runnable> refusals = new CopyOnWriteArrayList<>();
   private final List<BooleanSupplier> idle = new CopyOnWriteArrayList<>();
@@ -28,13 +26,9 @@ final class Drain {
 
   void run(Duration most) {
     refusals.forEach(Runnable::run);
-    Stopwatch waiting = Stopwatch.createStarted();
-    while (!idle.stream().allMatch(BooleanSupplier::getAsBoolean)) {
-      if (waiting.elapsed().compareTo(most) >= 0) {
-        LOG.warn("Stopping the statements that still run after {} s", most.toSeconds());
-        return;
-      }
-      Uninterruptibles.sleepUninterruptibly(LOOK);
+    // A socket sends no event when its last byte has left.
+    if (!Backoff.await(most, () -> idle.stream().allMatch(BooleanSupplier::getAsBoolean))) {
+      LOG.warn("Stopping the statements that still run after {} s", most.toSeconds());
     }
   }
 }

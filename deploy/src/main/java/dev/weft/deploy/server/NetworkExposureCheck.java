@@ -1,6 +1,5 @@
 package dev.weft.deploy.server;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.access.Account;
@@ -32,19 +31,23 @@ final class NetworkExposureCheck {
 
   /** A node may be started before its master has set the first password. */
   static void checkNode(ZooKeeperCluster cluster, String host) throws UnknownHostException {
-    long deadline = System.nanoTime() + MOST_WAITING.toNanos();
-    while (!exposed(cluster.latestCatalog().accounts(), host).isEmpty()
-        && cluster.liveMasters().isEmpty()
-        && System.nanoTime() - deadline < 0) {
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(200));
+    if (!isLoopback(host)) {
+      var _ =
+          cluster
+              .changes()
+              .await(
+                  MOST_WAITING,
+                  () ->
+                      withoutPassword(cluster.latestCatalog().accounts()).isEmpty()
+                          || !cluster.liveMasters().isEmpty());
     }
     check(cluster.latestCatalog().accounts(), host);
   }
 
   /** Refuses a host beyond loopback, while a user has no password. */
   static void check(Accounts accounts, String host) throws UnknownHostException {
-    List<String> users = exposed(accounts, host);
-    if (!users.isEmpty()) {
+    List<String> users = withoutPassword(accounts);
+    if (!isLoopback(host) && !users.isEmpty()) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
           "Will not listen on %s while these users have no password: %s. Start the master with %s set, or run ALTER USER on loopback"
@@ -52,14 +55,16 @@ final class NetworkExposureCheck {
     }
   }
 
-  private static List<String> exposed(Accounts accounts, String host) throws UnknownHostException {
-    return InetAddress.getByName(host).isLoopbackAddress()
-        ? List.of()
-        : accounts
-            .users()
-            .filter(user -> user.password() == null)
-            .map(Account::name)
-            .sorted()
-            .toList();
+  private static boolean isLoopback(String host) throws UnknownHostException {
+    return InetAddress.getByName(host).isLoopbackAddress();
+  }
+
+  private static List<String> withoutPassword(Accounts accounts) {
+    return accounts
+        .users()
+        .filter(user -> user.password() == null)
+        .map(Account::name)
+        .sorted()
+        .toList();
   }
 }

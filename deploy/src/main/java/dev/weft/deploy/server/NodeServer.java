@@ -2,7 +2,6 @@ package dev.weft.deploy.server;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -53,10 +52,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The wiring of a node. */
@@ -190,9 +186,7 @@ public final class NodeServer {
 
   /** A new node is a member once the master has had it copy the broadcast tables. */
   private void awaitMembership() {
-    while (!cluster.catalog().nodes().containsKey(config.address().name())) {
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
-    }
+    cluster.changes().await(() -> cluster.catalog().nodes().containsKey(config.address().name()));
   }
 
   private ClientServices attached(NodeConfig.Beside beside) {
@@ -225,19 +219,12 @@ public final class NodeServer {
 
   /** A node may be started before its master. */
   private AttachedCluster awaitAttachment() {
-    CompletableFuture<AttachedCluster> attached = new CompletableFuture<>();
-    Runnable look =
-        () -> Optional.ofNullable(cluster.catalog().attached()).ifPresent(attached::complete);
-    cluster.onCatalogChange(look);
-    look.run();
-    try {
-      return requireNonNull(Uninterruptibles.getUninterruptibly(attached, MOST_ATTACHING));
-    } catch (ExecutionException | TimeoutException late) {
+    if (!cluster.changes().await(MOST_ATTACHING, () -> cluster.catalog().attached() != null)) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
-          "The node has clickhouse_server, but no master with clickhouse_url has started",
-          late);
+          "The node has clickhouse_server, but no master with clickhouse_url has started");
     }
+    return requireNonNull(cluster.catalog().attached());
   }
 
   private ClientServices serve(

@@ -1,5 +1,7 @@
 package dev.weft.initiator.dispatch;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ResourceGroup;
@@ -14,8 +16,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -29,16 +29,12 @@ final class Admission implements AutoCloseable {
   private final Messenger messenger;
   private final MasterClient masters;
   private final Set<AdmissionTicket> tickets = new LinkedHashSet<>();
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("admission").daemon().factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
 
   Admission(Messenger messenger, MasterClient masters) {
     this.messenger = messenger;
     this.masters = masters;
-    var _ =
-        timer.scheduleWithFixedDelay(
-            this::renew, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    timer.repeat("renew the admitted queries", PERIOD, this::renew);
   }
 
   /** A plan that reads no table, or only the buckets of some keys, does not wait. */

@@ -3,7 +3,7 @@ package dev.weft.initiator.insert;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Signal;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -36,7 +37,6 @@ final class InsertTransaction implements AutoCloseable {
   /** The news of an INSERT only improves estimates. */
   private static final Duration NEWS_PATIENCE = Duration.ofMillis(200);
 
-  private static final Duration LOOK = Duration.ofMillis(25);
   private static final long SMALL_BYTES = 256 << 10;
 
   private final InsertContext context;
@@ -225,12 +225,28 @@ final class InsertTransaction implements AutoCloseable {
       if (!catalog.layout().isSettled()
           || (awaitsTakeover(catalog)
               && waiting.elapsed().compareTo(RebalanceState.LONGEST_TAKEOVER) < 0)) {
-        Uninterruptibles.sleepUninterruptibly(LOOK);
+        awaitChange(catalog, RebalanceState.LONGEST_TAKEOVER.minus(waiting.elapsed()));
       } else if (log.open(context.id(), catalog)) {
         placement = catalog;
       }
     }
     return placement;
+  }
+
+  /** Returns when the catalog is newer, or when a takeover is no longer to be waited for. */
+  private void awaitChange(Catalog seen, Duration takeoverTimeout) {
+    Signal changes = cluster.changes();
+    context.cancellation().onCancel(_ -> changes.signalAll());
+    BooleanSupplier newer =
+        () -> {
+          context.cancellation().check();
+          return cluster.latestCatalog().version() > seen.version();
+        };
+    if (seen.layout().isSettled()) {
+      var _ = changes.await(takeoverTimeout, () -> newer.getAsBoolean() || !awaitsTakeover(seen));
+    } else {
+      changes.await(newer);
+    }
   }
 
   private boolean awaitsTakeover(Catalog catalog) {

@@ -1,5 +1,6 @@
 package dev.weft.initiator.insert;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.ClusterView;
@@ -7,7 +8,6 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.RunningQuery;
-import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * for the initiator to commit.
  */
 final class Writers {
-  private static final ThreadFactory THREADS =
-      Thread.ofPlatform().daemon().name("writer-", 0).stackSize(MessageCodec.STACK_BYTES).factory();
 
   private final Messenger messenger;
   private final ClusterView cluster;
@@ -56,7 +53,7 @@ final class Writers {
     running.put(request.insert(), writer);
     // As a dependent stage, the future also fails if no thread can be started.
     return CompletableFuture.completedFuture(writer)
-        .thenApplyAsync(Writer::write, job -> THREADS.newThread(job).start())
+        .thenApplyAsync(Writer::write, Pools.BLOCKING)
         .whenComplete((_, _) -> running.remove(request.insert()));
   }
 

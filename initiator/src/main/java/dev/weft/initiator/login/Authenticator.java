@@ -1,6 +1,6 @@
 package dev.weft.initiator.login;
 
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -72,7 +72,7 @@ public final class Authenticator {
       Supplier<Evidence> evidence,
       Settings portDefaults) {
     InetAddress address = connection.address();
-    Uninterruptibles.sleepUninterruptibly(throttle.turn(address, user));
+    Backoff.pause(throttle.turn(address, user));
     try {
       Session session = executor.logIn(checked(user, evidence.get(), connection), portDefaults);
       throttle.succeeded(address, user);

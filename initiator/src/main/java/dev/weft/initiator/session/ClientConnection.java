@@ -12,7 +12,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,6 @@ public final class ClientConnection {
   private final InetSocketAddress remote;
   private final BooleanSupplier encrypted;
   private final Runnable disconnect;
-  private final Executor threads;
   private final QueryLog log;
   private final CompletableFuture<Boolean> admitted = new CompletableFuture<>();
   private String user = "";
@@ -38,14 +36,12 @@ public final class ClientConnection {
       InetSocketAddress remote,
       BooleanSupplier encrypted,
       Runnable disconnect,
-      Executor threads,
       QueryLog log) {
     this.log = log;
     this.id = id;
     this.remote = remote;
     this.encrypted = encrypted;
     this.disconnect = disconnect;
-    this.threads = threads;
   }
 
   public long id() {
@@ -79,8 +75,7 @@ public final class ClientConnection {
 
   /** The caller closes the result when it has answered the statement. */
   public synchronized Execution begin(String queryId) {
-    Execution execution =
-        new Execution(new Origin(id, queryId), log.trace(queryId), threads, this::idle);
+    Execution execution = new Execution(new Origin(id, queryId), log.trace(queryId), this::idle);
     running = execution;
     sinceNanos = System.nanoTime();
     if (ended != null) {

@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -44,20 +43,17 @@ public final class Connections {
   private final long firstId;
   private final Messenger messenger;
   private final ClusterView cluster;
-  private final Executor threads;
   private final QueryLog log;
   private final Map<Long, ClientConnection> open = new ConcurrentHashMap<>();
   private final Multiset<InetAddress> strangers = ConcurrentHashMultiset.create();
   private int counter;
   private volatile boolean draining;
 
-  public Connections(
-      int nodeNumber, Messenger messenger, ClusterView cluster, Executor threads, QueryLog log) {
+  public Connections(int nodeNumber, Messenger messenger, ClusterView cluster, QueryLog log) {
     this.log = log;
     this.firstId = (long) nodeNumber << COUNTER_BITS;
     this.messenger = messenger;
     this.cluster = cluster;
-    this.threads = threads;
     messenger.handle(
         ClientRequest.ListConnections.class,
         request -> CompletableFuture.completedFuture(listHere(request.user())));
@@ -65,7 +61,7 @@ public final class Connections {
         ClientRequest.Kill.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
     messenger.handle(
         ClientRequest.KillQuery.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
-    messenger.handle(WatchRequest.Queries.class, request -> log.list(request, threads));
+    messenger.handle(WatchRequest.Queries.class, request -> log.list(request));
     messenger.handle(
         WatchRequest.Clients.class, _ -> CompletableFuture.completedFuture(log.clients(count())));
   }
@@ -93,7 +89,7 @@ public final class Connections {
       counter = counter % ((1 << COUNTER_BITS) - 1) + 1;
     } while (open.containsKey(firstId + counter));
     ClientConnection connection =
-        new ClientConnection(firstId + counter, remote, encrypted, disconnect, threads, log);
+        new ClientConnection(firstId + counter, remote, encrypted, disconnect, log);
     strangers.add(remote.getAddress());
     var _ = connection.admitted().thenRun(() -> strangers.remove(remote.getAddress()));
     open.put(connection.id(), connection);

@@ -1,5 +1,7 @@
 package dev.weft.initiator.session;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.initiator.dispatch.Origin;
@@ -12,8 +14,6 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
@@ -35,7 +35,6 @@ public final class Execution implements AutoCloseable {
 
   private final Origin origin;
   private final Trace trace;
-  private final Executor threads;
   private final Runnable onClose;
   private final CompletableFuture<WeftException> cancelled = new CompletableFuture<>();
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
@@ -43,10 +42,9 @@ public final class Execution implements AutoCloseable {
   private volatile IntSupplier scannedPercent = () -> 100;
   private Runnable leaveQueue = () -> {};
 
-  Execution(Origin origin, Trace trace, Executor threads, Runnable onClose) {
+  Execution(Origin origin, Trace trace, Runnable onClose) {
     this.origin = origin;
     this.trace = trace;
-    this.threads = threads;
     this.onClose = onClose;
   }
 
@@ -76,7 +74,7 @@ public final class Execution implements AutoCloseable {
 
   /** Runs the action, which may block, on another thread if the statement is cancelled. */
   public void onCancel(Consumer<WeftException> action) {
-    var _ = cancelled.thenAcceptAsync(action, threads);
+    var _ = cancelled.thenAcceptAsync(action, Pools.CLIENTS);
   }
 
   /**
@@ -87,7 +85,7 @@ public final class Execution implements AutoCloseable {
     onCancel(
         _ -> {
           action.run();
-          every(REPEAT_INTERVAL, action);
+          every("cancel a statement", REPEAT_INTERVAL, action);
         });
   }
 
@@ -96,21 +94,13 @@ public final class Execution implements AutoCloseable {
    * that is not known.
    */
   public void reportProgress(Duration interval, LongConsumer listener) {
-    every(interval, () -> listener.accept(trace.rowsRead()));
+    every("report progress", interval, () -> listener.accept(trace.rowsRead()));
   }
 
-  private void every(Duration interval, Runnable action) {
-    CompletableFuture.delayedExecutor(interval.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
-        .execute(
-            () -> {
-              if (!closed.isDone()) {
-                threads.execute(
-                    () -> {
-                      action.run();
-                      every(interval, action);
-                    });
-              }
-            });
+  private void every(String purpose, Duration interval, Runnable action) {
+    TaskGroup job = TaskGroup.serial(Pools.CLIENTS);
+    job.repeat(purpose, interval, action);
+    var _ = closed.thenRun(job::shutdown);
   }
 
   /** The action must not block. */

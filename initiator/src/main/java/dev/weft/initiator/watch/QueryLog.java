@@ -1,5 +1,6 @@
 package dev.weft.initiator.watch;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.plan.message.QueryProfile;
@@ -12,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 
@@ -47,8 +47,7 @@ public final class QueryLog {
   }
 
   /** The running ones are asked side by side, since each may wait for a silent node. */
-  public CompletableFuture<WatchReply.Queries> list(
-      WatchRequest.Queries request, Executor threads) {
+  public CompletableFuture<WatchReply.Queries> list(WatchRequest.Queries request) {
     boolean all = cluster.catalog().seesAllClients(request.user());
     BiPredicate<String, String> wanted =
         (user, id) ->
@@ -61,7 +60,7 @@ public final class QueryLog {
           .forEach(query -> found.add(CompletableFuture.completedFuture(query)));
       running.stream()
           .filter(trace -> wanted.test(trace.user(), trace.id()))
-          .forEach(trace -> found.add(CompletableFuture.supplyAsync(trace::soFar, threads)));
+          .forEach(trace -> found.add(CompletableFuture.supplyAsync(trace::soFar, Pools.CLIENTS)));
     }
     return CompletableFuture.allOf(found.toArray(CompletableFuture<?>[]::new))
         .thenApply(

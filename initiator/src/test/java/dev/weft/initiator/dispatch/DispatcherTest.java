@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.column.LongColumn;
+import dev.weft.block.concurrent.Signal;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
@@ -194,6 +195,11 @@ class DispatcherTest {
   }
 
   private final class View implements ClusterView {
+    @Override
+    public Signal changes() {
+      return new Signal();
+    }
+
     final List<Consumer<NodeAddress>> listeners = new ArrayList<>();
     final List<NodeAddress> live =
         new ArrayList<>(List.of(here.transport.address(), there.transport.address()));

@@ -8,6 +8,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.math.Quantiles;
 import dev.weft.bench.workload.Query;
 import dev.weft.bench.workload.Workload;
+import dev.weft.block.concurrent.Signal;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
@@ -189,6 +190,11 @@ class LargeClusterTest {
           IntStream.range(0, count)
               .mapToObj(node -> new NodeAddress("node-" + node, "simulated", node))
               .toList();
+    }
+
+    @Override
+    public Signal changes() {
+      return new Signal();
     }
 
     @Override

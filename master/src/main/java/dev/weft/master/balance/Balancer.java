@@ -2,6 +2,8 @@ package dev.weft.master.balance;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Sets;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -21,9 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -56,9 +55,7 @@ public final class Balancer implements AutoCloseable {
   private final CommitLog commits;
   private final Stopwatch running = Stopwatch.createStarted();
   private final Map<String, Duration> lastSeen = new HashMap<>();
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("balancer").daemon().factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
   private Set<String> live = Set.of();
   private Duration notBefore = Duration.ZERO;
   private int failures;
@@ -68,10 +65,13 @@ public final class Balancer implements AutoCloseable {
     this.changes = changes;
     cluster = changes.cluster();
     commits = new CommitLog(cluster.curator());
-    var _ = timer.scheduleWithFixedDelay(this::look, 0, PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    timer.repeat("balance the buckets", Duration.ZERO, PERIOD, this::look);
   }
 
-  /** The damage that kept buckets from moving when that was last tried. It is given once. */
+  /**
+   * The damage that kept buckets from moving when that was last tried. It is given once, and the
+   * cluster's {@link ZooKeeperCluster#changes} signals a new one.
+   */
   Optional<WeftException> takeObstacle() {
     WeftException found = obstacle;
     obstacle = null;
@@ -138,6 +138,7 @@ public final class Balancer implements AutoCloseable {
       long version = cluster.catalog().version();
       new Damage(changes).purgeFromTrash();
       obstacle = cluster.catalog().version() == version ? failure : null;
+      cluster.changes().signalAll();
     } catch (WeftException _) {
       // The move is tried again, and this with it.
     }

@@ -2,9 +2,7 @@ package dev.weft.master.balance;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -35,7 +33,6 @@ final class Transfer {
   private static final long LITTLE_BYTES = 16 << 20;
 
   private static final int MOST_ROUNDS = 4;
-  private static final Duration LOOK = Duration.ofMillis(10);
 
   private final CatalogChanges changes;
   private final ZooKeeperCluster cluster;
@@ -141,12 +138,8 @@ final class Transfer {
   }
 
   private void awaitInserts(Duration patience) {
-    Stopwatch waiting = Stopwatch.createStarted();
-    while (!commits.openInserts().isEmpty()) {
-      if (waiting.elapsed().compareTo(patience) > 0) {
-        throw new WeftException(ErrorCode.TIMEOUT_EXCEEDED, "An INSERT is still running");
-      }
-      Uninterruptibles.sleepUninterruptibly(LOOK);
+    if (!commits.awaitNoOpenInsert(patience)) {
+      throw new WeftException(ErrorCode.TIMEOUT_EXCEEDED, "An INSERT is still running");
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.weft.master.ddl;
 
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -13,14 +12,11 @@ import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.shuffle.Messenger;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -30,8 +26,6 @@ import java.util.stream.IntStream;
 
 /** Commits changes to the catalog, and has the nodes act on them. */
 public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
-  private static final Duration LEASE_CHECK_INTERVAL = Duration.ofMillis(250);
-  private static final Duration MOVE_CHECK_INTERVAL = Duration.ofMillis(50);
 
   /** Returns once every live node has applied the change. The others do before they serve again. */
   public void commit(Consumer<CatalogDraft> edit) {
@@ -72,7 +66,13 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
       if (settled.get()) {
         return catalog;
       }
-      Uninterruptibles.sleepUninterruptibly(MOVE_CHECK_INTERVAL);
+      cluster
+          .changes()
+          .await(
+              () -> {
+                requireLead();
+                return cluster.latestCatalog().version() > catalog.version();
+              });
     }
   }
 
@@ -125,20 +125,15 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
 
   /** A node may take any time over its buckets, so only the end of its lease ends the wait. */
   private <R> R await(NodeAddress node, CompletableFuture<R> reply) {
-    while (true) {
-      try {
-        return reply.get(LEASE_CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
-      } catch (TimeoutException _) {
-        if (!cluster.liveNodes().contains(node)) {
-          throw down(node.name());
-        }
-      } catch (ExecutionException failure) {
-        throw WeftException.from(failure);
-      } catch (InterruptedException interrupted) {
-        Thread.currentThread().interrupt();
-        throw new WeftException(
-            ErrorCode.QUERY_WAS_CANCELLED, "The master is shutting down", interrupted);
-      }
+    var _ = reply.whenComplete((_, _) -> cluster.changes().signalAll());
+    cluster.changes().await(() -> reply.isDone() || !cluster.liveNodes().contains(node));
+    if (!reply.isDone()) {
+      throw down(node.name());
+    }
+    try {
+      return reply.join();
+    } catch (CompletionException failure) {
+      throw WeftException.from(failure);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.weft.master.ddl;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -18,7 +18,6 @@ import java.util.stream.Collectors;
 
 /** Deals with the tables that fail because rows are missing. */
 public record Damage(CatalogChanges changes) {
-  private static final Duration LOOK = Duration.ofMillis(100);
 
   /** For the other nodes to fetch a copy of a broadcast table. */
   private static final Duration MOST_COPYING = Duration.ofMinutes(1);
@@ -41,16 +40,14 @@ public record Damage(CatalogChanges changes) {
     }
     Stopwatch waiting = Stopwatch.createStarted();
     for (NodeAddress node : holders) {
-      while (failure(node, catalog, table).isPresent()) {
-        if (waiting.elapsed().compareTo(MOST_COPYING) > 0) {
-          throw new WeftException(
-              ErrorCode.TIMEOUT_EXCEEDED,
-              node.name()
-                  + " has yet to fetch its copy of "
-                  + table.shownName()
-                  + ", and goes on trying");
-        }
-        Uninterruptibles.sleepUninterruptibly(LOOK);
+      if (!Backoff.await(
+          MOST_COPYING.minus(waiting.elapsed()), () -> failure(node, catalog, table).isEmpty())) {
+        throw new WeftException(
+            ErrorCode.TIMEOUT_EXCEEDED,
+            node.name()
+                + " has yet to fetch its copy of "
+                + table.shownName()
+                + ", and goes on trying");
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
@@ -185,7 +186,6 @@ public final class MeasuredStatistics implements Statistics {
   }
 
   private void forgetAfter(Duration life, long tableId) {
-    CompletableFuture.delayedExecutor(life.toMillis(), TimeUnit.MILLISECONDS)
-        .execute(() -> forget(tableId));
+    Pools.TIMER.schedule(life, () -> forget(tableId));
   }
 }

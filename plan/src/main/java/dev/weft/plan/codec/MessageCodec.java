@@ -20,6 +20,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.dataformat.smile.SmileFactory;
 import com.fasterxml.jackson.dataformat.smile.SmileGenerator;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
@@ -36,10 +37,10 @@ import org.slf4j.LoggerFactory;
  * sealed interface also has an {@code "@"} with its class's name, less the package: {@code
  * "Distribution.Hash"}. A component declared as a {@link Type} is its SQL text. The catalog is
  * stored this way, so renaming one of its records or their components changes the stored format.
+ *
+ * <p>Reading and writing recurse, so the deepest plans need a stack of {@link Pools#STACK_BYTES}.
  */
 public final class MessageCodec {
-  /** Reading and writing recurse, so a thread that may meet the deepest plans needs this stack. */
-  public static final long STACK_BYTES = 64L << 20;
 
   private static final int MOST_DEPTH = 20_000;
   private static final ObjectMapper TEXT = mapper(JsonFactory.builder());

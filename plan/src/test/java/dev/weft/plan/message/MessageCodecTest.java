@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.block.Field;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -93,7 +94,7 @@ class MessageCodecTest {
 
   @Test
   void deepPlansPassAndEndlessOnesAreRefused() {
-    Executor deepStack = task -> new Thread(null, task, "deep", MessageCodec.STACK_BYTES).start();
+    Executor deepStack = task -> new Thread(null, task, "deep", Pools.STACK_BYTES).start();
     Supplier<Boolean> roundTrip =
         () -> {
           byte[] json = MessageCodec.encode(nested(5_000));

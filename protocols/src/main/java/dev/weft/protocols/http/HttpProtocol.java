@@ -26,7 +26,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 
 /** The HTTP port. */
@@ -48,12 +47,11 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
       StatementExecutor executor,
       Authenticator authenticator,
       LocalEngine engine,
-      Executor threads,
       Pages pages) {
     this.authenticator = authenticator;
     this.pages = pages;
     this.nodeName = nodeName;
-    this.statements = new StatementRequests(executor, authenticator, engine, threads);
+    this.statements = new StatementRequests(executor, authenticator, engine);
   }
 
   @Override

@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -23,7 +24,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +33,10 @@ final class OutputFormats {
   record Format(String name, String contentType) {}
 
   private final LocalEngine engine;
-  private final Executor threads;
   private final Supplier<Map<String, Format>> formats = Suppliers.memoize(this::readFormats);
 
-  OutputFormats(LocalEngine engine, Executor threads) {
+  OutputFormats(LocalEngine engine) {
     this.engine = engine;
-    this.threads = threads;
   }
 
   Format find(String name) {
@@ -76,7 +74,8 @@ final class OutputFormats {
     try (LocalEngine.Feed feed = engine.feed("Native", ClickHouseForm.fields(fields))) {
       execution.onCancel(_ -> feed.close());
       CompletableFuture<?> feeding =
-          CompletableFuture.runAsync(() -> feed(first, rows, fields, feed, execution), threads);
+          CompletableFuture.runAsync(
+              () -> feed(first, rows, fields, feed, execution), Pools.CLIENTS);
       try {
         engine.format(call, "SELECT * FROM " + feed.table(), format.name(), output);
       } catch (RuntimeException failure) {

@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the statement that a request holds, and writes its result into the response. */
@@ -52,15 +51,11 @@ final class StatementRequests implements AutoCloseable {
   private final @Nullable HttpRelay relay;
   private final NamedSessions sessions = new NamedSessions();
 
-  StatementRequests(
-      StatementExecutor executor,
-      Authenticator authenticator,
-      LocalEngine engine,
-      Executor threads) {
+  StatementRequests(StatementExecutor executor, Authenticator authenticator, LocalEngine engine) {
     this.authenticator = authenticator;
     this.executor = executor;
     this.engine = engine;
-    formats = new OutputFormats(engine, threads);
+    formats = new OutputFormats(engine);
     relay =
         executor.ownEngine() instanceof ServerQueries attached
             ? new HttpRelay(attached.servers())

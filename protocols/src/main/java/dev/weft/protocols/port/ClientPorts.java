@@ -1,10 +1,10 @@
 package dev.weft.protocols.port;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Connections;
-import dev.weft.plan.codec.MessageCodec;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
@@ -25,9 +25,6 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -44,7 +41,6 @@ public final class ClientPorts implements AutoCloseable {
   private static final int LOGIN_SECONDS = 30;
 
   private final Connections connections;
-  private final Executor threads;
   private final Set<SocketChannel> sockets = ConcurrentHashMap.newKeySet();
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
@@ -52,19 +48,8 @@ public final class ClientPorts implements AutoCloseable {
           new DefaultThreadFactory("client-io", true),
           NioIoHandler.newFactory());
 
-  public ClientPorts(Connections connections, Executor threads) {
+  public ClientPorts(Connections connections) {
     this.connections = connections;
-    this.threads = threads;
-  }
-
-  /** The platform threads that statements run on, with stacks deep enough for any plan. */
-  public static ExecutorService newThreads() {
-    return Executors.newCachedThreadPool(
-        Thread.ofPlatform()
-            .name("statement-", 0)
-            .daemon()
-            .stackSize(MessageCodec.STACK_BYTES)
-            .factory());
   }
 
   /** Gives the port, which is any free one for 0. */
@@ -137,7 +122,7 @@ public final class ClientPorts implements AutoCloseable {
                 LOGIN_SECONDS,
                 TimeUnit.SECONDS);
     var _ = connection.admitted().thenRun(() -> deadline.cancel(false));
-    threads.execute(
+    Pools.CLIENTS.execute(
         () -> {
           try {
             protocol.serve(channel, connection);

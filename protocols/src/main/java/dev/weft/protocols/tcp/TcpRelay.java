@@ -3,6 +3,7 @@ package dev.weft.protocols.tcp;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.codec.NativeInput;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Server;
@@ -97,7 +98,7 @@ final class TcpRelay implements AutoCloseable {
         opened.getOutputStream().write(new Packet().text("").toBytes());
       }
       opened.setSoTimeout(0);
-      Thread.ofVirtual().name("tcp-relay").start(() -> pump(opened));
+      Pools.SOCKETS.execute(() -> pump(opened));
       return opened;
     } catch (IOException | WeftException failure) {
       shut(opened);

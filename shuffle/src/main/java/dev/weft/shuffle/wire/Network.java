@@ -1,6 +1,7 @@
 package dev.weft.shuffle.wire;
 
 import com.google.common.base.Suppliers;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.codec.MessageCodec;
@@ -26,7 +27,6 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -146,13 +146,6 @@ public final class Network implements AutoCloseable {
     all.stream().filter(open -> peer.equals(open.peer())).forEach(open -> open.close(reason));
   }
 
-  /** Runs a chore on a network thread, again and again. */
-  public void every(Duration period, Runnable chore) {
-    var _ =
-        loops.scheduleWithFixedDelay(
-            chore, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
-  }
-
   @Override
   public void close() {
     if (server.isOpen()) {
@@ -215,7 +208,7 @@ public final class Network implements AutoCloseable {
         new DefaultThreadFactory("weft-network", true) {
           @Override
           protected Thread newThread(Runnable task, String name) {
-            return new FastThreadLocalThread(threadGroup, task, name, MessageCodec.STACK_BYTES);
+            return new FastThreadLocalThread(threadGroup, task, name, Pools.STACK_BYTES);
           }
         };
     int count = Math.ceilDiv(Runtime.getRuntime().availableProcessors(), CORES_PER_THREAD);

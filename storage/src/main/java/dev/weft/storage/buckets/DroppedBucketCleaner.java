@@ -1,6 +1,5 @@
 package dev.weft.storage.buckets;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.weft.catalog.Catalog;
@@ -15,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,16 +32,22 @@ final class DroppedBucketCleaner {
   private final TableLatches uses;
   private final BucketStore bucketStore;
   private final Tombstones tombstones;
+  private final LongSupplier nanoTime;
 
   /** The tables that have left the catalog, and since when. */
-  private final Map<Long, Stopwatch> leaving = new HashMap<>();
+  private final Map<Long, Long> leaving = new HashMap<>();
 
   private final Set<Long> unexplained = new HashSet<>();
   private final List<Retirement> records = new ArrayList<>();
   private long readThrough = -1;
 
   DroppedBucketCleaner(
-      Buckets buckets, TableLatches uses, BucketStore bucketStore, Tombstones tombstones) {
+      Buckets buckets,
+      TableLatches uses,
+      BucketStore bucketStore,
+      Tombstones tombstones,
+      LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
     this.buckets = buckets;
     this.uses = uses;
     this.bucketStore = bucketStore;
@@ -51,7 +57,7 @@ final class DroppedBucketCleaner {
   void keepOnly(Set<Long> wanted) {
     leaving.keySet().removeAll(wanted);
     for (long id : Sets.difference(Sets.union(buckets.tableIds(), uses.tableIds()), wanted)) {
-      leaving.putIfAbsent(id, Stopwatch.createStarted());
+      leaving.putIfAbsent(id, nanoTime.getAsLong());
     }
   }
 
@@ -63,7 +69,8 @@ final class DroppedBucketCleaner {
     }
     for (long id :
         List.copyOf(
-            Maps.filterValues(leaving, since -> since.elapsed().compareTo(GRACE) >= 0).keySet())) {
+            Maps.filterValues(leaving, since -> nanoTime.getAsLong() - since >= GRACE.toNanos())
+                .keySet())) {
       if (!uses.retire(id)) {
         continue;
       }

@@ -1,5 +1,8 @@
 package dev.weft.storage.buckets;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.Scheduler;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -18,21 +21,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps a node's buckets in step with the catalog, and says which of them a statement may use. */
 public final class NodeStorage implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(NodeStorage.class);
+
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
   private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
 
@@ -51,11 +49,10 @@ public final class NodeStorage implements AutoCloseable {
   private final PreparedChanges rehearsals;
   private final TableLatches uses = new TableLatches();
   private final CompletableFuture<CatalogApplier> started = new CompletableFuture<>();
-  private final ScheduledExecutorService applying =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("catalog-applier").daemon().factory());
-  private final ExecutorService reading =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("storage-", 0).daemon().factory());
+  private final Scheduler scheduler;
+  private final TaskGroup applying;
+  private final TaskGroup reading;
+  private final Consumer<Runnable> catalogWatch;
 
   private volatile Catalog applied = new Catalog(-1, Map.of(), Map.of());
   private final CompletableFuture<WeftException> refusal = new CompletableFuture<>();
@@ -63,6 +60,23 @@ public final class NodeStorage implements AutoCloseable {
 
   public NodeStorage(
       Messenger messenger, Engine engine, ZooKeeperCluster cluster, BucketStore bucketStore) {
+    this(messenger, engine, cluster, bucketStore, Pools.BLOCKING, cluster::onCatalogChange);
+  }
+
+  /**
+   * @param catalogWatch registers a listener for new versions of the catalog
+   */
+  NodeStorage(
+      Messenger messenger,
+      Engine engine,
+      ZooKeeperCluster cluster,
+      BucketStore bucketStore,
+      Scheduler scheduler,
+      Consumer<Runnable> catalogWatch) {
+    this.scheduler = scheduler;
+    this.applying = TaskGroup.serial(scheduler);
+    this.reading = TaskGroup.parallel(scheduler);
+    this.catalogWatch = catalogWatch;
     this.bucketStore = bucketStore;
     this.rehearsals = new PreparedChanges(engine);
     this.ownership = new OwnershipChecker(messenger.address().name(), cluster);
@@ -80,17 +94,17 @@ public final class NodeStorage implements AutoCloseable {
   public void start(LongConsumer settle) {
     Buckets buckets = new Buckets(node, engine, bucketStore, rehearsals, settle);
     DroppedBucketCleaner leftovers =
-        new DroppedBucketCleaner(buckets, uses, bucketStore, new Tombstones(cluster.curator()));
+        new DroppedBucketCleaner(
+            buckets, uses, bucketStore, new Tombstones(cluster.curator()), scheduler::nanoTime);
     CatalogApplier applier = new CatalogApplier(node, buckets, uses, ownership, leftovers);
     apply(applier, cluster.latestCatalog());
     started.complete(applier);
-    cluster.onCatalogChange(
+    catalogWatch.accept(
         () -> {
-          if (!applying.isShutdown()) {
-            var _ = whenApplied(cluster.catalog().version());
-          }
+          var _ = whenApplied(cluster.catalog().version());
         });
     repeat(
+        "drop unused buckets",
         SWEEP_INTERVAL,
         () -> {
           if (cluster.isConnected()) {
@@ -98,11 +112,12 @@ public final class NodeStorage implements AutoCloseable {
             applier.sweep(applied);
           }
         });
-    repeat(SWEEP_INTERVAL, rehearsals::sweep);
+    repeat("drop abandoned changes", SWEEP_INTERVAL, rehearsals::sweep);
     if (cluster.catalog().layout().shared()) {
-      repeat(cluster.lease().dividedBy(6), ownership::confirm);
+      repeat("confirm the lease", cluster.lease().dividedBy(6), ownership::confirm);
     }
     repeat(
+        "apply the catalog",
         RETRY_INTERVAL,
         () -> {
           if (!whole) {
@@ -273,22 +288,20 @@ public final class NodeStorage implements AutoCloseable {
     applied = catalog;
   }
 
-  private void repeat(Duration interval, Runnable work) {
-    Runnable logged =
+  private void repeat(String purpose, Duration interval, Runnable work) {
+    applying.repeat(
+        purpose,
+        interval,
         () -> {
           try {
             work.run();
           } catch (WeftException failure) {
-            if (failure.code() == ErrorCode.METADATA_MISMATCH) {
-              refusal.complete(failure);
-            } else {
-              LOG.warn("Cannot tidy the buckets: {}", failure.getMessage());
+            if (failure.code() != ErrorCode.METADATA_MISMATCH) {
+              throw failure;
             }
+            refusal.complete(failure);
           }
-        };
-    var _ =
-        applying.scheduleWithFixedDelay(
-            logged, interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
+        });
   }
 
   /** Work in progress ends when the engine is closed. */

@@ -1,8 +1,5 @@
 package dev.weft.storage.buckets;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
@@ -114,19 +111,9 @@ record StorageRequests(
    * version that ends the move mends it.
    */
   private Reply.Done requireBuilt(long tableId) {
-    Stopwatch waiting = Stopwatch.createStarted();
-    while (true) {
-      try {
-        uses.requireNotFailed(tableId);
-        return Reply.DONE;
-      } catch (WeftException failure) {
-        if (failure.code() != ErrorCode.UNEXPECTED_CLUSTER
-            || waiting.elapsed().compareTo(MOVE_PATIENCE) > 0) {
-          throw failure;
-        }
-        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
-      }
-    }
+    uses.awaitMove(tableId, MOVE_PATIENCE);
+    uses.requireNotFailed(tableId);
+    return Reply.DONE;
   }
 
   private StorageReply.RowCount measure(SourceRead read) {

@@ -3,6 +3,8 @@ package dev.weft.storage.disk;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
@@ -21,9 +23,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -48,9 +47,7 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
   private final Ledgers ledgers;
   private final Quarantine quarantine;
   private final FolderLog log;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("ledgers").daemon().factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
   private volatile long mark;
 
   /** A folder that has been used needs its {@link FolderChecker} first. */
@@ -62,9 +59,7 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
     quarantine = new Quarantine(engineFolder);
     log = new FolderLog(cluster.curator());
     mark = ledgers.mark();
-    var _ =
-        timer.scheduleWithFixedDelay(
-            this::renew, RENEWAL.toSeconds(), RENEWAL.toSeconds(), TimeUnit.SECONDS);
+    timer.repeat("renew the ledgers", RENEWAL, this::renew);
   }
 
   @Override

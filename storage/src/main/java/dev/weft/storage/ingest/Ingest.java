@@ -1,5 +1,7 @@
 package dev.weft.storage.ingest;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.LocalEngine;
@@ -18,10 +20,6 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import org.slf4j.Logger;
@@ -43,11 +41,8 @@ public final class Ingest implements AutoCloseable {
   private final CommitLog log;
   private final BucketStore bucketStore;
   private final Map<String, StagedInsert> staged = new ConcurrentHashMap<>();
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("ingest-", 0).factory());
-  private final ScheduledExecutorService sweeper =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().daemon().name("ingest-sweeper").factory());
+  private final TaskGroup threads = TaskGroup.parallel(Pools.BLOCKING);
+  private final TaskGroup sweeper = TaskGroup.serial(Pools.BLOCKING);
 
   private Ingest(LocalEngine engine, CommitLog log, Timeline timeline, BucketStore bucketStore) {
     this.engine = engine;
@@ -78,8 +73,6 @@ public final class Ingest implements AutoCloseable {
   /**
    * Starts to take requests. The function tells when a table of a catalog version can take rows.
    */
-  // The sweep logs its own failures.
-  @SuppressWarnings("FutureReturnValueIgnored")
   public void serve(Messenger messenger, BiFunction<Long, Long, CompletableFuture<?>> writable) {
     messenger.handle(
         IngestRequest.Stage.class,
@@ -102,8 +95,7 @@ public final class Ingest implements AutoCloseable {
     messenger.handle(
         IngestRequest.Discard.class, request -> finish(request.insert(), OptionalLong.empty()));
     String node = messenger.address().name();
-    sweeper.scheduleWithFixedDelay(
-        () -> sweep(node), 0, SWEEP_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    sweeper.repeat("settle inserts", Duration.ZERO, SWEEP_PERIOD, () -> sweep(node));
   }
 
   /** Publishes a table's committed inserts, and aborts its others. */
@@ -227,7 +219,7 @@ public final class Ingest implements AutoCloseable {
             }
           });
     }
-    logging(() -> log.collect(node, staged::containsKey));
+    log.collect(node, staged::containsKey);
   }
 
   private static Reply.Done warn(Throwable failure) {

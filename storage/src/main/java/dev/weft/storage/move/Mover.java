@@ -1,5 +1,7 @@
 package dev.weft.storage.move;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.MoveReply;
@@ -13,10 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Answers {@link MoveRequest}s. */
@@ -24,11 +22,8 @@ public final class Mover implements AutoCloseable {
   private static final Duration SWEEP_PERIOD = Duration.ofSeconds(10);
   private static final Duration REPAIR_PERIOD = Duration.ofMillis(500);
 
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("mover-", 0).daemon().factory());
-  private final ScheduledExecutorService sweeper =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("mover-sweeper").daemon().factory());
+  private final TaskGroup threads = TaskGroup.parallel(Pools.BLOCKING);
+  private final TaskGroup sweeper = TaskGroup.serial(Pools.BLOCKING);
 
   /**
    * @param folder on the disk of the engine's own, for hard links
@@ -99,9 +94,8 @@ public final class Mover implements AutoCloseable {
                       return new MoveReply.Adopted(storageId);
                     },
                     threads));
-    for (Runnable sweep : List.<Runnable>of(offers::sweep, fetches::sweep)) {
-      var _ = sweeper.scheduleWithFixedDelay(sweep, 0, SWEEP_PERIOD.toSeconds(), TimeUnit.SECONDS);
-    }
+    sweeper.repeat("delete old exported parts", Duration.ZERO, SWEEP_PERIOD, offers::sweep);
+    sweeper.repeat("delete old downloaded parts", Duration.ZERO, SWEEP_PERIOD, fetches::sweep);
 
     BroadcastRepair repairs =
         new BroadcastRepair(
@@ -112,9 +106,7 @@ public final class Mover implements AutoCloseable {
             timeline,
             new PartDownloads(messenger, folder.resolve("repaired")));
     repairs.repairAll();
-    var _ =
-        sweeper.scheduleWithFixedDelay(
-            repairs::repairAll, 0, REPAIR_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    sweeper.repeat("repair broadcast tables", Duration.ZERO, REPAIR_PERIOD, repairs::repairAll);
   }
 
   private <R> CompletableFuture<R> run(Supplier<R> work) {

@@ -6,7 +6,8 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Files;
-import dev.weft.block.error.WeftException;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.BucketLog;
@@ -31,8 +32,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Gatherers;
 import java.util.stream.LongStream;
@@ -58,9 +57,7 @@ public final class GarbageCollector implements AutoCloseable {
   private final BucketLog log;
   private final SharedBuckets buckets;
   private final Tombstones tombstones;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("collector").daemon().factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
   private Set<String> suspects = Set.of();
 
   /**
@@ -86,11 +83,8 @@ public final class GarbageCollector implements AutoCloseable {
         StoreRequest.InUse.class,
         _ ->
             CompletableFuture.supplyAsync(
-                () -> inUse(engineFolder.resolve("disks"), buckets, uploads),
-                Thread::startVirtualThread));
-    var _ =
-        timer.scheduleWithFixedDelay(
-            this::sweepIfFirst, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+                () -> inUse(engineFolder.resolve("disks"), buckets, uploads), Pools.BLOCKING));
+    timer.repeat("free unused objects", period, this::sweepIfFirst);
   }
 
   private static StoreReply.Used inUse(Path disks, SharedBuckets buckets, PendingUploads uploads) {
@@ -117,25 +111,19 @@ public final class GarbageCollector implements AutoCloseable {
   private void sweepIfFirst() {
     Set<String> earlier = suspects;
     suspects = Set.of();
-    try {
-      if (cluster.liveNodes().indexOf(messenger.address()) == 0) {
-        buckets.admit(cluster.catalog());
-        Set<String> unneeded = unneeded();
-        Sets.intersection(unneeded, earlier).stream()
-            .gather(
-                Gatherers.mapConcurrent(
-                    DELETING_AT_ONCE,
-                    name -> {
-                      store.delete(name);
-                      return name;
-                    }))
-            .forEach(name -> LOG.debug("Deleted {}", name));
-        suspects = unneeded;
-      }
-    } catch (RuntimeException failure) {
-      LOG.warn(
-          "Cannot free unused objects, and will try again: {}",
-          WeftException.from(failure).getMessage());
+    if (cluster.liveNodes().indexOf(messenger.address()) == 0) {
+      buckets.admit(cluster.catalog());
+      Set<String> unneeded = unneeded();
+      Sets.intersection(unneeded, earlier).stream()
+          .gather(
+              Gatherers.mapConcurrent(
+                  DELETING_AT_ONCE,
+                  name -> {
+                    store.delete(name);
+                    return name;
+                  }))
+          .forEach(name -> LOG.debug("Deleted {}", name));
+      suspects = unneeded;
     }
   }
 

@@ -7,6 +7,7 @@ import com.google.common.net.InetAddresses;
 import com.google.common.xml.XmlEscapers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.ckbridge.embedded.EngineSetup;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
@@ -66,8 +66,7 @@ public final class Gateway implements AutoCloseable {
     // The JDK keeps only five idle connections to a server.
     System.setProperty("http.maxConnections", "64");
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1024);
-    server.setExecutor(
-        Executors.newCachedThreadPool(Thread.ofPlatform().name("gateway-", 0).daemon().factory()));
+    server.setExecutor(Pools.BLOCKING);
     server.createContext(BUCKET.substring(0, BUCKET.length() - 1), this::answer);
     server.start();
   }

@@ -2,6 +2,7 @@ package dev.weft.storage.objectstore;
 
 import com.google.common.collect.Maps;
 import dev.weft.block.codec.NativeReader;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
@@ -14,13 +15,12 @@ import dev.weft.plan.message.StoreRequest;
 import dev.weft.shuffle.Messenger;
 import dev.weft.storage.parts.Part;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,17 +32,15 @@ public final class HedgedScanServer {
 
   private final LocalEngine engine;
   private final Map<String, Loan> loans = new ConcurrentHashMap<>();
-  private final Executor threads =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("lender-", 0).daemon().factory());
 
   public HedgedScanServer(Messenger messenger, LocalEngine engine) {
     this.engine = engine;
     messenger.handle(
         StoreRequest.Lend.class,
-        request -> CompletableFuture.supplyAsync(() -> begin(request), threads));
+        request -> CompletableFuture.supplyAsync(() -> begin(request), Pools.BLOCKING));
     messenger.handle(
         StoreRequest.Next.class,
-        request -> CompletableFuture.supplyAsync(() -> next(request.id()), threads));
+        request -> CompletableFuture.supplyAsync(() -> next(request.id()), Pools.BLOCKING));
     messenger.handle(
         StoreRequest.End.class,
         request -> {
@@ -113,7 +111,8 @@ public final class HedgedScanServer {
     Loan loan = loans.remove(id);
     if (loan != null) {
       engine.cancel(id);
-      threads.execute(
+      Pools.BLOCKING.schedule(
+          Duration.ZERO,
           () -> {
             loan.blocks().close();
             drop(loan.request());

@@ -2,14 +2,13 @@ package dev.weft.storage.objectstore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.commit.BucketLog;
 import dev.weft.catalog.store.FolderLog;
 import java.time.Duration;
 import java.util.HexFormat;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,16 +29,14 @@ final class HighWaterMarks implements AutoCloseable {
   private final ObjectStore store;
   private final FolderLog log;
   private final AtomicBoolean changed = new AtomicBoolean();
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("marks").daemon().factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
   private volatile long kept;
 
   HighWaterMarks(String node, ObjectStore store, FolderLog log) {
     this.own = "store-" + HexFormat.of().formatHex(node.getBytes(UTF_8));
     this.store = store;
     this.log = log;
-    var _ = timer.scheduleWithFixedDelay(this::raise, 0, PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    timer.repeat("raise the high-water mark", PERIOD, this::raise);
   }
 
   /** Asks the store, for every node that has ever run. */

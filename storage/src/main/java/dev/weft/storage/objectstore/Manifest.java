@@ -1,9 +1,10 @@
 package dev.weft.storage.objectstore;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
-import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.catalog.commit.BucketLog;
 import dev.weft.catalog.commit.StoredBucket;
 import dev.weft.ckbridge.Engine;
@@ -11,12 +12,14 @@ import dev.weft.plan.codec.MessageCodec;
 import dev.weft.storage.parts.Part;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -35,7 +38,7 @@ record Manifest(long time, List<StoredPart> parts) {
       Pattern.compile("(?s)\\d+\\n\\d+\\t\\d+\\n(?:\\d+\\t\\S+\\n)*+\\d+\\n[01]\\n.*");
 
   private static final Pattern OBJECT = Pattern.compile("\\t(" + FILES + "\\S+)");
-  private static final int MOST_READS = 20;
+  private static final Duration REWRITE_TIMEOUT = Duration.ofMillis(250);
 
   /**
    * @param files their texts, by their paths within the part
@@ -68,14 +71,28 @@ record Manifest(long time, List<StoredPart> parts) {
 
   /** ClickHouse writes such a file anew, in place, whenever it gains or loses a hard link. */
   static String read(Path file) throws IOException {
-    for (int reads = 0; reads < MOST_READS; reads++) {
-      String text = Files.readString(file, ISO_8859_1);
-      if (WHOLE.matcher(text).matches()) {
-        return text;
+    AtomicReference<String> text = new AtomicReference<>("");
+    try {
+      if (!Backoff.await(
+          REWRITE_TIMEOUT,
+          () -> {
+            text.set(readOnce(file));
+            return WHOLE.matcher(text.get()).matches();
+          })) {
+        throw new EOFException(file + " does not name its objects");
       }
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(reads));
+    } catch (UncheckedIOException failure) {
+      throw requireNonNull(failure.getCause());
     }
-    throw new EOFException(file + " does not name its objects");
+    return requireNonNull(text.get());
+  }
+
+  private static String readOnce(Path file) {
+    try {
+      return Files.readString(file, ISO_8859_1);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   static Stream<String> objects(String file) {

@@ -2,6 +2,8 @@ package dev.weft.storage.objectstore;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -28,15 +30,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the {@link BucketLog} of this node's buckets. An insert is on record from its commit on, so
@@ -44,7 +41,6 @@ import org.slf4j.LoggerFactory;
  * made.
  */
 public final class SharedBuckets implements BucketStore, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(SharedBuckets.class);
   private static final Duration PERIOD = Duration.ofSeconds(2);
 
   private static final int MOST_TRIES = 5;
@@ -87,9 +83,7 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   /** The objects of the checkpoints that are about to go on record. */
   private final Map<String, Manifest> unrecorded = new ConcurrentHashMap<>();
 
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("checkpoints").daemon().factory());
+  private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
 
   public SharedBuckets(
       String node, Engine engine, ObjectStore store, ZooKeeperCluster cluster, Timeline timeline) {
@@ -100,9 +94,7 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
     this.timeline = timeline;
     log = new BucketLog(cluster.curator());
     marks = new HighWaterMarks(node, store, new FolderLog(cluster.curator()));
-    var _ =
-        timer.scheduleWithFixedDelay(
-            this::checkpointAll, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    timer.repeat("make a checkpoint", PERIOD, this::checkpointAll);
   }
 
   @Override
@@ -228,23 +220,19 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   }
 
   private void checkpointAll() {
-    try {
-      SetMultimap<String, String> parts = HashMultimap.create();
-      engine
-          .rows(
-              EngineCall.internal(),
-              "SELECT database || '.' || table, name FROM system.parts WHERE active AND rows > 0 AND database = "
-                  + SqlText.string(BucketTables.DATABASE))
-          .forEach(row -> parts.put(row.getFirst().toString(), row.getLast().toString()));
-      held.forEach(
-          (table, bucket) -> {
-            if (!bucket.inserts.isEmpty() || !bucket.recordedParts.equals(parts.get(table))) {
-              checkpoint(bucket);
-            }
-          });
-    } catch (RuntimeException failure) {
-      LOG.warn("Cannot make a checkpoint, and will try again: {}", failure.getMessage());
-    }
+    SetMultimap<String, String> parts = HashMultimap.create();
+    engine
+        .rows(
+            EngineCall.internal(),
+            "SELECT database || '.' || table, name FROM system.parts WHERE active AND rows > 0 AND database = "
+                + SqlText.string(BucketTables.DATABASE))
+        .forEach(row -> parts.put(row.getFirst().toString(), row.getLast().toString()));
+    held.forEach(
+        (table, bucket) -> {
+          if (!bucket.inserts.isEmpty() || !bucket.recordedParts.equals(parts.get(table))) {
+            checkpoint(bucket);
+          }
+        });
   }
 
   /** One that is given up is made in a later round, if the bucket is still this node's. */

@@ -1,6 +1,7 @@
 package dev.weft.storage.snapshot;
 
 import com.google.common.collect.Maps;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
@@ -54,9 +55,7 @@ public final class SnapshotPins implements TableAccess {
         StorageRequest.Backup.class,
         request ->
             hold(request.pinned(), request.catalogVersion(), Set.of(request.tableId()))
-                .thenApplyAsync(
-                    held -> backUp(engine, held, request),
-                    job -> Thread.ofPlatform().name("backup").daemon().start(job)));
+                .thenApplyAsync(held -> backUp(engine, held, request), Pools.BLOCKING));
   }
 
   /** An earlier pin of the query holds later inserts back until this one is there. */

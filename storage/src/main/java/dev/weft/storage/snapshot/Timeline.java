@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Striped;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.Scheduler;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.commit.HybridLogicalClock;
 import dev.weft.ckbridge.Engine;
-import dev.weft.shuffle.Messenger;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -57,20 +57,33 @@ public final class Timeline {
     }
   }
 
-  private final HybridLogicalClock clock = new HybridLogicalClock();
+  private final HybridLogicalClock clock;
   private final SnapshotCopies copies;
-  private final Executor threads =
-      Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("publisher-", 0).factory());
-  private final Striped<ReadWriteLock> locks = Striped.readWriteLock(LOCKS);
+  private final Scheduler scheduler;
+
+  /** Never refuses a task, since queries and inserts would wait for it forever. */
+  private final Executor threads;
+
+  private final Striped<ReadWriteLock> locks;
   private final Map<String, Pending> pending = new HashMap<>();
   private final Set<Reader> readers = new HashSet<>();
   private final Set<Long> publishing = new HashSet<>();
 
   /** No query can read at an earlier time. */
-  private long published = clock.now();
+  private long published;
 
   public Timeline(Engine engine) {
+    this(engine, Pools.BLOCKING, new HybridLogicalClock(), Striped.readWriteLock(LOCKS));
+  }
+
+  Timeline(
+      Engine engine, Scheduler scheduler, HybridLogicalClock clock, Striped<ReadWriteLock> locks) {
     this.copies = new SnapshotCopies(engine);
+    this.scheduler = scheduler;
+    this.threads = task -> scheduler.schedule(Duration.ZERO, task);
+    this.clock = clock;
+    this.locks = locks;
+    this.published = clock.now();
   }
 
   /** Gives the earliest time at which the insert may commit. */
@@ -154,35 +167,56 @@ public final class Timeline {
   }
 
   private void publishAll(long tableId) {
-    for (Pending entry = take(tableId); entry != null; entry = take(tableId)) {
-      Lock lock = locks.get(tableId).writeLock();
-      lock.lock();
-      try {
-        copyFor(overtake(entry), tableId);
-        requireNonNull(entry.publish).run();
-        done(entry);
-      } catch (RuntimeException | Error failure) {
-        failed(tableId, WeftException.from(failure));
-        return;
-      } finally {
-        lock.unlock();
-      }
+    Pending entry;
+    do {
+      entry = take(tableId);
+    } while (entry != null && publish(entry));
+  }
+
+  /** The insert to publish now. Null if there is none, or if it first waits for earlier queries. */
+  private synchronized @Nullable Pending take(long tableId) {
+    Pending entry = next(tableId);
+    if (entry == null) {
+      publishing.remove(tableId);
+      return null;
+    }
+    List<Reader> earlier = behind(entry);
+    if (earlier.isEmpty()) {
+      return entry;
+    }
+    CompletableFuture<Void> graceOver = allClosed(earlier);
+    scheduler.schedule(GRACE, () -> graceOver.complete(null));
+    var _ =
+        graceOver.thenRunAsync(
+            () -> {
+              if (publish(entry)) {
+                publishAll(tableId);
+              }
+            },
+            threads);
+    return null;
+  }
+
+  /** False if it fails. */
+  private boolean publish(Pending entry) {
+    Lock lock = locks.get(entry.tableId).writeLock();
+    lock.lock();
+    try {
+      copyFor(overtake(entry), entry.tableId);
+      requireNonNull(entry.publish).run();
+      done(entry);
+      return true;
+    } catch (RuntimeException | Error failure) {
+      failed(entry.tableId, WeftException.from(failure));
+      return false;
+    } finally {
+      lock.unlock();
     }
   }
 
-  private @Nullable Pending take(long tableId) {
-    Pending entry;
-    List<CompletableFuture<Void>> earlier;
-    synchronized (this) {
-      entry = next(tableId);
-      if (entry == null) {
-        publishing.remove(tableId);
-        return null;
-      }
-      earlier = behind(entry).stream().map(reader -> reader.closed).toList();
-    }
-    Messenger.awaitBriefly(earlier, GRACE);
-    return entry;
+  private static CompletableFuture<Void> allClosed(List<Reader> readers) {
+    return CompletableFuture.allOf(
+        readers.stream().map(reader -> reader.closed).toArray(CompletableFuture<?>[]::new));
   }
 
   private synchronized List<Reader> overtake(Pending entry) {
@@ -207,9 +241,7 @@ public final class Timeline {
           CompletableFuture.supplyAsync(() -> copies.make(tableId), Runnable::run);
       behind.forEach(reader -> reader.copied.put(tableId, copy));
       var _ =
-          CompletableFuture.allOf(
-                  behind.stream().map(reader -> reader.closed).toArray(CompletableFuture<?>[]::new))
-              .thenAcceptBothAsync(copy, (_, prefix) -> copies.drop(prefix), threads);
+          allClosed(behind).thenAcceptBothAsync(copy, (_, prefix) -> copies.drop(prefix), threads);
     }
   }
 

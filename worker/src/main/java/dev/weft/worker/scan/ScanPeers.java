@@ -1,5 +1,6 @@
 package dev.weft.worker.scan;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.physical.ScanId;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /**
@@ -134,7 +134,7 @@ public final class ScanPeers {
     }
 
     private static void after(long nanos, Runnable step) {
-      CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS, Runnable::run).execute(step);
+      Pools.TIMER.schedule(Duration.ofNanos(nanos), step);
     }
   }
 }

@@ -1,8 +1,6 @@
 package dev.weft.worker.scheduling;
 
 import java.util.concurrent.Executor;
-import java.util.concurrent.PriorityBlockingQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,12 +34,11 @@ final class FairPool implements AutoCloseable {
   private final AtomicLong clock = new AtomicLong();
   private final AtomicLong turns = new AtomicLong();
 
-  /** All threads start now, so that none inherits the niceness of whoever first has work. */
-  FairPool(int threads, ThreadFactory factory) {
-    pool =
-        new ThreadPoolExecutor(
-            threads, threads, 0, TimeUnit.SECONDS, new PriorityBlockingQueue<>(), factory);
-    pool.prestartAllCoreThreads();
+  /**
+   * @param pool runs the least of its waiting tasks first
+   */
+  FairPool(ThreadPoolExecutor pool) {
+    this.pool = pool;
   }
 
   /** For one query. */

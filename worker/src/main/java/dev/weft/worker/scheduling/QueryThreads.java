@@ -1,12 +1,9 @@
 package dev.weft.worker.scheduling;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.ckbridge.embedded.ThreadNiceness;
-import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.QueryRequest;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
 
 /**
  * A node's threads for queries. Those of a low priority have a second set, which the operating
@@ -26,22 +23,11 @@ public final class QueryThreads implements AutoCloseable {
   private final int threads;
   private final FairPool usual;
   private final FairPool yielding;
-  private final ExecutorService blocking =
-      Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("scan-", 0).factory());
 
   public QueryThreads(int threads) {
     this.threads = threads;
-    usual = new FairPool(threads, factory("worker-"));
-    ThreadFactory plain = factory("low-worker-");
-    yielding =
-        new FairPool(
-            threads,
-            work ->
-                plain.newThread(
-                    () -> {
-                      ThreadNiceness.yieldForGood();
-                      work.run();
-                    }));
+    usual = new FairPool(Pools.computing("worker", threads));
+    yielding = new FairPool(Pools.computing("low-worker", threads, ThreadNiceness::yieldForGood));
   }
 
   /**
@@ -51,17 +37,9 @@ public final class QueryThreads implements AutoCloseable {
   public Share share(QueryRequest.Schedule schedule, int otherQueries) {
     int count =
         Math.min(Math.min(threads, schedule.slots()), Math.ceilDiv(2 * threads, otherQueries + 1));
-    if (schedule.priority() <= QueryRequest.Schedule.USUAL_PRIORITY) {
-      return new Share(count, usual.account(schedule.priority()), blocking, false);
-    }
-    // ClickHouse's pooled threads would inherit the niceness of a caller that a nice thread
-    // started.
-    Executor starter = usual.account(1);
+    boolean low = schedule.priority() > QueryRequest.Schedule.USUAL_PRIORITY;
     return new Share(
-        count,
-        yielding.account(schedule.priority()),
-        job -> starter.execute(() -> blocking.execute(job)),
-        true);
+        count, (low ? yielding : usual).account(schedule.priority()), Pools.BLOCKING, low);
   }
 
   public int count() {
@@ -72,14 +50,9 @@ public final class QueryThreads implements AutoCloseable {
     return Math.min(threads, usual.busy() + yielding.busy());
   }
 
-  private static ThreadFactory factory(String name) {
-    return Thread.ofPlatform().daemon().name(name, 0).stackSize(MessageCodec.STACK_BYTES).factory();
-  }
-
   @Override
   public void close() {
     usual.close();
     yielding.close();
-    blocking.shutdown();
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.worker.scheduling;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.weft.block.concurrent.Pools;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -29,7 +30,7 @@ class FairPoolTest {
 
   @Test
   void aShortQueryOvertakesLongOnes() {
-    try (FairPool pool = new FairPool(1, Thread.ofPlatform().daemon().factory())) {
+    try (FairPool pool = new FairPool(Pools.computing("test", 1))) {
       AtomicInteger ofLong = new AtomicInteger();
       IntStream.range(0, 3).forEach(_ -> spin(pool.account(5), 150, ofLong));
       await(ofLong, 100);
@@ -45,7 +46,7 @@ class FairPoolTest {
 
   @Test
   void timeIsSharedByWeight() {
-    try (FairPool pool = new FairPool(1, Thread.ofPlatform().daemon().factory())) {
+    try (FairPool pool = new FairPool(Pools.computing("test", 1))) {
       AtomicInteger urgent = new AtomicInteger();
       AtomicInteger usual = new AtomicInteger();
       spin(pool.account(1), 100, urgent);

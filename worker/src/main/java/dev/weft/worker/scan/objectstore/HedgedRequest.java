@@ -1,12 +1,12 @@
 package dev.weft.worker.scan.objectstore;
 
 import com.google.common.collect.Comparators;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.PrefetchedStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -49,10 +49,7 @@ final class HedgedRequest {
               var _ =
                   CompletableFuture.runAsync(
                           () -> overtake(chosen, stop, () -> second.apply(beaten)),
-                          CompletableFuture.delayedExecutor(
-                              wait.toNanos(),
-                              TimeUnit.NANOSECONDS,
-                              job -> Thread.ofPlatform().name("standby").daemon().start(job)))
+                          job -> Pools.BLOCKING.schedule(wait, job))
                       .exceptionally(
                           failure -> {
                             if (!beaten.isDone()) {
