@@ -27,6 +27,10 @@ class ModuleRulesTest {
           List.of("sql"),
           List.of("block"));
 
+  /** The packages of the phases, the last first. The binder calls the decorrelator. */
+  private static final List<String> PLANNER_PHASES =
+      List.of("lower", "distribute", "optimize", "bind", "decorrelate", "validate");
+
   private static final JavaClasses WEFT =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -77,6 +81,21 @@ class ModuleRulesTest {
             "org.apache.zookeeper..",
             "io.netty..")
         .check(WEFT);
+  }
+
+  @Test
+  void aPhaseOfThePlannerIsUsedOnlyByLaterPhases() {
+    List<String> users = new ArrayList<>(List.of("dev.weft.planner"));
+    for (String phase : PLANNER_PHASES) {
+      users.add(packageOf("planner." + phase));
+      classes()
+          .that()
+          .resideInAPackage(users.getLast())
+          .should()
+          .onlyHaveDependentClassesThat()
+          .resideInAnyPackage(users.toArray(String[]::new))
+          .check(WEFT);
+    }
   }
 
   @Test

@@ -4,68 +4,44 @@ import dev.weft.block.Field;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.Distribution;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
-import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.planner.bind.LiftedLiterals;
-import dev.weft.planner.bind.QueryBinder;
-import dev.weft.planner.decorrelate.Decorrelator;
-import dev.weft.planner.distribute.Distributor;
-import dev.weft.planner.distribute.RuntimeFilters;
-import dev.weft.planner.estimate.Estimator;
 import dev.weft.planner.estimate.Statistics;
-import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.listing.ListedTables;
-import dev.weft.planner.logical.ColumnPruning;
-import dev.weft.planner.logical.LogicalPlan;
-import dev.weft.planner.logical.Nullability;
-import dev.weft.planner.logical.Relation;
-import dev.weft.planner.logical.Relations;
-import dev.weft.planner.logical.Variables;
-import dev.weft.planner.lower.ScanPushdown;
-import dev.weft.planner.lower.StageBuilder;
-import dev.weft.planner.optimize.DistinctAggregates;
-import dev.weft.planner.optimize.EarlyAggregation;
-import dev.weft.planner.optimize.EarlyArrayCalls;
-import dev.weft.planner.optimize.JoinOrder;
-import dev.weft.planner.optimize.PredicatePushdown;
-import dev.weft.planner.optimize.SharedSubplans;
-import dev.weft.planner.optimize.Simplification;
-import dev.weft.planner.outside.OutsideTables;
-import dev.weft.planner.parse.QueryParser;
-import dev.weft.planner.print.RowExpressions;
-import dev.weft.planner.resolved.Query;
-import dev.weft.planner.validate.QueryValidator;
 import dev.weft.sql.lexer.Token;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
-/** Takes a query from its text to a physical plan. */
+/**
+ * Takes a query from its text to a physical plan: the {@link FrontEnd} binds it, and the {@link
+ * BackEnd} optimizes, distributes and lowers it.
+ */
 public final class QueryPlanner {
   private final Statistics statistics;
-  private final EngineFunctions functions;
-  private final OutsideTables outside;
+  private final FrontEnd frontEnd;
+  private final Phase.Listener listener;
 
   public QueryPlanner(Statistics statistics, Engine engine) {
-    this(statistics, new EngineFunctions(engine), new OutsideTables(engine));
+    this(statistics, new FrontEnd(engine), Phase.Listener.NONE);
   }
 
-  private QueryPlanner(Statistics statistics, EngineFunctions functions, OutsideTables outside) {
-    this.outside = outside;
+  private QueryPlanner(Statistics statistics, FrontEnd frontEnd, Phase.Listener listener) {
     this.statistics = statistics;
-    this.functions = functions;
+    this.frontEnd = frontEnd;
+    this.listener = listener;
   }
 
   public QueryPlanner with(Statistics other) {
-    return new QueryPlanner(other, functions, outside);
+    return new QueryPlanner(other, frontEnd, listener);
+  }
+
+  QueryPlanner reportingTo(Phase.Listener other) {
+    return new QueryPlanner(statistics, frontEnd, other);
   }
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
@@ -101,126 +77,44 @@ public final class QueryPlanner {
         .plan();
   }
 
-  /** Each paragraph is a phase. */
+  /**
+   * ClickHouse's SQL for each column of {@code SELECT expressions FROM table}, over the table's own
+   * column names.
+   */
+  public List<String> translate(String select, SessionState session, Catalog catalog) {
+    return frontEnd.translate(select, session, catalog);
+  }
+
   private PlanTemplate plan(
       MasterRequest.Plan request, ListedTables tables, List<Token> tokens, boolean gathered) {
-    Catalog catalog = tables.catalog();
     SessionState session = request.session();
-    Settings settings = session.settings();
-    Variables variables = new Variables();
-    int nodes = Math.max(1, catalog.nodes().size());
+    BoundQuery query = frontEnd.bind(request.sql(), session, tables, tokens);
+    BackEnd.Result result =
+        new BackEnd(query, tables, session.settings(), listener)
+            .plan(statistics, request.oversized(), gathered);
+    return template(query, result, session);
+  }
 
-    QueryParser.Parsed parsed =
-        QueryParser.parse(request.sql(), settings.get(Settings.SQL_DIALECT));
-    Query query =
-        QueryValidator.validate(
-            parsed.query(),
-            request.sql(),
-            session.database(),
-            parsed.functions().addTo(catalog, session, outside));
-
-    LiftedLiterals literals =
-        parsed.explain() || !parsed.functions().isEmpty()
-            ? LiftedLiterals.none()
-            : new LiftedLiterals(request.sql(), tokens);
-    QueryBinder.Result result =
-        QueryBinder.bindForClient(query, functions, session, variables, literals);
-    Relations.scans(result.bound().relation()).forEach(scan -> scan.table().requireWhole());
-    boolean listed = ListedTables.areReadBy(result.bound().relation());
-    if (!tokens.isEmpty()
-        && parsed.functions().isEmpty()
-        && (listed
-            || Relations.scans(result.bound().relation())
-                .anyMatch(scan -> scan.table().source().isPresent()))) {
-      // The literals choose the rows that the plan carries or asks a server for, so they cannot be
-      // parameters.
-      return plan(request, tables, List.of(), gathered);
-    }
-    LogicalPlan written =
-        Simplification.apply(
-            listed
-                ? new LogicalPlan(
-                    tables.inAnyCase(result.bound().relation()), result.bound().columns())
-                : result.bound());
-    Relation relation =
-        new Decorrelator(variables).withoutEngineCallsAcrossSides(written.relation());
-
-    LogicalPlan bound =
-        Simplification.apply(new LogicalPlan(PredicatePushdown.apply(relation), written.columns()));
-    relation = listed ? tables.withRows(bound.relation()) : bound.relation();
-    Estimator estimator = new Estimator(statistics, relation);
-    relation = SharedSubplans.apply(relation, bound.columns(), estimator);
-    UnaryOperator<Relation> optimize = part -> optimize(part, estimator, variables, nodes);
-    relation = optimize.apply(Relations.mapShared(relation, optimize));
-
-    long work = (long) work(relation, estimator);
-
-    Distributor.Distributed distributed =
-        new Distributor(
-                estimator,
-                variables,
-                shuffled(relation, nodes),
-                nodes,
-                settings.get(Settings.JOIN_DISTRIBUTION),
-                request.oversized())
-            .distribute(relation, gathered);
-    relation = distributed.relation();
-    Nullability nullability = new Nullability();
-    ScanPushdown share = new ScanPushdown(settings.get(Settings.PUSHDOWN), nullability, estimator);
-    if (settings.get(Settings.RUNTIME_FILTERS)) {
-      RuntimeFilters filters = new RuntimeFilters(estimator, share::takes, nodes);
-      relation = filters.apply(Relations.mapShared(relation, filters::apply));
-    }
-
-    StageBuilder stages = new StageBuilder(variables, nullability, share);
-    PhysicalPlan plan =
-        stages.build(
-            relation,
-            distributed.placement(),
-            bound.columns(),
-            result.fields(),
-            catalog.version(),
-            work);
-    // Before the captions, whose estimates shape nothing.
-    Predicate<List<Value>> similar = estimator.similarLiterals();
-    plan = plan.with(stages.captions(estimator));
+  /** Says which other statements the plan serves. */
+  private PlanTemplate template(BoundQuery query, BackEnd.Result result, SessionState session) {
     MasterReply.Planned plain =
-        parsed.explain()
-            ? explained(plan, stages.explain(estimator), parsed.analyze())
-            : new MasterReply.Planned(plan);
-    if (!parsed.functions().isEmpty()) {
+        query.explain()
+            ? explained(result.plan(), result.explanation().get(), query.analyze())
+            : new MasterReply.Planned(result.plan());
+    if (query.readsTableFunctions()) {
       // The source may have other columns next time.
       return PlanTemplate.once(plain);
     }
-    if (parsed.explain()) {
+    if (query.explain()) {
       return PlanTemplate.fixed(plain);
     }
+    // A cached template must not keep the logical plans alive, so it captures only these two.
+    LiftedLiterals literals = query.literals();
+    Predicate<List<Value>> similar = result.similarLiterals();
     return new PlanTemplate(
-        new MasterReply.Planned(plan, literals.values(), List.of()),
+        new MasterReply.Planned(result.plan(), literals.values(), List.of()),
         literals.free(),
-        others -> literals.valuesFor(others, functions, session).filter(similar));
-  }
-
-  private static Relation optimize(
-      Relation relation, Estimator estimator, Variables variables, int nodes) {
-    Relation ordered =
-        JoinOrder.apply(
-            new DistinctAggregates(variables).apply(new EarlyArrayCalls(variables).apply(relation)),
-            estimator,
-            nodes);
-    return ColumnPruning.apply(
-        new EarlyAggregation(estimator, variables, nodes).apply(ordered), relation.outputs());
-  }
-
-  /** The rows of all scans and joins. */
-  private static double work(Relation relation, Estimator estimator) {
-    return switch (relation) {
-      case Relation.Scan scan -> estimator.rows(scan);
-      case Relation.Shared shared -> work(shared.definition(), estimator);
-      default ->
-          (relation instanceof Relation.Join ? estimator.rows(relation) : 0)
-              + relation.inputs().stream().mapToDouble(input -> work(input, estimator)).sum();
-    };
+        others -> frontEnd.parameters(literals, others, session).filter(similar));
   }
 
   private static MasterReply.Planned explained(
@@ -232,37 +126,5 @@ public final class QueryPlanner {
                 plan.catalogVersion(),
                 List.of(new Field("explain", Types.STRING)),
                 lines.stream().map(line -> List.of(Value.of(line.text()))).toList()));
-  }
-
-  /**
-   * ClickHouse's SQL for each column of {@code SELECT expressions FROM table}, over the table's own
-   * column names.
-   */
-  public List<String> translate(String select, SessionState session, Catalog catalog) {
-    QueryParser.Parsed parsed =
-        QueryParser.parse(select, session.settings().get(Settings.SQL_DIALECT));
-    Query query = QueryValidator.validate(parsed.query(), select, session.database(), catalog);
-    LogicalPlan bound =
-        Simplification.apply(QueryBinder.bind(query, functions, session, new Variables()));
-    return RowExpressions.print(bound.relation(), bound.columns(), session.user(), Instant.now());
-  }
-
-  /**
-   * Shuffled rows go to the buckets of the query's own tables, if those are on all nodes, to meet
-   * them there.
-   */
-  private static Stage.Placement shuffled(Relation relation, int nodes) {
-    int buckets =
-        Relations.scans(relation)
-            .mapToInt(
-                scan ->
-                    scan.table().distribution() instanceof Distribution.Hash hash
-                        ? hash.buckets()
-                        : 0)
-            .max()
-            .orElse(0);
-    return buckets > 0 && buckets % nodes == 0
-        ? new Stage.Placement.Buckets(buckets)
-        : new Stage.Placement.AllNodes();
   }
 }
