@@ -47,6 +47,9 @@ final class BackEnd {
       Predicate<List<Value>> similarLiterals,
       Supplier<List<ExplainLine>> explanation) {}
 
+  /** Plans are checked where Java's assertions are on, as they are in tests. */
+  private static final boolean CHECKS_PLANS = BackEnd.class.desiredAssertionStatus();
+
   private final BoundQuery query;
   private final ListedTables tables;
   private final Settings settings;
@@ -101,6 +104,9 @@ final class BackEnd {
             query.fields(),
             tables.catalog().version(),
             work);
+    if (CHECKS_PLANS) {
+      PhysicalPlanChecker.check(lowered);
+    }
     // Taken before the captions, whose estimates shape nothing.
     Predicate<List<Value>> similarLiterals = estimator.similarLiterals();
     return new Result(
@@ -172,6 +178,9 @@ final class BackEnd {
   }
 
   private LogicalPlan after(Phase phase, LogicalPlan plan) {
+    if (CHECKS_PLANS) {
+      LogicalPlanChecker.check(phase, plan);
+    }
     listener.after(phase, plan);
     return plan;
   }

@@ -17,6 +17,10 @@ public final class WeftProcess {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
     command.add("--sun-misc-unsafe-memory-access=allow");
+    if (WeftProcess.class.desiredAssertionStatus()) {
+      // So the processes that a test starts check their plans too.
+      command.add("-ea:dev.weft...");
+    }
     command.addAll(jvmFlags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), "dev.weft.deploy.Weft"));
     command.addAll(arguments);

@@ -75,18 +75,8 @@ public final class Decorrelator {
    */
   public Relation withoutEngineCallsAcrossSides(Relation relation) {
     Relation rewritten = Relations.mapInputs(relation, this::withoutEngineCallsAcrossSides);
-    if (!(rewritten instanceof Relation.Join join) || join.kind() == JoinKind.INNER) {
+    if (!(rewritten instanceof Relation.Join join) || !callsEngineAcrossSides(join)) {
       return rewritten;
-    }
-    Set<Variable> left = Relations.outputSet(join.left());
-    Set<Variable> right = Relations.outputSet(join.right());
-    if (!Scalars.contains(
-        Scalars.and(join.conditions()),
-        part ->
-            part instanceof Scalar.EngineCall
-                && !left.containsAll(Scalars.variables(part))
-                && !right.containsAll(Scalars.variables(part)))) {
-      return join;
     }
     if (join.kind() == JoinKind.FULL) {
       Relation fromLeft =
@@ -101,7 +91,7 @@ public final class Decorrelator {
     boolean mirrored = join.kind() == JoinKind.RIGHT;
     Relation kept = mirrored ? join.right() : join.left();
     Set<Variable> read = Scalars.variables(join.conditions());
-    read.retainAll(mirrored ? right : left);
+    read.retainAll(Relations.outputSet(kept));
     Correlated matches =
         overDomain(
             kept, Relations.filter(mirrored ? join.left() : join.right(), join.conditions()), read);
@@ -111,6 +101,21 @@ public final class Decorrelator {
         matches.relation(),
         matches.conditions(),
         join.mark());
+  }
+
+  /** Whether {@link #withoutEngineCallsAcrossSides} must rewrite a join. */
+  public static boolean callsEngineAcrossSides(Relation.Join join) {
+    if (join.kind() == JoinKind.INNER) {
+      return false;
+    }
+    Set<Variable> left = Relations.outputSet(join.left());
+    Set<Variable> right = Relations.outputSet(join.right());
+    return Scalars.contains(
+        Scalars.and(join.conditions()),
+        part ->
+            part instanceof Scalar.EngineCall
+                && !left.containsAll(Scalars.variables(part))
+                && !right.containsAll(Scalars.variables(part)));
   }
 
   /** A full join from its two halves: the left join, and the right rows that have no match. */

@@ -105,13 +105,17 @@ public final class DistinctAggregates {
         keys.add(key);
       }
     }
-    return before.isEmpty()
-        ? inTwoLevels(aggregate)
-        : new Relation.Project(
-            inTwoLevels(
-                new Relation.Aggregate(
-                    Relations.extend(aggregate.input(), before), keys, aggregate.calls())),
-            after);
+    if (before.isEmpty()) {
+      return inTwoLevels(aggregate);
+    }
+    Relation groups =
+        inTwoLevels(
+            new Relation.Aggregate(
+                Relations.extend(aggregate.input(), before), keys, aggregate.calls()));
+    // The projection defines those keys anew, so the rows below it need other variables for them.
+    List<Variable> restored = aggregate.keys().stream().filter(key -> !keys.contains(key)).toList();
+    return new Relation.Project(
+        Renaming.of(restored, restored.stream().map(variables::like).toList()).in(groups), after);
   }
 
   /** A NULL argument is skipped just as a filtered row is. */
