@@ -32,16 +32,30 @@ final class SnapshotCopies {
     String prefix = "copy" + made.incrementAndGet() + "_";
     try {
       for (String bucket : tables(BucketTables.DATABASE, "t" + tableId + "_\\d+$")) {
-        String copy = BucketTables.STAGING + "." + prefix + bucket;
-        String original = BucketTables.DATABASE + "." + bucket;
-        engine.execute(CALL, "CREATE TABLE " + copy + " AS " + original);
-        engine.execute(CALL, "SYSTEM STOP MERGES " + copy);
-        engine.execute(CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + original);
+        copy(bucket, prefix);
       }
       return prefix;
     } catch (WeftException failure) {
       drop(prefix);
       throw failure;
+    }
+  }
+
+  /**
+   * A bucket that has moved away, or whose table is gone, may be dropped at any moment. No query
+   * can read it by then, so its loss must not fail those that read the table's other buckets.
+   */
+  private void copy(String bucket, String prefix) {
+    String copy = BucketTables.STAGING + "." + prefix + bucket;
+    String original = BucketTables.DATABASE + "." + bucket;
+    try {
+      engine.execute(CALL, "CREATE TABLE " + copy + " AS " + original);
+      engine.execute(CALL, "SYSTEM STOP MERGES " + copy);
+      engine.execute(CALL, "ALTER TABLE " + copy + " ATTACH PARTITION ALL FROM " + original);
+    } catch (WeftException failure) {
+      if (!tables(BucketTables.DATABASE, bucket + "$").isEmpty()) {
+        throw failure;
+      }
     }
   }
 
