@@ -1,6 +1,7 @@
 package dev.weft.storage.buckets;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -73,11 +74,11 @@ final class Buckets {
   }
 
   Set<Long> tableIds() {
-    return Set.copyOf(present.keySet());
+    return ImmutableSet.copyOf(present.keySet());
   }
 
   Set<Integer> of(long tableId) {
-    return Set.copyOf(present.get(tableId));
+    return ImmutableSet.copyOf(present.get(tableId));
   }
 
   /** Creates the buckets that are missing, or fails if the bucket store has lost their rows. */

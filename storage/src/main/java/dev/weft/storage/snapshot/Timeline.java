@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -66,7 +67,7 @@ public final class Timeline {
 
   private final Striped<ReadWriteLock> locks;
   private final Map<String, Pending> pending = new HashMap<>();
-  private final Set<Reader> readers = new HashSet<>();
+  private final Set<Reader> readers = new LinkedHashSet<>();
   private final Set<Long> publishing = new HashSet<>();
 
   /** No query can read at an earlier time. */
