@@ -5,8 +5,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,10 +29,7 @@ class ModuleRulesTest {
   private static final List<String> PLANNER_PHASES =
       List.of("lower", "distribute", "optimize", "bind", "decorrelate", "validate");
 
-  private static final JavaClasses WEFT =
-      new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("dev.weft");
+  private static final JavaClasses WEFT = Product.CLASSES;
 
   @Test
   void aModuleUsesOnlyTheLayersBelowIt() {

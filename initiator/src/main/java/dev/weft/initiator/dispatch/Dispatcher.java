@@ -171,7 +171,9 @@ public final class Dispatcher implements AutoCloseable {
     }
     long known = cluster.catalog().version();
     if (cluster.latestCatalog().version() == known) {
-      Waiting.pause(Duration.ofMillis(moved ? 20 : 200));
+      // A node that is only restarting comes back with no change of the catalog.
+      Waiting.until(
+          cluster, Duration.ofMillis(moved ? 20 : 200), () -> cluster.catalog().version() != known);
     }
     return true;
   }

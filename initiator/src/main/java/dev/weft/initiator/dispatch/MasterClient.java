@@ -66,7 +66,7 @@ public final class MasterClient {
         }
       }
       if (masters.size() <= 1) {
-        Waiting.pause(PAUSE);
+        pause();
       }
     }
     throw last;
@@ -91,8 +91,14 @@ public final class MasterClient {
           || (tries >= MOST_TRIES && cluster.liveMasters().stream().noneMatch(this::answers))) {
         throw noMaster();
       }
-      Waiting.pause(PAUSE);
+      pause();
     }
+  }
+
+  /** Backs off before a retry, which a change among the masters brings forward. */
+  private void pause() {
+    List<NodeAddress> known = cluster.liveMasters();
+    Waiting.until(cluster, PAUSE, () -> !cluster.liveMasters().equals(known));
   }
 
   /**

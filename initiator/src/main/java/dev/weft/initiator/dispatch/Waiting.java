@@ -2,11 +2,13 @@ package dev.weft.initiator.dispatch;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.ClusterView;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 
 /** Blocks a statement's thread. */
 final class Waiting {
@@ -34,8 +36,15 @@ final class Waiting {
     }
   }
 
-  static void pause(Duration time) {
-    endsWithin(new CompletableFuture<>(), time);
+  /** Waits until a change of the cluster makes a condition true, but no longer than a time. */
+  static void until(ClusterView cluster, Duration time, BooleanSupplier condition) {
+    try {
+      var _ = cluster.changes().await(time, condition);
+    } catch (WeftException failure) {
+      throw failure.getCause() instanceof InterruptedException interrupted
+          ? cancelled(interrupted)
+          : failure;
+    }
   }
 
   private static WeftException cancelled(InterruptedException interrupted) {
