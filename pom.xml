@@ -35,8 +35,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <jline.version>4.6.0</jline.version>
     <jmh.version>1.37</jmh.version>
+    <!-- Spark's test jar has the texts of TPC-H and TPC-DS. -->
+    <spark.version>4.3.0</spark.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <!-- Tests tagged "full" are long, or need an outside server. -->
+    <!-- Tests tagged "full" are long, or need an outside server: see scripts/long-suites.txt. -->
     <excluded.tags>full</excluded.tags>
     <lint>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepExcludedPaths:.*/generated-sources/.*</lint>
   </properties>

@@ -85,7 +85,7 @@
                 <artifactItem>
                   <groupId>org.apache.spark</groupId>
                   <artifactId>spark-sql_2.13</artifactId>
-                  <version>4.3.0</version>
+                  <version>${spark.version}</version>
                   <classifier>tests</classifier>
                 </artifactItem>
               </artifactItems>

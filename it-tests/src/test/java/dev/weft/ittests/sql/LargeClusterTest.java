@@ -33,6 +33,7 @@ import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.planner.QueryPlanner;
+import dev.weft.planner.TestDatabase;
 import dev.weft.shuffle.Messenger;
 import dev.weft.shuffle.exchange.NodeExchanges;
 import dev.weft.worker.filter.RuntimeFilters;
@@ -75,7 +76,7 @@ class LargeClusterTest {
   @Test
   void costsGrowNoFasterThanTheCluster(@TempDir Path folder) throws IOException {
     try (EmbeddedEngine engine = EmbeddedEngine.open(folder, 1L << 30, 1)) {
-      QueryPlanner planner = CommittedPlansTest.planner(engine);
+      QueryPlanner planner = new QueryPlanner(TestDatabase.TPCH, engine);
       // The first two warm the code.
       List<Figures> figures =
           IntStream.of(100, 100, 10, 100, 1000)
@@ -185,7 +186,7 @@ class LargeClusterTest {
     long runBytes;
 
     Cluster(int count) {
-      catalog = CommittedPlansTest.catalog(count, count);
+      catalog = TestDatabase.TPCH.catalog(count, count);
       nodes =
           IntStream.range(0, count)
               .mapToObj(node -> new NodeAddress("node-" + node, "simulated", node))
