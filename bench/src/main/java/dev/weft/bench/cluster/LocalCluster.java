@@ -35,7 +35,9 @@ public final class LocalCluster implements AutoCloseable {
   private static final int HTTP_PORT = 8123;
   private static final int TCP_PORT = 9000;
   private static final int MYSQL_PORT = 9004;
-  private static final int NODE_STEP = 10;
+
+  /** Each node's ports are this much higher than those of the node before. */
+  public static final int NODE_STEP = 10;
 
   /** Keeps the ports below those that the system hands out to outgoing connections. */
   private static final int MOST_OFFSET = 23_000;

@@ -13,6 +13,7 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.MasterConfig;
 import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
@@ -39,6 +40,14 @@ public final class MasterServer {
 
   /** Returns once the master serves, with a line that says where. */
   public static String start(MasterConfig config, StartedServices parts) throws IOException {
+    return start(config, parts, EmbeddedEngine::open);
+  }
+
+  /**
+   * As {@link #start(MasterConfig, StartedServices)}, with the engine that {@code opener} gives.
+   */
+  public static String start(MasterConfig config, StartedServices parts, EngineOpener opener)
+      throws IOException {
     Path folder = config.dataFolder();
     NodeAddress wanted = config.address();
     parts.add(new FolderLock(folder));
@@ -61,9 +70,11 @@ public final class MasterServer {
       NetworkExposureCheck.check(cluster.catalog().accounts(), wanted.host());
     }
     ServerZone.set(zone(config, cluster));
-    EmbeddedEngine engine =
+    Engine engine =
         parts.add(
-            EmbeddedEngine.open(folder.resolve("engine"), config.engineMemory(), ENGINE_THREADS));
+            opener.open(
+                folder.resolve("engine"),
+                new EngineSetup(config.engineMemory(), ENGINE_THREADS, null, null, null)));
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
     parts.add(

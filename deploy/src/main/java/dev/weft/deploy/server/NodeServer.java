@@ -11,6 +11,7 @@ import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.StoredZone;
 import dev.weft.catalog.store.ZooKeeperAddress;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
@@ -63,14 +64,15 @@ public final class NodeServer {
   private final StartedServices parts;
   private final Transport transport;
   private final Path engineFolder;
-  private final EmbeddedEngine engine;
+  private final LocalEngine engine;
   private final ZooKeeperCluster cluster;
   private final CommitLog commits;
   private final Dispatcher dispatcher;
   private final @Nullable SharedStorage shared;
   private final Drain drain = new Drain();
 
-  private NodeServer(NodeConfig config, StartedServices parts) throws IOException {
+  private NodeServer(NodeConfig config, StartedServices parts, EngineOpener opener)
+      throws IOException {
     this.config = config;
     this.parts = parts;
     NodeAddress wanted = config.address();
@@ -116,14 +118,19 @@ public final class NodeServer {
       FolderChecker.run(
           config.dataFolder(), engineFolder, () -> EmbeddedEngine.openStill(engineFolder, setup));
     }
-    engine = parts.add(EmbeddedEngine.open(engineFolder, setup));
-    engine.closeDefaultToFiles();
+    engine = parts.add(opener.open(engineFolder, setup));
     dispatcher = parts.add(new Dispatcher(transport, transport.exchanges(), cluster));
   }
 
   /** Returns once the node serves, with a line that says where. */
   public static String start(NodeConfig config, StartedServices parts) throws IOException {
-    NodeServer node = new NodeServer(config, parts);
+    return start(config, parts, NodeServer::openEngine);
+  }
+
+  /** As {@link #start(NodeConfig, StartedServices)}, with the engine that {@code opener} gives. */
+  public static String start(NodeConfig config, StartedServices parts, EngineOpener opener)
+      throws IOException {
+    NodeServer node = new NodeServer(config, parts, opener);
     ClientServices clients =
         config.beside().isPresent() ? node.attached(config.beside().get()) : node.embedded();
     NodeWarmUp.run(node.dispatcher);
@@ -136,6 +143,12 @@ public final class NodeServer {
     parts.drainBy(() -> node.drain.run(config.drain()));
     return "%s on %s, HTTP port %d, TCP port %d, MySQL port %d"
         .formatted(config.address().name(), ports.host(), ports.http(), ports.tcp(), ports.mysql());
+  }
+
+  private static LocalEngine openEngine(Path folder, EngineSetup setup) {
+    EmbeddedEngine engine = EmbeddedEngine.open(folder, setup);
+    engine.closeDefaultToFiles();
+    return engine;
   }
 
   private ClientServices embedded() throws IOException {

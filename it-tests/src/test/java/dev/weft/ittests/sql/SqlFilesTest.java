@@ -16,40 +16,46 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs each {@link SqlFile} under every set of {@link Switches}. {@code -Dsql.only=NAME} runs one
- * file, and {@code -Dsql.rewrite} first fills in DuckDB's rows.
+ * Runs each {@link SqlFile} under two sets of {@link Switches}, with the whole cluster in this
+ * process. {@code ./verify sql NAME}, or {@code -Dsql.only=NAME}, runs one file under all sets, and
+ * {@code -Dsql.rewrite} first fills in DuckDB's rows.
  */
 class SqlFilesTest {
-  @TestFactory
-  Stream<DynamicTest> files() throws IOException {
-    return each(Switches::embedded, Switches.DEFAULTS, Switches.SPILLED);
+  private static final String ONLY = System.getProperty("sql.only", "");
+
+  private static SharedEngineCluster cluster;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws IOException {
+    cluster = new SharedEngineCluster(folder);
+    cluster.start();
   }
 
-  @Tag("full")
+  @AfterAll
+  static void stop() {
+    cluster.close();
+  }
+
   @TestFactory
-  Stream<DynamicTest> filesUnderTheOtherSwitches() throws IOException {
+  Stream<DynamicTest> files() throws IOException {
     return each(
-        Switches::embedded,
-        Switches.DEFAULTS,
-        Switches.WORKERS_ONLY,
-        Switches.SHUFFLED,
-        Switches.UNFILTERED_ROW_BY_ROW,
-        Switches.BROADCAST_IN_SMALL_BLOCKS);
+        (switches, database) -> switches.inOneProcess(cluster, database),
+        ONLY.isEmpty() ? new Switches[] {Switches.DEFAULTS, Switches.SPILLED} : Switches.values());
   }
 
   static Stream<DynamicTest> each(Switches.Opener opener, Switches... all) throws IOException {
     try (Stream<Path> paths = Files.list(Path.of("src/test/resources/sql"))) {
-      return paths
-          .filter(
-              path -> path.getFileName().toString().startsWith(System.getProperty("sql.only", "")))
-          .sorted()
-          .toList()
-          .stream()
+      List<Path> chosen =
+          paths.filter(path -> path.getFileName().toString().startsWith(ONLY)).sorted().toList();
+      assertThat(chosen).as("the files whose names start with '%s'", ONLY).isNotEmpty();
+      return chosen.stream()
           .map(
               path ->
                   DynamicTest.dynamicTest(

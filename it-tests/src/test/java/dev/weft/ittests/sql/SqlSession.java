@@ -28,8 +28,7 @@ interface SqlSession extends AutoCloseable {
   void close() throws SQLException;
 
   /** Through Connector/J. */
-  static SqlSession byMySql(TestCluster cluster, int node) throws SQLException {
-    Connection connection = cluster.connect(node);
+  static SqlSession byMySql(Connection connection) {
     return new SqlSession() {
       @Override
       public void execute(String sql) throws SQLException {

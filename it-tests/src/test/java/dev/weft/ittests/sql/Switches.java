@@ -3,6 +3,7 @@ package dev.weft.ittests.sql;
 import com.google.common.collect.ImmutableList;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
+import java.sql.Connection;
 import java.sql.SQLException;
 
 /** Settings that no answer may depend on. Between them, these use every value of each. */
@@ -34,7 +35,15 @@ enum Switches {
   }
 
   SqlSession embedded(String database) throws SQLException {
-    SqlSession session = SqlSession.byMySql(SharedCluster.get(), node());
+    return using(SharedCluster.get().connect(node()), database);
+  }
+
+  SqlSession inOneProcess(SharedEngineCluster cluster, String database) throws SQLException {
+    return using(cluster.connect(node()), database);
+  }
+
+  private SqlSession using(Connection connection, String database) throws SQLException {
+    SqlSession session = SqlSession.byMySql(connection);
     session.execute("USE " + database);
     return set(session);
   }
