@@ -172,6 +172,7 @@ class SpillTest {
 
   @Test
   @Tag("full")
+  @Tag("limits")
   void windowWithAHugePartition() throws SQLException {
     Generated rows =
         new Generated("CASE WHEN number % 10 = 0 THEN number % 1000 ELSE -1 END", 1_500_000);

@@ -92,6 +92,7 @@ class DuckDbOracleTest {
 
   @Test
   @Tag("full")
+  @Tag("tpc")
   void answersEveryTpcdsQuery() throws SQLException {
     Workload workload = Workload.tpcds(0.01);
     oracle.load(workload);

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The peers and the report. Weft's own side is tested where a cluster can be started. */
 @Tag("full")
+@Tag("tpc")
 class BenchmarkTest {
   @Test
   void checksThePeersAndReusesTheirData(@TempDir Path folder) throws Exception {

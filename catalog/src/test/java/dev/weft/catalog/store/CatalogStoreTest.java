@@ -137,6 +137,7 @@ class CatalogStoreTest {
 
   @Test
   @Tag("full")
+  @Tag("limits")
   void dropsAFullCatalogInOneChange() {
     int tables = CatalogStore.MOST_ENTRIES - 4;
     cluster.store().update(draft -> draft.addDatabase("big"));

@@ -185,6 +185,7 @@ class LoginTest {
 
   @Test
   @Tag("full")
+  @Tag("security")
   void aStrangerThatTricklesIsCutOff() throws IOException {
     try (Socket socket =
         new Socket(InetAddress.getLoopbackAddress(), cluster.processes().httpPort(0))) {

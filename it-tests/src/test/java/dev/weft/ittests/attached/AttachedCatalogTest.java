@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Test;
  * the first shard.
  */
 @Tag("full")
+@Tag("attached")
 class AttachedCatalogTest {
   private static TestServers servers;
   private static TestCluster weft;

@@ -89,6 +89,7 @@ class GuestTest {
   }
 
   @Tag("full")
+  @Tag("attached")
   @Test
   void ddlUnderZeroIsThatServersAloneOnTheTcpPort() throws Exception {
     String table = localTable();

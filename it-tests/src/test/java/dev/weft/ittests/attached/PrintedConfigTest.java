@@ -27,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * shards alone, here with TLS.
  */
 @Tag("full")
+@Tag("security")
 class PrintedConfigTest {
   @Test
   void theFilesStartACluster(@TempDir Path folder) throws Exception {

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
  * system.replicas} and {@code system.databases} say. Servers 0 and 1 are the first shard.
  */
 @Tag("full")
+@Tag("attached")
 class ReplicatedTablesTest {
   private static Attached attached;
   private static TestServers servers;

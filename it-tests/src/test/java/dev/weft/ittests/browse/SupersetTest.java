@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A real Superset browses TPC-H, and draws a join of it. DuckDB gives the expected values. */
 @Tag("full")
+@Tag("superset")
 class SupersetTest {
   private static final Path PICTURE = Path.of("target", "superset.png");
 

@@ -48,6 +48,7 @@ import org.junit.jupiter.api.io.TempDir;
  * the machine has one.
  */
 @Tag("full")
+@Tag("security")
 class BeyondLoopbackTest {
   private static final String PASSWORD = "first-password-of-default";
   private static final String ONLY_TLS = "takes a password only over TLS";

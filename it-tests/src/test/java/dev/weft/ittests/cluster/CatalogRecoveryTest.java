@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("full")
+@Tag("failover")
 class CatalogRecoveryTest {
   @TempDir Path folder;
 

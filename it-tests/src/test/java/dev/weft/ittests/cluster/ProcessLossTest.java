@@ -16,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One cluster loses its processes one by one, which spares starting a cluster for each. */
 @Tag("full")
+@Tag("failover")
 class ProcessLossTest {
   @TempDir Path folder;
 

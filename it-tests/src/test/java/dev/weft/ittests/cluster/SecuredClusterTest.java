@@ -38,6 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
  * files.
  */
 @Tag("full")
+@Tag("security")
 class SecuredClusterTest {
   private static final String PASSWORD = "first-password-of-default";
   private static final String TLS =

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("full")
+@Tag("failover")
 class StartAndStopTest {
   @TempDir Path scratch;
 

@@ -44,7 +44,6 @@ import org.junit.jupiter.api.Timeout;
  *   <li>{@code corpus.limit}: the most queries of one file
  * </ul>
  */
-@Tag("full")
 @Timeout(value = 60, unit = TimeUnit.MINUTES)
 class SqliteCorpusTest {
   /** Its other folders test statements rather than queries: DELETE, views, triggers. */
@@ -68,6 +67,8 @@ class SqliteCorpusTest {
 
   private final Tally tally = new Tally();
 
+  @Tag("full")
+  @Tag("corpus-select")
   @Test
   void selectFilesAreAnsweredRightly() throws Exception {
     List<Script> scripts = new ArrayList<>();
@@ -77,6 +78,8 @@ class SqliteCorpusTest {
     check(scripts, "select");
   }
 
+  @Tag("full")
+  @Tag("corpus-sample")
   @Test
   void sampleIsAnsweredRightly() throws Exception {
     Random random = new Random(SEED);

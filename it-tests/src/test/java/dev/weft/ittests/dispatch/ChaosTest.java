@@ -43,12 +43,14 @@ class ChaosTest {
   }
 
   @Tag("full")
+  @Tag("chaos")
   @Test
   void embedded() throws Exception {
     run(Fleet.embedded(folder, "--masters", "3"), true, ROLES, LONG_RUN);
   }
 
   @Tag("full")
+  @Tag("chaos-attached")
   @Test
   void attached() throws Exception {
     try (TestServers servers = new TestServers(folder.resolve("servers"))) {
@@ -70,6 +72,7 @@ class ChaosTest {
   }
 
   @Tag("full")
+  @Tag("chaos-storage")
   @Test
   void onSharedStorage() throws Exception {
     try (ObjectServer store = new ObjectServer(folder.resolve("store"))) {
@@ -93,6 +96,7 @@ class ChaosTest {
    * so in the end no row may be missing.
    */
   @Tag("full")
+  @Tag("damage")
   @Test
   void withDamagedAndOldFolders() throws Exception {
     try (Fleet fleet = Fleet.embedded(folder);

@@ -150,6 +150,7 @@ class DamageTest {
   }
 
   @Tag("full")
+  @Tag("damage")
   @Test
   void anOldFolderOfANodeFailsTheTablesThatItLacksRowsOf() throws Exception {
     start(2);
@@ -188,6 +189,7 @@ class DamageTest {
   }
 
   @Tag("full")
+  @Tag("damage")
   @Test
   void whenEveryCopyIsDamagedOneIsAcceptedForAll() throws Exception {
     start(2);
@@ -206,6 +208,7 @@ class DamageTest {
   }
 
   @Tag("full")
+  @Tag("damage")
   @Test
   void rowsThatMergesRemoveAreNoDamage() throws Exception {
     start(1);
@@ -231,6 +234,7 @@ class DamageTest {
   }
 
   @Tag("full")
+  @Tag("damage")
   @Test
   void aLostNodeIsRemovedAndItsTablesAreRestored() throws Exception {
     start(3);
@@ -260,6 +264,7 @@ class DamageTest {
   }
 
   @Tag("full")
+  @Tag("damage")
   @Test
   void aLostNodeIsReplacedInItsPlace() throws Exception {
     start(3);
@@ -305,6 +310,7 @@ class DamageTest {
   }
 
   @Tag("full")
+  @Tag("damage")
   @Test
   void theTrashMovesWithTheBucketsUnlessItIsDamaged() throws Exception {
     start(2);
@@ -324,6 +330,7 @@ class DamageTest {
 
   /** There an INSERT is enough to outdate a master's folder, and the node's own tells nothing. */
   @Tag("full")
+  @Tag("storage")
   @Test
   void anOlderCatalogSweepsNothingFromAnObjectStore() throws Exception {
     try (ObjectServer store = new ObjectServer(folder.resolve("store"))) {

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster grows from two nodes to four and back, under {@link Traffic}. */
 @Tag("full")
+@Tag("storage")
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ElasticityTest {
   /** Larger than any object that the traffic makes. */

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("full")
+@Tag("failover")
 class EnsembleTest {
   /** The other tests of three masters run them without TLS. */
   @Test

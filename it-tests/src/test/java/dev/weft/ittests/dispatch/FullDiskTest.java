@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * namespaces.
  */
 @Tag("full")
+@Tag("damage")
 class FullDiskTest {
   @Test
   void aFullDiskFailsTheStatementAndNotTheNode(@TempDir Path folder) throws Exception {

@@ -77,6 +77,7 @@ class LeastMemoryTest {
 
   @Test
   @Tag("full")
+  @Tag("limits")
   void insertsOfQueriesWaitToo() throws Exception {
     cluster.execute("CREATE TABLE sums (total Int64) ENGINE = MergeTree ORDER BY total");
     assertThat(atOnce(_ -> http(0, Map.of(), "INSERT INTO sums SELECT sum(k) FROM t")))

@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** One cluster of three masters and three nodes loses one process after another. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @Tag("full")
+@Tag("failover")
 class LossesTest {
   private static final String COUNT = "SELECT count(*) FROM numbers";
   private static final int ROWS = 6000;

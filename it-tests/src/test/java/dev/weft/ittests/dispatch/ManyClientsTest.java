@@ -44,6 +44,7 @@ import org.junit.jupiter.api.io.TempDir;
  * 600.
  */
 @Tag("full")
+@Tag("load")
 @Timeout(value = 40, unit = TimeUnit.MINUTES)
 @TestMethodOrder(MethodOrderer.MethodName.class)
 class ManyClientsTest {

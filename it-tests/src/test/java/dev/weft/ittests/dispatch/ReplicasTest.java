@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  * An attached cluster whose first shard has two replicas, of which the one beside its node is slow.
  */
 @Tag("full")
+@Tag("attached")
 class ReplicasTest {
   private static final long ROWS = 9_000_000;
   private static final String HEAVY =

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Three nodes that keep their buckets in SeaweedFS. */
 @Tag("full")
+@Tag("storage")
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 @TestMethodOrder(MethodOrderer.MethodName.class)
 class SharedStorageTest {

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
  * by default.
  */
 @Tag("full")
+@Tag("memory")
 @Timeout(value = 90, unit = TimeUnit.MINUTES)
 class SmallMemoryTest {
   private static final Pattern SPILLED = Pattern.compile("([\\d,]+) KiB spilled");

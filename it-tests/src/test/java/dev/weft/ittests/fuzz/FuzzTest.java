@@ -45,6 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Tag("full")
+@Tag("fuzz")
 class FuzzTest {
   private static final long FIRST_SEED = Long.getLong("fuzz.seed", 0);
 

@@ -26,17 +26,26 @@ import org.junit.jupiter.api.Timeout;
 class GeneratedQueriesTest {
   @Test
   void hundredsAgreeWithDuckDb() throws Exception {
-    compare(1, 200, "quick");
+    compare(1, 0, 200, "quick");
   }
 
   @Test
   @Tag("full")
+  @Tag("generated-1")
   @Timeout(value = 60, unit = TimeUnit.MINUTES)
   void thousandsAgreeWithDuckDb() throws Exception {
-    compare(2, 20_000, "full");
+    compare(2, 0, 10_000, "first");
   }
 
-  private static void compare(long seed, int count, String name) throws Exception {
+  @Test
+  @Tag("full")
+  @Tag("generated-2")
+  @Timeout(value = 60, unit = TimeUnit.MINUTES)
+  void thousandsMoreAgreeWithDuckDb() throws Exception {
+    compare(2, 10_000, 10_000, "second");
+  }
+
+  private static void compare(long seed, int first, int count, String name) throws Exception {
     String chosen = System.getProperty("generated.query");
     Campaign campaign =
         new Campaign(
@@ -47,7 +56,7 @@ class GeneratedQueriesTest {
     try {
       campaign.run(
           chosen == null
-              ? IntStream.range(0, Integer.getInteger("generated.count", count))
+              ? IntStream.range(first, first + Integer.getInteger("generated.count", count))
               : Stream.of(chosen.split(",")).mapToInt(Integer::parseInt));
     } finally {
       campaign.report(folder);

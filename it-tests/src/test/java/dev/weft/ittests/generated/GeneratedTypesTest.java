@@ -34,6 +34,7 @@ class GeneratedTypesTest {
 
   @Test
   @Tag("full")
+  @Tag("generated-types")
   @Timeout(value = 60, unit = TimeUnit.MINUTES)
   void hundredsOfTablesAgreeWithClickHouse() throws IOException {
     compare(2, 400, "full");

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** INSERT across node processes, through real clients. */
 @Tag("full")
+@Tag("failover")
 class ClusterInsertTest {
   @Test
   void everyNodeTakesEverySource() throws SQLException {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @Tag("full")
+@Tag("tpc")
 @ExtendWith(SharedCluster.class)
 class WorkloadLoadingTest {
   @Test

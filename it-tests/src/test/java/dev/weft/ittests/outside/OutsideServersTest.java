@@ -48,6 +48,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables on real servers, against DuckDB with the same rows. DuckDB makes those rows. */
 @Tag("full")
+@Tag("outside")
 @ExtendWith(SharedCluster.class)
 @TestMethodOrder(MethodOrderer.MethodName.class)
 class OutsideServersTest {

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Mappings under which a real server's index differs from its documents. */
 @Tag("full")
+@Tag("outside")
 @ExtendWith(SharedCluster.class)
 class SearchMappingsTest {
   private static TestCluster cluster;

@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @ParameterizedClass
 @CsvSource({"false, 0", "false, 1", "true, 0", "true, 1"})
 @Tag("full")
+@Tag("clients")
 class ClickHouseClientsTest {
   private static final AtomicInteger TABLES = new AtomicInteger();
 

@@ -187,6 +187,7 @@ class MySqlDriversTest {
   }
 
   @Tag("full")
+  @Tag("clients")
   @ParameterizedTest
   @ValueSource(strings = {"mysql2.mjs", "reflect.py", "odbc.py"})
   void outsideJava(String script) throws Exception {

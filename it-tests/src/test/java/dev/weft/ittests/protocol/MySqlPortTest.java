@@ -149,6 +149,7 @@ class MySqlPortTest {
 
   @Test
   @Tag("full")
+  @Tag("limits")
   void carriesPacketsOfSeveralPartsUpToTheLimit() throws Exception {
     String padded = "SET autocommit = 1 /*" + "x".repeat(Statements.LONGEST_SQL - 23) + "*/";
     String[] options = {"--comments", "--force", "--skip-reconnect", "--max-allowed-packet=64M"};

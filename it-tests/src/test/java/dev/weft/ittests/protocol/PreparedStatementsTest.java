@@ -267,6 +267,7 @@ class PreparedStatementsTest {
   @ParameterizedTest
   @ValueSource(strings = {"mysql", "mariadb"})
   @Tag("full")
+  @Tag("limits")
   void longDataPassesSixteenMebibytes(String driver) throws SQLException {
     create("blobs", "b String, s String");
     byte[] bytes = new byte[17 << 20];

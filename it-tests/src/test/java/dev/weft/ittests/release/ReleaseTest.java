@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Comes to the last commit as a newcomer would: by a clone, and by the tarball that it builds. */
 @Tag("full")
+@Tag("release")
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class ReleaseTest {
   @TempDir Path folder;

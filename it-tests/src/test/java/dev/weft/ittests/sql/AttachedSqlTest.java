@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** TPC-H and the SQL files on an attached cluster, through ClickHouse's Java client. */
 @Tag("full")
+@Tag("attached-sql")
 class AttachedSqlTest {
   private static Attached withoutReplica;
 

@@ -30,6 +30,7 @@ class BenchmarkQueriesTest {
   }
 
   @Tag("full")
+  @Tag("tpc")
   @TestFactory
   Stream<DynamicTest> tpchUnderTheOtherSwitches() throws SQLException {
     return check(
@@ -41,6 +42,7 @@ class BenchmarkQueriesTest {
   }
 
   @Tag("full")
+  @Tag("tpc")
   @TestFactory
   Stream<DynamicTest> tpcds() throws SQLException {
     return check(Workload.tpcds(0.01), Switches.DEFAULTS, Switches.WORKERS_ONLY, Switches.SPILLED);

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(SharedCluster.class)
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @Tag("full")
+@Tag("limits")
 class LargeStatementsTest {
   @BeforeAll
   static void createTable(TestCluster cluster) throws SQLException {

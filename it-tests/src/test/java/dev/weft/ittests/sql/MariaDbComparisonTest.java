@@ -35,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
  * paragraph's statements run once with each of those in place of {@code ?1}.
  */
 @Tag("full")
+@Tag("mariadb")
 class MariaDbComparisonTest {
   private static final Path RECORDED = Path.of("src/test/resources/sql/mysql.test");
   private static final List<String> TOOLS =

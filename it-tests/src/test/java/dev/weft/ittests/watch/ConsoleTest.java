@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 @Tag("full")
+@Tag("console")
 class ConsoleTest {
   private static TestCluster cluster;
   @TempDir Path downloads;

@@ -76,6 +76,7 @@ class ShellTest {
 
   @Test
   @Tag("full")
+  @Tag("clients")
   void aTerminalGetsTablesProgressCancellingAndHistory() throws Exception {
     Path history = folder.resolve("history");
     List<String> start =

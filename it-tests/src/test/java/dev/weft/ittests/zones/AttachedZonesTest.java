@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Weft takes the attached servers' time zone. */
 @Tag("full")
+@Tag("attached")
 class AttachedZonesTest {
   @ParameterizedTest
   @ValueSource(strings = {"Asia/Shanghai", "Australia/Lord_Howe"})

@@ -30,6 +30,7 @@ class EmbeddedZonesTest {
   }
 
   @Tag("full")
+  @Tag("sql")
   @ParameterizedTest
   @ValueSource(strings = {"UTC", "Europe/Oslo", "America/St_Johns", "Asia/Kolkata"})
   void otherZones(String zone) throws Exception {
@@ -63,6 +64,7 @@ class EmbeddedZonesTest {
   }
 
   @Tag("full")
+  @Tag("sql")
   @Test
   void storedRowsKeepTheirZone() throws Exception {
     String backups = "backup_dir=" + folder.resolve("backups");
