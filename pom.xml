@@ -371,6 +371,7 @@
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>5 m</junit.jupiter.execution.timeout.default>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+              <org.slf4j.simpleLogger.log.dev.weft>warn</org.slf4j.simpleLogger.log.dev.weft>
             </systemPropertyVariables>
           </configuration>
         </plugin>
