@@ -158,7 +158,6 @@ export function Cluster() {
   const nodes = data?.members.filter(({ master }) => !master) ?? [];
   const loads = nodes.flatMap(({ load }) => load ?? []);
   const clients = nodes.flatMap((node) => node.clients ?? []);
-  const storage = data?.sharedStorage ? "Object store" : "Local disks";
   return (
     <main class="page">
       {error && <Notice tone="error">{error.message}</Notice>}
@@ -174,7 +173,9 @@ export function Cluster() {
             </Figure>
             <Figure label="Running">{sum(clients, "running")}</Figure>
             <Figure label="Queued">{sum(clients, "queued")}</Figure>
-            <Figure label="Data">{data.attached ? `Attached to ${data.attached}` : storage}</Figure>
+            <Figure label="Data">
+              {data.attached ? `Attached to ${data.attached}` : data.storage}
+            </Figure>
           </div>
           <div class="members">
             {data.members.map((member) => (

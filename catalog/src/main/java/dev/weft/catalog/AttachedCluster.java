@@ -15,7 +15,8 @@ import java.util.Optional;
  * @param missed the DDL that is queued for servers that were down, oldest first
  * @param zone the {@link ServerZone} that the leading master took from the servers
  */
-public record AttachedCluster(String name, List<Server> servers, List<Missed> missed, String zone) {
+public record AttachedCluster(String name, List<Server> servers, List<Missed> missed, String zone)
+    implements ClusterKind {
   /** Format 1 of the catalog has no zone. */
   public AttachedCluster {
     zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
@@ -35,6 +36,20 @@ public record AttachedCluster(String name, List<Server> servers, List<Missed> mi
 
   /** A statement that a server has yet to run. */
   public record Missed(String server, String database, String sql, Map<String, String> settings) {}
+
+  @Override
+  public boolean keepsAccounts() {
+    return false;
+  }
+
+  @Override
+  public void requireBuckets(String node) {
+    throw new WeftException(
+        ErrorCode.BAD_ARGUMENTS,
+        "The node "
+            + node
+            + " cannot start: the cluster is attached to ClickHouse servers, so the node needs clickhouse_server");
+  }
 
   public int shards() {
     return servers.getLast().shard() + 1;

@@ -126,9 +126,17 @@ public record Catalog(
         rights);
   }
 
+  public ClusterKind kind() {
+    return attached == null ? new EmbeddedCluster() : attached;
+  }
+
+  public StorageKind storage() {
+    return layout.storage();
+  }
+
   /** Whether a user may see, and stop, what other users run. */
   public boolean seesAllClients(String user) {
-    return attached == null
+    return kind().keepsAccounts()
         && accounts
             .user(user)
             .map(accounts::rights)
@@ -189,7 +197,7 @@ public record Catalog(
     return switch (table.distribution()) {
       case Distribution.Hash(_, int buckets) -> ownedBy(node, buckets);
       case Distribution.Random(int buckets) -> ownedBy(node, buckets);
-      case Distribution.Sharded _, Distribution.Local _, Distribution.Outside _ -> List.of();
+      case Distribution.Unbucketed _ -> List.of();
       case Distribution.Broadcast _ ->
           nodes.containsKey(node) ? List.of(BucketTables.COPY) : List.of();
     };

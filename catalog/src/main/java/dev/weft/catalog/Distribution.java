@@ -45,8 +45,11 @@ public sealed interface Distribution {
     }
   }
 
+  /** A distribution that no table with buckets has. */
+  sealed interface Unbucketed extends Distribution {}
+
   /** By a sharding function of these columns that Weft cannot compute. */
-  record Sharded(List<String> columns, int shards, String function) implements Distribution {
+  record Sharded(List<String> columns, int shards, String function) implements Unbucketed {
     @Override
     public Stage.Placement placement() {
       return new Stage.Placement.Buckets(shards);
@@ -54,7 +57,7 @@ public sealed interface Distribution {
   }
 
   /** The node that takes the query reads all rows. */
-  record Local() implements Distribution {
+  record Local() implements Unbucketed {
     @Override
     public Stage.Placement placement() {
       return new Stage.Placement.Single();
@@ -62,7 +65,7 @@ public sealed interface Distribution {
   }
 
   /** Its rows lie in another system, and can only be read. */
-  record Outside(Source source) implements Distribution {
+  record Outside(Source source) implements Unbucketed {
     @Override
     public Stage.Placement placement() {
       return source.divides() ? new Stage.Placement.AllNodes() : new Stage.Placement.Single();

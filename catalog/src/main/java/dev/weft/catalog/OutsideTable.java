@@ -8,6 +8,7 @@ import dev.weft.plan.outside.SourceRead;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The kind of table whose rows lie in another system, and can only be read. */
 public record OutsideTable(Source source) implements TableKind {
@@ -21,6 +22,12 @@ public record OutsideTable(Source source) implements TableKind {
     throw new WeftException(
         ErrorCode.READONLY,
         table.shownName() + " lies in " + source.kind().engine() + ", and Weft only reads it");
+  }
+
+  @Override
+  public Table mapSource(Table table, UnaryOperator<Source> change) {
+    Source changed = change.apply(source);
+    return table.laidOut(new Distribution.Outside(changed), new OutsideTable(changed));
   }
 
   /** A statement reads one source, and the plan carries the constants that it is asked for. */

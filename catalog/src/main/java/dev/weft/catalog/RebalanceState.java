@@ -9,7 +9,7 @@ import java.util.Set;
  * The cluster's drains and bucket moves in progress, and its kind of storage.
  *
  * @param epoch the last version that gave a bucket to another node, or removed a node
- * @param shared whether the buckets are kept in an object store
+ * @param shared how {@link Catalog#storage} is stored: true for an object store
  * @param draining the nodes that are to own no bucket
  * @param moves the moves that the next version completes or aborts. Meanwhile no INSERT begins and
  *     no DDL commits
@@ -19,6 +19,19 @@ public record RebalanceState(long epoch, boolean shared, Set<String> draining, L
 
   /** How long statements wait for other nodes to take over the buckets of a node that is down. */
   public static final Duration LONGEST_TAKEOVER = Duration.ofSeconds(30);
+
+  /** That of a new cluster, whose first node decides its kind of storage. */
+  public static RebalanceState initial(StorageKind storage) {
+    return new RebalanceState(0, storage instanceof ObjectStorage, Set.of(), List.of());
+  }
+
+  StorageKind storage() {
+    return shared ? new ObjectStorage() : new DiskStorage();
+  }
+
+  public RebalanceState withEpoch(long version) {
+    return new RebalanceState(version, shared, draining, moves);
+  }
 
   @JsonIgnore
   public boolean isSettled() {

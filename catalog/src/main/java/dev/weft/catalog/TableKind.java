@@ -1,14 +1,17 @@
 package dev.weft.catalog;
 
+import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * What depends on where a table's rows are kept, as far as the catalog and the planner need to
  * know. A kind that needs a connection or an engine for some job has a further implementation in
- * the module that does the job: a {@code Measurer}, a {@code TableReader} or a {@code TableWriter}.
+ * the module that does the job: a {@code Measurer}, a {@code SplitAssigner} or a {@code
+ * TableReader}.
  */
 public interface TableKind {
   /** What the planner may leave to the statement that scans a table. */
@@ -39,6 +42,11 @@ public interface TableKind {
 
   /** Refuses a change of the table's rows or columns. */
   default void requireWritable(Table table) {}
+
+  /** Changes the address and secrets by which the table reaches another system, if it has any. */
+  default Table mapSource(Table table, UnaryOperator<Source> change) {
+    return table;
+  }
 
   default boolean supports(Pushdown pushdown) {
     return true;

@@ -104,7 +104,7 @@ public final class CatalogDraft {
 
   private void beginEpoch() {
     RebalanceState layout = catalog().layout();
-    put(new RebalanceState(base.version() + 1, layout.shared(), layout.draining(), layout.moves()));
+    put(layout.withEpoch(base.version() + 1));
   }
 
   public void put(RebalanceState layout) {

@@ -5,9 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.DroppedTable;
-import dev.weft.catalog.OutsideTable;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
@@ -107,11 +105,7 @@ sealed interface CatalogEntry {
     return switch (this) {
       case OfDatabase(String name, Source source) when source != null ->
           new OfDatabase(name, change.apply(source));
-      case OfTable(Table table) when table.kind() instanceof OutsideTable(Source source) -> {
-        Source changed = change.apply(source);
-        yield new OfTable(
-            table.laidOut(new Distribution.Outside(changed), new OutsideTable(changed)));
-      }
+      case OfTable(Table table) -> new OfTable(table.kind().mapSource(table, change));
       default -> this;
     };
   }

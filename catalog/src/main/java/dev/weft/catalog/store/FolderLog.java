@@ -1,7 +1,6 @@
 package dev.weft.catalog.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -103,10 +102,13 @@ public final class FolderLog {
 
   /** The tables that may have rows only in this node's folder, sorted by name. */
   public List<Table> onlyOn(Catalog catalog, String node) {
-    String folder = requireNonNull(catalog.nodes().get(node));
+    String folder = catalog.storage().folder(catalog, node).orElse(null);
+    if (folder == null) {
+      return List.of();
+    }
     long mark = mark(folder);
     return catalog.storedTables().stream()
-        .filter(table -> !catalog.layout().shared() && !catalog.bucketsOn(node, table).isEmpty())
+        .filter(table -> !catalog.bucketsOn(node, table).isEmpty())
         .filter(
             table ->
                 !(table.distribution() instanceof Distribution.Broadcast)

@@ -6,6 +6,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.DiskStorage;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.StoredZone;
@@ -17,7 +18,9 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.NodeConfig;
+import dev.weft.initiator.attached.ShardAssigner;
 import dev.weft.initiator.backup.Backups;
+import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
@@ -47,6 +50,7 @@ import dev.weft.worker.scan.TableReaders;
 import dev.weft.worker.scan.attached.ShardReader;
 import dev.weft.worker.scan.buckets.BucketReader;
 import dev.weft.worker.scan.objectstore.HedgedReader;
+import dev.weft.worker.scan.outside.OutsideCounter;
 import dev.weft.worker.scan.outside.OutsideReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -102,7 +106,7 @@ public final class NodeServer {
               wanted.name(), config.storage().get(), parts, engineFolder, cluster, commits);
     } else {
       // An engine that is opened without its store would not find its tables.
-      Membership.checkKind(wanted.name(), cluster.catalog(), false);
+      Membership.checkKind(wanted.name(), cluster.catalog(), new DiskStorage());
       shared = null;
     }
     EngineSetup setup =
@@ -119,7 +123,13 @@ public final class NodeServer {
           config.dataFolder(), engineFolder, () -> EmbeddedEngine.openStill(engineFolder, setup));
     }
     engine = parts.add(opener.open(engineFolder, setup));
-    dispatcher = parts.add(new Dispatcher(transport, transport.exchanges(), cluster));
+    dispatcher =
+        parts.add(
+            new Dispatcher(
+                transport,
+                transport.exchanges(),
+                cluster,
+                config.beside().isPresent() ? new ShardAssigner() : new BucketAssigner()));
   }
 
   /** Returns once the node serves, with a line that says where. */
@@ -176,6 +186,7 @@ public final class NodeServer {
     SnapshotPins pins = new SnapshotPins(transport, engine, timeline, storage);
     cluster.onNodeLost(pins::nodeLost);
     transport.onContactLost(pins::nodeLost);
+    new OutsideCounter(engine).serve(transport);
     BucketReader buckets = new BucketReader(engine, cluster::catalog);
     TableReaders readers =
         new TableReaders(

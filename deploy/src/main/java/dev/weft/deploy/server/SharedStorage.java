@@ -4,6 +4,7 @@ import com.google.common.io.MoreFiles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectStorage;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
@@ -45,9 +46,9 @@ final class SharedStorage {
     this.engineFolder = engineFolder;
     this.cluster = cluster;
     Catalog catalog = cluster.latestCatalog();
-    Membership.checkKind(node, catalog, true);
+    Membership.checkKind(node, catalog, new ObjectStorage());
     store = parts.add(new ObjectStore(config.address(), cluster.store().clusterId()));
-    store.claim(!catalog.layout().shared());
+    store.claim(!(catalog.storage() instanceof ObjectStorage));
     forgetLastRun();
     if (catalog.nodes().containsKey(node)) {
       // Resolve the inserts that the last run staged, so that none commits after the buckets are

@@ -41,15 +41,18 @@ public final class Dispatcher implements AutoCloseable {
   private final Messenger messenger;
   private final Exchanges exchanges;
   private final ClusterView cluster;
+  private final SplitAssigner splits;
   private final MasterClient master;
   private final Admission admission;
   private final SnapshotPinning pinning;
   private final Map<String, RunningQuery> running = new ConcurrentHashMap<>();
 
-  public Dispatcher(Messenger messenger, Exchanges exchanges, ClusterView cluster) {
+  public Dispatcher(
+      Messenger messenger, Exchanges exchanges, ClusterView cluster, SplitAssigner splits) {
     this.messenger = messenger;
     this.exchanges = exchanges;
     this.cluster = cluster;
+    this.splits = splits;
     master = new MasterClient(messenger, cluster);
     admission = new Admission(messenger, master);
     pinning = new SnapshotPinning(messenger);
@@ -122,10 +125,15 @@ public final class Dispatcher implements AutoCloseable {
         settings.get(Settings.MIN_SCAN_PERCENT) < 100 ? OptionalScans.of(plan) : Set.of();
     List<NodeAddress> live =
         cluster.liveNodes().stream()
-            .filter(node -> !attempt.avoided().contains(node) && mayWork(node, catalog))
+            .filter(node -> !attempt.avoided().contains(node) && splits.mayWork(node, catalog))
             .toList();
-    TaskAssignment assignment = new TaskAssignment(plan, catalog, live, here, settings, optional);
-    List<List<QueryRequest.Task>> tasks = new ArrayList<>(assignment.tasks(parameters));
+    // The initiator can work even while its own lease is being renewed.
+    List<NodeAddress> workers = live.isEmpty() ? List.of(here) : live;
+    TaskAssignment assignment =
+        new TaskAssignment(
+            splits,
+            new SplitAssigner.Query(plan, parameters, settings, catalog, workers, here, optional));
+    List<List<QueryRequest.Task>> tasks = new ArrayList<>(assignment.tasks());
     List<Stage> relays = RelayTree.add(plan, tasks, settings.get(Settings.TREE_FAN_IN).intValue());
     ResourceGroup group = ResourceGroup.of(session, catalog.groups());
     String id = UUID.randomUUID().toString();
@@ -148,16 +156,6 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /**
-   * Whether a node may get tasks. One that is still joining may not, since it lacks the broadcast
-   * tables.
-   */
-  private static boolean mayWork(NodeAddress node, Catalog catalog) {
-    return catalog.attached() != null
-        || catalog.nodes().isEmpty()
-        || catalog.nodes().containsKey(node.name());
-  }
-
-  /**
    * Whether a retry would find the buckets that this failure missed: they have moved, or are about
    * to be taken over. It blocks briefly.
    */
@@ -166,7 +164,7 @@ public final class Dispatcher implements AutoCloseable {
     if (sinceFirstTry.compareTo(RebalanceState.LONGEST_TAKEOVER) > 0
         || !(moved
             || (failure.code() == ErrorCode.ALL_REPLICAS_LOST
-                && cluster.catalog().layout().shared()))) {
+                && cluster.catalog().storage().allowsTakeover()))) {
       return false;
     }
     long known = cluster.catalog().version();

@@ -37,7 +37,7 @@ final class BucketRouter {
         case Distribution.Hash hash -> scatter(slice, hash);
         case Distribution.Random(int buckets) ->
             staging.add(piece(slice, Math.floorMod(turn++, buckets)));
-        case Distribution.Sharded _, Distribution.Local _, Distribution.Outside _ ->
+        case Distribution.Unbucketed _ ->
             throw new IllegalArgumentException("Such a table has no buckets");
         case Distribution.Broadcast _ -> staging.add(piece(slice, BucketTables.COPY));
       }

@@ -1,7 +1,5 @@
 package dev.weft.initiator.insert;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Stopwatch;
 import dev.weft.block.concurrent.Signal;
 import dev.weft.block.error.ErrorCode;
@@ -168,9 +166,9 @@ final class InsertTransaction implements AutoCloseable {
 
   private List<String> folders(List<String> nodes) {
     Catalog catalog = open();
-    return catalog.layout().shared()
-        ? List.of()
-        : nodes.stream().map(node -> requireNonNull(catalog.nodes().get(node))).toList();
+    return nodes.stream()
+        .flatMap(node -> catalog.storage().folder(catalog, node).stream())
+        .toList();
   }
 
   private String token() {
@@ -250,7 +248,7 @@ final class InsertTransaction implements AutoCloseable {
   }
 
   private boolean awaitsTakeover(Catalog catalog) {
-    return catalog.layout().shared()
+    return catalog.storage().allowsTakeover()
         && !cluster.liveNodes().stream()
             .map(NodeAddress::name)
             .toList()

@@ -69,7 +69,7 @@ class DispatcherTest {
   private final Node there = new Node("there");
   private final View view = new View();
   private final Dispatcher dispatcher =
-      new Dispatcher(here.transport, here.transport.exchanges(), view);
+      new Dispatcher(here.transport, here.transport.exchanges(), view, new BucketAssigner());
 
   @AfterEach
   void stop() {

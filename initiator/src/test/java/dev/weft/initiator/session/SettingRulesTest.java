@@ -8,6 +8,7 @@ import dev.weft.block.text.ValueFormatter;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.plan.expression.Expression;
@@ -46,7 +47,7 @@ class SettingRulesTest {
     zooKeeper = EmbeddedZooKeeper.start(folder.resolve("zookeeper"), "127.0.0.1", 0);
     cluster = ZooKeeperCluster.connect(zooKeeper.connectString());
     transport = Transport.listen("node", "127.0.0.1", 0);
-    dispatcher = new Dispatcher(transport, transport.exchanges(), cluster);
+    dispatcher = new Dispatcher(transport, transport.exchanges(), cluster, new BucketAssigner());
     rules =
         new SettingRules(
             engine, new EmbeddedQueries(engine, cluster, transport, dispatcher, Optional.empty()));

@@ -9,6 +9,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.server.MasterServer;
 import dev.weft.initiator.dispatch.AdmissionTicket;
+import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
@@ -86,7 +87,7 @@ final class InProcessNode implements AutoCloseable {
             cluster,
             commits,
             engine,
-            own(new Dispatcher(transport, transport.exchanges(), cluster)),
+            own(new Dispatcher(transport, transport.exchanges(), cluster, new BucketAssigner())),
             null);
   }
 

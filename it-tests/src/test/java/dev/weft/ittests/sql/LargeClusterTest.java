@@ -14,6 +14,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.initiator.dispatch.AdmissionTicket;
 import dev.weft.initiator.dispatch.Attempt;
+import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.RunningQuery;
@@ -102,7 +103,8 @@ class LargeClusterTest {
         new Dispatcher(
             cluster,
             new NodeExchanges(cluster.address(), _ -> fail("no node is real"), false),
-            cluster)) {
+            cluster,
+            new BucketAssigner())) {
       for (Query query : Workload.tpch(1).queries()) {
         cluster.sent.clear();
         long start = System.nanoTime();

@@ -175,7 +175,8 @@ public final class Balancer implements AutoCloseable {
     }
     List<String> takers = catalog.activeNodes().stream().filter(live::contains).toList();
     Set<String> lost =
-        Set.copyOf(Sets.filter(absent, node -> catalog.layout().shared() && isLost(node, now)));
+        Set.copyOf(
+            Sets.filter(absent, node -> catalog.storage().allowsTakeover() && isLost(node, now)));
     List<Move> joins = joins(catalog, lost);
     if (!lost.isEmpty()) {
       takeOver(catalog, lost, takers, joins);

@@ -1,7 +1,5 @@
 package dev.weft.master.balance;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Maps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -64,7 +62,7 @@ final class Transfer {
    * @param patience how long new inserts may wait for the running ones
    */
   void run(Duration patience) {
-    if (!planned.layout().shared() && lost.isEmpty()) {
+    if (planned.storage().sendsParts() && lost.isEmpty()) {
       copyAhead();
     }
     Catalog begun = changes.update(this::begin);
@@ -109,11 +107,15 @@ final class Transfer {
 
   /** On local disks its rows go with it. No insert has committed since the fence. */
   private void remove(CatalogDraft draft, Catalog before, String node) {
-    if (!before.layout().shared()) {
-      FolderLog folders = new FolderLog(cluster.curator());
-      draft.lose(folders.onlyOn(before, node), node);
-      folders.markRemoved(requireNonNull(before.nodes().get(node)));
-    }
+    before
+        .storage()
+        .folder(before, node)
+        .ifPresent(
+            folder -> {
+              FolderLog folders = new FolderLog(cluster.curator());
+              draft.lose(folders.onlyOn(before, node), node);
+              folders.markRemoved(folder);
+            });
     draft.removeNode(node);
   }
 

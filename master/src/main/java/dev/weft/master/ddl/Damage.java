@@ -28,7 +28,8 @@ public record Damage(CatalogChanges changes) {
     Catalog catalog = changes.cluster().catalog();
     StorageRequest.AcceptLoss request =
         new StorageRequest.AcceptLoss(catalog.version(), table.id());
-    if (catalog.layout().shared() || !(table.distribution() instanceof Distribution.Broadcast)) {
+    if (!catalog.storage().sendsParts()
+        || !(table.distribution() instanceof Distribution.Broadcast)) {
       changes.askHolders(table, _ -> request);
       return;
     }

@@ -3,7 +3,6 @@ package dev.weft.protocols.console;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Resources;
-import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.initiator.session.Connections;
@@ -41,7 +40,7 @@ public final class Pages {
 
   private record Cluster(
       String attached,
-      boolean sharedStorage,
+      String storage,
       List<Overview.Member> members,
       List<Overview.Bucket> buckets) {}
 
@@ -139,10 +138,10 @@ public final class Pages {
 
   private Cluster cluster(SessionState state) {
     Catalog catalog = cluster.catalog();
-    AttachedCluster attached = catalog.attached();
+
     return new Cluster(
-        attached == null ? "" : attached.name(),
-        catalog.layout().shared(),
+        catalog.kind().name(),
+        catalog.storage().label(),
         overview.members(),
         overview.buckets(state.login()));
   }

@@ -63,7 +63,7 @@ final class DroppedBucketCleaner {
 
   /** Given the catalog that was applied last. */
   void sweep(Catalog catalog) {
-    if (!bucketStore.isShared() && catalog.version() > readThrough) {
+    if (!bucketStore.isCache() && catalog.version() > readThrough) {
       records.addAll(tombstones.read(readThrough, catalog.version()));
       readThrough = catalog.version();
     }
@@ -74,7 +74,7 @@ final class DroppedBucketCleaner {
       if (!uses.retire(id)) {
         continue;
       }
-      if (bucketStore.isShared() || buckets.of(id).isEmpty() || isRecorded(id, catalog)) {
+      if (bucketStore.isCache() || buckets.of(id).isEmpty() || isRecorded(id, catalog)) {
         buckets.drop(id);
       } else if (unexplained.add(id)) {
         LOG.warn(

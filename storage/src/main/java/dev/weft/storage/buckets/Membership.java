@@ -6,6 +6,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.RebalanceState;
+import dev.weft.catalog.StorageKind;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.FolderLog;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,25 +60,24 @@ public final class Membership {
 
   private void enter(CatalogDraft draft) {
     Catalog catalog = draft.catalog();
-    boolean shared = bucketStore.isShared();
+    StorageKind storage = bucketStore.kind();
     String folderId = bucketStore.folderId();
-    if (catalog.attached() != null) {
-      throw refusal(
-          node,
-          "the cluster is attached to ClickHouse servers, so the node needs clickhouse_server");
-    }
-    checkKind(node, catalog, shared);
+    catalog.kind().requireBuckets(node);
+    checkKind(node, catalog, storage);
     bucketStore.admit(draft.base());
-    if (catalog.layout().shared() != shared) {
-      draft.put(new RebalanceState(0, true, Set.of(), List.of()));
+    if (!catalog.storage().equals(storage)) {
+      draft.put(RebalanceState.initial(storage));
     }
     if (folderId.equals(catalog.nodes().get(node))) {
       return;
     }
 
-    if (!shared) {
-      requireFree(catalog);
-    }
+    bucketStore
+        .objectionToJoining(catalog)
+        .ifPresent(
+            reason -> {
+              throw refusal(node, reason);
+            });
     if (catalog.storedTables().stream()
         .anyMatch(
             table ->
@@ -92,22 +91,6 @@ public final class Membership {
     }
   }
 
-  private void requireFree(Catalog catalog) {
-    catalog
-        .nodes()
-        .forEach(
-            (other, otherId) -> {
-              if (otherId.equals(bucketStore.folderId())) {
-                throw refusal(node, "its data folder belongs to the node " + other);
-              }
-            });
-    if (folders.isRemoved(bucketStore.folderId())) {
-      throw refusal(
-          node,
-          "its data folder was given up as lost, and joining would delete the rows in it; give the node an empty one");
-    }
-  }
-
   /**
    * Replaces a lost folder with this one. An unmounted disk looks like a new folder, so this needs
    * the marker file.
@@ -115,7 +98,7 @@ public final class Membership {
   private void replace(CatalogDraft draft) {
     Catalog catalog = draft.catalog();
     String old = catalog.nodes().get(node);
-    if (old == null || bucketStore.isShared() || !catalog.layout().isSettled()) {
+    if (old == null || !catalog.layout().isSettled()) {
       throw refusal(
           node,
           "buckets are moving, and some may be in another data folder than this one; try again");
@@ -143,13 +126,9 @@ public final class Membership {
   /**
    * Refuses a node whose kind of storage differs from the cluster's, which its first node decided.
    */
-  public static void checkKind(String node, Catalog catalog, boolean shared) {
-    if (catalog.layout().shared() != shared && !catalog.nodes().isEmpty()) {
-      throw refusal(
-          node,
-          shared
-              ? "the cluster keeps its buckets on its nodes' disks, so storage_url cannot be used; BACKUP and RESTORE can bring a database to a new cluster"
-              : "the cluster keeps its buckets in an object store, so the node needs storage_url");
+  public static void checkKind(String node, Catalog catalog, StorageKind storage) {
+    if (!catalog.storage().equals(storage) && !catalog.nodes().isEmpty()) {
+      throw refusal(node, catalog.storage().objectionToOthers());
     }
   }
 

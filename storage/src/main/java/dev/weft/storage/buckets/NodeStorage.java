@@ -113,7 +113,7 @@ public final class NodeStorage implements AutoCloseable {
           }
         });
     repeat("drop abandoned changes", SWEEP_INTERVAL, rehearsals::sweep);
-    if (cluster.catalog().layout().shared()) {
+    if (cluster.catalog().storage().allowsTakeover()) {
       repeat("confirm the lease", cluster.lease().dividedBy(6), ownership::confirm);
     }
     repeat(

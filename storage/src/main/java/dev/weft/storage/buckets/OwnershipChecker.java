@@ -3,7 +3,6 @@ package dev.weft.storage.buckets;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.store.ZooKeeperCluster;
 
 /**
@@ -25,8 +24,9 @@ final class OwnershipChecker {
 
   /** Whether {@link #enter} may be called without {@link #confirm}. */
   boolean isSure() {
-    RebalanceState layout = cluster.catalog().layout();
-    return layout.isSettled() && (!layout.shared() || confirmedUntil - System.nanoTime() > 0);
+    Catalog catalog = cluster.catalog();
+    return catalog.layout().isSettled()
+        && (!catalog.storage().allowsTakeover() || confirmedUntil - System.nanoTime() > 0);
   }
 
   /**
@@ -34,7 +34,7 @@ final class OwnershipChecker {
    */
   void confirm() {
     long start = System.nanoTime();
-    boolean leased = cluster.catalog().layout().shared() && cluster.hasLease(node);
+    boolean leased = cluster.catalog().storage().allowsTakeover() && cluster.hasLease(node);
     var _ = cluster.latestCatalog();
     if (leased) {
       confirmedUntil = start + cluster.lease().toNanos() / 2;

@@ -4,13 +4,11 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
-import dev.weft.plan.outside.SourceRead;
 import dev.weft.shuffle.Messenger;
 import java.time.Duration;
 import java.util.List;
@@ -58,9 +56,6 @@ record StorageRequests(
                 request.catalogVersion(),
                 request.tableId(),
                 local -> local.measure(request.columns())));
-    messenger.handle(
-        StorageRequest.MeasureOutside.class,
-        request -> CompletableFuture.supplyAsync(() -> measure(request.read()), reading));
     messenger.handle(
         StorageRequest.Count.class,
         request ->
@@ -114,14 +109,6 @@ record StorageRequests(
     uses.awaitMove(tableId, MOVE_PATIENCE);
     uses.requireNotFailed(tableId);
     return Reply.DONE;
-  }
-
-  private StorageReply.RowCount measure(SourceRead read) {
-    try {
-      return new StorageReply.RowCount(SourceReader.rows(engine, read));
-    } catch (WeftException failure) {
-      throw read.source().explain(failure, read.shownName());
-    }
   }
 
   private <R> CompletableFuture<R> using(

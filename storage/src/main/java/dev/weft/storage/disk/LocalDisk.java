@@ -9,7 +9,9 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.DiskStorage;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.StorageKind;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.FolderLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -63,13 +66,26 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
   }
 
   @Override
-  public boolean isShared() {
-    return false;
+  public StorageKind kind() {
+    return new DiskStorage();
   }
 
   @Override
   public String folderId() {
     return folderId;
+  }
+
+  @Override
+  public Optional<String> objectionToJoining(Catalog catalog) {
+    for (Map.Entry<String, String> member : catalog.nodes().entrySet()) {
+      if (member.getValue().equals(folderId)) {
+        return Optional.of("its data folder belongs to the node " + member.getKey());
+      }
+    }
+    return log.isRemoved(folderId)
+        ? Optional.of(
+            "its data folder was given up as lost, and joining would delete the rows in it; give the node an empty one")
+        : Optional.empty();
   }
 
   /** A table's id is the version that made it, which tells enough where the mark is missing. */

@@ -29,7 +29,8 @@ record BroadcastRepair(
 
   void repairAll() {
     Catalog catalog = cluster.catalog();
-    if (catalog.layout().shared() || !catalog.nodes().containsKey(messenger.address().name())) {
+    if (!catalog.storage().sendsParts()
+        || !catalog.nodes().containsKey(messenger.address().name())) {
       return;
     }
     for (Table table : storage.failedCopies()) {

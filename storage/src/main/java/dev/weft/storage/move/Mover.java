@@ -84,7 +84,7 @@ public final class Mover implements AutoCloseable {
                         storage.adopt(
                             request,
                             source ->
-                                cluster.catalog().layout().shared()
+                                !cluster.catalog().storage().sendsParts()
                                     ? null
                                     : source.address() == null ? List.of() : fetches.fetch(source)))
                 .thenApplyAsync(

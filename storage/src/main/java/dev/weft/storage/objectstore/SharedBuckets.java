@@ -9,6 +9,8 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ObjectStorage;
+import dev.weft.catalog.StorageKind;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.BucketLog;
 import dev.weft.catalog.commit.StoredBucket;
@@ -98,7 +100,12 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   }
 
   @Override
-  public boolean isShared() {
+  public StorageKind kind() {
+    return new ObjectStorage();
+  }
+
+  @Override
+  public boolean isCache() {
     return true;
   }
 

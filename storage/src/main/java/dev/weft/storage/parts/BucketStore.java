@@ -3,20 +3,31 @@ package dev.weft.storage.parts;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.StorageKind;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.StoredBucket;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /** The durable home of a node's buckets: its disk, or an object store. Its methods block. */
 public interface BucketStore {
-  /** Whether other nodes can have the buckets too, so that the engine's tables are only a cache. */
-  boolean isShared();
+  StorageKind kind();
 
-  /** The id of the node's data folder; empty if it is shared. */
+  /** Whether the engine's tables are only a cache, so that dropping one loses no rows. */
+  default boolean isCache() {
+    return false;
+  }
+
+  /** The id of the node's data folder; empty if no rows depend on it. */
   String folderId();
+
+  /** Why a node that is not yet a member with this store cannot join with it. */
+  default Optional<String> objectionToJoining(Catalog catalog) {
+    return Optional.empty();
+  }
 
   /** Refuses a catalog that is older than the stored data. Call it before any change. */
   void admit(Catalog catalog);

@@ -8,8 +8,10 @@ import dev.weft.block.type.Types;
 import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.DiskStorage;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Move;
+import dev.weft.catalog.StorageKind;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.store.CatalogDraft;
@@ -372,8 +374,8 @@ final class SimulatedNode implements AutoCloseable {
   /** Keeps nothing beside the engine's tables. */
   private static final class EngineOnly implements BucketStore {
     @Override
-    public boolean isShared() {
-      return false;
+    public StorageKind kind() {
+      return new DiskStorage();
     }
 
     @Override
