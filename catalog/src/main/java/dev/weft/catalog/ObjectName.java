@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -13,11 +13,8 @@ import java.util.function.Function;
 public record ObjectName(String database, String name) {
   private static final int LONGEST = 255;
 
-  public static ObjectName parse(TokenCursor cursor, String currentDatabase) {
-    String first = cursor.name();
-    return cursor.accept(".")
-        ? new ObjectName(first, cursor.name())
-        : new ObjectName(currentDatabase, first);
+  public static ObjectName of(Expression.Name written, String currentDatabase) {
+    return new ObjectName(written.databaseOr(currentDatabase), written.last());
   }
 
   /** The catalog's own spelling of the table or view that this names, if there is one. */

@@ -4,6 +4,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Value;
+import dev.weft.sql.parser.Parser;
 import java.util.List;
 
 /**
@@ -42,5 +43,10 @@ public record TableColumn(
         + type.sql()
         + (defaultExpression.isEmpty() ? "" : " " + kind + " " + defaultExpression)
         + (comment.isEmpty() ? "" : " COMMENT " + SqlText.string(comment));
+  }
+
+  /** Whether its default, or the expression that computes it, names another column. */
+  public boolean dependsOn(String column) {
+    return !defaultExpression.isEmpty() && Parser.expression(defaultExpression).mentions(column);
   }
 }

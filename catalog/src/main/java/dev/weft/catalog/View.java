@@ -1,7 +1,7 @@
 package dev.weft.catalog;
 
 import dev.weft.block.Field;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.util.List;
 
 /**

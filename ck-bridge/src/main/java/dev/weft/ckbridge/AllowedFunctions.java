@@ -2,11 +2,15 @@ package dev.weft.ckbridge;
 
 import com.google.common.base.Splitter;
 import dev.weft.block.type.Value;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.TypeName;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The functions that users may call on an embedded engine, which has one all-powerful user: those
@@ -90,12 +94,9 @@ public final class AllowedFunctions {
     return refused.contains(lowerCase(function)) || function.startsWith("__");
   }
 
-  /** Whether this token calls a function or a table function that is not allowed. */
-  public boolean refuses(Phrase phrase, int index) {
-    String name = phrase.at(index).text();
-    return isCall(phrase, index)
-        && (refuses(name)
-            || (phrase.has(index + 1, "(") && refusedOfTables.contains(lowerCase(name))));
+  /** Whether a call is of a function or a table function that is not allowed. */
+  public boolean refuses(Expression.Call call) {
+    return refuses(call.name()) || refusedOfTables.contains(lowerCase(call.name()));
   }
 
   /** Whether it is an allowed table function, and no other function has its name. */
@@ -104,19 +105,32 @@ public final class AllowedFunctions {
         && TABLE_FUNCTIONS.stream().anyMatch(function::equalsIgnoreCase);
   }
 
-  /** By a bracket after it, or by being passed to a function in place of a lambda. */
-  boolean isCall(Phrase phrase, int index) {
-    if (!phrase.at(index).isName()) {
-      return false;
+  /**
+   * The calls below a node. A function that is passed in place of a lambda counts as one. So does a
+   * type with arguments, in case ClickHouse should take it for a call.
+   */
+  public Stream<Expression.Call> calls(Node node) {
+    return node.find(Node.class).mapMulti(this::addCalls);
+  }
+
+  private void addCalls(Node node, Consumer<Expression.Call> calls) {
+    if (node instanceof TypeName type && type.arguments() != null) {
+      calls.accept(new Expression.Call(type.span(), type.name(), List.of()));
     }
-    int caller = index - 1;
-    while (phrase.has(caller, "(")) {
-      caller--;
+    if (node instanceof Expression.Call call) {
+      calls.accept(call);
+      if (higherOrder.contains(lowerCase(call.name()))
+          && !call.arguments().isEmpty()
+          && call.arguments().getFirst().bare() instanceof Expression.Name passed
+          && (refuses(passed.last()) || !isTableFunction(passed.last()))) {
+        calls.accept(new Expression.Call(passed.span(), passed.last(), List.of()));
+      }
     }
-    return phrase.has(index + 1, "(")
-        || phrase.has(caller, "APPLY")
-        || (!phrase.has(index + 1, "->")
-            && higherOrder.contains(lowerCase(phrase.at(caller).text())));
+  }
+
+  /** Such a name is a column's where a lambda could stand. */
+  private boolean isTableFunction(String name) {
+    return refusedOfTables.contains(lowerCase(name)) || makesRows(name);
   }
 
   private static String lowerCase(String name) {

@@ -1,9 +1,14 @@
 package dev.weft.ckbridge;
 
+import com.google.common.collect.Sets;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Operator;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.TableElement;
+import dev.weft.sql.tree.TableExpression;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -26,6 +31,9 @@ public final class ExpressionChecker {
       Pattern.compile(
           "(?i)sleep(EachRow)?|global(not)?(null)?in\\w*|(notIn|(not)?nullIn)(IgnoreSet)?|inIgnoreSet");
 
+  private static final Pattern CLOCKS =
+      Pattern.compile("(?i)CURRENT_(DATE|TIMESTAMP)|LOCALTIME(STAMP)?");
+
   private final AllowedFunctions allowed;
   private final Set<String> varying;
 
@@ -41,71 +49,82 @@ public final class ExpressionChecker {
             .collect(Collectors.toSet());
   }
 
-  public void check(Phrase phrase) {
-    for (int index = 0; index < phrase.size(); index++) {
-      for (List<String> clause :
-          List.of(
-              List.of("INTO", "OUTFILE"), List.of("PARALLEL", "WITH"), List.of("ON", "CLUSTER"))) {
-        if (phrase.has(index, clause.getFirst(), clause.getLast())) {
-          throw refusal(phrase, index, String.join(" ", clause));
-        }
-      }
-      if (phrase.has(index, "SELECT")
-          && !(phrase.has(index - 3, "PROJECTION") && phrase.has(index - 1, "("))) {
-        throw refusal(phrase, index, "A subquery");
-      }
-      if (phrase.has(index, "IN") && namesTable(phrase, index + 1)) {
-        throw refusal(phrase, index, "IN with a table");
-      }
-      if (allowed.refuses(phrase, index)
-          || (phrase.has(index + 1, "(")
-              && phrase.at(index).isName()
-              && AllowedFunctions.makesRows(phrase.at(index).text()))
-          || (allowed.isCall(phrase, index)
-              && OF_QUERIES.matcher(phrase.at(index).text()).matches())) {
-        throw refusal(phrase, index, "The function " + phrase.at(index).text());
-      }
+  public void check(Node root) {
+    Set<Node> projected = Sets.newIdentityHashSet();
+    root.find(Node.class).forEach(node -> check(node, projected));
+    allowed
+        .calls(root)
+        .forEach(
+            call -> {
+              if (call.is("IN") && call.arguments().size() == 2) {
+                refuseTable(call, call.arguments().getLast());
+              }
+              if (allowed.refuses(call)
+                  || AllowedFunctions.makesRows(call.name())
+                  || OF_QUERIES.matcher(call.name()).matches()) {
+                throw refusal(call, "The function " + call.name());
+              }
+            });
+  }
+
+  /**
+   * @param projected the parts of the projections so far, which are the only queries allowed
+   */
+  private static void check(Node node, Set<Node> projected) {
+    switch (node) {
+      case TableElement.Projection projection ->
+          projection
+              .parts()
+              .forEach(
+                  part -> {
+                    if (part instanceof Query query) {
+                      query.outermost().forEach(projected::add);
+                    }
+                  });
+      case Query query when !projected.contains(query) -> throw refusal(query, "A subquery");
+      case TableExpression table -> throw refusal(table, "A subquery");
+      case Expression.Variable _, Expression.Parameter _ -> throw refusal(node, node.span().text());
+      case Expression.Operation test when test.operator() == Operator.IN ->
+          refuseTable(test, test.operands().getLast());
+      default -> {}
     }
   }
 
   /** Refuses the functions that could give each node another value. */
-  public void checkDeterministic(Phrase phrase, String reason) {
-    for (int index = 0; index < phrase.size(); index++) {
-      boolean niladic =
-          Stream.of("CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIME", "LOCALTIMESTAMP")
-              .anyMatch(phrase.at(index)::is);
-      if (niladic
-          || (allowed.isCall(phrase, index)
-              && varying.contains(phrase.at(index).text().toLowerCase(Locale.ROOT)))) {
-        throw phrase.error(
-            index,
-            ErrorCode.BAD_ARGUMENTS,
-            "The function "
-                + phrase.at(index).text()
-                + " could give each node another value, "
-                + reason);
-      }
-    }
+  public void checkDeterministic(Node root, String reason) {
+    Stream<Expression.Call> niladic =
+        root.find(Expression.Name.class)
+            .filter(name -> name.span().text().equalsIgnoreCase("LOCALTIME"))
+            .map(name -> new Expression.Call(name.span(), name.last(), List.of()));
+    Stream.concat(allowed.calls(root), niladic)
+        .filter(
+            call ->
+                varying.contains(call.name().toLowerCase(Locale.ROOT))
+                    || CLOCKS.matcher(call.name()).matches())
+        .findFirst()
+        .ifPresent(
+            call -> {
+              throw call.span()
+                  .error(
+                      ErrorCode.BAD_ARGUMENTS,
+                      "The function "
+                          + call.name()
+                          + " could give each node another value, "
+                          + reason);
+            });
   }
 
   /** ClickHouse takes a lone name after IN for a table, even in brackets. */
-  private static boolean namesTable(Phrase phrase, int start) {
-    int index = start;
-    while (phrase.has(index, "(")) {
-      index++;
+  private static void refuseTable(Node test, Expression operand) {
+    if (operand.bare() instanceof Expression.Name) {
+      throw refusal(test, "IN with a table");
     }
-    Token first = phrase.at(index);
-    return first.isName()
-        && Stream.of("NULL", "TRUE", "FALSE", "PARTITION").noneMatch(first::is)
-        && (index == start
-            ? !phrase.has(index + 1, "(")
-            : phrase.has(index + 1, ")") || phrase.has(index + 1, "."));
   }
 
-  private static WeftException refusal(Phrase phrase, int index, String what) {
-    return phrase.error(
-        index,
-        ErrorCode.NOT_IMPLEMENTED,
-        what + " is not allowed in a statement that defines or changes a table");
+  private static WeftException refusal(Node node, String what) {
+    return node.span()
+        .error(
+            ErrorCode.NOT_IMPLEMENTED,
+            what + " is not allowed in a statement that defines or changes a table");
   }
 }

@@ -4,7 +4,7 @@ import dev.weft.bench.client.HttpSql;
 import dev.weft.bench.client.ProgressBar;
 import dev.weft.deploy.shell.NodeSession;
 import dev.weft.deploy.shell.Prompt;
-import dev.weft.plan.statement.Statements;
+import dev.weft.sql.text.Scripts;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -78,7 +78,7 @@ final class SqlCommand implements Callable<Integer> {
         Prompt.run(session, history);
       } else {
         session.run(
-            Statements.decode(ByteBuffer.wrap(System.in.readNBytes(Statements.LONGEST_SQL + 1))),
+            Scripts.decode(ByteBuffer.wrap(System.in.readNBytes(Scripts.LONGEST_SQL + 1))),
             _ -> {});
       }
     }

@@ -94,6 +94,11 @@ class ModuleRulesTest {
   }
 
   @Test
+  void onlyTheSqlModuleSeesTokens() {
+    onlyModuleUses("sql", "dev.weft.sql.lexer..");
+  }
+
+  @Test
   void onlyThePlannerSeesCalcite() {
     onlyModuleUses("planner", "org.apache.calcite..");
   }

@@ -33,6 +33,9 @@ import dev.weft.planner.QueryPlanner;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.tree.AccountDdl;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -69,8 +72,8 @@ public final class EmbeddedTables implements Tables {
             messenger,
             engine,
             statistics,
-            (sql, session, catalog) ->
-                queries.plan(sql, session, catalog.readableBy(session.login())),
+            (query, session, catalog) ->
+                queries.plan(query, session, catalog.readableBy(session.login())),
             queries::translate);
     changes = new CatalogChanges(cluster, messenger);
     accounts = new AccountStatements(changes::commit);
@@ -109,21 +112,33 @@ public final class EmbeddedTables implements Tables {
   }
 
   @Override
-  public Set<Long> define(MasterRequest.Define statement) {
-    String sql = statement.sql();
-    SessionState session = statement.session();
+  public Set<Long> define(Statement.Definition statement, SessionState session, String server) {
     Catalog catalog = cluster.latestCatalog();
-    if (!accounts.execute(sql, session, catalog)
-        && !new SystemStatements(changes, balancer)
-            .execute(sql, session, () -> requireAdministrator(session))) {
-      DefinitionGrants.check(sql, session, catalog);
-      try {
-        return definitions.execute(sql, session);
-      } catch (WeftException failure) {
-        throw discreet(failure, catalog.accounts().rights(session.login()));
+    Rights rights = catalog.accounts().rights(session.login());
+    DefinitionGrants grants = new DefinitionGrants(rights, session.database(), catalog);
+    if (statement.ddl() instanceof Ddl.Opaque unknown && !unknown.malformed()) {
+      grants.check(unknown);
+    }
+    Ddl ddl = statement.requireOwn();
+    switch (ddl) {
+      case AccountDdl change -> accounts.execute(change, session, catalog);
+      case Ddl.ChangeNode change -> system(session).execute(change);
+      case Ddl.EmptyTrash _ -> system(session).emptyTrash();
+      default -> {
+        grants.check(ddl);
+        try {
+          return definitions.execute(ddl, session);
+        } catch (WeftException failure) {
+          throw discreet(failure, rights);
+        }
       }
     }
     return Set.of();
+  }
+
+  private SystemStatements system(SessionState session) {
+    requireAdministrator(session);
+    return new SystemStatements(changes, balancer);
   }
 
   @Override

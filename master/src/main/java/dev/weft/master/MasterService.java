@@ -12,11 +12,18 @@ import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.planner.PlanTemplate;
 import dev.weft.planner.QueryPlanner;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ShowStatement;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Inquiry;
+import dev.weft.sql.tree.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -75,7 +82,15 @@ public final class MasterService implements AutoCloseable {
                                 queries
                                     .with(seen.statistics())
                                     .planUngathered(
-                                        request.sql(), request.session(), seen.catalog())))));
+                                        Parser.select(
+                                                request.sql(),
+                                                request
+                                                    .session()
+                                                    .settings()
+                                                    .get(Settings.SQL_DIALECT))
+                                            .query(),
+                                        request.session(),
+                                        seen.catalog())))));
     messenger.handle(MasterRequest.Define.class, request -> lead(() -> define(request)));
     messenger.handle(MasterRequest.SetGlobals.class, request -> lead(() -> setGlobals(request)));
     messenger.handle(
@@ -116,11 +131,15 @@ public final class MasterService implements AutoCloseable {
   }
 
   private Set<Long> define(MasterRequest.Define request) {
-    if (!GroupStatements.isOne(request.sql(), request.session())) {
-      return tables.define(request);
+    SessionState session = request.session();
+    Statement.Definition statement =
+        Parser.ddl(request.sql(), session.settings().get(Settings.SQL_DIALECT));
+    if (!(statement.ddl() instanceof Ddl.ChangeResourceGroup change)) {
+      return tables.define(statement, session, request.server());
     }
-    tables.requireAdministrator(request.session());
-    tables.configure(draft -> GroupStatements.apply(request.sql(), request.session(), draft));
+    var _ = statement.requireOwn();
+    tables.requireAdministrator(session);
+    tables.configure(draft -> GroupStatements.apply(change, draft));
     return Set.of();
   }
 
@@ -137,29 +156,35 @@ public final class MasterService implements AutoCloseable {
   }
 
   private MasterReply.Planned plan(MasterRequest.Plan request, PlanningSnapshot seen) {
-    QueryPlanner planner = queries.with(seen.statistics());
     if (!request.system().isEmpty()) {
-      return planner.template(request, seen.catalog(), List.of()).planned();
+      return template(request, seen, List.of()).planned();
     }
     return plans.get(
         request.sql(),
         new PlanCache.Context(request.session(), seen.catalog().version(), seen.stamp()),
         !request.oversized().isEmpty(),
-        literals ->
-            AccountListings.answer(request.sql(), request.session(), seen.catalog())
+        literals -> template(request, seen, literals));
+  }
+
+  private PlanTemplate template(
+      MasterRequest.Plan request, PlanningSnapshot seen, List<Expression.Literal> literals) {
+    QueryPlanner planner = queries.with(seen.statistics());
+    SessionState session = request.session();
+    Statement.Reading statement =
+        Parser.reading(request.sql(), session.settings().get(Settings.SQL_DIALECT));
+    if (!(statement instanceof Statement.Show(_, _, Inquiry inquiry, _))) {
+      return planner.template(
+          ((Statement.Select) statement).query(), request, seen.catalog(), literals);
+    }
+    return PlanTemplate.fixed(
+        new MasterReply.Planned(
+            AccountListings.answer(inquiry, session, seen.catalog())
                 .or(
                     () ->
                         GroupStatements.listing(
-                            request.sql(),
-                            request.session(),
-                            cluster.catalog(),
-                            tables::requireAdministrator))
-                .or(
-                    () ->
-                        ShowStatement.answer(
-                            request.sql(), request.session(), seen.catalog(), planner::plan))
-                .map(rows -> PlanTemplate.fixed(new MasterReply.Planned(rows)))
-                .orElseGet(() -> planner.template(request, seen.catalog(), literals)));
+                            inquiry, session, cluster.catalog(), tables::requireAdministrator))
+                .orElseGet(
+                    () -> ShowStatement.answer(inquiry, session, seen.catalog(), planner::plan))));
   }
 
   private static <R> CompletableFuture<R> run(Executor threads, Supplier<R> work) {

@@ -6,9 +6,8 @@ import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.PlanTemplate;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.text.Scripts;
+import dev.weft.sql.tree.Expression.Literal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -63,8 +62,9 @@ final class PlanCache {
    * @param anew whether the cached plans proved bad, and are to be replaced
    */
   MasterReply.Planned get(
-      String sql, Context context, boolean anew, Function<List<Token>, PlanTemplate> planner) {
-    List<Token> literals = literals(sql, context.session().settings().get(Settings.SQL_DIALECT));
+      String sql, Context context, boolean anew, Function<List<Literal>, PlanTemplate> planner) {
+    List<Literal> literals =
+        Scripts.literals(sql, context.session().settings().get(Settings.SQL_DIALECT));
     Key shape = key(sql, literals, _ -> true, context);
     BitSet free = anew ? null : freeLiterals.getIfPresent(shape);
     List<PlanTemplate> variants =
@@ -87,25 +87,15 @@ final class PlanCache {
     return made.planned();
   }
 
-  private static List<Token> literals(String sql, Dialect dialect) {
-    List<Token> literals = new ArrayList<>();
-    Lexer lexer = new Lexer(sql, dialect);
-    for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {
-      if (token.kind() == Token.Kind.NUMBER || token.kind() == Token.Kind.STRING) {
-        literals.add(token);
-      }
-    }
-    return literals;
-  }
-
-  private static Key key(String sql, List<Token> literals, IntPredicate leftOut, Context context) {
+  private static Key key(
+      String sql, List<Literal> literals, IntPredicate leftOut, Context context) {
     List<String> pieces = new ArrayList<>();
     int start = 0;
     for (int index = 0; index < literals.size(); index++) {
       if (leftOut.test(index)) {
-        pieces.add(sql.substring(start, literals.get(index).start()));
+        pieces.add(sql.substring(start, literals.get(index).span().start()));
         pieces.add(literals.get(index).kind().name());
-        start = literals.get(index).end();
+        start = literals.get(index).span().end();
       }
     }
     pieces.add(sql.substring(start));

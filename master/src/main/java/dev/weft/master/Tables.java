@@ -5,6 +5,7 @@ import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.tree.Statement;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,8 +26,12 @@ public interface Tables extends AutoCloseable {
 
   MasterReply.InsertTarget resolve(MasterRequest.Insert head);
 
-  /** Carries out DDL, and gives the ids of the tables whose statistics it has outdated. */
-  Set<Long> define(MasterRequest.Define statement);
+  /**
+   * Carries out DDL, and gives the ids of the tables whose statistics it has outdated.
+   *
+   * @param server the attached server that the asking node stands beside; or empty
+   */
+  Set<Long> define(Statement.Definition statement, SessionState session, String server);
 
   /** Invalidates statistics after {@link #define} ran on another master. */
   void defined(Set<Long> tableIds);

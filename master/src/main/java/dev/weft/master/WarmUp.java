@@ -16,6 +16,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.planner.QueryPlanner;
 import dev.weft.planner.estimate.Statistics;
+import dev.weft.sql.parser.Parser;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -72,7 +73,13 @@ public final class WarmUp {
     SessionState session = new SessionState(Login.DEFAULT, facts.database(), Settings.DEFAULTS);
     for (int round = 0; round < ROUNDS; round++) {
       QUERIES.forEach(
-          sql -> MessageCodec.pack(new MasterReply.Planned(planner.plan(sql, session, catalog))));
+          sql ->
+              MessageCodec.pack(
+                  new MasterReply.Planned(
+                      planner.plan(
+                          Parser.query(sql, session.settings().get(Settings.SQL_DIALECT)),
+                          session,
+                          catalog))));
     }
   }
 }

@@ -4,9 +4,9 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.bind.QueryBinder;
+import dev.weft.planner.desugar.Desugarer;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.LogicalPlan;
@@ -15,16 +15,15 @@ import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Variables;
 import dev.weft.planner.optimize.Simplification;
 import dev.weft.planner.outside.OutsideTables;
-import dev.weft.planner.parse.QueryParser;
 import dev.weft.planner.print.RowExpressions;
-import dev.weft.planner.resolved.Query;
 import dev.weft.planner.validate.QueryValidator;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Query;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Takes a query from its text to a logical plan: parses, validates and binds it. */
+/** Takes a query from its syntax tree to a logical plan: desugars, validates and binds it. */
 final class FrontEnd {
   private final EngineFunctions functions;
   private final OutsideTables outside;
@@ -35,27 +34,39 @@ final class FrontEnd {
   }
 
   /**
-   * As many as possible of {@code tokens}, the statement's numbers and strings, become parameters.
+   * As many as possible of {@code written}, the statement's numbers and strings, become parameters.
    */
-  BoundQuery bind(String sql, SessionState session, ListedTables tables, List<Token> tokens) {
-    QueryParser.Parsed parsed =
-        QueryParser.parse(sql, session.settings().get(Settings.SQL_DIALECT));
+  BoundQuery bind(
+      Query statement,
+      SessionState session,
+      ListedTables tables,
+      List<Expression.Literal> written) {
+    Query.Explain explain = statement instanceof Query.Explain wrapper ? wrapper : null;
+    if (explain != null
+        && (!explain.options().isEmpty()
+            || !(explain.kind().isEmpty() || explain.kind().equals("ANALYZE")))) {
+      throw Desugarer.unsupported(
+          explain.span(),
+          explain.options().isEmpty() ? "EXPLAIN " + explain.kind() : "An option of EXPLAIN");
+    }
+    String sql = statement.span().sql();
+    Desugarer.Result parsed = Desugarer.desugar(explain == null ? statement : explain.query());
     boolean readsTableFunctions = !parsed.functions().isEmpty();
 
     Catalog catalog = parsed.functions().addTo(tables.catalog(), session, outside);
-    Query query = QueryValidator.validate(parsed.query(), sql, session.database(), catalog);
+    var query = QueryValidator.validate(parsed.query(), sql, session.database(), catalog);
 
     Variables variables = new Variables();
     LiftedLiterals literals =
-        parsed.explain() || readsTableFunctions
+        explain != null || readsTableFunctions
             ? LiftedLiterals.none()
-            : new LiftedLiterals(sql, tokens);
+            : new LiftedLiterals(sql, written);
     QueryBinder.Result result =
         QueryBinder.bindForClient(query, functions, session, variables, literals);
     LogicalPlan plan = result.bound();
     Relations.scans(plan.relation()).forEach(scan -> scan.table().requireWhole());
-    if (!tokens.isEmpty() && !readsTableFunctions && needsLiteralValues(plan.relation())) {
-      return bind(sql, session, tables, List.of());
+    if (!written.isEmpty() && !readsTableFunctions && needsLiteralValues(plan.relation())) {
+      return bind(statement, session, tables, List.of());
     }
     if (ListedTables.areReadBy(plan.relation())) {
       plan = plan.with(tables.inAnyCase(plan.relation()));
@@ -65,8 +76,8 @@ final class FrontEnd {
         result.fields(),
         variables,
         literals,
-        parsed.explain(),
-        parsed.analyze(),
+        explain != null,
+        explain != null && explain.kind().equals("ANALYZE"),
         readsTableFunctions);
   }
 
@@ -84,15 +95,15 @@ final class FrontEnd {
    * plan can serve them.
    */
   Optional<List<Value>> parameters(
-      LiftedLiterals literals, List<Token> tokens, SessionState session) {
-    return literals.valuesFor(tokens, functions, session);
+      LiftedLiterals literals, List<Expression.Literal> written, SessionState session) {
+    return literals.valuesFor(written, functions, session);
   }
 
   /** See {@link QueryPlanner#translate}. */
-  List<String> translate(String select, SessionState session, Catalog catalog) {
-    QueryParser.Parsed parsed =
-        QueryParser.parse(select, session.settings().get(Settings.SQL_DIALECT));
-    Query query = QueryValidator.validate(parsed.query(), select, session.database(), catalog);
+  List<String> translate(Query.Select select, SessionState session, Catalog catalog) {
+    var query =
+        QueryValidator.validate(
+            Desugarer.desugar(select).query(), select.span().sql(), session.database(), catalog);
     LogicalPlan bound =
         Simplification.apply(QueryBinder.bind(query, functions, session, new Variables()));
     return RowExpressions.print(bound.relation(), bound.columns(), session.user(), Instant.now());

@@ -6,7 +6,7 @@ import dev.weft.planner.logical.LogicalPlan;
  * The phases that give a logical plan, in the order in which they run. Lowering follows the last.
  */
 enum Phase {
-  /** Parses, validates and binds. The binder decorrelates each subquery as it joins it. */
+  /** Desugars, validates and binds. The binder decorrelates each subquery as it joins it. */
   BIND,
   SIMPLIFY,
   /**

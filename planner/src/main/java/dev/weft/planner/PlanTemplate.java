@@ -2,7 +2,7 @@ package dev.weft.planner;
 
 import dev.weft.block.type.Value;
 import dev.weft.plan.message.MasterReply;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Expression.Literal;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,9 @@ import java.util.function.Function;
  *     need another plan
  */
 public record PlanTemplate(
-    MasterReply.Planned planned, BitSet free, Function<List<Token>, Optional<List<Value>>> values) {
+    MasterReply.Planned planned,
+    BitSet free,
+    Function<List<Literal>, Optional<List<Value>>> values) {
   public static PlanTemplate fixed(MasterReply.Planned planned) {
     return new PlanTemplate(planned, new BitSet(), _ -> Optional.of(planned.literals()));
   }
@@ -25,7 +27,7 @@ public record PlanTemplate(
     return new PlanTemplate(planned, new BitSet(), _ -> Optional.empty());
   }
 
-  public Optional<MasterReply.Planned> serving(List<Token> literals) {
+  public Optional<MasterReply.Planned> serving(List<Literal> literals) {
     return values
         .apply(literals)
         .map(bound -> new MasterReply.Planned(planned.plan(), bound, planned.analysis()));

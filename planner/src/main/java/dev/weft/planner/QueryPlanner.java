@@ -13,13 +13,15 @@ import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ListedTables;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Query;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Takes a query from its text to a physical plan: the {@link FrontEnd} binds it, and the {@link
- * BackEnd} optimizes, distributes and lowers it.
+ * Takes a query from its syntax tree to a physical plan: the {@link FrontEnd} binds it, and the
+ * {@link BackEnd} optimizes, distributes and lowers it.
  */
 public final class QueryPlanner {
   private final Statistics statistics;
@@ -45,34 +47,31 @@ public final class QueryPlanner {
   }
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
-  public PhysicalPlan plan(String sql, SessionState session, Catalog catalog) {
-    return plan(sql, session, new ListedTables(catalog));
+  public PhysicalPlan plan(Query query, SessionState session, Catalog catalog) {
+    return plan(query, session, new ListedTables(catalog));
   }
 
-  public PhysicalPlan plan(String sql, SessionState session, ListedTables tables) {
-    return plan(
-            new MasterRequest.Plan(sql, session, tables.catalog().version()),
-            tables,
-            List.of(),
-            true)
-        .planned()
-        .plan();
+  public PhysicalPlan plan(Query query, SessionState session, ListedTables tables) {
+    return plan(query, session, Set.of(), tables, List.of(), true).planned().plan();
   }
 
   /** A plan in which as many as possible of the statement's numbers and strings are parameters. */
-  public PlanTemplate template(MasterRequest.Plan request, Catalog catalog, List<Token> literals) {
-    return plan(request, new ListedTables(catalog).withSystem(request.system()), literals, true);
+  public PlanTemplate template(
+      Query query, MasterRequest.Plan request, Catalog catalog, List<Expression.Literal> literals) {
+    return plan(
+        query,
+        request.session(),
+        request.oversized(),
+        new ListedTables(catalog).withSystem(request.system()),
+        literals,
+        true);
   }
 
   /**
    * A plan whose stage 0 stays on the nodes where the rows are made, for them to write from there.
    */
-  public PhysicalPlan planUngathered(String sql, SessionState session, Catalog catalog) {
-    return plan(
-            new MasterRequest.Plan(sql, session, catalog.version()),
-            new ListedTables(catalog),
-            List.of(),
-            false)
+  public PhysicalPlan planUngathered(Query query, SessionState session, Catalog catalog) {
+    return plan(query, session, Set.of(), new ListedTables(catalog), List.of(), false)
         .planned()
         .plan();
   }
@@ -81,17 +80,21 @@ public final class QueryPlanner {
    * ClickHouse's SQL for each column of {@code SELECT expressions FROM table}, over the table's own
    * column names.
    */
-  public List<String> translate(String select, SessionState session, Catalog catalog) {
+  public List<String> translate(Query.Select select, SessionState session, Catalog catalog) {
     return frontEnd.translate(select, session, catalog);
   }
 
   private PlanTemplate plan(
-      MasterRequest.Plan request, ListedTables tables, List<Token> tokens, boolean gathered) {
-    SessionState session = request.session();
-    BoundQuery query = frontEnd.bind(request.sql(), session, tables, tokens);
+      Query written,
+      SessionState session,
+      Set<Integer> oversized,
+      ListedTables tables,
+      List<Expression.Literal> literals,
+      boolean gathered) {
+    BoundQuery query = frontEnd.bind(written, session, tables, literals);
     BackEnd.Result result =
         new BackEnd(query, tables, session.settings(), listener)
-            .plan(statistics, request.oversized(), gathered);
+            .plan(statistics, oversized, gathered);
     return template(query, result, session);
   }
 

@@ -6,7 +6,9 @@ import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.planner.estimate.Statistics;
+import dev.weft.sql.parser.Parser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +46,12 @@ abstract class GoldenTest {
   }
 
   static List<String> explain(TestDatabase database, SessionState session, String sql) {
-    PhysicalPlan explained = planner(database).plan("EXPLAIN " + sql, session, database.catalog());
+    PhysicalPlan explained =
+        planner(database)
+            .plan(
+                Parser.query("EXPLAIN " + sql, session.settings().get(Settings.SQL_DIALECT)),
+                session,
+                database.catalog());
     return ((PlanNode.Values) explained.stages().getFirst().root())
         .rows().stream().map(row -> row.getFirst().toString()).toList();
   }

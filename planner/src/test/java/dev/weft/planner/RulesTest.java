@@ -2,8 +2,10 @@ package dev.weft.planner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.plan.settings.Settings;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.lower.LogicalPlanText;
+import dev.weft.sql.parser.Parser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +77,10 @@ class RulesTest extends GoldenTest {
     Map<Phase, LogicalPlan> plans = new EnumMap<>(Phase.class);
     planner(TestDatabase.SHOP)
         .reportingTo(plans::put)
-        .plan(each.sql(), each.session(), TestDatabase.SHOP.catalog());
+        .plan(
+            Parser.query(each.sql(), each.session().settings().get(Settings.SQL_DIALECT)),
+            each.session(),
+            TestDatabase.SHOP.catalog());
     // A phase that has nothing to do may be left out.
     return LogicalPlanText.of(
         plans.entrySet().stream()

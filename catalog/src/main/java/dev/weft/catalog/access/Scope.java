@@ -1,7 +1,7 @@
 package dev.weft.catalog.access;
 
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.printer.SqlPrinter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +29,6 @@ public record Scope(@Nullable String database, @Nullable String table) {
   }
 
   private static String quoted(@Nullable String name) {
-    return name == null ? "*" : Phrase.quoted(name, Dialect.MYSQL);
+    return name == null ? "*" : SqlPrinter.name(name, Dialect.MYSQL);
   }
 }

@@ -17,7 +17,7 @@ import dev.weft.catalog.View;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.trust.Trust;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -146,6 +146,19 @@ public final class Servers implements AutoCloseable {
     return onFirst(shard, preferred(cluster().replicas(shard)), visit);
   }
 
+  /**
+   * Takes a step on the server that a user's statement is passed to.
+   *
+   * @param defines whether it is DDL, which on another replica would change or destroy another
+   *     table, and so never fails over
+   */
+  public <T> T onOwn(boolean defines, Visit<T> visit) {
+    Optional<Server> own = cluster().server(home).filter(_ -> defines);
+    return own.isPresent()
+        ? onFirst(homeShard(), List.of(own.get()), visit)
+        : onShard(homeShard(), visit);
+  }
+
   /** In the order in which they are tried. */
   List<Server> preferred(List<Server> replicas) {
     return replicas.stream()

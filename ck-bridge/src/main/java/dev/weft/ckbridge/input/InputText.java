@@ -1,17 +1,13 @@
 package dev.weft.ckbridge.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.RawBytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
 import org.jspecify.annotations.Nullable;
 
 /** Moves an INSERT's data between bytes and the lexer's text, without harm to binary strings. */
@@ -21,7 +17,7 @@ public final class InputText {
   private InputText() {}
 
   public static InputStream joined(String text, @Nullable InputStream rest) {
-    InputStream first = new ByteArrayInputStream(new Token(Token.Kind.STRING, text, 0, 0).bytes());
+    InputStream first = new ByteArrayInputStream(RawBytes.encode(text));
     return rest == null ? first : text.isEmpty() ? rest : new SequenceInputStream(first, rest);
   }
 
@@ -35,15 +31,9 @@ public final class InputText {
     return decode(bytes);
   }
 
-  /** Bytes that are not UTF-8 become the lone surrogates that {@link Token#bytes} turns back. */
+  /** Bytes that are not UTF-8 are kept in the form of {@link RawBytes}. */
   static String decode(byte[] bytes) {
-    CharsetDecoder decoder = UTF_8.newDecoder();
-    ByteBuffer input = ByteBuffer.wrap(bytes);
-    CharBuffer text = CharBuffer.allocate(bytes.length);
-    while (decoder.decode(input, text, true).isError()) {
-      text.put((char) (0xDC00 | (input.get() & 0xFF)));
-    }
-    return text.flip().toString();
+    return RawBytes.decode(ByteBuffer.wrap(bytes));
   }
 
   public static WeftException broken(IOException failure) {

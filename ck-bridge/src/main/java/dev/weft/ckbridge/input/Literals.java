@@ -1,81 +1,61 @@
 package dev.weft.ckbridge.input;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.Span;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Operator;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the cells of VALUES, in either dialect. */
 public final class Literals {
-  private static final Set<String> INTRODUCERS =
-      Set.of("date", "timestamp", "n", "_binary", "_utf8", "_utf8mb3", "_utf8mb4");
-  private static final Pattern ARITHMETIC = Pattern.compile("[-+*()]|[\\d.]{1,38}");
-
-  /**
-   * Other symbols could open a string or a comment for ClickHouse, and so hide text from the
-   * checks.
-   */
-  private static final Pattern OPERATOR = Pattern.compile("[-+*/%=<>!|&:?^.,()\\[\\]{}]+");
+  private static final Set<String> OF_TEXT =
+      Set.of("DATE", "TIMESTAMP", "N", "_BINARY", "_UTF8", "_UTF8MB3", "_UTF8MB4");
+  private static final Set<Operator> ARITHMETIC =
+      EnumSet.of(
+          Operator.PLUS, Operator.MINUS, Operator.MULTIPLY, Operator.NEGATE, Operator.IDENTITY);
+  private static final Pattern EXACT = Pattern.compile("-?[\\d.]{1,38}");
+  private static final CharMatcher DECIMAL = CharMatcher.anyOf("0123456789.eE+-").precomputed();
 
   private Literals() {}
 
-  /** Takes the tokens up to the comma or the bracket that ends an item of a list. */
-  public static List<Token> item(TokenCursor cursor) {
-    return item(cursor::peek, cursor::next);
-  }
-
-  public static List<Token> item(Supplier<Token> peek, Supplier<Token> next) {
-    List<Token> tokens = new ArrayList<>(2);
-    int depth = 0;
-    for (Token token = peek.get(); token.kind() != Token.Kind.END; token = peek.get()) {
-      depth += nesting(token);
-      if (depth < 0 || (depth == 0 && token.is(","))) {
-        break;
-      }
-      tokens.add(next.get());
-    }
-    return tokens;
-  }
-
   /** An array, a tuple or a map that was given as a string. */
   static Value ofText(Conversion conversion, Type type, String text) {
-    List<Token> tokens = Lexer.tokens(text, Dialect.CLICKHOUSE);
-    Value value = value(conversion, type, tokens.subList(0, tokens.size() - 1), Dialect.CLICKHOUSE);
+    Expression parsed;
+    try {
+      parsed = Parser.expression(text);
+    } catch (WeftException _) {
+      throw invalid(text, type);
+    }
+    Value value = value(conversion, type, parsed);
     if (value == null) {
-      throw new WeftException(
-          ErrorCode.CANNOT_PARSE_TEXT,
-          SqlText.string(Excerpt.of(text, 60)) + " is not a valid " + type.sql());
+      throw invalid(text, type);
     }
     return value;
   }
 
-  /** The value of a literal for a column of this type, or null if the tokens are anything else. */
-  public static @Nullable Value value(
-      Conversion conversion, Type type, List<Token> tokens, Dialect dialect) {
-    if (tokens.isEmpty()) {
-      return null;
-    }
-    Token first = tokens.getFirst();
-    Token last = tokens.getLast();
-    byte[] binary = binary(tokens, dialect);
+  /** The value of a literal for a column of this type, or null if the cell is anything else. */
+  public static @Nullable Value value(Conversion conversion, Type type, Expression cell) {
+    byte[] binary = binary(cell);
     if (binary != null) {
       boolean text =
           type.bare() instanceof Type.Text
@@ -87,21 +67,20 @@ public final class Literals {
               new BigInteger(1, Arrays.copyOf(binary, Math.min(binary.length, 64))).toString(),
               type);
     }
-    if (last.kind() == Token.Kind.STRING
-        && (tokens.size() == 1 || (tokens.size() == 2 && isIntroducer(first)))) {
-      return conversion.text(last.bytes(), type);
-    }
-    boolean signed = tokens.size() == 2 && (first.is("-") || first.is("+"));
-    if (last.kind() == Token.Kind.NUMBER && !isHex(last) && (tokens.size() == 1 || signed)) {
-      return conversion.number((first.is("-") ? "-" : "") + last.text(), type);
-    }
-    if (tokens.size() == 1 && first.is("NULL")) {
-      return conversion.nullOf(type);
-    }
-    if (tokens.size() == 1 && (first.is("TRUE") || first.is("FALSE")) && !OpaqueValues.is(type)) {
-      return conversion.number(first.is("TRUE") ? "1" : "0", type);
-    }
-    return composite(conversion, type.bare(), tokens, dialect);
+    return switch (cell) {
+      case Expression.Literal literal -> scalar(conversion, type, literal);
+      case Expression.PrefixedString string when OF_TEXT.contains(string.prefix()) ->
+          scalar(conversion, type, string.value());
+      case Expression.Operation sign
+          when sign.operator() == Operator.IDENTITY
+              && sign.operands().getFirst() instanceof Expression.Literal number
+              && number.kind() == Expression.Literal.Kind.NUMBER ->
+          scalar(conversion, type, number);
+      case Expression.Parenthesized(_, Expression only) when type.bare() instanceof Type.Tuple ->
+          items(conversion, type.bare(), List.of(only));
+      case Expression.Operation operation -> composite(conversion, type.bare(), operation);
+      default -> null;
+    };
   }
 
   /**
@@ -109,35 +88,29 @@ public final class Literals {
    *
    * @param exact whether sums and products of numbers must neither wrap nor round
    */
-  public static String sql(List<Token> tokens, Dialect dialect, boolean exact) {
-    byte[] binary = binary(tokens, dialect);
-    if (binary != null && tokens.size() > 1) {
+  public static String sql(Expression cell, boolean exact) {
+    byte[] binary = binary(cell);
+    if (binary != null) {
       return SqlText.string(binary);
     }
-    boolean widened =
-        exact
-            && tokens.stream()
-                .allMatch(
-                    token ->
-                        token.kind() != Token.Kind.STRING
-                            && ARITHMETIC.matcher(token.text()).matches());
-    List<Token> printed = new ArrayList<>();
-    for (int index = 0; index < tokens.size(); index++) {
-      Token token = tokens.get(index);
-      boolean beforeString =
-          index + 1 < tokens.size() && tokens.get(index + 1).kind() == Token.Kind.STRING;
-      if (token.kind() == Token.Kind.VARIABLE
-          || (token.kind() == Token.Kind.SYMBOL && !OPERATOR.matcher(token.text()).matches())) {
-        throw new WeftException(
-            ErrorCode.SYNTAX_ERROR, "Syntax error: VALUES cannot hold " + token.text());
-      }
-      if (widened && token.kind() == Token.Kind.NUMBER) {
-        printed.add(new Token(token.kind(), wide(token.text()), token.start(), token.end()));
-      } else if (!(beforeString && token.text().startsWith("_") && isIntroducer(token))) {
-        printed.add(token);
-      }
+    SqlPrinter printer = new SqlPrinter(Dialect.CLICKHOUSE);
+    if (exact && cell.find(Node.class).allMatch(Literals::isArithmetic)) {
+      cell.find(Expression.Literal.class)
+          .forEach(number -> printer.replace(number.span(), wide(number.text())));
     }
-    return new Phrase("", printed).sql();
+    cell.find(Expression.PrefixedString.class)
+        .filter(string -> string.prefix().startsWith("_"))
+        .forEach(string -> printer.replace(string.span(), SqlText.string(string.value().bytes())));
+    return printer.print(cell.span());
+  }
+
+  private static boolean isArithmetic(Node node) {
+    return node instanceof Expression.Parenthesized
+        || (node instanceof Expression.Operation operation
+            && ARITHMETIC.contains(operation.operator()))
+        || (node instanceof Expression.Literal number
+            && number.kind() == Expression.Literal.Kind.NUMBER
+            && EXACT.matcher(number.text()).matches());
   }
 
   private static String wide(String digits) {
@@ -146,23 +119,26 @@ public final class Literals {
         SqlText.string(number.toPlainString()), new Type.Decimal(76, number.scale()));
   }
 
+  private static @Nullable Value scalar(
+      Conversion conversion, Type type, Expression.Literal literal) {
+    return switch (literal.kind()) {
+      case STRING -> conversion.text(literal.bytes(), type);
+      case NUMBER ->
+          DECIMAL.matchesAllOf(literal.text()) ? conversion.number(literal.text(), type) : null;
+      case NULL -> conversion.nullOf(type);
+      case BOOLEAN ->
+          OpaqueValues.is(type)
+              ? null
+              : conversion.number(literal.text().equals("TRUE") ? "1" : "0", type);
+    };
+  }
+
   private static @Nullable Value composite(
-      Conversion conversion, Type type, List<Token> tokens, Dialect dialect) {
-    boolean bracketed =
-        switch (type) {
-          case Type.Array _ -> tokens.getFirst().is("[") && tokens.getLast().is("]");
-          case Type.Tuple _ -> tokens.getFirst().is("(") && tokens.getLast().is(")");
-          case Type.Map _ -> tokens.getFirst().is("{") && tokens.getLast().is("}");
-          default -> false;
-        };
-    if (!bracketed) {
-      return null;
-    }
-    List<List<Token>> items = split(tokens.subList(1, tokens.size() - 1), ",");
-    if (type instanceof Type.Map map) {
+      Conversion conversion, Type type, Expression.Operation collection) {
+    if (type instanceof Type.Map map && collection.operator() == Operator.MAP) {
       List<Value> entries = new ArrayList<>();
-      for (List<Token> item : items) {
-        Value entry = items(conversion, map.entry(), split(item, ":"), dialect);
+      for (List<Expression> pair : Lists.partition(collection.operands(), 2)) {
+        Value entry = items(conversion, map.entry(), pair);
         if (entry == null) {
           return null;
         }
@@ -170,17 +146,19 @@ public final class Literals {
       }
       return new Value.Items(entries);
     }
-    return items(conversion, type, items, dialect);
+    boolean fits =
+        (type instanceof Type.Array && collection.operator() == Operator.ARRAY)
+            || (type instanceof Type.Tuple && collection.operator() == Operator.TUPLE);
+    return fits ? items(conversion, type, collection.operands()) : null;
   }
 
-  private static @Nullable Value items(
-      Conversion conversion, Type type, List<List<Token>> items, Dialect dialect) {
+  private static @Nullable Value items(Conversion conversion, Type type, List<Expression> items) {
     if (type instanceof Type.Tuple tuple && tuple.elements().size() != items.size()) {
       return null;
     }
     List<Value> values = new ArrayList<>();
-    for (List<Token> item : items) {
-      Value value = value(conversion, Conversion.itemType(type, values.size()), item, dialect);
+    for (Expression item : items) {
+      Value value = value(conversion, Conversion.itemType(type, values.size()), item);
       if (value == null) {
         return null;
       }
@@ -189,54 +167,23 @@ public final class Literals {
     return new Value.Items(values);
   }
 
-  private static List<List<Token>> split(List<Token> tokens, String separator) {
-    List<List<Token>> items = new ArrayList<>();
-    int depth = 0;
-    int start = 0;
-    for (int index = 0; index < tokens.size(); index++) {
-      depth += nesting(tokens.get(index));
-      if (depth == 0 && tokens.get(index).is(separator)) {
-        items.add(tokens.subList(start, index));
-        start = index + 1;
-      }
-    }
-    if (!tokens.isEmpty()) {
-      items.add(tokens.subList(start, tokens.size()));
-    }
-    return items;
-  }
-
   /** The bytes of {@code x'4A'}, and in MySQL of {@code 0x4A}. */
-  private static byte @Nullable [] binary(List<Token> tokens, Dialect dialect) {
-    Token last = tokens.getLast();
-    String digits;
-    if (tokens.size() == 2 && tokens.getFirst().is("x") && last.kind() == Token.Kind.STRING) {
-      digits = last.text();
-    } else if (tokens.size() == 1 && dialect == Dialect.MYSQL && isHex(last)) {
-      digits = (last.text().length() % 2 == 0 ? "" : "0") + last.text().substring(2);
-    } else {
-      return null;
+  private static byte @Nullable [] binary(Expression cell) {
+    if (cell instanceof Expression.PrefixedString string && string.prefix().equals("X")) {
+      return HexFormat.of().parseHex(string.value().text());
     }
-    try {
-      return HexFormat.of().parseHex(digits);
-    } catch (IllegalArgumentException _) {
-      throw new WeftException(ErrorCode.SYNTAX_ERROR, "x'...' takes pairs of hexadecimal digits");
+    if (cell instanceof Expression.Literal(Span span, Expression.Literal.Kind kind, String text)
+        && kind == Expression.Literal.Kind.NUMBER
+        && span.dialect() == Dialect.MYSQL
+        && text.regionMatches(true, 0, "0x", 0, 2)) {
+      return HexFormat.of().parseHex((text.length() % 2 == 0 ? "" : "0") + text.substring(2));
     }
+    return null;
   }
 
-  private static boolean isHex(Token token) {
-    return token.kind() == Token.Kind.NUMBER && token.text().regionMatches(true, 0, "0x", 0, 2);
-  }
-
-  private static boolean isIntroducer(Token token) {
-    return token.kind() == Token.Kind.WORD
-        && INTRODUCERS.contains(token.text().toLowerCase(Locale.ROOT));
-  }
-
-  private static int nesting(Token token) {
-    if (token.kind() != Token.Kind.SYMBOL) {
-      return 0;
-    }
-    return "([{".contains(token.text()) ? 1 : ")]}".contains(token.text()) ? -1 : 0;
+  private static WeftException invalid(String text, Type type) {
+    return new WeftException(
+        ErrorCode.CANNOT_PARSE_TEXT,
+        SqlText.string(Excerpt.of(text, 60)) + " is not a valid " + type.sql());
   }
 }

@@ -7,8 +7,8 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.deploy.output.Console;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.text.Scripts;
 import java.io.IOException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
@@ -52,7 +52,7 @@ public final class NodeSession {
    * @param summaries gets a line about each
    */
   public void run(String script, Consumer<String> summaries) throws IOException {
-    for (String sql : Statements.split(script, Dialect.CLICKHOUSE)) {
+    for (String sql : Scripts.split(script, Dialect.CLICKHOUSE)) {
       if (!sql.isBlank()) {
         Stopwatch time = Stopwatch.createStarted();
         HttpHeaders answer = runOne(sql);

@@ -2,12 +2,12 @@ package dev.weft.deploy.shell;
 
 import dev.weft.block.error.WeftException;
 import dev.weft.deploy.output.Console;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Secrets;
-import dev.weft.plan.statement.Statement;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.Secrets;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Scripts;
+import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.ParsedLine;
-import org.jline.reader.Parser;
+import org.jline.reader.Parser.ParseContext;
 import org.jline.reader.UserInterruptException;
 import org.jline.reader.impl.DefaultParser;
 import org.jline.reader.impl.history.DefaultHistory;
@@ -30,7 +30,7 @@ import org.jline.terminal.TerminalBuilder;
 public final class Prompt {
   private static final Pattern LEAVING = Pattern.compile("(?i)\\s*(exit|quit|\\\\q)\\s*;?\\s*");
   private static final Pattern END_OF_DATA = Pattern.compile("(?<=\n); *$");
-  private static final Parser WORDS = new DefaultParser();
+  private static final DefaultParser WORDS = new DefaultParser();
 
   private Prompt() {}
 
@@ -75,11 +75,11 @@ public final class Prompt {
     }
   }
 
-  private static ParsedLine parse(String text, int cursor, Parser.ParseContext context) {
-    if (context == Parser.ParseContext.ACCEPT_LINE && !isWhole(text)) {
+  private static ParsedLine parse(String text, int cursor, ParseContext context) {
+    if (context == ParseContext.ACCEPT_LINE && !isWhole(text)) {
       throw new EOFError(-1, -1, "The statement goes on");
     }
-    return WORDS.parse(text, cursor, Parser.ParseContext.COMPLETE);
+    return WORDS.parse(text, cursor, ParseContext.COMPLETE);
   }
 
   private static boolean isWhole(String text) {
@@ -90,10 +90,7 @@ public final class Prompt {
         return END_OF_DATA.matcher(text).find()
             || (format.matches("(?i)(nd)?json.*|values") && text.strip().endsWith(";"));
       }
-      Phrase words = Phrase.of(text);
-      return words.size() == 0
-          || words.has(words.size() - 1, ";")
-          || LEAVING.matcher(text).matches();
+      return Scripts.isTerminated(text, Dialect.CLICKHOUSE) || LEAVING.matcher(text).matches();
     } catch (WeftException _) {
       // A quote or a comment is still open.
       return false;
@@ -102,8 +99,8 @@ public final class Prompt {
 
   /** The format of the data that ends the text, or empty if there is none. */
   private static String formatOfData(String text) {
-    String last = Statements.split(text, Dialect.CLICKHOUSE).getLast();
-    return Statements.parse(last, Dialect.CLICKHOUSE) instanceof Statement.Insert insert
+    String last = Scripts.split(text, Dialect.CLICKHOUSE).getLast();
+    return Parser.statement(last, Dialect.CLICKHOUSE) instanceof Statement.Insert insert
             && insert.head().source() instanceof InsertHead.Source.Format(String name)
         ? name
         : "";

@@ -10,14 +10,12 @@ import dev.weft.catalog.access.Privilege;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Expression;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,19 +27,9 @@ sealed interface BackupLocation {
   /** The file that makes a backup whole. It is written last. */
   String CONTENTS = "weft.json";
 
-  static BackupLocation parse(TokenCursor cursor, Path backups) {
-    Token kind = cursor.peek();
-    if (!cursor.accept("File", "(") && !cursor.accept("S3", "(")) {
-      throw cursor.unexpected("File('name') or S3('url', 'key', 'secret')");
-    }
-    List<String> arguments = new ArrayList<>();
-    do {
-      if (cursor.peek().kind() != Token.Kind.STRING) {
-        throw cursor.unexpected("a string");
-      }
-      arguments.add(cursor.next().text());
-    } while (cursor.accept(","));
-    cursor.expect(")");
+  static BackupLocation of(Expression.Call kind, Path backups) {
+    List<String> arguments =
+        kind.arguments().stream().flatMap(argument -> argument.string().stream()).toList();
     String first = CharMatcher.is('/').trimTrailingFrom(arguments.getFirst());
     if (kind.is("File") && arguments.size() == 1 && first.matches("\\w[-.\\w]*(/\\w[-.\\w]*)*")) {
       return new Folder(first, backups);
@@ -49,12 +37,12 @@ sealed interface BackupLocation {
     if (kind.is("S3") && arguments.size() == 3 && first.matches("https?://[^/@]+/[^*?{}#]+")) {
       return new Store(first, arguments.get(1), arguments.get(2));
     }
-    throw cursor.error(
-        kind,
-        ErrorCode.BAD_ARGUMENTS,
-        kind.is("File")
-            ? "File takes a path of letters, digits, dots and dashes, within backup_dir"
-            : "S3 takes an HTTP or HTTPS URL of a folder, a key and its secret");
+    throw kind.span()
+        .error(
+            ErrorCode.BAD_ARGUMENTS,
+            kind.is("File")
+                ? "File takes a path of letters, digits, dots and dashes, within backup_dir"
+                : "S3 takes an HTTP or HTTPS URL of a folder, a key and its secret");
   }
 
   Privilege privilege();

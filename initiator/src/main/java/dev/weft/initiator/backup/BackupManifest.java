@@ -13,8 +13,12 @@ import dev.weft.catalog.TableText;
 import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceCipher;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -54,14 +58,14 @@ record BackupManifest(
       if (hasRows()) {
         return definition;
       }
-      Phrase words = Phrase.of(definition);
+      TableDefinition parsed = Parser.definition(definition);
       // In format 1 the definition has the secrets, and may end in settings that are not declared.
-      int end =
-          words.find(source == null ? "SETTINGS" : "ENGINE").stream()
-              .findFirst()
-              .orElse(words.size());
-      return words.slice(0, end).sql()
-          + (source == null ? "" : " ENGINE = " + seal.open(source).sql());
+      return "("
+          + DdlPrinter.FOR_CLICKHOUSE.print(parsed.elements())
+          + ") "
+          + (source == null
+              ? SqlPrinter.sql(parsed.clause(TableClause.Engine.class).orElseThrow())
+              : "ENGINE = " + seal.open(source).sql());
     }
 
     /** An outside table has only its declaration. */

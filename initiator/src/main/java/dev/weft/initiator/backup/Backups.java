@@ -23,9 +23,10 @@ import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Messenger;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Statement;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -46,86 +47,79 @@ public record Backups(
     Inserts inserts,
     SourceCipher seal,
     Path folder) {
-  /** A database, with no table, or one of its tables. */
-  private record Subject(String database, String table) {
-    static Subject parse(TokenCursor cursor, boolean whole, SessionState session) {
-      String first = cursor.name();
-      if (whole) {
-        return new Subject(first, "");
-      }
-      return cursor.accept(".")
-          ? new Subject(first, cursor.name())
-          : new Subject(session.database(), first);
-    }
-  }
 
   /** False if the statement is neither. It blocks. */
-  public boolean execute(String sql, SessionState session) {
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    if (!cursor.accept("BACKUP") && !cursor.accept("RESTORE")) {
+  public boolean execute(Statement.Definition statement, SessionState session) {
+    if (!(statement.ddl() instanceof Ddl.Backup || statement.ddl() instanceof Ddl.Restore)) {
       return false;
     }
-    boolean restoring = cursor.previous().is("RESTORE");
-    boolean whole = !(restoring && cursor.accept("TABLE"));
-    if (whole) {
-      cursor.expect("DATABASE");
-    }
-    Subject from = Subject.parse(cursor, whole, session);
-    Subject to = restoring && cursor.accept("AS") ? Subject.parse(cursor, whole, session) : from;
-    String name = from.database();
-    String target = to.database();
-    cursor.expect(restoring ? "FROM" : "TO");
-    BackupLocation place = BackupLocation.parse(cursor, folder);
-    cursor.expectEnd();
     Rights rights = cluster.latestCatalog().accounts().rights(session.login());
-    rights.require(Scope.ALL, place.privilege());
-    if (restoring) {
-      rights.require(
-          Scope.of(target), Privilege.CREATE, Privilege.INSERT, Privilege.SELECT, Privilege.DROP);
-      BackupManifest contents =
-          place
-              .contents(engine)
-              .map(BackupManifest::decode)
-              .orElseThrow(() -> invalid("There is no whole backup at " + place));
-      if (!contents.database().equalsIgnoreCase(name)) {
-        throw invalid("The backup at " + place + " is one of the database " + contents.database());
-      }
-      if (!contents.zone().equals(ServerZone.name())) {
-        throw invalid(
-            "The backup at %s was made in the time zone %s, on which its partitions and keys depend, and this cluster's is %s"
-                .formatted(place, contents.zone(), ServerZone.name()));
-      }
-      new Restoration(
-              dispatcher.master(),
-              inserts,
-              seal,
-              session,
-              whole ? contents : contents.only(from.table(), to.table()),
-              place,
-              target)
-          .run(cluster.catalog(), whole);
+    if (statement.requireOwn() instanceof Ddl.Restore restore) {
+      restore(restore, rights, session);
     } else {
-      Database database = cluster.catalog().readableBy(rights).database(name);
-      String exact = database.name();
-      if (database.source() != null) {
-        throw invalid(
-            "The database "
-                + exact
-                + " lies on another server, so Weft has nothing of it to back up");
-      }
-      if (database.tables().values().stream()
-          .flatMap(table -> table.source().stream())
-          .anyMatch(source -> !source.secrets().isEmpty())) {
-        // Whoever restores the backup on this cluster can read its outside tables for good.
-        rights.require(Scope.ALL, Privilege.CREATE_USER);
-      }
-      rights.require(Scope.of(exact), Privilege.SELECT);
-      if (place.contents(engine).isPresent()) {
-        throw invalid("There is a backup at " + place + " already");
-      }
-      place.finish(engine, MessageCodec.encode(backUp(exact, place)));
+      backUp((Ddl.Backup) statement.ddl(), rights);
     }
     return true;
+  }
+
+  private BackupLocation location(Expression.Call written, Rights rights) {
+    BackupLocation place = BackupLocation.of(written, folder);
+    rights.require(Scope.ALL, place.privilege());
+    return place;
+  }
+
+  private void restore(Ddl.Restore statement, Rights rights, SessionState session) {
+    BackupLocation place = location(statement.location(), rights);
+    boolean whole = statement.whole();
+    String name = whole ? statement.from().last() : statement.from().databaseOr(session.database());
+    String target = whole ? statement.to().last() : statement.to().databaseOr(session.database());
+    rights.require(
+        Scope.of(target), Privilege.CREATE, Privilege.INSERT, Privilege.SELECT, Privilege.DROP);
+    BackupManifest contents =
+        place
+            .contents(engine)
+            .map(BackupManifest::decode)
+            .orElseThrow(() -> invalid("There is no whole backup at " + place));
+    if (!contents.database().equalsIgnoreCase(name)) {
+      throw invalid("The backup at " + place + " is one of the database " + contents.database());
+    }
+    if (!contents.zone().equals(ServerZone.name())) {
+      throw invalid(
+          "The backup at %s was made in the time zone %s, on which its partitions and keys depend, and this cluster's is %s"
+              .formatted(place, contents.zone(), ServerZone.name()));
+    }
+    new Restoration(
+            dispatcher.master(),
+            inserts,
+            seal,
+            session,
+            whole ? contents : contents.only(statement.from().last(), statement.to().last()),
+            place,
+            target)
+        .run(cluster.catalog(), whole);
+  }
+
+  private void backUp(Ddl.Backup statement, Rights rights) {
+    BackupLocation place = location(statement.location(), rights);
+    Database database = cluster.catalog().readableBy(rights).database(statement.database());
+    String exact = database.name();
+    if (database.source() != null) {
+      throw invalid(
+          "The database "
+              + exact
+              + " lies on another server, so Weft has nothing of it to back up");
+    }
+    if (database.tables().values().stream()
+        .flatMap(table -> table.source().stream())
+        .anyMatch(source -> !source.secrets().isEmpty())) {
+      // Whoever restores the backup on this cluster can read its outside tables for good.
+      rights.require(Scope.ALL, Privilege.CREATE_USER);
+    }
+    rights.require(Scope.of(exact), Privilege.SELECT);
+    if (place.contents(engine).isPresent()) {
+      throw invalid("There is a backup at " + place + " already");
+    }
+    place.finish(engine, MessageCodec.encode(backUp(exact, place)));
   }
 
   private BackupManifest backUp(String name, BackupLocation place) {

@@ -11,7 +11,7 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.printer.SqlPrinter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -109,7 +109,7 @@ record Restoration(
   }
 
   private void create(BackupManifest.StoredView view) {
-    UnaryOperator<String> quoted = name -> Phrase.quoted(name, view.dialect());
+    UnaryOperator<String> quoted = name -> SqlPrinter.name(name, view.dialect());
     String sql =
         "CREATE VIEW %s.%s (%s) AS %s"
             .formatted(

@@ -17,22 +17,20 @@ import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Statement;
 import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Messenger;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Inquiry;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.Statement;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -130,39 +128,39 @@ public final class EmbeddedQueries implements OwnEngine {
   @Override
   public boolean takes(Statement statement, SessionState state) {
     return switch (statement) {
-      case Statement.Query _ -> true;
-      case Statement.Show(String sql, _) -> {
-        Phrase words =
-            new Phrase(sql, Lexer.tokens(sql, state.settings().get(Settings.SQL_DIALECT)));
-        boolean aboutSystem = Catalog.isSystem(state.database()) || words.mentions("system");
-        yield Stream.of("FUNCTIONS", "ENGINES", "SETTING")
-                .anyMatch(subject -> words.has(0, "SHOW", subject))
-            || (Stream.of("DESCRIBE", "DESC").anyMatch(words.at(0)::is)
-                ? aboutSystem || !words.find("(").isEmpty()
-                : aboutSystem
-                    && TableGrants.seesAll(cluster.catalog().accounts().rights(state.login())));
-      }
+      case Statement.Select _ -> true;
+      case Statement.Show show -> takes(show.inquiry(), state);
       default -> false;
     };
   }
 
+  private boolean takes(Inquiry inquiry, SessionState state) {
+    boolean aboutSystem = Catalog.isSystem(state.database()) || inquiry.mentions("system");
+    return switch (inquiry) {
+      case Inquiry.Listing listing when listing.subject() == Inquiry.Subject.ENGINES -> true;
+      case Inquiry.Listing listing when listing.isOfVariables() -> false;
+      case Inquiry.Other other
+          when other.subject().equals("FUNCTIONS") || other.subject().equals("SETTING") ->
+          true;
+      case Inquiry.Describe describe ->
+          aboutSystem || !(describe.target().source() instanceof Expression.Name);
+      default ->
+          aboutSystem && TableGrants.seesAll(cluster.catalog().accounts().rights(state.login()));
+    };
+  }
+
   /**
-   * Waits until ClickHouse has the memory to start a query. Any word that is a table's name counts
-   * as a read of it, since the engine that could tell for sure is what the query waits for.
+   * Waits until ClickHouse has the memory to start a query. A name counts as a read of a table if
+   * any database has one of that name.
    */
-  public EngineQueue.Place enqueue(String sql, SessionState state) throws InterruptedException {
+  public EngineQueue.Place enqueue(Node query, SessionState state) throws InterruptedException {
     Catalog catalog = cluster.catalog();
-    List<Token> tokens = Lexer.tokens(sql, Dialect.CLICKHOUSE);
-    Multiset<String> names = HashMultiset.create();
-    boolean callsServer = false;
-    for (int index = 0; index + 1 < tokens.size(); index++) {
-      Token token = tokens.get(index);
-      if (token.isName() && tokens.get(index + 1).is("(")) {
-        callsServer |= CALLS_SERVER.matcher(token.text()).matches();
-      } else if (token.isName() && !tokens.get(index + 1).is(".")) {
-        names.add(token.text());
-      }
-    }
+    Multiset<String> names =
+        HashMultiset.create(Query.tablesIn(query).map(Expression.Name::last).toList());
+    boolean callsServer =
+        query
+            .find(Expression.Call.class)
+            .anyMatch(call -> CALLS_SERVER.matcher(call.name()).matches());
     long reads = 0;
     for (String name : names.elementSet()) {
       for (Database database : catalog.databases().values()) {
@@ -182,7 +180,11 @@ public final class EmbeddedQueries implements OwnEngine {
 
   @Override
   public Prepared prepare(
-      String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables) {
+      String sql,
+      Statement statement,
+      SessionState state,
+      String callId,
+      List<EngineCall.TemporaryTable> tables) {
     Stopwatch searching = Stopwatch.createStarted();
     for (int tries = 0; ; tries++) {
       FileCalls files = new FileCalls(engine, servedFiles, wholeTables);
@@ -208,7 +210,7 @@ public final class EmbeddedQueries implements OwnEngine {
     Map<String, String> settings = state.settings().forOwnEngine();
     settings.putAll(FIXED);
     Rights rights = catalog.accounts().rights(state.login());
-    Phrase query = parser.printed(sql, settings);
+    PrintedQuery query = parser.printed(sql, settings);
     grants.check(
         query,
         new EngineCall(callId, state.login(), state.database(), settings, tables),
@@ -219,13 +221,20 @@ public final class EmbeddedQueries implements OwnEngine {
         files.rewrite(
             rewritten(query, state.database(), catalog, rights),
             new EngineCall(callId, state.login(), settings, List.of()));
-    if (mayTestSubquery(Phrase.of(rewritten), catalog)) {
+    List<String> named = query.tables().stream().map(Expression.Name::last).toList();
+    boolean viewed =
+        catalog.databases().values().stream()
+            .anyMatch(database -> named.stream().anyMatch(database.views()::containsKey));
+    if (viewed || InOperands.mayBeSubquery(query.tree())) {
+      // ClickHouse would send such a condition to the nodes, where IN finds no table, and GLOBAL IN
+      // has its set on only one. Any view may hold one.
+
       settings.put("allow_push_predicate_ast_for_distributed_subqueries", "0");
     }
-    boolean viewed = mentionsView(query, catalog);
+
     Set<Long> read =
         catalog.tables().stream()
-            .filter(table -> viewed || query.mentions(table.name()))
+            .filter(table -> viewed || named.contains(table.name()))
             .map(Table::id)
             .collect(Collectors.toSet());
     List<NodeAddress> nodes =
@@ -238,58 +247,39 @@ public final class EmbeddedQueries implements OwnEngine {
         engine,
         new EngineCall(callId, state.login(), state.database(), settings, tables),
         // EXPLAIN AST would take the clause that names the format for a part of its query.
-        query.has(0, "EXPLAIN", "AST") ? "SELECT * FROM (" + rewritten + ")" : rewritten,
+        query.tree() instanceof Statement.Select(_, _, Query.Explain explain, _)
+                && explain.kind().equals("AST")
+            ? "SELECT * FROM (" + rewritten + ")"
+            : rewritten,
         () -> {
           dispatcher.pinning().release(pin, nodes);
           files.close();
         });
   }
 
-  /**
-   * ClickHouse would send such a condition to the nodes, where IN finds no table, and GLOBAL IN has
-   * its set on only one. Any view may hold one.
-   */
-  private static boolean mayTestSubquery(Phrase query, Catalog catalog) {
-    return mentionsView(query, catalog) || InOperands.mayBeSubquery(query);
-  }
-
-  private static boolean mentionsView(Phrase query, Catalog catalog) {
-    return catalog.databases().values().stream()
-        .anyMatch(database -> database.views().keySet().stream().anyMatch(query::mentions));
-  }
-
-  private String rewritten(Phrase query, String database, Catalog catalog, Rights rights) {
-    Map<Integer, Edit> edits = new TreeMap<>(reach.check(query, rights));
-    edits.putAll(mirrors.prepare(query, database, catalog));
-    edits.putAll(systemTables.prepare(query, catalog.readableBy(rights)));
-    edits.putAll(userNames(query, rights.user()));
-    edits.putAll(FixedLengths.edits(query, catalog));
-    return Edit.apply(query, edits);
+  private String rewritten(PrintedQuery query, String database, Catalog catalog, Rights rights) {
+    TextEdits edits = new TextEdits();
+    reach.check(query.tree(), rights, edits);
+    mirrors.prepare(query, database, catalog, edits);
+    systemTables.prepare(query.tree(), catalog.readableBy(rights), edits);
+    nameUser(query, rights.user(), edits);
+    FixedLengths.protect(query, catalog, edits);
+    return edits.applyTo(query.sql());
   }
 
   /** To the engine, everyone is {@code default}. */
-  private static Map<Integer, Edit> userNames(Phrase query, String user) {
-    Map<Integer, Edit> edits = new HashMap<>();
-    for (int index = 0; index < query.size(); index++) {
-      if (!user.equals(Login.DEFAULT.user())
-          && query.has(index + 1, "(", ")")
-          && Stream.of("currentUser", "current_user", "user", "authenticatedUser")
-              .anyMatch(query.at(index)::is)) {
-        String name = SqlText.string(user);
-        edits.put(
-            index,
-            new Edit(
-                3,
-                query.has(index + 3, "AS")
-                    ? name
-                    : "("
-                        + name
-                        + " AS "
-                        + SqlText.identifier(query.at(index).text() + "()")
-                        + ")"));
-      }
+  private static void nameUser(PrintedQuery query, String user, TextEdits edits) {
+    if (!user.equals(Login.DEFAULT.user())) {
+      query
+          .tree()
+          .find(Expression.Call.class)
+          .filter(
+              call ->
+                  call.arguments().isEmpty()
+                      && Stream.of("currentUser", "current_user", "user", "authenticatedUser")
+                          .anyMatch(call::is))
+          .forEach(call -> query.replaceKeepingName(call, SqlText.string(user), edits));
     }
-    return edits;
   }
 
   @Override

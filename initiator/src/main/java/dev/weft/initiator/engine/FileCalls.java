@@ -11,12 +11,12 @@ import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.plan.outside.Source;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.TableExpression;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -33,10 +33,6 @@ final class FileCalls implements AutoCloseable {
   private static final Pattern CALL = Pattern.compile("(?i)(url|file)\\(");
   private static final List<String> VIRTUAL = List.of("_path", "_file");
 
-  /** The words that end a FROM clause or begin a select list. */
-  private static final List<String> OTHER_CLAUSES =
-      List.of("SELECT", "WITH", "ARRAY", "PREWHERE", "WHERE", "BY", "HAVING", "QUALIFY", "LIMIT");
-
   private final Engine engine;
   private final ServedFiles served;
   private final WholeTables tables;
@@ -49,55 +45,41 @@ final class FileCalls implements AutoCloseable {
   }
 
   /**
-   * The query has passed {@link FunctionAccessChecker}, so each argument is one token. It blocks.
+   * The query has passed {@link FunctionAccessChecker}, so each argument is a string or a name. It
+   * blocks.
    */
   String rewrite(String sql, EngineCall call) {
     if (!CALL.matcher(sql).find()) {
       return sql;
     }
-    Phrase query = Phrase.of(sql);
-    Map<Integer, Edit> edits = new TreeMap<>();
-    for (int index = 0; index < query.size(); index++) {
-      boolean url = query.has(index, "url", "(");
-      if (url || (query.has(index, "file", "(") && isTable(query, index))) {
-        List<String> arguments = new ArrayList<>();
-        int last = index + 1;
-        while (last < query.size() && !query.has(last, ")")) {
-          arguments.add(query.at(last + 1).text());
-          last += 2;
-        }
-        String view = view(url, arguments, query, call);
+    Node query = PrintedQuery.of(sql).tree();
+    TextEdits edits = new TextEdits();
+    for (TableExpression.Item item : query.find(TableExpression.Item.class).toList()) {
+      if (item.source() instanceof Expression.Call function
+          && (function.is("url") || function.is("file"))) {
+        String view =
+            view(
+                function.is("url"),
+                function.arguments().stream()
+                    .map(
+                        argument ->
+                            argument
+                                .string()
+                                .or(argument::simpleName)
+                                .orElse(argument.span().text()))
+                    .toList(),
+                query,
+                call);
         if (!view.isEmpty()) {
-          edits.put(index, new Edit(last - index + 1, view));
+          edits.replace(function.span(), view);
         }
       }
     }
-    return edits.isEmpty() ? sql : Edit.apply(query, edits);
-  }
-
-  /** There is a scalar function {@code file} too. */
-  private static boolean isTable(Phrase query, int call) {
-    if (!query.has(call - 1, ",")) {
-      return query.has(call - 1, "FROM")
-          || query.has(call - 1, "TABLE")
-          || (query.has(call - 1, "JOIN") && !query.has(call - 2, "ARRAY"));
-    }
-    int depth = 0;
-    for (int index = call - 1; index >= 0 && depth >= 0; index--) {
-      depth += query.has(index, ")") || query.has(index, "]") ? 1 : 0;
-      depth -= query.has(index, "(") || query.has(index, "[") ? 1 : 0;
-      if (depth == 0 && query.has(index, "FROM")) {
-        return true;
-      }
-      if (depth == 0 && OTHER_CLAUSES.stream().anyMatch(query.at(index)::is)) {
-        return false;
-      }
-    }
-    return false;
+    return edits.applyTo(sql);
   }
 
   /** Empty if ClickHouse may read the files by itself. */
-  private String view(boolean url, List<String> arguments, Phrase query, EngineCall call) {
+  private String view(boolean url, List<String> arguments, Node query, EngineCall call) {
     List<String> all =
         Stream.concat(arguments.stream(), Stream.generate(() -> FileSet.AUTO)).limit(4).toList();
     FileSet files =

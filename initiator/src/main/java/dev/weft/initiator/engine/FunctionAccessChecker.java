@@ -9,26 +9,22 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Operator;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a query on the embedded engine to the allowed functions, and lets it reach files and other
- * servers only by a privilege. It reads a query as {@link EngineParser#printed} gives it.
+ * servers only by a privilege. It reads a query as ClickHouse prints it.
  */
 final class FunctionAccessChecker {
   private static final Pattern INTERNAL =
@@ -42,66 +38,62 @@ final class FunctionAccessChecker {
   private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:]+]):\\d+");
 
   private final AllowedFunctions allowed;
-  private final Set<String> settings;
+
   private final Optional<Path> filesFolder;
 
   FunctionAccessChecker(Engine engine, Optional<Path> filesFolder) {
     this.allowed = new AllowedFunctions(engine);
-    this.settings =
-        engine.rows(EngineCall.internal(), "SELECT name FROM system.settings").stream()
-            .map(row -> row.getFirst().toString())
-            .collect(Collectors.toSet());
+
     this.filesFolder = filesFolder;
   }
 
-  /** Refuses the query, or gives the edits that put its files under the node's folder for them. */
-  Map<Integer, Edit> check(Phrase query, Rights rights) {
-    Map<Integer, Edit> edits = new HashMap<>();
-    for (int index = 0; index < query.size(); index++) {
-      Token token = query.at(index);
-      if (!token.isName()) {
-        continue;
+  /** Refuses the query, or adds the edits that put its files under the node's folder for them. */
+  void check(Node query, Rights rights, TextEdits edits) {
+    query
+        .find(Expression.Name.class)
+        .flatMap(name -> name.parts().stream())
+        .filter(INTERNAL.asMatchPredicate())
+        .forEach(
+            name -> {
+              throw notAllowed(name);
+            });
+    query
+        .find(Expression.Setting.class)
+        .forEach(setting -> checkSetting(setting.name(), setting.value().string().orElse(null)));
+    allowed.calls(query).forEach(call -> check(call, rights, edits));
+  }
+
+  private void check(Expression.Call call, Rights rights, TextEdits edits) {
+    switch (call.name().toLowerCase(Locale.ROOT)) {
+      case "file" -> {
+        rights.require(Scope.ALL, Privilege.FILE);
+        String path = file(target(call, 1)).toString();
+        edits.replace(call.arguments().getFirst().span(), SqlText.string(path));
       }
-      if (query.has(index, "INTO", "OUTFILE")
-          || query.has(index, "PARALLEL", "WITH")
-          || INTERNAL.matcher(token.text()).matches()) {
-        throw notAllowed(token.text());
+      case "url" -> {
+        rights.require(Scope.ALL, Privilege.URL);
+        require(
+            target(call, 1).matches("(?is)https?://.*"),
+            "url() takes an address that starts with http:// or https://");
       }
-      if (query.has(index + 1, "=") && settings.contains(token.text())) {
-        checkSetting(
-            token.text(),
-            query.at(index + 2).kind() == Token.Kind.STRING ? query.at(index + 2).text() : null);
+      case "remote", "remotesecure" -> {
+        rights.require(Scope.ALL, Privilege.REMOTE);
+        require(
+            Splitter.onPattern("[,|]")
+                .splitToStream(target(call, 2))
+                .allMatch(SERVER.asMatchPredicate()),
+            "remote() takes each server as host:port");
       }
-      switch (query.has(index + 1, "(") ? token.text().toLowerCase(Locale.ROOT) : "") {
-        case "file" -> {
-          rights.require(Scope.ALL, Privilege.FILE);
-          edits.put(
-              index + 2, new Edit(1, SqlText.string(file(target(query, index, 1)).toString())));
-        }
-        case "url" -> {
-          rights.require(Scope.ALL, Privilege.URL);
-          require(
-              target(query, index, 1).matches("(?is)https?://.*"),
-              "url() takes an address that starts with http:// or https://");
-        }
-        case "remote", "remotesecure" -> {
-          rights.require(Scope.ALL, Privilege.REMOTE);
-          require(
-              Splitter.onPattern("[,|]")
-                  .splitToStream(target(query, index, 2))
-                  .allMatch(SERVER.asMatchPredicate()),
-              "remote() takes each server as host:port");
-        }
-        case "values", "null", "generaterandom" -> checkColumns(arguments(query, index).getFirst());
-        case "format" -> checkFormat(arguments(query, index));
-        default -> {
-          if (allowed.refuses(query, index)) {
-            throw notAllowed(token.text());
-          }
+      case "values", "null", "generaterandom" ->
+          call.arguments().stream().limit(1).forEach(FunctionAccessChecker::checkColumns);
+      case "format" -> checkFormat(call.arguments());
+      default -> {
+        // A dot is a parameterized view's.
+        if (allowed.refuses(call) || call.name().contains(".")) {
+          throw notAllowed(call.name());
         }
       }
     }
-    return edits;
   }
 
   /** The text is null if it is not known. */
@@ -120,21 +112,21 @@ final class FunctionAccessChecker {
   }
 
   /** A call's first argument. All are literals, but for some after it, which may be names. */
-  private static String target(Phrase query, int call, int names) {
-    List<Phrase> arguments = arguments(query, call);
+  private static String target(Expression.Call call, int names) {
+    List<Expression> arguments = call.arguments();
+    String rule = call.name() + "() takes only strings in quotes";
+    require(!arguments.isEmpty() && call.parameters().isEmpty(), rule);
     for (int position = 0; position < arguments.size(); position++) {
-      Phrase argument = arguments.get(position);
-      boolean named =
-          position > 0
-              && position <= names
-              && argument.tokens().stream().allMatch(token -> token.isName() || token.is("."));
+      Expression argument = arguments.get(position);
       require(
-          named || isString(argument), query.at(call).text() + "() takes only strings in quotes");
-      if (position > names && !query.at(call).text().startsWith("remote")) {
+          argument.string().isPresent()
+              || (position > 0 && position <= names && argument instanceof Expression.Name),
+          rule);
+      if (position > names && !call.name().startsWith("remote")) {
         checkColumns(argument);
       }
     }
-    return arguments.getFirst().at(0).text();
+    return arguments.getFirst().string().orElseThrow();
   }
 
   private Path file(String name) {
@@ -152,29 +144,30 @@ final class FunctionAccessChecker {
    * The table function with a list of columns has three arguments; so may the scalar one, which
    * starts with a pattern.
    */
-  private static void checkFormat(List<Phrase> arguments) {
-    Phrase first = arguments.getFirst();
-    if (arguments.size() == 3 && !(isString(first) && first.at(0).text().contains("{"))) {
+  private static void checkFormat(List<Expression> arguments) {
+    if (arguments.size() == 3 && !arguments.getFirst().string().orElse("").contains("{")) {
       checkColumns(arguments.get(1));
     }
   }
 
-  private static void checkColumns(Phrase argument) {
+  private static void checkColumns(Expression argument) {
     require(
-        isString(argument)
-            ? !DECLARES_DEFAULT.matcher(argument.at(0).text()).find()
-            : argument.tokens().stream()
-                .noneMatch(token -> token.isName() || token.is("||") || token.is("{")),
+        argument
+            .string()
+            .map(columns -> !DECLARES_DEFAULT.matcher(columns).find())
+            .orElseGet(
+                () ->
+                    argument
+                        .find(Node.class)
+                        .allMatch(
+                            node ->
+                                node instanceof Expression.Literal
+                                    || (node instanceof Expression.Operation operation
+                                        && operation.operator() != Operator.CONCAT
+                                        && operation.operator() != Operator.ELEMENT
+                                        && operation.operator() != Operator.FIELD
+                                        && operation.operator() != Operator.IF))),
         "A table function takes its columns as one string in quotes, without defaults");
-  }
-
-  private static List<Phrase> arguments(Phrase query, int call) {
-    Phrase rest = query.from(call + 1);
-    return rest.slice(1, rest.find(")").stream().findFirst().orElse(rest.size())).items();
-  }
-
-  private static boolean isString(Phrase argument) {
-    return argument.size() == 1 && argument.at(0).kind() == Token.Kind.STRING;
   }
 
   private static void require(boolean condition, String rule) {

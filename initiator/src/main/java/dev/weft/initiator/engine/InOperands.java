@@ -1,9 +1,12 @@
 package dev.weft.initiator.engine;
 
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Operator;
+import dev.weft.sql.tree.Query;
+import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** ClickHouse's IN, which may test a list, a subquery or a table, and has many spellings. */
 final class InOperands {
@@ -11,30 +14,58 @@ final class InOperands {
 
   private InOperands() {}
 
-  static boolean mayBeSubquery(Phrase query) {
-    return beyondLiterals(query).findAny().isPresent()
-        || query.tokens().stream().anyMatch(token -> token.is("exists"));
+  static boolean mayBeSubquery(Node query) {
+    return mayBeAnyName(query)
+        || query
+            .find(Node.class)
+            .anyMatch(
+                node ->
+                    node instanceof Expression.Exists
+                        || node instanceof Expression.Quantified
+                        || (node instanceof Expression.Call call && call.is("exists")))
+        || operands(query).anyMatch(operand -> operand.find(Query.class).findAny().isPresent());
   }
 
-  static boolean mayBeTable(Phrase query) {
-    return beyondLiterals(query).anyMatch(index -> !query.has(index, "IN", "(", "SELECT"));
+  /**
+   * Whether an operand is a name, which an alias or a lambda may turn into that of any table; or IN
+   * itself is passed as a function.
+   */
+  static boolean mayBeAnyName(Node query) {
+    return names(query).findAny().isPresent()
+        || query.find(Expression.Name.class).anyMatch(name -> IN.matcher(name.last()).matches())
+        || query
+            .find(Expression.Call.class)
+            .anyMatch(call -> IN.matcher(call.name()).matches() && call.arguments().size() != 2);
   }
 
-  private static IntStream beyondLiterals(Phrase query) {
-    return IntStream.range(0, query.size())
-        .filter(
-            index ->
-                query.at(index).isName()
-                    && IN.matcher(query.at(index).text()).matches()
-                    && !(query.has(index, "IN") && startsLiteral(query, index + 1)));
+  /** The operands that are lone names, and the names that those may be aliases of. */
+  static Stream<Expression.Name> names(Node query) {
+    List<Expression.Name> direct = operands(query).flatMap(InOperands::name).toList();
+    return direct.isEmpty()
+        ? Stream.empty()
+        : Stream.concat(
+            direct.stream(),
+            query
+                .find(Query.With.class)
+                .flatMap(with -> with.expressions().stream())
+                .flatMap(InOperands::name));
   }
 
-  private static boolean startsLiteral(Phrase query, int start) {
-    int index = start;
-    while (query.has(index, "(") || query.has(index, "[") || query.has(index, "-")) {
-      index++;
-    }
-    return query.at(index).kind() == Token.Kind.NUMBER
-        || query.at(index).kind() == Token.Kind.STRING;
+  private static Stream<Expression.Name> name(Expression expression) {
+    return expression.bare() instanceof Expression.Name name ? Stream.of(name) : Stream.empty();
+  }
+
+  private static Stream<Expression> operands(Node query) {
+    return query
+        .find(Expression.class)
+        .flatMap(
+            expression ->
+                switch (expression) {
+                  case Expression.Operation test when test.operator() == Operator.IN ->
+                      Stream.of(test.operands().getLast());
+                  case Expression.Call call when IN.matcher(call.name()).matches() ->
+                      call.arguments().stream().skip(1);
+                  default -> Stream.empty();
+                });
   }
 }

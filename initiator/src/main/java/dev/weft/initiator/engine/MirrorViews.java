@@ -2,7 +2,6 @@ package dev.weft.initiator.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -19,30 +18,32 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.outside.Source;
-import dev.weft.plan.statement.Statements;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.Span;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Scripts;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Expression;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
  * Views in the node's ClickHouse that have the names of the catalog's tables and views. One is made
- * when a query first has its name among its words. A table that no view stood for would be unknown,
- * never empty.
+ * when a query first names it as a table. A table that no view stood for would be unknown, never
+ * empty.
  */
 final class MirrorViews {
   private static final EngineCall CALL =
       new EngineCall(
           "mirrors",
           Login.DEFAULT,
-          Map.of("max_query_size", Integer.toString(Statements.LONGEST_SQL)),
+          Map.of("max_query_size", Integer.toString(Scripts.LONGEST_SQL)),
           List.of());
 
   /** Makes a view's query ready to run, and mirrors what it reads. */
@@ -86,36 +87,34 @@ final class MirrorViews {
     }
   }
 
-  /** Mirrors all that a query may read, and gives the edits that it needs besides. */
-  synchronized Map<Integer, Edit> prepare(Phrase query, String current, Catalog catalog) {
+  /** Mirrors all that a query may read, and adds the edits that it needs besides. */
+  synchronized void prepare(PrintedQuery query, String current, Catalog catalog, TextEdits edits) {
     if (catalog.version() > catalogVersion) {
       catalogVersion = catalog.version();
       dropVanished(catalog);
     }
-    Set<String> words =
-        query.tokens().stream().filter(Token::isName).map(Token::text).collect(Collectors.toSet());
-    for (Database database : catalog.databases().values()) {
-      if (database.name().equals(current) || words.contains(database.name())) {
+    ensureDatabase(catalog, current);
+    for (Expression.Name name : query.tables()) {
+      Database database = catalog.databases().get(name.databaseOr(current));
+      if (database != null && !query.isCommonTable(name)) {
         ensureDatabase(catalog, database.name());
-        Maps.filterKeys(database.tables(), words::contains)
-            .values()
-            .forEach(table -> mirror(catalog, table));
-        Maps.filterKeys(database.views(), words::contains)
-            .values()
-            .forEach(view -> mirror(catalog, database.name(), view));
+        Optional.ofNullable(database.tables().get(name.last()))
+            .ifPresent(table -> mirror(catalog, table));
+        Optional.ofNullable(database.views().get(name.last()))
+            .ifPresent(view -> mirror(catalog, database.name(), view));
       }
     }
-    return TableModifiers.edits(
+    TableModifiers.passOn(
         query,
         current,
         catalog,
+        edits,
         (table, modifiers) -> tables.select(catalog, table, starred(table), modifiers));
   }
 
   /** In ClickHouse's dialect. */
   static String queryOf(View view) {
-    List<Token> tokens = Lexer.tokens(view.sql(), view.dialect());
-    return new Phrase(view.sql(), tokens.subList(0, tokens.size() - 1)).sql();
+    return new SqlPrinter(Dialect.CLICKHOUSE).print(Span.of(view.sql(), view.dialect()));
   }
 
   private static List<TableColumn> starred(Table table) {
@@ -164,7 +163,7 @@ final class MirrorViews {
     if (source.kind() == Source.Kind.ELASTICSEARCH
         || source.hasSecretInUrl()
         || source.lacksSecrets()) {
-      // It fails only if it is read, since its name may be a column's in this query.
+      // It fails only if it is read, since a name after IN may be a column's.
       String refusal =
           source.lacksSecrets()
               ? "Cannot read " + table.shownName() + ": " + Source.LACKS_SECRETS

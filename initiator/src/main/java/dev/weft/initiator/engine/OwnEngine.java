@@ -5,8 +5,8 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Statement;
 import dev.weft.plan.trust.Login;
+import dev.weft.sql.tree.Statement;
 import java.util.List;
 
 /** The ClickHouse behind a node. Its methods block. */
@@ -43,7 +43,11 @@ public sealed interface OwnEngine permits EmbeddedQueries, ServerQueries {
 
   /** The text may have a FORMAT clause only if the engine is a server. */
   Prepared prepare(
-      String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables);
+      String sql,
+      Statement statement,
+      SessionState state,
+      String callId,
+      List<EngineCall.TemporaryTable> tables);
 
   /** The rows that a prepared call has read so far, or -1 if that is not known. */
   long rowsRead(String callId);

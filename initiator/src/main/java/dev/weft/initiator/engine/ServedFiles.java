@@ -18,8 +18,10 @@ import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.outside.Source;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,26 +69,23 @@ public final class ServedFiles {
   }
 
   /** Starts a statement that has come to the port, if it reads files. It blocks. */
-  public Optional<LocalEngine.EncodedBlocks> open(Phrase sql, EngineCall call) {
-    for (int index = 0; index < sql.size(); index++) {
-      String name = sql.at(index + 2).text();
-      if (sql.at(index).isName()
-          && sql.at(index).text().equals(WholeTables.DATABASE)
-          && sql.has(index + 1, ".")
-          && NAME.matcher(name).matches()) {
-        return Optional.of(open(entry(name), sql, index, call));
-      }
-    }
-    return Optional.empty();
+  public Optional<LocalEngine.EncodedBlocks> open(Statement.Reading query, EngineCall call) {
+    return WholeTables.servedIn(query)
+        .filter(name -> NAME.matcher(name.last()).matches())
+        .findFirst()
+        .map(name -> open(entry(name.last()), query, name, call));
   }
 
-  private LocalEngine.EncodedBlocks open(Entry entry, Phrase sql, int mention, EngineCall call) {
+  private LocalEngine.EncodedBlocks open(
+      Entry entry, Statement.Reading query, Expression.Name served, EngineCall call) {
     SourceReader.Statement statement =
         (table, tables) -> {
           tables.addAll(call.tables());
-          return Edit.apply(sql, Map.of(mention, new Edit(3, table)));
+          TextEdits edits = new TextEdits();
+          edits.replace(served.span(), table);
+          return edits.applyTo(query.span().sql());
         };
-    if (sql.has(0, "DESC") || sql.has(0, "DESCRIBE")) {
+    if (query instanceof Statement.Show) {
       List<Field> carried =
           entry.columns().stream()
               .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
@@ -95,7 +94,7 @@ public final class ServedFiles {
           call, "DESCRIBE null(" + SqlText.string(EngineSql.structure(carried)) + ")");
     }
     List<String> wanted =
-        entry.columns().stream().map(Field::name).filter(name -> mentions(sql, name)).toList();
+        entry.columns().stream().map(Field::name).filter(name -> mentions(query, name)).toList();
     BlockStream rows =
         explained(
             entry,
@@ -117,9 +116,11 @@ public final class ServedFiles {
   }
 
   /** ClickHouse may ask for a part of a column, such as a tuple's element, as one dotted name. */
-  private static boolean mentions(Phrase sql, String column) {
-    return sql.mentions(column)
-        || sql.tokens().stream().anyMatch(token -> token.text().startsWith(column + "."));
+  private static boolean mentions(Node query, String column) {
+    return query
+        .find(Expression.Name.class)
+        .flatMap(name -> name.parts().stream())
+        .anyMatch(part -> part.equals(column) || part.startsWith(column + "."));
   }
 
   private static <T extends @Nullable Object> T explained(Entry entry, Supplier<T> step) {

@@ -13,9 +13,10 @@ import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Statement;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.tree.Inquiry;
+import dev.weft.sql.tree.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -100,20 +101,32 @@ public final class ServerQueries implements OwnEngine {
   public boolean takes(Statement statement, SessionState state) {
     boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
     return switch (statement) {
-      case Statement.Query _, Statement.Insert _, Statement.Unknown _ -> true;
-      case Statement.Show _, Statement.Transacting _ -> !mysql;
-      case Statement.ShowState show -> !mysql && show.subject() != Statement.Subject.VARIABLES;
-      case Statement.Definition(String sql) ->
-          !OwnSyntax.isIn(sql, state.settings().get(Settings.SQL_DIALECT));
+      case Statement.Select _, Statement.Insert _, Statement.InsertFile _, Statement.Opaque _ ->
+          true;
+      case Statement.Show show ->
+          !mysql && !(show.inquiry() instanceof Inquiry.Listing listing && listing.isOfVariables());
+      case Statement.ShowState _, Statement.Transacting _ -> !mysql;
+      case Statement.Definition definition -> !OwnSyntax.isIn(definition.ddl());
       default -> false;
     };
   }
 
   @Override
   public Prepared prepare(
-      String sql, SessionState state, String callId, List<EngineCall.TemporaryTable> tables) {
+      String sql,
+      Statement statement,
+      SessionState state,
+      String callId,
+      List<EngineCall.TemporaryTable> tables) {
+    Server live =
+        servers.onOwn(
+            statement instanceof Statement.Definition,
+            server -> {
+              servers.ask(server, "SELECT 1");
+              return server;
+            });
     return new Prepared(
-        servers.engine(servers.live(servers.homeShard())),
+        servers.engine(live),
         new EngineCall(
             callId, state.login(), state.database(), state.settings().forOwnEngine(), tables),
         sql);

@@ -14,9 +14,9 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Phrase;
-import java.util.HashMap;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,17 +54,19 @@ final class SystemTables {
     }
   }
 
-  Map<Integer, Edit> prepare(Phrase query, Catalog catalog) {
-    Map<Integer, Edit> edits = new HashMap<>();
-    for (int index = 0; index < query.size(); index++) {
-      if (query.at(index).isName()
-          && query.at(index).text().equals("system")
-          && query.has(index + 1, ".")
-          && COPIED.contains(query.at(index + 2).text())) {
-        edits.put(index, new Edit(1, copy(catalog)));
-      }
-    }
-    return edits;
+  void prepare(Node query, Catalog catalog, TextEdits edits) {
+    query
+        .find(Expression.Name.class)
+        .filter(
+            name ->
+                name.parts().size() > 1
+                    && name.parts().getFirst().equals("system")
+                    && COPIED.contains(name.parts().get(1)))
+        .forEach(
+            name ->
+                edits.replace(
+                    name.span(),
+                    copy(catalog) + name.span().text().substring(name.span().text().indexOf('.'))));
   }
 
   private synchronized String copy(Catalog catalog) {

@@ -11,22 +11,22 @@ import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Query;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Checks that a user may read the tables of a query on the embedded engine.
  *
- * <p>What ClickHouse's syntax tree calls a table must be readable. Where the tree cannot tell, as
- * after IN, no name in the query may be that of a table which is not.
+ * <p>Each table that it names must be readable. Where a name follows IN, no name in the query may
+ * be that of a table which is not.
  */
 final class TableGrants {
   /** The tables of {@code system} that say nothing of users' data, queries or the machine. */
@@ -55,8 +55,6 @@ final class TableGrants {
           "zeros",
           "zeros_mt");
 
-  private static final Pattern SELECT_NODE = Pattern.compile("(?m)^ *SelectQuery ");
-
   private final EngineParser parser;
   private final List<Name> systemTables;
 
@@ -81,7 +79,7 @@ final class TableGrants {
   }
 
   /** Follows views too, which run as their reader. */
-  void check(Phrase query, EngineCall call, Catalog catalog, Rights rights) {
+  void check(PrintedQuery query, EngineCall call, Catalog catalog, Rights rights) {
     if (!seesAll(rights)) {
       new Check(catalog, rights).query(query, call);
     }
@@ -99,34 +97,18 @@ final class TableGrants {
       this.rights = rights;
     }
 
-    void query(Phrase query, EngineCall call) {
-      String tree = parser.tree(query, call.settings());
-      Set<String> tables =
-          tree.lines()
-              .map(String::stripLeading)
-              .filter(line -> line.startsWith("TableIdentifier "))
-              .flatMap(line -> spellings(line.substring(line.indexOf(' ') + 1)))
-              .collect(Collectors.toSet());
-      Set<String> local = localNames(query, call);
-      Set<String> written = new HashSet<>();
-      for (int index = 0; index < query.size(); index++) {
-        if (!query.at(index).isName()) {
-          continue;
-        }
-        String first = query.at(index).text();
-        boolean qualified = query.has(index + 1, ".") && query.at(index + 2).isName();
-        Name name =
-            qualified
-                ? new Name(first, query.at(index + 2).text())
-                : new Name(call.database(), first);
-        String text = qualified ? first + "." + name.table() : first;
-        written.add(text.toLowerCase(Locale.ROOT));
-        // A subquery's name does not hide a table everywhere, so it counts only if there is none.
-        if (tables.contains(text) && (qualified || !local.contains(first) || exists(name))) {
+    void query(PrintedQuery query, EngineCall call) {
+      for (Expression.Name written : Query.tablesIn(query.tree()).toList()) {
+        Name name = new Name(written.databaseOr(call.database()), written.last());
+        boolean qualified = written.parts().size() > 1;
+        // A CTE's name counts only if no table has it, in case ClickHouse should scope it
+        // otherwise.
+        if (qualified || exists(name) || !localNames(query, call).contains(name.table())) {
           read(name, qualified);
         }
       }
-      if (!tellsAllTables(tree, query)) {
+      if (InOperands.mayBeAnyName(query.tree())) {
+        Set<String> written = everyName(query.tree());
         allNames()
             .forEach(
                 name -> {
@@ -185,37 +167,22 @@ final class TableGrants {
     }
   }
 
-  /** The tree does not quote names, so each place where an alias could start ends one. */
-  private static Stream<String> spellings(String node) {
-    return Stream.concat(
-        Stream.of(node),
-        IntStream.range(0, node.length())
-            .filter(end -> node.startsWith(" (", end))
-            .mapToObj(end -> node.substring(0, end)));
-  }
-
-  /** Those of WITH's subqueries, and of the tables that were sent with the query. */
-  private static Set<String> localNames(Phrase query, EngineCall call) {
+  /** Those of the CTEs, and of the tables that were sent with the query. */
+  private static Set<String> localNames(PrintedQuery query, EngineCall call) {
     return Stream.concat(
             call.tables().stream().map(EngineCall.TemporaryTable::name),
-            IntStream.range(0, query.size())
-                .filter(
-                    index ->
-                        query.has(index + 1, "AS", "(")
-                            || query.has(index + 1, "AS", "MATERIALIZED")
-                            || query.has(index + 1, "("))
-                .mapToObj(index -> query.at(index).text()))
+            query.tree().find(Query.CommonTable.class).map(Query.CommonTable::name))
         .collect(Collectors.toSet());
   }
 
-  /** The tree leaves out the lambdas of APPLY, and is garbled by names that are not plain text. */
-  private static boolean tellsAllTables(String tree, Phrase query) {
-    return tree.startsWith("SelectWithUnionQuery")
-        && !InOperands.mayBeTable(query)
-        && query.tokens().stream()
-            .noneMatch(
-                token -> token.isName() && !token.text().matches("[^\\p{C}\\p{Zl}\\p{Zp}\\uFFFD]+"))
-        && SELECT_NODE.matcher(tree).results().count()
-            == query.tokens().stream().filter(token -> token.is("SELECT")).count();
+  /** Names and aliases in lower case, whole and by their parts. */
+  private static Set<String> everyName(Node query) {
+    return Stream.concat(
+            query
+                .find(Expression.Name.class)
+                .flatMap(name -> Stream.concat(name.parts().stream(), Stream.of(name.dotted()))),
+            query.find(Expression.Aliased.class).map(Expression.Aliased::alias))
+        .map(name -> name.toLowerCase(Locale.ROOT))
+        .collect(Collectors.toSet());
   }
 }

@@ -11,8 +11,12 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.shuffle.Messenger;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Query;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Writes the query by which one node's ClickHouse reads a table from all nodes. ClickHouse passes
@@ -34,6 +38,11 @@ public final class WholeTables {
     this.cluster = cluster;
     this.messenger = messenger;
     ports = new BucketPorts(engine, cluster, messenger);
+  }
+
+  /** The names of what a query that has come to a bucket port reads there. */
+  public static Stream<Expression.Name> servedIn(Node query) {
+    return Query.tablesIn(query).filter(name -> name.databaseOr("").equals(DATABASE));
   }
 
   /** The modifiers, such as FINAL, reach every bucket. */

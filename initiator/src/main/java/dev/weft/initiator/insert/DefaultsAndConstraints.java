@@ -14,11 +14,9 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.input.Batch;
-import dev.weft.ckbridge.input.Literals;
 import dev.weft.ckbridge.input.OpaqueValues;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -171,23 +169,14 @@ final class DefaultsAndConstraints {
         (row, failure) -> blame.apply(rows[row], failure));
   }
 
-  /** Finds each {@code CONSTRAINT name CHECK condition} in a definition's list of columns. */
   private static List<Check> checks(String definition) {
     if (!definition.contains("CONSTRAINT")) {
       return List.of();
     }
-    TokenCursor cursor = new TokenCursor(definition, Dialect.CLICKHOUSE);
-    cursor.expect("(");
-    List<Check> checks = new ArrayList<>();
-    do {
-      List<Token> item = Literals.item(cursor);
-      if (item.size() > 3 && item.getFirst().is("CONSTRAINT") && item.get(2).is("CHECK")) {
-        checks.add(
-            new Check(
-                item.get(1).text(),
-                definition.substring(item.get(3).start(), item.getLast().end())));
-      }
-    } while (cursor.accept(","));
-    return checks;
+    return Parser.definition(definition)
+        .find(TableElement.Constraint.class)
+        .filter(TableElement.Constraint::checked)
+        .map(constraint -> new Check(constraint.name(), constraint.condition().span().text()))
+        .toList();
   }
 }

@@ -13,15 +13,14 @@ import dev.weft.ckbridge.input.ReadOptions;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Token;
-import java.util.HashSet;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the parts of one INSERT share.
@@ -89,17 +88,18 @@ record InsertContext(
 
   /** The columns that ClickHouse's SQL names. A function called like a column does not count. */
   List<TableColumn> mentionedIn(String expression) {
-    List<Token> tokens = Lexer.tokens(expression, Dialect.CLICKHOUSE);
-    Set<String> names = new HashSet<>();
-    for (int index = 0; index < tokens.size() - 1; index++) {
-      Token next = tokens.get(index + 1);
-      if (tokens.get(index).isName() && !next.is("(")) {
-        names.add(tokens.get(index).text());
-        if (next.is(".")) {
-          names.add(tokens.get(index).text() + "." + tokens.get(index + 2).text());
-        }
-      }
+    if (expression.isEmpty()) {
+      return List.of();
     }
+    Set<String> names =
+        Parser.expression(expression)
+            .find(Expression.Name.class)
+            .flatMap(
+                name ->
+                    Stream.of(
+                        name.parts().getFirst(),
+                        name.parts().stream().limit(2).collect(Collectors.joining("."))))
+            .collect(Collectors.toSet());
     return table.columns().stream().filter(column -> names.contains(column.name())).toList();
   }
 }

@@ -21,14 +21,13 @@ import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Statement;
 import dev.weft.shuffle.Messenger;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Statement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -80,7 +79,7 @@ public final class Inserts {
       @Nullable InputStream data,
       SessionState session,
       Origin origin,
-      Function<String, BlockStream> gathered,
+      Function<Statement.Select, BlockStream> gathered,
       QueryWatcher watcher) {
     InsertHead head = statement.head();
     Cancellation cancellation = new Cancellation();
@@ -134,8 +133,8 @@ public final class Inserts {
   private MasterReply.InsertTarget target(InsertHead head, SessionState session) {
     return master.send(
         new MasterRequest.Insert(
-            Objects.requireNonNullElse(head.database(), session.database()),
-            head.table(),
+            head.table().databaseOr(session.database()),
+            head.table().last(),
             head.columns(),
             session));
   }
@@ -153,7 +152,9 @@ public final class Inserts {
   /** Nobody has vetted an adopted table's defaults, and this node's engine can reach its files. */
   private TableColumn confined(TableColumn column) {
     try {
-      confinement.check(Phrase.of(column.defaultExpression()));
+      if (!column.defaultExpression().isEmpty()) {
+        confinement.check(Parser.expression(column.defaultExpression()));
+      }
       return column;
     } catch (WeftException _) {
       String message =
@@ -173,7 +174,7 @@ public final class Inserts {
       InputStream data,
       SessionState session,
       Origin origin,
-      Function<String, BlockStream> gathered,
+      Function<Statement.Select, BlockStream> gathered,
       QueryWatcher watcher,
       Cancellation cancellation)
       throws IOException {
@@ -186,8 +187,9 @@ public final class Inserts {
     }
     try (InsertTransaction transaction = begin(context)) {
       long rows =
-          head.source() instanceof InsertHead.Source.Select(String sql) && context.onStages()
-              ? select(transaction, context, target, sql, origin, watcher)
+          head.source() instanceof InsertHead.Source.Select(Statement.Select query)
+                  && context.onStages()
+              ? select(transaction, context, target, query.sql(), origin, watcher)
               : transaction.write(source(context, head, data, gathered));
       if (rows > 0 && transaction.isSmall()) {
         cancellation.checkFinally();
@@ -213,11 +215,11 @@ public final class Inserts {
       InsertContext context,
       InsertHead head,
       InputStream data,
-      Function<String, BlockStream> gathered)
+      Function<Statement.Select, BlockStream> gathered)
       throws IOException {
     return switch (head.source()) {
-      case InsertHead.Source.Select(String sql) ->
-          new QuerySource(context, () -> gathered.apply(sql), true);
+      case InsertHead.Source.Select(Statement.Select query) ->
+          new QuerySource(context, () -> gathered.apply(query), true);
       case InsertHead.Source.Format(String name) when !name.equalsIgnoreCase("Values") ->
           new FormatSource(context, engine, name, data);
       case InsertHead.Source.Format _, InsertHead.Source.Values _ ->

@@ -6,7 +6,6 @@ import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
@@ -18,11 +17,8 @@ import dev.weft.ckbridge.input.Conversion;
 import dev.weft.ckbridge.input.Literals;
 import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.parser.ValuesReader;
+import dev.weft.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -45,32 +41,25 @@ final class ValuesSource implements RowSource {
   private final InsertContext context;
   private final ExpressionChecker confinement;
   private final Conversion conversion;
-  private final Dialect dialect;
-  private final String text;
-  private final Lexer lexer;
-  private Token token;
-  private long batchTokens;
+  private final ValuesReader reader;
 
   ValuesSource(InsertContext context, ExpressionChecker confinement, String text) {
     this.confinement = confinement;
     this.context = context;
     this.conversion = context.reading().conversion();
-    this.dialect = context.session().settings().get(Settings.SQL_DIALECT);
-    this.text = text;
-    this.lexer = new Lexer(text, dialect);
-    this.token = lexer.next();
+    this.reader = new ValuesReader(text, context.session().settings().get(Settings.SQL_DIALECT));
   }
 
   @Override
   public void read(Consumer<Batch> sink) {
     long done = 0;
-    while (!atEnd()) {
-      List<List<List<Token>>> rows = new ArrayList<>();
-      batchTokens = 0;
+    while (!reader.atEnd()) {
+      List<List<Expression>> rows = new ArrayList<>();
+
       try {
-        while (rows.size() < BATCH_ROWS && batchTokens < TokenCursor.MOST_TOKENS / 4 && !atEnd()) {
+        do {
           rows.add(row());
-        }
+        } while (rows.size() < BATCH_ROWS && !reader.filledBatch() && !reader.atEnd());
       } catch (WeftException failure) {
         throw new Batch(done, 0).at(rows.size(), failure);
       }
@@ -87,57 +76,31 @@ final class ValuesSource implements RowSource {
     }
   }
 
-  private boolean atEnd() {
-    if (accept(";") && token.kind() != Token.Kind.END) {
-      throw unexpected("the end of the statement");
-    }
-    return token.kind() == Token.Kind.END;
-  }
-
-  private List<List<Token>> row() {
-    if (!accept("(")) {
-      throw unexpected("(");
-    }
-    List<List<Token>> cells = new ArrayList<>();
-    do {
-      cells.add(Literals.item(() -> token, this::next));
-      if (cells.getLast().isEmpty()) {
-        throw unexpected("a value");
-      }
-      if (cells.getLast().size() > 1) {
-        confinement.check(new Phrase(text, cells.getLast()));
-      }
-    } while (accept(","));
-    if (!accept(")")) {
-      throw unexpected(")");
-    }
+  private List<Expression> row() {
+    List<Expression> cells = reader.row();
     if (cells.size() != context.given().size()) {
       throw new WeftException(
           ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
           "it has " + cells.size() + " values for " + context.given().size() + " columns");
     }
-    if (token.is("ON")) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED, "ON DUPLICATE KEY UPDATE is not supported");
-    }
-    accept(",");
     return cells;
   }
 
-  private void fill(Batch batch, TableColumn column, List<List<Token>> cells) {
+  private void fill(Batch batch, TableColumn column, List<Expression> cells) {
     boolean nullIsDefault = nullIsDefault(column);
     BitSet absent = new BitSet();
     for (int row = 0; row < cells.size(); row++) {
-      Token first = cells.get(row).getFirst();
+      Expression cell = cells.get(row);
       absent.set(
           row,
-          cells.get(row).size() == 1
-              && (first.is("DEFAULT") || (nullIsDefault && first.is("NULL"))));
+          cell instanceof Expression.Literal literal
+              ? nullIsDefault && literal.kind() == Expression.Literal.Kind.NULL
+              : cell instanceof Expression.Name && cell.span().text().equalsIgnoreCase("DEFAULT"));
     }
     batch.put(column, values(batch, column, cells, absent), absent);
   }
 
-  private Column values(Batch batch, TableColumn column, List<List<Token>> cells, BitSet absent) {
+  private Column values(Batch batch, TableColumn column, List<Expression> cells, BitSet absent) {
     Value[] values = new Value[cells.size()];
     Arrays.fill(values, Value.NULL);
     Map<String, List<Integer>> expressions = new LinkedHashMap<>();
@@ -145,11 +108,12 @@ final class ValuesSource implements RowSource {
         row < values.length;
         row = absent.nextClearBit(row + 1)) {
       try {
-        Value literal = Literals.value(conversion, column.type(), cells.get(row), dialect);
+        Value literal = Literals.value(conversion, column.type(), cells.get(row));
         if (literal == null) {
+          confinement.check(cells.get(row));
           expressions
               .computeIfAbsent(
-                  Literals.sql(cells.get(row), dialect, context.onStages()), _ -> new ArrayList<>())
+                  Literals.sql(cells.get(row), context.onStages()), _ -> new ArrayList<>())
               .add(row);
         } else {
           values[row] = literal;
@@ -214,31 +178,5 @@ final class ValuesSource implements RowSource {
 
   private boolean nullIsDefault(TableColumn column) {
     return conversion.nullIsDefault() && !OpaqueValues.carrier(column.type()).allowsNull();
-  }
-
-  private Token next() {
-    if (++batchTokens > TokenCursor.MOST_TOKENS) {
-      throw TokenCursor.tooManyTokens();
-    }
-    Token taken = token;
-    token = lexer.next();
-    return taken;
-  }
-
-  private boolean accept(String symbol) {
-    boolean present = token.is(symbol);
-    if (present) {
-      next();
-    }
-    return present;
-  }
-
-  private WeftException unexpected(String expected) {
-    String found =
-        token.kind() == Token.Kind.END
-            ? "the statement ends"
-            : "found " + Excerpt.of(token.text(), 40);
-    return new WeftException(
-        ErrorCode.SYNTAX_ERROR, "Syntax error: expected " + expected + ", but " + found);
   }
 }

@@ -4,7 +4,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.statement.Statement;
+import dev.weft.sql.tree.Statement;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -19,15 +19,14 @@ import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.Statement;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** Starts statements that give rows, on whichever engine the session has chosen. */
 final class Queries {
@@ -53,18 +52,23 @@ final class Queries {
   }
 
   /** The SELECT of an INSERT. */
-  Result.Rows select(String sql, SessionState state, Execution execution) {
+  Result.Rows select(Statement.Select query, SessionState state, Execution execution) {
     return state.settings().get(Settings.USE_MPP_ENGINE)
-        ? onStages(sql, state, execution)
-        : onClickHouse(sql, state, List.of(), execution);
+        ? onStages(query, state, execution)
+        : onClickHouse(query.sql(), query, state, List.of(), execution);
   }
 
-  List<Field> fields(String select, SessionState state, Execution execution) {
-    if (state.settings().get(Settings.USE_MPP_ENGINE) || WeftTables.areNamedIn(select, state)) {
+  List<Field> fields(Statement.Select select, SessionState state, Execution execution) {
+    if (state.settings().get(Settings.USE_MPP_ENGINE) || WeftTables.areNamedIn(select)) {
       return planned(select, state).plan().fields();
     }
     try (Result.Rows none =
-        onClickHouse("SELECT * FROM (" + select + "\n) LIMIT 0", state, List.of(), execution)) {
+        onClickHouse(
+            "SELECT * FROM (" + select.sql() + "\n) LIMIT 0",
+            select,
+            state,
+            List.of(),
+            execution)) {
       return none.fields();
     }
   }
@@ -75,7 +79,12 @@ final class Queries {
         SettingRules.forStages(session)
             .with(Settings.USE_MPP_ENGINE, "1")
             .with(Settings.MIN_SCAN_PERCENT, "100");
-    try (Result.Rows rows = onStages("SELECT (" + expression + ")", state, execution)) {
+    try (Result.Rows rows =
+        onStages(
+            Parser.select(
+                "SELECT (" + expression + ")", state.settings().get(Settings.SQL_DIALECT)),
+            state,
+            execution)) {
       Type type = rows.fields().getFirst().type();
       Value value = Value.NULL;
       for (Block block = rows.next(); block != null; block = rows.next()) {
@@ -85,15 +94,17 @@ final class Queries {
     }
   }
 
-  MasterReply.Planned planned(String sql, SessionState state) {
-    return planned(sql, state, Set.of());
+  MasterReply.Planned planned(Statement.Reading query, SessionState state) {
+    return planned(query, state, Set.of());
   }
 
-  private MasterReply.Planned planned(String sql, SessionState state, Set<Integer> oversized) {
-    List<MasterRequest.SystemTable> named = system.namedIn(sql, state);
+  private MasterReply.Planned planned(
+      Statement.Reading query, SessionState state, Set<Integer> oversized) {
+    List<MasterRequest.SystemTable> named = system.namedIn(query, state);
     MasterReply.Planned planned =
         master.send(
-            new MasterRequest.Plan(sql, state, cluster.catalog().version(), oversized, named));
+            new MasterRequest.Plan(
+                query.sql(), state, cluster.catalog().version(), oversized, named));
     if (!named.isEmpty()
         && !state.settings().get(Settings.USE_MPP_ENGINE)
         && !planned.plan().scans().isEmpty()) {
@@ -105,34 +116,52 @@ final class Queries {
     return planned;
   }
 
-  Result.Rows onStages(String sql, SessionState state, Execution execution) {
+  Result.Rows onStages(Statement.Reading query, SessionState state, Execution execution) {
     execution.limitTime(state.settings());
     return new QueryRows(
             state,
-            (session, oversized) -> execution.await(() -> planned(sql, session, oversized)),
+            (session, oversized) -> execution.await(() -> planned(query, session, oversized)),
             dispatcher,
             execution)
         .orAnalysis();
   }
 
+  /**
+   * @param sql the text that ClickHouse gets for the statement
+   */
   Result.Rows onClickHouse(
-      String sql, SessionState state, List<EngineCall.TemporaryTable> tables, Execution execution) {
-    Phrase words = new Phrase(sql, Lexer.tokens(sql, Dialect.CLICKHOUSE));
-    if (words.find("TOTALS").stream().anyMatch(index -> words.has(index - 1, "WITH"))) {
+      String sql,
+      Statement statement,
+      SessionState state,
+      List<EngineCall.TemporaryTable> tables,
+      Execution execution) {
+    if (statement instanceof Statement.Select select
+        && select
+            .query()
+            .outermost()
+            .anyMatch(
+                part ->
+                    part instanceof Query.Select one
+                        && one.groupBy() != null
+                        && one.groupBy().withTotals())) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "The row of WITH TOTALS cannot be sent this way; use the HTTP port, or WITH ROLLUP");
     }
     return EngineRows.open(
-        prepare(sql, state, tables, execution),
-        Stream.of("SELECT", "WITH", "FROM", "(").anyMatch(words.at(0)::is));
+        prepare(sql, statement, state, tables, execution),
+        statement instanceof Statement.Select select && !select.isExplain());
   }
 
   OwnEngine.Prepared prepare(
-      String sql, SessionState state, List<EngineCall.TemporaryTable> tables, Execution execution) {
+      String sql,
+      Statement statement,
+      SessionState state,
+      List<EngineCall.TemporaryTable> tables,
+      Execution execution) {
     String id = UUID.randomUUID().toString();
     OwnEngine.Prepared prepared =
-        ownEngine.prepare(sql, admitted(sql, state, execution), id, tables);
+        ownEngine.prepare(sql, statement, admitted(statement, state, execution), id, tables);
     execution.onClose(prepared.release());
     execution.whileCancelled(() -> prepared.engine().cancel(id));
     execution.trace().countRowsBy(() -> ownEngine.rowsRead(id));
@@ -143,11 +172,12 @@ final class Queries {
   /**
    * Waits in the embedded engine's queue, and gives the state with what is left of its time limit.
    */
-  private SessionState admitted(String sql, SessionState state, Execution execution) {
-    if (!(ownEngine instanceof EmbeddedQueries embedded)) {
+  private SessionState admitted(Statement statement, SessionState state, Execution execution) {
+    if (!(ownEngine instanceof EmbeddedQueries embedded
+        && statement instanceof Statement.Reading query)) {
       return state;
     }
-    Duration waited = execution.queue(() -> embedded.enqueue(sql, state)).waited();
+    Duration waited = execution.queue(() -> embedded.enqueue(query, state)).waited();
     Duration limit = state.settings().get(Settings.MAX_EXECUTION_TIME);
     // A query that did not have to wait keeps the figure that its user gave.
     return limit.isZero() || waited.compareTo(NOTICED_WAIT) < 0

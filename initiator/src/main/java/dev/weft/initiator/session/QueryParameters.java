@@ -11,10 +11,10 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.QueryParameter;
+import dev.weft.sql.text.TextEdits;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -27,40 +27,23 @@ import java.util.stream.Collectors;
 record QueryParameters(Engine engine) {
   String bind(String sql, Settings settings) {
     Dialect dialect = settings.get(Settings.SQL_DIALECT);
-    TokenCursor cursor = new TokenCursor(sql, dialect);
-    StringBuilder bound = new StringBuilder();
-    int copied = 0;
-    boolean afterIn = false;
-    while (cursor.peek().kind() != Token.Kind.END) {
-      Token token = cursor.next();
-      if (token.is("{") && cursor.peek().kind() == Token.Kind.WORD && cursor.peek(1).is(":")) {
-        String name = cursor.name();
-        int typeStart = cursor.next().end();
-        while (!cursor.at("}") && cursor.peek().kind() != Token.Kind.END) {
-          cursor.next();
-        }
-        cursor.expect("}");
-        String text = settings.changed().get(Settings.PARAMETER + name);
-        if (text == null) {
-          throw cursor.error(
-              token,
-              ErrorCode.UNKNOWN_QUERY_PARAMETER,
-              "The query parameter " + name + " is not set");
-        }
-        String type = sql.substring(typeStart, cursor.previous().start()).strip();
-        bound
-            .append(sql, copied, token.start())
-            .append(' ')
-            .append(
-                type.equals("Identifier")
-                    ? Phrase.quoted(text, dialect)
-                    : literal(name, TypeParser.parse(type), text, afterIn, dialect))
-            .append(' ');
-        copied = cursor.previous().end();
-      }
-      afterIn = token.is("IN") || (afterIn && token.is("("));
+    TextEdits edits = new TextEdits();
+    for (QueryParameter parameter : QueryParameter.in(sql, dialect)) {
+      String text = parameter.valueIn(name -> settings.changed().get(Settings.PARAMETER + name));
+      edits.replace(
+          parameter.span(),
+          " "
+              + (parameter.isName()
+                  ? SqlPrinter.name(text, dialect)
+                  : literal(
+                      parameter.name(),
+                      TypeParser.parse(parameter.type()),
+                      text,
+                      parameter.afterIn(),
+                      dialect))
+              + " ");
     }
-    return bound.append(sql, copied, sql.length()).toString();
+    return edits.applyTo(sql);
   }
 
   private String literal(String name, Type type, String text, boolean afterIn, Dialect dialect) {
@@ -90,10 +73,11 @@ record QueryParameters(Engine engine) {
                     .map(item -> literal(element, item))
                     .collect(Collectors.joining(", ", "(", ")"))
             : literal(type, value);
-    return Phrase.of(literal).sql(dialect);
+    return SqlPrinter.requoted(literal, dialect);
   }
 
-  private static String literal(Type type, Value value) {
+  /** A value in ClickHouse's dialect, which both engines read with its type. */
+  static String literal(Type type, Value value) {
     Type bare = type.bare();
     return switch (value) {
       case Value.Null _ -> "NULL";

@@ -7,7 +7,7 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.LikePatterns;
+import dev.weft.sql.text.LikePatterns;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -20,14 +20,12 @@ import dev.weft.plan.message.ClientRequest;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Assignment;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.MySqlDefinitions;
-import dev.weft.plan.statement.Statement;
-import dev.weft.plan.statement.Statements;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Assignment;
+import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
@@ -98,16 +96,16 @@ public final class StatementExecutor {
   public List<Field> columns(SessionState state, String table) {
     return queries
         .planned(
-            "SELECT * FROM " + SqlText.identifier(table),
+            Parser.select("SELECT * FROM " + SqlText.identifier(table), Dialect.CLICKHOUSE),
             SettingRules.forStages(state).with(Settings.SQL_DIALECT, "clickhouse"))
         .plan()
         .fields();
   }
 
   /** The columns that a query would give. It reads no rows. */
-  public List<Field> fields(Statement.Query query, SessionState state, Execution execution) {
+  public List<Field> fields(Statement.Select query, SessionState state, Execution execution) {
     return queries.fields(
-        query.sql(),
+        query,
         state.settings().get(Settings.USE_MPP_ENGINE) ? SettingRules.forStages(state) : state,
         execution);
   }
@@ -142,17 +140,10 @@ public final class StatementExecutor {
       List<EngineCall.TemporaryTable> tables) {
     connections.requireOpen();
     Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
-    Statement statement = Statements.parse(sql, dialect);
-    SessionState own =
-        overlay(
-            globals.knownTo(state),
-            switch (statement) {
-              case Statement.Reading reading -> reading.clauses().settings();
-              case Statement.Insert insert -> insert.head().settings();
-              default -> Map.of();
-            });
+    Statement statement = Parser.statement(sql, dialect);
+    SessionState own = overlay(globals.knownTo(state), statement.clauses().settings());
     if (!own.settings().get(Settings.USE_MPP_ENGINE)
-        && !(statement instanceof Statement.Query && WeftTables.areNamedIn(sql, own))) {
+        && !(statement instanceof Statement.Select select && WeftTables.areNamedIn(select))) {
       boolean taken = ownEngine.takes(statement, own);
       boolean waits =
           taken
@@ -172,7 +163,7 @@ public final class StatementExecutor {
     String bound = sql.indexOf('{') < 0 || hasRows ? sql : parameters.bind(sql, own.settings());
     return new SubmittedStatement(
         bound,
-        bound.equals(sql) ? statement : Statements.parse(bound, dialect),
+        bound.equals(sql) ? statement : Parser.statement(bound, dialect),
         own,
         data,
         tables,
@@ -187,7 +178,12 @@ public final class StatementExecutor {
       SubmittedStatement submitted, String format, OutputStream output, Execution execution) {
     rules.check(submitted.state());
     OwnEngine.Prepared prepared =
-        queries.prepare(textOf(submitted), submitted.state(), submitted.tables(), execution);
+        queries.prepare(
+            textOf(submitted),
+            submitted.statement(),
+            submitted.state(),
+            submitted.tables(),
+            execution);
     try {
       return prepared.engine().format(prepared.call(), prepared.sql(), format, output);
     } catch (WeftException failure) {
@@ -225,8 +221,8 @@ public final class StatementExecutor {
       Result result = onClickHouse(submitted, execution);
       if (submitted.statement() instanceof Statement.Insert) {
         session.noteWrite();
-      } else if (submitted.statement() instanceof Statement.Definition(String sql)) {
-        Writes.noteChange(sql, whole.settings().get(Settings.SQL_DIALECT), session);
+      } else if (submitted.statement() instanceof Statement.Definition definition) {
+        Writes.noteChange(definition.ddl(), session);
         defined();
       }
       return result;
@@ -241,22 +237,19 @@ public final class StatementExecutor {
     }
     SessionState state =
         whole.settings().get(Settings.USE_MPP_ENGINE)
-                || submitted.statement() instanceof Statement.Query
+                || submitted.statement() instanceof Statement.Select
             ? SettingRules.forStages(whole)
             : whole;
     return switch (submitted.statement()) {
-      case Statement.Query query -> {
+      case Statement.Select query -> {
         long most = Math.min(SettingRules.mostRows(whole.settings()), selectLimit(submitted));
-        yield new LimitedRows(queries.onStages(query.sql(), state, execution), most);
+        yield new LimitedRows(queries.onStages(query, state, execution), most);
       }
-      case Statement.Show(String sql, _) ->
-          queries.onStages(sql, SettingRules.forStages(state), execution);
+      case Statement.Show show -> queries.onStages(show, SettingRules.forStages(state), execution);
       case Statement.ShowState show -> show(show, whole, session.warning(), execution);
-      case Statement.Definition(String sql) -> {
+      case Statement.Definition definition -> {
         Writes.checkWritable(whole);
-        boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
-        yield writes.define(
-            mysql ? MySqlDefinitions.translate(sql) : sql, session, state, execution);
+        yield writes.define(definition, session, state, execution);
       }
       case Statement.Insert insert -> {
         Writes.checkWritable(whole);
@@ -283,7 +276,12 @@ public final class StatementExecutor {
               });
       case Statement.Transacting statement -> done(() -> session.transaction().apply(statement));
       case Statement.Empty _ -> NOTHING;
-      case Statement.Unknown(WeftException refusal) -> throw refusal;
+      case Statement.InsertFile file ->
+          throw file.clause()
+              .error(
+                  ErrorCode.NOT_IMPLEMENTED,
+                  "FROM INFILE is for a client that sends the file, such as weft sql");
+      case Statement.Opaque(WeftException refusal) -> throw refusal;
     };
   }
 
@@ -292,7 +290,12 @@ public final class StatementExecutor {
       rules.check(submitted.state());
     }
     Result.Rows rows =
-        queries.onClickHouse(textOf(submitted), submitted.state(), submitted.tables(), execution);
+        queries.onClickHouse(
+            textOf(submitted),
+            submitted.statement(),
+            submitted.state(),
+            submitted.tables(),
+            execution);
     if (!rows.fields().isEmpty() || submitted.statement() instanceof Statement.Reading) {
       return new LimitedRows(rows, selectLimit(submitted));
     }
@@ -301,7 +304,7 @@ public final class StatementExecutor {
   }
 
   private static long selectLimit(SubmittedStatement submitted) {
-    return submitted.statement() instanceof Statement.Query query && query.unlimited()
+    return submitted.statement() instanceof Statement.Select query && query.isUnlimited()
         ? MySqlVariables.selectLimit(submitted.state().settings())
         : Long.MAX_VALUE;
   }
@@ -312,7 +315,7 @@ public final class StatementExecutor {
    */
   private static String textOf(SubmittedStatement submitted) {
     return switch (submitted.statement()) {
-      case Statement.Query query -> query.sql();
+      case Statement.Select query -> query.sql();
       case Statement.Show show -> show.sql();
       default -> submitted.forServer();
     };
@@ -323,13 +326,13 @@ public final class StatementExecutor {
     Settings settings = state.settings();
     return switch (show.subject()) {
       case PROCESSLIST -> StateTables.processes(connections.list(state.user(), execution));
-      case VARIABLES -> queries.onStages(show.sql(), SettingRules.forStages(state), execution);
+
       case SETTINGS -> StateTables.settings(settings, false, show.pattern());
       case CHANGED_SETTINGS -> StateTables.settings(settings, true, show.pattern());
-      case WARNINGS ->
-          StateTables.warnings(warning.filter(_ -> !Phrase.of(show.sql()).mentions("ERRORS")));
-      case WARNING_COUNT ->
-          StateTables.warningCount(warning.filter(_ -> !Phrase.of(show.sql()).mentions("ERRORS")));
+      case WARNINGS -> StateTables.warnings(warning);
+      case WARNING_COUNT -> StateTables.warningCount(warning);
+      case ERRORS -> StateTables.warnings(Optional.empty());
+      case ERROR_COUNT -> StateTables.warningCount(Optional.empty());
     };
   }
 

@@ -3,12 +3,11 @@ package dev.weft.initiator.session;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.OwnSettings;
-import dev.weft.plan.statement.Statement;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,22 +27,9 @@ public record SubmittedStatement(
     boolean forClickHouse) {
   /** The whole text, less the settings that ClickHouse would not know. */
   public String forServer() {
-    Map<String, String> own =
-        switch (statement) {
-          case Statement.Reading reading -> reading.clauses().settings();
-          case Statement.Insert insert -> insert.head().settings();
-          default -> Map.of();
-        };
-    if (own.keySet().stream().noneMatch(Settings::unknownToClickHouse)) {
-      return sql;
-    }
-    int end =
-        statement instanceof Statement.Insert(_, InsertHead head)
-                && !(head.source() instanceof InsertHead.Source.Select)
-            ? head.dataStart()
-            : sql.length();
-    return OwnSettings.blanked(sql.substring(0, end), state.settings().get(Settings.SQL_DIALECT))
-        + sql.substring(end);
+    return statement.clauses().settings().keySet().stream().noneMatch(Settings::unknownToClickHouse)
+        ? sql
+        : TextEdits.withoutSettings(sql, statement.clauses(), Settings::unknownToClickHouse);
   }
 
   /** An INSERT whose rows come apart from its text, as Native blocks, for Weft to write. */
@@ -51,10 +37,9 @@ public record SubmittedStatement(
     InsertHead head = ((Statement.Insert) statement).head();
     InsertHead natively =
         new InsertHead(
-            head.database(),
             head.table(),
             head.columns(),
-            head.settings(),
+            head.clauses(),
             new InsertHead.Source.Format("Native"),
             sql.length());
     return new SubmittedStatement(

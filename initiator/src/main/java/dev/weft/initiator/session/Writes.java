@@ -18,14 +18,9 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Statement;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
-import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the statements that change tables or their rows. */
@@ -40,15 +35,20 @@ record Writes(
   /**
    * A master cannot be stopped halfway, so the client waits for the true outcome even if killed.
    */
-  Result define(String sql, Session session, SessionState state, Execution execution) {
-    if (backups != null && backups.execute(sql, state)) {
+  Result define(
+      Statement.Definition statement, Session session, SessionState state, Execution execution) {
+    if (backups != null && backups.execute(statement, state)) {
       return new Result.Done(0);
     }
-    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
-    Optional<CreateAsSelect> filled = CreateAsSelect.parse(sql, dialect);
-    if (filled.isPresent()) {
-      return createAsSelect(filled.get(), state, execution);
+    if (statement.ddl() instanceof Ddl.CreateTable create && create.query() != null) {
+      var _ = statement.requireWhole();
+      return createAsSelect(
+          new CreateAsSelect(create, create.query(), statement.onCluster()), state, execution);
     }
+    String sql =
+        statement.ddl() instanceof Ddl.Mutation mutation
+            ? new MutationSubqueries(queries, state, execution).withResults(mutation)
+            : statement.sql();
     if (ownEngine instanceof ServerQueries attached) {
       master.change(new MasterRequest.Define(sql, state, attached.servers().home()));
       // The next INSERT is routed by this node's catalog.
@@ -56,30 +56,29 @@ record Writes(
     } else {
       master.change(new MasterRequest.Define(sql, state));
     }
-    noteChange(sql, dialect, session);
+    noteChange(statement.ddl(), session);
     return new Result.Done(0);
   }
 
   /** A ROLLBACK must say that it cannot take back a DELETE or an UPDATE. */
-  static void noteChange(String sql, Dialect dialect, Session session) {
-    Token verb = new Lexer(sql, dialect).next();
-    if (verb.is("DELETE") || verb.is("UPDATE")) {
+  static void noteChange(Ddl statement, Session session) {
+    if (statement instanceof Ddl.Mutation mutation && !mutation.byAlter()) {
       session.noteWrite();
     }
   }
 
   private Result createAsSelect(CreateAsSelect create, SessionState state, Execution execution) {
-    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
-    InsertHead head = InsertHead.parse("INSERT INTO t " + create.select(), dialect);
-    SessionState overlaid = state.with(rules.overlay(state.settings(), head.settings()));
+
+    Statement.Select select = create.select();
+    SessionState overlaid =
+        state.with(rules.overlay(state.settings(), select.clauses().settings()));
     rules.check(overlaid);
-    String select = ((InsertHead.Source.Select) head.source()).sql();
+
     Database home =
         cluster
             .latestCatalog()
             .database(
-                ownEngine.database(
-                    state, Objects.requireNonNullElse(create.database(), state.database())));
+                ownEngine.database(state, create.statement().name().databaseOr(state.database())));
     if (ownEngine instanceof EmbeddedQueries) {
       // The table is filled under another name, which a grant on its own does not cover.
       cluster
@@ -100,13 +99,7 @@ record Writes(
             home,
             overlaid,
             () -> queries.fields(select, overlaid, execution),
-            sql ->
-                insert(
-                        new Statement.Insert(sql, InsertHead.parse(sql, dialect)),
-                        null,
-                        overlaid,
-                        execution)
-                    .rowsWritten()));
+            filling -> insert(filling, null, overlaid, execution).rowsWritten()));
   }
 
   Result.Done insert(

@@ -11,7 +11,7 @@ import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Secrets;
+import dev.weft.sql.Secrets;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -8,13 +8,12 @@ import dev.weft.plan.message.WatchRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Setting;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * The tables {@code system.weft_*}. The node that takes a query gathers the rows of those that it
@@ -37,27 +36,22 @@ public final class WeftTables {
     this.overview = overview;
   }
 
-  public static boolean areNamedIn(String sql, SessionState state) {
-    return !names(sql, state).isEmpty();
+  public static boolean areNamedIn(Statement.Reading query) {
+    return !names(query).isEmpty();
   }
 
   /** It blocks, and fails if a node does not tell its statements. */
-  public List<MasterRequest.SystemTable> namedIn(String sql, SessionState state) {
-    return names(sql, state).stream().map(name -> table(name, state)).toList();
+  public List<MasterRequest.SystemTable> namedIn(Statement.Reading query, SessionState state) {
+    return names(query).stream().map(name -> table(name, state)).toList();
   }
 
-  private static List<String> names(String sql, SessionState state) {
-    if (!HINT.matcher(sql).find()) {
+  private static List<String> names(Statement.Reading query) {
+    if (!(query instanceof Statement.Select) || !HINT.matcher(query.sql()).find()) {
       return List.of();
     }
-    Phrase words = new Phrase(sql, Lexer.tokens(sql, state.settings().get(Settings.SQL_DIALECT)));
-    return IntStream.range(0, words.size())
-        .filter(
-            index ->
-                words.at(index).isName()
-                    && words.at(index).text().equalsIgnoreCase("system")
-                    && words.has(index + 1, "."))
-        .mapToObj(index -> words.at(index + 2).text().toLowerCase(Locale.ROOT))
+    return Query.tablesIn(query)
+        .filter(name -> name.databaseOr("").equalsIgnoreCase("system"))
+        .map(name -> name.last().toLowerCase(Locale.ROOT))
         .filter(NAMES::contains)
         .distinct()
         .toList();

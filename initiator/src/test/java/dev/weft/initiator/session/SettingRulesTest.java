@@ -15,11 +15,11 @@ import dev.weft.plan.expression.Expression;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Statement;
-import dev.weft.plan.statement.Statements;
 import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Transport;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Statement;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
@@ -63,8 +63,8 @@ class SettingRulesTest {
   }
 
   private void set(String items) {
-    Statement statement = Statements.parse("SET " + items, Dialect.MYSQL);
-    if (statement instanceof Statement.Unknown(WeftException refusal)) {
+    Statement statement = Parser.statement("SET " + items, Dialect.MYSQL);
+    if (statement instanceof Statement.Opaque(WeftException refusal)) {
       throw refusal;
     }
     rules.assign(

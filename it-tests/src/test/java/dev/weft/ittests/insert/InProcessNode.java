@@ -21,10 +21,10 @@ import dev.weft.master.MasterService;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Statement;
 import dev.weft.plan.trust.Login;
 import dev.weft.shuffle.Transport;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Statement;
 import dev.weft.storage.buckets.Membership;
 import dev.weft.storage.buckets.NodeStorage;
 import dev.weft.storage.disk.LocalDisk;
@@ -136,11 +136,12 @@ final class InProcessNode implements AutoCloseable {
   RunningInsert start(Settings settings, String sql, InputStream data) {
     String text = "INSERT INTO t " + sql;
     return inserts.start(
-        new Statement.Insert(text, InsertHead.parse(text, settings.get(Settings.SQL_DIALECT))),
+        new Statement.Insert(
+            text, Parser.insertHead(text, settings.get(Settings.SQL_DIALECT)).orElseThrow()),
         data,
         session(settings),
         Origin.NONE,
-        select -> engine.stream(EngineCall.internal(), select),
+        select -> engine.stream(EngineCall.internal(), select.sql()),
         new QueryWatcher() {
           @Override
           public void queued(AdmissionTicket place) {}

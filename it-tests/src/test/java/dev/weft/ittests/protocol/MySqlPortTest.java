@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.mysql.cj.jdbc.JdbcConnection;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.statement.Statements;
+import dev.weft.sql.text.Scripts;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -151,7 +151,7 @@ class MySqlPortTest {
   @Tag("full")
   @Tag("limits")
   void carriesPacketsOfSeveralPartsUpToTheLimit() throws Exception {
-    String padded = "SET autocommit = 1 /*" + "x".repeat(Statements.LONGEST_SQL - 23) + "*/";
+    String padded = "SET autocommit = 1 /*" + "x".repeat(Scripts.LONGEST_SQL - 23) + "*/";
     String[] options = {"--comments", "--force", "--skip-reconnect", "--max-allowed-packet=64M"};
     assertThat(mariadb(padded, options)).isEqualTo(new Clients.Outcome(0, ""));
     try (Connection connection = connect("");

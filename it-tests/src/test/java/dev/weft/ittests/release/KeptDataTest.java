@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.bench.client.HttpSql;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.text.Scripts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -81,7 +81,7 @@ class KeptDataTest {
     Files.writeString(data.resolve("secret"), "only for the kept test folder");
     try (TestCluster cluster = TestCluster.start(data, 2, "256m")) {
       cluster.execute(
-          Statements.split(Files.readString(KEPT.resolve(version + ".sql")), Dialect.MYSQL)
+          Scripts.split(Files.readString(KEPT.resolve(version + ".sql")), Dialect.MYSQL)
               .toArray(String[]::new));
     }
     tar(

@@ -37,6 +37,7 @@ import dev.weft.planner.QueryPlanner;
 import dev.weft.planner.TestDatabase;
 import dev.weft.shuffle.Messenger;
 import dev.weft.shuffle.exchange.NodeExchanges;
+import dev.weft.sql.parser.Parser;
 import dev.weft.worker.filter.RuntimeFilters;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -108,7 +109,11 @@ class LargeClusterTest {
       for (Query query : Workload.tpch(1).queries()) {
         cluster.sent.clear();
         long start = System.nanoTime();
-        PhysicalPlan plan = planner.plan(query.sql(), SESSION, cluster.catalog());
+        PhysicalPlan plan =
+            planner.plan(
+                Parser.query(query.sql(), SESSION.settings().get(Settings.SQL_DIALECT)),
+                SESSION,
+                cluster.catalog());
         long planned = System.nanoTime();
         try (AdmissionTicket ticket = dispatcher.enter(plan, SESSION)) {
           ticket.awaitTurn();

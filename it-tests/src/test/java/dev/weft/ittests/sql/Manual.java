@@ -1,8 +1,8 @@
 package dev.weft.ittests.sql;
 
 import dev.weft.ittests.TestCluster;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.text.Scripts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ public final class Manual {
     return BLOCK
         .matcher(Files.readString(Path.of("..", page)))
         .results()
-        .flatMap(block -> Statements.split(block.group(1), Dialect.MYSQL).stream())
+        .flatMap(block -> Scripts.split(block.group(1), Dialect.MYSQL).stream())
         .toList();
   }
 

@@ -2,9 +2,10 @@ package dev.weft.ittests.sql;
 
 import com.google.common.base.Splitter;
 import dev.weft.bench.oracle.Answer;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.Statement;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -94,14 +95,11 @@ public record SqlFile(Path path, List<SqlFile.Block> blocks) {
   }
 
   static boolean isOrdered(String query) {
-    int depth = 0;
-    for (Token token : Lexer.tokens(query, Dialect.MYSQL)) {
-      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-      if (depth == 0 && token.is("ORDER")) {
-        return true;
-      }
-    }
-    return false;
+    return Parser.statement(query, Dialect.MYSQL) instanceof Statement.Select select
+        && select
+            .query()
+            .outermost()
+            .anyMatch(part -> part instanceof Query.Ordered ordered && !ordered.order().isEmpty());
   }
 
   private static String text(Object value) {

@@ -8,7 +8,6 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.statement.MySqlDefinitions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,8 +60,7 @@ class DefinitionTest extends OneProcessTest {
       (a Int8 DEFAULT 1 IN (numbers(1)))                           | function numbers is not allowed
       (a Int8) ORDER BY a PARALLEL WITH DROP TABLE absent          | PARALLEL WITH
       (a Int8); DROP TABLE absent                                  | end of the statement
-      AS numbers(1)                                                | only another table's name
-      ENGINE = MergeTree AS SELECT 1                               | INSERT ... SELECT
+      AS numbers(1)                                                | only a query after AS
       (a Int8,, b Int8)                                            | (line 1, column 26)
       (a Foo)                                                      | Foo
       (a Int8, a Int8)                                             | already exists
@@ -123,7 +121,7 @@ class DefinitionTest extends OneProcessTest {
       String shown = weft.show(session, "SHOW CREATE TABLE `o'dd```").getLast();
       weft.define("DROP TABLE `o'dd```");
       String create = shown.substring(shown.indexOf("CREATE"));
-      weft.define(session, session.equals(MYSQL) ? MySqlDefinitions.translate(create) : create);
+      weft.define(session, create);
       assertThat(weft.table("o'dd`").emptied(original.id())).isEqualTo(original);
     }
   }

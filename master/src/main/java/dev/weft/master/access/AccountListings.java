@@ -12,15 +12,14 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.Inquiry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -29,38 +28,41 @@ import java.util.stream.Stream;
 public final class AccountListings {
   private AccountListings() {}
 
-  /** A plan that holds the answer; or none, if the text is another kind of statement. */
-  public static Optional<PhysicalPlan> answer(String sql, SessionState session, Catalog catalog) {
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    if (catalog.attached() != null
-        || Stream.of("GRANTS", "USERS", "ROLES").noneMatch(word -> cursor.accept("SHOW", word))) {
+  /** A plan that holds the answer; or none, if the question is another. */
+  public static Optional<PhysicalPlan> answer(
+      Inquiry inquiry, SessionState session, Catalog catalog) {
+    if (catalog.attached() != null) {
       return Optional.empty();
     }
-    Token subject = cursor.previous();
     Accounts accounts = catalog.accounts();
     Rights rights = accounts.rights(session.login());
-    String name =
-        subject.is("GRANTS") && cursor.accept("FOR")
-            ? AccountNames.one(cursor, session.user())
-            : session.user();
-    cursor.expectEnd();
-    if (!subject.is("GRANTS") || !name.equals(session.user())) {
-      rights.require(Scope.ALL, Privilege.CREATE_USER);
+    if (inquiry instanceof Inquiry.Grants(_, String account)) {
+      String name = Objects.requireNonNullElse(account, session.user());
+      if (!name.equals(session.user())) {
+        rights.require(Scope.ALL, Privilege.CREATE_USER);
+      }
+      return Optional.of(
+          column("Grants for " + name + "@%", grants(accounts.named(name), accounts), catalog));
     }
-    Stream<String> lines =
-        subject.is("GRANTS")
-            ? grants(accounts.named(name), accounts)
-            : accounts.byName().values().stream()
-                .filter(account -> account.role() == subject.is("ROLES"))
-                .map(Account::name)
-                .sorted();
-    return Optional.of(
-        PhysicalPlan.ofRows(
-            catalog.version(),
-            List.of(
-                new Field(
-                    subject.is("GRANTS") ? "Grants for " + name + "@%" : "name", Types.STRING)),
-            lines.map(line -> List.of(Value.of(line))).toList()));
+    if (inquiry instanceof Inquiry.Accounts(_, boolean roles)) {
+      rights.require(Scope.ALL, Privilege.CREATE_USER);
+      return Optional.of(
+          column(
+              "name",
+              accounts.byName().values().stream()
+                  .filter(account -> account.role() == roles)
+                  .map(Account::name)
+                  .sorted(),
+              catalog));
+    }
+    return Optional.empty();
+  }
+
+  private static PhysicalPlan column(String name, Stream<String> lines, Catalog catalog) {
+    return PhysicalPlan.ofRows(
+        catalog.version(),
+        List.of(new Field(name, Types.STRING)),
+        lines.map(line -> List.of(Value.of(line))).toList());
   }
 
   /** In MySQL's layout, which tools parse. As there, what the roles give is among them. */
@@ -104,6 +106,6 @@ public final class AccountListings {
   }
 
   private static String quoted(String name) {
-    return Phrase.quoted(name, Dialect.MYSQL) + "@`%`";
+    return SqlPrinter.name(name, Dialect.MYSQL) + "@`%`";
   }
 }

@@ -10,9 +10,8 @@ import dev.weft.catalog.access.Password;
 import dev.weft.catalog.access.Scope;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.AccountDdl;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -20,26 +19,19 @@ import java.util.function.Consumer;
 
 /** Carries out the statements that change users, roles and grants. Each takes effect whole. */
 public record AccountStatements(Consumer<Consumer<CatalogDraft>> committer) {
-  /** False, with nothing done, if the statement is of another kind. */
-  public boolean execute(String sql, SessionState session, Catalog catalog) {
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    UserStatements users = new UserStatements(cursor, catalog.accounts().rights(session.login()));
-    GrantStatements grants = new GrantStatements(cursor, session, catalog);
-    AccountChange change;
-    if (cursor.accept("CREATE", "USER") || cursor.accept("CREATE", "ROLE")) {
-      change = users.create(cursor.previous().is("ROLE"));
-    } else if (cursor.accept("DROP", "USER") || cursor.accept("DROP", "ROLE")) {
-      change = users.drop(cursor.previous().is("ROLE"));
-    } else if (cursor.accept("ALTER", "USER")) {
-      change = users.alter();
-    } else if (cursor.accept("GRANT")) {
-      change = grants.grant();
-    } else if (cursor.accept("REVOKE")) {
-      change = grants.revoke();
-    } else {
-      return false;
-    }
-    cursor.expectEnd();
+  public void execute(AccountDdl statement, SessionState session, Catalog catalog) {
+    UserStatements users = new UserStatements(catalog.accounts().rights(session.login()));
+    GrantStatements grants = new GrantStatements(session, catalog);
+    AccountChange change =
+        switch (statement) {
+          case AccountDdl.CreateAccounts create -> users.create(create);
+          case AccountDdl.AlterUser alter -> users.alter(alter);
+          case AccountDdl.DropAccounts drop -> users.drop(drop);
+          case AccountDdl.Grant grant -> grants.grant(grant);
+          case AccountDdl.Revoke revoke -> grants.revoke(revoke);
+          case AccountDdl.RevokeAll revoke -> grants.revokeAll(revoke);
+          case AccountDdl.AssignRoles roles -> grants.roles(roles);
+        };
     committer.accept(
         draft -> {
           Accounts before = draft.catalog().accounts();
@@ -48,7 +40,6 @@ public record AccountStatements(Consumer<Consumer<CatalogDraft>> committer) {
           requireAdministrator(new Accounts(accounts));
           draft.setAccounts(accounts.values());
         });
-    return true;
   }
 
   /** Gives {@code default} a password, unless that user has one or is gone. */

@@ -1,5 +1,7 @@
 package dev.weft.master.access;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Sets;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -11,9 +13,7 @@ import dev.weft.catalog.access.Grant;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
-import java.util.ArrayList;
+import dev.weft.sql.tree.AccountDdl;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -23,34 +23,22 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** GRANT and REVOKE, of privileges or of roles, each from after its first word. */
-record GrantStatements(TokenCursor cursor, SessionState session, Catalog catalog) {
-  AccountChange grant() {
-    if (!namesPrivileges("TO")) {
-      return roles("TO", Sets::union);
-    }
-    Set<Grant> named = privileges();
-    cursor.expect("TO");
-    List<String> holders = AccountNames.list(cursor, session.user());
-    boolean grantable = cursor.accept("WITH", "GRANT", "OPTION");
-    return change(named, holders, held -> Sets.union(held, with(named, grantable)));
+/** GRANT and REVOKE, of privileges or of roles. */
+record GrantStatements(SessionState session, Catalog catalog) {
+  AccountChange grant(AccountDdl.Grant grant) {
+    Set<Grant> named = privileges(grant.privileges());
+    return change(
+        named, names(grant.holders()), held -> Sets.union(held, with(named, grant.grantable())));
   }
 
-  AccountChange revoke() {
-    if (cursor.accept("ALL", "PRIVILEGES", ",", "GRANT", "OPTION", "FROM")
-        || cursor.accept("ALL", ",", "GRANT", "OPTION", "FROM")) {
-      return change(
-          Grant.all(Scope.ALL, false), AccountNames.list(cursor, session.user()), _ -> Set.of());
-    }
-    if (!namesPrivileges("FROM")) {
-      return roles("FROM", Sets::difference);
-    }
-    boolean onlyOption = cursor.accept("GRANT", "OPTION", "FOR") || cursor.at("GRANT", "OPTION");
-    Set<Grant> named =
-        cursor.accept("GRANT", "OPTION", "ON") ? Grant.all(scope(), false) : privileges();
-    cursor.expect("FROM");
+  AccountChange revoke(AccountDdl.Revoke revoke) {
+    Set<Grant> named = privileges(revoke.privileges());
     return change(
-        named, AccountNames.list(cursor, session.user()), held -> without(held, named, onlyOption));
+        named, names(revoke.holders()), held -> without(held, named, revoke.onlyOption()));
+  }
+
+  AccountChange revokeAll(AccountDdl.RevokeAll revoke) {
+    return change(Grant.all(Scope.ALL, false), names(revoke.holders()), _ -> Set.of());
   }
 
   private static Set<Grant> without(Set<Grant> held, Set<Grant> named, boolean onlyOption) {
@@ -96,10 +84,10 @@ record GrantStatements(TokenCursor cursor, SessionState session, Catalog catalog
     };
   }
 
-  private AccountChange roles(String preposition, BinaryOperator<Set<String>> edit) {
-    List<String> roles = AccountNames.list(cursor, session.user());
-    cursor.expect(preposition);
-    List<String> holders = AccountNames.list(cursor, session.user());
+  AccountChange roles(AccountDdl.AssignRoles statement) {
+    List<String> roles = names(statement.roles());
+    List<String> holders = names(statement.holders());
+    BinaryOperator<Set<String>> edit = statement.granting() ? Sets::union : Sets::difference;
     return (accounts, rights) -> {
       rights.require(Scope.ALL, Privilege.CREATE_USER);
       requireRoles(accounts, roles);
@@ -114,38 +102,21 @@ record GrantStatements(TokenCursor cursor, SessionState session, Catalog catalog
     names.forEach(name -> UserStatements.ofKind(accounts, name, true));
   }
 
-  /** Privileges are followed by ON, and roles are not. */
-  private boolean namesPrivileges(String preposition) {
-    int ahead = 0;
-    while (cursor.peek(ahead).kind() != Token.Kind.END
-        && !cursor.peek(ahead).is(preposition)
-        && !cursor.peek(ahead).is("ON")) {
-      ahead++;
-    }
-    return cursor.peek(ahead).is("ON");
+  private List<String> names(List<AccountDdl.AccountName> names) {
+    return UserStatements.names(names, session.user());
   }
 
-  private Set<Grant> privileges() {
-    if (cursor.accept("ALL")) {
-      cursor.accept("PRIVILEGES");
-      cursor.expect("ON");
-      return Grant.all(scope(), false);
+  private Set<Grant> privileges(AccountDdl.Privileges written) {
+    Scope scope = scope(written.target());
+    if (written.named() == null) {
+      return Grant.all(scope, false);
     }
-    List<Privilege> privileges = new ArrayList<>();
-    do {
-      // USAGE is MySQL's word for no privilege, and Weft's SELECT includes SHOW VIEW.
-      if (!cursor.accept("USAGE") && !cursor.accept("SHOW", "VIEW")) {
-        privileges.add(privilege());
-      }
-    } while (cursor.accept(","));
-    if (cursor.at("(")) {
-      throw cursor.error(
-          cursor.peek(),
-          ErrorCode.NOT_IMPLEMENTED,
-          "A grant is on whole tables, and not on columns");
-    }
-    cursor.expect("ON");
-    Scope scope = scope();
+    // USAGE is MySQL's word for no privilege, and Weft's SELECT includes SHOW VIEW.
+    List<Privilege> privileges =
+        written.named().stream()
+            .filter(name -> !name.words().equals("USAGE") && !name.words().equals("SHOW VIEW"))
+            .map(GrantStatements::privilege)
+            .toList();
     for (Privilege privilege : privileges) {
       if (!privilege.concernsTables() && !scope.equals(Scope.ALL)) {
         throw new WeftException(
@@ -157,33 +128,33 @@ record GrantStatements(TokenCursor cursor, SessionState session, Catalog catalog
         .collect(Collectors.toSet());
   }
 
-  private Privilege privilege() {
-    // From the last, so that CREATE USER is not taken for CREATE.
-    for (Privilege privilege : List.of(Privilege.values()).reversed()) {
-      if (cursor.accept(privilege.sql().split(" ", -1))) {
-        return privilege;
-      }
-    }
-    throw cursor.unexpected(
-        Stream.of(Privilege.values())
-            .map(Privilege::sql)
-            .collect(Collectors.joining(", ", "one of ", " or ALL")));
+  private static Privilege privilege(AccountDdl.PrivilegeName name) {
+    return Stream.of(Privilege.values())
+        .filter(privilege -> privilege.sql().equals(name.words()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                name.span()
+                    .error(
+                        ErrorCode.SYNTAX_ERROR,
+                        "Syntax error: expected "
+                            + Stream.of(Privilege.values())
+                                .map(Privilege::sql)
+                                .collect(Collectors.joining(", ", "one of ", " or ALL"))
+                            + ", but found "
+                            + name.words()));
   }
 
   /** A name that exists gets the catalog's spelling. */
-  private Scope scope() {
-    cursor.accept("TABLE");
-    if (cursor.accept("*", ".", "*")) {
-      return Scope.ALL;
-    }
-    if (cursor.accept("*")) {
-      return Scopes.database(session.database(), catalog);
-    }
-    if (cursor.peek(1).is(".") && cursor.peek(2).is("*")) {
-      String database = cursor.name();
-      cursor.expect(".", "*");
-      return Scopes.database(database, catalog);
-    }
-    return Scopes.existing(ObjectName.parse(cursor, session.database()), catalog);
+  private Scope scope(AccountDdl.Target target) {
+    return switch (target.level()) {
+      case EVERYTHING -> Scope.ALL;
+      case DATABASE ->
+          Scopes.database(
+              target.name() == null ? session.database() : target.name().last(), catalog);
+      case TABLE ->
+          Scopes.existing(
+              ObjectName.of(requireNonNull(target.name()), session.database()), catalog);
+    };
   }
 }

@@ -14,10 +14,8 @@ import dev.weft.catalog.ResourceGroup;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Clauses;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Inquiry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -34,34 +32,22 @@ public final class GroupStatements {
 
   private GroupStatements() {}
 
-  public static boolean isOne(String sql, SessionState session) {
-    TokenCursor cursor = cursor(sql, session);
-    return Stream.of("CREATE", "ALTER", "DROP")
-        .anyMatch(verb -> cursor.at(verb, "RESOURCE", "GROUP"));
-  }
-
-  public static void apply(String sql, SessionState session, CatalogDraft draft) {
-    TokenCursor cursor = cursor(sql, session);
-    Token verb = cursor.next();
-    cursor.expect("RESOURCE", "GROUP");
-    boolean lenient =
-        verb.is("CREATE") ? cursor.accept("IF", "NOT", "EXISTS") : cursor.accept("IF", "EXISTS");
-    String name = cursor.name().toLowerCase(Locale.ROOT);
-    Map<String, String> changes =
-        !verb.is("DROP") && cursor.accept("SETTINGS") ? Clauses.settings(cursor) : Map.of();
-    cursor.expectEnd();
+  public static void apply(Ddl.ChangeResourceGroup statement, CatalogDraft draft) {
+    String name = statement.name().toLowerCase(Locale.ROOT);
+    boolean creates = statement.action() == Ddl.ChangeResourceGroup.Action.CREATE;
     Map<String, ResourceGroup> groups = draft.catalog().groups();
-    if (groups.containsKey(name) == verb.is("CREATE")) {
-      if (!lenient) {
+    if (groups.containsKey(name) == creates) {
+      if (!statement.lenient()) {
         throw invalid(
             "The resource group "
                 + SqlText.string(name)
-                + (verb.is("CREATE")
+                + (creates
                     ? " exists already"
                     : " does not exist" + Names.suggestion(name, groups.keySet())));
       }
-    } else if (!verb.is("DROP")) {
-      draft.put(changed(name, groups.getOrDefault(name, ResourceGroup.DEFAULT), changes));
+    } else if (statement.action() != Ddl.ChangeResourceGroup.Action.DROP) {
+      draft.put(
+          changed(name, groups.getOrDefault(name, ResourceGroup.DEFAULT), statement.settings()));
     } else if (ResourceGroup.BUILT_IN.containsKey(name)) {
       throw invalid("The resource group " + name + " is built in; it can only be altered");
     } else {
@@ -70,17 +56,15 @@ public final class GroupStatements {
   }
 
   /**
-   * A plan that holds the answer; or none, if the text is another kind of statement.
+   * A plan that holds the answer; or none, if the question is another.
    *
    * @param guard refuses a user who may not see the groups
    */
   public static Optional<PhysicalPlan> listing(
-      String sql, SessionState session, Catalog catalog, Consumer<SessionState> guard) {
-    TokenCursor cursor = cursor(sql, session);
-    if (!cursor.accept("SHOW", "RESOURCE", "GROUPS")) {
+      Inquiry inquiry, SessionState session, Catalog catalog, Consumer<SessionState> guard) {
+    if (!(inquiry instanceof Inquiry.ResourceGroups)) {
       return Optional.empty();
     }
-    cursor.expectEnd();
     guard.accept(session);
     return Optional.of(
         PhysicalPlan.ofRows(
@@ -143,10 +127,6 @@ public final class GroupStatements {
               .formatted(key, least, most, SqlText.string(text)));
     }
     return number;
-  }
-
-  private static TokenCursor cursor(String sql, SessionState session) {
-    return new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
   }
 
   private static WeftException invalid(String problem) {

@@ -13,8 +13,10 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.ExpressionChecker;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.Expression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the catalog's tables and views of what the servers have. */
 final class Adopter {
@@ -198,12 +201,19 @@ final class Adopter {
         shown.columns(),
         stored.engine().replaceFirst("^(Replicated|Shared)(?=.*MergeTree)", ""),
         definition(shown.columns(), shown.engine()),
-        stored.sortingKey().isEmpty()
-            ? List.of()
-            : Phrase.of(stored.sortingKey()).items().stream().map(Phrase::sql).toList(),
+        sortingKey(stored.sortingKey()),
         layout,
         List.of(),
         adoption);
+  }
+
+  /** A key that the grammar does not know is kept whole, so that its table is still adopted. */
+  private static List<String> sortingKey(String sql) {
+    try {
+      return Parser.sortingKey(sql).stream().map(SqlPrinter::sql).toList();
+    } catch (WeftException _) {
+      return List.of(sql);
+    }
   }
 
   static String definition(List<TableColumn> columns, String engine) {
@@ -243,7 +253,10 @@ final class Adopter {
                     || (!sameDatabase && guarded.contains(new ObjectName(name.database(), ""))));
   }
 
-  private boolean isDeterministic(Phrase key) {
+  private boolean isDeterministic(@Nullable Expression key) {
+    if (key == null) {
+      return false;
+    }
     try {
       confinement.check(key);
       confinement.checkDeterministic(key, "");

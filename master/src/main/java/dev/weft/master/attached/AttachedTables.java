@@ -26,9 +26,9 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.planner.QueryPlanner;
 import dev.weft.shuffle.Messenger;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -176,12 +176,10 @@ public final class AttachedTables implements Tables {
   }
 
   @Override
-  public Set<Long> define(MasterRequest.Define statement) {
-    String sql = statement.sql();
-    SessionState session = statement.session();
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    if (cursor.accept("ANALYZE", "TABLE")) {
-      return analyze(cursor, session);
+  public Set<Long> define(Statement.Definition statement, SessionState session, String server) {
+    if (statement.ddl() instanceof Ddl.Analyze analyze) {
+      var _ = statement.requireOwn();
+      return analyze(analyze, session);
     }
     try {
       runs.catchUp();
@@ -193,9 +191,9 @@ public final class AttachedTables implements Tables {
               confinement,
               planner,
               session,
-              statement.server(),
+              server,
               seenBy(session, cluster.catalog()).catalog())
-          .execute(sql);
+          .execute(statement);
       return Set.of();
     } finally {
       viewers.asMap().values().forEach(UserCatalog::doubt);
@@ -209,13 +207,16 @@ public final class AttachedTables implements Tables {
     tableIds.forEach(this::forget);
   }
 
-  private Set<Long> analyze(TokenCursor cursor, SessionState session) {
-    List<Table> tables = new ArrayList<>();
-    do {
-      ObjectName name = ObjectName.parse(cursor, session.database());
-      tables.add(withCurrent(session, cluster.catalog(), seen -> name.table(seen.catalog())));
-    } while (cursor.accept(","));
-    cursor.expectEnd();
+  private Set<Long> analyze(Ddl.Analyze statement, SessionState session) {
+    List<Table> tables =
+        statement.tables().stream()
+            .map(
+                name ->
+                    withCurrent(
+                        session,
+                        cluster.catalog(),
+                        seen -> ObjectName.of(name, session.database()).table(seen.catalog())))
+            .toList();
     for (Table table : tables) {
       table.requireWhole();
       runs.requireGrant(session, "SELECT", new ObjectName(table.database(), table.name()));

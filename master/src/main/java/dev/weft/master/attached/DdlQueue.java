@@ -17,7 +17,9 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Scripts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,8 +43,8 @@ final class DdlQueue {
    * Repeated under Weft's account, a statement with one of these words could read what its user may
    * not.
    */
-  private static final List<String> PERSONAL =
-      List.of("IDENTIFIED", "SELECT", "DICTIONARY", "DEFINER", "CURRENT_USER", "currentUser");
+  private static final Set<String> PERSONAL =
+      Set.of("IDENTIFIED", "SELECT", "DICTIONARY", "DEFINER", "CURRENT_USER", "CURRENTUSER");
 
   /** What a server says if someone has already done by hand what it missed. */
   private static final Set<ErrorCode> ALREADY_DONE =
@@ -111,9 +113,7 @@ final class DdlQueue {
                   .filter(server -> !targets.contains(server))
                   .toList()
               : List.of();
-      if (!away.isEmpty()
-          && Phrase.of(step.sql()).tokens().stream()
-              .anyMatch(token -> PERSONAL.stream().anyMatch(token::is))) {
+      if (!away.isEmpty() && Scripts.hasAnyWord(step.sql(), PERSONAL)) {
         throw new WeftException(
             ErrorCode.NETWORK_ERROR,
             "The statement has a password, or depends on who runs it, so Weft will not keep it for "
@@ -204,11 +204,12 @@ final class DdlQueue {
     String sql =
         "SELECT engine_full FROM system.tables WHERE database = %s AND name = %s"
             .formatted(SqlText.string(table.database()), SqlText.string(table.name()));
-    return DistributedEngine.arguments(
-            SqlText.printed(
-                servers.onAny(server -> servers.ask(server, sql)).getFirst().getFirst()))
-        .getLast()
-        .sql();
+    return SqlPrinter.sql(
+        Parser.engine(
+                SqlText.printed(
+                    servers.onAny(server -> servers.ask(server, sql)).getFirst().getFirst()))
+            .arguments()
+            .getLast());
   }
 
   /** For what Weft does without running it as the user. */

@@ -7,7 +7,9 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.master.attached.DdlQueue.Reach;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.tree.AlterCommand;
+import dev.weft.sql.tree.Ddl;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -24,20 +26,16 @@ record DdlTargets(ClusterInventory inventory, Catalog catalog, boolean onCluster
   /** The commands of ALTER that are known to lose no row and no value. */
   private static final Pattern HARMLESS =
       Pattern.compile(
-          "(?is)(ADD|(RENAME|COMMENT) COLUMN|(DROP|CLEAR|MATERIALIZE) (INDEX|PROJECTION|STATISTICS|CONSTRAINT)"
-              + "|MODIFY (COMMENT|SETTING|QUERY)|RESET SETTING|REMOVE TTL|FREEZE)\\b.*"
-              // What goes on a list of settings or columns.
-              + "|[\\w`\"]+( ?=.*)?");
+          "ADD\\b.*|(RENAME|COMMENT) COLUMN|(DROP|CLEAR|MATERIALIZE) (INDEX|PROJECTION|STATISTICS|CONSTRAINT)|MODIFY (COMMENT|SETTING|QUERY)|RESET SETTING|REMOVE TTL|FREEZE\\b.*");
 
   /** Those that a Replicated table does not pass on. */
   private static final Pattern UNREPLICATED =
       Pattern.compile(
-          "(?is)((MODIFY|RESET) SETTING|MODIFY COMMENT|(UN)?FREEZE|FETCH|DROP DETACHED|MOVE .* TO (DISK|VOLUME))\\b.*");
+          "(MODIFY|RESET) SETTING|MODIFY COMMENT|((UN)?FREEZE|FETCH)\\b.*|DROP DETACHED|MOVE TO DISK");
 
   /** Those that a Replicated database leaves to the table. */
   private static final Pattern OF_PARTS =
-      Pattern.compile(
-          "(?is)((ATTACH|DETACH|DROP( DETACHED)?|FETCH) PART(ITION)?|(UN)?FREEZE)\\b.*");
+      Pattern.compile("(ATTACH|DETACH|DROP|FETCH) PART(ITION)?|DROP DETACHED|(UN)?FREEZE\\b.*");
 
   /** For a statement that destroys no rows, and is about a table or a view as a whole. */
   Reach defining(ObjectName name) {
@@ -78,27 +76,30 @@ record DdlTargets(ClusterInventory inventory, Catalog catalog, boolean onCluster
    * For ALTER, DELETE, UPDATE, TRUNCATE and OPTIMIZE.
    *
    * @param stored the table that gets the statement: the named one, or a pair's local one
-   * @param rest what follows the name
    */
-  Reach changing(ObjectName name, ObjectName stored, Phrase head, Phrase rest) {
-    boolean alter = head.has(0, "ALTER");
-    boolean optimize = head.has(0, "OPTIMIZE");
+  Reach changing(ObjectName name, ObjectName stored, Ddl statement) {
+    List<String> actions =
+        statement instanceof Ddl.Alter alter
+            ? alter.commands().stream().map(AlterCommand::action).toList()
+            : List.of();
+    boolean optimize = statement instanceof Ddl.Optimize;
     boolean harmless =
-        alter
-            ? (inventory.has(name) && !inventory.holdsRows(name))
-                || rest.items().stream()
-                    .allMatch(command -> HARMLESS.matcher(command.sql()).matches())
-            : optimize && rest.find("DEDUPLICATE").isEmpty() && rest.find("CLEANUP").isEmpty();
+        switch (statement) {
+          case Ddl.Alter _ ->
+              (inventory.has(name) && !inventory.holdsRows(name))
+                  || actions.stream().allMatch(HARMLESS.asMatchPredicate());
+          case Ddl.Optimize merge -> !merge.removesRows();
+          default -> false;
+        };
+    String first = actions.isEmpty() ? "" : actions.getFirst();
     if (!harmless && !mayDestroy(name)) {
       return Reach.HOME;
     }
     Replication ofDatabase = inventory.ofDatabase(stored.database());
-    if (ofDatabase != Replication.NONE
-        && !optimize
-        && !(alter && OF_PARTS.matcher(rest.sql()).matches())) {
+    if (ofDatabase != Replication.NONE && !optimize && !OF_PARTS.matcher(first).matches()) {
       return defining(stored);
     }
-    return alter && UNREPLICATED.matcher(rest.sql()).matches()
+    return UNREPLICATED.matcher(first).matches()
         ? Reach.EVERY_SERVER
         : reach(inventory.ofTable(stored), "table " + stored);
   }

@@ -1,45 +1,54 @@
 package dev.weft.master.attached;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The arguments of a table's {@code ENGINE = Distributed}.
  *
- * @param key the sharding key; it has no token if there is none
+ * @param key the sharding key; null if there is none
  */
-record DistributedEngine(String cluster, ObjectName local, Phrase key) {
+record DistributedEngine(String cluster, ObjectName local, @Nullable Expression key) {
   static Optional<DistributedEngine> of(ServerInventory.Found table, Map<String, String> macros) {
     if (!table.engine().equals("Distributed")) {
       return Optional.empty();
     }
-    List<Phrase> arguments = arguments(table.clause());
-    String cluster = ServerInventory.expand(arguments.getFirst().at(0).text(), macros);
+    List<Expression> arguments;
+    try {
+      arguments = Parser.engine(table.clause()).arguments();
+    } catch (WeftException _) {
+      // ClickHouse then reads the table for Weft, as it does one of any other engine.
+      return Optional.empty();
+    }
     return arguments.size() < 3
         ? Optional.empty()
         : Optional.of(
             new DistributedEngine(
-                cluster,
-                new ObjectName(arguments.get(1).at(0).text(), arguments.get(2).at(0).text()),
-                arguments.size() > 3 ? arguments.get(3) : Phrase.of("")));
+                ServerInventory.expand(text(arguments.getFirst()), macros),
+                new ObjectName(text(arguments.get(1)), text(arguments.get(2))),
+                arguments.size() > 3 ? arguments.get(3) : null));
   }
 
-  static List<Phrase> arguments(String engineClause) {
-    Phrase clause = Phrase.of(engineClause);
-    return clause.slice(2, clause.find(")").getFirst()).items();
+  private static String text(Expression argument) {
+    return argument.string().or(argument::simpleName).orElse(argument.span().text());
   }
 
   /**
@@ -49,19 +58,16 @@ record DistributedEngine(String cluster, ObjectName local, Phrase key) {
   Distribution.@Nullable Sharded claim(List<TableColumn> columns, List<Long> weights) {
     Map<String, TableColumn> byName = Maps.uniqueIndex(columns, TableColumn::name);
     List<TableColumn> read = new ArrayList<>();
-    StringJoiner function = new StringJoiner(" ", "", " over " + weights);
-    for (int index = 0; index < key.size(); index++) {
-      TableColumn column =
-          key.at(index).isName() && !key.has(index + 1, "(")
-              ? byName.get(key.at(index).text())
-              : null;
-      if (column != null && !read.contains(column)) {
+    SqlPrinter function = new SqlPrinter(Dialect.CLICKHOUSE);
+    for (Expression.Name name : requireNonNull(key).find(Expression.Name.class).toList()) {
+      TableColumn column = byName.get(name.dotted());
+      if (column == null) {
+        return null;
+      }
+      if (!read.contains(column)) {
         read.add(column);
       }
-      function.add(
-          column == null
-              ? key.slice(index, index + 1).sql()
-              : "#" + read.indexOf(column) + ":" + column.type().bare().sql());
+      function.replace(name.span(), "#" + read.indexOf(column) + ":" + column.type().bare().sql());
     }
     boolean usable =
         !read.isEmpty()
@@ -72,7 +78,9 @@ record DistributedEngine(String cluster, ObjectName local, Phrase key) {
                             && !(column.type().bare() instanceof Type.Floating));
     return usable
         ? new Distribution.Sharded(
-            read.stream().map(TableColumn::name).toList(), weights.size(), function.toString())
+            read.stream().map(TableColumn::name).toList(),
+            weights.size(),
+            function.print(key.span()) + " over " + weights)
         : null;
   }
 
@@ -86,6 +94,10 @@ record DistributedEngine(String cluster, ObjectName local, Phrase key) {
       shardOfSlot.addAll(Collections.nCopies(Math.toIntExact(weights.get(shard)), shard));
     }
     return "%s[reinterpretAsUInt64(%s) %% %s + 1] != %s"
-        .formatted(shardOfSlot, key.sql(), shardOfSlot.size(), AttachedStorage.SHARD);
+        .formatted(
+            shardOfSlot,
+            SqlPrinter.sql(requireNonNull(key)),
+            shardOfSlot.size(),
+            AttachedStorage.SHARD);
   }
 }

@@ -10,9 +10,9 @@ import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogStore;
 import dev.weft.master.ddl.ViewStatements;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.planner.QueryPlanner;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Statement;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -29,34 +29,38 @@ record OwnViews(
     SessionState session,
     Catalog catalog) {
   /** Carries out a statement that makes or drops such a view, and tells whether it was one. */
-  boolean execute(String sql) {
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    boolean orReplace = cursor.accept("CREATE", "OR", "REPLACE", "VIEW");
-    if (orReplace || cursor.accept("CREATE", "VIEW")) {
-      create(cursor, orReplace);
+  boolean execute(Statement.Definition statement) {
+    if (statement.ddl() instanceof Ddl.CreateView create) {
+      var _ = statement.requireOwn();
+      create(create);
       return true;
     }
-    if (!cursor.accept("DROP", "VIEW") && !cursor.accept("DROP", "TABLE")) {
+    if (!(statement.ddl() instanceof Ddl.Drop drop) || drop.kind() == Ddl.ObjectKind.DATABASE) {
       return false;
     }
-    cursor.accept("IF", "EXISTS");
-    ObjectName written = ObjectName.parse(cursor, session.database());
+    ObjectName written = ObjectName.of(drop.names().getFirst(), session.database());
     if (written.view(catalog).filter(view -> !view.adopted()).isEmpty()) {
       return false;
     }
-    cursor.expectEnd();
+    var _ = statement.requireOwn();
+    if (drop.names().size() > 1) {
+      throw drop.names()
+          .get(1)
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED, "A view of Weft's is dropped by a statement of its own");
+    }
     ObjectName name = written.resolve(catalog);
     runs.requireGrant(session, "DROP VIEW", name);
     store.update(draft -> draft.remove(name.database(), name.name()));
     return true;
   }
 
-  private void create(TokenCursor cursor, boolean orReplace) {
-    int start = cursor.mark();
-    cursor.accept("IF", "NOT", "EXISTS");
-    ObjectName written = ObjectName.parse(cursor, session.database());
+  private void create(Ddl.CreateView statement) {
+    boolean orReplace = statement.onConflict() == Ddl.OnConflict.REPLACE;
+    ObjectName written = ObjectName.of(statement.name(), session.database());
     ObjectName name = new ObjectName(catalog.database(written.database()).name(), written.name());
-    cursor.reset(start);
+
     runs.requireGrant(session, orReplace ? "CREATE VIEW, DROP VIEW" : "CREATE VIEW", name);
     if (orReplace && name.view(store.current()).filter(View::adopted).isPresent()) {
       throw new WeftException(
@@ -66,7 +70,7 @@ record OwnViews(
     }
     new ViewStatements(
             store::update, (query, state, _) -> planner.plan(query, state, without(name)))
-        .create(cursor, orReplace, session);
+        .create(statement, session);
   }
 
   /** A view must not come to read itself. */

@@ -13,18 +13,18 @@ import dev.weft.master.ddl.RowChanges;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.QueryPlanner;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.tree.AccountDdl;
+import dev.weft.sql.tree.AlterCommand;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -42,128 +42,147 @@ record ServerDefinitions(
     SessionState session,
     String home,
     Catalog catalog) {
-  /** The commands of ALTER that the Distributed table must follow. */
-  private static final Pattern OF_COLUMNS =
-      Pattern.compile("(?is)(ADD|DROP|MODIFY|RENAME|COMMENT) COLUMN\\b.*");
+  private static final Set<Ddl.ObjectKind> IN_DATABASE =
+      Set.of(Ddl.ObjectKind.TABLE, Ddl.ObjectKind.VIEW, Ddl.ObjectKind.DICTIONARY);
 
-  void execute(String sql) {
-    Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
-    if (standard() && new OwnViews(runs, store, planner, session, catalog).execute(sql)) {
+  void execute(Statement.Definition statement) {
+    if (standard() && new OwnViews(runs, store, planner, session, catalog).execute(statement)) {
       return;
     }
-    TokenCursor cursor = new TokenCursor(sql, dialect);
-    List<Token> tokens = new ArrayList<>();
-    while (cursor.peek().kind() != Token.Kind.END && !cursor.at(";")) {
-      tokens.add(cursor.next());
-    }
-    cursor.expectEnd();
-    Phrase statement = new Phrase(sql, tokens);
-    for (int on : statement.find("ON")) {
-      if (statement.has(on + 1, "CLUSTER")) {
-        // The server would look the name up, and expand its macros, by its own configuration.
-        boolean attached =
-            inventory.expand(statement.at(on + 2).text(), home).equals(runs.clusterName());
-        runs.run(
-            attached
-                ? steps(statement.slice(0, on).plus(statement.from(on + 3)), reaches(true))
-                : List.of(new Step(text(statement), Reach.HOME, "")),
-            session,
-            home);
-        return;
-      }
-    }
-    runs.run(steps(statement, reaches(false)), session, home);
+    Ddl.OnCluster onCluster = statement.onCluster();
+    // The server would look the name up, and expand its macros, by its own configuration.
+    boolean otherCluster =
+        onCluster != null && !inventory.expand(onCluster.name(), home).equals(runs.clusterName());
+    runs.run(
+        otherCluster
+            ? List.of(new Step(new ServerText(statement).whole(true), Reach.HOME, ""))
+            : steps(statement, new DdlTargets(inventory, store.current(), onCluster != null)),
+        session,
+        home);
   }
 
-  private DdlTargets reaches(boolean onCluster) {
-    return new DdlTargets(inventory, store.current(), onCluster);
-  }
-
-  private List<Step> steps(Phrase statement, DdlTargets reaches) {
-    int at = skip(statement, 1, "OR", "REPLACE", "TABLE", "FROM", "IF", "NOT", "EXISTS");
-    boolean ofTable =
-        statement.slice(0, at).find("TABLE").size() == 1
-            || Stream.of("DELETE", "UPDATE", "TRUNCATE").anyMatch(statement.at(0)::is);
-    boolean truncatesMany =
-        statement.has(0, "TRUNCATE")
-            && Stream.of("DATABASE", "TABLES", "ALL").anyMatch(statement.at(1)::is)
-            && statement.at(2).isName();
-    if (truncatesMany) {
-      return List.of(new Step(text(statement), reaches.unlessOnCluster(Reach.EVERY_SERVER), ""));
-    }
-    if (!ofTable || !statement.at(at).isName()) {
-      return List.of(new Step(text(statement), reachOfOther(statement, reaches), ""));
-    }
-    ObjectName name = name(statement, at);
-    Phrase head = statement.slice(0, at);
-    Phrase rest = statement.from(after(statement, at));
-    return switch (statement.at(0).text().toUpperCase(Locale.ROOT)) {
-      case "CREATE", "REPLACE" -> create(statement, head, name, rest, reaches);
-      case "DROP" -> drop(head, statement.from(at), reaches);
-      case "RENAME" -> rename(statement.from(at), reaches);
-      case "ALTER", "DELETE", "UPDATE", "TRUNCATE", "OPTIMIZE" -> change(head, name, rest, reaches);
-      default ->
-          steps(name, reaches.unlessOnCluster(reaches.defining(name)), List.of(text(statement)));
+  private List<Step> steps(Statement.Definition statement, DdlTargets targets) {
+    ServerText text = new ServerText(statement);
+    return switch (statement.ddl()) {
+      case Ddl.CreateTable create -> create(statement, create, targets);
+      case Ddl.CreateView create ->
+          List.of(
+              new Step(
+                  text.whole(false),
+                  creating(
+                      name(create.name()),
+                      create.onConflict() == Ddl.OnConflict.REPLACE,
+                      false,
+                      targets),
+                  ""));
+      case Ddl.Drop drop when drop.kind() == Ddl.ObjectKind.TABLE -> drop(drop, text, targets);
+      case Ddl.Drop drop ->
+          List.of(
+              new Step(
+                  text.whole(false),
+                  drop.kind() == Ddl.ObjectKind.DATABASE
+                      ? targets.droppingDatabase(drop.names().getFirst().last())
+                      : dropping(drop.names(), targets),
+                  ""));
+      case Ddl.Rename rename -> rename(statement, rename, targets);
+      case Ddl.Alter alter -> change(statement, alter.table(), targets);
+      case Ddl.Mutation mutation -> change(statement, mutation.table(), targets);
+      case Ddl.Truncate truncate -> change(statement, truncate.table(), targets);
+      case Ddl.Optimize optimize -> change(statement, optimize.table(), targets);
+      case Ddl.AcceptLoss loss -> change(statement, loss.table(), targets);
+      case Ddl.Undrop undrop ->
+          steps(
+              name(undrop.dropped()),
+              targets.unlessOnCluster(targets.defining(name(undrop.dropped()))),
+              List.of(text.whole(false)));
+      case Ddl.Opaque opaque -> List.of(opaque(statement, opaque, targets));
+      case Ddl.CreateDatabase _,
+          AccountDdl _,
+          Ddl.Analyze _,
+          Ddl.Backup _,
+          Ddl.Restore _,
+          Ddl.ChangeNode _,
+          Ddl.ChangeResourceGroup _,
+          Ddl.EmptyTrash _ ->
+          List.of(new Step(text.whole(false), Reach.EVERY_SERVER, ""));
     };
   }
 
   private List<Step> create(
-      Phrase statement, Phrase head, ObjectName name, Phrase rest, DdlTargets reaches) {
-    boolean replaces = !head.find("REPLACE").isEmpty();
-
-    Optional<List<String>> distributed =
-        head.has(0, "CREATE") ? pairs().create(head, name, rest, standard()) : Optional.empty();
+      Statement.Definition statement, Ddl.CreateTable create, DdlTargets targets) {
+    ObjectName name = name(create.name());
+    boolean replaces = create.onConflict() == Ddl.OnConflict.REPLACE;
+    Optional<List<String>> distributed = pairs().create(create, name, standard());
     if (distributed.isEmpty()) {
-      Reach all = reaches.defining(name);
       return steps(
           name,
-          isFilled(rest) || (replaces && reaches.guards(name)) ? reaches.unlessOnCluster(all) : all,
-          List.of(text(statement)));
+          creating(name, replaces, create.query() != null, targets),
+          List.of(new ServerText(statement).whole(false)));
     }
-    boolean paired = reaches.table(name).flatMap(TablePairs::local).isPresent();
+    var _ = statement.requireWhole();
+    boolean paired = targets.table(name).flatMap(TablePairs::local).isPresent();
     for (ObjectName old : List.of(name, TablePairs.localOf(name))) {
-      if (replaces && !paired && reaches.guards(old)) {
+      if (replaces && !paired && targets.guards(old)) {
         throw AttachedStorage.needsOnCluster(old.toString());
       }
     }
-    return steps(name, reaches.defining(name), distributed.get());
+    return steps(name, targets.defining(name), distributed.get());
   }
 
-  /** Whether a table gets the rows of a query, which would be the same on each server. */
-  private static boolean isFilled(Phrase clauses) {
-    return clauses.find("AS").stream()
-        .anyMatch(as -> Stream.of("SELECT", "WITH", "FROM", "(").anyMatch(clauses.at(as + 1)::is));
+  /**
+   * @param filled whether it gets the rows of a query, which would be the same on each server
+   */
+  private static Reach creating(
+      ObjectName name, boolean replaces, boolean filled, DdlTargets targets) {
+    Reach all = targets.defining(name);
+    return filled || (replaces && targets.guards(name)) ? targets.unlessOnCluster(all) : all;
   }
 
-  private List<Step> drop(Phrase head, Phrase names, DdlTargets reaches) {
+  /**
+   * For views and dictionaries. Those of a Replicated database are dropped once, as its tables are.
+   */
+  private Reach dropping(List<Expression.Name> names, DdlTargets targets) {
+    Reach all = targets.defining(name(names.getFirst()));
+    return names.stream().map(this::name).anyMatch(targets::guards)
+        ? targets.unlessOnCluster(all)
+        : all;
+  }
+
+  private List<Step> drop(Ddl.Drop drop, ServerText text, DdlTargets targets) {
     List<Step> steps = new ArrayList<>();
-    String sync = names.has(names.size() - 1, "SYNC") ? " SYNC" : "";
-    for (Phrase item : names.items()) {
-      ObjectName name = name(item, 0);
-      List<String> texts = new ArrayList<>();
-      texts.add(text(head) + " " + quoted(name) + " " + text(item.from(after(item, 0))));
-      table(name)
-          .flatMap(TablePairs::local)
-          .ifPresent(local -> texts.add(text(head) + " " + quoted(local) + sync));
-      steps.addAll(steps(name, reaches.dropping(name), texts));
+    for (Expression.Name written : drop.names()) {
+      ObjectName name = name(written);
+      List<String> texts =
+          Stream.concat(Stream.of(name), table(name).flatMap(TablePairs::local).stream())
+              .map(
+                  table ->
+                      "DROP TABLE "
+                          + (drop.ifPresent() ? "IF EXISTS " : "")
+                          + quoted(table)
+                          + (drop.sync() ? " SYNC" : "")
+                          + text.unknownEnd())
+              .toList();
+      steps.addAll(steps(name, targets.dropping(name), texts));
     }
     return steps;
   }
 
   /** One statement, unless a pair is among the tables. */
-  private List<Step> rename(Phrase renames, DdlTargets reaches) {
+  private List<Step> rename(Statement.Definition statement, Ddl.Rename rename, DdlTargets targets) {
     List<String> texts = new ArrayList<>();
+    List<String> plain = new ArrayList<>();
     Map<ObjectName, Optional<Table>> moved = new HashMap<>();
     boolean anyPair = false;
-    for (Phrase item : renames.items()) {
-      ObjectName from = name(item, 0);
-      ObjectName to = name(item, after(item, 0) + 1);
+    for (Ddl.Renaming renaming : rename.renamings()) {
+      ObjectName from = name(renaming.from());
+      ObjectName to = name(renaming.to());
       Optional<Table> pair =
           moved
               .getOrDefault(from, table(from))
               .filter(table -> TablePairs.local(table).isPresent());
       moved.put(to, pair);
       anyPair |= pair.isPresent();
+      plain.add(quoted(from) + " TO " + quoted(to));
       texts.addAll(
           pair.map(
                   table ->
@@ -172,79 +191,85 @@ record ServerDefinitions(
                               from,
                               to,
                               runs.shardingKey(new ObjectName(table.database(), table.name()))))
-              .orElse(List.of("RENAME TABLE " + text(item))));
+              .orElse(List.of("RENAME TABLE " + plain.getLast())));
     }
-    ObjectName first = name(renames, 0);
+    if (anyPair) {
+      var _ = statement.requireWhole();
+    }
+    ObjectName first = name(rename.renamings().getFirst().from());
     return steps(
-        first, reaches.defining(first), anyPair ? texts : List.of("RENAME TABLE " + text(renames)));
+        first,
+        targets.defining(first),
+        anyPair
+            ? texts
+            : List.of(
+                "RENAME TABLE "
+                    + String.join(", ", plain)
+                    + new ServerText(statement).unknownEnd()));
   }
 
   /** A change to a pair goes to its local table, and one of its columns to both. */
-  private List<Step> change(Phrase head, ObjectName name, Phrase rest, DdlTargets reaches) {
+  private List<Step> change(
+      Statement.Definition statement, Expression.Name written, DdlTargets targets) {
+    ObjectName name = name(written);
     Optional<Table> table = table(name);
     Optional<ObjectName> local = table.flatMap(TablePairs::local);
-    boolean alter = head.has(0, "ALTER");
-
     String target = quoted(local.orElse(name));
+    // A DELETE or an UPDATE gets standard SQL's meaning.
     String sql =
-        table
-            .flatMap(found -> mutation(found, head, rest))
-            .map(command -> "ALTER TABLE " + target + " " + command)
-            .orElse(text(head) + " " + target + " " + text(rest));
+        statement.ddl() instanceof Ddl.Mutation && table.isPresent()
+            ? "ALTER TABLE "
+                + target
+                + " "
+                + new RowChanges(confinement, planner::translate)
+                    .translate(
+                        table.get(), (Ddl.Mutation) statement.requireWhole(), session, catalog)
+                    .command()
+            : new ServerText(statement).about(written, target);
     List<Step> steps =
         new ArrayList<>(
-            steps(name, reaches.changing(name, local.orElse(name), head, rest), List.of(sql)));
-    String columns =
-        rest.items().stream()
-            .filter(command -> OF_COLUMNS.matcher(command.sql()).matches())
-            .map(this::text)
-            .collect(Collectors.joining(", "));
-    if (alter && local.isPresent() && !columns.isEmpty()) {
+            steps(name, targets.changing(name, local.orElse(name), statement.ddl()), List.of(sql)));
+    List<AlterCommand> ofColumns =
+        statement
+            .ddl()
+            .find(AlterCommand.class)
+            .filter(
+                command ->
+                    !(command instanceof AlterCommand.Opaque
+                        || command instanceof AlterCommand.DropPartition))
+            .toList();
+    if (local.isPresent() && !ofColumns.isEmpty()) {
       steps.addAll(
           steps(
               name,
-              reaches.defining(name),
-              List.of("ALTER TABLE " + quoted(name) + " " + columns)));
+              targets.defining(name),
+              List.of(
+                  "ALTER TABLE "
+                      + quoted(name)
+                      + " "
+                      + DdlPrinter.FOR_CLICKHOUSE.commands(ofColumns))));
     }
     return steps;
   }
 
-  /** A DELETE or an UPDATE, with standard SQL's meaning. */
-  private Optional<String> mutation(Table table, Phrase head, Phrase rest) {
-
-    RowChanges changes = new RowChanges(confinement, planner::translate);
-    if (head.has(0, "DELETE") || rest.has(0, "DELETE")) {
-      return Optional.of(
-          changes
-              .delete(table, rest.from(head.has(0, "DELETE") ? 0 : 1), session, catalog)
-              .command());
+  private Step opaque(Statement.Definition statement, Ddl.Opaque ddl, DdlTargets targets) {
+    if (ddl.malformed() && IN_DATABASE.contains(ddl.kind())) {
+      // Without its tree, nobody can tell which servers must get it.
+      var _ = statement.requireWhole();
     }
-    return head.has(0, "UPDATE") || rest.has(0, "UPDATE")
-        ? Optional.of(changes.update(table, rest.from(1), session, catalog).command())
-        : Optional.empty();
-  }
-
-  /** Views and dictionaries of a Replicated database are made once, as its tables are. */
-  private Reach reachOfOther(Phrase statement, DdlTargets reaches) {
-    if (statement.has(0, "DROP", "DATABASE")) {
-      return reaches.droppingDatabase(statement.at(skip(statement, 2, "IF", "EXISTS")).text());
+    String sql = new ServerText(statement).whole(false);
+    boolean local = ddl.populates() || Set.of("ATTACH", "DETACH", "TRUNCATE").contains(ddl.verb());
+    if (!IN_DATABASE.contains(ddl.kind()) || ddl.names().isEmpty()) {
+      return new Step(
+          sql, local ? targets.unlessOnCluster(Reach.EVERY_SERVER) : Reach.EVERY_SERVER, "");
     }
-    int at = skip(statement, 1, "OR", "REPLACE", "MATERIALIZED");
-    boolean local =
-        Stream.of("DETACH", "ATTACH").anyMatch(statement.at(0)::is)
-            || !statement.find("POPULATE").isEmpty();
-    if (!statement.has(at, "VIEW") && !statement.has(at, "DICTIONARY")) {
-      return local ? reaches.unlessOnCluster(Reach.EVERY_SERVER) : Reach.EVERY_SERVER;
-    }
-    Phrase names = statement.from(skip(statement, at + 1, "IF", "NOT", "EXISTS"));
-    ObjectName name = name(names, 0);
-    boolean destroys =
-        statement.has(0, "DROP")
-            ? names.items().stream().anyMatch(item -> reaches.guards(name(item, 0)))
-            : statement.has(1, "OR", "REPLACE") && reaches.guards(name);
-    return local || destroys
-        ? reaches.unlessOnCluster(reaches.defining(name))
-        : reaches.defining(name);
+    ObjectName name = name(ddl.names().getFirst());
+    return new Step(
+        sql,
+        ddl.verb().equals("DROP")
+            ? dropping(ddl.names(), targets)
+            : creating(name, ddl.orReplace(), local, targets),
+        name.toString());
   }
 
   private static List<Step> steps(ObjectName name, Reach reach, List<String> texts) {
@@ -261,34 +286,12 @@ record ServerDefinitions(
         .map(database -> database.tables().get(name.name()));
   }
 
-  private ObjectName name(Phrase phrase, int at) {
-    return phrase.has(at + 1, ".")
-        ? new ObjectName(phrase.at(at).text(), phrase.at(at + 2).text())
-        : new ObjectName(session.database(), phrase.at(at).text());
-  }
-
-  private static int after(Phrase phrase, int name) {
-    return name + (phrase.has(name + 1, ".") ? 3 : 1);
-  }
-
-  /** Past those of the words that stand here, in their order. */
-  private static int skip(Phrase phrase, int from, String... words) {
-    int at = from;
-    for (String word : words) {
-      at += phrase.has(at, word) ? 1 : 0;
-    }
-    return at;
+  private ObjectName name(Expression.Name written) {
+    return ObjectName.of(written, session.database());
   }
 
   private static String quoted(ObjectName name) {
     return SqlText.qualified(name.database(), name.name());
-  }
-
-  /** The user's own spelling, unless its quotes have MySQL's meaning. */
-  private String text(Phrase phrase) {
-    return session.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL
-        ? phrase.sql()
-        : phrase.written();
   }
 
   private boolean standard() {

@@ -11,7 +11,8 @@ import dev.weft.catalog.Server;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Expression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -139,10 +140,16 @@ record ServerInventory(
   }
 
   private static String keeperPath(String databaseEngine, Map<String, String> macros) {
-    Phrase engine = Phrase.of(databaseEngine);
-    return engine.has(0, "Replicated") || engine.has(0, "Shared")
-        ? "/" + expand(engine.at(2).text(), macros)
-        : "";
+    if (!databaseEngine.matches("(?s)(Replicated|Shared)\\b.*")) {
+      return "";
+    }
+    return "/"
+        + expand(
+            Parser.engine(databaseEngine).arguments().stream()
+                .findFirst()
+                .flatMap(Expression::string)
+                .orElse(""),
+            macros);
   }
 
   /** Listing a table's replicas asks Keeper, so that is left out where the path names the shard. */

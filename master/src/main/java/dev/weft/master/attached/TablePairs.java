@@ -8,14 +8,15 @@ import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.master.ddl.Distributions;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import java.util.HashMap;
+import dev.weft.master.ddl.TableClauses;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The statements for a table that has a {@code distribution}: a local table and a Distributed one
@@ -34,27 +35,29 @@ record TablePairs(String cluster) {
   /**
    * Empty if the statement is ClickHouse's own.
    *
-   * @param head the words before the name
    * @param byDefault whether a MergeTree table is distributed even if it does not say so
    */
-  Optional<List<String>> create(Phrase head, ObjectName name, Phrase clauses, boolean byDefault) {
-    Map<String, Token> lifted = new HashMap<>();
-    Phrase kept = lift(clauses, lifted);
+  Optional<List<String>> create(Ddl.CreateTable statement, ObjectName name, boolean byDefault) {
+    Map<String, String> own = TableClauses.ownSettings(statement.definition());
+    // A shard is one bucket, so their number has no effect.
+    TableDefinition kept = statement.definition().without(TableClauses.OWN_SETTINGS);
     String engine =
-        kept.clauses("ENGINE").stream()
-            .findFirst()
-            .map(index -> kept.at(index + (kept.has(index + 1, "=") ? 2 : 1)).text())
+        kept.clause(TableClause.Engine.class)
+            .map(clause -> clause.name().last())
             .orElse("MergeTree");
-    if (lifted.isEmpty() && !(byDefault && kept.has(0, "(") && engine.endsWith("MergeTree"))) {
+    if (own.isEmpty()
+        && !(byDefault && !kept.elements().isEmpty() && engine.endsWith("MergeTree"))) {
       return Optional.empty();
     }
-    List<String> sorted = sortingColumns(kept);
+    List<String> sorted =
+        kept.key(TableClause.Key.Kind.ORDER).stream()
+            .flatMap(order -> order.keys().stream())
+            .flatMap(item -> item.key().bare().simpleName().stream())
+            .toList();
     boolean merges = !engine.matches("(Replicated|Shared)?MergeTree");
-    Token setting = lifted.get("distribution");
-    Phrase distribution = Phrase.of(setting == null ? "" : setting.text());
-    if (distribution.size() == 1 && distribution.has(0, "broadcast")) {
-      return Optional.of(
-          List.of(head.sql() + " " + quoted(name) + " " + commented(kept, Adopter.BROADCAST_MARK)));
+    String setting = own.get("distribution");
+    if (setting != null && Distributions.isBroadcast(setting)) {
+      return Optional.of(List.of(marked(statement, name, kept)));
     }
     List<String> key = setting == null ? sorted : Distributions.hashedNames(setting);
     if (merges && (key.isEmpty() || !sorted.containsAll(key))) {
@@ -74,8 +77,8 @@ record TablePairs(String cluster) {
                         ", ", key.size() == 1 ? "" : "cityHash64(", key.size() == 1 ? "" : ")"));
     return Optional.of(
         List.of(
-            head.sql() + " " + quoted(localOf(name)) + " " + kept.sql(),
-            distributed(head.sql(), name, shardingKey)));
+            DdlPrinter.FOR_CLICKHOUSE.create(statement, quoted(localOf(name)), kept),
+            distributed(DdlPrinter.verb(statement), name, shardingKey)));
   }
 
   /** A Distributed table names its local one, so it is made anew. */
@@ -100,46 +103,21 @@ record TablePairs(String cluster) {
             SqlText.string(Adopter.PAIR_MARK));
   }
 
-  /**
-   * The clauses without Weft's two settings. A shard is one bucket, so their number has no effect.
-   */
-  private static Phrase lift(Phrase clauses, Map<String, Token> lifted) {
-    Phrase kept = clauses;
-    for (String name : List.of("distribution", "buckets")) {
-      for (int index : kept.find(name)) {
-        if (kept.has(index + 1, "=")
-            && kept.clauses("SETTINGS").stream().anyMatch(start -> start < index)) {
-          lifted.put(name, kept.at(index + 2));
-          kept =
-              kept.has(index + 3, ",")
-                  ? kept.slice(0, index).plus(kept.from(index + 4))
-                  : kept.slice(0, index - 1).plus(kept.from(index + 3));
-          break;
-        }
-      }
-    }
-    return kept;
-  }
-
-  private static List<String> sortingColumns(Phrase clauses) {
-    return clauses.find("ORDER").stream()
-        .limit(1)
-        .map(index -> clauses.from(index + 2))
-        .flatMap(
-            key ->
-                key.has(0, "(")
-                    ? key.slice(1, key.find(")").getFirst()).items().stream()
-                    : Stream.of(key.slice(0, key.at(1).kind() == Token.Kind.SYMBOL ? 0 : 1)))
-        .filter(item -> item.size() == 1 && item.at(0).isName())
-        .map(item -> item.at(0).text())
-        .toList();
-  }
-
-  private static String commented(Phrase clauses, String mark) {
-    boolean own = clauses.has(clauses.size() - 2, "COMMENT");
-    return clauses.slice(0, clauses.size() - (own ? 2 : 0)).sql()
+  /** The CREATE of a broadcast table, whose comment says that it is one. */
+  private static String marked(
+      Ddl.CreateTable statement, ObjectName name, TableDefinition definition) {
+    TableDefinition uncommented =
+        new TableDefinition(
+            definition.span(),
+            definition.elements(),
+            definition.clauses().stream()
+                .filter(clause -> !(clause instanceof TableClause.Comment))
+                .toList());
+    return DdlPrinter.FOR_CLICKHOUSE.create(statement, quoted(name), uncommented)
         + " COMMENT "
-        + SqlText.string(own ? clauses.at(clauses.size() - 1).text() + " " + mark : mark);
+        + SqlText.string(
+            definition.clause(TableClause.Comment.class).map(own -> own.text() + " ").orElse("")
+                + Adopter.BROADCAST_MARK);
   }
 
   static ObjectName localOf(ObjectName name) {

@@ -13,10 +13,7 @@ import dev.weft.catalog.store.FolderLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -26,41 +23,20 @@ import java.util.Set;
 public record SystemStatements(CatalogChanges changes, Balancer balancer) {
   private static final Duration LOOK = Duration.ofMillis(100);
 
-  /** False if the statement is none of them. */
-  public boolean execute(String sql, SessionState session, Runnable guard) {
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    if (!cursor.accept("SYSTEM")) {
-      return false;
-    }
-    guard.run();
-    if (cursor.accept("EMPTY", "TRASH")) {
-      cursor.expectEnd();
-      changes.commit(draft -> draft.purge(_ -> true));
-    } else if (cursor.accept("REMOVE", "NODE")) {
-      String node = node(cursor);
-      boolean forced = cursor.accept("FORCE");
-      cursor.expectEnd();
-      remove(node, forced);
-    } else if (cursor.accept("DRAIN", "NODE")) {
-      String node = node(cursor);
-      cursor.expectEnd();
-      changes.commit(draft -> mark(draft, node, true));
-      await(node);
-    } else if (cursor.accept("UNDRAIN", "NODE")) {
-      String node = node(cursor);
-      cursor.expectEnd();
-      changes.commit(draft -> mark(draft, node, false));
-    } else {
-      throw cursor.unexpected("DRAIN NODE, UNDRAIN NODE, REMOVE NODE or EMPTY TRASH");
-    }
-    return true;
+  public void emptyTrash() {
+    changes.commit(draft -> draft.purge(_ -> true));
   }
 
-  private static String node(TokenCursor cursor) {
-    if (cursor.peek().kind() != Token.Kind.STRING) {
-      throw cursor.unexpected("a node's name in quotes");
+  public void execute(Ddl.ChangeNode statement) {
+    String node = statement.node();
+    switch (statement.step()) {
+      case REMOVE -> remove(node, statement.forced());
+      case UNDRAIN -> changes.commit(draft -> mark(draft, node, false));
+      case DRAIN -> {
+        changes.commit(draft -> mark(draft, node, true));
+        await(node);
+      }
     }
-    return cursor.next().text();
   }
 
   /** Without FORCE, it only names the tables that would lose rows, if there are any. */

@@ -11,8 +11,10 @@ import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.ddl.Rewrites.Rewrite;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.tree.AlterCommand;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,58 +29,25 @@ record ColumnChanges(ScratchTables scratch, ExpressionChecker confinement) {
           "COMMENT COLUMN",
           "DROP PARTITION");
 
-  /** What else ADD and DROP take, in ClickHouse or MySQL. A column of such a name needs quotes. */
-  private static final List<String> OBJECTS =
-      List.of(
-          "CHECK",
-          "COLUMN",
-          "CONSTRAINT",
-          "DETACHED",
-          "FOREIGN",
-          "FULLTEXT",
-          "INDEX",
-          "KEY",
-          "PART",
-          "PARTITION",
-          "PRIMARY",
-          "PROJECTION",
-          "SPATIAL",
-          "STATISTICS",
-          "UNIQUE");
-
-  Rewrite rewrite(Table table, Phrase written) {
-    Phrase commands = spelledOut(written);
-    confinement.check(commands);
+  Rewrite rewrite(Table table, Ddl.Alter statement) {
+    statement.commands().forEach(ColumnChanges::requireSupported);
+    confinement.check(statement);
     List<String> keys = new ArrayList<>(Distributions.keyColumns(table));
-    List<RowCheck> checks = new ArrayList<>();
-    for (Phrase command : commands.items()) {
-      if (COMMANDS.stream().noneMatch(words -> command.has(0, words.split(" ", -1)))) {
-        throw command.error(
-            0,
-            ErrorCode.NOT_IMPLEMENTED,
-            "ALTER TABLE %s is not supported; it takes %s, DELETE and UPDATE"
-                .formatted(
-                    command.slice(0, Math.min(2, command.size())).sql(),
-                    String.join(", ", COMMANDS)));
-      }
-      for (int index : command.find("SETTINGS")) {
-        throw command.error(
-            index,
-            ErrorCode.NOT_IMPLEMENTED,
-            "ALTER TABLE takes no SETTINGS; it always returns when it is done");
-      }
-      int name = command.has(2, "IF", "EXISTS") ? 4 : 2;
-      int key = command.has(1, "COLUMN") ? keys.indexOf(command.at(name).text()) : -1;
-      if (key >= 0 && command.has(0, "DROP")) {
-        throw distributionColumn(keys.get(key), "dropped");
-      } else if (key >= 0 && command.has(0, "RENAME")) {
-        keys.set(key, command.at(name + 2).text());
-      } else if (command.has(1, "PARTITION")
+    for (AlterCommand command : statement.commands()) {
+      if (command instanceof AlterCommand.DropColumn drop
+          && keys.contains(drop.column().dotted())) {
+        throw distributionColumn(drop.column().dotted(), "dropped");
+      } else if (command instanceof AlterCommand.RenameColumn rename
+          && keys.contains(rename.from().dotted())) {
+        keys.set(keys.indexOf(rename.from().dotted()), rename.to().dotted());
+      } else if (command instanceof AlterCommand.DropPartition
           || table.distribution() instanceof Distribution.Broadcast) {
         // Old rows get a new column's default when each copy reads or merges them.
         confinement.checkDeterministic(command, "so it cannot be used here; write a constant");
       }
     }
+    String commands = DdlPrinter.FOR_CLICKHOUSE.commands(statement.commands());
+    List<RowCheck> checks = new ArrayList<>();
     TableShape shape = scratch.alter(table, commands);
     for (TableColumn after : shape.columns()) {
       table.columns().stream()
@@ -90,24 +59,29 @@ record ColumnChanges(ScratchTables scratch, ExpressionChecker confinement) {
         table.distribution() instanceof Distribution.Hash(_, int buckets)
             ? new Distribution.Hash(keys, buckets)
             : table.distribution();
-    return new Rewrite(commands.sql(), shape, distribution, checks);
+    return new Rewrite(commands, shape, distribution, checks);
   }
 
-  /** MySQL lets ADD and DROP leave out the word COLUMN, and ClickHouse does not. */
-  private static Phrase spelledOut(Phrase commands) {
-    List<Token> tokens = new ArrayList<>(commands.tokens());
-    List<Integer> separators = new ArrayList<>(commands.find(","));
-    separators.addFirst(-1);
-    for (int separator : separators.reversed()) {
-      Token verb = commands.at(separator + 1);
-      Token next = commands.at(separator + 2);
-      if ((verb.is("ADD") || verb.is("DROP"))
-          && next.isName()
-          && OBJECTS.stream().noneMatch(next::is)) {
-        tokens.add(separator + 2, new Token(Token.Kind.WORD, "COLUMN", verb.end(), verb.end()));
-      }
+  private static void requireSupported(AlterCommand command) {
+    if (command instanceof AlterCommand.Opaque) {
+      throw command
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "ALTER TABLE %s is not supported; it takes %s, DELETE and UPDATE"
+                  .formatted(command.action(), String.join(", ", COMMANDS)));
     }
-    return new Phrase(commands.source(), tokens);
+    command
+        .find(TableElement.Attribute.class)
+        .filter(attribute -> attribute.kind() == TableElement.Attribute.Kind.SETTINGS)
+        .forEach(
+            settings -> {
+              throw settings
+                  .span()
+                  .error(
+                      ErrorCode.NOT_IMPLEMENTED,
+                      "ALTER TABLE takes no SETTINGS; it always returns when it is done");
+            });
   }
 
   static WeftException distributionColumn(String name, String change) {

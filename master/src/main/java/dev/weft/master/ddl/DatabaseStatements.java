@@ -10,36 +10,21 @@ import dev.weft.catalog.Table;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.TableClause;
 import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** CREATE DATABASE and DROP DATABASE, from after those words. */
+/** CREATE DATABASE and DROP DATABASE. */
 record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
   private static final Pattern RESERVED =
       Pattern.compile("weft_(buckets|staging|scratch|node|system_\\d+)");
 
-  void create(TokenCursor cursor, Login login) {
-    boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
-    String name = ObjectName.checked(cursor.name());
-    Source source =
-        outside
-            .kind(cursor, login)
-            .map(kind -> Source.ofDatabase(kind, Source.arguments(cursor)))
-            .orElse(null);
-    if (cursor.accept("ENGINE")) {
-      cursor.accept("=");
-      if (!cursor.accept("Atomic")) {
-        throw cursor.error(
-            cursor.peek(),
-            ErrorCode.NOT_IMPLEMENTED,
-            "The database engine "
-                + cursor.peek().text()
-                + " is not supported; use MySQL or PostgreSQL, or leave ENGINE out");
-      }
-    }
-    Definitions.expectEnd(cursor);
+  void create(Ddl.CreateDatabase statement, Login login) {
+    String name = ObjectName.checked(statement.name());
+    Source source = statement.engine() == null ? null : source(statement.engine(), login);
     if (Catalog.isSystem(name) || RESERVED.matcher(name).matches()) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, "The name " + name + " is reserved");
     }
@@ -50,22 +35,40 @@ record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
           if (!draft.catalog().databases().containsKey(name)) {
             draft.addDatabase(name, source);
             OutsideStatements.fill(draft, name, listing);
-          } else if (!ifAbsent) {
+          } else if (!statement.ifAbsent()) {
             throw new WeftException(
                 ErrorCode.DATABASE_ALREADY_EXISTS, "Database " + name + " already exists");
           }
         });
   }
 
-  void drop(TokenCursor cursor, SessionState session) {
-    boolean ifPresent = cursor.accept("IF", "EXISTS");
-    String name = cursor.name();
-    Duration keeping = Trash.keeping(cursor, session);
-    Definitions.expectEnd(cursor);
+  private @Nullable Source source(TableClause.Engine engine, Login login) {
+    if (engine.name().last().equalsIgnoreCase("Atomic") && engine.arguments().isEmpty()) {
+      return null;
+    }
+    return Source.ofDatabase(
+        outside
+            .kind(engine, login)
+            .orElseThrow(
+                () ->
+                    engine
+                        .name()
+                        .span()
+                        .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "The database engine "
+                                + engine.name().last()
+                                + " is not supported; use MySQL or PostgreSQL, or leave ENGINE out")),
+        Source.arguments(engine.arguments()));
+  }
+
+  void drop(Ddl.Drop statement, SessionState session) {
+    String name = statement.names().getFirst().last();
+    Duration keeping = Trash.keeping(statement.sync(), session);
     changes.commit(
         draft -> {
           Catalog catalog = draft.catalog();
-          if (ifPresent && Names.find(name, catalog.databases()).isEmpty()) {
+          if (statement.ifPresent() && Names.find(name, catalog.databases()).isEmpty()) {
             return;
           }
           Database database = catalog.database(name);

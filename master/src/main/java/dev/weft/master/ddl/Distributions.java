@@ -8,8 +8,8 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.TableClause;
 import java.util.List;
 import java.util.Optional;
 
@@ -80,11 +80,7 @@ public final class Distributions {
   private static List<String> columnsOfRowsThatMerge(TableShape shape) {
     return shape.sortingKey().stream()
         .limit(groupsOnExpiry(shape) ? 1 : Long.MAX_VALUE)
-        .map(Phrase::of)
-        .filter(
-            key ->
-                key.at(0).isName() && (key.size() == 1 || (key.size() == 2 && key.has(1, "DESC"))))
-        .map(key -> key.at(0).text())
+        .flatMap(key -> Parser.sortingKey(key).getFirst().key().simpleName().stream())
         .filter(
             name ->
                 shape.columns().stream()
@@ -94,8 +90,11 @@ public final class Distributions {
   }
 
   private static boolean groupsOnExpiry(TableShape shape) {
-    Phrase definition = Phrase.of(shape.definition());
-    return definition.find("GROUP").stream().anyMatch(index -> definition.has(index + 1, "BY"));
+    return shape.definition().contains("GROUP BY")
+        && Parser.definition(shape.definition())
+            .clause(TableClause.Ttl.class)
+            .filter(TableClause.Ttl::groups)
+            .isPresent();
   }
 
   /** Whether the engine makes one row of several, in a way that may depend on their order. */
@@ -128,9 +127,8 @@ public final class Distributions {
         && column.kind() != TableColumn.Kind.EPHEMERAL;
   }
 
-  private static Distribution parse(Token setting, TableShape shape, int byDefault) {
-    Phrase text = Phrase.of(setting.text());
-    if (text.size() == 1 && text.has(0, "broadcast")) {
+  private static Distribution parse(String setting, TableShape shape, int byDefault) {
+    if (isBroadcast(setting)) {
       return new Distribution.Broadcast();
     }
     List<String> names = hashedNames(setting);
@@ -140,23 +138,22 @@ public final class Distributions {
             names.stream().map(name -> key(name, shape)).distinct().toList(), byDefault);
   }
 
+  public static boolean isBroadcast(String setting) {
+    return setting.strip().equalsIgnoreCase("broadcast");
+  }
+
   /** The names in a {@code distribution} of {@code hash(...)}; none in one of {@code random}. */
-  public static List<String> hashedNames(Token setting) {
-    Phrase text = Phrase.of(setting.text());
-    if (text.size() == 1 && text.has(0, "random")) {
+  public static List<String> hashedNames(String setting) {
+    if (setting.strip().equalsIgnoreCase("random")) {
       return List.of();
     }
-    List<Phrase> keys =
-        text.has(0, "hash", "(") && text.has(text.size() - 1, ")")
-            ? text.slice(2, text.size() - 1).items()
-            : List.of();
-    if (keys.isEmpty() || !keys.stream().allMatch(key -> key.size() == 1 && key.at(0).isName())) {
-      throw new WeftException(
-          ErrorCode.BAD_ARGUMENTS,
-          "The setting distribution takes 'hash(column, ...)', 'broadcast' or 'random', not "
-              + SqlText.string(setting.text()));
-    }
-    return keys.stream().map(key -> key.at(0).text()).toList();
+    return Parser.namesInCall("HASH", setting)
+        .orElseThrow(
+            () ->
+                new WeftException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The setting distribution takes 'hash(column, ...)', 'broadcast' or 'random', not "
+                        + SqlText.string(setting)));
   }
 
   private static String key(String name, TableShape shape) {
@@ -178,15 +175,15 @@ public final class Distributions {
     return found.getFirst().name();
   }
 
-  private static int parseBuckets(Token setting) {
-    int buckets = setting.text().matches("\\d{1,9}") ? Integer.parseInt(setting.text()) : 0;
+  private static int parseBuckets(String setting) {
+    int buckets = setting.matches("\\d{1,9}") ? Integer.parseInt(setting) : 0;
     if (buckets < 1 || buckets > MOST_BUCKETS) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
           "The setting buckets takes a whole number from 1 to "
               + MOST_BUCKETS
               + ", not "
-              + setting.text());
+              + setting);
     }
     return buckets;
   }

@@ -2,6 +2,7 @@ package dev.weft.master.ddl;
 
 import com.google.common.collect.Sets;
 import dev.weft.block.Field;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.ObjectName;
@@ -10,10 +11,9 @@ import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.trust.Login;
 import dev.weft.planner.outside.OutsideTables;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
-import java.util.ArrayList;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,34 +24,38 @@ import org.slf4j.LoggerFactory;
 public record OutsideStatements(CatalogChanges changes, OutsideTables outside) {
   private static final Logger LOG = LoggerFactory.getLogger(OutsideStatements.class);
 
-  /**
-   * False, with the cursor where it was, if no such engine follows a table's name and any columns.
-   */
-  boolean createTable(
-      TokenCursor cursor, ObjectName written, OnNameConflict whenTaken, Login login) {
-    int start = cursor.mark();
-    List<Token> columns = new ArrayList<>();
-    for (int depth = 0; (depth > 0 || cursor.at("(")) && cursor.peek().kind() != Token.Kind.END; ) {
-      columns.add(cursor.next());
-      depth += cursor.previous().is("(") ? 1 : cursor.previous().is(")") ? -1 : 0;
-    }
+  /** False, with nothing done, if the table's engine is no outside source. */
+  boolean createTable(Ddl.CreateTable statement, ObjectName written, Login login) {
+    TableDefinition definition = statement.definition();
     Source source =
-        kind(cursor, login).map(kind -> Source.of(kind, Source.arguments(cursor))).orElse(null);
+        definition
+            .clause(TableClause.Engine.class)
+            .filter(_ -> statement.model() == null)
+            .flatMap(
+                engine ->
+                    kind(engine, login)
+                        .map(kind -> Source.of(kind, Source.arguments(engine.arguments()))))
+            .orElse(null);
     if (source == null) {
-      cursor.reset(start);
       return false;
     }
-    Definitions.expectEnd(cursor);
+    if (definition.clauses().size() > 1) {
+      throw definition.clauses().stream()
+          .filter(clause -> !(clause instanceof TableClause.Engine))
+          .findFirst()
+          .orElse(definition.clauses().getLast())
+          .span()
+          .error(
+              ErrorCode.SYNTAX_ERROR,
+              "Syntax error: an outside table has only its columns and one ENGINE");
+    }
     List<Field> declared =
-        columns.isEmpty()
-            ? List.of()
-            : outside.declared(
-                new Phrase(cursor.sql(), columns.subList(1, columns.size() - 1)).sql());
+        definition.elements().isEmpty() ? List.of() : outside.declared(definition.elements());
     List<Field> fields = outside.columns(source, written.toString(), declared);
     changes.commit(
         draft -> {
           ObjectName name = written.forCreating(draft.catalog());
-          if (whenTaken.goesAhead(name, draft.catalog())) {
+          if (TableStatements.goesAhead(statement.onConflict(), name, draft.catalog())) {
             draft.put(
                 OutsideTables.table(
                     draft.newOutsideId(), name.database(), name.name(), source, fields));
@@ -60,19 +64,13 @@ public record OutsideStatements(CatalogChanges changes, OutsideTables outside) {
     return true;
   }
 
-  /** Takes {@code ENGINE = name}, if that is an outside source. */
-  Optional<Source.Kind> kind(TokenCursor cursor, Login login) {
-    int name = cursor.peek(1).is("=") ? 2 : 1;
-    Optional<Source.Kind> kind =
-        cursor.at("ENGINE") && cursor.peek(name).isName()
-            ? Source.Kind.named(cursor.peek(name).text())
-            : Optional.empty();
+  /** The kind of outside source that an engine is, if it is one and the user may name it. */
+  Optional<Source.Kind> kind(TableClause.Engine engine, Login login) {
+    Optional<Source.Kind> kind = Source.Kind.named(engine.name().last());
     kind.ifPresent(
-        found -> {
-          OutsideTables.requirePrivilege(
-              found, changes.cluster().catalog().accounts().rights(login));
-          cursor.reset(cursor.mark() + name + 1);
-        });
+        found ->
+            OutsideTables.requirePrivilege(
+                found, changes.cluster().catalog().accounts().rights(login)));
     return kind;
   }
 

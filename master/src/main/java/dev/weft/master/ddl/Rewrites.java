@@ -11,9 +11,10 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.plan.message.StorageRequest;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.text.Scripts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
@@ -140,7 +141,7 @@ public final class Rewrites {
       if (failure.code() != ErrorCode.NETWORK_ERROR
           || !rewrite.checks().isEmpty()
           || !computed.isEmpty()
-          || Phrase.of(rewrite.commands()).mentions("TTL")) {
+          || Scripts.hasAnyWord(rewrite.commands(), Set.of("TTL"))) {
         throw failure;
       }
       return false;
@@ -151,11 +152,11 @@ public final class Rewrites {
   private static List<String> computed(Table table, List<TableColumn> columns) {
     List<String> computed = new ArrayList<>();
     for (TableColumn column : columns) {
-      Phrase expression = Phrase.of(column.defaultExpression());
+
       if ((column.kind() == TableColumn.Kind.DEFAULT
               || column.kind() == TableColumn.Kind.MATERIALIZED)
           && !table.columns().contains(column)
-          && columns.stream().map(TableColumn::name).anyMatch(expression::mentions)) {
+          && columns.stream().map(TableColumn::name).anyMatch(column::dependsOn)) {
         computed.add(column.name());
       }
     }

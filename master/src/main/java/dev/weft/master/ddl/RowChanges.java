@@ -10,8 +10,13 @@ import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Span;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Operator;
+import dev.weft.sql.tree.Query;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -19,37 +24,29 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** DELETE and UPDATE, as ClickHouse's mutations. */
 public record RowChanges(ExpressionChecker confinement, ExpressionTranslator translator) {
   /** A command of ALTER TABLE, and what the rows must pass for it to succeed. */
   public record Mutation(String command, List<RowCheck> checks) {}
 
-  /** The phrase is empty, or {@code WHERE condition}. */
-  public Mutation delete(Table table, Phrase where, SessionState session, Catalog catalog) {
-    if (where.size() > 0 && !where.has(0, "WHERE")) {
-      throw where.error(0, ErrorCode.SYNTAX_ERROR, "Syntax error: expected WHERE");
-    }
-    String condition = expressions(table, where, Map.of(), session, catalog).getFirst();
-    return mutation("DELETE WHERE " + condition, List.of(RowCheck.computing(condition)));
-  }
-
-  /** The phrase is {@code column = value, ...}, and perhaps {@code WHERE condition}. */
-  public Mutation update(Table table, Phrase phrase, SessionState session, Catalog catalog) {
-    int where = phrase.find("WHERE").stream().findFirst().orElse(phrase.size());
-    Map<TableColumn, Phrase> values = new LinkedHashMap<>();
-    for (Phrase assignment : phrase.slice(0, where).items()) {
-      if (!assignment.at(0).isName() || !assignment.has(1, "=") || assignment.size() < 3) {
-        throw assignment.error(0, ErrorCode.SYNTAX_ERROR, "Syntax error: expected column = value");
-      }
-      if (values.put(target(table, assignment), assignment.from(2)) != null) {
-        throw assignment.error(
-            0, ErrorCode.BAD_ARGUMENTS, "The column " + assignment.at(0).text() + " is set twice");
+  public Mutation translate(
+      Table table, Ddl.Mutation statement, SessionState session, Catalog catalog) {
+    Map<TableColumn, Expression> values = new LinkedHashMap<>();
+    for (Ddl.ColumnValue assignment : statement.assignments()) {
+      if (values.put(target(table, assignment), assignment.value()) != null) {
+        throw assignment
+            .span()
+            .error(ErrorCode.BAD_ARGUMENTS, "The column " + assignment.column() + " is set twice");
       }
     }
     Iterator<String> translated =
-        expressions(table, phrase.from(where), values, session, catalog).iterator();
+        expressions(table, statement, values, session, catalog).iterator();
     String condition = translated.next();
+    if (values.isEmpty()) {
+      return new Mutation("DELETE WHERE " + condition, List.of(RowCheck.computing(condition)));
+    }
     List<String> assignments = new ArrayList<>();
     List<RowCheck> checks = new ArrayList<>();
     for (TableColumn column : values.keySet()) {
@@ -66,86 +63,72 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
           RowCheck.computing(
               "if(%s, %s, %s)".formatted(condition, SqlText.cast(value, column.type()), name)));
     }
-    return mutation("UPDATE " + String.join(", ", assignments) + " WHERE " + condition, checks);
-  }
-
-  private Mutation mutation(String command, List<RowCheck> checks) {
-    confinement.checkDeterministic(
-        Phrase.of(command), "so it cannot be used in DELETE or UPDATE; write a constant");
-    return new Mutation(command, checks);
+    return new Mutation("UPDATE " + String.join(", ", assignments) + " WHERE " + condition, checks);
   }
 
   /** ClickHouse's SQL for the condition, and then for each value. */
   private List<String> expressions(
       Table table,
-      Phrase where,
-      Map<TableColumn, Phrase> values,
+      Ddl.Mutation statement,
+      Map<TableColumn, Expression> values,
       SessionState session,
       Catalog catalog) {
-    List<Phrase> phrases =
-        new ArrayList<>(List.of(where.size() == 0 ? Phrase.of("true") : where.from(1)));
-    phrases.addAll(values.values());
-    phrases.forEach(this::checkExpression);
-    if (!session.settings().get(Settings.USE_MPP_ENGINE)) {
-      return phrases.stream().map(phrase -> "(" + phrase.sql() + ")").toList();
+    confinement.check(statement);
+    Span span = statement.span();
+    Expression where = statement.where();
+    List<String> texts;
+    if (session.settings().get(Settings.USE_MPP_ENGINE)) {
+      List<Expression> items = new ArrayList<>();
+      items.add(
+          where == null
+              ? new Expression.Literal(span, Expression.Literal.Kind.BOOLEAN, "TRUE")
+              : new Expression.Operation(
+                  where.span(), Operator.IS_TRUE, where.span().start(), List.of(where)));
+      values.forEach(
+          (column, value) ->
+              items.add(
+                  new Expression.Cast(
+                      value.span(),
+                      value.span().start(),
+                      value,
+                      Parser.type(column.type().bare().sql()))));
+      texts =
+          translator.translate(
+              new Query.Select(
+                  span,
+                  items,
+                  new Expression.Name(
+                      statement.table().span(), List.of(table.database(), table.name())),
+                  null),
+              session,
+              catalog);
+    } else {
+      texts =
+          Stream.concat(
+                  Stream.of(where == null ? "true" : SqlPrinter.sql(where)),
+                  values.values().stream().map(SqlPrinter::sql))
+              .toList();
     }
-    Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
-    List<String> columns =
-        new ArrayList<>(List.of("(" + phrases.getFirst().sql(dialect) + ") IS TRUE"));
-    values.forEach(
-        (column, value) ->
-            columns.add(
-                "CAST((%s) AS %s)"
-                    .formatted(
-                        value.sql(dialect), Phrase.of(column.type().bare().sql()).sql(dialect))));
-    String select =
-        "SELECT %s FROM %s.%s"
-            .formatted(
-                String.join(", ", columns),
-                Phrase.quoted(table.database(), dialect),
-                Phrase.quoted(table.name(), dialect));
-    return translator.translate(select, session, catalog).stream()
-        .map(sql -> "(" + sql + ")")
-        .toList();
+    texts.forEach(
+        sql ->
+            confinement.checkDeterministic(
+                Parser.expression(sql),
+                "so it cannot be used in DELETE or UPDATE; write a constant"));
+    return texts.stream().map(sql -> "(" + sql + ")").toList();
   }
 
-  /** It is put in brackets, which it must not close. */
-  private void checkExpression(Phrase phrase) {
-    confinement.check(phrase);
-    int depth = 0;
-    for (int index = 0; index < phrase.size(); index++) {
-      depth +=
-          phrase.has(index, "(") || phrase.has(index, "[")
-              ? 1
-              : phrase.has(index, ")") || phrase.has(index, "]") ? -1 : 0;
-      if (depth < 0
-          || (depth == 0
-              && (phrase.has(index, ",")
-                  || phrase.has(index, "SETTINGS")
-                  || phrase.has(index, "LIMIT")))) {
-        throw phrase.error(
-            index,
-            ErrorCode.SYNTAX_ERROR,
-            "Syntax error: expected the end of the expression, but found "
-                + phrase.at(index).text());
-      }
-    }
-    if (phrase.size() == 0 || depth > 0) {
-      throw phrase.error(
-          phrase.size(), ErrorCode.SYNTAX_ERROR, "Syntax error: the expression is not complete");
-    }
-  }
-
-  private static TableColumn target(Table table, Phrase assignment) {
-    String name = assignment.at(0).text();
+  private static TableColumn target(Table table, Ddl.ColumnValue assignment) {
+    String name = assignment.column();
     List<TableColumn> found = Names.matches(name, table.columns(), TableColumn::name);
     if (found.size() != 1) {
-      throw assignment.error(
-          0,
-          ErrorCode.UNKNOWN_IDENTIFIER,
-          "Unknown column "
-              + name
-              + Names.suggestion(name, table.columns().stream().map(TableColumn::name).toList()));
+      throw assignment
+          .span()
+          .error(
+              ErrorCode.UNKNOWN_IDENTIFIER,
+              "Unknown column "
+                  + name
+                  + Names.suggestion(
+                      name, table.columns().stream().map(TableColumn::name).toList()));
     }
     if (decidesBucket(table, found.getFirst().name())) {
       throw ColumnChanges.distributionColumn(name, "updated");
@@ -160,7 +143,7 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
       known = changed.size();
       for (TableColumn column : table.columns()) {
         if (column.kind() != TableColumn.Kind.DEFAULT
-            && changed.stream().anyMatch(Phrase.of(column.defaultExpression())::mentions)) {
+            && changed.stream().anyMatch(column::dependsOn)) {
           changed.add(column.name());
         }
       }

@@ -1,6 +1,9 @@
 package dev.weft.master.ddl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
@@ -11,7 +14,10 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.OrderItem;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -44,7 +50,7 @@ final class ScratchTables {
     engine.execute(CALL, "CREATE DATABASE " + DATABASE);
   }
 
-  TableShape create(ObjectName name, Phrase clauses) {
+  TableShape create(ObjectName name, String clauses) {
     return withTable(
         name,
         table -> {
@@ -53,7 +59,7 @@ final class ScratchTables {
         });
   }
 
-  TableShape createLike(ObjectName name, Table model, Phrase clauses) {
+  TableShape createLike(ObjectName name, Table model, String clauses) {
     return withCopy(
         model,
         copy ->
@@ -65,7 +71,7 @@ final class ScratchTables {
                 }));
   }
 
-  TableShape alter(Table table, Phrase commands) {
+  TableShape alter(Table table, String commands) {
     return withCopy(
         table,
         copy -> {
@@ -107,24 +113,28 @@ final class ScratchTables {
     }
   }
 
-  private void run(String head, Phrase phrase) {
+  private void run(String head, String rest) {
     try {
-      engine.execute(CALL, head + phrase.sql());
+      engine.execute(CALL, head + rest);
     } catch (WeftException failure) {
-      throw explained(failure, head, phrase);
+      throw explained(failure, head + rest);
     }
   }
 
-  /** Gives a syntax error the position that it has in the user's text. */
-  private static WeftException explained(WeftException failure, String head, Phrase phrase) {
+  /**
+   * ClickHouse's position is one in a text that the user never saw, so a syntax error quotes the
+   * place.
+   */
+  private static WeftException explained(WeftException failure, String sql) {
     String message = failure.getMessage();
     Matcher position = SYNTAX_POSITION.matcher(message);
     if (failure.code() == ErrorCode.SYNTAX_ERROR && position.find()) {
-      int index = phrase.indexAtByte(Integer.parseInt(position.group(1)) - 1 - head.length());
+      byte[] bytes = sql.getBytes(UTF_8);
+      int offset = Math.clamp(Integer.parseInt(position.group(1)) - 1L, 0, bytes.length);
       String place =
-          index == phrase.size()
+          offset == bytes.length
               ? "the end of the statement"
-              : phrase.slice(index, index + 1).sql();
+              : Excerpt.of(new String(bytes, offset, bytes.length - offset, UTF_8), 40);
       String expected =
           EXPECTED
               .matcher(message)
@@ -132,7 +142,7 @@ final class ScratchTables {
               .map(found -> ". " + found.group())
               .findFirst()
               .orElse("");
-      return phrase.error(index, ErrorCode.SYNTAX_ERROR, "Syntax error at " + place + expected);
+      return new WeftException(ErrorCode.SYNTAX_ERROR, "Syntax error at " + place + expected);
     }
     if (failure.code() == ErrorCode.UNKNOWN_IDENTIFIER
         && DEFAULT_CHECK.matcher(message).matches()) {
@@ -167,13 +177,12 @@ final class ScratchTables {
         columns,
         SqlText.printed(found.get(0)),
         SqlText.printed(found.get(1)).substring(("CREATE TABLE " + table + " ").length()),
-        key.isEmpty()
-            ? List.of()
-            : Phrase.of(key).items().stream().map(part -> unbracketed(part).sql()).toList());
+        Parser.sortingKey(key).stream().map(ScratchTables::unbracketed).toList());
   }
 
   /** ClickHouse keeps the brackets of {@code ORDER BY (id)}, which would hide a plain column. */
-  private static Phrase unbracketed(Phrase key) {
-    return key.size() == 3 && key.has(0, "(") ? key.slice(1, 2) : key;
+  private static String unbracketed(OrderItem item) {
+    return SqlPrinter.sql(
+        !item.descending() && item.key().bare() instanceof Expression.Name column ? column : item);
   }
 }

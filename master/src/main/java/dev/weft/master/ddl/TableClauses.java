@@ -1,25 +1,26 @@
 package dev.weft.master.ddl;
 
+import com.google.common.collect.Sets;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * What follows the name in a CREATE TABLE, with Weft's two settings lifted out, and its engine and
  * other settings vetted.
  */
 public record TableClauses(
-    Phrase forClickHouse,
-    Optional<Token> distribution,
-    Optional<Token> buckets,
+    String forClickHouse,
+    Optional<String> distribution,
+    Optional<String> buckets,
     boolean namesEngine) {
 
   /** Others name disks and servers, or would change how inserts are published. */
@@ -45,89 +46,71 @@ public record TableClauses(
           "ratio_of_defaults_for_sparse_serialization",
           "ttl_only_drop_parts");
 
-  /** A setting is three tokens, and a comma parts it from the next. */
-  private static final int SETTING_TOKENS = 4;
+  public static final Set<String> OWN_SETTINGS = Set.of("distribution", "buckets");
 
-  static TableClauses parse(Phrase phrase) {
-    for (int index : phrase.find("AS")) {
-      throw phrase.error(
-          index,
-          ErrorCode.NOT_IMPLEMENTED,
-          "CREATE TABLE takes only another table's name after AS, before any ENGINE; to fill a table from a query, create it and run INSERT ... SELECT");
-    }
-    List<Integer> engines = phrase.clauses("ENGINE");
-    engines.forEach(
-        index -> checkEngine(phrase, phrase.has(index + 1, "=") ? index + 2 : index + 1));
-    Map<String, Token> lifted = new HashMap<>();
-    Phrase kept = phrase;
-    for (int index : phrase.clauses("SETTINGS").reversed()) {
-      kept = lift(kept, index, lifted);
-    }
+  static TableClauses of(TableDefinition definition) {
+    definition.find(TableClause.Engine.class).forEach(engine -> checkEngine(engine.name()));
+    definition.settings().forEach(TableClauses::checkSetting);
+    Map<String, String> own = ownSettings(definition);
     return new TableClauses(
-        kept,
-        Optional.ofNullable(lifted.get("distribution")),
-        Optional.ofNullable(lifted.get("buckets")),
-        !engines.isEmpty());
+        DdlPrinter.FOR_CLICKHOUSE.print(definition.without(OWN_SETTINGS)),
+        Optional.ofNullable(own.get("distribution")),
+        Optional.ofNullable(own.get("buckets")),
+        definition.clause(TableClause.Engine.class).isPresent());
   }
 
-  private static void checkEngine(Phrase phrase, int index) {
-    Token engine = phrase.at(index);
-    if (!engine.isName()) {
-      throw phrase.error(
-          index, ErrorCode.SYNTAX_ERROR, "Syntax error: expected the name of an engine");
+  /** The values of those of {@link #OWN_SETTINGS} that a definition gives. */
+  public static Map<String, String> ownSettings(TableDefinition definition) {
+    Map<String, String> own = new HashMap<>();
+    for (Expression.Setting setting : definition.settings()) {
+      if (OWN_SETTINGS.contains(setting.name())
+          && own.put(setting.name(), plainValue(setting)) != null) {
+        throw setting
+            .span()
+            .error(ErrorCode.BAD_ARGUMENTS, "The setting " + setting.name() + " is given twice");
+      }
     }
-    if (!Table.ENGINES.contains(engine.text())) {
-      throw phrase.error(
-          index,
-          ErrorCode.NOT_IMPLEMENTED,
-          "The table engine "
-              + engine.text()
-              + " is not supported; use one of "
-              + String.join(", ", Table.ENGINES)
-              + ", or an outside source, such as MySQL or S3");
+    return own;
+  }
+
+  private static void checkEngine(Expression.Name engine) {
+    if (!Table.ENGINES.contains(engine.last())) {
+      throw engine
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "The table engine "
+                  + engine.last()
+                  + " is not supported; use one of "
+                  + String.join(", ", Table.ENGINES)
+                  + ", or an outside source, such as MySQL or S3");
     }
   }
 
-  /** The phrase without Weft's settings in the clause that starts at this index. */
-  private static Phrase lift(Phrase phrase, int clause, Map<String, Token> lifted) {
-    Phrase kept = phrase.slice(0, 0);
-    int index = clause + 1 - SETTING_TOKENS;
-    do {
-      index += SETTING_TOKENS;
-      String name = phrase.at(index).text();
-      Token value = phrase.at(index + 2);
-      boolean ours = name.equals("distribution") || name.equals("buckets");
-      if (phrase.at(index).isName() && !ours && !ENGINE_SETTINGS.contains(name)) {
-        List<String> known =
-            Stream.concat(ENGINE_SETTINGS.stream(), Stream.of("distribution", "buckets")).toList();
-        throw phrase.error(
-            index,
-            ErrorCode.UNKNOWN_SETTING,
-            "The table setting " + name + " is not supported" + Names.suggestion(name, known));
-      }
-      if (!phrase.at(index).isName()
-          || !phrase.has(index + 1, "=")
-          || phrase.has(index + 3, "(")
-          || value.kind() == Token.Kind.SYMBOL
-          || value.kind() == Token.Kind.END) {
-        throw phrase.error(
-            index,
-            ErrorCode.SYNTAX_ERROR,
-            "Syntax error: expected a setting with a plain value, as in distribution = 'hash(id)'");
-      }
-      if (!ours) {
-        // The comma before a setting is kept with it, unless it is the first to be kept.
-        kept = kept.plus(phrase.slice(kept.size() == 0 ? index : index - 1, index + 3));
-      } else if (lifted.put(name, value) != null) {
-        throw phrase.error(
-            index, ErrorCode.BAD_ARGUMENTS, "The setting " + name + " is given twice");
-      }
-    } while (phrase.has(index + 3, ","));
-    Phrase after = phrase.from(index + 3);
-    if (after.size() > 0 && !after.has(0, "COMMENT") && !after.has(0, "SETTINGS")) {
-      throw after.error(
-          0, ErrorCode.SYNTAX_ERROR, "Syntax error: only COMMENT may follow SETTINGS");
+  private static void checkSetting(Expression.Setting setting) {
+    Set<String> known = Sets.union(ENGINE_SETTINGS, OWN_SETTINGS);
+    if (!known.contains(setting.name())) {
+      throw setting
+          .span()
+          .error(
+              ErrorCode.UNKNOWN_SETTING,
+              "The table setting "
+                  + setting.name()
+                  + " is not supported"
+                  + Names.suggestion(setting.name(), known));
     }
-    return phrase.slice(0, kept.size() == 0 ? clause : clause + 1).plus(kept).plus(after);
+    var _ = plainValue(setting);
+  }
+
+  private static String plainValue(Expression.Setting setting) {
+    return setting
+        .constant()
+        .orElseThrow(
+            () ->
+                setting
+                    .span()
+                    .error(
+                        ErrorCode.SYNTAX_ERROR,
+                        "Syntax error: expected a setting with a plain value, as in distribution = 'hash(id)'"));
   }
 }

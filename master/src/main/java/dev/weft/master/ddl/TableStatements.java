@@ -1,5 +1,7 @@
 package dev.weft.master.ddl;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -10,40 +12,39 @@ import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.TableDefinition;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
-/** The statements that make, name and remove whole tables, each from after its first words. */
+/** The statements that make, name and remove whole tables. */
 record TableStatements(
     CatalogChanges changes,
     ScratchTables scratch,
     ExpressionChecker confinement,
     OutsideStatements outside) {
-  void create(TokenCursor cursor, boolean orReplace, SessionState session) {
-    String database = session.database();
-    OnNameConflict whenTaken = OnNameConflict.parse(cursor, orReplace);
-    ObjectName written = ObjectName.parse(cursor, database);
-    if (outside.createTable(cursor, written, whenTaken, session.login())) {
+  void create(Ddl.CreateTable statement, SessionState session) {
+    checkArgument(statement.query() == null, "The initiator fills a table from a query");
+    ObjectName written = ObjectName.of(statement.name(), session.database());
+    if (outside.createTable(statement, written, session.login())) {
       return;
     }
-    Optional<ObjectName> model = model(cursor, database);
-    Phrase rest = Phrase.rest(cursor);
-    TableClauses clauses = TableClauses.parse(rest);
-    confinement.check(rest);
-    if (model.isEmpty() && !rest.has(0, "(")) {
-      throw rest.error(
-          0, ErrorCode.SYNTAX_ERROR, "Syntax error: expected the table's columns in brackets");
+    Optional<ObjectName> model =
+        Optional.ofNullable(statement.model()).map(name -> ObjectName.of(name, session.database()));
+    TableDefinition definition = statement.definition();
+    TableClauses clauses = TableClauses.of(definition);
+    confinement.check(definition);
+    if (model.isEmpty() && definition.elements().isEmpty()) {
+      throw definition
+          .span()
+          .error(ErrorCode.SYNTAX_ERROR, "Syntax error: expected the table's columns in brackets");
     }
     changes.commit(
         draft -> {
           Catalog catalog = draft.catalog();
           ObjectName name = written.forCreating(catalog);
-          if (!whenTaken.goesAhead(name, catalog)) {
+          if (!goesAhead(statement.onConflict(), name, catalog)) {
             return;
           }
           Optional<Table> copied = model.map(other -> other.table(catalog).requireOwn());
@@ -57,41 +58,37 @@ record TableStatements(
                   shape,
                   copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution),
                   catalog.activeNodes().size());
-          Trash.put(draft, name, Trash.keeping(session));
+          Trash.put(draft, name, Trash.keeping(false, session));
           draft.put(shape.toTable(draft.newTableId(), name, distribution, List.of()));
         });
   }
 
-  /** Takes {@code AS table}, but leaves a query or a table function to be refused. */
-  private static Optional<ObjectName> model(TokenCursor cursor, String database) {
-    boolean named =
-        cursor.peek(1).isName()
-            && !cursor.peek(1).is("SELECT")
-            && !cursor.peek(1).is("WITH")
-            && !cursor.peek(2).is("(");
-    return named && (cursor.accept("AS") || cursor.accept("LIKE"))
-        ? Optional.of(ObjectName.parse(cursor, database))
-        : Optional.empty();
+  /**
+   * Whether a CREATE of this name is to be carried out. It throws if the name is in use and the
+   * statement does not allow for that.
+   */
+  static boolean goesAhead(Ddl.OnConflict onConflict, ObjectName name, Catalog catalog) {
+    boolean taken = name.taken(catalog);
+    if (taken && onConflict == Ddl.OnConflict.FAIL) {
+      throw name.alreadyExists();
+    }
+    return !taken || onConflict == Ddl.OnConflict.REPLACE;
   }
 
   /** As in ClickHouse, DROP TABLE also drops a view. All the names go, or none. */
-  void drop(TokenCursor cursor, boolean onlyViews, SessionState session) {
-    boolean ifPresent = cursor.accept("IF", "EXISTS");
-    List<ObjectName> names = new ArrayList<>();
-    do {
-      names.add(ObjectName.parse(cursor, session.database()));
-    } while (cursor.accept(","));
-    Duration keeping = Trash.keeping(cursor, session);
-    Definitions.expectEnd(cursor);
+  void drop(Ddl.Drop statement, SessionState session) {
+    List<ObjectName> names =
+        statement.names().stream().map(name -> ObjectName.of(name, session.database())).toList();
+    Duration keeping = Trash.keeping(statement.sync(), session);
     changes.commit(
         draft -> {
           Catalog catalog = draft.catalog();
           for (ObjectName written : names) {
-            if (ifPresent && written.find(catalog).isEmpty()) {
+            if (statement.ifPresent() && written.find(catalog).isEmpty()) {
               continue;
             }
             ObjectName name = written.resolve(catalog);
-            if (onlyViews && name.view(catalog).isEmpty()) {
+            if (statement.kind() == Ddl.ObjectKind.VIEW && name.view(catalog).isEmpty()) {
               throw new WeftException(ErrorCode.BAD_ARGUMENTS, name + " is a table, not a view");
             }
             Trash.put(draft, name, keeping);
@@ -100,24 +97,23 @@ record TableStatements(
         });
   }
 
-  void undrop(TokenCursor cursor, String database) {
-    ObjectName dropped = ObjectName.parse(cursor, database);
-    ObjectName wanted = cursor.accept("AS") ? ObjectName.parse(cursor, database) : dropped;
-    Definitions.expectEnd(cursor);
-    changes.commit(draft -> Trash.undrop(draft, dropped, wanted));
+  void undrop(Ddl.Undrop statement, String database) {
+    changes.commit(
+        draft ->
+            Trash.undrop(
+                draft,
+                ObjectName.of(statement.dropped(), database),
+                ObjectName.of(statement.wanted(), database)));
   }
 
   /** A new id makes it one step for the whole cluster. */
-  void truncate(TokenCursor cursor, SessionState session) {
-    cursor.accept("TABLE");
-    boolean ifPresent = cursor.accept("IF", "EXISTS");
-    ObjectName name = ObjectName.parse(cursor, session.database());
-    Duration keeping = Trash.keeping(cursor, session);
-    Definitions.expectEnd(cursor);
+  void truncate(Ddl.Truncate statement, SessionState session) {
+    ObjectName name = ObjectName.of(statement.table(), session.database());
+    Duration keeping = Trash.keeping(statement.sync(), session);
     changes.commit(
         draft -> {
           Catalog catalog = draft.catalog();
-          if (!ifPresent || name.find(catalog).isPresent()) {
+          if (!statement.ifPresent() || name.find(catalog).isPresent()) {
             Table table = name.table(catalog).requireOwn();
             Trash.put(draft, List.of(table), keeping);
             draft.put(table.emptied(draft.newTableId()));
@@ -126,19 +122,20 @@ record TableStatements(
   }
 
   /** The renames happen in order and in one version, so three of them swap two tables. */
-  void rename(TokenCursor cursor, String database) {
-    List<Consumer<CatalogDraft>> renames = new ArrayList<>();
-    do {
-      ObjectName from = ObjectName.parse(cursor, database);
-      cursor.expect("TO");
-      ObjectName to = ObjectName.parse(cursor, database);
-      renames.add(draft -> rename(draft, from, to));
-    } while (cursor.accept(","));
-    Definitions.expectEnd(cursor);
-    changes.commit(draft -> renames.forEach(rename -> rename.accept(draft)));
+  void rename(Ddl.Rename statement, String database) {
+    changes.commit(
+        draft ->
+            statement
+                .renamings()
+                .forEach(
+                    each ->
+                        rename(
+                            draft,
+                            ObjectName.of(each.from(), database),
+                            ObjectName.of(each.to(), database))));
   }
 
-  static void rename(CatalogDraft draft, ObjectName written, ObjectName wanted) {
+  private static void rename(CatalogDraft draft, ObjectName written, ObjectName wanted) {
     Catalog catalog = draft.catalog();
     ObjectName from = written.resolve(catalog);
     ObjectName to = wanted.forCreating(catalog);

@@ -9,7 +9,6 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.sql.lexer.TokenCursor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -20,13 +19,11 @@ import java.util.stream.Stream;
 final class Trash {
   private Trash() {}
 
-  /** Takes any SYNC, and gives how long the statement's dropped rows are to be kept. */
-  static Duration keeping(TokenCursor cursor, SessionState session) {
-    return cursor.accept("SYNC") ? Duration.ZERO : keeping(session);
-  }
-
-  static Duration keeping(SessionState session) {
-    return Duration.ofSeconds(session.settings().get(Settings.TRASH_SECONDS));
+  /** How long a statement's dropped rows are to be kept. */
+  static Duration keeping(boolean sync, SessionState session) {
+    return sync
+        ? Duration.ZERO
+        : Duration.ofSeconds(session.settings().get(Settings.TRASH_SECONDS));
   }
 
   /** Call it before the tables are removed or replaced. */

@@ -7,37 +7,31 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.View;
 import dev.weft.catalog.store.CatalogDraft;
+import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.Planner;
-import dev.weft.planner.parse.QueryParser;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
-import java.util.ArrayList;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.TableExpression;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
-/** CREATE VIEW, from after those words. */
+/** CREATE VIEW. */
 public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner planner) {
-  public void create(TokenCursor cursor, boolean orReplace, SessionState session) {
-    OnNameConflict whenTaken = OnNameConflict.parse(cursor, orReplace);
-    ObjectName written = ObjectName.parse(cursor, session.database());
-    List<String> names = new ArrayList<>();
-    if (cursor.accept("(")) {
-      do {
-        names.add(cursor.name());
-      } while (cursor.accept(","));
-      cursor.expect(")");
-    }
-    cursor.expect("AS");
-    String query = query(cursor);
-    if (!QueryParser.parse(query, session.settings().get(Settings.SQL_DIALECT))
-        .functions()
-        .isEmpty()) {
+  public void create(Ddl.CreateView statement, SessionState session) {
+    ObjectName written = ObjectName.of(statement.name(), session.database());
+    Query query = statement.query();
+    if (query
+        .find(TableExpression.Item.class)
+        .anyMatch(
+            item ->
+                item.source() instanceof Expression.Call call
+                    && Source.Kind.named(call.name()).isPresent())) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "A view cannot call a table function, whose password it would show; declare a table with that engine");
@@ -47,7 +41,7 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner
         draft -> {
           Catalog catalog = draft.catalog();
           ObjectName name = written.forCreating(catalog);
-          if (!whenTaken.goesAhead(name, catalog)) {
+          if (!TableStatements.goesAhead(statement.onConflict(), name, catalog)) {
             return;
           }
           if (catalog.database(name.database()).tables().containsKey(name.name())) {
@@ -60,21 +54,13 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner
           Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
           draft.put(
               name.database(),
-              new View(name.name(), named(fields, names), query, dialect, session.database()));
+              new View(
+                  name.name(),
+                  named(fields, statement.columns()),
+                  query.span().text(),
+                  dialect,
+                  session.database()));
         });
-  }
-
-  private static String query(TokenCursor cursor) {
-    Token first = cursor.peek();
-    if (Stream.of("SELECT", "WITH", "VALUES", "(").noneMatch(first::is)) {
-      throw cursor.unexpected("a query");
-    }
-    while (cursor.peek().kind() != Token.Kind.END && !cursor.at(";")) {
-      cursor.next();
-    }
-    int end = cursor.previous().end();
-    cursor.expectEnd();
-    return cursor.sql().substring(first.start(), end);
   }
 
   private static List<Field> named(List<Field> fields, List<String> names) {

@@ -3,8 +3,7 @@ package dev.weft.plan.outside;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -110,23 +109,25 @@ public record Source(Kind kind, List<String> arguments, boolean database, @Nulla
     return new Source(kind, List.copyOf(arguments), true, null);
   }
 
-  /** Takes a list in brackets, of strings and bare words. An error quotes none of them. */
-  public static List<String> arguments(TokenCursor cursor) {
-    List<String> arguments = new ArrayList<>();
-    cursor.expect("(");
-    do {
-      Token token = cursor.next();
-      if (!(token.kind() == Token.Kind.STRING || token.isName())
-          || !(cursor.at(",") || cursor.at(")"))) {
-        throw cursor.error(
-            token,
-            ErrorCode.SYNTAX_ERROR,
-            "Syntax error: each argument of an outside source is one string in quotes");
-      }
-      arguments.add(token.text());
-    } while (cursor.accept(","));
-    cursor.expect(")");
-    return arguments;
+  /**
+   * The texts of an engine's or a table function's arguments, each a string or a bare word. An
+   * error quotes none of them.
+   */
+  public static List<String> arguments(List<Expression> written) {
+    return written.stream()
+        .map(
+            argument ->
+                argument
+                    .string()
+                    .or(argument::simpleName)
+                    .orElseThrow(
+                        () ->
+                            argument
+                                .span()
+                                .error(
+                                    ErrorCode.SYNTAX_ERROR,
+                                    "Syntax error: each argument of an outside source is one string in quotes")))
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   /**

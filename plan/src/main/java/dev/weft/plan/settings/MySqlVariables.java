@@ -11,7 +11,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Expression;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.weft.plan.settings;
 
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -20,7 +20,7 @@ import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
 import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.Term;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

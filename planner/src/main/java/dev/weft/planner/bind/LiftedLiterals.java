@@ -8,15 +8,15 @@ import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.desugar.Literals;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
-import dev.weft.planner.parse.Literals;
 import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.Term;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.tree.Expression.Literal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -43,8 +43,8 @@ public final class LiftedLiterals {
       Kernel comparison, Variable column, Term constant, Scalar.Parameter parameter) {}
 
   private final String sql;
-  private final List<Token> tokens;
-  private final Map<Integer, Integer> tokenAt = new HashMap<>();
+  private final List<Literal> literals;
+  private final Map<Integer, Integer> literalAt = new HashMap<>();
   private final Map<Scalar.Constant, Scalar.Parameter> parameters = new LinkedHashMap<>();
   private final List<Site> sites = new ArrayList<>();
   private final BitSet lifted = new BitSet();
@@ -53,17 +53,17 @@ public final class LiftedLiterals {
   private int suspended;
 
   /** Lifts only these of the statement's numbers and strings. */
-  public LiftedLiterals(String sql, List<Token> tokens) {
+  public LiftedLiterals(String sql, List<Literal> literals) {
     this.sql = sql;
-    this.tokens = tokens;
-    tokens.forEach(token -> tokenAt.put(token.start(), tokenAt.size()));
+    this.literals = literals;
+    literals.forEach(literal -> literalAt.put(literal.span().start(), literalAt.size()));
   }
 
   public static LiftedLiterals none() {
     return new LiftedLiterals("", List.of());
   }
 
-  /** The tokens that may differ in another statement with the same plan. */
+  /** The literals that may differ in another statement with the same plan. */
   public BitSet free() {
     BitSet free = (BitSet) lifted.clone();
     free.andNot(fixed);
@@ -76,11 +76,11 @@ public final class LiftedLiterals {
   }
 
   /**
-   * The parameters' values in a statement that differs only in its free tokens, by the steps that
+   * The parameters' values in a statement that differs only in its free literals, by the steps that
    * binding it would take. Empty if those lead to other comparisons, or fail.
    */
   public Optional<List<Value>> valuesFor(
-      List<Token> others, EngineFunctions functions, SessionState session) {
+      List<Literal> others, EngineFunctions functions, SessionState session) {
     Supplier<Binding> binding =
         Suppliers.memoize(() -> new Binding(functions, session, new Variables(), none()));
     Value[] values = new Value[parameters.size()];
@@ -125,15 +125,15 @@ public final class LiftedLiterals {
   /** Whether a term is arithmetic on literals, and could be lifted here. */
   boolean mayLift(Term term) {
     return suspended == 0
-        && !tokens.isEmpty()
+        && !literals.isEmpty()
         && term.place().sql().equals(sql)
         && isConstant(term);
   }
 
   /** Keeps the term's literals as they are. */
   void fix(Term term) {
-    if (!tokens.isEmpty() && fixedTerms.add(term)) {
-      token(term).ifPresent(fixed::set);
+    if (!literals.isEmpty() && fixedTerms.add(term)) {
+      indexOf(term).ifPresent(fixed::set);
       term.operands().forEach(this::fix);
     }
   }
@@ -146,7 +146,7 @@ public final class LiftedLiterals {
     return result;
   }
 
-  private Optional<Value> valueAt(Site site, List<Token> others, Binding binding) {
+  private Optional<Value> valueAt(Site site, List<Literal> others, Binding binding) {
     Scalar test;
     try {
       Scalar constant =
@@ -164,10 +164,11 @@ public final class LiftedLiterals {
         : Optional.empty();
   }
 
-  private boolean isRespelt(Term term, List<Token> others) {
-    Integer index = term.form() instanceof Form.Literal ? tokenAt.get(term.place().offset()) : null;
+  private boolean isRespelt(Term term, List<Literal> others) {
+    Integer index =
+        term.form() instanceof Form.Literal ? literalAt.get(term.place().offset()) : null;
     if (index != null) {
-      return !others.get(index).text().equals(tokens.get(index).text());
+      return !others.get(index).text().equals(literals.get(index).text());
     }
     for (Term operand : term.operands()) {
       if (isRespelt(operand, others)) {
@@ -186,22 +187,24 @@ public final class LiftedLiterals {
   }
 
   private void markLifted(Term term) {
-    token(term).ifPresent(lifted::set);
+    indexOf(term).ifPresent(lifted::set);
     term.operands().forEach(this::markLifted);
   }
 
-  private OptionalInt token(Term term) {
+  private OptionalInt indexOf(Term term) {
     Integer index =
         term.form() instanceof Form.Literal && term.place().sql().equals(sql)
-            ? tokenAt.get(term.place().offset())
+            ? literalAt.get(term.place().offset())
             : null;
-    return index != null && Literals.of(tokens.get(index), term.place()).form().equals(term.form())
+    return index != null
+            && Literals.of(literals.get(index), term.place()).form().equals(term.form())
         ? OptionalInt.of(index)
         : OptionalInt.empty();
   }
 
-  private Term respelt(Term term, List<Token> others) {
-    Integer index = term.form() instanceof Form.Literal ? tokenAt.get(term.place().offset()) : null;
+  private Term respelt(Term term, List<Literal> others) {
+    Integer index =
+        term.form() instanceof Form.Literal ? literalAt.get(term.place().offset()) : null;
     if (index != null) {
       return lifted.get(index) ? Literals.of(others.get(index), term.place()) : term;
     }

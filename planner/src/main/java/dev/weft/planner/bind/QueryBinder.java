@@ -21,7 +21,7 @@ import dev.weft.planner.print.OpaqueValues;
 import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.Query;
 import dev.weft.planner.resolved.Term;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -11,7 +11,7 @@ import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.ClickHouseTypes;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

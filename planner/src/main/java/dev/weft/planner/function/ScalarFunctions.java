@@ -8,7 +8,7 @@ import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.logical.Scalar;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;

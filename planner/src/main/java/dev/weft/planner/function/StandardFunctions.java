@@ -15,7 +15,7 @@ import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.resolved.TimeStep;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

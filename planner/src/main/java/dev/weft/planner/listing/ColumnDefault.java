@@ -1,12 +1,12 @@
 package dev.weft.planner.listing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weft.catalog.TableColumn;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
+import dev.weft.sql.RawBytes;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Expression;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,21 +32,20 @@ record ColumnDefault(String text, Kind kind) {
   }
 
   private static ColumnDefault parse(String sql) {
-    Phrase phrase = Phrase.of(sql);
-    Token first = phrase.at(0);
+    Expression value = Parser.expression(sql);
     Matcher now = NOW.matcher(sql);
     if (now.matches()) {
       String digits = Objects.requireNonNullElse(now.group(1), "0");
       return new ColumnDefault(
           "CURRENT_TIMESTAMP" + (digits.equals("0") ? "" : "(" + digits + ")"), Kind.CURRENT_TIME);
     }
-    if (phrase.size() == 1
-        && first.kind() == Token.Kind.STRING
-        && UTF_8.newEncoder().canEncode(first.text())) {
-      return new ColumnDefault(first.text(), Kind.CONSTANT);
+    Optional<String> text = value.string().filter(Predicate.not(RawBytes::areIn));
+    if (text.isPresent()) {
+      return new ColumnDefault(text.get(), Kind.CONSTANT);
     }
-    if (phrase.size() == 1 && (first.is("true") || first.is("false"))) {
-      return new ColumnDefault(first.is("true") ? "1" : "0", Kind.CONSTANT);
+    if (value instanceof Expression.Literal literal
+        && literal.kind() == Expression.Literal.Kind.BOOLEAN) {
+      return new ColumnDefault(literal.text().equals("TRUE") ? "1" : "0", Kind.CONSTANT);
     }
     return new ColumnDefault(sql, NUMBER.matcher(sql).matches() ? Kind.CONSTANT : Kind.EXPRESSION);
   }

@@ -4,11 +4,13 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
-import dev.weft.catalog.TableText;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The columns of a table, a view or a query, in the shapes that ClickHouse's clients know. */
 final class ColumnListings {
@@ -16,10 +18,12 @@ final class ColumnListings {
 
   static Listing describe(DescribedTable described) {
     Table table = described.table();
-    List<Phrase> declarations = table == null ? List.of() : TableText.declarations(table);
+    List<TableElement.Column> declarations =
+        table == null ? List.of() : Parser.definition(table.definition()).columns();
     List<List<Value>> rows = new ArrayList<>();
     for (TableColumn column : described.columns()) {
-      Phrase declaration = declarations.isEmpty() ? Phrase.of("") : declarations.get(rows.size());
+      Optional<TableElement.Column> declaration =
+          declarations.isEmpty() ? Optional.empty() : Optional.of(declarations.get(rows.size()));
       rows.add(
           Listing.row(
               column.name(),
@@ -27,8 +31,8 @@ final class ColumnListings {
               kind(column),
               column.defaultExpression(),
               column.comment(),
-              codec(declaration),
-              ttl(declaration)));
+              operands(declaration, TableElement.Attribute.Kind.CODEC),
+              operands(declaration, TableElement.Attribute.Kind.TTL)));
     }
     return new Listing(
         "name type default_type default_expression comment codec_expression ttl_expression", rows);
@@ -63,28 +67,11 @@ final class ColumnListings {
     return column.kind() == TableColumn.Kind.ORDINARY ? "" : column.kind().name();
   }
 
-  private static String codec(Phrase declaration) {
-    return after(declaration, "CODEC")
-        .map(rest -> rest.slice(1, rest.find(")").getFirst()).sql())
-        .orElse("");
-  }
-
-  private static String ttl(Phrase declaration) {
-    return after(declaration, "TTL")
-        .map(
-            rest ->
-                rest.slice(0, rest.find("SETTINGS").stream().findFirst().orElse(rest.size())).sql())
-        .orElse("");
-  }
-
-  /** ClickHouse prints a keyword in capitals. */
-  private static Optional<Phrase> after(Phrase declaration, String keyword) {
-    return declaration.find(keyword).stream()
-        .filter(
-            index ->
-                declaration.at(index).text().equals(keyword)
-                    && (keyword.equals("TTL") || declaration.has(index + 1, "(")))
-        .findFirst()
-        .map(index -> declaration.from(index + 1));
+  private static String operands(
+      Optional<TableElement.Column> declaration, TableElement.Attribute.Kind kind) {
+    return declaration.flatMap(column -> column.attribute(kind)).stream()
+        .flatMap(attribute -> attribute.operands().stream())
+        .map(SqlPrinter::sql)
+        .collect(Collectors.joining(", "));
   }
 }

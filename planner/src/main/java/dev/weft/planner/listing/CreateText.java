@@ -3,8 +3,10 @@ package dev.weft.planner.listing;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableText;
 import dev.weft.catalog.View;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.TableClause;
 import java.util.stream.Collectors;
 
 /** The statements that would make a table or a view again, in the dialect of whoever asks. */
@@ -22,22 +24,24 @@ final class CreateText {
   }
 
   static String comment(Table table) {
-    Phrase last = TableText.clauses(table).getLast();
-    return last.has(0, "COMMENT") ? last.at(1).text() : "";
+    return Parser.definition(table.definition())
+        .clause(TableClause.Comment.class)
+        .map(TableClause.Comment::text)
+        .orElse("");
   }
 
   /** The query is shown as it was written. */
   static String of(String database, View view, Dialect dialect) {
     String columns =
         view.columns().stream()
-            .map(column -> Phrase.quoted(column.name(), dialect))
+            .map(column -> SqlPrinter.name(column.name(), dialect))
             .collect(Collectors.joining(", "));
     return "CREATE VIEW %s (%s) AS %s"
         .formatted(name(database, view.name(), dialect), columns, view.sql());
   }
 
   private static String name(String database, String name, Dialect dialect) {
-    return (dialect == Dialect.MYSQL ? "" : Phrase.quoted(database, dialect) + ".")
-        + Phrase.quoted(name, dialect);
+    return (dialect == Dialect.MYSQL ? "" : SqlPrinter.name(database, dialect) + ".")
+        + SqlPrinter.name(name, dialect);
   }
 }

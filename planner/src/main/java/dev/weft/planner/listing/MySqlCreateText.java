@@ -3,8 +3,13 @@ package dev.weft.planner.listing;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.TableText;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
+import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +23,8 @@ final class MySqlCreateText {
   private MySqlCreateText() {}
 
   static String of(Table table) {
-    List<Phrase> declarations = TableText.declarations(table);
+    TableDefinition definition = Parser.definition(table.definition());
+    List<TableElement.Column> declarations = definition.columns();
     List<String> lines = new ArrayList<>();
     table.columns().forEach(column -> lines.add(column(column, declarations.get(lines.size()))));
     SortingKey key = SortingKey.of(table);
@@ -29,26 +35,35 @@ final class MySqlCreateText {
                   .map(MySqlCreateText::name)
                   .collect(Collectors.joining(",", " (", ")")));
     }
-    declarations.stream()
-        .skip(table.columns().size())
-        .forEach(other -> lines.add(other.sql(Dialect.MYSQL)));
+    definition.elements().stream()
+        .skip(declarations.size())
+        .map(new DdlPrinter(Dialect.MYSQL)::print)
+        .forEach(lines::add);
     return "CREATE TABLE %s (\n  %s\n) %s"
         .formatted(
             name(table.name()),
             String.join(",\n  ", lines),
-            TableText.clauses(table).stream()
-                .filter(clause -> !(key.primary() && clause.has(0, "PRIMARY")))
+            definition.clauses().stream()
+                .filter(
+                    clause ->
+                        !(key.primary()
+                            && clause instanceof TableClause.Key written
+                            && written.kind() == TableClause.Key.Kind.PRIMARY))
                 .map(clause -> TableText.printed(table, clause, Dialect.MYSQL))
                 .collect(Collectors.joining(" ")));
   }
 
-  private static String column(TableColumn column, Phrase declaration) {
+  private static String column(TableColumn column, TableElement.Column declaration) {
     Optional<ColumnDefault> initial =
         ColumnDefault.of(column).filter(found -> found.kind() != ColumnDefault.Kind.EXPRESSION);
     boolean exact =
         MySqlType.isExact(column.type())
             && (initial.isPresent() || column.kind() == TableColumn.Kind.ORDINARY)
-            && declaration.size() == Phrase.of(column.declaration()).size();
+            && declaration.attributes().stream()
+                .allMatch(
+                    attribute ->
+                        attribute.kind().computes()
+                            || attribute.kind() == TableElement.Attribute.Kind.COMMENT);
     return name(column.name())
         + " "
         + MySqlType.of(column.type()).declared()
@@ -62,10 +77,13 @@ final class MySqlCreateText {
                             : found.text()))
             .orElse("")
         + (column.comment().isEmpty() ? "" : " COMMENT " + MySqlType.quoted(column.comment()))
-        + (exact ? "" : " ENGINE_ATTRIBUTE " + MySqlType.quoted(declaration.from(1).sql()));
+        + (exact
+            ? ""
+            : " ENGINE_ATTRIBUTE "
+                + MySqlType.quoted(DdlPrinter.FOR_CLICKHOUSE.declaration(declaration)));
   }
 
   private static String name(String name) {
-    return Phrase.quoted(name, Dialect.MYSQL);
+    return SqlPrinter.name(name, Dialect.MYSQL);
   }
 }

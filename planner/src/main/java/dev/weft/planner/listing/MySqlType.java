@@ -2,10 +2,9 @@ package dev.weft.planner.listing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.printer.SqlPrinter;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -72,7 +71,7 @@ record MySqlType(
 
   /** A string in MySQL's dialect. */
   static String quoted(String text) {
-    return Phrase.of(SqlText.string(text)).sql(Dialect.MYSQL);
+    return SqlPrinter.string(text, Dialect.MYSQL);
   }
 
   String declared() {

@@ -1,8 +1,10 @@
 package dev.weft.planner.listing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
+import dev.weft.block.error.Excerpt;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
@@ -13,154 +15,133 @@ import dev.weft.catalog.Table;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.LikePatterns;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Phrase;
-import dev.weft.sql.lexer.Token;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.planner.desugar.Desugarer;
+import dev.weft.planner.desugar.Literals;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.Span;
+import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.LikePatterns;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Inquiry;
+import dev.weft.sql.tree.OrderItem;
+import dev.weft.sql.tree.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** One SHOW, DESCRIBE or EXISTS. */
 public final class ShowStatement {
-  private final TokenCursor cursor;
+
   private final SessionState session;
   private final ListedTables listed;
   private final Catalog catalog;
   private final ListingPlanner planner;
   private final Dialect dialect;
 
-  private ShowStatement(
-      TokenCursor cursor, SessionState session, Catalog stored, ListingPlanner planner) {
+  private ShowStatement(SessionState session, Catalog stored, ListingPlanner planner) {
     this.dialect = session.settings().get(Settings.SQL_DIALECT);
-    this.cursor = cursor;
+
     this.session = session;
     this.listed = new ListedTables(stored);
     this.catalog = listed.catalog();
     this.planner = planner;
   }
 
-  /** A plan that gives the answer; or none, if the text is another kind of statement. */
-  public static Optional<PhysicalPlan> answer(
-      String sql, SessionState session, Catalog catalog, ListingPlanner planner) {
-    TokenCursor cursor = new TokenCursor(sql, session.settings().get(Settings.SQL_DIALECT));
-    if (Stream.of("SHOW", "DESCRIBE", "DESC", "EXISTS").noneMatch(cursor::at)
-        && !Statements.explainsTable(cursor)) {
-      return Optional.empty();
-    }
-    PhysicalPlan plan = new ShowStatement(cursor, session, catalog, planner).answer(cursor.next());
-    cursor.expectEnd();
-    return Optional.of(plan);
+  /** A plan that gives the answer. Accounts and resource groups are the master's to list. */
+  public static PhysicalPlan answer(
+      Inquiry inquiry, SessionState session, Catalog catalog, ListingPlanner planner) {
+    return new ShowStatement(session, catalog, planner).answer(inquiry);
   }
 
-  private PhysicalPlan answer(Token verb) {
-    if (verb.is("EXISTS")) {
-      return PhysicalPlan.ofRows(
-          catalog.version(),
-          List.of(new Field("result", Types.UINT8)),
-          List.of(Listing.row(exists() ? 1 : 0)));
-    }
-    return verb.is("SHOW") ? filtered(show()) : describe().plan(catalog.version());
+  private PhysicalPlan answer(Inquiry inquiry) {
+    return switch (inquiry) {
+      case Inquiry.Listing asked -> filtered(listing(asked), asked.filter());
+      case Inquiry.CreateDatabase asked -> createDatabase(asked).plan(catalog.version());
+      case Inquiry.CreateTable asked ->
+          createTable(name(asked.name()).resolve(catalog)).plan(catalog.version());
+      case Inquiry.Describe asked -> describe(asked).plan(catalog.version());
+      case Inquiry.Exists asked ->
+          PhysicalPlan.ofRows(
+              catalog.version(),
+              List.of(new Field("result", Types.UINT8)),
+              List.of(Listing.row(exists(asked) ? 1 : 0)));
+      case Inquiry.Other other -> throw other.refusal();
+      case Inquiry.Opaque opaque -> throw opaque.refusal();
+      case Inquiry.Grants _, Inquiry.Accounts _, Inquiry.ResourceGroups _ ->
+          throw inquiry
+              .span()
+              .error(
+                  ErrorCode.NOT_IMPLEMENTED,
+                  Excerpt.of(inquiry.span().text().toUpperCase(Locale.ROOT), 40)
+                      + " is not supported");
+    };
   }
 
-  private Listing show() {
-    if (cursor.accept("DATABASES") || cursor.accept("SCHEMAS")) {
-      return SchemaTable.SCHEMATA
-          .listing(new SchemaTable.Scope(catalog))
-          .select(mysql() ? "Database:SCHEMA_NAME" : "name:SCHEMA_NAME")
-          .keep(0, name -> mysql() || !name.equals(ListedTables.DATABASE));
-    }
-    if (cursor.accept("CREATE")) {
-      return cursor.accept("DATABASE") || cursor.accept("SCHEMA")
-          ? createDatabase()
-          : createTable();
-    }
-    cursor.accept("EXTENDED");
-    boolean full = cursor.accept("FULL");
-    if (cursor.accept("TABLES")) {
-      return tables(full);
-    }
-    if (cursor.accept("COLUMNS") || cursor.accept("FIELDS")) {
-      return mysql() ? MySqlListings.columns(source(), full) : ColumnListings.show(source(), full);
-    }
-    if (Stream.of("KEYS", "INDEX", "INDEXES").anyMatch(cursor::accept)) {
-      return MySqlListings.indexes(source());
-    }
-    return new MySqlListings(cursor, session, catalog).parse().orElseThrow(this::unsupported);
+  private Listing listing(Inquiry.Listing asked) {
+    return switch (asked.subject()) {
+      case DATABASES ->
+          SchemaTable.SCHEMATA
+              .listing(new SchemaTable.Scope(catalog))
+              .select(mysql() ? "Database:SCHEMA_NAME" : "name:SCHEMA_NAME")
+              .keep(0, name -> mysql() || !name.equals(ListedTables.DATABASE));
+      case TABLES ->
+          tables(
+              catalog.database(
+                  asked.database() == null ? session.database() : asked.database().last()),
+              asked.full());
+      case COLUMNS ->
+          mysql()
+              ? MySqlListings.columns(source(asked), asked.full())
+              : ColumnListings.show(source(asked), asked.full());
+      case INDEXES -> MySqlListings.indexes(source(asked));
+      default -> new MySqlListings(session, catalog, asked).listing();
+    };
   }
 
-  private WeftException unsupported() {
-    Token subject = cursor.peek();
-    return subject.kind() == Token.Kind.WORD
-        ? cursor.error(
-            subject,
-            ErrorCode.NOT_IMPLEMENTED,
-            "SHOW " + subject.text().toUpperCase(Locale.ROOT) + " is not supported")
-        : cursor.unexpected("what to show, such as TABLES");
-  }
-
-  /** Takes any LIKE, which tests the first column, or any WHERE; and any LIMIT. */
-  private PhysicalPlan filtered(Listing listing) {
-    if (cursor.accept("WHERE")) {
-      return where(listing);
+  /** LIKE tests the first column. WHERE makes it a query over the rows, which keeps their order. */
+  private PhysicalPlan filtered(Listing listing, Inquiry.Filter filter) {
+    Span span = filter.span();
+    if (filter.where() != null) {
+      Query rows =
+          new Query.Select(
+              span,
+              List.of(new Expression.Star(span, null, List.of(), List.of())),
+              new Expression.Name(span, List.of(ListedTables.DATABASE, ListedTables.SHOWN)),
+              filter.where());
+      OrderItem position =
+          new OrderItem(
+              span,
+              new Expression.Name(span, List.of(ListedTables.POSITION)),
+              false,
+              null,
+              null,
+              null);
+      return planner.plan(
+          new Query.Ordered(
+              span,
+              rows,
+              List.of(position),
+              null,
+              null,
+              new Query.Limit(span, filter.limit(), null, false, List.of()),
+              null),
+          session,
+          listed.with(listing));
     }
     Listing kept = listing;
-    boolean negated = cursor.accept("NOT");
-    if (cursor.accept("LIKE") || cursor.accept("ILIKE")) {
-      boolean anyCase =
-          cursor.previous().is("ILIKE") || listing.headings.getFirst().kind() == Heading.Kind.TEXT;
-      if (cursor.peek().kind() != Token.Kind.STRING) {
-        throw cursor.unexpected("a string");
-      }
-      Predicate<String> like = LikePatterns.compile(cursor.next().text(), anyCase);
-      kept = kept.keep(0, negated ? like.negate() : like);
-    } else if (negated) {
-      throw cursor.unexpected("LIKE");
+    if (filter.like() != null) {
+      Predicate<String> like =
+          LikePatterns.compile(
+              filter.like(),
+              filter.anyCase() || listing.headings.getFirst().kind() == Heading.Kind.TEXT);
+      kept = kept.keep(0, filter.negated() ? like.negate() : like);
     }
-    return kept.limit(limit()).plan(catalog.version());
+    return kept.limit(filter.limit() == null ? Long.MAX_VALUE : Literals.count(filter.limit()))
+        .plan(catalog.version());
   }
 
-  /** A query over the rows, which keeps their order. */
-  private PhysicalPlan where(Listing listing) {
-    int start = cursor.previous().end();
-    int depth = 0;
-    while (cursor.peek().kind() != Token.Kind.END
-        && !cursor.at(";")
-        && (depth > 0 || !cursor.at("LIMIT"))) {
-      Token token = cursor.next();
-      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-    }
-    String condition = cursor.sql().substring(start, cursor.peek().start());
-    long limit = limit();
-    return planner.plan(
-        "SELECT * FROM %s.%s WHERE%s\nORDER BY %s%s"
-            .formatted(
-                ListedTables.DATABASE,
-                ListedTables.SHOWN,
-                condition,
-                Phrase.quoted(ListedTables.POSITION, dialect),
-                limit == Long.MAX_VALUE ? "" : " LIMIT " + limit),
-        session,
-        listed.with(listing));
-  }
-
-  private long limit() {
-    if (!cursor.accept("LIMIT")) {
-      return Long.MAX_VALUE;
-    }
-    if (!cursor.peek().text().matches("\\d{1,18}")) {
-      throw cursor.unexpected("a number");
-    }
-    return Long.parseLong(cursor.next().text());
-  }
-
-  private Listing tables(boolean full) {
-    Database database = catalog.database(acceptFrom() ? cursor.name() : session.database());
+  private Listing tables(Database database, boolean full) {
     List<Heading> headings =
         mysql()
             ? List.of(
@@ -180,22 +161,19 @@ public final class ShowStatement {
     return new Listing(headings.subList(0, width), rows.stream().map(List::copyOf).toList());
   }
 
-  private Listing createDatabase() {
-    String head =
-        "CREATE DATABASE " + (cursor.accept("IF", "NOT", "EXISTS") ? "IF NOT EXISTS " : "");
-    Database database = catalog.database(cursor.name());
+  private Listing createDatabase(Inquiry.CreateDatabase asked) {
+    String head = "CREATE DATABASE " + (asked.ifAbsent() ? "IF NOT EXISTS " : "");
+    Database database = catalog.database(asked.name().last());
     String name = database.name();
     return created(
         name,
         head
-            + Phrase.quoted(name, dialect)
+            + SqlPrinter.name(name, dialect)
             + (database.source() == null ? "" : " ENGINE = " + database.source()),
         "Database:name Create+Database:statement");
   }
 
-  private Listing createTable() {
-    acceptKind();
-    ObjectName name = name().resolve(catalog);
+  private Listing createTable(ObjectName name) {
     return name.view(catalog)
         .map(
             view ->
@@ -218,33 +196,25 @@ public final class ShowStatement {
         .select(mysql() ? mysqlColumns : "statement");
   }
 
-  private Listing describe() {
-    acceptKind();
+  private Listing describe(Inquiry.Describe asked) {
     DescribedTable described =
-        cursor.at("(") || cursor.at("SELECT") || cursor.at("WITH") ? query() : described(name());
-    if (!mysql()) {
-      return ColumnListings.describe(described);
-    }
-    boolean some = cursor.peek().isName() || cursor.peek().kind() == Token.Kind.STRING;
-    return MySqlListings.columns(described, false)
-        .keep(0, LikePatterns.compile(some ? cursor.next().text() : "%", true));
+        switch (asked.target().source()) {
+          case Expression.Name name -> described(name(name));
+          case Expression.Subquery(_, Query query) ->
+              DescribedTable.of(planner.plan(query, session, listed).fields());
+          case Expression.Call call ->
+              throw Desugarer.unsupported(call.span(), "DESCRIBE of a table function");
+        };
+    return mysql()
+        ? MySqlListings.columns(described, false)
+            .keep(0, LikePatterns.compile(asked.pattern(), true))
+        : ColumnListings.describe(described);
   }
 
-  private DescribedTable query() {
-    String query = cursor.sql().substring(cursor.peek().start());
-    while (cursor.peek().kind() != Token.Kind.END) {
-      cursor.next();
-    }
-    return DescribedTable.of(planner.plan(query, session, listed).fields());
-  }
-
-  /** Takes {@code FROM table [FROM database]}. */
-  private DescribedTable source() {
-    if (!acceptFrom()) {
-      throw cursor.unexpected("FROM");
-    }
-    ObjectName name = name();
-    return described(acceptFrom() ? new ObjectName(cursor.name(), name.name()) : name);
+  private DescribedTable source(Inquiry.Listing asked) {
+    ObjectName name = name(requireNonNull(asked.table()));
+    return described(
+        asked.database() == null ? name : new ObjectName(asked.database().last(), name.name()));
   }
 
   private DescribedTable described(ObjectName written) {
@@ -252,27 +222,16 @@ public final class ShowStatement {
     return DescribedTable.of(catalog.database(name.database()), name.name());
   }
 
-  private boolean exists() {
-    if (cursor.accept("DATABASE")) {
-      return Names.find(cursor.name(), catalog.databases()).isPresent();
-    }
-    boolean onlyViews = acceptKind() && cursor.previous().is("VIEW");
-    ObjectName name = name();
-    return onlyViews ? name.view(catalog).isPresent() : name.find(catalog).isPresent();
+  private boolean exists(Inquiry.Exists asked) {
+    return switch (asked.kind()) {
+      case DATABASE -> Names.find(asked.name().last(), catalog.databases()).isPresent();
+      case VIEW -> name(asked.name()).view(catalog).isPresent();
+      case TABLE, DICTIONARY, OTHER -> name(asked.name()).find(catalog).isPresent();
+    };
   }
 
-  /** Takes TABLE or VIEW, unless that is itself the name. */
-  private boolean acceptKind() {
-    return (cursor.peek(1).isName() || cursor.peek(1).is("("))
-        && (cursor.accept("TABLE") || cursor.accept("VIEW"));
-  }
-
-  private boolean acceptFrom() {
-    return cursor.accept("FROM") || cursor.accept("IN");
-  }
-
-  private ObjectName name() {
-    return ObjectName.parse(cursor, session.database());
+  private ObjectName name(Expression.Name written) {
+    return ObjectName.of(written, session.database());
   }
 
   private boolean mysql() {

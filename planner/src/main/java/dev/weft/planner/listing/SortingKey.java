@@ -1,8 +1,8 @@
 package dev.weft.planner.listing;
 
 import dev.weft.catalog.Table;
-import dev.weft.catalog.TableText;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.TableClause;
 import java.util.List;
 
 /**
@@ -17,24 +17,20 @@ record SortingKey(List<String> columns, boolean primary) {
 
   static SortingKey of(Table table) {
     List<String> columns =
-        table.sortingKey().stream()
-            .map(Phrase::of)
-            .map(key -> key.size() == 3 && key.has(0, "(") ? key.slice(1, 2) : key)
+        Parser.sortingKey(String.join(", ", table.sortingKey())).stream()
+            .map(key -> key.descending() ? "" : key.key().bare().simpleName().orElse(""))
             .takeWhile(
-                key ->
-                    key.size() == 1
-                        && table.columns().stream().anyMatch(column -> key.mentions(column.name())))
-            .map(key -> key.at(0).text())
+                name -> table.columns().stream().anyMatch(column -> column.name().equals(name)))
             .distinct()
             .toList();
     return new SortingKey(
         columns,
         !columns.isEmpty()
             && columns.size() == table.sortingKey().size()
-            && TableText.clauses(table).stream()
-                .anyMatch(
-                    clause ->
-                        clause.has(0, "PRIMARY") && columns.stream().allMatch(clause::mentions)));
+            && Parser.definition(table.definition())
+                .key(TableClause.Key.Kind.PRIMARY)
+                .filter(key -> columns.stream().allMatch(key::mentions))
+                .isPresent());
   }
 
   String name() {

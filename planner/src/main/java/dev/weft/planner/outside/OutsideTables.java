@@ -20,13 +20,13 @@ import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.ckbridge.outside.SourceReader;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Makes the catalog's tables for outside sources. It asks those for their columns, and blocks. */
 public record OutsideTables(Engine engine) {
@@ -86,16 +86,17 @@ public record OutsideTables(Engine engine) {
   }
 
   /** Reads a list such as {@code id Int64, name String}. */
-  public List<Field> declared(String list) {
-    Phrase columns = Phrase.of(list);
-    for (Phrase column : columns.items()) {
-      if (Stream.of("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL")
-          .anyMatch(word -> column.from(1).tokens().stream().anyMatch(token -> token.is(word)))) {
-        throw new WeftException(
-            ErrorCode.NOT_IMPLEMENTED, "The columns of an outside table have only names and types");
-      }
+  public List<Field> declared(List<? extends TableElement> columns) {
+    if (!columns.stream()
+        .allMatch(
+            element ->
+                element instanceof TableElement.Column column
+                    && column.attributes().stream()
+                        .noneMatch(attribute -> attribute.kind().computes()))) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED, "The columns of an outside table have only names and types");
     }
-    return EngineSql.columns(engine, columns.sql());
+    return EngineSql.columns(engine, DdlPrinter.FOR_CLICKHOUSE.print(columns));
   }
 
   public static Table table(

@@ -11,7 +11,8 @@ import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,16 +32,15 @@ public final class TableFunctions {
   private final List<Call> calls = new ArrayList<>();
 
   /**
-   * Takes a call, if it is one of an outside source, and gives its table's name in {@link
+   * Takes note of a call, if it is one of an outside source, and gives its table's name in {@link
    * #DATABASE}.
    */
-  public Optional<String> parse(TokenCursor cursor) {
-    return Source.Kind.named(cursor.peek().text())
+  public Optional<String> add(Expression.Call call) {
+    return Source.Kind.named(call.name())
         .map(
             kind -> {
-              String name =
-                  cursor.next().text() + (calls.isEmpty() ? "" : "_" + (calls.size() + 1));
-              List<String> arguments = Source.arguments(cursor);
+              String name = call.name() + (calls.isEmpty() ? "" : "_" + (calls.size() + 1));
+              List<String> arguments = Source.arguments(call.arguments());
               // The function takes its columns among the arguments of its engine.
               int place =
                   kind == Source.Kind.MONGODB
@@ -77,7 +77,9 @@ public final class TableFunctions {
           outside.columns(
               call.source(),
               call.name() + "()",
-              call.columns().isEmpty() ? List.of() : outside.declared(call.columns()),
+              call.columns().isEmpty()
+                  ? List.of()
+                  : outside.declared(Parser.columns(call.columns())),
               session.settings().ofClickHouse());
       // Equal calls share their statistics.
       long id =

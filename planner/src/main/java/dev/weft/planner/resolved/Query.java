@@ -1,6 +1,6 @@
 package dev.weft.planner.resolved;
 
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,12 +2,17 @@ package dev.weft.planner.resolved;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.sql.lexer.Position;
+import dev.weft.sql.Position;
+import dev.weft.sql.Span;
 import java.util.function.Supplier;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Where in a statement, or in a view's text, something was written. */
 public record SourceLocation(String sql, int offset) {
+  public static SourceLocation of(Span span) {
+    return new SourceLocation(span.sql(), span.start());
+  }
+
   public WeftException error(ErrorCode code, String message) {
     return Position.of(sql, offset).error(code, message);
   }

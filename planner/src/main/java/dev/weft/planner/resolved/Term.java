@@ -1,6 +1,7 @@
 package dev.weft.planner.resolved;
 
-import dev.weft.block.error.ErrorCode;
+import dev.weft.sql.Position;
+import dev.weft.sql.tree.Node;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,8 +16,6 @@ import org.apache.calcite.sql.SqlSpecialOperator;
  * the subqueries.
  */
 public final class Term extends SqlCall {
-  /** The deepest that expressions, queries and joins may nest. */
-  public static final int MOST_NESTING = 1_000;
 
   private static final SqlOperator OPERATOR =
       new SqlSpecialOperator("TERM", SqlKind.OTHER) {
@@ -41,9 +40,8 @@ public final class Term extends SqlCall {
   }
 
   public static void checkNesting(int depth, SourceLocation place) {
-    if (depth > MOST_NESTING) {
-      throw place.error(
-          ErrorCode.LIMIT_EXCEEDED, "The query is nested more than " + MOST_NESTING + " deep");
+    if (depth > Node.MOST_NESTING) {
+      throw Node.nestedTooDeep(Position.of(place.sql(), place.offset()));
     }
   }
 

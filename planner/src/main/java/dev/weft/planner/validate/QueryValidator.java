@@ -6,13 +6,14 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.View;
 import dev.weft.plan.physical.JoinKind;
-import dev.weft.planner.parse.ArrayJoin;
-import dev.weft.planner.parse.QueryParser;
-import dev.weft.planner.parse.TableName;
+import dev.weft.planner.desugar.ArrayJoin;
+import dev.weft.planner.desugar.Desugarer;
+import dev.weft.planner.desugar.TableName;
 import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.Query;
 import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.planner.resolved.Term;
+import dev.weft.sql.parser.Parser;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -86,8 +87,8 @@ public final class QueryValidator extends SqlValidatorImpl {
   }
 
   /**
-   * Validates what {@link QueryParser} made of the text, where a table's database is by default
-   * this one.
+   * Validates what {@link Desugarer} made of the text, where a table's database is by default this
+   * one.
    */
   public static Query validate(SqlNode query, String sql, String database, Catalog catalog) {
     return new QueryValidator(sql, database, catalog, new AtomicInteger(), 0).run(query);
@@ -202,7 +203,7 @@ public final class QueryValidator extends SqlValidatorImpl {
     }
     Query query =
         new QueryValidator(view.sql(), view.database(), catalog, sourceIds, viewDepth + 1)
-            .run(QueryParser.parse(view.sql(), view.dialect()).query());
+            .run(Desugarer.desugar(Parser.query(view.sql(), view.dialect())).query());
     if (query.names().size() != view.columns().size()) {
       throw place.error(
           ErrorCode.BAD_ARGUMENTS,

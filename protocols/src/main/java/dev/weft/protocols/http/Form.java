@@ -10,9 +10,10 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
-import dev.weft.plan.statement.Statements;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Scripts;
+import dev.weft.sql.tree.TableElement;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
@@ -49,8 +50,8 @@ final class Form {
   /** Adds the fields to the options, and gives the files. */
   static List<EngineCall.TemporaryTable> read(
       RequestOptions options, InputStream body, Engine engine) throws IOException {
-    byte[] bytes = body.readNBytes(Statements.LONGEST_SQL + 1);
-    if (bytes.length > Statements.LONGEST_SQL) {
+    byte[] bytes = body.readNBytes(Scripts.LONGEST_SQL + 1);
+    if (bytes.length > Scripts.LONGEST_SQL) {
       throw new WeftException(ErrorCode.LIMIT_EXCEEDED, "A multipart body may take up to 16 MiB");
     }
     HttpRequest request =
@@ -93,12 +94,7 @@ final class Form {
                         ErrorCode.BAD_ARGUMENTS,
                         "The file " + name + " needs the parameter " + name + "_structure"));
     // Read here, a structure can have no DEFAULT for the node's engine to compute.
-    List<Field> fields =
-        Phrase.of(structure).items().stream()
-            .map(
-                column ->
-                    new Field(column.at(0).text(), TypeParser.parse(column.from(1).written())))
-            .toList();
+    List<Field> fields = Parser.columns(structure).stream().map(Form::field).toList();
     String source =
         "format(%s, %s, %s)"
             .formatted(
@@ -114,5 +110,14 @@ final class Form {
       }
     }
     return new EngineCall.TemporaryTable(name, fields, blocks);
+  }
+
+  private static Field field(TableElement.Column column) {
+    if (column.type() == null || !column.attributes().isEmpty()) {
+      throw column
+          .span()
+          .error(ErrorCode.BAD_ARGUMENTS, "The structure of a file has only names and types");
+    }
+    return new Field(column.name().dotted(), TypeParser.parse(column.type().span().text()));
   }
 }

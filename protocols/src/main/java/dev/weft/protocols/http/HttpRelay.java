@@ -15,6 +15,7 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.tree.Statement;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -87,7 +88,10 @@ final class HttpRelay implements AutoCloseable {
   void pass(SubmittedStatement submitted, StatementRequests.Exchange exchange) {
     try {
       // Fail over only if a server refuses the connection: any other may have begun the statement.
-      var _ = servers.onShard(servers.homeShard(), server -> send(server, submitted, exchange));
+      var _ =
+          servers.onOwn(
+              submitted.statement() instanceof Statement.Definition,
+              server -> send(server, submitted, exchange));
     } catch (UncheckedIOException failure) {
       exchange.execution().check();
       throw new WeftException(

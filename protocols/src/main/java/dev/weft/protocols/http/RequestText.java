@@ -3,10 +3,9 @@ package dev.weft.protocols.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.error.WeftException;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Scripts;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -40,7 +39,7 @@ record RequestText(String sql, @Nullable InputStream data) {
     taken.writeBytes(urlQuery);
     for (int wanted = FIRST_READ;
         ;
-        wanted = Math.min(4 * wanted, Statements.LONGEST_SQL + 1 - taken.size())) {
+        wanted = Math.min(4 * wanted, Scripts.LONGEST_SQL + 1 - taken.size())) {
       byte[] more = body.readNBytes(wanted);
       boolean joins = urlQuery.length > 0 && taken.size() == urlQuery.length && more.length > 0;
       if (joins && urlQuery[urlQuery.length - 1] != '\n') {
@@ -49,17 +48,17 @@ record RequestText(String sql, @Nullable InputStream data) {
       taken.writeBytes(more);
       byte[] bytes = taken.toByteArray();
       boolean whole = more.length < wanted;
-      boolean lastTry = whole || bytes.length > Statements.LONGEST_SQL;
+      boolean lastTry = whole || bytes.length > Scripts.LONGEST_SQL;
       try {
         int start = dataStart(new String(bytes, UTF_8), whole, lastTry, dialect);
         if (start >= 0) {
           // A malformed byte in the head would move this offset, but decoding refuses it.
           int length = Math.min(start, bytes.length);
           return new RequestText(
-              Statements.decode(ByteBuffer.wrap(bytes, 0, length)), from(length, bytes, body));
+              Scripts.decode(ByteBuffer.wrap(bytes, 0, length)), from(length, bytes, body));
         }
         if (lastTry) {
-          return new RequestText(Statements.decode(ByteBuffer.wrap(bytes)), null);
+          return new RequestText(Scripts.decode(ByteBuffer.wrap(bytes)), null);
         }
       } catch (WeftException unreadable) {
         if (!relayed) {
@@ -78,14 +77,10 @@ record RequestText(String sql, @Nullable InputStream data) {
   /** The offset in bytes of an INSERT's data, or -1 if this much of the text shows none. */
   private static int dataStart(String text, boolean whole, boolean lastTry, Dialect dialect) {
     try {
-      if (!new Lexer(text, dialect).next().is("INSERT")) {
-        return -1;
-      }
-      InsertHead head = InsertHead.parse(text, dialect);
-      boolean found =
-          !(head.source() instanceof InsertHead.Source.Select)
-              && (whole || head.dataStart() < text.length());
-      return found ? text.substring(0, head.dataStart()).getBytes(UTF_8).length : -1;
+      return Parser.insertHead(text, dialect)
+          .filter(head -> head.hasData() && (whole || head.dataStart() < text.length()))
+          .map(head -> text.substring(0, head.dataStart()).getBytes(UTF_8).length)
+          .orElse(-1);
     } catch (WeftException failure) {
       // Until the last try, the cause may be the place where the text was cut.
       if (lastTry && !whole) {

@@ -15,7 +15,7 @@ import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Statement;
+import dev.weft.sql.tree.Statement;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.io.IOException;
 import java.io.InputStream;
@@ -152,7 +152,7 @@ final class StatementRequests implements AutoCloseable {
                 options.acceptedCoding().filter(_ -> isOn(submitted, "enable_http_compression")),
                 execution);
     // The engine writes nothing for a SHOW that it is to format itself.
-    if (submitted.forClickHouse() && reading instanceof Statement.Query) {
+    if (submitted.forClickHouse() && reading instanceof Statement.Select) {
       return executor.format(submitted, format.name(), body, execution);
     }
     long least = submitted.state().settings().get(Settings.MIN_SCAN_PERCENT);

@@ -8,8 +8,9 @@ import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.plan.settings.MySqlVariables;
-import dev.weft.plan.statement.Statements;
 import dev.weft.protocols.port.ClientChannel;
+import dev.weft.sql.text.CommandText;
+import dev.weft.sql.text.Scripts;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -120,11 +121,11 @@ final class Commands {
       case STMT_RESET -> prepared.reset(input);
       case STMT_CLOSE -> prepared.deallocate(input);
       case INIT_DB -> {
-        executor.use(session, Statements.decode(input.rest()));
+        executor.use(session, Scripts.decode(input.rest()));
         results.ok(0, runner.status());
       }
       case FIELD_LIST -> {
-        String table = Statements.decode(input.rest()).split("\0", 2)[0];
+        String table = Scripts.decode(input.rest()).split("\0", 2)[0];
         results.fieldList(
             runner.database(), table, executor.columns(session.state(), table), runner.status());
       }
@@ -147,7 +148,7 @@ final class Commands {
   }
 
   private void query(String sql) {
-    List<String> texts = multiStatements ? Statements.split(sql, runner.dialect()) : List.of(sql);
+    List<String> texts = multiStatements ? Scripts.split(sql, runner.dialect()) : List.of(sql);
     for (int index = 0; index < texts.size(); index++) {
       try (Execution execution = runner.begin()) {
         String text = texts.get(index);

@@ -1,6 +1,7 @@
 package dev.weft.protocols.mysql;
 
 import dev.weft.block.error.WeftException;
+import dev.weft.sql.text.Placeholders;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

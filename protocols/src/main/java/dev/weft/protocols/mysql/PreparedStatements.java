@@ -4,6 +4,8 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
+import dev.weft.sql.text.CommandText;
+import dev.weft.sql.text.Placeholders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

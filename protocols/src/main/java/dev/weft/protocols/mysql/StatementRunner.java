@@ -11,11 +11,11 @@ import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Statement;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Scripts;
+import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Statement;
 import java.util.List;
 
 /** Starts one connection's statements, prepared or not. */
@@ -57,9 +57,8 @@ final class StatementRunner {
     SubmittedStatement submitted = submit(sql, database(), execution);
     return switch (submitted.statement()) {
       // The plan's columns are not those that EXPLAIN ANALYZE gives.
-      case Statement.Query _ when new Lexer(sql, dialect()).next().is("EXPLAIN") ->
-          Signature.Shape.UNKNOWN;
-      case Statement.Query query -> gives(executor.fields(query, submitted.state(), execution));
+      case Statement.Select query when query.isExplain() -> Signature.Shape.UNKNOWN;
+      case Statement.Select query -> gives(executor.fields(query, submitted.state(), execution));
       case Statement.Reading _ -> {
         try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
           yield gives(rows.fields());
@@ -68,8 +67,7 @@ final class StatementRunner {
       case Statement.Insert _ when !submitted.forClickHouse() ->
           new Signature.Shape(
               List.of(), executor.columns(submitted).stream().map(TableColumn::type).toList());
-      case Statement.Unknown(WeftException refusal) when !submitted.forClickHouse() ->
-          throw refusal;
+      case Statement.Opaque(WeftException refusal) when !submitted.forClickHouse() -> throw refusal;
       default -> Signature.Shape.UNKNOWN;
     };
   }
@@ -89,8 +87,8 @@ final class StatementRunner {
   }
 
   private SubmittedStatement submit(String sql, String database, Execution execution) {
-    if (sql.length() > Statements.LONGEST_SQL && !hasRows(Statements.parse(sql, dialect()))) {
-      throw Statements.tooLong();
+    if (sql.length() > Scripts.LONGEST_SQL && !hasRows(Parser.statement(sql, dialect()))) {
+      throw Scripts.tooLong();
     }
     SubmittedStatement submitted =
         executor.submit(sql, session.state().in(database), null, List.of(), execution);
@@ -106,8 +104,8 @@ final class StatementRunner {
   /** An INSERT's rows reach no parser, so they do not count as SQL. */
   private static boolean hasRows(Statement statement) {
     return statement instanceof Statement.Insert(_, InsertHead head)
-        && !(head.source() instanceof InsertHead.Source.Select)
-        && head.dataStart() <= Statements.LONGEST_SQL;
+        && head.hasData()
+        && head.dataStart() <= Scripts.LONGEST_SQL;
   }
 
   private static Signature.Shape gives(List<Field> fields) {

@@ -1,6 +1,5 @@
 package dev.weft.protocols.tcp;
 
-import com.google.common.collect.Maps;
 import dev.weft.block.codec.NativeInput;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
@@ -11,15 +10,19 @@ import dev.weft.initiator.engine.ServedFiles;
 import dev.weft.initiator.engine.WholeTables;
 import dev.weft.initiator.session.Execution;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Edit;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.Span;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.TextEdits;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Statement;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -86,7 +89,7 @@ public final class BucketConversation implements Conversation {
                   "additional_result_filter"));
       String pinned = Objects.requireNonNullElse(settings.remove(EmbeddedQueries.PIN_SETTING), "");
       EngineCall call = new EngineCall(id, Login.DEFAULT, settings, Conversation.tables(tables));
-      Phrase sql = Phrase.of(query.sql());
+      Statement.Reading sql = Parser.reading(query.sql(), Dialect.CLICKHOUSE);
       try (LocalEngine.EncodedBlocks blocks =
           files.open(sql, call).orElseGet(() -> openShares(sql, call, pinned))) {
         for (byte[] block = blocks.nextEncoded(); block != null; block = blocks.nextEncoded()) {
@@ -101,19 +104,18 @@ public final class BucketConversation implements Conversation {
     peer.end();
   }
 
-  private LocalEngine.EncodedBlocks openShares(Phrase sql, EngineCall call, String pinned) {
-    Map<Integer, Mention> mentions = mentions(sql);
+  private LocalEngine.EncodedBlocks openShares(
+      Statement.Reading query, EngineCall call, String pinned) {
+    Map<Span, Mention> mentions = mentions(query);
     return shares.open(
         pinned,
         mentions.values().stream().map(Mention::tableId).collect(Collectors.toSet()),
         mentions.values().stream().map(Mention::epoch).collect(Collectors.toSet()),
-        source ->
-            engine.blocks(
-                call,
-                Edit.apply(
-                    sql,
-                    Maps.transformValues(
-                        mentions, table -> new Edit(3, source.apply(table.tableId()))))));
+        source -> {
+          TextEdits edits = new TextEdits();
+          mentions.forEach((span, table) -> edits.replace(span, source.apply(table.tableId())));
+          return engine.blocks(call, edits.applyTo(query.span().sql()));
+        });
   }
 
   /** The asking ClickHouse counts what it is told was read. */
@@ -124,19 +126,19 @@ public final class BucketConversation implements Conversation {
     peer.sendEncoded(ByteBuffer.wrap(block));
   }
 
-  /** By the index of the token at which each table's name begins. */
-  private static Map<Integer, Mention> mentions(Phrase query) {
-    Map<Integer, Mention> mentions = new TreeMap<>();
-    for (int index = 0; index < query.size(); index++) {
-      Matcher name = SHARE.matcher(query.at(index + 2).text());
-      if (query.at(index).isName()
-          && query.at(index).text().equals(WholeTables.DATABASE)
-          && query.has(index + 1, ".")
-          && name.matches()) {
-        mentions.put(
-            index, new Mention(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
-      }
-    }
+  /** By where each table's name stands. */
+  private static Map<Span, Mention> mentions(Node query) {
+    Map<Span, Mention> mentions = new HashMap<>();
+    WholeTables.servedIn(query)
+        .forEach(
+            table -> {
+              Matcher name = SHARE.matcher(table.last());
+              if (name.matches()) {
+                mentions.put(
+                    table.span(),
+                    new Mention(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
+              }
+            });
     return mentions;
   }
 }

@@ -18,8 +18,8 @@ import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.InsertHead;
-import dev.weft.plan.statement.Statement;
+import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Statement;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -82,7 +82,7 @@ final class ClientConversation implements Conversation {
         executor.submit(query.sql(), state, null, Conversation.tables(tables), execution);
     boolean awaitsRows =
         submitted.statement() instanceof Statement.Insert(String sql, InsertHead head)
-            && !(head.source() instanceof InsertHead.Source.Select)
+            && head.hasData()
             && sql.substring(head.dataStart()).matches("[\\s;]*");
     if (relay != null && submitted.forClickHouse()) {
       execution.trace().relayed();

@@ -6,9 +6,8 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.plan.settings.Settings;
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
-import dev.weft.sql.lexer.Lexer;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Scripts;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,7 +53,7 @@ record QueryPacket(
         return text;
       }
       return text.startsWith("'")
-          ? new Lexer(text, Dialect.CLICKHOUSE).next().text()
+          ? Parser.expression(text).string().orElse(text)
           : text.replaceFirst("^(U?Int64|Float64|Bool)_", "");
     }
   }
@@ -85,10 +84,10 @@ record QueryPacket(
     int stage = input.varint();
     boolean compressed = input.varint() != 0;
     int length = input.varint();
-    if (length > Statements.LONGEST_SQL) {
-      throw Statements.tooLong();
+    if (length > Scripts.LONGEST_SQL) {
+      throw Scripts.tooLong();
     }
-    String sql = Statements.decode(ByteBuffer.wrap(input.bytes(length)));
+    String sql = Scripts.decode(ByteBuffer.wrap(input.bytes(length)));
     List<Entry> parameters =
         revision < Revision.PARAMETERS
             ? List.of()

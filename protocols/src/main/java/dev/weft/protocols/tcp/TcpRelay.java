@@ -11,6 +11,7 @@ import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.tree.Statement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -36,6 +37,7 @@ final class TcpRelay implements AutoCloseable {
   private final Peer peer;
   private @Nullable Socket socket;
   private String database = "";
+  private boolean failedOver;
 
   /** Whether the client's last statement went to the server. */
   private volatile boolean passing;
@@ -53,10 +55,20 @@ final class TcpRelay implements AutoCloseable {
 
   void pass(QueryPacket query, SubmittedStatement submitted, List<Peer.Data> tables) {
     SessionState state = submitted.state();
-    if (socket == null || socket.isClosed() || !database.equals(state.database())) {
+    boolean defines = submitted.statement() instanceof Statement.Definition;
+    if (socket == null
+        || socket.isClosed()
+        || (defines && failedOver)
+        || !database.equals(state.database())) {
       close();
       database = state.database();
-      socket = servers.onShard(servers.homeShard(), this::connect);
+      socket =
+          servers.onOwn(
+              defines,
+              server -> {
+                failedOver = !servers.home().isEmpty() && !server.name().equals(servers.home());
+                return connect(server);
+              });
     }
     Packet packet =
         query.packet(hello.revision(), submitted.forServer(), state.settings().forOwnEngine());

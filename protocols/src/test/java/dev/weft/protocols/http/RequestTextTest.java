@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weft.plan.statement.Statements;
-import dev.weft.sql.lexer.Dialect;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.text.Scripts;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -42,7 +42,7 @@ class RequestTextTest {
 
   @Test
   void limitsSqlButNotData() throws IOException {
-    byte[] blanks = " ".repeat(Statements.LONGEST_SQL + 1).getBytes(UTF_8);
+    byte[] blanks = " ".repeat(Scripts.LONGEST_SQL + 1).getBytes(UTF_8);
     assertThatThrownBy(() -> read("SELECT 1", blanks)).hasMessageContaining("16 MiB");
     assertThatThrownBy(() -> read("INSERT t FORMAT CSV", blanks))
         .hasMessageContaining("expected INTO");

@@ -2,28 +2,56 @@ package dev.weft.sql.lexer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import dev.weft.block.error.ErrorCode;
-import java.util.ArrayList;
+import dev.weft.block.error.WeftException;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.Position;
+import dev.weft.sql.RawBytes;
+import dev.weft.sql.Span;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts SQL into tokens, on demand, so that a caller can stop where an INSERT's data begins. */
 public final class Lexer {
   private static final List<String> LONG_SYMBOLS =
       List.of("<=>", "->>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", ":=", "<<", ">>");
-  private static final Pattern NUMBER =
+  private static final Pattern MYSQL_NUMBER =
       Pattern.compile("0[xX]\\p{XDigit}+|(\\d+(\\.\\d*)?|\\.\\d+)([eE][-+]?\\d+)?");
+
+  /** It may also be binary or a hexadecimal float, and have underscores between its digits. */
+  private static final Pattern CLICKHOUSE_NUMBER =
+      Pattern.compile(
+          "0[xX]H(\\.(H)?)?([pP][-+]?D)?|0[bB][01][01_]*(?<!_)|(D(\\.(D)?)?|\\.D)([eE][-+]?D)?"
+              .replace("D", "\\d[\\d_]*(?<!_)")
+              .replace("H", "\\p{XDigit}[\\p{XDigit}_]*(?<!_)"));
+
+  private static final Pattern HEREDOC_TAG = Pattern.compile("\\$\\w*+\\$");
+
+  /** Blanks to ClickHouse, though not to Java: spaces that do not break or have no width. */
+  private static final String INVISIBLE_BLANKS =
+      "\u0085\u00A0\u180E\u2007\u200B\u200C\u200D\u202F\u2060\uFEFF";
 
   /** The announced version, as a comment writes it. */
   private static final int MYSQL_VERSION = 80_036;
 
   private final String sql;
   private final Dialect dialect;
+  private final int end;
   private final Matcher number;
   private int offset;
   private boolean inVersionedComment;
+
+  /**
+   * For each heredoc tag, where it occurs last. Without it, each unclosed tag would search all the
+   * text.
+   */
+  private @Nullable Map<String, Integer> lastTags;
 
   /**
    * Where the last token ended if a dot may follow it as an accessor, as in {@code t.1}; otherwise
@@ -35,23 +63,23 @@ public final class Lexer {
   private int accessorEnd = -1;
 
   public Lexer(String sql, Dialect dialect) {
-    this.sql = sql;
-    this.dialect = dialect;
-    this.number = NUMBER.matcher(sql);
+    this(Span.of(sql, dialect));
   }
 
-  /** Every token, the last being END. */
-  public static List<Token> tokens(String sql, Dialect dialect) {
-    Lexer lexer = new Lexer(sql, dialect);
-    List<Token> tokens = new ArrayList<>();
-    do {
-      tokens.add(lexer.next());
-    } while (tokens.getLast().kind() != Token.Kind.END);
-    return tokens;
+  /** Gives again the tokens of a span that starts and ends with whole ones. */
+  public Lexer(Span span) {
+    this.sql = span.sql();
+    this.dialect = span.dialect();
+    this.offset = span.start();
+    this.end = span.end();
+    this.inVersionedComment = span.inVersionedComment();
+    this.number = (dialect == Dialect.MYSQL ? MYSQL_NUMBER : CLICKHOUSE_NUMBER).matcher(sql);
   }
 
   public Token next() {
-    skipBlanks();
+    if (offset < end) {
+      skipBlanks();
+    }
     Token token = read();
     boolean index = token.kind() == Token.Kind.NUMBER && token.start() == accessorEnd;
     char symbol = token.kind() == Token.Kind.SYMBOL ? sql.charAt(token.start()) : ' ';
@@ -62,8 +90,8 @@ public final class Lexer {
 
   private Token read() {
     int start = offset;
-    if (start == sql.length()) {
-      return new Token(Token.Kind.END, "", start, start);
+    if (start >= end) {
+      return token(Token.Kind.END, "", start);
     }
     char first = sql.charAt(start);
     if (first == '\'' || (first == '"' && dialect == Dialect.MYSQL)) {
@@ -71,6 +99,10 @@ public final class Lexer {
     }
     if (first == '`' || first == '"') {
       return quoted(Token.Kind.QUOTED_NAME, first);
+    }
+    Token own = dialect == Dialect.MYSQL ? null : onlyOfClickHouse(first);
+    if (own != null) {
+      return own;
     }
     if (isDigit(first) || (first == '.' && isDigit(peek(1)) && start != operandEnd)) {
       return numberOrWord();
@@ -95,6 +127,48 @@ public final class Lexer {
     return written(Token.Kind.SYMBOL, start);
   }
 
+  /** A heredoc, or the quotes and the minus sign that word processors put in. */
+  private @Nullable Token onlyOfClickHouse(char first) {
+    return switch (first) {
+      case '$' -> heredoc();
+      case '\u2018' -> verbatim(Token.Kind.STRING, "\u2019");
+      case '\u201C' -> verbatim(Token.Kind.QUOTED_NAME, "\u201D");
+      case '\u2212' -> token(Token.Kind.SYMBOL, "-", offset++);
+      default -> null;
+    };
+  }
+
+  /** Null if the dollar only starts a name. */
+  private @Nullable Token heredoc() {
+    Matcher tag = HEREDOC_TAG.matcher(sql);
+    if (lastTags == null) {
+      lastTags = new HashMap<>();
+      for (int from = offset; tag.find(from); from = tag.end() - 1) {
+        lastTags.put(tag.group(), tag.start());
+      }
+    }
+    return tag.region(offset, sql.length()).lookingAt()
+            && lastTags.getOrDefault(tag.group(), -1) >= tag.end()
+        ? verbatim(Token.Kind.STRING, tag.group())
+        : null;
+  }
+
+  /** Text without escapes, between two marks of one length. */
+  private Token verbatim(Token.Kind kind, String closing) {
+    int start = offset;
+    int closed = sql.indexOf(closing, start + closing.length());
+    if (closed < 0) {
+      throw neverClosed(start);
+    }
+    offset = closed + closing.length();
+    return token(kind, sql.substring(start + closing.length(), closed), start);
+  }
+
+  private WeftException neverClosed(int quote) {
+    return Position.of(sql, quote)
+        .error(ErrorCode.SYNTAX_ERROR, "The quote " + sql.charAt(quote) + " is never closed");
+  }
+
   private Token numberOrWord() {
     int start = offset;
     if (start == accessorEnd) {
@@ -107,7 +181,9 @@ public final class Lexer {
     // Both dialects let a name begin with digits.
     boolean name =
         isWordPart(peek(0)) && sql.substring(start, offset).chars().allMatch(Lexer::isWordPart);
-    return name ? word(start) : written(Token.Kind.NUMBER, start);
+    return name
+        ? word(start)
+        : token(Token.Kind.NUMBER, sql.substring(start, offset).replace("_", ""), start);
   }
 
   private Token word(int start) {
@@ -118,7 +194,13 @@ public final class Lexer {
   }
 
   private Token written(Token.Kind kind, int start) {
-    return new Token(kind, sql.substring(start, offset), start, offset);
+    return token(kind, sql.substring(start, offset), start);
+  }
+
+  private Token token(Token.Kind kind, String text, int start) {
+    String keyword =
+        kind == Token.Kind.WORD ? Ascii.toUpperCase(text) : kind == Token.Kind.SYMBOL ? text : "";
+    return new Token(kind, text, keyword, start, offset, inVersionedComment);
   }
 
   private Token quoted(Token.Kind kind, char quote) {
@@ -128,11 +210,14 @@ public final class Lexer {
     while (offset < sql.length()) {
       char character = sql.charAt(offset++);
       if (character == quote && peek(0) != quote) {
-        Token token = new Token(kind, text.toString(), start, offset);
+
         // A name is text, so its escaped bytes are read as UTF-8.
-        return kind == Token.Kind.STRING
-            ? token
-            : new Token(kind, new String(token.bytes(), UTF_8), start, offset);
+        return token(
+            kind,
+            kind == Token.Kind.STRING
+                ? text.toString()
+                : new String(RawBytes.encode(text.toString()), UTF_8),
+            start);
       } else if (character == '\\' && escapes && offset < sql.length()) {
         unescape(text);
       } else {
@@ -140,8 +225,7 @@ public final class Lexer {
         offset += character == quote ? 1 : 0;
       }
     }
-    throw Position.of(sql, start)
-        .error(ErrorCode.SYNTAX_ERROR, "The quote " + quote + " is never closed");
+    throw neverClosed(start);
   }
 
   private void unescape(StringBuilder text) {
@@ -151,9 +235,11 @@ public final class Lexer {
         && escaped == 'x'
         && HexFormat.isHexDigit(peek(0))
         && HexFormat.isHexDigit(peek(1))) {
-      int value = HexFormat.fromHexDigits(sql, offset, offset + 2);
-      text.append((char) (value < 0x80 ? value : Token.RAW_BYTE | value));
+      text.append(RawBytes.of(HexFormat.fromHexDigits(sql, offset, offset + 2)));
       offset += 2;
+      return;
+    }
+    if (!mysql && escaped == 'N') {
       return;
     }
     int known = (mysql ? "0bnrtZ" : "0bnrtafve").indexOf(escaped);
@@ -175,12 +261,11 @@ public final class Lexer {
       }
       if (character == ' '
           || Character.isWhitespace(character)
-          || character == '\u00A0'
-          || character == '\uFEFF') {
+          || (character > 0x7F && INVISIBLE_BLANKS.indexOf(character) >= 0)) {
         offset++;
       } else if (startsLineComment(character)) {
-        int end = sql.indexOf('\n', offset);
-        offset = end < 0 ? sql.length() : end;
+        int lineEnd = sql.indexOf('\n', offset);
+        offset = lineEnd < 0 ? sql.length() : lineEnd;
       } else if (inVersionedComment && sql.startsWith("*/", offset)) {
         inVersionedComment = false;
         offset += 2;

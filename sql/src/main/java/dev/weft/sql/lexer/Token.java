@@ -1,19 +1,16 @@
 package dev.weft.sql.lexer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.ByteArrayOutputStream;
+import java.util.Set;
 
 /**
  * A piece of SQL, from offset {@code start} up to {@code end}.
  *
- * @param text as written; for a string or a quoted name, what the quotes and escapes stand for. In
- *     a string, a byte written as {@code \xNN} above 0x7F is the lone surrogate U+DCNN, which
- *     {@link #bytes()} turns back
+ * @param text as written; for a string or a quoted name, what the quotes and escapes stand for, in
+ *     the form of {@link RawBytes}
+ * @param keyword a word in capitals, or a symbol; empty for any other token
  */
-public record Token(Kind kind, String text, int start, int end) {
-  static final int RAW_BYTE = 0xDC00;
-
+public record Token(
+    Kind kind, String text, String keyword, int start, int end, boolean inVersionedComment) {
   public enum Kind {
     /** A keyword or an unquoted name. */
     WORD,
@@ -26,27 +23,33 @@ public record Token(Kind kind, String text, int start, int end) {
     END
   }
 
-  /** Whether this is that keyword, in any case, or that symbol. */
+  /** Whether this is that symbol, or that keyword, which is given in capitals. */
   public boolean is(String keywordOrSymbol) {
-    return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(keywordOrSymbol);
+    return keyword.equals(keywordOrSymbol);
+  }
+
+  public boolean isAmong(Set<String> keywords) {
+    return keywords.contains(keyword);
   }
 
   public boolean isName() {
     return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
   }
 
-  /** A string's value. */
-  public byte[] bytes() {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.length());
-    text.codePoints()
-        .forEach(
-            character -> {
-              if (character < 0x80 || (character & ~0xFF) == RAW_BYTE) {
-                bytes.write(character);
-              } else {
-                bytes.writeBytes(Character.toString(character).getBytes(UTF_8));
-              }
-            });
-    return bytes.toByteArray();
+  public boolean isString() {
+    return kind == Kind.STRING;
+  }
+
+  public boolean endsStatement() {
+    return kind == Kind.END || is(";");
+  }
+
+  /** 1 for an opening bracket of any kind, -1 for a closing one, and otherwise 0. */
+  public int nesting() {
+    return switch (keyword) {
+      case "(", "[", "{" -> 1;
+      case ")", "]", "}" -> -1;
+      default -> 0;
+    };
   }
 }

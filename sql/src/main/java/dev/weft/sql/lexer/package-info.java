@@ -1,4 +1,4 @@
-/** The one SQL lexer, which serves the initiator and the master. */
+/** Cuts SQL into tokens as ClickHouse and MySQL do. */
 @NullMarked
 package dev.weft.sql.lexer;
 

@@ -10,10 +10,11 @@ import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
-import dev.weft.sql.lexer.Phrase;
+import dev.weft.sql.text.Scripts;
 import dev.weft.storage.parts.Part;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -70,7 +71,8 @@ record BucketBuilder(Engine engine) {
    */
   void alter(String draft, Table table, String commands) {
     if (table.distribution() instanceof Distribution.Broadcast
-        && (!table.engine().equals("MergeTree") || Phrase.of(table.definition()).mentions("TTL"))) {
+        && (!table.engine().equals("MergeTree")
+            || Scripts.hasAnyWord(table.definition(), Set.of("TTL")))) {
       engine.execute(CALL, "OPTIMIZE TABLE " + qualified(draft) + " FINAL");
     }
     try {

@@ -1,0 +1,20 @@
+package dev.weft.planner.desugar;
+
+import dev.weft.planner.resolved.SourceLocation;
+import java.util.List;
+import org.apache.calcite.sql.SqlIdentifier;
+
+/** A table or a CTE in FROM. */
+public final class TableName extends SqlIdentifier {
+  private final boolean merged;
+
+  TableName(List<String> parts, boolean merged, SourceLocation place) {
+    super(parts, place.forCalcite());
+    this.merged = merged;
+  }
+
+  /** Whether FINAL follows it. */
+  public boolean merged() {
+    return merged;
+  }
+}

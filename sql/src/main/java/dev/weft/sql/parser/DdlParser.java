@@ -1,0 +1,363 @@
+package dev.weft.sql.parser;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.sql.Span;
+import dev.weft.sql.lexer.Token;
+import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Ddl.ObjectKind;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Expression.Name;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.Statement;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parses the statements that define or change something. A part that only an attached server can
+ * obey is passed over, and leaves a refusal for embedded nodes.
+ */
+final class DdlParser {
+
+  private static final Set<String> KINDS = Set.of("DATABASE", "TABLE", "VIEW", "DICTIONARY");
+  private static final Set<String> ABOUT_A_TABLE = Set.of("DELETE", "UPDATE", "TRUNCATE");
+
+  private Ddl.@Nullable OnCluster onCluster;
+  private @Nullable WeftException refusal;
+
+  private final Grammar grammar;
+  private final TokenCursor cursor;
+
+  DdlParser(Grammar grammar) {
+    this.grammar = grammar;
+    this.cursor = grammar.cursor;
+  }
+
+  Statement.Definition definition() {
+    Token first = cursor.peek();
+    Ddl ddl;
+    try {
+      ddl = known(cursor.next());
+      if (ddl == null) {
+        refusal = unsupported(first);
+        ddl = opaque(false);
+      }
+    } catch (WeftException malformed) {
+      refusal = malformed;
+      ddl = opaque(true);
+    }
+    acceptOnCluster();
+    if (!cursor.peek().endsStatement()) {
+      passOver(
+          ddl instanceof Ddl.Alter && Keywords.atSettings(cursor, 0)
+              ? cursor.error(
+                  cursor.peek(),
+                  ErrorCode.NOT_IMPLEMENTED,
+                  "ALTER TABLE takes no SETTINGS; it always returns when it is done")
+              : cursor.at("PARALLEL", "WITH")
+                  ? grammar.unsupported("PARALLEL WITH")
+                  : cursor.unexpected("the end of the statement"));
+    }
+    while (!cursor.peek().endsStatement()) {
+      if (!acceptOnCluster()) {
+        cursor.next();
+      }
+    }
+    Span whole = cursor.from(first);
+    cursor.expectEnd();
+    return new Statement.Definition(whole, ddl, onCluster, refusal);
+  }
+
+  private void passOver(WeftException reason) {
+    refusal = refusal == null ? reason : refusal;
+  }
+
+  private boolean acceptOnCluster() {
+    Token first = cursor.peek();
+    if (!cursor.at("ON", "CLUSTER") || !(cursor.peek(2).isName() || cursor.peek(2).isString())) {
+      return false;
+    }
+    cursor.expect("ON", "CLUSTER");
+    String name = cursor.next().text();
+    onCluster = new Ddl.OnCluster(cursor.from(first), name);
+    return true;
+  }
+
+  /** Takes a table's name, and any ON CLUSTER after it. */
+  private Name table() {
+    Name name = grammar.qualifiedName();
+    acceptOnCluster();
+    return name;
+  }
+
+  /** Null for a statement that only an attached server has. */
+  private @Nullable Ddl known(Token verb) {
+    if (cursor.at("RESOURCE", "GROUP")
+        && (verb.is("CREATE") || verb.is("ALTER") || verb.is("DROP"))) {
+      return resourceGroup(verb);
+    }
+    Ddl account = new AccountParser(grammar).statement(verb);
+    return account != null
+        ? account
+        : switch (verb.keyword()) {
+          case "CREATE" -> create(verb);
+          case "DROP" -> drop(verb);
+          case "UNDROP" -> cursor.accept("TABLE") ? undrop(verb) : null;
+          case "TRUNCATE" -> truncate(verb);
+          case "RENAME" -> cursor.accept("TABLE") ? rename(verb) : null;
+          case "ALTER" ->
+              cursor.accept("TABLE") ? new AlterParser(grammar).alter(verb, table()) : null;
+          case "DELETE" -> {
+            cursor.expect("FROM");
+            yield new AlterParser(grammar).mutation(verb, table(), false);
+          }
+          case "UPDATE" -> {
+            Name table = table();
+            cursor.expect("SET");
+            yield new AlterParser(grammar).mutation(verb, table, true);
+          }
+          case "OPTIMIZE" -> cursor.accept("TABLE") ? optimize(verb) : null;
+          case "ANALYZE" -> cursor.accept("TABLE") ? analyze(verb) : null;
+          case "SYSTEM" -> system(verb);
+          case "BACKUP", "RESTORE" -> backup(verb);
+          default -> null;
+        };
+  }
+
+  /** Names the kind of object that comes next. */
+  private WeftException unsupported(Token verb) {
+    if (cursor.peek().kind() != Token.Kind.WORD) {
+      return cursor.unexpected("TABLE, VIEW or DATABASE");
+    }
+    String words =
+        verb.keyword()
+            + (cursor.previous().equals(verb) ? " " : " OR REPLACE ")
+            + cursor.peek().keyword();
+    return grammar.unsupported(
+        cursor.peek(1).is("VIEW") || cursor.peek(1).is("TABLE")
+            ? words + " " + cursor.peek(1).keyword()
+            : words);
+  }
+
+  private Ddl opaque(boolean malformed) {
+    cursor.reset(0);
+    Token verb = cursor.next();
+    boolean orReplace = cursor.accept("OR", "REPLACE") || verb.is("REPLACE");
+    cursor.accept("MATERIALIZED");
+    ObjectKind kind =
+        cursor.peek().isAmong(KINDS)
+            ? ObjectKind.valueOf(cursor.next().keyword())
+            : malformed && verb.isAmong(ABOUT_A_TABLE) ? ObjectKind.TABLE : ObjectKind.OTHER;
+    var _ = cursor.accept("IF", "NOT", "EXISTS") || cursor.accept("IF", "EXISTS");
+    List<Name> names =
+        kind != ObjectKind.OTHER && !malformed && cursor.peek().isName()
+            ? cursor.commaSeparated(grammar::qualifiedName)
+            : List.of();
+    boolean populates = false;
+    for (int depth = 0; !cursor.peek().endsStatement(); ) {
+      populates |=
+          depth == 0
+              && (cursor.at("POPULATE")
+                  || (kind == ObjectKind.TABLE && cursor.at("AS") && grammar.queries.atQuery(1)));
+      depth += depth == 0 && acceptOnCluster() ? 0 : cursor.next().nesting();
+    }
+    return new Ddl.Opaque(
+        cursor.from(verb), verb.keyword(), orReplace, kind, names, populates, malformed);
+  }
+
+  private @Nullable Ddl create(Token verb) {
+    boolean orReplace = cursor.accept("OR", "REPLACE");
+    if (cursor.accept("TABLE")) {
+      return createTable(verb, onConflict(orReplace));
+    }
+    if (cursor.accept("VIEW")) {
+      return createView(verb, onConflict(orReplace));
+    }
+    return !orReplace && cursor.acceptAny("DATABASE", "SCHEMA") ? createDatabase(verb) : null;
+  }
+
+  private Ddl.OnConflict onConflict(boolean orReplace) {
+    if (orReplace && cursor.at("IF", "NOT", "EXISTS")) {
+      throw cursor.unexpected("a name after OR REPLACE");
+    }
+    return orReplace
+        ? Ddl.OnConflict.REPLACE
+        : cursor.accept("IF", "NOT", "EXISTS") ? Ddl.OnConflict.KEEP : Ddl.OnConflict.FAIL;
+  }
+
+  private Ddl createDatabase(Token verb) {
+    boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
+    String name = cursor.name();
+    acceptOnCluster();
+    TableParser tables = new TableParser(grammar);
+    tables.skipMySqlOptions();
+    TableClause.Engine engine = cursor.accept("ENGINE") ? tables.engine(cursor.previous()) : null;
+    return new Ddl.CreateDatabase(cursor.from(verb), ifAbsent, name, engine);
+  }
+
+  private Ddl createTable(Token verb, Ddl.OnConflict onConflict) {
+    Name name = table();
+    if (cursor.at("UUID") && cursor.peek(1).isString()) {
+      passOver(grammar.unsupported("A table's UUID"));
+      cursor.next();
+      cursor.next();
+      acceptOnCluster();
+    }
+    boolean copies =
+        cursor.peek(1).isName()
+            && !cursor.peek(2).is("(")
+            && !grammar.queries.atQuery(1)
+            && cursor.acceptAny("AS", "LIKE");
+    Name model = copies ? grammar.qualifiedName() : null;
+    TableDefinition definition = new TableParser(grammar).definition();
+    Statement.Select query = null;
+    if ((cursor.inMySql() && cursor.at("SELECT"))
+        || (cursor.at("AS") && grammar.queries.atQuery(1) && cursor.accept("AS"))) {
+      query = new ReadingParser(grammar).select();
+    } else if (cursor.at("AS")) {
+      passOver(
+          cursor.error(
+              cursor.peek(),
+              ErrorCode.NOT_IMPLEMENTED,
+              "CREATE TABLE takes only a query after AS, or another table's name before any ENGINE"));
+    }
+    return new Ddl.CreateTable(cursor.from(verb), onConflict, name, model, definition, query);
+  }
+
+  private Ddl createView(Token verb, Ddl.OnConflict onConflict) {
+    Name name = table();
+    List<String> columns = cursor.at("(") ? grammar.parenthesizedList(cursor::name) : List.of();
+    cursor.expect("AS");
+    if (Stream.of("SELECT", "WITH", "VALUES", "(").noneMatch(cursor::at)) {
+      throw cursor.unexpected("a query");
+    }
+    Query query = grammar.queries.query();
+    return new Ddl.CreateView(cursor.from(verb), onConflict, name, columns, query);
+  }
+
+  private @Nullable Ddl drop(Token verb) {
+    if (!cursor.acceptAny("DATABASE", "SCHEMA", "TABLE", "VIEW")) {
+      return null;
+    }
+    ObjectKind kind =
+        cursor.previous().is("SCHEMA")
+            ? ObjectKind.DATABASE
+            : ObjectKind.valueOf(cursor.previous().keyword());
+    boolean ifPresent = cursor.accept("IF", "EXISTS");
+    List<Name> names =
+        kind == ObjectKind.DATABASE
+            ? List.of(grammar.simpleName())
+            : cursor.commaSeparated(grammar::qualifiedName);
+    acceptOnCluster();
+    boolean sync = cursor.accept("SYNC");
+    return new Ddl.Drop(cursor.from(verb), kind, ifPresent, names, sync);
+  }
+
+  private Ddl undrop(Token verb) {
+    Name dropped = table();
+    Name wanted = cursor.accept("AS") ? table() : dropped;
+    return new Ddl.Undrop(cursor.from(verb), dropped, wanted);
+  }
+
+  private @Nullable Ddl truncate(Token verb) {
+    if ((cursor.at("DATABASE") || cursor.at("TABLES") || cursor.at("ALL") || cursor.at("TEMPORARY"))
+        && cursor.peek(1).isName()) {
+      return null;
+    }
+    cursor.accept("TABLE");
+    boolean ifPresent = cursor.accept("IF", "EXISTS");
+    Name table = table();
+    boolean sync = cursor.accept("SYNC");
+    return new Ddl.Truncate(cursor.from(verb), ifPresent, table, sync);
+  }
+
+  private Ddl rename(Token verb) {
+    List<Ddl.Renaming> renamings =
+        cursor.commaSeparated(
+            () -> {
+              Name from = grammar.qualifiedName();
+              cursor.expect("TO");
+              Name to = grammar.qualifiedName();
+              return new Ddl.Renaming(cursor.from(from.span()), from, to);
+            });
+    return new Ddl.Rename(cursor.from(verb), renamings);
+  }
+
+  private Ddl optimize(Token verb) {
+    Name table = table();
+    boolean whole = cursor.accept("FINAL");
+    boolean removesRows = false;
+    for (int ahead = 0; !cursor.peek(ahead).endsStatement(); ahead++) {
+      removesRows |= cursor.peek(ahead).is("DEDUPLICATE") || cursor.peek(ahead).is("CLEANUP");
+    }
+    return new Ddl.Optimize(cursor.from(verb), table, whole, removesRows);
+  }
+
+  private Ddl analyze(Token verb) {
+    List<Name> tables = cursor.commaSeparated(grammar::qualifiedName);
+    return new Ddl.Analyze(cursor.from(verb), tables);
+  }
+
+  private Ddl resourceGroup(Token verb) {
+    cursor.expect("RESOURCE", "GROUP");
+    boolean lenient =
+        verb.is("CREATE") ? cursor.accept("IF", "NOT", "EXISTS") : cursor.accept("IF", "EXISTS");
+    String name = cursor.name();
+    Map<String, String> settings = new HashMap<>();
+    if (!verb.is("DROP") && cursor.at("SETTINGS")) {
+      grammar
+          .settings()
+          .settings()
+          .forEach(setting -> settings.put(setting.name(), setting.requireConstant()));
+    }
+    return new Ddl.ChangeResourceGroup(
+        cursor.from(verb),
+        Ddl.ChangeResourceGroup.Action.valueOf(verb.keyword()),
+        lenient,
+        name,
+        settings);
+  }
+
+  private Ddl system(Token verb) {
+    if (cursor.accept("EMPTY", "TRASH")) {
+      return new Ddl.EmptyTrash(cursor.from(verb));
+    }
+    if (cursor.at("EMPTY") || !cursor.peek(1).is("NODE")) {
+      throw cursor.unexpected("DRAIN NODE, UNDRAIN NODE, REMOVE NODE or EMPTY TRASH");
+    }
+    Ddl.ChangeNode.Step action = Ddl.ChangeNode.Step.valueOf(cursor.next().keyword());
+    cursor.next();
+    String node = cursor.string("a node's name in quotes");
+    boolean forced = action == Ddl.ChangeNode.Step.REMOVE && cursor.accept("FORCE");
+    return new Ddl.ChangeNode(cursor.from(verb), action, node, forced);
+  }
+
+  private Ddl backup(Token verb) {
+    boolean restoring = verb.is("RESTORE");
+    boolean whole = !(restoring && cursor.accept("TABLE"));
+    if (whole) {
+      cursor.expect("DATABASE");
+    }
+    Supplier<Name> subject = whole ? grammar::simpleName : grammar::qualifiedName;
+    Name from = subject.get();
+    Name to = restoring && cursor.accept("AS") ? subject.get() : from;
+    cursor.expect(restoring ? "FROM" : "TO");
+    if (!cursor.at("FILE", "(") && !cursor.at("S3", "(")) {
+      throw cursor.unexpected("File('name') or S3('url', 'key', 'secret')");
+    }
+    Token kind = cursor.next();
+    List<Expression> arguments = grammar.parenthesizedList(grammar::string);
+    Expression.Call location = new Expression.Call(cursor.from(kind), kind.text(), arguments);
+    return restoring
+        ? new Ddl.Restore(cursor.from(verb), whole, from, to, location)
+        : new Ddl.Backup(cursor.from(verb), from.last(), location);
+  }
+}

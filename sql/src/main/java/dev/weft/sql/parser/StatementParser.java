@@ -1,0 +1,132 @@
+package dev.weft.sql.parser;
+
+import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Statement;
+import java.util.Set;
+
+/** Tells the kinds of statement apart, and parses those about sessions and transactions. */
+final class StatementParser {
+
+  private static final Set<String> OWN_SYSTEM = Set.of("DRAIN", "UNDRAIN", "REMOVE", "EMPTY");
+
+  private final Grammar grammar;
+  private final TokenCursor cursor;
+
+  StatementParser(Grammar grammar) {
+    this.grammar = grammar;
+    this.cursor = grammar.cursor;
+  }
+
+  Statement statement() {
+    ReadingParser readings = new ReadingParser(grammar);
+    if (readings.atInquiry()) {
+      return withConstantSettings(readings.show());
+    }
+    return switch (cursor.peek().keyword()) {
+      case "SELECT", "WITH", "FROM", "VALUES", "(", "EXPLAIN" ->
+          withConstantSettings(readings.select());
+      case "INSERT" -> withConstantSettings(new InsertParser(grammar).insert());
+      case "CREATE",
+          "DROP",
+          "TRUNCATE",
+          "ALTER",
+          "RENAME",
+          "OPTIMIZE",
+          "DELETE",
+          "UPDATE",
+          "ANALYZE",
+          "EXCHANGE",
+          "ATTACH",
+          "DETACH",
+          "UNDROP",
+          "REPLACE",
+          "GRANT",
+          "REVOKE",
+          "BACKUP",
+          "RESTORE" ->
+          new DdlParser(grammar).definition();
+      case String word when word.equals("SYSTEM") && cursor.peek(1).isAmong(OWN_SYSTEM) ->
+          new DdlParser(grammar).definition();
+      default -> {
+        Statement statement = control();
+        cursor.expectEnd();
+        yield statement;
+      }
+    };
+  }
+
+  /** A session keeps its settings as text. */
+  private static Statement withConstantSettings(Statement statement) {
+    var _ = statement.clauses().settings();
+    return statement;
+  }
+
+  private Statement control() {
+    // Grants take effect at once, so there is nothing to flush.
+    if (cursor.peek().endsStatement() || cursor.accept("FLUSH", "PRIVILEGES")) {
+      return new Statement.Empty();
+    }
+    if (cursor.accept("SET")) {
+      return new SetParser(grammar).set();
+    }
+    if (cursor.accept("USE")) {
+      return new Statement.Use(cursor.name());
+    }
+    if (cursor.accept("KILL")) {
+      return kill();
+    }
+    if (cursor.accept("START", "TRANSACTION") || cursor.accept("BEGIN")) {
+      return begin();
+    }
+    if (cursor.acceptAny("COMMIT", "ROLLBACK")) {
+      return finish(cursor.previous().is("ROLLBACK"));
+    }
+    if (cursor.accept("SAVEPOINT")) {
+      return new Statement.Savepoint(cursor.name());
+    }
+    if (cursor.accept("RELEASE", "SAVEPOINT")) {
+      return new Statement.Release(cursor.name());
+    }
+    throw cursor.unexpected(
+        "a statement that Weft runs, such as SELECT, INSERT, CREATE, DROP, SHOW, SET, USE or KILL");
+  }
+
+  private Statement begin() {
+    cursor.acceptAny("WORK", "TRANSACTION");
+    Boolean readOnly = null;
+    do {
+      if (cursor.accept("READ", "ONLY") || cursor.accept("READ", "WRITE")) {
+        readOnly = cursor.previous().is("ONLY");
+      } else {
+        cursor.accept("WITH", "CONSISTENT", "SNAPSHOT");
+      }
+    } while (cursor.accept(","));
+    return new Statement.Begin(readOnly);
+  }
+
+  private Statement finish(boolean rollback) {
+    cursor.accept("WORK");
+    if (rollback && cursor.accept("TO")) {
+      cursor.accept("SAVEPOINT");
+      return new Statement.RollbackTo(cursor.name());
+    }
+    boolean chain = !cursor.accept("AND", "NO", "CHAIN") && cursor.accept("AND", "CHAIN");
+    cursor.accept("NO", "RELEASE");
+    return new Statement.End(rollback, chain);
+  }
+
+  private Statement kill() {
+    cursor.acceptAny("HARD", "SOFT");
+    if (cursor.accept("QUERY", "WHERE")) {
+      if (!cursor.accept("QUERY_ID")) {
+        throw cursor.unexpected("query_id");
+      }
+      cursor.expect("=");
+      String queryId = cursor.string("a string");
+      cursor.acceptAny("SYNC", "ASYNC");
+      return new Statement.KillQuery(queryId);
+    }
+    boolean disconnect = cursor.accept("CONNECTION") || !cursor.accept("QUERY");
+    return new Statement.Kill(new SetParser(grammar).term(), disconnect);
+  }
+}

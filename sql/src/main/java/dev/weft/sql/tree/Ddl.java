@@ -1,0 +1,166 @@
+package dev.weft.sql.tree;
+
+import dev.weft.sql.Span;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that changes what exists, or a table's stored rows. MySQL's forms have already become
+ * ClickHouse's.
+ */
+public sealed interface Ddl extends Node
+    permits Ddl.CreateDatabase,
+        Ddl.CreateTable,
+        Ddl.CreateView,
+        Ddl.Drop,
+        Ddl.Undrop,
+        Ddl.Truncate,
+        Ddl.Rename,
+        Ddl.Alter,
+        Ddl.Mutation,
+        Ddl.AcceptLoss,
+        Ddl.Optimize,
+        Ddl.Analyze,
+        Ddl.ChangeResourceGroup,
+        Ddl.ChangeNode,
+        Ddl.EmptyTrash,
+        Ddl.Backup,
+        Ddl.Restore,
+        Ddl.Opaque,
+        AccountDdl {
+  /** What a CREATE does if its name is in use. */
+  enum OnConflict {
+    FAIL,
+    KEEP,
+    REPLACE
+  }
+
+  enum ObjectKind {
+    DATABASE,
+    TABLE,
+    VIEW,
+    DICTIONARY,
+    OTHER
+  }
+
+  record OnCluster(Span span, String name) {}
+
+  record CreateDatabase(
+      Span span, boolean ifAbsent, String name, TableClause.@Nullable Engine engine)
+      implements Ddl {}
+
+  /**
+   * @param model the table after AS or LIKE, whose columns it takes
+   * @param query the query after AS, whose rows it takes
+   */
+  record CreateTable(
+      Span span,
+      OnConflict onConflict,
+      Expression.Name name,
+      Expression.@Nullable Name model,
+      TableDefinition definition,
+      Statement.@Nullable Select query)
+      implements Ddl {}
+
+  record CreateView(
+      Span span, OnConflict onConflict, Expression.Name name, List<String> columns, Query query)
+      implements Ddl {}
+
+  record Drop(
+      Span span, ObjectKind kind, boolean ifPresent, List<Expression.Name> names, boolean sync)
+      implements Ddl {}
+
+  /**
+   * @param wanted the name that it comes back under
+   */
+  record Undrop(Span span, Expression.Name dropped, Expression.Name wanted) implements Ddl {}
+
+  record Truncate(Span span, boolean ifPresent, Expression.Name table, boolean sync)
+      implements Ddl {}
+
+  /** RENAME TABLE, or ALTER TABLE ... RENAME TO. */
+  record Rename(Span span, List<Renaming> renamings) implements Ddl {}
+
+  record Renaming(Span span, Expression.Name from, Expression.Name to) implements Node {}
+
+  record Alter(Span span, Expression.Name table, List<AlterCommand> commands) implements Ddl {}
+
+  /**
+   * A DELETE, which has no assignments, or an UPDATE.
+   *
+   * @param byAlter whether it is spelt as an ALTER TABLE
+   */
+  record Mutation(
+      Span span,
+      Expression.Name table,
+      List<ColumnValue> assignments,
+      @Nullable Expression where,
+      boolean byAlter)
+      implements Ddl {}
+
+  record ColumnValue(Span span, String column, Expression value) implements Node {}
+
+  record AcceptLoss(Span span, Expression.Name table) implements Ddl {}
+
+  /**
+   * @param whole whether it says FINAL
+   * @param removesRows whether it says DEDUPLICATE or CLEANUP
+   */
+  record Optimize(Span span, Expression.Name table, boolean whole, boolean removesRows)
+      implements Ddl {}
+
+  record Analyze(Span span, List<Expression.Name> tables) implements Ddl {}
+
+  /**
+   * @param lenient whether it says IF EXISTS or IF NOT EXISTS
+   */
+  record ChangeResourceGroup(
+      Span span, Action action, boolean lenient, String name, Map<String, String> settings)
+      implements Ddl {
+    public enum Action {
+      CREATE,
+      ALTER,
+      DROP
+    }
+  }
+
+  /** SYSTEM DRAIN NODE and its kind. */
+  record ChangeNode(Span span, Step step, String node, boolean forced) implements Ddl {
+    public enum Step {
+      DRAIN,
+      UNDRAIN,
+      REMOVE
+    }
+  }
+
+  record EmptyTrash(Span span) implements Ddl {}
+
+  record Backup(Span span, String database, Expression.Call location) implements Ddl {}
+
+  /**
+   * @param whole whether the names are those of databases, and not of tables
+   */
+  record Restore(
+      Span span, boolean whole, Expression.Name from, Expression.Name to, Expression.Call location)
+      implements Ddl {}
+
+  /**
+   * DDL of which the grammar knows only the first words. They are enough to choose the attached
+   * servers that get it.
+   *
+   * @param verb in capitals
+   * @param names what it is about, where that is a table, a view or a dictionary
+   * @param populates whether it fills what it makes with the rows of a query
+   * @param malformed whether it starts as a statement that the grammar knows
+   */
+  record Opaque(
+      Span span,
+      String verb,
+      boolean orReplace,
+      ObjectKind kind,
+      List<Expression.Name> names,
+      boolean populates,
+      boolean malformed)
+      implements Ddl {}
+}
