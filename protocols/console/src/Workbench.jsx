@@ -39,6 +39,7 @@ export function Workbench({ hidden, theme, user }) {
     return run(sql, {
       database,
       use_mpp_engine: engine === "Weft" ? 1 : 0,
+      sql_dialect: "standard",
       query_id: id,
       session_id: session,
       session_timeout: 3600,

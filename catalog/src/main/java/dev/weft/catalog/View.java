@@ -23,4 +23,9 @@ public record View(
   public View(String name, List<Field> columns, String sql, Dialect dialect, String database) {
     this(name, columns, sql, dialect, database, false);
   }
+
+  /** The stored formats of version 1 call the standard dialect {@code clickhouse}. */
+  public static Dialect dialectOfFormat1(Dialect stored) {
+    return stored == Dialect.CLICKHOUSE ? Dialect.STANDARD : stored;
+  }
 }

@@ -5,6 +5,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.View;
 import dev.weft.plan.outside.SourceCipher;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -145,8 +146,9 @@ public final class CatalogStore {
   }
 
   /**
-   * Upgrades a catalog of format 1 by encrypting its outside sources. Every step is idempotent, and
-   * the head is written last, so any process may finish what another began.
+   * Upgrades a catalog of format 1 by encrypting its outside sources, and by renaming the dialect
+   * of its views. Every step is idempotent, and the head is written last, so any process may finish
+   * what another began.
    */
   private void upgrade() throws Exception {
     Stat stat = new Stat();
@@ -158,9 +160,19 @@ public final class CatalogStore {
       for (String name : curator.getChildren().forPath(HEAD)) {
         String path = HEAD + "/" + name;
         CatalogEntry stored = StoredJson.read(curator.getData().forPath(path), CatalogEntry.class);
-        CatalogEntry sealed = stored.mapSource(seal::seal);
-        if (!sealed.equals(stored)) {
-          curator.setData().forPath(path, StoredJson.write(sealed));
+        CatalogEntry upgraded =
+            stored instanceof CatalogEntry.OfView(String database, View view) && !view.adopted()
+                ? new CatalogEntry.OfView(
+                    database,
+                    new View(
+                        view.name(),
+                        view.columns(),
+                        view.sql(),
+                        View.dialectOfFormat1(view.dialect()),
+                        view.database()))
+                : stored.mapSource(seal::seal);
+        if (!upgraded.equals(stored)) {
+          curator.setData().forPath(path, StoredJson.write(upgraded));
         }
       }
       curator

@@ -33,7 +33,8 @@ public final class NodeSession {
 
   private final HttpSql node;
   private final String format;
-  private final List<String> setUp = new ArrayList<>(List.of("SET use_mpp_engine = 1"));
+  private final List<String> setUp =
+      new ArrayList<>(List.of("SET use_mpp_engine = 1, sql_dialect = 'standard'"));
   private @Nullable String id;
   private volatile String queryId = "";
 

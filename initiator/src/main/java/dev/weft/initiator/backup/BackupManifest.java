@@ -10,6 +10,7 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableText;
+import dev.weft.catalog.View;
 import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceCipher;
@@ -43,9 +44,22 @@ record BackupManifest(
     List<StoredView> views) {
   static final int FORMAT = 2;
 
-  /** Format 1 has no zone. */
+  /** Format 1 has no zone, and another name for the standard dialect. */
   BackupManifest {
     zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
+    views =
+        format > 1
+            ? views
+            : views.stream()
+                .map(
+                    view ->
+                        new StoredView(
+                            view.name(),
+                            view.columns(),
+                            view.sql(),
+                            View.dialectOfFormat1(view.dialect()),
+                            view.database()))
+                .toList();
   }
 
   /**

@@ -75,7 +75,10 @@ public record CreateAsSelect(
     String name = SqlText.qualified(home.name(), table);
     String draft = SqlText.qualified(home.name(), "filling_" + suffix);
     String replaced = SqlText.qualified(home.name(), "replaced_" + suffix);
-    SessionState ddl = session.with(Settings.SQL_DIALECT, "clickhouse");
+    SessionState ddl =
+        session.settings().meanStandard()
+            ? session.with(Settings.SQL_DIALECT, "standard")
+            : session.with(Settings.SQL_DIALECT, "clickhouse");
     Consumer<String> define = sql -> master.change(new MasterRequest.Define(sql, ddl));
     define.accept(
         "CREATE TABLE "

@@ -97,7 +97,7 @@ public final class StatementExecutor {
     return queries
         .planned(
             Parser.select("SELECT * FROM " + SqlText.identifier(table), Dialect.CLICKHOUSE),
-            SettingRules.forStages(state).with(Settings.SQL_DIALECT, "clickhouse"))
+            SettingRules.forStages(state).with(Settings.SQL_DIALECT, "standard"))
         .plan()
         .fields();
   }

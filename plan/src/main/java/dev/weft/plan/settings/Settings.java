@@ -27,7 +27,7 @@ public record Settings(Map<String, String> changed) {
       Setting.choice(
           "sql_dialect",
           Dialect.CLICKHOUSE,
-          "Decides what double quotes mean, where NULLs sort, and whether a function has MySQL's or ClickHouse's semantics. The MySQL port sets mysql.");
+          "What a query [means](sql.md). The MySQL port sets mysql; `weft sql` and the console set standard.");
   public static final Setting<Pushdown> PUSHDOWN =
       Setting.choice(
           "mpp_pushdown",
@@ -159,6 +159,11 @@ public record Settings(Map<String, String> changed) {
 
   public <T> T get(Setting<T> setting) {
     return setting.parse(changed.getOrDefault(setting.name(), setting.defaultText()));
+  }
+
+  /** Whether statements have the standard's meaning, and not ClickHouse's. */
+  public boolean meanStandard() {
+    return get(USE_MPP_ENGINE) && get(SQL_DIALECT) != Dialect.CLICKHOUSE;
   }
 
   /** These settings with one changed. A value that a declared setting does not take is an error. */

@@ -205,7 +205,7 @@ public final class Lexer {
 
   private Token quoted(Token.Kind kind, char quote) {
     int start = offset++;
-    boolean escapes = kind == Token.Kind.STRING || dialect == Dialect.CLICKHOUSE;
+    boolean escapes = kind == Token.Kind.STRING || dialect != Dialect.MYSQL;
     StringBuilder text = new StringBuilder();
     while (offset < sql.length()) {
       char character = sql.charAt(offset++);
@@ -298,7 +298,7 @@ public final class Lexer {
       int step =
           sql.startsWith("*/", offset)
               ? -1
-              : dialect == Dialect.CLICKHOUSE && sql.startsWith("/*", offset) ? 1 : 0;
+              : dialect != Dialect.MYSQL && sql.startsWith("/*", offset) ? 1 : 0;
       depth += step;
       offset += step == 0 ? 1 : 2;
     }
@@ -310,10 +310,9 @@ public final class Lexer {
    */
   private boolean startsLineComment(char character) {
     if (character != '-' || peek(1) != '-') {
-      return character == '#'
-          || (character == '/' && peek(1) == '/' && dialect == Dialect.CLICKHOUSE);
+      return character == '#' || (character == '/' && peek(1) == '/' && dialect != Dialect.MYSQL);
     }
-    return dialect == Dialect.CLICKHOUSE
+    return dialect != Dialect.MYSQL
         || peek(2) <= ' '
         || offset == 0
         || sql.charAt(offset - 1) == '\n';
