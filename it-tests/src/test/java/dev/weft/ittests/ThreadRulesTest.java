@@ -27,9 +27,7 @@ class ThreadRulesTest {
             isIn(target, "java.util.concurrent.Executors", "java.util.Timer")
                 || (target.getName().equals("<init>")
                     && target.getOwner().getPackageName().equals("java.util.concurrent")
-                    && target.getOwner().isAssignableTo(Executor.class)),
-        // Not yet converted:
-        "AttachedTables");
+                    && target.getOwner().isAssignableTo(Executor.class)));
   }
 
   @Test
@@ -51,9 +49,7 @@ class ThreadRulesTest {
                 && target.getName().matches("<init>|ofPlatform|ofVirtual|startVirtualThread"),
         "ServerProcess",
         "ListeningServerMain",
-        "Network",
-        // Not yet converted:
-        "AttachedTables");
+        "Network");
   }
 
   /** Its few threads serve the whole JVM, so one task that blocks there delays all others. */
@@ -76,18 +72,14 @@ class ThreadRulesTest {
   void noPeriodicJobCanEndSilently() {
     forbid(
         "repeats a job",
-        target -> target.getName().matches("scheduleAtFixedRate|scheduleWithFixedDelay"),
-        // Not yet converted:
-        "AttachedTables");
+        target -> target.getName().matches("scheduleAtFixedRate|scheduleWithFixedDelay"));
   }
 
   @Test
   void noServiceSleeps() {
     forbid(
         "sleeps",
-        target -> target.getName().matches("sleep|sleepUninterruptibly|parkNanos|parkUntil"),
-        // Not yet converted:
-        "SystemStatements");
+        target -> target.getName().matches("sleep|sleepUninterruptibly|parkNanos|parkUntil"));
   }
 
   @Test

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.AttachedStorage;
@@ -34,19 +36,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Tables that an existing cluster holds. */
 public final class AttachedTables implements Tables {
-  private static final Logger LOG = LoggerFactory.getLogger(AttachedTables.class);
   private static final Duration LOOK_INTERVAL = Duration.ofSeconds(2);
   private static final Duration COUNT_INTERVAL = Duration.ofSeconds(30);
   private static final double TOLERATED_GROWTH = 0.2;
@@ -60,14 +55,11 @@ public final class AttachedTables implements Tables {
   private final DdlQueue runs;
   private final ExpressionChecker confinement;
   private final QueryPlanner planner;
-  private final ExecutorService measuring =
-      Executors.newCachedThreadPool(Thread.ofPlatform().name("statistics-", 0).daemon().factory());
-  private final ScheduledExecutorService watching =
-      Executors.newSingleThreadScheduledExecutor(
-          Thread.ofPlatform().name("server-watch").daemon().factory());
+  private final TaskGroup measuring = TaskGroup.parallel(Pools.BLOCKING);
+  private final TaskGroup watching = TaskGroup.serial(Pools.BLOCKING);
   private final LoadingCache<Login, UserCatalog> viewers;
 
-  /** Only the watching thread touches it. */
+  /** Only the jobs of {@link #watching} touch it. */
   private final Map<Long, Long> sizes = new HashMap<>();
 
   /** Returns once the catalog has adopted what the servers have. */
@@ -96,8 +88,10 @@ public final class AttachedTables implements Tables {
     messenger.handle(
         MasterRequest.Follow.class,
         _ -> CompletableFuture.runAsync(follower::follow, measuring).thenApply(_ -> Reply.DONE));
-    repeat(LOOK_INTERVAL, this::look);
-    repeat(
+    watching.repeat("follow the servers", Duration.ZERO, LOOK_INTERVAL, this::look);
+    watching.repeat(
+        "count the rows on the servers",
+        Duration.ZERO,
         COUNT_INTERVAL,
         () -> {
           if (!cluster.follows()) {
@@ -261,18 +255,6 @@ public final class AttachedTables implements Tables {
 
   private void forget(long tableId) {
     viewers.asMap().values().forEach(viewer -> viewer.statistics().forget(tableId));
-  }
-
-  private void repeat(Duration interval, Runnable work) {
-    Runnable logged =
-        () -> {
-          try {
-            work.run();
-          } catch (RuntimeException failure) {
-            LOG.warn("Cannot follow the servers: {}", WeftException.from(failure).getMessage());
-          }
-        };
-    var _ = watching.scheduleWithFixedDelay(logged, 0, interval.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.weft.master.balance;
 
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -14,14 +13,12 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.sql.tree.Ddl;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
 /** The SYSTEM statements, which drain or remove a node, or empty the trash. */
 public record SystemStatements(CatalogChanges changes, Balancer balancer) {
-  private static final Duration LOOK = Duration.ofMillis(100);
 
   public void emptyTrash() {
     changes.commit(draft -> draft.purge(_ -> true));
@@ -89,33 +86,38 @@ public record SystemStatements(CatalogChanges changes, Balancer balancer) {
 
   /** Returns once the node owns no bucket. */
   private void await(String node) {
-    ZooKeeperCluster cluster = changes.cluster();
     var _ = balancer.takeObstacle();
-    for (Catalog catalog = cluster.catalog();
-        catalog.ownsBuckets(node);
-        catalog = cluster.catalog()) {
-      List<String> live = cluster.liveNodes().stream().map(NodeAddress::name).toList();
-      if (!catalog.layout().draining().contains(node)) {
-        throw new WeftException(ErrorCode.ABORTED, "The drain of " + node + " was taken back");
-      }
-      if (cluster.follows()
-          || Collections.disjoint(live, catalog.activeNodes())
-          || !(live.contains(node) || catalog.layout().shared())) {
-        throw new WeftException(
-            ErrorCode.NETWORK_ERROR,
-            "A process that the drain needs is down. "
-                + node
-                + " stays marked, and is emptied as soon as that can be done. If its data folder is lost, use SYSTEM REMOVE NODE");
-      }
-      balancer
-          .takeObstacle()
-          .ifPresent(
-              damage -> {
-                throw new WeftException(
-                    damage.code(),
-                    node + " stays marked, but cannot be emptied yet. " + damage.getMessage());
-              });
-      Uninterruptibles.sleepUninterruptibly(LOOK);
+    changes.cluster().changes().await(() -> isDrained(node));
+  }
+
+  /** Throws if the drain cannot end as things are. */
+  private boolean isDrained(String node) {
+    ZooKeeperCluster cluster = changes.cluster();
+    Catalog catalog = cluster.catalog();
+    if (!catalog.ownsBuckets(node)) {
+      return true;
     }
+    List<String> live = cluster.liveNodes().stream().map(NodeAddress::name).toList();
+    if (!catalog.layout().draining().contains(node)) {
+      throw new WeftException(ErrorCode.ABORTED, "The drain of " + node + " was taken back");
+    }
+    if (cluster.follows()
+        || Collections.disjoint(live, catalog.activeNodes())
+        || !(live.contains(node) || catalog.storage().allowsTakeover())) {
+      throw new WeftException(
+          ErrorCode.NETWORK_ERROR,
+          "A process that the drain needs is down. "
+              + node
+              + " stays marked, and is emptied as soon as that can be done. If its data folder is lost, use SYSTEM REMOVE NODE");
+    }
+    balancer
+        .takeObstacle()
+        .ifPresent(
+            damage -> {
+              throw new WeftException(
+                  damage.code(),
+                  node + " stays marked, but cannot be emptied yet. " + damage.getMessage());
+            });
+    return false;
   }
 }
