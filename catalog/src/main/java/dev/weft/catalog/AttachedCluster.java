@@ -3,6 +3,7 @@ package dev.weft.catalog;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
+import dev.weft.block.type.SqlText;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,6 +50,25 @@ public record AttachedCluster(String name, List<Server> servers, List<Missed> mi
         "The node "
             + node
             + " cannot start: the cluster is attached to ClickHouse servers, so the node needs clickhouse_server");
+  }
+
+  @Override
+  public void requireTableFunctions() {
+    throw new WeftException(
+        ErrorCode.NOT_IMPLEMENTED,
+        "On an attached cluster, table functions run only under use_mpp_engine = 0; or declare a table on the servers");
+  }
+
+  @Override
+  public void requireReplaceable(Table table) {
+    if (!AttachedStorage.isClusterWide(table)) {
+      throw AttachedStorage.needsOnCluster(table.shownName());
+    }
+  }
+
+  @Override
+  public String everywhere(String written) {
+    return written.isEmpty() ? " ON CLUSTER " + SqlText.string(name) : written;
   }
 
   public int shards() {

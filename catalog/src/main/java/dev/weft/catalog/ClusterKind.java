@@ -10,4 +10,19 @@ public interface ClusterKind {
 
   /** Refuses a node that would store buckets. */
   default void requireBuckets(String node) {}
+
+  /** Refuses a query that Weft plans and that calls a table function. */
+  default void requireTableFunctions() {}
+
+  /** Refuses to replace a table by a statement that has no ON CLUSTER. */
+  default void requireReplaceable(Table table) {}
+
+  /**
+   * The ON CLUSTER clause with which DDL reaches every copy of a table.
+   *
+   * @param written the user's own clause, with a space before it; or empty
+   */
+  default String everywhere(String written) {
+    return "";
+  }
 }

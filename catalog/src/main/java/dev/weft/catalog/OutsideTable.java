@@ -7,6 +7,7 @@ import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.outside.SourceRead;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -22,6 +23,11 @@ public record OutsideTable(Source source) implements TableKind {
     throw new WeftException(
         ErrorCode.READONLY,
         table.shownName() + " lies in " + source.kind().engine() + ", and Weft only reads it");
+  }
+
+  @Override
+  public Optional<Source> findSource() {
+    return Optional.of(source);
   }
 
   @Override

@@ -5,7 +5,6 @@ import dev.weft.plan.outside.Source;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A table as users see it.
@@ -60,9 +59,7 @@ public record Table(
         sortingKey,
         distribution,
         List.of(),
-        distribution instanceof Distribution.Outside(Source source)
-            ? new OutsideTable(source)
-            : new BucketTable());
+        new BucketTable());
   }
 
   /** The id that it had when it was made or last truncated. */
@@ -80,10 +77,6 @@ public record Table(
     return kind.hasBuckets();
   }
 
-  public @Nullable AttachedStorage adoption() {
-    return kind instanceof AttachedStorage adoption ? adoption : null;
-  }
-
   /** For messages, not for SQL. */
   public String shownName() {
     return database.isEmpty() ? name : database + "." + name;
@@ -96,9 +89,7 @@ public record Table(
 
   /** Where its rows lie, if that is in another system. */
   public Optional<Source> source() {
-    return distribution instanceof Distribution.Outside(Source source)
-        ? Optional.of(source)
-        : Optional.empty();
+    return kind.findSource();
   }
 
   /** Refuses a table that can only be read. */

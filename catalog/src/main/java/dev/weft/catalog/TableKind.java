@@ -4,14 +4,15 @@ import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
  * What depends on where a table's rows are kept, as far as the catalog and the planner need to
  * know. A kind that needs a connection or an engine for some job has a further implementation in
- * the module that does the job: a {@code Measurer}, a {@code SplitAssigner} or a {@code
- * TableReader}.
+ * the module that does the job: a {@code Measurer}, a {@code SplitAssigner}, a {@code TableReader},
+ * a {@code TableWriter} or a {@code TableMirror}.
  */
 public interface TableKind {
   /** What the planner may leave to the statement that scans a table. */
@@ -43,7 +44,12 @@ public interface TableKind {
   /** Refuses a change of the table's rows or columns. */
   default void requireWritable(Table table) {}
 
-  /** Changes the address and secrets by which the table reaches another system, if it has any. */
+  /** The address and secrets by which the table reaches another system, if it has any. */
+  default Optional<Source> findSource() {
+    return Optional.empty();
+  }
+
+  /** The table with those changed. */
   default Table mapSource(Table table, UnaryOperator<Source> change) {
     return table;
   }

@@ -31,14 +31,14 @@ public final class TableText {
   /** Weft's settings join ClickHouse's, of which it always has some to print. */
   public static String printed(Table table, TableClause clause, Dialect dialect) {
     return new DdlPrinter(dialect).print(clause)
-        + (clause instanceof TableClause.Settings && table.adoption() == null
+        + (clause instanceof TableClause.Settings && table.hasBuckets()
             ? ", " + SqlPrinter.requoted(settings(table.distribution()), dialect)
             : "");
   }
 
   private static String settings(Distribution distribution) {
     return switch (distribution) {
-      case Distribution.Sharded _, Distribution.Local _, Distribution.Outside _ ->
+      case Distribution.Unbucketed _ ->
           throw new IllegalArgumentException("Such a table has no settings of Weft's");
       case Distribution.Broadcast _ -> "distribution = 'broadcast'";
       case Distribution.Random(int buckets) -> "distribution = 'random', buckets = " + buckets;

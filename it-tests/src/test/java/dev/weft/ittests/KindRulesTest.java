@@ -22,41 +22,12 @@ import org.junit.jupiter.api.Test;
  * one of the kind's classes, or an accessor that gives them away, so those names are forbidden.
  */
 class KindRulesTest {
-  /** Not yet converted. */
-  private static final Set<String> PENDING =
-      Set.of(
-          "AccountListings",
-          "Authenticator",
-          "BucketConversation",
-          "TcpProtocol",
-          "BackupManifest",
-          "Backups",
-          "ClientConversation",
-          "CreateAsSelect",
-          "Distributions",
-          "EmbeddedQueries",
-          "FrontEnd",
-          "MirrorViews",
-          "OwnEngine",
-          "Queries",
-          "ServedFiles",
-          "ServerQueries",
-          "ServerWrite",
-          "SettingRules",
-          "StatementExecutor",
-          "StatementRequests",
-          "SystemStatements",
-          "Table",
-          "TableFunctions",
-          "TableText",
-          "Writes");
-
   @Test
   void attachedTablesStayBehindTheSeams() {
     confine(
         "attached",
         "AttachedStorage|AttachedCluster|ServerQueries|SqlTemplate.ServerTable|Distribution.Sharded"
-            + "|Catalog#attached|Table#adoption",
+            + "|Catalog#attached",
         // The kind itself, and where it is held and stored.
         "AttachedStorage",
         "AttachedCluster",
@@ -71,10 +42,18 @@ class KindRulesTest {
   void outsideTablesStayBehindTheSeams() {
     confine(
         "outside",
-        "OutsideTable|SqlTemplate.Outside|Distribution.Outside|Table#source",
+        "OutsideTable|SqlTemplate.Outside|Distribution.Outside",
         "OutsideTable",
         "StoredJson",
         "StoredTable");
+    // A backup guards and seals a source's secrets, and the bucket port serves its files.
+    confine(
+        "outside",
+        "Table#source|TableKind#findSource",
+        "Table",
+        "BackupManifest",
+        "Backups",
+        "ServedFiles");
   }
 
   @Test
@@ -109,10 +88,7 @@ class KindRulesTest {
                 String file = Product.fileOf(type);
                 for (String name : namesIn(type)) {
                   boolean own = name.split("[$#]", 2)[0].equals(file);
-                  if (name.matches(names)
-                      && !own
-                      && !Set.of(exceptions).contains(file)
-                      && !PENDING.contains(file)) {
+                  if (name.matches(names) && !own && !Set.of(exceptions).contains(file)) {
                     events.add(SimpleConditionEvent.violated(type, file + " names " + name));
                   }
                 }

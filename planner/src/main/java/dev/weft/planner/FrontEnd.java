@@ -2,6 +2,7 @@ package dev.weft.planner;
 
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.TableKind;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.bind.LiftedLiterals;
@@ -86,8 +87,8 @@ final class FrontEnd {
    * parameters.
    */
   private static boolean needsLiteralValues(Relation relation) {
-    return ListedTables.areReadBy(relation)
-        || Relations.scans(relation).anyMatch(scan -> scan.table().source().isPresent());
+    return Relations.scans(relation)
+        .anyMatch(scan -> !scan.table().kind().supports(TableKind.Pushdown.PARAMETERS));
   }
 
   /**

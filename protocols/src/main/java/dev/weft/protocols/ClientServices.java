@@ -6,6 +6,7 @@ import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.engine.ServedFiles;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.login.Authenticator;
 import dev.weft.initiator.session.Connections;
@@ -95,7 +96,8 @@ public final class ClientServices implements AutoCloseable {
    *
    * @param tls null if the cluster's processes talk in the clear
    */
-  public void serveBuckets(@Nullable SslContext tls, BucketConversation.Shares shares) {
+  public void serveBuckets(
+      @Nullable SslContext tls, BucketConversation.Shares shares, ServedFiles files) {
     String password = Trust.newSecret();
     int port =
         ports.listen(
@@ -106,7 +108,7 @@ public final class ClientServices implements AutoCloseable {
                 pipeline.addLast(tls.newHandler(pipeline.channel().alloc()));
               }
             },
-            TcpProtocol.forBuckets(name(), executor.ownEngine(), engine, shares, password));
+            TcpProtocol.forBuckets(name(), executor.ownEngine(), engine, shares, files, password));
     messenger.handle(
         ClientRequest.FindBucketPort.class,
         _ -> CompletableFuture.completedFuture(new ClientReply.Port(port, tls != null, password)));

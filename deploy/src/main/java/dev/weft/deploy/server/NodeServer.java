@@ -6,7 +6,10 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
+import dev.weft.catalog.BucketTable;
+import dev.weft.catalog.ByKind;
 import dev.weft.catalog.DiskStorage;
+import dev.weft.catalog.OutsideTable;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.StoredZone;
@@ -18,14 +21,19 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.NodeConfig;
+import dev.weft.initiator.attached.ServerQueries;
 import dev.weft.initiator.attached.ShardAssigner;
+import dev.weft.initiator.attached.ShardWriter;
 import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.engine.BucketMirror;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
-import dev.weft.initiator.engine.ServerQueries;
+import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.insert.TableWriter;
+import dev.weft.initiator.outside.OutsideMirror;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.physical.SqlTemplate;
@@ -197,14 +205,34 @@ public final class NodeServer {
                     : new HedgedReader(buckets, new HedgedScanClient(transport, engine, cluster)),
                 SqlTemplate.Outside.class,
                 new OutsideReader(engine)));
-    ClientServices clients =
-        serve(
-            null,
-            readers,
-            new EmbeddedQueries(engine, cluster, transport, dispatcher, config.filesFolder()),
-            pins);
+    EmbeddedQueries queries =
+        new EmbeddedQueries(
+            engine,
+            cluster,
+            transport,
+            dispatcher,
+            new ByKind<>(
+                Map.of(
+                    BucketTable.class,
+                    new BucketMirror(),
+                    OutsideTable.class,
+                    new OutsideMirror())),
+            config.filesFolder());
+    Inserts inserts = inserts(new BucketWriter(transport, cluster, commits, engine, dispatcher));
+    Backups backups =
+        new Backups(
+            transport,
+            cluster,
+            engine,
+            dispatcher,
+            inserts,
+            new SourceCipher(config.trust()),
+            config.backupFolder());
+    ClientServices clients = serve(readers, inserts, backups, queries, pins);
     clients.serveBuckets(
-        TlsContexts.server(config.trust(), config.address().host()), pins::openAll);
+        TlsContexts.server(config.trust(), config.address().host()),
+        pins::openAll,
+        queries.servedFiles());
     return clients;
   }
 
@@ -227,9 +255,10 @@ public final class NodeServer {
     cluster.store().update(draft -> draft.addNode(config.address().name(), beside.server()));
     Servers servers = parts.add(new Servers(cluster::catalog, beside.account(), beside.server()));
     return serve(
-        servers,
         new TableReaders(Map.of(SqlTemplate.ServerTable.class, new ShardReader(servers))),
-        new ServerQueries(servers),
+        inserts(new ShardWriter(servers, engine)),
+        null,
+        new ServerQueries(servers, cluster),
         (_, _, _) -> {
           servers.cluster().requireOwnZone();
           return CompletableFuture.completedFuture(Snapshot.unchanging(() -> {}));
@@ -251,8 +280,16 @@ public final class NodeServer {
     return requireNonNull(cluster.catalog().attached());
   }
 
+  private Inserts inserts(TableWriter writer) {
+    return new Inserts(cluster, engine, dispatcher.master(), writer);
+  }
+
   private ClientServices serve(
-      @Nullable Servers servers, TableReaders readers, OwnEngine ownEngine, TableAccess tables) {
+      TableReaders readers,
+      Inserts inserts,
+      @Nullable Backups backups,
+      OwnEngine ownEngine,
+      TableAccess tables) {
     WorkerService worker =
         parts.add(
             new WorkerService(
@@ -268,24 +305,8 @@ public final class NodeServer {
     transport.onContactLost(worker::nodeLost);
     drain.begin(worker::drain);
     drain.await(() -> worker.queryCount() == 0);
-    Inserts inserts = new Inserts(transport, cluster, commits, engine, dispatcher, servers);
+
     return parts.add(
-        new ClientServices(
-            transport,
-            cluster,
-            engine,
-            ownEngine,
-            dispatcher,
-            inserts,
-            servers == null
-                ? new Backups(
-                    transport,
-                    cluster,
-                    engine,
-                    dispatcher,
-                    inserts,
-                    new SourceCipher(config.trust()),
-                    config.backupFolder())
-                : null));
+        new ClientServices(transport, cluster, engine, ownEngine, dispatcher, inserts, backups));
   }
 }

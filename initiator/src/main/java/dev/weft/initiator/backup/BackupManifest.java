@@ -106,7 +106,7 @@ record BackupManifest(
                     new StoredTable(
                         table.id(),
                         table.name(),
-                        table.source().isPresent() ? table.definition() : TableText.whole(table),
+                        table.hasBuckets() ? TableText.whole(table) : table.definition(),
                         table.source().map(seal::seal).orElse(null)))
             .toList(),
         database.views().values().stream()

@@ -5,6 +5,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.ByKind;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
@@ -13,7 +14,10 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -40,12 +44,6 @@ import java.util.stream.Stream;
  * MirrorViews}.
  */
 public final class EmbeddedQueries implements OwnEngine {
-  /**
-   * ClickHouse hands settings on to the nodes, and has no use for this one in a query, so it
-   * carries the id of the query's pins.
-   */
-  public static final String PIN_SETTING = "insert_deduplication_token";
-
   private static final Map<String, String> FIXED =
       Map.of(
           "readonly", "2",
@@ -79,6 +77,7 @@ public final class EmbeddedQueries implements OwnEngine {
       ClusterView cluster,
       Messenger messenger,
       Dispatcher dispatcher,
+      ByKind<TableMirror> tableMirrors,
       Optional<Path> filesFolder) {
     this.dispatcher = dispatcher;
     this.engine = engine;
@@ -92,6 +91,7 @@ public final class EmbeddedQueries implements OwnEngine {
         new MirrorViews(
             engine,
             wholeTables,
+            tableMirrors,
             (sql, database, catalog) ->
                 rewritten(parser.printed(sql, Map.of()), database, catalog, NONE));
     systemTables = new SystemTables(engine);
@@ -101,6 +101,26 @@ public final class EmbeddedQueries implements OwnEngine {
 
   public ServedFiles servedFiles() {
     return servedFiles;
+  }
+
+  @Override
+  public boolean runsAsUser() {
+    return false;
+  }
+
+  @Override
+  public Optional<Servers> relayTarget() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Admission> admission(Statement.Reading query, SessionState state) {
+    return Optional.of(() -> enqueue(query, state));
+  }
+
+  @Override
+  public void define(MasterClient master, String sql, SessionState state) {
+    master.change(new MasterRequest.Define(sql, state));
   }
 
   /** Its password has been checked. */
@@ -153,7 +173,7 @@ public final class EmbeddedQueries implements OwnEngine {
    * Waits until ClickHouse has the memory to start a query. A name counts as a read of a table if
    * any database has one of that name.
    */
-  public EngineQueue.Place enqueue(Node query, SessionState state) throws InterruptedException {
+  private EngineQueue.Place enqueue(Node query, SessionState state) throws InterruptedException {
     Catalog catalog = cluster.catalog();
     Multiset<String> names =
         HashMultiset.create(Query.tablesIn(query).map(Expression.Name::last).toList());
@@ -165,7 +185,7 @@ public final class EmbeddedQueries implements OwnEngine {
     for (String name : names.elementSet()) {
       for (Database database : catalog.databases().values()) {
         Table table = database.tables().get(name);
-        callsServer |= table != null && table.source().isPresent();
+        callsServer |= table != null && !table.hasBuckets();
         if (table != null || database.views().containsKey(name)) {
           reads += names.count(name) * (table == null ? TABLES_OF_VIEW : 1L);
           break;
@@ -242,7 +262,7 @@ public final class EmbeddedQueries implements OwnEngine {
             .filter(node -> !read.isEmpty() && catalog.nodes().containsKey(node.name()))
             .toList();
     dispatcher.pinning().pinWhereAnswered(pin, catalog, nodes, read);
-    settings.put(PIN_SETTING, read.isEmpty() ? "" : pin);
+    settings.put(WholeTables.PIN_SETTING, read.isEmpty() ? "" : pin);
     return new Prepared(
         engine,
         new EngineCall(callId, state.login(), state.database(), settings, tables),

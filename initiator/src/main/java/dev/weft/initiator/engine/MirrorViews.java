@@ -7,17 +7,14 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.ByKind;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
-import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.ckbridge.EngineSql;
-import dev.weft.ckbridge.outside.SourceReader;
-import dev.weft.plan.outside.Source;
 import dev.weft.plan.trust.Login;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
@@ -54,6 +51,7 @@ final class MirrorViews {
 
   private final Engine engine;
   private final WholeTables tables;
+  private final ByKind<TableMirror> tableMirrors;
   private final Rewriter rewriter;
 
   /** For each database, what each of its views was made of. */
@@ -63,7 +61,9 @@ final class MirrorViews {
   private long catalogVersion = -1;
 
   /** Drops those of an earlier run. */
-  MirrorViews(Engine engine, WholeTables tables, Rewriter rewriter) {
+  MirrorViews(
+      Engine engine, WholeTables tables, ByKind<TableMirror> tableMirrors, Rewriter rewriter) {
+    this.tableMirrors = tableMirrors;
     this.engine = engine;
     this.tables = tables;
     this.rewriter = rewriter;
@@ -117,35 +117,13 @@ final class MirrorViews {
     return new SqlPrinter(Dialect.CLICKHOUSE).print(Span.of(view.sql(), view.dialect()));
   }
 
-  private static List<TableColumn> starred(Table table) {
+  static List<TableColumn> starred(Table table) {
     return table.columns().stream()
         .filter(
             column ->
                 column.kind() == TableColumn.Kind.ORDINARY
                     || column.kind() == TableColumn.Kind.DEFAULT)
         .toList();
-  }
-
-  private void mirror(Catalog catalog, Table table) {
-    if (table.distribution() instanceof Distribution.Outside(Source source)) {
-      mirror(table, source);
-      return;
-    }
-    List<TableColumn> columns =
-        table.columns().stream()
-            .filter(column -> column.kind() != TableColumn.Kind.EPHEMERAL)
-            .toList();
-    List<TableColumn> starred = starred(table);
-    String declarations =
-        columns.stream()
-            .map(column -> declaration(column.name(), column.type(), starred.contains(column)))
-            .collect(Collectors.joining(", ", "(", ")"));
-    make(
-        table.database(),
-        table.name(),
-        table.database(),
-        declarations + " AS " + tables.select(catalog, table, columns, ""),
-        0);
   }
 
   /** A view's column. The expression is never used; it keeps the column out of SELECT *. */
@@ -158,60 +136,30 @@ final class MirrorViews {
             : " MATERIALIZED defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")");
   }
 
-  /** ClickHouse reads it by itself, unless it is one of the {@link ServedFiles}. */
-  private void mirror(Table table, Source source) {
-    if (source.kind() == Source.Kind.ELASTICSEARCH
-        || source.hasSecretInUrl()
-        || source.lacksSecrets()) {
-      // It fails only if it is read, since a name after IN may be a column's.
-      String refusal =
-          source.lacksSecrets()
-              ? "Cannot read " + table.shownName() + ": " + Source.LACKS_SECRETS
-              : "Only use_mpp_engine = 1 reads "
-                  + table.shownName()
-                  + ", which is in Elasticsearch or has a secret in its URL";
-      String columns =
-          table.columns().stream()
-              .map(
-                  column ->
-                      "defaultValueOfTypeName(%s) AS %s"
-                          .formatted(
-                              SqlText.string(column.type().sql()),
-                              SqlText.identifier(column.name())))
-              .collect(Collectors.joining(", "));
-      make(
-          table.database(),
-          table.name(),
-          table.database(),
-          "AS SELECT %s WHERE throwIf(materialize(1), %s)"
-              .formatted(columns, SqlText.string(refusal)),
-          0);
-      return;
+  private void mirror(Catalog catalog, Table table) {
+    switch (tableMirrors.of(table).define(catalog, table, tables)) {
+      case TableMirror.AsView(String sql) ->
+          make(table.database(), table.name(), table.database(), sql, 0);
+      case TableMirror.AsTable definition -> makeTable(table, definition);
     }
-    if (source.isFileSet()) {
-      String columns = "(" + EngineSql.structure(table.fields()) + ")";
-      String served = tables.served(ServedFiles.nameOf(table));
-      make(
-          table.database(),
-          table.name(),
-          table.database(),
-          columns + " AS SELECT * FROM " + served,
-          0);
-      return;
-    }
-    Map<String, String> tables = requireNonNull(made.get(table.database()));
-    String definition = SourceReader.definition(source, table.fields());
-    if (!definition.equals(tables.get(table.name()))) {
+  }
+
+  private void makeTable(Table table, TableMirror.AsTable definition) {
+    Map<String, String> mirrors = requireNonNull(made.get(table.database()));
+    if (!definition.sql().equals(mirrors.get(table.name()))) {
       drop(table.database(), table.name());
-      tables.remove(table.name());
+      mirrors.remove(table.name());
       try {
         engine.execute(
             CALL,
-            "CREATE TABLE " + SqlText.qualified(table.database(), table.name()) + " " + definition);
+            "CREATE TABLE "
+                + SqlText.qualified(table.database(), table.name())
+                + " "
+                + definition.sql());
       } catch (WeftException failure) {
-        throw source.explain(failure, table.shownName());
+        throw definition.explain().apply(failure);
       }
-      tables.put(table.name(), definition);
+      mirrors.put(table.name(), definition.sql());
     }
   }
 

@@ -3,14 +3,17 @@ package dev.weft.initiator.engine;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.attached.Servers;
+import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.sql.tree.Statement;
 import java.util.List;
+import java.util.Optional;
 
 /** The ClickHouse behind a node. Its methods block. */
-public sealed interface OwnEngine permits EmbeddedQueries, ServerQueries {
+public interface OwnEngine {
   /** A statement that is ready to run, and what to do once it has. */
   record Prepared(Engine engine, EngineCall call, String sql, Runnable release) {
     public Prepared(Engine engine, EngineCall call, String sql) {
@@ -20,12 +23,32 @@ public sealed interface OwnEngine permits EmbeddedQueries, ServerQueries {
 
   /** What clients are told of the server. */
   record Identity(String version, String timeZone) {
-    static Identity of(Engine engine, Login login) {
+    public static Identity of(Engine engine, Login login) {
       List<Value> row =
           engine.rows(EngineCall.as(login), "SELECT version(), timezone()").getFirst();
       return new Identity(row.getFirst().toString(), row.getLast().toString());
     }
   }
+
+  /** A wait for room in the engine. */
+  interface Admission {
+    EngineQueue.Place enter() throws InterruptedException;
+  }
+
+  /**
+   * Whether statements run under the user's own ClickHouse account, so that ClickHouse checks
+   * passwords, grants and settings. Otherwise Weft must.
+   */
+  boolean runsAsUser();
+
+  /** The servers to which a port may relay a client's statement as it came, if there are any. */
+  Optional<Servers> relayTarget();
+
+  /** What a query must wait for before it runs, unless ClickHouse limits its own load. */
+  Optional<Admission> admission(Statement.Reading query, SessionState state);
+
+  /** Has the leading master run DDL, and returns once this node can use the result. */
+  void define(MasterClient master, String sql, SessionState state);
 
   /** Checks a login, and gives the state that its sessions start in. */
   SessionState admit(Login login, Settings portDefaults);

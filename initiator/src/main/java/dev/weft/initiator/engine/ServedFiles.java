@@ -53,7 +53,7 @@ public final class ServedFiles {
     this.cluster = cluster;
   }
 
-  static String nameOf(Table table) {
+  public static String nameOf(Table table) {
     return "o" + table.id();
   }
 

@@ -30,6 +30,12 @@ public final class WholeTables {
    */
   public static final String DATABASE = "weft_node";
 
+  /**
+   * ClickHouse hands settings on to the nodes, and has no use for this one in a query, so it
+   * carries the id of the query's pins.
+   */
+  public static final String PIN_SETTING = "insert_deduplication_token";
+
   private final ClusterView cluster;
   private final Messenger messenger;
   private final BucketPorts ports;
@@ -81,7 +87,7 @@ public final class WholeTables {
    * A subquery that reads one of this node's {@link ServedFiles}. Without it ClickHouse would send
    * the port a whole query, joins included.
    */
-  String served(String name) {
+  public String served(String name) {
     return "(SELECT * FROM " + ports.table(messenger.address(), name) + ")";
   }
 }

@@ -5,8 +5,7 @@ import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
-import dev.weft.catalog.AttachedCluster;
-import dev.weft.catalog.AttachedStorage;
+import dev.weft.catalog.ClusterKind;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.input.OpaqueValues;
@@ -38,13 +37,12 @@ public record CreateAsSelect(
   /**
    * Carries out the statement, and gives the number of rows.
    *
-   * @param attached null on embedded nodes
    * @param fields plans the query, and gives its columns
    * @param insert runs an INSERT
    */
   public long run(
       MasterClient master,
-      @Nullable AttachedCluster attached,
+      ClusterKind cluster,
       Database home,
       SessionState session,
       Supplier<List<Field>> fields,
@@ -59,18 +57,12 @@ public record CreateAsSelect(
           ErrorCode.TABLE_ALREADY_EXISTS, "Table " + home.name() + "." + table + " already exists");
     }
     Table old = home.tables().get(table);
-    if (attached != null
-        && old != null
-        && !AttachedStorage.isClusterWide(old)
-        && onCluster == null) {
-      throw AttachedStorage.needsOnCluster(old.shownName());
+    if (old != null && onCluster == null) {
+      cluster.requireReplaceable(old);
     }
     String on = onCluster == null ? "" : " ON CLUSTER " + SqlText.string(onCluster.name());
     // The tables that are dropped are on every server.
-    String everywhere =
-        attached == null
-            ? ""
-            : on.isEmpty() ? " ON CLUSTER " + SqlText.string(attached.name()) : on;
+    String everywhere = cluster.everywhere(on);
     String suffix = UUID.randomUUID().toString().replace("-", "");
     String name = SqlText.qualified(home.name(), table);
     String draft = SqlText.qualified(home.name(), "filling_" + suffix);

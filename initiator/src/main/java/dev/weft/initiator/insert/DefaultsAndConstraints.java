@@ -30,14 +30,14 @@ import java.util.stream.IntStream;
  * Fills in defaults and tests constraints. It happens once, before routing, so that a key may have
  * a default and the copies of a broadcast table stay equal.
  */
-final class DefaultsAndConstraints {
+public final class DefaultsAndConstraints {
   private record Check(String name, String condition) {}
 
   private final InsertContext context;
   private final List<Check> checks;
   private final Set<String> inProgress = new HashSet<>();
 
-  DefaultsAndConstraints(InsertContext context) {
+  public DefaultsAndConstraints(InsertContext context) {
     this.context = context;
     this.checks = checks(context.table().definition());
   }
@@ -55,7 +55,7 @@ final class DefaultsAndConstraints {
   }
 
   /** One column, with its default in the rows that lack a value. */
-  Column filled(Batch batch, TableColumn column) {
+  public Column filled(Batch batch, TableColumn column) {
     Column given = batch.values(column);
     BitSet absent = batch.absent(column);
     if (given != null && absent.isEmpty()) {

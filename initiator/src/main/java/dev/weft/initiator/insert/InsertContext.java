@@ -7,6 +7,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.ckbridge.input.ReadOptions;
@@ -18,6 +19,7 @@ import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,7 +29,7 @@ import java.util.stream.Stream;
  *
  * @param given the columns that the statement gives values for, in its order
  */
-record InsertContext(
+public record InsertContext(
     String id,
     Catalog catalog,
     Table table,
@@ -51,7 +53,19 @@ record InsertContext(
     return new InsertContext(id, catalog, table, given, session, calculator, cancellation);
   }
 
-  InsertContext withColumns(UnaryOperator<TableColumn> change) {
+  /** That of a new INSERT, whose cancellation stops its calls of the engine. */
+  static InsertContext begin(
+      MasterReply.InsertTarget target,
+      ClusterView cluster,
+      LocalEngine engine,
+      SessionState session,
+      Cancellation cancellation) {
+    String id = UUID.randomUUID().toString().replace("-", "");
+    cancellation.onCancel(_ -> engine.cancel(id));
+    return of(id, target, cluster, session, new RowEvaluator(engine, id, session), cancellation);
+  }
+
+  public InsertContext withColumns(UnaryOperator<TableColumn> change) {
     return new InsertContext(
         id,
         catalog,

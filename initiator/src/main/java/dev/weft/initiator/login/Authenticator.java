@@ -6,7 +6,6 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.access.Account;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
@@ -40,8 +39,7 @@ public final class Authenticator {
 
   public Authenticator(StatementExecutor executor, ClusterView cluster) {
     this.executor = executor;
-    this.passwords =
-        executor.ownEngine() instanceof EmbeddedQueries ? new Passwords(cluster) : null;
+    this.passwords = executor.ownEngine().runsAsUser() ? null : new Passwords(cluster);
   }
 
   /** Null if ClickHouse's servers check logins. */

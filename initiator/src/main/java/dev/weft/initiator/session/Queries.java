@@ -11,7 +11,6 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.expression.Expression;
@@ -25,6 +24,7 @@ import dev.weft.sql.tree.Statement;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -173,11 +173,14 @@ final class Queries {
    * Waits in the embedded engine's queue, and gives the state with what is left of its time limit.
    */
   private SessionState admitted(Statement statement, SessionState state, Execution execution) {
-    if (!(ownEngine instanceof EmbeddedQueries embedded
-        && statement instanceof Statement.Reading query)) {
+    Optional<OwnEngine.Admission> admission =
+        statement instanceof Statement.Reading query
+            ? ownEngine.admission(query, state)
+            : Optional.empty();
+    if (admission.isEmpty()) {
       return state;
     }
-    Duration waited = execution.queue(() -> embedded.enqueue(query, state)).waited();
+    Duration waited = execution.queue(admission.get()::enter).waited();
     Duration limit = state.settings().get(Settings.MAX_EXECUTION_TIME);
     // A query that did not have to wait keeps the figure that its user gave.
     return limit.isZero() || waited.compareTo(NOTICED_WAIT) < 0

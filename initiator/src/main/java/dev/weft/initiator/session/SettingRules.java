@@ -14,7 +14,6 @@ import dev.weft.catalog.Names;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.ExpressionChecker;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.settings.MySqlVariables;
@@ -154,7 +153,7 @@ final class SettingRules {
       }
     }
     SessionState after = before.with(settings);
-    if (settings.get(Settings.USE_MPP_ENGINE) || ownEngine instanceof EmbeddedQueries) {
+    if (settings.get(Settings.USE_MPP_ENGINE) || !ownEngine.runsAsUser()) {
       check(after);
     } else {
       after.settings().ofClickHouse().forEach((name, text) -> checkValue(after, name, text));
@@ -233,7 +232,7 @@ final class SettingRules {
     boolean standard = state.settings().get(Settings.USE_MPP_ENGINE);
     if (!defaults.get().containsKey(name)
         && !name.startsWith(Settings.PARAMETER)
-        && (standard || ownEngine instanceof EmbeddedQueries)) {
+        && (standard || !ownEngine.runsAsUser())) {
       List<String> known = new ArrayList<>(defaults.get().keySet());
       known.addAll(MySqlVariables.names());
       Settings.DECLARED.forEach(setting -> known.add(setting.name()));

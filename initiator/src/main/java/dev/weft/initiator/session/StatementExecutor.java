@@ -12,7 +12,6 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.watch.WeftTables;
@@ -286,7 +285,7 @@ public final class StatementExecutor {
   }
 
   private Result onClickHouse(SubmittedStatement submitted, Execution execution) {
-    if (ownEngine instanceof EmbeddedQueries) {
+    if (!ownEngine.runsAsUser()) {
       rules.check(submitted.state());
     }
     Result.Rows rows =

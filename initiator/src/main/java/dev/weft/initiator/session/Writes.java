@@ -8,13 +8,10 @@ import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
 import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.MasterClient;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
-import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.insert.CreateAsSelect;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
-import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -49,13 +46,7 @@ record Writes(
         statement.ddl() instanceof Ddl.Mutation mutation
             ? new MutationSubqueries(queries, state, execution).withResults(mutation)
             : statement.sql();
-    if (ownEngine instanceof ServerQueries attached) {
-      master.change(new MasterRequest.Define(sql, state, attached.servers().home()));
-      // The next INSERT is routed by this node's catalog.
-      var _ = cluster.latestCatalog();
-    } else {
-      master.change(new MasterRequest.Define(sql, state));
-    }
+    ownEngine.define(master, sql, state);
     noteChange(statement.ddl(), session);
     return new Result.Done(0);
   }
@@ -79,7 +70,7 @@ record Writes(
             .latestCatalog()
             .database(
                 ownEngine.database(state, create.statement().name().databaseOr(state.database())));
-    if (ownEngine instanceof EmbeddedQueries) {
+    if (!ownEngine.runsAsUser()) {
       // The table is filled under another name, which a grant on its own does not cover.
       cluster
           .catalog()
@@ -95,7 +86,7 @@ record Writes(
     return new Result.Done(
         create.run(
             master,
-            cluster.catalog().attached(),
+            cluster.catalog().kind(),
             home,
             overlaid,
             () -> queries.fields(select, overlaid, execution),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
+import dev.weft.catalog.ByKind;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
@@ -21,6 +22,7 @@ import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Statement;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -50,7 +52,9 @@ class SettingRulesTest {
     dispatcher = new Dispatcher(transport, transport.exchanges(), cluster, new BucketAssigner());
     rules =
         new SettingRules(
-            engine, new EmbeddedQueries(engine, cluster, transport, dispatcher, Optional.empty()));
+            engine,
+            new EmbeddedQueries(
+                engine, cluster, transport, dispatcher, new ByKind<>(Map.of()), Optional.empty()));
   }
 
   @AfterAll

@@ -15,6 +15,7 @@ import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.dispatch.TaskReports;
+import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.master.MasterService;
@@ -81,14 +82,14 @@ final class InProcessNode implements AutoCloseable {
     storage.start(ingest::settle);
     ingest.serve(transport, storage::whenWritable);
     cluster.leaseNode(transport.address());
+    Dispatcher dispatcher =
+        own(new Dispatcher(transport, transport.exchanges(), cluster, new BucketAssigner()));
     inserts =
         new Inserts(
-            transport,
             cluster,
-            commits,
             engine,
-            own(new Dispatcher(transport, transport.exchanges(), cluster, new BucketAssigner())),
-            null);
+            dispatcher.master(),
+            new BucketWriter(transport, cluster, commits, engine, dispatcher));
   }
 
   Ingest recover() {

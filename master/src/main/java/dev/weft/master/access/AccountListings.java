@@ -31,7 +31,7 @@ public final class AccountListings {
   /** A plan that holds the answer; or none, if the question is another. */
   public static Optional<PhysicalPlan> answer(
       Inquiry inquiry, SessionState session, Catalog catalog) {
-    if (catalog.attached() != null) {
+    if (!catalog.kind().keepsAccounts()) {
       return Optional.empty();
     }
     Accounts accounts = catalog.accounts();

@@ -242,7 +242,7 @@ public final class AttachedTables implements Tables {
     Map<Long, Long> before = Map.copyOf(sizes);
     sizes.clear();
     for (Table table : cluster.catalog().tables()) {
-      AttachedStorage adoption = requireNonNull(table.adoption());
+      AttachedStorage adoption = AttachedStorage.of(table);
       long now = rows.getOrDefault(new ObjectName(adoption.database(), adoption.table()), 0L);
       long then = before.getOrDefault(table.id(), 0L);
       boolean changed = (double) Math.abs(now - then) > TOLERATED_GROWTH * (double) then;

@@ -1,10 +1,9 @@
 package dev.weft.master.attached;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.master.ddl.Distributions;
@@ -27,7 +26,7 @@ record TablePairs(String cluster) {
 
   /** The local table, if Weft made it with this one. */
   static Optional<ObjectName> local(Table table) {
-    return requireNonNull(table.adoption()).paired()
+    return AttachedStorage.of(table).paired()
         ? Optional.of(localOf(new ObjectName(table.database(), table.name())))
         : Optional.empty();
   }

@@ -45,7 +45,7 @@ public final class Distributions {
                         : new Distribution.Hash(together, byDefault));
     Optional<Integer> asked = clauses.buckets().map(Distributions::parseBuckets);
     return switch (kind) {
-      case Distribution.Sharded _, Distribution.Local _, Distribution.Outside _ ->
+      case Distribution.Unbucketed _ ->
           throw new IllegalArgumentException("Only an adopted table lies so");
       case Distribution.Broadcast _ -> {
         if (asked.isPresent()) {

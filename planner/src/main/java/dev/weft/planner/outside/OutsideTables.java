@@ -7,6 +7,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.OutsideTable;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.access.Privilege;
@@ -119,7 +120,9 @@ public record OutsideTables(Engine engine) {
         source.kind().engine(),
         definition,
         List.of(),
-        new Distribution.Outside(source));
+        new Distribution.Outside(source),
+        List.of(),
+        new OutsideTable(source));
   }
 
   /**

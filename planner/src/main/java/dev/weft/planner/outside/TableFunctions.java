@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.weft.block.Field;
-import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
@@ -64,11 +62,7 @@ public final class TableFunctions {
     if (calls.isEmpty()) {
       return catalog;
     }
-    if (catalog.attached() != null) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "On an attached cluster, table functions run only under use_mpp_engine = 0; or declare a table on the servers");
-    }
+    catalog.kind().requireTableFunctions();
     Map<String, Table> tables = new HashMap<>();
     for (Call call : calls) {
       OutsideTables.requirePrivilege(

@@ -5,7 +5,6 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.login.Authenticator;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
@@ -56,10 +55,7 @@ final class StatementRequests implements AutoCloseable {
     this.executor = executor;
     this.engine = engine;
     formats = new OutputFormats(engine);
-    relay =
-        executor.ownEngine() instanceof ServerQueries attached
-            ? new HttpRelay(attached.servers())
-            : null;
+    relay = executor.ownEngine().relayTarget().map(HttpRelay::new).orElse(null);
   }
 
   /** Leaves the response unfinished: the session must be free before the client can ask again. */

@@ -5,7 +5,6 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.ServedFiles;
 import dev.weft.initiator.engine.WholeTables;
 import dev.weft.initiator.session.Execution;
@@ -87,7 +86,7 @@ public final class BucketConversation implements Conversation {
                   "offset",
                   "extremes",
                   "additional_result_filter"));
-      String pinned = Objects.requireNonNullElse(settings.remove(EmbeddedQueries.PIN_SETTING), "");
+      String pinned = Objects.requireNonNullElse(settings.remove(WholeTables.PIN_SETTING), "");
       EngineCall call = new EngineCall(id, Login.DEFAULT, settings, Conversation.tables(tables));
       Statement.Reading sql = Parser.reading(query.sql(), Dialect.CLICKHOUSE);
       try (LocalEngine.EncodedBlocks blocks =

@@ -8,7 +8,6 @@ import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.TableColumn;
-import dev.weft.initiator.engine.ServerQueries;
 import dev.weft.initiator.login.Authenticator;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
@@ -64,10 +63,12 @@ final class ClientConversation implements Conversation {
     }
     connection.describe(session.state());
     relay =
-        executor.ownEngine() instanceof ServerQueries attached
-                && hello.revision() >= Revision.SETTINGS_AS_TEXT
-            ? new TcpRelay(attached.servers(), hello, peer)
-            : null;
+        executor
+            .ownEngine()
+            .relayTarget()
+            .filter(_ -> hello.revision() >= Revision.SETTINGS_AS_TEXT)
+            .map(servers -> new TcpRelay(servers, hello, peer))
+            .orElse(null);
   }
 
   @Override

@@ -8,8 +8,8 @@ import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.engine.ServedFiles;
 import dev.weft.initiator.login.Authenticator;
 import dev.weft.initiator.session.ClientConnection;
 import dev.weft.initiator.session.Execution;
@@ -84,6 +84,7 @@ public final class TcpProtocol implements Protocol<byte[]> {
       OwnEngine ownEngine,
       LocalEngine engine,
       BucketConversation.Shares shares,
+      ServedFiles files,
       String password) {
     return new TcpProtocol(
         nodeName,
@@ -97,8 +98,7 @@ public final class TcpProtocol implements Protocol<byte[]> {
                 ErrorCode.AUTHENTICATION_FAILED, "This port serves only the cluster's own nodes");
           }
           connection.admit();
-          return new BucketConversation(
-              engine, shares, ((EmbeddedQueries) ownEngine).servedFiles(), peer);
+          return new BucketConversation(engine, shares, files, peer);
         });
   }
 

@@ -1,4 +1,4 @@
-package dev.weft.initiator.engine;
+package dev.weft.initiator.attached;
 
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
@@ -6,11 +6,15 @@ import com.google.common.cache.CacheBuilder;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
@@ -20,6 +24,7 @@ import dev.weft.sql.tree.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -41,12 +46,14 @@ public final class ServerQueries implements OwnEngine {
       List.of("currentDatabase()", "has(enabledProfiles(), 'use_mpp_engine')");
 
   private final Servers servers;
+  private final ClusterView cluster;
 
   private final Supplier<Identity> identity;
   private final Cache<Login, List<String>> profiles =
       CacheBuilder.newBuilder().expireAfterWrite(ADMITTED).maximumSize(MOST_ADMITTED).build();
 
-  public ServerQueries(Servers servers) {
+  public ServerQueries(Servers servers, ClusterView cluster) {
+    this.cluster = cluster;
     this.servers = servers;
 
     identity =
@@ -54,8 +61,26 @@ public final class ServerQueries implements OwnEngine {
             () -> servers.onAny(server -> Identity.of(servers.engine(server), servers.account())));
   }
 
-  public Servers servers() {
-    return servers;
+  @Override
+  public boolean runsAsUser() {
+    return true;
+  }
+
+  @Override
+  public Optional<Servers> relayTarget() {
+    return Optional.of(servers);
+  }
+
+  @Override
+  public Optional<Admission> admission(Statement.Reading query, SessionState state) {
+    return Optional.empty();
+  }
+
+  @Override
+  public void define(MasterClient master, String sql, SessionState state) {
+    master.change(new MasterRequest.Define(sql, state, servers.home()));
+    // The next INSERT is routed by this node's catalog.
+    var _ = cluster.latestCatalog();
   }
 
   @Override

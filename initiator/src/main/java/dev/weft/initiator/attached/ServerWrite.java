@@ -1,4 +1,4 @@
-package dev.weft.initiator.insert;
+package dev.weft.initiator.attached;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
@@ -18,6 +18,9 @@ import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.initiator.insert.DefaultsAndConstraints;
+import dev.weft.initiator.insert.InsertContext;
+import dev.weft.initiator.insert.RowSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.weft.initiator.engine;
+package dev.weft.initiator.attached;
 
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.TableClause;
