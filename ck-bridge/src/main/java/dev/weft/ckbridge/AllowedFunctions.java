@@ -61,6 +61,32 @@ public final class AllowedFunctions {
       format, generate_series, generateRandom, generateSeries, null, numbers, numbers_mt, primes,
       SQLStandardValues, values, view, viewExplain, viewIfPermitted, zeros, zeros_mt""");
 
+  /** The tables of {@code system} that say nothing of users' data, queries or the machine. */
+  public static final Set<String> OPEN_TABLES =
+      Set.of(
+          "aggregate_function_combinators",
+          "build_options",
+          "codecs",
+          "collations",
+          "contributors",
+          "data_type_families",
+          "database_engines",
+          "formats",
+          "functions",
+          "keywords",
+          "licenses",
+          "merge_tree_settings",
+          "numbers",
+          "numbers_mt",
+          "one",
+          "primes",
+          "settings",
+          "table_engines",
+          "table_functions",
+          "time_zones",
+          "zeros",
+          "zeros_mt");
+
   private final Set<String> refused = new HashSet<>();
   private final Set<String> refusedOfTables = new HashSet<>();
   private final Set<String> higherOrder = new HashSet<>();

@@ -73,7 +73,7 @@ public final class EmbeddedTables implements Tables {
             engine,
             statistics,
             (query, session, catalog) ->
-                queries.plan(query, session, catalog.readableBy(session.login())),
+                queries.columns(query, session, catalog.readableBy(session.login())),
             queries::translate);
     changes = new CatalogChanges(cluster, messenger);
     accounts = new AccountStatements(changes::commit);

@@ -161,7 +161,8 @@ public final class MasterService implements AutoCloseable {
     }
     return plans.get(
         request.sql(),
-        new PlanCache.Context(request.session(), seen.catalog().version(), seen.stamp()),
+        new PlanCache.Context(
+            request.session(), request.formatted(), seen.catalog().version(), seen.stamp()),
         !request.oversized().isEmpty(),
         literals -> template(request, seen, literals));
   }
@@ -184,7 +185,12 @@ public final class MasterService implements AutoCloseable {
                         GroupStatements.listing(
                             inquiry, session, cluster.catalog(), tables::requireAdministrator))
                 .orElseGet(
-                    () -> ShowStatement.answer(inquiry, session, seen.catalog(), planner::plan))));
+                    () ->
+                        ShowStatement.answer(
+                            inquiry,
+                            session.with(session.settings().standard()),
+                            seen.catalog(),
+                            planner::plan))));
   }
 
   private static <R> CompletableFuture<R> run(Executor threads, Supplier<R> work) {

@@ -31,7 +31,7 @@ final class PlanCache {
   private static final int MOST_VARIANTS = 8;
 
   /** All but the text that a plan depends on. */
-  record Context(SessionState session, long catalogVersion, List<Long> stamp) {}
+  record Context(SessionState session, boolean formatted, long catalogVersion, List<Long> stamp) {}
 
   /** The text is cut at some of its literals, each replaced by its kind. */
   private record Key(List<String> text, Context context) {

@@ -70,7 +70,8 @@ public final class WarmUp {
             Map.of(),
             Map.of("a", "", "b", ""));
     QueryPlanner planner = new QueryPlanner(Statistics.GUESSED, engine);
-    SessionState session = new SessionState(Login.DEFAULT, facts.database(), Settings.DEFAULTS);
+    SessionState session =
+        new SessionState(Login.DEFAULT, facts.database(), Settings.DEFAULTS.standard());
     for (int round = 0; round < ROUNDS; round++) {
       QUERIES.forEach(
           sql ->

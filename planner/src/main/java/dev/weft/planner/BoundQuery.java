@@ -1,25 +1,26 @@
 package dev.weft.planner;
 
 import dev.weft.block.Field;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Variables;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the front end makes of a query.
+ * What a front end makes of a query.
  *
- * @param fields the result's columns, as the client is told of them
+ * @param fields the result's columns, as the client is told of them. A bare type becomes Nullable
+ *     if the column can be NULL
  * @param variables has made the plan's variables, and makes those that later phases add
  * @param literals those of the statement's literals that are parameters of the plan
- * @param readsTableFunctions whether the plan rests on columns that an outside source named just
- *     now
+ * @param presentation see {@link MasterReply.Planned}
  */
 record BoundQuery(
     LogicalPlan plan,
     List<Field> fields,
     Variables variables,
     LiftedLiterals literals,
-    boolean explain,
-    boolean analyze,
-    boolean readsTableFunctions) {}
+    @Nullable SqlTemplate presentation) {}

@@ -111,6 +111,10 @@ final class LogicalPlanChecker {
           project.outputs().stream()
               .filter(output -> !output.equals(project.assignments().get(output)))
               .toList();
+      case Relation.EngineSelect select ->
+          select.outputs().stream()
+              .filter(output -> !output.equals(select.columns().get(output)))
+              .toList();
       case Relation.Unnest unnest -> unnest.arrays().keySet();
       case Relation.Expand expand -> expand.added();
       case Relation.Aggregate aggregate -> aggregate.calls().keySet();
@@ -149,6 +153,9 @@ final class LogicalPlanChecker {
               filter.input() instanceof Relation.Scan ? context.runtimeFilters() : Set.of());
       case Relation.Project project ->
           checkTypes("a projection", project.outputs(), types(project.assignments().values()));
+      case Relation.EngineSelect select ->
+          checkTypes("a select", select.outputs(), types(select.columns().values()));
+      case Relation.Generator _ -> {}
       case Relation.Expand expand ->
           expand
               .variants()

@@ -30,6 +30,9 @@ public record PlanTemplate(
   public Optional<MasterReply.Planned> serving(List<Literal> literals) {
     return values
         .apply(literals)
-        .map(bound -> new MasterReply.Planned(planned.plan(), bound, planned.analysis()));
+        .map(
+            bound ->
+                new MasterReply.Planned(
+                    planned.plan(), bound, planned.analysis(), planned.presentation()));
   }
 }

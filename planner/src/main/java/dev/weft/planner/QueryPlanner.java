@@ -11,8 +11,10 @@ import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.bind.LiftedLiterals;
+import dev.weft.planner.desugar.Desugarer;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ListedTables;
+import dev.weft.planner.logical.Planning;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
 import java.util.List;
@@ -24,6 +26,16 @@ import java.util.function.Predicate;
  * {@link BackEnd} optimizes, distributes and lowers it.
  */
 public final class QueryPlanner {
+  /** Where a result goes. */
+  private enum Destination {
+    /** To the initiator, as blocks that Weft reads. */
+    CLIENT,
+    /** To the initiator's ClickHouse, which writes it in an output format. */
+    FORMATTER,
+    /** Nowhere: it stays on the nodes that make it. */
+    NODES
+  }
+
   private final Statistics statistics;
   private final FrontEnd frontEnd;
   private final Phase.Listener listener;
@@ -52,7 +64,7 @@ public final class QueryPlanner {
   }
 
   public PhysicalPlan plan(Query query, SessionState session, ListedTables tables) {
-    return plan(query, session, Set.of(), tables, List.of(), true).planned().plan();
+    return plan(query, session, Set.of(), tables, List.of(), Destination.CLIENT).planned().plan();
   }
 
   /** A plan in which as many as possible of the statement's numbers and strings are parameters. */
@@ -64,16 +76,23 @@ public final class QueryPlanner {
         request.oversized(),
         new ListedTables(catalog).withSystem(request.system()),
         literals,
-        true);
+        request.formatted() ? Destination.FORMATTER : Destination.CLIENT);
   }
 
   /**
    * A plan whose stage 0 stays on the nodes where the rows are made, for them to write from there.
    */
   public PhysicalPlan planUngathered(Query query, SessionState session, Catalog catalog) {
-    return plan(query, session, Set.of(), new ListedTables(catalog), List.of(), false)
+    return plan(query, session, Set.of(), new ListedTables(catalog), List.of(), Destination.NODES)
         .planned()
         .plan();
+  }
+
+  /** The names and types of the columns that a view of this query has. */
+  public List<Field> columns(Query query, SessionState session, Catalog catalog) {
+    return frontEnd
+        .columns(query, frontEnd.begin(session, catalog))
+        .orElseGet(() -> plan(query, session, catalog).fields());
   }
 
   /**
@@ -85,45 +104,59 @@ public final class QueryPlanner {
   }
 
   private PlanTemplate plan(
-      Query written,
+      Query statement,
       SessionState session,
       Set<Integer> oversized,
       ListedTables tables,
       List<Expression.Literal> literals,
-      boolean gathered) {
-    BoundQuery query = frontEnd.bind(written, session, tables, literals);
+      Destination destination) {
+    Query.Explain explain =
+        statement instanceof Query.Explain wrapper ? requirePlain(wrapper) : null;
+    Planning planning = frontEnd.begin(session, tables.catalog());
+    BoundQuery query =
+        frontEnd.bind(
+            explain == null ? statement : explain.query(),
+            planning,
+            tables,
+            explain == null ? literals : List.of(),
+            destination == Destination.FORMATTER);
     BackEnd.Result result =
         new BackEnd(query, tables, session.settings(), listener)
-            .plan(statistics, oversized, gathered);
-    return template(query, result, session);
-  }
-
-  /** Says which other statements the plan serves. */
-  private PlanTemplate template(BoundQuery query, BackEnd.Result result, SessionState session) {
-    MasterReply.Planned plain =
-        query.explain()
-            ? explained(result.plan(), result.explanation().get(), query.analyze())
-            : new MasterReply.Planned(result.plan());
-    if (query.readsTableFunctions()) {
-      // The source may have other columns next time.
-      return PlanTemplate.once(plain);
+            .plan(statistics, oversized, destination != Destination.NODES);
+    MasterReply.Planned planned =
+        explain == null
+            ? new MasterReply.Planned(
+                result.plan(), query.literals().values(), List.of(), query.presentation())
+            : explained(
+                result.plan(), result.explanation().get(), explain.kind().equals("ANALYZE"));
+    if (!planning.isCacheable()) {
+      return PlanTemplate.once(planned);
     }
-    if (query.explain()) {
-      return PlanTemplate.fixed(plain);
+    if (explain != null) {
+      return PlanTemplate.fixed(planned);
     }
     // A cached template must not keep the logical plans alive, so it captures only these two.
-    LiftedLiterals literals = query.literals();
+    LiftedLiterals lifted = query.literals();
     Predicate<List<Value>> similar = result.similarLiterals();
     return new PlanTemplate(
-        new MasterReply.Planned(result.plan(), literals.values(), List.of()),
-        literals.free(),
-        others -> frontEnd.parameters(literals, others, session).filter(similar));
+        planned,
+        lifted.free(),
+        others -> frontEnd.parameters(lifted, others, session).filter(similar));
+  }
+
+  private static Query.Explain requirePlain(Query.Explain explain) {
+    if (!explain.isPlain()) {
+      throw Desugarer.unsupported(
+          explain.span(),
+          explain.options().isEmpty() ? "EXPLAIN " + explain.kind() : "An option of EXPLAIN");
+    }
+    return explain;
   }
 
   private static MasterReply.Planned explained(
       PhysicalPlan plan, List<ExplainLine> lines, boolean analyze) {
     return analyze
-        ? new MasterReply.Planned(plan, List.of(), lines)
+        ? new MasterReply.Planned(plan, List.of(), lines, null)
         : new MasterReply.Planned(
             PhysicalPlan.ofRows(
                 plan.catalogVersion(),

@@ -44,6 +44,8 @@ public enum ErrorCode {
       241, 1037, "HY001", "The work needs more memory than it may have, and cannot spill"),
   NOT_ENOUGH_SPACE(243, 1021, "HY000", "A disk is full, or the query has used its share of one"),
   TIMEOUT_EXCEEDED(159, 3024, "HY000", "The time allowed has run out"),
+  TOO_MANY_ROWS_OR_BYTES(
+      396, 1105, "HY000", "The result is past max_result_rows or max_result_bytes"),
   QUERY_WAS_CANCELLED(394, 1317, "70100", "The statement was killed, or its client left"),
   NETWORK_ERROR(210, 1105, "HY000", "A process or an outside server did not answer"),
   ALL_REPLICAS_LOST(415, 1105, "HY000", "Some of the rows are only on nodes that are down"),

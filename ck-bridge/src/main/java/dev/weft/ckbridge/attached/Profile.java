@@ -24,8 +24,13 @@ import java.util.stream.IntStream;
  * @param filtered the keys of its {@code additional_table_filters}
  * @param values those of the settings that Weft itself must obey
  * @param pins the defaults of those changed settings that would give a scan's SQL another meaning
+ * @param changed the settings that it changes, but for those that each server obeys by itself
  */
-public record Profile(Set<String> filtered, Map<String, String> values, Map<String, String> pins) {
+public record Profile(
+    Set<String> filtered,
+    Map<String, String> values,
+    Map<String, String> pins,
+    Map<String, String> changed) {
   static final String MOST_DELAY = "max_replica_delay_for_distributed_queries";
   static final String FALL_BACK = "fallback_to_stale_replicas_for_distributed_queries";
 
@@ -51,9 +56,17 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
               "input_format_ipv[46]_default_on_conversion_error|output_format_(native_\\w+|decimal_trailing_zeros|float_precision)",
               "(allow_experimental_parallel_reading_from|enable_parallel)_replicas"));
 
+  /**
+   * Filters and the choice of replicas stay a server's own, and what {@code compatibility} changes
+   * is listed setting by setting.
+   */
+  private static final Pattern OF_SERVER =
+      Pattern.compile(
+          "additional_table_filters|compatibility|readonly|priority|limit|\\w+_for_distributed_queries|http_\\w+|enable_http_compression|send_\\w+|output_format_native_\\w+");
+
   /** Returns a single row, so that a row limit in the profile cannot truncate it. */
   private static final String QUERY =
-      "SELECT mapKeys(CAST(getSetting('additional_table_filters'), 'Map(String, String)')), groupArrayIf((name, default), changed) FROM system.settings";
+      "SELECT mapKeys(CAST(getSetting('additional_table_filters'), 'Map(String, String)')), groupArrayIf((name, default, value), changed) FROM system.settings";
 
   static Profile of(Engine server, Login login) {
     List<String> texts =
@@ -69,16 +82,22 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
     }
     List<Value> row = server.rows(EngineCall.as(login), QUERY).getFirst();
     Map<String, String> pins = new HashMap<>();
-    for (Value changed : items(row.getLast())) {
-      String name = items(changed).getFirst().toString();
-      if (OF_MEANING.matcher(name).matches()) {
-        pins.put(name, items(changed).getLast().toString());
+    Map<String, String> changed = new HashMap<>(Map.of("limit", values.getOrDefault("limit", "0")));
+    changed.remove("limit", "0");
+    for (Value setting : items(row.getLast())) {
+      List<String> parts = items(setting).stream().map(Value::toString).toList();
+      if (OF_MEANING.matcher(parts.getFirst()).matches()) {
+        pins.put(parts.getFirst(), parts.get(1));
+      }
+      if (!OF_SERVER.matcher(parts.getFirst()).matches()) {
+        changed.putIfAbsent(parts.getFirst(), parts.getLast());
       }
     }
     return new Profile(
         items(row.getFirst()).stream().map(Value::toString).collect(Collectors.toSet()),
         values,
-        pins);
+        pins,
+        changed);
   }
 
   /**
@@ -124,7 +143,7 @@ public record Profile(Set<String> filtered, Map<String, String> values, Map<Stri
   static WeftException notObeyed(String setting) {
     return new WeftException(
         ErrorCode.NOT_IMPLEMENTED,
-        "The user's profile has ClickHouse's setting %s, which Weft does not obey under use_mpp_engine = 1; run the query under 0"
+        "The user's profile has ClickHouse's setting %s, which the stages do not obey; run the query under use_mpp_engine = 0"
             .formatted(setting));
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.ckbridge.attached;
 
+import com.google.common.collect.Sets;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -10,6 +11,8 @@ import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.PrefetchedStream;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.sql.Dialect;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +53,15 @@ public final class ShardStream {
     /** The call, with what the user's profile on that server requires. */
     private EngineCall on(Server server, String id) {
       Profile profile = servers.profile(server, call.login());
-      profile.requireWholeResults(session.settings().ofClickHouse());
+      Map<String, String> settings = new HashMap<>(profile.pins());
+      if (session.settings().get(Settings.SQL_DIALECT) == Dialect.CLICKHOUSE) {
+        // Weft obeys these for the query as a whole.
+        Sets.intersection(
+                profile.changed().keySet(), Set.of("limit", "max_result_rows", "max_result_bytes"))
+            .forEach(name -> settings.put(name, "0"));
+      } else {
+        profile.requireWholeResults(session.settings().ofClickHouse());
+      }
       for (SqlTemplate.ServerTable table : tables) {
         // The master plans by the profile that one server had, and reads a filtered table whole.
         if (!table.shownName().equals(table.database() + "." + table.name())
@@ -59,7 +70,6 @@ public final class ShardStream {
           throw Profile.notObeyed("additional_table_filters on " + server.name());
         }
       }
-      Map<String, String> settings = new HashMap<>(profile.pins());
       settings.putAll(call.settings());
       return new EngineCall(
           id,

@@ -6,9 +6,14 @@ import com.google.common.cache.CacheBuilder;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.AttachedStorage;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Server;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.View;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
@@ -19,6 +24,7 @@ import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Inquiry;
 import dev.weft.sql.tree.Statement;
 import java.time.Duration;
@@ -27,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The servers of an attached cluster, which check logins and run what is passed through. */
 public final class ServerQueries implements OwnEngine {
@@ -126,14 +133,57 @@ public final class ServerQueries implements OwnEngine {
   public boolean takes(Statement statement, SessionState state) {
     boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
     return switch (statement) {
-      case Statement.Select _, Statement.Insert _, Statement.InsertFile _, Statement.Opaque _ ->
-          true;
+      case Statement.Insert insert -> !namesOwn(Stream.of(insert.head().table()), state);
+      case Statement.Select _, Statement.InsertFile _, Statement.Opaque _ -> true;
       case Statement.Show show ->
           !mysql && !(show.inquiry() instanceof Inquiry.Listing listing && listing.isOfVariables());
       case Statement.ShowState _, Statement.Transacting _ -> !mysql;
-      case Statement.Definition definition -> !OwnSyntax.isIn(definition.ddl());
+      case Statement.Definition definition ->
+          !OwnSyntax.isIn(definition.ddl())
+              && !namesOwn(OwnSyntax.targets(definition.ddl()), state);
       default -> false;
     };
+  }
+
+  /**
+   * With the switch on, Weft keeps the tables and views that it made whole: a server knows only its
+   * own part of them.
+   */
+  private boolean namesOwn(Stream<Expression.Name> names, SessionState state) {
+    Catalog catalog = cluster.catalog();
+    return state.settings().get(Settings.USE_MPP_ENGINE)
+        && names.anyMatch(
+            name -> {
+              Database home = catalog.databases().get(name.databaseOr(state.database()));
+              View view = home == null ? null : home.views().get(name.last());
+              return (view != null && !view.adopted())
+                  || table(name, state)
+                      .filter(table -> AttachedStorage.of(table).paired())
+                      .isPresent();
+            });
+  }
+
+  private Optional<Table> table(Expression.Name name, SessionState state) {
+    return Optional.ofNullable(cluster.catalog().databases().get(name.databaseOr(state.database())))
+        .map(home -> home.tables().get(name.last()));
+  }
+
+  /**
+   * The rows for a server's own table must go to that server, and only it can tell whether a
+   * Distributed table would take them.
+   */
+  @Override
+  public boolean takesRowsOfStages(Statement statement, SessionState state) {
+    return !takes(statement, state)
+        || (statement instanceof Statement.Insert insert
+            && table(insert.head().table(), state)
+                .filter(table -> AttachedStorage.of(table).problem().isEmpty())
+                .isPresent());
+  }
+
+  @Override
+  public Map<String, String> profile(Login login) {
+    return servers.onAny(server -> servers.profile(server, login)).changed();
   }
 
   @Override

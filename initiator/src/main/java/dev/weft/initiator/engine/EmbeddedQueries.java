@@ -13,6 +13,7 @@ import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.HiddenExpressions;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.Dispatcher;
@@ -123,10 +124,28 @@ public final class EmbeddedQueries implements OwnEngine {
     master.change(new MasterRequest.Define(sql, state));
   }
 
-  /** Its password has been checked. */
+  /**
+   * Its password has been checked. The stages are the default, since this engine gathers all rows
+   * on one node.
+   */
   @Override
   public SessionState admit(Login login, Settings portDefaults) {
-    return new SessionState(login, Catalog.DEFAULT_DATABASE, portDefaults);
+    return new SessionState(
+        login,
+        Catalog.DEFAULT_DATABASE,
+        portDefaults.changed().containsKey(Settings.USE_MPP_ENGINE.name())
+            ? portDefaults
+            : portDefaults.with(Settings.USE_MPP_ENGINE.name(), "1"));
+  }
+
+  @Override
+  public boolean takesRowsOfStages(Statement statement, SessionState state) {
+    return true;
+  }
+
+  @Override
+  public Map<String, String> profile(Login login) {
+    return Map.of();
   }
 
   @Override
@@ -309,7 +328,7 @@ public final class EmbeddedQueries implements OwnEngine {
 
   @Override
   public void checkSetting(Login login, String name, String text) {
-    FunctionAccessChecker.checkSetting(name, text);
+    HiddenExpressions.checkSetting(name, text);
     engine.rows(new EngineCall("setting", login, Map.of(name, text), List.of()), "SELECT 1");
   }
 

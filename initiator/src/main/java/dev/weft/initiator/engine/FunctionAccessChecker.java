@@ -9,18 +9,15 @@ import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.ExpressionChecker;
-import dev.weft.plan.settings.Settings;
+import dev.weft.ckbridge.HiddenExpressions;
 import dev.weft.sql.text.TextEdits;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
-import dev.weft.sql.tree.Operator;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a query on the embedded engine to the allowed functions, and lets it reach files and other
@@ -29,10 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class FunctionAccessChecker {
   private static final Pattern INTERNAL =
       Pattern.compile("(?i)weft_(buckets|staging|scratch|system_\\d+)");
-
-  /** ClickHouse computes the defaults in a list of columns, which a string would hide from us. */
-  private static final Pattern DECLARES_DEFAULT =
-      Pattern.compile("(?i)\\b(DEFAULT|MATERIALIZED|ALIAS|EPHEMERAL)\\b");
 
   /** Without a port, ClickHouse would take its own host for itself, and read the node's buckets. */
   private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:]+]):\\d+");
@@ -55,11 +48,14 @@ final class FunctionAccessChecker {
         .filter(INTERNAL.asMatchPredicate())
         .forEach(
             name -> {
-              throw notAllowed(name);
+              throw HiddenExpressions.notAllowed(name);
             });
     query
         .find(Expression.Setting.class)
-        .forEach(setting -> checkSetting(setting.name(), setting.value().string().orElse(null)));
+        .forEach(
+            setting ->
+                HiddenExpressions.checkSetting(
+                    setting.name(), setting.value().string().orElse(null)));
     allowed.calls(query).forEach(call -> check(call, rights, edits));
   }
 
@@ -84,30 +80,14 @@ final class FunctionAccessChecker {
                 .allMatch(SERVER.asMatchPredicate()),
             "remote() takes each server as host:port");
       }
-      case "values", "null", "generaterandom" ->
-          call.arguments().stream().limit(1).forEach(FunctionAccessChecker::checkColumns);
-      case "format" -> checkFormat(call.arguments());
+
       default -> {
+        HiddenExpressions.check(call);
         // A dot is a parameterized view's.
         if (allowed.refuses(call) || call.name().contains(".")) {
-          throw notAllowed(call.name());
+          throw HiddenExpressions.notAllowed(call.name());
         }
       }
-    }
-  }
-
-  /** The text is null if it is not known. */
-  static void checkSetting(String name, @Nullable String text) {
-    boolean reaches =
-        switch (name) {
-          case "count_distinct_implementation" -> text == null || !text.matches("uniq\\w*");
-          case "schema_inference_hints" -> text == null || DECLARES_DEFAULT.matcher(text).find();
-          default ->
-              ExpressionChecker.FILE_SETTINGS.matcher(name).matches()
-                  && !name.startsWith(Settings.PARAMETER);
-        };
-    if (reaches) {
-      throw notAllowed("This value of the setting " + name);
     }
   }
 
@@ -123,7 +103,7 @@ final class FunctionAccessChecker {
               || (position > 0 && position <= names && argument instanceof Expression.Name),
           rule);
       if (position > names && !call.name().startsWith("remote")) {
-        checkColumns(argument);
+        HiddenExpressions.checkColumns(argument);
       }
     }
     return arguments.getFirst().string().orElseThrow();
@@ -140,46 +120,10 @@ final class FunctionAccessChecker {
     return folder.resolve(name);
   }
 
-  /**
-   * The table function with a list of columns has three arguments; so may the scalar one, which
-   * starts with a pattern.
-   */
-  private static void checkFormat(List<Expression> arguments) {
-    if (arguments.size() == 3 && !arguments.getFirst().string().orElse("").contains("{")) {
-      checkColumns(arguments.get(1));
-    }
-  }
-
-  private static void checkColumns(Expression argument) {
-    require(
-        argument
-            .string()
-            .map(columns -> !DECLARES_DEFAULT.matcher(columns).find())
-            .orElseGet(
-                () ->
-                    argument
-                        .find(Node.class)
-                        .allMatch(
-                            node ->
-                                node instanceof Expression.Literal
-                                    || (node instanceof Expression.Operation operation
-                                        && operation.operator() != Operator.CONCAT
-                                        && operation.operator() != Operator.ELEMENT
-                                        && operation.operator() != Operator.FIELD
-                                        && operation.operator() != Operator.IF))),
-        "A table function takes its columns as one string in quotes, without defaults");
-  }
-
   private static void require(boolean condition, String rule) {
     if (!condition) {
       throw denial(rule);
     }
-  }
-
-  private static WeftException notAllowed(String what) {
-    return denial(
-        what
-            + " is not allowed on an embedded node: it could reach a file, a server or a table that the query does not name");
   }
 
   private static WeftException denial(String message) {

@@ -10,6 +10,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.sql.tree.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The ClickHouse behind a node. Its methods block. */
@@ -58,11 +59,17 @@ public interface OwnEngine {
   /** The exact name of a database that the user may choose. */
   String database(SessionState state, String name);
 
-  /**
-   * Whether ClickHouse runs a statement under {@code use_mpp_engine = 0}. Weft runs the others
-   * under both values.
-   */
+  /** Whether ClickHouse runs a statement that does not go to the stages. Weft runs the others. */
   boolean takes(Statement statement, SessionState state);
+
+  /**
+   * Whether Weft can write the rows of an INSERT's or a CREATE TABLE's query where ClickHouse would
+   * put them.
+   */
+  boolean takesRowsOfStages(Statement statement, SessionState state);
+
+  /** The settings that the user's profile changes. */
+  Map<String, String> profile(Login login);
 
   /** The text may have a FORMAT clause only if the engine is a server. */
   Prepared prepare(

@@ -33,19 +33,8 @@ record PrintedQuery(String sql, Statement.Reading tree) {
     return Streams.concat(Query.tablesIn(tree), InOperands.names(tree), shown).toList();
   }
 
-  /** Whether a table's name stands for a CTE there. */
   boolean isCommonTable(Expression.Name name) {
-    return name.parts().size() == 1
-        && tree.find(Query.With.class)
-            .filter(with -> with.span().contains(name.span()))
-            .anyMatch(
-                with ->
-                    with.tables().stream()
-                        .anyMatch(
-                            table ->
-                                table.name().equals(name.last())
-                                    && (with.recursive()
-                                        || table.span().end() <= name.span().start())));
+    return Query.isCommonTable(tree, name);
   }
 
   /**

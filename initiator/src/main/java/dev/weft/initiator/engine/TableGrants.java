@@ -8,6 +8,7 @@ import dev.weft.catalog.View;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
+import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
@@ -29,31 +30,6 @@ import java.util.stream.Stream;
  * be that of a table which is not.
  */
 final class TableGrants {
-  /** The tables of {@code system} that say nothing of users' data, queries or the machine. */
-  private static final Set<String> OPEN =
-      Set.of(
-          "aggregate_function_combinators",
-          "build_options",
-          "codecs",
-          "collations",
-          "contributors",
-          "data_type_families",
-          "database_engines",
-          "formats",
-          "functions",
-          "keywords",
-          "licenses",
-          "merge_tree_settings",
-          "numbers",
-          "numbers_mt",
-          "one",
-          "primes",
-          "settings",
-          "table_engines",
-          "table_functions",
-          "time_zones",
-          "zeros",
-          "zeros_mt");
 
   private final EngineParser parser;
   private final List<Name> systemTables;
@@ -127,7 +103,7 @@ final class TableGrants {
     private void read(Name name, boolean qualified) {
       if (Catalog.isSystem(name.database())) {
         boolean open =
-            OPEN.contains(name.table())
+            AllowedFunctions.OPEN_TABLES.contains(name.table())
                 || (qualified && SystemTables.COPIED.contains(name.table()));
         if (!open || !name.database().equals("system")) {
           rights.require(Scope.ALL, Privilege.SELECT, Privilege.PROCESS);

@@ -83,7 +83,9 @@ public record InsertContext(
   ReadOptions reading() {
     return new ReadOptions(
         given,
-        onStages() ? ReadOptions.Rules.STANDARD : ReadOptions.Rules.CLICKHOUSE,
+        session.settings().meanStandard()
+            ? ReadOptions.Rules.STANDARD
+            : ReadOptions.Rules.CLICKHOUSE,
         calculator.call(List.of()),
         expression -> !mentionedIn(expression).isEmpty(),
         cancellation);

@@ -23,9 +23,10 @@ final class TypedColumns {
     Type to = column.type();
     BitSet absent = new BitSet();
     Conversion conversion = context.reading().conversion();
-    if (context.onStages() || from.bare().equals(to.bare()) || mayWrap(to)) {
+    boolean standard = context.session().settings().meanStandard();
+    if (standard || from.bare().equals(to.bare()) || mayWrap(to)) {
       // ClickHouse's cast gives an integer column the number that such a value is stored as.
-      boolean asStored = !context.onStages() && to.bare() instanceof Type.Int && isCounted(from);
+      boolean asStored = !standard && to.bare() instanceof Type.Int && isCounted(from);
       Type read = asStored ? new Type.Int(from.width() * Byte.SIZE, !from.unsigned()) : from;
       conversion.put(batch, column, read, values, absent);
       return;

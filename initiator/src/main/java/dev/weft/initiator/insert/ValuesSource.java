@@ -113,7 +113,8 @@ final class ValuesSource implements RowSource {
           confinement.check(cells.get(row));
           expressions
               .computeIfAbsent(
-                  Literals.sql(cells.get(row), context.onStages()), _ -> new ArrayList<>())
+                  Literals.sql(cells.get(row), context.session().settings().meanStandard()),
+                  _ -> new ArrayList<>())
               .add(row);
         } else {
           values[row] = literal;

@@ -2,17 +2,38 @@ package dev.weft.initiator.session;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.plan.settings.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The first rows of a result. */
+/** A result within the caps on it as a whole. */
 final class LimitedRows implements Result.Rows {
   private final Result.Rows rows;
+  private final long mostRows;
+  private final long mostBytes;
+  private final boolean breaks;
   private long wanted;
+  private long givenRows;
+  private long givenBytes;
 
-  LimitedRows(Result.Rows rows, long limit) {
+  /**
+   * @param limit the rows after which the result ends, whatever the settings
+   */
+  LimitedRows(Result.Rows rows, Settings settings, long limit) {
     this.rows = rows;
-    this.wanted = limit;
+    mostRows = cap(settings, "max_result_rows");
+    mostBytes = cap(settings, "max_result_bytes");
+    breaks = "break".equals(settings.changed().get("result_overflow_mode"));
+    // JDBC's setMaxRows counts on an exact cut.
+    wanted = breaks ? Math.min(limit, mostRows) : limit;
+  }
+
+  private static long cap(Settings settings, String name) {
+    long most = settings.amount(name);
+    return most > 0 ? most : Long.MAX_VALUE;
   }
 
   @Override
@@ -22,13 +43,22 @@ final class LimitedRows implements Result.Rows {
 
   @Override
   public @Nullable Block next() {
-    Block block = wanted == 0 ? null : rows.next();
+    Block block = wanted == 0 || (breaks && givenBytes >= mostBytes) ? null : rows.next();
     if (block == null) {
       return null;
     }
-    int kept = (int) Math.min(wanted, block.rows());
-    wanted -= kept;
-    return block.slice(0, kept);
+    Block kept = block.slice(0, (int) Math.min(wanted, block.rows()));
+    wanted -= kept.rows();
+    givenRows += kept.rows();
+    givenBytes += mostBytes == Long.MAX_VALUE ? 0 : NativeWriter.toBytes(fields(), kept).length;
+    if (!breaks && (givenRows > mostRows || givenBytes > mostBytes)) {
+      throw new WeftException(
+          ErrorCode.TOO_MANY_ROWS_OR_BYTES,
+          givenRows > mostRows
+              ? "The result has more than max_result_rows, " + mostRows
+              : "The result has more than max_result_bytes, " + mostBytes);
+    }
+    return kept;
   }
 
   @Override

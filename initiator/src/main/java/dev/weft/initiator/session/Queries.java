@@ -27,6 +27,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Starts statements that give rows, on whichever engine the session has chosen. */
 final class Queries {
@@ -54,7 +56,7 @@ final class Queries {
   /** The SELECT of an INSERT. */
   Result.Rows select(Statement.Select query, SessionState state, Execution execution) {
     return state.settings().get(Settings.USE_MPP_ENGINE)
-        ? onStages(query, state, execution)
+        ? onStages(query, state, null, execution)
         : onClickHouse(query.sql(), query, state, List.of(), execution);
   }
 
@@ -76,7 +78,7 @@ final class Queries {
   /** An expression's value, with the standard meaning under either engine. */
   Expression.Literal value(String expression, SessionState session, Execution execution) {
     SessionState state =
-        SettingRules.forStages(session)
+        SettingRules.forStages(session.with(session.settings().standard()))
             .with(Settings.USE_MPP_ENGINE, "1")
             .with(Settings.MIN_SCAN_PERCENT, "100");
     try (Result.Rows rows =
@@ -84,6 +86,7 @@ final class Queries {
             Parser.select(
                 "SELECT (" + expression + ")", state.settings().get(Settings.SQL_DIALECT)),
             state,
+            null,
             execution)) {
       Type type = rows.fields().getFirst().type();
       Value value = Value.NULL;
@@ -95,16 +98,16 @@ final class Queries {
   }
 
   MasterReply.Planned planned(Statement.Reading query, SessionState state) {
-    return planned(query, state, Set.of());
+    return planned(query, state, false, Set.of());
   }
 
-  private MasterReply.Planned planned(
-      Statement.Reading query, SessionState state, Set<Integer> oversized) {
+  MasterReply.Planned planned(
+      Statement.Reading query, SessionState state, boolean formatted, Set<Integer> oversized) {
     List<MasterRequest.SystemTable> named = system.namedIn(query, state);
     MasterReply.Planned planned =
         master.send(
             new MasterRequest.Plan(
-                query.sql(), state, cluster.catalog().version(), oversized, named));
+                query.sql(), state, cluster.catalog().version(), oversized, named, formatted));
     if (!named.isEmpty()
         && !state.settings().get(Settings.USE_MPP_ENGINE)
         && !planned.plan().scans().isEmpty()) {
@@ -116,11 +119,23 @@ final class Queries {
     return planned;
   }
 
-  Result.Rows onStages(Statement.Reading query, SessionState state, Execution execution) {
+  /**
+   * @param known the query's plan, if it has one already
+   */
+  Result.Rows onStages(
+      Statement.Reading query,
+      SessionState state,
+      MasterReply.@Nullable Planned known,
+      Execution execution) {
     execution.limitTime(state.settings());
+    boolean formatted = known != null && known.presentation() != null;
+    BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner =
+        (session, oversized) ->
+            execution.await(() -> planned(query, session, formatted, oversized));
     return new QueryRows(
             state,
-            (session, oversized) -> execution.await(() -> planned(query, session, oversized)),
+            known == null ? planner.apply(state, Set.of()) : known,
+            planner,
             dispatcher,
             execution)
         .orAnalysis();

@@ -22,13 +22,17 @@ import java.util.stream.Collectors;
 
 /**
  * Puts literals in place of {@code {name:Type}}, for Weft's own engine. ClickHouse reads each
- * value, so it means what it would there.
+ * value, so it means what it would there. In the dialect {@code clickhouse} only names are put in,
+ * since ClickHouse analyzes the query itself.
  */
 record QueryParameters(Engine engine) {
   String bind(String sql, Settings settings) {
     Dialect dialect = settings.get(Settings.SQL_DIALECT);
     TextEdits edits = new TextEdits();
     for (QueryParameter parameter : QueryParameter.in(sql, dialect)) {
+      if (dialect == Dialect.CLICKHOUSE && !parameter.isName()) {
+        continue;
+      }
       String text = parameter.valueIn(name -> settings.changed().get(Settings.PARAMETER + name));
       edits.replace(
           parameter.span(),

@@ -44,6 +44,7 @@ final class QueryRows implements Result.Rows {
   /** Waits until the query is admitted. */
   QueryRows(
       SessionState session,
+      MasterReply.Planned first,
       BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner,
       Dispatcher dispatcher,
       Execution execution) {
@@ -51,7 +52,7 @@ final class QueryRows implements Result.Rows {
     this.dispatcher = dispatcher;
     this.execution = execution;
     this.session = session;
-    planned = planner.apply(session, Set.of());
+    planned = first;
     ticket = dispatcher.enter(planned.plan(), session);
     execution.trace().queued(ticket);
     try {

@@ -4,7 +4,6 @@ import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Longs;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
@@ -24,12 +23,13 @@ import dev.weft.sql.Dialect;
 import dev.weft.sql.tree.Assignment;
 import dev.weft.sql.tree.Assignment.Term;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -38,7 +38,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which settings a client may change, and to what. */
 final class SettingRules {
-  /** ClickHouse's settings that Weft's engine obeys, and those that can change no answer. */
+  /**
+   * ClickHouse's settings that the dialects standard and mysql obey, and those that can change no
+   * answer.
+   */
   private static final Pattern ACCEPTED =
       Pattern.compile(
           String.join(
@@ -63,7 +66,16 @@ final class SettingRules {
               "(optimize|allow|enable|log|http|network|distributed|storage|local_filesystem|describe|print)_\\w+|join_use_nulls|prefer_(global_in_and_join|localhost_replica)",
               "implicit_select|serialize_query_plan|use_cache_for_count_from_files|connections?_\\w+",
               "load_balancing|interactive_delay|queue_max_wait_ms|replace_running_query|low_cardinality_allow_in_native_format",
-              "cancel_http_readonly_queries_on_client_close|readonly|max_result_rows|result_overflow_mode|param_.+"));
+              "cancel_http_readonly_queries_on_client_close|readonly|max_result_(rows|bytes)|result_overflow_mode|param_.+"));
+
+  /** Those that act between a client and its server, and not on a query. */
+  private static final Pattern OF_CLIENT =
+      Pattern.compile(
+          String.join(
+              "|",
+              "readonly|allow_ddl|replace_running_query\\w*|interactive_delay|send_(logs_\\w+|progress_in_http_headers|profile_events)",
+              "http_(headers_progress_interval_ms|wait_end_of_query|response_\\w+|write_exception_in_output_format)|enable_http_compression",
+              "cancel_http_readonly_queries_on_client_close|low_cardinality_allow_in_native_format|use_query_cache"));
 
   private static final Pattern SKIPPING_ROWS = Pattern.compile("input_format_allow_errors_\\w+");
 
@@ -92,26 +104,26 @@ final class SettingRules {
     state.settings().ofClickHouse().forEach((name, text) -> checkClickHouse(state, name, text));
   }
 
-  /** Less the settings that no plan and no scan needs. */
-  static SessionState forStages(SessionState state) {
-    return state.with(
-        new Settings(
+  /** The session's settings, over those of the user's profile that the node's ClickHouse knows. */
+  Settings withProfile(SessionState state) {
+    Map<String, String> all =
+        new HashMap<>(
             Maps.filterKeys(
-                state.settings().changed(),
-                name -> ACCEPTED.matcher(name).matches() || !IGNORED.matcher(name).matches())));
+                ownEngine.profile(state.login()),
+                name ->
+                    defaults.get().containsKey(name)
+                        && !ExpressionChecker.FILE_SETTINGS.matcher(name).matches()));
+    all.putAll(state.settings().changed());
+    return new Settings(all);
   }
 
-  /** The rows after which a result is cut, as JDBC's setMaxRows asks. */
-  static long mostRows(Settings settings) {
-    long most =
-        Objects.requireNonNullElse(
-            Longs.tryParse(settings.changed().getOrDefault("max_result_rows", "0")), 0L);
-    if (most > 0 && !"break".equals(settings.changed().get("result_overflow_mode"))) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "Weft obeys max_result_rows only with result_overflow_mode = 'break'");
-    }
-    return most > 0 ? most : Long.MAX_VALUE;
+  /** Less the settings that no plan and no scan needs. */
+  static SessionState forStages(SessionState state) {
+    Predicate<String> needed =
+        state.settings().get(Settings.SQL_DIALECT) == Dialect.CLICKHOUSE
+            ? name -> !OF_CLIENT.matcher(name).matches()
+            : name -> ACCEPTED.matcher(name).matches() || !IGNORED.matcher(name).matches();
+    return state.with(new Settings(Maps.filterKeys(state.settings().changed(), needed::test)));
   }
 
   Settings overlay(Settings settings, Map<String, ? extends @Nullable String> changes) {
@@ -153,7 +165,7 @@ final class SettingRules {
       }
     }
     SessionState after = before.with(settings);
-    if (settings.get(Settings.USE_MPP_ENGINE) || !ownEngine.runsAsUser()) {
+    if (settings.meanStandard() || !ownEngine.runsAsUser()) {
       check(after);
     } else {
       after.settings().ofClickHouse().forEach((name, text) -> checkValue(after, name, text));
@@ -229,7 +241,7 @@ final class SettingRules {
   }
 
   private void checkClickHouse(SessionState state, String name, String text) {
-    boolean standard = state.settings().get(Settings.USE_MPP_ENGINE);
+    boolean standard = state.settings().meanStandard();
     if (!defaults.get().containsKey(name)
         && !name.startsWith(Settings.PARAMETER)
         && (standard || !ownEngine.runsAsUser())) {
@@ -251,7 +263,7 @@ final class SettingRules {
       throw notObeyed(name, "");
     }
     if (standard && !ACCEPTED.matcher(name).matches() && !IGNORED.matcher(name).matches()) {
-      throw notObeyed(name, " under use_mpp_engine = 1");
+      throw notObeyed(name, " in the dialect " + state.settings().text(Settings.SQL_DIALECT));
     }
     checkValue(state, name, text);
   }

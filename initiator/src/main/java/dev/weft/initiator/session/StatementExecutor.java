@@ -23,7 +23,6 @@ import dev.weft.plan.trust.Login;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Assignment;
-import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,7 +42,7 @@ public final class StatementExecutor {
   private final SettingRules rules;
   private final Writes writes;
   private final Globals globals;
-  private final QueryParameters parameters;
+  private final StatementRouter router;
 
   public StatementExecutor(
       ClusterView cluster,
@@ -62,7 +61,8 @@ public final class StatementExecutor {
     this.rules = new SettingRules(engine, ownEngine);
     this.writes = new Writes(cluster, master, inserts, backups, ownEngine, queries, rules);
     this.globals = new Globals(cluster, master);
-    this.parameters = new QueryParameters(engine);
+    this.router =
+        new StatementRouter(cluster, ownEngine, queries, rules, new QueryParameters(engine));
   }
 
   public OwnEngine ownEngine() {
@@ -119,54 +119,26 @@ public final class StatementExecutor {
    * Classifies a statement, and settles which engine runs it.
    *
    * @param state the session's, with whatever the request changes for itself alone
+   * @param formatted whether the node's ClickHouse will write the result in an output format
    */
   public SubmittedStatement submit(
       String sql,
       SessionState state,
       @Nullable InputStream data,
       List<EngineCall.TemporaryTable> tables,
+      boolean formatted,
       Execution execution) {
     execution.trace().describe(sql, state);
-    SubmittedStatement submitted = classify(sql, state, data, tables);
+    connections.requireOpen();
+    Statement statement = Parser.statement(sql, state.settings().get(Settings.SQL_DIALECT));
+    SessionState own = overlay(globals.knownTo(state), statement.clauses().settings());
+    SubmittedStatement submitted =
+        router.route(
+            new SubmittedStatement(sql, statement, own, data, tables, false, null),
+            formatted,
+            execution);
     execution.trace().submitted(submitted.state().settings(), submitted.forClickHouse());
     return submitted;
-  }
-
-  private SubmittedStatement classify(
-      String sql,
-      SessionState state,
-      @Nullable InputStream data,
-      List<EngineCall.TemporaryTable> tables) {
-    connections.requireOpen();
-    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
-    Statement statement = Parser.statement(sql, dialect);
-    SessionState own = overlay(globals.knownTo(state), statement.clauses().settings());
-    if (!own.settings().get(Settings.USE_MPP_ENGINE)
-        && !(statement instanceof Statement.Select select && WeftTables.areNamedIn(select))) {
-      boolean taken = ownEngine.takes(statement, own);
-      boolean waits =
-          taken
-              && statement instanceof Statement.Insert
-              && !own.settings().changed().containsKey("distributed_foreground_insert");
-      return new SubmittedStatement(
-          sql,
-          statement,
-          waits ? overlay(own, Map.of("distributed_foreground_insert", "1")) : own,
-          data,
-          tables,
-          taken);
-    }
-    boolean hasRows =
-        statement instanceof Statement.Insert(_, InsertHead head)
-            && head.source() instanceof InsertHead.Source.Format;
-    String bound = sql.indexOf('{') < 0 || hasRows ? sql : parameters.bind(sql, own.settings());
-    return new SubmittedStatement(
-        bound,
-        bound.equals(sql) ? statement : Parser.statement(bound, dialect),
-        own,
-        data,
-        tables,
-        false);
   }
 
   /**
@@ -232,7 +204,7 @@ public final class StatementExecutor {
     if (!submitted.tables().isEmpty()) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
-          "Only a query under use_mpp_engine = 0 can read a table that is sent with it");
+          "Only ClickHouse's own engine can read a table that is sent with a query");
     }
     SessionState state =
         whole.settings().get(Settings.USE_MPP_ENGINE)
@@ -240,11 +212,13 @@ public final class StatementExecutor {
             ? SettingRules.forStages(whole)
             : whole;
     return switch (submitted.statement()) {
-      case Statement.Select query -> {
-        long most = Math.min(SettingRules.mostRows(whole.settings()), selectLimit(submitted));
-        yield new LimitedRows(queries.onStages(query, state, execution), most);
-      }
-      case Statement.Show show -> queries.onStages(show, SettingRules.forStages(state), execution);
+      case Statement.Select query ->
+          new LimitedRows(
+              queries.onStages(query, state, submitted.planned(), execution),
+              whole.settings(),
+              selectLimit(submitted));
+      case Statement.Show show ->
+          queries.onStages(show, SettingRules.forStages(state), null, execution);
       case Statement.ShowState show -> show(show, whole, session.warning(), execution);
       case Statement.Definition definition -> {
         Writes.checkWritable(whole);
@@ -296,7 +270,7 @@ public final class StatementExecutor {
             submitted.tables(),
             execution);
     if (!rows.fields().isEmpty() || submitted.statement() instanceof Statement.Reading) {
-      return new LimitedRows(rows, selectLimit(submitted));
+      return new LimitedRows(rows, Settings.DEFAULTS, selectLimit(submitted));
     }
     rows.close();
     return NOTHING;

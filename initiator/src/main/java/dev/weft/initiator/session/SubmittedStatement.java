@@ -1,6 +1,8 @@
 package dev.weft.initiator.session;
 
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.text.TextEdits;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param data an INSERT's rows, if they are not in its text
  * @param tables those that came with it
  * @param forClickHouse whether ClickHouse's own engine runs it
+ * @param planned its query's plan, if it took one to choose the engine
  */
 public record SubmittedStatement(
     String sql,
@@ -24,7 +27,21 @@ public record SubmittedStatement(
     SessionState state,
     @Nullable InputStream data,
     List<EngineCall.TemporaryTable> tables,
-    boolean forClickHouse) {
+    boolean forClickHouse,
+    MasterReply.@Nullable Planned planned) {
+  SubmittedStatement in(SessionState other) {
+    return new SubmittedStatement(sql, statement, other, data, tables, forClickHouse, planned);
+  }
+
+  SubmittedStatement with(MasterReply.Planned plan) {
+    return new SubmittedStatement(sql, statement, state, data, tables, forClickHouse, plan);
+  }
+
+  /** See {@link MasterReply.Planned#presentation}. */
+  public @Nullable SqlTemplate presentation() {
+    return planned == null ? null : planned.presentation();
+  }
+
   /** The whole text, less the settings that ClickHouse would not know. */
   public String forServer() {
     return statement.clauses().settings().keySet().stream().noneMatch(Settings::unknownToClickHouse)
@@ -43,6 +60,6 @@ public record SubmittedStatement(
             new InsertHead.Source.Format("Native"),
             sql.length());
     return new SubmittedStatement(
-        sql, new Statement.Insert(sql, natively), state, blocks, tables, false);
+        sql, new Statement.Insert(sql, natively), state, blocks, tables, false, null);
   }
 }

@@ -42,6 +42,7 @@ public final class Trace implements QueryWatcher {
   private volatile String database = "";
   private volatile Settings settings = Settings.DEFAULTS;
   private volatile boolean onClickHouse;
+  private volatile String fallback = "";
   private volatile boolean relayed;
   private volatile boolean waitsForEngine;
   private volatile @Nullable AdmissionTicket ticket;
@@ -76,6 +77,10 @@ public final class Trace implements QueryWatcher {
   public void submitted(Settings chosen, boolean forClickHouse) {
     settings = chosen;
     onClickHouse = forClickHouse;
+  }
+
+  public void fellBack(String reason) {
+    fallback = reason;
   }
 
   public void waitsForEngine(boolean waiting) {
@@ -209,6 +214,7 @@ public final class Trace implements QueryWatcher {
         database,
         sql(),
         onClickHouse,
+        secret && !fallback.isEmpty() ? "[HIDDEN]" : Excerpt.of(fallback, LONGEST_ERROR),
         place == null ? "" : place.groupName(),
         state,
         startMillis,

@@ -80,6 +80,7 @@ public final class WeftTables {
         .text("database", QueryProfile::database)
         .text("query", QueryProfile::sql)
         .text("engine", query -> query.onClickHouse() ? "clickhouse" : "weft")
+        .text("fallback_reason", QueryProfile::fallback)
         .text("resource_group", QueryProfile::group)
         .word("state", QueryProfile::state)
         .time("started", QueryProfile::startMillis)

@@ -16,7 +16,6 @@ import dev.weft.catalog.store.CatalogStore;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.text.Scripts;
@@ -100,7 +99,7 @@ final class DdlQueue {
   private void runInTurn(List<Step> steps, SessionState session, String home) {
     Set<Server> changed = new LinkedHashSet<>();
     Map<String, String> settings = new HashMap<>(session.settings().forOwnEngine());
-    if (session.settings().get(Settings.USE_MPP_ENGINE)) {
+    if (session.settings().meanStandard()) {
       settings.putIfAbsent("mutations_sync", "1");
     }
     EngineCall call =

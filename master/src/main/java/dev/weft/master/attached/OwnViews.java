@@ -69,7 +69,7 @@ record OwnViews(
               + " is a view of ClickHouse's; replace it under use_mpp_engine = 0, or drop it first");
     }
     new ViewStatements(
-            store::update, (query, state, _) -> planner.plan(query, state, without(name)))
+            store::update, (query, state, _) -> planner.columns(query, state, without(name)))
         .create(statement, session);
   }
 

@@ -11,7 +11,6 @@ import dev.weft.master.attached.DdlQueue.Reach;
 import dev.weft.master.attached.DdlQueue.Step;
 import dev.weft.master.ddl.RowChanges;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.planner.QueryPlanner;
 import dev.weft.sql.printer.DdlPrinter;
 import dev.weft.sql.tree.AccountDdl;
@@ -46,7 +45,8 @@ record ServerDefinitions(
       Set.of(Ddl.ObjectKind.TABLE, Ddl.ObjectKind.VIEW, Ddl.ObjectKind.DICTIONARY);
 
   void execute(Statement.Definition statement) {
-    if (standard() && new OwnViews(runs, store, planner, session, catalog).execute(statement)) {
+    if ((standard() || statement.ddl() instanceof Ddl.Drop)
+        && new OwnViews(runs, store, planner, session, catalog).execute(statement)) {
       return;
     }
     Ddl.OnCluster onCluster = statement.onCluster();
@@ -295,6 +295,6 @@ record ServerDefinitions(
   }
 
   private boolean standard() {
-    return session.settings().get(Settings.USE_MPP_ENGINE);
+    return session.settings().meanStandard();
   }
 }

@@ -61,7 +61,8 @@ final class UserCatalog {
   private final Set<Long> diverged = new HashSet<>();
 
   private volatile Visible visible =
-      new Visible(Set.of(), HashMultimap.create(), new Profile(Set.of(), Map.of(), Map.of()));
+      new Visible(
+          Set.of(), HashMultimap.create(), new Profile(Set.of(), Map.of(), Map.of(), Map.of()));
   private long catalogVersion = -1;
   private long askedNanos;
   private long stamp;

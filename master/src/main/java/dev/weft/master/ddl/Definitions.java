@@ -6,7 +6,6 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.planner.Planner;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
 import dev.weft.sql.tree.AccountDdl;
@@ -28,7 +27,7 @@ public final class Definitions {
       Messenger messenger,
       Engine engine,
       MeasuredStatistics statistics,
-      Planner planner,
+      ViewColumns viewColumns,
       ExpressionTranslator translator) {
     CatalogChanges changes = new CatalogChanges(cluster, messenger);
     ScratchTables scratch = new ScratchTables(engine);
@@ -36,7 +35,7 @@ public final class Definitions {
     OutsideStatements outside = new OutsideStatements(changes, new OutsideTables(engine));
     this.databases = new DatabaseStatements(changes, outside);
     this.tables = new TableStatements(changes, scratch, confinement, outside);
-    this.views = new ViewStatements(changes::commit, planner);
+    this.views = new ViewStatements(changes::commit, viewColumns);
     this.alterations =
         new ChangeStatements(
             changes,

@@ -9,7 +9,6 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Span;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
@@ -77,7 +76,7 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
     Span span = statement.span();
     Expression where = statement.where();
     List<String> texts;
-    if (session.settings().get(Settings.USE_MPP_ENGINE)) {
+    if (session.settings().meanStandard()) {
       List<Expression> items = new ArrayList<>();
       items.add(
           where == null

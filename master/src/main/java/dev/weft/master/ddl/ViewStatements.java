@@ -10,7 +10,6 @@ import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.planner.Planner;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
@@ -22,7 +21,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** CREATE VIEW. */
-public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner planner) {
+public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, ViewColumns columns) {
   public void create(Ddl.CreateView statement, SessionState session) {
     ObjectName written = ObjectName.of(statement.name(), session.database());
     Query query = statement.query();
@@ -36,7 +35,7 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner
           ErrorCode.NOT_IMPLEMENTED,
           "A view cannot call a table function, whose password it would show; declare a table with that engine");
     }
-    SessionState standard = session.with(Settings.USE_MPP_ENGINE, "1");
+    SessionState onStages = session.with(Settings.USE_MPP_ENGINE, "1");
     committer.accept(
         draft -> {
           Catalog catalog = draft.catalog();
@@ -50,7 +49,7 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, Planner
           }
           // Planned without the view that it replaces, it cannot come to read itself.
           draft.remove(name.database(), name.name());
-          List<Field> fields = planner.plan(query, standard, draft.catalog()).fields();
+          List<Field> fields = columns.of(query, onStages, draft.catalog());
           Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
           draft.put(
               name.database(),

@@ -3,7 +3,9 @@ package dev.weft.plan.message;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a master answers. */
 public sealed interface MasterReply extends Reply {
@@ -12,11 +14,17 @@ public sealed interface MasterReply extends Reply {
    *
    * @param literals this statement's values for the plan's literal parameters
    * @param analysis under EXPLAIN ANALYZE, the lines to give in place of the rows; otherwise none
+   * @param presentation the statement by which the initiator's ClickHouse formats the rows; null if
+   *     it selects them as they are
    */
-  record Planned(PhysicalPlan plan, List<Value> literals, List<ExplainLine> analysis)
+  record Planned(
+      PhysicalPlan plan,
+      List<Value> literals,
+      List<ExplainLine> analysis,
+      @Nullable SqlTemplate presentation)
       implements MasterReply {
     public Planned(PhysicalPlan plan) {
-      this(plan, List.of(), List.of());
+      this(plan, List.of(), List.of(), null);
     }
   }
 

@@ -18,16 +18,18 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    * @param oversized the joins whose broadcasts an earlier run found far larger than estimated
    * @param system the tables of {@code system} that the text names, whose rows only the sender
    *     knows
+   * @param formatted whether the sender's ClickHouse will write the result in an output format
    */
   record Plan(
       String sql,
       SessionState session,
       long catalogVersion,
       Set<Integer> oversized,
-      List<SystemTable> system)
+      List<SystemTable> system,
+      boolean formatted)
       implements MasterRequest<MasterReply.Planned> {
     public Plan(String sql, SessionState session, long catalogVersion) {
-      this(sql, session, catalogVersion, Set.of(), List.of());
+      this(sql, session, catalogVersion, Set.of(), List.of(), false);
     }
   }
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node the one that its client is connected to
  * @param onClickHouse whether ClickHouse's own engine ran it
+ * @param fallback why the stages did not, though the switch was on; or empty
  * @param group its resource group, or empty
  * @param errorCode as ClickHouse numbers it, or 0
  * @param stages none if it had no plan, or if they were not asked for
@@ -21,6 +22,7 @@ public record QueryProfile(
     String database,
     String sql,
     boolean onClickHouse,
+    String fallback,
     String group,
     State state,
     long startMillis,
@@ -104,6 +106,7 @@ public record QueryProfile(
         database,
         sql,
         onClickHouse,
+        fallback,
         group,
         state,
         startMillis,

@@ -34,6 +34,19 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("max_query_size", "67108864"),
           Map.entry("use_query_condition_cache", "0"));
 
+  /**
+   * The settings that Weft obeys for the query as a whole, and that a template therefore never
+   * gets.
+   */
+  public static final Set<String> OF_WHOLE_QUERY =
+      Set.of(
+          "limit",
+          "offset",
+          "final",
+          "max_result_rows",
+          "max_result_bytes",
+          "result_overflow_mode");
+
   /** The tables that it reads, which are all of one kind. */
   public List<TableReference> tables() {
     return tables(TableReference.class);
@@ -67,6 +80,7 @@ public record SqlTemplate(List<Part> parts) {
             part ->
                 switch (part) {
                   case Text(String sql) -> sql;
+                  case UserQuery(String sql) -> sql;
                   case TableReference table -> table.shown(tableName);
                   case Input _ -> "{input}";
                   case Parameter(int slot) -> parameter.apply(slot);
@@ -76,9 +90,21 @@ public record SqlTemplate(List<Part> parts) {
         .collect(Collectors.joining());
   }
 
+  /** The SQL of a template whose only hole is its {@link Input}. */
+  public String over(String input) {
+    return parts.stream()
+        .map(part -> part instanceof Text(String sql) ? sql : input)
+        .collect(Collectors.joining());
+  }
+
   public sealed interface Part {}
 
   public record Text(String sql) implements Part {}
+
+  /**
+   * A whole query as its user wrote it. It runs under the user's settings, and not the pinned ones.
+   */
+  public record UserQuery(String sql) implements Part {}
 
   /**
    * A hole for a table. Each kind of table has a record of its own, by which a worker finds its

@@ -1,12 +1,18 @@
 package dev.weft.plan.settings;
 
+import com.google.common.base.Ascii;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.sql.Dialect;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The settings that differ from their defaults, as text. Those that Weft does not declare are
@@ -16,18 +22,26 @@ public record Settings(Map<String, String> changed) {
   /** Begins the name under which a query parameter is kept. */
   public static final String PARAMETER = "param_";
 
+  private static final Pattern AMOUNT =
+      Pattern.compile("(\\d{1,20}(?:\\.\\d+)?(?:[eE]\\d\\d?)?)(?:([kKMGT])(i)?)?");
+
   public static final Settings DEFAULTS = new Settings(Map.of());
 
   public static final Setting<Boolean> USE_MPP_ENGINE =
       Setting.flag(
           "use_mpp_engine",
           false,
-          "Run queries on Weft's stages, as standard SQL. The MySQL port turns it on.");
+          "Run queries on Weft's stages. It is on for embedded nodes and on the MySQL port, and off on an attached cluster's other ports.");
   public static final Setting<Dialect> SQL_DIALECT =
       Setting.choice(
           "sql_dialect",
           Dialect.CLICKHOUSE,
           "What a query [means](sql.md). The MySQL port sets mysql; `weft sql` and the console set standard.");
+  public static final Setting<Boolean> FALLBACK =
+      Setting.flag(
+          "mpp_fallback",
+          true,
+          "In the dialect clickhouse, send a query that the stages cannot run to ClickHouse's own engine. 0 makes it an error.");
   public static final Setting<Pushdown> PUSHDOWN =
       Setting.choice(
           "mpp_pushdown",
@@ -132,6 +146,7 @@ public record Settings(Map<String, String> changed) {
       List.of(
           USE_MPP_ENGINE,
           SQL_DIALECT,
+          FALLBACK,
           PUSHDOWN,
           JOIN_DISTRIBUTION,
           COLOCATION,
@@ -161,9 +176,36 @@ public record Settings(Map<String, String> changed) {
     return setting.parse(changed.getOrDefault(setting.name(), setting.defaultText()));
   }
 
+  /**
+   * The value of one of ClickHouse's settings that count rows or bytes, or 0. It may have a suffix,
+   * as in {@code 10Ki}.
+   */
+  public long amount(String name) {
+    Matcher text = AMOUNT.matcher(changed.getOrDefault(name, "0"));
+    if (!text.matches()) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "The setting " + name + " takes a whole number");
+    }
+    BigDecimal unit =
+        BigDecimal.valueOf(text.group(3) == null ? 1000 : 1024)
+            .pow(text.group(2) == null ? 0 : " KMGT".indexOf(Ascii.toUpperCase(text.group(2))));
+    return new BigDecimal(text.group(1))
+        .multiply(unit)
+        .min(BigDecimal.valueOf(Long.MAX_VALUE))
+        .longValue();
+  }
+
   /** Whether statements have the standard's meaning, and not ClickHouse's. */
   public boolean meanStandard() {
     return get(USE_MPP_ENGINE) && get(SQL_DIALECT) != Dialect.CLICKHOUSE;
+  }
+
+  /**
+   * These settings with the dialect {@code standard} in place of {@code clickhouse}, for SQL that
+   * Weft itself writes or answers.
+   */
+  public Settings standard() {
+    return get(SQL_DIALECT) == Dialect.CLICKHOUSE ? with(SQL_DIALECT.name(), "standard") : this;
   }
 
   /** These settings with one changed. A value that a declared setting does not take is an error. */

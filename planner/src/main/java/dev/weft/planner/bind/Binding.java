@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Type;
-import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
+import dev.weft.catalog.View;
 import dev.weft.planner.decorrelate.Decorrelator;
 import dev.weft.planner.function.AggregateFunctions;
 import dev.weft.planner.function.Coercions;
@@ -14,6 +13,7 @@ import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.function.ScalarFunctions;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Nullability;
+import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Variable;
@@ -48,7 +48,7 @@ final class Binding {
   final IdentityHashMap<Term, Variable> elements = new IdentityHashMap<>();
 
   private final EngineFunctions engineFunctions;
-  private final SessionState session;
+  private final Planning planning;
 
   /** It only grows, so it may call a variable nullable below the outer join that makes it so. */
   private final Set<Variable> nullable;
@@ -58,44 +58,45 @@ final class Binding {
 
   Binding(
       EngineFunctions engineFunctions,
-      SessionState session,
-      Variables variables,
-      LiftedLiterals literals) {
-    this(
-        engineFunctions,
-        session,
-        variables,
-        literals,
-        session.settings().get(Settings.SQL_DIALECT),
-        new HashSet<>(),
-        new HashSet<>());
+      Planning planning,
+      LiftedLiterals literals,
+      Dialect dialect) {
+    this(engineFunctions, planning, literals, dialect, new HashSet<>(), new HashSet<>());
   }
 
   private Binding(
       EngineFunctions engineFunctions,
-      SessionState session,
-      Variables variables,
+      Planning planning,
       LiftedLiterals literals,
       Dialect dialect,
       Set<Variable> nullable,
       Set<Variable> stored) {
     this.stored = stored;
     this.engineFunctions = engineFunctions;
-    this.session = session;
-    this.variables = variables;
+    this.planning = planning;
+    this.variables = planning.variables();
     this.literals = literals;
     this.nullable = nullable;
     EngineCalls engine =
         new EngineCalls(
             engineFunctions, nullable::contains, type -> lambdaParameter(" element", type));
-    this.functions = new ScalarFunctions(engine, session, dialect);
+    this.functions =
+        new ScalarFunctions(
+            engine, planning.session(), dialect == Dialect.MYSQL ? dialect : Dialect.STANDARD);
     this.aggregates = new AggregateFunctions(engine, functions);
     this.coercions = functions.coercions();
     this.decorrelator = new Decorrelator(variables);
   }
 
   Binding in(Dialect dialect) {
-    return new Binding(engineFunctions, session, variables, literals, dialect, nullable, stored);
+    return new Binding(engineFunctions, planning, literals, dialect, nullable, stored);
+  }
+
+  /** A view that another front end binds. */
+  LogicalPlan foreign(View view) {
+    LogicalPlan plan = planning.bind(view);
+    nullable.addAll(new Nullability().outputs(plan.relation()));
+    return plan;
   }
 
   Variable fresh(String name, Type type, boolean mayBeNull) {

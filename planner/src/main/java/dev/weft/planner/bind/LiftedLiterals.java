@@ -7,13 +7,13 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.PlanParameter;
-import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.planner.desugar.Literals;
 import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
-import dev.weft.planner.logical.Variables;
 import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.Term;
 import dev.weft.sql.tree.Expression.Literal;
@@ -80,9 +80,15 @@ public final class LiftedLiterals {
    * binding it would take. Empty if those lead to other comparisons, or fail.
    */
   public Optional<List<Value>> valuesFor(
-      List<Literal> others, EngineFunctions functions, SessionState session) {
+      List<Literal> others, EngineFunctions functions, Planning planning) {
     Supplier<Binding> binding =
-        Suppliers.memoize(() -> new Binding(functions, session, new Variables(), none()));
+        Suppliers.memoize(
+            () ->
+                new Binding(
+                    functions,
+                    planning,
+                    none(),
+                    planning.session().settings().get(Settings.SQL_DIALECT)));
     Value[] values = new Value[parameters.size()];
     for (Site site : sites) {
       int index = site.parameter().slot().literal();

@@ -6,17 +6,18 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.View;
 import dev.weft.plan.physical.JoinKind;
-import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.logical.JoinKinds;
 import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
-import dev.weft.planner.logical.Variables;
 import dev.weft.planner.print.OpaqueValues;
 import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.Query;
@@ -41,12 +42,10 @@ public final class QueryBinder {
   public record Result(List<Field> fields, LogicalPlan bound) {}
 
   public static Result bindForClient(
-      Query query,
-      EngineFunctions functions,
-      SessionState session,
-      Variables variables,
-      LiftedLiterals literals) {
-    Binding binding = new Binding(functions, session, variables, literals);
+      Query query, EngineFunctions functions, Planning planning, LiftedLiterals literals) {
+    Binding binding =
+        new Binding(
+            functions, planning, literals, planning.session().settings().get(Settings.SQL_DIALECT));
     LogicalPlan bound = new QueryBinder(binding).query(query);
     List<Field> fields =
         IntStream.range(0, query.names().size())
@@ -67,8 +66,8 @@ public final class QueryBinder {
   }
 
   public static LogicalPlan bind(
-      Query query, EngineFunctions functions, SessionState session, Variables variables) {
-    return new QueryBinder(new Binding(functions, session, variables, LiftedLiterals.none()))
+      Query query, EngineFunctions functions, Planning planning, Dialect dialect) {
+    return new QueryBinder(new Binding(functions, planning, LiftedLiterals.none(), dialect))
         .query(query);
   }
 
@@ -79,6 +78,7 @@ public final class QueryBinder {
       case Query.Recursive recursive -> new RecursionBinder(binding, this).bind(recursive);
       case Query.Written(Query view, Dialect dialect) ->
           new QueryBinder(binding.in(dialect)).query(view);
+      case Query.Foreign(View view) -> binding.foreign(view);
     };
   }
 

@@ -1,5 +1,7 @@
 package dev.weft.planner.decorrelate;
 
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.logical.JoinKinds;
@@ -64,6 +66,10 @@ final class DomainJoiner {
                 window.calls()));
       }
       case Relation.Sort sort -> join(sort.input());
+      case Relation.EngineSelect select ->
+          throw new WeftException(
+              ErrorCode.NOT_IMPLEMENTED,
+              select.label() + " in a correlated subquery is not supported");
       case Relation.Limit limit -> {
         Result input = join(limit.input());
         List<OrderKey> order =

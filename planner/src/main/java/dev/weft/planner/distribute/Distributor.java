@@ -59,6 +59,12 @@ public final class Distributor {
     return switch (relation) {
       case Relation.Scan scan -> new PlacedRelation(scan, Partitioning.of(scan));
       case Relation.Values values -> new PlacedRelation(values, Partitioning.REPLICATED);
+      case Relation.Generator generator -> new PlacedRelation(generator, Partitioning.SINGLE);
+      case Relation.EngineSelect select ->
+          once(select.partition() == null
+                  ? place(select.input())
+                  : together(place(select.input()), select.partition()))
+              .under(select);
       case Relation.WorkingRows working -> new PlacedRelation(working, Partitioning.SINGLE);
       case Relation.Recursion recursion ->
           new PlacedRelation(

@@ -129,6 +129,8 @@ public final class RuntimeFilters {
         case Relation.Unnest unnest ->
             through(unnest, !unnest.arrays().containsKey(key), key, sameStage);
         case Relation.Values _,
+            Relation.Generator _,
+            Relation.EngineSelect _,
             Relation.Shared _,
             Relation.Sort _,
             Relation.Limit _,

@@ -119,6 +119,8 @@ public final class Estimator {
   private Estimate derive(Relation relation) {
     return switch (relation) {
       case Relation.Scan scan -> scan(scan);
+      case Relation.Generator generator -> new Estimate(generator.rows(), Map.of());
+      case Relation.EngineSelect select -> of(select.input());
       case Relation.Values values -> new Estimate(values.rows().size(), Map.of());
       case Relation.Filter filter -> {
         Selectivity selectivity = new Selectivity(of(filter.input()));

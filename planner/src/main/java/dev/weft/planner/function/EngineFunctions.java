@@ -15,6 +15,7 @@ import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.trust.Login;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,6 +52,7 @@ public final class EngineFunctions {
 
   private final Engine engine;
   private final Map<String, Known> functions = new HashMap<>();
+  private final Set<String> varying = new HashSet<>();
   private final List<String> combinators = new ArrayList<>();
   private final Cache<String, List<List<Value>>> answers =
       Caffeine.newBuilder()
@@ -68,6 +70,9 @@ public final class EngineFunctions {
             "SELECT name, if(alias_to = '', name, alias_to), is_aggregate, coalesce(deterministic, 0) FROM system.functions")) {
       String name = row.get(1).toString();
       boolean aggregate = row.get(2).equals(Value.of(1));
+      if (!aggregate && !row.get(3).equals(Value.of(1))) {
+        varying.add(row.getFirst().toString());
+      }
       functions.put(
           row.getFirst().toString(),
           new Known(
@@ -101,12 +106,17 @@ public final class EngineFunctions {
     return Names.find(name, functions).map(known -> functions.getOrDefault(known.name(), known));
   }
 
+  /** Whether two calls with the same arguments may give different values. */
+  public boolean isVolatile(String name) {
+    return varying.contains(name);
+  }
+
   public Set<String> names() {
     return functions.keySet();
   }
 
   /** The type of an expression over these columns, as ClickHouse spells it. */
-  String typeOf(String expression, List<Field> columns) {
+  public String typeOf(String expression, List<Field> columns) {
     return ask("DESCRIBE (SELECT " + expression + " AS result" + from(columns) + ")")
         .getFirst()
         .get(1)

@@ -25,8 +25,30 @@ public final class ColumnPruning {
 
   private static Relation prune(Relation relation, Set<Variable> needed) {
     return switch (relation) {
-      case Relation.Scan scan ->
-          new Relation.Scan(scan.table(), keep(scan.columns(), needed), scan.merged());
+      case Relation.Scan scan -> scan.with(keep(scan.columns(), needed));
+      case Relation.Generator generator ->
+          generator.asWritten() ? generator : generator.with(keep(generator.columns(), needed));
+      case Relation.EngineSelect select -> {
+        Map<Variable, Scalar> columns = keep(select.columns(), needed);
+        boolean idle =
+            Relations.isSelection(columns)
+                && select.after().equals(Relation.Clause.NONE)
+                && select
+                    .before()
+                    .formula()
+                    .matches("(ORDER BY (\\$\\d+( DESC)?( NULLS FIRST)?(, )?)++)?");
+        yield idle
+            ? prune(select.input(), needed)
+            : below(
+                new Relation.EngineSelect(
+                    select.input(),
+                    select.label(),
+                    columns,
+                    select.before(),
+                    select.after(),
+                    select.partition()),
+                Set.of());
+      }
       case Relation.Values values ->
           Relations.select(values, values.outputs().stream().filter(needed::contains).toList());
       case Relation.Project project -> {
@@ -49,7 +71,11 @@ public final class ColumnPruning {
             ? prune(window.input(), needed)
             : below(
                 new Relation.Window(
-                    window.input(), window.partition(), window.order(), window.arguments(), calls),
+                    window.input(),
+                    window.partition(),
+                    window.order(),
+                    AsofJoins.withoutUnread(window, calls.values()),
+                    calls),
                 needed);
       }
       case Relation.Union union -> {

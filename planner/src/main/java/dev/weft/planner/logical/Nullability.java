@@ -105,6 +105,9 @@ public final class Nullability {
                           row -> row.get(values.outputs().indexOf(output)) instanceof Value.Null);
           case Relation.Project project ->
               output -> of(requireNonNull(project.assignments().get(output)), below::contains);
+          case Relation.EngineSelect select ->
+              output -> of(requireNonNull(select.columns().get(output)), below::contains);
+          case Relation.Generator generator -> generator.nullable()::contains;
           case Relation.Expand expand ->
               output -> {
                 int index = expand.added().indexOf(output);

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An operator of a logical plan. Its maps keep their order. */
@@ -41,8 +42,21 @@ public sealed interface Relation {
     }
   }
 
-  /** A table's rows; if {@code merged}, as FINAL gives them. */
-  record Scan(Table table, Map<Variable, TableColumn> columns, boolean merged) implements Leaf {
+  /**
+   * A table's rows; if {@code merged}, as FINAL gives them.
+   *
+   * @param sample a SAMPLE clause with a share; or empty
+   */
+  record Scan(Table table, Map<Variable, TableColumn> columns, boolean merged, String sample)
+      implements Leaf {
+    public Scan(Table table, Map<Variable, TableColumn> columns, boolean merged) {
+      this(table, columns, merged, "");
+    }
+
+    public Scan with(Map<Variable, TableColumn> others) {
+      return new Scan(table, others, merged, sample);
+    }
+
     @Override
     public List<Variable> outputs() {
       return List.copyOf(columns.keySet());
@@ -60,6 +74,85 @@ public sealed interface Relation {
                           .map(Map.Entry::getKey))
               .toList();
       return key.size() == names.size() ? key : List.of();
+    }
+  }
+
+  /**
+   * Rows that ClickHouse makes on one node from no stored table, as {@code numbers()} does.
+   *
+   * @param source a table expression, or a whole query if {@code asWritten}
+   * @param columns the SQL of each
+   * @param rows an estimate
+   * @param asWritten whether the source is a user's query, which has exactly these columns and runs
+   *     under the user's settings alone
+   */
+  record Generator(
+      String source,
+      Map<Variable, String> columns,
+      Set<Variable> nullable,
+      double rows,
+      boolean asWritten)
+      implements Leaf {
+    @Override
+    public List<Variable> outputs() {
+      return List.copyOf(columns.keySet());
+    }
+
+    public Generator with(Map<Variable, String> others) {
+      return new Generator(source, others, nullable, rows, asWritten);
+    }
+  }
+
+  /**
+   * {@code SELECT columns FROM (SELECT * FROM input before) after}, run by ClickHouse: for what
+   * only ClickHouse can do with many rows at once. No rule moves or copies its expressions, so they
+   * may be volatile.
+   *
+   * @param label its name in EXPLAIN
+   * @param columns a variable that only passes through is assigned to itself
+   * @param partition rows that agree in these must meet in one statement; null if any rows may be
+   *     apart
+   */
+  record EngineSelect(
+      Relation input,
+      String label,
+      Map<Variable, Scalar> columns,
+      Clause before,
+      Clause after,
+      @Nullable List<Variable> partition)
+      implements Unary {
+    @Override
+    public List<Variable> outputs() {
+      return List.copyOf(columns.keySet());
+    }
+
+    public List<Scalar> scalars() {
+      return Relations.concatenate(
+          columns.values(), Relations.concatenate(before.arguments(), after.arguments()));
+    }
+  }
+
+  /**
+   * Clauses of a SELECT, with {@code $1}, {@code $2}, ... for the arguments. A user's text stands
+   * only in those.
+   */
+  record Clause(String formula, List<Scalar> arguments) {
+    public static final Clause NONE = new Clause("", List.of());
+
+    /** None for no keys. */
+    public static Clause orderBy(List<OrderKey> order) {
+      return order.isEmpty()
+          ? NONE
+          : new Clause(
+              IntStream.range(0, order.size())
+                  .mapToObj(
+                      index ->
+                          "$"
+                              + (index + 1)
+                              + (order.get(index).descending() ? " DESC" : "")
+                              + (order.get(index).nullsFirst() ? " NULLS FIRST" : ""))
+                  .collect(Collectors.joining(", ", "ORDER BY ", "")),
+              List.copyOf(OrderKey.variables(order)));
     }
   }
 

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -73,6 +74,10 @@ public final class Relations {
         switch (relation) {
           case Relation.Leaf _, Relation.Limit _ -> List.<Scalar>of();
           case Relation.Recursion recursion -> recursion.outputs();
+          case Relation.EngineSelect select ->
+              concatenate(
+                  select.scalars(),
+                  Objects.requireNonNullElse(select.partition(), List.<Variable>of()));
           case Relation.Unnest unnest -> unnest.arrays().values();
           case Relation.Filter filter -> filter.conditions();
           case Relation.Project project -> project.assignments().values();
@@ -112,6 +117,14 @@ public final class Relations {
   public static Relation withInputs(Relation relation, List<Relation> inputs) {
     return switch (relation) {
       case Relation.Leaf leaf -> leaf;
+      case Relation.EngineSelect select ->
+          new Relation.EngineSelect(
+              inputs.getFirst(),
+              select.label(),
+              select.columns(),
+              select.before(),
+              select.after(),
+              select.partition());
       case Relation.Recursion recursion ->
           new Relation.Recursion(inputs.getFirst(), recursion.distinct());
       case Relation.Unnest unnest ->

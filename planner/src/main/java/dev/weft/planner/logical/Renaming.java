@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -70,8 +71,22 @@ public final class Renaming {
   /** Renames in one operator, and leaves its inputs as they are. */
   public Relation at(Relation relation) {
     return switch (relation) {
-      case Relation.Scan scan ->
-          new Relation.Scan(scan.table(), entries(scan.columns(), column -> column), scan.merged());
+      case Relation.Scan scan -> scan.with(entries(scan.columns(), column -> column));
+      case Relation.Generator generator ->
+          new Relation.Generator(
+              generator.source(),
+              entries(generator.columns(), column -> column),
+              Set.copyOf(of(List.copyOf(generator.nullable()))),
+              generator.rows(),
+              generator.asWritten());
+      case Relation.EngineSelect select ->
+          new Relation.EngineSelect(
+              select.input(),
+              select.label(),
+              entries(select.columns(), this::in),
+              in(select.before()),
+              in(select.after()),
+              select.partition() == null ? null : of(select.partition()));
       case Relation.Values values -> new Relation.Values(of(values.outputs()), values.rows());
       case Relation.Filter filter -> new Relation.Filter(filter.input(), in(filter.conditions()));
       case Relation.Project project ->
@@ -125,6 +140,10 @@ public final class Renaming {
               of(exchange.keys()),
               order(exchange.order()));
     };
+  }
+
+  private Relation.Clause in(Relation.Clause clause) {
+    return new Relation.Clause(clause.formula(), in(clause.arguments()));
   }
 
   private List<OrderKey> order(List<OrderKey> order) {

@@ -170,9 +170,11 @@ final class Explanation {
     }
     if (node instanceof PlanNode.Scan source) {
       return "Scan "
-          + Relations.scans(shown)
-              .map(scan -> scan.table().name())
-              .collect(Collectors.joining(", "))
+          + (Relations.scans(shown).findAny().isEmpty()
+              ? "of no table"
+              : Relations.scans(shown)
+                  .map(scan -> scan.table().name())
+                  .collect(Collectors.joining(", ")))
           + (source.only() == null ? "" : ", only the buckets of its keys");
     }
     if (node instanceof PlanNode.Receive(int stage, List<SortKey> order, _)) {
@@ -181,6 +183,12 @@ final class Explanation {
     String where = SqlTemplate.of(node).isPresent() ? " in ClickHouse" : "";
     return switch (shown) {
       case Relation.Values _ -> "Values";
+      case Relation.EngineSelect select ->
+          select.label()
+              + where
+              + (select.partition() == null || select.partition().isEmpty()
+                  ? ""
+                  : " by " + ScalarText.of(select.partition()));
       case Relation.Filter filter -> "Filter " + ScalarText.of(Scalars.and(filter.conditions()));
       case Relation.Project project ->
           "Project"
@@ -226,7 +234,7 @@ final class Explanation {
       case Relation.Recursion recursion ->
           recursion.distinct() ? "Recursion, without repeated rows" : "Recursion";
       case Relation.WorkingRows _ -> "Rows of the round before";
-      case Relation.Scan _, Relation.Exchange _, Relation.Shared _ ->
+      case Relation.Scan _, Relation.Generator _, Relation.Exchange _, Relation.Shared _ ->
           throw new IllegalStateException("Shown as its physical operator");
     };
   }

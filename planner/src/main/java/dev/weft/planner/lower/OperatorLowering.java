@@ -49,7 +49,8 @@ final class OperatorLowering {
       return scan(relation);
     }
     return switch (relation) {
-      case Relation.Scan scan -> scan(scan);
+      case Relation.Scan _, Relation.Generator _ -> scan(relation);
+      case Relation.EngineSelect select -> inEngine(select, lower(select.input()));
       case Relation.Values values ->
           new LoweredOperator(
               new PlanNode.Values(values.rows(), types(values)),
@@ -276,14 +277,7 @@ final class OperatorLowering {
   private LoweredOperator aggregate(Relation.Aggregate aggregate) {
     LoweredOperator input = lower(aggregate.input());
     if (aggregate.calls().values().stream().anyMatch(Aggregation::inEngine)) {
-      LoweredOperator fed = input.arranged(aggregate.input().outputs());
-      SqlTemplate sql =
-          new QueryPrinter(nullability, this::slot, aggregate.input(), false).print(aggregate);
-      return new LoweredOperator(
-          new PlanNode.EngineQuery(fed.node(), sql, types(aggregate)),
-          aggregate.outputs(),
-          aggregate,
-          List.of(fed));
+      return inEngine(aggregate, input);
     }
     Set<Variable> nullable = nullability.outputs(aggregate);
     List<AggregateCall> calls = new ArrayList<>();
@@ -305,6 +299,18 @@ final class OperatorLowering {
         aggregate.outputs(),
         aggregate,
         List.of(input));
+  }
+
+  /** An operator as one statement of the node's ClickHouse, which is fed the task's rows. */
+  private LoweredOperator inEngine(Relation.Unary operator, LoweredOperator input) {
+    LoweredOperator fed = input.arranged(operator.input().outputs());
+    SqlTemplate sql =
+        new QueryPrinter(nullability, this::slot, operator.input(), false).print(operator);
+    return new LoweredOperator(
+        new PlanNode.EngineQuery(fed.node(), sql, types(operator)),
+        operator.outputs(),
+        operator,
+        List.of(fed));
   }
 
   private ExpressionLowering expressions(LoweredOperator input) {

@@ -58,7 +58,13 @@ public final class ScanPushdown {
 
   private boolean takesOperator(Relation relation) {
     return switch (relation) {
-      case Relation.Scan _ -> true;
+      case Relation.Scan _, Relation.Generator _ -> true;
+      case Relation.EngineSelect select ->
+          level != Pushdown.SCAN
+              && select.scalars().stream()
+                  .allMatch(
+                      scalar ->
+                          takes(scalar, select.input()) && keepsItsNull(scalar, select.input()));
       case Relation.Filter filter ->
           filter.conditions().stream().allMatch(condition -> takes(condition, filter.input()));
       case Relation.Project project ->

@@ -47,11 +47,7 @@ public final class StageBuilder {
     List<Type> types = root.node().types();
     List<Field> fields =
         IntStream.range(0, types.size())
-            .mapToObj(
-                index ->
-                    new Field(
-                        declared.get(index).name(),
-                        declared.get(index).type().nullableIf(types.get(index).allowsNull())))
+            .mapToObj(index -> field(declared.get(index), types.get(index)))
             .toList();
     return new PhysicalPlan(
         catalogVersion,
@@ -60,6 +56,13 @@ public final class StageBuilder {
         operators.parameters(),
         work,
         List.of());
+  }
+
+  /** A bare type is Nullable if the column can be NULL. Any other is what the client is told. */
+  private static Field field(Field declared, Type computed) {
+    return declared.type().equals(declared.type().bare())
+        ? new Field(declared.name(), declared.type().nullableIf(computed.allowsNull()))
+        : declared;
   }
 
   /** The lines of EXPLAIN for the plan that was built. */

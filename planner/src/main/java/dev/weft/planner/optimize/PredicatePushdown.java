@@ -14,6 +14,7 @@ import dev.weft.planner.logical.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -58,6 +59,13 @@ public final class PredicatePushdown {
       }
       case Relation.Expand expand -> through(expand, conditions, expand.input().outputs());
       case Relation.Aggregate aggregate -> through(aggregate, conditions, aggregate.keys());
+      case Relation.EngineSelect select ->
+          through(
+              select,
+              conditions,
+              Objects.requireNonNullElse(select.partition(), select.outputs()).stream()
+                  .filter(column -> column.equals(select.columns().get(column)))
+                  .toList());
       case Relation.Window window -> through(window, conditions, window.partition());
       case Relation.Sort sort ->
           through(

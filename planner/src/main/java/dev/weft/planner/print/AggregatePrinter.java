@@ -122,8 +122,7 @@ final class AggregatePrinter {
             : IntStream.range(0, arguments.size())
                 .mapToObj(
                     index ->
-                        SqlText.cast(
-                            printer.print(arguments.get(index)), engine.argumentTypes().get(index)))
+                        printer.exactly(arguments.get(index), engine.argumentTypes().get(index)))
                 .collect(Collectors.joining(", "));
     String call =
         engine.name()

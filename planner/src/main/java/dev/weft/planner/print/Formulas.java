@@ -76,7 +76,21 @@ public final class Formulas {
         .collect(Collectors.joining(", "));
   }
 
+  /** Each argument as it is, in place of its placeholders. */
+  public static String substitute(String formula, List<String> arguments) {
+    return PLACEHOLDER
+        .matcher(formula)
+        .replaceAll(
+            placeholder ->
+                Matcher.quoteReplacement(
+                    arguments.get(Integer.parseInt(placeholder.group(1)) - 1)));
+  }
+
+  /** A formula without arguments is left as it is, so it may be a literal of any strings. */
   static String fill(String formula, List<String> arguments) {
+    if (arguments.isEmpty()) {
+      return "(" + formula + ")";
+    }
     int[] uses = new int[arguments.size()];
     PLACEHOLDER
         .matcher(formula)
@@ -94,13 +108,7 @@ public final class Formulas {
         written.set(index, names.getLast());
       }
     }
-    String body =
-        PLACEHOLDER
-            .matcher(formula.replace("@", LOCAL))
-            .replaceAll(
-                placeholder ->
-                    Matcher.quoteReplacement(
-                        written.get(Integer.parseInt(placeholder.group(1)) - 1)));
+    String body = substitute(formula.replace("@", LOCAL), written);
     return names.isEmpty() ? "(" + body + ")" : let(names, values, body);
   }
 }

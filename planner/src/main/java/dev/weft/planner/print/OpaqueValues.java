@@ -18,13 +18,13 @@ public final class OpaqueValues {
   }
 
   /** A Variant's own NULL becomes the column's. */
-  static String encode(String sql, Type.Opaque type) {
+  public static String encode(String sql, Type.Opaque type) {
     return isState(type)
         ? bytes(sql, type)
         : "if(isNull(" + sql + "), NULL, " + bytes(sql, type) + ")";
   }
 
-  static String decode(String sql, Type.Opaque type) {
+  public static String decode(String sql, Type.Opaque type) {
     String present =
         "coalesce("
             + sql

@@ -2,6 +2,8 @@ package dev.weft.planner.print;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableKind;
@@ -78,6 +80,9 @@ public final class QueryPrinter {
 
   /** The relation's columns in their exact types, and opaque ones as strings. */
   public SqlTemplate print(Relation relation) {
+    if (relation instanceof Relation.Generator generator && generator.asWritten()) {
+      return new SqlTemplate(List.of(new SqlTemplate.UserQuery(generator.source())));
+    }
     Select select = select(relation);
     Set<Variable> nullable = nullability.outputs(relation);
     ScalarPrinter printer = printer(select);
@@ -122,6 +127,8 @@ public final class QueryPrinter {
             ? fed(relation)
             : switch (relation) {
               case Relation.Scan scan -> scan(scan);
+              case Relation.Generator generator -> generator(generator);
+              case Relation.EngineSelect whole -> engineSelect(whole);
               case Relation.Filter filter -> filter(filter);
               case Relation.Project project -> project(project);
               case Relation.Aggregate aggregate -> aggregate(aggregate);
@@ -172,11 +179,39 @@ public final class QueryPrinter {
                     && scan.table().kind().supports(TableKind.Pushdown.FINAL)
                     && !scan.table().engine().equals("MergeTree")
                 ? " FINAL"
-                : "");
+                : "")
+            + (scan.sample().isEmpty() ? "" : " " + scan.sample());
     scan.columns()
         .forEach(
             (variable, column) -> select.names.put(variable, SqlText.identifier(column.name())));
     select.nullable.addAll(nullability.outputs(scan));
+    return select;
+  }
+
+  private Select generator(Relation.Generator generator) {
+    Select select = new Select();
+    select.from = generator.source();
+    select.names.putAll(generator.columns());
+    select.nullable.addAll(nullability.outputs(generator));
+    return select;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // As in select.
+  private Select engineSelect(Relation.EngineSelect whole) {
+    Select select = closedIf(whole.input(), _ -> whole.input() != input);
+    ScalarPrinter printer = printer(select);
+    Function<Relation.Clause, String> clause =
+        written ->
+            Formulas.substitute(
+                written.formula(), written.arguments().stream().map(printer::print).toList());
+    if (!whole.before().equals(Relation.Clause.NONE)) {
+      select.from = "(SELECT * FROM " + select.from + " " + clause.apply(whole.before()) + ")";
+    }
+    // Even a blank tail keeps any later clause out of this SELECT.
+    select.tail = " " + clause.apply(whole.after());
+    select.names.putAll(
+        ImmutableMap.copyOf(Maps.transformValues(whole.columns(), printer::exactly)));
+    select.nullable.addAll(nullability.outputs(whole));
     return select;
   }
 

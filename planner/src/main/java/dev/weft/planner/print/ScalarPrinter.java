@@ -120,6 +120,7 @@ public final class ScalarPrinter {
     boolean same =
         switch (scalar) {
           case Scalar.Constant _, Scalar.Parameter _, Scalar.Lambda _ -> true;
+          case Variable variable when lambdaParameters.contains(variable) -> true;
           case Variable _, Scalar.EngineCall _ ->
               ClickHouseTypes.of(scalar.type(), mayBeNull(scalar)).equals(type);
           case Scalar.Call _, Scalar.KeyTest _ -> false;

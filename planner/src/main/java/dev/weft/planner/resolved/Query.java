@@ -1,5 +1,7 @@
 package dev.weft.planner.resolved;
 
+import dev.weft.block.Field;
+import dev.weft.catalog.View;
 import dev.weft.sql.Dialect;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,14 @@ public sealed interface Query {
     @Override
     public List<String> names() {
       return query.names();
+    }
+  }
+
+  /** A view in the dialect {@code clickhouse}, which has a front end of its own. */
+  record Foreign(View view) implements Query {
+    @Override
+    public List<String> names() {
+      return view.columns().stream().map(Field::name).toList();
     }
   }
 

@@ -13,6 +13,7 @@ import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.Query;
 import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.planner.resolved.Term;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -192,6 +193,9 @@ public final class QueryValidator extends SqlValidatorImpl {
   }
 
   private Query expand(View view, SourceLocation place) {
+    if (view.dialect() == Dialect.CLICKHOUSE) {
+      return new Query.Foreign(view);
+    }
     if (viewDepth == MOST_VIEW_NESTING) {
       throw place.error(
           ErrorCode.LIMIT_EXCEEDED,

@@ -70,6 +70,10 @@ public final class LogicalPlanText {
   private String title(Relation relation) {
     return switch (relation) {
       case Relation.Scan scan -> "Scan " + scan.table().name() + " (" + list(scan.outputs()) + ")";
+      case Relation.Generator generator ->
+          "Generator " + generator.source() + " (" + list(generator.outputs()) + ")";
+      case Relation.EngineSelect select ->
+          "EngineSelect " + select.label() + ": " + assignments(select.columns());
       case Relation.Values values ->
           "Values (" + list(values.outputs()) + "), rows: " + values.rows().size();
       case Relation.WorkingRows working -> "WorkingRows (" + list(working.outputs()) + ")";

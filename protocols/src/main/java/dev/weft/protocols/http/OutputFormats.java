@@ -14,7 +14,9 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.text.Scripts;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +28,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Has the node's ClickHouse write a result, in any of its formats. */
@@ -56,19 +59,27 @@ final class OutputFormats {
    */
   void write(
       Result.Rows rows,
+      @Nullable SqlTemplate presentation,
       Format format,
       SessionState state,
       OutputStream output,
       Execution execution) {
-    List<Field> fields = withDistinctNames(rows.fields());
+    List<Field> fields =
+        presentation == null ? withDistinctNames(rows.fields()) : numbered(rows.fields());
     Block first = rows.next();
     Map<String, String> settings =
         new HashMap<>(
             Maps.filterKeys(
                 state.settings().ofClickHouse(),
-                name -> name.contains("format") || name.startsWith("bool_")));
+                name ->
+                    name.contains("format")
+                        || name.startsWith("bool_")
+                        || name.equals("session_timezone")));
     // One thread keeps the rows in order.
     settings.put("max_threads", "1");
+    settings.put("prefer_column_name_to_alias", "1");
+    settings.put("totals_mode", "before_having");
+    settings.put("max_query_size", Integer.toString(4 * Scripts.LONGEST_SQL));
     EngineCall call =
         new EngineCall(UUID.randomUUID().toString(), state.login(), settings, List.of());
     try (LocalEngine.Feed feed = engine.feed("Native", ClickHouseForm.fields(fields))) {
@@ -77,7 +88,13 @@ final class OutputFormats {
           CompletableFuture.runAsync(
               () -> feed(first, rows, fields, feed, execution), Pools.CLIENTS);
       try {
-        engine.format(call, "SELECT * FROM " + feed.table(), format.name(), output);
+        engine.format(
+            call,
+            presentation == null
+                ? "SELECT * FROM " + feed.table()
+                : presentation.over(feed.table()),
+            format.name(),
+            output);
       } catch (RuntimeException failure) {
         execution.cancel(WeftException.from(failure));
       }
@@ -102,6 +119,12 @@ final class OutputFormats {
     } catch (RuntimeException | OutOfMemoryError failure) {
       execution.cancel(WeftException.from(failure));
     }
+  }
+
+  private static List<Field> numbered(List<Field> fields) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(index -> new Field("c" + index, fields.get(index).type()))
+        .toList();
   }
 
   /** ClickHouse knows columns by name, so a second {@code id} becomes {@code id_1}. */

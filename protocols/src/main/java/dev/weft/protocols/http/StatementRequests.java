@@ -119,9 +119,10 @@ final class StatementRequests implements AutoCloseable {
                 && tables.isEmpty());
     if (text.isUnread()) {
       exchange.execution().trace().submitted(state.settings(), true);
-      return new SubmittedStatement("", new Statement.Empty(), state, text.data(), tables, true);
+      return new SubmittedStatement(
+          "", new Statement.Empty(), state, text.data(), tables, true, null);
     }
-    return executor.submit(text.sql(), state, text.data(), tables, exchange.execution());
+    return executor.submit(text.sql(), state, text.data(), tables, true, exchange.execution());
   }
 
   /** Gives the rows that were read. */
@@ -157,7 +158,7 @@ final class StatementRequests implements AutoCloseable {
     }
     try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
       if (!rows.fields().isEmpty()) {
-        formats.write(rows, format, submitted.state(), body, execution);
+        formats.write(rows, submitted.presentation(), format, submitted.state(), body, execution);
       }
       if (least < 100) {
         exchange.response().revise(SCANNED_PERCENT, Integer.toString(execution.scannedPercent()));

@@ -91,7 +91,7 @@ final class StatementRunner {
       throw Scripts.tooLong();
     }
     SubmittedStatement submitted =
-        executor.submit(sql, session.state().in(database), null, List.of(), execution);
+        executor.submit(sql, session.state().in(database), null, List.of(), false, execution);
     if (submitted.statement() instanceof Statement.Reading reading
         && reading.clauses().format() != null) {
       throw new WeftException(

@@ -80,7 +80,7 @@ final class ClientConversation implements Conversation {
     SessionState state = executor.overlay(session.state(), query.changes(executor::isSetting));
     connection.describe(state);
     SubmittedStatement submitted =
-        executor.submit(query.sql(), state, null, Conversation.tables(tables), execution);
+        executor.submit(query.sql(), state, null, Conversation.tables(tables), false, execution);
     boolean awaitsRows =
         submitted.statement() instanceof Statement.Insert(String sql, InsertHead head)
             && head.hasData()

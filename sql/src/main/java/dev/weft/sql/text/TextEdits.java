@@ -19,10 +19,23 @@ public final class TextEdits {
     edits.add(new Edit(span.start(), span.end(), text));
   }
 
+  /** Adds text at both ends of a span, inside which other edits still count. */
+  public void surround(Span span, String before, String after) {
+    edits.add(new Edit(span.start(), span.start(), before));
+    edits.add(new Edit(span.end(), span.end(), after));
+  }
+
+  /** Replaces the characters from {@code start} up to {@code end}. */
+  public void replace(int start, int end, String text) {
+    edits.add(new Edit(start, end, text));
+  }
+
   /** Of two edits that overlap, the outer one counts. */
   public String applyTo(String sql) {
     edits.sort(
-        Comparator.comparingInt(Edit::start).thenComparing(Edit::end, Comparator.reverseOrder()));
+        Comparator.comparingInt(Edit::start)
+            .thenComparing(edit -> edit.end() > edit.start())
+            .thenComparing(Edit::end, Comparator.reverseOrder()));
     StringBuilder result = new StringBuilder();
     int copied = 0;
     for (Edit edit : edits) {

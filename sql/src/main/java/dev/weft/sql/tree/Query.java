@@ -17,6 +17,23 @@ public sealed interface Query extends Node {
   }
 
   /**
+   * Whether a table's name stands for a CTE at its place in a statement. Inside its own definition,
+   * only a recursive one's does.
+   */
+  static boolean isCommonTable(Node root, Expression.Name name) {
+    return name.parts().size() == 1
+        && root.find(With.class)
+            .filter(with -> with.span().contains(name.span()))
+            .anyMatch(
+                with ->
+                    with.tables().stream()
+                        .anyMatch(
+                            table ->
+                                table.name().equals(name.last())
+                                    && (with.recursive() || !table.span().contains(name.span()))));
+  }
+
+  /**
    * The parts of this query that give it rows and do not stand in parentheses, itself among them.
    */
   default Stream<Query> outermost() {
@@ -155,7 +172,14 @@ public sealed interface Query extends Node {
    * @param kind the words after EXPLAIN, such as ANALYZE or QUERY TREE; or empty
    */
   record Explain(Span span, String kind, List<Expression.Setting> options, Query query)
-      implements Query {}
+      implements Query {
+    /**
+     * Whether it is one of the two that Weft answers: EXPLAIN and EXPLAIN ANALYZE, without options.
+     */
+    public boolean isPlain() {
+      return options.isEmpty() && (kind.isEmpty() || kind.equals("ANALYZE"));
+    }
+  }
 
   /**
    * Text that the grammar does not know, which only ClickHouse's own engine may take.

@@ -75,6 +75,7 @@ public record ScanCall(
       sql.append(
           switch (part) {
             case SqlTemplate.Text(String text) -> text;
+            case SqlTemplate.UserQuery(String text) -> text;
             case SqlTemplate.TableReference table -> expression.apply(kind.cast(table));
             case SqlTemplate.Input _ -> bindings.input();
             case SqlTemplate.Parameter(int slot) ->

@@ -1,5 +1,6 @@
 package dev.weft.worker.scan;
 
+import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
@@ -10,6 +11,7 @@ import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.text.Scripts;
 import dev.weft.storage.snapshot.Snapshot;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.scheduling.QueryThreads;
@@ -34,6 +36,9 @@ public final class ScanStatements {
   private final QueryThreads.Share queryThreads;
   private final Snapshot snapshot;
   private final Map<String, String> settings = new HashMap<>();
+
+  /** The settings of a {@link SqlTemplate.UserQuery}. */
+  private final Map<String, String> asWritten;
 
   /**
    * Prepares a query's statements.
@@ -61,6 +66,9 @@ public final class ScanStatements {
       settings.put(
           Settings.MAX_MEMORY_USAGE.name(), session.get(Settings.MAX_MEMORY_USAGE).toString());
     }
+    asWritten = new HashMap<>(Map.of("max_query_size", Integer.toString(4 * Scripts.LONGEST_SQL)));
+    asWritten.putAll(Maps.filterKeys(settings, session.changed()::containsKey));
+    settings.keySet().removeAll(SqlTemplate.OF_WHOLE_QUERY);
     settings.putAll(SqlTemplate.PINNED_SETTINGS);
   }
 
@@ -94,7 +102,9 @@ public final class ScanStatements {
     }
     long start = System.nanoTime();
     String id = run.query() + "/" + STARTED.incrementAndGet();
-    Map<String, String> all = new HashMap<>(settings);
+    Map<String, String> all =
+        new HashMap<>(
+            template.parts().getFirst() instanceof SqlTemplate.UserQuery ? asWritten : settings);
     all.putAll(moreSettings);
     TableReader reader = readers.of(template, engine);
     CompletableFuture<?> cancelling = sink.unwanted().thenRun(() -> reader.cancel(id));

@@ -1,0 +1,90 @@
+package dev.weft.planner;
+
+import dev.weft.catalog.TableKind;
+import dev.weft.catalog.View;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.bind.LiftedLiterals;
+import dev.weft.planner.bind.QueryBinder;
+import dev.weft.planner.desugar.Desugarer;
+import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.listing.ListedTables;
+import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.Planning;
+import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
+import dev.weft.planner.outside.OutsideTables;
+import dev.weft.planner.validate.QueryValidator;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Query;
+import java.util.List;
+
+/**
+ * The dialects {@code standard} and {@code mysql}: Weft desugars, validates and binds a query
+ * itself.
+ */
+record StandardRules(EngineFunctions functions, OutsideTables outside) implements DialectRules {
+  @Override
+  public BoundQuery query(
+      Query query,
+      Planning planning,
+      ListedTables tables,
+      List<Expression.Literal> written,
+      boolean formatted) {
+    SessionState session = planning.session();
+    String sql = query.span().sql();
+    Desugarer.Result desugared = Desugarer.desugar(query);
+    boolean readsTableFunctions = !desugared.functions().isEmpty();
+    if (readsTableFunctions) {
+      planning.serveOnce();
+    }
+    var resolved =
+        QueryValidator.validate(
+            desugared.query(),
+            sql,
+            session.database(),
+            desugared.functions().addTo(tables.catalog(), session, outside));
+    LiftedLiterals literals =
+        written.isEmpty() || readsTableFunctions
+            ? LiftedLiterals.none()
+            : new LiftedLiterals(sql, written);
+    QueryBinder.Result result = QueryBinder.bindForClient(resolved, functions, planning, literals);
+    LogicalPlan plan = result.bound();
+    if (!written.isEmpty() && !readsTableFunctions && needsLiteralValues(plan.relation())) {
+      return query(query, planning, tables, List.of(), formatted);
+    }
+    return new BoundQuery(
+        ListedTables.areReadBy(plan.relation())
+            ? plan.with(tables.inAnyCase(plan.relation()))
+            : plan,
+        result.fields(),
+        planning.variables(),
+        literals,
+        null);
+  }
+
+  /**
+   * Whether literals choose the rows that the plan carries or asks a server for, and so cannot be
+   * parameters.
+   */
+  private static boolean needsLiteralValues(Relation relation) {
+    return Relations.scans(relation)
+        .anyMatch(scan -> !scan.table().kind().supports(TableKind.Pushdown.PARAMETERS));
+  }
+
+  @Override
+  public LogicalPlan view(View view, Planning planning) {
+    return bind(
+        Parser.query(view.sql(), view.dialect()), view.database(), view.dialect(), planning);
+  }
+
+  LogicalPlan bind(Query query, String database, Dialect dialect, Planning planning) {
+    return QueryBinder.bind(
+        QueryValidator.validate(
+            Desugarer.desugar(query).query(), query.span().sql(), database, planning.catalog()),
+        functions,
+        planning,
+        dialect);
+  }
+}
