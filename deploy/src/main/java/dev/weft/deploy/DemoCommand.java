@@ -78,7 +78,7 @@ final class DemoCommand implements Callable<Integer> {
     System.out.printf(
         "%n%1$s%n%n  %4$s/console in a browser%n  weft sql --url %4$s --database tpch%n"
             + "  mariadb --host %2$s --port %3$s --user default tpch%n"
-            + "  curl '%4$s/?use_mpp_engine=1' --data 'SELECT count(*) FROM tpch.lineitem'%n%n",
+            + "  curl '%4$s/' --data 'SELECT count(*) FROM tpch.lineitem'%n%n",
         exit ? "Without --exit the cluster stays up, and you can connect:" : "Connect to any node:",
         LocalCluster.HOST,
         cluster.mysqlPort(0),

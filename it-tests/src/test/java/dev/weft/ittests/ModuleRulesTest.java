@@ -25,9 +25,9 @@ class ModuleRulesTest {
           List.of("sql"),
           List.of("block"));
 
-  /** The packages of the phases, the last first. The binder calls the decorrelator. */
+  /** The packages of the phases, the last first. The binders call the decorrelator. */
   private static final List<String> PLANNER_PHASES =
-      List.of("lower", "distribute", "optimize", "bind", "decorrelate", "validate");
+      List.of("lower", "distribute", "optimize", "bind", "clickhouse", "decorrelate", "validate");
 
   private static final JavaClasses WEFT = Product.CLASSES;
 

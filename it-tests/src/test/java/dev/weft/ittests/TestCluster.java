@@ -73,9 +73,9 @@ public record TestCluster(LocalCluster processes) implements AutoCloseable {
     return rows;
   }
 
-  /** Posts a statement under {@code use_mpp_engine = 1}. */
+  /** Posts a statement for the stages, in the dialect {@code standard}. */
   public HttpResponse<String> http(int node, String sql) {
-    return http(node, Map.of("use_mpp_engine", "1"), sql);
+    return http(node, Mode.STANDARD.parameters(), sql);
   }
 
   public HttpResponse<String> http(int node, Map<String, String> parameters, String body) {

@@ -60,7 +60,7 @@ record RuleCase(List<String> head) {
   }
 
   SessionState session() {
-    Settings settings = Settings.DEFAULTS;
+    Settings settings = Settings.DEFAULTS.standard();
     for (String line : head) {
       if (line.startsWith(SET)) {
         List<String> sides = Splitter.on(" = ").splitToList(line.substring(SET.length()));

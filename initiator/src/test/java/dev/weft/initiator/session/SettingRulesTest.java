@@ -41,7 +41,7 @@ class SettingRulesTest {
   private final Session session =
       new Session(
           new SessionState(
-              Login.DEFAULT, "default", Settings.DEFAULTS.with("use_mpp_engine", "1")));
+              Login.DEFAULT, "default", Settings.DEFAULTS.with("use_mpp_engine", "1").standard()));
 
   @BeforeAll
   static void open(@TempDir Path folder) {

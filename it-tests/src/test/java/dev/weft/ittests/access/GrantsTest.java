@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import dev.weft.plan.trust.Login;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every kind of statement, on every port and under both engines, with and without its grant. */
+/** Every kind of statement, on every port and in every mode, with and without its grant. */
 @ExtendWith(SharedCluster.class)
 class GrantsTest {
   /** Has no grant at all. */
@@ -65,7 +66,7 @@ class GrantsTest {
               cluster
                   .http(
                       node,
-                      Map.of(),
+                      Map.of("use_mpp_engine", "0"),
                       "SELECT max(w.word) FROM vault.window w, vault.keys, vault.door, unseen.treasure")
                   .statusCode())
           .isEqualTo(200);
@@ -149,10 +150,10 @@ class GrantsTest {
   void isDeniedWithoutItsGrant(String sql) throws IOException {
     for (Login login : List.of(STRANGER, NEIGHBOUR)) {
       for (Port port : Port.values()) {
-        for (int engine = 0; engine <= 1; engine++) {
-          Port.Answer answer = port.send(cluster, login, engine, sql);
+        for (Mode mode : Mode.values()) {
+          Port.Answer answer = port.send(cluster, login, mode, sql);
           assertThat(answer.denied())
-              .as("%s on %s, engine %d: %s", login.user(), port, engine, answer)
+              .as("%s on %s, %s: %s", login.user(), port, mode, answer)
               .isTrue();
           assertThat(answer.text()).doesNotContain(SECRET);
         }
@@ -208,11 +209,15 @@ class GrantsTest {
             .replace("{http}", "" + cluster.processes().httpPort(0))
             .replace("{tcp}", "" + cluster.processes().tcpPort(0));
     for (Port port : Port.values()) {
-      Port.Answer answer = port.send(cluster, NEIGHBOUR, 0, sql);
+      Port.Answer answer = port.send(cluster, NEIGHBOUR, Mode.OWN_ENGINE, sql);
       assertThat(answer.denied()).as("%s: %s", port, answer).isTrue();
     }
     if (!sql.contains("information_schema")) {
-      assertThat(Port.HTTP.send(cluster, NEIGHBOUR, 1, sql).failed()).isTrue();
+      for (Mode mode : List.of(Mode.CLICKHOUSE, Mode.STANDARD)) {
+        Port.Answer answer = Port.HTTP.send(cluster, NEIGHBOUR, mode, sql);
+        assertThat(answer.failed()).as("%s: %s", mode, answer).isTrue();
+        assertThat(answer.text()).doesNotContain(SECRET);
+      }
     }
   }
 
@@ -259,19 +264,18 @@ class GrantsTest {
 
   @Test
   void listingsShowOnlyWhatMayBeRead() throws IOException {
-    for (int engine = 0; engine <= 1; engine++) {
-      assertThat(rows(NEIGHBOUR, engine, "SHOW DATABASES"))
+    for (Mode mode : Mode.values()) {
+      assertThat(rows(NEIGHBOUR, mode, "SHOW DATABASES"))
           .contains("own", "vault")
           .doesNotContain("unseen");
-      assertThat(rows(NEIGHBOUR, engine, "SHOW TABLES FROM vault"))
-          .containsExactly("open", "window");
-      assertThat(rows(NEIGHBOUR, engine, "EXISTS TABLE vault.hidden")).containsExactly("0");
+      assertThat(rows(NEIGHBOUR, mode, "SHOW TABLES FROM vault")).containsExactly("open", "window");
+      assertThat(rows(NEIGHBOUR, mode, "EXISTS TABLE vault.hidden")).containsExactly("0");
     }
     for (String listing : List.of("tables", "columns")) {
       assertThat(
               rows(
                   NEIGHBOUR,
-                  1,
+                  Mode.STANDARD,
                   "SELECT DISTINCT table_name FROM information_schema."
                       + listing
                       + " WHERE table_schema <> 'information_schema' ORDER BY 1"))
@@ -279,7 +283,7 @@ class GrantsTest {
       assertThat(
               rows(
                   NEIGHBOUR,
-                  0,
+                  Mode.OWN_ENGINE,
                   "SELECT DISTINCT "
                       + (listing.equals("tables") ? "name" : "table")
                       + " FROM system."
@@ -287,9 +291,12 @@ class GrantsTest {
                       + " WHERE lower(database) NOT IN ('system', 'information_schema') ORDER BY 1"))
           .containsExactly("mine", "open", "window");
     }
-    assertThat(rows(STRANGER, 0, "SELECT name FROM system.databases"))
+    assertThat(rows(STRANGER, Mode.OWN_ENGINE, "SELECT name FROM system.databases"))
         .doesNotContain("own", "vault", "unseen");
-    assertThat(Port.HTTP.send(cluster, NEIGHBOUR, 1, "SELECT * FROM vault.open, own.mien").text())
+    assertThat(
+            Port.HTTP
+                .send(cluster, NEIGHBOUR, Mode.STANDARD, "SELECT * FROM vault.open, own.mien")
+                .text())
         .contains("did you mean mine");
   }
 
@@ -299,15 +306,15 @@ class GrantsTest {
     Login onlooker = new Login("onlooker", "");
     try (Connection other = Port.connect(cluster, NEIGHBOUR, "")) {
       String id = TestCluster.rows(other, "SELECT connection_id()").getFirst();
-      assertThat(rows(onlooker, 1, "SHOW PROCESSLIST"))
+      assertThat(rows(onlooker, Mode.STANDARD, "SHOW PROCESSLIST"))
           .isNotEmpty()
           .allMatch(row -> row.contains("onlooker"));
-      assertThat(Port.HTTP.send(cluster, onlooker, 1, "KILL " + id).text())
+      assertThat(Port.HTTP.send(cluster, onlooker, Mode.STANDARD, "KILL " + id).text())
           .contains("Unknown connection");
       cluster.execute("GRANT PROCESS ON *.* TO onlooker");
-      assertThat(rows(onlooker, 1, "SHOW PROCESSLIST"))
+      assertThat(rows(onlooker, Mode.STANDARD, "SHOW PROCESSLIST"))
           .anyMatch(row -> row.startsWith(id + "\tneighbour"));
-      assertThat(rows(onlooker, 1, "KILL " + id)).isEmpty();
+      assertThat(rows(onlooker, Mode.STANDARD, "KILL " + id)).isEmpty();
       Eventually.until("it is closed", () -> !other.isValid(1));
     }
   }
@@ -354,14 +361,18 @@ class GrantsTest {
         "GRANT clerks TO deputy",
         "FLUSH PRIVILEGES");
     Login deputy = new Login("deputy", "");
-    assertThat(rows(deputy, 1, "SHOW GRANTS FOR CURRENT_USER()"))
+    assertThat(rows(deputy, Mode.STANDARD, "SHOW GRANTS FOR CURRENT_USER()"))
         .containsExactly(
             "GRANT USAGE ON *.* TO `deputy`@`%`",
             "GRANT SELECT, INSERT ON `own`.* TO `deputy`@`%` WITH GRANT OPTION",
             "GRANT `clerks`@`%` TO `deputy`@`%`");
-    assertThat(rows(deputy, 1, "GRANT SELECT ON own.mine TO heir")).isEmpty();
-    assertThat(rows(new Login("heir", ""), 0, "SELECT count() FROM own.mine")).containsExactly("0");
-    assertThat(Port.HTTP.send(cluster, deputy, 1, "GRANT DROP ON own.mine TO heir").denied())
+    assertThat(rows(deputy, Mode.STANDARD, "GRANT SELECT ON own.mine TO heir")).isEmpty();
+    assertThat(rows(new Login("heir", ""), Mode.OWN_ENGINE, "SELECT count() FROM own.mine"))
+        .containsExactly("0");
+    assertThat(
+            Port.HTTP
+                .send(cluster, deputy, Mode.STANDARD, "GRANT DROP ON own.mine TO heir")
+                .denied())
         .isTrue();
     assertThatThrownBy(() -> cluster.execute("REVOKE SELECT ON own.mine FROM deputy"))
         .hasMessageContaining("revoke the whole");
@@ -398,13 +409,13 @@ class GrantsTest {
         "SELECT * FROM vault.open FINAL FINAL"
       })
   void thePasswordOfTheBucketPortsNeverShows(String sql) throws IOException {
-    assertThat(Port.HTTP.send(cluster, NEIGHBOUR, 0, sql).text())
+    assertThat(Port.HTTP.send(cluster, NEIGHBOUR, Mode.OWN_ENGINE, sql).text())
         .isNotBlank()
         .doesNotContainPattern("\\p{XDigit}{48}");
   }
 
-  private static List<String> rows(Login login, int engine, String sql) throws IOException {
-    Port.Answer answer = Port.HTTP.send(cluster, login, engine, sql);
+  private static List<String> rows(Login login, Mode mode, String sql) throws IOException {
+    Port.Answer answer = Port.HTTP.send(cluster, login, mode, sql);
     assertThat(answer.failed()).as("%s", answer).isFalse();
     return answer.text().lines().toList();
   }

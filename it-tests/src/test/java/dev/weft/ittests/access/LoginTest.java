@@ -9,6 +9,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.initiator.session.Connections;
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
@@ -54,16 +55,17 @@ class LoginTest {
   void takesOnlyTheRightPassword(Port port) throws IOException {
     for (Login right : List.of(SALTED, CLASSIC)) {
       for (String wrong : List.of("", right.password() + "x")) {
-        Port.Answer answer = port.send(cluster, new Login(right.user(), wrong), 1, "SELECT 1");
+        Port.Answer answer =
+            port.send(cluster, new Login(right.user(), wrong), Mode.CLICKHOUSE, "SELECT 1");
         assertThat(answer.denied()).as("%s", answer).isTrue();
         assertThat(answer.text()).contains("the password is wrong, or there is no such user");
-        assertThat(port.send(cluster, right, 1, "SELECT 1").failed()).isFalse();
+        assertThat(port.send(cluster, right, Mode.STANDARD, "SELECT 1").failed()).isFalse();
       }
     }
     for (Login other :
         List.of(
             new Login("absent" + port, "x"), new Login("nobody", ""), new Login("default", "x"))) {
-      assertThat(port.send(cluster, other, 1, "SELECT 1").text())
+      assertThat(port.send(cluster, other, Mode.STANDARD, "SELECT 1").text())
           .contains("the password is wrong, or there is no such user");
     }
   }
@@ -130,20 +132,26 @@ class LoginTest {
   @Test
   void aUserChangesTheirPasswordOnEveryNodeAtOnce() throws Exception {
     cluster.execute("CREATE USER changing IDENTIFIED BY 'old'");
-    assertThat(Port.HTTP.send(cluster, new Login("changing", "old"), 1, "SELECT 1").failed())
+    assertThat(
+            Port.HTTP
+                .send(cluster, new Login("changing", "old"), Mode.STANDARD, "SELECT 1")
+                .failed())
         .isFalse();
     assertThat(
             Port.MYSQL
                 .send(
                     cluster,
                     new Login("changing", "old"),
-                    1,
+                    Mode.STANDARD,
                     "ALTER USER CURRENT_USER() IDENTIFIED BY 'new'")
                 .failed())
         .isFalse();
     for (Port port : Port.values()) {
-      assertThat(port.send(cluster, new Login("changing", "old"), 1, "SELECT 1").denied()).isTrue();
-      assertThat(port.send(cluster, new Login("changing", "new"), 1, "SELECT 1").failed())
+      assertThat(
+              port.send(cluster, new Login("changing", "old"), Mode.STANDARD, "SELECT 1").denied())
+          .isTrue();
+      assertThat(
+              port.send(cluster, new Login("changing", "new"), Mode.STANDARD, "SELECT 1").failed())
           .isFalse();
     }
   }
@@ -152,7 +160,8 @@ class LoginTest {
   void failedLoginsAreSlowed() throws IOException {
     Stopwatch watch = Stopwatch.createStarted();
     for (int guess = 0; guess < 6; guess++) {
-      assertThat(Port.HTTP.send(cluster, new Login("guessed", ""), 1, "SELECT 1").denied())
+      assertThat(
+              Port.HTTP.send(cluster, new Login("guessed", ""), Mode.STANDARD, "SELECT 1").denied())
           .isTrue();
     }
     assertThat(watch.elapsed()).isGreaterThan(Duration.ofMillis(100 + 100 + 200 + 400 + 800));
@@ -169,7 +178,7 @@ class LoginTest {
           "one more is refused",
           () ->
               Port.MYSQL
-                  .send(cluster, Login.DEFAULT, 1, "SELECT 1")
+                  .send(cluster, Login.DEFAULT, Mode.CLICKHOUSE, "SELECT 1")
                   .text()
                   .contains("have not logged in"));
       assertThat(TestCluster.rows(admitted, "SELECT 1")).containsExactly("1");
@@ -180,7 +189,7 @@ class LoginTest {
     }
     Eventually.until(
         "there is room again",
-        () -> !Port.MYSQL.send(cluster, Login.DEFAULT, 1, "SELECT 1").failed());
+        () -> !Port.MYSQL.send(cluster, Login.DEFAULT, Mode.CLICKHOUSE, "SELECT 1").failed());
   }
 
   @Test

@@ -86,7 +86,7 @@ class PasswordsOverTlsTest {
     String query =
         "SELECT * FROM remote('127.0.0.1:%d', system.one, 'ann', '%s')"
             .formatted(cluster.processes().tcpPort(0), PASSWORD);
-    assertThat(cluster.http(0, Map.of(), query).body()).contains(ONLY_TLS);
+    assertThat(cluster.http(0, Map.of("use_mpp_engine", "0"), query).body()).contains(ONLY_TLS);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.weft.ittests.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.bench.cluster.LocalCluster;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestCluster;
 import dev.weft.plan.trust.Login;
 import java.io.BufferedInputStream;
@@ -17,16 +18,15 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 
 /** The three ways to send one statement as some user. */
 enum Port {
   MYSQL {
     @Override
-    Answer send(TestCluster cluster, Login login, int engine, String sql) {
+    Answer send(TestCluster cluster, Login login, Mode mode, String sql) {
       try (Connection connection = connect(cluster, login, "");
           Statement statement = connection.createStatement()) {
-        statement.execute("SET use_mpp_engine = " + engine + ", sql_dialect = 'clickhouse'");
+        statement.execute("SET " + mode.assignments());
         StringBuilder text = new StringBuilder();
         if (statement.execute(sql)) {
           TestCluster.rows(statement.getResultSet()).forEach(row -> text.append(row).append('\n'));
@@ -40,18 +40,9 @@ enum Port {
   },
   HTTP {
     @Override
-    Answer send(TestCluster cluster, Login login, int engine, String sql) {
+    Answer send(TestCluster cluster, Login login, Mode mode, String sql) {
       HttpResponse<String> response =
-          cluster.http(
-              1,
-              Map.of(
-                  "user",
-                  login.user(),
-                  "password",
-                  login.password(),
-                  "use_mpp_engine",
-                  "" + engine),
-              sql);
+          cluster.http(1, mode.parameters("user", login.user(), "password", login.password()), sql);
       return new Answer(
           response.statusCode() != 200, response.statusCode() == 403, response.body());
     }
@@ -62,7 +53,7 @@ enum Port {
    */
   TCP {
     @Override
-    Answer send(TestCluster cluster, Login login, int engine, String sql) throws IOException {
+    Answer send(TestCluster cluster, Login login, Mode mode, String sql) throws IOException {
       try (Socket socket =
           new Socket(InetAddress.getLoopbackAddress(), cluster.processes().tcpPort(2))) {
         socket.setSoTimeout(60_000);
@@ -80,7 +71,7 @@ enum Port {
           input.skipNBytes(field == 's' ? number : 0);
         }
         Answer answer = null;
-        for (String text : List.of("SET use_mpp_engine = " + engine, sql)) {
+        for (String text : List.of("SET " + mode.assignments(), sql)) {
           socket.getOutputStream().write(packet(1, "", 0, "", 2, 0, text, 2, "", 0, 0, 0));
           int kind = input.read();
           while (kind == PROGRESS) {
@@ -103,7 +94,7 @@ enum Port {
   /** The text is the rows, or the error's message. */
   record Answer(boolean failed, boolean denied, String text) {}
 
-  abstract Answer send(TestCluster cluster, Login login, int engine, String sql) throws IOException;
+  abstract Answer send(TestCluster cluster, Login login, Mode mode, String sql) throws IOException;
 
   static Connection connect(TestCluster cluster, Login login, String options) throws SQLException {
     return DriverManager.getConnection(

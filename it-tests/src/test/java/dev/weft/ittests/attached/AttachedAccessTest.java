@@ -33,7 +33,16 @@ class AttachedAccessTest {
     return weft.http(
             1,
             Map.of(
-                "user", user, "password", password, "use_mpp_engine", "1", "database", "guarded"),
+                "user",
+                user,
+                "password",
+                password,
+                "use_mpp_engine",
+                "1",
+                "sql_dialect",
+                "standard",
+                "database",
+                "guarded"),
             sql)
         .body();
   }
@@ -128,11 +137,12 @@ class AttachedAccessTest {
 
   @Test
   void aProfileChoosesTheEngine() {
-    String none = "SELECT sum(id) FROM guarded.notes WHERE id < 0";
-    assertThat(weft.http(0, Map.of("user", "modern", "password", "p:\u00e4ss"), none).body())
-        .isEqualTo("\\N\n");
-    assertThat(weft.http(0, Map.of("user", "analyst", "password", "secret"), none).body())
-        .isEqualTo("0\n");
+    String plan = "EXPLAIN SELECT sum(id) FROM guarded.notes";
+    assertThat(weft.http(0, Map.of("user", "modern", "password", "p:\u00e4ss"), plan).body())
+        .contains("Stage 0");
+    assertThat(weft.http(0, Map.of("user", "default"), plan).body())
+        .contains("ReadFrom")
+        .doesNotContain("Stage 0");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.weft.ittests.attached;
 
+import static dev.weft.ittests.Mode.OWN_ENGINE;
+import static dev.weft.ittests.Mode.STANDARD;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +17,7 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.ShardStream;
 import dev.weft.ittests.Attached;
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
 import dev.weft.plan.physical.SqlTemplate;
@@ -55,17 +58,17 @@ class AttachedCatalogTest {
             .formatted(name, key));
   }
 
-  private static String ask(String engine, String sql) {
-    return weft.http(0, Map.of("use_mpp_engine", engine, "database", "adopted"), sql).body();
+  private static String ask(Mode mode, String sql) {
+    return weft.http(0, mode.parameters("database", "adopted"), sql).body();
   }
 
   private static String standard(String sql) {
-    return ask("true", sql);
+    return ask(STANDARD, sql);
   }
 
-  private static void run(String engine, String... statements) {
+  private static void run(Mode mode, String... statements) {
     for (String sql : statements) {
-      assertThat(ask(engine, sql)).as(sql).isEmpty();
+      assertThat(ask(mode, sql)).as(sql).isEmpty();
     }
   }
 
@@ -76,7 +79,7 @@ class AttachedCatalogTest {
     servers.run(3, "INSERT INTO adopted.badges_parts VALUES (2, 70), (4, 71)");
     String distinct = "SELECT count(*) FROM (SELECT DISTINCT badge FROM badges)";
     assertThat(standard(distinct)).isEqualTo("2\n");
-    run("1", "ANALYZE TABLE badges");
+    run(STANDARD, "ANALYZE TABLE badges");
     assertThat(standard(distinct)).isEqualTo("2\n");
     assertThat(standard("EXPLAIN " + distinct)).contains("hash by");
     assertThat(standard("EXPLAIN " + distinct + " SETTINGS mpp_colocation = 'declared'"))
@@ -84,7 +87,7 @@ class AttachedCatalogTest {
 
     servers.runOnAll("TRUNCATE TABLE adopted.badges_parts");
     servers.run(0, "INSERT INTO adopted.badges VALUES (1, 70), (2, 70), (3, 71), (4, -72)");
-    run("1", "ANALYZE TABLE badges");
+    run(STANDARD, "ANALYZE TABLE badges");
     assertThat(standard("EXPLAIN " + distinct)).doesNotContain("hash by");
     assertThat(standard(distinct)).isEqualTo("3\n");
 
@@ -101,7 +104,7 @@ class AttachedCatalogTest {
     for (String table : List.of("hens", "eggs", "nests")) {
       servers.run(0, "INSERT INTO adopted." + table + " SELECT number FROM numbers(30000)");
     }
-    run("1", "ANALYZE TABLE hens, eggs, nests");
+    run(STANDARD, "ANALYZE TABLE hens, eggs, nests");
     for (String other : List.of("eggs", "nests")) {
       String join = "SELECT count(*) FROM hens JOIN " + other + " ON id = hen";
       assertThat(standard(join)).isEqualTo("30000\n");
@@ -144,13 +147,13 @@ class AttachedCatalogTest {
         "CREATE TABLE adopted.tagged (n Int8, tag String DEFAULT toString(hasColumnInTable('system', 'one', 'dummy'))) ENGINE = Memory");
     assertThat(standard("INSERT INTO tagged VALUES (1, DEFAULT)"))
         .contains("Only the server can compute the default of tag");
-    run("1", "INSERT INTO tagged FORMAT CSV\n2,own\n");
+    run(STANDARD, "INSERT INTO tagged FORMAT CSV\n2,own\n");
     assertThat(standard("SELECT * FROM tagged")).isEqualTo("2\town\n");
   }
 
   @Test
   void aBodyThatIsCutShortIsNotTakenForWhole() throws Exception {
-    run("1", "CREATE TABLE cut (n UInt8) ENGINE = MergeTree ORDER BY n");
+    run(STANDARD, "CREATE TABLE cut (n UInt8) ENGINE = MergeTree ORDER BY n");
     for (String format : List.of("RowBinary", "CSV")) {
       try (Socket socket =
           new Socket(InetAddress.getLoopbackAddress(), weft.processes().httpPort(0))) {
@@ -241,15 +244,15 @@ class AttachedCatalogTest {
   @Test
   void ddlMakesAndKeepsAPairWhoseInsertsFireViews() {
     run(
-        "0",
+        OWN_ENGINE,
         "CREATE TABLE sales ON CLUSTER shards (id Int32, cents Nullable(Int32), day Date DEFAULT '2024-01-02') ENGINE = MergeTree ORDER BY id SETTINGS distribution = 'hash(id)'",
         "CREATE TABLE tally (n UInt64) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'random'");
     run(
-        "1",
+        STANDARD,
         "CREATE MATERIALIZED VIEW counting TO tally_local AS SELECT count() AS n FROM sales_local");
-    run("0", "INSERT INTO sales (id, cents) VALUES (1, 10), (2, NULL)");
+    run(OWN_ENGINE, "INSERT INTO sales (id, cents) VALUES (1, 10), (2, NULL)");
     run(
-        "1",
+        STANDARD,
         "INSERT INTO sales FORMAT CSVWithNames\nCENTS,Id\r\n30,3\r\n",
         "INSERT INTO sales (id, cents) SELECT id + 10, cents FROM sales");
     assertThat(
@@ -263,7 +266,7 @@ class AttachedCatalogTest {
         .contains("row 1", "out of range");
 
     run(
-        "1",
+        STANDARD,
         "DROP VIEW counting",
         "ALTER TABLE sales ADD COLUMN note String DEFAULT 'x'",
         "DELETE FROM sales WHERE cents / 0 IS NULL AND id > 10",
@@ -275,9 +278,9 @@ class AttachedCatalogTest {
                 2,
                 "SELECT id, cents, note, (SELECT count() FROM adopted.copied) FROM adopted.sold ORDER BY id"))
         .isEqualTo("1\t10\tx\t3\n2\t\\N\tx\t3\n3\t31\tx\t3\n");
-    run("1", "TRUNCATE TABLE sold");
+    run(STANDARD, "TRUNCATE TABLE sold");
     assertThat(standard("SELECT count(*) FROM sold")).isEqualTo("0\n");
-    run("1", "DROP TABLE sold, copied");
+    run(STANDARD, "DROP TABLE sold, copied");
     assertThat(
             servers.run(
                 1,
@@ -288,11 +291,11 @@ class AttachedCatalogTest {
   @Test
   void aServerThatWasAwayIsPassedOverAndCatchesUp() throws Exception {
     run(
-        "1",
+        STANDARD,
         "CREATE TABLE buoys (n Int32) ENGINE = MergeTree ORDER BY n",
         "INSERT INTO buoys VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9)",
         "CREATE TABLE lights (n Int32, lit DateTime64(9) DEFAULT now64(9)) ENGINE = MergeTree ORDER BY n SETTINGS distribution = 'broadcast'");
-    run("1", "INSERT INTO lights (n) VALUES (2), (3)");
+    run(STANDARD, "INSERT INTO lights (n) VALUES (2), (3)");
     assertThat(servers.run(1, "SELECT * FROM adopted.lights"))
         .hasLineCount(2)
         .isEqualTo(servers.run(3, "SELECT * FROM adopted.lights"));
@@ -300,12 +303,15 @@ class AttachedCatalogTest {
     try {
       assertThat(standard("SELECT sum(n), count(lit) FROM buoys LEFT JOIN lights USING (n)"))
           .isEqualTo("45\t2\n");
-      assertThat(ask("0", "SELECT count() FROM lights")).isEqualTo("2\n");
+      assertThat(ask(OWN_ENGINE, "SELECT count() FROM lights")).isEqualTo("2\n");
       assertThat(standard("INSERT INTO lights (n) VALUES (4)"))
           .contains(servers.name(0), "No row was written");
       assertThat(standard("CREATE MATERIALIZED VIEW seen ENGINE = Memory AS SELECT * FROM lights"))
           .contains("depends on who runs it");
-      run("1", "TRUNCATE TABLE buoys", "CREATE TABLE later (n Int8) ENGINE = MergeTree ORDER BY n");
+      run(
+          STANDARD,
+          "TRUNCATE TABLE buoys",
+          "CREATE TABLE later (n Int8) ENGINE = MergeTree ORDER BY n");
     } finally {
       servers.restart(0);
     }
@@ -313,7 +319,7 @@ class AttachedCatalogTest {
     Eventually.until(
         "the server has caught up",
         () ->
-            ask("0", "SELECT concat('127.0.0.1:', toString(tcpPort()))")
+            ask(OWN_ENGINE, "SELECT concat('127.0.0.1:', toString(tcpPort()))")
                 .strip()
                 .equals(servers.name(0)));
     assertThat(

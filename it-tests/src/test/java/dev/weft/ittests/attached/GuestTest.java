@@ -1,9 +1,12 @@
 package dev.weft.ittests.attached;
 
+import static dev.weft.ittests.Mode.OWN_ENGINE;
+import static dev.weft.ittests.Mode.STANDARD;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ittests.Attached;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
 import dev.weft.ittests.protocol.Clients;
@@ -12,7 +15,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,13 +36,13 @@ class GuestTest {
     servers.runOnAll("CREATE DATABASE guest");
   }
 
-  private static String ask(String engine, String sql) {
-    return weft.http(1, Map.of("use_mpp_engine", engine, "database", "guest"), sql).body();
+  private static String ask(Mode mode, String sql) {
+    return weft.http(1, mode.parameters("database", "guest"), sql).body();
   }
 
-  private static void run(String engine, String... statements) {
+  private static void run(Mode mode, String... statements) {
     for (String sql : statements) {
-      assertThat(ask(engine, sql)).as(sql).isEmpty();
+      assertThat(ask(mode, sql)).as(sql).isEmpty();
     }
   }
 
@@ -77,14 +79,14 @@ class GuestTest {
   @Test
   void ddlUnderZeroIsThatServersAlone() throws SQLException {
     String byHttp = localTable();
-    run("0", "TRUNCATE TABLE " + byHttp);
+    run(OWN_ENGINE, "TRUNCATE TABLE " + byHttp);
     assertThat(intact(byHttp)).isEqualTo("kept kept changed kept");
 
     String byMySql = localTable();
     weft.execute("SET use_mpp_engine = 0", "DELETE FROM " + byMySql + " WHERE id = 1");
     assertThat(intact(byMySql)).isEqualTo("changed kept kept kept");
 
-    run("0", "CREATE TABLE filled ENGINE = Memory AS SELECT 1 AS n");
+    run(OWN_ENGINE, "CREATE TABLE filled ENGINE = Memory AS SELECT 1 AS n");
     assertThat(onEach("EXISTS guest.filled")).isEqualTo("0 0 1 0");
   }
 
@@ -113,20 +115,20 @@ class GuestTest {
   @Test
   void ddlThatWasPassedOnShowsInTheNextPlan() {
     String table = localTable();
-    assertThat(ask("1", "SELECT * FROM " + table + " WHERE id = 1")).isEqualTo("1\t7\n");
+    assertThat(ask(STANDARD, "SELECT * FROM " + table + " WHERE id = 1")).isEqualTo("1\t7\n");
     for (int server : List.of(0, 1, 3)) {
       servers.run(server, "ALTER TABLE " + table + " ADD COLUMN more Int8");
     }
-    run("0", "ALTER TABLE " + table + " ADD COLUMN more Int8");
-    assertThat(ask("1", "SELECT * FROM " + table + " WHERE id = 1")).isEqualTo("1\t7\t0\n");
+    run(OWN_ENGINE, "ALTER TABLE " + table + " ADD COLUMN more Int8");
+    assertThat(ask(STANDARD, "SELECT * FROM " + table + " WHERE id = 1")).isEqualTo("1\t7\t0\n");
   }
 
   @Test
   void theDataOfAnInsertUnderZeroIsReadByTheServer() throws Exception {
     servers.runOnAll("CREATE TABLE guest.read (n UInt8, note String) ENGINE = Memory");
-    assertThat(ask("1", "INSERT INTO read FORMAT CSV\n300,weft")).contains("out of range");
+    assertThat(ask(STANDARD, "INSERT INTO read FORMAT CSV\n300,weft")).contains("out of range");
     run(
-        "0",
+        OWN_ENGINE,
         "INSERT INTO read FORMAT CSV\n300,csv",
         "INSERT INTO read FORMAT JSONEachRow {\"n\": 1, \"unknown\": 2}");
     String binary =
@@ -160,11 +162,11 @@ class GuestTest {
       })
   void destroyingALocalTablesRowsReachesOtherServersOnlyOnCluster(String statement) {
     String table = localTable();
-    run("1", statement.formatted(table, ""));
+    run(STANDARD, statement.formatted(table, ""));
     assertThat(intact(table)).isEqualTo("kept kept changed kept");
 
     table = localTable();
-    run("1", statement.formatted(table, " ON CLUSTER shards"));
+    run(STANDARD, statement.formatted(table, " ON CLUSTER shards"));
     assertThat(intact(table)).isEqualTo("changed changed changed changed");
   }
 
@@ -176,7 +178,7 @@ class GuestTest {
         "CREATE MATERIALIZED VIEW guest.feeding TO guest.sink AS SELECT id FROM " + table,
         "CREATE MATERIALIZED VIEW guest.keeping ENGINE = Memory AS SELECT id FROM " + table);
     run(
-        "1",
+        STANDARD,
         "DROP VIEW feeding",
         "DROP VIEW keeping",
         "ALTER TABLE " + table + " ADD COLUMN more Int8");
@@ -189,14 +191,14 @@ class GuestTest {
   void aDatabaseIsDroppedEverywhereOnlyIfAllItsRowsAreInWeftsTables() {
     for (String database : List.of("guest_made", "guest_found")) {
       run(
-          "1",
+          STANDARD,
           "CREATE DATABASE " + database,
           "CREATE TABLE " + database + ".pair (n Int8) ENGINE = MergeTree ORDER BY n");
     }
     servers.runOnAll("CREATE TABLE guest_found.own ENGINE = Log AS SELECT 1");
-    run("1", "TRUNCATE ALL TABLES FROM guest_found");
+    run(STANDARD, "TRUNCATE ALL TABLES FROM guest_found");
     assertThat(onEach("SELECT count() FROM guest_found.own")).isEqualTo("1 1 0 1");
-    run("1", "DROP DATABASE guest_made", "DROP DATABASE guest_found");
+    run(STANDARD, "DROP DATABASE guest_made", "DROP DATABASE guest_found");
     assertThat(onEach("EXISTS DATABASE guest_made")).isEqualTo("0 0 0 0");
     assertThat(onEach("EXISTS DATABASE guest_found")).isEqualTo("1 1 0 1");
   }
@@ -209,15 +211,15 @@ class GuestTest {
     assertThat(
             List.of(
                 ask(
-                    "1",
+                    STANDARD,
                     "CREATE OR REPLACE TABLE "
                         + table
                         + " (id Int8) ENGINE = MergeTree ORDER BY id"),
-                ask("1", filled.formatted(""))))
+                ask(STANDARD, filled.formatted(""))))
         .allMatch(reply -> reply.contains("add ON CLUSTER"));
     assertThat(intact(table)).isEqualTo("kept kept kept kept");
 
-    run("1", filled.formatted(" ON CLUSTER shards"));
+    run(STANDARD, filled.formatted(" ON CLUSTER shards"));
     assertThat(onEach("SELECT * FROM " + table)).isEqualTo("5 5 5 5");
     assertThat(
             onEach(
@@ -227,10 +229,10 @@ class GuestTest {
 
   @Test
   void theRowsOfAQueryAreStoredOnce() {
-    run("1", "CREATE TABLE once ENGINE = Log AS SELECT 1 AS n");
+    run(STANDARD, "CREATE TABLE once ENGINE = Log AS SELECT 1 AS n");
     assertThat(onEach("SELECT count() FROM guest.once")).isEqualTo("0 0 1 0");
     run(
-        "1",
+        STANDARD,
         "CREATE TABLE spread (n Int8) ENGINE = MergeTree ORDER BY n",
         "INSERT INTO spread VALUES (1)",
         "CREATE MATERIALIZED VIEW populated ENGINE = Log POPULATE AS SELECT n FROM guest.spread");
@@ -244,31 +246,32 @@ class GuestTest {
   void aClustersNameMayBeAMacro() {
     String table = localTable();
     String other = "TRUNCATE TABLE " + table + " ON CLUSTER '{cluster}'";
-    assertThat(ask("1", other)).startsWith(ask("0", other).substring(0, "Code: 392.".length()));
+    assertThat(ask(STANDARD, other))
+        .startsWith(ask(OWN_ENGINE, other).substring(0, "Code: 392.".length()));
     assertThat(intact(table)).isEqualTo("kept kept kept kept");
 
-    run("1", "TRUNCATE TABLE " + table + " ON CLUSTER '{main}'");
+    run(STANDARD, "TRUNCATE TABLE " + table + " ON CLUSTER '{main}'");
     assertThat(intact(table)).isEqualTo("changed changed changed changed");
   }
 
   @Test
   void aBroadcastTableWhoseCopiesDifferIsReadOnTheNodesOwnServer() {
     run(
-        "0",
+        OWN_ENGINE,
         "CREATE TABLE towns (id Int32, size Int32) ENGINE = MergeTree ORDER BY id SETTINGS distribution = 'broadcast'",
         "CREATE TABLE visits (id Int32, town Int32) ENGINE = MergeTree ORDER BY id SETTINGS distribution = 'hash(id)'",
         "INSERT INTO visits SELECT number, number % 1000 FROM numbers(3000)");
-    run("1", "INSERT INTO towns SELECT town, 1 FROM visits WHERE id < 1000");
+    run(STANDARD, "INSERT INTO towns SELECT town, 1 FROM visits WHERE id < 1000");
     String total = "SELECT sum(size) FROM visits JOIN towns ON towns.id = town";
-    assertThat(ask("1", total)).isEqualTo("3000\n");
-    String plan = ask("1", "EXPLAIN " + total);
+    assertThat(ask(STANDARD, total)).isEqualTo("3000\n");
+    String plan = ask(STANDARD, "EXPLAIN " + total);
 
     String change = "ALTER TABLE guest.towns UPDATE size = 2 WHERE 1 SETTINGS mutations_sync = 1";
-    run("0", change);
-    assertThat(ask("1", total)).isEqualTo("6000\n");
+    run(OWN_ENGINE, change);
+    assertThat(ask(STANDARD, total)).isEqualTo("6000\n");
 
     List.of(0, 1, 3).forEach(server -> servers.run(server, change));
-    assertThat(ask("1", total)).isEqualTo("6000\n");
-    assertThat(ask("1", "EXPLAIN " + total)).isEqualTo(plan);
+    assertThat(ask(STANDARD, total)).isEqualTo("6000\n");
+    assertThat(ask(STANDARD, "EXPLAIN " + total)).isEqualTo(plan);
   }
 }

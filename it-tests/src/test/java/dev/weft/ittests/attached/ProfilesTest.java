@@ -1,11 +1,13 @@
 package dev.weft.ittests.attached;
 
+import static dev.weft.ittests.Mode.OWN_ENGINE;
+import static dev.weft.ittests.Mode.STANDARD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ittests.Attached;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestServers;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,10 +39,10 @@ class ProfilesTest {
         "CREATE TABLE limited.rates ENGINE = Log COMMENT 'weft:broadcast' AS SELECT number AS tenant FROM numbers(2)");
   }
 
-  private static String ask(String user, String engine, String sql) {
+  private static String ask(String user, Mode mode, String sql) {
     return Attached.get()
         .weft()
-        .http(1, Map.of("user", user, "use_mpp_engine", engine, "database", "limited"), sql)
+        .http(1, mode.parameters("user", user, "database", "limited"), sql)
         .body();
   }
 
@@ -56,25 +58,29 @@ class ProfilesTest {
         "SELECT count(*) FROM open GLOBAL JOIN (SELECT id FROM orders) AS own USING (id)"
       })
   void aProfilesTableFiltersHoldOnTheStages(String query) {
-    assertThat(ask("tenant", "1", query))
+    assertThat(ask("tenant", STANDARD, query))
         .doesNotContain("Code:")
-        .isEqualTo(ask("tenant", "0", query))
-        .isNotEqualTo(ask("default", "1", query));
+        .isEqualTo(ask("tenant", OWN_ENGINE, query))
+        .isNotEqualTo(ask("default", STANDARD, query));
   }
 
   @Test
   void filteredTablesJoinAndTheirEstimatesTellNothing() {
     assertThat(
-            ask("tenant", "1", "SELECT count(*) FROM orders JOIN bills ON orders.id >= bills.id"))
+            ask(
+                "tenant",
+                STANDARD,
+                "SELECT count(*) FROM orders JOIN bills ON orders.id >= bills.id"))
         .isEqualTo("21\n");
-    assertThat(ask("tenant", "1", "EXPLAIN SELECT id FROM bills")).doesNotContain("~12 rows");
+    assertThat(ask("tenant", STANDARD, "EXPLAIN SELECT id FROM bills")).doesNotContain("~12 rows");
   }
 
   @ParameterizedTest
   @CsvSource({"sieved, additional_result_filter, 6", "capped, limit, 2", "skipping, offset, 11"})
   void whatCutsAResultIsRefusedByName(String user, String setting, int rows) {
-    assertThat(ask(user, "0", "SELECT number % 2 AS tenant FROM numbers(12)")).hasLineCount(rows);
-    assertThat(ask(user, "1", "SELECT id, tenant FROM open"))
+    assertThat(ask(user, OWN_ENGINE, "SELECT number % 2 AS tenant FROM numbers(12)"))
+        .hasLineCount(rows);
+    assertThat(ask(user, STANDARD, "SELECT id, tenant FROM open"))
         .contains("setting " + setting, "(NOT_IMPLEMENTED)");
   }
 
@@ -87,7 +93,7 @@ class ProfilesTest {
         "SELECT * FROM narrowed"
       })
   void aQuerysOwnFiltersAreNeverPassedOver(String query) {
-    assertThat(ask("default", "1", query)).startsWith("Code:");
+    assertThat(ask("default", STANDARD, query)).startsWith("Code:");
   }
 
   @Test
@@ -96,20 +102,20 @@ class ProfilesTest {
         .servers()
         .runOnAll(
             "CREATE TABLE limited.big ENGINE = MergeTree ORDER BY n SETTINGS index_granularity = 100 COMMENT 'weft:broadcast' AS SELECT number AS n FROM numbers(20000)");
-    assertThat(ask("frugal", "1", "SELECT n FROM big WHERE n = 5")).isEqualTo("5\n");
+    assertThat(ask("frugal", STANDARD, "SELECT n FROM big WHERE n = 5")).isEqualTo("5\n");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"sieved", "skipping"})
   void aProfileThatCutsResultsLeavesSettingsToBeSet(String user) {
-    assertThat(ask(user, "0", "SET max_threads = 1")).isEmpty();
+    assertThat(ask(user, OWN_ENGINE, "SET max_threads = 1")).isEmpty();
   }
 
   @Test
   void settingsOfMeaningArePinnedAndFinalIsFollowed() {
     String query =
         "SELECT id, splitByChar(',', tags, 2), locate('b', tags), greatest(id, NULL), toStartOfDay(at), toDate(toString(at)), toString(toDateTime(id)) FROM open ORDER BY id";
-    assertThat(ask("dated", "1", query)).isEqualTo(ask("default", "0", query));
+    assertThat(ask("dated", STANDARD, query)).isEqualTo(ask("default", OWN_ENGINE, query));
 
     TestServers servers = Attached.get().servers();
     servers.runOnAll(
@@ -119,7 +125,7 @@ class ProfilesTest {
     for (int round = 0; round < 2; round++) {
       servers.run(0, "INSERT INTO limited.twice SELECT number FROM numbers(9)");
     }
-    assertThat(ask("default", "1", "SELECT count(*) FROM twice")).isEqualTo("18\n");
-    assertThat(ask("dated", "1", "SELECT count(*) FROM twice")).isEqualTo("9\n");
+    assertThat(ask("default", STANDARD, "SELECT count(*) FROM twice")).isEqualTo("18\n");
+    assertThat(ask("dated", STANDARD, "SELECT count(*) FROM twice")).isEqualTo("9\n");
   }
 }

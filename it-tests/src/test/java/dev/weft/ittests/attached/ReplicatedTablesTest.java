@@ -50,7 +50,18 @@ class ReplicatedTablesTest {
   private static String ask(String user, String sql) {
     return attached
         .weft()
-        .http(0, Map.of("use_mpp_engine", "1", "user", user, "database", "copies"), sql)
+        .http(
+            0,
+            Map.of(
+                "use_mpp_engine",
+                "1",
+                "sql_dialect",
+                "standard",
+                "user",
+                user,
+                "database",
+                "copies"),
+            sql)
         .body();
   }
 

@@ -100,7 +100,7 @@ class QueryLifeTest {
     try (Socket leaving =
         new Socket(InetAddress.getLoopbackAddress(), cluster.processes().httpPort(2))) {
       String request =
-          "POST /?use_mpp_engine=1 HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
+          "POST /?use_mpp_engine=1&sql_dialect=standard HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s"
               .formatted(UserInfo.ENDLESS.length(), UserInfo.ENDLESS);
       leaving.getOutputStream().write(request.getBytes(UTF_8));
       probe.awaitBusy(0, 1, 2);

@@ -205,9 +205,12 @@ final class Fleet implements AutoCloseable {
     return cluster.processes().view();
   }
 
-  /** Under {@code use_mpp_engine = 1}. No answer within a minute is a hang, and fails the test. */
+  /**
+   * On the stages, in the dialect {@code standard}. No answer within a minute is a hang, and fails
+   * the test.
+   */
   Answer ask(int node, String sql) {
-    return ask(node, "use_mpp_engine=1", sql);
+    return ask(node, "use_mpp_engine=1&sql_dialect=standard", sql);
   }
 
   Answer ask(int node, String parameters, String sql) {

@@ -42,7 +42,7 @@ class InsertVisibilityTest {
   }
 
   private static String ask(int node, String sql) {
-    return ask(node, Map.of("use_mpp_engine", "1"), sql);
+    return ask(node, Map.of("use_mpp_engine", "1", "sql_dialect", "standard"), sql);
   }
 
   private static String batch(String table, int batch) {

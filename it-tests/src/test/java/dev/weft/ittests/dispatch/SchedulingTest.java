@@ -48,6 +48,7 @@ class SchedulingTest {
       int node, Map<String, String> parameters, String sql) {
     Map<String, String> all = new HashMap<>(parameters);
     all.put("use_mpp_engine", "1");
+    all.put("sql_dialect", "standard");
     return CompletableFuture.supplyAsync(
         () -> cluster.http(node, all, sql).body().strip(), work -> Thread.ofPlatform().start(work));
   }
@@ -143,7 +144,7 @@ class SchedulingTest {
   /** One node's buckets are a third, so the first node to end is enough. */
   @Test
   void aPartialAnswerSaysSoOnEveryPort() throws Exception {
-    String sql = COUNT + " SETTINGS mpp_min_scan_percent = 30, use_mpp_engine = 1";
+    String sql = COUNT + " SETTINGS mpp_min_scan_percent = 30";
     HttpResponse<String> response = cluster.http(1, sql);
     assertThat(response.headers().firstValue("X-Weft-Scanned-Percent")).hasValue("33");
     assertThat(Integer.parseInt(response.body().strip())).isBetween(ROWS / 4, ROWS / 2);
@@ -180,7 +181,7 @@ class SchedulingTest {
                         "-",
                         port,
                         "-d",
-                        "SELECT repeat('x', 3000), n FROM scheduled.numbers SETTINGS mpp_min_scan_percent = 60, use_mpp_engine = 1"))
+                        "SELECT repeat('x', 3000), n FROM scheduled.numbers SETTINGS mpp_min_scan_percent = 60"))
                 .output())
         .containsSubsequence("X-Weft-Scanned-Percent: at least 60", "X-Weft-Scanned-Percent: 66");
   }

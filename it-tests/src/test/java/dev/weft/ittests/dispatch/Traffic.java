@@ -9,6 +9,7 @@ import com.google.common.collect.Sets;
 import com.google.common.collect.TreeMultiset;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.Mode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ import java.util.stream.IntStream;
  * know themselves. A batch is the rows (batch, n) for n below {@link #ROWS}.
  */
 final class Traffic implements AutoCloseable {
+  private static final List<Mode> MODES = List.of(Mode.values());
   private static final int ROWS = 40;
   private static final int FIXED_ROWS = 30_000;
   private static final String JOIN =
@@ -118,7 +120,7 @@ final class Traffic implements AutoCloseable {
                 "insert",
                 fleet.ask(
                     random.nextInt(nodes),
-                    "use_mpp_engine=1&insert_deduplication_token=" + batch,
+                    "use_mpp_engine=1&sql_dialect=standard&insert_deduplication_token=" + batch,
                     sql))
             .isGood()) {
           acknowledged.add(batch);
@@ -144,7 +146,8 @@ final class Traffic implements AutoCloseable {
     Fleet.Answer answer =
         note(
             "query",
-            fleet.ask(random.nextInt(nodes), "use_mpp_engine=" + random.nextInt(2), BATCHES));
+            fleet.ask(
+                random.nextInt(nodes), MODES.get(random.nextInt(MODES.size())).query(), BATCHES));
     if (answer.isGood()) {
       checkBatches(answer.text(), before);
     }

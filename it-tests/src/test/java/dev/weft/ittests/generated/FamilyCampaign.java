@@ -177,6 +177,7 @@ final class FamilyCampaign {
     private EngineCall weftCall() {
       Map<String, String> settings = new HashMap<>();
       settings.put("use_mpp_engine", "1");
+      settings.put("sql_dialect", "standard");
       settings.put("mpp_pushdown", dice.pick("scan", "aggregate", "join"));
       settings.put("mpp_join_distribution", dice.pick("auto", "shuffle", "broadcast"));
       settings.put("mpp_block_rows", dice.pick("1", "3", "16384", "16384"));

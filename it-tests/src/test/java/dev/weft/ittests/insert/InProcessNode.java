@@ -44,7 +44,7 @@ import java.util.List;
 /** A master and a node in the test's own process, so that a test can look into ClickHouse. */
 final class InProcessNode implements AutoCloseable {
   static final Settings CLICKHOUSE = Settings.DEFAULTS;
-  static final Settings STRICT = CLICKHOUSE.with("use_mpp_engine", "1");
+  static final Settings STRICT = CLICKHOUSE.with("use_mpp_engine", "1").standard();
   static final Settings MYSQL = STRICT.with("sql_dialect", "mysql");
 
   final EmbeddedEngine engine;

@@ -166,7 +166,13 @@ class FilesAtUrlsTest {
   @Test
   void namingASourceTakesAPrivilege() {
     Function<String, String> ask =
-        sql -> cluster.http(1, Map.of("user", READER.user(), "use_mpp_engine", "1"), sql).body();
+        sql ->
+            cluster
+                .http(
+                    1,
+                    Map.of("user", READER.user(), "use_mpp_engine", "1", "sql_dialect", "standard"),
+                    sql)
+                .body();
     assertThat(ask.apply("SELECT count(*) FROM outside.parts")).isEqualTo("24\n");
     assertThat(ask.apply("SELECT * FROM url('%s/part1.csv')".formatted(root)))
         .contains("ACCESS_DENIED", "URL");

@@ -189,6 +189,6 @@ class SavedFilesAtUrlsTest {
   }
 
   private String ask(String sql) {
-    return cluster.http(1, Map.of("use_mpp_engine", engine), sql).body();
+    return cluster.http(1, Map.of("use_mpp_engine", engine, "sql_dialect", "standard"), sql).body();
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.protocol.Clients;
 import dev.weft.plan.trust.Trust;
@@ -84,7 +85,7 @@ class SealedSourcesTest {
         assertWhole(cluster, database);
       }
       assertThat(cluster.rows("SELECT sum(id) FROM newer.guarded")).containsExactly("7");
-      assertThat(cluster.http(0, Map.of(), "SELECT * FROM far.people").body())
+      assertThat(cluster.http(0, Map.of("use_mpp_engine", "0"), "SELECT * FROM far.people").body())
           .startsWith("Code: ")
           .doesNotContain(KEPT);
       assertThat(cluster.rows("SELECT * FROM system.weft_queries").toString())
@@ -103,11 +104,8 @@ class SealedSourcesTest {
       for (String table :
           List.of(
               "far.renamed", "far.people", "far.found", "elsewhere.guarded", "elsewhere.objects")) {
-        for (String engine : List.of("0", "1")) {
-          assertThat(
-                  cluster
-                      .http(0, Map.of("use_mpp_engine", engine), "SELECT count(*) FROM " + table)
-                      .body())
+        for (Mode mode : Mode.values()) {
+          assertThat(cluster.http(0, mode.parameters(), "SELECT count(*) FROM " + table).body())
               .contains("Cannot read " + table, UNKNOWN, "Declare it again");
         }
       }

@@ -42,13 +42,10 @@ class ClickHouseClientsTest {
   private final String engine;
   private final String table = "clients.t" + TABLES.incrementAndGet();
 
-  /** Which engine answers shows in the sum of no rows. */
-  private final String noSum;
-
   ClickHouseClientsTest(boolean attached, String engine) throws SQLException {
     this.cluster = attached ? Attached.get().weft() : SharedCluster.get();
     this.engine = engine;
-    noSum = engine.equals("1") ? "null" : "0";
+
     cluster.execute(
         "CREATE DATABASE IF NOT EXISTS clients",
         "CREATE TABLE "
@@ -120,19 +117,17 @@ class ClickHouseClientsTest {
       assertThat(
               TestCluster.rows(connection, "SELECT sum(id) FROM " + table + " WHERE id < 0")
                   .getFirst())
-          .isEqualToIgnoringCase(noSum);
-      if (engine.equals("0")) {
-        List<String> names = new ArrayList<>();
-        try (ResultSet columns =
-            connection
-                .getMetaData()
-                .getColumns(null, "clients", table.substring("clients.".length()), "%")) {
-          while (columns.next()) {
-            names.add(columns.getString("COLUMN_NAME"));
-          }
+          .isEqualTo("0");
+      List<String> names = new ArrayList<>();
+      try (ResultSet columns =
+          connection
+              .getMetaData()
+              .getColumns(null, "clients", table.substring("clients.".length()), "%")) {
+        while (columns.next()) {
+          names.add(columns.getString("COLUMN_NAME"));
         }
-        assertThat(names).containsExactly("id", "name", "weight");
       }
+      assertThat(names).containsExactly("id", "name", "weight");
     }
   }
 
@@ -176,24 +171,22 @@ class ClickHouseClientsTest {
                         "SELECT sum(id) FROM " + table))
                 .output())
         .isEqualTo("3\n");
-    if (engine.equals("0")) {
-      assertThat(
-              Clients.run(
-                      "2\n5\n".getBytes(UTF_8),
-                      List.of(
-                          "curl",
-                          "-qs",
-                          "--noproxy",
-                          "*",
-                          url
-                              + "&wanted_structure=n+Int32&query=SELECT+id+FROM+"
-                              + table
-                              + "+WHERE+id+GLOBAL+IN+wanted",
-                          "-F",
-                          "wanted=@-"))
-                  .output())
-          .isEqualTo("2\n");
-    }
+    assertThat(
+            Clients.run(
+                    "2\n5\n".getBytes(UTF_8),
+                    List.of(
+                        "curl",
+                        "-qs",
+                        "--noproxy",
+                        "*",
+                        url
+                            + "&wanted_structure=n+Int32&query=SELECT+id+FROM+"
+                            + table
+                            + "+WHERE+id+GLOBAL+IN+wanted",
+                        "-F",
+                        "wanted=@-"))
+                .output())
+        .isEqualTo("2\n");
   }
 
   @Test
@@ -215,7 +208,7 @@ class ClickHouseClientsTest {
                         + " FORMAT JSONEachRow")
                 .output())
         .startsWith("1\ta\t\\N\n2\tb\t2.5\n")
-        .containsPattern(":\"?" + noSum);
+        .containsPattern(":\"?0");
     assertThat(debianClient("", "SELECT * FROM clients.absent" + settings).output())
         .contains("Code: 60");
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ittests.Attached;
 import dev.weft.ittests.Eventually;
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import java.net.URI;
@@ -13,7 +14,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -48,7 +48,7 @@ class DifferentialTest {
               "CREATE TABLE differential.reach (page String, users AggregateFunction(uniqExact, UInt32)) ENGINE = AggregatingMergeTree ORDER BY page SETTINGS distribution = 'hash(page)'",
               "INSERT INTO differential.reach SELECT page, uniqExactState(id) FROM differential.visits GROUP BY page",
               "CREATE VIEW differential.current AS SELECT item, count FROM differential.stock FINAL")) {
-        assertThat(cluster.http(0, Map.of(), sql).body()).as(sql).isEmpty();
+        assertThat(cluster.http(0, Mode.OWN_ENGINE.parameters(), sql).body()).as(sql).isEmpty();
       }
     }
   }
@@ -137,7 +137,8 @@ class DifferentialTest {
                 sql))
         .as("attached")
         .isEqualTo(expected);
-    assertThat(send(SharedCluster.get().processes().httpUrl(1), parameters, sql))
+    assertThat(
+            send(SharedCluster.get().processes().httpUrl(1), parameters + "&use_mpp_engine=0", sql))
         .as("embedded")
         .isEqualTo(expected);
   }
@@ -172,7 +173,7 @@ class DifferentialTest {
             SharedCluster.get()
                 .http(
                     0,
-                    Map.of("database", "differential"),
+                    Mode.OWN_ENGINE.parameters("database", "differential"),
                     "SELECT count() FROM visits WHERE id IN (SELECT item FROM stock)")
                 .body())
         .isEqualTo("20\n");
@@ -186,12 +187,15 @@ class DifferentialTest {
               () ->
                   send(
                       cluster.processes().httpUrl(0),
-                      "query_id=doomed",
+                      "use_mpp_engine=0&query_id=doomed",
                       "SELECT max(sipHash64(number)) FROM system.numbers"));
       Eventually.until(
           "it is killed",
           () ->
-              cluster.http(1, Map.of(), "KILL QUERY WHERE query_id = 'doomed'").body().isEmpty()
+              cluster
+                      .http(1, Mode.OWN_ENGINE.parameters(), "KILL QUERY WHERE query_id = 'doomed'")
+                      .body()
+                      .isEmpty()
                   && doomed.isDone());
       assertThat(doomed.join().code()).isEqualTo("394");
     }

@@ -3,6 +3,7 @@ package dev.weft.ittests.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import java.io.ByteArrayOutputStream;
@@ -27,7 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** The HTTP port, through curl. */
 @ExtendWith(SharedCluster.class)
 class HttpPortTest {
-  private static final String MPP = "/?use_mpp_engine=1&database=protocol";
+  private static final String MPP = "/?use_mpp_engine=1&sql_dialect=standard&database=protocol";
+  private static final String OWN_ENGINE = "/?use_mpp_engine=0";
   private static final int CURL_PARTIAL_FILE = 18;
 
   private static TestCluster cluster;
@@ -69,7 +71,7 @@ class HttpPortTest {
     assertThat(
             post(
                 "/",
-                "SELECT 1 AS a, 2 AS a FORMAT CSVWithNames SETTINGS use_mpp_engine = 1, format_csv_delimiter = ';'"))
+                "SELECT 1 AS a, 2 AS a FORMAT CSVWithNames SETTINGS sql_dialect = 'standard', format_csv_delimiter = ';'"))
         .isEqualTo("\"a\";\"a_1\"\n1;2\n");
     assertThat(post("/", "SELECT sum(n) FROM protocol.numbers WHERE n < 0")).isEqualTo("0\n");
     assertThat(post(MPP, "SELECT sum(n) FROM numbers WHERE n < 0")).isEqualTo("\\N\n");
@@ -151,10 +153,11 @@ class HttpPortTest {
   @Test
   void aSessionKeepsItsSettingsButNotARequests() throws Exception {
     assertThat(
-            post("/?session_id=s&mpp_block_rows=3", "SET use_mpp_engine = 1")
+            post("/?session_id=s&mpp_block_rows=3", "SET sql_dialect = 'standard'")
                 + post("/?session_id=s", "USE protocol"))
         .isEmpty();
-    assertThat(post("/?session_id=s", "SHOW CHANGED SETTINGS")).isEqualTo("use_mpp_engine\t1\n");
+    assertThat(post("/?session_id=s", "SHOW CHANGED SETTINGS"))
+        .isEqualTo("sql_dialect\tstandard\nuse_mpp_engine\t1\n");
     assertThat(post("/?session_id=s", "SELECT min(n) FROM numbers")).isEqualTo("1\n");
     assertThat(post("/?session_id=other&session_check=1", "SELECT 1"))
         .contains("(SESSION_NOT_FOUND)");
@@ -239,30 +242,23 @@ class HttpPortTest {
     String sql =
         "SELECT n, {text:String}, {day:Date} + 1, {none:Nullable(Int8)}, '{x:Int8}' FROM {t:Identifier} WHERE n > {Least:UInt16} AND n IN {ids:Array(Int64)} ORDER BY n";
     String tail = "\tit\\'s \\t {x:Int8}\t2024-03-01\t\\N\t{x:Int8}\n";
-    for (String engine : List.of("0", "1")) {
-      assertThat(post(MPP + values + "&use_mpp_engine=" + engine, sql))
+    for (Mode mode : Mode.values()) {
+      assertThat(post(MPP + values + "&" + mode.query(), sql))
           .isEqualTo("9999" + tail + "10000" + tail);
-      assertThat(post(MPP + "&use_mpp_engine=" + engine, "SELECT {x:Int8}"))
+      assertThat(post(MPP + "&" + mode.query(), "SELECT {x:Int8}"))
           .contains("(UNKNOWN_QUERY_PARAMETER)");
       assertThat(
-              get(
-                  MPP + "&use_mpp_engine=" + engine,
-                  "-F",
-                  "query=SELECT {x:Int8} + 1",
-                  "-F",
-                  "param_x=4"))
+              get(MPP + "&" + mode.query(), "-F", "query=SELECT {x:Int8} + 1", "-F", "param_x=4"))
           .isEqualTo("5\n");
     }
   }
 
   @Test
   void reportsProgressAheadOfTheOtherHeaders() throws Exception {
-    for (String engine : List.of("0", "1")) {
+    for (Mode mode : Mode.values()) {
       assertThat(
               get(
-                  MPP
-                      + "&send_progress_in_http_headers=1&max_execution_time=1.5&use_mpp_engine="
-                      + engine,
+                  MPP + "&send_progress_in_http_headers=1&max_execution_time=1.5&" + mode.query(),
                   "-i",
                   "-d",
                   Clients.ENDLESS + " FORMAT Null"))
@@ -277,12 +273,12 @@ class HttpPortTest {
       throws Exception {
     assertThat(
             post(
-                "/",
+                OWN_ENGINE,
                 "SELECT * FROM `" + Files.writeString(folder.resolve("own.csv"), "1,2\n") + "`"))
         .contains("(UNKNOWN_TABLE)");
     assertThat(
             post(
-                "/",
+                OWN_ENGINE,
                 "SELECT format('{}{}', a, b) FROM format(CSV, 'a String, b String', 'x,y') f JOIN values('n Int8', 1) v ON true"))
         .isEqualTo("xy\n");
     for (String sql :
@@ -296,11 +292,11 @@ class HttpPortTest {
             "SELECT * FROM format(JSONEachRow, 'a Int8, b String DEFAULT file(''x'')', '{}')",
             "SELECT * FROM format(CSV, concat('a ', 'Int8'), '1')",
             "SELECT * FROM (SELECT 1 SETTINGS format_schema = 'x')")) {
-      assertThat(post("/", sql)).as(sql).contains("(ACCESS_DENIED)");
+      assertThat(post(OWN_ENGINE, sql)).as(sql).contains("(ACCESS_DENIED)");
     }
-    assertThat(post("/", "SELECT * FROM (SELECT * FROM protocol.numbers) FINAL"))
+    assertThat(post(OWN_ENGINE, "SELECT * FROM (SELECT * FROM protocol.numbers) FINAL"))
         .contains("FINAL must follow the name of a table");
-    assertThat(post("/", "SELECT n FROM protocol.numbers PREWHERE n = 1"))
+    assertThat(post(OWN_ENGINE, "SELECT n FROM protocol.numbers PREWHERE n = 1"))
         .contains("(ILLEGAL_PREWHERE)");
   }
 

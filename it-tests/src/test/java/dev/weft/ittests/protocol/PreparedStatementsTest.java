@@ -218,7 +218,7 @@ class PreparedStatementsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, mysql", "1, clickhouse", "0, mysql"})
+  @CsvSource({"1, mysql", "1, clickhouse", "1, standard", "0, mysql"})
   void textStaysTextUnderEitherEngineAndDialect(int engine, String dialect) throws SQLException {
     try (Connection connection = connect("mysql", ON_SERVER);
         Statement statement = connection.createStatement()) {

@@ -68,7 +68,10 @@ class MySqlScanTest {
               .getLast();
       String sql =
           scan.substring(scan.indexOf(" >= ") + 4, scan.length() - 1).replace("{now}", "now64(6)");
-      assertThat(cluster.http(0, Map.of(), "SELECT isConstant(" + sql + ")").body())
+      assertThat(
+              cluster
+                  .http(0, Map.of("use_mpp_engine", "0"), "SELECT isConstant(" + sql + ")")
+                  .body())
           .isEqualTo("1\n");
     }
   }

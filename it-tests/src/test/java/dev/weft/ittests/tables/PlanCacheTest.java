@@ -47,6 +47,6 @@ class PlanCacheTest extends OneProcessTest {
   private MasterReply.Planned plan(String sql) {
     return weft.send(
         new MasterRequest.Plan(
-            sql, new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS), 0));
+            sql, new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS.standard()), 0));
   }
 }

@@ -108,7 +108,8 @@ class ThroughClientsTest {
         "INSERT INTO ddl.digests VALUES (1, 'ab')");
     String sql =
         "SELECT length(digest), length(d.digest) AS n FROM ddl.digests AS d WHERE length(digest) = 4 ORDER BY k FORMAT TSVWithNames";
-    assertThat(cluster.http(1, Map.of(), sql).body()).isEqualTo("length(digest)\tn\n4\t4\n");
+    assertThat(cluster.http(1, Map.of("use_mpp_engine", "0"), sql).body())
+        .isEqualTo("length(digest)\tn\n4\t4\n");
   }
 
   @Test

@@ -201,7 +201,8 @@ class WatchTest {
   }
 
   private static HttpResponse<String> run(int node, String id, String sql) {
-    return cluster.http(node, Map.of("use_mpp_engine", "1", "query_id", id), sql);
+    return cluster.http(
+        node, Map.of("use_mpp_engine", "1", "sql_dialect", "standard", "query_id", id), sql);
   }
 
   private static void awaitState(String id, String state) throws Exception {

@@ -24,7 +24,9 @@ class AttachedZonesTest {
       attached
           .weft()
           .http(
-              0, Map.of(), "INSERT INTO zoned.times (id, ts) FORMAT CSV\n-1,2024-06-03 03:00:00\n");
+              0,
+              Map.of("use_mpp_engine", "0"),
+              "INSERT INTO zoned.times (id, ts) FORMAT CSV\n-1,2024-06-03 03:00:00\n");
       assertThat(attached.servers().run(3, "SELECT ts FROM zoned.times WHERE id = -1"))
           .isEqualTo("2024-06-03 03:00:00\n");
     }

@@ -1,7 +1,10 @@
 package dev.weft.ittests.zones;
 
+import static dev.weft.ittests.Mode.OWN_ENGINE;
+import static dev.weft.ittests.Mode.STANDARD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestCluster;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -62,7 +65,7 @@ record ZoneComparison(TestCluster weft, UnaryOperator<String> clickHouse) {
           "abs(timezoneOffset(now())) / 60, 0, 1");
 
   void check() throws SQLException {
-    assertThat(ask("1", "CREATE DATABASE zoned")).isEmpty();
+    assertThat(ask(STANDARD, "CREATE DATABASE zoned")).isEmpty();
     both(TABLE);
     INSERTS.forEach(this::both);
     SoftAssertions softly = new SoftAssertions();
@@ -71,9 +74,11 @@ record ZoneComparison(TestCluster weft, UnaryOperator<String> clickHouse) {
       softly.assertThat(expected).as(query).isNotEmpty();
       for (Map<String, String> settings :
           List.of(
-              Map.of("use_mpp_engine", "0"),
-              Map.of("use_mpp_engine", "1"),
-              Map.of("use_mpp_engine", "1", "mpp_pushdown", "scan"))) {
+              OWN_ENGINE.parameters(),
+              STANDARD.parameters(),
+              STANDARD.parameters("mpp_pushdown", "scan"),
+              Mode.CLICKHOUSE.parameters(),
+              Mode.CLICKHOUSE.parameters("mpp_pushdown", "scan"))) {
         compare(
             softly,
             query + settings,
@@ -85,11 +90,12 @@ record ZoneComparison(TestCluster weft, UnaryOperator<String> clickHouse) {
     softly.assertAll();
 
     String old = "exact + INTERVAL 1 DAY >= '2024-06-02' AND CAST(ts AS Date) <= '2024-06-02'";
-    assertThat(ask("1", "DELETE FROM zoned.times WHERE " + old)).isEmpty();
-    assertThat(ask("1", "SELECT id FROM zoned.times ORDER BY id"))
+    assertThat(ask(STANDARD, "DELETE FROM zoned.times WHERE " + old)).isEmpty();
+    assertThat(ask(STANDARD, "SELECT id FROM zoned.times ORDER BY id"))
         .isEqualTo(
             clickHouse.apply("SELECT id FROM default.oracle WHERE NOT (" + old + ") ORDER BY id"));
-    assertThat(ask("1", "EXPLAIN SELECT id FROM zoned.times WHERE ts > now() - INTERVAL 1 DAY"))
+    assertThat(
+            ask(STANDARD, "EXPLAIN SELECT id FROM zoned.times WHERE ts > now() - INTERVAL 1 DAY"))
         .containsPattern("WHERE .*addDays");
     assertThat(weft.http(0, "SELECT 1").headers().firstValue("X-ClickHouse-Timezone"))
         .hasValue(clickHouse.apply("SELECT timezone()").strip());
@@ -139,11 +145,11 @@ record ZoneComparison(TestCluster weft, UnaryOperator<String> clickHouse) {
   }
 
   private void both(String statement) {
-    assertThat(ask("1", statement.formatted("zoned.times"))).as(statement).isEmpty();
+    assertThat(ask(STANDARD, statement.formatted("zoned.times"))).as(statement).isEmpty();
     var _ = clickHouse.apply(statement.formatted("default.oracle"));
   }
 
-  private String ask(String engine, String sql) {
-    return weft.http(0, Map.of("use_mpp_engine", engine), sql).body();
+  private String ask(Mode mode, String sql) {
+    return weft.http(0, mode.parameters(), sql).body();
   }
 }
