@@ -5,7 +5,7 @@ import { Output } from "./Output.jsx";
 import { Choice, Empty } from "./parts.jsx";
 import { run } from "./result.js";
 import { loadSchema, SchemaTree } from "./SchemaTree.jsx";
-import { firstWord, isQuery } from "./statements.js";
+import { DIALECT, dialectAfter, firstWord, isQuery } from "./statements.js";
 
 const ENGINES = ["Weft", "ClickHouse"];
 const DEFINES = ["CREATE", "DROP", "ALTER", "RENAME", "EXCHANGE", "RESTORE"];
@@ -14,6 +14,7 @@ export function Workbench({ hidden, theme, user }) {
   const view = useRef();
   const cancelled = useRef(false);
   const [session] = useState(newId);
+  const dialect = useRef(DIALECT);
   const [engine, setEngine] = useState(ENGINES[0]);
   const [database, setDatabase] = useState("default");
   const [{ schema, error }, setSchema] = useState({ schema: new Map() });
@@ -36,14 +37,16 @@ export function Workbench({ hidden, theme, user }) {
     if (cancelled.current) {
       throw new Error("The query was cancelled.");
     }
-    return run(sql, {
+    const result = await run(sql, {
       database,
       use_mpp_engine: engine === "Weft" ? 1 : 0,
-      sql_dialect: "standard",
+      ...(dialect.current && { sql_dialect: dialect.current }),
       query_id: id,
       session_id: session,
       session_timeout: 3600,
     });
+    dialect.current = dialectAfter(sql, dialect.current);
+    return result;
   }
 
   /** In turn, so that neither slows the other. */

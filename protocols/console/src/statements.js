@@ -149,3 +149,26 @@ export function firstWord(sql) {
 export function isQuery(sql) {
   return READS.has(firstWord(sql));
 }
+
+/** The console's own default, which is not that of the HTTP port. */
+export const DIALECT = "standard";
+
+/**
+ * The dialect to send with later statements, once this one has run. A request's setting overrides
+ * the session's, so it must follow a SET. Undefined leaves a computed value to the session.
+ */
+export function dialectAfter(sql, dialect) {
+  if (firstWord(sql) !== "SET") {
+    return dialect;
+  }
+  const words = [...tokens(sql)].map(({ word }) => word.replace(/^['"`]|['"`]$/g, ""));
+  const name = words.findLastIndex((word, at) => word === "SQL_DIALECT" && words[at + 1] === "=");
+  if (name < 0) {
+    return dialect;
+  }
+  const value = words[name + 2].toLowerCase();
+  if (value === "default") {
+    return DIALECT;
+  }
+  return [DIALECT, "clickhouse", "mysql"].includes(value) ? value : undefined;
+}

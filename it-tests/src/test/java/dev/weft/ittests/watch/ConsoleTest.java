@@ -108,6 +108,18 @@ class ConsoleTest {
   }
 
   @Test
+  void aSetChangesTheDialect() throws Exception {
+
+    browser.run("#run", "SET sql_dialect = 'mysql'");
+    browser.run("#run", "SELECT \"town\" FROM shops LIMIT 1");
+    assertThat(browser.texts(".grid td")).containsExactly("town");
+    browser.run("#run", "SET sql_dialect = DEFAULT");
+    browser.run(
+        "#run", "SELECT max(id) FROM shops LEFT JOIN sales USING (shop) WHERE \"town\" = 'Turku'");
+    assertThat(browser.texts(".grid td")).containsExactly("NULL");
+  }
+
+  @Test
   void showsWhereTheEnginesDiffer() throws Exception {
     browser.run(
         "#compare",
