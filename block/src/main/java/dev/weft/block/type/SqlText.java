@@ -18,6 +18,12 @@ import java.util.stream.IntStream;
 public final class SqlText {
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
+  /**
+   * ClickHouse analyses an element with its casts in 0.3 ms, and reads it from a string in a
+   * hundredth of that.
+   */
+  private static final int LONGEST_PLAIN_ARRAY = 32;
+
   private SqlText() {}
 
   public static String identifier(String name) {
@@ -52,7 +58,12 @@ public final class SqlText {
                   : "reinterpretAsFloat64(toInt64(" + Double.doubleToRawLongBits(number) + "))",
               bare);
       case Value.Whole(BigInteger stored) -> wholeLiteral(bare, stored);
-      case Value.Items(List<Value> items) -> cast(itemsLiteral(bare, items), bare);
+      case Value.Items(List<Value> items) ->
+          cast(
+              bare instanceof Type.Array array && items.size() > LONGEST_PLAIN_ARRAY
+                  ? longArray(array, items)
+                  : itemsLiteral(bare, items),
+              bare);
     };
   }
 
@@ -77,6 +88,54 @@ public final class SqlText {
       case Type.Ipv6 _ -> cast("reinterpretAsFixedString(toUInt128('" + stored + "'))", type);
       default ->
           cast(stored.bitLength() < Long.SIZE ? stored.toString() : "'" + stored + "'", type);
+    };
+  }
+
+  /** One string, if ClickHouse reads the elements exactly from text. */
+  private static String longArray(Type.Array type, List<Value> items) {
+    if (type.element() instanceof Type.Floating) {
+      String bits =
+          items.stream()
+              .map(item -> Long.toString(Double.doubleToRawLongBits(((Value.Real) item).number())))
+              .collect(Collectors.joining(",", "'[", "]'"));
+      return "arrayMap(weft_bits -> reinterpretAsFloat64(weft_bits), "
+          + cast(bits, new Type.Array(Types.INT64))
+          + ")";
+    }
+    return hasExactText(type)
+        ? string(text(type, new Value.Items(items)))
+        : itemsLiteral(type, items);
+  }
+
+  private static boolean hasExactText(Type type) {
+    return switch (type.bare()) {
+      case Type.Int _, Type.Decimal _, Type.Text _, Type.Date _, Type.Date32 _ -> true;
+      case Type.Array(Type element) -> hasExactText(element);
+      case Type.Tuple(List<Type> fields, _) -> fields.stream().allMatch(SqlText::hasExactText);
+      default -> false;
+    };
+  }
+
+  /** A value as it stands in the text of an array. */
+  private static String text(Type type, Value value) {
+    if (value instanceof Value.Null) {
+      return "NULL";
+    }
+    List<Value> items = value instanceof Value.Items(List<Value> all) ? all : List.of();
+    return switch (type.bare()) {
+      case Type.Array(Type element) ->
+          items.stream()
+              .map(item -> text(element, item))
+              .collect(Collectors.joining(",", "[", "]"));
+      case Type.Tuple(List<Type> fields, _) ->
+          IntStream.range(0, items.size())
+              .mapToObj(index -> text(fields.get(index), items.get(index)))
+              .collect(Collectors.joining(",", "(", ")"));
+      case Type.Text _ -> string(((Value.Bytes) value).bytes());
+      case Type.Date _, Type.Date32 _ -> "'" + LocalDate.ofEpochDay(Value.whole(value)) + "'";
+      case Type.Decimal(_, int scale) ->
+          new BigDecimal(((Value.Whole) value).stored(), scale).toPlainString();
+      default -> ((Value.Whole) value).stored().toString();
     };
   }
 

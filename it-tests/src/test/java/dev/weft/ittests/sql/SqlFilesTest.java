@@ -71,7 +71,9 @@ class SqlFilesTest {
       for (SqlFile.Block block : file.blocks()) {
         for (String statement :
             needed && block.marker().isEmpty() ? block.statements() : List.<String>of()) {
-          oracle.execute(forDuckDb(statement));
+          if (!statement.startsWith("SET ")) {
+            oracle.execute(forDuckDb(statement));
+          }
         }
         blocks.add(
             block.marker().equals("----")

@@ -11,23 +11,14 @@ import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
-import dev.weft.planner.resolved.Query;
+import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.planner.resolved.Term;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
-/**
- * Binds ARRAY JOIN, and the function arrayJoin, which multiplies a SELECT's rows before any of its
- * clauses.
- */
+/** Unnests arrays, for ARRAY JOIN and the function arrayJoin. */
 final class ArrayJoins {
   private static final int MOST_COPIED_ELEMENTS = 100;
 
@@ -39,7 +30,35 @@ final class ArrayJoins {
     Subqueries subqueries = new Subqueries(binding);
     List<Scalar> values =
         new ExpressionBinder(binding, subqueries, "an array that is unnested").bindAll(arrays);
-    Relation rows = subqueries.attachTo(input);
+    List<Variable> elements =
+        IntStream.range(0, values.size())
+            .mapToObj(
+                index -> element(binding, values.get(index), keepsEmpty, arrays.get(index).place()))
+            .toList();
+    return new LogicalPlan(
+        unnest(binding, subqueries.attachTo(input), values, elements, keepsEmpty), elements);
+  }
+
+  static Variable element(Binding binding, Scalar value, boolean keepsEmpty, SourceLocation place) {
+    Type element =
+        switch (value.type()) {
+          case Type.Array array -> array.element();
+          case Type.Map map -> map.entry();
+          default ->
+              throw place.error(
+                  ErrorCode.TYPE_MISMATCH,
+                  "Only an Array or a Map can be unnested, not " + value.type().sql());
+        };
+    return binding.derived("element", element, keepsEmpty || element.allowsNull(), List.of(value));
+  }
+
+  /** Adds one {@link #element} for each of the values. */
+  static Relation unnest(
+      Binding binding,
+      Relation rows,
+      List<Scalar> values,
+      List<Variable> elements,
+      boolean keepsEmpty) {
     // A long array that is the same for all rows is unnested once, and not first copied into each.
     boolean once =
         !rows.equals(Relations.unit())
@@ -47,71 +66,15 @@ final class ArrayJoins {
             && !values.stream().allMatch(ArrayJoins::isShort);
     Relation holder = once ? Relations.unit() : rows;
     Computed computed = new Computed(binding.variables, holder.outputs());
-    Map<Variable, Variable> elements = new LinkedHashMap<>();
-    for (Scalar value : values) {
-      Type element =
-          switch (value.type()) {
-            case Type.Array array -> array.element();
-            case Type.Map map -> map.entry();
-            default ->
-                throw arrays
-                    .get(elements.size())
-                    .place()
-                    .error(
-                        ErrorCode.TYPE_MISMATCH,
-                        "Only an Array or a Map can be unnested, not " + value.type().sql());
-          };
-      elements.put(
-          binding.fresh("element", element, keepsEmpty || element.allowsNull()),
-          computed.variableFor(value));
-    }
-    Relation unnested = new Relation.Unnest(computed.over(holder), elements, keepsEmpty, List.of());
-    return new LogicalPlan(
-        once ? new Relation.Join(JoinKind.INNER, rows, unnested, List.of()) : unnested,
-        List.copyOf(elements.keySet()));
+    Map<Variable, Variable> arrays = new LinkedHashMap<>();
+    elements.forEach(
+        element -> arrays.put(element, computed.variableFor(values.get(arrays.size()))));
+    Relation unnested = new Relation.Unnest(computed.over(holder), arrays, keepsEmpty, List.of());
+    return once ? new Relation.Join(JoinKind.INNER, rows, unnested, List.of()) : unnested;
   }
 
   private static boolean isShort(Scalar array) {
     return array instanceof Scalar.Constant(Value.Items(List<Value> items), _)
         && items.size() <= MOST_COPIED_ELEMENTS;
-  }
-
-  /**
-   * Unnests the argument of each arrayJoin in a SELECT. As in ClickHouse, calls written alike are
-   * one.
-   */
-  static Relation unnestCalls(Binding binding, Relation from, Query.Select select) {
-    List<Term> calls = new ArrayList<>();
-    Set<Term> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    Stream.of(
-            select.items().stream(),
-            select.order().stream(),
-            Stream.of(select.where(), select.groups(), select.having()))
-        .flatMap(terms -> terms)
-        .filter(Objects::nonNull)
-        .forEach(term -> collect(term, seen, calls));
-    Relation rows = from;
-    Map<Scalar, Variable> known = new HashMap<>();
-    for (Term call : calls) {
-      Scalar array =
-          new ExpressionBinder(binding, new Subqueries(binding), "an array that is unnested")
-              .bind(call.part(0));
-      if (!known.containsKey(array)) {
-        LogicalPlan unnested = unnest(binding, rows, call.operands(), false);
-        rows = unnested.relation();
-        known.put(array, unnested.columns().getFirst());
-      }
-      binding.elements.put(call, known.get(array));
-    }
-    return rows;
-  }
-
-  private static void collect(Term term, Set<Term> seen, List<Term> calls) {
-    if (seen.add(term)) {
-      term.operands().forEach(operand -> collect(operand, seen, calls));
-      if (term.calls("arrayJoin") && term.operands().size() == 1) {
-        calls.add(term);
-      }
-    }
   }
 }

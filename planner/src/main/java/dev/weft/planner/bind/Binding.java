@@ -8,6 +8,7 @@ import dev.weft.catalog.View;
 import dev.weft.planner.decorrelate.Decorrelator;
 import dev.weft.planner.function.AggregateFunctions;
 import dev.weft.planner.function.Coercions;
+import dev.weft.planner.function.EngineArguments;
 import dev.weft.planner.function.EngineCalls;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.function.ScalarFunctions;
@@ -35,6 +36,7 @@ import java.util.Set;
  */
 final class Binding {
   final Variables variables;
+  final EngineCalls engine;
   final ScalarFunctions functions;
   final AggregateFunctions aggregates;
   final Coercions coercions;
@@ -44,14 +46,17 @@ final class Binding {
   /** The variables that hold a table's column unchanged. */
   final Set<Variable> stored;
 
-  /** The element that each call of arrayJoin stands for. */
-  final IdentityHashMap<Term, Variable> elements = new IdentityHashMap<>();
+  /** The column that each of the {@link RowCalls} stands for. */
+  final IdentityHashMap<Term, Variable> rowCalls = new IdentityHashMap<>();
 
   private final EngineFunctions engineFunctions;
   private final Planning planning;
 
   /** It only grows, so it may call a variable nullable below the outer join that makes it so. */
   private final Set<Variable> nullable;
+
+  /** See {@link EngineArguments#standsForIntegers}. */
+  private final Set<Variable> integers;
 
   private final Map<Integer, List<Variable>> sources = new HashMap<>();
   private final Map<Field, Variable> lambdaParameters = new HashMap<>();
@@ -61,7 +66,14 @@ final class Binding {
       Planning planning,
       LiftedLiterals literals,
       Dialect dialect) {
-    this(engineFunctions, planning, literals, dialect, new HashSet<>(), new HashSet<>());
+    this(
+        engineFunctions,
+        planning,
+        literals,
+        dialect,
+        new HashSet<>(),
+        new HashSet<>(),
+        new HashSet<>());
   }
 
   private Binding(
@@ -70,26 +82,31 @@ final class Binding {
       LiftedLiterals literals,
       Dialect dialect,
       Set<Variable> nullable,
-      Set<Variable> stored) {
+      Set<Variable> stored,
+      Set<Variable> integers) {
     this.stored = stored;
+    this.integers = integers;
     this.engineFunctions = engineFunctions;
     this.planning = planning;
     this.variables = planning.variables();
     this.literals = literals;
     this.nullable = nullable;
-    EngineCalls engine =
+    this.engine =
         new EngineCalls(
             engineFunctions, nullable::contains, type -> lambdaParameter(" element", type));
     this.functions =
         new ScalarFunctions(
-            engine, planning.session(), dialect == Dialect.MYSQL ? dialect : Dialect.STANDARD);
+            engine,
+            planning.session(),
+            dialect == Dialect.MYSQL ? dialect : Dialect.STANDARD,
+            integers::contains);
     this.aggregates = new AggregateFunctions(engine, functions);
     this.coercions = functions.coercions();
     this.decorrelator = new Decorrelator(variables);
   }
 
   Binding in(Dialect dialect) {
-    return new Binding(engineFunctions, planning, literals, dialect, nullable, stored);
+    return new Binding(engineFunctions, planning, literals, dialect, nullable, stored, integers);
   }
 
   /** A view that another front end binds. */
@@ -107,8 +124,18 @@ final class Binding {
     return variable;
   }
 
+  /** A variable whose values are taken from these, or are sums of them. */
+  Variable derived(String name, Type type, boolean mayBeNull, List<? extends Scalar> origins) {
+    Variable variable = fresh(name, type, mayBeNull);
+    if (origins.stream()
+        .allMatch(origin -> EngineArguments.standsForIntegers(origin, integers::contains))) {
+      integers.add(variable);
+    }
+    return variable;
+  }
+
   Variable holding(String name, Scalar value) {
-    Variable variable = fresh(name, value.type(), mayBeNull(value));
+    Variable variable = derived(name, value.type(), mayBeNull(value), List.of(value));
     if (value instanceof Variable column && stored.contains(column)) {
       stored.add(variable);
     }

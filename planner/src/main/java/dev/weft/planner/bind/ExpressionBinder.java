@@ -1,7 +1,5 @@
 package dev.weft.planner.bind;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
@@ -25,6 +23,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -162,7 +161,15 @@ final class ExpressionBinder {
             grouping == null ? !clause.equals("HAVING") : grouping.allows(term.part(0));
         yield bind(term.part(column ? 0 : 1));
       }
-      case Form.LambdaParameter(String name) -> requireNonNull(lambdaParameters.get(name));
+      case Form.LambdaParameter(String name) ->
+          Optional.ofNullable(lambdaParameters.get(name))
+              .orElseThrow(
+                  () ->
+                      place.error(
+                          ErrorCode.UNKNOWN_IDENTIFIER,
+                          "The parameter "
+                              + name
+                              + " can be used only in its lambda, and there in no subquery, aggregate or arrayJoin"));
       case Form.Cast(Type type) -> cast(bind(term.part(0)), type, place);
       case Form.Call call -> call(call.name(), term);
       case Form.Subquery(Form.Use use, Query query) ->
@@ -191,7 +198,7 @@ final class ExpressionBinder {
               "A lambda must be the first argument of a function, before arrays");
       case Form.Unresolved _ ->
           throw place.error(ErrorCode.BAD_ARGUMENTS, "A frame's distance must be a constant");
-      case Form.Order _, Form.LimitBy _, Form.Groups _ ->
+      case Form.Order _, Form.LimitBy _, Form.Groups _, Form.GroupsOfItems _ ->
           throw new IllegalStateException("Not an expression: " + term.form());
     };
   }
@@ -216,9 +223,16 @@ final class ExpressionBinder {
       throw place.error(
           ErrorCode.NOT_AN_AGGREGATE, "The aggregate " + written + " cannot stand in " + clause);
     }
-    Variable element = binding.elements.get(term);
+    Variable element = binding.rowCalls.get(term);
     if (element != null) {
       return element;
+    }
+    if (binding.functions.isRandom(written)) {
+      throw place.error(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The function "
+              + written
+              + " in FROM, in a frame or in WITH FILL is not supported under use_mpp_engine = 1");
     }
     Kernel comparison = COMPARISONS.get(name);
     if (comparison != null && operands.size() == 2) {

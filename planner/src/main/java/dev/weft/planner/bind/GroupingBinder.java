@@ -7,8 +7,10 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.JoinKind;
+import dev.weft.planner.function.AggregateFunctions;
 import dev.weft.planner.logical.Aggregation;
 import dev.weft.planner.logical.Computed;
+import dev.weft.planner.logical.OrderKey;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Renaming;
@@ -16,7 +18,6 @@ import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.resolved.Form;
-import dev.weft.planner.resolved.Query;
 import dev.weft.planner.resolved.Term;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -43,6 +44,8 @@ final class GroupingBinder {
 
   private final Binding binding;
   private final Relation input;
+  private final OrderedAggregates ordered;
+  private final AggregateTerms aggregates;
   private final Set<Variable> inputColumns;
   private final Subqueries subqueries;
   private final ExpressionBinder ungrouped;
@@ -53,7 +56,10 @@ final class GroupingBinder {
   private final Variable setNumber;
   private final Map<Fold, Variable> folds = new LinkedHashMap<>();
 
-  GroupingBinder(Binding binding, Relation input, @Nullable Term groups) {
+  /** {@code order} is that of the input, and may be empty. */
+  GroupingBinder(Binding binding, Relation input, List<OrderKey> order, @Nullable Term groups) {
+    this.ordered = new OrderedAggregates(binding.variables, order);
+    this.aggregates = new AggregateTerms(binding.aggregates);
     this.binding = binding;
     this.input = input;
     this.inputColumns = Relations.outputSet(input);
@@ -76,40 +82,12 @@ final class GroupingBinder {
       keys.computeIfAbsent(
           value,
           _ ->
-              binding.fresh(
+              binding.derived(
                   value instanceof Variable column ? column.name() : "key",
                   value.type(),
-                  padded || binding.mayBeNull(value)));
+                  padded || binding.mayBeNull(value),
+                  List.of(value)));
     }
-  }
-
-  static boolean isNeeded(Binding binding, Query.Select select, List<Term> afterGrouping) {
-    Set<Term> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    return select.groups() != null
-        || afterGrouping.stream().anyMatch(term -> hasAggregate(binding, term, seen));
-  }
-
-  private static boolean hasAggregate(Binding binding, Term term, Set<Term> seen) {
-    if (!seen.add(term)) {
-      return false;
-    }
-    List<Term> operands = term.operands();
-    if (term.form() instanceof Form.Over) {
-      Term call = term.part(0);
-      List<Term> inner =
-          call.form() instanceof Form.Filtered
-              ? Relations.concatenate(call.part(0).operands(), List.of(call.part(1)))
-              : call.operands();
-      operands = Relations.concatenate(inner, operands.subList(1, operands.size()));
-    }
-    return isAggregate(binding, term)
-        || operands.stream().anyMatch(operand -> hasAggregate(binding, operand, seen));
-  }
-
-  private static boolean isAggregate(Binding binding, Term term) {
-    return term.form() instanceof Form.Filtered
-        ? isAggregate(binding, term.part(0))
-        : term.form() instanceof Form.Call call && binding.aggregates.isAggregate(call.name());
   }
 
   /**
@@ -120,7 +98,7 @@ final class GroupingBinder {
     if (key != null) {
       return key;
     }
-    if (isAggregate(binding, term)) {
+    if (aggregates.isAggregate(term)) {
       return aggregate(term);
     }
     if (!keys.isEmpty()
@@ -131,11 +109,14 @@ final class GroupingBinder {
     if (term.calls("grouping") || term.calls("grouping_id")) {
       return groupingMask(term);
     }
-    if (binding.elements.containsKey(term)) {
+    Variable added = binding.rowCalls.get(term);
+    if (added != null && inputColumns.contains(added)) {
       throw term.place()
           .error(
               ErrorCode.NOT_AN_AGGREGATE,
-              "This arrayJoin must be in GROUP BY, or inside an aggregate");
+              "This "
+                  + ((Form.Call) term.form()).name()
+                  + " must be in GROUP BY, or inside an aggregate");
     }
     if (term.form() instanceof Form.Column column && !allows(term)) {
       throw term.place()
@@ -177,7 +158,7 @@ final class GroupingBinder {
             case Form.ColumnOrAlias _ -> true;
             case Form.Lambda(List<String> parameters) -> isClosed(term.part(0), parameters);
             default ->
-                !isAggregate(binding, term)
+                !aggregates.isAggregate(term)
                     && !term.calls("grouping")
                     && !term.calls("grouping_id")
                     && term.operands().stream().allMatch(operand -> isPlain(operand, false));
@@ -196,7 +177,7 @@ final class GroupingBinder {
       case Form.Subquery _, Form.Over _, Form.Filtered _ -> false;
       default ->
           isPlain(term, false)
-              || (!isAggregate(binding, term)
+              || (!aggregates.isAggregate(term)
                   && term.operands().stream().allMatch(operand -> isClosed(operand, parameters)));
     };
   }
@@ -215,9 +196,15 @@ final class GroupingBinder {
               ErrorCode.NOT_IMPLEMENTED,
               "An aggregate of only an enclosing query's columns is not supported under use_mpp_engine = 1");
     }
+    Form.Call written = (Form.Call) call.form();
     return term.place()
         .locating(
-            () -> binding.aggregates.apply((Form.Call) call.form(), operands, filter, this::fold));
+            () ->
+                binding.aggregates.apply(
+                    ordered.order().isEmpty() ? written : AggregateFunctions.inOrder(written),
+                    operands,
+                    filter,
+                    this::fold));
   }
 
   private Scalar fold(
@@ -229,7 +216,9 @@ final class GroupingBinder {
     Aggregation shape = new Aggregation(method, List.of(), distinct, null);
     return folds.computeIfAbsent(
         new Fold(method, arguments, distinct, filter),
-        _ -> binding.fresh(shape.name(), type, shape.nullable()));
+        _ ->
+            binding.derived(
+                shape.name(), type, shape.nullable(), arguments.stream().limit(1).toList()));
   }
 
   /**
@@ -306,7 +295,7 @@ final class GroupingBinder {
     if (sets.size() == 1) {
       Map<Variable, Scalar> keyValues = new LinkedHashMap<>();
       keys.forEach((value, key) -> keyValues.put(key, value));
-      return new Relation.Aggregate(
+      return ordered.aggregate(
           Relations.extend(computed.over(rows), keyValues), List.copyOf(keys.values()), calls);
     }
     List<Variable> values = computed.variablesFor(List.copyOf(keys.keySet()));
@@ -335,7 +324,7 @@ final class GroupingBinder {
       }
     }
     Relation grouped =
-        new Relation.Aggregate(new Relation.Expand(rows, allKeys, variants), allKeys, calls);
+        ordered.aggregate(new Relation.Expand(rows, allKeys, variants), allKeys, calls);
     return grandTotals.isEmpty() ? grouped : withGrandTotals(grouped, calls, grandTotals);
   }
 

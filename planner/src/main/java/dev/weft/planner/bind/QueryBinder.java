@@ -12,6 +12,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.logical.JoinKinds;
 import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.OrderKey;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -73,7 +74,8 @@ public final class QueryBinder {
 
   LogicalPlan query(Query query) {
     return switch (query) {
-      case Query.Select select -> new SelectBinder(binding, select).bind(from(select.from()));
+      case Query.Select select -> sorted(select).withoutKeys();
+      case Query.Generated generated -> Generators.bind(binding, generated);
       case Query.SetOperation operation -> new SetOperationBinder(binding, this).bind(operation);
       case Query.Recursive recursive -> new RecursionBinder(binding, this).bind(recursive);
       case Query.Written(Query view, Dialect dialect) ->
@@ -82,15 +84,51 @@ public final class QueryBinder {
     };
   }
 
+  private SortedPlan sorted(Query query) {
+    return switch (query) {
+      case Query.Select select -> new SelectBinder(binding, select).bind(sortedFrom(select.from()));
+      case Query.Written(Query view, Dialect dialect) ->
+          new QueryBinder(binding.in(dialect)).sorted(view);
+      case Query.SetOperation _, Query.Recursive _, Query.Generated _, Query.Foreign _ ->
+          SortedPlan.unordered(query(query));
+    };
+  }
+
+  /** Only a lone subquery, view or CTE has an order. */
+  private SortedPlan sortedFrom(@Nullable From from) {
+    if (!(from instanceof From.Derived(int id, Query query))) {
+      return new SortedPlan(from(from), List.of(), List.of());
+    }
+    SortedPlan sorted = sorted(query);
+    List<Variable> kept =
+        Relations.concatenate(
+            sorted.columns(),
+            OrderKey.variables(sorted.order()).stream()
+                .distinct()
+                .filter(key -> !sorted.columns().contains(key))
+                .toList());
+    LogicalPlan bound =
+        binding.withDistinctColumns(
+            new LogicalPlan(new Relation.Project(sorted.rows(), Relations.identity(kept)), kept));
+    binding.define(id, bound.columns().subList(0, sorted.columns().size()));
+    return new SortedPlan(
+        bound.relation(),
+        binding.columns(id),
+        sorted.order().stream()
+            .map(
+                key ->
+                    new OrderKey(
+                        bound.columns().get(kept.indexOf(key.variable())),
+                        key.descending(),
+                        key.nullsFirst()))
+            .toList());
+  }
+
   private Relation from(@Nullable From from) {
     return switch (from) {
       case null -> Relations.unit();
       case From.Stored stored -> scan(stored);
-      case From.Derived(int id, Query query) -> {
-        LogicalPlan bound = binding.withDistinctColumns(query(query));
-        binding.define(id, bound.columns());
-        yield bound.relation();
-      }
+      case From.Derived derived -> sortedFrom(derived).rows();
       case From.WorkingRows(int id, int recursion) -> {
         binding.define(
             id,
@@ -105,7 +143,16 @@ public final class QueryBinder {
         yield elements.relation();
       }
       case From.Joined joined -> join(joined);
+      case From.Matched matched -> matched(matched);
     };
+  }
+
+  private Relation matched(From.Matched join) {
+    SortedPlan left = sortedFrom(join.left());
+    SortedPlan right = sortedFrom(join.right());
+    return join.kind() == JoinKind.RIGHT
+        ? new MatchingJoins(binding, join).bind(right, left)
+        : new MatchingJoins(binding, join).bind(left, right);
   }
 
   private Relation scan(From.Stored stored) {
@@ -115,7 +162,7 @@ public final class QueryBinder {
     }
     binding.define(stored.id(), List.copyOf(columns.keySet()));
     binding.stored.addAll(columns.keySet());
-    return new Relation.Scan(stored.table(), columns, stored.merged());
+    return new Relation.Scan(stored.table(), columns, stored.merged(), stored.sample());
   }
 
   private Relation join(From.Joined joined) {

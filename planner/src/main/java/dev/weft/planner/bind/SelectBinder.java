@@ -1,7 +1,9 @@
 package dev.weft.planner.bind;
 
 import dev.weft.block.error.ErrorCode;
-import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.block.type.Types;
+import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.expression.WindowCall;
 import dev.weft.planner.logical.OrderKey;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -31,10 +33,10 @@ final class SelectBinder {
     this.select = select;
   }
 
-  LogicalPlan bind(Relation from) {
+  SortedPlan bind(SortedPlan from) {
     // WHERE may use an item by its alias.
     select.items().forEach(binding.literals::fix);
-    Relation rows = where(ArrayJoins.unnestCalls(binding, from, select));
+
     Term limitBy = select.limitBy();
     List<Term> afterGrouping =
         Stream.of(
@@ -44,10 +46,29 @@ final class SelectBinder {
             .flatMap(terms -> terms)
             .filter(Objects::nonNull)
             .toList();
+    AggregateTerms finder = new AggregateTerms(binding.aggregates);
+    List<Term> aggregates = finder.in(afterGrouping);
+    Term written = select.groups();
+    Term groups =
+        written != null && written.form() instanceof Form.GroupsOfItems
+            ? finder.groupsOf(select.items(), written.place())
+            : written;
+    boolean grouped = groups != null || !aggregates.isEmpty();
+    RowCalls rowCalls = new RowCalls(binding);
+    Relation rows =
+        where(
+            rowCalls.beforeGrouping(
+                from.rows(),
+                Stream.concat(
+                        (grouped ? aggregates : afterGrouping).stream(),
+                        Stream.of(select.where(), groups).filter(Objects::nonNull))
+                    .toList()));
     GroupingBinder grouping =
-        GroupingBinder.isNeeded(binding, select, afterGrouping)
-            ? new GroupingBinder(binding, rows, select.groups())
-            : null;
+        grouped ? new GroupingBinder(binding, rows, from.order(), groups) : null;
+    List<OrderKey> inherited = grouped ? List.of() : from.order();
+    if (grouping != null) {
+      rowCalls.bindLate(afterGrouping, grouping);
+    }
 
     Subqueries inHaving = new Subqueries(binding);
     Term having = select.having();
@@ -59,7 +80,9 @@ final class SelectBinder {
     Subqueries subqueries = new Subqueries(binding);
     WindowBinder windows =
         new WindowBinder(
-            binding, new ExpressionBinder(binding, subqueries, "a window", grouping, null));
+            binding,
+            new ExpressionBinder(binding, subqueries, "a window", grouping, null),
+            inherited);
     ExpressionBinder binder =
         new ExpressionBinder(binding, subqueries, "SELECT", grouping, windows);
     List<Scalar> items = binder.bindAll(select.items());
@@ -70,14 +93,19 @@ final class SelectBinder {
     List<Scalar> windowConditions = qualify == null ? List.of() : binder.conditions(qualify);
 
     if (grouping != null) {
-      rows = grouping.build();
+      rows = rowCalls.afterGrouping(grouping.build(), grouping);
       inHaving.rewrite(grouping::correlate);
       subqueries.rewrite(grouping::correlate);
     }
     rows = Relations.filter(inHaving.attachTo(rows), groupConditions);
     rows =
         subqueries.attachTo(windows.over(subqueries.attachThoseWithout(windows.results(), rows)));
-    return finish(Relations.filter(rows, windowConditions), items, sortKeys, limitKeys);
+    return finish(
+        Relations.filter(rows, windowConditions),
+        items,
+        sortKeys,
+        limitKeys,
+        select.distinct() || !sortKeys.isEmpty() ? List.of() : inherited);
   }
 
   /**
@@ -102,8 +130,13 @@ final class SelectBinder {
         plain.getOrDefault(false, List.of()));
   }
 
-  private LogicalPlan finish(
-      Relation input, List<Scalar> items, List<Scalar> sortKeys, List<Scalar> limitKeys) {
+  /** {@code inherited} is the input's order, if it is the result's too. */
+  private SortedPlan finish(
+      Relation input,
+      List<Scalar> items,
+      List<Scalar> sortKeys,
+      List<Scalar> limitKeys,
+      List<OrderKey> inherited) {
     Map<Scalar, Variable> outputs = new LinkedHashMap<>();
     for (int index = 0; index < items.size(); index++) {
       String name = select.names().get(index);
@@ -123,7 +156,14 @@ final class SelectBinder {
                     select.distinct() ? overOutputs(key, outputs, input) : key,
                     value -> binding.holding("key", value));
     List<OrderKey> order =
-        ExpressionBinder.order(select.order(), sortKeys.stream().map(column).toList());
+        inherited.isEmpty()
+            ? ExpressionBinder.order(select.order(), sortKeys.stream().map(column).toList())
+            : inherited.stream()
+                .map(
+                    key ->
+                        new OrderKey(
+                            column.apply(key.variable()), key.descending(), key.nullsFirst()))
+                .toList();
     List<Variable> partition = limitKeys.stream().map(column).toList();
     if (select.distinct()) {
       columns.forEach(output -> added.put(output, output));
@@ -133,13 +173,57 @@ final class SelectBinder {
     if (limitBy != null && limitBy.form() instanceof Form.LimitBy(long offset, long count)) {
       rows = Relations.limitEach(rows, partition, order, offset, count, binding.variables);
     }
+    if (!inherited.isEmpty()
+        && select.offset() == 0
+        && select.limit() == Relations.NO_LIMIT
+        && isStillSorted(rows)) {
+      return new SortedPlan(rows, columns, order);
+    }
+    Query.Fill fill = select.fill();
+    return new SortedPlan(
+        limited(
+            fill == null ? rows : new FillBinder(binding, fill, order).bind(rows, columns), order),
+        columns,
+        order);
+  }
+
+  /** Whether no operator above a sorted subquery has changed the order of its rows. */
+  private static boolean isStillSorted(Relation rows) {
+    return (rows instanceof Relation.Project || rows instanceof Relation.Filter)
+        ? isStillSorted(rows.inputs().getFirst())
+        : rows instanceof Relation.Sort || rows instanceof Relation.Limit;
+  }
+
+  private Relation limited(Relation input, List<OrderKey> order) {
+    Relation rows = input;
+    long limit = select.limit();
+    if (select.withTies() && limit > 0) {
+      // A row ties with the last one that the limit takes, or comes before it, if its rank is
+      // within the limit.
+      Variable rank = binding.fresh("rank", Types.INT64, false);
+      Relation ranked =
+          new Relation.Window(
+              rows,
+              List.of(),
+              order,
+              List.of(),
+              Map.of(rank, new WindowCall.Ranking(WindowCall.Rank.RANK, List.of(), Types.INT64)));
+      rows =
+          new Relation.Filter(
+              ranked,
+              List.of(
+                  Scalars.test(
+                      Kernel.LESS_OR_EQUAL,
+                      rank,
+                      Scalars.integer(Relations.lastRow(select.offset(), limit)))));
+      limit = Relations.NO_LIMIT;
+    }
     if (!order.isEmpty()) {
-      rows = new Relation.Sort(rows, order, Relations.lastRow(select.offset(), select.limit()));
+      rows = new Relation.Sort(rows, order, Relations.lastRow(select.offset(), limit));
     }
-    if (select.offset() > 0 || select.limit() != Relations.NO_LIMIT) {
-      rows = new Relation.Limit(rows, select.offset(), select.limit());
-    }
-    return new LogicalPlan(new Relation.Project(rows, Relations.identity(columns)), columns);
+    return select.offset() > 0 || limit != Relations.NO_LIMIT
+        ? new Relation.Limit(rows, select.offset(), limit)
+        : rows;
   }
 
   private Scalar overOutputs(Scalar key, Map<Scalar, Variable> outputs, Relation input) {

@@ -72,11 +72,13 @@ final class SetOperationBinder {
     List<Variable> outputs = new ArrayList<>();
     for (Variable column : sides.getFirst().columns()) {
       int index = outputs.size();
+      List<Variable> origins = sides.stream().map(side -> side.columns().get(index)).toList();
       outputs.add(
-          binding.fresh(
+          binding.derived(
               column.name(),
               column.type(),
-              sides.stream().anyMatch(side -> binding.mayBeNull(side.columns().get(index)))));
+              origins.stream().anyMatch(binding::mayBeNull),
+              origins));
     }
     return new LogicalPlan(
         new Relation.Union(

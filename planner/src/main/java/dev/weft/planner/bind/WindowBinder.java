@@ -2,8 +2,10 @@ package dev.weft.planner.bind;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.expression.WindowCall;
 import dev.weft.planner.function.ScalarFunctions;
 import dev.weft.planner.logical.Aggregation;
@@ -11,6 +13,7 @@ import dev.weft.planner.logical.Computed;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.OrderKey;
 import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
@@ -23,7 +26,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +37,12 @@ import org.jspecify.annotations.Nullable;
  * operator.
  */
 final class WindowBinder {
+  /** They see only peers, so a subquery's order would change their meaning. */
+  private static final Pattern RANKS = Pattern.compile("(?i)(dense_?|percent_?)?rank|cume_dist");
+
+  /** Over a whole partition, their results do not depend on its order. */
+  private static final Pattern COMMUTATIVE = Pattern.compile("(?i)count|sum|avg|min|max");
+
   private record Specification(List<Scalar> partition, List<Scalar> keys, List<Form> directions) {}
 
   /** The calls over one specification. They name their columns by index among the arguments. */
@@ -55,30 +67,117 @@ final class WindowBinder {
   private final ExpressionBinder binder;
   private final Map<Specification, Group> groups = new LinkedHashMap<>();
 
-  WindowBinder(Binding binding, ExpressionBinder binder) {
+  private final List<OrderKey> inherited;
+  private final EngineWindows inEngine;
+
+  /** {@code inherited} is the input's order, which a window without ORDER BY keeps. */
+  WindowBinder(Binding binding, ExpressionBinder binder, List<OrderKey> inherited) {
+    this.inherited = inherited;
+    this.inEngine = new EngineWindows(binding);
     this.binding = binding;
     this.binder = binder;
   }
 
   Scalar bind(Term term) {
     Form.Over over = (Form.Over) term.form();
-    List<Term> order = term.operands().subList(1 + over.partitionKeys(), term.operands().size());
+    boolean filtered = term.part(0).form() instanceof Form.Filtered;
+    Term call = filtered ? term.part(0).part(0) : term.part(0);
+    if (!(call.form() instanceof Form.Call function)) {
+      throw call.place().error(ErrorCode.BAD_ARGUMENTS, "OVER must follow a function");
+    }
+    List<Term> written = term.operands().subList(1 + over.partitionKeys(), term.operands().size());
+    boolean inherits = written.isEmpty() && takesInheritedOrder(function.name(), over.frame());
+    List<Term> order =
+        inherits
+            ? inherited.stream()
+                .map(
+                    key ->
+                        Term.leaf(new Form.Order(key.descending(), key.nullsFirst()), term.place()))
+                .toList()
+            : written;
     Specification specification =
         new Specification(
             binder.bindAll(term.operands().subList(1, 1 + over.partitionKeys())),
-            binder.bindAll(order.stream().map(key -> key.part(0)).toList()),
+            inherits
+                ? List.copyOf(OrderKey.variables(inherited))
+                : binder.bindAll(order.stream().map(key -> key.part(0)).toList()),
             order.stream().map(Term::form).toList());
     Group group = groups.computeIfAbsent(specification, _ -> new Group(order));
+    // Without ORDER BY all rows are peers, so a RANGE frame is the whole partition.
+    Form.Frame edges =
+        inherits && !over.frame().rows()
+            ? new Form.Frame(true, new Form.Edge(-1, null), new Form.Edge(1, null))
+            : over.frame();
     WindowCall.Frame frame =
         new WindowCall.Frame(
-            bound(over.frame(), over.frame().start(), specification, group),
-            bound(over.frame(), over.frame().end(), specification, group));
-    boolean filtered = term.part(0).form() instanceof Form.Filtered;
-    Term call = filtered ? term.part(0).part(0) : term.part(0);
+            bound(edges, edges.start(), specification, group),
+            bound(edges, edges.end(), specification, group));
     List<Scalar> operands = binder.bindAll(call.operands());
     Scalar filter = filtered ? binder.condition(term.part(0).part(1)) : null;
     return term.place()
-        .locating(() -> function((Form.Call) call.form(), operands, filter, frame, group));
+        .locating(
+            () ->
+                function(
+                    function,
+                    operands,
+                    filter,
+                    frame,
+                    group,
+                    () -> forEngine(specification, edges, group)));
+  }
+
+  private boolean takesInheritedOrder(String function, Form.Frame frame) {
+    return !inherited.isEmpty()
+        && !RANKS.matcher(function).matches()
+        && (frame.rows() || (!hasDistance(frame) && !COMMUTATIVE.matcher(function).matches()));
+  }
+
+  private static boolean hasDistance(Form.Frame frame) {
+    return frame.start().distance() != null || frame.end().distance() != null;
+  }
+
+  /**
+   * ClickHouse sorts by the workers' ranks, so that both agree on NaN, on NULLs in arrays, and on
+   * the order of ties.
+   */
+  private EngineWindows.Over forEngine(Specification specification, Form.Frame frame, Group group) {
+    if (frame.rows() || !hasDistance(frame)) {
+      WindowCall rank =
+          new WindowCall.Ranking(
+              frame.rows() ? WindowCall.Rank.ROW_NUMBER : WindowCall.Rank.DENSE_RANK,
+              List.of(),
+              Types.INT64);
+      return new EngineWindows.Over(
+          specification.partition(),
+          specification.keys().isEmpty() ? null : add(rank, "place", group),
+          EngineWindows.frame(frame, distance -> count(binder.bind(distance), 0).orElseThrow()));
+    }
+    Scalar key = specification.keys().getFirst();
+    Form.Order order = (Form.Order) specification.directions().getFirst();
+    return new EngineWindows.Over(
+        specification.partition(),
+        key,
+        (order.descending() ? " DESC" : "")
+            + (order.nullsFirst() ? " NULLS FIRST" : "")
+            + EngineWindows.frame(frame, distance -> units(distance, key.type())));
+  }
+
+  /** A distance of RANGE in the key's own units, which are all that ClickHouse takes. */
+  private long units(Term distance, Type key) {
+    TimeStep unit = distance.form() instanceof Form.Interval interval ? interval.unit() : null;
+    Kernel adder =
+        key instanceof Type.Date || key instanceof Type.Date32
+            ? Kernel.ADD_DAYS
+            : key instanceof Type.DateTime ? Kernel.ADD_SECONDS : null;
+    boolean fits =
+        unit == null
+            ? adder != null || Numbers.isInteger(key)
+            : unit.adder() == adder && unit.digits() == 0;
+    return count(binder.bind(unit == null ? distance : distance.part(0)), 0)
+        .filter(amount -> fits && amount <= Integer.MAX_VALUE)
+        .map(amount -> unit == null ? amount : amount * unit.multiple())
+        .orElseThrow(
+            () -> EngineWindows.refusal("ClickHouse's function with such a RANGE of " + key.sql()));
   }
 
   private Scalar function(
@@ -86,8 +185,10 @@ final class WindowBinder {
       List<Scalar> operands,
       @Nullable Scalar filter,
       WindowCall.Frame frame,
-      Group group) {
-    String name = call.name().toUpperCase(Locale.ROOT);
+      Group group,
+      Supplier<EngineWindows.Over> forEngine) {
+    String name =
+        call.name().toUpperCase(Locale.ROOT).replaceFirst("^(DENSE|PERCENT)RANK$", "$1_RANK");
     WindowCall own =
         switch (name) {
           case "ROW_NUMBER", "RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "NTILE" ->
@@ -100,7 +201,11 @@ final class WindowBinder {
     if (own != null && filter == null && !call.distinct()) {
       return add(own, call.name(), group);
     }
-    if (own != null || !binding.aggregates.isAggregate(call.name())) {
+    boolean windowOnly = EngineWindows.isWindowOnly(call.name());
+    if (windowOnly && filter == null && !call.distinct() && !call.ignoreNulls()) {
+      return inEngine.function(call, operands, forEngine.get());
+    }
+    if (own != null || windowOnly || !binding.aggregates.isAggregate(call.name())) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS,
           "The function "
@@ -112,13 +217,25 @@ final class WindowBinder {
         operands,
         filter,
         (method, arguments, distinct, condition, type) -> {
-          if (distinct
-              || !(method instanceof Aggregation.InWorker(AggregateCall.Function function))) {
-            throw new WeftException(
-                ErrorCode.NOT_IMPLEMENTED,
-                call.name()
-                    + (distinct ? " with DISTINCT" : "")
-                    + " over a window is not supported under use_mpp_engine = 1");
+          if (!(method instanceof Aggregation.InWorker(AggregateCall.Function function))) {
+            return inEngine.aggregate(
+                (Aggregation.InEngine) method, arguments, condition, forEngine.get());
+          }
+          if (distinct) {
+            return inEngine.distinct(
+                call.name(), function, arguments, condition, type, forEngine.get());
+          }
+          if (function == AggregateCall.Function.ANY_VALUE && !group.order.isEmpty()) {
+            // In an order, it is the first value.
+            Scalar value =
+                Scalars.choose(
+                    Objects.requireNonNullElse(condition, Scalars.TRUE),
+                    arguments.getFirst(),
+                    Scalars.none(type));
+            return add(
+                new WindowCall.ValueAt(group.index(value), 1, false, true, frame, type.nullable()),
+                call.name(),
+                group);
           }
           AggregateCall fold =
               new AggregateCall(
@@ -133,7 +250,22 @@ final class WindowBinder {
   private Variable add(WindowCall call, String name, Group group) {
     return group.calls.computeIfAbsent(
         call,
-        _ -> binding.fresh(name.toLowerCase(Locale.ROOT), call.type(), call.type().allowsNull()));
+        _ ->
+            binding.derived(
+                name.toLowerCase(Locale.ROOT),
+                call.type(),
+                call.type().allowsNull(),
+                values(call).stream().map(group.arguments::get).toList()));
+  }
+
+  /** The arguments that a call's result is taken from. */
+  private static List<Integer> values(WindowCall call) {
+    return switch (call) {
+      case WindowCall.Ranking _ -> List.of();
+      case WindowCall.Offset offset -> List.of(offset.value());
+      case WindowCall.ValueAt at -> List.of(at.value());
+      case WindowCall.Aggregated aggregated -> aggregated.call().arguments();
+    };
   }
 
   private WindowCall ranking(WindowCall.Rank rank, List<Scalar> operands, Group group) {
@@ -250,7 +382,9 @@ final class WindowBinder {
   }
 
   List<Variable> results() {
-    return groups.values().stream().flatMap(group -> group.calls.values().stream()).toList();
+    return Relations.concatenate(
+        groups.values().stream().flatMap(group -> group.calls.values().stream()).toList(),
+        inEngine.results());
   }
 
   Relation over(Relation input) {
@@ -266,6 +400,6 @@ final class WindowBinder {
       group.calls.forEach((call, result) -> calls.put(result, call));
       rows = new Relation.Window(computed.over(rows), partition, order, arguments, calls);
     }
-    return rows;
+    return inEngine.over(rows);
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.planner.decorrelate;
 
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.logical.ColumnPruning;
+import dev.weft.planner.logical.RandomRows;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Renaming;
@@ -120,6 +121,7 @@ public final class Decorrelator {
 
   /** A full join from its two halves: the left join, and the right rows that have no match. */
   public Relation fullJoin(List<Variable> outputs, Relation fromLeft, Relation unmatched) {
+    RandomRows.refuseIn(unmatched, "Such a FULL JOIN");
     Set<Variable> present = Relations.outputSet(unmatched);
     Map<Variable, Scalar> padded = new LinkedHashMap<>();
     outputs.forEach(
@@ -155,6 +157,7 @@ public final class Decorrelator {
   private Correlated overDomain(Relation left, Relation right, Set<Variable> outer) {
     // The domain is copied for each table of the subquery, and nested subqueries copy the copies.
     Relation domain = ColumnPruning.apply(Relations.distinct(left, outer), outer);
+    RandomRows.refuseIn(domain, "Such a correlated subquery or join");
     DomainJoiner.Result result =
         new DomainJoiner(domain, List.copyOf(outer), variables).join(right);
     return new Correlated(result.relation(), Scalars.sameValues(List.copyOf(outer), result.keys()));

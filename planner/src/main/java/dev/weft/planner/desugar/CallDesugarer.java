@@ -12,10 +12,17 @@ import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.TypeName;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Desugars calls, and the functions that have a syntax of their own. */
 final class CallDesugarer {
+
+  private static final Pattern MEMBERSHIP = Pattern.compile("(?i)(global)?(not)?in");
+
+  /** The functions that take a unit, an amount and a time. */
+  private static final Pattern SHIFT = Pattern.compile("(?i)(date|timestamp)_?(add|sub)");
 
   private final Desugarer all;
 
@@ -38,9 +45,22 @@ final class CallDesugarer {
           List.of(all.term(arguments.getFirst())),
           place);
     }
-    if (call.is("TIMESTAMPADD") && arguments.size() == 3) {
+    Matcher membership = MEMBERSHIP.matcher(call.name());
+    if (membership.matches()) {
+      if (arguments.size() != 2) {
+        throw Desugarer.expected(call, "a value and a list");
+      }
+      Term test =
+          all.expressions.membership(all.term(arguments.getFirst()), arguments.getLast(), place);
+      return membership.group(2) == null ? test : Term.call("not", place, test);
+    }
+    if (call.is("isDistinctFrom")) {
+      return Term.call("not", place, Term.call("isNotDistinctFrom", place, all.terms(arguments)));
+    }
+    Matcher shift = SHIFT.matcher(call.name());
+    if (shift.matches() && arguments.size() == 3) {
       return Term.call(
-          "plus",
+          shift.group(2).equalsIgnoreCase("add") ? "plus" : "minus",
           place,
           all.term(arguments.getLast()),
           interval(all.term(arguments.get(1)), arguments.getFirst(), place));
@@ -58,12 +78,14 @@ final class CallDesugarer {
               .toList());
     }
     boolean ofRows =
-        arguments.size() == 1
+        call.is("count")
+            && !call.distinct()
+            && arguments.size() == 1
             && arguments.getFirst() instanceof Expression.Star star
             && star.span().text().equals("*");
     List<Term> operands =
         Stream.concat(call.parameters().stream(), ofRows ? Stream.empty() : arguments.stream())
-            .map(all.expressions::argument)
+            .map(argument -> argument(call, argument))
             .toList();
     return new Term(
         new Form.Call(
@@ -73,6 +95,17 @@ final class CallDesugarer {
             call.ignoreNulls()),
         operands,
         place);
+  }
+
+  /**
+   * In the standard, {@code count(t.*)} counts rows, and not those without a NULL. So it is left to
+   * be refused.
+   */
+  private Term argument(Expression.Call call, Expression written) {
+    Term term = all.expressions.argument(written);
+    boolean spreads =
+        term.form() instanceof Form.Columns && !all.mysql && (call.distinct() || !call.is("count"));
+    return spreads ? new Term(new Form.Spread(), List.of(term), term.place()) : term;
   }
 
   /** The arguments become parameters, and the key the argument. */
@@ -109,7 +142,7 @@ final class CallDesugarer {
             .orElseThrow(
                 () ->
                     Desugarer.expected(
-                        written.amount(), "a number and a unit from SECOND to YEAR"));
+                        written.amount(), "a number and a unit from NANOSECOND to YEAR"));
     return new Term(
         new Form.Interval(unit), List.of(Literals.string(words.getFirst(), place)), place);
   }
@@ -158,6 +191,6 @@ final class CallDesugarer {
     return unit.simpleName()
         .or(unit::string)
         .flatMap(TimeStep::named)
-        .orElseThrow(() -> Desugarer.expected(unit, "a unit from SECOND to YEAR"));
+        .orElseThrow(() -> Desugarer.expected(unit, "a unit from NANOSECOND to YEAR"));
   }
 }

@@ -32,6 +32,10 @@ public final class Desugarer {
   final ExpressionDesugarer expressions = new ExpressionDesugarer(this);
   final CallDesugarer calls = new CallDesugarer(this);
   final WindowDesugarer windows = new WindowDesugarer(this);
+  final OrderDesugarer orders = new OrderDesugarer(this);
+  final StarDesugarer stars = new StarDesugarer(this);
+  final GeneratorDesugarer generators = new GeneratorDesugarer(this);
+  final NamedExpressions named = new NamedExpressions();
   private final Supplier<Boolean> readsCatalog;
 
   private Desugarer(Query query) {

@@ -13,12 +13,16 @@ import dev.weft.sql.tree.Window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Turns expressions into terms, with each operator as a call of ClickHouse's function for it. */
 final class ExpressionDesugarer {
 
-  private final List<String> lambdaParameters = new ArrayList<>();
+  private List<String> lambdaParameters = new ArrayList<>();
+  private int depth;
 
   private final Desugarer all;
 
@@ -28,11 +32,20 @@ final class ExpressionDesugarer {
 
   Term term(Expression written) {
     SourceLocation place = Desugarer.place(written);
+    // The parser has bounded the depth of the text, but not that of its names written out.
+    Term.checkNesting(all.named.isExpanding() ? depth : 0, place);
+    depth++;
+    Term term = translate(written, place);
+    depth--;
+    return term;
+  }
+
+  private Term translate(Expression written, SourceLocation place) {
     return switch (written) {
       case Expression.Literal literal -> Literals.of(literal, place);
       case Expression.PrefixedString prefixed -> prefixed(prefixed, place);
       case Expression.Name(_, List<String> parts) -> name(parts, place);
-      case Expression.Star star -> star(star, place);
+      case Expression.Star star -> all.stars.star(star);
       case Expression.Variable variable -> CatalogIdioms.variable(variable, all);
       case Expression.Parenthesized(_, Expression inner) -> term(inner);
       case Expression.Operation operation ->
@@ -62,8 +75,8 @@ final class ExpressionDesugarer {
           new Term(new Form.Filtered(), List.of(term(call), term(condition)), place);
       case Expression.Over(_, Expression call, Window window) ->
           all.windows.over(term(call), window);
-      case Expression.Aliased _ ->
-          throw Desugarer.unsupported(written.span(), "An alias inside an expression");
+      case Expression.Aliased(_, Expression value, String alias) ->
+          new Term(new Form.Aliased(alias), List.of(term(value)), place);
       case Expression.Lambda _, Expression.Parameter _, Expression.SettingsClause _ ->
           throw Desugarer.expected(written, "an expression");
     };
@@ -71,6 +84,13 @@ final class ExpressionDesugarer {
 
   /** A function's argument, which may be a lambda. */
   Term argument(Expression written) {
+    Optional<Term> named =
+        written
+            .simpleName()
+            .flatMap(name -> named(name, Expression.Lambda.class::isInstance, this::argument));
+    if (named.isPresent()) {
+      return named.get();
+    }
     if (!(written instanceof Expression.Lambda(_, List<String> parameters, Expression body))
         || parameters.isEmpty()) {
       return term(written);
@@ -82,8 +102,26 @@ final class ExpressionDesugarer {
     return new Term(new Form.Lambda(parameters), List.of(value), Desugarer.place(written));
   }
 
+  /** The expression that a WITH gives a name. It sees no parameter of a lambda around the name. */
+  private Optional<Term> named(
+      String name, Predicate<Expression> wanted, Function<Expression, Term> desugar) {
+    if (lambdaParameters.contains(name)) {
+      return Optional.empty();
+    }
+    List<String> outer = lambdaParameters;
+    lambdaParameters = new ArrayList<>();
+    Optional<Term> term = all.named.expand(name, wanted, desugar);
+    lambdaParameters = outer;
+    return term;
+  }
+
+  /** A key of a window or an aggregate. */
   Term sortKey(OrderItem item) {
-    Desugarer.refuse(item.fill(), "WITH FILL");
+    Desugarer.refuse(item.fill(), "WITH FILL outside a query's ORDER BY");
+    return keyWithoutFill(item);
+  }
+
+  Term keyWithoutFill(OrderItem item) {
     if (item.collation() != null) {
       CatalogIdioms.checkCollation(item.collation(), all);
     }
@@ -115,20 +153,18 @@ final class ExpressionDesugarer {
 
   private Term name(List<String> parts, SourceLocation place) {
     if (!lambdaParameters.contains(parts.getFirst())) {
-      return Term.leaf(new Form.Name(parts), place);
+      return new Term(
+          new Form.Name(parts),
+          named(parts.getFirst(), value -> !(value instanceof Expression.Lambda), this::term)
+              .stream()
+              .toList(),
+          place);
     }
     Term value = Term.leaf(new Form.LambdaParameter(parts.getFirst()), place);
     for (String field : parts.subList(1, parts.size())) {
       value = Term.call("tupleElement", place, value, Literals.string(field, place));
     }
     return value;
-  }
-
-  private static Term star(Expression.Star star, SourceLocation place) {
-    Desugarer.refuse(star.columns().isEmpty() ? null : star, "COLUMNS");
-    star.transformers()
-        .forEach(transformer -> Desugarer.refuse(transformer, "* " + transformer.keyword()));
-    return Term.leaf(new Form.Star(star.table() == null ? List.of() : star.table().parts()), place);
   }
 
   private Term operation(Expression.Operation operation, SourceLocation place) {
@@ -218,7 +254,20 @@ final class ExpressionDesugarer {
     };
   }
 
-  private Term membership(Term value, Expression candidates, SourceLocation place) {
+  /** A bare name after IN is never a column: it is that of a WITH, or else a table. */
+  Term membership(Term value, Expression candidates, SourceLocation place) {
+    if (candidates instanceof Expression.Name name) {
+      Expression star = new Expression.Star(name.span(), null, List.of(), List.of());
+      return name.simpleName()
+          .flatMap(simple -> named(simple, _ -> true, list -> membership(value, list, place)))
+          .orElseGet(
+              () ->
+                  any(
+                      value,
+                      Kernel.EQUAL,
+                      new Query.Select(name.span(), List.of(star), name, null),
+                      place));
+    }
     if (candidates instanceof Expression.Subquery(_, Query query)) {
       return any(value, Kernel.EQUAL, query, place);
     }
@@ -228,8 +277,11 @@ final class ExpressionDesugarer {
           case Expression.Operation list
               when list.operator() == Operator.TUPLE || list.operator() == Operator.ARRAY ->
               list.operands();
+          case Expression.Call list when list.is("tuple") || list.is("array") -> list.arguments();
+          case Expression.Literal only -> List.of(only);
           default ->
-              throw Desugarer.unsupported(candidates.span(), "IN without a list or a subquery");
+              throw Desugarer.unsupported(
+                  candidates.span(), "IN without a list, a subquery or a table");
         };
     return Term.call(
         "in", place, Stream.concat(Stream.of(value), all.terms(items).stream()).toList());

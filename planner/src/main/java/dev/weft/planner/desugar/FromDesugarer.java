@@ -1,7 +1,9 @@
 package dev.weft.planner.desugar;
 
+import com.google.common.base.Enums;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.planner.outside.TableFunctions;
+import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.planner.resolved.Term;
 import dev.weft.sql.tree.Expression;
@@ -110,7 +112,7 @@ final class FromDesugarer {
             place.forCalcite());
       }
       case Join join -> {
-        Desugarer.refuse(join.strictness() == null ? null : join, join.strictness() + " JOIN");
+        From.Strictness strictness = strictness(join);
         SqlNode right = from(join.right());
         SqlNode condition =
             join.on() != null
@@ -118,13 +120,42 @@ final class FromDesugarer {
                 : join.using().isEmpty()
                     ? null
                     : new SqlNodeList(identifiers(join.using()), place.forCalcite());
-        yield join(
-            place, left, JoinType.valueOf(join.kind().name()), join.natural(), right, condition);
+        SqlJoin joined =
+            join(
+                place,
+                left,
+                JoinType.valueOf(join.kind().name()),
+                join.natural(),
+                right,
+                condition);
+        yield strictness == null ? joined : new MatchingJoin(joined, strictness);
       }
     };
   }
 
-  private static SqlNode join(
+  /** Null for an ordinary join. */
+  private static From.@Nullable Strictness strictness(Join join) {
+    String word = join.strictness();
+    if (word == null) {
+      return null;
+    }
+    From.Strictness strictness =
+        Enums.getIfPresent(From.Strictness.class, word)
+            .toJavaUtil()
+            .orElseThrow(() -> Desugarer.unsupported(join.span(), word + " JOIN"));
+    Desugarer.refuse(
+        join.kind() == Join.Kind.FULL
+                || (join.kind() == Join.Kind.RIGHT && strictness == From.Strictness.ASOF)
+            ? join
+            : null,
+        join.kind() + " " + word + " JOIN");
+    Desugarer.refuse(
+        join.on() == null && join.using().isEmpty() ? join : null,
+        word + " JOIN without ON or USING");
+    return strictness;
+  }
+
+  private static SqlJoin join(
       SourceLocation place,
       SqlNode left,
       JoinType type,
@@ -147,11 +178,13 @@ final class FromDesugarer {
   }
 
   private SqlNode item(TableExpression.Item item) {
-    Desugarer.refuse(item.sample(), "SAMPLE");
+
     SourceLocation place = Desugarer.place(item);
-    if (item.merged() && !(item.source() instanceof Expression.Name)) {
+    if ((item.merged() || item.sample() != null) && !(item.source() instanceof Expression.Name)) {
       throw place.error(
-          ErrorCode.BAD_ARGUMENTS, "FINAL must follow a table, not a subquery or a function");
+          ErrorCode.BAD_ARGUMENTS,
+          (item.merged() ? "FINAL" : "SAMPLE")
+              + " must follow a table, not a subquery or a function");
     }
     SqlNode source =
         switch (item.source()) {
@@ -159,19 +192,10 @@ final class FromDesugarer {
               new TableName(
                   parts.size() > 1 ? parts : List.of(all.queries.commonTableOr(parts.getFirst())),
                   item.merged(),
+                  item.sample() == null ? "" : Samples.clause(item.sample()),
                   place);
           case Expression.Call call ->
-              new TableName(
-                  List.of(
-                      TableFunctions.DATABASE,
-                      all.functions
-                          .add(call)
-                          .orElseThrow(
-                              () ->
-                                  Desugarer.unsupported(
-                                      call.span(), "The table function " + call.name()))),
-                  false,
-                  place);
+              all.generators.query(call).orElseGet(() -> outside(call, place));
           case Expression.Subquery(_, Query query) ->
               item.lateral()
                   ? SqlStdOperatorTable.LATERAL.createCall(
@@ -181,6 +205,19 @@ final class FromDesugarer {
     return item.alias() != null
         ? aliased(source, item.alias(), item.columns(), place)
         : source instanceof TableName ? source : aliased(source, unnamed(place), List.of(), place);
+  }
+
+  private TableName outside(Expression.Call call, SourceLocation place) {
+    return new TableName(
+        List.of(
+            TableFunctions.DATABASE,
+            all.functions
+                .add(call)
+                .orElseThrow(
+                    () -> Desugarer.unsupported(call.span(), "The table function " + call.name()))),
+        false,
+        "",
+        place);
   }
 
   /** An alias that nobody writes without quotes. */

@@ -187,6 +187,7 @@ final class MySqlForms {
 
   private static TimeStep step(String unit, Expression written) {
     return TimeStep.named(unit)
+        .filter(step -> step.digits() == 0)
         .orElseThrow(() -> Desugarer.expected(written, "a unit from MICROSECOND to YEAR"));
   }
 

@@ -15,16 +15,13 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSetOperator;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
-/**
- * Desugars the parts of a query that are above SELECT: WITH, set operations, ORDER BY and LIMIT.
- */
+/** Desugars the parts of a query that are above SELECT: WITH, set operations and VALUES. */
 final class QueryDesugarer {
 
   /** The names of the CTEs in scope, the innermost last. */
@@ -39,9 +36,11 @@ final class QueryDesugarer {
   SqlNode query(Query query) {
     return switch (query) {
       case Query.Select select ->
-          all.windows.within(select.windows(), () -> all.selects.select(select));
+          query(new Query.Ordered(select.span(), select, List.of(), null, null, null, null));
       case Query.Parenthesized parenthesized -> query(parenthesized.inner());
-      case Query.With with -> with(with);
+      case Query.With with ->
+          all.named.within(
+              with.expressions(), () -> with.tables().isEmpty() ? query(with.body()) : with(with));
       case Query.SetOperation operation -> setOperation(operation);
       case Query.Ordered ordered ->
           all.windows.within(
@@ -68,8 +67,7 @@ final class QueryDesugarer {
   }
 
   private SqlNode with(Query.With with) {
-    with.expressions()
-        .forEach(expression -> Desugarer.refuse(expression, "WITH expression AS name"));
+
     int outer = commonTables.size();
     List<SqlNode> items =
         with.tables().stream().map(table -> commonTable(table, with.recursive())).toList();
@@ -99,40 +97,12 @@ final class QueryDesugarer {
   }
 
   private SqlNode ordered(Query.Ordered ordered) {
-    SourceLocation place = Desugarer.place(ordered);
-    SqlNode body = query(ordered.body());
-    List<Term> order =
-        new ArrayList<>(ordered.order().stream().map(all.expressions::sortKey).toList());
-    Desugarer.refuse(ordered.interpolate() == null ? null : ordered, "INTERPOLATE");
+    SqlNode body =
+        ordered.body() instanceof Query.Select select
+            ? all.selects.select(select)
+            : query(ordered.body());
     Desugarer.refuse(ordered.settings(), "SETTINGS inside a query");
-    if (ordered.limitBy() != null) {
-      order.add(new Term(rows(ordered.limitBy()), all.terms(ordered.limitBy().by()), place));
-    }
-    Form.LimitBy rows =
-        ordered.limit() == null ? new Form.LimitBy(0, Long.MAX_VALUE) : rows(ordered.limit());
-    Desugarer.refuse(
-        ordered.limit() == null || ordered.limit().by().isEmpty() ? null : ordered.limit(),
-        "A second LIMIT BY");
-    if (order.isEmpty() && rows.offset() == 0 && rows.count() == Long.MAX_VALUE) {
-      return body;
-    }
-    SqlSelect select =
-        body instanceof SqlSelect plain && plain.getOrderList() == null
-            ? plain
-            : SelectDesugarer.of(
-                List.of(Term.leaf(new Form.Star(List.of()), place)), body, false, place);
-    select.setOrderBy(new SqlNodeList(order, place.forCalcite()));
-    select.setOffset(
-        SqlLiteral.createExactNumeric(Long.toString(rows.offset()), place.forCalcite()));
-    select.setFetch(SqlLiteral.createExactNumeric(Long.toString(rows.count()), place.forCalcite()));
-    return select;
-  }
-
-  private static Form.LimitBy rows(Query.Limit limit) {
-    Desugarer.refuse(limit.withTies() ? limit : null, "WITH TIES");
-    return new Form.LimitBy(
-        limit.offset() == null ? 0 : Literals.count(limit.offset()),
-        limit.count() == null ? Long.MAX_VALUE : Literals.count(limit.count()));
+    return all.orders.apply(ordered, body);
   }
 
   private SqlNode setOperation(Query.SetOperation operation) {
@@ -178,7 +148,7 @@ final class QueryDesugarer {
    * A run of one associative operator, as a shallow tree, since Calcite's set operations have two
    * operands.
    */
-  private static SqlNode balanced(SqlSetOperator operator, List<SqlNode> queries) {
+  static SqlNode balanced(SqlSetOperator operator, List<SqlNode> queries) {
     if (queries.size() == 1) {
       return queries.getFirst();
     }

@@ -18,7 +18,7 @@ import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.jspecify.annotations.Nullable;
 
-/** Desugars one SELECT, from its list to QUALIFY. */
+/** Desugars one SELECT, from its list to QUALIFY. DISTINCT ON and TOP belong with its ORDER BY. */
 final class SelectDesugarer {
 
   private static final int MOST_GROUPING_SETS = 4_096;
@@ -55,8 +55,7 @@ final class SelectDesugarer {
     if (written.foundRows() != null) {
       throw Desugarer.unsupported(written.foundRows(), "SQL_CALC_FOUND_ROWS");
     }
-    written.distinctOn().forEach(key -> Desugarer.refuse(key, "DISTINCT ON"));
-    Desugarer.refuse(written.top(), "TOP");
+
     SourceLocation place = Desugarer.place(written);
     List<Term> items =
         CatalogIdioms.withoutAssignments(written.items().stream().map(this::item).toList());
@@ -64,7 +63,7 @@ final class SelectDesugarer {
         of(
             items,
             written.from() == null ? null : all.tables.from(written.from()),
-            written.distinct(),
+            written.distinct() && written.distinctOn().isEmpty(),
             place);
     List<Term> conditions =
         all.terms(
@@ -88,24 +87,29 @@ final class SelectDesugarer {
 
   /** An entry of a select list, under its alias, its column's name or else its text. */
   Term item(Expression written) {
-    if (written instanceof Expression.Aliased(_, Expression value, String alias)) {
-      return new Term(
-          new Form.Item(alias, true), List.of(all.term(value)), Desugarer.place(written));
-    }
     Term value = all.term(written);
+    if (value.form() instanceof Form.Aliased(String alias)) {
+      return new Term(new Form.Item(alias, true), value.operands(), Desugarer.place(written));
+    }
     String name =
         value.form() instanceof Form.Name(List<String> parts)
             ? parts.getLast()
             : written.span().text();
-    return value.form() instanceof Form.Star
+    return value.form() instanceof Form.Columns
         ? value
         : new Term(new Form.Item(name, false), List.of(value), Desugarer.place(written));
   }
 
   private Term groupBy(Query.GroupBy written) {
-    Desugarer.refuse(written.all() ? written : null, "GROUP BY ALL");
+
     Desugarer.refuse(written.withTotals() ? written : null, "WITH TOTALS");
     SourceLocation place = Desugarer.place(written);
+    if (written.all()) {
+      Desugarer.refuse(
+          written.withRollup() || written.withCube() ? written : null,
+          "GROUP BY ALL with ROLLUP or CUBE");
+      return Term.leaf(new Form.GroupsOfItems(), place);
+    }
     List<Term> keys = new ArrayList<>();
     List<List<Integer>> sets = List.of(List.of());
     for (Expression element : written.keys()) {

@@ -154,7 +154,27 @@ public final class AggregateFunctions {
       arguments = List.of(coercions.cast(arguments.getFirst(), Types.FLOAT64));
     }
     String known = standard != null ? standard : engine.find(name).orElseThrow().name();
-    return inEngine(known, parameters, arguments, call.distinct(), condition, folds);
+    List<Scalar> constants = parameters;
+    Scalar kept = condition;
+    return scalars
+        .engineArguments()
+        .call(
+            known,
+            arguments,
+            _ -> false,
+            fitted -> inEngine(known, constants, fitted, call.distinct(), kept, folds));
+  }
+
+  /**
+   * The call for rows that come in an order. Workers' {@code any} takes whichever value it meets,
+   * and ClickHouse's the first.
+   */
+  public static Form.Call inOrder(Form.Call call) {
+    return new Form.Call(
+        call.name().replaceFirst("(?i)^any(_value)?(?=(If)?$)", "first_value"),
+        call.parameters(),
+        call.distinct(),
+        call.ignoreNulls());
   }
 
   /**
@@ -283,8 +303,7 @@ public final class AggregateFunctions {
 
     private Scalar number() {
       Scalar value = asNumber(arguments.getFirst());
-      Arithmetic.refuseIfWrapping(name, value);
-      if (!Numbers.isNumber(value.type()) && !(value.type() instanceof Type.Nothing)) {
+      if (!Numbers.isAnyNumber(value.type()) && !(value.type() instanceof Type.Nothing)) {
         throw new WeftException(
             ErrorCode.TYPE_MISMATCH,
             "The function " + name + " takes a number, not " + value.type().sql());
@@ -301,6 +320,20 @@ public final class AggregateFunctions {
 
     private Scalar sum() {
       Type type = number().type();
+      if (WideArithmetic.isWide(type)) {
+        if (distinct) {
+          throw new WeftException(
+              ErrorCode.NOT_IMPLEMENTED,
+              name
+                  + " with DISTINCT of "
+                  + type.sql()
+                  + " is not supported under use_mpp_engine = 1");
+        }
+        return new WideArithmetic(coercions, engine)
+            .sum(
+                number(),
+                value -> inEngine("sum", List.of(), List.of(value), false, filter, folds));
+      }
       return fold(
           AggregateCall.Function.SUM,
           List.of(number()),

@@ -10,6 +10,7 @@ import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.resolved.TimeStep;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,10 +18,12 @@ import java.util.stream.Stream;
 public final class Arithmetic {
   private final Coercions coercions;
   private final EngineCalls engine;
+  private final WideArithmetic wideArithmetic;
 
   public Arithmetic(Coercions coercions, EngineCalls engine) {
     this.coercions = coercions;
     this.engine = engine;
+    this.wideArithmetic = new WideArithmetic(coercions, engine);
   }
 
   /** The digits before the point that an exact number can need. */
@@ -50,7 +53,7 @@ public final class Arithmetic {
     MySqlCoercions mysql = additive ? null : coercions.mysql();
     Scalar left = operand(mysql == null ? first : mysql.number(first));
     Scalar right = operand(mysql == null ? second : mysql.number(second));
-    if (!Numbers.isNumber(left.type()) || !Numbers.isNumber(right.type())) {
+    if (!Numbers.isAnyNumber(left.type()) || !Numbers.isAnyNumber(right.type())) {
       refuseIfWrapping(name, left, right);
       return kernel == Kernel.SUBTRACT
               && Coercions.isTemporal(left.type())
@@ -58,9 +61,15 @@ public final class Arithmetic {
           ? difference(left, right)
           : engine.call(name, left, right);
     }
-    if (left.type() instanceof Type.Floating || right.type() instanceof Type.Floating) {
+    boolean wide = WideArithmetic.isWide(left.type()) || WideArithmetic.isWide(right.type());
+    if (left.type() instanceof Type.Floating
+        || right.type() instanceof Type.Floating
+        || (wide && kernel == Kernel.DIVIDE)) {
       return onFloats(
           kernel, coercions.cast(left, Types.FLOAT64), coercions.cast(right, Types.FLOAT64));
+    }
+    if (wide) {
+      return wideArithmetic.binary(kernel, name, left, right);
     }
     if (kernel == Kernel.DIVIDE) {
       return Scalars.call(
@@ -104,8 +113,9 @@ public final class Arithmetic {
   Scalar unary(Kernel kernel, String name, Scalar argument) {
     Scalar value = operand(argument);
     if (!Numbers.isNumber(value.type())) {
-      refuseIfWrapping(name, value);
-      return engine.call(name, value);
+      return WideArithmetic.isWide(value.type())
+          ? wideArithmetic.unary(kernel, name, value)
+          : engine.call(name, value);
     }
     boolean rounding = kernel == Kernel.FLOOR || kernel == Kernel.CEILING;
     if (Numbers.isInteger(value.type())
@@ -147,6 +157,9 @@ public final class Arithmetic {
 
   /** A date or a time, moved by an interval. */
   public Scalar shifted(Scalar start, TimeStep unit, Scalar amount, boolean backward) {
+    if (unit.digits() > 0) {
+      return shiftedByFraction(start, unit, amount, backward);
+    }
     MySqlCoercions mysql = coercions.mysql();
     if (mysql != null
         && unit.adder() == Kernel.ADD_SECONDS
@@ -179,6 +192,28 @@ public final class Arithmetic {
         factor == 1 ? count : binary(Kernel.MULTIPLY, "multiply", count, Scalars.integer(factor));
     return Scalars.call(
         unit.adder(), type, coercions.cast(time, type), coercions.cast(steps, Types.INT64));
+  }
+
+  /** Workers add the whole seconds, and so check the range. */
+  private Scalar shiftedByFraction(Scalar start, TimeStep unit, Scalar amount, boolean backward) {
+    Scalar count = coercions.cast(operand(amount), Types.INT64);
+    Scalar inSecond = Scalars.integer(BigInteger.TEN.pow(unit.digits()).longValueExact());
+    Scalar seconds =
+        shifted(
+            start,
+            TimeStep.SECOND,
+            binary(Kernel.INTEGER_DIVIDE, "intDiv", count, inSecond),
+            backward);
+    Scalar fine =
+        coercions.cast(
+            seconds,
+            new Type.DateTime64(
+                Math.max(unit.digits(), Coercions.precision(seconds.type())),
+                Coercions.zone(seconds.type())));
+    return engine.call(
+        engine.deterministic((backward ? "subtract" : "add") + unit + "s"),
+        fine,
+        binary(Kernel.MODULO, "modulo", count, inSecond));
   }
 
   private static boolean hasFraction(Scalar number) {
@@ -241,11 +276,10 @@ public final class Arithmetic {
         : coercions.cast(number, Numbers.decimal(wholeDigits(number), scale));
   }
 
-  /** Refuses operands that only ClickHouse could compute on, since its arithmetic wraps. */
-  static void refuseIfWrapping(String name, Scalar... operands) {
+  /** Refuses a wide number beside a time or an array, where ClickHouse's arithmetic would wrap. */
+  private static void refuseIfWrapping(String name, Scalar... operands) {
     for (Scalar operand : operands) {
-      if (!Numbers.isExact(operand.type())
-          && (operand.type() instanceof Type.Int || operand.type() instanceof Type.Decimal)) {
+      if (WideArithmetic.isWide(operand.type())) {
         throw new WeftException(
             ErrorCode.NOT_IMPLEMENTED,
             name

@@ -15,6 +15,7 @@ import dev.weft.sql.Dialect;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -100,22 +101,9 @@ public final class Coercions {
     if (from.equals(to)) {
       return value;
     }
-    if (value instanceof Scalar.Constant(Value.Items(List<Value> items), Type.Array(Type element))
-        && to instanceof Type.Array(Type wanted)) {
-      List<Scalar> converted =
-          items.stream()
-              .map(item -> cast(new Scalar.Constant(item, element.bare()), wanted))
-              .toList();
-      if (converted.stream()
-          .allMatch(
-              item ->
-                  item instanceof Scalar.Constant constant
-                      && (wanted.allowsNull() || !constant.isNull()))) {
-        return new Scalar.Constant(
-            new Value.Items(
-                converted.stream().map(item -> ((Scalar.Constant) item).value()).toList()),
-            to);
-      }
+    Optional<Scalar> constant = ConstantCollections.cast(value, to, this);
+    if (constant.isPresent()) {
+      return constant.get();
     }
     if (mysql != null && from instanceof Type.Bool && to instanceof Type.Text) {
       return cast(cast(value, Types.UINT8), to);

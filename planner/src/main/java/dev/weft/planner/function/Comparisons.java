@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -42,6 +43,10 @@ public final class Comparisons {
       Scalar own = mysql.comparedWith(first, second);
       second = mysql.comparedWith(second, first);
       first = own;
+    } else if (isTime(first.type()) && Numbers.isNumber(second.type())) {
+      return withUnixTime(first, second, (time, number) -> compare(kernel, time, number));
+    } else if (isTime(second.type()) && Numbers.isNumber(first.type())) {
+      return withUnixTime(second, first, (time, number) -> compare(kernel, number, time));
     }
     if (first.type() instanceof Type.Tuple one
         && second.type() instanceof Type.Tuple other
@@ -77,6 +82,36 @@ public final class Comparisons {
       return Scalars.test(kernel, withScale(first, scale), withScale(second, scale));
     }
     return Scalars.test(kernel, coercions.cast(first, common), coercions.cast(second, common));
+  }
+
+  private static boolean isTime(Type type) {
+    return Coercions.isTemporal(type) && !Coercions.isDate(type);
+  }
+
+  /**
+   * A number beside a time counts seconds since 1970. A constant becomes a time, which an index can
+   * look up; otherwise the time becomes a number.
+   */
+  private Scalar withUnixTime(Scalar time, Scalar number, BinaryOperator<Scalar> comparison) {
+    Optional<BigDecimal> seconds =
+        Numbers.valueOf(number)
+            .filter(
+                value ->
+                    value.signum() >= 0
+                        && value.scale() <= 6
+                        && value.toBigInteger().bitLength() <= Integer.SIZE);
+    if (seconds.isPresent()) {
+      return comparison.apply(
+          time,
+          new Scalar.Constant(
+              new Value.Whole(seconds.get().unscaledValue()),
+              new Type.DateTime64(seconds.get().scale(), Coercions.zone(time.type()))));
+    }
+    return comparison.apply(
+        time.type() instanceof Type.DateTime64(int precision, _)
+            ? engine.formula("seconds", "toDecimal128($1, " + precision + ")", time)
+            : engine.call("toUInt32", time),
+        number);
   }
 
   /**

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -62,12 +61,8 @@ public final class EngineCalls {
     return functions.find(name);
   }
 
-  /**
-   * A function that the user named. As in ClickHouse, a literal with a fraction is a float to it.
-   *
-   * @param untyped whether the argument at an index has only its literals to take a type from
-   */
-  Scalar named(String name, List<Scalar> arguments, IntPredicate untyped) {
+  /** ClickHouse's name for a function that the user named. It must be deterministic. */
+  String deterministic(String name) {
     EngineFunctions.Known known =
         find(name)
             .orElseThrow(
@@ -82,15 +77,7 @@ public final class EngineCalls {
               + name
               + " is not supported under use_mpp_engine = 1, since it is not deterministic");
     }
-    return call(
-        known.name(),
-        IntStream.range(0, arguments.size())
-            .mapToObj(
-                index ->
-                    untyped.test(index)
-                        ? asClickHouseReads(arguments.get(index))
-                        : arguments.get(index))
-            .toList());
+    return known.name();
   }
 
   Scalar call(String name, Scalar... arguments) {
@@ -165,7 +152,11 @@ public final class EngineCalls {
         && call.name().equals(label);
   }
 
-  private Scalar.EngineCall typed(String name, @Nullable String formula, List<Scalar> arguments) {
+  /**
+   * A call as it is: never folded, and with no guard for NULL collections. Without a formula, it is
+   * of the function of that name.
+   */
+  public Scalar.EngineCall typed(String name, @Nullable String formula, List<Scalar> arguments) {
     List<Type> types = arguments.stream().map(this::typeOf).toList();
     List<Field> columns =
         Scalars.variables(arguments).stream()
@@ -264,7 +255,8 @@ public final class EngineCalls {
         type.bare());
   }
 
-  private static String parameters(String name, List<Scalar> parameters) {
+  /** An aggregate's parameters in parentheses; or empty. */
+  public static String parameters(String name, List<Scalar> parameters) {
     if (!parameters.stream().allMatch(Scalar.Constant.class::isInstance)) {
       throw new WeftException(
           ErrorCode.BAD_ARGUMENTS, "The parameters of " + name + " must be constants");
@@ -291,15 +283,6 @@ public final class EngineCalls {
 
   private Type typeOf(Scalar argument) {
     return typeLike(argument, argument.type());
-  }
-
-  private static Scalar asClickHouseReads(Scalar argument) {
-    boolean fraction =
-        argument instanceof Scalar.Constant
-            && argument.type() instanceof Type.Decimal(int precision, int scale)
-            && scale > 0
-            && precision <= 15;
-    return fraction ? Scalars.call(Kernel.CAST, Types.FLOAT64, argument) : argument;
   }
 
   /** A type that is Nullable if the value can be NULL. */

@@ -194,7 +194,8 @@ final class MySqlDates {
   private static Scalar difference(MySqlCall call) {
     Scalar earlier = beside(call, 1, 2);
     Scalar later = beside(call, 2, 1);
-    Optional<TimeStep> unit = TimeStep.named(call.constantText(0));
+    Optional<TimeStep> unit =
+        TimeStep.named(call.constantText(0)).filter(step -> step.digits() == 0);
     if (unit.isPresent() && unit.get().adder() == Kernel.ADD_MONTHS) {
       return call.formula(
           "toInt32(intDiv(%s - (%s), %d))"

@@ -8,10 +8,13 @@ import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Variable;
 import dev.weft.sql.Dialect;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /**
  * Gives a call its meaning: MySQL's in that dialect, or else the standard's, or else ClickHouse's.
@@ -21,19 +24,29 @@ public final class ScalarFunctions {
       new Scalar.Parameter(PlanParameter.Source.NOW, new Type.DateTime64(6, ""));
   static final int ANY_NUMBER = Integer.MAX_VALUE;
 
+  /** Those that draw a value for each row. */
+  private static final Pattern RANDOM =
+      Pattern.compile("(?i)rand(?!Constant).*|fuzzBits|generate(UUIDv[47]|SnowflakeID)");
+
   private final EngineCalls engine;
+  private final EngineArguments engineArguments;
   private final SessionState session;
   private final Coercions coercions;
   private final Comparisons comparisons;
   private final Arithmetic arithmetic;
   private final StandardFunctions standard;
 
-  public ScalarFunctions(EngineCalls engine, SessionState session, Dialect dialect) {
+  /**
+   * {@code integers} tells the variables for which {@link EngineArguments#standsForIntegers} holds.
+   */
+  public ScalarFunctions(
+      EngineCalls engine, SessionState session, Dialect dialect, Predicate<Variable> integers) {
     this.engine = engine;
     this.session = session;
     this.coercions =
         new Coercions(
             engine, dialect, WallClock.of(MySqlVariables.value("time_zone", session.settings())));
+    this.engineArguments = new EngineArguments(coercions, integers);
     this.comparisons = new Comparisons(coercions, engine);
     this.arithmetic = new Arithmetic(coercions, engine);
     this.standard = new StandardFunctions(this, engine, session, dialect);
@@ -79,7 +92,37 @@ public final class ScalarFunctions {
         mysql == null ? Optional.empty() : MySqlFunctions.apply(name, arguments, this, mysql);
     return asInMySql
         .or(() -> standard.apply(name, arguments))
-        .orElseGet(() -> engine.named(name, arguments, untyped));
+        .or(() -> Subcolumns.read(name, arguments, engine))
+        .orElseGet(
+            () -> {
+              String known = engine.deterministic(name);
+              return engineArguments.call(
+                  known, arguments, untyped, fitted -> engine.call(known, fitted));
+            });
+  }
+
+  /** MySQL's {@code rand} is another function than ClickHouse's, so that dialect has none. */
+  public boolean isRandom(String name) {
+    return coercions.mysql() == null
+        && RANDOM.matcher(name).matches()
+        && engine.find(name).isPresent();
+  }
+
+  /**
+   * A call for which {@link #isRandom} holds. It must be computed where no rule can move or copy
+   * it.
+   */
+  public Scalar random(String name, List<Scalar> arguments) {
+    String known = engine.find(name).orElseThrow().name();
+    return engineArguments.call(
+        known,
+        arguments,
+        index -> arguments.get(index) instanceof Scalar.Constant,
+        fitted -> engine.typed(known, null, fitted));
+  }
+
+  public EngineArguments engineArguments() {
+    return engineArguments;
   }
 
   public Scalar variable(String name) {

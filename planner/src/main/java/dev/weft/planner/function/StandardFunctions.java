@@ -252,8 +252,18 @@ final class StandardFunctions {
         "array",
         0,
         ANY_NUMBER,
-        (self, arguments) -> self.engine.call("array", self.coercions.unify(arguments)));
-    define("tuple", 1, ANY_NUMBER, (self, arguments) -> self.engine.call("tuple", arguments));
+        (self, arguments) -> {
+          List<Scalar> elements = self.coercions.unify(arguments);
+          return ConstantCollections.array(elements)
+              .orElseGet(() -> self.engine.call("array", elements));
+        });
+    define(
+        "tuple",
+        1,
+        ANY_NUMBER,
+        (self, arguments) ->
+            ConstantCollections.tuple(arguments)
+                .orElseGet(() -> self.engine.call("tuple", arguments)));
   }
 
   private final ScalarFunctions functions;

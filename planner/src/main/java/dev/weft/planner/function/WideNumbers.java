@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * arithmetic for them, so ClickHouse does it, under the rules of all other numbers.
  */
 final class WideNumbers {
-  private static final int MOST_DIGITS = 76;
+  static final int MOST_DIGITS = 76;
 
   private WideNumbers() {}
 

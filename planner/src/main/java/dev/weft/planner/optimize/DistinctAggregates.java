@@ -7,6 +7,7 @@ import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.logical.Aggregation;
 import dev.weft.planner.logical.Computed;
 import dev.weft.planner.logical.Nullability;
+import dev.weft.planner.logical.RandomRows;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Renaming;
@@ -64,6 +65,7 @@ public final class DistinctAggregates {
     if (apart.isEmpty()) {
       return first;
     }
+    RandomRows.refuseIn(aggregate.input(), "A mix of aggregates that needs two passes");
     Renaming copy = Renaming.forCopyOf(aggregate.input(), variables);
     Relation second =
         aggregate(

@@ -28,7 +28,7 @@ public final class RowExpressions {
         instanceof Relation.Scan scan)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
-          "A subquery, an aggregate or a window in DELETE or UPDATE is not supported");
+          "A subquery, an aggregate, a window or a random function in DELETE or UPDATE is not supported");
     }
     ScalarPrinter printer =
         new ScalarPrinter(

@@ -1,9 +1,12 @@
 package dev.weft.planner.resolved;
 
+import dev.weft.block.Field;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.sql.SqlNode;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +55,21 @@ public sealed interface Form {
   /** The keys of {@code LIMIT n BY}. */
   record LimitBy(long offset, long count) implements Form {}
 
+  /** WITH TIES. It has no operands. */
+  record WithTies() implements Unresolved {}
+
+  /**
+   * WITH FILL. It has an operand for each of its clauses.
+   *
+   * @param key the index of its sort key
+   * @param interpolated the columns of INTERPOLATE, where none stands for all; null without it
+   */
+  record Fill(int key, List<Query.Fill.Clause> clauses, @Nullable List<String> interpolated)
+      implements Unresolved {}
+
+  /** GROUP BY ALL. The binder finds its keys, since only it can tell an aggregate. */
+  record GroupsOfItems() implements Form {}
+
   /** The keys of a GROUP BY, and its grouping sets as indexes among them. */
   record Groups(List<List<Integer>> sets) implements Form {}
 
@@ -63,9 +81,37 @@ public sealed interface Form {
   /** The forms that validation replaces. */
   sealed interface Unresolved extends Form {}
 
+  /** Its operand, if any, is the expression that a WITH gives its first part. */
   record Name(List<String> parts) implements Unresolved {}
 
-  record Star(List<String> table) implements Unresolved {}
+  /** An alias inside an expression. */
+  record Aliased(String name) implements Unresolved {}
+
+  /** A list of columns: a star, COLUMNS, or a transformer of the list that is its first operand. */
+  sealed interface Columns extends Unresolved {}
+
+  record Star(List<String> table) implements Columns {}
+
+  /** COLUMNS with names. Each operand is an {@link Item}. */
+  record Listed() implements Columns {}
+
+  record Matching(Predicate<String> kept) implements Columns {}
+
+  record Except(List<String> names) implements Columns {}
+
+  /** Each further operand is an {@link Item}, which takes the place of the column of its name. */
+  record Replace() implements Columns {}
+
+  /**
+   * The second operand is a {@link Lambda}. {@code naming} gives a result's name from its column's.
+   */
+  record Apply(UnaryOperator<String> naming) implements Columns {}
+
+  /** {@link Columns} that are a function's arguments. */
+  record Spread() implements Unresolved {}
+
+  /** A table function that makes rows. It is the whole select list of a SELECT without FROM. */
+  record Generator(Query.Generated.Kind kind, List<Field> columns) implements Unresolved {}
 
   /** An item of a select list, under its alias or else its text. */
   record Item(String name, boolean aliased) implements Unresolved {}

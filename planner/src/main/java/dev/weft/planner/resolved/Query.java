@@ -4,6 +4,7 @@ import dev.weft.block.Field;
 import dev.weft.catalog.View;
 import dev.weft.sql.Dialect;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A validated query. No name is left in it but those of functions and of its result's columns. */
@@ -13,7 +14,7 @@ public sealed interface Query {
   /**
    * One SELECT.
    *
-   * @param groups a {@link Form.Groups}
+   * @param groups a {@link Form.Groups} or {@link Form.GroupsOfItems}
    * @param order {@link Form.Order} terms
    * @param limitBy a {@link Form.LimitBy}
    * @param limit {@link Long#MAX_VALUE} for none
@@ -29,9 +30,45 @@ public sealed interface Query {
       @Nullable Term qualify,
       List<Term> order,
       @Nullable Term limitBy,
+      @Nullable Fill fill,
       long offset,
-      long limit)
+      long limit,
+      boolean withTies)
       implements Query {}
+
+  /**
+   * WITH FILL.
+   *
+   * @param key the index of its sort key
+   * @param interpolated the indexes of the items that a new row copies from the row before it
+   */
+  record Fill(
+      int key, Map<Clause, Term> clauses, List<Integer> interpolated, SourceLocation place) {
+    public enum Clause {
+      FROM,
+      TO,
+      STEP,
+      STALENESS
+    }
+  }
+
+  /** The rows of a table function that reads nothing but its arguments. */
+  record Generated(Kind kind, List<Term> arguments, List<Field> columns, SourceLocation place)
+      implements Query {
+    public enum Kind {
+      NUMBERS,
+      ZEROS,
+      SERIES,
+      PRIMES,
+      RANDOM,
+      NO_ROWS
+    }
+
+    @Override
+    public List<String> names() {
+      return columns.stream().map(Field::name).toList();
+    }
+  }
 
   record SetOperation(Operator operator, boolean all, Query left, Query right, SourceLocation place)
       implements Query {

@@ -4,8 +4,11 @@ import dev.weft.plan.expression.Kernel;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** A unit of an interval: so many seconds, days or months. */
+/** A unit of an interval: so many seconds, days or months, or a fraction of a second. */
 public enum TimeStep {
+  NANOSECOND(9),
+  MICROSECOND(6),
+  MILLISECOND(3),
   SECOND(Kernel.ADD_SECONDS, 1),
   MINUTE(Kernel.ADD_SECONDS, 60),
   HOUR(Kernel.ADD_SECONDS, 3600),
@@ -17,14 +20,23 @@ public enum TimeStep {
 
   private final Kernel adder;
   private final int multiple;
+  private final int digits;
 
   TimeStep(Kernel adder, int multiple) {
     this.adder = adder;
     this.multiple = multiple;
+    this.digits = 0;
   }
 
-  /** From its name, singular or plural. */
-  public static Optional<TimeStep> named(String word) {
+  TimeStep(int digits) {
+    this.adder = Kernel.ADD_SECONDS;
+    this.multiple = 1;
+    this.digits = digits;
+  }
+
+  /** From its name, singular or plural, or ODBC's. */
+  public static Optional<TimeStep> named(String name) {
+    String word = name.replaceFirst("(?i)^SQL_TSI_", "");
     return Arrays.stream(values())
         .filter(
             unit -> word.equalsIgnoreCase(unit.name()) || word.equalsIgnoreCase(unit.name() + "S"))
@@ -37,5 +49,10 @@ public enum TimeStep {
 
   public int multiple() {
     return multiple;
+  }
+
+  /** The digits after the point that this unit takes in seconds. */
+  public int digits() {
+    return digits;
   }
 }

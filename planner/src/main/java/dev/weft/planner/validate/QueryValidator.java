@@ -2,13 +2,18 @@ package dev.weft.planner.validate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.TableKind;
 import dev.weft.catalog.View;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.desugar.ArrayJoin;
 import dev.weft.planner.desugar.Desugarer;
+import dev.weft.planner.desugar.MatchingJoin;
 import dev.weft.planner.desugar.TableName;
+import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.Query;
 import dev.weft.planner.resolved.SourceLocation;
@@ -45,6 +50,7 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorTable;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql.validate.SqlWithItemTableRef;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calcite's validator, which builds a query's scopes, finds its tables and CTEs, and checks its
@@ -132,12 +138,24 @@ public final class QueryValidator extends SqlValidatorImpl {
 
   @Override
   protected void validateSelect(SqlSelect select, RelDataType targetRowType) {
-    SqlValidatorScope scope = getWhereScope(select);
-    SqlNode from = select.getFrom();
-    Sources.Clause clause = from == null ? null : from(from, scope);
-    Query.Select resolved = new SelectResolver(this, sources, scope, select, clause).resolve();
+    Query resolved = resolve(select, getWhereScope(select));
     queries.put(select, resolved);
     namespace(select).setType(CatalogSchema.rowType(TYPES, resolved.names()));
+  }
+
+  private Query resolve(SqlSelect select, SqlValidatorScope scope) {
+    if (select.getSelectList().getFirst() instanceof Term call
+        && call.form() instanceof Form.Generator(Query.Generated.Kind kind, List<Field> columns)) {
+      return new Query.Generated(
+          kind, withoutAliases(call, scope, null).operands(), columns, call.place());
+    }
+    SqlNode from = select.getFrom();
+    return new SelectResolver(this, sources, scope, select, from == null ? null : from(from, scope))
+        .resolve();
+  }
+
+  private Term withoutAliases(Term term, SqlValidatorScope scope, Sources.@Nullable Clause from) {
+    return new TermResolver(this, sources, scope, from, (_, column, _) -> column).resolve(term);
   }
 
   private Sources.Clause from(SqlNode node, SqlValidatorScope scope) {
@@ -169,11 +187,14 @@ public final class QueryValidator extends SqlValidatorImpl {
     SqlValidatorTable table = target.getTable();
     CatalogSchema.Entry entry = table == null ? null : table.unwrap(CatalogSchema.Entry.class);
     if (entry instanceof CatalogSchema.TableEntry stored) {
-      return new From.Stored(id, stored.table, stored.columns, name.merged());
+      return new From.Stored(
+          id, stored.table, stored.columns, name.merged(), sample(name, stored.table));
     }
-    if (name.merged()) {
+    if (name.merged() || !name.sample().isEmpty()) {
       throw place(name)
-          .error(ErrorCode.BAD_ARGUMENTS, "FINAL must follow a table, not a view or a CTE");
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              (name.merged() ? "FINAL" : "SAMPLE") + " must follow a table, not a view or a CTE");
     }
     if (entry instanceof CatalogSchema.ViewEntry view) {
       return new From.Derived(id, expand(view.view, place(name)));
@@ -182,6 +203,16 @@ public final class QueryValidator extends SqlValidatorImpl {
         ? new From.WorkingRows(
             id, recursions.computeIfAbsent(itself.getWithItem(), _ -> sourceIds.incrementAndGet()))
         : new From.Derived(id, commonTable((SqlWithItem) requireNonNull(target.getNode())));
+  }
+
+  /**
+   * Only a table that ClickHouse stores has FINAL, and only such a table can have a sampling key.
+   */
+  private String sample(TableName name, Table table) {
+    if (!name.sample().isEmpty() && !table.kind().supports(TableKind.Pushdown.FINAL)) {
+      throw place(name).error(ErrorCode.BAD_ARGUMENTS, "SAMPLE needs a table with SAMPLE BY");
+    }
+    return name.sample();
   }
 
   private Query commonTable(SqlWithItem item) {
@@ -229,6 +260,9 @@ public final class QueryValidator extends SqlValidatorImpl {
       return sources.joinArrays(left, from(join.getRight(), scope), items, kind == JoinKind.LEFT);
     }
     Sources.Clause right = from(join.getRight(), scope);
+    if (join instanceof MatchingJoin matching) {
+      return matched(matching, kind, left, right, scope);
+    }
     SqlNode condition = join.getCondition();
     if (condition instanceof SqlNodeList names) {
       return sources.joinUsing(kind, left, right, SqlIdentifier.simpleNames(names), place(join));
@@ -240,11 +274,40 @@ public final class QueryValidator extends SqlValidatorImpl {
     return condition == null
         ? joined
         : Sources.join(
-            kind,
-            left,
-            right,
-            new TermResolver(this, sources, scope).resolve((Term) condition),
-            place(join));
+            kind, left, right, withoutAliases((Term) condition, scope, joined), place(join));
+  }
+
+  /** After a SEMI or an ANTI JOIN, only the main side's columns are in scope. */
+  private Sources.Clause matched(
+      MatchingJoin join,
+      JoinKind kind,
+      Sources.Clause left,
+      Sources.Clause right,
+      SqlValidatorScope scope) {
+    From.Strictness strictness = join.strictness();
+    Sources.Clause both = Sources.join(kind, left, right, null, place(join));
+    List<String> using =
+        join.getCondition() instanceof SqlNodeList names
+            ? SqlIdentifier.simpleNames(names)
+            : List.of();
+    Term condition =
+        join.getCondition() instanceof Term on
+            ? withoutAliases(on, scope, both)
+            : Sources.usingCondition(
+                left,
+                right,
+                using,
+                strictness == From.Strictness.ASOF ? "greaterOrEquals" : "equals",
+                place(join));
+    Sources.Clause main = kind == JoinKind.RIGHT ? right : left;
+    Sources.Clause other = kind == JoinKind.RIGHT ? left : right;
+    From from = new From.Matched(strictness, kind, left.from(), right.from(), condition);
+    if (strictness == From.Strictness.SEMI || strictness == From.Strictness.ANTI) {
+      sources.hide(other);
+      return new Sources.Clause(from, main.sources(), main.columns());
+    }
+    return new Sources.Clause(
+        from, both.sources(), sources.joinUsing(kind, left, right, using, place(join)).columns());
   }
 
   private SqlValidatorNamespace namespace(SqlNode node) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.validate.DelegatingScope;
 import org.apache.calcite.sql.validate.ListScope;
@@ -129,14 +130,42 @@ final class Sources {
         .toList();
   }
 
+  /** The condition of USING. {@code last} is the comparison of its last columns. */
+  static Term usingCondition(
+      Clause left, Clause right, List<String> names, String last, SourceLocation place) {
+    return Term.call(
+        "and",
+        place,
+        IntStream.range(0, names.size())
+            .mapToObj(
+                index ->
+                    Term.call(
+                        index == names.size() - 1 ? last : "equals",
+                        place,
+                        only(names.get(index), left, place).term(),
+                        only(names.get(index), right, place).term()))
+            .toList());
+  }
+
+  /** Takes a side's columns out of scope. */
+  void hide(Clause side) {
+    byNamespace.values().removeAll(side.sources());
+  }
+
   Clause joinUsing(
       JoinKind kind, Clause left, Clause right, List<String> names, SourceLocation place) {
+    Clause joined =
+        join(
+            kind,
+            left,
+            right,
+            names.isEmpty() ? null : usingCondition(left, right, names, "equals", place),
+            place);
     List<Visible> columns = new ArrayList<>();
-    List<Term> equalities = new ArrayList<>();
     for (String name : names) {
       Visible first = only(name, left, place);
       Term second = only(name, right, place).term();
-      equalities.add(Term.call("equals", place, first.term(), second));
+
       Term kept = kind == JoinKind.RIGHT ? second : first.term();
       Term merged =
           kind == JoinKind.FULL
@@ -146,13 +175,6 @@ final class Sources {
       mergedInto.put(second, merged);
       columns.add(new Visible(first.name(), merged));
     }
-    Clause joined =
-        join(
-            kind,
-            left,
-            right,
-            equalities.isEmpty() ? null : Term.call("and", place, equalities),
-            place);
     joined.columns().stream()
         .filter(column -> !mergedInto.containsKey(column.term()))
         .forEach(columns::add);
@@ -207,6 +229,14 @@ final class Sources {
 
   private static Visible only(String name, Clause side, SourceLocation place) {
     List<Visible> found = Names.matches(name, side.columns(), Visible::name);
+    if (found.isEmpty()) {
+      // A star leaves out MATERIALIZED and ALIAS columns.
+      found =
+          Names.matches(
+              name,
+              side.sources().stream().flatMap(source -> source.columns().stream()).toList(),
+              Visible::name);
+    }
     if (found.size() != 1) {
       throw place.error(
           found.isEmpty() ? ErrorCode.UNKNOWN_IDENTIFIER : ErrorCode.AMBIGUOUS_IDENTIFIER,

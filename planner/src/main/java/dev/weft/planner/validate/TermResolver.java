@@ -8,8 +8,11 @@ import dev.weft.catalog.Names;
 import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.planner.resolved.Term;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.jspecify.annotations.Nullable;
@@ -26,63 +29,94 @@ final class TermResolver {
   private final SqlValidatorScope scope;
   private final List<List<Sources.Source>> levels;
   private final Aliases aliases;
+  private final Stars stars;
+
+  /**
+   * The expressions of WITH, by where they are written. All uses share one term, as those of an
+   * alias do.
+   */
+  private final Map<Integer, Term> definitions;
 
   /** The parser shares terms, as BETWEEN does its left side, and so does the result. */
   private final IdentityHashMap<Term, Term> resolved = new IdentityHashMap<>();
 
-  TermResolver(QueryValidator validator, Sources sources, SqlValidatorScope scope) {
-    this(validator, sources, scope, (_, column, _) -> column);
-  }
-
   TermResolver(
-      QueryValidator validator, Sources sources, SqlValidatorScope scope, Aliases aliases) {
+      QueryValidator validator,
+      Sources sources,
+      SqlValidatorScope scope,
+      Sources.@Nullable Clause from,
+      Aliases aliases) {
     this.validator = validator;
     this.sources = sources;
     this.scope = scope;
     this.levels = sources.visibleFrom(scope);
     this.aliases = aliases;
+    this.stars = new Stars(from, levels);
+    this.definitions = new HashMap<>();
+  }
+
+  /** For another clause of the same SELECT. */
+  TermResolver(TermResolver other, Aliases aliases) {
+    this.validator = other.validator;
+    this.sources = other.sources;
+    this.scope = other.scope;
+    this.levels = other.levels;
+    this.aliases = aliases;
+    this.stars = other.stars;
+    this.definitions = other.definitions;
   }
 
   Term resolve(Term term) {
     Term result = resolved.get(term);
     if (result == null) {
-      List<Term> operands = term.operands().stream().map(this::resolve).toList();
       result =
           switch (term.form()) {
-            case Form.Name(List<String> parts) -> name(parts, term.place());
+            case Form.Name(List<String> parts) -> name(parts, term.operands(), term.place());
+            case Form.Aliased _ -> resolve(term.part(0));
             case Form.ParsedSubquery(Form.Use use, SqlNode query) ->
                 new Term(
                     new Form.Subquery(use, validator.subquery(query, scope)),
-                    operands,
+                    operands(term),
                     term.place());
-            case Form.Star _ ->
+            case Form.Columns _ ->
                 throw term.place()
                     .error(
                         ErrorCode.SYNTAX_ERROR,
-                        "* can stand only in a select list, or in count(*)");
-            default -> operands.isEmpty() ? term : term.withOperands(operands);
+                        "* can stand only in a select list, in count(*), or for another function's arguments");
+            default -> term.operands().isEmpty() ? term : term.withOperands(operands(term));
           };
       resolved.put(term, result);
     }
     return result;
   }
 
-  List<Sources.Visible> columnsOf(List<String> table, SourceLocation place) {
-    return levels.stream()
-        .flatMap(level -> named(table, level).stream())
-        .findFirst()
-        .orElseThrow(
-            () ->
-                place.error(
-                    ErrorCode.UNKNOWN_TABLE,
-                    "No table in FROM is named " + String.join(".", table)))
-        .starred();
+  private List<Term> operands(Term term) {
+    List<Term> operands = new ArrayList<>();
+    for (Term operand : term.operands()) {
+      if (operand.form() instanceof Form.Spread) {
+        columnsOf(operand.part(0)).forEach(column -> operands.add(resolve(column.term())));
+      } else {
+        operands.add(resolve(operand));
+      }
+    }
+    return operands;
+  }
+
+  List<Sources.Visible> columnsOf(Term columns) {
+    return stars.expand(columns);
+  }
+
+  boolean hasColumn(String name, SourceLocation place) {
+    return column(List.of(), name, place) != null;
   }
 
   /**
    * A column, after its table and database or not, and before the path into a tuple or JSON or not.
+   *
+   * @param named the expression that a WITH gives the first part, if any. Columns and aliases come
+   *     before it
    */
-  private Term name(List<String> parts, SourceLocation place) {
+  private Term name(List<String> parts, List<Term> named, SourceLocation place) {
     for (int qualifiers = Math.min(2, parts.size() - 1); qualifiers >= 0; qualifiers--) {
       // The columns of a Nested have dots in their names.
       for (int end = parts.size(); end > qualifiers; end--) {
@@ -90,6 +124,7 @@ final class TermResolver {
         Term found = column(parts.subList(0, qualifiers), name, place);
         if (end == 1) {
           found = aliases.choose(name, found, place);
+          found = found == null && !named.isEmpty() ? definition(named.getFirst()) : found;
         }
         if (found != null) {
           for (String element : parts.subList(end, parts.size())) {
@@ -106,6 +141,15 @@ final class TermResolver {
       }
     }
     throw unknown(parts, place);
+  }
+
+  private Term definition(Term written) {
+    Term term = definitions.get(written.place().offset());
+    if (term == null) {
+      term = resolve(written);
+      definitions.put(written.place().offset(), term);
+    }
+    return term;
   }
 
   private @Nullable Term column(List<String> table, String name, SourceLocation place) {

@@ -174,8 +174,12 @@ final class Task {
           resized(scan(scan).readers(leafLanes, metricsOf(scan).space(), memory));
       case PlanNode.Values values -> resized(List.of(new Values(values.rows(), values.types())));
       case PlanNode.Receive receive -> receive(receive, leafLanes);
-      case PlanNode.Filter(PlanNode input, Expression condition) ->
-          resized(transformed(input, query.compiler().filter(condition)));
+      case PlanNode.Filter(PlanNode input, Expression condition) -> {
+        List<Operator> kept = transformed(input, query.compiler().filter(condition));
+        yield input.operators().anyMatch(PlanNode.Recursion.class::isInstance)
+            ? kept
+            : resized(kept);
+      }
       case PlanNode.Project(PlanNode input, List<Expression> expressions) ->
           transformed(input, query.compiler().projection(expressions));
       case PlanNode.Expand expand -> {
@@ -209,7 +213,8 @@ final class Task {
           List.of(new Limit(single(input), offset, count));
       case PlanNode.Unnest unnest ->
           resized(each(lanes(unnest.input()), lane -> new Unnest(lane, unnest, blockRows)));
-      case PlanNode.Recursion recursion -> resized(List.of(recursion(recursion)));
+      // Neither here nor after a filter do its small blocks wait, so that a LIMIT can end it.
+      case PlanNode.Recursion recursion -> List.of(recursion(recursion));
       case PlanNode.WorkingRows _ -> List.of(new Replay(workingRows));
       case PlanNode.UnionAll union ->
           union.inputs().stream().flatMap(input -> lanes(input).stream()).toList();
