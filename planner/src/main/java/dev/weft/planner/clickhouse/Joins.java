@@ -144,9 +144,8 @@ record Joins(Context context, QueryTree node, Rows left, Rows right) {
             right,
             split.keys().stream().map(key -> widened(key.left(), key.right())).toList(),
             times.right());
-    if (kind == JoinKind.LEFT) {
-      context.padded.addAll(build.rows().outputs());
-    }
+    // Even of an inner join, the plan cannot tell that these are never NULL.
+    context.padded.addAll(build.rows().outputs());
     return new AsofJoins(context.variables)
         .join(probe, build, times.comparison(), kind == JoinKind.LEFT);
   }

@@ -144,6 +144,10 @@ final class QueryTree {
   }
 
   String typeText() {
+    // One that analysis has folded is printed without its type.
+    if (calls("exists")) {
+      return "UInt8";
+    }
     String label = is("CONSTANT") ? ", constant_value_type: " : ", result_type: ";
     return attributes.substring(
         attributes.lastIndexOf(label) + label.length(),
