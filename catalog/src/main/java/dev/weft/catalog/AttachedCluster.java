@@ -44,6 +44,11 @@ public record AttachedCluster(String name, List<Server> servers, List<Missed> mi
   }
 
   @Override
+  public boolean hasEmbeddedRelease() {
+    return false;
+  }
+
+  @Override
   public void requireBuckets(String node) {
     throw new WeftException(
         ErrorCode.BAD_ARGUMENTS,

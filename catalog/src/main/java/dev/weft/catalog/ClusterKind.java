@@ -8,6 +8,9 @@ public interface ClusterKind {
   /** Whether users and grants are those of the catalog, so that Weft must check them itself. */
   boolean keepsAccounts();
 
+  /** Whether the ClickHouse that holds the tables is surely of the release that the nodes embed. */
+  boolean hasEmbeddedRelease();
+
   /** Refuses a node that would store buckets. */
   default void requireBuckets(String node) {}
 

@@ -11,4 +11,9 @@ record EmbeddedCluster() implements ClusterKind {
   public boolean keepsAccounts() {
     return true;
   }
+
+  @Override
+  public boolean hasEmbeddedRelease() {
+    return true;
+  }
 }

@@ -65,7 +65,11 @@ record StatementRouter(
       return planned(withParameters(sent), formatted, execution);
     } catch (WeftException refusal) {
       execution.check();
+      boolean explains =
+          statement instanceof Statement.Select(_, _, Query.Explain explain, _)
+              && explain.isPlain();
       if (ofWeft
+          || (explains && refusal.code() == ErrorCode.ACCESS_DENIED)
           || !settings.get(Settings.FALLBACK)
           || readsViewOfOtherDialect(
               requireNonNull(queryOf(statement)), sent.state().database(), new HashSet<>())) {
@@ -73,10 +77,7 @@ record StatementRouter(
       }
       String reason = refusal.getMessage();
       execution.trace().fellBack(reason);
-      return statement instanceof Statement.Select(_, _, Query.Explain explain, _)
-              && explain.isPlain()
-          ? sent.with(explanation(reason))
-          : onOwnEngine(withoutStages(sent));
+      return explains ? sent.with(explanation(reason)) : onOwnEngine(withoutStages(sent));
     }
   }
 

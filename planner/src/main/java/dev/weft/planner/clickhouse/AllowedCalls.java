@@ -37,11 +37,11 @@ final class AllowedCalls {
       Set.of("one", "numbers", "numbers_mt", "primes", "zeros", "zeros_mt");
 
   private final AllowedFunctions allowed;
-  private final boolean attached;
+  private final boolean sameRelease;
 
-  AllowedCalls(AllowedFunctions allowed, boolean attached) {
+  AllowedCalls(AllowedFunctions allowed, boolean sameRelease) {
     this.allowed = allowed;
-    this.attached = attached;
+    this.sameRelease = sameRelease;
   }
 
   /**
@@ -51,7 +51,7 @@ final class AllowedCalls {
   static boolean isGenerator(ObjectName table, Catalog catalog) {
     return table.database().equals("system")
         && (GENERATORS.contains(table.name())
-            || (catalog.attached() == null
+            || (catalog.kind().hasEmbeddedRelease()
                 && !table.name().equals("settings")
                 && AllowedFunctions.OPEN_TABLES.contains(table.name())));
   }
@@ -78,7 +78,7 @@ final class AllowedCalls {
                       || call.is("viewExplain")
                       || call.is("viewIfPermitted")
                       || OF_SERVER.matcher(name).matches()
-                      || (attached && OF_RELEASE.matcher(name).matches()),
+                      || (!sameRelease && OF_RELEASE.matcher(name).matches()),
                   "The function " + name);
               HiddenExpressions.check(call);
             });

@@ -172,7 +172,7 @@ public final class ClickHouseBinder {
         query,
         database,
         planning,
-        new AllowedCalls(allowed, planning.catalog().attached() != null),
+        new AllowedCalls(allowed, planning.catalog().kind().hasEmbeddedRelease()),
         outside);
   }
 
