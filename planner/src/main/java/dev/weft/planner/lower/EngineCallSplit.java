@@ -45,8 +45,11 @@ final class EngineCallSplit {
     return Scalars.rewrite(
         scalar,
         part -> {
-          if (!(part instanceof Scalar.EngineCall || guardsEngineCall(part))
-              || !available.containsAll(Scalars.variables(part))) {
+          if (!available.containsAll(Scalars.variables(part))) {
+            // A call on a join's other input keeps its constant arguments.
+            return part instanceof Scalar.EngineCall ? part : null;
+          }
+          if (!(part instanceof Scalar.EngineCall || guardsEngineCall(part))) {
             return null;
           }
           return inEngine.computeIfAbsent(
