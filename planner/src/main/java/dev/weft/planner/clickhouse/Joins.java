@@ -144,7 +144,8 @@ record Joins(Context context, QueryTree node, Rows left, Rows right) {
             right,
             split.keys().stream().map(key -> widened(key.left(), key.right())).toList(),
             times.right());
-    // Even of an inner join, the plan cannot tell that these are never NULL.
+    // Both sides pass through one union, so the plan cannot tell which columns are never NULL.
+    context.padded.addAll(probe.rows().outputs());
     context.padded.addAll(build.rows().outputs());
     return new AsofJoins(context.variables)
         .join(probe, build, times.comparison(), kind == JoinKind.LEFT);

@@ -59,6 +59,7 @@ record Subqueries(Context context, Rows rows, Expressions expressions) {
     List<Scalar> conditions =
         IntStream.range(0, values.size())
             .mapToObj(index -> membership(values.get(index), members.get(index), nullsMatch))
+            .flatMap(condition -> Scalars.conjuncts(condition).stream())
             .toList();
     rows.relation = new Relation.Join(JoinKind.MARK, rows.relation, set.rows(), conditions, mark);
     // A NULL in the set is ignored, and only a NULL that is tested gives NULL.
@@ -98,8 +99,7 @@ record Subqueries(Context context, Rows rows, Expressions expressions) {
     boolean converts = !from.equals(to) && !(from instanceof Type.Int && to instanceof Type.Int);
     Unsupported.refuseIf(
         converts
-            && (nullsMatch
-                || !ClickHouseTypes.canBeNull(to)
+            && (!ClickHouseTypes.canBeNull(to)
                 || to instanceof Type.Nothing
                 || from instanceof Type.Nothing),
         "IN between " + from.sql() + " and " + to.sql());
@@ -108,8 +108,20 @@ record Subqueries(Context context, Rows rows, Expressions expressions) {
             ? Typed.call(
                 "accurateCastOrNull", to.nullable(), List.of(value, Typed.string(to.sql())))
             : value;
-    return JoinConditions.equality(context, key, member, nullsMatch)
-        .orElseThrow(() -> Unsupported.construct("IN with a subquery of " + to.sql()));
+    Scalar equal =
+        JoinConditions.equality(context, key, member, nullsMatch)
+            .orElseThrow(() -> Unsupported.construct("IN with a subquery of " + to.sql()));
+    if (!converts || !nullsMatch) {
+      return equal;
+    }
+    // The NULL of a value that does not fit is not the set's NULL.
+    return Scalars.and(
+        List.of(
+            equal,
+            Scalars.test(
+                Kernel.EQUAL,
+                Scalars.test(Kernel.IS_NULL, value.scalar()),
+                Scalars.test(Kernel.IS_NULL, key.scalar()))));
   }
 
   /** The value of its only row, or NULL if it has none. */
