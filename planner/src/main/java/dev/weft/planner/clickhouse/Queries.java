@@ -44,7 +44,8 @@ final class Queries {
             context.analyzer.commonTypes(
                 inputs.stream().map(input -> Field.types(input.fields())).toList()));
     List<LogicalPlan> plans = inputs.stream().map(input -> converted(input, fields)).toList();
-    String mode = query.attribute("union_mode");
+    // No default is left in a resolved tree, but ClickHouse prints INTERSECT DISTINCT as one.
+    String mode = query.attribute("union_mode").replace("INTERSECT_DEFAULT", "INTERSECT_DISTINCT");
     LogicalPlan result =
         mode.startsWith("UNION")
             ? union(plans, context.variables)

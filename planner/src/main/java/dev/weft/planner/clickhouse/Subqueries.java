@@ -96,7 +96,11 @@ record Subqueries(Context context, Rows rows, Expressions expressions) {
   private Scalar membership(Typed value, Typed member, boolean nullsMatch) {
     Type from = value.type().bare();
     Type to = member.type().bare();
-    boolean converts = !from.equals(to) && !(from instanceof Type.Int && to instanceof Type.Int);
+    boolean converts =
+        !from.equals(to)
+            && !(from instanceof Type.Int one
+                && to instanceof Type.Int other
+                && Math.max(one.bits(), other.bits()) <= Long.SIZE);
     Unsupported.refuseIf(
         converts
             && (!ClickHouseTypes.canBeNull(to)
