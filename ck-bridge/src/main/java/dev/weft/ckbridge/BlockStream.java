@@ -2,6 +2,7 @@ package dev.weft.ckbridge;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.plan.message.ReadCounts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,14 @@ public interface BlockStream extends AutoCloseable {
 
   /** The columns of the last block. ClickHouse does not describe an empty result. */
   List<Field> fields();
+
+  /**
+   * What ClickHouse has read, once the last block was taken. A server tells only what it had read
+   * when it began to answer.
+   */
+  default ReadCounts read() {
+    return ReadCounts.NONE;
+  }
 
   @Override
   void close();

@@ -52,18 +52,24 @@ public final class HiddenExpressions {
             .map(columns -> !DECLARES_DEFAULT.matcher(columns).find())
             .orElseGet(
                 () ->
-                    argument
-                        .find(Node.class)
-                        .allMatch(
-                            node ->
-                                node instanceof Expression.Literal
-                                    || (node instanceof Expression.Operation operation
-                                        && !OF_STRINGS.contains(operation.operator()))));
+                    isNoString(argument)
+                        || argument
+                            .find(Node.class)
+                            .allMatch(
+                                node ->
+                                    node instanceof Expression.Literal
+                                        || (node instanceof Expression.Operation operation
+                                            && !OF_STRINGS.contains(operation.operator()))));
     if (!plain) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
           "A table function takes its columns as one string in quotes, without defaults");
     }
+  }
+
+  private static boolean isNoString(Expression argument) {
+    return argument.bare() instanceof Expression.Operation operation
+        && (operation.operator() == Operator.TUPLE || operation.operator() == Operator.ARRAY);
   }
 
   /** The text is null if it is not known. */

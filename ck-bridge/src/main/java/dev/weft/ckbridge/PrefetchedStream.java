@@ -2,6 +2,7 @@ package dev.weft.ckbridge;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.plan.message.ReadCounts;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -52,6 +53,11 @@ public final class PrefetchedStream implements BlockStream {
   @Override
   public List<Field> fields() {
     return stream.fields();
+  }
+
+  @Override
+  public ReadCounts read() {
+    return stream.read();
   }
 
   @Override

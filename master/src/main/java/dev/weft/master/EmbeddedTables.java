@@ -95,7 +95,7 @@ public final class EmbeddedTables implements Tables {
       Function<PlanningSnapshot, MasterReply.Planned> planner) {
     return planner.apply(
         new PlanningSnapshot(
-            catalog.readableBy(session.login()), statistics, List.of(statistics.version())));
+            catalog.readableBy(session.login()), statistics, List.of(statistics.version()), null));
   }
 
   @Override

@@ -79,8 +79,7 @@ public final class MasterService implements AutoCloseable {
                         cluster.latestCatalog(),
                         seen ->
                             new MasterReply.Planned(
-                                queries
-                                    .with(seen.statistics())
+                                seen.adapt(queries)
                                     .planUngathered(
                                         Parser.select(
                                                 request.sql(),
@@ -162,14 +161,14 @@ public final class MasterService implements AutoCloseable {
     return plans.get(
         request.sql(),
         new PlanCache.Context(
-            request.session(), request.formatted(), seen.catalog().version(), seen.stamp()),
+            request.session(), request.form(), seen.catalog().version(), seen.stamp()),
         !request.oversized().isEmpty(),
         literals -> template(request, seen, literals));
   }
 
   private PlanTemplate template(
       MasterRequest.Plan request, PlanningSnapshot seen, List<Expression.Literal> literals) {
-    QueryPlanner planner = queries.with(seen.statistics());
+    QueryPlanner planner = seen.adapt(queries);
     SessionState session = request.session();
     Statement.Reading statement =
         Parser.reading(request.sql(), session.settings().get(Settings.SQL_DIALECT));

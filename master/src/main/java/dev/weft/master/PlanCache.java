@@ -3,6 +3,7 @@ package dev.weft.master;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.PlanTemplate;
@@ -31,7 +32,7 @@ final class PlanCache {
   private static final int MOST_VARIANTS = 8;
 
   /** All but the text that a plan depends on. */
-  record Context(SessionState session, boolean formatted, long catalogVersion, List<Long> stamp) {}
+  record Context(SessionState session, ResultForm form, long catalogVersion, List<Long> stamp) {}
 
   /** The text is cut at some of its literals, each replaced by its kind. */
   private record Key(List<String> text, Context context) {

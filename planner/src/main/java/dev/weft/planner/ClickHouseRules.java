@@ -3,6 +3,7 @@ package dev.weft.planner;
 import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.View;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.clickhouse.ClickHouseBinder;
 import dev.weft.planner.listing.ListedTables;
@@ -25,9 +26,9 @@ record ClickHouseRules(ClickHouseBinder binder, StandardRules standard) implemen
       Planning planning,
       ListedTables tables,
       List<Expression.Literal> literals,
-      boolean formatted) {
+      ResultForm form) {
     try {
-      ClickHouseBinder.Result result = binder.query(query, planning, formatted);
+      ClickHouseBinder.Result result = binder.query(query, planning, form);
       return new BoundQuery(
           result.plan(),
           result.fields(),
@@ -39,7 +40,7 @@ record ClickHouseRules(ClickHouseBinder binder, StandardRules standard) implemen
         throw refusal;
       }
       try {
-        return standard.query(query, planning, tables, List.of(), formatted);
+        return standard.query(query, planning, tables, List.of(), form);
       } catch (WeftException _) {
         throw refusal;
       }

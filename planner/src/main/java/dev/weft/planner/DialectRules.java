@@ -2,6 +2,7 @@ package dev.weft.planner;
 
 import dev.weft.block.Field;
 import dev.weft.catalog.View;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Planning;
@@ -17,14 +18,13 @@ interface DialectRules {
    *
    * @param literals the statement's numbers and strings, as many as possible of which become
    *     parameters
-   * @param formatted whether a ClickHouse will format the result
    */
   BoundQuery query(
       Query query,
       Planning planning,
       ListedTables tables,
       List<Expression.Literal> literals,
-      boolean formatted);
+      ResultForm form);
 
   LogicalPlan view(View view, Planning planning);
 

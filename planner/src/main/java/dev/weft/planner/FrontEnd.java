@@ -4,6 +4,7 @@ import dev.weft.block.Field;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.bind.LiftedLiterals;
@@ -13,6 +14,7 @@ import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relations;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.optimize.Simplification;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.planner.print.RowExpressions;
@@ -23,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a query from its syntax tree to a logical plan, by the rules of its dialect. */
 final class FrontEnd {
@@ -41,9 +44,9 @@ final class FrontEnd {
   }
 
   /** Begins the binding of one statement. */
-  Planning begin(SessionState session, Catalog catalog) {
+  Planning begin(SessionState session, Catalog catalog, @Nullable UserServer server) {
     return new Planning(
-        session, catalog, (view, planning) -> rules(view.dialect()).view(view, planning));
+        session, catalog, server, (view, planning) -> rules(view.dialect()).view(view, planning));
   }
 
   /** See {@link DialectRules#query}. */
@@ -52,8 +55,8 @@ final class FrontEnd {
       Planning planning,
       ListedTables tables,
       List<Expression.Literal> literals,
-      boolean formatted) {
-    BoundQuery bound = rules(planning).query(query, planning, tables, literals, formatted);
+      ResultForm form) {
+    BoundQuery bound = rules(planning).query(query, planning, tables, literals, form);
     Relations.scans(bound.plan().relation()).forEach(scan -> scan.table().requireWhole());
     return bound;
   }
@@ -69,7 +72,7 @@ final class FrontEnd {
    */
   Optional<List<Value>> parameters(
       LiftedLiterals literals, List<Expression.Literal> written, SessionState session) {
-    return literals.valuesFor(written, functions, begin(session, NO_TABLES));
+    return literals.valuesFor(written, functions, begin(session, NO_TABLES, null));
   }
 
   /** See {@link QueryPlanner#translate}. */
@@ -80,7 +83,7 @@ final class FrontEnd {
                 select,
                 session.database(),
                 session.settings().get(Settings.SQL_DIALECT),
-                begin(session, catalog)));
+                begin(session, catalog, null)));
     return RowExpressions.print(bound.relation(), bound.columns(), session.user(), Instant.now());
   }
 

@@ -216,6 +216,7 @@ final class LogicalPlanChecker {
           key.right());
       checkState(
           !hasRun(Phase.DISTRIBUTE)
+              || Relations.readsWorkingRows(join)
               || (key.left() instanceof Variable && key.right() instanceof Variable),
           "a distributed join computes its key %s",
           key);

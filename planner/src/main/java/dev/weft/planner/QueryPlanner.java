@@ -7,6 +7,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
@@ -15,47 +16,50 @@ import dev.weft.planner.desugar.Desugarer;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.Planning;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a query from its syntax tree to a physical plan: the {@link FrontEnd} binds it, and the
  * {@link BackEnd} optimizes, distributes and lowers it.
  */
 public final class QueryPlanner {
-  /** Where a result goes. */
-  private enum Destination {
-    /** To the initiator, as blocks that Weft reads. */
-    CLIENT,
-    /** To the initiator's ClickHouse, which writes it in an output format. */
-    FORMATTER,
-    /** Nowhere: it stays on the nodes that make it. */
-    NODES
-  }
 
   private final Statistics statistics;
+  private final @Nullable UserServer server;
   private final FrontEnd frontEnd;
   private final Phase.Listener listener;
 
   public QueryPlanner(Statistics statistics, Engine engine) {
-    this(statistics, new FrontEnd(engine), Phase.Listener.NONE);
+    this(statistics, null, new FrontEnd(engine), Phase.Listener.NONE);
   }
 
-  private QueryPlanner(Statistics statistics, FrontEnd frontEnd, Phase.Listener listener) {
+  private QueryPlanner(
+      Statistics statistics,
+      @Nullable UserServer server,
+      FrontEnd frontEnd,
+      Phase.Listener listener) {
+    this.server = server;
     this.statistics = statistics;
     this.frontEnd = frontEnd;
     this.listener = listener;
   }
 
   public QueryPlanner with(Statistics other) {
-    return new QueryPlanner(other, frontEnd, listener);
+    return new QueryPlanner(other, server, frontEnd, listener);
+  }
+
+  public QueryPlanner asking(@Nullable UserServer other) {
+    return new QueryPlanner(statistics, other, frontEnd, listener);
   }
 
   QueryPlanner reportingTo(Phase.Listener other) {
-    return new QueryPlanner(statistics, frontEnd, other);
+    return new QueryPlanner(statistics, server, frontEnd, other);
   }
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
@@ -64,7 +68,9 @@ public final class QueryPlanner {
   }
 
   public PhysicalPlan plan(Query query, SessionState session, ListedTables tables) {
-    return plan(query, session, Set.of(), tables, List.of(), Destination.CLIENT).planned().plan();
+    return plan(query, session, Set.of(), tables, List.of(), ResultForm.ROWS, true)
+        .planned()
+        .plan();
   }
 
   /** A plan in which as many as possible of the statement's numbers and strings are parameters. */
@@ -76,14 +82,22 @@ public final class QueryPlanner {
         request.oversized(),
         new ListedTables(catalog).withSystem(request.system()),
         literals,
-        request.formatted() ? Destination.FORMATTER : Destination.CLIENT);
+        request.form(),
+        true);
   }
 
   /**
    * A plan whose stage 0 stays on the nodes where the rows are made, for them to write from there.
    */
   public PhysicalPlan planUngathered(Query query, SessionState session, Catalog catalog) {
-    return plan(query, session, Set.of(), new ListedTables(catalog), List.of(), Destination.NODES)
+    return plan(
+            query,
+            session,
+            Set.of(),
+            new ListedTables(catalog),
+            List.of(),
+            ResultForm.INSERTED,
+            false)
         .planned()
         .plan();
   }
@@ -91,7 +105,7 @@ public final class QueryPlanner {
   /** The names and types of the columns that a view of this query has. */
   public List<Field> columns(Query query, SessionState session, Catalog catalog) {
     return frontEnd
-        .columns(query, frontEnd.begin(session, catalog))
+        .columns(query, frontEnd.begin(session, catalog, server))
         .orElseGet(() -> plan(query, session, catalog).fields());
   }
 
@@ -109,20 +123,21 @@ public final class QueryPlanner {
       Set<Integer> oversized,
       ListedTables tables,
       List<Expression.Literal> literals,
-      Destination destination) {
+      ResultForm form,
+      boolean gathered) {
     Query.Explain explain =
         statement instanceof Query.Explain wrapper ? requirePlain(wrapper) : null;
-    Planning planning = frontEnd.begin(session, tables.catalog());
+    Planning planning = frontEnd.begin(session, tables.catalog(), server);
     BoundQuery query =
         frontEnd.bind(
             explain == null ? statement : explain.query(),
             planning,
             tables,
             explain == null ? literals : List.of(),
-            destination == Destination.FORMATTER);
+            form);
     BackEnd.Result result =
         new BackEnd(query, tables, session.settings(), listener)
-            .plan(statistics, oversized, destination != Destination.NODES);
+            .plan(statistics, oversized, gathered);
     MasterReply.Planned planned =
         explain == null
             ? new MasterReply.Planned(

@@ -2,6 +2,7 @@ package dev.weft.planner;
 
 import dev.weft.catalog.TableKind;
 import dev.weft.catalog.View;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.bind.QueryBinder;
@@ -31,7 +32,7 @@ record StandardRules(EngineFunctions functions, OutsideTables outside) implement
       Planning planning,
       ListedTables tables,
       List<Expression.Literal> written,
-      boolean formatted) {
+      ResultForm form) {
     SessionState session = planning.session();
     String sql = query.span().sql();
     Desugarer.Result desugared = Desugarer.desugar(query);
@@ -52,7 +53,7 @@ record StandardRules(EngineFunctions functions, OutsideTables outside) implement
     QueryBinder.Result result = QueryBinder.bindForClient(resolved, functions, planning, literals);
     LogicalPlan plan = result.bound();
     if (!written.isEmpty() && !readsTableFunctions && needsLiteralValues(plan.relation())) {
-      return query(query, planning, tables, List.of(), formatted);
+      return query(query, planning, tables, List.of(), form);
     }
     return new BoundQuery(
         ListedTables.areReadBy(plan.relation())

@@ -177,7 +177,7 @@ public final class WorkerService implements AutoCloseable {
       query = running.get(request.query());
     }
     return CompletableFuture.completedFuture(
-        query == null ? new QueryReply.Reports(List.of()) : query.reports());
+        query == null ? QueryReply.Reports.NONE : query.reports());
   }
 
   private WatchReply.Load load() {

@@ -44,6 +44,8 @@ public enum ErrorCode {
       241, 1037, "HY001", "The work needs more memory than it may have, and cannot spill"),
   NOT_ENOUGH_SPACE(243, 1021, "HY000", "A disk is full, or the query has used its share of one"),
   TIMEOUT_EXCEEDED(159, 3024, "HY000", "The time allowed has run out"),
+  TOO_MANY_ROWS(158, 1105, "HY000", "The query reads more than max_rows_to_read"),
+  TOO_MANY_BYTES(307, 1105, "HY000", "The query reads more than max_bytes_to_read"),
   TOO_MANY_ROWS_OR_BYTES(
       396, 1105, "HY000", "The result is past max_result_rows or max_result_bytes"),
   QUERY_WAS_CANCELLED(394, 1317, "70100", "The statement was killed, or its client left"),

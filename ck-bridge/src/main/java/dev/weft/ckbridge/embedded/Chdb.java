@@ -51,6 +51,7 @@ final class Chdb {
   final NativeFunction destroyInsert;
   final NativeFunction resultError;
   final NativeFunction rowsRead;
+  final NativeFunction bytesRead;
   private final NativeFunction resultBuffer;
   private final NativeFunction resultLength;
 
@@ -75,6 +76,7 @@ final class Chdb {
     destroyInsert = new NativeFunction(library, "chdb_destroy_insert_stream", null, ADDRESS);
     resultError = new NativeFunction(library, "chdb_result_error", ADDRESS, ADDRESS);
     rowsRead = new NativeFunction(library, "chdb_result_storage_rows_read", JAVA_LONG, ADDRESS);
+    bytesRead = new NativeFunction(library, "chdb_result_storage_bytes_read", JAVA_LONG, ADDRESS);
     resultBuffer = new NativeFunction(library, "chdb_result_buffer", ADDRESS, ADDRESS);
     resultLength = new NativeFunction(library, "chdb_result_length", JAVA_LONG, ADDRESS);
   }

@@ -10,6 +10,7 @@ import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.plan.message.ReadCounts;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
   private final Chdb chdb;
   private final Queue<NativeBlock> decoded = new ArrayDeque<>();
   private List<Field> fields = List.of();
+  private ReadCounts read = ReadCounts.NONE;
 
   /** The engine's stream, until it has ended. */
   private @Nullable Object stream;
@@ -94,6 +96,9 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
 
   private void fetch(Consumer<ByteBuffer> reader) {
     Object result = chdb.fetch.call(connection.handle(), requireNonNull(stream));
+    read =
+        read.plus(
+            new ReadCounts((long) chdb.rowsRead.call(result), (long) chdb.bytesRead.call(result)));
     if (!chdb.consume(result, bytes -> take(bytes, reader))) {
       stream = null;
       lease.markReusable();
@@ -120,6 +125,11 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
   @Override
   public List<Field> fields() {
     return fields;
+  }
+
+  @Override
+  public ReadCounts read() {
+    return read;
   }
 
   @Override

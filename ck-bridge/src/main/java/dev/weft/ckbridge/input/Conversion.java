@@ -53,7 +53,7 @@ public record Conversion(
   public void put(Batch batch, TableColumn column, Type from, Column values, BitSet absent) {
     if (nullIsDefault
         && values.nulls() != null
-        && !OpaqueValues.carrier(column.type()).allowsNull()) {
+        && !CarriedValues.carrier(column.type()).allowsNull()) {
       IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
     }
     Blame blame = (row, failure) -> batch.at(row, column, failure);
@@ -64,7 +64,7 @@ public record Conversion(
   private Column column(Type source, Column column, Type target, BitSet skipped, Blame blame) {
     Type from = source.bare();
     Type to = target.bare();
-    boolean nullable = OpaqueValues.carrier(target).allowsNull();
+    boolean nullable = CarriedValues.carrier(target).allowsNull();
     boolean nullsFit =
         nullable
             || column.nulls() == null
@@ -219,7 +219,7 @@ public record Conversion(
   }
 
   Value nullOf(Type target) {
-    if (OpaqueValues.carrier(target).allowsNull()) {
+    if (CarriedValues.carrier(target).allowsNull()) {
       return Value.NULL;
     }
     if (nullIsDefault) {

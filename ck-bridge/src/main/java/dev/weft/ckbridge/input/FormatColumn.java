@@ -45,7 +45,7 @@ record FormatColumn(
     boolean named = format.named();
     boolean checked = format.text() || format.literal();
     boolean required = named && reading.requires(column);
-    if (OpaqueValues.is(type) || Conversion.isComposite(type)) {
+    if (CarriedValues.is(type) || Conversion.isComposite(type)) {
       // An outside table has no way to declare a collection Nullable, so a missing one is empty.
       required =
           (named || format.text())
@@ -115,7 +115,7 @@ record FormatColumn(
   }
 
   String selected() {
-    return OpaqueValues.encode(SqlText.identifier(column.name()), column.type());
+    return CarriedValues.encode(SqlText.identifier(column.name()), column.type());
   }
 
   void put(ReadOptions reading, Batch batch, Column values) {

@@ -60,7 +60,7 @@ public final class Literals {
       boolean text =
           type.bare() instanceof Type.Text
               || type.bare() instanceof Type.FixedString
-              || OpaqueValues.is(type);
+              || CarriedValues.is(type);
       return text
           ? conversion.text(binary, type)
           : conversion.number(
@@ -127,7 +127,7 @@ public final class Literals {
           DECIMAL.matchesAllOf(literal.text()) ? conversion.number(literal.text(), type) : null;
       case NULL -> conversion.nullOf(type);
       case BOOLEAN ->
-          OpaqueValues.is(type)
+          CarriedValues.is(type)
               ? null
               : conversion.number(literal.text().equals("TRUE") ? "1" : "0", type);
     };

@@ -57,7 +57,7 @@ public record ReadOptions(
 
   boolean hasNothingForGaps(TableColumn column) {
     return column.defaultExpression().isEmpty()
-        && !OpaqueValues.carrier(column.type()).allowsNull()
+        && !CarriedValues.carrier(column.type()).allowsNull()
         && !flag("input_format_defaults_for_omitted_fields", false);
   }
 

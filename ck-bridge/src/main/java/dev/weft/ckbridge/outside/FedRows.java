@@ -15,9 +15,9 @@ import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.Cancellation;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.FormatReader;
 import dev.weft.ckbridge.input.InputFormat;
-import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.ckbridge.input.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +58,7 @@ final class FedRows {
         wanted.isEmpty()
             ? List.of(new Field("none", Types.UINT8))
             : wanted.stream()
-                .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
+                .map(column -> new Field(column.name(), CarriedValues.carrier(column.type())))
                 .toList();
     feed = engine.feed("Native", fields);
   }
@@ -129,7 +129,7 @@ final class FedRows {
   /** A column that a file lacks is Nullable, or else the user has asked for defaults. */
   private static Column valuesOf(TableColumn column, Batch batch) {
     Column values = batch.values(column);
-    Type type = OpaqueValues.carrier(column.type());
+    Type type = CarriedValues.carrier(column.type());
     return values == null
         ? Columns.repeat(type, ClickHouseForm.defaultValue(type), batch.rows())
         : values;

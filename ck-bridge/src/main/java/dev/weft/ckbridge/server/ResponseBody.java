@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.clickhouse.client.api.query.QueryResponse;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.EngineErrors;
+import dev.weft.plan.message.ReadCounts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -31,8 +32,8 @@ final class ResponseBody extends InputStream {
     body = response.getInputStream();
   }
 
-  long rowsRead() {
-    return response.getReadRows();
+  ReadCounts counts() {
+    return new ReadCounts(response.getReadRows(), response.getReadBytes());
   }
 
   /** Whether the server has no more to send. */

@@ -6,6 +6,7 @@ import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.plan.message.ReadCounts;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
@@ -26,10 +27,10 @@ final class ServerStream implements BlockStream {
 
   @Override
   public @Nullable Block next() {
-    return call.run(this::read).orElse(null);
+    return call.run(this::decode).orElse(null);
   }
 
-  private Optional<Block> read() {
+  private Optional<Block> decode() {
     try {
       for (NativeBlock next = reader.next(); next != null; next = reader.next()) {
         if (next.block().rows() > 0) {
@@ -48,12 +49,17 @@ final class ServerStream implements BlockStream {
    */
   long copyTo(OutputStream output) {
     call.run(() -> body.transferTo(output));
-    return body.rowsRead();
+    return body.counts().rows();
   }
 
   @Override
   public List<Field> fields() {
     return fields;
+  }
+
+  @Override
+  public ReadCounts read() {
+    return body.counts();
   }
 
   @Override

@@ -255,7 +255,12 @@ public final class NodeServer {
     cluster.store().update(draft -> draft.addNode(config.address().name(), beside.server()));
     Servers servers = parts.add(new Servers(cluster::catalog, beside.account(), beside.server()));
     return serve(
-        new TableReaders(Map.of(SqlTemplate.ServerTable.class, new ShardReader(servers))),
+        new TableReaders(
+            Map.of(
+                SqlTemplate.ServerTable.class,
+                new ShardReader(servers),
+                SqlTemplate.Dictionaries.class,
+                new ShardReader(servers))),
         inserts(new ShardWriter(servers, engine)),
         null,
         new ServerQueries(servers, cluster),

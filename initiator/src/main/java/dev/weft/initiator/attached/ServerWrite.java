@@ -17,7 +17,7 @@ import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.input.Batch;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.initiator.insert.DefaultsAndConstraints;
 import dev.weft.initiator.insert.InsertContext;
 import dev.weft.initiator.insert.RowSource;
@@ -89,7 +89,7 @@ final class ServerWrite implements AutoCloseable {
   private void open(List<TableColumn> present) {
     columns = present;
     Table table = context.table();
-    String casts = OpaqueValues.casts(fields());
+    String casts = CarriedValues.casts(fields());
     String head =
         columns.stream()
                 .map(column -> SqlText.identifier(column.name()))
@@ -116,7 +116,7 @@ final class ServerWrite implements AutoCloseable {
 
   private List<Field> fields() {
     return columns.stream()
-        .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
+        .map(column -> new Field(column.name(), CarriedValues.carrier(column.type())))
         .toList();
   }
 

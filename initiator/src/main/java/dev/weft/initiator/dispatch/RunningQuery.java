@@ -183,7 +183,12 @@ public final class RunningQuery implements BlockStream {
       cancel(WeftException.from(failure));
       return;
     }
-    reports.finished(node, requireNonNull(reply).tasks());
+    reports.finished(node, requireNonNull(reply));
+    try {
+      reports.read().requireWithin(run.session().settings());
+    } catch (WeftException tooMuch) {
+      cancel(tooMuch);
+    }
     if (reports.areComplete()) {
       allFinished.complete(true);
     }

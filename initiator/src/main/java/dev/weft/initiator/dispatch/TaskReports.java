@@ -1,8 +1,11 @@
 package dev.weft.initiator.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.message.TaskId;
 import dev.weft.shuffle.Messenger;
 import java.util.HashMap;
@@ -13,11 +16,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What the tasks of one attempt at a query have done. Safe for many threads. */
 public final class TaskReports {
   private final QueryRequest.Run run;
   private final Messenger messenger;
+  private final AtomicReference<ReadCounts> read = new AtomicReference<>(ReadCounts.NONE);
   private final List<QueryReply.TaskReport> ended = new CopyOnWriteArrayList<>();
   private final Set<NodeAddress> unfinished = ConcurrentHashMap.newKeySet();
 
@@ -32,9 +37,15 @@ public final class TaskReports {
   }
 
   /** Takes the last reports of a node's tasks. */
-  public void finished(NodeAddress node, List<QueryReply.TaskReport> tasks) {
-    ended.addAll(tasks);
+  public void finished(NodeAddress node, QueryReply.Reports last) {
+    ended.addAll(last.tasks());
+    read.accumulateAndGet(last.read(), ReadCounts::plus);
     unfinished.remove(node);
+  }
+
+  /** By the nodes that have finished. */
+  public ReadCounts read() {
+    return requireNonNull(read.get());
   }
 
   boolean awaits(NodeAddress node) {

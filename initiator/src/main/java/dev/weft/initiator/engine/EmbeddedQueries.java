@@ -3,6 +3,7 @@ package dev.weft.initiator.engine;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ByKind;
@@ -11,6 +12,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.access.Rights;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.HiddenExpressions;
@@ -276,6 +278,7 @@ public final class EmbeddedQueries implements OwnEngine {
             .filter(table -> viewed || named.contains(table.name()))
             .map(Table::id)
             .collect(Collectors.toSet());
+    requireSameStars(state.settings(), catalog, read);
     List<NodeAddress> nodes =
         cluster.liveNodes().stream()
             .filter(node -> !read.isEmpty() && catalog.nodes().containsKey(node.name()))
@@ -294,6 +297,25 @@ public final class EmbeddedQueries implements OwnEngine {
           dispatcher.pinning().release(pin, nodes);
           files.close();
         });
+  }
+
+  /**
+   * A mirror declares an ALIAS column as MATERIALIZED, so a star cannot take one kind without the
+   * other.
+   */
+  private static void requireSameStars(Settings settings, Catalog catalog, Set<Long> read) {
+    boolean differs =
+        settings.isOn("asterisk_include_alias_columns")
+            != settings.isOn("asterisk_include_materialized_columns");
+    if (differs
+        && read.stream()
+            .flatMap(id -> catalog.table(id).stream())
+            .flatMap(table -> table.columns().stream())
+            .anyMatch(column -> column.kind() == TableColumn.Kind.ALIAS)) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "On ClickHouse's own engine, a table with ALIAS columns needs equal values of asterisk_include_alias_columns and asterisk_include_materialized_columns");
+    }
   }
 
   private String rewritten(PrintedQuery query, String database, Catalog catalog, Rights rights) {

@@ -7,7 +7,7 @@ import dev.weft.block.type.Types;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.plan.outside.Source;
@@ -137,7 +137,7 @@ final class FileCalls implements AutoCloseable {
         .map(
             column -> {
               String name = SqlText.identifier(column.name());
-              return OpaqueValues.is(column.type())
+              return CarriedValues.is(column.type())
                   ? SqlText.cast(name, column.type()) + " AS " + name
                   : name;
             })

@@ -13,7 +13,7 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineSql;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.ckbridge.outside.SourceReader;
@@ -88,7 +88,7 @@ public final class ServedFiles {
     if (query instanceof Statement.Show) {
       List<Field> carried =
           entry.columns().stream()
-              .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
+              .map(column -> new Field(column.name(), CarriedValues.carrier(column.type())))
               .toList();
       return engine.blocks(
           call, "DESCRIBE null(" + SqlText.string(EngineSql.structure(carried)) + ")");

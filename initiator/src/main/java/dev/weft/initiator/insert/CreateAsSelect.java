@@ -8,7 +8,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ClusterKind;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
@@ -112,7 +112,7 @@ public record CreateAsSelect(
             field ->
                 SqlText.identifier(field.name())
                     + " "
-                    + (OpaqueValues.is(field.type())
+                    + (CarriedValues.is(field.type())
                             ? field.type().bare()
                             : ClickHouseForm.type(field.type()))
                         .sql())

@@ -14,7 +14,7 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.input.Batch;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ public final class DefaultsAndConstraints {
           List.of(new Block(List.of(given), given.size()), new Block(List.of(values), rows.length));
       values = Block.concatenate(both).column(0).take(positions, positions.length);
     }
-    values = OpaqueValues.carrier(column.type()).allowsNull() ? values : values.withNulls(null);
+    values = CarriedValues.carrier(column.type()).allowsNull() ? values : values.withNulls(null);
     batch.put(column, values, new BitSet());
     return values;
   }
@@ -93,7 +93,7 @@ public final class DefaultsAndConstraints {
     String selected =
         checked
             ? "%1$s, if(%1$s != %2$s, toString(%2$s), NULL)".formatted(value, wide)
-            : OpaqueValues.encode(value, type);
+            : CarriedValues.encodeExactly(value, type);
     NativeBlock result =
         evaluate(
             batch, selected, expression, rows, (row, failure) -> batch.at(row, column, failure));

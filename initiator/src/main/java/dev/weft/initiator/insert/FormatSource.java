@@ -6,10 +6,10 @@ import dev.weft.block.codec.NativeReader;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.ColumnNames;
 import dev.weft.ckbridge.input.FormatReader;
 import dev.weft.ckbridge.input.InputFormat;
-import dev.weft.ckbridge.input.OpaqueValues;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,7 @@ final class FormatSource implements RowSource {
   @Override
   public void read(Consumer<Batch> sink) throws IOException {
     boolean decodable =
-        context.given().stream().noneMatch(column -> OpaqueValues.is(column.type()));
+        context.given().stream().noneMatch(column -> CarriedValues.is(column.type()));
     if (decodable && reader.format().matches("native")) {
       NativeReader blocks = new NativeReader(new BufferedInputStream(data));
       for (NativeBlock block = blocks.next(); block != null; block = blocks.next()) {

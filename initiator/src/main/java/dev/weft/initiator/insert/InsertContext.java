@@ -9,7 +9,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Cancellation;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.ReadOptions;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.settings.SessionState;
@@ -98,7 +98,7 @@ public record InsertContext(
             column ->
                 column.kind() != TableColumn.Kind.ALIAS
                     && column.kind() != TableColumn.Kind.EPHEMERAL)
-        .map(column -> new Field(column.name(), OpaqueValues.carrier(column.type())))
+        .map(column -> new Field(column.name(), CarriedValues.carrier(column.type())))
         .toList();
   }
 

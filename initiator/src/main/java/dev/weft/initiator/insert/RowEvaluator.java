@@ -10,7 +10,7 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.plan.settings.SessionState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,9 +53,9 @@ final class RowEvaluator {
     StringJoiner columns = new StringJoiner(", ");
     for (Field input : inputs) {
       String name = "weft_" + carried.size();
-      carried.add(new Field(name, OpaqueValues.carrier(input.type())));
+      carried.add(new Field(name, CarriedValues.carrier(input.type())));
       columns.add(
-          (OpaqueValues.is(input.type()) ? SqlText.cast(name, input.type()) : name)
+          (CarriedValues.is(input.type()) ? CarriedValues.decode(name, input.type().bare()) : name)
               + " AS "
               + SqlText.identifier(input.name()));
     }

@@ -9,7 +9,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.commit.StoredBucket;
-import dev.weft.ckbridge.input.OpaqueValues;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -221,7 +221,7 @@ final class Staging {
                 context.table().id(),
                 requireNonNull(placed).version(),
                 fields.stream().map(Field::name).toList(),
-                OpaqueValues.casts(fields),
+                CarriedValues.casts(fields),
                 List.copyOf(outbox.pieces),
                 outbox.rowsSent,
                 last));

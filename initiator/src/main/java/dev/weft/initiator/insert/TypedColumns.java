@@ -8,6 +8,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.Conversion;
 import java.util.BitSet;
 import java.util.List;
@@ -23,8 +24,30 @@ final class TypedColumns {
     Type to = column.type();
     BitSet absent = new BitSet();
     Conversion conversion = context.reading().conversion();
+    if (needsEngine(from, to)) {
+      // This engine would look for a number or a date in a string that becomes a Dynamic.
+      boolean staysText = from.bare() instanceof Type.Text && to.sql().startsWith("Dynamic");
+      String carried =
+          CarriedValues.encodeExactly(
+              SqlText.cast(staysText ? "CAST(value AS Variant(String))" : "value", to), to);
+      batch.put(
+          column,
+          context
+              .calculator()
+              .select(
+                  carried,
+                  List.of(new Field("value", from)),
+                  new Block(List.of(values), batch.rows()))
+              .block()
+              .column(0),
+          absent);
+      return;
+    }
     boolean standard = context.session().settings().meanStandard();
-    if (standard || from.bare().equals(to.bare()) || mayWrap(to)) {
+    if (standard
+        || from.bare() instanceof Type.Nothing
+        || from.bare().equals(to.bare())
+        || mayWrap(to)) {
       // ClickHouse's cast gives an integer column the number that such a value is stored as.
       boolean asStored = !standard && to.bare() instanceof Type.Int && isCounted(from);
       Type read = asStored ? new Type.Int(from.width() * Byte.SIZE, !from.unsigned()) : from;
@@ -50,6 +73,17 @@ final class TypedColumns {
                     .select(cast, List.of(new Field("value", from)), block.slice(0, count)),
             (row, failure) -> batch.at(row, column, failure));
     batch.put(column, result.block().column(0), absent);
+  }
+
+  /** Whether the value's text would not tell ClickHouse what to store, or is not text at all. */
+  private static boolean needsEngine(Type from, Type to) {
+    return !from.bare().equals(to.bare())
+        && !(from.bare() instanceof Type.Nothing)
+        && (CarriedValues.isSelfTyped(from)
+            || CarriedValues.isSelfTyped(to)
+            || (CarriedValues.is(to)
+                && !CarriedValues.is(from)
+                && !(from.bare() instanceof Type.Text)));
   }
 
   /** Whether ClickHouse's cast to this type could store another value without an error. */

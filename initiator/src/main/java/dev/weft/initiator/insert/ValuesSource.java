@@ -13,9 +13,9 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.input.Batch;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.Conversion;
 import dev.weft.ckbridge.input.Literals;
-import dev.weft.ckbridge.input.OpaqueValues;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.ValuesReader;
 import dev.weft.sql.tree.Expression;
@@ -172,12 +172,12 @@ final class ValuesSource implements RowSource {
   }
 
   private static String selected(String sql, Type type) {
-    return OpaqueValues.is(type)
-        ? OpaqueValues.encode(SqlText.cast(sql, type), type)
+    return CarriedValues.is(type)
+        ? CarriedValues.encodeExactly(SqlText.cast(sql, type), type)
         : "(" + sql + ")";
   }
 
   private boolean nullIsDefault(TableColumn column) {
-    return conversion.nullIsDefault() && !OpaqueValues.carrier(column.type()).allowsNull();
+    return conversion.nullIsDefault() && !CarriedValues.carrier(column.type()).allowsNull();
   }
 }

@@ -10,6 +10,7 @@ import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.shuffle.Messenger;
@@ -73,7 +74,11 @@ final class WritingQuery {
         targets.stream(),
         sent.stream(),
         (node, reply) ->
-            replies.add(reply.thenAccept(answer -> reports.finished(node, tasks.apply(answer)))));
+            replies.add(
+                reply.thenAccept(
+                    answer ->
+                        reports.finished(
+                            node, new QueryReply.Reports(tasks.apply(answer), ReadCounts.NONE)))));
     return sent;
   }
 

@@ -16,6 +16,7 @@ import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
@@ -56,7 +57,7 @@ final class Queries {
   /** The SELECT of an INSERT. */
   Result.Rows select(Statement.Select query, SessionState state, Execution execution) {
     return state.settings().get(Settings.USE_MPP_ENGINE)
-        ? onStages(query, state, null, execution)
+        ? onStages(query, state, null, ResultForm.INSERTED, execution)
         : onClickHouse(query.sql(), query, state, List.of(), execution);
   }
 
@@ -87,6 +88,7 @@ final class Queries {
                 "SELECT (" + expression + ")", state.settings().get(Settings.SQL_DIALECT)),
             state,
             null,
+            ResultForm.ROWS,
             execution)) {
       Type type = rows.fields().getFirst().type();
       Value value = Value.NULL;
@@ -98,16 +100,16 @@ final class Queries {
   }
 
   MasterReply.Planned planned(Statement.Reading query, SessionState state) {
-    return planned(query, state, false, Set.of());
+    return planned(query, state, ResultForm.ROWS, Set.of());
   }
 
   MasterReply.Planned planned(
-      Statement.Reading query, SessionState state, boolean formatted, Set<Integer> oversized) {
+      Statement.Reading query, SessionState state, ResultForm form, Set<Integer> oversized) {
     List<MasterRequest.SystemTable> named = system.namedIn(query, state);
     MasterReply.Planned planned =
         master.send(
             new MasterRequest.Plan(
-                query.sql(), state, cluster.catalog().version(), oversized, named, formatted));
+                query.sql(), state, cluster.catalog().version(), oversized, named, form));
     if (!named.isEmpty()
         && !state.settings().get(Settings.USE_MPP_ENGINE)
         && !planned.plan().scans().isEmpty()) {
@@ -126,12 +128,12 @@ final class Queries {
       Statement.Reading query,
       SessionState state,
       MasterReply.@Nullable Planned known,
+      ResultForm form,
       Execution execution) {
     execution.limitTime(state.settings());
-    boolean formatted = known != null && known.presentation() != null;
+
     BiFunction<SessionState, Set<Integer>, MasterReply.Planned> planner =
-        (session, oversized) ->
-            execution.await(() -> planned(query, session, formatted, oversized));
+        (session, oversized) -> execution.await(() -> planned(query, session, form, oversized));
     return new QueryRows(
             state,
             known == null ? planner.apply(state, Set.of()) : known,

@@ -48,7 +48,7 @@ final class SettingRules {
               "|",
               "((in|out)put_)?format_\\w+|date_time_(in|out)put_format|bool_(true|false)_representation",
               "enable_http_compression|send_progress_in_http_headers|http_headers_progress_interval_ms",
-              "max_(insert_)?threads|max_(insert_)?block_size|min_insert_block_size_(rows|bytes)",
+              "max_(rows|bytes)_to_read|max_(insert_)?threads|max_(insert_)?block_size|min_insert_block_size_(rows|bytes)",
               "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm",
               "use_(query|query_condition|uncompressed)_cache|enable_filesystem_cache|log_queries|send_logs_level",
               "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",

@@ -16,6 +16,7 @@ import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.message.ClientRequest;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -119,14 +120,13 @@ public final class StatementExecutor {
    * Classifies a statement, and settles which engine runs it.
    *
    * @param state the session's, with whatever the request changes for itself alone
-   * @param formatted whether the node's ClickHouse will write the result in an output format
    */
   public SubmittedStatement submit(
       String sql,
       SessionState state,
       @Nullable InputStream data,
       List<EngineCall.TemporaryTable> tables,
-      boolean formatted,
+      ResultForm form,
       Execution execution) {
     execution.trace().describe(sql, state);
     connections.requireOpen();
@@ -134,8 +134,7 @@ public final class StatementExecutor {
     SessionState own = overlay(globals.knownTo(state), statement.clauses().settings());
     SubmittedStatement submitted =
         router.route(
-            new SubmittedStatement(sql, statement, own, data, tables, false, null),
-            formatted,
+            new SubmittedStatement(sql, statement, own, data, tables, form, false, null),
             execution);
     execution.trace().submitted(submitted.state().settings(), submitted.forClickHouse());
     return submitted;
@@ -214,11 +213,11 @@ public final class StatementExecutor {
     return switch (submitted.statement()) {
       case Statement.Select query ->
           new LimitedRows(
-              queries.onStages(query, state, submitted.planned(), execution),
+              queries.onStages(query, state, submitted.planned(), submitted.form(), execution),
               whole.settings(),
               selectLimit(submitted));
       case Statement.Show show ->
-          queries.onStages(show, SettingRules.forStages(state), null, execution);
+          queries.onStages(show, SettingRules.forStages(state), null, ResultForm.ROWS, execution);
       case Statement.ShowState show -> show(show, whole, session.warning(), execution);
       case Statement.Definition definition -> {
         Writes.checkWritable(whole);

@@ -13,6 +13,7 @@ import dev.weft.catalog.View;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -41,9 +42,8 @@ record StatementRouter(
     QueryParameters parameters) {
   /**
    * @param sent has the state with the statement's own settings, and no engine yet
-   * @param formatted whether the node's ClickHouse will write the result in an output format
    */
-  SubmittedStatement route(SubmittedStatement sent, boolean formatted, Execution execution) {
+  SubmittedStatement route(SubmittedStatement sent, Execution execution) {
     Settings settings = sent.state().settings();
     boolean ofWeft =
         sent.statement() instanceof Statement.Select select && WeftTables.areNamedIn(select);
@@ -62,7 +62,7 @@ record StatementRouter(
       return ofSession ? sent : onOwnEngine(sent);
     }
     try {
-      return planned(withParameters(sent), formatted, execution);
+      return planned(withParameters(sent), execution);
     } catch (WeftException refusal) {
       execution.check();
       boolean explains =
@@ -81,8 +81,7 @@ record StatementRouter(
     }
   }
 
-  private SubmittedStatement planned(
-      SubmittedStatement bound, boolean formatted, Execution execution) {
+  private SubmittedStatement planned(SubmittedStatement bound, Execution execution) {
     Statement.Select query = requireNonNull(queryOf(bound.statement()));
     SessionState state =
         bound
@@ -95,14 +94,16 @@ record StatementRouter(
     }
     rules.check(
         bound.state().with(rules.overlay(bound.state().settings(), query.clauses().settings())));
-    execution.limitTime(state.settings());
+    if (!state.settings().changed().containsKey("timeout_overflow_mode")) {
+      execution.limitTime(state.settings());
+    }
     MasterReply.Planned planned =
         execution.await(
             () ->
                 queries.planned(
                     query,
                     SettingRules.forStages(state),
-                    formatted && query.equals(bound.statement()),
+                    query.equals(bound.statement()) ? bound.form() : ResultForm.INSERTED,
                     Set.of()));
 
     return bound.in(state).with(planned);
@@ -165,6 +166,7 @@ record StatementRouter(
         waits ? state.with(state.settings().with("distributed_foreground_insert", "1")) : state,
         sent.data(),
         sent.tables(),
+        sent.form(),
         taken,
         null);
   }
@@ -184,6 +186,7 @@ record StatementRouter(
             sent.state(),
             sent.data(),
             sent.tables(),
+            sent.form(),
             false,
             null);
   }

@@ -2,11 +2,13 @@ package dev.weft.initiator.session;
 
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.text.TextEdits;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
 import java.util.List;
@@ -27,14 +29,24 @@ public record SubmittedStatement(
     SessionState state,
     @Nullable InputStream data,
     List<EngineCall.TemporaryTable> tables,
+    ResultForm form,
     boolean forClickHouse,
     MasterReply.@Nullable Planned planned) {
   SubmittedStatement in(SessionState other) {
-    return new SubmittedStatement(sql, statement, other, data, tables, forClickHouse, planned);
+    return new SubmittedStatement(
+        sql, statement, other, data, tables, form, forClickHouse, planned);
   }
 
   SubmittedStatement with(MasterReply.Planned plan) {
-    return new SubmittedStatement(sql, statement, state, data, tables, forClickHouse, plan);
+    return new SubmittedStatement(sql, statement, state, data, tables, form, forClickHouse, plan);
+  }
+
+  /** Whether the result's last column is not the client's, and marks the row of totals. */
+  public boolean marksTotals() {
+    return planned != null
+        && statement instanceof Statement.Select select
+        && !select.isExplain()
+        && select.find(Query.GroupBy.class).anyMatch(Query.GroupBy::withTotals);
   }
 
   /** See {@link MasterReply.Planned#presentation}. */
@@ -60,6 +72,6 @@ public record SubmittedStatement(
             new InsertHead.Source.Format("Native"),
             sql.length());
     return new SubmittedStatement(
-        sql, new Statement.Insert(sql, natively), state, blocks, tables, false, null);
+        sql, new Statement.Insert(sql, natively), state, blocks, tables, form, false, null);
   }
 }

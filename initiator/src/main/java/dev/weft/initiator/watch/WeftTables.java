@@ -80,7 +80,6 @@ public final class WeftTables {
         .text("database", QueryProfile::database)
         .text("query", QueryProfile::sql)
         .text("engine", query -> query.onClickHouse() ? "clickhouse" : "weft")
-        .text("fallback_reason", QueryProfile::fallback)
         .text("resource_group", QueryProfile::group)
         .word("state", QueryProfile::state)
         .time("started", QueryProfile::startMillis)
@@ -92,7 +91,8 @@ public final class WeftTables {
         .ifKnown("spilled_bytes", query -> query.totals().spilledBytes())
         .ifKnown("memory_bytes", query -> query.totals().peakBytes())
         .number("error_code", QueryProfile::errorCode)
-        .text("error", QueryProfile::error);
+        .text("error", QueryProfile::error)
+        .text("fallback_reason", QueryProfile::fallback);
   }
 
   private record StageOf(QueryProfile query, QueryProfile.Stage stage) {}

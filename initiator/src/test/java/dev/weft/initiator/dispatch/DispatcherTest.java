@@ -47,7 +47,7 @@ import org.junit.jupiter.api.Test;
 class DispatcherTest {
   private static final List<Type> TYPES = List.of(Types.INT64);
   private static final Block ROW = new Block(List.of(new LongColumn(new long[] {7}, null)), 1);
-  private static final QueryReply.Reports DONE = new QueryReply.Reports(List.of());
+  private static final QueryReply.Reports DONE = QueryReply.Reports.NONE;
   private static final PhysicalPlan PLAN =
       new PhysicalPlan(
           1,

@@ -92,6 +92,23 @@ class ClickHouseClientsTest {
   }
 
   @Test
+  void totalsReachTheNativeClient() throws Exception {
+    cluster.execute("INSERT INTO " + table + " VALUES (1, 'a', NULL), (2, 'b', NULL)");
+    List<String> command =
+        List.of(
+            "clickhouse-client",
+            "--host",
+            "127.0.0.1",
+            "--port",
+            Integer.toString(cluster.processes().tcpPort(0)),
+            "--query",
+            "SELECT name, sum(id) FROM "
+                + table
+                + " GROUP BY name WITH TOTALS ORDER BY name SETTINGS use_mpp_engine = 1, mpp_fallback = 0");
+    assertThat(Clients.run(new byte[0], command).output()).isEqualTo("a\t1\nb\t2\n\n\t3\n");
+  }
+
+  @Test
   void theJdbcDriver() throws SQLException {
     Properties noPassword = new Properties();
     noPassword.put("password", "");

@@ -226,7 +226,7 @@ class LargeClusterTest {
       if (request instanceof QueryRequest.Run started) {
         run = started;
         runBytes = bytes;
-        reply = new QueryReply.Reports(List.of());
+        reply = QueryReply.Reports.NONE;
       }
       return Collections.nCopies(to.size(), CompletableFuture.completedFuture((R) reply));
     }

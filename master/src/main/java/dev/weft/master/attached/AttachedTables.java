@@ -24,7 +24,6 @@ import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.planner.QueryPlanner;
 import dev.weft.shuffle.Messenger;
@@ -166,7 +165,7 @@ public final class AttachedTables implements Tables {
 
   private PlanningSnapshot seenBy(SessionState session, Catalog catalog) {
     requireNonNull(catalog.attached()).requireOwnZone();
-    return viewers.get(session.login()).of(catalog, session.settings().get(Settings.COLOCATION));
+    return viewers.get(session.login()).of(catalog, session);
   }
 
   @Override

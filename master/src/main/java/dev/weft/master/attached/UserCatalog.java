@@ -25,6 +25,8 @@ import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Colocation;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -78,7 +80,8 @@ final class UserCatalog {
     return statistics;
   }
 
-  synchronized PlanningSnapshot of(Catalog catalog, Colocation colocation) {
+  synchronized PlanningSnapshot of(Catalog catalog, SessionState session) {
+    Colocation colocation = session.settings().get(Settings.COLOCATION);
     if (catalog.version() != catalogVersion || System.nanoTime() - askedNanos > FRESH.toNanos()) {
       Visible now = servers.onAny(this::ask);
       if (catalog.tables().stream()
@@ -100,7 +103,16 @@ final class UserCatalog {
     return new PlanningSnapshot(
         views.computeIfAbsent(colocation, _ -> restricted(catalog, colocation)),
         statistics,
-        List.of(stamp, statistics.version()));
+        List.of(stamp, statistics.version()),
+        (sql, settings) ->
+            servers.onAny(
+                server ->
+                    servers
+                        .engine(server)
+                        .rows(
+                            new EngineCall(
+                                "analysis", login, session.database(), settings, List.of()),
+                            sql)));
   }
 
   /**

@@ -18,7 +18,6 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    * @param oversized the joins whose broadcasts an earlier run found far larger than estimated
    * @param system the tables of {@code system} that the text names, whose rows only the sender
    *     knows
-   * @param formatted whether the sender's ClickHouse will write the result in an output format
    */
   record Plan(
       String sql,
@@ -26,10 +25,10 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
       long catalogVersion,
       Set<Integer> oversized,
       List<SystemTable> system,
-      boolean formatted)
+      ResultForm form)
       implements MasterRequest<MasterReply.Planned> {
     public Plan(String sql, SessionState session, long catalogVersion) {
-      this(sql, session, catalogVersion, Set.of(), List.of(), false);
+      this(sql, session, catalogVersion, Set.of(), List.of(), ResultForm.ROWS);
     }
   }
 

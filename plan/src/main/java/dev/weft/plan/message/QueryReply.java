@@ -4,7 +4,12 @@ import java.util.List;
 
 /** What a node answers about a query. */
 public sealed interface QueryReply extends Reply {
-  record Reports(List<TaskReport> tasks) implements QueryReply {}
+  /**
+   * @param read by the node's scans that have ended
+   */
+  record Reports(List<TaskReport> tasks, ReadCounts read) implements QueryReply {
+    public static final Reports NONE = new Reports(List.of(), ReadCounts.NONE);
+  }
 
   /**
    * What a task did: rows from ClickHouse, rows from other stages, and rows and bytes sent on.

@@ -34,6 +34,16 @@ public record SqlTemplate(List<Part> parts) {
           Map.entry("max_query_size", "67108864"),
           Map.entry("use_query_condition_cache", "0"));
 
+  /** Lets a statement declare a column of any type that a table or an expression may have. */
+  public static final Map<String, String> ANY_TYPE =
+      Map.of(
+          "allow_suspicious_low_cardinality_types",
+          "1",
+          "allow_suspicious_fixed_string_types",
+          "1",
+          "allow_suspicious_variant_types",
+          "1");
+
   /**
    * The settings that Weft obeys for the query as a whole, and that a template therefore never
    * gets.
@@ -55,6 +65,10 @@ public record SqlTemplate(List<Part> parts) {
   /** The tables that it reads, for the code of the kind that has such references. */
   public <T extends TableReference> List<T> tables(Class<T> kind) {
     return parts.stream().filter(kind::isInstance).map(kind::cast).distinct().toList();
+  }
+
+  public boolean readsDictionary() {
+    return parts.getLast() instanceof Dictionaries;
   }
 
   /** The tables whose buckets the statement's snapshot must hold. */
@@ -156,6 +170,22 @@ public record SqlTemplate(List<Part> parts) {
     @Override
     public String shown(LongFunction<String> tableName) {
       return SqlText.qualified(database, name);
+    }
+  }
+
+  /**
+   * Has no text. It ends a statement that reads a dictionary, which must therefore run where the
+   * dictionaries are.
+   */
+  public record Dictionaries() implements TableReference {
+    @Override
+    public boolean readsSplits() {
+      return false;
+    }
+
+    @Override
+    public String shown(LongFunction<String> tableName) {
+      return "";
     }
   }
 

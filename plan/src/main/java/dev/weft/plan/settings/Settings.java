@@ -176,6 +176,11 @@ public record Settings(Map<String, String> changed) {
     return setting.parse(changed.getOrDefault(setting.name(), setting.defaultText()));
   }
 
+  /** For one of ClickHouse's flags that are off by default. */
+  public boolean isOn(String name) {
+    return !changed.getOrDefault(name, "0").matches("(?i)0|false");
+  }
+
   /**
    * The value of one of ClickHouse's settings that count rows or bytes, or 0. It may have a suffix,
    * as in {@code 10Ki}.

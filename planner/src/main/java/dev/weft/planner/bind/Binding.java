@@ -93,7 +93,10 @@ final class Binding {
     this.nullable = nullable;
     this.engine =
         new EngineCalls(
-            engineFunctions, nullable::contains, type -> lambdaParameter(" element", type));
+            engineFunctions,
+            planning,
+            nullable::contains,
+            type -> lambdaParameter(" element", type));
     this.functions =
         new ScalarFunctions(
             engine,

@@ -7,6 +7,9 @@ import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.HiddenExpressions;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.logical.UserServer;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
 import dev.weft.sql.text.TextEdits;
 import dev.weft.sql.tree.Expression;
@@ -38,8 +41,10 @@ final class AllowedCalls {
 
   private final AllowedFunctions allowed;
   private final boolean sameRelease;
+  private final boolean hasServer;
 
-  AllowedCalls(AllowedFunctions allowed, boolean sameRelease) {
+  AllowedCalls(AllowedFunctions allowed, boolean sameRelease, boolean hasServer) {
+    this.hasServer = hasServer;
     this.allowed = allowed;
     this.sameRelease = sameRelease;
   }
@@ -72,14 +77,7 @@ final class AllowedCalls {
         .forEach(
             call -> {
               String name = call.name();
-              Unsupported.refuseIf(
-                  allowed.refuses(call)
-                      || name.contains(".")
-                      || call.is("viewExplain")
-                      || call.is("viewIfPermitted")
-                      || OF_SERVER.matcher(name).matches()
-                      || (!sameRelease && OF_RELEASE.matcher(name).matches()),
-                  "The function " + name);
+              check(name);
               HiddenExpressions.check(call);
             });
     query
@@ -88,6 +86,41 @@ final class AllowedCalls {
             setting ->
                 HiddenExpressions.checkSetting(
                     setting.name(), setting.value().string().orElse(null)));
+  }
+
+  /** For a tree that a server has analyzed, and so has written its SQL functions into. */
+  void check(QueryTree tree, EngineFunctions functions) {
+    tree.all()
+        .forEach(
+            node -> {
+              if (node.is("FUNCTION")) {
+                check(node.function());
+                Unsupported.refuseIf(
+                    functions.find(node.function()).isEmpty()
+                        && !node.calls("exists")
+                        && !node.calls("grouping"),
+                    "The function " + node.function());
+              }
+              if (node.is("TABLE_FUNCTION")) {
+                String name = node.attribute("table_function_name");
+                Unsupported.refuseIf(
+                    !name.matches("null|numbers"),
+                    name + "() beside a dictionary or an SQL function");
+              }
+            });
+  }
+
+  private void check(String name) {
+    boolean refused =
+        allowed.refuses(new Expression.Call(Span.of(name, Dialect.CLICKHOUSE), name, List.of()))
+            && !(hasServer && UserServer.readsDictionary(name));
+    Unsupported.refuseIf(
+        refused
+            || name.contains(".")
+            || name.matches("(?i)view(Explain|IfPermitted)")
+            || OF_SERVER.matcher(name).matches()
+            || (!sameRelease && OF_RELEASE.matcher(name).matches()),
+        "The function " + name);
   }
 
   /**

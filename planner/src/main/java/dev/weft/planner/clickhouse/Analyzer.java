@@ -1,5 +1,6 @@
 package dev.weft.planner.clickhouse;
 
+import com.google.common.collect.Maps;
 import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -8,9 +9,10 @@ import dev.weft.block.type.Value;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.HiddenExpressions;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.physical.SqlTemplate;
-import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
+import dev.weft.planner.logical.Planning;
 import dev.weft.sql.RawBytes;
 import dev.weft.sql.text.Scripts;
 import java.nio.ByteBuffer;
@@ -20,7 +22,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Asks the master's ClickHouse about one query, under that query's settings. */
+/**
+ * Asks the master's ClickHouse about one query, under that query's settings; or an attached server,
+ * if the query needs what only that has.
+ */
 final class Analyzer {
   /** Analysis folds constants, and runs the scalar subqueries that read no table. */
   private static final String MOST_SECONDS = "10";
@@ -30,16 +35,21 @@ final class Analyzer {
 
   private final Engine engine;
   private final EngineCall call;
+  private final Planning planning;
+  private boolean onServer;
 
-  Analyzer(Engine engine, Settings settings) {
-    Map<String, String> all = settings.ofClickHouse();
+  Analyzer(Engine engine, Planning planning) {
+    this.planning = planning;
+    Map<String, String> all = planning.session().settings().ofClickHouse();
     all.forEach(HiddenExpressions::checkSetting);
     all.keySet().removeAll(SqlTemplate.OF_WHOLE_QUERY);
+    all.keySet().removeAll(ReadCounts.CAPS);
+    all.putAll(SqlTemplate.ANY_TYPE);
     all.putAll(
         Map.of(
             "max_execution_time",
             MOST_SECONDS,
-            "print_pretty_type_names",
+            "enable_scalar_subquery_optimization",
             "0",
             "describe_compact_output",
             "1",
@@ -54,6 +64,22 @@ final class Analyzer {
   }
 
   /**
+   * Has the attached server answer from now on. The text of a query tree is no stable format, so
+   * its release must be of the same year.
+   */
+  void askServer() {
+    String year = "SELECT splitByChar('.', version())[1]";
+    Unsupported.refuseIf(
+        !engine.rows(call, year).equals(planning.askServer(year, Map.of())),
+        "A dictionary or an SQL function on this release of ClickHouse");
+    onServer = true;
+  }
+
+  boolean isOnServer() {
+    return onServer;
+  }
+
+  /**
    * The first pass only resolves. Later ones rewrite for speed, which is for each scan's server to
    * do.
    */
@@ -65,7 +91,7 @@ final class Analyzer {
   }
 
   List<Field> describe(String query) {
-    return ask("DESCRIBE (" + query + ")").stream()
+    return ask("DESCRIBE (" + query + ") SETTINGS print_pretty_type_names = 0").stream()
         .map(row -> new Field(row.getFirst().toString(), ExactTypes.parse(row.get(1).toString())))
         .toList();
   }
@@ -90,7 +116,10 @@ final class Analyzer {
 
   private List<List<Value>> ask(String sql) {
     try {
-      return engine.rows(call, sql);
+      return onServer
+          ? planning.askServer(
+              sql, Maps.filterKeys(call.settings(), name -> !name.equals("readonly")))
+          : engine.rows(call, sql);
     } catch (WeftException refused) {
       // ClickHouse ends by quoting the text with the stand-ins, which the user did not write.
       throw new WeftException(

@@ -1,11 +1,14 @@
 package dev.weft.planner.clickhouse;
 
 import dev.weft.block.Field;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.input.CarriedValues;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.function.EngineFunctions;
@@ -34,6 +37,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,9 +50,6 @@ import org.jspecify.annotations.Nullable;
 public final class ClickHouseBinder {
   /** A guess for a query of no table that has a FROM, so that it gets more than one thread. */
   private static final double GENERATED_ROWS = 1_000_000;
-
-  /** How a client that gets blocks gets an opaque value. */
-  private static final String TEXT = "if(isNull($1), NULL, toString($1))";
 
   /**
    * A query for a client.
@@ -69,31 +70,38 @@ public final class ClickHouseBinder {
     this.allowed = new AllowedFunctions(engine);
   }
 
-  /**
-   * @param formatted whether a ClickHouse will format the result, and so can take totals, and
-   *     opaque values as bytes and not as text
-   */
-  public Result query(Query query, Planning planning, boolean formatted) {
+  public Result query(Query query, Planning planning, ResultForm form) {
+    return analyzed(
+        query,
+        planning.session().database(),
+        planning,
+        (standIns, analyzer) -> query(query, planning, form, standIns, analyzer));
+  }
+
+  private Result query(
+      Query query, Planning planning, ResultForm form, StandIns standIns, Analyzer analyzer) {
+    boolean formatted = form == ResultForm.FORMATTED;
     Settings settings = planning.session().settings();
-    StandIns standIns = standIns(query, planning.session().database(), planning);
+
     boolean totals = query.find(Query.GroupBy.class).anyMatch(Query.GroupBy::withTotals);
-    Unsupported.refuseIf(totals && !formatted, "WITH TOTALS, except over HTTP,");
+    Unsupported.refuseIf(
+        totals && !formatted && form != ResultForm.ROWS_AND_TOTALS,
+        "WITH TOTALS, except to a ClickHouse client,");
     Unsupported.refuseIf(
         totals && settings.amount("max_result_rows") + settings.amount("max_result_bytes") != 0,
         "WITH TOTALS under a cap on the result");
-    ObeyedSettings.require(settings, standIns.readsNoTable() && !totals);
-    Analyzer analyzer = new Analyzer(engine, settings);
-    if (standIns.readsNoTable() && !totals) {
+    boolean asWritten = standIns.readsNoTable() && !totals && !analyzer.isOnServer();
+    ObeyedSettings.require(settings, asWritten);
+    if (asWritten) {
       return asWritten(
           standIns.forNames(),
           analyzer.describe(standIns.forNames()),
           query,
           planning.variables(),
-          formatted);
+          form);
     }
 
-    Context context =
-        new Context(planning, analyzer, functions, standIns, analyzer.tree(standIns.forTree()));
+    Context context = context(planning, standIns, analyzer);
     Bound bound = new Queries(context).bind(context.root);
     List<Field> fields =
         standIns.forNames().equals(standIns.forTree())
@@ -106,7 +114,9 @@ public final class ClickHouseBinder {
         settings.amount("limit") == 0 ? Relations.NO_LIMIT : settings.amount("limit"));
     List<Variable> columns =
         rows.variablesFor(
-            bound.typed().stream().map(column -> formatted ? column : asText(column)).toList());
+            bound.typed().stream()
+                .map(column -> formatted ? column : asText(column, form))
+                .toList());
     if (!totals) {
       return new Result(
           finished(rows.relation, columns, rows.order),
@@ -117,7 +127,7 @@ public final class ClickHouseBinder {
     return new Result(
         both,
         Relations.concatenate(fields, List.of(new Field("totals", Types.BOOL))),
-        Presentation.of(fields, true));
+        formatted ? Presentation.of(fields, true) : null);
   }
 
   /** Its columns may be NULL where {@link Nullability} says so. */
@@ -135,10 +145,12 @@ public final class ClickHouseBinder {
         .find(Expression.SettingsClause.class)
         .flatMap(clause -> clause.settings().stream())
         .forEach(setting -> ObeyedSettings.requireTuning(setting.name()));
-    StandIns standIns = standIns(query, view.database(), planning);
-    Analyzer analyzer = new Analyzer(engine, planning.session().settings());
     Context context =
-        new Context(planning, analyzer, functions, standIns, analyzer.tree(standIns.forTree()));
+        analyzed(
+            query,
+            view.database(),
+            planning,
+            (standIns, analyzer) -> context(planning, standIns, analyzer));
     Bound bound = new Queries(context).bind(context.root);
     Rows rows = new Rows(context, bound.rows());
     // ClickHouse finds a view's columns by name, and converts them to the types that it was made
@@ -163,22 +175,51 @@ public final class ClickHouseBinder {
 
   /** The names and types of a query's columns, whether or not the stages can run it. */
   public List<Field> columns(Query query, Planning planning) {
-    return new Analyzer(engine, planning.session().settings())
-        .describe(standIns(query, planning.session().database(), planning).forNames());
+    return analyzed(
+        query,
+        planning.session().database(),
+        planning,
+        (standIns, analyzer) -> analyzer.describe(standIns.forNames()));
   }
 
-  private StandIns standIns(Query query, String database, Planning planning) {
-    return new StandIns(
-        query,
-        database,
-        planning,
-        new AllowedCalls(allowed, planning.catalog().kind().hasEmbeddedRelease()),
-        outside);
+  /**
+   * Takes a step with the master's ClickHouse; or with an attached server, if the query calls what
+   * only that has.
+   */
+  private <T> T analyzed(
+      Query query, String database, Planning planning, BiFunction<StandIns, Analyzer, T> step) {
+    StandIns standIns = new StandIns(query, database, planning, calls(planning), outside);
+    Analyzer analyzer = new Analyzer(engine, planning);
+    if (!standIns.readsDictionary()) {
+      try {
+        return step.apply(standIns, analyzer);
+      } catch (WeftException refusal) {
+        if (!planning.hasServer() || !refusal.clickHouseName().equals("UNKNOWN_FUNCTION")) {
+          throw refusal;
+        }
+      }
+    }
+    analyzer.askServer();
+    return step.apply(standIns, analyzer);
+  }
+
+  private Context context(Planning planning, StandIns standIns, Analyzer analyzer) {
+    QueryTree tree = analyzer.tree(standIns.forTree());
+    if (analyzer.isOnServer()) {
+      calls(planning).check(tree, functions);
+    }
+    return new Context(planning, analyzer, functions, standIns, tree);
+  }
+
+  private AllowedCalls calls(Planning planning) {
+    return new AllowedCalls(
+        allowed, planning.catalog().kind().hasEmbeddedRelease(), planning.hasServer());
   }
 
   /** A query of no table has nothing to distribute, so it is one scan. */
   private static Result asWritten(
-      String sql, List<Field> fields, Query query, Variables variables, boolean formatted) {
+      String sql, List<Field> fields, Query query, Variables variables, ResultForm form) {
+    boolean formatted = form == ResultForm.FORMATTED;
     Map<Variable, String> columns = new LinkedHashMap<>();
     Set<Variable> nullable = new HashSet<>();
     for (Field field : fields) {
@@ -190,7 +231,7 @@ public final class ClickHouseBinder {
               ? name
               : formatted || OpaqueValues.isState(opaque)
                   ? OpaqueValues.encode(name, opaque)
-                  : Formulas.substitute(TEXT, List.of(name)));
+                  : Formulas.substitute(text(opaque, form), List.of(name)));
       if (field.type().allowsNull()) {
         nullable.add(column);
       }
@@ -215,9 +256,9 @@ public final class ClickHouseBinder {
         formatted ? Presentation.of(fields, false) : null);
   }
 
-  private static Typed asText(Typed column) {
+  private static Typed asText(Typed column, ResultForm form) {
     return column.type() instanceof Type.Opaque opaque && !OpaqueValues.isState(opaque)
-        ? Typed.of("toString", TEXT, Types.STRING.nullable(), List.of(column))
+        ? Typed.of("toString", text(opaque, form), Types.STRING.nullable(), List.of(column))
         : column;
   }
 
@@ -274,5 +315,12 @@ public final class ClickHouseBinder {
 
   private static boolean isSortedBy(Relation rows, List<OrderKey> order) {
     return rows instanceof Relation.Limit(Relation.Sort sort, _, _) && sort.order().equals(order);
+  }
+
+  /** The formula for an opaque value in a block that Weft reads. */
+  private static String text(Type.Opaque type, ResultForm form) {
+    return form == ResultForm.INSERTED && CarriedValues.isSelfTyped(type)
+        ? CarriedValues.encodeExactly("$1", type)
+        : "if(isNull($1), NULL, toString($1))";
   }
 }

@@ -98,6 +98,10 @@ final class Constants {
             .toList());
   }
 
+  static boolean holdsNull(QueryTree constant) {
+    return PIECE.matcher(constant.constant()).replaceAll("").contains("NULL");
+  }
+
   /**
    * As a literal, in time that is linear in its size. A number has the type that ClickHouse gives
    * such a literal.

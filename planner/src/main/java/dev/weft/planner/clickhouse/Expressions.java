@@ -194,11 +194,34 @@ final class Expressions {
               node.type().allowsNull()
                   ? List.of(arguments.getFirst(), Typed.string(node.typeText()))
                   : arguments);
+      case String name when name.matches("(?i)(global)?(not)?nullIn") -> nullIn(node, arguments);
       // Every statement of a stage has all of the set.
       case String name when name.startsWith("global") && Subqueries.IN.matcher(name).matches() ->
           Typed.call(Ascii.toLowerCase(name.charAt(6)) + name.substring(7), node.type(), arguments);
       default -> Typed.call(node.function(), node.type(), arguments);
     };
+  }
+
+  /**
+   * IN under transform_null_in. Statements run without that setting, and their sets then hold no
+   * NULL.
+   */
+  private static Typed nullIn(QueryTree node, List<Typed> arguments) {
+    String test = Ascii.toLowerCase(node.function()).contains("not") ? "notIn" : "in";
+    Type tested = arguments.getFirst().type();
+    if (!tested.sql().matches("(?s).*(Nullable|Variant|Dynamic).*")) {
+      return Typed.call(test, node.type(), arguments);
+    }
+    QueryTree list = node.arguments().getLast();
+    Unsupported.refuseIf(
+        !list.is("CONSTANT") || !ClickHouseTypes.canBeNull(tested.bare()),
+        "IN with such values under transform_null_in");
+    boolean forNull = Constants.holdsNull(list) == test.equals("in");
+    return Typed.of(
+        node.function(),
+        "ifNull(%s($1, $2), %d)".formatted(test, forNull ? 1 : 0),
+        node.type(),
+        arguments);
   }
 
   private boolean isVolatile(QueryTree node) {

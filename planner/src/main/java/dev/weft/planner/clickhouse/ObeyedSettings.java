@@ -16,16 +16,16 @@ final class ObeyedSettings {
    */
   private static final Pattern OF_TRANSPORT =
       Pattern.compile(
-          "extremes|exact_rows_before_limit|rows_before_aggregation|(in|out)put_format_native_(en|de)code_\\w+|output_format_native_use_\\w+|implicit_transaction");
+          "extremes|exact_rows_before_limit|rows_before_aggregation|(in|out)put_format_native_(en|de)code_\\w+|output_format_native_use_\\w+|implicit_transaction|timeout_overflow_mode");
 
   /** Off by default. */
   private static final Pattern OF_OPERATORS =
       Pattern.compile(
           String.join(
               "|",
-              "max_(rows|bytes)_(to_(group_by|sort|transfer|read|read_leaf)|in_(set|join|distinct))|max_(columns_to_read|temporary_\\w*columns)",
+              "max_(rows|bytes)_(to_(group_by|sort|transfer)|in_(set|join|distinct))|max_(columns_to_read|temporary_\\w*columns)",
               "(?!result_)\\w+_overflow_mode\\w*|join_any_take_last_row|any_join_distinct_right_table_keys|enable_unaligned_array_join",
-              "empty_result_for_aggregation_by_empty_set|asterisk_include_virtual_columns|analyzer_compatibility_apply_final_\\w+",
+              "empty_result_for_aggregation_by_empty_set|asterisk_include_virtual_columns|analyzer_compatibility_(apply_final_\\w+|join_using_top_level_identifier)",
               "force_(index_by_date|primary_key|data_skipping_indices|optimize_\\w+)|compatibility|additional_\\w+",
               "skip_unavailable_shards|distributed_group_by_no_merge|(allow_experimental_parallel_reading_from|enable_parallel)_replicas|parallel_replicas_count"));
 
@@ -69,9 +69,5 @@ final class ObeyedSettings {
   static void requireTuning(String name) {
     Unsupported.refuseIf(
         !TUNING.matcher(name).matches(), "A subquery or a view with the setting " + name);
-  }
-
-  static boolean isOn(Settings settings, String name) {
-    return !OFF.matcher(settings.changed().getOrDefault(name, "0")).matches();
   }
 }

@@ -10,6 +10,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.planner.logical.Planning;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.planner.outside.TableFunctions;
 import dev.weft.sql.Dialect;
@@ -86,7 +87,7 @@ final class StandIns {
     this.planning = planning;
     this.database = database;
     // Printed anew, it has no comment that ClickHouse could read in another way.
-    this.written = SqlPrinter.sql(original);
+    this.written = SqlPrinter.sql(ParameterizedViews.expand(original, database, planning));
     this.query = Parser.query(written, Dialect.CLICKHOUSE);
     List<TableExpression.Item> items = query.find(TableExpression.Item.class).toList();
     checkNames(items);
@@ -136,6 +137,12 @@ final class StandIns {
   /** The same, but that nothing is computed from the stand-ins' emptiness. */
   String forTree() {
     return forTree;
+  }
+
+  boolean readsDictionary() {
+    return query
+        .find(Expression.Call.class)
+        .anyMatch(call -> UserServer.readsDictionary(call.name()));
   }
 
   boolean readsNoTable() {
@@ -304,10 +311,7 @@ final class StandIns {
     if (view == null) {
       Table table = name.table(catalog);
       sources.add(
-          new Source.Stored(
-              table,
-              merged || ObeyedSettings.isOn(planning.session().settings(), "final"),
-              sample));
+          new Source.Stored(table, merged || planning.session().settings().isOn("final"), sample));
       columns =
           table.columns().stream().filter(column -> column.kind() != TableColumn.Kind.EPHEMERAL);
     } else {
@@ -389,7 +393,7 @@ final class StandIns {
     }
     // There it would filter before the merge, or before the padding.
     Unsupported.refuseIf(
-        ObeyedSettings.isOn(planning.session().settings(), "final")
+        planning.session().settings().isOn("final")
             || from.find(Node.class)
                 .anyMatch(
                     node ->

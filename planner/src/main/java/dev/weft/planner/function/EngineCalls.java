@@ -10,12 +10,15 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Names;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.Aggregation;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Numbers;
+import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.planner.print.Formulas;
@@ -40,16 +43,19 @@ public final class EngineCalls {
       Set.of("array", "tuple", "map", "assumeNotNull", "toTypeName", "ignore");
 
   private final EngineFunctions functions;
+  private final Planning planning;
   private final Predicate<Variable> nullable;
   private final Function<Type, Variable> parameters;
 
   /** {@code parameters} gives a variable of a type, for a lambda to take. */
   public EngineCalls(
       EngineFunctions functions,
+      Planning planning,
       Predicate<Variable> nullable,
       Function<Type, Variable> parameters) {
     this.parameters = parameters;
     this.functions = functions;
+    this.planning = planning;
     this.nullable = nullable;
   }
 
@@ -70,7 +76,8 @@ public final class EngineCalls {
                     new WeftException(
                         ErrorCode.UNKNOWN_FUNCTION,
                         "Unknown function " + name + Names.suggestion(name, functions.names())));
-    if (!known.deterministic()) {
+    if (!known.deterministic()
+        && !(planning.hasServer() && UserServer.readsDictionary(known.name()))) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "The function "
@@ -164,7 +171,15 @@ public final class EngineCalls {
             .toList();
     String sql =
         print(new Scalar.EngineCall(name, formula, arguments, types, Types.NOTHING, false));
-    Type type = TypeParser.parse(functions.typeOf(sql, columns));
+    Type type =
+        TypeParser.parse(
+            UserServer.readsDictionary(name)
+                    || arguments.stream().anyMatch(UserServer::readsDictionary)
+                ? EngineFunctions.typeOf(
+                    sql,
+                    columns,
+                    question -> planning.askServer(question, SqlTemplate.PINNED_SETTINGS))
+                : functions.typeOf(sql, columns));
     return new Scalar.EngineCall(name, formula, arguments, types, type.bare(), type.allowsNull());
   }
 
@@ -173,7 +188,8 @@ public final class EngineCalls {
   }
 
   private Scalar folded(Scalar.EngineCall call) {
-    if (!Scalars.variables(call).isEmpty()
+    if (UserServer.readsDictionary(call)
+        || !Scalars.variables(call).isEmpty()
         || call.type() instanceof Type.Opaque
         || Scalars.contains(call, Scalar.Parameter.class::isInstance)) {
       return call;

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Asks the master's own ClickHouse about its functions, and caches the answers. */
@@ -117,7 +118,13 @@ public final class EngineFunctions {
 
   /** The type of an expression over these columns, as ClickHouse spells it. */
   public String typeOf(String expression, List<Field> columns) {
-    return ask("DESCRIBE (SELECT " + expression + " AS result" + from(columns) + ")")
+    return typeOf(expression, columns, this::ask);
+  }
+
+  static String typeOf(
+      String expression, List<Field> columns, Function<String, List<List<Value>>> engine) {
+    return engine
+        .apply("DESCRIBE (SELECT " + expression + " AS result" + from(columns) + ")")
         .getFirst()
         .get(1)
         .toString();

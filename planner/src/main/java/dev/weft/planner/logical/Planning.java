@@ -1,10 +1,16 @@
 package dev.weft.planner.logical;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.View;
 import dev.weft.plan.settings.SessionState;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What the front ends share while they bind one statement, whose views may be of any dialect. */
 public final class Planning {
@@ -18,12 +24,15 @@ public final class Planning {
 
   private final SessionState session;
   private final Catalog catalog;
+  private final @Nullable UserServer server;
   private final ViewBinder views;
   private final Variables variables = new Variables();
   private int viewDepth;
   private boolean cacheable = true;
 
-  public Planning(SessionState session, Catalog catalog, ViewBinder views) {
+  public Planning(
+      SessionState session, Catalog catalog, @Nullable UserServer server, ViewBinder views) {
+    this.server = server;
     this.session = session;
     this.catalog = catalog;
     this.views = views;
@@ -35,6 +44,18 @@ public final class Planning {
 
   public Catalog catalog() {
     return catalog;
+  }
+
+  public boolean hasServer() {
+    return server != null;
+  }
+
+  /**
+   * Asks the attached server. Its answer may change at any time, so the plan then serves only once.
+   */
+  public List<List<Value>> askServer(String sql, Map<String, String> settings) {
+    serveOnce();
+    return requireNonNull(server).rows(sql, settings);
   }
 
   public Variables variables() {

@@ -70,34 +70,38 @@ public final class Relations {
 
   /** What the operator itself reads, from its inputs or from a query around it. */
   public static Set<Variable> used(Relation relation) {
-    return Scalars.variables(
-        switch (relation) {
-          case Relation.Leaf _, Relation.Limit _ -> List.<Scalar>of();
-          case Relation.Recursion recursion -> recursion.outputs();
-          case Relation.EngineSelect select ->
-              concatenate(
-                  select.scalars(),
-                  Objects.requireNonNullElse(select.partition(), List.<Variable>of()));
-          case Relation.Unnest unnest -> unnest.arrays().values();
-          case Relation.Filter filter -> filter.conditions();
-          case Relation.Project project -> project.assignments().values();
-          case Relation.Expand expand -> expand.variants().stream().flatMap(List::stream).toList();
-          case Relation.Join join -> join.conditions();
-          case Relation.Aggregate aggregate ->
-              concatenate(
-                  aggregate.keys(),
-                  aggregate.calls().values().stream()
-                      .flatMap(call -> call.variables().stream())
-                      .toList());
-          case Relation.Window window ->
-              concatenate(
-                  concatenate(window.partition(), OrderKey.variables(window.order())),
-                  window.arguments());
-          case Relation.Sort sort -> OrderKey.variables(sort.order());
-          case Relation.Union union -> union.columns().stream().flatMap(List::stream).toList();
-          case Relation.Exchange exchange ->
-              concatenate(exchange.keys(), OrderKey.variables(exchange.order()));
-        });
+    return Scalars.variables(scalars(relation));
+  }
+
+  /** The operator's own expressions. */
+  public static Collection<? extends Scalar> scalars(Relation relation) {
+    return switch (relation) {
+      case Relation.Leaf _, Relation.Limit _ -> List.<Scalar>of();
+      case Relation.Recursion recursion -> recursion.outputs();
+      case Relation.EngineSelect select ->
+          concatenate(
+              select.scalars(),
+              Objects.requireNonNullElse(select.partition(), List.<Variable>of()));
+      case Relation.Unnest unnest -> unnest.arrays().values();
+      case Relation.Filter filter -> filter.conditions();
+      case Relation.Project project -> project.assignments().values();
+      case Relation.Expand expand -> expand.variants().stream().flatMap(List::stream).toList();
+      case Relation.Join join -> join.conditions();
+      case Relation.Aggregate aggregate ->
+          concatenate(
+              aggregate.keys(),
+              aggregate.calls().values().stream()
+                  .flatMap(call -> call.variables().stream())
+                  .toList());
+      case Relation.Window window ->
+          concatenate(
+              concatenate(window.partition(), OrderKey.variables(window.order())),
+              window.arguments());
+      case Relation.Sort sort -> OrderKey.variables(sort.order());
+      case Relation.Union union -> union.columns().stream().flatMap(List::stream).toList();
+      case Relation.Exchange exchange ->
+          concatenate(exchange.keys(), OrderKey.variables(exchange.order()));
+    };
   }
 
   /** A relation's free variables: those of enclosing queries that it reads. */

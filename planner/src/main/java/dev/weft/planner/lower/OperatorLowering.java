@@ -1,5 +1,7 @@
 package dev.weft.planner.lower;
 
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Expression;
@@ -306,6 +308,10 @@ final class OperatorLowering {
     LoweredOperator fed = input.arranged(operator.input().outputs());
     SqlTemplate sql =
         new QueryPrinter(nullability, this::slot, operator.input(), false).print(operator);
+    if (sql.readsDictionary()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED, "A dictionary cannot be read in this place on the stages");
+    }
     return new LoweredOperator(
         new PlanNode.EngineQuery(fed.node(), sql, types(operator)),
         operator.outputs(),

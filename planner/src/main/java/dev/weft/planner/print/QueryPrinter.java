@@ -14,6 +14,7 @@ import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.logical.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,6 +62,7 @@ public final class QueryPrinter {
   private final ToIntFunction<Scalar.Parameter> slots;
   private final @Nullable Relation input;
   private final boolean narrow;
+  private boolean readsDictionary;
 
   /**
    * @param input the relation that the template's input stands for, if any
@@ -86,22 +88,27 @@ public final class QueryPrinter {
     Select select = select(relation);
     Set<Variable> nullable = nullability.outputs(relation);
     ScalarPrinter printer = printer(select);
-    return Placeholders.template(
-        text(
-            select,
-            output -> {
-              Scalar value = select.expand(output);
-              if (output.type() instanceof Type.Opaque opaque) {
-                return OpaqueValues.encode(printer.print(value), opaque);
-              }
-              boolean stored = value instanceof Variable && select.groupBy == null;
-              return stored
-                  ? printer.print(value)
-                  : SqlText.cast(
-                      printer.print(value),
-                      ClickHouseTypes.of(output.type(), nullable.contains(output)));
-            }),
-        relation);
+    SqlTemplate template =
+        Placeholders.template(
+            text(
+                select,
+                output -> {
+                  Scalar value = select.expand(output);
+                  if (output.type() instanceof Type.Opaque opaque) {
+                    return OpaqueValues.encode(printer.print(value), opaque);
+                  }
+                  boolean stored = value instanceof Variable && select.groupBy == null;
+                  return stored
+                      ? printer.print(value)
+                      : SqlText.cast(
+                          printer.print(value),
+                          ClickHouseTypes.of(output.type(), nullable.contains(output)));
+                }),
+            relation);
+    return readsDictionary
+        ? new SqlTemplate(
+            Relations.concatenate(template.parts(), List.of(new SqlTemplate.Dictionaries())))
+        : template;
   }
 
   private String text(Select select, Function<Variable, String> column) {
@@ -154,6 +161,9 @@ public final class QueryPrinter {
                   throw new IllegalStateException(
                       "Only workers compute " + relation.getClass().getSimpleName());
             };
+    readsDictionary |=
+        relation != input
+            && Relations.scalars(relation).stream().anyMatch(UserServer::readsDictionary);
     select.outputs = relation.outputs();
     return select;
   }

@@ -78,6 +78,7 @@ final class OutputFormats {
     // One thread keeps the rows in order.
     settings.put("max_threads", "1");
     settings.put("prefer_column_name_to_alias", "1");
+    settings.putAll(SqlTemplate.ANY_TYPE);
     settings.put("totals_mode", "before_having");
     settings.put("max_query_size", Integer.toString(4 * Scripts.LONGEST_SQL));
     EngineCall call =

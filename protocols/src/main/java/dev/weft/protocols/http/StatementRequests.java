@@ -12,6 +12,7 @@ import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.tree.Statement;
@@ -120,9 +121,10 @@ final class StatementRequests implements AutoCloseable {
     if (text.isUnread()) {
       exchange.execution().trace().submitted(state.settings(), true);
       return new SubmittedStatement(
-          "", new Statement.Empty(), state, text.data(), tables, true, null);
+          "", new Statement.Empty(), state, text.data(), tables, ResultForm.FORMATTED, true, null);
     }
-    return executor.submit(text.sql(), state, text.data(), tables, true, exchange.execution());
+    return executor.submit(
+        text.sql(), state, text.data(), tables, ResultForm.FORMATTED, exchange.execution());
   }
 
   /** Gives the rows that were read. */
@@ -146,7 +148,9 @@ final class StatementRequests implements AutoCloseable {
             .response()
             .body(
                 options.flag("wait_end_of_query") ? HELD_BYTES_ON_REQUEST : HELD_BYTES,
-                options.acceptedCoding().filter(_ -> isOn(submitted, "enable_http_compression")),
+                options
+                    .acceptedCoding()
+                    .filter(_ -> submitted.state().settings().isOn("enable_http_compression")),
                 execution);
     // The engine writes nothing for a SHOW that it is to format itself.
     if (submitted.forClickHouse() && reading instanceof Statement.Select) {
@@ -170,7 +174,8 @@ final class StatementRequests implements AutoCloseable {
   /** Not while a body may still be coming, which the client may be waiting to be asked for. */
   private static void reportProgress(
       SubmittedStatement submitted, Exchange exchange, long startNanos) {
-    if (submitted.data() == null && isOn(submitted, "send_progress_in_http_headers")) {
+    if (submitted.data() == null
+        && submitted.state().settings().isOn("send_progress_in_http_headers")) {
       Long asked =
           Longs.tryParse(
               submitted
@@ -193,11 +198,6 @@ final class StatementRequests implements AutoCloseable {
                                   rows < 0 ? "" : "\"read_rows\":\"" + rows + "\",",
                                   System.nanoTime() - startNanos)));
     }
-  }
-
-  private static boolean isOn(SubmittedStatement submitted, String setting) {
-    String value = submitted.state().settings().changed().getOrDefault(setting, "0");
-    return value.equals("1") || value.equalsIgnoreCase("true");
   }
 
   private static void check(Statement statement, boolean readOnly) {

@@ -10,6 +10,7 @@ import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
@@ -91,7 +92,8 @@ final class StatementRunner {
       throw Scripts.tooLong();
     }
     SubmittedStatement submitted =
-        executor.submit(sql, session.state().in(database), null, List.of(), false, execution);
+        executor.submit(
+            sql, session.state().in(database), null, List.of(), ResultForm.ROWS, execution);
     if (submitted.statement() instanceof Statement.Reading reading
         && reading.clauses().format() != null) {
       throw new WeftException(

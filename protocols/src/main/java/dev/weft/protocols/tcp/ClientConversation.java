@@ -1,10 +1,12 @@
 package dev.weft.protocols.tcp;
 
 import com.google.common.collect.Iterators;
+import com.google.common.primitives.Bytes;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.column.ByteColumn;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.TableColumn;
@@ -15,6 +17,7 @@ import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.tree.InsertHead;
@@ -80,7 +83,13 @@ final class ClientConversation implements Conversation {
     SessionState state = executor.overlay(session.state(), query.changes(executor::isSetting));
     connection.describe(state);
     SubmittedStatement submitted =
-        executor.submit(query.sql(), state, null, Conversation.tables(tables), false, execution);
+        executor.submit(
+            query.sql(),
+            state,
+            null,
+            Conversation.tables(tables),
+            ResultForm.ROWS_AND_TOTALS,
+            execution);
     boolean awaitsRows =
         submitted.statement() instanceof Statement.Insert(String sql, InsertHead head)
             && head.hasData()
@@ -126,17 +135,50 @@ final class ClientConversation implements Conversation {
       case Result.Done(long rowsWritten) -> progress.report(0, rowsWritten);
       case Result.Rows rows -> {
         try (rows) {
-          Block first = rows.next();
-          if (!rows.fields().isEmpty()) {
-            peer.sendHeader(rows.fields());
-          }
-          for (Block block = first; block != null; block = rows.next()) {
-            peer.sendBlock(rows.fields(), block);
+          if (submitted.marksTotals()) {
+            sendWithTotals(rows);
+          } else {
+            send(rows);
           }
           progress.report(rows.rowsScanned(), 0);
           execution.warning().ifPresent(text -> peer.sendWarning(execution.queryId(), text));
         }
       }
+    }
+  }
+
+  private void send(Result.Rows rows) {
+    Block first = rows.next();
+    if (!rows.fields().isEmpty()) {
+      peer.sendHeader(rows.fields());
+    }
+    for (Block block = first; block != null; block = rows.next()) {
+      peer.sendBlock(rows.fields(), block);
+    }
+  }
+
+  private void sendWithTotals(Result.Rows rows) {
+    Block first = rows.next();
+    int width = rows.fields().size() - 1;
+    List<Field> fields = rows.fields().subList(0, width);
+    peer.sendHeader(fields);
+    Block totals = null;
+    for (Block marked = first; marked != null; marked = rows.next()) {
+      Block block = new Block(marked.columns().subList(0, width), marked.rows());
+      ByteColumn marks = (ByteColumn) marked.column(width).flat();
+      int row = Bytes.indexOf(marks.values(), (byte) 1);
+      totals = row < 0 ? totals : block.slice(row, 1);
+      for (Block part :
+          row < 0
+              ? List.of(block)
+              : List.of(block.slice(0, row), block.slice(row + 1, block.rows() - row - 1))) {
+        if (part.rows() > 0) {
+          peer.sendBlock(fields, part);
+        }
+      }
+    }
+    if (totals != null) {
+      peer.sendTotals(fields, totals);
     }
   }
 

@@ -27,6 +27,7 @@ final class Packet {
   static final int RESULT = 1;
   static final int EXCEPTION = 2;
   static final int PROGRESS = 3;
+  static final int TOTALS = 7;
   static final int PONG = 4;
   static final int END_OF_STREAM = 5;
   static final int TABLES_STATUS_REPLY = 9;

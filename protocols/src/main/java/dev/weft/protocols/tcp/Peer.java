@@ -212,6 +212,16 @@ final class Peer {
     send(new Packet().number(Packet.LOG).text("").block(encode(fields, line), false));
   }
 
+  void sendTotals(List<Field> fields, Block row) {
+    send(
+        new Packet()
+            .number(Packet.TOTALS)
+            .text("")
+            .block(
+                encode(ClickHouseForm.fields(fields), ClickHouseForm.block(fields, row)),
+                compressed));
+  }
+
   void sendHeader(List<Field> fields) {
     sendBlock(
         fields,

@@ -99,7 +99,7 @@ final class FromParser {
             ? List.of()
             : cursor.at("(")
                 ? grammar.parenthesized(grammar.expressions::list)
-                : List.of(grammar.simpleName());
+                : usingWithoutParentheses();
     if (!natural && on == null && using.isEmpty()) {
       if (kind != Join.Kind.INNER) {
         throw cursor.unexpected("ON or USING");
@@ -184,5 +184,14 @@ final class FromParser {
   private boolean atIndexHint() {
     return (cursor.at("USE") || cursor.at("FORCE") || cursor.at("IGNORE"))
         && (cursor.peek(1).is("INDEX") || cursor.peek(1).is("KEY"));
+  }
+
+  /** To ClickHouse, a comma goes on with the list. */
+  private List<Expression> usingWithoutParentheses() {
+    List<Expression> columns = new ArrayList<>();
+    do {
+      columns.add(grammar.simpleName());
+    } while (!cursor.inMySql() && cursor.accept(","));
+    return columns;
   }
 }

@@ -3,7 +3,9 @@ package dev.weft.worker.scan;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.ByteColumn;
+import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.ckbridge.LocalEngine;
@@ -14,9 +16,12 @@ import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.pipeline.Transform;
+import java.io.ByteArrayOutputStream;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -25,6 +30,8 @@ import java.util.stream.IntStream;
  * deadlocks, however many rows ClickHouse wants before it answers.
  */
 public final class FedStatement implements Operator {
+  private static final long BATCH_BYTES = 1 << 20;
+
   private final Operator input;
   private final List<Field> fields;
   private final SqlTemplate sql;
@@ -92,14 +99,54 @@ public final class FedStatement implements Operator {
   private void query() {
     Operator blocks = toEngine.reader();
     Sink sink = fromEngine.writer();
-    try (LocalEngine.Feed feed = statements.feed(fields)) {
-      var _ = sink.unwanted().thenRun(feed::close);
-      statements.inBackground(() -> write(blocks, feed));
-      var bindings = new ScanCall.Bindings(feed.table());
-      statements.pump(sql, bindings, settings, types, sink, _ -> {});
+    try {
+      if (sql.readsDictionary()) {
+        sendInBatches(blocks, sink);
+      } else {
+        stream(blocks, sink);
+      }
       sink.finish();
     } finally {
       blocks.close();
+    }
+  }
+
+  private void stream(Operator blocks, Sink sink) {
+    try (LocalEngine.Feed feed = statements.feed(fields)) {
+      var _ = sink.unwanted().thenRun(feed::close);
+      statements.inBackground(() -> write(blocks, feed));
+      statements.pump(sql, new ScanCall.Bindings(feed.table()), settings, types, sink, _ -> {});
+    }
+  }
+
+  /**
+   * A server takes no feed, so it gets the rows inside the statement. Only a statement that treats
+   * each row by itself reads a dictionary.
+   */
+  private void sendInBatches(Operator blocks, Sink sink) {
+    ByteArrayOutputStream batch = new ByteArrayOutputStream();
+    for (boolean ended = false; !ended && !sink.unwanted().isDone(); ) {
+      switch (blocks.next()) {
+        case Step.Rows(Block block) ->
+            batch.writeBytes(
+                NativeWriter.toBytes(
+                    ClickHouseForm.fields(fields), ClickHouseForm.block(fields, block)));
+        case Step.Wait(CompletableFuture<?> until) ->
+            CompletableFuture.anyOf(until, sink.unwanted()).join();
+        case Step.End _ -> ended = true;
+      }
+      if (batch.size() >= (ended ? 1 : BATCH_BYTES)) {
+        String table =
+            "format(Native, %s, base64Decode('%s'))"
+                .formatted(
+                    SqlText.string(
+                        ClickHouseForm.fields(fields).stream()
+                            .map(field -> field.name() + " " + field.type().sql())
+                            .collect(Collectors.joining(", "))),
+                    Base64.getEncoder().encodeToString(batch.toByteArray()));
+        statements.pump(sql, new ScanCall.Bindings(table), settings, types, sink, _ -> {});
+        batch.reset();
+      }
     }
   }
 

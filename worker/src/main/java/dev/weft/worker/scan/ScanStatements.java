@@ -1,5 +1,7 @@
 package dev.weft.worker.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
@@ -9,6 +11,7 @@ import dev.weft.block.type.Type;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.text.Scripts;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
 
 /** Runs one query's statements on a node, each through the reader for its kind of table. */
@@ -35,6 +39,7 @@ public final class ScanStatements {
   private final Executor threads;
   private final QueryThreads.Share queryThreads;
   private final Snapshot snapshot;
+  private final AtomicReference<ReadCounts> read = new AtomicReference<>(ReadCounts.NONE);
   private final Map<String, String> settings = new HashMap<>();
 
   /** The settings of a {@link SqlTemplate.UserQuery}. */
@@ -72,6 +77,11 @@ public final class ScanStatements {
     settings.putAll(SqlTemplate.PINNED_SETTINGS);
   }
 
+  /** By the statements that have ended. */
+  public ReadCounts read() {
+    return requireNonNull(read.get());
+  }
+
   void inBackground(Runnable job) {
     threads.execute(job);
   }
@@ -106,6 +116,12 @@ public final class ScanStatements {
         new HashMap<>(
             template.parts().getFirst() instanceof SqlTemplate.UserQuery ? asWritten : settings);
     all.putAll(moreSettings);
+    // Rows that are fed to a statement were counted when they were read.
+    boolean reads = bindings.input().isEmpty();
+    if (!reads) {
+      all.putAll(SqlTemplate.ANY_TYPE);
+      all.keySet().removeAll(ReadCounts.CAPS);
+    }
     TableReader reader = readers.of(template, engine);
     CompletableFuture<?> cancelling = sink.unwanted().thenRun(() -> reader.cancel(id));
     try (BlockStream stream =
@@ -126,6 +142,10 @@ public final class ScanStatements {
         }
         onRows.accept(block.rows());
         sink.add(WireTypes.conform(block, stream.fields(), types));
+      }
+      if (reads) {
+        read.accumulateAndGet(stream.read(), ReadCounts::plus)
+            .requireWithin(run.session().settings());
       }
     } catch (WeftException failure) {
       if (!sink.unwanted().isDone()) {

@@ -6,6 +6,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.settings.Settings;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,7 @@ public final class QueryExecution {
   private final AtomicInteger busy = new AtomicInteger(1);
 
   private volatile List<Task> tasks = List.of();
+  private volatile Supplier<ReadCounts> read = () -> ReadCounts.NONE;
   private volatile Runnable releaseTables = () -> {};
 
   public QueryExecution(QueryRequest.Run run, NodeResources node, QueryThreads.Share queryThreads) {
@@ -82,7 +85,8 @@ public final class QueryExecution {
   }
 
   public QueryReply.Reports reports() {
-    return new QueryReply.Reports(tasks.stream().map(task -> task.report(arrivedAt)).toList());
+    return new QueryReply.Reports(
+        tasks.stream().map(task -> task.report(arrivedAt)).toList(), read.get());
   }
 
   public void start() {
@@ -175,6 +179,7 @@ public final class QueryExecution {
             filters.join(),
             stage -> spools.computeIfAbsent(stage, _ -> new Spool(memory)),
             this::fail);
+    read = context.statements()::read;
     tasks = localTasks().stream().map(id -> new Task(context, id)).toList();
     if (reply.isDone()) {
       tasks.forEach(Task::stop);

@@ -8,11 +8,13 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.ShardStream;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.SqlTemplate.ServerTable;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.worker.scan.ScanCall;
 import dev.weft.worker.scan.TableReader;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,11 @@ public record ShardReader(Servers servers) implements TableReader {
   public BlockStream open(ScanCall call) {
     Map<String, String> settings = new HashMap<>(call.settings());
     settings.putAll(ShardStream.WHOLE_RESULTS);
-    settings.put("session_timezone", ServerZone.name());
+    settings.putIfAbsent("session_timezone", ServerZone.name());
+    if (!Collections.disjoint(settings.keySet(), ReadCounts.CAPS)) {
+      // A server reports what it has read in a header, which must then wait for the end.
+      settings.put("wait_end_of_query", "1");
+    }
     List<ServerTable> tables = call.template().tables(ServerTable.class);
     SessionState session = call.run().session();
     return ShardStream.open(
@@ -34,7 +40,12 @@ public record ShardReader(Servers servers) implements TableReader {
             ? call.bindings().splits().getFirst()
             : servers.homeShard(),
         session,
-        new EngineCall(call.id(), session.login(), settings, List.of()),
+        new EngineCall(
+            call.id(),
+            session.login(),
+            call.template().readsDictionary() ? session.database() : "",
+            settings,
+            List.of()),
         call.sql(
             ServerTable.class, table -> SqlText.qualified(table.database(), table.name()), null),
         tables,

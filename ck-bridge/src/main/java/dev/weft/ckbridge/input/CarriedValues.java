@@ -9,10 +9,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Values of a type that the codec lacks travel as text, which the staging table casts back. */
-public final class OpaqueValues {
+public final class CarriedValues {
   private static final Pattern SELF_TYPED = Pattern.compile("\\b(Variant\\(|Dynamic\\b)");
 
-  private OpaqueValues() {}
+  private static final String BINARY_MARK = SqlText.string("\0weft binary\0");
+
+  private CarriedValues() {}
 
   public static boolean is(Type type) {
     return type.bare() instanceof Type.Opaque;
@@ -31,17 +33,56 @@ public final class OpaqueValues {
    * keep every value of a Variant a String.
    */
   public static String casts(List<Field> fields) {
-    if (fields.stream()
-        .noneMatch(field -> is(field.type()) && SELF_TYPED.matcher(field.type().sql()).find())) {
+    if (fields.stream().noneMatch(field -> isSelfTyped(field.type()))) {
       return "";
     }
     return fields.stream()
         .map(
             field ->
-                SqlText.cast(
+                decode(
                     SqlText.identifier(field.name()),
                     is(field.type()) ? field.type().bare() : field.type()))
         .collect(Collectors.joining(", "));
+  }
+
+  /** Whether each value has a type of its own, which its text does not tell. */
+  public static boolean isSelfTyped(Type type) {
+    return is(type) && SELF_TYPED.matcher(type.sql()).find();
+  }
+
+  /**
+   * Like {@link #encode}, but a self-typed value travels in binary, behind a mark, and so keeps its
+   * type. Only {@link #decode} reads that.
+   */
+  public static String encodeExactly(String value, Type type) {
+    if (!isSelfTyped(type)) {
+      return encode(value, type);
+    }
+    String marked =
+        "concat(%s, CAST(initializeAggregation('anyState', %s) AS String))"
+            .formatted(BINARY_MARK, value);
+    return carrier(type).allowsNull()
+        ? "if(isNull(%s), NULL, %s)".formatted(value, marked)
+        : marked;
+  }
+
+  /** Returns SQL that converts a carried value back. */
+  public static String decode(String carried, Type type) {
+    if (!isSelfTyped(type)) {
+      return SqlText.cast(carried, type);
+    }
+    String isBinary = "ifNull(startsWith(%s, %s), 0)".formatted(carried, BINARY_MARK);
+    String blank = "defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")";
+    String state =
+        "if(%s, substring(assumeNotNull(%s), length(%s) + 1), CAST(initializeAggregation('anyState', %s) AS String))"
+            .formatted(isBinary, carried, BINARY_MARK, blank);
+    String text =
+        "if(%s, %s, %s)"
+            .formatted(isBinary, SqlText.cast(blank, ClickHouseForm.type(carrier(type))), carried);
+    return SqlText.cast(
+        "if(%s, finalizeAggregation(CAST(%s AS AggregateFunction(any, %s))), %s)"
+            .formatted(isBinary, state, type.sql(), SqlText.cast(text, type)),
+        type);
   }
 
   /** Returns SQL that converts a value of any type to its carrier type. */
