@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** ClickHouse's IN, which may test a list, a subquery or a table, and has many spellings. */
-final class InOperands {
+public final class InOperands {
   private static final Pattern IN = Pattern.compile("(?i)(global)?(not)?(null)?in(IgnoreSet)?");
 
   private InOperands() {}
@@ -39,7 +39,7 @@ final class InOperands {
   }
 
   /** The operands that are lone names, and the names that those may be aliases of. */
-  static Stream<Expression.Name> names(Node query) {
+  public static Stream<Expression.Name> names(Node query) {
     List<Expression.Name> direct = operands(query).flatMap(InOperands::name).toList();
     return direct.isEmpty()
         ? Stream.empty()

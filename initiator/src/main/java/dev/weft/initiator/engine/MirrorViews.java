@@ -100,8 +100,17 @@ final class MirrorViews {
         ensureDatabase(catalog, database.name());
         Optional.ofNullable(database.tables().get(name.last()))
             .ifPresent(table -> mirror(catalog, table));
-        Optional.ofNullable(database.views().get(name.last()))
-            .ifPresent(view -> mirror(catalog, database.name(), view));
+        try {
+          Optional.ofNullable(database.views().get(name.last()))
+              .ifPresent(view -> mirror(catalog, database.name(), view));
+        } catch (WeftException unreadable) {
+          if (!query.mayBeAlias(name)) {
+            throw unreadable;
+          }
+          // If the query does mean the view, it must not find an older definition.
+          drop(database.name(), name.last());
+          requireNonNull(made.get(database.name())).remove(name.last());
+        }
       }
     }
     TableModifiers.passOn(

@@ -37,6 +37,14 @@ record PrintedQuery(String sql, Statement.Reading tree) {
     return Query.isCommonTable(tree, name);
   }
 
+  /** Whether a name of {@link #tables} may be that of an expression, as after IN. */
+  boolean mayBeAlias(Expression.Name name) {
+    return name.parts().size() == 1
+        && Query.tablesIn(tree).noneMatch(table -> table.last().equals(name.last()))
+        && tree.find(Expression.Aliased.class)
+            .anyMatch(aliased -> aliased.alias().equals(name.last()));
+  }
+
   /**
    * Puts other text in place of an expression, whose column keeps the name that ClickHouse would
    * give it.

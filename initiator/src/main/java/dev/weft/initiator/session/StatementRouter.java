@@ -10,6 +10,7 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.View;
+import dev.weft.initiator.engine.InOperands;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.message.MasterReply;
@@ -127,7 +128,7 @@ record StatementRouter(
   /** ClickHouse would give such a view's text another meaning. */
   private boolean readsViewOfOtherDialect(Node query, String database, Set<View> seen) {
     Catalog catalog = cluster.catalog();
-    return Query.tablesIn(query)
+    return Stream.concat(Query.tablesIn(query), InOperands.names(query))
         .flatMap(
             name ->
                 Stream.ofNullable(catalog.databases().get(name.databaseOr(database)))
