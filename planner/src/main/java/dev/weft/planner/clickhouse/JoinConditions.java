@@ -54,6 +54,23 @@ record JoinConditions(List<Scalar> conditions, @Nullable Inequality asof) {
         : Optional.empty();
   }
 
+  /**
+   * The same where only a match counts, and not whether the result is false or NULL. Of integers
+   * that workers cannot compare, only the right one is converted, so that a runtime filter on the
+   * left one can use its table's indexes.
+   */
+  static Optional<Scalar> match(Context context, Typed left, Typed right, boolean nullsMatch) {
+    Type wanted = left.type().bare();
+    Type given = right.type().bare();
+    boolean converts =
+        !nullsMatch
+            && wanted instanceof Type.Int
+            && given instanceof Type.Int
+            && !wanted.equals(given)
+            && !(Numbers.fitsInt64(wanted) && Numbers.fitsInt64(given));
+    return equality(context, left, converts ? right.castOrNull(wanted) : right, nullsMatch);
+  }
+
   private static List<Typed> inCommonType(Context context, Typed left, Typed right) {
     Type first = left.type().bare();
     Type second = right.type().bare();
@@ -111,7 +128,7 @@ record JoinConditions(List<Scalar> conditions, @Nullable Inequality asof) {
           inequality(Kernel.GREATER_OR_EQUAL, first, second);
         } else {
           conditions.add(
-              equality(context, first, second, false)
+              match(context, first, second, false)
                   .orElseThrow(
                       () -> Unsupported.construct("USING a column of " + first.type().sql())));
         }
@@ -159,7 +176,7 @@ record JoinConditions(List<Scalar> conditions, @Nullable Inequality asof) {
         return true;
       }
       conditions.add(
-          equality(context, first, second, nullsMatch)
+          match(context, first, second, nullsMatch)
               .orElseThrow(() -> Unsupported.construct("A join on " + first.type().sql())));
       return true;
     }

@@ -107,13 +107,9 @@ record Subqueries(Context context, Rows rows, Expressions expressions) {
                 || to instanceof Type.Nothing
                 || from instanceof Type.Nothing),
         "IN between " + from.sql() + " and " + to.sql());
-    Typed key =
-        converts
-            ? Typed.call(
-                "accurateCastOrNull", to.nullable(), List.of(value, Typed.string(to.sql())))
-            : value;
+    Typed key = converts ? value.castOrNull(to) : value;
     Scalar equal =
-        JoinConditions.equality(context, key, member, nullsMatch)
+        JoinConditions.match(context, key, member, nullsMatch)
             .orElseThrow(() -> Unsupported.construct("IN with a subquery of " + to.sql()));
     if (!converts || !nullsMatch) {
       return equal;

@@ -46,6 +46,11 @@ record Typed(Scalar scalar, Type type) {
         : call("CAST", target, List.of(this, string(ExactTypes.plain(target).sql())));
   }
 
+  /** NULL where the type cannot hold the value. */
+  Typed castOrNull(Type target) {
+    return call("accurateCastOrNull", target.nullable(), List.of(this, string(target.sql())));
+  }
+
   /** The value as a key of ClickHouse's hash tables: a float's bits, and anything else as it is. */
   Typed asKey() {
     return type.bare() instanceof Type.Floating(int bits)

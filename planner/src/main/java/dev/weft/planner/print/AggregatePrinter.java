@@ -44,7 +44,8 @@ final class AggregatePrinter {
       Type type,
       boolean mayBeEmpty) {
     if (method instanceof Aggregation.InEngine engine) {
-      return inEngine(engine, Relations.concatenate(arguments, Stream.ofNullable(filter).toList()));
+      return inEngine(
+          engine, Relations.concatenate(arguments, Stream.ofNullable(filter).toList()), mayBeEmpty);
     }
     String suffix = (mayBeEmpty || filter != null ? "OrNull" : "") + (filter == null ? "(" : "If(");
     String end = filter == null ? ")" : ", " + printer.print(filter) + ")";
@@ -113,7 +114,28 @@ final class AggregatePrinter {
     return digits <= SAFE_DIGITS ? sql : NumberPrinter.checked(sql, type);
   }
 
-  private String inEngine(Aggregation.InEngine engine, List<Scalar> arguments) {
+  /**
+   * Whether the state of some rows has the same bytes as that of one row that holds their result.
+   */
+  private static boolean hasResultAsState(Aggregation.InEngine engine) {
+    if (engine.argumentTypes().size() != 1 || !engine.name().matches("sum|min|max")) {
+      return false;
+    }
+    return switch (engine.argumentTypes().getFirst().bare()) {
+      case Type.Int _,
+          Type.Decimal _,
+          Type.Floating _,
+          Type.Text _,
+          Type.Date _,
+          Type.Date32 _,
+          Type.DateTime _,
+          Type.DateTime64 _ ->
+          true;
+      default -> false;
+    };
+  }
+
+  private String inEngine(Aggregation.InEngine engine, List<Scalar> arguments, boolean mayBeEmpty) {
     Aggregation.Phase phase = engine.phase();
     String applied =
         phase.readsStates
@@ -124,6 +146,19 @@ final class AggregatePrinter {
                     index ->
                         printer.exactly(arguments.get(index), engine.argumentTypes().get(index)))
                 .collect(Collectors.joining(", "));
+    if (phase == Aggregation.Phase.STATE && hasResultAsState(engine)) {
+      // ClickHouse matches a projection's aggregates by name, and so never a -State.
+      String state =
+          SqlText.cast(
+              "initializeAggregation('%1$sState', %1$s(%2$s))".formatted(engine.name(), applied),
+              Types.STRING);
+      String empty =
+          SqlText.cast(
+              "defaultValueOfTypeName(" + SqlText.string(engine.stateType()) + ")", Types.STRING);
+      return mayBeEmpty && !engine.name().equals("sum")
+          ? "if(count() = 0, " + empty + ", " + state + ")"
+          : state;
+    }
     String call =
         engine.name()
             + (phase.readsStates ? "Merge" : "")
