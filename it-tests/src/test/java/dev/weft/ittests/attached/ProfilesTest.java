@@ -58,10 +58,12 @@ class ProfilesTest {
         "SELECT count(*) FROM open GLOBAL JOIN (SELECT id FROM orders) AS own USING (id)"
       })
   void aProfilesTableFiltersHoldOnTheStages(String query) {
-    assertThat(ask("tenant", STANDARD, query))
-        .doesNotContain("Code:")
-        .isEqualTo(ask("tenant", OWN_ENGINE, query))
-        .isNotEqualTo(ask("default", STANDARD, query));
+    for (Mode mode : List.of(STANDARD, Mode.CLICKHOUSE)) {
+      assertThat(ask("tenant", mode, query))
+          .doesNotContain("Code:")
+          .isEqualTo(ask("tenant", OWN_ENGINE, query))
+          .isNotEqualTo(ask("default", mode, query));
+    }
   }
 
   @Test
@@ -77,8 +79,10 @@ class ProfilesTest {
 
   @ParameterizedTest
   @CsvSource({"sieved, additional_result_filter, 6", "capped, limit, 2", "skipping, offset, 11"})
-  void whatCutsAResultIsRefusedByName(String user, String setting, int rows) {
+  void whatCutsAResultIsObeyedOrRefusedByName(String user, String setting, int rows) {
     assertThat(ask(user, OWN_ENGINE, "SELECT number % 2 AS tenant FROM numbers(12)"))
+        .hasLineCount(rows);
+    assertThat(ask(user, Mode.CLICKHOUSE, "SELECT number % 2 AS tenant FROM numbers(12)"))
         .hasLineCount(rows);
     assertThat(ask(user, STANDARD, "SELECT id, tenant FROM open"))
         .contains("setting " + setting, "(NOT_IMPLEMENTED)");
@@ -127,5 +131,27 @@ class ProfilesTest {
     }
     assertThat(ask("default", STANDARD, "SELECT count(*) FROM twice")).isEqualTo("18\n");
     assertThat(ask("dated", STANDARD, "SELECT count(*) FROM twice")).isEqualTo("9\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"capped, true", "dated, false", "strict, true", "frugal, true", "skipping, false"})
+  void inClickHousesDialectAProfileMeansWhatItDoesOnTheServer(String user, boolean onStages) {
+    String query =
+        "SELECT id, tenant, splitByChar(',', tags, 2), toString(toDateTime(id)) FROM open ORDER BY id";
+    assertThat(ask(user, Mode.CLICKHOUSE, query))
+        .doesNotContain("Code:")
+        .isEqualTo(ask(user, OWN_ENGINE, query));
+    assertThat(ask(user, Mode.CLICKHOUSE, "EXPLAIN " + query))
+        .contains(onStages ? "Stage 0" : "Falls back");
+  }
+
+  @Test
+  void aQueryOverridesItsUsersProfile() {
+    assertThat(
+            ask(
+                "capped",
+                Mode.CLICKHOUSE,
+                "SELECT id FROM open ORDER BY id SETTINGS limit = 3, mpp_fallback = 0"))
+        .isEqualTo("0\n1\n2\n");
   }
 }

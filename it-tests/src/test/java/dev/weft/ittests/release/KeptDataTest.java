@@ -10,6 +10,7 @@ import dev.weft.sql.Dialect;
 import dev.weft.sql.text.Scripts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,6 +46,15 @@ class KeptDataTest {
       assertThatThrownBy(() -> analyst.send("SELECT * FROM shop.users"))
           .hasMessageContaining("SELECT");
 
+      // The release stored the view as `clickhouse`, which then had the standard's meaning.
+
+      assertThat(
+              cluster
+                  .http(0, Map.of(), "SELECT toTypeName(orders) FROM shop.spending LIMIT 1")
+                  .body())
+          .isEqualTo("Int64\n");
+      assertThat(cluster.http(0, Map.of(), "SELECT hostName() FROM shop.spending").body())
+          .contains("(NOT_IMPLEMENTED)");
       // The join is made in place, so new rows must land in the buckets of the old ones.
       cluster.execute(
           "INSERT INTO shop.orders SELECT 20 + id, id, DATE '2025-04-01', 1 FROM shop.users",
