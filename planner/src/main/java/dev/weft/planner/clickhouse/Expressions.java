@@ -187,6 +187,13 @@ final class Expressions {
       // As a prefix, NOT would take in what follows its parentheses.
       case "not" -> Typed.of("not", "NOT $1", node.type(), arguments);
       // The result's type already shows what cast_keep_nullable decided.
+      // Under cast_keep_nullable, which statements run without.
+      case String name
+          when name.equals("toString")
+              && node.type().allowsNull()
+              && arguments.size() == 1
+              && arguments.getFirst().type() instanceof Type.Opaque ->
+          Typed.of("toString", "if(isNull($1), NULL, toString($1))", node.type(), arguments);
       case "CAST", "_CAST" ->
           Typed.call(
               node.function(),
@@ -213,6 +220,9 @@ final class Expressions {
       return Typed.call(test, node.type(), arguments);
     }
     QueryTree list = node.arguments().getLast();
+    if (tested instanceof Type.Tuple && list.is("CONSTANT") && !Constants.holdsNull(list)) {
+      return Typed.call(test, node.type(), arguments);
+    }
     Unsupported.refuseIf(
         !list.is("CONSTANT") || !ClickHouseTypes.canBeNull(tested.bare()),
         "IN with such values under transform_null_in");

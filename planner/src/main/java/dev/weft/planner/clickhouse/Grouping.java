@@ -83,7 +83,13 @@ final class Grouping {
       written.forEach(set -> sets.add(Set.copyOf(note(set.list("")))));
       return;
     }
-    List<Integer> all = note(written);
+    // Beside aggregates ClickHouse drops constant keys, so no set is without them.
+    Set<Integer> constants =
+        written.stream()
+            .filter(key -> key.is("CONSTANT") && !aggregates.isEmpty())
+            .map(context::signature)
+            .collect(Collectors.toSet());
+    List<Integer> all = note(written).stream().filter(key -> !constants.contains(key)).toList();
     switch (kind) {
       case "rollup" ->
           IntStream.rangeClosed(0, all.size())
@@ -94,6 +100,7 @@ final class Grouping {
       }
       default -> sets.add(Set.copyOf(all));
     }
+    sets.replaceAll(set -> Sets.union(set, constants));
   }
 
   private List<Integer> note(List<QueryTree> written) {

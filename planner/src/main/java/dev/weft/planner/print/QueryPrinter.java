@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.catalog.TableKind;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.JoinKeys;
@@ -53,6 +54,9 @@ public final class QueryPrinter {
 
     List<Variable> outputs = List.of();
 
+    /** The input's opaque columns, by the SQL that decodes them, while rows are not grouped. */
+    final Map<String, String> encoded = new HashMap<>();
+
     Scalar expand(Scalar scalar) {
       return Scalars.substitute(scalar, computed);
     }
@@ -95,7 +99,12 @@ public final class QueryPrinter {
                 output -> {
                   Scalar value = select.expand(output);
                   if (output.type() instanceof Type.Opaque opaque) {
-                    return OpaqueValues.encode(printer.print(value), opaque);
+                    // One that only passes through keeps its bytes, and an outer join's NULL.
+                    String bytes =
+                        select.groupBy == null ? select.encoded.get(printer.print(value)) : null;
+                    return bytes == null
+                        ? OpaqueValues.encode(printer.print(value), opaque)
+                        : SqlText.cast(bytes, Types.STRING.nullable());
                   }
                   boolean stored = value instanceof Variable && select.groupBy == null;
                   return stored
@@ -176,6 +185,9 @@ public final class QueryPrinter {
       select.names.put(
           column,
           column.type() instanceof Type.Opaque opaque ? OpaqueValues.decode(name, opaque) : name);
+      if (column.type() instanceof Type.Opaque opaque && !OpaqueValues.isState(opaque)) {
+        select.encoded.put(OpaqueValues.decode(name, opaque), name);
+      }
     }
     select.nullable.addAll(nullability.outputs(relation));
     return select;
@@ -219,6 +231,9 @@ public final class QueryPrinter {
     }
     // Even a blank tail keeps any later clause out of this SELECT.
     select.tail = " " + clause.apply(whole.after());
+    if (!whole.after().equals(Relation.Clause.NONE)) {
+      select.encoded.clear();
+    }
     select.names.putAll(
         ImmutableMap.copyOf(Maps.transformValues(whole.columns(), printer::exactly)));
     select.nullable.addAll(nullability.outputs(whole));
