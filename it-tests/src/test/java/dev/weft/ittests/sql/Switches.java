@@ -1,13 +1,17 @@
 package dev.weft.ittests.sql;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Settings that no answer may depend on. Between them, these use every value of each. */
-enum Switches {
+public enum Switches {
   DEFAULTS(),
   WORKERS_ONLY("mpp_pushdown = 'scan'", "mpp_rows_per_slot = 1"),
   SHUFFLED("mpp_join_distribution = 'shuffle'", "mpp_tree_fan_in = 2"),
@@ -26,6 +30,13 @@ enum Switches {
 
   Switches(String... assignments) {
     this.assignments = ImmutableList.copyOf(assignments);
+  }
+
+  /** By name, as the HTTP port takes them. */
+  public Map<String, String> settings() {
+    return assignments.stream()
+        .map(assignment -> Splitter.on(" = ").splitToList(assignment.replace("'", "")))
+        .collect(Collectors.toMap(List::getFirst, List::getLast));
   }
 
   /** Opens a session under some switches. */
