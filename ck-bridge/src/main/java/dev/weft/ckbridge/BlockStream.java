@@ -2,6 +2,7 @@ package dev.weft.ckbridge;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.codec.NativeBlock;
 import dev.weft.plan.message.ReadCounts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,15 @@ import org.jspecify.annotations.Nullable;
 public interface BlockStream extends AutoCloseable {
   /** The next block, which has rows; or null after the last. An error may follow good blocks. */
   @Nullable Block next();
+
+  /**
+   * Like {@link #next}, but leaves the decoding to the caller if it can. It does not set {@link
+   * #fields}.
+   */
+  default @Nullable FetchedBlock fetch() {
+    Block block = next();
+    return block == null ? null : new FetchedBlock.Decoded(new NativeBlock(fields(), block));
+  }
 
   /** The columns of the last block. ClickHouse does not describe an empty result. */
   List<Field> fields();

@@ -123,7 +123,7 @@ public final class WorkerService implements AutoCloseable {
 
   private CompletableFuture<QueryReply.Reports> run(QueryRequest.Run run) {
     QueryExecution query =
-        new QueryExecution(run, node, queryThreads.share(run.schedule(), queryCount()));
+        new QueryExecution(run, node, queryThreads.share(run.schedule(), this::queryCount));
     List<QueryRequest.FilterPart> parts;
     synchronized (this) {
       if (closed || (draining && !run.initiator().equals(node.messenger().address()))) {

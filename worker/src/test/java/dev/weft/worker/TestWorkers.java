@@ -58,7 +58,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Two workers on real sockets, with one and three threads. They share a ClickHouse, a bucket each.
+ * Two workers on real sockets, the second with one thread. They share a ClickHouse, a bucket each.
  */
 final class TestWorkers implements AutoCloseable {
   static final long NODE_MEMORY = 48 << 20;
@@ -75,6 +75,10 @@ final class TestWorkers implements AutoCloseable {
   private int queries;
 
   TestWorkers(Path folder) {
+    this(folder, 3);
+  }
+
+  TestWorkers(Path folder, int firstThreads) {
     spillFolder = folder.resolve("spill");
     engine = EmbeddedEngine.open(folder, 1L << 30, 2);
     execute("CREATE DATABASE " + BucketTables.DATABASE);
@@ -89,7 +93,7 @@ final class TestWorkers implements AutoCloseable {
                   tablesHeld.incrementAndGet();
                   return Snapshot.unchanging(tablesHeld::decrementAndGet);
                 });
-    for (int threads : new int[] {3, 1}) {
+    for (int threads : new int[] {firstThreads, 1}) {
       Transport transport = Transport.listen("node-" + transports.size(), "127.0.0.1", 0);
       transports.add(transport);
       workers.add(

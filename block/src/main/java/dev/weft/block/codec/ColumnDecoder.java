@@ -18,6 +18,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -35,13 +36,39 @@ final class ColumnDecoder {
     this.input = input;
   }
 
-  Column column(Type type, int rows) {
+  /** Decodes one column into consecutive pieces of these sizes. */
+  List<Column> pieces(Type type, int[] sizes) {
+    List<Column> pieces = new ArrayList<>();
+    switch (type) {
+      case Type.OrNull(Type inner) -> {
+        List<byte[]> masks = Arrays.stream(sizes).mapToObj(input::bytes).toList();
+        for (Column values : pieces(inner, sizes)) {
+          pieces.add(masked(values, masks.get(pieces.size())));
+        }
+      }
+      // A piece of these does not lie in one run of bytes.
+      case Type.LowCardinality _, Type.Array _, Type.Map _, Type.Tuple _ -> {
+        Column whole = column(type, Arrays.stream(sizes).sum());
+        int from = 0;
+        for (int size : sizes) {
+          pieces.add(sizes.length == 1 ? whole : whole.slice(from, size));
+          from += size;
+        }
+      }
+      default -> Arrays.stream(sizes).forEach(size -> pieces.add(column(type, size)));
+    }
+    return pieces;
+  }
+
+  private static Column masked(Column values, byte[] mask) {
+    return normalize(mask) ? values.withNulls(NullMasks.union(mask, values.nulls())) : values;
+  }
+
+  private Column column(Type type, int rows) {
     return switch (type) {
       case Type.OrNull(Type inner) -> {
         byte[] mask = input.bytes(rows);
-        boolean anyNull = normalize(mask);
-        Column values = column(inner, rows);
-        yield anyNull ? values.withNulls(NullMasks.union(mask, values.nulls())) : values;
+        yield masked(column(inner, rows), mask);
       }
       case Type.LowCardinality _ -> rows == 0 ? column(type.bare(), 0) : dictionary(type, rows);
       case Type.Text _ -> strings(rows);

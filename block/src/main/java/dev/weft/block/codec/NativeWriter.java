@@ -14,6 +14,7 @@ import dev.weft.block.column.FloatColumn;
 import dev.weft.block.column.IntColumn;
 import dev.weft.block.column.LongColumn;
 import dev.weft.block.column.ShortColumn;
+import dev.weft.block.column.ShortCopies;
 import dev.weft.block.column.TupleColumn;
 import dev.weft.block.column.WideColumn;
 import dev.weft.block.error.ErrorCode;
@@ -23,6 +24,8 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -66,6 +69,27 @@ public final class NativeWriter {
       writer.field(fields.get(index), columns.get(index), flagged);
     }
     return writer.output.flip();
+  }
+
+  /**
+   * Like {@link #encode}, but strings that come in a small dictionary are declared and written as
+   * LowCardinality. So the types may differ from block to block.
+   */
+  public static ByteBuffer encodeKeepingDictionaries(List<Field> fields, Block block) {
+    List<Field> declared = new ArrayList<>(fields);
+    for (int index = 0; index < Math.min(fields.size(), block.columns().size()); index++) {
+      Type type = fields.get(index).type();
+      if (type.bare() instanceof Type.Text
+          && block.column(index) instanceof DictionaryColumn encoded
+          && encoded.dictionary().size() <= block.rows() / 2) {
+        declared.set(
+            index,
+            new Field(
+                fields.get(index).name(),
+                new Type.LowCardinality(type.nullableIf(type.allowsNull()))));
+      }
+    }
+    return encode(declared, block);
   }
 
   /** Like {@link #encode}, at the cost of one more copy. */
@@ -174,9 +198,11 @@ public final class NativeWriter {
     for (int row = 0; row < rows; row++) {
       int length = offsets[row + 1] - offsets[row];
       position = putVarint(target, position, length);
-      System.arraycopy(data, offsets[row], target, position, length);
+      ShortCopies.append(data, offsets[row], target, position, length);
       position += length;
     }
+    // What follows relies on unwritten bytes being zeros.
+    Arrays.fill(target, position, Math.min(target.length, position + ShortCopies.STRIDE), (byte) 0);
     output.position(position);
   }
 

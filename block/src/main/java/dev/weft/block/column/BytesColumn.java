@@ -28,7 +28,8 @@ public record BytesColumn(byte[] data, int[] offsets, byte @Nullable [] nulls) i
     byte[] taken = new byte[takenOffsets[count]];
     for (int row = 0; row < count; row++) {
       int start = takenOffsets[row];
-      System.arraycopy(data, offsets[positions[row]], taken, start, takenOffsets[row + 1] - start);
+      ShortCopies.append(
+          data, offsets[positions[row]], taken, start, takenOffsets[row + 1] - start);
     }
     return new BytesColumn(taken, takenOffsets, NullMasks.take(nulls, positions, count));
   }

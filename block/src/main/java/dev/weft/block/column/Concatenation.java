@@ -1,6 +1,10 @@
 package dev.weft.block.column;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -11,13 +15,22 @@ import org.jspecify.annotations.Nullable;
 public final class Concatenation {
   private Concatenation() {}
 
-  /** The rows of one or more columns, one column after another. */
+  /**
+   * The rows of one or more columns, one column after another. Dictionaries are kept where they
+   * stay small.
+   */
   public static Column of(List<Column> columns) {
     if (columns.size() == 1) {
       return columns.getFirst();
     }
+    int rows = Offsets.checkedSize(columns.stream().mapToLong(Column::size).sum());
+    if (columns.stream().anyMatch(DictionaryColumn.class::isInstance)) {
+      Column encoded = withDictionaries(columns, rows);
+      if (encoded != null) {
+        return encoded;
+      }
+    }
     List<Column> parts = columns.stream().map(Column::flat).toList();
-    int rows = Offsets.checkedSize(parts.stream().mapToLong(Column::size).sum());
     byte[] nulls = nulls(parts, rows);
     return switch (parts.getFirst()) {
       case ByteColumn _ ->
@@ -60,6 +73,42 @@ public final class Concatenation {
               nulls);
       case DictionaryColumn _ -> throw new IllegalStateException("A flat column has no dictionary");
     };
+  }
+
+  /**
+   * Joins the dictionaries too, with a flat column as its own. Returns null if they would have more
+   * than one entry for two rows.
+   */
+  private static @Nullable Column withDictionaries(List<Column> columns, int rows) {
+    IdentityHashMap<Column, Integer> firstIds = new IdentityHashMap<>();
+    List<Column> dictionaries = new ArrayList<>();
+    int entries = 0;
+    for (Column column : columns) {
+      Column dictionary =
+          column instanceof DictionaryColumn encoded ? encoded.dictionary() : column;
+      if (firstIds.putIfAbsent(dictionary, entries) == null) {
+        if (dictionary.size() > rows / 2 - entries) {
+          return null;
+        }
+        dictionaries.add(dictionary.nulls() == null ? dictionary : dictionary.withNulls(null));
+        entries += dictionary.size();
+      }
+    }
+    int[] ids = new int[rows];
+    int done = 0;
+    for (Column column : columns) {
+      int[] own = column instanceof DictionaryColumn encoded ? encoded.ids() : null;
+      int firstId =
+          requireNonNull(
+              firstIds.get(
+                  column instanceof DictionaryColumn encoded ? encoded.dictionary() : column));
+      int size = column.size();
+      for (int row = 0; row < size; row++) {
+        ids[done + row] = firstId + (own == null ? row : own[row]);
+      }
+      done += size;
+    }
+    return new DictionaryColumn(of(dictionaries), ids, nulls(columns, rows));
   }
 
   private static <T> List<T> each(List<Column> parts, Function<Column, T> piece) {

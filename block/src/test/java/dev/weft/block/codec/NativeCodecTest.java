@@ -8,6 +8,7 @@ import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.column.Concatenation;
 import dev.weft.block.column.DictionaryColumn;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
@@ -19,6 +20,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -97,6 +99,40 @@ class NativeCodecTest {
         return super.read(target, offset, Math.min(length, 777));
       }
     };
+  }
+
+  @Test
+  void aBlockIsDecodedInPieces() {
+    Block block = block(1000);
+    ByteBuffer bytes = NativeWriter.encode(FIELDS, block);
+    assertThat(NativeReader.rows(bytes)).isEqualTo(1000);
+    List<Block> pieces =
+        NativeReader.readInPieces(bytes, 400).stream().map(NativeBlock::block).toList();
+    assertThat(pieces).extracting(Block::rows).containsExactly(334, 333, 333);
+    assertThat(boxed(FIELDS, Block.concatenate(pieces))).isEqualTo(boxed(FIELDS, block));
+    assertThat(bytes.hasRemaining()).isFalse();
+  }
+
+  @Test
+  void smallDictionariesOutlastConcatenationAndEncoding() {
+    Type type = Types.STRING.nullable();
+    List<Column> parts = new ArrayList<>(List.of(Columns.of(type, values(type, 9))));
+    for (int part = 0; part < 2; part++) {
+      byte[] nulls = new byte[50];
+      nulls[part] = 1;
+      parts.add(
+          new DictionaryColumn(
+              Columns.of(type, values(Types.STRING, 5)), random.ints(50, 0, 5).toArray(), nulls));
+    }
+    Block joined = new Block(List.of(Concatenation.of(parts)), 109);
+    Column decoded =
+        NativeReader.read(
+                NativeWriter.encodeKeepingDictionaries(Field.numbered(List.of(type)), joined))
+            .block()
+            .column(0);
+    assertThat(decoded).isInstanceOf(DictionaryColumn.class);
+    assertThat(boxed(type, decoded))
+        .isEqualTo(parts.stream().flatMap(part -> boxed(type, part).stream()).toList());
   }
 
   @Test

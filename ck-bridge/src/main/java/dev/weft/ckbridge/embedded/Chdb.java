@@ -12,12 +12,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -110,19 +108,21 @@ final class Chdb {
     }
   }
 
-  /** Throws a result's error or reads its bytes, and then frees it. */
-  <T> T consume(Object result, Function<ByteBuffer, T> reader) {
+  /** Throws a result's error and frees it, or else hands its bytes over to the caller. */
+  EngineBlock open(Object result) {
     try {
       throwIfError(resultError.call(result));
       MemorySegment bytes = (MemorySegment) resultBuffer.call(result);
-      return reader.apply(bytes.reinterpret((long) resultLength.call(result)).asByteBuffer());
-    } finally {
+      return new EngineBlock(
+          this, result, bytes.reinterpret((long) resultLength.call(result)).asByteBuffer());
+    } catch (RuntimeException | Error failure) {
       destroyResult.call(result);
+      throw failure;
     }
   }
 
   void check(Object result) {
-    consume(result, ByteBuffer::remaining);
+    open(result).close();
   }
 
   static void throwIfError(Object message) {

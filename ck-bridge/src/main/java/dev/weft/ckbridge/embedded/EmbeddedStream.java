@@ -5,18 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.NativeBlock;
-import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.FetchedBlock;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.ReadCounts;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A query's blocks, each decoded straight from the engine's memory. */
@@ -57,68 +54,79 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
         throw refused;
       }
       // DESCRIBE, SHOW and EXPLAIN come only whole.
-      chdb.consume(connection.start(chdb.query, sql, "Native"), bytes -> take(bytes, this::decode));
+      decode(chdb.open(connection.start(chdb.query, sql, "Native")));
     }
   }
 
   @Override
   public @Nullable Block next() {
-    while (decoded.isEmpty() && stream != null) {
-      lease.run(() -> fetch(this::decode));
+    while (decoded.isEmpty()) {
+      EngineBlock taken = take();
+      if (taken == null) {
+        return null;
+      }
+      decode(taken);
     }
-    NativeBlock next = decoded.poll();
-    if (next == null) {
-      return null;
-    }
+    NativeBlock next = decoded.remove();
     fields = next.fields();
     return next.block();
   }
 
-  /** Like {@link #next}, without decoding. Each fetch is exactly one block. */
+  @Override
+  public @Nullable FetchedBlock fetch() {
+    while (decoded.isEmpty()) {
+      EngineBlock taken = take();
+      if (taken == null || taken.rows() > 0) {
+        return taken;
+      }
+      decode(taken);
+    }
+    return new FetchedBlock.Decoded(decoded.remove());
+  }
+
   @Override
   public byte @Nullable [] nextEncoded() {
     NativeBlock whole = decoded.poll();
     if (whole != null) {
       return NativeWriter.toBytes(whole.fields(), whole.block());
     }
-    List<byte[]> fetched = new ArrayList<>();
-    if (stream != null) {
-      lease.run(
-          () ->
-              fetch(
-                  bytes -> {
-                    fetched.add(new byte[bytes.remaining()]);
-                    bytes.get(fetched.getFirst());
-                  }));
+    try (EngineBlock taken = take()) {
+      return taken == null ? null : taken.encoded();
     }
-    return fetched.isEmpty() ? null : fetched.getFirst();
   }
 
-  private void fetch(Consumer<ByteBuffer> reader) {
+  /** The engine's next result, which is exactly one block; or null after the last. */
+  private @Nullable EngineBlock take() {
+    Queue<EngineBlock> taken = new ArrayDeque<>(1);
+    try {
+      if (stream != null) {
+        lease.run(() -> fetchInto(taken));
+      }
+      return taken.poll();
+    } finally {
+      // A call that was cancelled meanwhile fails although it has a result.
+      taken.forEach(EngineBlock::close);
+    }
+  }
+
+  private void fetchInto(Queue<EngineBlock> taken) {
     Object result = chdb.fetch.call(connection.handle(), requireNonNull(stream));
     read =
         read.plus(
             new ReadCounts((long) chdb.rowsRead.call(result), (long) chdb.bytesRead.call(result)));
-    if (!chdb.consume(result, bytes -> take(bytes, reader))) {
+    EngineBlock block = chdb.open(result);
+    if (block.bytes() > 0) {
+      taken.add(block);
+    } else {
+      block.close();
       stream = null;
       lease.markReusable();
     }
   }
 
-  private static boolean take(ByteBuffer bytes, Consumer<ByteBuffer> reader) {
-    boolean any = bytes.hasRemaining();
-    if (any) {
-      reader.accept(bytes);
-    }
-    return any;
-  }
-
-  private void decode(ByteBuffer bytes) {
-    while (bytes.hasRemaining()) {
-      NativeBlock block = NativeReader.read(bytes);
-      if (block.block().rows() > 0) {
-        decoded.add(block);
-      }
+  private void decode(EngineBlock block) {
+    try (block) {
+      decoded.addAll(block.decode(Integer.MAX_VALUE));
     }
   }
 

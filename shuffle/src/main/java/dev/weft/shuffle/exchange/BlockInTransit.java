@@ -1,11 +1,14 @@
 package dev.weft.shuffle.exchange;
 
 import dev.weft.block.Block;
+import dev.weft.block.Field;
 import dev.weft.block.codec.NativeReader;
+import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.shuffle.wire.Frame;
 import java.nio.ByteBuffer;
+import java.util.List;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
@@ -22,6 +25,9 @@ sealed interface BlockInTransit {
 
   Block open();
 
+  /** The block in the Native format. The fields serve if it has not been encoded yet. */
+  ByteBuffer plain(List<Field> fields);
+
   /** A block that passes by reference, between tasks of one node. */
   record Shared(Block block) implements BlockInTransit {
     @Override
@@ -32,6 +38,11 @@ sealed interface BlockInTransit {
     @Override
     public Block open() {
       return block;
+    }
+
+    @Override
+    public ByteBuffer plain(List<Field> fields) {
+      return NativeWriter.encodeKeepingDictionaries(fields, block);
     }
   }
 
@@ -56,6 +67,20 @@ sealed interface BlockInTransit {
 
     @Override
     public Block open() {
+      ByteBuffer plain = decompressed();
+      Block block = NativeReader.read(plain).block();
+      if (plain.hasRemaining()) {
+        throw damaged();
+      }
+      return block;
+    }
+
+    @Override
+    public ByteBuffer plain(List<Field> fields) {
+      return decompressed();
+    }
+
+    private ByteBuffer decompressed() {
       ByteBuffer plain = bytes.slice();
       if (plainLength != 0) {
         if (plainLength < 0 || plainLength > Frame.MOST_BYTES) {
@@ -69,7 +94,7 @@ sealed interface BlockInTransit {
         }
         plain = unpacked.flip();
       }
-      return NativeReader.read(plain).block();
+      return plain;
     }
 
     private static WeftException damaged() {

@@ -1,6 +1,7 @@
 package dev.weft.shuffle.exchange;
 
 import dev.weft.block.Block;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,13 @@ public interface ExchangeConsumer extends AutoCloseable {
 
   /** A sender's next block, or null if none is here. */
   @Nullable Block poll(int sender);
+
+  /**
+   * Like {@link #poll}, as a Native block whose columns have {@linkplain Field#numbered numbered}
+   * names, unless it was sent encoded. A block from another node is not decoded. Its strings may be
+   * LowCardinality.
+   */
+  @Nullable ByteBuffer pollEncoded(int sender);
 
   /** Whether the sender has ended and all its blocks have been polled. */
   boolean finished(int sender);

@@ -1,6 +1,7 @@
 package dev.weft.shuffle.exchange;
 
 import dev.weft.block.Block;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -19,6 +20,12 @@ public interface ExchangeProducer {
 
   /** Sends a block to every receiver, encoding it at most once. */
   void broadcast(Block block);
+
+  /**
+   * Sends one Native block with rows to every receiver as it is. Its columns must be laid out as
+   * the exchange's types are.
+   */
+  void broadcastEncoded(ByteBuffer block);
 
   /** Completes once every receiver has closed its end, so that the sender can stop early. */
   CompletableFuture<?> unwanted();

@@ -3,10 +3,13 @@ package dev.weft.shuffle.exchange;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Block;
+import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.TaskId;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,6 +31,7 @@ final class Inbox implements ExchangeConsumer {
   private final TaskId receiver;
   private final Map<TaskId, Lane> arrivals = new HashMap<>();
   private List<Lane> lanes = List.of();
+  private volatile List<Field> fields = List.of();
   private int nextLane;
   private boolean closed;
   private @Nullable WeftException failure;
@@ -52,7 +56,8 @@ final class Inbox implements ExchangeConsumer {
     this.receiver = receiver;
   }
 
-  void open(List<Exchanges.Sender> senders, Function<NodeAddress, Link> links) {
+  void open(List<Exchanges.Sender> senders, List<Type> types, Function<NodeAddress, Link> links) {
+    fields = Field.numbered(types);
     List<Lane> opened = new ArrayList<>();
     synchronized (this) {
       for (Exchanges.Sender sender : senders) {
@@ -112,6 +117,17 @@ final class Inbox implements ExchangeConsumer {
 
   @Override
   public @Nullable Block poll(int sender) {
+    BlockInTransit inTransit = take(sender);
+    return inTransit == null ? null : inTransit.open();
+  }
+
+  @Override
+  public @Nullable ByteBuffer pollEncoded(int sender) {
+    BlockInTransit inTransit = take(sender);
+    return inTransit == null ? null : inTransit.plain(fields);
+  }
+
+  private @Nullable BlockInTransit take(int sender) {
     Lane lane;
     BlockInTransit inTransit;
     Link link;
@@ -133,7 +149,7 @@ final class Inbox implements ExchangeConsumer {
     if (credit > 0) {
       link.credit(lane.route, credit);
     }
-    return inTransit.open();
+    return inTransit;
   }
 
   @Override

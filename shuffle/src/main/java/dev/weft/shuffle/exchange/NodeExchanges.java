@@ -50,7 +50,7 @@ public final class NodeExchanges implements Exchanges {
         senders.isEmpty()
             ? new Inbox(receiver)
             : opening(receiver).inbox(receiver, senders.getFirst().task().stage());
-    inbox.open(senders, this::link);
+    inbox.open(senders, types, this::link);
     return inbox;
   }
 

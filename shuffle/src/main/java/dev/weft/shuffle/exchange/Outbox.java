@@ -2,13 +2,13 @@ package dev.weft.shuffle.exchange;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
-import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Column;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.TaskId;
 import dev.weft.shuffle.wire.Frame;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class Outbox implements ExchangeProducer {
 
   void open(
       List<Exchanges.Receiver> receivers, List<Type> types, Function<NodeAddress, Link> linkTo) {
-    fields = types.stream().map(type -> new Field("", type)).toList();
+    fields = Field.numbered(types);
     synchronized (this) {
       receivers.forEach(receiver -> lane(receiver.task()).node = receiver.node());
       lanes = receivers.stream().map(receiver -> lane(receiver.task())).toList();
@@ -124,6 +124,17 @@ final class Outbox implements ExchangeProducer {
   }
 
   @Override
+  public void broadcastEncoded(ByteBuffer block) {
+    throwIfFailed();
+    var encoded = new BlockInTransit.Encoded(block, 0);
+    if (block.remaining() > MOST_BLOCK_BYTES) {
+      broadcast(encoded.open());
+    } else {
+      deliver(0, lanes.size(), new Forms(encoded));
+    }
+  }
+
+  @Override
   public CompletableFuture<?> unwanted() {
     throwIfFailed();
     return unwanted;
@@ -164,7 +175,10 @@ final class Outbox implements ExchangeProducer {
       send(from, to, flat.slice(half, block.rows() - half));
       return;
     }
-    Forms forms = new Forms(block);
+    deliver(from, to, new Forms(new BlockInTransit.Shared(block)));
+  }
+
+  private void deliver(int from, int to, Forms forms) {
     for (int index = from; index < to; index++) {
       Lane lane = lanes.get(index);
       if (lane.unwanted) {
@@ -177,7 +191,7 @@ final class Outbox implements ExchangeProducer {
         lane.blocks++;
         lane.backlog += charge;
       }
-      if (inTransit instanceof BlockInTransit.Encoded encoded) {
+      if (link.form() != Link.Form.SHARED && inTransit instanceof BlockInTransit.Encoded encoded) {
         bytesSent.addAndGet(encoded.bytes().remaining());
       }
       link.block(lane.route, inTransit);
@@ -186,17 +200,17 @@ final class Outbox implements ExchangeProducer {
 
   /** One block in each form that its receivers need, made at most once. */
   private final class Forms {
-    private final Block block;
+    private final BlockInTransit given;
     private BlockInTransit.@Nullable Encoded plain;
     private BlockInTransit.@Nullable Encoded compressed;
 
-    Forms(Block block) {
-      this.block = block;
+    Forms(BlockInTransit given) {
+      this.given = given;
     }
 
     BlockInTransit in(Link.Form form) {
       return switch (form) {
-        case SHARED -> new BlockInTransit.Shared(block);
+        case SHARED -> given;
         case PLAIN -> plain();
         case COMPRESSED -> compressed();
       };
@@ -204,7 +218,7 @@ final class Outbox implements ExchangeProducer {
 
     private BlockInTransit.Encoded plain() {
       if (plain == null) {
-        plain = new BlockInTransit.Encoded(NativeWriter.encode(fields, block), 0);
+        plain = new BlockInTransit.Encoded(given.plain(fields), 0);
       }
       return plain;
     }

@@ -7,11 +7,18 @@ import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.physical.Stage;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.vector.Positions;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Hash-partitions rows among sinks, so that equal keys reach the same sink. */
 public final class HashRouter implements Sink {
+  /**
+   * Up to this many targets, a pass over the rows for each is faster than a counting sort, whose
+   * counters wait for each other.
+   */
+  private static final int FEW_TARGETS = 4;
+
   private final List<Integer> keys;
   private final List<Type> keyTypes;
   private final List<Sink> targets;
@@ -20,6 +27,8 @@ public final class HashRouter implements Sink {
   private final long[] spread;
   private final long[] copied;
   private int turn;
+  private int[] targetOfRow = {};
+  private int[] selected = {};
 
   private HashRouter(
       List<Type> types,
@@ -69,14 +78,27 @@ public final class HashRouter implements Sink {
       return;
     }
     long[] hashes = BucketFunction.hash(keyTypes, block.select(keys).columns(), block.rows());
-    int[] targetOfRow = new int[hashes.length];
+    if (targetOfRow.length < hashes.length) {
+      targetOfRow = new int[hashes.length];
+      selected = new int[hashes.length];
+    }
     for (int row = 0; row < hashes.length; row++) {
       targetOfRow[row] =
           targetOfBucket[
               BucketFunction.bucket(Long.rotateLeft(hashes[row], rotation), targetOfBucket.length)];
     }
-    redirectSkewed(hashes, targetOfRow);
-    int[][] positions = Positions.byGroup(targetOfRow, targets.size() + 1);
+    redirectSkewed(hashes);
+    if (targets.size() <= FEW_TARGETS && copied.length == 0) {
+      for (int target = 0; target < targets.size(); target++) {
+        int count = select(target, hashes.length);
+        if (count > 0) {
+          targets.get(target).add(count == block.rows() ? block : block.take(selected, count));
+        }
+      }
+      return;
+    }
+    int[][] positions =
+        Positions.byGroup(Arrays.copyOf(targetOfRow, hashes.length), targets.size() + 1);
     for (int target = 0; target < targets.size(); target++) {
       if (positions[target].length > 0) {
         targets.get(target).add(Positions.keep(block, positions[target]));
@@ -88,11 +110,21 @@ public final class HashRouter implements Sink {
     }
   }
 
+  /** Selects one target's rows without a branch, and returns their count. */
+  private int select(int target, int rows) {
+    int count = 0;
+    for (int row = 0; row < rows; row++) {
+      selected[count] = row;
+      count += ((targetOfRow[row] ^ target) - 1) >>> 31;
+    }
+    return count;
+  }
+
   /**
    * Overrides the target of rows with skewed keys. An index one past the last target means all
    * targets.
    */
-  private void redirectSkewed(long[] hashes, int[] targetOfRow) {
+  private void redirectSkewed(long[] hashes) {
     for (long hash : spread) {
       for (int row = 0; row < hashes.length; row++) {
         if (hashes[row] == hash) {

@@ -36,10 +36,28 @@ public final class Compiler {
 
   public UnaryOperator<Block> projection(List<Expression> expressions) {
     List<Evaluator> evaluators = compile(expressions);
+    return block -> project(evaluators, Rows.of(block));
+  }
+
+  /**
+   * A filter and a projection in one, through a selection vector: only the columns that the
+   * projection reads are copied.
+   */
+  public UnaryOperator<Block> filteredProjection(
+      Expression condition, List<Expression> expressions) {
+    Evaluator test = compile(condition);
+    List<Evaluator> evaluators = compile(expressions);
+    Block none =
+        new Block(expressions.stream().map(each -> Columns.of(each.type(), List.of())).toList(), 0);
     return block -> {
-      Rows rows = Rows.of(block);
-      return new Block(evaluators.stream().map(each -> each.column(rows)).toList(), block.rows());
+      Rows all = Rows.of(block);
+      int[] kept = test.matches(all);
+      return kept.length == 0 ? none : project(evaluators, all.keep(kept));
     };
+  }
+
+  private static Block project(List<Evaluator> evaluators, Rows rows) {
+    return new Block(evaluators.stream().map(each -> each.column(rows)).toList(), rows.count());
   }
 
   public Evaluator compile(Expression expression) {

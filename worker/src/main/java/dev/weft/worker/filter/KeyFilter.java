@@ -1,5 +1,6 @@
 package dev.weft.worker.filter;
 
+import com.google.common.primitives.UnsignedLong;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.NativeWriter;
@@ -11,6 +12,7 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.worker.vector.OrderedLongs;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -64,21 +66,20 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
     return switch (summary) {
       case KeySummary.Unknown _ -> "true";
       case KeySummary.Empty _ -> "false";
+      case KeySummary.Hashed hashed ->
+          new KeyFilter(type, hashed.bounds(), mostKeys).condition(test, tables);
       case KeySummary.Few(Set<Value> keys) ->
           in(operand, type, Columns.of(type, List.copyOf(keys)), tables);
       case KeySummary.Integers(long least, long most, long[] keys) -> {
-        String range =
-            "(%s BETWEEN %s AND %s)"
-                .formatted(operand, literal(type, Value.of(least)), literal(type, Value.of(most)));
-        double span = (double) most - (double) least + 1;
+        String range = "(%s BETWEEN %s AND %s)".formatted(operand, literal(least), literal(most));
+        double span = UnsignedLong.fromLongBits(most - least).doubleValue() + 1;
         if (keys == null
             || keys.length
                 > Math.min((double) Math.max(mostKeys, LONGEST_LIST), DENSEST_SET * span)) {
           yield range;
         }
         boolean forIndex = test.sorted() && keys.length <= MOST_KEYS_FOR_INDEX;
-        String hint =
-            forIndex ? in(operand, type, Columns.narrow(keys, type.width()), tables) : range;
+        String hint = forIndex ? in(operand, type, OrderedLongs.decode(type, keys), tables) : range;
         yield "(indexHint" + hint + " AND " + among(operand, keys, span, tables) + ")";
       }
     };
@@ -98,7 +99,7 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
     String hidden = "identity" + operand;
     if (!(type instanceof Type.Int)
         || (span > RESIDUES && seen.cardinality() < LEAST_DISTINCT_RESIDUES * keys.length)) {
-      return in(hidden, type, Columns.narrow(keys, type.width()), tables);
+      return in(hidden, type, OrderedLongs.decode(type, keys), tables);
     }
     return in(
         "toUInt16(assumeNotNull(" + hidden + "))",
@@ -132,6 +133,10 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
     String name = "weft_keys_" + tables.size();
     tables.add(new EngineCall.TemporaryTable(name, fields, List.of(block)));
     return "(" + operand + " IN " + name + ")";
+  }
+
+  private String literal(long key) {
+    return literal(type, Columns.valueAt(type, OrderedLongs.decode(type, new long[] {key}), 0));
   }
 
   /** A bare numeral compares exactly with every integer type of up to 64 bits. */

@@ -1,6 +1,8 @@
 package dev.weft.worker.filter;
 
 import dev.weft.block.type.Value;
+import dev.weft.worker.vector.BloomFilter;
+import dev.weft.worker.vector.OrderedLongs;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,7 @@ public sealed interface KeySummary {
   record Empty() implements KeySummary {}
 
   /**
-   * Keys that are stored as longs.
+   * Keys as their {@link OrderedLongs}.
    *
    * @param keys ascending and distinct; or null if they are too many
    */
@@ -22,4 +24,11 @@ public sealed interface KeySummary {
 
   /** A few keys of another type. */
   record Few(Set<Value> keys) implements KeySummary {}
+
+  /**
+   * Keys that are too many for a set.
+   *
+   * @param bounds what ClickHouse can still test
+   */
+  record Hashed(KeySummary bounds, BloomFilter keys) implements KeySummary {}
 }

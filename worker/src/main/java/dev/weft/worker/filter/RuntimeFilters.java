@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weft.block.Block;
 import dev.weft.block.column.Column;
 import dev.weft.block.type.Type;
+import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
@@ -15,6 +16,7 @@ import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
 import dev.weft.shuffle.Messenger;
 import dev.weft.worker.join.HashJoin;
+import dev.weft.worker.vector.BloomFilter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,10 +37,15 @@ public final class RuntimeFilters {
     final Type type;
     final int senders;
     final long mostKeys;
+
+    /** The scan columns on which workers test a Bloom filter. */
+    final List<KeyOrigins.Origin> origins;
+
     final Map<Integer, byte[]> parts = new HashMap<>();
     final CompletableFuture<KeyFilter> filter = new CompletableFuture<>();
 
-    Pending(Type type, int senders, long mostKeys) {
+    Pending(Type type, int senders, long mostKeys, List<KeyOrigins.Origin> origins) {
+      this.origins = origins;
       this.mostKeys = mostKeys;
       this.type = type;
       this.senders = senders;
@@ -59,7 +66,15 @@ public final class RuntimeFilters {
         if (node instanceof PlanNode.HashJoin join) {
           for (RuntimeFilter filter : join.runtimeFilters()) {
             Type type = join.build().types().get(join.keys().get(filter.key()).build()).bare();
-            pending.put(filter.id(), new Pending(type, tasks.size(), filter.mostKeys()));
+            List<KeyOrigins.Origin> origins =
+                KeyOrigins.of(run, join.probe(), join.keys().get(filter.key()).probe()).stream()
+                    .filter(
+                        origin ->
+                            testedBy(origin.scan()).contains(filter.id())
+                                && BucketFunction.hashesAlike(
+                                    type, origin.scan().types().get(origin.column())))
+                    .toList();
+            pending.put(filter.id(), new Pending(type, tasks.size(), filter.mostKeys(), origins));
           }
         } else if (node instanceof PlanNode.Scan scan) {
           for (int id : testedBy(scan)) {
@@ -71,13 +86,29 @@ public final class RuntimeFilters {
     }
   }
 
-  /** Completes with the filters that a scan tests, by id, once all have arrived. */
-  public CompletableFuture<Map<Integer, KeyFilter>> forScan(PlanNode.Scan scan) {
+  /** Completes with the filters that a scan tests, once all have arrived. */
+  public CompletableFuture<ScanFilters> forScan(PlanNode.Scan scan) {
     Set<Integer> ids = testedBy(scan);
     return CompletableFuture.allOf(
             ids.stream().map(id -> pending(id).filter).toArray(CompletableFuture<?>[]::new))
         .thenApply(
-            _ -> ids.stream().collect(Collectors.toMap(id -> id, id -> pending(id).filter.join())));
+            _ ->
+                new ScanFilters(
+                    ids.stream()
+                        .collect(Collectors.toMap(id -> id, id -> pending(id).filter.join())),
+                    ids.stream().flatMap(id -> columnTests(pending(id), scan)).toList()));
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Equal scans may stand in different places of a plan.
+  private static Stream<ScanFilters.ColumnTest> columnTests(Pending complete, PlanNode.Scan scan) {
+    return complete.filter.join().summary() instanceof KeySummary.Hashed(_, BloomFilter keys)
+        ? complete.origins.stream()
+            .filter(origin -> origin.scan() == scan)
+            .map(
+                origin ->
+                    new ScanFilters.ColumnTest(
+                        origin.column(), scan.types().get(origin.column()), keys))
+        : Stream.empty();
   }
 
   /** Returns a listener that publishes the partial filters of one task's join. */
@@ -87,7 +118,9 @@ public final class RuntimeFilters {
       public void built(Block rows) {
         for (RuntimeFilter filter : join.runtimeFilters()) {
           Column keys = rows.column(join.keys().get(filter.key()).build());
-          publish(filter, task, Summaries.of(pending(filter.id()).type, keys));
+          Pending target = pending(filter.id());
+          int bloomParts = target.origins.isEmpty() ? 0 : filter.complete() ? 1 : target.senders;
+          publish(filter, task, Summaries.of(target.type, keys, bloomParts));
         }
       }
 
@@ -107,10 +140,11 @@ public final class RuntimeFilters {
         return;
       }
     }
-    KeySummary merged = KeySummary.EMPTY;
-    for (byte[] encoded : target.parts.values()) {
-      merged = Summaries.merge(merged, Summaries.decode(target.type, encoded));
-    }
+    List<KeySummary> parts =
+        target.parts.values().stream()
+            .map(encoded -> Summaries.decode(target.type, encoded))
+            .toList();
+    KeySummary merged = Summaries.merge(target.type, parts, !target.origins.isEmpty());
     target.filter.complete(new KeyFilter(target.type, merged, target.mostKeys));
   }
 

@@ -1,33 +1,44 @@
 package dev.weft.worker.join;
 
-import dev.weft.worker.vector.Positions;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import dev.weft.block.Block;
 
 /**
- * The remaining pairs of probe and build rows with equal keys, for one probe block. They are
- * returned in batches of bounded size.
+ * The remaining pairs of probe and build rows with equal keys, for one probe block at a time. They
+ * are returned in batches of bounded size, each valid until the next, since the arrays are reused.
  */
 final class Candidates {
-  private final int[] probeRows;
+  private final Lookup lookup;
+  private final int[] runs;
+  private int[] probeRows = {};
 
-  /** For each probe row, its next and its end position among the build's rows by key. */
-  private final int[] next;
+  /** For each probe row, the {@linkplain KeyRuns entry} of its remaining build rows. */
+  private int[] entries = {};
 
-  /** Null if each probe row has exactly one candidate. */
-  private final int @Nullable [] ends;
-
-  private final int[] rowsByKey;
+  private int[] pairedProbeRows = {};
+  private int[] pairedBuildRows = {};
   private int first;
   private int count;
-  private int depth = 1;
+  private int depth;
 
-  Candidates(int[] probeRows, int[] next, int @Nullable [] ends, int count, int[] rowsByKey) {
-    this.probeRows = probeRows;
-    this.next = next;
-    this.ends = ends;
-    this.count = count;
-    this.rowsByKey = rowsByKey;
+  Candidates(JoinTable table) {
+    lookup = new Lookup(table);
+    runs = table.runs().rows();
+  }
+
+  void start(Block probe) {
+    int rows = probe.rows();
+    entries = lookup.find(probe);
+    probeRows = atLeast(probeRows, rows);
+    int found = 0;
+    for (int row = 0; row < rows; row++) {
+      int entry = entries[row];
+      probeRows[found] = row;
+      entries[found] = entry;
+      found += (entry | -entry) >>> 31;
+    }
+    first = 0;
+    count = found;
+    depth = 1;
   }
 
   boolean exhausted() {
@@ -36,43 +47,46 @@ final class Candidates {
 
   /** Flags the probe rows that have a candidate, as for a semi join. */
   void markProbeRows(byte[] matched) {
-    for (; first < count; first++) {
-      matched[probeRows[first]] = 1;
-    }
+    new Pairs(probeRows, entries, count).markProbeRows(matched);
+    first = count;
   }
 
   /** Flags the build rows that are candidates. Whoever flags a key's first row flags the others. */
   void markBuildRows(byte[] matched) {
-    for (; first < count; first++) {
-      if (matched[rowsByKey[next[first]]] == 0) {
-        int end = ends == null ? next[first] + 1 : ends[first];
-        for (int position = next[first]; position < end; position++) {
-          matched[rowsByKey[position]] = 1;
-        }
+    for (int index = 0; index < count; index++) {
+      int entry = entries[index];
+      if (entry > 0) {
+        matched[entry - 1] = 1;
+      } else if (matched[runs[~entry]] == 0) {
+        int position = ~entry;
+        do {
+          matched[runs[position] & Integer.MAX_VALUE] = 1;
+        } while (runs[position++] >= 0);
       }
     }
+    first = count;
   }
 
   /** The next pairs, in the order of the probe rows. */
   Pairs nextPairs(int limit) {
-    if (ends == null) {
+    int size = 0;
+    if (runs.length == 0) {
+      size = Math.min(limit, count - first);
+      makeRoom(size);
+      System.arraycopy(probeRows, first, pairedProbeRows, 0, size);
       int from = first;
-      first += Math.min(limit, count - first);
-      return new Pairs(
-          Arrays.copyOfRange(probeRows, from, first),
-          Positions.take(rowsByKey, Arrays.copyOfRange(next, from, first)));
+      for (int index = 0; index < size; index++) {
+        pairedBuildRows[index] = entries[from + index] - 1;
+      }
+      first += size;
+    } else {
+      makeRoom(limit);
+      while (first < count && size < limit) {
+        size = emit(first, size, limit);
+        first += entries[first] == KeyRuns.ABSENT ? 1 : 0;
+      }
     }
-    long available = 0;
-    for (int index = first; index < count && available < limit; index++) {
-      available += ends[index] - next[index];
-    }
-    int size = (int) Math.min(available, limit);
-    Pairs pairs = new Pairs(new int[size], new int[size]);
-    for (int done = 0; done < size; ) {
-      done = emit(first, Math.min(size - done, ends[first] - next[first]), pairs, done);
-      first += next[first] == ends[first] ? 1 : 0;
-    }
-    return pairs;
+    return new Pairs(pairedProbeRows, pairedBuildRows, size);
   }
 
   /**
@@ -80,35 +94,59 @@ final class Candidates {
    * the last, so a row costs at most about twice its candidates up to the first match.
    */
   Pairs nextPairsOfUnmatched(byte[] matched, int limit) {
-    if (ends == null) {
+    if (runs.length == 0) {
       return nextPairs(limit);
     }
     int kept = 0;
     for (int index = 0; index < count; index++) {
+      int entry = entries[index];
       probeRows[kept] = probeRows[index];
-      next[kept] = next[index];
-      ends[kept] = ends[index];
-      kept += ((next[index] - ends[index]) >>> 31) & (matched[probeRows[index]] ^ 1);
+      entries[kept] = entry;
+      kept += ((entry | -entry) >>> 31) & (matched[probeRows[index]] ^ 1);
     }
     count = kept;
     int served = Math.min(count, limit);
     int quota = Math.min(depth, limit / Math.max(served, 1));
     depth = 2 * quota;
-    Pairs pairs = new Pairs(new int[served * quota], new int[served * quota]);
-    int done = 0;
+    makeRoom(served * quota);
+    int size = 0;
     for (int index = 0; index < served; index++) {
-      done = emit(index, Math.min(quota, ends[index] - next[index]), pairs, done);
+      size = emit(index, size, size + quota);
     }
-    return new Pairs(
-        Arrays.copyOf(pairs.probeRows(), done), Arrays.copyOf(pairs.buildRows(), done));
+    return new Pairs(pairedProbeRows, pairedBuildRows, size);
   }
 
-  private int emit(int index, int amount, Pairs pairs, int done) {
-    for (int offset = 0; offset < amount; offset++) {
-      pairs.probeRows()[done + offset] = probeRows[index];
-      pairs.buildRows()[done + offset] = rowsByKey[next[index] + offset];
+  /**
+   * Writes one probe row's next pairs, from {@code from} up to {@code end} at the most, and returns
+   * where they end.
+   */
+  private int emit(int index, int from, int end) {
+    int entry = entries[index];
+    int probeRow = probeRows[index];
+    if (entry > 0) {
+      pairedProbeRows[from] = probeRow;
+      pairedBuildRows[from] = entry - 1;
+      entries[index] = KeyRuns.ABSENT;
+      return from + 1;
     }
-    next[index] += amount;
-    return done + amount;
+    int position = ~entry;
+    int size = from;
+    int row;
+    do {
+      row = runs[position++];
+      pairedProbeRows[size] = probeRow;
+      pairedBuildRows[size++] = row & Integer.MAX_VALUE;
+    } while (row >= 0 && size < end);
+    entries[index] = row < 0 ? KeyRuns.ABSENT : ~position;
+    return size;
+  }
+
+  private void makeRoom(int pairs) {
+    pairedProbeRows = atLeast(pairedProbeRows, pairs);
+    pairedBuildRows = atLeast(pairedBuildRows, pairs);
+  }
+
+  private static int[] atLeast(int[] array, int length) {
+    return array.length < length ? new int[length] : array;
   }
 }

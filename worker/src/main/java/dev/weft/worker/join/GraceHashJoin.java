@@ -87,7 +87,7 @@ final class GraceHashJoin implements AutoCloseable {
     Supplier<Probe.Lane> probes =
         () -> new Probe.Lane(probe.reader(part), residual, space.blockRows(), () -> true);
     Reservation memory = space.reservation("a join");
-    boolean fits = memory.promise(2 * rows.bytes() + BuildSide.bytesPerRow(shape) * rows.rows());
+    boolean fits = memory.promise(2 * rows.bytes() + TableBuild.bytesPerRow(shape) * rows.rows());
     if (fits || rows.rows() <= space.blockRows() || rows.rows() > build.rows() / 2) {
       return new PiecewiseJoin(shape, build.reader(part), probes, memory, space);
     }

@@ -7,11 +7,11 @@ import dev.weft.plan.physical.PlanNode;
 import dev.weft.worker.expression.Evaluator;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
-import dev.weft.worker.pipeline.RowBuffer;
 import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.spill.Workspace;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +22,21 @@ import org.jspecify.annotations.Nullable;
 public final class HashJoin {
   /** Is told once about the complete build side, to make runtime filters from it. */
   public interface Listener {
+    Listener NONE =
+        new Listener() {
+          @Override
+          public void built(Block rows) {}
+
+          @Override
+          public void unknown() {}
+        };
+
     void built(Block rows);
 
-    /** The build rows will not be in memory: they have spilled, or are no longer wanted. */
+    /**
+     * The build rows will not be in one block: they have spilled, are too large for one, or are no
+     * longer wanted.
+     */
     void unknown();
   }
 
@@ -32,24 +44,26 @@ public final class HashJoin {
   private final Listener listener;
   private final Workspace space;
   private final Reservation memory;
-  private final RowBuffer buffer;
-  private final CompletableFuture<Void> ready = new CompletableFuture<>();
+  private final BuildBuffer buffer;
+  private final CompletableFuture<Void> collected = new CompletableFuture<>();
   private final CompletableFuture<Void> unwanted = new CompletableFuture<>();
   private final AtomicInteger buildersRunning = new AtomicInteger();
   private final AtomicInteger probesRunning = new AtomicInteger();
   private final AtomicInteger probesOpen = new AtomicInteger();
   private final AtomicInteger users = new AtomicInteger();
-  private volatile @Nullable BuildSide built;
+
+  /** Null until all build rows are in the buffer. */
+  private volatile @Nullable TableBuild table;
 
   /** Null while the build side fits in memory. */
   private volatile @Nullable GraceHashJoin spilled;
 
   public HashJoin(PlanNode.HashJoin plan, Listener listener, Workspace space) {
     this.shape = JoinShape.of(plan);
-    this.listener = listener;
+    this.listener = once(listener);
     this.space = space;
     this.memory = space.reservation("a join");
-    this.buffer = new RowBuffer(shape.buildTypes(), memory);
+    this.buffer = new BuildBuffer(shape, memory);
   }
 
   /** Adds a builder. All builders and probes must be added before any of them runs. */
@@ -81,6 +95,28 @@ public final class HashJoin {
     };
   }
 
+  /**
+   * Adds a lane that gives no rows, and works on the table once the builders have ended. Probes do
+   * too, but are not always being pulled.
+   */
+  public Operator tableBuilder() {
+    users.incrementAndGet();
+    CompletableFuture<?> called = CompletableFuture.anyOf(collected, unwanted);
+    return new Operator() {
+      @Override
+      public Step next() {
+        return !called.isDone()
+            ? new Step.Wait(called)
+            : unwanted.isDone() ? Step.END : workOnTable();
+      }
+
+      @Override
+      public void close() {
+        leave();
+      }
+    };
+  }
+
   public Operator probe(Operator input, @Nullable Evaluator residual) {
     probesRunning.incrementAndGet();
     probesOpen.incrementAndGet();
@@ -94,13 +130,14 @@ public final class HashJoin {
       @Override
       public Step next() {
         if (chosen == null) {
-          if (!ready.isDone()) {
-            return new Step.Wait(ready);
+          Step building = workOnTable();
+          if (!(building instanceof Step.End)) {
+            return building;
           }
           GraceHashJoin disk = spilled;
           chosen =
               disk == null
-                  ? new Probe(shape, requireNonNull(built), lane, null, memory)
+                  ? new Probe(shape, requireNonNull(table).built(), lane, null)
                   : disk.probe(lane);
         }
         return chosen.next();
@@ -121,11 +158,10 @@ public final class HashJoin {
   private void collect(Block block) {
     GraceHashJoin disk = spilled;
     if (disk == null) {
-      Block flat = RowBuffer.flat(block);
+      Block prepared = buffer.prepare(block);
       synchronized (buffer) {
-        if (spilled == null
-            && space.admits(memory, buffer.bytesWith(flat, BuildSide.bytesPerRow(shape)))) {
-          buffer.add(flat);
+        if (spilled == null && space.admits(memory, buffer.bytesWith(prepared))) {
+          buffer.add(prepared);
           return;
         }
         disk = spill();
@@ -140,7 +176,7 @@ public final class HashJoin {
       disk = new GraceHashJoin(shape, space.unforced(), 0);
       spilled = disk;
       listener.unknown();
-      buffer.drainTo(disk::addBuild);
+      buffer.drain().forEach(disk::addBuild);
       memory.clear();
     }
     return disk;
@@ -148,25 +184,55 @@ public final class HashJoin {
 
   private void build() {
     if (spilled == null) {
-      Block rows = buffer.drain();
-      // The filters go first, so that scans start while the table is built.
-      listener.built(rows);
-      built = BuildSide.of(rows, shape, memory);
+      boolean small = buffer.rows() <= TableBuild.CHUNK_ROWS;
+      TableBuild started = new TableBuild(shape, buffer, listener, memory);
+      table = started;
+      // A small table is done sooner than other lanes would wake.
+      for (boolean working = small; working; ) {
+        working = !(started.work() instanceof Step.End);
+      }
     }
-    ready.complete(null);
+    collected.complete(null);
+  }
+
+  private Step workOnTable() {
+    if (!collected.isDone()) {
+      return new Step.Wait(collected);
+    }
+    TableBuild started = table;
+    return started == null ? Step.END : started.work();
+  }
+
+  /** Passes on only the first call. */
+  private static Listener once(Listener listener) {
+    AtomicBoolean told = new AtomicBoolean();
+    return new Listener() {
+      @Override
+      public void built(Block rows) {
+        if (told.compareAndSet(false, true)) {
+          listener.built(rows);
+        }
+      }
+
+      @Override
+      public void unknown() {
+        if (told.compareAndSet(false, true)) {
+          listener.unknown();
+        }
+      }
+    };
   }
 
   private void leave() {
     if (users.decrementAndGet() == 0) {
-      built = null;
-      buffer.clear();
+      table = null;
+      buffer.drain();
       memory.clear();
       GraceHashJoin disk = spilled;
       if (disk != null) {
         disk.close();
-      } else if (buildersRunning.get() > 0) {
-        listener.unknown();
       }
+      listener.unknown();
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.weft.block.type.Types;
 import dev.weft.plan.physical.PlanNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
 
 /** Casts the key columns of a join's two sides to common types. */
@@ -38,36 +39,32 @@ final class JoinKeys {
   }
 
   Block ofProbe(Block block) {
-    return select(block, probeTypes, PlanNode.JoinKey::probe);
+    return select(block::column, block.rows(), probeTypes, PlanNode.JoinKey::probe);
   }
 
   Block ofBuild(Block block) {
-    return select(block, buildTypes, PlanNode.JoinKey::build);
+    return ofBuild(block::column, block.rows());
   }
 
-  /** Marks as absent the rows with a NULL that matches nothing. */
-  int[] withoutNulls(int[] numbers, Block keyColumns) {
-    for (int index = 0; index < keys.size(); index++) {
-      byte[] nulls = keyColumns.column(index).nulls();
-      if (nulls != null && !keys.get(index).nullsMatch()) {
-        for (int row = 0; row < numbers.length; row++) {
-          numbers[row] |= -nulls[row];
-        }
-      }
-    }
-    return numbers;
+  /** Asks only for the key columns, by their positions in the build side. */
+  Block ofBuild(IntFunction<Column> columns, int rows) {
+    return select(columns, rows, buildTypes, PlanNode.JoinKey::build);
   }
 
-  private Block select(Block block, List<Type> sideTypes, ToIntFunction<PlanNode.JoinKey> side) {
+  private Block select(
+      IntFunction<Column> source,
+      int rows,
+      List<Type> sideTypes,
+      ToIntFunction<PlanNode.JoinKey> side) {
     List<Column> columns = new ArrayList<>();
     for (int index = 0; index < keys.size(); index++) {
       int position = side.applyAsInt(keys.get(index));
       Type type = sideTypes.get(position);
-      Column column = block.column(position);
+      Column column = source.apply(position);
       boolean widen =
           type.bare() instanceof Type.Int && types.get(index).bare().equals(Types.INT64);
       columns.add(widen ? new LongColumn(Columns.widen(type, column), column.nulls()) : column);
     }
-    return new Block(columns, block.rows());
+    return new Block(columns, rows);
   }
 }

@@ -6,8 +6,6 @@ import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
-import dev.weft.plan.physical.PlanNode;
-import dev.weft.worker.memory.Reservation;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -16,24 +14,23 @@ final class JoinOutput {
   private final List<Integer> outputs;
   private final List<Type> probeTypes;
   private final List<Type> buildTypes;
-  private final BuildColumns buildColumns;
+  private final List<BuildColumn> build;
 
-  JoinOutput(
-      PlanNode.HashJoin plan, List<Type> probeTypes, List<Type> buildTypes, Reservation memory) {
-    this.buildColumns = new BuildColumns(buildTypes.size(), memory);
-    this.outputs = plan.outputs();
-    this.probeTypes = probeTypes;
-    this.buildTypes = buildTypes;
+  JoinOutput(JoinShape shape, List<BuildColumn> build) {
+    this.outputs = shape.plan().outputs();
+    this.probeTypes = shape.probeTypes();
+    this.buildTypes = shape.buildTypes();
+    this.build = build;
   }
 
   /**
    * The probe's columns and then the build's. If each probe row is there once, they are not copied.
    */
-  IntFunction<Column> columns(Block probe, Block build, Pairs pairs) {
-    boolean whole = pairs.size() == probe.rows() && ascending(pairs.probeRows());
+  IntFunction<Column> columns(Block probe, Pairs pairs) {
+    boolean whole = pairs.hasEachProbeRow(probe.rows());
     return index -> {
       if (index >= probeTypes.size()) {
-        return buildColumns.take(build, index - probeTypes.size(), pairs);
+        return build.get(index - probeTypes.size()).take(pairs.buildRows(), pairs.size());
       }
       return whole
           ? probe.column(index)
@@ -41,8 +38,8 @@ final class JoinOutput {
     };
   }
 
-  Block pairs(Block probe, Block build, Pairs pairs) {
-    return gather(pairs.size(), columns(probe, build, pairs));
+  Block pairs(Block probe, Pairs pairs) {
+    return gather(pairs.size(), columns(probe, pairs));
   }
 
   /** Output for probe rows alone, with NULL in the build side's columns. */
@@ -63,25 +60,16 @@ final class JoinOutput {
   }
 
   /** Output for build rows alone, with NULL in the probe side's columns. */
-  Block buildRows(Block build, int[] rows) {
+  Block buildRows(int[] rows) {
     return gather(
         rows.length,
         index ->
             index < probeTypes.size()
                 ? Columns.repeat(probeTypes.get(index), Value.NULL, rows.length)
-                : build.column(index - probeTypes.size()).take(rows, rows.length));
+                : build.get(index - probeTypes.size()).take(rows, rows.length));
   }
 
   private Block gather(int rows, IntFunction<Column> column) {
     return new Block(outputs.stream().map(column::apply).toList(), rows);
-  }
-
-  private static boolean ascending(int[] rows) {
-    for (int index = 0; index < rows.length; index++) {
-      if (rows[index] != index) {
-        return false;
-      }
-    }
-    return true;
   }
 }

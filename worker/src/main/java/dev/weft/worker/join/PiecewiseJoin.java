@@ -3,7 +3,6 @@ package dev.weft.worker.join;
 import dev.weft.block.Block;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
-import dev.weft.worker.pipeline.RowBuffer;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.spill.Workspace;
 import java.util.function.Supplier;
@@ -20,7 +19,8 @@ final class PiecewiseJoin implements Operator {
   private final Supplier<Probe.Lane> probes;
   private final Reservation memory;
   private final Reservation flags;
-  private final RowBuffer piece;
+  private BuildBuffer piece;
+  private @Nullable TableBuild building;
   private @Nullable MatchedRows passes;
   private @Nullable Block heldBack;
   private @Nullable Operator pass;
@@ -37,13 +37,18 @@ final class PiecewiseJoin implements Operator {
     this.probes = probes;
     this.memory = memory;
     this.flags = space.reservation("a join");
-    this.piece = new RowBuffer(shape.buildTypes(), memory);
+    this.piece = new BuildBuffer(shape, memory);
   }
 
   @Override
   public Step next() {
     if (pass == null) {
-      fill();
+      if (building == null) {
+        fill();
+      } else if (building.work() instanceof Step.End) {
+        pass = new Probe(shape, building.built(), probes.get(), passes);
+        building = null;
+      }
       return Step.AGAIN;
     }
     Step step = pass.next();
@@ -60,13 +65,12 @@ final class PiecewiseJoin implements Operator {
     Step step = heldBack == null ? build.next() : Step.of(heldBack);
     heldBack = null;
     if (step instanceof Step.Rows(Block block)) {
-      Block flat = RowBuffer.flat(block);
-      if (memory.promise(piece.bytesWith(flat, BuildSide.bytesPerRow(shape)))
-          || piece.rows() == 0) {
-        piece.add(flat);
+      Block prepared = piece.prepare(block);
+      if (memory.promise(piece.bytesWith(prepared)) || piece.rows() == 0) {
+        piece.add(prepared);
         return;
       }
-      heldBack = flat;
+      heldBack = prepared;
       passes = passes == null ? new MatchedRows(flags) : passes;
     }
     if (!(step instanceof Step.Wait)) {
@@ -74,9 +78,8 @@ final class PiecewiseJoin implements Operator {
       if (passes != null) {
         passes.begin(last);
       }
-      pass =
-          new Probe(
-              shape, BuildSide.of(piece.drain(), shape, memory), probes.get(), passes, memory);
+      building = new TableBuild(shape, piece, HashJoin.Listener.NONE, memory);
+      piece = new BuildBuffer(shape, memory);
     }
   }
 

@@ -1,11 +1,9 @@
 package dev.weft.worker.join;
 
 import dev.weft.block.Block;
-import dev.weft.block.column.ByteColumn;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.worker.expression.Evaluator;
 import dev.weft.worker.expression.Rows;
-import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.vector.Positions;
@@ -28,11 +26,13 @@ final class Probe implements Operator {
   private final Lane lane;
   private final @Nullable MatchedRows passes;
   private final JoinOutput output;
+  private final Candidates candidates;
+  private final long buildRowBytes;
   private @Nullable Current current;
   private boolean inputClosed;
   private int nextBuildRow = Integer.MAX_VALUE;
 
-  private record Current(Block block, Candidates candidates, byte[] matched, int limit) {}
+  private record Current(Block block, byte[] matched, int limit) {}
 
   /**
    * One stream of probe rows.
@@ -42,18 +42,15 @@ final class Probe implements Operator {
   record Lane(Operator input, @Nullable Evaluator residual, int blockRows, BooleanSupplier ended) {}
 
   /** {@code passes} is null unless the table holds only one piece of the build side. */
-  Probe(
-      JoinShape shape,
-      BuildSide built,
-      Lane lane,
-      @Nullable MatchedRows passes,
-      Reservation memory) {
+  Probe(JoinShape shape, BuildSide built, Lane lane, @Nullable MatchedRows passes) {
     this.shape = shape;
     this.kind = shape.plan().kind();
     this.built = built;
     this.lane = lane;
     this.passes = passes;
-    this.output = new JoinOutput(shape.plan(), shape.probeTypes(), shape.buildTypes(), memory);
+    this.output = new JoinOutput(shape, built.columns());
+    this.candidates = new Candidates(built.table());
+    this.buildRowBytes = built.columns().stream().mapToLong(BuildColumn::rowBytes).sum();
   }
 
   @Override
@@ -77,10 +74,10 @@ final class Probe implements Operator {
         }
         return Step.AGAIN;
       }
-      probing = start(block, built.table());
+      probing = start(block);
       current = probing;
     }
-    if (!probing.candidates().exhausted()) {
+    if (!candidates.exhausted()) {
       return match(probing);
     }
     current = null;
@@ -89,58 +86,53 @@ final class Probe implements Operator {
         : Step.AGAIN;
   }
 
-  private Current start(Block block, JoinTable table) {
-    Block build = table.rows();
-    long rowBytes = 1 + block.bytes() / block.rows() + build.bytes() / Math.max(1, build.rows());
+  private Current start(Block block) {
+    candidates.start(block);
+    long rowBytes = 1 + block.bytes() / block.rows() + buildRowBytes;
     return new Current(
         block,
-        table.candidates(block),
         passes == null ? new byte[block.rows()] : passes.recall(block.rows()),
         Math.clamp(BLOCK_BYTES / rowBytes, 1, lane.blockRows()));
   }
 
   private Step match(Current probing) {
-    Candidates candidates = probing.candidates();
-    Block build = built.table().rows();
+
     switch (kind) {
       case SEMI, ANTI, MARK -> {
         if (lane.residual() == null) {
           candidates.markProbeRows(probing.matched());
         } else {
           Pairs pairs = candidates.nextPairsOfUnmatched(probing.matched(), probing.limit());
-          mark(probing.matched(), passing(pairs, probing.block(), build).probeRows());
+          passing(pairs, probing.block()).markProbeRows(probing.matched());
         }
       }
       case RIGHT_SEMI, RIGHT_ANTI -> {
         if (lane.residual() == null) {
           candidates.markBuildRows(built.matched());
         } else {
-          Pairs pairs = candidates.nextPairs(probing.limit());
-          byte[] known =
-              new ByteColumn(built.matched(), null).take(pairs.buildRows(), pairs.size()).values();
-          Pairs open = pairs.keep(Positions.where(known, false));
-          mark(built.matched(), passing(open, probing.block(), build).buildRows());
+          Pairs open = candidates.nextPairs(probing.limit()).withoutBuildRows(built.matched());
+          passing(open, probing.block()).markBuildRows(built.matched());
         }
       }
       case INNER, LEFT, RIGHT, FULL -> {
-        Pairs pairs = passing(candidates.nextPairs(probing.limit()), probing.block(), build);
+        Pairs pairs = passing(candidates.nextPairs(probing.limit()), probing.block());
         if (shape.givesUnmatchedProbeRows()) {
-          mark(probing.matched(), pairs.probeRows());
+          pairs.markProbeRows(probing.matched());
         }
         if (shape.givesBuildRowsAtEnd()) {
-          mark(built.matched(), pairs.buildRows());
+          pairs.markBuildRows(built.matched());
         }
-        return Step.of(output.pairs(probing.block(), build, pairs));
+        return Step.of(output.pairs(probing.block(), pairs));
       }
     }
     return Step.AGAIN;
   }
 
-  private Pairs passing(Pairs pairs, Block probe, Block build) {
+  private Pairs passing(Pairs pairs, Block probe) {
     Evaluator residual = lane.residual();
     return residual == null || pairs.size() == 0
         ? pairs
-        : pairs.keep(residual.matches(new Rows(pairs.size(), output.columns(probe, build, pairs))));
+        : pairs.keep(residual.matches(new Rows(pairs.size(), output.columns(probe, pairs))));
   }
 
   private Step probeRowsAlone(Current probing) {
@@ -168,13 +160,7 @@ final class Probe implements Operator {
       rows[count] = nextBuildRow;
       count += matched[nextBuildRow] ^ flip;
     }
-    return Step.of(output.buildRows(built.table().rows(), Arrays.copyOf(rows, count)));
-  }
-
-  private static void mark(byte[] flags, int[] rows) {
-    for (int row : rows) {
-      flags[row] = 1;
-    }
+    return Step.of(output.buildRows(Arrays.copyOf(rows, count)));
   }
 
   private void closeInput() {

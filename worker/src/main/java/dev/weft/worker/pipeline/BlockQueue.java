@@ -5,6 +5,7 @@ import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -15,10 +16,43 @@ public final class BlockQueue {
   /** Enough for a writer to work ahead while a reader is busy. */
   private static final int CAPACITY = 4;
 
-  private final Deque<Block> blocks = new ArrayDeque<>();
+  /** Rows that the reader who takes them decodes, so that one writer can keep many threads busy. */
+  public interface Deferred extends AutoCloseable {
+    long bytes();
+
+    List<Block> decode();
+
+    /** It is called exactly once, whether or not the rows were decoded. */
+    @Override
+    void close();
+  }
+
+  /** One writer's end. */
+  public interface Writer extends Sink {
+    /** Takes the rows over, and closes them even if it fails. */
+    void defer(Deferred rows);
+  }
+
+  private record Decoded(Block block) implements Deferred {
+    @Override
+    public long bytes() {
+      return block.bytes();
+    }
+
+    @Override
+    public List<Block> decode() {
+      return List.of(block);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  private final Deque<Deferred> queued = new ArrayDeque<>();
   private final Reservation memory;
   private final CompletableFuture<Void> unwanted = new CompletableFuture<>();
-  private CompletableFuture<Void> changed = new CompletableFuture<>();
+  private CompletableFuture<Void> readable = new CompletableFuture<>();
+  private CompletableFuture<Void> writable = new CompletableFuture<>();
   private int writers;
   private int readers;
 
@@ -28,30 +62,39 @@ public final class BlockQueue {
     this.readers = readers;
   }
 
-  /** One writer's end. */
-  public Sink writer() {
-    return new Sink() {
+  public Writer writer() {
+    return new Writer() {
       @Override
       public CompletableFuture<?> ready() {
         synchronized (BlockQueue.this) {
-          return blocks.size() < CAPACITY ? NOW : changed;
+          return queued.size() < CAPACITY ? NOW : writable;
         }
       }
 
       @Override
       public void add(Block block) {
-        change(
-            () -> {
-              if (readers > 0) {
-                memory.grow(block.bytes());
-                blocks.add(block);
-              }
-            });
+        defer(new Decoded(block));
+      }
+
+      @Override
+      public void defer(Deferred rows) {
+        boolean kept = false;
+        try {
+          kept = offer(rows);
+        } finally {
+          if (!kept) {
+            rows.close();
+          }
+        }
+        wakeReaders();
       }
 
       @Override
       public void finish() {
-        change(() -> writers--);
+        synchronized (BlockQueue.this) {
+          writers--;
+        }
+        wakeReaders();
       }
 
       @Override
@@ -63,58 +106,73 @@ public final class BlockQueue {
 
   /** One reader's end. Each block goes to one reader. */
   public Operator reader() {
+    Deque<Block> pieces = new ArrayDeque<>();
     return new Operator() {
       @Override
       public Step next() {
-        return poll();
+        return pieces.isEmpty() ? poll(pieces) : Step.of(pieces.remove());
       }
 
       @Override
       public void close() {
         if (removeReader()) {
           unwanted.complete(null);
-          change(() -> {});
+          wakeReaders();
+          wakeWriters();
         }
       }
     };
   }
 
-  private Step poll() {
-    Block block;
-    CompletableFuture<Void> waiting;
-    synchronized (this) {
-      block = blocks.poll();
-      if (block == null) {
-        return writers == 0 || readers == 0 ? Step.END : new Step.Wait(changed);
-      }
-      memory.shrink(block.bytes());
-      waiting = renew();
+  private synchronized boolean offer(Deferred rows) {
+    if (readers > 0) {
+      memory.grow(rows.bytes());
+      queued.add(rows);
     }
-    waiting.complete(null);
-    return Step.of(block);
+    return readers > 0;
+  }
+
+  private Step poll(Deque<Block> pieces) {
+    Deferred rows;
+    synchronized (this) {
+      rows = queued.poll();
+      if (rows == null) {
+        return writers == 0 || readers == 0 ? Step.END : new Step.Wait(readable);
+      }
+      memory.shrink(rows.bytes());
+    }
+    try (rows) {
+      wakeWriters();
+      pieces.addAll(rows.decode());
+    }
+    return pieces.isEmpty() ? Step.AGAIN : Step.of(pieces.remove());
   }
 
   private synchronized boolean removeReader() {
     if (--readers > 0) {
       return false;
     }
-    blocks.clear();
+    queued.forEach(Deferred::close);
+    queued.clear();
     memory.clear();
     return true;
   }
 
-  private void change(Runnable change) {
+  private void wakeReaders() {
     CompletableFuture<Void> waiting;
     synchronized (this) {
-      change.run();
-      waiting = renew();
+      waiting = readable;
+      readable = new CompletableFuture<>();
     }
     waiting.complete(null);
   }
 
-  private CompletableFuture<Void> renew() {
-    CompletableFuture<Void> waiting = changed;
-    changed = new CompletableFuture<>();
-    return waiting;
+  private void wakeWriters() {
+    CompletableFuture<Void> waiting;
+    synchronized (this) {
+      waiting = writable;
+      writable = new CompletableFuture<>();
+    }
+    waiting.complete(null);
   }
 }

@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** Splits large blocks and coalesces small ones, keeping the order of rows. */
 public final class BlockSizer {
   /** A block this large is worth passing on, however few rows it has. */
-  private static final long ENOUGH_BYTES = 1 << 20;
+  public static final long ENOUGH_BYTES = 1 << 20;
 
   private final int blockRows;
+  private final long enoughBytes;
   private final Reservation memory;
   private final List<Block> small = new ArrayList<>();
   private final Deque<Block> ready = new ArrayDeque<>();
@@ -23,6 +24,12 @@ public final class BlockSizer {
   private int rowsCut;
 
   public BlockSizer(int blockRows, QueryMemory memory) {
+    this(blockRows, ENOUGH_BYTES, memory);
+  }
+
+  /** Buffers small blocks only up to {@code enoughBytes}. */
+  public BlockSizer(int blockRows, long enoughBytes, QueryMemory memory) {
+    this.enoughBytes = enoughBytes;
     this.blockRows = blockRows;
     this.memory = memory.reservation("rows on their way");
   }
@@ -39,7 +46,7 @@ public final class BlockSizer {
     small.add(block);
     smallRows += block.rows();
     smallBytes += bytes;
-    if (smallRows >= blockRows / 2 || smallBytes >= ENOUGH_BYTES) {
+    if (smallRows >= blockRows / 2 || smallBytes >= enoughBytes) {
       flush();
     }
   }
@@ -57,7 +64,10 @@ public final class BlockSizer {
     if (block == null) {
       return null;
     }
-    Block part = block.slice(rowsCut, Math.min(blockRows, block.rows() - rowsCut));
+    // Even pieces leave no sliver at the end.
+    int left = block.rows() - rowsCut;
+    Block part =
+        block.slice(rowsCut, Math.ceilDiv(left, Math.max(1, Math.ceilDiv(left, blockRows))));
     rowsCut += part.rows();
     if (rowsCut == block.rows()) {
       ready.remove();

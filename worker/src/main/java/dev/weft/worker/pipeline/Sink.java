@@ -7,6 +7,24 @@ import java.util.concurrent.CompletableFuture;
 public interface Sink {
   CompletableFuture<?> NOW = CompletableFuture.completedFuture(null);
 
+  /** For a pipeline that works, and gives no rows. */
+  static Sink none() {
+    return new Sink() {
+      @Override
+      public void add(Block block) {
+        throw new IllegalStateException("The pipeline gave rows");
+      }
+
+      @Override
+      public void finish() {}
+
+      @Override
+      public CompletableFuture<?> unwanted() {
+        return new CompletableFuture<>();
+      }
+    };
+  }
+
   /** Back-pressure: completes when the sink has room for another block. */
   default CompletableFuture<?> ready() {
     return NOW;

@@ -4,17 +4,20 @@ import dev.weft.block.Block;
 import dev.weft.block.column.Column;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.pipeline.BlockQueue;
 import dev.weft.worker.pipeline.Operator;
+import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
-import dev.weft.worker.pipeline.Transform;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Adds columns that ClickHouse computes. Each block waits here until its rows come back, in order.
@@ -27,37 +30,41 @@ public final class EngineProject implements Operator {
           "input_format_parallel_parsing", "0",
           "parallelize_output_from_storages", "0");
 
+  private final Operator input;
+  private final List<Integer> arguments;
+  private final Sink feeding;
   private final Operator computed;
   private final Reservation memory;
   private final Deque<Block> waiting = new ArrayDeque<>();
   private int waitingDone;
   private Block answer = new Block(List.of(), 0);
   private int answerDone;
+  private boolean fed;
+  private boolean inputEnded;
 
   public EngineProject(
       Operator input, PlanNode.EngineProject plan, ScanStatements statements, QueryMemory memory) {
     this.memory = memory.reservation("rows that wait for ClickHouse");
+    this.input = input;
+    arguments = plan.arguments();
+    List<Type> sent = arguments.stream().map(plan.input().types()::get).toList();
+    BlockQueue toEngine = new BlockQueue(memory, 1, 1);
+    feeding = toEngine.writer();
     computed =
         new FedStatement(
-            new Transform(input, block -> hold(block).select(plan.arguments())),
-            plan.arguments().stream().map(plan.input().types()::get).toList(),
-            plan.sql(),
-            IN_ORDER,
-            plan.added(),
-            statements,
-            memory);
-  }
-
-  private Block hold(Block block) {
-    memory.grow(block.bytes());
-    waiting.add(block);
-    return block;
+                List.of(FedStatement.encoding(toEngine, sent)),
+                sent,
+                plan.sql(),
+                IN_ORDER,
+                statements)
+            .readers(1, plan.added(), Integer.MAX_VALUE, memory)
+            .getFirst();
   }
 
   @Override
   public Step next() {
     if (answerDone == answer.rows()) {
-      Step step = computed.next();
+      Step step = nextAnswer();
       if (!(step instanceof Step.Rows(Block block))) {
         if (step instanceof Step.End && !waiting.isEmpty()) {
           throw unequalRows();
@@ -83,6 +90,36 @@ public final class EngineProject implements Operator {
     return Step.of(new Block(columns, rows));
   }
 
+  /**
+   * Offers input whenever no answer is ready, so nothing deadlocks, however many rows ClickHouse
+   * wants before it answers. A lane without rows starts no statement.
+   */
+  private Step nextAnswer() {
+    Step result = fed ? computed.next() : inputEnded ? Step.END : Step.AGAIN;
+    if (!(result instanceof Step.Wait(CompletableFuture<?> answered))
+        || inputEnded
+        || feeding.unwanted().isDone()) {
+      return result;
+    }
+    CompletableFuture<?> room = feeding.ready();
+    switch (room.isDone() ? input.next() : new Step.Wait(room)) {
+      case Step.Rows(Block block) -> {
+        memory.grow(block.bytes());
+        waiting.add(block);
+        feeding.add(block.select(arguments));
+        fed = true;
+      }
+      case Step.End _ -> {
+        inputEnded = true;
+        feeding.finish();
+      }
+      case Step.Wait(CompletableFuture<?> until) -> {
+        return new Step.Wait(fed ? CompletableFuture.anyOf(until, answered) : until);
+      }
+    }
+    return Step.AGAIN;
+  }
+
   private static WeftException unequalRows() {
     return new WeftException(
         ErrorCode.BAD_ARGUMENTS,
@@ -92,6 +129,7 @@ public final class EngineProject implements Operator {
   @Override
   public void close() {
     computed.close();
+    input.close();
     waiting.clear();
     memory.clear();
   }

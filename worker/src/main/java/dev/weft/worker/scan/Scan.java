@@ -2,8 +2,9 @@ package dev.weft.worker.scan;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.ckbridge.FetchedBlock;
 import dev.weft.plan.physical.PlanNode;
-import dev.weft.worker.filter.KeyFilter;
+import dev.weft.worker.filter.ScanFilters;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.pipeline.BlockQueue;
 import dev.weft.worker.pipeline.Operator;
@@ -11,12 +12,15 @@ import dev.weft.worker.pipeline.Sink;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.spill.Spool;
 import dev.weft.worker.spill.Workspace;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One task's scan. It starts when its rows are first asked for and its runtime filters are there.
@@ -28,7 +32,7 @@ public final class Scan {
   private final ScanPeers.Member member;
   private final List<Integer> splits;
   private final ScanStatements statements;
-  private final CompletableFuture<Map<Integer, KeyFilter>> filters;
+  private final CompletableFuture<ScanFilters> filters;
   private final LongConsumer onRows;
   private final LongConsumer onNanos;
   private final AtomicBoolean started = new AtomicBoolean();
@@ -38,7 +42,7 @@ public final class Scan {
       ScanPeers.Member member,
       List<Integer> splits,
       ScanStatements statements,
-      CompletableFuture<Map<Integer, KeyFilter>> filters,
+      CompletableFuture<ScanFilters> filters,
       LongConsumer onRows,
       LongConsumer onNanos) {
     this.plan = plan;
@@ -50,24 +54,43 @@ public final class Scan {
     this.onNanos = onNanos;
   }
 
-  /** Operators that share the scan's rows among them. */
-  public List<Operator> readers(int count, Workspace space, QueryMemory memory) {
+  /**
+   * Operators that share the scan's rows among them, and decode them.
+   *
+   * @param pieceRows the preferred size of their blocks, which may be of any size
+   * @param forwarder may be given Native blocks in place of their rows, on a reader's thread
+   */
+  public List<Operator> readers(
+      int count,
+      int pieceRows,
+      @Nullable Consumer<ByteBuffer> forwarder,
+      Workspace space,
+      QueryMemory memory) {
+    ResultDecoder decoder = new ResultDecoder(plan.types(), pieceRows, forwarder);
     if (!member.isOptional()) {
       BlockQueue queue = new BlockQueue(memory, 1, count);
-      return Stream.generate(() -> reader(queue.reader(), () -> run(queue.writer()), NEEDED))
-          .limit(count)
-          .toList();
+      BlockQueue.Writer sink = queue.writer();
+      Runnable job = () -> run(sink, fetched -> sink.defer(decoder.deferred(fetched)));
+      return Stream.generate(() -> reader(queue.reader(), job, NEEDED)).limit(count).toList();
     }
     // Rows cannot be taken back, so none is given until it is known that they all count.
     Spool held = new Spool(memory);
     Sink sink = held.writer(plan.types(), space);
+    Consumer<FetchedBlock> taker =
+        fetched -> {
+          try (fetched) {
+            decoder.decode(fetched).forEach(sink::add);
+          }
+        };
     return held.reader(count).stream()
-        .map(rows -> reader(rows, () -> runOptional(sink), member.verdict()))
+        .map(rows -> reader(rows, () -> runOptional(sink, taker), member.verdict()))
         .toList();
   }
 
   private Operator reader(Operator rows, Runnable job, CompletableFuture<Boolean> needed) {
     return new Operator() {
+      private @Nullable Operator tested;
+
       @Override
       public Step next() {
         if (!filters.isDone()) {
@@ -76,7 +99,10 @@ public final class Scan {
         if (started.compareAndSet(false, true)) {
           statements.inBackground(job);
         }
-        return !needed.isDone() ? new Step.Wait(needed) : needed.join() ? rows.next() : Step.END;
+        if (tested == null) {
+          tested = filters.join().tested(rows);
+        }
+        return !needed.isDone() ? new Step.Wait(needed) : needed.join() ? tested.next() : Step.END;
       }
 
       @Override
@@ -86,9 +112,9 @@ public final class Scan {
     };
   }
 
-  private void runOptional(Sink sink) {
+  private void runOptional(Sink sink, Consumer<FetchedBlock> taker) {
     try {
-      run(sink);
+      run(sink, taker);
     } catch (WeftException failure) {
       if (failure.code() != ErrorCode.NETWORK_ERROR || member.isNeeded(false)) {
         throw failure;
@@ -100,40 +126,35 @@ public final class Scan {
     }
   }
 
-  private void run(Sink sink) {
+  private void run(Sink sink, Consumer<FetchedBlock> taker) {
     if (!plan.readsBuckets()) {
-      read(splits, sink);
+      read(splits, sink, taker);
     } else if (!splits.isEmpty()) {
-      statements.batches(plan.sql(), splits).forEach(batch -> read(batch, sink));
+      statements.batches(plan.sql(), splits).forEach(batch -> read(batch, sink, taker));
     }
     member.markAnswered();
     sink.finish();
   }
 
-  private void read(List<Integer> buckets, Sink sink) {
+  private void read(List<Integer> buckets, Sink sink, Consumer<FetchedBlock> taker) {
     var bindings =
         new ScanCall.Bindings(
-            buckets, filters.join(), "", member::watch, member.task(), member.tasks());
+            buckets, filters.join().inSql(), "", member::watch, member.task(), member.tasks());
     AtomicBoolean anyRows = new AtomicBoolean();
+    Consumer<FetchedBlock> counting =
+        fetched -> {
+          onRows.accept(fetched.rows());
+          anyRows.set(true);
+          member.markAnswered();
+          taker.accept(fetched);
+        };
     try {
-      onNanos.accept(
-          statements.pump(
-              plan.sql(),
-              bindings,
-              Map.of(),
-              plan.types(),
-              sink,
-              onRows.andThen(
-                  _ -> {
-                    anyRows.set(true);
-                    member.markAnswered();
-                  })));
+      onNanos.accept(statements.pump(plan.sql(), bindings, Map.of(), sink, counting));
     } catch (WeftException failure) {
       if (plan.wideSql() == null || anyRows.get() || failure.code() != ErrorCode.DECIMAL_OVERFLOW) {
         throw failure;
       }
-      onNanos.accept(
-          statements.pump(plan.wideSql(), bindings, Map.of(), plan.types(), sink, onRows));
+      onNanos.accept(statements.pump(plan.wideSql(), bindings, Map.of(), sink, counting));
     }
   }
 }

@@ -3,12 +3,11 @@ package dev.weft.worker.scan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.error.WeftException;
-import dev.weft.block.type.Type;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.FetchedBlock;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.ReadCounts;
@@ -25,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 
 /** Runs one query's statements on a node, each through the reader for its kind of table. */
 public final class ScanStatements {
@@ -96,17 +95,17 @@ public final class ScanStatements {
   }
 
   /**
-   * Runs a statement into a sink, waiting for room, until its rows end or are unwanted.
+   * Runs a statement for a sink, waiting for room, until its rows end or are unwanted.
    *
+   * @param taker puts a block into the sink, and sees that it is closed
    * @return the nanoseconds that it took, without those waits
    */
   long pump(
       SqlTemplate template,
       ScanCall.Bindings bindings,
       Map<String, String> moreSettings,
-      List<Type> types,
       Sink sink,
-      LongConsumer onRows) {
+      Consumer<FetchedBlock> taker) {
     if (sink.unwanted().isDone()) {
       return 0;
     }
@@ -120,6 +119,8 @@ public final class ScanStatements {
     boolean reads = bindings.input().isEmpty();
     if (!reads) {
       all.putAll(SqlTemplate.ANY_TYPE);
+      // A fed block may have a String column as LowCardinality.
+      all.put("input_format_native_allow_types_conversion", "1");
       all.keySet().removeAll(ReadCounts.CAPS);
     }
     TableReader reader = readers.of(template, engine);
@@ -136,12 +137,11 @@ public final class ScanStatements {
           start += System.nanoTime() - paused;
           continue;
         }
-        Block block = stream.next();
+        FetchedBlock block = stream.fetch();
         if (block == null) {
           break;
         }
-        onRows.accept(block.rows());
-        sink.add(WireTypes.conform(block, stream.fields(), types));
+        taker.accept(block);
       }
       if (reads) {
         read.accumulateAndGet(stream.read(), ReadCounts::plus)

@@ -36,7 +36,7 @@ final class ScanTuning {
         "local_filesystem_read_method",
         "pread",
         "max_threads",
-        Integer.toString(queryThreads.count()),
+        Integer.toString(queryThreads.statementThreads().getAsInt()),
         // It takes effect only in a process that may also raise priorities.
         "os_threads_nice_value_query",
         Integer.toString(queryThreads.yielding() ? ThreadNiceness.MOST : 0));

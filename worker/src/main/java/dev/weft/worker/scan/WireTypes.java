@@ -10,6 +10,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Checks that ClickHouse sent the types that the plan expects, since a column is read by its
@@ -38,6 +39,17 @@ final class WireTypes {
       columns.add(hasNull ? column : column.withNulls(null));
     }
     return new Block(columns, block.rows());
+  }
+
+  /**
+   * Given that one block of these fields has conformed: whether all do, with no column to drop and
+   * no NULL to refuse.
+   */
+  static boolean alwaysConform(List<Field> fields, List<Type> types) {
+    return fields.size() == types.size()
+        && IntStream.range(0, types.size())
+            .allMatch(
+                index -> types.get(index).allowsNull() || !fields.get(index).type().allowsNull());
   }
 
   /**

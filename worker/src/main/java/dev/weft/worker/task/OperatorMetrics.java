@@ -44,6 +44,13 @@ final class OperatorMetrics {
     nanos.addAndGet(spent);
   }
 
+  /** For rows that leave the operator otherwise than through {@link #around}. */
+  void addRows(long more) {
+    if (rows.getAndAdd(more) == 0 && more > 0) {
+      firstRowAt = System.nanoTime();
+    }
+  }
+
   Operator around(Operator lane) {
     return new Operator() {
       @Override
@@ -54,8 +61,8 @@ final class OperatorMetrics {
         long own = System.nanoTime() - counted[0] - start;
         counted[0] += own;
         addNanos(own);
-        if (step instanceof Step.Rows(Block block) && rows.getAndAdd(block.rows()) == 0) {
-          firstRowAt = System.nanoTime();
+        if (step instanceof Step.Rows(Block block)) {
+          addRows(block.rows());
         }
         return step;
       }

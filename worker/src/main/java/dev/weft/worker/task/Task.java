@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import dev.weft.block.Block;
+import dev.weft.block.codec.NativeReader;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.ScanId;
-import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.aggregate.Aggregate;
@@ -23,6 +23,7 @@ import dev.weft.worker.join.HashJoin;
 import dev.weft.worker.memory.QueryMemory;
 import dev.weft.worker.pipeline.BlockQueue;
 import dev.weft.worker.pipeline.Driver;
+import dev.weft.worker.pipeline.EncodedRows;
 import dev.weft.worker.pipeline.Expand;
 import dev.weft.worker.pipeline.Limit;
 import dev.weft.worker.pipeline.Operator;
@@ -38,6 +39,7 @@ import dev.weft.worker.scan.Scan;
 import dev.weft.worker.sort.Merge;
 import dev.weft.worker.sort.Sort;
 import dev.weft.worker.window.Window;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -46,6 +48,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +94,8 @@ final class Task {
     output =
         stage.output() instanceof Stage.Output.Keep
             ? null
-            : new StageOutput(query.run(), id, query.node().exchanges(), query.node().messenger());
+            : new StageOutput(
+                query.run(), id, query.node().exchanges(), query.node().messenger(), memory);
     boolean onlyForwards =
         stage.root() instanceof PlanNode.Leaf && stage.output() instanceof Stage.Output.Gather;
     for (Operator lane : lanes(stage.root(), onlyForwards ? 1 : parallelism)) {
@@ -101,7 +106,7 @@ final class Task {
                   .spools()
                   .apply(id.stage())
                   .writer(stage.root().types(), metricsOf(stage.root()).space())
-              : output.sink(blockRows, memory));
+              : output.sink());
     }
   }
 
@@ -170,16 +175,23 @@ final class Task {
   private List<Operator> unmetered(PlanNode node, int leafLanes) {
     return switch (node) {
       case PlanNode.Reread reread -> query.spools().apply(reread.stage()).reader(leafLanes);
-      case PlanNode.Scan scan ->
-          resized(scan(scan).readers(leafLanes, metricsOf(scan).space(), memory));
+      case PlanNode.Scan scan -> scanLanes(scan, leafLanes);
       case PlanNode.Values values -> resized(List.of(new Values(values.rows(), values.types())));
       case PlanNode.Receive receive -> receive(receive, leafLanes);
-      case PlanNode.Filter(PlanNode input, Expression condition) -> {
-        List<Operator> kept = transformed(input, query.compiler().filter(condition));
-        yield input.operators().anyMatch(PlanNode.Recursion.class::isInstance)
-            ? kept
-            : resized(kept);
-      }
+      case PlanNode.Filter(PlanNode input, Expression condition) ->
+          filtered(input, query.compiler().filter(condition));
+      case PlanNode.Project(PlanNode.Filter filter, List<Expression> expressions) ->
+          filtered(
+              filter.input(),
+              query
+                      .compiler()
+                      .filteredProjection(filter.condition(), expressions)
+                      .andThen(
+                          kept -> {
+                            metricsOf(filter).addRows(kept.rows());
+                            return kept;
+                          })
+                  ::apply);
       case PlanNode.Project(PlanNode input, List<Expression> expressions) ->
           transformed(input, query.compiler().projection(expressions));
       case PlanNode.Expand expand -> {
@@ -190,17 +202,7 @@ final class Task {
           each(
               lanes(project.input()),
               lane -> new EngineProject(lane, project, query.statements(), memory));
-      case PlanNode.EngineQuery(PlanNode input, SqlTemplate sql, List<Type> types) ->
-          resized(
-              List.of(
-                  new FedStatement(
-                      single(input),
-                      input.types(),
-                      sql,
-                      Map.of(),
-                      types,
-                      query.statements(),
-                      memory)));
+      case PlanNode.EngineQuery fed -> resized(engineQuery(fed, leafLanes));
       case PlanNode.HashJoin join -> resized(join(join));
       case PlanNode.Aggregate aggregate -> resized(aggregate(aggregate));
       case PlanNode.Window window ->
@@ -219,6 +221,56 @@ final class Task {
       case PlanNode.UnionAll union ->
           union.inputs().stream().flatMap(input -> lanes(input).stream()).toList();
     };
+  }
+
+  private List<Operator> filtered(PlanNode input, UnaryOperator<Block> filter) {
+    List<Operator> kept = transformed(input, filter);
+    return input.operators().anyMatch(PlanNode.Recursion.class::isInstance) ? kept : resized(kept);
+  }
+
+  /**
+   * A scan that is the whole stage gives blocks as its output wants them: of another size, or
+   * undecoded.
+   */
+  private List<Operator> scanLanes(PlanNode.Scan plan, int count) {
+    OperatorMetrics own = metricsOf(plan);
+    if (output == null || !(stage.root() instanceof PlanNode.Scan)) {
+      return resized(scan(plan).readers(count, blockRows, null, own.space(), memory));
+    }
+    Consumer<ByteBuffer> forwarder =
+        output
+            .forwarder()
+            .map(send -> send.andThen(block -> own.addRows(NativeReader.rows(block))))
+            .orElse(null);
+    return scan(plan).readers(count, output.preferredRows(), forwarder, own.space(), memory);
+  }
+
+  private List<Operator> engineQuery(PlanNode.EngineQuery plan, int count) {
+    List<Type> fed = plan.input().types();
+    List<EncodedRows> inputs;
+    if (plan.input() instanceof PlanNode.Receive receive
+        && !keptRows.containsKey(receive.stage())
+        && StageInput.suitsEngine(query.run(), receive)) {
+      inputs = input(receive, metricsOf(receive)::addRows).encoded(FedStatement.pipes(parallelism));
+    } else {
+      List<Operator> lanes = lanes(plan.input());
+      int pipes = FedStatement.pipes(lanes.size());
+      BlockQueue queue = new BlockQueue(memory, lanes.size(), pipes);
+      lanes.forEach(lane -> drive(lane, queue.writer()));
+      inputs = Stream.generate(() -> FedStatement.encoding(queue, fed)).limit(pipes).toList();
+    }
+    return new FedStatement(inputs, fed, plan.sql(), Map.of(), query.statements())
+        .readers(count, plan.types(), blockRows, memory);
+  }
+
+  private StageInput input(PlanNode.Receive receive, LongConsumer onRows) {
+    return new StageInput(
+        query.run(),
+        id,
+        receive,
+        query.node().exchanges(),
+        memory,
+        onRows.andThen(rowsReceived::addAndGet));
   }
 
   private Scan scan(PlanNode.Scan scan) {
@@ -276,8 +328,7 @@ final class Task {
     if (kept != null) {
       return List.of(new Replay(kept));
     }
-    StageInput input =
-        new StageInput(query.run(), id, receive, query.node().exchanges(), rowsReceived::addAndGet);
+    StageInput input = input(receive, _ -> {});
     return receive.order().isEmpty()
         ? input.shared(count)
         : resized(List.of(new Merge(input.bySender(), receive.types(), receive.order())));
@@ -285,8 +336,11 @@ final class Task {
 
   private List<Operator> join(PlanNode.HashJoin plan) {
     HashJoin join = new HashJoin(plan, query.filters().forJoin(plan, id), metricsOf(plan).space());
-    for (Operator lane : lanes(plan.build(), 1)) {
+    for (Operator lane : lanes(plan.build())) {
       drive(lane, metricsOf(plan).around(join.builder()));
+    }
+    for (int lane = 0; lane < parallelism; lane++) {
+      drive(metricsOf(plan).around(join.tableBuilder()), Sink.none());
     }
     Evaluator residual = plan.residual() == null ? null : query.compiler().compile(plan.residual());
     return each(lanes(plan.probe()), lane -> join.probe(lane, residual));
