@@ -114,6 +114,12 @@ final class AggregatePrinter {
     return digits <= SAFE_DIGITS ? sql : NumberPrinter.checked(sql, type);
   }
 
+  /** ClickHouse would move it out of a plain aggregate, and so round once for each scan. */
+  private static boolean hasConstant(Scalar argument) {
+    return Scalars.contains(
+        argument, part -> part instanceof Scalar.Constant || part instanceof Scalar.Parameter);
+  }
+
   /**
    * Whether the state of some rows has the same bytes as that of one row that holds their result.
    */
@@ -146,7 +152,9 @@ final class AggregatePrinter {
                     index ->
                         printer.exactly(arguments.get(index), engine.argumentTypes().get(index)))
                 .collect(Collectors.joining(", "));
-    if (phase == Aggregation.Phase.STATE && hasResultAsState(engine)) {
+    if (phase == Aggregation.Phase.STATE
+        && hasResultAsState(engine)
+        && !hasConstant(arguments.getFirst())) {
       // ClickHouse matches a projection's aggregates by name, and so never a -State.
       String state =
           SqlText.cast(
