@@ -48,8 +48,9 @@ final class ClickHouseCampaign {
   private static final String VARIANTS = "use_variant_as_common_type";
 
   /**
-   * One thread, so that a subquery's order reaches what reads it. The two rewrites that are off
-   * change ClickHouse's own answers: for an aggregate of no rows, and for a padded Date32.
+   * One thread, so that a subquery's order reaches what reads it. The rewrites that are off change
+   * ClickHouse's own answers: an aggregate of no rows, a padded Date32, and the keys of totals and
+   * grouping sets.
    */
   private static final Map<String, String> ORACLE_SETTINGS =
       Map.of(
@@ -60,6 +61,10 @@ final class ClickHouseCampaign {
           "optimize_arithmetic_operations_in_aggregate_functions",
           "0",
           "query_plan_convert_outer_join_to_inner_join",
+          "0",
+          "optimize_injective_functions_in_group_by",
+          "0",
+          "optimize_group_by_function_keys",
           "0");
 
   final AtomicInteger agreed = new AtomicInteger();
