@@ -49,8 +49,8 @@ final class ClickHouseCampaign {
 
   /**
    * One thread, so that a subquery's order reaches what reads it. The rewrites that are off change
-   * ClickHouse's own answers: an aggregate of no rows, a padded Date32, and the keys of totals and
-   * grouping sets.
+   * ClickHouse's own answers: an aggregate of no rows, a padded Date32, and the keys and order of
+   * totals and grouping sets.
    */
   private static final Map<String, String> ORACLE_SETTINGS =
       Map.of(
@@ -65,6 +65,8 @@ final class ClickHouseCampaign {
           "optimize_injective_functions_in_group_by",
           "0",
           "optimize_group_by_function_keys",
+          "0",
+          "optimize_redundant_functions_in_order_by",
           "0");
 
   final AtomicInteger agreed = new AtomicInteger();
