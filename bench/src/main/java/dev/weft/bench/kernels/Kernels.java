@@ -158,10 +158,7 @@ public class Kernels {
     AggregateCall sum =
         new AggregateCall(AggregateCall.Function.SUM, List.of(1), null, new Type.Decimal(38, 2));
     drain(
-        new Aggregate(
-            new Replay(blocks),
-            new PlanNode.Aggregate(ROWS_IN, List.of(0), List.of(sum), false),
-            space),
+        Aggregate.lanes(List.of(new Replay(blocks)), new PlanNode.Aggregate(ROWS_IN, List.of(0), List.of(sum), false), space).getFirst(),
         sink);
   }
 

@@ -1,127 +1,120 @@
 package dev.weft.worker.aggregate;
-
-import dev.weft.block.Block;
-import dev.weft.block.column.Column;
-import dev.weft.block.column.Columns;
-import dev.weft.block.column.Concatenation;
 import dev.weft.block.type.Type;
+import dev.weft.block.column.Columns;
+import java.util.Arrays;
+import dev.weft.worker.vector.Positions;
 import dev.weft.block.type.Value;
 import dev.weft.worker.memory.Reservation;
-import dev.weft.worker.vector.Ordering;
-import dev.weft.worker.vector.Positions;
-import java.util.ArrayList;
+import dev.weft.block.column.Column;
 import java.util.List;
+import dev.weft.block.column.Concatenation;
+import dev.weft.block.Block;
+import java.util.ArrayList;
+import dev.weft.worker.vector.Ordering;
 
 /**
- * Keeps for each group the value, of any type, that comes first in an order, as for MIN or MAX.
- * Each block's new best values are copied into a chunk, and the chunks are compacted when half of
- * their values have been superseded.
+ * Keeps for each group the value, of any type, that comes first in an order, as for MIN or MAX. Each block's new best values are copied into a chunk, and the chunks are compacted when half of their values have been superseded. The state is a pointer, {@code [chunk's index + 1 | row]}.
  */
 final class ChosenValue implements Accumulator {
+  /** Some values, and for each the address of the group that it was kept for. */
+  private record Chunk(Column values, int[] groups) {}
+
+  private final int offset;
   private final Type type;
   private final Ordering ordering;
   private final Reservation memory;
-  private final List<Column> chunks = new ArrayList<>();
-
-  /** For each group its chunk's index plus 1, or 0 if it has no value. */
-  private int[] chunkOf = {};
-
-  private int[] rowOf = {};
-  private int groupCount;
+  private final List<Chunk> chunks = new ArrayList<>();
+  private int groupsWithValue;
   private long valuesHeld;
   private long bytesHeld;
 
-  ChosenValue(Type type, Ordering ordering, Reservation memory) {
+  ChosenValue(int offset, Type type, Ordering ordering, Reservation memory) {
+    this.offset = offset;
     this.type = type;
     this.ordering = ordering;
     this.memory = memory;
   }
 
-  @Override
-  public void ensure(int groups) {
-    groupCount = Math.max(groupCount, groups);
-    chunkOf = memory.ensure(chunkOf, groups);
-    rowOf = memory.ensure(rowOf, groups);
-  }
+  Type type() { return type; }
 
-  @Override
-  public void add(int[] groups, Block arguments) {
+  long bytes() { return bytesHeld; }
+
+  @Override public int words() { return 1; }
+
+  @Override public void add(long[] states, int[] groups, Block arguments) {
     Column values = arguments.column(0).flat();
-    chunks.add(values);
-    int chunk = chunks.size();
-    int[] changed = new int[groups.length];
+    int[] changed = new int[arguments.rows()];
     int count = 0;
-    for (int row = 0; row < groups.length; row++) {
-      int group = groups[row];
-      int held = chunkOf[group];
-      if (held == 0 || ordering.compare(values, row, chunks.get(held - 1), rowOf[group]) < 0) {
-        if (held != chunk) {
-          changed[count++] = group;
-        }
-        chunkOf[group] = chunk;
-        rowOf[group] = row;
+    int current = chunks.size();
+    for (int row = 0; row < changed.length; row++) {
+      long held = states[groups[row] + offset];
+      int chunk = (int) (held >>> Integer.SIZE) - 1;
+      if (held == 0 || ordering.compare(values, row, chunk == current ? values : chunks.get(chunk).values(), (int) held) < 0) {
+        if (chunk != current) { changed[count++] = groups[row]; }
+        groupsWithValue += held == 0 ? 1 : 0;
+        states[groups[row] + offset] = pointer(current, row);
       }
     }
-    chunks.removeLast();
     if (count > 0) {
-      keep(values, changed, count);
+      int[] rows = new int[count];
+      for (int index = 0; index < count; index++) { rows[index] = (int) states[changed[index] + offset]; }
+      keep(states, values.take(rows, count), Arrays.copyOf(changed, count));
     }
-    if (valuesHeld > 2L * groupCount) {
-      compact();
-    }
+    if (valuesHeld > 2L * groupsWithValue) { compact(states); }
   }
 
-  /** Copies the values of some groups, whose rows lie in this column, into a new chunk. */
-  private void keep(Column values, int[] groups, int count) {
+  @Override public Column result(long[] states, int[] groups, int count) {
+    if (chunks.isEmpty()) { return Columns.repeat(type, Value.NULL, count); }
+    if (chunks.size() > 1) { compact(states); }
     int[] rows = new int[count];
     for (int index = 0; index < count; index++) {
-      rows[index] = rowOf[groups[index]];
-      rowOf[groups[index]] = index;
-      chunkOf[groups[index]] = chunks.size() + 1;
+      long held = states[groups[index] + offset];
+      rows[index] = held == 0 ? -1 : (int) held;
     }
-    Column chunk = values.take(rows, count);
-    memory.grow(chunk.bytes());
-    chunks.add(chunk);
-    valuesHeld += count;
-    bytesHeld += chunk.bytes();
+    return Positions.takeOrNull(type, chunks.getFirst().values(), rows);
   }
 
-  private void compact() {
-    int[] starts = new int[chunks.size() + 1];
-    for (int chunk = 0; chunk < chunks.size(); chunk++) {
-      starts[chunk + 1] = starts[chunk] + chunks.get(chunk).size();
-    }
-    int[] groups = new int[groupCount];
-    int count = 0;
-    for (int group = 0; group < groupCount; group++) {
-      if (chunkOf[group] != 0) {
-        rowOf[group] += starts[chunkOf[group] - 1];
-        groups[count++] = group;
-      }
-    }
-    long before = bytesHeld;
-    memory.grow(before);
-    Column all = Concatenation.of(chunks);
+  /** Forgets all values, since the states have been zeroed. */
+  void clear() {
+    memory.shrink(bytesHeld);
     chunks.clear();
-    memory.shrink(before);
+    groupsWithValue = 0;
     valuesHeld = 0;
     bytesHeld = 0;
-    keep(all, groups, count);
+  }
+
+  private void keep(long[] states, Column values, int[] groups) {
+    long bytes = values.bytes() + (long) Integer.BYTES * groups.length;
+    memory.grow(bytes);
+    for (int row = 0; row < groups.length; row++) { states[groups[row] + offset] = pointer(chunks.size(), row); }
+    chunks.add(new Chunk(values, groups));
+    valuesHeld += groups.length;
+    bytesHeld += bytes;
+  }
+
+  private void compact(long[] states) {
+    long before = bytesHeld;
+    memory.grow(before);
+    List<Column> parts = new ArrayList<>();
+    int[] groups = new int[groupsWithValue];
+    int count = 0;
+    for (int index = 0; index < chunks.size(); index++) {
+      Chunk chunk = chunks.get(index);
+      int[] live = new int[chunk.groups().length];
+      int first = count;
+      for (int row = 0; row < live.length; row++) {
+        if (states[chunk.groups()[row] + offset] == pointer(index, row)) {
+          live[count - first] = row;
+          groups[count++] = chunk.groups()[row];
+        }
+      }
+      parts.add(count - first == live.length ? chunk.values() : chunk.values().take(live, count - first));
+    }
+    clear();
+    groupsWithValue = count;
+    keep(states, Concatenation.of(parts).flat(), groups);
     memory.shrink(before);
   }
 
-  @Override
-  public Column result(int from, int count) {
-    if (chunks.isEmpty()) {
-      return Columns.repeat(type, Value.NULL, count);
-    }
-    if (chunks.size() > 1) {
-      compact();
-    }
-    int[] rows = new int[count];
-    for (int index = 0; index < count; index++) {
-      rows[index] = chunkOf[from + index] == 0 ? -1 : rowOf[from + index];
-    }
-    return Positions.takeOrNull(type, chunks.getFirst(), rows);
-  }
+  private static long pointer(int chunk, int row) { return (chunk + 1L) << Integer.SIZE | row; }
 }

@@ -1,45 +1,27 @@
 package dev.weft.worker.aggregate;
-
-import dev.weft.block.Block;
-import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
+import dev.weft.block.column.Column;
 import dev.weft.block.column.LongColumn;
 import dev.weft.block.type.Types;
-import dev.weft.worker.memory.Reservation;
-import java.util.Arrays;
+import dev.weft.block.Block;
 
 /** Counts rows, or adds up partial counts. */
-final class Count implements Accumulator {
-  private final boolean ofCounts;
-  private final Reservation memory;
-  private long[] counts = {};
+record Count(int offset, boolean ofCounts) implements Accumulator.Inline {
+  @Override public int words() { return 1; }
 
-  Count(boolean ofCounts, Reservation memory) {
-    this.ofCounts = ofCounts;
-    this.memory = memory;
-  }
-
-  @Override
-  public void ensure(int groups) {
-    counts = memory.ensure(counts, groups);
-  }
-
-  @Override
-  public void add(int[] groups, Block arguments) {
+  @Override public void add(long[] states, int[] groups, Block arguments) {
+    int rows = arguments.rows();
     if (ofCounts) {
       long[] partial = Columns.widen(Types.INT64, arguments.column(0));
-      for (int row = 0; row < groups.length; row++) {
-        counts[groups[row]] += partial[row];
-      }
+      for (int row = 0; row < rows; row++) { states[groups[row] + offset] += partial[row]; }
     } else {
-      for (int group : groups) {
-        counts[group]++;
-      }
+      for (int row = 0; row < rows; row++) { states[groups[row] + offset]++; }
     }
   }
 
-  @Override
-  public Column result(int from, int count) {
-    return new LongColumn(Arrays.copyOfRange(counts, from, from + count), null);
+  @Override public void merge(long[] states, int[] groups, long[] others, int[] sources, int count){
+    for (int index = 0; index < count; index++) { states[groups[index] + offset] += others[sources[index] + offset]; }
   }
+
+  @Override public Column result(long[] states, int[] groups, int count) { return new LongColumn(Accumulator.gather(states, groups, count, offset), null); }
 }

@@ -1,40 +1,36 @@
 package dev.weft.worker.aggregate;
-
-import dev.weft.block.Block;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.DoubleColumn;
-import dev.weft.worker.memory.Reservation;
+import dev.weft.block.Block;
 import dev.weft.worker.vector.Floats;
-import java.util.Arrays;
 
-/** Sums floats as doubles. */
-final class FloatSum implements Accumulator {
-  private final Reservation memory;
-  private double[] sums = {};
-  private byte[] seen = {};
+/** Sums floats as doubles. The state is the sum with its sign bit flipped, so an empty one is -0, which no sum of rows is. */
+record FloatSum(int offset) implements Accumulator.Inline {
+  @Override public int words() { return 1; }
 
-  FloatSum(Reservation memory) {
-    this.memory = memory;
-  }
-
-  @Override
-  public void ensure(int groups) {
-    sums = memory.ensure(sums, groups);
-    seen = memory.ensure(seen, groups);
-  }
-
-  @Override
-  public void add(int[] groups, Block arguments) {
+  @Override public void add(long[] states, int[] groups, Block arguments) {
     double[] values = Floats.doubles(arguments.column(0));
-    for (int row = 0; row < groups.length; row++) {
-      sums[groups[row]] += values[row];
-      seen[groups[row]] = 1;
+    for (int row = 0, rows = arguments.rows(); row < rows; row++) {
+      int state = groups[row] + offset;
+      // Adding 0.0 turns -0.0 into 0.0.
+      states[state] = state(sum(states[state]) + (values[row] + 0.0));
     }
   }
 
-  @Override
-  public Column result(int from, int count) {
-    return new DoubleColumn(
-        Arrays.copyOfRange(sums, from, from + count), Accumulator.unseen(seen, from, count));
+  @Override public void merge(long[] states, int[] groups, long[] others, int[] sources, int count){
+    for (int index = 0; index < count; index++) {
+      int state = groups[index] + offset;
+      states[state] = state(sum(states[state]) + sum(others[sources[index] + offset]));
+    }
   }
+
+  @Override public Column result(long[] states, int[] groups, int count) {
+    double[] sums = new double[count];
+    for (int index = 0; index < count; index++) { sums[index] = sum(states[groups[index] + offset]) + 0.0; }
+    return new DoubleColumn(sums, Accumulator.unseen(states, groups, count, offset));
+  }
+
+  private static double sum(long state) { return Double.longBitsToDouble(state ^ Long.MIN_VALUE); }
+
+  private static long state(double sum) { return Double.doubleToRawLongBits(sum) ^ Long.MIN_VALUE; }
 }

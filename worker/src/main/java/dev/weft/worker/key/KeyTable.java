@@ -1,4 +1,5 @@
 package dev.weft.worker.key;
+import dev.weft.worker.key.BitLayout.Place;
 
 import dev.weft.block.Block;
 import dev.weft.block.column.BytesColumn;
@@ -26,33 +27,29 @@ import org.jspecify.annotations.Nullable;
  * that a dictionary is looked up once for each entry.
  */
 public final class KeyTable implements KeyIndex {
-  /** The position of a bit field in a packed key. It never spans two words. */
-  private record Place(int word, int shift, int bits) {}
+
 
   private record Part(
       Type type, List<Place> places, @Nullable Place nullBit, @Nullable BytesTable strings) {}
 
   private final List<Part> parts = new ArrayList<>();
-  private final List<Integer> bitsUsed = new ArrayList<>(List.of(0));
+
   private final int width;
   private final PackedTable table;
 
   public KeyTable(List<Type> types, Reservation memory) {
-    for (Type type : types) {
+    BitLayout layout = new BitLayout(); for (Type type : types) {
       boolean interned = type.width() == 0 || type.bare() instanceof Type.FixedString;
       int bits = interned ? Integer.SIZE : type.width() * Byte.SIZE;
-      List<Place> places = new ArrayList<>();
-      for (int placed = 0; placed < bits; placed += Long.SIZE) {
-        places.add(place(Math.min(bits, Long.SIZE)));
-      }
+      List<Place> places = layout.places(bits);
       parts.add(
           new Part(
               type,
               places,
-              type.allowsNull() ? place(1) : null,
+              type.allowsNull() ? layout.place(1) : null,
               interned ? new BytesTable(memory) : null));
     }
-    width = bitsUsed.size();
+    width = Math.max(1, layout.words());
     table = width == 1 ? new LongTable(memory) : new WordsTable(width, memory);
   }
 
@@ -71,16 +68,7 @@ public final class KeyTable implements KeyIndex {
     return table.find(pack(keys, false));
   }
 
-  private Place place(int bits) {
-    int word = 0;
-    while (word < bitsUsed.size() && bitsUsed.get(word) + bits > Long.SIZE) {
-      word++;
-    }
-    if (word == bitsUsed.size()) {
-      bitsUsed.add(0);
-    }
-    return new Place(word, bitsUsed.set(word, bitsUsed.get(word) + bits), bits);
-  }
+
 
   private long[] pack(Block keys, boolean insert) {
     if (parts.size() == 1 && width == 1 && keys.column(0) instanceof LongColumn longs) {
@@ -107,7 +95,7 @@ public final class KeyTable implements KeyIndex {
   }
 
   private void store(long[] packed, Place place, long[] words, int first, int stride) {
-    long mask = -1L >>> (Long.SIZE - place.bits());
+    long mask = place.mask();
     int shift = place.shift();
     for (int from = first, to = place.word(); from < words.length; from += stride, to += width) {
       packed[to] |= (words[from] & mask) << shift;
@@ -116,7 +104,7 @@ public final class KeyTable implements KeyIndex {
 
   private void storeNulls(long[] packed, List<Place> places, Place nullBit, byte[] nulls) {
     for (Place place : places) {
-      long mask = (-1L >>> (Long.SIZE - place.bits())) << place.shift();
+      long mask = place.mask() << place.shift();
       for (int row = 0; row < nulls.length; row++) {
         packed[row * width + place.word()] &= ~(mask & -nulls[row]);
       }

@@ -1,4 +1,7 @@
 package dev.weft.worker.sort;
+import dev.weft.block.column.NullMasks;
+import java.util.Arrays;
+import dev.weft.worker.vector.Positions;
 
 import com.google.common.primitives.Booleans;
 import dev.weft.block.Block;
@@ -47,7 +50,7 @@ public final class RowOrder {
     return 0;
   }
 
-  private int compare(int key, Column left, int leftRow, Column right, int rightRow) {
+  int compare(int key, Column left, int leftRow, Column right, int rightRow) {
     if (nullable[key] && (left.nullAt(leftRow) || right.nullAt(rightRow))) {
       return Boolean.compare(left.nullAt(leftRow), right.nullAt(rightRow))
           * (keys[key].nullsFirst() ? -1 : 1);
@@ -66,92 +69,61 @@ public final class RowOrder {
   }
 
   /** The positions of the rows, in order. Rows that tie keep their order. */
-  public int[] sort(Block block) {
-    PrefixSort sort = new PrefixSort(block.rows());
-    sort(block, sort, new ArrayList<>(), 0, 0, block.rows());
-    return sort.rows();
-  }
+  public int[] sort(Block block) { return BlockSort.positions(this, block); }
 
-  /** Sorts a range by one key, and each run of its ties by the keys after it. */
-  private void sort(
-      Block block, PrefixSort sort, List<SortedKey> reached, int key, int from, int to) {
-    if (to - from < 2 || key == keys.length) {
-      return;
-    }
-    if (reached.size() == key) {
+  /** For each row, 1 if it does not tie with the row before it, and otherwise 0. */
+  public byte[] changes(Block block) {
+    byte[] changes = new byte[block.rows()];
+    for (int key = 0; key < keys.length; key++) {
       Column column = block.column(keys[key].column());
-      reached.add(
-          new SortedKey(
-              prefixes(block, keys[key]),
-              (left, right) -> compare(key, column, left, column, right)));
-    }
-    long[] prefixes = reached.get(key).prefixes();
-    IntBinaryOperator order = reached.get(key).order();
-    int[] rows = sort.rows();
-    sort.byPrefix(from, to, prefixes);
-    for (int start = from, end; start < to; start = end) {
-      end = start + 1;
-      while (end < to && prefixes[rows[end]] == prefixes[rows[start]]) {
-        end++;
-      }
-      sort.sort(start, end, order);
-      for (int first = start, last; key + 1 < keys.length && first < end; first = last) {
-        last = first + 1;
-        while (last < end && order.applyAsInt(rows[first], rows[last]) == 0) {
-          last++;
+      if (OrderedLongs.supports(type(key)) && !NullMasks.any(column.nulls())) {
+        long[] values = OrderedLongs.encode(type(key), column);
+        for (int row = 1; row < changes.length; row++) {
+          long difference = values[row] ^ values[row - 1];
+          changes[row] |= (byte) ((difference | -difference) >>> 63);
         }
-        sort(block, sort, reached, key + 1, first, last);
+      } else {
+        for (int row = 1; row < changes.length; row++) {
+          if (changes[row] == 0 && compare(key, column, row - 1, column, row) != 0) { changes[row] = 1; }
+        }
       }
     }
+    return changes;
   }
 
-  private record SortedKey(long[] prefixes, IntBinaryOperator order) {}
+  List<SortKey> keys() { return Arrays.asList(keys); }
 
-  /** Returns each row's normalized key prefix: a row with a smaller long sorts first. */
+  Type type(int key) { return types.get(keys[key].column()); }
+
+
+
+
+
+  /** Returns a prefix of each row's first key: a row with a smaller long sorts first. */
   long[] prefixes(Block block) {
-    return prefixes(block, keys[0]);
-  }
-
-  private long[] prefixes(Block block, SortKey key) {
+    SortKey key = keys[0];
     Column column = block.column(key.column());
-    long[] prefixes = ascendingPrefixes(types.get(key.column()), column);
-    if (key.descending()) {
+    long[] prefixes = new long[block.rows()];
+    long flip = key.descending() ? -1 : 0;
+    Digits digits = Digits.of(type(0), column);
+    if (column instanceof WideColumn wide && wide.wordsPerValue() == 2 && !type(0).unsigned()) {
+      // Sums are this wide, and mostly fit their low word.
+      long[] words = wide.words();
       for (int row = 0; row < prefixes.length; row++) {
-        prefixes[row] = ~prefixes[row];
+        long saturated = words[2 * row + 1] < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+        prefixes[row] = (Exact.fitsLong(words, row) ? words[2 * row] : saturated) ^ flip;
       }
+    } else if (digits != null) {
+      digits.read(0, Positions.all(prefixes.length), 0, prefixes.length, flip, prefixes);
     }
     byte[] nulls = column.nulls();
     for (int row = 0; nulls != null && row < nulls.length; row++) {
-      if (nulls[row] != 0) {
-        prefixes[row] = key.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE;
-      }
+      if (nulls[row] != 0) { prefixes[row] = key.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE; }
     }
     return prefixes;
   }
 
-  private static long[] ascendingPrefixes(Type type, Column column) {
-    if (OrderedLongs.supports(type)) {
-      return OrderedLongs.encode(type, column).clone();
-    }
-    long[] prefixes = new long[column.size()];
-    if (column instanceof BytesColumn(byte[] data, int[] offsets, _)) {
-      for (int row = 0; row < prefixes.length; row++) {
-        long prefix = 0;
-        for (int index = 0;
-            index < Math.min(Long.BYTES, offsets[row + 1] - offsets[row]);
-            index++) {
-          prefix |= (data[offsets[row] + index] & 0xFFL) << (56 - Byte.SIZE * index);
-        }
-        prefixes[row] = prefix ^ Long.MIN_VALUE;
-      }
-    } else if (column instanceof WideColumn(long[] words, int count, _)
-        && count == 2
-        && !type.unsigned()) {
-      for (int row = 0; row < prefixes.length; row++) {
-        long saturated = words[2 * row + 1] < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
-        prefixes[row] = Exact.fitsLong(words, row) ? words[2 * row] : saturated;
-      }
-    }
-    return prefixes;
-  }
+
+
+
 }

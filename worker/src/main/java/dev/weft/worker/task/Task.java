@@ -1,4 +1,7 @@
 package dev.weft.worker.task;
+import dev.weft.plan.expression.SortKey;
+import dev.weft.worker.window.PartitionedWindow;
+import dev.weft.worker.spill.Workspace;
 
 import static java.util.Objects.requireNonNull;
 
@@ -204,13 +207,9 @@ final class Task {
               lane -> new EngineProject(lane, project, query.statements(), memory));
       case PlanNode.EngineQuery fed -> resized(engineQuery(fed, leafLanes));
       case PlanNode.HashJoin join -> resized(join(join));
-      case PlanNode.Aggregate aggregate -> resized(aggregate(aggregate));
-      case PlanNode.Window window ->
-          resized(
-              each(
-                  byKeys(window.input(), window.partitionKeys()),
-                  lane -> new Window(lane, window, metricsOf(window).space())));
-      case PlanNode.Sort sort -> List.of(sort(sort));
+      case PlanNode.Aggregate aggregate -> resized(Aggregate.lanes(lanes(aggregate.input()), aggregate, metricsOf(aggregate).space()));
+      case PlanNode.Window window -> resized(window(window));
+ case PlanNode.Sort sort -> List.of(sorted(sort.input(), sort.order(), sort.limit(), metricsOf(sort).space()));
       case PlanNode.Limit(PlanNode input, long offset, long count) ->
           List.of(new Limit(single(input), offset, count));
       case PlanNode.Unnest unnest ->
@@ -346,51 +345,31 @@ final class Task {
     return each(lanes(plan.probe()), lane -> join.probe(lane, residual));
   }
 
-  private List<Operator> aggregate(PlanNode.Aggregate plan) {
-    List<Operator> lanes =
-        plan.partial() && !plan.keys().isEmpty()
-            ? lanes(plan.input())
-            : byKeys(plan.input(), plan.keys());
-    return each(lanes, lane -> new Aggregate(lane, plan, metricsOf(plan).space()));
+
+
+  private List<Operator> window(PlanNode.Window plan) {
+    Workspace space = metricsOf(plan).space();
+    return plan.partitionKeys().isEmpty()
+        ? List.of(new Window(sorted(plan.input(), plan.order(), null, space), plan, space))
+        : PartitionedWindow.lanes(lanes(plan.input()), plan, space);
   }
 
-  private Operator sort(PlanNode.Sort plan) {
-    long limit = plan.limit() == null ? Long.MAX_VALUE : plan.limit();
-    if (plan.order().isEmpty()) {
-      return new Limit(single(plan.input()), 0, limit);
+  /** Sorts in all lanes, and merges them into one. */
+  private Operator sorted(PlanNode input, List<SortKey> order, @Nullable Long most, Workspace space) {
+    long limit = most == null ? Long.MAX_VALUE : most;
+    if (order.isEmpty()) {
+      return new Limit(single(input), 0, limit);
     }
-    List<Type> types = plan.types();
-    List<Operator> sorted =
-        each(
-            lanes(plan.input()),
-            lane -> new Sort(lane, types, plan.order(), limit, metricsOf(plan).space()));
+    List<Type> types = input.types();
+    List<Operator> sorted = each(lanes(input), lane -> new Sort(lane, types, order, limit, space));
     if (sorted.size() == 1) {
       return sorted.getFirst();
     }
-    Operator merged = new Merge(each(sorted, lane -> gather(List.of(lane))), types, plan.order());
+    Operator merged = new Merge(each(sorted, lane -> gather(List.of(lane))), types, order);
     return new Resize(new Limit(merged, 0, limit), blockRows, memory);
   }
 
-  /** A local exchange: hash-partitions an operator's rows into lanes that share no key. */
-  private List<Operator> byKeys(PlanNode node, List<Integer> keys) {
-    if (keys.isEmpty() || parallelism == 1) {
-      return List.of(single(node));
-    }
-    List<Operator> lanes = lanes(node);
-    if (lanes.size() == 1) {
-      return lanes;
-    }
-    List<BlockQueue> queues =
-        Stream.generate(() -> new BlockQueue(memory, lanes.size(), 1)).limit(parallelism).toList();
-    for (Operator lane : lanes) {
-      List<Sink> writers =
-          queues.stream()
-              .<Sink>map(queue -> new SizedSink(queue.writer(), blockRows, memory))
-              .toList();
-      drive(lane, HashRouter.toDrivers(node.types(), keys, writers));
-    }
-    return queues.stream().map(BlockQueue::reader).toList();
-  }
+
 
   private Operator single(PlanNode node) {
     List<Operator> lanes = lanes(node, 1);

@@ -46,7 +46,7 @@ final class FrameAggregate implements WindowFunction {
           page -> {
             Aggregator total = new Aggregator(call, pages.types(), scratch);
             total.add(new int[pages.block(page).rows()], 1, pages.block(page));
-            totals.add(total.result(0, 1));
+            totals.add(total.result(1));
             scratch.clear();
           });
     }
@@ -82,7 +82,7 @@ final class FrameAggregate implements WindowFunction {
     } else {
       trees.apply(0).fold(lows, highs, 0, frames, merger);
     }
-    Column result = merger.result(0, frames).take(frameOfRow, count);
+    Column result = merger.result(frames).take(frameOfRow, count);
     scratch.clear();
     return result;
   }

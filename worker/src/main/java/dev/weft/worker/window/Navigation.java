@@ -28,21 +28,13 @@ final class Navigation {
     Navigation navigation = new Navigation(frames.pages(), call.value(), call.ignoreNulls());
     IntUnaryOperator starts = frames.starts(call.frame());
     IntUnaryOperator ends = frames.ends(call.frame());
-    return (from, count) ->
-        frames
-            .pages()
-            .take(
-                call.value(),
-                call.type(),
-                IntStream.range(from, from + count)
-                    .map(
-                        row ->
-                            navigation.nth(
-                                starts.applyAsInt(row),
-                                ends.applyAsInt(row),
-                                call.position(),
-                                call.fromLast()))
-                    .toArray());
+    return (from, count) -> {
+      int[] found = new int[count];
+      for (int index = 0; index < count; index++) {
+        found[index] = navigation.nth(starts.applyAsInt(from + index), ends.applyAsInt(from + index), call.position(), call.fromLast());
+      }
+      return frames.pages().take(call.value(), call.type(), found);
+    };
   }
 
   static WindowFunction of(WindowCall.Offset call, Frames frames) {

@@ -1,4 +1,5 @@
 package dev.weft.worker.window;
+import org.jspecify.annotations.Nullable;
 
 import dev.weft.worker.memory.Reservation;
 import java.util.ArrayDeque;
@@ -16,25 +17,30 @@ final class PageCache<T> implements IntFunction<T> {
   private final BiFunction<Integer, Reservation, T> maker;
   private final List<Entry<T>> entries = new ArrayList<>();
 
+  /** The first of the entries, which nearly every row asks for. */
+  private @Nullable Entry<T> latest;
+
   PageCache(List<Reservation> reservations, BiFunction<Integer, Reservation, T> maker) {
     this.unused = new ArrayDeque<>(reservations);
     this.maker = maker;
   }
 
   @Override
-  public T apply(int page) {
+  public T apply(int page) { Entry<T> last = latest; if (last == null || last.page() != page) { last = find(page); latest = last; } return last.value(); }
+
+  private Entry<T> find(int page) {
     for (int index = 0; index < entries.size(); index++) {
       Entry<T> entry = entries.get(index);
       if (entry.page() == page) {
         if (index > 0) {
           entries.addFirst(entries.remove(index));
         }
-        return entry.value();
+        return entry;
       }
     }
     Reservation memory = unused.isEmpty() ? entries.removeLast().memory() : unused.remove();
     memory.clear();
     entries.addFirst(new Entry<>(page, maker.apply(page, memory), memory));
-    return entries.getFirst().value();
+    return entries.getFirst();
   }
 }

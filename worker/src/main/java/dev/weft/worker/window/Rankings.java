@@ -63,12 +63,18 @@ final class Rankings {
   }
 
   private static WindowFunction longs(IntToLongFunction ofRow) {
-    return (from, count) ->
-        new LongColumn(IntStream.range(from, from + count).mapToLong(ofRow).toArray(), null);
+    return (from, count) -> {
+      long[] values = new long[count];
+      for (int index = 0; index < count; index++) { values[index] = ofRow.applyAsLong(from + index); }
+      return new LongColumn(values, null);
+    };
   }
 
   private static WindowFunction doubles(IntToDoubleFunction ofRow) {
-    return (from, count) ->
-        new DoubleColumn(IntStream.range(from, from + count).mapToDouble(ofRow).toArray(), null);
+    return (from, count) -> {
+      double[] values = new double[count];
+      for (int index = 0; index < count; index++) { values[index] = ofRow.applyAsDouble(from + index); }
+      return new DoubleColumn(values, null);
+    };
   }
 }

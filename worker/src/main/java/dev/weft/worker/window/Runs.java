@@ -64,11 +64,12 @@ final class Runs {
   private Local divide(int page, Reservation held) {
     Block sorted = pages.block(page);
     Local local = new Local(held.ints(sorted.rows()), held.ints(sorted.rows()));
+    byte[] changes = order.changes(sorted);
     int run = 0;
-    for (int row = 1; row < sorted.rows(); row++) {
-      if (order.compare(sorted, row - 1, sorted, row) != 0) {
-        local.starts()[++run] = row;
-      }
+    for (int row = 1; row < changes.length; row++) {
+      // Written ahead without a branch, and kept only if a run does start here.
+      local.starts()[run + 1] = row;
+      run += changes[row];
       local.runOfRow()[row] = run;
     }
     return local;

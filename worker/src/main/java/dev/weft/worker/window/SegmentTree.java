@@ -32,7 +32,7 @@ final class SegmentTree {
         parents[node] = node / fanout;
       }
       aggregator.add(parents, size, nodes);
-      Column level = aggregator.result(0, size);
+      Column level = aggregator.result(size);
       scratch.clear();
       memory.grow(level.bytes());
       levels.add(level);
@@ -59,8 +59,7 @@ final class SegmentTree {
   void fold(int[] lows, int[] highs, int from, int to, Aggregator merger) {
     int[] nodes = new int[2 * FANOUT * (to - from)];
     int[] owners = new int[nodes.length];
-    for (Column level : levels) {
-      int size = 0;
+    boolean unfinished = true; for (int height = 0; unfinished && height < levels.size(); height++) { Column level = levels.get(height); unfinished = false; int size = 0;
       for (int range = from; range < to; range++) {
         int low = lows[range];
         int high = highs[range];
@@ -73,7 +72,7 @@ final class SegmentTree {
           nodes[size++] = --high;
         }
         lows[range] = low / FANOUT;
-        highs[range] = high / FANOUT;
+        highs[range] = high / FANOUT; unfinished |= low < high;
       }
       merger.add(
           Arrays.copyOf(owners, size), to, new Block(List.of(level.take(nodes, size)), size));

@@ -19,8 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The window operator: it sorts all its rows by partition and order, and emits them with a column
- * for each call.
+ * The window operator: it takes whole partitions of sorted rows, and emits them with a column for each call.
  */
 public final class Window implements Operator {
   /**
@@ -45,16 +44,19 @@ public final class Window implements Operator {
   private @Nullable Pages pages;
   private int given;
 
-  public Window(Operator input, PlanNode.Window plan, Workspace space) {
+  public Window(Operator sorted, PlanNode.Window plan, Workspace space) {
     this.plan = plan;
     this.space = space;
     types = plan.input().types();
-    partitionKeys =
-        plan.partitionKeys().stream().map(key -> new SortKey(key, false, false)).toList();
-    keys = Stream.concat(partitionKeys.stream(), plan.order().stream()).toList();
+    
+    keys = sortKeys(plan); partitionKeys = keys.subList(0, plan.partitionKeys().size());
     memory = space.reservation("a window function");
     buffer = new RowBuffer(types, memory);
-    sorted = keys.isEmpty() ? input : new Sort(input, types, keys, Long.MAX_VALUE, space);
+    this.sorted = sorted; }
+
+  /** The order that the input must have: by partition, and within each by the window's order. */
+  public static List<SortKey> sortKeys(PlanNode.Window plan) {
+    return Stream.concat(plan.partitionKeys().stream().map(key -> new SortKey(key, false, false)), plan.order().stream()).toList();
   }
 
   @Override
@@ -127,7 +129,7 @@ public final class Window implements Operator {
             case WindowCall.Ranking ranking -> Rankings.of(ranking, frames);
             case WindowCall.Offset offset -> Navigation.of(offset, frames);
             case WindowCall.ValueAt valueAt -> Navigation.of(valueAt, frames);
-            case WindowCall.Aggregated aggregated -> new FrameAggregate(aggregated, frames);
+            case WindowCall.Aggregated aggregated -> RunningAggregate.computes(aggregated, opened) ? new RunningAggregate(aggregated, frames) : new FrameAggregate(aggregated, frames);
           });
     }
     return opened;
