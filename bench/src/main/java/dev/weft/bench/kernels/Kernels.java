@@ -72,13 +72,7 @@ public class Kernels {
   @Param({"1", "1000003"})
   public long spacing;
 
-  private final Workspace space =
-      new Workspace(
-          new MemoryBudget(Long.MAX_VALUE).open(0),
-          BLOCK_ROWS,
-          new QueryDisk(Path.of("unused"), 0),
-          false,
-          new LongAdder());
+  private final Workspace space = unlimitedSpace();
   private List<Block> blocks;
   private List<Block> build;
   private List<byte[]> encoded;
@@ -158,11 +152,18 @@ public class Kernels {
     AggregateCall sum =
         new AggregateCall(AggregateCall.Function.SUM, List.of(1), null, new Type.Decimal(38, 2));
     drain(
-        Aggregate.lanes(List.of(new Replay(blocks)), new PlanNode.Aggregate(ROWS_IN, List.of(0), List.of(sum), false), space).getFirst(),
+        Aggregate.lanes(
+                List.of(new Replay(blocks)),
+                new PlanNode.Aggregate(ROWS_IN, List.of(0), List.of(sum), false),
+                space)
+            .getFirst(),
         sink);
   }
 
-  /** Runs them all in another JVM, and gives each one's nanoseconds for a row. */
+  /**
+   * Runs these and {@link Analytics} in another JVM, and gives each one's nanoseconds for a row,
+   * and then the memory of a group.
+   */
   public static Map<String, Double> measure() {
     Map<String, Double> figures = new LinkedHashMap<>();
     try {
@@ -170,13 +171,14 @@ public class Kernels {
           new Runner(
                   new OptionsBuilder()
                       .include(Kernels.class.getName())
+                      .include(Analytics.class.getName())
                       .mode(Mode.AverageTime)
                       .timeUnit(TimeUnit.NANOSECONDS)
                       .forks(1)
                       .jvmArgs(
                           "-XX:+UseParallelGC",
-                          "-Xms2g",
-                          "-Xmx2g",
+                          "-Xms4g",
+                          "-Xmx4g",
                           "-XX:+UseTransparentHugePages",
                           "--sun-misc-unsafe-memory-access=allow")
                       .warmupIterations(2)
@@ -187,19 +189,30 @@ public class Kernels {
                       .verbosity(VerboseMode.SILENT)
                       .build())
               .run()) {
+        String keys = result.getParams().getParam("keys");
+        String variant =
+            keys == null
+                ? ""
+                : ", %s keys %s apart".formatted(keys, result.getParams().getParam("spacing"));
         figures.put(
-            "%s, %s keys %s apart, ns a row"
-                .formatted(
-                    result.getPrimaryResult().getLabel(),
-                    result.getParams().getParam("keys"),
-                    result.getParams().getParam("spacing")),
+            result.getPrimaryResult().getLabel() + variant + ", ns a row",
             result.getPrimaryResult().getScore());
       }
     } catch (RunnerException failure) {
       throw new WeftException(
           ErrorCode.ENGINE_ERROR, "JMH stopped: " + failure.getMessage(), failure);
     }
+    figures.putAll(Analytics.memoryForEachGroup());
     return figures;
+  }
+
+  static Workspace unlimitedSpace() {
+    return new Workspace(
+        new MemoryBudget(Long.MAX_VALUE).open(0),
+        BLOCK_ROWS,
+        new QueryDisk(Path.of("unused"), 0),
+        false,
+        new LongAdder());
   }
 
   private List<Block> blocks(long[] numbers) {

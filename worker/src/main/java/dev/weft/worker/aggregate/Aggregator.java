@@ -1,11 +1,12 @@
 package dev.weft.worker.aggregate;
-import dev.weft.block.type.Type;
-import dev.weft.block.column.Column;
-import java.util.List;
-import dev.weft.worker.vector.Positions;
-import dev.weft.worker.memory.Reservation;
-import dev.weft.plan.expression.AggregateCall;
+
 import dev.weft.block.Block;
+import dev.weft.block.column.Column;
+import dev.weft.block.type.Type;
+import dev.weft.plan.expression.AggregateCall;
+import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.vector.Positions;
+import java.util.List;
 
 /** Computes one aggregate call for groups that are numbered from 0, and so need no hash table. */
 public final class Aggregator {
@@ -25,7 +26,9 @@ public final class Aggregator {
   }
 
   /** Whether the call's groups can be merged. */
-  public boolean merges() { return accumulator.outsideTypes().isEmpty(); }
+  public boolean merges() {
+    return accumulator.outsideTypes().isEmpty();
+  }
 
   /** Merges each source into its group, in order, so that a group may be the next one's source. */
   public void merge(int[] groups, int[] sources, int count) {
@@ -42,12 +45,16 @@ public final class Aggregator {
     return accumulator.results(states, addresses(groups, groups.length), groups.length).getFirst();
   }
 
-  private void ensure(int groupCount) { states = memory.ensure(states, (long) groupCount * accumulator.words()); }
+  private void ensure(int groupCount) {
+    states = memory.ensure(states, (long) groupCount * accumulator.words());
+  }
 
   private int[] addresses(int[] groups, int count) {
     int words = accumulator.words();
     int[] addresses = new int[count];
-    for (int index = 0; index < count; index++) { addresses[index] = (groups[index] + 1) * words; }
+    for (int index = 0; index < count; index++) {
+      addresses[index] = (groups[index] + 1) * words;
+    }
     return addresses;
   }
 }

@@ -1,19 +1,22 @@
 package dev.weft.worker.aggregate;
-import dev.weft.block.type.Type;
+
+import dev.weft.block.Block;
+import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
-import java.util.Arrays;
-import dev.weft.worker.vector.Positions;
+import dev.weft.block.column.Concatenation;
+import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.worker.memory.Reservation;
-import dev.weft.block.column.Column;
-import java.util.List;
-import dev.weft.block.column.Concatenation;
-import dev.weft.block.Block;
-import java.util.ArrayList;
 import dev.weft.worker.vector.Ordering;
+import dev.weft.worker.vector.Positions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 
 /**
- * Keeps for each group the value, of any type, that comes first in an order, as for MIN or MAX. Each block's new best values are copied into a chunk, and the chunks are compacted when half of their values have been superseded. The state is a pointer, {@code [chunk's index + 1 | row]}.
+ * Keeps for each group the value, of any type, that comes first in an order, as for MIN or MAX.
+ * Each block's new best values are copied into a chunk, and the chunks are compacted when half of
+ * their values have been superseded. The state is a pointer, {@code [chunk's index + 1 | row]}.
  */
 final class ChosenValue implements Accumulator {
   /** Some values, and for each the address of the group that it was kept for. */
@@ -35,13 +38,21 @@ final class ChosenValue implements Accumulator {
     this.memory = memory;
   }
 
-  Type type() { return type; }
+  Type type() {
+    return type;
+  }
 
-  long bytes() { return bytesHeld; }
+  long bytes() {
+    return bytesHeld;
+  }
 
-  @Override public int words() { return 1; }
+  @Override
+  public int words() {
+    return 1;
+  }
 
-  @Override public void add(long[] states, int[] groups, Block arguments) {
+  @Override
+  public void add(long[] states, int[] groups, Block arguments) {
     Column values = arguments.column(0).flat();
     int[] changed = new int[arguments.rows()];
     int count = 0;
@@ -49,23 +60,37 @@ final class ChosenValue implements Accumulator {
     for (int row = 0; row < changed.length; row++) {
       long held = states[groups[row] + offset];
       int chunk = (int) (held >>> Integer.SIZE) - 1;
-      if (held == 0 || ordering.compare(values, row, chunk == current ? values : chunks.get(chunk).values(), (int) held) < 0) {
-        if (chunk != current) { changed[count++] = groups[row]; }
+      if (held == 0
+          || ordering.compare(
+                  values, row, chunk == current ? values : chunks.get(chunk).values(), (int) held)
+              < 0) {
+        if (chunk != current) {
+          changed[count++] = groups[row];
+        }
         groupsWithValue += held == 0 ? 1 : 0;
         states[groups[row] + offset] = pointer(current, row);
       }
     }
     if (count > 0) {
       int[] rows = new int[count];
-      for (int index = 0; index < count; index++) { rows[index] = (int) states[changed[index] + offset]; }
+      for (int index = 0; index < count; index++) {
+        rows[index] = (int) states[changed[index] + offset];
+      }
       keep(states, values.take(rows, count), Arrays.copyOf(changed, count));
     }
-    if (valuesHeld > 2L * groupsWithValue) { compact(states); }
+    if (valuesHeld > 2L * groupsWithValue) {
+      compact(states);
+    }
   }
 
-  @Override public Column result(long[] states, int[] groups, int count) {
-    if (chunks.isEmpty()) { return Columns.repeat(type, Value.NULL, count); }
-    if (chunks.size() > 1) { compact(states); }
+  @Override
+  public Column result(long[] states, int[] groups, int count) {
+    if (chunks.isEmpty()) {
+      return Columns.repeat(type, Value.NULL, count);
+    }
+    if (chunks.size() > 1) {
+      compact(states);
+    }
     int[] rows = new int[count];
     for (int index = 0; index < count; index++) {
       long held = states[groups[index] + offset];
@@ -86,7 +111,9 @@ final class ChosenValue implements Accumulator {
   private void keep(long[] states, Column values, int[] groups) {
     long bytes = values.bytes() + (long) Integer.BYTES * groups.length;
     memory.grow(bytes);
-    for (int row = 0; row < groups.length; row++) { states[groups[row] + offset] = pointer(chunks.size(), row); }
+    for (int row = 0; row < groups.length; row++) {
+      states[groups[row] + offset] = pointer(chunks.size(), row);
+    }
     chunks.add(new Chunk(values, groups));
     valuesHeld += groups.length;
     bytesHeld += bytes;
@@ -108,7 +135,8 @@ final class ChosenValue implements Accumulator {
           groups[count++] = chunk.groups()[row];
         }
       }
-      parts.add(count - first == live.length ? chunk.values() : chunk.values().take(live, count - first));
+      parts.add(
+          count - first == live.length ? chunk.values() : chunk.values().take(live, count - first));
     }
     clear();
     groupsWithValue = count;
@@ -116,5 +144,7 @@ final class ChosenValue implements Accumulator {
     memory.shrink(before);
   }
 
-  private static long pointer(int chunk, int row) { return (chunk + 1L) << Integer.SIZE | row; }
+  private static long pointer(int chunk, int row) {
+    return (chunk + 1L) << Integer.SIZE | row;
+  }
 }

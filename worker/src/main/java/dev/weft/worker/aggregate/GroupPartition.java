@@ -1,12 +1,16 @@
 package dev.weft.worker.aggregate;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.ArrayDeque;
+
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.spill.Workspace;
+import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The pages of one radix partition, in the order of their arrival: first those on disk, then those in memory. Safe for many threads. */
+/**
+ * The pages of one radix partition, in the order of their arrival: first those on disk, then those
+ * in memory. Safe for many threads.
+ */
 final class GroupPartition {
   private final Workspace space;
   private final Reservation memory;
@@ -35,7 +39,9 @@ final class GroupPartition {
         filled = page.fill(batch, next, to);
       }
       next = filled;
-      if (page.bytes() > before && !reserve(page.bytes() - before)) { spill(); }
+      if (page.bytes() > before && !reserve(page.bytes() - before)) {
+        spill();
+      }
     }
   }
 
@@ -49,16 +55,22 @@ final class GroupPartition {
     bytes = 0;
   }
 
-  synchronized boolean isEmpty() { return stored.isEmpty() && pages.isEmpty(); }
+  synchronized boolean isEmpty() {
+    return stored.isEmpty() && pages.isEmpty();
+  }
 
   /** Merges the oldest page into a lane's groups and frees it. Returns false if there is none. */
   boolean mergeNext(Groups groups) {
     GroupPage page = poll();
-    if (page != null) { merge(page, groups); }
+    if (page != null) {
+      merge(page, groups);
+    }
     return page != null;
   }
 
-  /** Removes the pages that are in memory. Each stays reserved until it is given to {@link #merge}. */
+  /**
+   * Removes the pages that are in memory. Each stays reserved until it is given to {@link #merge}.
+   */
   synchronized List<GroupPage> takePages() {
     List<GroupPage> taken = List.copyOf(pages);
     pages.clear();
@@ -73,7 +85,9 @@ final class GroupPartition {
   }
 
   private synchronized @Nullable GroupPage poll() {
-    if (!stored.isEmpty()) { return files.read(stored.remove()); }
+    if (!stored.isEmpty()) {
+      return files.read(stored.remove());
+    }
     GroupPage page = pages.poll();
     bytes -= page == null ? 0 : page.bytes();
     return page;
@@ -82,14 +96,19 @@ final class GroupPartition {
   /** Pages start small and double, so that few groups take little memory. */
   private int capacity(GroupPartitions.Batch batch, int from, int to) {
     long wanted = 0;
-    for (int index = from; index < to && wanted + bytes / Long.BYTES < PagePool.WORDS; index++) { wanted += batch.words(index); }
+    for (int index = from; index < to && wanted + bytes / Long.BYTES < PagePool.WORDS; index++) {
+      wanted += batch.lengths()[index];
+    }
     wanted += bytes / Long.BYTES;
-    return Math.max(batch.words(from), wanted > PagePool.WORDS / 2 ? PagePool.WORDS : (int) wanted);
+    return Math.max(
+        batch.lengths()[from], wanted > PagePool.WORDS / 2 ? PagePool.WORDS : (int) wanted);
   }
 
   private boolean reserve(long more) {
     synchronized (memory) {
-      if (!space.admits(memory, memory.bytes() + more)) { return false; }
+      if (!space.admits(memory, memory.bytes() + more)) {
+        return false;
+      }
       memory.grow(more);
       memory.settle();
     }

@@ -1,31 +1,43 @@
 package dev.weft.worker.aggregate;
-import org.jspecify.annotations.Nullable;
+
+import dev.weft.block.Block;
 import dev.weft.block.type.Type;
+import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.spill.Workspace;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.weft.worker.memory.Reservation;
-import dev.weft.worker.key.KeyHeader;
-import dev.weft.block.Block;
-import dev.weft.worker.spill.Workspace;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The groups that all lanes of an aggregation have set aside, radix-partitioned by their hashes. A partition shares no key with another, so each can be merged by any lane, in a table that fits the cache. Safe for many threads.
+ * The groups that all lanes of an aggregation have set aside, radix-partitioned by their hashes. A
+ * partition shares no key with another, so each can be merged by any lane, in a table that fits the
+ * cache. Safe for many threads.
  *
- * <p>A key is set aside many times, so the pages would grow with the rows and not with the groups. One partition is therefore merged from time to time, as a sample. If that shows that most records are repeats, the lanes compact all partitions.
+ * <p>A key is set aside many times, so the pages would grow with the rows and not with the groups.
+ * One partition is therefore merged from time to time, as a sample. If that shows that most records
+ * are repeats, the lanes compact all partitions.
  */
 final class GroupPartitions implements AutoCloseable {
   /**
    * A table's records, sorted by partition.
    *
-   * @param bounds for each partition, the index of its first address; and then the number of addresses
+   * @param lengths the words of each record, so that copying one need not wait for the header of
+   *     the one before
+   * @param bounds for each partition, the index of its first address; and then the number of
+   *     addresses
    * @param outside the records' outside values, in the same order
    */
-  record Batch(long[] records, int stateWords, int[] addresses, int[] bounds, Block outside, List<Type> outsideTypes) {
-    int words(int index) { return stateWords + KeyHeader.words(records[addresses[index]]); }
-  }
+  record Batch(
+      long[] records,
+      int stateWords,
+      int[] addresses,
+      int[] lengths,
+      int[] bounds,
+      Block outside,
+      List<Type> outsideTypes) {}
 
   /** Six million groups then make partitions of about a megabyte. */
   private static final int BITS = 8;
@@ -47,6 +59,7 @@ final class GroupPartitions implements AutoCloseable {
   private final AtomicInteger claimed = new AtomicInteger();
   private long nextSampleBytes = FIRST_SAMPLE_BYTES;
   private int nextToCompact = COUNT;
+  private volatile long sampledBytes = Long.MAX_VALUE;
 
   /** Each level uses other bits of the hash, so that a partition can be partitioned again. */
   GroupPartitions(Workspace space, int level) {
@@ -58,17 +71,47 @@ final class GroupPartitions implements AutoCloseable {
     Arrays.setAll(partitions, _ -> new GroupPartition(space, memory, files));
   }
 
-  int level() { return level; }
+  int level() {
+    return level;
+  }
+
+  /**
+   * What all groups would take without repeats, by the latest sample; or {@link Long#MAX_VALUE}
+   * before the first.
+   */
+  long sampledBytes() {
+    return sampledBytes;
+  }
 
   /** Opens the partitions for one of these that does not fit in memory. */
-  GroupPartitions nextLevel() { return new GroupPartitions(space, level + 1); }
+  GroupPartitions nextLevel() {
+    return new GroupPartitions(space, level + 1);
+  }
 
-  /** Sorts the addresses of records by partition, stably, and returns a {@link Batch}'s bounds. */
-  int[] sort(long[] records, int[] addresses, int count, int[] sorted) {
+  /**
+   * Sorts a table's addresses and lengths by partition, stably, and returns a {@link Batch}'s
+   * bounds.
+   */
+  int[] sort(GroupTable table, int[] sorted, int[] lengths) {
+    long[] records = table.records();
+    int[] addresses = table.addresses();
+    int count = table.size();
+    byte[] partitionOfGroup = new byte[count];
+    for (int group = 0; group < count; group++) {
+      partitionOfGroup[group] = (byte) partitionOf(records[addresses[group]]);
+    }
     int[] bounds = new int[COUNT + 1];
-    for (int index = 0; index < count; index++) { bounds[partitionOf(records[addresses[index]])]++; }
-    for (int partition = 1; partition <= COUNT; partition++) { bounds[partition] += bounds[partition - 1]; }
-    for (int index = count - 1; index >= 0; index--) { sorted[--bounds[partitionOf(records[addresses[index]])]] = addresses[index]; }
+    for (byte partition : partitionOfGroup) {
+      bounds[partition & 0xFF]++;
+    }
+    for (int partition = 1; partition <= COUNT; partition++) {
+      bounds[partition] += bounds[partition - 1];
+    }
+    for (int group = count - 1; group >= 0; group--) {
+      int index = --bounds[partitionOfGroup[group] & 0xFF];
+      sorted[index] = addresses[group];
+      lengths[index] = table.length(group);
+    }
     return bounds;
   }
 
@@ -80,22 +123,30 @@ final class GroupPartitions implements AutoCloseable {
       int partition = (first + step) % COUNT;
       int from = batch.bounds()[partition];
       int to = batch.bounds()[partition + 1];
-      if (from < to) { partitions[partition].add(batch, from, to); }
+      if (from < to) {
+        partitions[partition].add(batch, from, to);
+      }
     }
   }
 
   /** Compacts one partition in a lane's empty table, if one is due, and returns whether it was. */
   boolean compactNext(Groups groups) {
     int due = due();
-    if (due == COUNT) { return false; }
+    if (due == COUNT) {
+      return false;
+    }
     long before = memory.bytes();
     long bytesLeft = 0;
     for (GroupPage page : partitions[due].takePages()) {
       partitions[due].merge(page, groups);
-      if (!groups.mayGrow()) { bytesLeft += giveBack(groups); }
+      if (!groups.mayGrow()) {
+        bytesLeft += giveBack(groups);
+      }
     }
     bytesLeft += giveBack(groups);
-    if (due == 0) { sampled(bytesLeft * COUNT, before); }
+    if (due == 0) {
+      sampled(bytesLeft * COUNT, before);
+    }
     return true;
   }
 
@@ -103,24 +154,32 @@ final class GroupPartitions implements AutoCloseable {
   @Nullable GroupPartition claim() {
     while (claimed.get() < COUNT) {
       int next = claimed.getAndIncrement();
-      if (next < COUNT && !partitions[next].isEmpty()) { return partitions[next]; }
+      if (next < COUNT && !partitions[next].isEmpty()) {
+        return partitions[next];
+      }
     }
     return null;
   }
 
   /** Moves all pages to disk, to make room for the tables that merge them. */
   void spill() {
-    for (GroupPartition partition : partitions) { partition.spill(); }
+    for (GroupPartition partition : partitions) {
+      partition.spill();
+    }
   }
 
   @Override
   public void close() {
-    for (GroupPartition partition : partitions) { partition.takePages().forEach(GroupPage::recycle); }
+    for (GroupPartition partition : partitions) {
+      partition.takePages().forEach(GroupPage::recycle);
+    }
     memory.clear();
     files.close();
   }
 
-  private int partitionOf(long header) { return (int) ((header * multiplier) >>> (Long.SIZE - BITS)); }
+  private int partitionOf(long header) {
+    return (int) ((header * multiplier) >>> (Long.SIZE - BITS));
+  }
 
   private long giveBack(Groups groups) {
     long bytes = groups.recordBytes();
@@ -133,13 +192,18 @@ final class GroupPartitions implements AutoCloseable {
     if (nextToCompact == COUNT - 1) {
       nextSampleBytes = Math.max(FIRST_SAMPLE_BYTES, (long) ((double) memory.bytes() / MOST_LEFT));
     }
-    if (nextToCompact < COUNT) { return nextToCompact++; }
-    if (memory.bytes() < nextSampleBytes) { return COUNT; }
+    if (nextToCompact < COUNT) {
+      return nextToCompact++;
+    }
+    if (memory.bytes() < nextSampleBytes) {
+      return COUNT;
+    }
     nextSampleBytes = Long.MAX_VALUE;
     return 0;
   }
 
   private synchronized void sampled(long bytesIfCompacted, long bytesHeld) {
+    sampledBytes = bytesIfCompacted;
     if ((double) bytesIfCompacted <= MOST_LEFT * (double) bytesHeld) {
       nextToCompact = 1;
     } else {

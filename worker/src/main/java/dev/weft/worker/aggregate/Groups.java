@@ -1,22 +1,28 @@
 package dev.weft.worker.aggregate;
-import org.jspecify.annotations.Nullable;
-import dev.weft.block.type.Type;
-import java.util.Arrays;
-import dev.weft.worker.spill.Workspace;
-import dev.weft.worker.memory.Reservation;
-import dev.weft.block.column.Column;
-import java.util.List;
-import dev.weft.plan.physical.PlanNode;
-import dev.weft.worker.key.KeyCodec;
-import dev.weft.plan.expression.AggregateCall;
-import dev.weft.block.Block;
-import java.util.ArrayList;
-import dev.weft.worker.key.DictionaryKeys;
-import java.util.Iterator;
 
-/** One lane's groups: a hash table with the codec of its keys and the accumulators of its states. */
+import dev.weft.block.Block;
+import dev.weft.block.column.Column;
+import dev.weft.block.type.Type;
+import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.physical.PlanNode;
+import dev.weft.worker.key.DictionaryKeys;
+import dev.weft.worker.key.KeyCodec;
+import dev.weft.worker.memory.Reservation;
+import dev.weft.worker.spill.Workspace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One lane's groups: a hash table with the codec of its keys and the accumulators of its states.
+ */
 final class Groups implements AutoCloseable {
-  /** The peak memory of a resize, as a multiple: arrays double, and the old ones live until they are copied. */
+  /**
+   * The peak memory of a resize, as a multiple: arrays double, and the old ones live until they are
+   * copied.
+   */
   private static final int GROWTH = 3;
 
   /** A block of results ends after this many words of records, however few rows it has. */
@@ -33,6 +39,7 @@ final class Groups implements AutoCloseable {
   private final GroupTable table;
   private int[] found = {};
   private int[] sources = {};
+  private int[] lengths = {};
   private int given;
 
   Groups(PlanNode.Aggregate plan, Workspace space) {
@@ -47,31 +54,51 @@ final class Groups implements AutoCloseable {
     List<AggregateCall> calls = new ArrayList<>(plan.calls());
     for (int key : keys) {
       if (!KeyCodec.restores(inputTypes.get(key))) {
-        calls.add(new AggregateCall(AggregateCall.Function.ANY_VALUE, List.of(key), null, inputTypes.get(key)));
+        calls.add(
+            new AggregateCall(
+                AggregateCall.Function.ANY_VALUE, List.of(key), null, inputTypes.get(key)));
       }
     }
     accumulators = new Accumulators(calls, inputTypes, memory);
     table = new GroupTable(accumulators.words(), codec.isOneWord(), memory);
   }
 
-  int size() { return table.size(); }
+  int size() {
+    return table.size();
+  }
 
-  long bytes() { return table.bytes() + accumulators.outsideBytes(); }
+  long bytes() {
+    return table.bytes() + accumulators.outsideBytes();
+  }
 
   /** What the groups would take in pages. */
-  long recordBytes() { return table.recordBytes() + accumulators.outsideBytes(); }
+  long recordBytes() {
+    return table.recordBytes() + accumulators.outsideBytes();
+  }
 
   /** Tries to set aside the memory for the table's next resize. */
-  boolean mayGrow() { return memory.promise(GROWTH * bytes()); }
+  boolean mayGrow() {
+    return memory.promise(GROWTH * bytes());
+  }
 
   /** Accumulates each row into its group. */
-  void add(Block block) { add(block, true); }
+  void add(Block block) {
+    add(block, true);
+  }
 
-  /** Adds each row as a group of its own, which is cheaper. The groups must be merged elsewhere, and cleared before the next {@link #add}. */
-  void append(Block block) { add(block, false); }
+  /**
+   * Adds each row as a group of its own, which is cheaper. The groups must be merged elsewhere, and
+   * cleared before the next {@link #add}.
+   */
+  void append(Block block) {
+    add(block, false);
+  }
 
   /** Adds the one group of an aggregation without keys, if no row has. */
-  void addEmptyGroup() { found = memory.ensure(found, 1); locate(new Block(List.of(), 1), true, found); }
+  void addEmptyGroup() {
+    found = memory.ensure(found, 1);
+    locate(new Block(List.of(), 1), true, found);
+  }
 
   /** Merges groups that were set aside. */
   void merge(GroupPage page) {
@@ -82,7 +109,9 @@ final class Groups implements AutoCloseable {
     table.find(page.words(), sources, count, found, 0);
     accumulators.merge(table.records(), found, page.words(), sources, count);
     Block outside = page.outsideValues();
-    if (outside != null) { accumulators.mergeOutsideValues(table.records(), found, outside); }
+    if (outside != null) {
+      accumulators.mergeOutsideValues(table.records(), found, outside);
+    }
   }
 
   /** Moves all groups to their partitions. */
@@ -90,9 +119,18 @@ final class Groups implements AutoCloseable {
     int count = table.size();
     if (count > 0) {
       found = memory.ensure(found, count);
-      int[] bounds = partitions.sort(table.records(), table.addresses(), count, found);
+      lengths = memory.ensure(lengths, count);
+      int[] bounds = partitions.sort(table, found, lengths);
       Block outside = accumulators.outsideValues(table.records(), found, count);
-      partitions.add(new GroupPartitions.Batch(table.records(), accumulators.words(), found, bounds, outside, accumulators.outsideTypes()));
+      partitions.add(
+          new GroupPartitions.Batch(
+              table.records(),
+              accumulators.words(),
+              found,
+              lengths,
+              bounds,
+              outside,
+              accumulators.outsideTypes()));
     }
     clear();
   }
@@ -101,8 +139,12 @@ final class Groups implements AutoCloseable {
   @Nullable Block poll() {
     int[] all = table.addresses();
     int count = Math.min(blockRows, table.size() - given);
-    if (count == 0) { return null; }
-    while (all[given + count - 1] - all[given] > MOST_BLOCK_WORDS) { count /= 2; }
+    if (count == 0) {
+      return null;
+    }
+    while (all[given + count - 1] - all[given] > MOST_BLOCK_WORDS) {
+      count /= 2;
+    }
     found = memory.ensure(found, count);
     System.arraycopy(all, given, found, 0, count);
     given += count;
@@ -126,13 +168,16 @@ final class Groups implements AutoCloseable {
   void release() {
     table.release();
     clear();
-    memory.shrink((long) Integer.BYTES * found.length);
+    memory.shrink(Integer.BYTES * ((long) found.length + lengths.length));
+    lengths = new int[0];
     found = new int[0];
     memory.settle();
   }
 
   /** Gives back what was set aside for growing. */
-  void settle() { memory.settle(); }
+  void settle() {
+    memory.settle();
+  }
 
   @Override
   public void close() {
@@ -161,8 +206,14 @@ final class Groups implements AutoCloseable {
   }
 
   private void locate(Block rows, boolean merging, int[] addresses) {
-    codec.encode(rows, (words, starts, from, count) -> {
-      if (merging) { table.find(words, starts, count, addresses, from); } else { table.append(words, starts, count, addresses, from); }
-    });
+    codec.encode(
+        rows,
+        (words, starts, from, count) -> {
+          if (merging) {
+            table.find(words, starts, count, addresses, from);
+          } else {
+            table.append(words, starts, count, addresses, from);
+          }
+        });
   }
 }

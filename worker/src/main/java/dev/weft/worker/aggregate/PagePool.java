@@ -1,11 +1,14 @@
 package dev.weft.worker.aggregate;
-import org.jspecify.annotations.Nullable;
+
+import java.lang.ref.SoftReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.lang.ref.SoftReference;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Recycles the arrays of full-sized pages among all queries. A page outlives young collections, so a new one would be zeroed, copied by the collector, and then left in the old generation. The idle pages are held softly, and yield to any other need for the heap.
+ * Recycles the arrays of full-sized pages among all queries. A page outlives young collections, so
+ * a new one would be zeroed, copied by the collector, and then left in the old generation. The idle
+ * pages are held softly, and yield to any other need for the heap.
  */
 final class PagePool {
   /** 32 KiB: the last pages of all partitions together waste 4 MiB on average. */
@@ -30,7 +33,9 @@ final class PagePool {
       pages = new ArrayDeque<>();
       idle = new SoftReference<>(pages);
     }
-    if (pages.size() < MOST_IDLE) { pages.push(page); }
+    if (pages.size() < MOST_IDLE) {
+      pages.push(page);
+    }
   }
 
   private static synchronized long @Nullable [] poll() {

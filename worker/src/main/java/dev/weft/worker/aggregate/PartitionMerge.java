@@ -1,16 +1,22 @@
 package dev.weft.worker.aggregate;
-import org.jspecify.annotations.Nullable;
-import dev.weft.worker.spill.Workspace;
+
 import dev.weft.block.Block;
+import dev.weft.plan.physical.PlanNode;
 import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.Step;
-import dev.weft.plan.physical.PlanNode;
+import dev.weft.worker.spill.Workspace;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The second phase of an aggregation, in one lane. It claims a partition, merges its pages, which frees them, and emits its groups. The partitions are of about one size, so the table that grew for the first serves for all. One whose groups do not fit in memory is partitioned again.
+ * The second phase of an aggregation, in one lane. It claims a partition, merges its pages, which
+ * frees them, and emits its groups. The partitions are of about one size, so the table that grew
+ * for the first serves for all. One whose groups do not fit in memory is partitioned again.
  */
 final class PartitionMerge implements Operator {
-  /** A table this small is never split. Partitions under half of it are merged together, so that their blocks are not tiny. */
+  /**
+   * A table this small is never split. Partitions under half of it are merged together, so that
+   * their blocks are not tiny.
+   */
   private static final long SMALL_BYTES = 256 << 10;
 
   /** By then the hashes have no more bits to tell keys apart. */
@@ -36,11 +42,15 @@ final class PartitionMerge implements Operator {
   public Step next() {
     if (ofOverflow != null) {
       Step step = ofOverflow.next();
-      if (!(step instanceof Step.End)) { return step; }
+      if (!(step instanceof Step.End)) {
+        return step;
+      }
       closeOverflow();
     } else if (emitting) {
       Block block = groups.poll();
-      if (block != null) { return Step.of(block); }
+      if (block != null) {
+        return Step.of(block);
+      }
       groups.clear();
       emitting = false;
     } else if (partition == null) {
@@ -58,7 +68,9 @@ final class PartitionMerge implements Operator {
   }
 
   private void makeRoom() {
-    if (groups.bytes() < SMALL_BYTES || groups.size() == 1 || groups.mayGrow()) { return; }
+    if (groups.bytes() < SMALL_BYTES || groups.size() == 1 || groups.mayGrow()) {
+      return;
+    }
     partitions.spill();
     if (!groups.mayGrow() && partitions.level() < LAST_LEVEL) {
       overflow = overflow == null ? partitions.nextLevel() : overflow;

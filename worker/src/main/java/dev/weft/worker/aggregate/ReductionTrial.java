@@ -1,7 +1,10 @@
 package dev.weft.worker.aggregate;
 
 /**
- * Decides, while a partial aggregation runs, whether grouping pays. The first rows of any input are mostly new groups, so it judges the trend: the share of new groups among the latest rows must fall as it would for about a million keys, which a table can hold. After a failed trial rows pass ungrouped, for twice as long each time.
+ * Decides, while a partial aggregation runs, whether grouping pays. The first rows of any input are
+ * mostly new groups, so it judges the trend: the share of new groups among the latest rows must
+ * fall as it would for about a million keys, which a table can hold. After a failed trial rows pass
+ * ungrouped, for twice as long each time.
  */
 final class ReductionTrial {
   /** Checks come at this many rows in a table, and then at each doubling. */
@@ -27,7 +30,9 @@ final class ReductionTrial {
 
   /** Whether these rows are to pass ungrouped. */
   boolean bypasses(int count) {
-    if (rowsToBypass <= 0) { return false; }
+    if (rowsToBypass <= 0) {
+      return false;
+    }
     rowsToBypass -= count;
     return true;
   }
@@ -35,12 +40,16 @@ final class ReductionTrial {
   /** Notes that more rows were grouped, and returns whether the table should go on. */
   boolean goesOn(int count, int groups) {
     rows += count;
-    if (rows < Math.max(FIRST_CHECK_ROWS, 2 * rowsAtCheck)) { return true; }
+    if (rows < Math.max(FIRST_CHECK_ROWS, 2 * rowsAtCheck)) {
+      return true;
+    }
     double share = (double) (groups - groupsAtCheck) / (double) (rows - rowsAtCheck);
     boolean first = rowsAtCheck == 0;
     rowsAtCheck = rows;
     groupsAtCheck = groups;
-    if (first || share <= Math.max(USEFUL_SHARE, 1 - (double) rows / TREND_ROWS)) { return true; }
+    if (first || share <= Math.max(USEFUL_SHARE, 1 - (double) rows / TREND_ROWS)) {
+      return true;
+    }
     fail();
     return false;
   }
@@ -48,7 +57,11 @@ final class ReductionTrial {
   /** Notes that the table was emptied of its groups, for whatever reason. */
   void emptied(int groups) {
     if (rowsToBypass <= 0) {
-      if (groups > USELESS_SHARE * (double) rows) { fail(); } else { nextBypass = FIRST_BYPASS_ROWS; }
+      if (groups > USELESS_SHARE * (double) rows) {
+        fail();
+      } else {
+        nextBypass = FIRST_BYPASS_ROWS;
+      }
     }
     rows = 0;
     rowsAtCheck = 0;

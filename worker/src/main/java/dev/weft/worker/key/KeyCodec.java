@@ -1,17 +1,20 @@
 package dev.weft.worker.key;
-import org.jspecify.annotations.Nullable;
-import dev.weft.block.error.ErrorCode;
-import dev.weft.block.type.Type;
-import java.util.Arrays;
-import dev.weft.worker.memory.Reservation;
-import dev.weft.block.column.Column;
-import java.util.List;
+
 import dev.weft.block.Block;
-import java.util.ArrayList;
+import dev.weft.block.column.Column;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
+import dev.weft.worker.memory.Reservation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes keys of any types as runs of longs that are equal exactly where the keys are, and decodes them. All NaNs are one key, as are 0 and -0. A key holds no pointer, so it can be copied to another table or to disk. For one thread.
+ * Encodes keys of any types as runs of longs that are equal exactly where the keys are, and decodes
+ * them. All NaNs are one key, as are 0 and -0. A key holds no pointer, so it can be copied to
+ * another table or to disk. For one thread.
  *
  * <pre>
  * [{@link KeyHeader}] [the bits of all {@link NumberField}s] ... [{@link StringField}] ...
@@ -48,15 +51,24 @@ public final class KeyCodec {
     numbers = new @Nullable NumberField[types.size()];
     for (int column = 0; column < numbers.length; column++) {
       Type type = types.get(column);
-      numbers[column] = type.width() == 0 || type.bare() instanceof Type.FixedString ? null : new NumberField(type, layout);
+      numbers[column] =
+          type.width() == 0 || type.bare() instanceof Type.FixedString
+              ? null
+              : new NumberField(type, layout);
     }
     numberWords = layout.words();
   }
 
-  /** Whether {@link #decode} gives values of this type back. Floats, and the nested types that may hold them, lose the sign of a zero. */
+  /**
+   * Whether {@link #decode} gives values of this type back. Floats, and the nested types that may
+   * hold them, lose the sign of a zero.
+   */
   public static boolean restores(Type type) {
     Type bare = type.bare();
-    return !(bare instanceof Type.Floating || bare instanceof Type.Array || bare instanceof Type.Map || bare instanceof Type.Tuple);
+    return !(bare instanceof Type.Floating
+        || bare instanceof Type.Array
+        || bare instanceof Type.Map
+        || bare instanceof Type.Tuple);
   }
 
   /** Whether every key is a header and one word. */
@@ -76,18 +88,21 @@ public final class KeyCodec {
     }
     for (int from = 0; from < keys.rows(); from += BATCH_ROWS) {
       int count = Math.min(BATCH_ROWS, keys.rows() - from);
-      layOut(strings, from, count);
-      Arrays.fill(hashes, 0, count, 0);
-      for (int word = 0; word < numberWords; word++) {
-        Arrays.fill(packed, 0, count, 0);
-        for (int column = 0; column < numbers.length; column++) {
-          NumberField field = numbers[column];
-          if (field != null) { field.pack(word, values[column], keys.column(column).nulls(), from, count, packed); }
+      if (isOneWord()) {
+        pack(0, keys, values, from, count);
+        writeOneWord(count);
+      } else {
+        layOut(strings, from, count);
+        Arrays.fill(hashes, 0, count, 0);
+        for (int word = 0; word < numberWords; word++) {
+          pack(word, keys, values, from, count);
+          writePacked(1 + word, count);
         }
-        writePacked(1 + word, count);
+        for (StringField string : strings) {
+          string.write(from, count, words, cursors, hashes);
+        }
+        writeHeaders(count);
       }
-      for (StringField string : strings) { string.write(from, count, words, cursors, hashes); }
-      writeHeaders(count);
       consumer.accept(words, starts, from, count);
     }
   }
@@ -95,12 +110,19 @@ public final class KeyCodec {
   /** The columns of the keys at these addresses, without those whose types it does not restore. */
   public List<Column> decode(long[] source, int[] addresses, int count) {
     int[] positions = new int[count];
-    for (int row = 0; row < count; row++) { positions[row] = addresses[row] + 1 + numberWords; }
+    for (int row = 0; row < count; row++) {
+      positions[row] = addresses[row] + 1 + numberWords;
+    }
     List<Column> columns = new ArrayList<>();
     for (int column = 0; column < numbers.length; column++) {
       NumberField field = numbers[column];
-      Column values = field == null ? StringField.read(types.get(column), source, positions, count) : field.read(source, addresses, count);
-      if (restores(types.get(column))) { columns.add(values); }
+      Column values =
+          field == null
+              ? StringField.read(types.get(column), source, positions, count)
+              : field.read(source, addresses, count);
+      if (restores(types.get(column))) {
+        columns.add(values);
+      }
     }
     return columns;
   }
@@ -109,7 +131,9 @@ public final class KeyCodec {
   private void layOut(List<StringField> strings, int from, int count) {
     int fixed = 1 + numberWords;
     Arrays.fill(cursors, 0, count, fixed);
-    for (StringField string : strings) { string.measure(from, count, cursors); }
+    for (StringField string : strings) {
+      string.measure(from, count, cursors);
+    }
     long total = 0;
     for (int index = 0; index < count; index++) {
       int length = cursors[index];
@@ -118,9 +142,32 @@ public final class KeyCodec {
       total += Integer.toUnsignedLong(length);
     }
     if (total > KeyHeader.MOST_WORDS) {
-      throw new WeftException(ErrorCode.MEMORY_LIMIT_EXCEEDED, "The grouping keys of one block would exceed 2 GiB; lower mpp_block_rows");
+      throw new WeftException(
+          ErrorCode.MEMORY_LIMIT_EXCEEDED,
+          "The grouping keys of one block would exceed 2 GiB; lower mpp_block_rows");
     }
     words = memory.ensure(words, total);
+  }
+
+  private void pack(int word, Block keys, long[][] values, int from, int count) {
+    Arrays.fill(packed, 0, count, 0);
+    for (int column = 0; column < numbers.length; column++) {
+      NumberField field = numbers[column];
+      if (field != null) {
+        field.pack(word, values[column], keys.column(column).nulls(), from, count, packed);
+      }
+    }
+  }
+
+  /** The commonest keys need one pass instead of three. */
+  private void writeOneWord(int count) {
+    words = memory.ensure(words, 2L * count);
+    long[] target = words;
+    for (int index = 0; index < count; index++) {
+      starts[index] = 2 * index;
+      target[2 * index] = KeyHeader.of(Hashing.mix(0, packed[index]), 2);
+      target[2 * index + 1] = packed[index];
+    }
   }
 
   private void writePacked(int word, int count) {
@@ -133,6 +180,8 @@ public final class KeyCodec {
 
   private void writeHeaders(int count) {
     long[] target = words;
-    for (int index = 0; index < count; index++) { target[starts[index]] = KeyHeader.of(hashes[index], cursors[index] - starts[index]); }
+    for (int index = 0; index < count; index++) {
+      target[starts[index]] = KeyHeader.of(hashes[index], cursors[index] - starts[index]);
+    }
   }
 }

@@ -1,5 +1,4 @@
 package dev.weft.worker.key;
-import dev.weft.worker.key.BitLayout.Place;
 
 import dev.weft.block.Block;
 import dev.weft.block.column.BytesColumn;
@@ -11,6 +10,7 @@ import dev.weft.block.column.FloatColumn;
 import dev.weft.block.column.LongColumn;
 import dev.weft.block.column.WideColumn;
 import dev.weft.block.type.Type;
+import dev.weft.worker.key.BitLayout.Place;
 import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.vector.OrderedLongs;
 import java.util.ArrayList;
@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyTable implements KeyIndex {
 
-
   private record Part(
       Type type, List<Place> places, @Nullable Place nullBit, @Nullable BytesTable strings) {}
 
@@ -38,7 +37,8 @@ public final class KeyTable implements KeyIndex {
   private final PackedTable table;
 
   public KeyTable(List<Type> types, Reservation memory) {
-    BitLayout layout = new BitLayout(); for (Type type : types) {
+    BitLayout layout = new BitLayout();
+    for (Type type : types) {
       boolean interned = type.width() == 0 || type.bare() instanceof Type.FixedString;
       int bits = interned ? Integer.SIZE : type.width() * Byte.SIZE;
       List<Place> places = layout.places(bits);
@@ -67,8 +67,6 @@ public final class KeyTable implements KeyIndex {
   public int[] find(Block keys) {
     return table.find(pack(keys, false));
   }
-
-
 
   private long[] pack(Block keys, boolean insert) {
     if (parts.size() == 1 && width == 1 && keys.column(0) instanceof LongColumn longs) {

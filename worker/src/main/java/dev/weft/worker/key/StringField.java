@@ -1,15 +1,17 @@
 package dev.weft.worker.key;
-import org.jspecify.annotations.Nullable;
-import dev.weft.block.type.Type;
+
+import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.DictionaryColumn;
+import dev.weft.block.type.Type;
 import java.lang.invoke.MethodHandles;
-import java.nio.ByteOrder;
 import java.lang.invoke.VarHandle;
-import dev.weft.block.column.BytesColumn;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A string in an encoded key: its bytes in little-endian words, padded with zeros. The lowest byte of the first word tells the form.
+ * A string in an encoded key: its bytes in little-endian words, padded with zeros. The lowest byte
+ * of the first word tells the form.
  *
  * <pre>
  * short   [7 bytes | length] [8 bytes] ...
@@ -18,7 +20,8 @@ import dev.weft.block.column.BytesColumn;
  * </pre>
  */
 final class StringField {
-  private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int NULL = 254;
   private static final int LONG = 255;
   private static final int BYTES_IN_FIRST_WORD = 7;
@@ -28,10 +31,14 @@ final class StringField {
   private final int @Nullable [] ids;
   private final byte @Nullable [] nulls;
 
-  /** Reads a column of strings through its dictionary, if it has one, and nested values as their bytes. */
+  /**
+   * Reads a column of strings through its dictionary, if it has one, and nested values as their
+   * bytes.
+   */
   StringField(Type type, Column column) {
     Column values = column instanceof DictionaryColumn encoded ? encoded.dictionary() : column;
-    BytesColumn bytes = values instanceof BytesColumn plain ? plain : NestedKeys.encode(type, values);
+    BytesColumn bytes =
+        values instanceof BytesColumn plain ? plain : NestedKeys.encode(type, values);
     data = bytes.data();
     offsets = bytes.offsets();
     ids = column instanceof DictionaryColumn encoded ? encoded.ids() : null;
@@ -42,12 +49,16 @@ final class StringField {
   void measure(int from, int count, int[] lengths) {
     for (int index = 0; index < count; index++) {
       int entry = ids == null ? from + index : ids[from + index];
-      int length = nulls != null && nulls[from + index] != 0 ? 0 : offsets[entry + 1] - offsets[entry];
+      int length =
+          nulls != null && nulls[from + index] != 0 ? 0 : offsets[entry + 1] - offsets[entry];
       lengths[index] += 1 + ((length + (length < NULL ? 0 : BYTES_IN_FIRST_WORD)) >>> 3);
     }
   }
 
-  /** Writes each row's string at its cursor, advances the cursor, and folds the words into the row's hash. */
+  /**
+   * Writes each row's string at its cursor, advances the cursor, and folds the words into the row's
+   * hash.
+   */
   void write(int from, int count, long[] words, int[] cursors, long[] hashes) {
     for (int index = 0; index < count; index++) {
       int entry = ids == null ? from + index : ids[from + index];
@@ -117,12 +128,16 @@ final class StringField {
   }
 
   private static long load(byte[] data, int position) {
-    return position <= data.length - Long.BYTES ? (long) WORD.get(data, position) : loadTail(data, position);
+    return position <= data.length - Long.BYTES
+        ? (long) WORD.get(data, position)
+        : loadTail(data, position);
   }
 
   private static long loadTail(byte[] data, int position) {
     long word = 0;
-    for (int index = data.length - 1; index >= position; index--) { word = word << Byte.SIZE | (data[index] & 0xFF); }
+    for (int index = data.length - 1; index >= position; index--) {
+      word = word << Byte.SIZE | (data[index] & 0xFF);
+    }
     return word;
   }
 
@@ -131,7 +146,9 @@ final class StringField {
     if (position <= data.length - Long.BYTES) {
       WORD.set(data, position, word);
     } else {
-      for (int index = position; index < data.length; index++) { data[index] = (byte) (word >>> (Byte.SIZE * (index - position))); }
+      for (int index = position; index < data.length; index++) {
+        data[index] = (byte) (word >>> (Byte.SIZE * (index - position)));
+      }
     }
   }
 }

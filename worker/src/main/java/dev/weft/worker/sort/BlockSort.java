@@ -1,18 +1,27 @@
 package dev.weft.worker.sort;
-import org.jspecify.annotations.Nullable;
-import java.util.function.IntBinaryOperator;
-import dev.weft.block.column.NullMasks;
-import java.util.List;
+
 import dev.weft.block.Block;
 import dev.weft.block.column.Column;
-import dev.weft.plan.expression.SortKey;
+import dev.weft.block.column.NullMasks;
 import dev.weft.block.type.Type;
+import dev.weft.plan.expression.SortKey;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntBinaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** One sort of a block's rows. It sorts by one digit of one key at a time, and goes on only in the runs that tie. So it mostly reads each value once, and compares no rows. */
+/**
+ * One sort of a block's rows. It sorts by one digit of one key at a time, and goes on only in the
+ * runs that tie. So it mostly reads each value once, and compares no rows.
+ */
 final class BlockSort {
   /** What is needed of one key's column. */
-  private record Key(@Nullable Digits digits, IntBinaryOperator order, byte @Nullable [] nulls, boolean nullsFirst, long flip) {}
+  private record Key(
+      @Nullable Digits digits,
+      IntBinaryOperator order,
+      byte @Nullable [] nulls,
+      boolean nullsFirst,
+      long flip) {}
 
   private final RowOrder order;
   private final Block block;
@@ -36,8 +45,12 @@ final class BlockSort {
   }
 
   private void byKey(int index, int from, int to) {
-    if (to - from < 2 || index == keyCount) { return; }
-    if (reached.size() == index) { reached.add(key(index)); }
+    if (to - from < 2 || index == keyCount) {
+      return;
+    }
+    if (reached.size() == index) {
+      reached.add(key(index));
+    }
     Key key = reached.get(index);
     byte[] nulls = key.nulls();
     if (nulls == null) {
@@ -72,13 +85,23 @@ final class BlockSort {
     long[] words = positions.words();
     digits.read(digit, positions.rows(), from, to, key.flip(), words);
     positions.byWords(from, to);
-    if (index == keyCount - 1 && digits.count() == 1) { return; }
+    if (index == keyCount - 1 && digits.count() == 1) {
+      return;
+    }
     for (int start = from, end; start < to; start = end) {
       long word = words[start];
       end = start + 1;
-      while (end < to && words[end] == word) { end++; }
-      if (end - start == 1) { continue; }
-      if (digits.endsAt(digit, word ^ key.flip())) { byKey(index + 1, start, end); } else { byDigit(key, index, digit + 1, start, end); }
+      while (end < to && words[end] == word) {
+        end++;
+      }
+      if (end - start == 1) {
+        continue;
+      }
+      if (digits.endsAt(digit, word ^ key.flip())) {
+        byKey(index + 1, start, end);
+      } else {
+        byDigit(key, index, digit + 1, start, end);
+      }
     }
   }
 
@@ -87,7 +110,9 @@ final class BlockSort {
     positions.byComparing(from, to, key.order());
     for (int start = from, end; index + 1 < keyCount && start < to; start = end) {
       end = start + 1;
-      while (end < to && key.order().applyAsInt(rows[start], rows[end]) == 0) { end++; }
+      while (end < to && key.order().applyAsInt(rows[start], rows[end]) == 0) {
+        end++;
+      }
       byKey(index + 1, start, end);
     }
   }
@@ -96,7 +121,11 @@ final class BlockSort {
     SortKey key = order.keys().get(index);
     Type type = order.type(index);
     Column column = block.column(key.column());
-    return new Key(Digits.of(type, column), (left, right) -> order.compare(index, column, left, column, right),
-        type.allowsNull() && NullMasks.any(column.nulls()) ? column.nulls() : null, key.nullsFirst(), key.descending() ? -1 : 0);
+    return new Key(
+        Digits.of(type, column),
+        (left, right) -> order.compare(index, column, left, column, right),
+        type.allowsNull() && NullMasks.any(column.nulls()) ? column.nulls() : null,
+        key.nullsFirst(),
+        key.descending() ? -1 : 0);
   }
 }

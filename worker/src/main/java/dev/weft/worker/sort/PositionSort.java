@@ -1,11 +1,15 @@
 package dev.weft.worker.sort;
+
+import dev.weft.worker.vector.Positions;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
-import java.util.Arrays;
-import java.util.ArrayList;
-import dev.weft.worker.vector.Positions;
 
-/** Stable sorts of ranges of row positions: a radix sort by a long that each row carries, and a merge sort for what has no such form. */
+/**
+ * Stable sorts of ranges of row positions: a radix sort by a long that each row carries, and a
+ * merge sort for what has no such form.
+ */
 final class PositionSort {
   /** Up to this many rows, an insertion sort is the faster. */
   private static final int FEW_ROWS = 24;
@@ -27,36 +31,56 @@ final class PositionSort {
   }
 
   /** The positions, as far as they have been sorted. */
-  int[] rows() { return rows; }
+  int[] rows() {
+    return rows;
+  }
 
   /** For each index of {@link #rows}, the word to sort by. The caller fills them in. */
-  long[] words() { return words; }
+  long[] words() {
+    return words;
+  }
 
   /** Sorts a range by its words, as signed numbers. */
-  void byWords(int from, int to) { byWords(from, to, 0); }
+  void byWords(int from, int to) {
+    byWords(from, to, 0);
+  }
 
   /** Sorts a range by comparing its rows. */
   void byComparing(int from, int to, IntBinaryOperator order) {
-    if (to - from < 2) { return; }
+    if (to - from < 2) {
+      return;
+    }
     int middle = (from + to) >>> 1;
     byComparing(from, middle, order);
     byComparing(middle, to, order);
-    if (order.applyAsInt(rows[middle], rows[middle - 1]) >= 0) { return; }
+    if (order.applyAsInt(rows[middle], rows[middle - 1]) >= 0) {
+      return;
+    }
     System.arraycopy(rows, from, spareRows, from, middle - from);
     for (int left = from, right = middle, target = from; left < middle; target++) {
-      rows[target] = right < to && order.applyAsInt(rows[right], spareRows[left]) < 0 ? rows[right++] : spareRows[left++];
+      rows[target] =
+          right < to && order.applyAsInt(rows[right], spareRows[left]) < 0
+              ? rows[right++]
+              : spareRows[left++];
     }
   }
 
-  /** Distributes by the highest bits in which the range's words differ, so that a narrow range of values takes few passes. */
+  /**
+   * Distributes by the highest bits in which the range's words differ, so that a narrow range of
+   * values takes few passes.
+   */
   private void byWords(int from, int to, int depth) {
     if (to - from <= FEW_ROWS) {
       insertionSort(from, to);
       return;
     }
     int inOrder = from + 1;
-    while (inOrder < to && words[inOrder - 1] <= words[inOrder]) { inOrder++; }
-    if (inOrder == to) { return; }
+    while (inOrder < to && words[inOrder - 1] <= words[inOrder]) {
+      inOrder++;
+    }
+    if (inOrder == to) {
+      return;
+    }
     long least = words[from];
     long most = words[inOrder - 1];
     for (int index = inOrder; index < to; index++) {
@@ -66,18 +90,24 @@ final class PositionSort {
     int bits = Math.min(MOST_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(to - from));
     int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(most - least) - bits);
     int buckets = (int) ((most - least) >>> shift) + 1;
-    if (countsByDepth.size() == depth) { countsByDepth.add(new int[1 << MOST_BITS]); }
+    if (countsByDepth.size() == depth) {
+      countsByDepth.add(new int[1 << MOST_BITS]);
+    }
     int[] ends = countsByDepth.get(depth);
     distribute(from, to, least, shift, buckets, ends);
     for (int bucket = 0, start = from; shift > 0 && bucket < buckets; start = ends[bucket++]) {
-      if (ends[bucket] - start > 1) { byWords(start, ends[bucket], depth + 1); }
+      if (ends[bucket] - start > 1) {
+        byWords(start, ends[bucket], depth + 1);
+      }
     }
   }
 
   /** Moves the rows into their buckets, and notes where each bucket ends. */
   private void distribute(int from, int to, long least, int shift, int buckets, int[] ends) {
     Arrays.fill(ends, 0, buckets, 0);
-    for (int index = from; index < to; index++) { ends[(int) ((words[index] - least) >>> shift)]++; }
+    for (int index = from; index < to; index++) {
+      ends[(int) ((words[index] - least) >>> shift)]++;
+    }
     for (int bucket = 0, start = from; bucket < buckets; bucket++) {
       int count = ends[bucket];
       ends[bucket] = start;

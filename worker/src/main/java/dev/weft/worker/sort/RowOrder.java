@@ -1,21 +1,19 @@
 package dev.weft.worker.sort;
-import dev.weft.block.column.NullMasks;
-import java.util.Arrays;
-import dev.weft.worker.vector.Positions;
 
 import com.google.common.primitives.Booleans;
 import dev.weft.block.Block;
-import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
+import dev.weft.block.column.NullMasks;
 import dev.weft.block.column.WideColumn;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.SortKey;
 import dev.weft.worker.vector.Exact;
 import dev.weft.worker.vector.OrderedLongs;
 import dev.weft.worker.vector.Ordering;
+import dev.weft.worker.vector.Positions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntBinaryOperator;
 
 /** An order of rows, in blocks without dictionaries. */
 public final class RowOrder {
@@ -69,7 +67,9 @@ public final class RowOrder {
   }
 
   /** The positions of the rows, in order. Rows that tie keep their order. */
-  public int[] sort(Block block) { return BlockSort.positions(this, block); }
+  public int[] sort(Block block) {
+    return BlockSort.positions(this, block);
+  }
 
   /** For each row, 1 if it does not tie with the row before it, and otherwise 0. */
   public byte[] changes(Block block) {
@@ -84,20 +84,22 @@ public final class RowOrder {
         }
       } else {
         for (int row = 1; row < changes.length; row++) {
-          if (changes[row] == 0 && compare(key, column, row - 1, column, row) != 0) { changes[row] = 1; }
+          if (changes[row] == 0 && compare(key, column, row - 1, column, row) != 0) {
+            changes[row] = 1;
+          }
         }
       }
     }
     return changes;
   }
 
-  List<SortKey> keys() { return Arrays.asList(keys); }
+  List<SortKey> keys() {
+    return Arrays.asList(keys);
+  }
 
-  Type type(int key) { return types.get(keys[key].column()); }
-
-
-
-
+  Type type(int key) {
+    return types.get(keys[key].column());
+  }
 
   /** Returns a prefix of each row's first key: a row with a smaller long sorts first. */
   long[] prefixes(Block block) {
@@ -118,12 +120,10 @@ public final class RowOrder {
     }
     byte[] nulls = column.nulls();
     for (int row = 0; nulls != null && row < nulls.length; row++) {
-      if (nulls[row] != 0) { prefixes[row] = key.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE; }
+      if (nulls[row] != 0) {
+        prefixes[row] = key.nullsFirst() ? Long.MIN_VALUE : Long.MAX_VALUE;
+      }
     }
     return prefixes;
   }
-
-
-
-
 }

@@ -1,7 +1,4 @@
 package dev.weft.worker.task;
-import dev.weft.plan.expression.SortKey;
-import dev.weft.worker.window.PartitionedWindow;
-import dev.weft.worker.spill.Workspace;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +7,7 @@ import dev.weft.block.Block;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.Expression;
+import dev.weft.plan.expression.SortKey;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.PlanNode;
@@ -17,8 +15,6 @@ import dev.weft.plan.physical.ScanId;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.aggregate.Aggregate;
-import dev.weft.worker.exchange.HashRouter;
-import dev.weft.worker.exchange.SizedSink;
 import dev.weft.worker.exchange.StageInput;
 import dev.weft.worker.exchange.StageOutput;
 import dev.weft.worker.expression.Evaluator;
@@ -41,6 +37,8 @@ import dev.weft.worker.scan.FedStatement;
 import dev.weft.worker.scan.Scan;
 import dev.weft.worker.sort.Merge;
 import dev.weft.worker.sort.Sort;
+import dev.weft.worker.spill.Workspace;
+import dev.weft.worker.window.PartitionedWindow;
 import dev.weft.worker.window.Window;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -207,9 +205,12 @@ final class Task {
               lane -> new EngineProject(lane, project, query.statements(), memory));
       case PlanNode.EngineQuery fed -> resized(engineQuery(fed, leafLanes));
       case PlanNode.HashJoin join -> resized(join(join));
-      case PlanNode.Aggregate aggregate -> resized(Aggregate.lanes(lanes(aggregate.input()), aggregate, metricsOf(aggregate).space()));
+      case PlanNode.Aggregate aggregate ->
+          resized(
+              Aggregate.lanes(lanes(aggregate.input()), aggregate, metricsOf(aggregate).space()));
       case PlanNode.Window window -> resized(window(window));
- case PlanNode.Sort sort -> List.of(sorted(sort.input(), sort.order(), sort.limit(), metricsOf(sort).space()));
+      case PlanNode.Sort sort ->
+          List.of(sorted(sort.input(), sort.order(), sort.limit(), metricsOf(sort).space()));
       case PlanNode.Limit(PlanNode input, long offset, long count) ->
           List.of(new Limit(single(input), offset, count));
       case PlanNode.Unnest unnest ->
@@ -345,8 +346,6 @@ final class Task {
     return each(lanes(plan.probe()), lane -> join.probe(lane, residual));
   }
 
-
-
   private List<Operator> window(PlanNode.Window plan) {
     Workspace space = metricsOf(plan).space();
     return plan.partitionKeys().isEmpty()
@@ -355,7 +354,8 @@ final class Task {
   }
 
   /** Sorts in all lanes, and merges them into one. */
-  private Operator sorted(PlanNode input, List<SortKey> order, @Nullable Long most, Workspace space) {
+  private Operator sorted(
+      PlanNode input, List<SortKey> order, @Nullable Long most, Workspace space) {
     long limit = most == null ? Long.MAX_VALUE : most;
     if (order.isEmpty()) {
       return new Limit(single(input), 0, limit);
@@ -368,8 +368,6 @@ final class Task {
     Operator merged = new Merge(each(sorted, lane -> gather(List.of(lane))), types, order);
     return new Resize(new Limit(merged, 0, limit), blockRows, memory);
   }
-
-
 
   private Operator single(PlanNode node) {
     List<Operator> lanes = lanes(node, 1);

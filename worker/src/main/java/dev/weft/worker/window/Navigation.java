@@ -8,7 +8,6 @@ import dev.weft.plan.expression.WindowCall;
 import dev.weft.worker.vector.Positions;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +30,12 @@ final class Navigation {
     return (from, count) -> {
       int[] found = new int[count];
       for (int index = 0; index < count; index++) {
-        found[index] = navigation.nth(starts.applyAsInt(from + index), ends.applyAsInt(from + index), call.position(), call.fromLast());
+        found[index] =
+            navigation.nth(
+                starts.applyAsInt(from + index),
+                ends.applyAsInt(from + index),
+                call.position(),
+                call.fromLast());
       }
       return frames.pages().take(call.value(), call.type(), found);
     };

@@ -1,5 +1,4 @@
 package dev.weft.worker.window;
-import org.jspecify.annotations.Nullable;
 
 import dev.weft.worker.memory.Reservation;
 import java.util.ArrayDeque;
@@ -8,6 +7,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** An LRU cache of values that are derived from pages. Each entry has its own reservation. */
 final class PageCache<T> implements IntFunction<T> {
@@ -26,7 +26,14 @@ final class PageCache<T> implements IntFunction<T> {
   }
 
   @Override
-  public T apply(int page) { Entry<T> last = latest; if (last == null || last.page() != page) { last = find(page); latest = last; } return last.value(); }
+  public T apply(int page) {
+    Entry<T> last = latest;
+    if (last == null || last.page() != page) {
+      last = find(page);
+      latest = last;
+    }
+    return last.value();
+  }
 
   private Entry<T> find(int page) {
     for (int index = 0; index < entries.size(); index++) {

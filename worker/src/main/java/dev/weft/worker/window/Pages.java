@@ -125,7 +125,10 @@ final class Pages implements AutoCloseable {
 
   /** The values at any rows, where -1 gives NULL. */
   Column take(int column, Type type, int[] wanted) {
-    if (pages.size() == 1) { return Positions.takeOrNull(type, block(0).column(column), wanted); } List<Column> parts = new ArrayList<>();
+    if (pages.size() == 1) {
+      return Positions.takeOrNull(type, block(0).column(column), wanted);
+    }
+    List<Column> parts = new ArrayList<>();
     for (int from = 0, to; from < wanted.length; from = to) {
       int page = -1;
       for (to = from;

@@ -11,7 +11,6 @@ import dev.weft.plan.expression.WindowCall;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 
 /** The ranking functions, which depend on a row's position in its partition. */
 final class Rankings {
@@ -65,7 +64,9 @@ final class Rankings {
   private static WindowFunction longs(IntToLongFunction ofRow) {
     return (from, count) -> {
       long[] values = new long[count];
-      for (int index = 0; index < count; index++) { values[index] = ofRow.applyAsLong(from + index); }
+      for (int index = 0; index < count; index++) {
+        values[index] = ofRow.applyAsLong(from + index);
+      }
       return new LongColumn(values, null);
     };
   }
@@ -73,7 +74,9 @@ final class Rankings {
   private static WindowFunction doubles(IntToDoubleFunction ofRow) {
     return (from, count) -> {
       double[] values = new double[count];
-      for (int index = 0; index < count; index++) { values[index] = ofRow.applyAsDouble(from + index); }
+      for (int index = 0; index < count; index++) {
+        values[index] = ofRow.applyAsDouble(from + index);
+      }
       return new DoubleColumn(values, null);
     };
   }

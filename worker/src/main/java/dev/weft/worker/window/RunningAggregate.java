@@ -1,15 +1,19 @@
 package dev.weft.worker.window;
-import java.util.function.IntUnaryOperator;
-import dev.weft.worker.aggregate.Aggregator;
-import dev.weft.plan.expression.WindowCall;
-import dev.weft.worker.memory.Reservation;
+
+import com.google.common.base.Suppliers;
 import dev.weft.block.column.Column;
 import dev.weft.plan.expression.AggregateCall;
-import com.google.common.base.Suppliers;
-import java.util.function.Supplier;
+import dev.weft.plan.expression.WindowCall;
+import dev.weft.worker.aggregate.Aggregator;
+import dev.weft.worker.memory.Reservation;
 import dev.weft.worker.vector.Positions;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 
-/** An aggregate over frames that start with their partition, for rows in memory. Each row's state is merged into the next one's, so any such frame's result is that of its last row. */
+/**
+ * An aggregate over frames that start with their partition, for rows in memory. Each row's state is
+ * merged into the next one's, so any such frame's result is that of its last row.
+ */
 final class RunningAggregate implements WindowFunction {
   private final Frames frames;
   private final IntUnaryOperator ends;
@@ -22,7 +26,9 @@ final class RunningAggregate implements WindowFunction {
   }
 
   static boolean computes(WindowCall.Aggregated aggregated, Pages pages) {
-    return aggregated.frame().start() instanceof WindowCall.Bound.Unbounded && !pages.onDisk() && new Aggregator(aggregated.call(), pages.types(), pages.reservation()).merges();
+    return aggregated.frame().start() instanceof WindowCall.Bound.Unbounded
+        && !pages.onDisk()
+        && new Aggregator(aggregated.call(), pages.types(), pages.reservation()).merges();
   }
 
   @Override

@@ -59,7 +59,11 @@ final class SegmentTree {
   void fold(int[] lows, int[] highs, int from, int to, Aggregator merger) {
     int[] nodes = new int[2 * FANOUT * (to - from)];
     int[] owners = new int[nodes.length];
-    boolean unfinished = true; for (int height = 0; unfinished && height < levels.size(); height++) { Column level = levels.get(height); unfinished = false; int size = 0;
+    boolean unfinished = true;
+    for (int height = 0; unfinished && height < levels.size(); height++) {
+      Column level = levels.get(height);
+      unfinished = false;
+      int size = 0;
       for (int range = from; range < to; range++) {
         int low = lows[range];
         int high = highs[range];
@@ -72,7 +76,8 @@ final class SegmentTree {
           nodes[size++] = --high;
         }
         lows[range] = low / FANOUT;
-        highs[range] = high / FANOUT; unfinished |= low < high;
+        highs[range] = high / FANOUT;
+        unfinished |= low < high;
       }
       merger.add(
           Arrays.copyOf(owners, size), to, new Block(List.of(level.take(nodes, size)), size));

@@ -11,7 +11,6 @@ import dev.weft.worker.pipeline.Operator;
 import dev.weft.worker.pipeline.RowBuffer;
 import dev.weft.worker.pipeline.Step;
 import dev.weft.worker.sort.RowOrder;
-import dev.weft.worker.sort.Sort;
 import dev.weft.worker.spill.Workspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The window operator: it takes whole partitions of sorted rows, and emits them with a column for each call.
+ * The window operator: it takes whole partitions of sorted rows, and emits them with a column for
+ * each call.
  */
 public final class Window implements Operator {
   /**
@@ -48,15 +48,20 @@ public final class Window implements Operator {
     this.plan = plan;
     this.space = space;
     types = plan.input().types();
-    
-    keys = sortKeys(plan); partitionKeys = keys.subList(0, plan.partitionKeys().size());
+
+    keys = sortKeys(plan);
+    partitionKeys = keys.subList(0, plan.partitionKeys().size());
     memory = space.reservation("a window function");
     buffer = new RowBuffer(types, memory);
-    this.sorted = sorted; }
+    this.sorted = sorted;
+  }
 
   /** The order that the input must have: by partition, and within each by the window's order. */
   public static List<SortKey> sortKeys(PlanNode.Window plan) {
-    return Stream.concat(plan.partitionKeys().stream().map(key -> new SortKey(key, false, false)), plan.order().stream()).toList();
+    return Stream.concat(
+            plan.partitionKeys().stream().map(key -> new SortKey(key, false, false)),
+            plan.order().stream())
+        .toList();
   }
 
   @Override
@@ -129,7 +134,10 @@ public final class Window implements Operator {
             case WindowCall.Ranking ranking -> Rankings.of(ranking, frames);
             case WindowCall.Offset offset -> Navigation.of(offset, frames);
             case WindowCall.ValueAt valueAt -> Navigation.of(valueAt, frames);
-            case WindowCall.Aggregated aggregated -> RunningAggregate.computes(aggregated, opened) ? new RunningAggregate(aggregated, frames) : new FrameAggregate(aggregated, frames);
+            case WindowCall.Aggregated aggregated ->
+                RunningAggregate.computes(aggregated, opened)
+                    ? new RunningAggregate(aggregated, frames)
+                    : new FrameAggregate(aggregated, frames);
           });
     }
     return opened;
