@@ -1,9 +1,11 @@
 package dev.weft.ckbridge;
+import dev.weft.block.type.Types;
+import dev.weft.plan.message.Measurand;
+import java.util.stream.IntStream;
 
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
-import dev.weft.catalog.TableColumn;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageReply.ColumnFigures;
@@ -27,34 +29,27 @@ public record TableSampler(Engine engine, Login login, String source) {
   /** Counting values costs far more again, so it takes about this many of the sample's rows. */
   private static final long COUNTED_ROWS = 10_000;
 
-  private static final int MOST_FREQUENT = 8;
+  private static final int HISTOGRAM_BUCKETS = 64;
+private static final int MOST_FREQUENT = 8;
   private static final int COUNTERS = 256;
   private static final double LEAST_FREQUENT_SHARE = 0.01;
 
   /** An offset into the bytes, which a block keeps for each string. */
   private static final int OFFSET_BYTES = 4;
 
-  public StorageReply.Measured measure(List<TableColumn> columns) {
+  public StorageReply.Measured measure(List<Measurand> columns) {
     long rows = Value.whole(row("SELECT count() FROM " + source).getFirst());
     if (rows == 0 || columns.isEmpty()) {
       return new StorageReply.Measured(rows, 0, List.of());
     }
 
-    long sampled = Math.min(rows, SAMPLE_ROWS);
+    long sampled = Math.min(rows, columns.stream().allMatch(Measurand::stored) ? SAMPLE_ROWS : SAMPLE_ROWS / 4);
     long step = sampled / COUNTED_ROWS | 1;
-    Iterator<Value> sample =
-        row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)"
-                .formatted(
-                    listed(
-                        columns,
-                        column ->
-                            sampleFigures(column, sampled < rows) + ", " + commonest(column, step)),
-                    listed(columns, column -> SqlText.identifier(column.name())),
-                    source,
-                    sampled))
-            .iterator();
+    List<Measurand> named = IntStream.range(0, columns.size()).mapToObj(index -> new Measurand("weft_" + index, columns.get(index).type(), columns.get(index).stored())).toList();
+    String selected = IntStream.range(0, columns.size()).mapToObj(index -> columns.get(index).sql() + " AS " + named.get(index).sql()).collect(Collectors.joining(", "));
+    Iterator<Value> sample = row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)".formatted(listed(named, column -> sampleFigures(column, sampled < rows ? sampled / 2 : 0) + ", " + commonest(column, step)), selected, source, sampled)).iterator();
     Iterator<Value> ranges =
-        row("SELECT %s, count() FROM %s".formatted(listed(columns, TableSampler::range), source))
+        row("SELECT %s, count() FROM %s".formatted(listed(columns, column -> range(column) + ", " + quantiles(column, rows / COUNTED_ROWS | 1)), source))
             .iterator();
     List<ColumnFigures> figures = new ArrayList<>();
     while (sample.hasNext()) {
@@ -67,8 +62,7 @@ public record TableSampler(Engine engine, Login login, String source) {
               Value.whole(sample.next()),
               Value.whole(sample.next()),
               real(ranges.next()),
-              real(ranges.next()),
-              frequent(sample.next(), Math.ceilDiv(sampled, step))));
+              real(ranges.next()), ((Value.Items) ranges.next()).items().stream().map(TableSampler::real).filter(Double::isFinite).toList(), frequent(sample.next(), Math.ceilDiv(sampled, step))));
     }
     return new StorageReply.Measured(rows, sampled, figures);
   }
@@ -77,8 +71,8 @@ public record TableSampler(Engine engine, Login login, String source) {
    * The SQL for a column's two distinct-count sketches (of the sample and of its first half), its
    * NULL count and its bytes.
    */
-  private static String sampleFigures(TableColumn column, boolean partial) {
-    String name = SqlText.identifier(column.name());
+  private static String sampleFigures(Measurand column, long halfRows) {
+    String name = column.sql();
     Type type = column.type();
     String hash =
         BucketFunction.allowedAsKey(type)
@@ -90,9 +84,7 @@ public record TableSampler(Engine engine, Login login, String source) {
     String whole = state + ") AS String)";
     // Where the sample is all of the node's rows, nothing more appears between its half and its
     // end.
-    String half =
-        partial
-            ? state + " AND rowNumberInAllBlocks() < " + SAMPLE_ROWS / 2 + ") AS String)"
+    String half = halfRows > 0 ? state + " AND rowNumberInAllBlocks() < " + halfRows + ") AS String)"
             : whole;
     String bytes =
         type.width() > 0
@@ -107,10 +99,9 @@ public record TableSampler(Engine engine, Login login, String source) {
    * The SQL for the most common values among every {@code step}-th row, each with its count and
    * that count's error.
    */
-  private static String commonest(TableColumn column, long step) {
-    return BucketFunction.allowedAsKey(column.type())
-        ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
-            .formatted(MOST_FREQUENT, COUNTERS, SqlText.identifier(column.name()), step)
+  private static String commonest(Measurand column, long step) {
+    return column.stored() && BucketFunction.allowedAsKey(column.type()) ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
+            .formatted(MOST_FREQUENT, COUNTERS, column.sql(), step)
         : "emptyArrayUInt8()";
   }
 
@@ -128,9 +119,9 @@ public record TableSampler(Engine engine, Login login, String source) {
             .toList();
   }
 
-  private static String range(TableColumn column) {
-    String name = SqlText.identifier(column.name());
-    return switch (column.type().bare()) {
+  private static String range(Measurand column) {
+    String name = column.sql();
+    return switch (column.stored() ? column.type().bare() : Types.NOTHING) {
       case Type.Floating _ ->
           "toFloat64(minIfOrNull(%1$s, isFinite(%1$s))), toFloat64(maxIfOrNull(%1$s, isFinite(%1$s)))"
               .formatted(name);
@@ -146,6 +137,13 @@ public record TableSampler(Engine engine, Login login, String source) {
     };
   }
 
+  /** The SQL for an equi-depth histogram, from every {@code step}-th row of the whole table, whose first rows would have only the first of its sorting keys. */
+  private static String quantiles(Measurand column, long step) {
+    if (range(column).startsWith("nan")) { return "emptyArrayFloat64()"; }
+    String levels = IntStream.range(1, HISTOGRAM_BUCKETS).mapToObj(index -> Double.toString((double) index / HISTOGRAM_BUCKETS)).collect(Collectors.joining(", "));
+    return "quantilesExactIf(%s)(toFloat64(assumeNotNull(%2$s)), %2$s IS NOT NULL AND rowNumberInAllBlocks() %% %3$d = 0)".formatted(levels, column.sql(), step);
+  }
+
   private List<Value> row(String query) {
     return engine
         .rows(
@@ -155,7 +153,7 @@ public record TableSampler(Engine engine, Login login, String source) {
         .getFirst();
   }
 
-  private static String listed(List<TableColumn> columns, Function<TableColumn, String> sql) {
+  private static String listed(List<Measurand> columns, Function<Measurand, String> sql) {
     return columns.stream().map(sql).collect(Collectors.joining(", "));
   }
 

@@ -33,13 +33,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "bench",
-    description = "Check Weft's answers against DuckDB's, and time it beside its peers.",
+    description = "Check Weft's answers against DuckDB's or ClickHouse's, and time it beside its peers.",
     footer = "%nThe exit status is 1 if Weft fails a query or gets one wrong.")
 final class BenchCommand implements Callable<Integer> {
   private enum Suite {
     TPCH,
-    TPCDS,
-    SCANS,
+    TPCDS, EVENTS, SMALL, MIXED, SCANS,
     LOOKUPS,
     LOADING,
     PLANNING,
@@ -52,7 +51,7 @@ final class BenchCommand implements Callable<Integer> {
       paramLabel = "SUITE",
       description = {
         "tpch, tpcds: the benchmarks' queries.",
-        "scans: ten queries on lineitem alone.",
+        "events: product analytics.", "small: queries that read next to nothing.", "mixed: other queries on TPC-H's tables.", "scans: ten queries on lineitem alone.",
         "lookups: single rows by their key.",
         "loading: lineitem as Native blocks.",
         "planning: the master alone.",
@@ -76,7 +75,7 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Only these, of weft, weft_scan_only, weft_attached, clickhouse_one, clickhouse_sharded and duckdb; or clickhouse_packed, which is not run by default.")
+          "Only these, of weft, weft_scan_only, weft_attached, clickhouse_one, clickhouse_sharded, duckdb, weft_one_node, weft_one_node_scan_only and weft_one_thread_scan_only.")
   private List<String> systems = new ArrayList<>();
 
   @Option(
@@ -120,7 +119,7 @@ final class BenchCommand implements Callable<Integer> {
       return switch (suite) {
         case TPCH -> time(Workload.tpch(scale), workspace, offset);
         case TPCDS -> time(Workload.tpcds(scale), workspace, offset);
-        case SCANS -> time(Workload.scans(scale), workspace, offset);
+        case EVENTS -> time(Workload.events(scale), workspace, offset); case SMALL -> time(Workload.small(scale), workspace, offset); case MIXED -> time(Workload.mixed(scale), workspace, offset); case SCANS -> time(Workload.scans(scale), workspace, offset);
         case LOOKUPS -> report(figures, figures.lookups());
         case LOADING -> report(figures, figures.loading());
         case PLANNING -> report(figures, figures.planning());
@@ -141,14 +140,12 @@ final class BenchCommand implements Callable<Integer> {
     Set<TimedSystem> chosenSystems =
         systems.isEmpty()
             ? Sets.filter(
-                EnumSet.complementOf(EnumSet.of(TimedSystem.CLICKHOUSE_PACKED)),
-                system -> storage != null || !system.needsStore())
+                EnumSet.allOf(TimedSystem.class), system -> system.isUsualFor(data) && (storage != null || !system.needsStore()))
             : systems.stream().map(TimedSystem::ofKey).collect(Collectors.toSet());
     Results results =
         Benchmark.run(
             data,
-            chosenQueries,
-            chosenSystems,
+            chosenQueries, suite == Suite.SMALL ? Benchmark.Method.MEDIAN : Benchmark.Method.BEST, chosenSystems,
             workspace.folder(),
             offset,
             Optional.ofNullable(storage),

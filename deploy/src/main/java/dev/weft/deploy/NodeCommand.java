@@ -21,10 +21,7 @@ final class NodeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Optional<Long> heap = NodeConfig.wantedHeap(file);
-    if (heap.isPresent()) {
-      JavaHeap.resize(heap.get());
-    }
+    NodeConfig.applyJavaFlags(file);
     // ClickHouse sends an IPv6 address, or a name with an underscore, as a server name that the JDK
     // refuses. A node has one certificate for each port, so it needs no name.
     System.setProperty("jdk.tls.server.disableExtensions", "server_name");

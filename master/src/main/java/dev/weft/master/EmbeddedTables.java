@@ -174,7 +174,9 @@ public final class EmbeddedTables implements Tables {
     statistics.inserted(tableId, rows);
   }
 
-  @Override
+  @Override public void correct(MasterRequest.Misjudged report) { statistics.correct(report.guess(), report.factor()); }
+
+@Override
   public void close() {
     balancer.close();
     following.shutdownNow();

@@ -31,8 +31,9 @@ final class PlanCache {
   /** A statement gets another plan for literals that select far more rows, or far fewer. */
   private static final int MOST_VARIANTS = 8;
 
-  /** All but the text that a plan depends on. */
-  record Context(SessionState session, ResultForm form, long catalogVersion, List<Long> stamp) {}
+  /** What a plan depends on, besides its text and its {@link PlanBasis}. */ record Context(SessionState session, ResultForm form) {}
+
+  record Entry(PlanTemplate template, PlanBasis basis) {}
 
   /** The text is cut at some of its literals, each replaced by its kind. */
   private record Key(List<String> text, Context context) {
@@ -49,10 +50,10 @@ final class PlanCache {
           .weigher((Key key, BitSet _) -> key.weight())
           .executor(Runnable::run)
           .build();
-  private final Cache<Key, List<PlanTemplate>> plans =
+  private final Cache<Key, List<Entry>> plans =
       Caffeine.newBuilder()
           .maximumWeight(MOST_WEIGHT)
-          .weigher((Key key, List<PlanTemplate> variants) -> key.weight() * variants.size())
+          .weigher((Key key, List<Entry> variants) -> key.weight() * variants.size())
           .executor(Runnable::run)
           .build();
 
@@ -63,28 +64,27 @@ final class PlanCache {
    * @param anew whether the cached plans proved bad, and are to be replaced
    */
   MasterReply.Planned get(
-      String sql, Context context, boolean anew, Function<List<Literal>, PlanTemplate> planner) {
+      String sql, Context context, PlanningSnapshot seen, boolean anew, Function<List<Literal>, Entry> planner) {
     List<Literal> literals =
         Scripts.literals(sql, context.session().settings().get(Settings.SQL_DIALECT));
     Key shape = key(sql, literals, _ -> true, context);
     BitSet free = anew ? null : freeLiterals.getIfPresent(shape);
-    List<PlanTemplate> variants =
-        free == null ? null : plans.getIfPresent(key(sql, literals, free::get, context));
-    for (PlanTemplate variant : variants == null ? List.<PlanTemplate>of() : variants) {
-      Optional<MasterReply.Planned> served = variant.serving(literals);
+    List<Entry> variants = free == null ? null : plans.getIfPresent(key(sql, literals, free::get, context));
+    for (Entry variant : variants == null ? List.<Entry>of() : variants) {
+      Optional<MasterReply.Planned> served = variant.basis().holdsIn(seen) ? variant.template().serving(literals) : Optional.empty();
       if (served.isPresent()) {
         return served.get();
       }
     }
-    PlanTemplate made = planner.apply(literals);
+    Entry entry = planner.apply(literals); PlanTemplate made = entry.template();
     freeLiterals.put(shape, made.free());
     plans
         .asMap()
         .merge(
             key(sql, literals, made.free()::get, context),
-            List.of(made),
+            List.of(entry),
             (older, newer) ->
-                Stream.concat(newer.stream(), older.stream()).limit(MOST_VARIANTS).toList());
+                Stream.concat(newer.stream(), older.stream().filter(other -> other.basis().holdsIn(seen))).limit(MOST_VARIANTS).toList());
     return made.planned();
   }
 

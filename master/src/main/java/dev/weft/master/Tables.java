@@ -45,6 +45,9 @@ public interface Tables extends AutoCloseable {
   /** Adds a committed INSERT's rows to the statistics. It does not block. */
   void inserted(long tableId, long rows);
 
-  @Override
+  /** Corrects the estimates that a user's plans are made from. It does not block. */
+ void correct(MasterRequest.Misjudged report);
+
+@Override
   void close();
 }

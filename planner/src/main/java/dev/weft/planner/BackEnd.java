@@ -1,4 +1,8 @@
 package dev.weft.planner;
+import dev.weft.planner.distribute.Layout;
+import dev.weft.planner.optimize.AggregateMethods;
+import dev.weft.planner.optimize.EarlyEngineCalls;
+import dev.weft.plan.settings.Pushdown;
 
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Distribution;
@@ -79,12 +83,8 @@ final class BackEnd {
     LogicalPlan optimized = optimize(normalized, estimator);
     long work = (long) work(optimized.relation(), estimator);
 
-    Distributor.Distributed placed =
-        new Distributor(
-                estimator,
-                variables,
-                shuffleTarget(optimized.relation()),
-                nodes,
+    boolean soleNode = gathered && nodes == 1 && Relations.scans(optimized.relation()).allMatch(scan -> scan.table().hasBuckets());
+ Distributor.Distributed placed = new Distributor(estimator, variables, new Layout(shuffleTarget(optimized.relation()), nodes, soleNode),
                 settings.get(Settings.JOIN_DISTRIBUTION),
                 oversized)
             .distribute(optimized.relation(), gathered);
@@ -102,8 +102,7 @@ final class BackEnd {
             placed.placement(),
             filtered.columns(),
             query.fields(),
-            tables.catalog().version(),
-            work);
+            tables.catalog().version(), work, soleNode);
     if (CHECKS_PLANS) {
       PhysicalPlanChecker.check(lowered);
     }
@@ -148,9 +147,11 @@ final class BackEnd {
   private LogicalPlan optimizePart(LogicalPlan part, Estimator estimator) {
     LogicalPlan plan =
         run(Phase.PUSH_DOWN_ARRAY_CALLS, part, new EarlyArrayCalls(variables)::apply);
-    plan = run(Phase.REWRITE_DISTINCT_AGGREGATES, plan, new DistinctAggregates(variables)::apply);
+    plan = run(Phase.CHOOSE_AGGREGATE_METHODS, plan, new AggregateMethods(estimator, variables, settings.get(Settings.PUSHDOWN) != Pushdown.SCAN)::apply);
+plan = run(Phase.REWRITE_DISTINCT_AGGREGATES, plan, new DistinctAggregates(variables)::apply);
     plan = run(Phase.ORDER_JOINS, plan, relation -> JoinOrder.apply(relation, estimator, nodes));
-    plan =
+    plan = run(Phase.PUSH_DOWN_ENGINE_CALLS, plan, new EarlyEngineCalls(estimator, variables)::apply);
+plan =
         run(
             Phase.PUSH_DOWN_AGGREGATES,
             plan,

@@ -1,4 +1,5 @@
 package dev.weft.planner;
+import dev.weft.planner.logical.Parameterization;
 
 import dev.weft.block.Field;
 import dev.weft.plan.message.MasterReply;
@@ -22,5 +23,5 @@ record BoundQuery(
     LogicalPlan plan,
     List<Field> fields,
     Variables variables,
-    LiftedLiterals literals,
+    Parameterization literals,
     @Nullable SqlTemplate presentation) {}

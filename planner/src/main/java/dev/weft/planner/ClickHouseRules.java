@@ -28,12 +28,12 @@ record ClickHouseRules(ClickHouseBinder binder, StandardRules standard) implemen
       List<Expression.Literal> literals,
       ResultForm form) {
     try {
-      ClickHouseBinder.Result result = binder.query(query, planning, form);
+      ClickHouseBinder.Result result = binder.query(query, planning, literals, form);
       return new BoundQuery(
           result.plan(),
           result.fields(),
           planning.variables(),
-          LiftedLiterals.none(),
+          result.literals(),
           result.presentation());
     } catch (WeftException refusal) {
       if (!isBeyondClickHouse(refusal, query)) {

@@ -29,15 +29,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a query from its syntax tree to a logical plan, by the rules of its dialect. */
 final class FrontEnd {
-  private static final Catalog NO_TABLES = new Catalog(0, Map.of(), Map.of(), Map.of());
 
-  private final EngineFunctions functions;
+
+
   private final StandardRules standard;
   private final ClickHouseRules clickHouse;
 
   FrontEnd(Engine engine) {
     OutsideTables outside = new OutsideTables(engine);
-    this.functions = new EngineFunctions(engine);
+    EngineFunctions functions = new EngineFunctions(engine);
     this.standard = new StandardRules(functions, outside);
     this.clickHouse =
         new ClickHouseRules(new ClickHouseBinder(engine, functions, outside), standard);
@@ -66,14 +66,7 @@ final class FrontEnd {
     return rules(planning).columns(query, planning);
   }
 
-  /**
-   * The values of a bound query's parameters for another statement's numbers and strings, if its
-   * plan can serve them.
-   */
-  Optional<List<Value>> parameters(
-      LiftedLiterals literals, List<Expression.Literal> written, SessionState session) {
-    return literals.valuesFor(written, functions, begin(session, NO_TABLES, null));
-  }
+
 
   /** See {@link QueryPlanner#translate}. */
   List<String> translate(Query.Select select, SessionState session, Catalog catalog) {

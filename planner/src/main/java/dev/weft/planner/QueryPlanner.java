@@ -1,4 +1,5 @@
 package dev.weft.planner;
+import dev.weft.planner.logical.Parameterization;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Types;
@@ -151,12 +152,12 @@ public final class QueryPlanner {
       return PlanTemplate.fixed(planned);
     }
     // A cached template must not keep the logical plans alive, so it captures only these two.
-    LiftedLiterals lifted = query.literals();
+    Parameterization lifted = query.literals();
     Predicate<List<Value>> similar = result.similarLiterals();
     return new PlanTemplate(
         planned,
         lifted.free(),
-        others -> frontEnd.parameters(lifted, others, session).filter(similar));
+        others -> lifted.valuesFor(others).filter(similar));
   }
 
   private static Query.Explain requirePlain(Query.Explain explain) {

@@ -1,4 +1,10 @@
 package dev.weft.planner;
+import java.util.Map;
+import dev.weft.block.type.Value;
+import dev.weft.catalog.Catalog;
+import dev.weft.planner.logical.Parameterization;
+import java.util.BitSet;
+import java.util.Optional;
 
 import dev.weft.catalog.TableKind;
 import dev.weft.catalog.View;
@@ -60,9 +66,19 @@ record StandardRules(EngineFunctions functions, OutsideTables outside) implement
             ? plan.with(tables.inAnyCase(plan.relation()))
             : plan,
         result.fields(),
-        planning.variables(),
-        literals,
-        null);
+        planning.variables(), new Lifted(literals, functions, session), null); }
+
+  /** It lives as long as a cached plan, and so holds no catalog. */
+  private record Lifted(LiftedLiterals literals, EngineFunctions functions, SessionState session) implements Parameterization {
+    private static final Catalog NO_TABLES = new Catalog(0, Map.of(), Map.of(), Map.of());
+
+    @Override public BitSet free() { return literals.free(); }
+
+    @Override public List<Value> values() { return literals.values(); }
+
+    @Override public Optional<List<Value>> valuesFor(List<Expression.Literal> others) {
+      return literals.valuesFor(others, functions, new Planning(session, NO_TABLES, null, (_, _) -> { throw new IllegalStateException("A literal reads no view"); }));
+    }
   }
 
   /**

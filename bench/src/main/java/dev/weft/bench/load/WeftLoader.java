@@ -1,4 +1,5 @@
 package dev.weft.bench.load;
+import dev.weft.bench.workload.DeclaredTable;
 
 import com.google.common.collect.Streams;
 import dev.weft.bench.client.HttpSql;
@@ -47,6 +48,14 @@ public final class WeftLoader {
       }
       bar.clear();
       progress.printf(Locale.ROOT, "  %-24s%,14d rows%n", table.name(), rows.get() - before);
+    }
+    for (DeclaredTable table : workload.declared()) {
+      String name = SqlText.qualified(workload.name(), table.name());
+      try (HttpSql node = new HttpSql(url)) {
+        node.send("CREATE TABLE " + name + " " + table.definition());
+        node.send("INSERT INTO " + name + " " + table.rows());
+        node.send("OPTIMIZE TABLE " + name + " FINAL");
+      }
     }
   }
 

@@ -1,4 +1,10 @@
 package dev.weft.bench.run;
+import com.google.common.math.Quantiles;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.ArrayListMultimap;
+import java.util.Collections;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Maps;
 
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.Expectation;
@@ -17,8 +23,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Runs each query on each system: one warm-up, then the best of three, with systems in turn. */
+/** Runs each query on each system: with systems in turn. */
 public final class Benchmark {
+  /** How a query's runs make one figure. */
+  public enum Method {
+    BEST(1, 3, "the best of 3 after a warm-up"),
+    /** For queries so short that noise and the JIT compilers would decide a few runs. */
+    MEDIAN(150, 50, "the median of 50 after 150 warm-ups");
+
+    final int warmUps; final int runs; final String text;
+
+    Method(int warmUps, int runs, String text) { this.warmUps = warmUps; this.runs = runs; this.text = text; }
+
+    double of(List<Double> seconds) { return this == BEST ? Collections.min(seconds) : Quantiles.median().compute(seconds); }
+  }
+
   public static final int NODES = 3;
   static final int TIMED_RUNS = 3;
   private static final int LONGEST_DETAIL = 300;
@@ -41,8 +60,7 @@ public final class Benchmark {
    */
   public static Results run(
       Workload workload,
-      List<Query> queries,
-      Set<TimedSystem> systems,
+      List<Query> queries, Method method, Set<TimedSystem> systems,
       Path folder,
       int portOffset,
       Optional<String> storage,
@@ -50,8 +68,8 @@ public final class Benchmark {
       throws IOException, SQLException {
     try (Testbed testbed = new Testbed(workload, folder, portOffset, output)) {
       Benchmark benchmark = new Benchmark(testbed, systems.stream().sorted().toList());
-      // DuckDB gives the right answers, whether or not it is timed.
-      testbed.start(TimedSystem.DUCKDB);
+      // It gives the right answers, whether or not it is timed.
+ testbed.start(workload.isInClickHouseDialect() ? TimedSystem.CLICKHOUSE_ONE : TimedSystem.DUCKDB);
       if (systems.stream().anyMatch(TimedSystem::needsStore)) {
         testbed.useStore(
             storage.orElseThrow(
@@ -62,22 +80,22 @@ public final class Benchmark {
       for (TimedSystem system : benchmark.systems) {
         testbed.start(system);
       }
-      output.println("\nSeconds, the best of " + TIMED_RUNS + " after a warm-up\n");
+      output.println("\nSeconds, " + method.text + "\n");
       output.println(benchmark.results.header());
       for (Query query : queries) {
-        output.println(benchmark.time(query));
+        output.println(benchmark.time(query, method));
       }
       benchmark.results.summary().forEach(output::println);
       return benchmark.results;
     }
   }
 
-  private String time(Query query) throws IOException, SQLException {
-    Expectation expected = testbed.oracle().expect(query.forDuckDb());
-
-    Map<TimedSystem, Double> times = new EnumMap<>(TimedSystem.class);
+  private String time(Query query, Method method) throws IOException, SQLException {
+    boolean standard = !testbed.workload().isInClickHouseDialect();
+ Expectation expected = standard ? testbed.oracle().expect(query.forDuckDb()) : Expectation.inOrder(testbed.runner(TimedSystem.CLICKHOUSE_ONE).run(query.sql()));
+ ListMultimap<TimedSystem, Double> runs = ArrayListMultimap.create();
     Map<TimedSystem, Results.Problem> problems = new EnumMap<>(TimedSystem.class);
-    for (int run = 0; run <= TIMED_RUNS; run++) {
+    for (int run = -method.warmUps; run < method.runs; run++) {
       for (TimedSystem system : systems) {
         if (problems.containsKey(system)) {
           continue;
@@ -88,23 +106,20 @@ public final class Benchmark {
           Answer answer =
               runner.run(system == TimedSystem.DUCKDB ? query.forDuckDb() : query.sql());
           double seconds = (System.nanoTime() - start) / 1e9;
-          (system.isClickHouse()
-                  ? mismatchOfClickHouse(query, expected, answer)
+          (standard && system.isClickHouse() ? mismatchOfClickHouse(query, expected, answer)
                   : expected.mismatch(answer))
               .ifPresent(mismatch -> problems.put(system, problem("wrong", mismatch)));
-          if (run > 0) {
-            times.merge(system, seconds, Math::min);
-          }
+          if (run >= 0) { runs.put(system, seconds); }
         } catch (WeftException | SQLException failure) {
           problems.put(system, problem("failed", String.valueOf(failure.getMessage())));
         }
       }
     }
-    times.keySet().removeAll(problems.keySet());
-    if (times.containsKey(TimedSystem.WEFT)) {
+    Map<TimedSystem, Double> times = Maps.toMap(Sets.difference(runs.keySet(), problems.keySet()), system -> method.of(runs.get(system)));
+    if (standard && times.containsKey(TimedSystem.WEFT)) {
       results.addShuffled(query.name(), shuffledBytes(query));
     }
-    return results.add(query.name(), times, problems);
+    return results.add(query, times, problems);
   }
 
   /** ClickHouse may sort NULLs last. */

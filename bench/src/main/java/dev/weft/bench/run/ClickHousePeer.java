@@ -1,4 +1,7 @@
 package dev.weft.bench.run;
+import dev.weft.bench.workload.DeclaredTable;
+import dev.weft.block.type.Value;
+import dev.weft.block.type.TypeParser;
 
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.workload.Workload;
@@ -19,19 +22,16 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
-/** Plain ClickHouse, with the settings that give it its best chance at standard SQL. */
+/** Plain ClickHouse, with the settings that give it its best chance. */
 final class ClickHousePeer {
-  private static final Map<String, String> SETTINGS =
-      Map.of(
-          "join_use_nulls", "1",
+  private static final Map<String, String> STANDARD = Map.of("join_use_nulls", "1",
           "group_by_use_nulls", "1",
           "aggregate_functions_null_for_empty", "1",
           "cast_keep_nullable", "1",
           "joined_subquery_requires_alias", "0",
           "union_default_mode", "DISTINCT",
           "intersect_default_mode", "DISTINCT",
-          "except_default_mode", "DISTINCT",
-          "use_query_condition_cache", "0",
+          "except_default_mode", "DISTINCT"); static final Map<String, String> EVERYWHERE = Map.of("use_query_condition_cache", "0",
           "max_execution_time", Long.toString(QueryRunner.TIMEOUT.toSeconds()));
   private static final Map<String, String> SHARDED_SETTINGS =
       Map.of(
@@ -48,19 +48,43 @@ final class ClickHousePeer {
 
   private ClickHousePeer() {}
 
-  static void loadOne(Workload workload, Engine engine, boolean packed) {
+  static void loadOne(Workload workload, Engine engine) {
     for (WorkloadTable table : workload.tables()) {
-      engine.execute(LOADING, table.createStatement(table.name()));
-      for (Field field : table.fields()) {
-        if (packed && IntegerCodecs.suits(field.type())) {
-          engine.execute(
-              LOADING,
-              "ALTER TABLE %s MODIFY COLUMN %s %s"
-                  .formatted(table.name(), field.name(), IntegerCodecs.CODEC));
-        }
-      }
+      create(engine, table.name(), table.createStatement(table.name()));
       fill(engine, LOADING, table);
     }
+    workload.declared().forEach(table -> loadWhole(engine, table));
+  }
+
+  private static void loadWhole(Engine engine, DeclaredTable table) {
+    create(engine, table.name(), "CREATE TABLE " + table.name() + " " + table.definition());
+    engine.execute(LOADING, "INSERT INTO " + table.name() + " " + table.rows());
+    engine.execute(LOADING, "OPTIMIZE TABLE " + table.name() + " FINAL");
+  }
+
+  /** Its numbers get the codec that Weft gives them. */
+  private static void create(Engine engine, String name, String statement) {
+    engine.execute(LOADING, statement);
+    for (List<Value> column : engine.rows(LOADING, "DESCRIBE " + name)) {
+      if (IntegerCodecs.suits(TypeParser.parse(column.get(1).toString()))) {
+        engine.execute(LOADING, "ALTER TABLE %s MODIFY COLUMN %s %s".formatted(name, column.getFirst(), IntegerCodecs.CODEC));
+      }
+    }
+  }
+
+  /** Rows go to any shard, so no key lies together. */
+  private static void loadSharded(DeclaredTable table, List<ServerEngine> shards) {
+    if (table.small()) {
+      shards.forEach(shard -> loadWhole(shard, table));
+      return;
+    }
+    String local = table.name() + "_local";
+    for (Engine shard : shards) {
+      create(shard, local, "CREATE TABLE " + local + " " + table.definition());
+      shard.execute(LOADING, "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, rand())".formatted(table.name(), local, TestClusterLayout.CLUSTER));
+    }
+    shards.getFirst().execute(LOADING, "INSERT INTO " + table.name() + " " + table.rows());
+    shards.forEach(shard -> shard.execute(LOADING, "OPTIMIZE TABLE " + local + " FINAL"));
   }
 
   /** A hashed table is a Distributed one over local parts; a broadcast one is whole everywhere. */
@@ -68,20 +92,20 @@ final class ClickHousePeer {
     for (WorkloadTable table : workload.tables()) {
       if (table.hashKey().isEmpty()) {
         for (Engine shard : shards) {
-          shard.execute(LOADING, table.createStatement(table.name()));
+          create(shard, table.name(), table.createStatement(table.name()));
           fill(shard, LOADING, table);
         }
         continue;
       }
       createDistributed(table, shards);
       fill(shards.getFirst(), LOADING, table);
-    }
+    } workload.declared().forEach(table -> loadSharded(table, shards));
   }
 
   static void createDistributed(WorkloadTable table, List<ServerEngine> shards) {
     String local = table.name() + "_local";
     for (Engine shard : shards) {
-      shard.execute(LOADING, table.createStatement(local));
+      create(shard, local, table.createStatement(local));
       shard.execute(
           LOADING,
           "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, intHash64(%4$s))"
@@ -110,24 +134,19 @@ final class ClickHousePeer {
     }
   }
 
-  static QueryRunner one(Engine engine) {
-    return runner(engine, SETTINGS);
-  }
+  static QueryRunner one(Engine engine, Workload workload) { return runner(engine, settings(workload)); }
 
-  static QueryRunner sharded(Engine engine) {
-    Map<String, String> settings = new HashMap<>(SETTINGS);
+ private static Map<String, String> settings(Workload workload) {
+ Map<String, String> settings = new HashMap<>(EVERYWHERE); if (!workload.isInClickHouseDialect()) { settings.putAll(STANDARD); } return settings; }
+
+  static QueryRunner sharded(Engine engine, Workload workload) { Map<String, String> settings = settings(workload);
     settings.putAll(SHARDED_SETTINGS);
     return runner(engine, settings);
   }
 
-  private static QueryRunner runner(Engine engine, Map<String, String> settings) {
-    EngineCall call = call(settings);
-    return sql -> {
-      try (BlockStream stream = engine.stream(call, respell(sql))) {
-        return Answer.of(stream);
-      }
-    };
-  }
+  static QueryRunner runner(Engine engine, Map<String, String> settings) { return runner(engine, call(settings)); }
+
+ static QueryRunner runner(Engine engine, EngineCall call) { return sql -> { try (BlockStream stream = engine.stream(call, respell(sql))) { return Answer.of(stream); } }; }
 
   /**
    * Rewrites the bounds of TPC-H's Q6, which ClickHouse computes as floats, and so loses the upper

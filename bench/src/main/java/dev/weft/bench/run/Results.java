@@ -1,4 +1,9 @@
 package dev.weft.bench.run;
+import java.util.Optional;
+import com.google.common.collect.Maps;
+import java.util.HashSet;
+import java.util.Set;
+import dev.weft.bench.workload.Query;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,10 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The times of a run. A query that failed or was wrong has none. */
 public final class Results {
-  private final List<TimedSystem> systems;
+  private static final double LONG_SECONDS = 0.1;
+
+private final List<TimedSystem> systems;
   private final Map<String, Map<TimedSystem, Double>> seconds = new LinkedHashMap<>();
   private final Map<String, Long> shuffled = new LinkedHashMap<>();
-  private final List<String> problems = new ArrayList<>();
+  private final Set<String> heldOut = new HashSet<>();
+private final List<String> problems = new ArrayList<>();
 
   Results(List<TimedSystem> systems) {
     this.systems = systems;
@@ -33,7 +41,7 @@ public final class Results {
   }
 
   /** Records a query, and gives its row of the table. Each system has a time or a problem. */
-  String add(String query, Map<TimedSystem, Double> times, Map<TimedSystem, Problem> failures) {
+  String add(Query run, Map<TimedSystem, Double> times, Map<TimedSystem, Problem> failures) { String query = run.name(); if (run.isHeldOut()) { heldOut.add(query); }
     seconds.put(query, times);
     failures.forEach(
         (system, problem) ->
@@ -62,24 +70,18 @@ public final class Results {
         .allMatch(system -> times(system, system).length == seconds.size());
   }
 
-  /** The totals, the ratios of the first system to each other one, and the problems. */
+  /** The totals, the ratios of each system to its rival and of the first to all peers, and the problems. */
   List<String> summary() {
     List<String> lines = new ArrayList<>();
     lines.add(line("right", system -> times(system, system).length + "/" + seconds.size()));
     lines.add(line("total", system -> figure(total(times(system, system)))));
     lines.add(line("geomean", system -> figure(geometricMean(times(system, system)))));
     lines.add("");
-    systems.stream()
-        .skip(1)
-        .filter(other -> !other.needsStore())
-        .forEach(other -> lines.add(ratio(systems.getFirst(), other)));
-    if (systems.indexOf(TimedSystem.WEFT_ATTACHED) > 0
-        && systems.contains(TimedSystem.CLICKHOUSE_SHARDED)) {
-      lines.add(ratio(TimedSystem.WEFT_ATTACHED, TimedSystem.CLICKHOUSE_SHARDED));
+    for (TimedSystem system : systems) {
+      for (TimedSystem other : systems) {
+        if (system.rival().equals(Optional.of(other)) || (system == systems.getFirst() && (other.isClickHouse() || other == TimedSystem.DUCKDB) && other != system)) { lines.addAll(comparison(system, other)); }
+      }
     }
-    systems.stream()
-        .filter(system -> system.needsStore() && systems.contains(TimedSystem.WEFT))
-        .forEach(system -> lines.add(ratio(system, TimedSystem.WEFT)));
     if (!shuffled.isEmpty()) {
       lines.add(
           String.format(
@@ -91,16 +93,20 @@ public final class Results {
     return lines;
   }
 
-  private String ratio(TimedSystem first, TimedSystem other) {
-    double[] ours = times(first, other);
-    double[] theirs = times(other, first);
-    return "%s / %s: total %s, geometric mean %s, over the %s queries that both got right"
-        .formatted(
-            first.key(),
-            other.key(),
-            figure(total(ours) / total(theirs)),
-            figure(geometricMean(ours) / geometricMean(theirs)),
-            ours.length);
+  private List<String> comparison(TimedSystem first, TimedSystem other) {
+    Map<String, Map<TimedSystem, Double>> both = Maps.filterValues(seconds, times -> times.containsKey(first) && times.containsKey(other));
+    List<String> lines = new ArrayList<>();
+    lines.add("%s / %s: %s that both got right".formatted(first.key(), other.key(), ratio(both, first, other)));
+    if (!heldOut.isEmpty()) { lines.add("  " + ratio(Maps.filterKeys(both, heldOut::contains), first, other) + " that are held out"); }
+    Map<String, Double> ratios = Maps.transformValues(Maps.filterValues(both, times -> requireNonNull(times.get(other)) > LONG_SECONDS), times -> requireNonNull(times.get(first)) / requireNonNull(times.get(other)));
+    ratios.entrySet().stream().max(Map.Entry.comparingByValue()).ifPresent(worst -> lines.add("  at worst %s, on %s, of those that take %s over 100 ms".formatted(figure(worst.getValue()), worst.getKey(), other.key())));
+    return lines;
+  }
+
+  private static String ratio(Map<String, Map<TimedSystem, Double>> queries, TimedSystem first, TimedSystem other) {
+    double[] ours = queries.values().stream().mapToDouble(times -> requireNonNull(times.get(first))).toArray();
+    double[] theirs = queries.values().stream().mapToDouble(times -> requireNonNull(times.get(other))).toArray();
+    return "total %s, geometric mean %s, over the %s queries".formatted(figure(total(ours) / total(theirs)), figure(geometricMean(ours) / geometricMean(theirs)), ours.length);
   }
 
   public void writeJson(Path file) throws IOException {
@@ -138,7 +144,7 @@ public final class Results {
   }
 
   static String figure(double number) {
-    return Double.isNaN(number) ? "-" : String.format(Locale.ROOT, "%.3f", number);
+    return Double.isNaN(number) ? "-" : String.format(Locale.ROOT, number < 0.1 ? "%.4f" : "%.3f", number);
   }
 
   private String line(String label, Function<TimedSystem, String> cell) {

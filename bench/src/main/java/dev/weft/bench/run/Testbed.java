@@ -1,4 +1,10 @@
 package dev.weft.bench.run;
+import dev.weft.bench.workload.DeclaredTable;
+import dev.weft.ckbridge.EngineCall;
+import java.util.HashMap;
+import dev.weft.bench.workload.WorkloadTable;
+import dev.weft.plan.trust.Login;
+import dev.weft.block.type.SqlText;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,7 +43,9 @@ import org.jspecify.annotations.Nullable;
 final class Testbed implements AutoCloseable {
   private static final String NODE_HEAP = "3g";
 
-  private final Workload workload;
+  private static final Map<String, String> SCAN_ONLY = Map.of("mpp_pushdown", "scan");
+
+private final Workload workload;
   private final Path folder;
   private final int portOffset;
   private final PrintStream output;
@@ -45,7 +53,7 @@ final class Testbed implements AutoCloseable {
   private final Map<TimedSystem, QueryRunner> runners = new EnumMap<>(TimedSystem.class);
   private @Nullable DuckDbOracle oracle;
   private @Nullable LocalCluster cluster;
-  private @Nullable LocalCluster onStore;
+  private @Nullable LocalCluster onStore; private @Nullable LocalCluster alone;
   private List<ListeningServer> shards = List.of();
   private List<ServerEngine> shardEngines = List.of();
 
@@ -72,20 +80,23 @@ final class Testbed implements AutoCloseable {
     onStore = started;
   }
 
-  void start(TimedSystem system) throws IOException, SQLException {
+  void start(TimedSystem system) throws IOException, SQLException { if (runners.containsKey(system)) { return; }
     QueryRunner runner =
         switch (system) {
-          case WEFT -> weft(List.of());
-          case WEFT_SCAN_ONLY -> weft(List.of("SET mpp_pushdown = 'scan'"));
-          case WEFT_WARM -> client(requireNonNull(onStore), workload.name(), List.of());
+          case WEFT -> weft(Map.of());
+          case WEFT_SCAN_ONLY -> weft(SCAN_ONLY);
+ case WEFT_ONE_NODE -> oneNode(Map.of());
+ case WEFT_ONE_NODE_SCAN_ONLY -> oneNode(SCAN_ONLY);
+ case WEFT_ONE_THREAD_SCAN_ONLY -> oneNode(Map.of("mpp_pushdown", "scan", "mpp_rows_per_slot", Long.toString(Long.MAX_VALUE)));
+          case WEFT_WARM -> client(requireNonNull(onStore), workload.name(), Map.of());
           case WEFT_COLD ->
               client(
                   requireNonNull(onStore),
                   workload.name(),
-                  List.of("SET enable_filesystem_cache = 0"));
+                  Map.of("enable_filesystem_cache", "0"));
           case WEFT_ATTACHED -> attachedWeft();
           case CLICKHOUSE_ONE -> oneClickHouse();
-          case CLICKHOUSE_PACKED -> packedClickHouse();
+          
           case CLICKHOUSE_SHARDED -> shardedClickHouse();
           case DUCKDB -> duckDb();
         };
@@ -125,7 +136,7 @@ final class Testbed implements AutoCloseable {
     return sql -> duckDb.answer(sql, QueryRunner.TIMEOUT);
   }
 
-  private QueryRunner weft(List<String> setUp) throws IOException, SQLException {
+  private QueryRunner weft(Map<String, String> settings) throws IOException, SQLException {
     if (cluster == null) {
       Path data = dataFolder(TimedSystem.WEFT);
       LocalCluster started =
@@ -133,7 +144,7 @@ final class Testbed implements AutoCloseable {
       loadOnce(TimedSystem.WEFT, () -> WeftLoader.load(workload, started.httpUrl(0), output));
       cluster = started;
     }
-    return client(cluster, workload.name(), setUp);
+    return client(cluster, workload.name(), settings);
   }
 
   /**
@@ -152,28 +163,41 @@ final class Testbed implements AutoCloseable {
                 Benchmark.NODES,
                 "--node-heap",
                 NODE_HEAP));
-    return client(
-        attached,
-        "default",
-        workload.tables().stream()
-            .map(
-                table ->
-                    table.hashKey().isEmpty()
-                        ? "ALTER TABLE " + table.name() + " MODIFY COMMENT 'weft:broadcast'"
-                        : "ANALYZE TABLE " + table.name())
-            .toList());
+    try (Connection connection = WeftClient.connect(attached.mysqlPort(0), "default"); Statement statement = connection.createStatement()) {
+      for (WorkloadTable table : workload.tables()) { statement.execute(table.hashKey().isEmpty() ? broadcasting(table.name()) : "ANALYZE TABLE " + table.name()); }
+      for (DeclaredTable table : workload.declared()) { if (table.small()) { statement.execute(broadcasting(table.name())); } }
+    }
+    return client(attached, "default", Map.of());
   }
 
-  private QueryRunner client(LocalCluster nodes, String database, List<String> setUp)
-      throws SQLException {
+  private static String broadcasting(String table) { return "ALTER TABLE " + table + " MODIFY COMMENT 'weft:broadcast'";
+  }
+
+  /** A client of the port whose dialect the queries are in. */
+  private QueryRunner client(LocalCluster nodes, String database, Map<String, String> settings) throws SQLException {
+    if (workload.isInClickHouseDialect()) {
+      Map<String, String> all = new HashMap<>(ClickHousePeer.EVERYWHERE);
+      all.putAll(Map.of("use_mpp_engine", "1", "mpp_fallback", "0"));
+      all.putAll(settings);
+      return ClickHousePeer.runner(keep(new ServerEngine(nodes.httpUrl(0), Login.DEFAULT)), new EngineCall("benchmark", Login.DEFAULT, database, all, List.of()));
+    }
     Connection connection = keep(WeftClient.connect(nodes.mysqlPort(0), database));
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET max_execution_time = " + QueryRunner.TIMEOUT.toMillis());
-      for (String sql : setUp) {
-        statement.execute(sql);
+      for (Map.Entry<String, String> setting : settings.entrySet()) {
+        statement.execute("SET " + setting.getKey() + " = " + SqlText.string(setting.getValue()));
       }
     }
     return sql -> Answer.of(connection, sql);
+  }
+
+  private QueryRunner oneNode(Map<String, String> settings) throws IOException, SQLException {
+    if (alone == null) {
+      LocalCluster started = keep(LocalCluster.start(dataFolder(TimedSystem.WEFT_ONE_NODE), 1, "--node-heap", NODE_HEAP));
+      loadOnce(TimedSystem.WEFT_ONE_NODE, () -> WeftLoader.load(workload, started.httpUrl(0), output));
+      alone = started;
+    }
+    return client(alone, workload.name(), settings);
   }
 
   /** Embedded in this process, so that no socket slows it. */
@@ -183,23 +207,14 @@ final class Testbed implements AutoCloseable {
     int cores = Runtime.getRuntime().availableProcessors();
     Engine engine =
         keep(EmbeddedEngine.open(dataFolder(TimedSystem.CLICKHOUSE_ONE), memory / 2, cores));
-    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine, false));
-    return ClickHousePeer.one(engine);
+    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine)); return ClickHousePeer.one(engine, workload);
   }
 
-  /**
-   * A server with Weft's codec. It is not embedded, since a process has only one embedded engine.
-   */
-  private QueryRunner packedClickHouse() throws IOException, SQLException {
-    Engine engine =
-        keep(keep(ListeningServer.start(dataFolder(TimedSystem.CLICKHOUSE_PACKED))).connect());
-    loadOnce(TimedSystem.CLICKHOUSE_PACKED, () -> ClickHousePeer.loadOne(workload, engine, true));
-    return ClickHousePeer.one(engine);
-  }
+
 
   private QueryRunner shardedClickHouse() throws IOException, SQLException {
     startShards();
-    return ClickHousePeer.sharded(shardEngines.getFirst());
+    return ClickHousePeer.sharded(shardEngines.getFirst(), workload);
   }
 
   private void startShards() throws IOException, SQLException {

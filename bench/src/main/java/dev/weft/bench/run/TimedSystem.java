@@ -1,4 +1,6 @@
 package dev.weft.bench.run;
+import java.util.Optional;
+import dev.weft.bench.workload.Workload;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -7,10 +9,16 @@ import java.util.stream.Stream;
 
 /** The systems that the benchmark compares. */
 public enum TimedSystem {
-  /** Three embedded nodes and a master, timed at a client of the MySQL port. */
+  /** Three embedded nodes and a master. */
   WEFT,
   /** The same, with ClickHouse doing only the scans. */
   WEFT_SCAN_ONLY,
+  /** One embedded node, with all the cores. */
+  WEFT_ONE_NODE,
+  /** The same, with ClickHouse doing only the scans. */
+  WEFT_ONE_NODE_SCAN_ONLY,
+  /** The same again, with one thread for a query. */
+  WEFT_ONE_THREAD_SCAN_ONLY,
   /**
    * The same as {@link #WEFT}, with the tables in an object store, and all of them in the cache.
    */
@@ -21,10 +29,7 @@ public enum TimedSystem {
   WEFT_ATTACHED,
   /** One ClickHouse that holds all the data. */
   CLICKHOUSE_ONE,
-  /**
-   * The same as a server, with the codec that Weft gives numbers. It is timed only when asked for.
-   */
-  CLICKHOUSE_PACKED,
+  
   /** Three ClickHouse servers, and Distributed tables. */
   CLICKHOUSE_SHARDED,
   DUCKDB;
@@ -45,11 +50,31 @@ public enum TimedSystem {
                         .formatted(key, Stream.of(values()).map(TimedSystem::key).toList())));
   }
 
+  /** Whether it is timed unless others are named. */
+  public boolean isUsualFor(Workload workload) {
+    return switch (this) {
+      case WEFT, WEFT_ATTACHED, CLICKHOUSE_ONE, CLICKHOUSE_SHARDED, WEFT_WARM, WEFT_COLD -> true;
+      case WEFT_SCAN_ONLY, DUCKDB -> !workload.isInClickHouseDialect();
+      case WEFT_ONE_NODE, WEFT_ONE_NODE_SCAN_ONLY, WEFT_ONE_THREAD_SCAN_ONLY -> workload.isInClickHouseDialect();
+    };
+  }
+
+  /** The system that it is measured against. */
+  Optional<TimedSystem> rival() {
+    return Optional.ofNullable(switch (this) {
+      case WEFT, WEFT_SCAN_ONLY, WEFT_ONE_NODE, WEFT_ONE_NODE_SCAN_ONLY -> CLICKHOUSE_ONE;
+      case WEFT_ONE_THREAD_SCAN_ONLY -> WEFT_ONE_NODE_SCAN_ONLY;
+      case WEFT_WARM, WEFT_COLD -> WEFT;
+      case WEFT_ATTACHED -> CLICKHOUSE_SHARDED;
+      case CLICKHOUSE_ONE, CLICKHOUSE_SHARDED, DUCKDB -> null;
+    });
+  }
+
   public boolean needsStore() {
     return this == WEFT_WARM || this == WEFT_COLD;
   }
 
   boolean isClickHouse() {
-    return this == CLICKHOUSE_ONE || this == CLICKHOUSE_PACKED || this == CLICKHOUSE_SHARDED;
+    return this == CLICKHOUSE_ONE  || this == CLICKHOUSE_SHARDED;
   }
 }

@@ -28,12 +28,12 @@ public final class TextBuffer {
     length += count;
   }
 
-  void appendByte(int value) {
+  public void appendByte(int value) {
     reserve(1);
     bytes[length++] = (byte) value;
   }
 
-  void appendAscii(String text) {
+  public void appendAscii(String text) {
     for (int index = 0; index < text.length(); index++) {
       appendByte(text.charAt(index));
     }

@@ -23,11 +23,7 @@ public record MachineShares(
    */
   private static final long LEAST_ENGINE = 1L << 30;
 
-  /**
-   * The young generation for each thread. Blocks die young, and each page of a larger one costs a
-   * page fault at its first use.
-   */
-  private static final long YOUNG_FOR_THREAD = 192L << 20;
+
 
   /** Leaves a quarter of the memory to the page cache and other programs. */
   public static MachineShares ofThisMachine(
@@ -77,45 +73,7 @@ public record MachineShares(
         "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx" + Sizes.format(masterHeap));
   }
 
-  /**
-   * Restricts the optimizing JIT compiler to the code that loops over rows, or hashes and encrypts.
-   * Unrestricted, it took 30% of the nodes' processor time over the first thousand queries.
-   */
-  static String compilerDirectives() {
-    return """
-      [{match: ["dev/weft/block/co*.*", "dev/weft/block/text/*.*", "dev/weft/plan/distribution/*.*",
-                "dev/weft/worker/aggregate/*.*", "dev/weft/worker/exchange/HashRouter.*",
-                "dev/weft/worker/expression/*.*", "dev/weft/worker/filter/Summaries.*",
-                "dev/weft/worker/join/*.*", "dev/weft/worker/key/*.*", "dev/weft/worker/sort/*.*",
-                "dev/weft/worker/vector/*.*", "dev/weft/worker/window/*.*",
-                "dev/weft/initiator/insert/*.*", "dev/weft/protocols/mysql/*Writer.*",
-                "dev/weft/protocols/mysql/Cells*.*", "dev/weft/protocols/mysql/RowStream.*",
-                "com/clickhouse/data/ClickHouseCityHash.*", "java/math/*.*", "java/util/Arrays.*", "java/util/DualPivotQuicksort.*",
-                "jdk/internal/util/ArraysSupport.*", "org/roaringbitmap/*.*",
-                "sun/security/provider/*.*", "com/sun/crypto/provider/*.*"],
-        c2: {Exclude: false}},
-       {match: "*.*", c2: {Exclude: true}}]
-      """;
-  }
 
-  /**
-   * The parallel collector costs running code least, and a fixed heap is never resized. The hot
-   * loops are short, so deep inlining only doubles the time that compiling them takes.
-   */
-  List<String> nodeFlags(Path directives) {
-    return List.of(
-        "-XX:+UnlockDiagnosticVMOptions",
-        "-XX:-DisplayVMOutput",
-        "-XX:CompilerDirectivesFile=" + directives,
-        "-XX:FreqInlineSize=80",
-        "-XX:InlineSmallCode=600",
-        "-XX:MaxInlineLevel=6",
-        "-XX:+UseParallelGC",
-        "-XX:ParallelGCThreads=" + threads,
-        "-XX:+UseTransparentHugePages",
-        "-XX:MaxDirectMemorySize=" + Sizes.format(NodeMemory.buffers(nodeHeap)),
-        "-Xmn" + Sizes.format(Math.min(nodeHeap / 3, threads * YOUNG_FOR_THREAD)),
-        "-Xms" + Sizes.format(nodeHeap),
-        "-Xmx" + Sizes.format(nodeHeap));
-  }
+
+
 }

@@ -1,4 +1,5 @@
 package dev.weft.deploy.local;
+import dev.weft.deploy.config.NodeFlags;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
@@ -75,8 +76,7 @@ public final class Supervisor {
 
   private synchronized List<Child> start() throws IOException {
     List<String> zooKeepers = startMasters();
-    Path directives =
-        Files.writeString(folder.resolve("compiler.json"), MachineShares.compilerDirectives());
+    List<String> flags = NodeFlags.of(shares.nodeHeap(), shares.threads(), folder);
     for (int node = 0; node < roles.nodes().size(); node++) {
       String configuration =
           """
@@ -103,7 +103,7 @@ public final class Supervisor {
               "node",
               "node-" + node,
               configuration + roles.nodes().get(node),
-              shares.nodeFlags(directives)));
+              flags));
     }
     return Stream.concat(masters.stream(), nodes.stream()).toList();
   }

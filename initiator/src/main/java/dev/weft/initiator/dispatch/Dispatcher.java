@@ -1,4 +1,9 @@
 package dev.weft.initiator.dispatch;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.Caption;
+import dev.weft.plan.expression.SortKey;
+import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -38,7 +43,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * several nodes first pins a snapshot on them.
  */
 public final class Dispatcher implements AutoCloseable {
-  private final Messenger messenger;
+  private static final double TOLERATED_ERROR = 4;
+private static final long HARMLESS_ERROR_ROWS = 10_000;
+
+private final Messenger messenger;
   private final Exchanges exchanges;
   private final ClusterView cluster;
   private final SplitAssigner splits;
@@ -93,6 +101,21 @@ public final class Dispatcher implements AutoCloseable {
     return start(run, run.nodes(), true);
   }
 
+  /** Tells the masters of the estimates that a finished query has proved far out, so that its next run gets another plan. */
+  public void review(TaskReports reports) {
+    QueryRequest.Run run = reports.run();
+    List<Caption> guessed = run.plan().captions().stream().filter(caption -> caption.guess() != null).toList();
+    // A LIMIT ends scans early.
+    if (guessed.isEmpty() || run.plan().stages().stream().flatMap(Stage::operators).anyMatch(operator -> operator instanceof PlanNode.Limit(PlanNode input, _, _) && !(input instanceof PlanNode.Sort || input instanceof PlanNode.Receive(_, List<SortKey> order, _) && !order.isEmpty()))) { return; }
+    for (Caption scan : guessed) {
+      long rows = reports.ended().stream().filter(task -> task.task().stage() == scan.stage()).mapToLong(task -> task.operators().get(scan.operator()).rows()).sum();
+      double factor = (double) rows / (double) scan.rows();
+      if (rows > 0 && Math.abs(rows - scan.rows()) > HARMLESS_ERROR_ROWS && Math.max(factor, 1 / factor) > TOLERATED_ERROR) {
+        master.tell(new MasterRequest.Misjudged(run.session().login(), requireNonNull(scan.guess()), factor));
+      }
+    }
+  }
+
   /**
    * Prepares the retry of a failed attempt, by pinging the nodes to find those to avoid. It blocks.
    */
@@ -120,6 +143,7 @@ public final class Dispatcher implements AutoCloseable {
     Settings settings = session.settings();
     List<Value> parameters = bind(planned, session, origin.connectionId());
     Catalog catalog = cluster.catalogSince(plan.catalogVersion());
+    if (plan.soleNode() && catalog.nodes().size() > 1) { throw new WeftException(ErrorCode.UNEXPECTED_CLUSTER, "The query was planned for one node, and another has joined"); }
     NodeAddress here = messenger.address();
     Set<ScanId> optional =
         settings.get(Settings.MIN_SCAN_PERCENT) < 100 ? OptionalScans.of(plan) : Set.of();

@@ -95,9 +95,7 @@ final class QueryRows implements Result.Rows {
   public @Nullable Block next() {
     ticket.pause(false);
     Block block = nextOfLatestAttempt();
-    if (block == null) {
-      ticket.close();
-    }
+    if (block == null) { ticket.close(); dispatcher.review(query.reports()); }
     ticket.pause(true);
     anyGiven |= block != null;
     return block;
@@ -130,6 +128,7 @@ final class QueryRows implements Result.Rows {
         if (!avoidLostNodes(failure)) {
           throw failure;
         }
+        if (planned.plan().soleNode()) { planned = planner.apply(session, Set.copyOf(oversized)); }
       }
     }
   }

@@ -1,4 +1,6 @@
 package dev.weft.ittests.tables;
+import java.util.List;
+import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -29,14 +31,16 @@ class StatisticsTest extends OneProcessTest {
     assertThat(measured.columns().get("k").distinct()).isCloseTo(10_000, withinPercentage(5));
     assertThat(measured.columns().get("d"))
         .usingRecursiveComparison()
-        .ignoringFields("frequent")
-        .isEqualTo(new ColumnStatistics(50, 0, 100, 149, 2, Map.of()));
+        .ignoringFields("frequent", "quantiles")
+        .isEqualTo(new ColumnStatistics(50, 0, 100, 149, List.of(), 2, Map.of()));
+ assertThat(measured.columns().get("k").quantiles().get(31)).isCloseTo(5_000, withinPercentage(5));
+ assertThat(statistics.distinct(table, "cityHash64(d, k % 100)").orElseThrow()).isCloseTo(100, withinPercentage(5));
     assertThat(measured.columns().get("k").frequent()).isEmpty();
     assertThat(measured.columns().get("s").frequent())
         .hasSize(6)
         .containsEntry(Value.of("3"), 0.125);
     assertThat(measured.columns().get("m"))
-        .isEqualTo(new ColumnStatistics(1, 0, 1.25, 1.25, 4, Map.of(Value.of(125), 1.0)));
+        .isEqualTo(new ColumnStatistics(1, 0, 1.25, 1.25, Collections.nCopies(63, 1.25), 4, Map.of(Value.of(125), 1.0)));
     assertThat(measured.columns().get("f").maximum()).isEqualTo(0.5);
     assertThat(measured.columns().get("s").distinct()).isEqualTo(6);
     assertThat(measured.columns().get("s").nullShare()).isEqualTo(0.25);

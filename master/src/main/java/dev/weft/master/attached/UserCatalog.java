@@ -1,4 +1,5 @@
 package dev.weft.master.attached;
+import dev.weft.plan.message.Measurand;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
@@ -273,7 +274,7 @@ final class UserCatalog {
    * Counting a table that is not stored, such as a view, could take as long as the query; so that
    * is not measured. Nor is one with a filter, which may hold only in the session's database.
    */
-  private Measurements measure(Table table, List<TableColumn> columns) {
+  private Measurements measure(Table table, List<Measurand> columns) {
     AttachedStorage adoption = AttachedStorage.of(table);
     if (isFiltered(table)
         || !table.engine().matches(".*MergeTree|.*Log|Memory|Dictionary|Distributed")) {

@@ -1,4 +1,6 @@
 package dev.weft.master.ddl;
+import dev.weft.sql.tree.Expression;
+import java.util.stream.Stream;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -40,9 +42,7 @@ public final class Distributions {
             .or(() -> inherited)
             .orElseGet(
                 () ->
-                    together.isEmpty()
-                        ? new Distribution.Random(merges(shape) ? 1 : byDefault)
-                        : new Distribution.Hash(together, byDefault));
+                    byDefault(shape, together, byDefault));
     Optional<Integer> asked = clauses.buckets().map(Distributions::parseBuckets);
     return switch (kind) {
       case Distribution.Unbucketed _ ->
@@ -65,6 +65,18 @@ public final class Distributions {
         yield new Distribution.Random(buckets);
       }
     };
+  }
+
+  private static Distribution byDefault(TableShape shape, List<String> together, int buckets) {
+    List<String> key = merges(shape) ? together : hashedInKey(shape).map(List::of).orElse(together);
+    return key.isEmpty() ? new Distribution.Random(merges(shape) ? 1 : buckets) : new Distribution.Hash(key, buckets);
+  }
+
+  /** The column that the sorting key holds a hash of, as for SAMPLE BY. Its owner so says that it has many values, and that its rows belong together. */
+  private static Optional<String> hashedInKey(TableShape shape) {
+    return shape.sortingKey().stream().map(key -> Parser.sortingKey(key).getFirst().key())
+        .flatMap(key -> key instanceof Expression.Call call && call.name().matches("\\w+Hash\\d*(_\\d+)*") && call.arguments().size() == 1 ? call.arguments().getFirst().simpleName().stream() : Stream.empty())
+        .filter(name -> shape.columns().stream().anyMatch(column -> column.name().equals(name) && usable(column))).findFirst();
   }
 
   static List<String> keyColumns(Table table) {

@@ -1,4 +1,5 @@
 package dev.weft.master.outside;
+import dev.weft.plan.message.Measurand;
 
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.OutsideTable;
@@ -21,7 +22,7 @@ public record OutsideMeasurer(Messenger messenger, ClusterView cluster) implemen
   private static final Duration LIFE = Duration.ofMinutes(30);
 
   @Override
-  public Measurements measure(Table table, List<TableColumn> columns) {
+  public Measurements measure(Table table, List<Measurand> columns) {
     var request =
         new StorageRequest.MeasureOutside(
             new SourceRead(

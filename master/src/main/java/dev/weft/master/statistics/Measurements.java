@@ -1,4 +1,6 @@
 package dev.weft.master.statistics;
+import java.util.TreeMap;
+import dev.weft.plan.message.Measurand;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
@@ -36,8 +38,8 @@ public record Measurements(List<Measured> replies, double share) {
         : replies.stream().mapToLong(Measured::rows).sum() / share;
   }
 
-  /** The statistics of the columns that were asked for, in that order. */
-  Map<String, ColumnStatistics> columns(Engine engine, List<TableColumn> columns) {
+  /** The statistics of the columns that were asked for in that order, by their SQL. */
+  Map<String, ColumnStatistics> columns(Engine engine, List<Measurand> columns) {
     List<Measured> filled = replies.stream().filter(reply -> reply.rows() > 0).toList();
     if (filled.isEmpty()) {
       return Map.of();
@@ -57,7 +59,7 @@ public record Measurements(List<Measured> replies, double share) {
                   counts.get(2 * index), counts.get(2 * index + 1), rows() * share / sampled)
               : values;
       statistics.put(
-          columns.get(index).name(),
+          columns.get(index).sql(),
           new ColumnStatistics(
               Math.min(distinct, values),
               nullShare,
@@ -70,11 +72,30 @@ public record Measurements(List<Measured> replies, double share) {
                   .mapToDouble(ColumnFigures::maximum)
                   .filter(Double::isFinite)
                   .max()
-                  .orElse(Double.NaN),
+                  .orElse(Double.NaN), quantiles(filled, position),
               figures.stream().mapToLong(ColumnFigures::bytes).sum() / sampled,
               frequent(filled, position)));
     }
     return statistics;
+  }
+
+  /** Each node's bounds stand for equal shares of its own rows. */
+  private static List<Double> quantiles(List<Measured> replies, int column) {
+    TreeMap<Double, Double> weights = new TreeMap<>();
+    int count = 0;
+    for (Measured reply : replies) {
+      List<Double> bounds = reply.columns().get(column).quantiles();
+      bounds.forEach(bound -> weights.merge(bound, (double) reply.rows() / bounds.size(), Double::sum));
+      count = Math.max(count, bounds.size());
+    }
+    double each = weights.values().stream().mapToDouble(Double::doubleValue).sum() / count;
+    List<Double> merged = new ArrayList<>();
+    double below = 0;
+    for (Map.Entry<Double, Double> bound : weights.entrySet()) {
+      below += bound.getValue();
+      while (below >= (merged.size() + 0.5) * each) { merged.add(bound.getKey()); }
+    }
+    return merged;
   }
 
   private static Map<Value, Double> frequent(List<Measured> replies, int column) {

@@ -1,4 +1,5 @@
 package dev.weft.master.statistics;
+import dev.weft.plan.message.Measurand;
 
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
@@ -9,7 +10,7 @@ import java.util.Optional;
 /** Has the holders of a table measure it. It blocks. */
 @FunctionalInterface
 public interface Measurer {
-  Measurements measure(Table table, List<TableColumn> columns);
+  Measurements measure(Table table, List<Measurand> columns);
 
   /** The columns that it can give figures for. */
   default List<TableColumn> measurable(Table table) {

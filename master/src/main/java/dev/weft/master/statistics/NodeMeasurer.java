@@ -1,4 +1,5 @@
 package dev.weft.master.statistics;
+import dev.weft.plan.message.Measurand;
 
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
@@ -24,7 +25,7 @@ public record NodeMeasurer(Messenger messenger, ClusterView cluster) implements 
   private static final Duration NODE_TIMEOUT = Duration.ofMinutes(2);
 
   @Override
-  public Measurements measure(Table table, List<TableColumn> columns) {
+  public Measurements measure(Table table, List<Measurand> columns) {
 
     Catalog catalog = cluster.catalog();
     boolean copied = table.distribution() instanceof Distribution.Broadcast;
@@ -33,7 +34,7 @@ public record NodeMeasurer(Messenger messenger, ClusterView cluster) implements 
         cluster.liveNodes().stream().filter(node -> holders.contains(node.name())).toList();
     var request =
         new StorageRequest.Measure(
-            catalog.version(), table.id(), columns.stream().map(TableColumn::name).toList());
+            catalog.version(), table.id(), columns);
     List<CompletableFuture<Measured>> sent = copied ? List.of() : messenger.sendAll(asked, request);
     List<Measured> replies = new ArrayList<>();
     double answered = 0;

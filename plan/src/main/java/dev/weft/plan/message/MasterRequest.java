@@ -1,4 +1,6 @@
 package dev.weft.plan.message;
+import dev.weft.plan.trust.Login;
+import dev.weft.plan.physical.Caption;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
@@ -60,7 +62,10 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /** Reports a committed INSERT, so that the statistics count its rows. */
   record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
 
-  /** Resolves the head of an INSERT. No columns means all that take a value. */
+  /** Reports that a scan gave {@code factor} times the rows that its plan had estimated. */
+ record Misjudged(Login login, Caption.Guess guess, double factor) implements MasterRequest<Reply.Done> {}
+
+/** Resolves the head of an INSERT. No columns means all that take a value. */
   record Insert(String database, String table, List<String> columns, SessionState session)
       implements MasterRequest<MasterReply.InsertTarget> {}
 

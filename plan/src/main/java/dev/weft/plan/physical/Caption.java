@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param depth how many of the operators above it have a caption
  * @param rows as estimated
  * @param shuffle for a stage that hashes what it scans by one table's own columns; otherwise null
+ * @param guess for a scan whose estimate rests on a guess; otherwise null
  */
 public record Caption(
-    int stage, int operator, int depth, String text, long rows, @Nullable Shuffle shuffle) {
+    int stage, int operator, int depth, String text, long rows, @Nullable Shuffle shuffle, @Nullable Guess guess) {
+ /** A table's filter whose selectivity no statistics tell. @param filter a digest of its conditions */
+ public record Guess(long tableId, String filter) {}
+
   public record Shuffle(String table, List<String> columns) {}
 
   public static String literal(int number) {

@@ -13,6 +13,7 @@ import java.util.Map;
  *     for a client, it runs on the initiator's node
  * @param fields the result's columns
  * @param work the rows that it is expected to scan, and that its joins are expected to give
+ * @param soleNode whether it is right only while the cluster has one node
  * @param captions by stage, and then by operator. A plan that no planner made has none
  */
 public record PhysicalPlan(
@@ -20,12 +21,11 @@ public record PhysicalPlan(
     List<Stage> stages,
     List<Field> fields,
     List<PlanParameter> parameters,
-    long work,
-    List<Caption> captions) {
+    long work, boolean soleNode, List<Caption> captions) {
   /** A plan that may use every thread. */
   public PhysicalPlan(
       long catalogVersion, List<Stage> stages, List<Field> fields, List<PlanParameter> parameters) {
-    this(catalogVersion, stages, fields, parameters, Long.MAX_VALUE, List.of());
+    this(catalogVersion, stages, fields, parameters, Long.MAX_VALUE, false, List.of());
   }
 
   /** A plan whose answer is already known, as SHOW's and EXPLAIN's are. */
@@ -34,11 +34,11 @@ public record PhysicalPlan(
     PlanNode values = new PlanNode.Values(rows, Field.types(fields));
     Stage only = new Stage(0, values, new Stage.Placement.Single(), new Stage.Output.Gather());
     return new PhysicalPlan(
-        catalogVersion, List.of(only), fields, List.of(), rows.size(), List.of());
+        catalogVersion, List.of(only), fields, List.of(), rows.size(), false, List.of());
   }
 
   public PhysicalPlan with(List<Caption> others) {
-    return new PhysicalPlan(catalogVersion, stages, fields, parameters, work, others);
+    return new PhysicalPlan(catalogVersion, stages, fields, parameters, work, soleNode, others);
   }
 
   /** Its scans, in the order of their stages. */

@@ -1,4 +1,5 @@
 package dev.weft.plan.physical;
+import com.google.common.collect.ImmutableList;
 
 import dev.weft.block.type.SqlText;
 import dev.weft.plan.outside.SourceRead;
@@ -67,6 +68,8 @@ public record SqlTemplate(List<Part> parts) {
     return parts.stream().filter(kind::isInstance).map(kind::cast).distinct().toList();
   }
 
+  public SqlTemplate forEachSplit() { return new SqlTemplate(ImmutableList.<Part>builder().add(new EachSplit()).addAll(parts).build()); }
+
   public boolean readsDictionary() {
     return parts.getLast() instanceof Dictionaries;
   }
@@ -94,7 +97,7 @@ public record SqlTemplate(List<Part> parts) {
             part ->
                 switch (part) {
                   case Text(String sql) -> sql;
-                  case UserQuery(String sql) -> sql;
+                  case UserQuery(String sql) -> sql; case EachSplit _ -> "";
                   case TableReference table -> table.shown(tableName);
                   case Input _ -> "{input}";
                   case Parameter(int slot) -> parameter.apply(slot);
@@ -114,6 +117,9 @@ public record SqlTemplate(List<Part> parts) {
   public sealed interface Part {}
 
   public record Text(String sql) implements Part {}
+
+  /** Has no text. It begins a statement that is to run for each split by itself, since ClickHouse uses a table's metadata and projections only if the statement names that one table. */
+  public record EachSplit() implements Part {}
 
   /**
    * A whole query as its user wrote it. It runs under the user's settings, and not the pinned ones.

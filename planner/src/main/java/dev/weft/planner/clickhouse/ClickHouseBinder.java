@@ -1,4 +1,5 @@
 package dev.weft.planner.clickhouse;
+import dev.weft.planner.logical.Parameterization;
 
 import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
@@ -56,7 +57,7 @@ public final class ClickHouseBinder {
    *
    * @param presentation how the node's ClickHouse is to format it; null unless that was asked for
    */
-  public record Result(LogicalPlan plan, List<Field> fields, @Nullable SqlTemplate presentation) {}
+  public record Result(LogicalPlan plan, List<Field> fields, Parameterization literals, @Nullable SqlTemplate presentation) {}
 
   private final Engine engine;
   private final EngineFunctions functions;
@@ -70,16 +71,17 @@ public final class ClickHouseBinder {
     this.allowed = new AllowedFunctions(engine);
   }
 
-  public Result query(Query query, Planning planning, ResultForm form) {
+  /** @param written the statement's numbers and strings, some of which may become parameters */
+ public Result query(Query query, Planning planning, List<Expression.Literal> written, ResultForm form) {
     return analyzed(
         query,
         planning.session().database(),
         planning,
-        (standIns, analyzer) -> query(query, planning, form, standIns, analyzer));
+        (standIns, analyzer) -> query(query, planning, new ComparedLiterals(query, standIns.takesParameters() ? written : List.of(), Context.keepsZones(planning)), form, standIns, analyzer));
   }
 
   private Result query(
-      Query query, Planning planning, ResultForm form, StandIns standIns, Analyzer analyzer) {
+      Query query, Planning planning, ComparedLiterals literals, ResultForm form, StandIns standIns, Analyzer analyzer) {
     boolean formatted = form == ResultForm.FORMATTED;
     Settings settings = planning.session().settings();
 
@@ -97,11 +99,10 @@ public final class ClickHouseBinder {
           standIns.forNames(),
           analyzer.describe(standIns.forNames()),
           query,
-          planning.variables(),
-          form);
+          planning.variables(), literals, form);
     }
 
-    Context context = context(planning, standIns, analyzer);
+    Context context = context(planning, standIns, analyzer, literals);
     Bound bound = new Queries(context).bind(context.root);
     List<Field> fields =
         standIns.forNames().equals(standIns.forTree())
@@ -117,16 +118,17 @@ public final class ClickHouseBinder {
             bound.typed().stream()
                 .map(column -> formatted ? column : asText(column, form))
                 .toList());
-    if (!totals) {
+    literals.finish(context.root, fields);
+ if (!totals) {
       return new Result(
           finished(rows.relation, columns, rows.order),
-          fields,
+          fields, literals,
           formatted ? Presentation.of(fields, false) : null);
     }
     LogicalPlan both = withTotals(context, new Bound(rows.relation, columns, fields, rows.order));
     return new Result(
         both,
-        Relations.concatenate(fields, List.of(new Field("totals", Types.BOOL))),
+        Relations.concatenate(fields, List.of(new Field("totals", Types.BOOL))), literals,
         formatted ? Presentation.of(fields, true) : null);
   }
 
@@ -150,7 +152,7 @@ public final class ClickHouseBinder {
             query,
             view.database(),
             planning,
-            (standIns, analyzer) -> context(planning, standIns, analyzer));
+            (standIns, analyzer) -> context(planning, standIns, analyzer, new ComparedLiterals(query, List.of(), false)));
     Bound bound = new Queries(context).bind(context.root);
     Rows rows = new Rows(context, bound.rows());
     // ClickHouse finds a view's columns by name, and converts them to the types that it was made
@@ -203,12 +205,11 @@ public final class ClickHouseBinder {
     return step.apply(standIns, analyzer);
   }
 
-  private Context context(Planning planning, StandIns standIns, Analyzer analyzer) {
-    QueryTree tree = analyzer.tree(standIns.forTree());
+  private Context context(Planning planning, StandIns standIns, Analyzer analyzer, ComparedLiterals literals) { QueryTree tree = analyzer.tree(standIns.forTree());
     if (analyzer.isOnServer()) {
       calls(planning).check(tree, functions);
     }
-    return new Context(planning, analyzer, functions, standIns, tree);
+    return new Context(planning, analyzer, functions, standIns, tree, literals);
   }
 
   private AllowedCalls calls(Planning planning) {
@@ -218,7 +219,7 @@ public final class ClickHouseBinder {
 
   /** A query of no table has nothing to distribute, so it is one scan. */
   private static Result asWritten(
-      String sql, List<Field> fields, Query query, Variables variables, ResultForm form) {
+      String sql, List<Field> fields, Query query, Variables variables, Parameterization literals, ResultForm form) {
     boolean formatted = form == ResultForm.FORMATTED;
     Map<Variable, String> columns = new LinkedHashMap<>();
     Set<Variable> nullable = new HashSet<>();
@@ -252,7 +253,7 @@ public final class ClickHouseBinder {
             true);
     return new Result(
         new LogicalPlan(scan, scan.outputs()),
-        fields,
+        fields, literals,
         formatted ? Presentation.of(fields, false) : null);
   }
 

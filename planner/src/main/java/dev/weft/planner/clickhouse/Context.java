@@ -30,7 +30,7 @@ final class Context {
   final Analyzer analyzer;
   final EngineFunctions functions;
   final StandIns standIns;
-  final QueryTree root;
+  final QueryTree root; final ComparedLiterals literals;
 
   /**
    * The variables that an outer join or a grouping set may make NULL, where ClickHouse has a
@@ -52,7 +52,7 @@ final class Context {
       Analyzer analyzer,
       EngineFunctions functions,
       StandIns standIns,
-      QueryTree root) {
+      QueryTree root, ComparedLiterals literals) { this.literals = literals;
     this.planning = planning;
     this.variables = planning.variables();
     this.analyzer = analyzer;
@@ -73,7 +73,9 @@ final class Context {
             });
   }
 
-  /**
+  static boolean keepsZones(Planning planning) { return !planning.session().settings().changed().containsKey("session_timezone"); }
+
+/**
    * The columns and subcolumns of a source that the query names, with their types at the first
    * mention.
    */

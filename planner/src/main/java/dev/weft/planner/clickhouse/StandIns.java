@@ -1,4 +1,5 @@
 package dev.weft.planner.clickhouse;
+import dev.weft.catalog.TableKind;
 
 import com.google.common.base.Ascii;
 import dev.weft.block.error.ErrorCode;
@@ -144,6 +145,8 @@ final class StandIns {
         .find(Expression.Call.class)
         .anyMatch(call -> UserServer.readsDictionary(call.name()));
   }
+
+  boolean takesParameters() { return sources.stream().allMatch(source -> source instanceof Source.Stored stored && stored.table().kind().supports(TableKind.Pushdown.PARAMETERS)); }
 
   boolean readsNoTable() {
     return sources.isEmpty();

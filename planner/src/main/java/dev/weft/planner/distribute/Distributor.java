@@ -21,29 +21,20 @@ import java.util.Set;
  * phases.
  */
 public final class Distributor {
-  /** A first phase that leaves more than this share of its rows is not worth its hash table. */
-  private static final double LEAST_USEFUL_REDUCTION = 0.7;
 
-  private static final double SMALL_ROWS = 50_000;
 
-  private final Estimator estimator;
-  private final Variables variables;
-  private final Stage.Placement shuffled;
+
+
+
+  private final AggregatePlacement aggregates;
+  private final Layout layout;
   private final JoinPlacement joins;
   private final Map<Integer, PlacedRelation> definitions = new HashMap<>();
 
-  /** Rows are shuffled to {@code shuffled} unless something else already lies on their key. */
-  public Distributor(
-      Estimator estimator,
-      Variables variables,
-      Stage.Placement shuffled,
-      int nodes,
-      JoinDistribution choice,
-      Set<Integer> oversized) {
-    this.estimator = estimator;
-    this.variables = variables;
-    this.shuffled = shuffled;
-    this.joins = new JoinPlacement(estimator, variables, shuffled, nodes, choice, oversized);
+  public Distributor(Estimator estimator, Variables variables, Layout layout, JoinDistribution choice, Set<Integer> oversized) {
+    this.layout = layout;
+    this.aggregates = new AggregatePlacement(estimator, variables, layout);
+    this.joins = new JoinPlacement(estimator, variables, layout, choice, oversized);
   }
 
   /** A plan with its exchanges, and where its last stage runs. */
@@ -61,9 +52,7 @@ public final class Distributor {
       case Relation.Values values -> new PlacedRelation(values, Partitioning.REPLICATED);
       case Relation.Generator generator -> new PlacedRelation(generator, Partitioning.SINGLE);
       case Relation.EngineSelect select ->
-          once(select.partition() == null
-                  ? place(select.input())
-                  : together(place(select.input()), select.partition()))
+          (select.partition() == null ? place(select.input()) : layout.together(place(select.input()), select.partition())).once()
               .under(select);
       case Relation.WorkingRows working -> new PlacedRelation(working, Partitioning.SINGLE);
       case Relation.Recursion recursion ->
@@ -76,9 +65,9 @@ public final class Distributor {
       case Relation.Join join -> joins.place(join, place(join.left()), place(join.right()));
       case Relation.Shared shared -> shared(shared);
       case Relation.Aggregate early when early.partial() -> place(early.input()).under(early);
-      case Relation.Aggregate aggregate -> aggregate(aggregate, place(aggregate.input()));
+      case Relation.Aggregate aggregate -> aggregates.place(aggregate, place(aggregate.input()));
       case Relation.Window window ->
-          once(together(place(window.input()), window.partition())).under(window);
+          layout.together(place(window.input()), window.partition()).once().under(window);
       case Relation.Sort sort -> {
         PlacedRelation merged = place(sort.input()).under(sort).gathered(sort.order());
         boolean whole =
@@ -132,52 +121,15 @@ public final class Distributor {
         .under(limit);
   }
 
-  private PlacedRelation aggregate(Relation.Aggregate aggregate, PlacedRelation input) {
-    if (input.spread().keepsTogether(aggregate.keys())) {
-      boolean repeatable =
-          aggregate.calls().entrySet().stream()
-              .allMatch(call -> isRepeatable(call.getValue(), call.getKey().type()));
-      return (repeatable ? input : once(input)).under(aggregate);
-    }
-    // The coarser of some grouping sets have few groups, however many the finest has.
-    boolean reduces = aggregate.keys().isEmpty() || isExpanded(aggregate.input());
-    double rows = reduces ? 0 : estimator.rows(aggregate.input());
-    if (rows > SMALL_ROWS && estimator.rows(aggregate) > rows * LEAST_USEFUL_REDUCTION) {
-      return together(input, aggregate.keys()).under(aggregate);
-    }
-    Aggregation.Phases phases = Aggregation.Phases.of(aggregate.calls(), variables);
-    PlacedRelation partial =
-        input.under(
-            new Relation.Aggregate(aggregate.input(), aggregate.keys(), phases.first(), true));
-    return together(partial, aggregate.keys())
-        .under(new Relation.Aggregate(partial.relation(), aggregate.keys(), phases.second()));
-  }
 
-  private static boolean isExpanded(Relation relation) {
-    return relation instanceof Relation.Project project
-        ? isExpanded(project.input())
-        : relation instanceof Relation.Expand;
-  }
 
-  /** Whether every node that computes it from the same rows gets the same result. */
-  private static boolean isRepeatable(Aggregation call, Type type) {
-    return !call.inEngine()
-        && !call.is(AggregateCall.Function.ANY_VALUE)
-        && !(type instanceof Type.Floating)
-        && !(type instanceof Type.Tuple);
-  }
 
-  /** For an operator whose copies might not agree. */
-  private static PlacedRelation once(PlacedRelation input) {
-    return input.spread().isReplicated() ? input.gathered() : input;
-  }
 
-  private PlacedRelation together(PlacedRelation input, List<Variable> key) {
-    if (input.spread().keepsTogether(key)) {
-      return input;
-    }
-    return key.isEmpty() ? input.gathered() : input.hashed(shuffled, key);
-  }
+
+
+
+
+
 
   private PlacedRelation union(Relation.Union union) {
     List<PlacedRelation> inputs = union.inputs().stream().map(this::place).toList();

@@ -50,7 +50,7 @@ final class JoinPlacement {
   private final Estimator estimator;
   private final Variables variables;
   private final Stage.Placement shuffled;
-  private final int nodes;
+  private final int nodes; private final boolean soleNode;
   private final JoinDistribution choice;
   private final Set<Integer> oversized;
   private int joins;
@@ -58,15 +58,13 @@ final class JoinPlacement {
   JoinPlacement(
       Estimator estimator,
       Variables variables,
-      Stage.Placement shuffled,
-      int nodes,
+      Layout layout,
       JoinDistribution choice,
       Set<Integer> oversized) {
     this.oversized = oversized;
     this.estimator = estimator;
     this.variables = variables;
-    this.shuffled = shuffled;
-    this.nodes = nodes;
+    this.shuffled = layout.shuffled(); this.nodes = layout.nodes(); this.soleNode = layout.soleNode();
     this.choice = choice;
   }
 
@@ -107,6 +105,9 @@ final class JoinPlacement {
     Supplier<PlacedRelation> both = () -> shuffle(sides, probe, build, skewed.get());
     if (choice == JoinDistribution.SHUFFLE && !sides.left.isEmpty()) {
       return both.get();
+    }
+    if (soleNode && !probe.spread().isReplicated() && probe.spread().source().equals(build.spread().placement())) {
+      return sides.of(probe.relation(), build.relation(), probe.spread().withoutKey());
     }
     if (probe.spread().isReplicated() && build.spread().isReplicated()) {
       return sides.of(probe, build);

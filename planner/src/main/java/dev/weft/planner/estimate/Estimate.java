@@ -21,7 +21,6 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
    * @param distinct the number of distinct values at this point of the plan
    * @param domain how many there were before filters on other columns, which is what a join's other
    *     side draws from
-   * @param minimum NaN if unknown
    * @param table an id of the scan that the column comes from
    * @param tableRows the rows of that scan, before any filter
    * @param frequent the commonest values, with their shares of the rows
@@ -29,8 +28,7 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
   public record Values(
       double distinct,
       double domain,
-      double minimum,
-      double maximum,
+      Histogram histogram,
       double nullShare,
       double bytes,
       int table,
@@ -40,8 +38,7 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
       return new Values(
           distinct,
           distinct,
-          Double.NaN,
-          Double.NaN,
+          Histogram.UNKNOWN,
           0,
           type.width() == 0 ? TEXT_BYTES : type.width(),
           -1,
@@ -64,8 +61,7 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
       return new Values(
           Math.max(1, newDistinct),
           Math.max(1, newDomain),
-          minimum,
-          maximum,
+          histogram,
           nullShare,
           bytes,
           table,
@@ -79,7 +75,7 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
      */
     Values evenlySpread() {
       return new Values(
-          distinct, domain, minimum, maximum, nullShare, bytes, table, tableRows, Map.of());
+          distinct, domain, histogram, nullShare, bytes, table, tableRows, Map.of());
     }
 
     /** These estimates after a random {@code share} of {@code rows} rows is kept. */

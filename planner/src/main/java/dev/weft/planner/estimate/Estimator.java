@@ -1,4 +1,6 @@
 package dev.weft.planner.estimate;
+import com.google.common.collect.Streams;
+import java.util.Objects;
 
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
@@ -32,22 +34,27 @@ public final class Estimator {
    */
   private static final double TOLERATED_CHANGE = 4;
 
-  private final Statistics statistics;
+  /** With fewer, a better figure would change no plan enough to repay measuring it. */
+ private static final double MOST_GUESSED_GROUPS = 100_000;
+
+private final Statistics statistics; private final KeyCounts keyCounts;
   private final Map<List<Scalar>, Selectivity> scanFilters = new HashMap<>();
   private final Set<Variable> examined = new HashSet<>();
   private final IdentityHashMap<Relation, Estimate> known = new IdentityHashMap<>();
 
   /** Of the plan's columns, only those that it filters, joins or groups on are measured. */
   public Estimator(Statistics statistics, Relation plan) {
-    this.statistics = statistics;
+    this.statistics = statistics; this.keyCounts = new KeyCounts(statistics);
     examine(plan);
   }
 
   private void examine(Relation relation) {
     switch (relation) {
       case Relation.Filter _, Relation.Join _ -> examined.addAll(Relations.used(relation));
-      case Relation.Aggregate aggregate -> examined.addAll(aggregate.keys());
-      case Relation.Project project ->
+      case Relation.Aggregate aggregate -> { examined.addAll(aggregate.keys()); aggregate.calls().values().stream().filter(call -> call.distinct() || call.name().startsWith("uniq")).forEach(call -> examined.addAll(call.arguments())); }
+      case Relation.Expand _ -> examined.addAll(Relations.used(relation));
+case Relation.EngineSelect select -> examined.addAll(Objects.requireNonNullElse(select.partition(), List.of()));
+case Relation.Project project ->
           project.assignments().entrySet().stream()
               .filter(entry -> examined.contains(entry.getKey()))
               .toList()
@@ -128,7 +135,8 @@ public final class Estimator {
           scanFilters.putIfAbsent(
               filter.conditions().stream().filter(Selectivity::hasParameter).toList(), selectivity);
         }
-        yield selectivity.filter(filter.conditions());
+        Estimate guessed = selectivity.filter(filter.conditions());
+        yield filter.input() instanceof Relation.Scan scan ? guessed.thinned(GuessedFilters.in(filter).map(guess -> statistics.correction(scan.table(), guess.filter())).orElse(1.0)) : guessed;
       }
       case Relation.Shared shared -> {
         Estimate inner = of(shared.definition());
@@ -142,11 +150,9 @@ public final class Estimator {
         project.assignments().forEach((output, value) -> columns.put(output, input.of(value)));
         yield new Estimate(input.rows(), columns);
       }
-      case Relation.Expand expand ->
-          new Estimate(
-              rows(expand.input()) * expand.variants().size(), of(expand.input()).columns());
+      case Relation.Expand expand -> expanded(expand);
       case Relation.Join join -> JoinSizes.of(join, of(join.left()), of(join.right()));
-      case Relation.Aggregate aggregate -> groups(of(aggregate.input()), aggregate.keys());
+      case Relation.Aggregate aggregate -> groups(aggregate.input(), aggregate.keys());
       case Relation.Sort sort -> atMost(of(sort.input()), sort.limit());
       case Relation.Limit limit -> atMost(of(limit.input()), limit.count());
       case Relation.WorkingRows _ -> new Estimate(UNKNOWN_FACTOR, Map.of());
@@ -178,8 +184,7 @@ public final class Estimator {
                 new Estimate.Values(
                     distinct,
                     distinct,
-                    measured.minimum(),
-                    measured.maximum(),
+                    Histogram.of(measured),
                     measured.nullShare(),
                     measured.averageBytes(),
                     identity,
@@ -190,23 +195,27 @@ public final class Estimator {
     return new Estimate(table.rows(), columns);
   }
 
-  private static Estimate groups(Estimate input, List<Variable> keys) {
+  /** The estimate for a grouping of some rows by these keys. */
+  public Estimate groups(Relation rows, List<Variable> keys) {
+    Estimate input = of(rows);
     Map<Integer, Double> byTable = new HashMap<>();
     Map<Variable, Estimate.Values> columns = new HashMap<>();
     for (Variable key : keys) {
       Estimate.Values values = input.column(key);
       columns.put(key, values.evenlySpread());
       // A table's columns have no more combinations than it has rows.
-      byTable.merge(
-          values.table(),
-          values.distinct(),
-          (left, right) ->
-              Math.min(left * right, values.table() < 0 ? input.rows() : values.tableRows()));
+      byTable.merge(values.table(), values.distinct(), (left, right) -> Math.min(left * right, values.table() < 0 ? input.rows() : values.tableRows()));
     }
-    return new Estimate(
-        Math.min(
-            input.rows(), byTable.values().stream().reduce(1.0, (left, right) -> left * right)),
-        columns);
+    double guess = Math.min(input.rows(), byTable.values().stream().reduce(1.0, (left, right) -> left * right));
+    return new Estimate(guess < MOST_GUESSED_GROUPS ? guess : Math.min(guess, keyCounts.of(rows, keys, input)), columns);
+  }
+
+  private Estimate expanded(Relation.Expand expand) {
+    Estimate input = of(expand.input());
+    Map<Variable, Estimate.Values> columns = new HashMap<>(input.columns());
+    Streams.forEachPair(expand.added().stream(), IntStream.range(0, expand.added().size()).boxed(), (added, index) ->
+        columns.put(added, Estimate.Values.unknown(added.type(), expand.variants().stream().map(variant -> variant.get(index)).distinct().mapToDouble(value -> input.of(value).distinct()).sum())));
+    return new Estimate(input.rows() * expand.variants().size(), columns);
   }
 
   private static Estimate atMost(Estimate input, long rows) {

@@ -19,8 +19,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Estimates the selectivity of conditions, assuming independent columns and uniformly distributed
- * values.
+ * Estimates the selectivity of conditions, assuming independent columns .
  */
 final class Selectivity {
   private static final double UNKNOWN = 0.25;
@@ -173,7 +172,7 @@ final class Selectivity {
         : Math.min(most, MOST_OF_A_FUNCTION);
   }
 
-  /** A bound on a column, as a share of the way from its minimum to its maximum. */
+  /** A bound on a column, as the share of the rows that are below it. */
   private record Cut(Scalar subject, double at, boolean keepsBelow) {}
 
   private Optional<Cut> cut(Scalar condition) {
@@ -186,13 +185,12 @@ final class Selectivity {
     }
     boolean constantFirst = Scalars.isLiteral(condition.arguments().getFirst());
     Scalar subject = condition.arguments().get(constantFirst ? 1 : 0);
-    Estimate.Values values = input.of(subject);
-    double at =
-        (magnitude(resolved(condition.arguments().get(constantFirst ? 0 : 1))) - values.minimum())
-            / (values.maximum() - values.minimum());
+    boolean keepsBelow = less != constantFirst;
+    boolean strict = Scalars.is(condition, Kernel.LESS) || Scalars.is(condition, Kernel.GREATER);
+    double at = input.of(subject).histogram().below(magnitude(resolved(condition.arguments().get(constantFirst ? 0 : 1))), keepsBelow != strict);
     return Double.isNaN(at)
         ? Optional.empty()
-        : Optional.of(new Cut(subject, Math.clamp(at, 0, 1), less != constantFirst));
+        : Optional.of(new Cut(subject, at, keepsBelow));
   }
 
   private static double magnitude(Scalar scalar) {

@@ -1,4 +1,5 @@
 package dev.weft.planner.estimate;
+import java.util.List;
 
 import dev.weft.block.type.Value;
 import java.util.Map;
@@ -11,14 +12,14 @@ public record TableStatistics(double rows, Map<String, ColumnStatistics> columns
    * @param distinct NULL is not counted
    * @param minimum a number's value, a date's days or a time's seconds since 1970; NaN for other
    *     types
-   * @param averageBytes of one value in a block
+   * @param quantiles the bounds between equal shares of the rows, from the minimum to the maximum, without those two
+ * @param averageBytes of one value in a block
    * @param frequent the commonest values, with their shares of all rows
    */
   public record ColumnStatistics(
       double distinct,
       double nullShare,
       double minimum,
-      double maximum,
-      double averageBytes,
+      double maximum, List<Double> quantiles, double averageBytes,
       Map<Value, Double> frequent) {}
 }

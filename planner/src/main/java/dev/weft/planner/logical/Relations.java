@@ -54,6 +54,11 @@ public final class Relations {
     return assignments;
   }
 
+  /** Whether it only filters and projects one table. */
+  public static boolean isPlainScan(Relation relation) {
+    return relation instanceof Relation.Scan || ((relation instanceof Relation.Filter || relation instanceof Relation.Project) && isPlainScan(relation.inputs().getFirst()));
+  }
+
   /** The input's columns and some more. */
   public static Relation extend(Relation input, Map<Variable, ? extends Scalar> added) {
     if (added.isEmpty()) {

@@ -1,4 +1,5 @@
 package dev.weft.planner.lower;
+import dev.weft.planner.estimate.GuessedFilters;
 
 import static java.util.Objects.requireNonNull;
 
@@ -69,7 +70,7 @@ final class Explanation {
       int id = stage.stage().id();
       List<Entry> entries = entries(stage);
       captions.add(
-          new Caption(id, ExplainLine.STAGE, 0, brief(title(stage)), 0, shuffle(stage, entries)));
+          new Caption(id, ExplainLine.STAGE, 0, brief(title(stage)), 0, shuffle(stage, entries), null));
       for (Entry entry : entries) {
         captions.add(
             new Caption(
@@ -77,8 +78,7 @@ final class Explanation {
                 entry.index,
                 entry.depth,
                 brief(title(entry.node, entry.shown)),
-                Math.round(estimator.rows(entry.shown)),
-                null));
+                Math.round(estimator.rows(entry.shown)), null, entry.node instanceof PlanNode.Scan scan && scan.readsBuckets() ? GuessedFilters.in(entry.shown).orElse(null) : null));
       }
     }
     return captions;

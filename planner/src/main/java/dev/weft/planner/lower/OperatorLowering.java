@@ -1,4 +1,5 @@
 package dev.weft.planner.lower;
+import dev.weft.planner.logical.Shortcuts;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -50,9 +51,11 @@ final class OperatorLowering {
     if (engine.takes(relation) && !isQuickerInWorker(relation)) {
       return scan(relation);
     }
-    return switch (relation) {
+    Relation feed = engine.feed(relation);
+ if (feed != null && !isQuickerInWorker(relation)) { return inEngine(relation, feed, lower(feed)); }
+return switch (relation) {
       case Relation.Scan _, Relation.Generator _ -> scan(relation);
-      case Relation.EngineSelect select -> inEngine(select, lower(select.input()));
+      case Relation.EngineSelect select -> inEngine(select, select.input(), lower(select.input()));
       case Relation.Values values ->
           new LoweredOperator(
               new PlanNode.Values(values.rows(), types(values)),
@@ -83,7 +86,7 @@ final class OperatorLowering {
             window.calls().keySet());
       }
       case Relation.Sort sort -> {
-        LoweredOperator input = engine.takesFirstRows(sort) ? scan(sort) : lower(sort.input());
+        LoweredOperator input = engine.takesFirstRows(sort) ? firstRows(sort) : lower(sort.input());
         yield input.under(
             new PlanNode.Sort(
                 input.node(),
@@ -165,7 +168,8 @@ final class OperatorLowering {
   private LoweredOperator scan(Relation relation) {
     SqlTemplate narrow = new QueryPrinter(nullability, this::slot, null, true).print(relation);
     SqlTemplate wide = new QueryPrinter(nullability, this::slot, null, false).print(relation);
-    return new LoweredOperator(
+    if (Shortcuts.gainsByBucket(relation)) { narrow = narrow.forEachSplit(); wide = wide.forEachSplit(); }
+return new LoweredOperator(
         new PlanNode.Scan(
             narrow,
             wide.equals(narrow) ? null : wide,
@@ -255,6 +259,11 @@ final class OperatorLowering {
         calls.keySet());
   }
 
+  private LoweredOperator firstRows(Relation.Sort sort) {
+    Relation feed = engine.feed(sort.input());
+    return feed == null ? scan(sort) : inEngine(sort, feed, lower(feed));
+  }
+
   private LoweredOperator expand(Relation.Expand expand) {
     LoweredOperator input = lower(expand.input()).arranged(expand.input().outputs());
     List<Type> types = types(expand);
@@ -279,7 +288,7 @@ final class OperatorLowering {
   private LoweredOperator aggregate(Relation.Aggregate aggregate) {
     LoweredOperator input = lower(aggregate.input());
     if (aggregate.calls().values().stream().anyMatch(Aggregation::inEngine)) {
-      return inEngine(aggregate, input);
+      return inEngine(aggregate, aggregate.input(), input);
     }
     Set<Variable> nullable = nullability.outputs(aggregate);
     List<AggregateCall> calls = new ArrayList<>();
@@ -303,11 +312,10 @@ final class OperatorLowering {
         List.of(input));
   }
 
-  /** An operator as one statement of the node's ClickHouse, which is fed the task's rows. */
-  private LoweredOperator inEngine(Relation.Unary operator, LoweredOperator input) {
-    LoweredOperator fed = input.arranged(operator.input().outputs());
+  /** The operators above {@code feed} as one statement of the node's ClickHouse, which is fed the task's rows. */ private LoweredOperator inEngine(Relation operator, Relation feed, LoweredOperator input) {
+    LoweredOperator fed = input.arranged(feed.outputs());
     SqlTemplate sql =
-        new QueryPrinter(nullability, this::slot, operator.input(), false).print(operator);
+        new QueryPrinter(nullability, this::slot, feed, false).print(operator);
     if (sql.readsDictionary()) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED, "A dictionary cannot be read in this place on the stages");

@@ -1,4 +1,8 @@
 package dev.weft.planner.lower;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import dev.weft.planner.logical.UserServer;
+import dev.weft.planner.logical.Aggregation;
 
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableKind;
@@ -101,12 +105,25 @@ public final class ScanPushdown {
     };
   }
 
+  /** Where one statement of the node's ClickHouse should begin, so that it ends with this operator: the input of the lowest operator that needs the engine, in a chain that has an aggregate or a window of ClickHouse's. Null if there is no such chain. */
+  @Nullable Relation feed(Relation top) {
+    Relation feed = null;
+    boolean heavy = false;
+    Relation operator = top;
+    for (int depth = 0; depth < MOST_OPERATORS && operator instanceof Relation.Unary unary && !takes(unary) && takesOperator(unary) && Relations.scalars(unary).stream().noneMatch(UserServer::readsDictionary); depth++) {
+      boolean own = unary instanceof Relation.EngineSelect || (unary instanceof Relation.Aggregate aggregate && aggregate.calls().values().stream().anyMatch(Aggregation::inEngine));
+      heavy |= own;
+      if (own || (heavy && EngineCallSplit.isNeeded(List.copyOf(Relations.scalars(unary))))) { feed = unary.input(); }
+      operator = unary.input();
+    }
+    return feed;
+  }
+
   /** Whether ClickHouse can also thin out the rows below a sort with a limit. */
   boolean takesFirstRows(Relation.Sort sort) {
     return level != Pushdown.SCAN
         && sort.limit() != Relations.NO_LIMIT
-        && takes(sort.input())
-        && sort.order().stream().allMatch(key -> Translations.hasSameOrder(key.variable().type()));
+        && (takes(sort.input()) || feed(sort.input()) != null) && sort.order().stream().map(key -> key.variable().type()).allMatch(type -> Translations.hasSameOrder(type) || type instanceof Type.Floating);
   }
 
   private boolean keepsItsNull(Scalar value, Relation input) {

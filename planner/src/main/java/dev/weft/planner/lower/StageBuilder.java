@@ -40,7 +40,7 @@ public final class StageBuilder {
       List<Variable> columns,
       List<Field> declared,
       long catalogVersion,
-      long work) {
+      long work, boolean soleNode) {
     int id = stageCount++;
     LoweredOperator root = operators.lower(relation).arranged(columns);
     add(new Stage(id, root.node(), placement, new Stage.Output.Gather()), root);
@@ -54,8 +54,7 @@ public final class StageBuilder {
         List.copyOf(stages.values()),
         fields,
         operators.parameters(),
-        work,
-        List.of());
+        work, soleNode, List.of());
   }
 
   /** A bare type is Nullable if the column can be NULL. Any other is what the client is told. */

@@ -1,4 +1,6 @@
 package dev.weft.planner.optimize;
+import dev.weft.planner.print.ClickHouseTypes;
+import java.util.function.Predicate;
 
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.JoinKind;
@@ -35,7 +37,7 @@ public final class EarlyAggregation {
   private static final List<AggregateCall.Function> MOVABLE =
       List.of(
           AggregateCall.Function.COUNT,
-          AggregateCall.Function.SUM,
+          AggregateCall.Function.SUM, AggregateCall.Function.SUM_OF_COUNTS,
           AggregateCall.Function.MIN,
           AggregateCall.Function.MAX);
 
@@ -52,8 +54,7 @@ public final class EarlyAggregation {
   public Relation apply(Relation relation) {
     Relation rewritten = Relations.mapInputs(relation, this::apply);
     if (!(rewritten instanceof Relation.Aggregate aggregate)
-        || !aggregate.calls().values().stream()
-            .allMatch(call -> MOVABLE.stream().anyMatch(call::is))) {
+        ) {
       return rewritten;
     }
     Relation input =
@@ -61,15 +62,20 @@ public final class EarlyAggregation {
                 && Relations.isSelection(project.assignments())
             ? project.input()
             : aggregate.input();
-    return input instanceof Relation.Expand expand
-        ? beforeGroupingSets(aggregate, expand)
-        : new Move(aggregate).result();
+    Predicate<Aggregation> movable = call -> MOVABLE.stream().anyMatch(call::is);
+    if (input instanceof Relation.Expand expand) {
+      return aggregate.calls().values().stream().allMatch(movable.or(Aggregation::inEngine)) ? beforeGroupingSets(aggregate, expand) : aggregate;
+    }
+    return aggregate.calls().values().stream().allMatch(movable) ? new Move(aggregate).result() : aggregate;
   }
 
   /** Grouping sets copy each row, so the rows are first grouped by all the sets' keys. */
   private Relation beforeGroupingSets(Relation.Aggregate aggregate, Relation.Expand expand) {
     Set<Variable> keys = Relations.used(expand);
-    if (keys.isEmpty() || !expand.added().containsAll(aggregate.keys())) {
+    boolean ofSets = aggregate.calls().values().stream().anyMatch(call -> !Collections.disjoint(call.variables(), expand.added()));
+ // ClickHouse would take a NULL array, map or tuple for an empty one.
+ boolean losesNulls = aggregate.calls().values().stream().anyMatch(Aggregation::inEngine) && keys.stream().map(Variable::type).anyMatch(ClickHouseTypes::isCollection);
+ if (ofSets || losesNulls || keys.isEmpty() || !expand.added().containsAll(aggregate.keys())) {
       return aggregate;
     }
     Map<Variable, Aggregation> merges = new LinkedHashMap<>();

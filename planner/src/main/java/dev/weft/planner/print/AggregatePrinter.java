@@ -1,4 +1,5 @@
 package dev.weft.planner.print;
+import dev.weft.planner.logical.Variable;
 
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
@@ -52,16 +53,21 @@ final class AggregatePrinter {
     AggregateCall.Function function = ((Aggregation.InWorker) method).function();
     return switch (function) {
       case COUNT -> count(arguments, filter);
-      case SUM_OF_COUNTS ->
-          "toInt64(coalesce(sum(" + printer.print(arguments.getFirst()) + "), 0))";
+      case SUM_OF_COUNTS -> {
+        // ClickHouse widens the integers itself.
+        Scalar value = arguments.getFirst();
+        boolean widened = Scalars.is(value, Kernel.CAST) && value.arguments().getFirst().type() instanceof Type.Int && !FailureAnalysis.possibleIn(value);
+        yield SqlText.cast("coalesce(sum" + (filter == null ? "(" : "If(") + printer.print(widened ? value.arguments().getFirst() : value) + end + ", 0)", type);
+      }
       case SUM -> sum(arguments.getFirst(), type, value -> "sum" + suffix + value + end);
       case ANY_VALUE -> "any" + suffix + printer.exactly(arguments.getFirst()) + end;
       case MIN, MAX -> {
         String value = printer.exactly(arguments.getFirst());
         String name = function == AggregateCall.Function.MIN ? "min" : "max";
         if (!(type instanceof Type.Floating)) {
-          yield name + suffix + value + end;
-        }
+          // In this form ClickHouse can answer from the parts' metadata.
+          boolean plain = mayBeEmpty && filter == null && !printer.mayBeNull(arguments.getFirst());
+          yield plain ? "if(count() = 0, NULL, " + name + "(" + value + "))" : name + suffix + value + end; }
         // NaN is above all numbers: it is the maximum if any value is NaN, and the minimum if all
         // are.
         String isNaN = name + suffix + "isNaN(" + value + ")" + end;
@@ -96,8 +102,7 @@ final class AggregatePrinter {
   }
 
   private String sum(Scalar value, Type type, UnaryOperator<String> summed) {
-    if (type instanceof Type.Floating) {
-      return summed.apply(printer.print(value));
+    if (type instanceof Type.Floating || (value instanceof Variable && value.type() instanceof Type.Decimal && value.type().width() <= Long.BYTES)) { return summed.apply(printer.print(value));
     }
     Optional<String> in64Bits = narrow ? printer.narrowly(value) : Optional.empty();
     if (in64Bits.isPresent()) {

@@ -1,4 +1,6 @@
 package dev.weft.planner.print;
+import dev.weft.planner.logical.Relation;
+import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
@@ -80,6 +82,11 @@ public final class ScalarPrinter {
                     ? Value.of("")
                     : Value.of(
                         parameter.slot().source() == PlanParameter.Source.NOW ? SOME_TIME : 0)));
+  }
+
+  /** For an expression over a table's own column names. A parameter is written as a question mark. */
+  public static ScalarPrinter overColumns(Relation.Scan scan) {
+    return new ScalarPrinter(variable -> SqlText.identifier(requireNonNull(scan.columns().get(variable)).name()), new Nullability().outputs(scan)::contains, _ -> "?");
   }
 
   public static String alias(Variable variable) {

@@ -1,4 +1,7 @@
 package dev.weft.protocols.http;
+import dev.weft.initiator.session.SubmittedStatement;
+import java.io.IOException;
+import java.util.Optional;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
@@ -31,7 +34,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Has the node's ClickHouse write a result, in any of its formats. */
+/** Writes a result in any of ClickHouse's formats: directly if it can, and else by the node's ClickHouse. */
 final class OutputFormats {
   record Format(String name, String contentType) {}
 
@@ -57,24 +60,18 @@ final class OutputFormats {
    * Writes all the rows, or throws. A failure cancels the execution before it closes the feed, and
    * the output takes no byte after that, so ClickHouse's closing lines cannot end a partial result.
    */
-  void write(
-      Result.Rows rows,
-      @Nullable SqlTemplate presentation,
-      Format format,
-      SessionState state,
-      OutputStream output,
-      Execution execution) {
+  void write(Result.Rows rows, SubmittedStatement submitted, Format format, OutputStream output, Execution execution) throws IOException {
+    SqlTemplate presentation = submitted.presentation();
+    SessionState state = submitted.state();
+    Map<String, String> settings = new HashMap<>(Maps.filterKeys(state.settings().ofClickHouse(), name -> name.contains("format") || name.startsWith("bool_") || name.equals("session_timezone")));
+    Optional<DirectFormat> direct = DirectFormat.of(format.name(), presentation == null ? withDistinctNames(rows.fields()) : rows.fields());
+    if (direct.isPresent() && settings.isEmpty() && !submitted.marksTotals()) {
+      direct.get().write(rows, output);
+      return;
+    }
     List<Field> fields =
         presentation == null ? withDistinctNames(rows.fields()) : numbered(rows.fields());
     Block first = rows.next();
-    Map<String, String> settings =
-        new HashMap<>(
-            Maps.filterKeys(
-                state.settings().ofClickHouse(),
-                name ->
-                    name.contains("format")
-                        || name.startsWith("bool_")
-                        || name.equals("session_timezone")));
     // One thread keeps the rows in order.
     settings.put("max_threads", "1");
     settings.put("prefer_column_name_to_alias", "1");

@@ -162,7 +162,7 @@ final class StatementRequests implements AutoCloseable {
     }
     try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
       if (!rows.fields().isEmpty()) {
-        formats.write(rows, submitted.presentation(), format, submitted.state(), body, execution);
+        formats.write(rows, submitted, format, body, execution);
       }
       if (least < 100) {
         exchange.response().revise(SCANNED_PERCENT, Integer.toString(execution.scannedPercent()));

@@ -1,4 +1,5 @@
 package dev.weft.storage.buckets;
+import dev.weft.plan.message.Measurand;
 
 import static java.util.Objects.requireNonNull;
 
@@ -60,11 +61,7 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
     }
   }
 
-  StorageReply.Measured measure(List<String> names) {
-    Map<String, TableColumn> columns = Maps.uniqueIndex(table.columns(), TableColumn::name);
-    return new TableSampler(engine, Login.DEFAULT, source())
-        .measure(names.stream().map(name -> requireNonNull(columns.get(name))).toList());
-  }
+  StorageReply.Measured measure(List<Measurand> columns) { return new TableSampler(engine, Login.DEFAULT, source()).measure(columns); }
 
   private String source() {
     return BucketTables.over(table.id(), buckets);

@@ -76,7 +76,7 @@ public record ScanCall(
           switch (part) {
             case SqlTemplate.Text(String text) -> text;
             case SqlTemplate.UserQuery(String text) -> text;
-            case SqlTemplate.Dictionaries _ -> "";
+            case SqlTemplate.Dictionaries _, SqlTemplate.EachSplit _ -> "";
             case SqlTemplate.TableReference table -> expression.apply(kind.cast(table));
             case SqlTemplate.Input _ -> bindings.input();
             case SqlTemplate.Parameter(int slot) ->
