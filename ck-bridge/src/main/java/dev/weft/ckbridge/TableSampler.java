@@ -1,12 +1,10 @@
 package dev.weft.ckbridge;
-import dev.weft.block.type.Types;
-import dev.weft.plan.message.Measurand;
-import java.util.stream.IntStream;
 
-import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.message.Measurand;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageReply.ColumnFigures;
 import dev.weft.plan.trust.Login;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Collects column statistics from a sample of a table's rows, for the optimizer.
@@ -30,7 +29,7 @@ public record TableSampler(Engine engine, Login login, String source) {
   private static final long COUNTED_ROWS = 10_000;
 
   private static final int HISTOGRAM_BUCKETS = 64;
-private static final int MOST_FREQUENT = 8;
+  private static final int MOST_FREQUENT = 8;
   private static final int COUNTERS = 256;
   private static final double LEAST_FREQUENT_SHARE = 0.01;
 
@@ -43,13 +42,42 @@ private static final int MOST_FREQUENT = 8;
       return new StorageReply.Measured(rows, 0, List.of());
     }
 
-    long sampled = Math.min(rows, columns.stream().allMatch(Measurand::stored) ? SAMPLE_ROWS : SAMPLE_ROWS / 4);
+    long sampled =
+        Math.min(
+            rows, columns.stream().allMatch(Measurand::stored) ? SAMPLE_ROWS : SAMPLE_ROWS / 4);
     long step = sampled / COUNTED_ROWS | 1;
-    List<Measurand> named = IntStream.range(0, columns.size()).mapToObj(index -> new Measurand("weft_" + index, columns.get(index).type(), columns.get(index).stored())).toList();
-    String selected = IntStream.range(0, columns.size()).mapToObj(index -> columns.get(index).sql() + " AS " + named.get(index).sql()).collect(Collectors.joining(", "));
-    Iterator<Value> sample = row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)".formatted(listed(named, column -> sampleFigures(column, sampled < rows ? sampled / 2 : 0) + ", " + commonest(column, step)), selected, source, sampled)).iterator();
+    List<Measurand> named =
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                index ->
+                    new Measurand(
+                        "weft_" + index, columns.get(index).type(), columns.get(index).stored()))
+            .toList();
+    String selected =
+        IntStream.range(0, columns.size())
+            .mapToObj(index -> columns.get(index).sql() + " AS " + named.get(index).sql())
+            .collect(Collectors.joining(", "));
+    Iterator<Value> sample =
+        row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)"
+                .formatted(
+                    listed(
+                        named,
+                        column ->
+                            sampleFigures(column, sampled < rows ? sampled / 2 : 0)
+                                + ", "
+                                + commonest(column, step)),
+                    selected,
+                    source,
+                    sampled))
+            .iterator();
     Iterator<Value> ranges =
-        row("SELECT %s, count() FROM %s".formatted(listed(columns, column -> range(column) + ", " + quantiles(column, rows / COUNTED_ROWS | 1)), source))
+        row("SELECT %s, count() FROM %s"
+                .formatted(
+                    listed(
+                        columns,
+                        column ->
+                            range(column) + ", " + quantiles(column, rows / COUNTED_ROWS | 1)),
+                    source))
             .iterator();
     List<ColumnFigures> figures = new ArrayList<>();
     while (sample.hasNext()) {
@@ -62,7 +90,10 @@ private static final int MOST_FREQUENT = 8;
               Value.whole(sample.next()),
               Value.whole(sample.next()),
               real(ranges.next()),
-              real(ranges.next()), ((Value.Items) ranges.next()).items().stream().map(TableSampler::real).filter(Double::isFinite).toList(), frequent(sample.next(), Math.ceilDiv(sampled, step))));
+              real(ranges.next()),
+              ((Value.Items) ranges.next())
+                  .items().stream().map(TableSampler::real).filter(Double::isFinite).toList(),
+              frequent(sample.next(), Math.ceilDiv(sampled, step))));
     }
     return new StorageReply.Measured(rows, sampled, figures);
   }
@@ -84,8 +115,8 @@ private static final int MOST_FREQUENT = 8;
     String whole = state + ") AS String)";
     // Where the sample is all of the node's rows, nothing more appears between its half and its
     // end.
-    String half = halfRows > 0 ? state + " AND rowNumberInAllBlocks() < " + halfRows + ") AS String)"
-            : whole;
+    String half =
+        halfRows > 0 ? state + " AND rowNumberInAllBlocks() < " + halfRows + ") AS String)" : whole;
     String bytes =
         type.width() > 0
             ? "count() * " + type.width()
@@ -100,7 +131,8 @@ private static final int MOST_FREQUENT = 8;
    * that count's error.
    */
   private static String commonest(Measurand column, long step) {
-    return column.stored() && BucketFunction.allowedAsKey(column.type()) ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
+    return column.stored() && BucketFunction.allowedAsKey(column.type())
+        ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
             .formatted(MOST_FREQUENT, COUNTERS, column.sql(), step)
         : "emptyArrayUInt8()";
   }
@@ -137,11 +169,20 @@ private static final int MOST_FREQUENT = 8;
     };
   }
 
-  /** The SQL for an equi-depth histogram, from every {@code step}-th row of the whole table, whose first rows would have only the first of its sorting keys. */
+  /**
+   * The SQL for an equi-depth histogram, from every {@code step}-th row of the whole table, whose
+   * first rows would have only the first of its sorting keys.
+   */
   private static String quantiles(Measurand column, long step) {
-    if (range(column).startsWith("nan")) { return "emptyArrayFloat64()"; }
-    String levels = IntStream.range(1, HISTOGRAM_BUCKETS).mapToObj(index -> Double.toString((double) index / HISTOGRAM_BUCKETS)).collect(Collectors.joining(", "));
-    return "quantilesExactIf(%s)(toFloat64(assumeNotNull(%2$s)), %2$s IS NOT NULL AND rowNumberInAllBlocks() %% %3$d = 0)".formatted(levels, column.sql(), step);
+    if (range(column).startsWith("nan")) {
+      return "emptyArrayFloat64()";
+    }
+    String levels =
+        IntStream.range(1, HISTOGRAM_BUCKETS)
+            .mapToObj(index -> Double.toString((double) index / HISTOGRAM_BUCKETS))
+            .collect(Collectors.joining(", "));
+    return "quantilesExactIf(%s)(toFloat64(assumeNotNull(%2$s)), %2$s IS NOT NULL AND rowNumberInAllBlocks() %% %3$d = 0)"
+        .formatted(levels, column.sql(), step);
   }
 
   private List<Value> row(String query) {

@@ -33,12 +33,17 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "bench",
-    description = "Check Weft's answers against DuckDB's or ClickHouse's, and time it beside its peers.",
+    description =
+        "Check Weft's answers against DuckDB's or ClickHouse's, and time it beside its peers.",
     footer = "%nThe exit status is 1 if Weft fails a query or gets one wrong.")
 final class BenchCommand implements Callable<Integer> {
   private enum Suite {
     TPCH,
-    TPCDS, EVENTS, SMALL, MIXED, SCANS,
+    TPCDS,
+    EVENTS,
+    SMALL,
+    MIXED,
+    SCANS,
     LOOKUPS,
     LOADING,
     PLANNING,
@@ -51,7 +56,10 @@ final class BenchCommand implements Callable<Integer> {
       paramLabel = "SUITE",
       description = {
         "tpch, tpcds: the benchmarks' queries.",
-        "events: product analytics.", "small: queries that read next to nothing.", "mixed: other queries on TPC-H's tables.", "scans: ten queries on lineitem alone.",
+        "events: product analytics.",
+        "small: queries that read next to nothing.",
+        "mixed: other queries on TPC-H's tables.",
+        "scans: ten queries on lineitem alone.",
         "lookups: single rows by their key.",
         "loading: lineitem as Native blocks.",
         "planning: the master alone.",
@@ -119,7 +127,10 @@ final class BenchCommand implements Callable<Integer> {
       return switch (suite) {
         case TPCH -> time(Workload.tpch(scale), workspace, offset);
         case TPCDS -> time(Workload.tpcds(scale), workspace, offset);
-        case EVENTS -> time(Workload.events(scale), workspace, offset); case SMALL -> time(Workload.small(scale), workspace, offset); case MIXED -> time(Workload.mixed(scale), workspace, offset); case SCANS -> time(Workload.scans(scale), workspace, offset);
+        case EVENTS -> time(Workload.events(scale), workspace, offset);
+        case SMALL -> time(Workload.small(scale), workspace, offset);
+        case MIXED -> time(Workload.mixed(scale), workspace, offset);
+        case SCANS -> time(Workload.scans(scale), workspace, offset);
         case LOOKUPS -> report(figures, figures.lookups());
         case LOADING -> report(figures, figures.loading());
         case PLANNING -> report(figures, figures.planning());
@@ -140,12 +151,15 @@ final class BenchCommand implements Callable<Integer> {
     Set<TimedSystem> chosenSystems =
         systems.isEmpty()
             ? Sets.filter(
-                EnumSet.allOf(TimedSystem.class), system -> system.isUsualFor(data) && (storage != null || !system.needsStore()))
+                EnumSet.allOf(TimedSystem.class),
+                system -> system.isUsualFor(data) && (storage != null || !system.needsStore()))
             : systems.stream().map(TimedSystem::ofKey).collect(Collectors.toSet());
     Results results =
         Benchmark.run(
             data,
-            chosenQueries, suite == Suite.SMALL ? Benchmark.Method.MEDIAN : Benchmark.Method.BEST, chosenSystems,
+            chosenQueries,
+            suite == Suite.SMALL ? Benchmark.Method.MEDIAN : Benchmark.Method.BEST,
+            chosenSystems,
             workspace.folder(),
             offset,
             Optional.ofNullable(storage),

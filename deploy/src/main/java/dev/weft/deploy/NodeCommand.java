@@ -1,12 +1,10 @@
 package dev.weft.deploy;
 
-import dev.weft.deploy.config.JavaHeap;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.deploy.server.NodeServer;
 import dev.weft.deploy.server.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -174,9 +174,12 @@ public final class EmbeddedTables implements Tables {
     statistics.inserted(tableId, rows);
   }
 
-  @Override public void correct(MasterRequest.Misjudged report) { statistics.correct(report.guess(), report.factor()); }
+  @Override
+  public void correct(MasterRequest.Misjudged report) {
+    statistics.correct(report.guess(), report.factor());
+  }
 
-@Override
+  @Override
   public void close() {
     balancer.close();
     following.shutdownNow();

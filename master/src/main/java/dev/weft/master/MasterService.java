@@ -1,6 +1,6 @@
 package dev.weft.master;
-import com.google.common.base.Suppliers;
 
+import com.google.common.base.Suppliers;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -105,8 +105,13 @@ public final class MasterService implements AutoCloseable {
                 }));
     messenger.handle(
         MasterRequest.Insert.class, request -> run(planning, () -> tables.resolve(request)));
-    messenger.handle(MasterRequest.Misjudged.class, report -> { tables.correct(report); return CompletableFuture.completedFuture(Reply.DONE); });
-messenger.handle(
+    messenger.handle(
+        MasterRequest.Misjudged.class,
+        report -> {
+          tables.correct(report);
+          return CompletableFuture.completedFuture(Reply.DONE);
+        });
+    messenger.handle(
         MasterRequest.Inserted.class,
         request -> {
           tables.inserted(request.tableId(), request.rows());
@@ -157,19 +162,33 @@ messenger.handle(
   }
 
   private MasterReply.Planned plan(MasterRequest.Plan request, PlanningSnapshot seen) {
-    Supplier<Statement.Reading> parsed = Suppliers.memoize(() -> Parser.reading(request.sql(), request.session().settings().get(Settings.SQL_DIALECT)));
-    if (!request.system().isEmpty()) { return template(request, parsed.get(), seen, List.of()).planned(); }
+    Supplier<Statement.Reading> parsed =
+        Suppliers.memoize(
+            () ->
+                Parser.reading(
+                    request.sql(), request.session().settings().get(Settings.SQL_DIALECT)));
+    if (!request.system().isEmpty()) {
+      return template(request, parsed.get(), seen, List.of()).planned();
+    }
     return plans.get(
         request.sql(),
-        new PlanCache.Context(request.session(), request.form()), seen,
+        new PlanCache.Context(request.session(), request.form()),
+        seen,
         !request.oversized().isEmpty(),
-        literals -> new PlanCache.Entry(template(request, parsed.get(), seen, literals), new PlanBasis(parsed.get(), request.session(), seen)));
+        literals ->
+            new PlanCache.Entry(
+                template(request, parsed.get(), seen, literals),
+                new PlanBasis(parsed.get(), request.session(), seen)));
   }
 
-  private PlanTemplate template(MasterRequest.Plan request, Statement.Reading statement, PlanningSnapshot seen, List<Expression.Literal> literals) {
+  private PlanTemplate template(
+      MasterRequest.Plan request,
+      Statement.Reading statement,
+      PlanningSnapshot seen,
+      List<Expression.Literal> literals) {
     QueryPlanner planner = seen.adapt(queries);
     SessionState session = request.session();
-    
+
     if (!(statement instanceof Statement.Show(_, _, Inquiry inquiry, _))) {
       return planner.template(
           ((Statement.Select) statement).query(), request, seen.catalog(), literals);

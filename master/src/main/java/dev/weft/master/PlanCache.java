@@ -31,7 +31,8 @@ final class PlanCache {
   /** A statement gets another plan for literals that select far more rows, or far fewer. */
   private static final int MOST_VARIANTS = 8;
 
-  /** What a plan depends on, besides its text and its {@link PlanBasis}. */ record Context(SessionState session, ResultForm form) {}
+  /** What a plan depends on, besides its text and its {@link PlanBasis}. */
+  record Context(SessionState session, ResultForm form) {}
 
   record Entry(PlanTemplate template, PlanBasis basis) {}
 
@@ -64,19 +65,26 @@ final class PlanCache {
    * @param anew whether the cached plans proved bad, and are to be replaced
    */
   MasterReply.Planned get(
-      String sql, Context context, PlanningSnapshot seen, boolean anew, Function<List<Literal>, Entry> planner) {
+      String sql,
+      Context context,
+      PlanningSnapshot seen,
+      boolean anew,
+      Function<List<Literal>, Entry> planner) {
     List<Literal> literals =
         Scripts.literals(sql, context.session().settings().get(Settings.SQL_DIALECT));
     Key shape = key(sql, literals, _ -> true, context);
     BitSet free = anew ? null : freeLiterals.getIfPresent(shape);
-    List<Entry> variants = free == null ? null : plans.getIfPresent(key(sql, literals, free::get, context));
+    List<Entry> variants =
+        free == null ? null : plans.getIfPresent(key(sql, literals, free::get, context));
     for (Entry variant : variants == null ? List.<Entry>of() : variants) {
-      Optional<MasterReply.Planned> served = variant.basis().holdsIn(seen) ? variant.template().serving(literals) : Optional.empty();
+      Optional<MasterReply.Planned> served =
+          variant.basis().holdsIn(seen) ? variant.template().serving(literals) : Optional.empty();
       if (served.isPresent()) {
         return served.get();
       }
     }
-    Entry entry = planner.apply(literals); PlanTemplate made = entry.template();
+    Entry entry = planner.apply(literals);
+    PlanTemplate made = entry.template();
     freeLiterals.put(shape, made.free());
     plans
         .asMap()
@@ -84,7 +92,10 @@ final class PlanCache {
             key(sql, literals, made.free()::get, context),
             List.of(entry),
             (older, newer) ->
-                Stream.concat(newer.stream(), older.stream().filter(other -> other.basis().holdsIn(seen))).limit(MOST_VARIANTS).toList());
+                Stream.concat(
+                        newer.stream(), older.stream().filter(other -> other.basis().holdsIn(seen)))
+                    .limit(MOST_VARIANTS)
+                    .toList());
     return made.planned();
   }
 

@@ -46,8 +46,8 @@ public interface Tables extends AutoCloseable {
   void inserted(long tableId, long rows);
 
   /** Corrects the estimates that a user's plans are made from. It does not block. */
- void correct(MasterRequest.Misjudged report);
+  void correct(MasterRequest.Misjudged report);
 
-@Override
+  @Override
   void close();
 }

@@ -1,17 +1,15 @@
 package dev.weft.planner;
-import dev.weft.planner.distribute.Layout;
-import dev.weft.planner.optimize.AggregateMethods;
-import dev.weft.planner.optimize.EarlyEngineCalls;
-import dev.weft.plan.settings.Pushdown;
 
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Distribution;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.Stage;
+import dev.weft.plan.settings.Pushdown;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.decorrelate.Decorrelator;
 import dev.weft.planner.distribute.Distributor;
+import dev.weft.planner.distribute.Layout;
 import dev.weft.planner.distribute.RuntimeFilters;
 import dev.weft.planner.estimate.Estimator;
 import dev.weft.planner.estimate.Statistics;
@@ -24,9 +22,11 @@ import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Variables;
 import dev.weft.planner.lower.ScanPushdown;
 import dev.weft.planner.lower.StageBuilder;
+import dev.weft.planner.optimize.AggregateMethods;
 import dev.weft.planner.optimize.DistinctAggregates;
 import dev.weft.planner.optimize.EarlyAggregation;
 import dev.weft.planner.optimize.EarlyArrayCalls;
+import dev.weft.planner.optimize.EarlyEngineCalls;
 import dev.weft.planner.optimize.JoinOrder;
 import dev.weft.planner.optimize.PredicatePushdown;
 import dev.weft.planner.optimize.SharedSubplans;
@@ -83,8 +83,15 @@ final class BackEnd {
     LogicalPlan optimized = optimize(normalized, estimator);
     long work = (long) work(optimized.relation(), estimator);
 
-    boolean soleNode = gathered && nodes == 1 && Relations.scans(optimized.relation()).allMatch(scan -> scan.table().hasBuckets());
- Distributor.Distributed placed = new Distributor(estimator, variables, new Layout(shuffleTarget(optimized.relation()), nodes, soleNode),
+    boolean soleNode =
+        gathered
+            && nodes == 1
+            && Relations.scans(optimized.relation()).allMatch(scan -> scan.table().hasBuckets());
+    Distributor.Distributed placed =
+        new Distributor(
+                estimator,
+                variables,
+                new Layout(shuffleTarget(optimized.relation()), nodes, soleNode),
                 settings.get(Settings.JOIN_DISTRIBUTION),
                 oversized)
             .distribute(optimized.relation(), gathered);
@@ -102,7 +109,9 @@ final class BackEnd {
             placed.placement(),
             filtered.columns(),
             query.fields(),
-            tables.catalog().version(), work, soleNode);
+            tables.catalog().version(),
+            work,
+            soleNode);
     if (CHECKS_PLANS) {
       PhysicalPlanChecker.check(lowered);
     }
@@ -147,11 +156,18 @@ final class BackEnd {
   private LogicalPlan optimizePart(LogicalPlan part, Estimator estimator) {
     LogicalPlan plan =
         run(Phase.PUSH_DOWN_ARRAY_CALLS, part, new EarlyArrayCalls(variables)::apply);
-    plan = run(Phase.CHOOSE_AGGREGATE_METHODS, plan, new AggregateMethods(estimator, variables, settings.get(Settings.PUSHDOWN) != Pushdown.SCAN)::apply);
-plan = run(Phase.REWRITE_DISTINCT_AGGREGATES, plan, new DistinctAggregates(variables)::apply);
+    plan =
+        run(
+            Phase.CHOOSE_AGGREGATE_METHODS,
+            plan,
+            new AggregateMethods(
+                    estimator, variables, settings.get(Settings.PUSHDOWN) != Pushdown.SCAN)
+                ::apply);
+    plan = run(Phase.REWRITE_DISTINCT_AGGREGATES, plan, new DistinctAggregates(variables)::apply);
     plan = run(Phase.ORDER_JOINS, plan, relation -> JoinOrder.apply(relation, estimator, nodes));
-    plan = run(Phase.PUSH_DOWN_ENGINE_CALLS, plan, new EarlyEngineCalls(estimator, variables)::apply);
-plan =
+    plan =
+        run(Phase.PUSH_DOWN_ENGINE_CALLS, plan, new EarlyEngineCalls(estimator, variables)::apply);
+    plan =
         run(
             Phase.PUSH_DOWN_AGGREGATES,
             plan,

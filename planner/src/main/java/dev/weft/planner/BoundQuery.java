@@ -1,11 +1,10 @@
 package dev.weft.planner;
-import dev.weft.planner.logical.Parameterization;
 
 import dev.weft.block.Field;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.physical.SqlTemplate;
-import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.Parameterization;
 import dev.weft.planner.logical.Variables;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,6 @@ import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.View;
 import dev.weft.plan.message.ResultForm;
-import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.clickhouse.ClickHouseBinder;
 import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.LogicalPlan;

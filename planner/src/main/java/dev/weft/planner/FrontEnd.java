@@ -1,13 +1,11 @@
 package dev.weft.planner;
 
 import dev.weft.block.Field;
-import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
-import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.clickhouse.ClickHouseBinder;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.listing.ListedTables;
@@ -23,14 +21,11 @@ import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a query from its syntax tree to a logical plan, by the rules of its dialect. */
 final class FrontEnd {
-
-
 
   private final StandardRules standard;
   private final ClickHouseRules clickHouse;
@@ -65,8 +60,6 @@ final class FrontEnd {
   Optional<List<Field>> columns(Query query, Planning planning) {
     return rules(planning).columns(query, planning);
   }
-
-
 
   /** See {@link QueryPlanner#translate}. */
   List<String> translate(Query.Select select, SessionState session, Catalog catalog) {

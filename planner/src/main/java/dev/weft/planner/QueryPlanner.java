@@ -1,5 +1,4 @@
 package dev.weft.planner;
-import dev.weft.planner.logical.Parameterization;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Types;
@@ -12,10 +11,10 @@ import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
-import dev.weft.planner.bind.LiftedLiterals;
 import dev.weft.planner.desugar.Desugarer;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ListedTables;
+import dev.weft.planner.logical.Parameterization;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.UserServer;
 import dev.weft.sql.tree.Expression;
@@ -155,9 +154,7 @@ public final class QueryPlanner {
     Parameterization lifted = query.literals();
     Predicate<List<Value>> similar = result.similarLiterals();
     return new PlanTemplate(
-        planned,
-        lifted.free(),
-        others -> lifted.valuesFor(others).filter(similar));
+        planned, lifted.free(), others -> lifted.valuesFor(others).filter(similar));
   }
 
   private static Query.Explain requirePlain(Query.Explain explain) {

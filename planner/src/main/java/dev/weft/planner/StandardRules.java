@@ -1,11 +1,7 @@
 package dev.weft.planner;
-import java.util.Map;
+
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
-import dev.weft.planner.logical.Parameterization;
-import java.util.BitSet;
-import java.util.Optional;
-
 import dev.weft.catalog.TableKind;
 import dev.weft.catalog.View;
 import dev.weft.plan.message.ResultForm;
@@ -16,6 +12,7 @@ import dev.weft.planner.desugar.Desugarer;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.LogicalPlan;
+import dev.weft.planner.logical.Parameterization;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -25,7 +22,10 @@ import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * The dialects {@code standard} and {@code mysql}: Weft desugars, validates and binds a query
@@ -66,18 +66,38 @@ record StandardRules(EngineFunctions functions, OutsideTables outside) implement
             ? plan.with(tables.inAnyCase(plan.relation()))
             : plan,
         result.fields(),
-        planning.variables(), new Lifted(literals, functions, session), null); }
+        planning.variables(),
+        new Lifted(literals, functions, session),
+        null);
+  }
 
   /** It lives as long as a cached plan, and so holds no catalog. */
-  private record Lifted(LiftedLiterals literals, EngineFunctions functions, SessionState session) implements Parameterization {
+  private record Lifted(LiftedLiterals literals, EngineFunctions functions, SessionState session)
+      implements Parameterization {
     private static final Catalog NO_TABLES = new Catalog(0, Map.of(), Map.of(), Map.of());
 
-    @Override public BitSet free() { return literals.free(); }
+    @Override
+    public BitSet free() {
+      return literals.free();
+    }
 
-    @Override public List<Value> values() { return literals.values(); }
+    @Override
+    public List<Value> values() {
+      return literals.values();
+    }
 
-    @Override public Optional<List<Value>> valuesFor(List<Expression.Literal> others) {
-      return literals.valuesFor(others, functions, new Planning(session, NO_TABLES, null, (_, _) -> { throw new IllegalStateException("A literal reads no view"); }));
+    @Override
+    public Optional<List<Value>> valuesFor(List<Expression.Literal> others) {
+      return literals.valuesFor(
+          others,
+          functions,
+          new Planning(
+              session,
+              NO_TABLES,
+              null,
+              (_, _) -> {
+                throw new IllegalStateException("A literal reads no view");
+              }));
     }
   }
 

@@ -68,7 +68,8 @@ class PhysicalPlanCheckerTest {
         List.of(new Stage(0, reader, placement, GATHER), new Stage(1, ROWS, ALL, output)),
         List.of(),
         List.of(),
-        0, false,
+        0,
+        false,
         List.of());
   }
 

@@ -153,7 +153,8 @@ public final class TestDatabase implements Statistics {
         numbers[0],
         nullShare,
         ranged ? numbers[2] : Double.NaN,
-        ranged ? numbers[3] : Double.NaN, List.of(),
+        ranged ? numbers[3] : Double.NaN,
+        List.of(),
         numbers[1],
         Map.of());
   }

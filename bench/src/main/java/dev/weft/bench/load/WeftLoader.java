@@ -1,9 +1,9 @@
 package dev.weft.bench.load;
-import dev.weft.bench.workload.DeclaredTable;
 
 import com.google.common.collect.Streams;
 import dev.weft.bench.client.HttpSql;
 import dev.weft.bench.client.ProgressBar;
+import dev.weft.bench.workload.DeclaredTable;
 import dev.weft.bench.workload.Workload;
 import dev.weft.bench.workload.WorkloadTable;
 import dev.weft.block.codec.NativeWriter;

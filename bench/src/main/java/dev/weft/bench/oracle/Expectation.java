@@ -33,7 +33,10 @@ public final class Expectation {
   }
 
   /** The one right answer of a query that orders all its rows. */
-  public static Expectation inOrder(Answer answer) { return new Expectation(answer.rows().stream().map(row -> new Answer(List.of(row))).toList(), 0, Long.MAX_VALUE); }
+  public static Expectation inOrder(Answer answer) {
+    return new Expectation(
+        answer.rows().stream().map(row -> new Answer(List.of(row))).toList(), 0, Long.MAX_VALUE);
+  }
 
   /** How many rows a right answer has. */
   public long rows() {

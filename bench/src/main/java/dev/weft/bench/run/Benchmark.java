@@ -1,11 +1,10 @@
 package dev.weft.bench.run;
-import com.google.common.math.Quantiles;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.ArrayListMultimap;
-import java.util.Collections;
-import com.google.common.collect.Sets;
-import com.google.common.collect.Maps;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.math.Quantiles;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.Expectation;
 import dev.weft.bench.workload.Query;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -31,11 +31,19 @@ public final class Benchmark {
     /** For queries so short that noise and the JIT compilers would decide a few runs. */
     MEDIAN(150, 50, "the median of 50 after 150 warm-ups");
 
-    final int warmUps; final int runs; final String text;
+    final int warmUps;
+    final int runs;
+    final String text;
 
-    Method(int warmUps, int runs, String text) { this.warmUps = warmUps; this.runs = runs; this.text = text; }
+    Method(int warmUps, int runs, String text) {
+      this.warmUps = warmUps;
+      this.runs = runs;
+      this.text = text;
+    }
 
-    double of(List<Double> seconds) { return this == BEST ? Collections.min(seconds) : Quantiles.median().compute(seconds); }
+    double of(List<Double> seconds) {
+      return this == BEST ? Collections.min(seconds) : Quantiles.median().compute(seconds);
+    }
   }
 
   public static final int NODES = 3;
@@ -60,7 +68,9 @@ public final class Benchmark {
    */
   public static Results run(
       Workload workload,
-      List<Query> queries, Method method, Set<TimedSystem> systems,
+      List<Query> queries,
+      Method method,
+      Set<TimedSystem> systems,
       Path folder,
       int portOffset,
       Optional<String> storage,
@@ -69,7 +79,8 @@ public final class Benchmark {
     try (Testbed testbed = new Testbed(workload, folder, portOffset, output)) {
       Benchmark benchmark = new Benchmark(testbed, systems.stream().sorted().toList());
       // It gives the right answers, whether or not it is timed.
- testbed.start(workload.isInClickHouseDialect() ? TimedSystem.CLICKHOUSE_ONE : TimedSystem.DUCKDB);
+      testbed.start(
+          workload.isInClickHouseDialect() ? TimedSystem.CLICKHOUSE_ONE : TimedSystem.DUCKDB);
       if (systems.stream().anyMatch(TimedSystem::needsStore)) {
         testbed.useStore(
             storage.orElseThrow(
@@ -92,8 +103,11 @@ public final class Benchmark {
 
   private String time(Query query, Method method) throws IOException, SQLException {
     boolean standard = !testbed.workload().isInClickHouseDialect();
- Expectation expected = standard ? testbed.oracle().expect(query.forDuckDb()) : Expectation.inOrder(testbed.runner(TimedSystem.CLICKHOUSE_ONE).run(query.sql()));
- ListMultimap<TimedSystem, Double> runs = ArrayListMultimap.create();
+    Expectation expected =
+        standard
+            ? testbed.oracle().expect(query.forDuckDb())
+            : Expectation.inOrder(testbed.runner(TimedSystem.CLICKHOUSE_ONE).run(query.sql()));
+    ListMultimap<TimedSystem, Double> runs = ArrayListMultimap.create();
     Map<TimedSystem, Results.Problem> problems = new EnumMap<>(TimedSystem.class);
     for (int run = -method.warmUps; run < method.runs; run++) {
       for (TimedSystem system : systems) {
@@ -106,16 +120,22 @@ public final class Benchmark {
           Answer answer =
               runner.run(system == TimedSystem.DUCKDB ? query.forDuckDb() : query.sql());
           double seconds = (System.nanoTime() - start) / 1e9;
-          (standard && system.isClickHouse() ? mismatchOfClickHouse(query, expected, answer)
+          (standard && system.isClickHouse()
+                  ? mismatchOfClickHouse(query, expected, answer)
                   : expected.mismatch(answer))
               .ifPresent(mismatch -> problems.put(system, problem("wrong", mismatch)));
-          if (run >= 0) { runs.put(system, seconds); }
+          if (run >= 0) {
+            runs.put(system, seconds);
+          }
         } catch (WeftException | SQLException failure) {
           problems.put(system, problem("failed", String.valueOf(failure.getMessage())));
         }
       }
     }
-    Map<TimedSystem, Double> times = Maps.toMap(Sets.difference(runs.keySet(), problems.keySet()), system -> method.of(runs.get(system)));
+    Map<TimedSystem, Double> times =
+        Maps.toMap(
+            Sets.difference(runs.keySet(), problems.keySet()),
+            system -> method.of(runs.get(system)));
     if (standard && times.containsKey(TimedSystem.WEFT)) {
       results.addShuffled(query.name(), shuffledBytes(query));
     }

@@ -1,14 +1,13 @@
 package dev.weft.bench.run;
-import dev.weft.bench.workload.DeclaredTable;
-import dev.weft.block.type.Value;
-import dev.weft.block.type.TypeParser;
 
 import dev.weft.bench.oracle.Answer;
+import dev.weft.bench.workload.DeclaredTable;
 import dev.weft.bench.workload.Workload;
 import dev.weft.bench.workload.WorkloadTable;
 import dev.weft.block.Block;
-import dev.weft.block.Field;
 import dev.weft.block.codec.NativeWriter;
+import dev.weft.block.type.TypeParser;
+import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
@@ -24,15 +23,30 @@ import java.util.Map;
 
 /** Plain ClickHouse, with the settings that give it its best chance. */
 final class ClickHousePeer {
-  private static final Map<String, String> STANDARD = Map.of("join_use_nulls", "1",
-          "group_by_use_nulls", "1",
-          "aggregate_functions_null_for_empty", "1",
-          "cast_keep_nullable", "1",
-          "joined_subquery_requires_alias", "0",
-          "union_default_mode", "DISTINCT",
-          "intersect_default_mode", "DISTINCT",
-          "except_default_mode", "DISTINCT"); static final Map<String, String> EVERYWHERE = Map.of("use_query_condition_cache", "0",
-          "max_execution_time", Long.toString(QueryRunner.TIMEOUT.toSeconds()));
+  private static final Map<String, String> STANDARD =
+      Map.of(
+          "join_use_nulls",
+          "1",
+          "group_by_use_nulls",
+          "1",
+          "aggregate_functions_null_for_empty",
+          "1",
+          "cast_keep_nullable",
+          "1",
+          "joined_subquery_requires_alias",
+          "0",
+          "union_default_mode",
+          "DISTINCT",
+          "intersect_default_mode",
+          "DISTINCT",
+          "except_default_mode",
+          "DISTINCT");
+  static final Map<String, String> EVERYWHERE =
+      Map.of(
+          "use_query_condition_cache",
+          "0",
+          "max_execution_time",
+          Long.toString(QueryRunner.TIMEOUT.toSeconds()));
   private static final Map<String, String> SHARDED_SETTINGS =
       Map.of(
           "distributed_product_mode",
@@ -67,7 +81,10 @@ final class ClickHousePeer {
     engine.execute(LOADING, statement);
     for (List<Value> column : engine.rows(LOADING, "DESCRIBE " + name)) {
       if (IntegerCodecs.suits(TypeParser.parse(column.get(1).toString()))) {
-        engine.execute(LOADING, "ALTER TABLE %s MODIFY COLUMN %s %s".formatted(name, column.getFirst(), IntegerCodecs.CODEC));
+        engine.execute(
+            LOADING,
+            "ALTER TABLE %s MODIFY COLUMN %s %s"
+                .formatted(name, column.getFirst(), IntegerCodecs.CODEC));
       }
     }
   }
@@ -81,7 +98,10 @@ final class ClickHousePeer {
     String local = table.name() + "_local";
     for (Engine shard : shards) {
       create(shard, local, "CREATE TABLE " + local + " " + table.definition());
-      shard.execute(LOADING, "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, rand())".formatted(table.name(), local, TestClusterLayout.CLUSTER));
+      shard.execute(
+          LOADING,
+          "CREATE TABLE %1$s AS %2$s ENGINE = Distributed(%3$s, default, %2$s, rand())"
+              .formatted(table.name(), local, TestClusterLayout.CLUSTER));
     }
     shards.getFirst().execute(LOADING, "INSERT INTO " + table.name() + " " + table.rows());
     shards.forEach(shard -> shard.execute(LOADING, "OPTIMIZE TABLE " + local + " FINAL"));
@@ -99,7 +119,8 @@ final class ClickHousePeer {
       }
       createDistributed(table, shards);
       fill(shards.getFirst(), LOADING, table);
-    } workload.declared().forEach(table -> loadSharded(table, shards));
+    }
+    workload.declared().forEach(table -> loadSharded(table, shards));
   }
 
   static void createDistributed(WorkloadTable table, List<ServerEngine> shards) {
@@ -134,19 +155,35 @@ final class ClickHousePeer {
     }
   }
 
-  static QueryRunner one(Engine engine, Workload workload) { return runner(engine, settings(workload)); }
+  static QueryRunner one(Engine engine, Workload workload) {
+    return runner(engine, settings(workload));
+  }
 
- private static Map<String, String> settings(Workload workload) {
- Map<String, String> settings = new HashMap<>(EVERYWHERE); if (!workload.isInClickHouseDialect()) { settings.putAll(STANDARD); } return settings; }
+  private static Map<String, String> settings(Workload workload) {
+    Map<String, String> settings = new HashMap<>(EVERYWHERE);
+    if (!workload.isInClickHouseDialect()) {
+      settings.putAll(STANDARD);
+    }
+    return settings;
+  }
 
-  static QueryRunner sharded(Engine engine, Workload workload) { Map<String, String> settings = settings(workload);
+  static QueryRunner sharded(Engine engine, Workload workload) {
+    Map<String, String> settings = settings(workload);
     settings.putAll(SHARDED_SETTINGS);
     return runner(engine, settings);
   }
 
-  static QueryRunner runner(Engine engine, Map<String, String> settings) { return runner(engine, call(settings)); }
+  static QueryRunner runner(Engine engine, Map<String, String> settings) {
+    return runner(engine, call(settings));
+  }
 
- static QueryRunner runner(Engine engine, EngineCall call) { return sql -> { try (BlockStream stream = engine.stream(call, respell(sql))) { return Answer.of(stream); } }; }
+  static QueryRunner runner(Engine engine, EngineCall call) {
+    return sql -> {
+      try (BlockStream stream = engine.stream(call, respell(sql))) {
+        return Answer.of(stream);
+      }
+    };
+  }
 
   /**
    * Rewrites the bounds of TPC-H's Q6, which ClickHouse computes as floats, and so loses the upper

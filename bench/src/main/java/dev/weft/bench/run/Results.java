@@ -1,23 +1,23 @@
 package dev.weft.bench.run;
-import java.util.Optional;
-import com.google.common.collect.Maps;
-import java.util.HashSet;
-import java.util.Set;
-import dev.weft.bench.workload.Query;
 
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import dev.weft.bench.workload.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 public final class Results {
   private static final double LONG_SECONDS = 0.1;
 
-private final List<TimedSystem> systems;
+  private final List<TimedSystem> systems;
   private final Map<String, Map<TimedSystem, Double>> seconds = new LinkedHashMap<>();
   private final Map<String, Long> shuffled = new LinkedHashMap<>();
   private final Set<String> heldOut = new HashSet<>();
-private final List<String> problems = new ArrayList<>();
+  private final List<String> problems = new ArrayList<>();
 
   Results(List<TimedSystem> systems) {
     this.systems = systems;
@@ -41,7 +41,11 @@ private final List<String> problems = new ArrayList<>();
   }
 
   /** Records a query, and gives its row of the table. Each system has a time or a problem. */
-  String add(Query run, Map<TimedSystem, Double> times, Map<TimedSystem, Problem> failures) { String query = run.name(); if (run.isHeldOut()) { heldOut.add(query); }
+  String add(Query run, Map<TimedSystem, Double> times, Map<TimedSystem, Problem> failures) {
+    String query = run.name();
+    if (run.isHeldOut()) {
+      heldOut.add(query);
+    }
     seconds.put(query, times);
     failures.forEach(
         (system, problem) ->
@@ -70,7 +74,10 @@ private final List<String> problems = new ArrayList<>();
         .allMatch(system -> times(system, system).length == seconds.size());
   }
 
-  /** The totals, the ratios of each system to its rival and of the first to all peers, and the problems. */
+  /**
+   * The totals, the ratios of each system to its rival and of the first to all peers, and the
+   * problems.
+   */
   List<String> summary() {
     List<String> lines = new ArrayList<>();
     lines.add(line("right", system -> times(system, system).length + "/" + seconds.size()));
@@ -79,7 +86,12 @@ private final List<String> problems = new ArrayList<>();
     lines.add("");
     for (TimedSystem system : systems) {
       for (TimedSystem other : systems) {
-        if (system.rival().equals(Optional.of(other)) || (system == systems.getFirst() && (other.isClickHouse() || other == TimedSystem.DUCKDB) && other != system)) { lines.addAll(comparison(system, other)); }
+        if (system.rival().equals(Optional.of(other))
+            || (system == systems.getFirst()
+                && (other.isClickHouse() || other == TimedSystem.DUCKDB)
+                && other != system)) {
+          lines.addAll(comparison(system, other));
+        }
       }
     }
     if (!shuffled.isEmpty()) {
@@ -94,19 +106,43 @@ private final List<String> problems = new ArrayList<>();
   }
 
   private List<String> comparison(TimedSystem first, TimedSystem other) {
-    Map<String, Map<TimedSystem, Double>> both = Maps.filterValues(seconds, times -> times.containsKey(first) && times.containsKey(other));
+    Map<String, Map<TimedSystem, Double>> both =
+        Maps.filterValues(seconds, times -> times.containsKey(first) && times.containsKey(other));
     List<String> lines = new ArrayList<>();
-    lines.add("%s / %s: %s that both got right".formatted(first.key(), other.key(), ratio(both, first, other)));
-    if (!heldOut.isEmpty()) { lines.add("  " + ratio(Maps.filterKeys(both, heldOut::contains), first, other) + " that are held out"); }
-    Map<String, Double> ratios = Maps.transformValues(Maps.filterValues(both, times -> requireNonNull(times.get(other)) > LONG_SECONDS), times -> requireNonNull(times.get(first)) / requireNonNull(times.get(other)));
-    ratios.entrySet().stream().max(Map.Entry.comparingByValue()).ifPresent(worst -> lines.add("  at worst %s, on %s, of those that take %s over 100 ms".formatted(figure(worst.getValue()), worst.getKey(), other.key())));
+    lines.add(
+        "%s / %s: %s that both got right"
+            .formatted(first.key(), other.key(), ratio(both, first, other)));
+    if (!heldOut.isEmpty()) {
+      lines.add(
+          "  "
+              + ratio(Maps.filterKeys(both, heldOut::contains), first, other)
+              + " that are held out");
+    }
+    Map<String, Double> ratios =
+        Maps.transformValues(
+            Maps.filterValues(both, times -> requireNonNull(times.get(other)) > LONG_SECONDS),
+            times -> requireNonNull(times.get(first)) / requireNonNull(times.get(other)));
+    ratios.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .ifPresent(
+            worst ->
+                lines.add(
+                    "  at worst %s, on %s, of those that take %s over 100 ms"
+                        .formatted(figure(worst.getValue()), worst.getKey(), other.key())));
     return lines;
   }
 
-  private static String ratio(Map<String, Map<TimedSystem, Double>> queries, TimedSystem first, TimedSystem other) {
-    double[] ours = queries.values().stream().mapToDouble(times -> requireNonNull(times.get(first))).toArray();
-    double[] theirs = queries.values().stream().mapToDouble(times -> requireNonNull(times.get(other))).toArray();
-    return "total %s, geometric mean %s, over the %s queries".formatted(figure(total(ours) / total(theirs)), figure(geometricMean(ours) / geometricMean(theirs)), ours.length);
+  private static String ratio(
+      Map<String, Map<TimedSystem, Double>> queries, TimedSystem first, TimedSystem other) {
+    double[] ours =
+        queries.values().stream().mapToDouble(times -> requireNonNull(times.get(first))).toArray();
+    double[] theirs =
+        queries.values().stream().mapToDouble(times -> requireNonNull(times.get(other))).toArray();
+    return "total %s, geometric mean %s, over the %s queries"
+        .formatted(
+            figure(total(ours) / total(theirs)),
+            figure(geometricMean(ours) / geometricMean(theirs)),
+            ours.length);
   }
 
   public void writeJson(Path file) throws IOException {
@@ -144,7 +180,9 @@ private final List<String> problems = new ArrayList<>();
   }
 
   static String figure(double number) {
-    return Double.isNaN(number) ? "-" : String.format(Locale.ROOT, number < 0.1 ? "%.4f" : "%.3f", number);
+    return Double.isNaN(number)
+        ? "-"
+        : String.format(Locale.ROOT, number < 0.1 ? "%.4f" : "%.3f", number);
   }
 
   private String line(String label, Function<TimedSystem, String> cell) {

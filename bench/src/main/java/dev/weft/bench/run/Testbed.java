@@ -1,10 +1,4 @@
 package dev.weft.bench.run;
-import dev.weft.bench.workload.DeclaredTable;
-import dev.weft.ckbridge.EngineCall;
-import java.util.HashMap;
-import dev.weft.bench.workload.WorkloadTable;
-import dev.weft.plan.trust.Login;
-import dev.weft.block.type.SqlText;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,12 +8,17 @@ import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.bench.load.WeftLoader;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
+import dev.weft.bench.workload.DeclaredTable;
 import dev.weft.bench.workload.Workload;
+import dev.weft.bench.workload.WorkloadTable;
+import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.ckbridge.server.ListeningServer;
 import dev.weft.ckbridge.server.ServerEngine;
 import dev.weft.ckbridge.server.TestClusterLayout;
+import dev.weft.plan.trust.Login;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
@@ -32,6 +31,7 @@ import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ final class Testbed implements AutoCloseable {
 
   private static final Map<String, String> SCAN_ONLY = Map.of("mpp_pushdown", "scan");
 
-private final Workload workload;
+  private final Workload workload;
   private final Path folder;
   private final int portOffset;
   private final PrintStream output;
@@ -53,7 +53,8 @@ private final Workload workload;
   private final Map<TimedSystem, QueryRunner> runners = new EnumMap<>(TimedSystem.class);
   private @Nullable DuckDbOracle oracle;
   private @Nullable LocalCluster cluster;
-  private @Nullable LocalCluster onStore; private @Nullable LocalCluster alone;
+  private @Nullable LocalCluster onStore;
+  private @Nullable LocalCluster alone;
   private List<ListeningServer> shards = List.of();
   private List<ServerEngine> shardEngines = List.of();
 
@@ -80,23 +81,27 @@ private final Workload workload;
     onStore = started;
   }
 
-  void start(TimedSystem system) throws IOException, SQLException { if (runners.containsKey(system)) { return; }
+  void start(TimedSystem system) throws IOException, SQLException {
+    if (runners.containsKey(system)) {
+      return;
+    }
     QueryRunner runner =
         switch (system) {
           case WEFT -> weft(Map.of());
           case WEFT_SCAN_ONLY -> weft(SCAN_ONLY);
- case WEFT_ONE_NODE -> oneNode(Map.of());
- case WEFT_ONE_NODE_SCAN_ONLY -> oneNode(SCAN_ONLY);
- case WEFT_ONE_THREAD_SCAN_ONLY -> oneNode(Map.of("mpp_pushdown", "scan", "mpp_rows_per_slot", Long.toString(Long.MAX_VALUE)));
+          case WEFT_ONE_NODE -> oneNode(Map.of());
+          case WEFT_ONE_NODE_SCAN_ONLY -> oneNode(SCAN_ONLY);
+          case WEFT_ONE_THREAD_SCAN_ONLY ->
+              oneNode(
+                  Map.of(
+                      "mpp_pushdown", "scan", "mpp_rows_per_slot", Long.toString(Long.MAX_VALUE)));
           case WEFT_WARM -> client(requireNonNull(onStore), workload.name(), Map.of());
           case WEFT_COLD ->
               client(
-                  requireNonNull(onStore),
-                  workload.name(),
-                  Map.of("enable_filesystem_cache", "0"));
+                  requireNonNull(onStore), workload.name(), Map.of("enable_filesystem_cache", "0"));
           case WEFT_ATTACHED -> attachedWeft();
           case CLICKHOUSE_ONE -> oneClickHouse();
-          
+
           case CLICKHOUSE_SHARDED -> shardedClickHouse();
           case DUCKDB -> duckDb();
         };
@@ -163,23 +168,37 @@ private final Workload workload;
                 Benchmark.NODES,
                 "--node-heap",
                 NODE_HEAP));
-    try (Connection connection = WeftClient.connect(attached.mysqlPort(0), "default"); Statement statement = connection.createStatement()) {
-      for (WorkloadTable table : workload.tables()) { statement.execute(table.hashKey().isEmpty() ? broadcasting(table.name()) : "ANALYZE TABLE " + table.name()); }
-      for (DeclaredTable table : workload.declared()) { if (table.small()) { statement.execute(broadcasting(table.name())); } }
+    try (Connection connection = WeftClient.connect(attached.mysqlPort(0), "default");
+        Statement statement = connection.createStatement()) {
+      for (WorkloadTable table : workload.tables()) {
+        statement.execute(
+            table.hashKey().isEmpty()
+                ? broadcasting(table.name())
+                : "ANALYZE TABLE " + table.name());
+      }
+      for (DeclaredTable table : workload.declared()) {
+        if (table.small()) {
+          statement.execute(broadcasting(table.name()));
+        }
+      }
     }
     return client(attached, "default", Map.of());
   }
 
-  private static String broadcasting(String table) { return "ALTER TABLE " + table + " MODIFY COMMENT 'weft:broadcast'";
+  private static String broadcasting(String table) {
+    return "ALTER TABLE " + table + " MODIFY COMMENT 'weft:broadcast'";
   }
 
   /** A client of the port whose dialect the queries are in. */
-  private QueryRunner client(LocalCluster nodes, String database, Map<String, String> settings) throws SQLException {
+  private QueryRunner client(LocalCluster nodes, String database, Map<String, String> settings)
+      throws SQLException {
     if (workload.isInClickHouseDialect()) {
       Map<String, String> all = new HashMap<>(ClickHousePeer.EVERYWHERE);
       all.putAll(Map.of("use_mpp_engine", "1", "mpp_fallback", "0"));
       all.putAll(settings);
-      return ClickHousePeer.runner(keep(new ServerEngine(nodes.httpUrl(0), Login.DEFAULT)), new EngineCall("benchmark", Login.DEFAULT, database, all, List.of()));
+      return ClickHousePeer.runner(
+          keep(new ServerEngine(nodes.httpUrl(0), Login.DEFAULT)),
+          new EngineCall("benchmark", Login.DEFAULT, database, all, List.of()));
     }
     Connection connection = keep(WeftClient.connect(nodes.mysqlPort(0), database));
     try (Statement statement = connection.createStatement()) {
@@ -193,8 +212,12 @@ private final Workload workload;
 
   private QueryRunner oneNode(Map<String, String> settings) throws IOException, SQLException {
     if (alone == null) {
-      LocalCluster started = keep(LocalCluster.start(dataFolder(TimedSystem.WEFT_ONE_NODE), 1, "--node-heap", NODE_HEAP));
-      loadOnce(TimedSystem.WEFT_ONE_NODE, () -> WeftLoader.load(workload, started.httpUrl(0), output));
+      LocalCluster started =
+          keep(
+              LocalCluster.start(
+                  dataFolder(TimedSystem.WEFT_ONE_NODE), 1, "--node-heap", NODE_HEAP));
+      loadOnce(
+          TimedSystem.WEFT_ONE_NODE, () -> WeftLoader.load(workload, started.httpUrl(0), output));
       alone = started;
     }
     return client(alone, workload.name(), settings);
@@ -207,10 +230,9 @@ private final Workload workload;
     int cores = Runtime.getRuntime().availableProcessors();
     Engine engine =
         keep(EmbeddedEngine.open(dataFolder(TimedSystem.CLICKHOUSE_ONE), memory / 2, cores));
-    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine)); return ClickHousePeer.one(engine, workload);
+    loadOnce(TimedSystem.CLICKHOUSE_ONE, () -> ClickHousePeer.loadOne(workload, engine));
+    return ClickHousePeer.one(engine, workload);
   }
-
-
 
   private QueryRunner shardedClickHouse() throws IOException, SQLException {
     startShards();

@@ -1,10 +1,10 @@
 package dev.weft.bench.run;
-import java.util.Optional;
-import dev.weft.bench.workload.Workload;
 
+import dev.weft.bench.workload.Workload;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The systems that the benchmark compares. */
@@ -29,7 +29,7 @@ public enum TimedSystem {
   WEFT_ATTACHED,
   /** One ClickHouse that holds all the data. */
   CLICKHOUSE_ONE,
-  
+
   /** Three ClickHouse servers, and Distributed tables. */
   CLICKHOUSE_SHARDED,
   DUCKDB;
@@ -55,19 +55,21 @@ public enum TimedSystem {
     return switch (this) {
       case WEFT, WEFT_ATTACHED, CLICKHOUSE_ONE, CLICKHOUSE_SHARDED, WEFT_WARM, WEFT_COLD -> true;
       case WEFT_SCAN_ONLY, DUCKDB -> !workload.isInClickHouseDialect();
-      case WEFT_ONE_NODE, WEFT_ONE_NODE_SCAN_ONLY, WEFT_ONE_THREAD_SCAN_ONLY -> workload.isInClickHouseDialect();
+      case WEFT_ONE_NODE, WEFT_ONE_NODE_SCAN_ONLY, WEFT_ONE_THREAD_SCAN_ONLY ->
+          workload.isInClickHouseDialect();
     };
   }
 
   /** The system that it is measured against. */
   Optional<TimedSystem> rival() {
-    return Optional.ofNullable(switch (this) {
-      case WEFT, WEFT_SCAN_ONLY, WEFT_ONE_NODE, WEFT_ONE_NODE_SCAN_ONLY -> CLICKHOUSE_ONE;
-      case WEFT_ONE_THREAD_SCAN_ONLY -> WEFT_ONE_NODE_SCAN_ONLY;
-      case WEFT_WARM, WEFT_COLD -> WEFT;
-      case WEFT_ATTACHED -> CLICKHOUSE_SHARDED;
-      case CLICKHOUSE_ONE, CLICKHOUSE_SHARDED, DUCKDB -> null;
-    });
+    return Optional.ofNullable(
+        switch (this) {
+          case WEFT, WEFT_SCAN_ONLY, WEFT_ONE_NODE, WEFT_ONE_NODE_SCAN_ONLY -> CLICKHOUSE_ONE;
+          case WEFT_ONE_THREAD_SCAN_ONLY -> WEFT_ONE_NODE_SCAN_ONLY;
+          case WEFT_WARM, WEFT_COLD -> WEFT;
+          case WEFT_ATTACHED -> CLICKHOUSE_SHARDED;
+          case CLICKHOUSE_ONE, CLICKHOUSE_SHARDED, DUCKDB -> null;
+        });
   }
 
   public boolean needsStore() {
@@ -75,6 +77,6 @@ public enum TimedSystem {
   }
 
   boolean isClickHouse() {
-    return this == CLICKHOUSE_ONE  || this == CLICKHOUSE_SHARDED;
+    return this == CLICKHOUSE_ONE || this == CLICKHOUSE_SHARDED;
   }
 }

@@ -5,21 +5,43 @@ import dev.weft.block.error.WeftException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A benchmark at one scale: its database's name, its tables and its queries.
- * @param tables those whose rows Java generates. Their queries are in MySQL's dialect, and DuckDB gives the right answers
- * @param declared those that SQL fills. Their queries are in ClickHouse's dialect, and one ClickHouse gives the right answers */
-public record Workload(String name, double scale, List<WorkloadTable> tables, List<DeclaredTable> declared, List<Query> queries) {
-  public Workload(String name, double scale, List<WorkloadTable> tables, List<Query> queries) { this(name, scale, tables, List.of(), queries); }
+/**
+ * A benchmark at one scale: its database's name, its tables and its queries.
+ *
+ * @param tables those whose rows Java generates. Their queries are in MySQL's dialect, and DuckDB
+ *     gives the right answers
+ * @param declared those that SQL fills. Their queries are in ClickHouse's dialect, and one
+ *     ClickHouse gives the right answers
+ */
+public record Workload(
+    String name,
+    double scale,
+    List<WorkloadTable> tables,
+    List<DeclaredTable> declared,
+    List<Query> queries) {
+  public Workload(String name, double scale, List<WorkloadTable> tables, List<Query> queries) {
+    this(name, scale, tables, List.of(), queries);
+  }
 
-  public static Workload events(double scale) { return new Workload("events", checked(scale), List.of(), EventTables.at(scale), Query.listedIn("events")); }
+  public static Workload events(double scale) {
+    return new Workload(
+        "events", checked(scale), List.of(), EventTables.at(scale), Query.listedIn("events"));
+  }
 
   /** The tables of {@link #events}, with queries that read next to nothing. */
-  public static Workload small(double scale) { return new Workload("events", checked(scale), List.of(), EventTables.at(scale), Query.listedIn("small")); }
+  public static Workload small(double scale) {
+    return new Workload(
+        "events", checked(scale), List.of(), EventTables.at(scale), Query.listedIn("small"));
+  }
 
   /** TPC-H's tables, with other joins, groupings and windows. */
-  public static Workload mixed(double scale) { return new Workload("tpch", checked(scale), Tpch.tables(scale), Query.listedIn("mixed")); }
+  public static Workload mixed(double scale) {
+    return new Workload("tpch", checked(scale), Tpch.tables(scale), Query.listedIn("mixed"));
+  }
 
-  public boolean isInClickHouseDialect() { return !declared.isEmpty(); }
+  public boolean isInClickHouseDialect() {
+    return !declared.isEmpty();
+  }
 
   public static Workload tpch(double scale) {
     return new Workload("tpch", checked(scale), Tpch.tables(scale), Tpch.queries());

@@ -37,7 +37,8 @@ class BenchmarkTest {
     PrintStream printer = new PrintStream(output, true, UTF_8);
 
     Path file = folder.resolve("times.json");
-    Benchmark.run(tpch, queries, Benchmark.Method.BEST, peers, folder, 0, Optional.empty(), printer).writeJson(file);
+    Benchmark.run(tpch, queries, Benchmark.Method.BEST, peers, folder, 0, Optional.empty(), printer)
+        .writeJson(file);
     assertThat(output.toString(UTF_8))
         .containsPattern("right +2/4 +2/4 +4/4")
         .contains("infinite on clickhouse_one wrong", "unknown on clickhouse_sharded failed")
@@ -53,7 +54,15 @@ class BenchmarkTest {
         .doesNotContain(">weft<");
 
     output.reset();
-    Benchmark.run(tpch, queries.subList(0, 1), Benchmark.Method.BEST, peers, folder, 0, Optional.empty(), printer);
+    Benchmark.run(
+        tpch,
+        queries.subList(0, 1),
+        Benchmark.Method.BEST,
+        peers,
+        folder,
+        0,
+        Optional.empty(),
+        printer);
     assertThat(output.toString(UTF_8))
         .doesNotContain("Loading")
         .containsPattern("right +1/1 +1/1 +1/1");

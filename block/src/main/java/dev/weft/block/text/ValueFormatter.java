@@ -18,6 +18,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
 import java.time.zone.ZoneRules;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -153,14 +154,39 @@ public interface ValueFormatter {
     if (column instanceof FloatColumn(float[] values, _)) {
       return (row, text) -> {
         digits.setLength(0);
-        ScalarText.floating(values[row], digits.append(values[row]), text);
+        float value = values[row];
+        ScalarText.floating(
+            value,
+            Math.abs(value) < Float.MIN_NORMAL
+                    && value != 0
+                    && oneDigit(value).floatValue() == value
+                ? digits.append(spelt(oneDigit(value)))
+                : digits.append(value),
+            text);
       };
     }
     double[] values = ((DoubleColumn) column).values();
     return (row, text) -> {
       digits.setLength(0);
-      ScalarText.floating(values[row], digits.append(values[row]), text);
+      double value = values[row];
+      ScalarText.floating(
+          value,
+          Math.abs(value) < Double.MIN_NORMAL
+                  && value != 0
+                  && oneDigit(value).doubleValue() == value
+              ? digits.append(spelt(oneDigit(value)))
+              : digits.append(value),
+          text);
     };
+  }
+
+  /** Java writes two digits of a subnormal number even where one tells it from its neighbours. */
+  private static BigDecimal oneDigit(double value) {
+    return new BigDecimal(value).round(new MathContext(1));
+  }
+
+  private static String spelt(BigDecimal oneDigit) {
+    return oneDigit.unscaledValue() + ".0E" + -oneDigit.scale();
   }
 
   private static ValueFormatter bytes(BytesColumn column, boolean dropPadding) {

@@ -1,11 +1,11 @@
 package dev.weft.deploy.config;
-import com.google.common.collect.Lists;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import java.io.IOException;
@@ -34,28 +34,34 @@ public final class JavaHeap {
 
   private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC");
 
-private JavaHeap() {}
+  private JavaHeap() {}
 
   static long size() {
     return Long.getLong(ASKED, Runtime.getRuntime().maxMemory());
   }
 
   /**
-   * Re-executes this program with the given heap and the other {@link NodeFlags}, in the same process, so that its id and its
-   * signals stay as they are. It returns only if the JVM's own flags have sized the heap.
+   * Re-executes this program with the given heap and the other {@link NodeFlags}, in the same
+   * process, so that its id and its signals stay as they are. It returns only if the JVM's own
+   * flags have sized the heap.
    */
   @SuppressWarnings("restricted") // Java has no other way to exec.
   static void resize(long bytes, int threads, Path folder) throws IOException {
     List<String> own = ManagementFactory.getRuntimeMXBean().getInputArguments();
-    if (own.stream().anyMatch(SIZING_FLAG.asMatchPredicate())) { return; }
+    if (own.stream().anyMatch(SIZING_FLAG.asMatchPredicate())) {
+      return;
+    }
     List<String> flags = new ArrayList<>(NodeFlags.of(bytes, threads, folder));
     flags.add("-D" + ASKED + "=" + bytes);
-    if (own.stream().anyMatch(COLLECTOR.asMatchPredicate())) { flags.removeIf(COLLECTOR.asMatchPredicate()); }
+    if (own.stream().anyMatch(COLLECTOR.asMatchPredicate())) {
+      flags.removeIf(COLLECTOR.asMatchPredicate());
+    }
     // ISO 8859-1 passes on whatever bytes the arguments have.
     String line = Files.readString(Path.of("/proc/self/cmdline"), ISO_8859_1);
     List<String> arguments =
         new ArrayList<>(Splitter.on('\0').splitToList(line.substring(0, line.length() - 1)));
-    arguments.addAll(1, Lists.transform(flags, flag -> new String(flag.getBytes(UTF_8), ISO_8859_1)));
+    arguments.addAll(
+        1, Lists.transform(flags, flag -> new String(flag.getBytes(UTF_8), ISO_8859_1)));
     Linker linker = Linker.nativeLinker();
     MethodHandle exec =
         linker.downcallHandle(

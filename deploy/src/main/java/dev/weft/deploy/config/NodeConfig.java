@@ -77,13 +77,18 @@ public record NodeConfig(
 
   private static final int PORT = 9181;
 
-  /** Starts this program anew with the JVM flags for a file, unless the JVM's own have sized the heap. */
+  /**
+   * Starts this program anew with the JVM flags for a file, unless the JVM's own have sized the
+   * heap.
+   */
   public static void applyJavaFlags(Path path) throws IOException {
     ConfigFile file = new ConfigFile(path, KEYS);
     JavaHeap.resize(wantedHeap(path).orElse(JavaHeap.size()), threads(file), file.path("data_dir"));
   }
 
-  private static int threads(ConfigFile file) { return file.number("threads", 1, MOST_THREADS, Runtime.getRuntime().availableProcessors()); }
+  private static int threads(ConfigFile file) {
+    return file.number("threads", 1, MOST_THREADS, Runtime.getRuntime().availableProcessors());
+  }
 
   /** The Java heap that a file asks for, by {@code heap} or as a share of {@code memory}. */
   public static Optional<Long> wantedHeap(Path path) throws IOException {
@@ -122,7 +127,8 @@ public record NodeConfig(
             file.port("tcp_port", TCP_PORT),
             file.port("mysql_port", MYSQL_PORT),
             tls(file)),
-        threads(file), queryMemory,
+        threads(file),
+        queryMemory,
         engineMemory(file, heap),
         Duration.ofSeconds(
             file.number("lease_seconds", 2, 600, (int) ZooKeeperCluster.USUAL_LEASE.toSeconds())),

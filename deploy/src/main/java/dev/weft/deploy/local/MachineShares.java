@@ -7,7 +7,6 @@ import dev.weft.block.error.WeftException;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.deploy.config.NodeMemory;
 import dev.weft.deploy.config.Sizes;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +21,6 @@ public record MachineShares(
    * seldom all reach them at once.
    */
   private static final long LEAST_ENGINE = 1L << 30;
-
-
 
   /** Leaves a quarter of the memory to the page cache and other programs. */
   public static MachineShares ofThisMachine(
@@ -72,8 +69,4 @@ public record MachineShares(
     return List.of(
         "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx" + Sizes.format(masterHeap));
   }
-
-
-
-
 }

@@ -1,5 +1,4 @@
 package dev.weft.deploy.local;
-import dev.weft.deploy.config.NodeFlags;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
@@ -7,10 +6,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.deploy.config.ConfigFile;
+import dev.weft.deploy.config.NodeFlags;
 import dev.weft.deploy.config.Sizes;
 import dev.weft.deploy.output.Console;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -99,11 +98,7 @@ public final class Supervisor {
                   Sizes.format(shares.nodeHeap()));
       nodes.add(
           new Child(
-              folder,
-              "node",
-              "node-" + node,
-              configuration + roles.nodes().get(node),
-              flags));
+              folder, "node", "node-" + node, configuration + roles.nodes().get(node), flags));
     }
     return Stream.concat(masters.stream(), nodes.stream()).toList();
   }

@@ -1,8 +1,5 @@
 package dev.weft.initiator.dispatch;
-import dev.weft.plan.message.MasterRequest;
-import dev.weft.plan.physical.PlanNode;
-import dev.weft.plan.physical.Caption;
-import dev.weft.plan.expression.SortKey;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.ErrorCode;
@@ -13,11 +10,14 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
 import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.Reply;
+import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.PhysicalPlan;
+import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.ScanId;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.SessionState;
@@ -44,9 +44,9 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Dispatcher implements AutoCloseable {
   private static final double TOLERATED_ERROR = 4;
-private static final long HARMLESS_ERROR_ROWS = 10_000;
+  private static final long HARMLESS_ERROR_ROWS = 10_000;
 
-private final Messenger messenger;
+  private final Messenger messenger;
   private final Exchanges exchanges;
   private final ClusterView cluster;
   private final SplitAssigner splits;
@@ -101,17 +101,32 @@ private final Messenger messenger;
     return start(run, run.nodes(), true);
   }
 
-  /** Tells the masters of the estimates that a finished query has proved far out, so that its next run gets another plan. */
+  /**
+   * Tells the masters of the estimates that a finished query has proved far out, so that its next
+   * run gets another plan.
+   */
   public void review(TaskReports reports) {
     QueryRequest.Run run = reports.run();
-    List<Caption> guessed = run.plan().captions().stream().filter(caption -> caption.guess() != null).toList();
-    // A LIMIT ends scans early.
-    if (guessed.isEmpty() || run.plan().stages().stream().flatMap(Stage::operators).anyMatch(operator -> operator instanceof PlanNode.Limit(PlanNode input, _, _) && !(input instanceof PlanNode.Sort || input instanceof PlanNode.Receive(_, List<SortKey> order, _) && !order.isEmpty()))) { return; }
+    List<Caption> guessed =
+        run.plan().captions().stream().filter(caption -> caption.guess() != null).toList();
+
+    if (guessed.isEmpty()
+        || run.plan().stages().stream().flatMap(Stage::operators).anyMatch(Dispatcher::endsEarly)) {
+      return;
+    }
     for (Caption scan : guessed) {
-      long rows = reports.ended().stream().filter(task -> task.task().stage() == scan.stage()).mapToLong(task -> task.operators().get(scan.operator()).rows()).sum();
+      long rows =
+          reports.ended().stream()
+              .filter(task -> task.task().stage() == scan.stage())
+              .mapToLong(task -> task.operators().get(scan.operator()).rows())
+              .sum();
       double factor = (double) rows / (double) scan.rows();
-      if (rows > 0 && Math.abs(rows - scan.rows()) > HARMLESS_ERROR_ROWS && Math.max(factor, 1 / factor) > TOLERATED_ERROR) {
-        master.tell(new MasterRequest.Misjudged(run.session().login(), requireNonNull(scan.guess()), factor));
+      if (rows > 0
+          && Math.abs(rows - scan.rows()) > HARMLESS_ERROR_ROWS
+          && Math.max(factor, 1 / factor) > TOLERATED_ERROR) {
+        master.tell(
+            new MasterRequest.Misjudged(
+                run.session().login(), requireNonNull(scan.guess()), factor));
       }
     }
   }
@@ -143,7 +158,11 @@ private final Messenger messenger;
     Settings settings = session.settings();
     List<Value> parameters = bind(planned, session, origin.connectionId());
     Catalog catalog = cluster.catalogSince(plan.catalogVersion());
-    if (plan.soleNode() && catalog.nodes().size() > 1) { throw new WeftException(ErrorCode.UNEXPECTED_CLUSTER, "The query was planned for one node, and another has joined"); }
+    if (plan.soleNode() && catalog.nodes().size() > 1) {
+      throw new WeftException(
+          ErrorCode.UNEXPECTED_CLUSTER,
+          "The query was planned for one node, and another has joined");
+    }
     NodeAddress here = messenger.address();
     Set<ScanId> optional =
         settings.get(Settings.MIN_SCAN_PERCENT) < 100 ? OptionalScans.of(plan) : Set.of();
@@ -230,6 +249,13 @@ private final Messenger messenger;
     running.put(run.query(), query);
     query.start();
     return query;
+  }
+
+  /** Whether it is a LIMIT that stops its scans before they have given all their rows. */
+  private static boolean endsEarly(PlanNode operator) {
+    return operator instanceof PlanNode.Limit limit
+        && !(limit.input() instanceof PlanNode.Sort)
+        && !(limit.input() instanceof PlanNode.Receive merge && !merge.order().isEmpty());
   }
 
   private Optional<RunningQuery> find(String id) {

@@ -111,7 +111,9 @@ public final class MasterClient {
   }
 
   /** Tells every master, without waiting. */
-  void tell(MasterRequest<Reply.Done> news) { var _ = messenger.sendAll(cluster.liveMasters(), news); }
+  void tell(MasterRequest<Reply.Done> news) {
+    var _ = messenger.sendAll(cluster.liveMasters(), news);
+  }
 
   /** The live masters, by name, less those that have lately been silent, unless all have. */
   List<NodeAddress> trusted() {

@@ -95,7 +95,10 @@ final class QueryRows implements Result.Rows {
   public @Nullable Block next() {
     ticket.pause(false);
     Block block = nextOfLatestAttempt();
-    if (block == null) { ticket.close(); dispatcher.review(query.reports()); }
+    if (block == null) {
+      ticket.close();
+      dispatcher.review(query.reports());
+    }
     ticket.pause(true);
     anyGiven |= block != null;
     return block;
@@ -128,7 +131,9 @@ final class QueryRows implements Result.Rows {
         if (!avoidLostNodes(failure)) {
           throw failure;
         }
-        if (planned.plan().soleNode()) { planned = planner.apply(session, Set.copyOf(oversized)); }
+        if (planned.plan().soleNode()) {
+          planned = planner.apply(session, Set.copyOf(oversized));
+        }
       }
     }
   }

@@ -49,6 +49,26 @@ class ClickHouseResultsTest {
   }
 
   @Test
+  void aPaddedTupleIsNull() {
+    run(
+        "CREATE TABLE pairs ENGINE = MergeTree ORDER BY id AS SELECT toUInt8(1) AS id, (2, 'x') AS pair");
+    assertThat(
+            run(
+                "SELECT pair FROM marks FULL JOIN pairs USING (id) WHERE id < 3 ORDER BY id SETTINGS join_use_nulls = 1"))
+        .isEqualTo("(2,'x')\n\\N\n");
+  }
+
+  @Test
+  void aStoredTimeKeepsTheServersZoneAboveAJoin() {
+    run("CREATE TABLE times (id UInt8, day Date, at DateTime) ENGINE = MergeTree ORDER BY id");
+    run("INSERT INTO times VALUES (1, '2024-01-02', '2024-01-02 02:00:00')");
+    assertThat(
+            run(
+                "SELECT at, day < at, toHour(at) FROM times FULL JOIN marks USING (id) WHERE mark = 5 SETTINGS session_timezone = 'America/Lima'"))
+        .isEqualTo("2024-01-01 21:00:00\t1\t2\n");
+  }
+
+  @Test
   void usingTakesAListWithoutParentheses() {
     assertThat(run("SELECT count() FROM marks AS a JOIN marks AS b USING id, mark"))
         .isEqualTo("2\n");

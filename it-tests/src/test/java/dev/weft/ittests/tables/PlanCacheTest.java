@@ -1,17 +1,17 @@
 package dev.weft.ittests.tables;
-import dev.weft.plan.physical.Caption;
-import java.util.function.Supplier;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.block.type.Value;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.physical.Caption;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import java.time.LocalDate;
+import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class PlanCacheTest extends OneProcessTest {
@@ -43,9 +43,12 @@ class PlanCacheTest extends OneProcessTest {
 
     weft.define("CREATE TABLE other (k Int8)");
     assertThat(plan(join.formatted("2021-01-01", 1, "x", 5)).plan())
-        .as("another table").isSameAs(first.plan());
+        .as("another table")
+        .isSameAs(first.plan());
     weft.define("ALTER TABLE t ADD COLUMN more Int8");
-    assertThat(plan(join.formatted("2021-01-01", 1, "x", 5)).plan()).as("its own table").isNotSameAs(first.plan());
+    assertThat(plan(join.formatted("2021-01-01", 1, "x", 5)).plan())
+        .as("its own table")
+        .isNotSameAs(first.plan());
   }
 
   @Test
@@ -65,26 +68,35 @@ class PlanCacheTest extends OneProcessTest {
     MasterReply.Planned second = plan(query.formatted(9, "2024-01-02"), Settings.DEFAULTS);
     assertThat(second.plan()).isSameAs(first.plan());
     assertThat(second.literals()).containsExactly(Value.of(9), Value.of(1_704_153_600));
-    assertThat(plan(query.formatted(300, "2024-01-02"), Settings.DEFAULTS).plan()).as("out of range").isNotSameAs(first.plan());
+    assertThat(plan(query.formatted(300, "2024-01-02"), Settings.DEFAULTS).plan())
+        .as("out of range")
+        .isNotSameAs(first.plan());
     String selected = "SELECT chosen FROM hits WHERE (k = %s AS chosen)";
-    assertThat(plan(selected.formatted(3), Settings.DEFAULTS).plan()).isNotSameAs(plan(selected.formatted(4), Settings.DEFAULTS).plan());
+    assertThat(plan(selected.formatted(3), Settings.DEFAULTS).plan())
+        .isNotSameAs(plan(selected.formatted(4), Settings.DEFAULTS).plan());
   }
 
   @Test
   void aRunCorrectsAGuess() {
     weft.define("CREATE TABLE notes (note String) ORDER BY note SETTINGS buckets = 1");
     weft.fill("notes", 0, "SELECT toString(number) FROM numbers(1000)");
-    Supplier<Caption> scan = () -> plan("SELECT note FROM notes WHERE note LIKE '%1%'").plan().captions().stream().filter(caption -> caption.guess() != null).findFirst().orElseThrow();
+    Supplier<Caption> scan =
+        () ->
+            plan("SELECT note FROM notes WHERE note LIKE '%1%'").plan().captions().stream()
+                .filter(caption -> caption.guess() != null)
+                .findFirst()
+                .orElseThrow();
     Caption guessed = scan.get();
     weft.send(new MasterRequest.Misjudged(Login.DEFAULT, guessed.guess(), 1000.0 / guessed.rows()));
     assertThat(List.of(guessed.rows(), scan.get().rows())).containsExactly(50L, 1000L);
   }
 
-  private MasterReply.Planned plan(String sql) { return plan(sql, Settings.DEFAULTS.standard()); }
+  private MasterReply.Planned plan(String sql) {
+    return plan(sql, Settings.DEFAULTS.standard());
+  }
 
- private MasterReply.Planned plan(String sql, Settings settings) {
+  private MasterReply.Planned plan(String sql, Settings settings) {
     return weft.send(
-        new MasterRequest.Plan(
-            sql, new SessionState(Login.DEFAULT, "default", settings), 0));
+        new MasterRequest.Plan(sql, new SessionState(Login.DEFAULT, "default", settings), 0));
   }
 }

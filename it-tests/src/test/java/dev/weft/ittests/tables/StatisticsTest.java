@@ -1,6 +1,4 @@
 package dev.weft.ittests.tables;
-import java.util.List;
-import java.util.Collections;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -11,6 +9,8 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.estimate.TableStatistics;
 import dev.weft.planner.estimate.TableStatistics.ColumnStatistics;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -33,14 +33,18 @@ class StatisticsTest extends OneProcessTest {
         .usingRecursiveComparison()
         .ignoringFields("frequent", "quantiles")
         .isEqualTo(new ColumnStatistics(50, 0, 100, 149, List.of(), 2, Map.of()));
- assertThat(measured.columns().get("k").quantiles().get(31)).isCloseTo(5_000, withinPercentage(5));
- assertThat(statistics.distinct(table, "cityHash64(d, k % 100)").orElseThrow()).isCloseTo(100, withinPercentage(5));
+    assertThat(measured.columns().get("k").quantiles().get(31))
+        .isCloseTo(5_000, withinPercentage(5));
+    assertThat(statistics.distinct(table, "cityHash64(d, k % 100)").orElseThrow())
+        .isCloseTo(100, withinPercentage(5));
     assertThat(measured.columns().get("k").frequent()).isEmpty();
     assertThat(measured.columns().get("s").frequent())
         .hasSize(6)
         .containsEntry(Value.of("3"), 0.125);
     assertThat(measured.columns().get("m"))
-        .isEqualTo(new ColumnStatistics(1, 0, 1.25, 1.25, Collections.nCopies(63, 1.25), 4, Map.of(Value.of(125), 1.0)));
+        .isEqualTo(
+            new ColumnStatistics(
+                1, 0, 1.25, 1.25, Collections.nCopies(63, 1.25), 4, Map.of(Value.of(125), 1.0)));
     assertThat(measured.columns().get("f").maximum()).isEqualTo(0.5);
     assertThat(measured.columns().get("s").distinct()).isEqualTo(6);
     assertThat(measured.columns().get("s").nullShare()).isEqualTo(0.25);

@@ -235,9 +235,12 @@ public final class AttachedTables implements Tables {
     viewers.asMap().values().forEach(viewer -> viewer.statistics().inserted(tableId, rows));
   }
 
-  @Override public void correct(MasterRequest.Misjudged report) { viewers.get(report.login()).statistics().correct(report.guess(), report.factor()); }
+  @Override
+  public void correct(MasterRequest.Misjudged report) {
+    viewers.get(report.login()).statistics().correct(report.guess(), report.factor());
+  }
 
-/** Most inserts do not pass Weft. */
+  /** Most inserts do not pass Weft. */
   private void noticeGrowth() {
     Map<ObjectName, Long> rows = servers.onAny(server -> ServerInventory.sizes(servers, server));
     Map<Long, Long> before = Map.copyOf(sizes);

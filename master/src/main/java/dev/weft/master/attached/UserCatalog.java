@@ -1,5 +1,4 @@
 package dev.weft.master.attached;
-import dev.weft.plan.message.Measurand;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
@@ -22,6 +21,7 @@ import dev.weft.ckbridge.attached.ShardStream;
 import dev.weft.master.PlanningSnapshot;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.Measurements;
+import dev.weft.plan.message.Measurand;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.SqlTemplate;

@@ -1,6 +1,4 @@
 package dev.weft.master.ddl;
-import dev.weft.sql.tree.Expression;
-import java.util.stream.Stream;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -11,9 +9,11 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.TableClause;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Chooses a new table's distribution, and refuses one that would give wrong answers. */
 public final class Distributions {
@@ -40,9 +40,7 @@ public final class Distributions {
             .distribution()
             .map(text -> parse(text, shape, byDefault))
             .or(() -> inherited)
-            .orElseGet(
-                () ->
-                    byDefault(shape, together, byDefault));
+            .orElseGet(() -> byDefault(shape, together, byDefault));
     Optional<Integer> asked = clauses.buckets().map(Distributions::parseBuckets);
     return switch (kind) {
       case Distribution.Unbucketed _ ->
@@ -69,14 +67,30 @@ public final class Distributions {
 
   private static Distribution byDefault(TableShape shape, List<String> together, int buckets) {
     List<String> key = merges(shape) ? together : hashedInKey(shape).map(List::of).orElse(together);
-    return key.isEmpty() ? new Distribution.Random(merges(shape) ? 1 : buckets) : new Distribution.Hash(key, buckets);
+    return key.isEmpty()
+        ? new Distribution.Random(merges(shape) ? 1 : buckets)
+        : new Distribution.Hash(key, buckets);
   }
 
-  /** The column that the sorting key holds a hash of, as for SAMPLE BY. Its owner so says that it has many values, and that its rows belong together. */
+  /**
+   * The column that the sorting key holds a hash of, as for SAMPLE BY. Its owner so says that it
+   * has many values, and that its rows belong together.
+   */
   private static Optional<String> hashedInKey(TableShape shape) {
-    return shape.sortingKey().stream().map(key -> Parser.sortingKey(key).getFirst().key())
-        .flatMap(key -> key instanceof Expression.Call call && call.name().matches("\\w+Hash\\d*(_\\d+)*") && call.arguments().size() == 1 ? call.arguments().getFirst().simpleName().stream() : Stream.empty())
-        .filter(name -> shape.columns().stream().anyMatch(column -> column.name().equals(name) && usable(column))).findFirst();
+    return shape.sortingKey().stream()
+        .map(key -> Parser.sortingKey(key).getFirst().key())
+        .flatMap(
+            key ->
+                key instanceof Expression.Call call
+                        && call.name().matches("\\w+Hash\\d*(_\\d+)*")
+                        && call.arguments().size() == 1
+                    ? call.arguments().getFirst().simpleName().stream()
+                    : Stream.empty())
+        .filter(
+            name ->
+                shape.columns().stream()
+                    .anyMatch(column -> column.name().equals(name) && usable(column)))
+        .findFirst();
   }
 
   static List<String> keyColumns(Table table) {

@@ -1,5 +1,4 @@
 package dev.weft.master.outside;
-import dev.weft.plan.message.Measurand;
 
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.OutsideTable;
@@ -7,6 +6,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.master.statistics.Measurements;
 import dev.weft.master.statistics.Measurer;
+import dev.weft.plan.message.Measurand;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.plan.outside.SourceRead;

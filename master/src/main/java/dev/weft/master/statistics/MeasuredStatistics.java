@@ -1,26 +1,26 @@
 package dev.weft.master.statistics;
-import dev.weft.plan.physical.Caption;
-import java.util.OptionalDouble;
-import dev.weft.block.type.Types;
-import dev.weft.plan.message.Measurand;
-import java.util.Collection;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weft.block.concurrent.Pools;
+import dev.weft.block.type.Types;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.Measurand;
+import dev.weft.plan.physical.Caption;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.estimate.TableStatistics;
 import dev.weft.planner.estimate.TableStatistics.ColumnStatistics;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -47,9 +47,10 @@ public final class MeasuredStatistics implements Statistics {
   /** Figures that some node is missing from are kept only this long. */
   private static final Duration PARTIAL_LIFE = Duration.ofSeconds(30);
 
-  private static final int MOST_TABLES = 20_000; 
+  private static final int MOST_TABLES = 20_000;
 
-/** Of one table. Beyond them, the planner guesses. */ private static final int MOST_EXPRESSIONS = 200;
+  /** Of one table. Beyond them, the planner guesses. */
+  private static final int MOST_EXPRESSIONS = 200;
 
   /** A measuring that may still be running, and until when plans wait for it. */
   private record Pending<T>(CompletableFuture<T> result, CompletableFuture<?> waited) {
@@ -60,7 +61,10 @@ public final class MeasuredStatistics implements Statistics {
   }
 
   /** What is known of one table since it was last counted. */
-  private record Known(AtomicLong version, Map<String, Double> corrections, Pending<Double> rows,
+  private record Known(
+      AtomicLong version,
+      Map<String, Double> corrections,
+      Pending<Double> rows,
       AtomicLong inserted,
       Map<String, Pending<Map<String, ColumnStatistics>>> columns) {}
 
@@ -68,7 +72,8 @@ public final class MeasuredStatistics implements Statistics {
   private final Engine engine;
   private final Executor blocking;
   private final Cache<Long, Known> tables = Caffeine.newBuilder().maximumSize(MOST_TABLES).build();
-  private final AtomicLong version = new AtomicLong(); private final AtomicLong revisions = new AtomicLong();
+  private final AtomicLong version = new AtomicLong();
+  private final AtomicLong revisions = new AtomicLong();
 
   /** The executor waits for nodes and for the engine, so it must have threads to spare. */
   public MeasuredStatistics(Function<Table, Measurer> measurers, Engine engine, Executor blocking) {
@@ -82,39 +87,58 @@ public final class MeasuredStatistics implements Statistics {
     Known known = known(table);
     Map<String, Measurand> wanted = new HashMap<>();
     for (TableColumn column : measurers.apply(table).measurable(table)) {
-      if (columns.contains(column.name()) && column.kind() != TableColumn.Kind.EPHEMERAL) { wanted.put(column.name(), Measurand.column(column.name(), column.type())); }
+      if (columns.contains(column.name()) && column.kind() != TableColumn.Kind.EPHEMERAL) {
+        wanted.put(column.name(), Measurand.column(column.name(), column.type()));
+      }
     }
     start(table, known, wanted.values());
     Map<String, ColumnStatistics> figures = new HashMap<>();
-    wanted.forEach((name, column) -> await(known, column).ifPresent(measured -> figures.put(name, measured)));
-    return new TableStatistics(known.rows().await(Measurements.UNKNOWN_ROWS) + known.inserted().get(), figures);
+    wanted.forEach(
+        (name, column) -> await(known, column).ifPresent(measured -> figures.put(name, measured)));
+    return new TableStatistics(
+        known.rows().await(Measurements.UNKNOWN_ROWS) + known.inserted().get(), figures);
   }
 
   @Override
   public OptionalDouble distinct(Table table, String hash) {
     Known known = known(table);
     Measurand expression = new Measurand(hash, Types.UINT64, false);
-    if (measurers.apply(table).measurable(table).isEmpty() || (known.columns().size() > table.columns().size() + MOST_EXPRESSIONS && !known.columns().containsKey(hash))) { return OptionalDouble.empty(); }
+    if (measurers.apply(table).measurable(table).isEmpty()
+        || (known.columns().size() > table.columns().size() + MOST_EXPRESSIONS
+            && !known.columns().containsKey(hash))) {
+      return OptionalDouble.empty();
+    }
     start(table, known, List.of(expression));
     return await(known, expression).stream().mapToDouble(ColumnStatistics::distinct).findAny();
   }
 
   private Known known(Table table) {
-    return tables.get(table.id(), _ -> new Known(new AtomicLong(revisions.incrementAndGet()), new ConcurrentHashMap<>(), measure(table, List.of(), Measurements::rows), new AtomicLong(), new ConcurrentHashMap<>()));
+    return tables.get(
+        table.id(),
+        _ ->
+            new Known(
+                new AtomicLong(revisions.incrementAndGet()),
+                new ConcurrentHashMap<>(),
+                measure(table, List.of(), Measurements::rows),
+                new AtomicLong(),
+                new ConcurrentHashMap<>()));
   }
 
   private void start(Table table, Known known, Collection<Measurand> wanted) {
     synchronized (known.columns()) {
-      List<Measurand> missing = wanted.stream().filter(column -> !known.columns().containsKey(column.sql())).toList();
+      List<Measurand> missing =
+          wanted.stream().filter(column -> !known.columns().containsKey(column.sql())).toList();
       if (!missing.isEmpty()) {
-        var pending = measure(table, missing, measurements -> measurements.columns(engine, missing));
+        var pending =
+            measure(table, missing, measurements -> measurements.columns(engine, missing));
         missing.forEach(column -> known.columns().put(column.sql(), pending));
       }
     }
   }
 
   private static Optional<ColumnStatistics> await(Known known, Measurand column) {
-    return Optional.ofNullable(requireNonNull(known.columns().get(column.sql())).await(Map.of()).get(column.sql()));
+    return Optional.ofNullable(
+        requireNonNull(known.columns().get(column.sql())).await(Map.of()).get(column.sql()));
   }
 
   @Override
@@ -122,21 +146,33 @@ public final class MeasuredStatistics implements Statistics {
     return version.get();
   }
 
-  @Override public long version(Table table) {
+  @Override
+  public long version(Table table) {
     Known known = tables.getIfPresent(table.id());
     return known == null ? 0 : known.version().get();
   }
 
-  @Override public double correction(Table table, String filter) { return known(table).corrections().getOrDefault(filter, 1.0); }
+  @Override
+  public double correction(Table table, String filter) {
+    return known(table).corrections().getOrDefault(filter, 1.0);
+  }
 
-  /** Takes the first report of a filter's estimate being far out. Later ones are ignored, so that plans settle. */
+  /**
+   * Takes the first report of a filter's estimate being far out. Later ones are ignored, so that
+   * plans settle.
+   */
   public void correct(Caption.Guess guess, double factor) {
     Known known = tables.getIfPresent(guess.tableId());
-    if (known != null && known.corrections().size() < MOST_EXPRESSIONS && known.corrections().putIfAbsent(guess.filter(), factor) == null) { revise(guess.tableId()); }
+    if (known != null
+        && known.corrections().size() < MOST_EXPRESSIONS
+        && known.corrections().putIfAbsent(guess.filter(), factor) == null) {
+      revise(guess.tableId());
+    }
   }
 
   private void revise(long tableId) {
-    Optional.ofNullable(tables.getIfPresent(tableId)).ifPresent(known -> known.version().set(revisions.incrementAndGet()));
+    Optional.ofNullable(tables.getIfPresent(tableId))
+        .ifPresent(known -> known.version().set(revisions.incrementAndGet()));
     version.incrementAndGet();
   }
 
@@ -164,7 +200,9 @@ public final class MeasuredStatistics implements Statistics {
     of(table, table.columns().stream().map(TableColumn::name).collect(Collectors.toSet()));
     Known known = tables.getIfPresent(table.id());
     if (known != null) {
-      known.columns().values().forEach(pending -> pending.result().join()); } revise(table.id());
+      known.columns().values().forEach(pending -> pending.result().join());
+    }
+    revise(table.id());
   }
 
   /** Has a table measured again when it is next used. */
@@ -174,7 +212,8 @@ public final class MeasuredStatistics implements Statistics {
     }
   }
 
-  private <T> Pending<T> measure(Table table, List<Measurand> columns, Function<Measurements, T> summary) {
+  private <T> Pending<T> measure(
+      Table table, List<Measurand> columns, Function<Measurements, T> summary) {
     CompletableFuture<T> result =
         CompletableFuture.supplyAsync(() -> summary.apply(ask(table, columns)), blocking);
     CompletableFuture<Boolean> inTime =
@@ -182,9 +221,12 @@ public final class MeasuredStatistics implements Statistics {
             .handle(
                 (_, failure) -> {
                   if (failure != null) {
-                    // An expression may well fail on the rows that its query's conditions keep from it.
- if (columns.stream().allMatch(Measurand::stored)) { LOG.warn("Cannot measure {}: {}", table.shownName(), failure.getMessage());
-                    forgetAfter(PARTIAL_LIFE, table.id()); }
+                    // An expression may well fail on the rows that its query's conditions keep from
+                    // it.
+                    if (columns.stream().allMatch(Measurand::stored)) {
+                      LOG.warn("Cannot measure {}: {}", table.shownName(), failure.getMessage());
+                      forgetAfter(PARTIAL_LIFE, table.id());
+                    }
                   }
                   return true;
                 })
@@ -193,7 +235,9 @@ public final class MeasuredStatistics implements Statistics {
         inTime.thenAcceptBoth(
             result,
             (punctual, _) -> {
-              if (!punctual) { revise(table.id()); }
+              if (!punctual) {
+                revise(table.id());
+              }
             });
     return new Pending<>(result, inTime);
   }

@@ -1,16 +1,14 @@
 package dev.weft.master.statistics;
-import java.util.TreeMap;
-import dev.weft.plan.message.Measurand;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.column.Columns;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
-import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.distribution.BucketFunction;
+import dev.weft.plan.message.Measurand;
 import dev.weft.plan.message.StorageReply.ColumnFigures;
 import dev.weft.plan.message.StorageReply.Measured;
 import dev.weft.plan.trust.Login;
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The merged statistics that some nodes collected of a table.
@@ -72,7 +71,8 @@ public record Measurements(List<Measured> replies, double share) {
                   .mapToDouble(ColumnFigures::maximum)
                   .filter(Double::isFinite)
                   .max()
-                  .orElse(Double.NaN), quantiles(filled, position),
+                  .orElse(Double.NaN),
+              quantiles(filled, position),
               figures.stream().mapToLong(ColumnFigures::bytes).sum() / sampled,
               frequent(filled, position)));
     }
@@ -85,7 +85,8 @@ public record Measurements(List<Measured> replies, double share) {
     int count = 0;
     for (Measured reply : replies) {
       List<Double> bounds = reply.columns().get(column).quantiles();
-      bounds.forEach(bound -> weights.merge(bound, (double) reply.rows() / bounds.size(), Double::sum));
+      bounds.forEach(
+          bound -> weights.merge(bound, (double) reply.rows() / bounds.size(), Double::sum));
       count = Math.max(count, bounds.size());
     }
     double each = weights.values().stream().mapToDouble(Double::doubleValue).sum() / count;
@@ -93,7 +94,9 @@ public record Measurements(List<Measured> replies, double share) {
     double below = 0;
     for (Map.Entry<Double, Double> bound : weights.entrySet()) {
       below += bound.getValue();
-      while (below >= (merged.size() + 0.5) * each) { merged.add(bound.getKey()); }
+      while (below >= (merged.size() + 0.5) * each) {
+        merged.add(bound.getKey());
+      }
     }
     return merged;
   }

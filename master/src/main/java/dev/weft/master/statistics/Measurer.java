@@ -1,8 +1,8 @@
 package dev.weft.master.statistics;
-import dev.weft.plan.message.Measurand;
 
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.plan.message.Measurand;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

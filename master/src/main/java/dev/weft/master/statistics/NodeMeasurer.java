@@ -1,11 +1,10 @@
 package dev.weft.master.statistics;
-import dev.weft.plan.message.Measurand;
 
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
-import dev.weft.catalog.TableColumn;
+import dev.weft.plan.message.Measurand;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.StorageReply.Measured;
 import dev.weft.plan.message.StorageRequest;
@@ -32,9 +31,7 @@ public record NodeMeasurer(Messenger messenger, ClusterView cluster) implements 
     List<String> holders = catalog.holders(table);
     List<NodeAddress> asked =
         cluster.liveNodes().stream().filter(node -> holders.contains(node.name())).toList();
-    var request =
-        new StorageRequest.Measure(
-            catalog.version(), table.id(), columns);
+    var request = new StorageRequest.Measure(catalog.version(), table.id(), columns);
     List<CompletableFuture<Measured>> sent = copied ? List.of() : messenger.sendAll(asked, request);
     List<Measured> replies = new ArrayList<>();
     double answered = 0;

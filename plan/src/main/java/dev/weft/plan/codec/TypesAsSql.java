@@ -13,6 +13,9 @@ import java.io.IOException;
 
 /** Has Jackson write a type as ClickHouse spells it. The stored catalog depends on this too. */
 public final class TypesAsSql {
+  private static final String OPAQUE = "!";
+  private static final String NULLABLE_OPAQUE = "?";
+
   private TypesAsSql() {}
 
   public static SimpleModule module() {
@@ -25,14 +28,25 @@ public final class TypesAsSql {
     @Override
     public void serialize(Type type, JsonGenerator json, SerializerProvider provider)
         throws IOException {
-      json.writeString(type.sql());
+      // A planner may make a type opaque that the parser would not.
+      boolean marked =
+          type.bare() instanceof Type.Opaque(String declaration)
+              && !TypeParser.parse(declaration).equals(type.bare());
+      json.writeString(
+          !marked
+              ? type.sql()
+              : (type.allowsNull() ? NULLABLE_OPAQUE : OPAQUE) + type.bare().sql());
     }
   }
 
   private static final class TypeReader extends JsonDeserializer<Type> {
     @Override
     public Type deserialize(JsonParser json, DeserializationContext context) throws IOException {
-      return TypeParser.parse(json.getText());
+      String text = json.getText();
+      if (text.startsWith(OPAQUE) || text.startsWith(NULLABLE_OPAQUE)) {
+        return new Type.Opaque(text.substring(1)).nullableIf(text.startsWith(NULLABLE_OPAQUE));
+      }
+      return TypeParser.parse(text);
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.weft.plan.message;
-import dev.weft.plan.trust.Login;
-import dev.weft.plan.physical.Caption;
 
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
+import dev.weft.plan.physical.Caption;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.trust.Login;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,9 +63,10 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
 
   /** Reports that a scan gave {@code factor} times the rows that its plan had estimated. */
- record Misjudged(Login login, Caption.Guess guess, double factor) implements MasterRequest<Reply.Done> {}
+  record Misjudged(Login login, Caption.Guess guess, double factor)
+      implements MasterRequest<Reply.Done> {}
 
-/** Resolves the head of an INSERT. No columns means all that take a value. */
+  /** Resolves the head of an INSERT. No columns means all that take a value. */
   record Insert(String database, String table, List<String> columns, SessionState session)
       implements MasterRequest<MasterReply.InsertTarget> {}
 

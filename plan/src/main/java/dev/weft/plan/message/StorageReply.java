@@ -20,7 +20,7 @@ public sealed interface StorageReply extends Reply {
    * @param sketch a state of {@link #SKETCH} over the hashes of the sample's values
    * @param halfSketch the same for the first half of the sample
    * @param minimum over all rows, as a number; NaN if there is none
- * @param quantiles the bounds between equal shares of the rows; or none
+   * @param quantiles the bounds between equal shares of the rows; or none
    */
   record ColumnFigures(
       byte[] sketch,
@@ -28,7 +28,9 @@ public sealed interface StorageReply extends Reply {
       long nulls,
       long bytes,
       double minimum,
-      double maximum, List<Double> quantiles, List<Frequent> frequent) {
+      double maximum,
+      List<Double> quantiles,
+      List<Frequent> frequent) {
     /**
      * ClickHouse's distinct-count sketch, with a placeholder for its combinator. It takes 10 KB and
      * errs by about 1%.

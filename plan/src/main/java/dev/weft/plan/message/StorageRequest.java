@@ -14,7 +14,8 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   record Apply(long catalogVersion, List<Long> made) implements StorageRequest<Reply.Done> {}
 
   /** Counts the node's rows of a table, and collects statistics of these columns, if any. */
-  record Measure(long catalogVersion, long tableId, List<Measurand> columns) implements StorageRequest<StorageReply.Measured> {}
+  record Measure(long catalogVersion, long tableId, List<Measurand> columns)
+      implements StorageRequest<StorageReply.Measured> {}
 
   /**
    * Counts the node's rows that meet a condition in ClickHouse's SQL, those of every committed

@@ -14,9 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param guess for a scan whose estimate rests on a guess; otherwise null
  */
 public record Caption(
-    int stage, int operator, int depth, String text, long rows, @Nullable Shuffle shuffle, @Nullable Guess guess) {
- /** A table's filter whose selectivity no statistics tell. @param filter a digest of its conditions */
- public record Guess(long tableId, String filter) {}
+    int stage,
+    int operator,
+    int depth,
+    String text,
+    long rows,
+    @Nullable Shuffle shuffle,
+    @Nullable Guess guess) {
+  /** A table's filter whose selectivity no statistics tell, by a digest of its conditions. */
+  public record Guess(long tableId, String filter) {}
 
   public record Shuffle(String table, List<String> columns) {}
 

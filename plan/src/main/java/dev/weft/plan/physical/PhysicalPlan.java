@@ -21,7 +21,9 @@ public record PhysicalPlan(
     List<Stage> stages,
     List<Field> fields,
     List<PlanParameter> parameters,
-    long work, boolean soleNode, List<Caption> captions) {
+    long work,
+    boolean soleNode,
+    List<Caption> captions) {
   /** A plan that may use every thread. */
   public PhysicalPlan(
       long catalogVersion, List<Stage> stages, List<Field> fields, List<PlanParameter> parameters) {

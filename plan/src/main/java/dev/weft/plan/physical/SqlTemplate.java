@@ -1,6 +1,6 @@
 package dev.weft.plan.physical;
-import com.google.common.collect.ImmutableList;
 
+import com.google.common.collect.ImmutableList;
 import dev.weft.block.type.SqlText;
 import dev.weft.plan.outside.SourceRead;
 import java.util.List;
@@ -68,7 +68,10 @@ public record SqlTemplate(List<Part> parts) {
     return parts.stream().filter(kind::isInstance).map(kind::cast).distinct().toList();
   }
 
-  public SqlTemplate forEachSplit() { return new SqlTemplate(ImmutableList.<Part>builder().add(new EachSplit()).addAll(parts).build()); }
+  public SqlTemplate forEachSplit() {
+    return new SqlTemplate(
+        ImmutableList.<Part>builder().add(new EachSplit()).addAll(parts).build());
+  }
 
   public boolean readsDictionary() {
     return parts.getLast() instanceof Dictionaries;
@@ -97,7 +100,8 @@ public record SqlTemplate(List<Part> parts) {
             part ->
                 switch (part) {
                   case Text(String sql) -> sql;
-                  case UserQuery(String sql) -> sql; case EachSplit _ -> "";
+                  case UserQuery(String sql) -> sql;
+                  case EachSplit _ -> "";
                   case TableReference table -> table.shown(tableName);
                   case Input _ -> "{input}";
                   case Parameter(int slot) -> parameter.apply(slot);
@@ -118,7 +122,10 @@ public record SqlTemplate(List<Part> parts) {
 
   public record Text(String sql) implements Part {}
 
-  /** Has no text. It begins a statement that is to run for each split by itself, since ClickHouse uses a table's metadata and projections only if the statement names that one table. */
+  /**
+   * Has no text. It begins a statement that is to run for each split by itself, since ClickHouse
+   * uses a table's metadata and projections only if the statement names that one table.
+   */
   public record EachSplit() implements Part {}
 
   /**

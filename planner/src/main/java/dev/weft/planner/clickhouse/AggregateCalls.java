@@ -1,5 +1,4 @@
 package dev.weft.planner.clickhouse;
-import dev.weft.planner.print.Translations;
 
 import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
@@ -20,6 +19,7 @@ import dev.weft.planner.logical.Variable;
 import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.planner.print.Formulas;
 import dev.weft.planner.print.OpaqueValues;
+import dev.weft.planner.print.Translations;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -132,13 +132,20 @@ final class AggregateCalls {
                       argument ->
                           ClickHouseTypes.canBeNull(argument.type())
                               && !(argument.type().bare() instanceof Type.Nothing));
-      boolean distinct = call.node().calls("uniqExact") && call.arguments().size() == 1 && type.equals(Types.UINT64) && Translations.hasSameOrder(call.arguments().getFirst().type().bare());
+      boolean distinct =
+          call.node().calls("uniqExact")
+              && call.arguments().size() == 1
+              && type.equals(Types.UINT64)
+              && Translations.hasSameOrder(call.arguments().getFirst().type().bare());
       counts |= distinct;
       Aggregation aggregation =
           counts
               ? new Aggregation(
                   new Aggregation.InWorker(AggregateCall.Function.COUNT),
-                  before.variablesFor(call.arguments().stream().map(Typed::scalar).toList()), distinct, null) : inEngine(call, before);
+                  before.variablesFor(call.arguments().stream().map(Typed::scalar).toList()),
+                  distinct,
+                  null)
+              : inEngine(call, before);
       if (aggregation == null) {
         return Optional.empty();
       }

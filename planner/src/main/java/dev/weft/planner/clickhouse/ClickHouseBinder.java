@@ -1,5 +1,4 @@
 package dev.weft.planner.clickhouse;
-import dev.weft.planner.logical.Parameterization;
 
 import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
@@ -16,6 +15,7 @@ import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.logical.Computed;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.OrderKey;
+import dev.weft.planner.logical.Parameterization;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -57,7 +57,11 @@ public final class ClickHouseBinder {
    *
    * @param presentation how the node's ClickHouse is to format it; null unless that was asked for
    */
-  public record Result(LogicalPlan plan, List<Field> fields, Parameterization literals, @Nullable SqlTemplate presentation) {}
+  public record Result(
+      LogicalPlan plan,
+      List<Field> fields,
+      Parameterization literals,
+      @Nullable SqlTemplate presentation) {}
 
   private final Engine engine;
   private final EngineFunctions functions;
@@ -71,17 +75,35 @@ public final class ClickHouseBinder {
     this.allowed = new AllowedFunctions(engine);
   }
 
-  /** @param written the statement's numbers and strings, some of which may become parameters */
- public Result query(Query query, Planning planning, List<Expression.Literal> written, ResultForm form) {
+  /**
+   * @param written the statement's numbers and strings, some of which may become parameters
+   */
+  public Result query(
+      Query query, Planning planning, List<Expression.Literal> written, ResultForm form) {
     return analyzed(
         query,
         planning.session().database(),
         planning,
-        (standIns, analyzer) -> query(query, planning, new ComparedLiterals(query, standIns.takesParameters() ? written : List.of(), Context.keepsZones(planning)), form, standIns, analyzer));
+        (standIns, analyzer) ->
+            query(
+                query,
+                planning,
+                new ComparedLiterals(
+                    query,
+                    standIns.takesParameters() ? written : List.of(),
+                    Context.keepsZones(planning)),
+                form,
+                standIns,
+                analyzer));
   }
 
   private Result query(
-      Query query, Planning planning, ComparedLiterals literals, ResultForm form, StandIns standIns, Analyzer analyzer) {
+      Query query,
+      Planning planning,
+      ComparedLiterals literals,
+      ResultForm form,
+      StandIns standIns,
+      Analyzer analyzer) {
     boolean formatted = form == ResultForm.FORMATTED;
     Settings settings = planning.session().settings();
 
@@ -99,7 +121,9 @@ public final class ClickHouseBinder {
           standIns.forNames(),
           analyzer.describe(standIns.forNames()),
           query,
-          planning.variables(), literals, form);
+          planning.variables(),
+          literals,
+          form);
     }
 
     Context context = context(planning, standIns, analyzer, literals);
@@ -119,16 +143,18 @@ public final class ClickHouseBinder {
                 .map(column -> formatted ? column : asText(column, form))
                 .toList());
     literals.finish(context.root, fields);
- if (!totals) {
+    if (!totals) {
       return new Result(
           finished(rows.relation, columns, rows.order),
-          fields, literals,
+          fields,
+          literals,
           formatted ? Presentation.of(fields, false) : null);
     }
     LogicalPlan both = withTotals(context, new Bound(rows.relation, columns, fields, rows.order));
     return new Result(
         both,
-        Relations.concatenate(fields, List.of(new Field("totals", Types.BOOL))), literals,
+        Relations.concatenate(fields, List.of(new Field("totals", Types.BOOL))),
+        literals,
         formatted ? Presentation.of(fields, true) : null);
   }
 
@@ -152,7 +178,9 @@ public final class ClickHouseBinder {
             query,
             view.database(),
             planning,
-            (standIns, analyzer) -> context(planning, standIns, analyzer, new ComparedLiterals(query, List.of(), false)));
+            (standIns, analyzer) ->
+                context(
+                    planning, standIns, analyzer, new ComparedLiterals(query, List.of(), false)));
     Bound bound = new Queries(context).bind(context.root);
     Rows rows = new Rows(context, bound.rows());
     // ClickHouse finds a view's columns by name, and converts them to the types that it was made
@@ -205,7 +233,9 @@ public final class ClickHouseBinder {
     return step.apply(standIns, analyzer);
   }
 
-  private Context context(Planning planning, StandIns standIns, Analyzer analyzer, ComparedLiterals literals) { QueryTree tree = analyzer.tree(standIns.forTree());
+  private Context context(
+      Planning planning, StandIns standIns, Analyzer analyzer, ComparedLiterals literals) {
+    QueryTree tree = analyzer.tree(standIns.forTree());
     if (analyzer.isOnServer()) {
       calls(planning).check(tree, functions);
     }
@@ -219,7 +249,12 @@ public final class ClickHouseBinder {
 
   /** A query of no table has nothing to distribute, so it is one scan. */
   private static Result asWritten(
-      String sql, List<Field> fields, Query query, Variables variables, Parameterization literals, ResultForm form) {
+      String sql,
+      List<Field> fields,
+      Query query,
+      Variables variables,
+      Parameterization literals,
+      ResultForm form) {
     boolean formatted = form == ResultForm.FORMATTED;
     Map<Variable, String> columns = new LinkedHashMap<>();
     Set<Variable> nullable = new HashSet<>();
@@ -253,7 +288,8 @@ public final class ClickHouseBinder {
             true);
     return new Result(
         new LogicalPlan(scan, scan.outputs()),
-        fields, literals,
+        fields,
+        literals,
         formatted ? Presentation.of(fields, false) : null);
   }
 

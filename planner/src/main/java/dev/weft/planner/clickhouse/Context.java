@@ -30,7 +30,9 @@ final class Context {
   final Analyzer analyzer;
   final EngineFunctions functions;
   final StandIns standIns;
-  final QueryTree root; final ComparedLiterals literals;
+  final QueryTree root;
+  final StoredTimes times;
+  final ComparedLiterals literals;
 
   /**
    * The variables that an outer join or a grouping set may make NULL, where ClickHouse has a
@@ -52,7 +54,10 @@ final class Context {
       Analyzer analyzer,
       EngineFunctions functions,
       StandIns standIns,
-      QueryTree root, ComparedLiterals literals) { this.literals = literals;
+      QueryTree root,
+      ComparedLiterals literals) {
+    this.literals = literals;
+    this.times = new StoredTimes(planning.session().settings());
     this.planning = planning;
     this.variables = planning.variables();
     this.analyzer = analyzer;
@@ -73,9 +78,11 @@ final class Context {
             });
   }
 
-  static boolean keepsZones(Planning planning) { return !planning.session().settings().changed().containsKey("session_timezone"); }
+  static boolean keepsZones(Planning planning) {
+    return !planning.session().settings().changed().containsKey("session_timezone");
+  }
 
-/**
+  /**
    * The columns and subcolumns of a source that the query names, with their types at the first
    * mention.
    */

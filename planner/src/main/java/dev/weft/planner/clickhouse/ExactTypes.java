@@ -17,10 +17,7 @@ final class ExactTypes {
    */
   static Type parse(String text) {
     Type type = TypeParser.parse(text);
-    // A plan carries its types as text, from which a worker would not make this one opaque.
-    Unsupported.refuseIf(
-        !(type instanceof Type.Opaque) && text.indexOf("Nullable(Tuple", 1) > 0,
-        "The type " + text);
+
     return text.contains("Nullable(Tuple")
             || text.contains("Tuple()")
             || (type.allowsNull() && type.bare() instanceof Type.Opaque)

@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Relation;
+import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
@@ -179,7 +180,9 @@ final class Expressions {
                       stateful ? List.of() : null)
                   .getFirst()));
     }
-    return call(node, arguments);
+    return Relations.isPlainScan(rows.relation)
+        ? call(node, arguments)
+        : context.times.call(node, arguments, zoned -> call(node, zoned));
   }
 
   private static Typed call(QueryTree node, List<Typed> arguments) {

@@ -1,13 +1,10 @@
 package dev.weft.planner.clickhouse;
-import java.util.regex.Matcher;
-import dev.weft.block.type.ServerZone;
-import java.util.function.Function;
-import dev.weft.planner.logical.Variable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueParser;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -15,6 +12,7 @@ import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Variable;
 import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.planner.print.Translations;
 import java.math.BigInteger;
@@ -23,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -52,7 +52,8 @@ record Predicates(Context context, Rows rows, Expressions expressions) {
 
   /** In range for every type of date and time, in any zone. */
   private static final Pattern DATE =
-      Pattern.compile("(19[7-9][1-9]|19[89]0|20\\d\\d)-\\d\\d-\\d\\d(?<time> \\d\\d:\\d\\d:\\d\\d)?");
+      Pattern.compile(
+          "(19[7-9][1-9]|19[89]0|20\\d\\d)-\\d\\d-\\d\\d(?<time> \\d\\d:\\d\\d:\\d\\d)?");
 
   static Optional<Kernel> comparison(QueryTree node) {
     return Optional.ofNullable(node.is("FUNCTION") ? COMPARISONS.get(node.function()) : null);
@@ -109,10 +110,19 @@ record Predicates(Context context, Rows rows, Expressions expressions) {
 
   private Optional<Scalar> compare(Kernel kernel, Scalar left, Scalar right, QueryTree node) {
     Scalar first =
-        left instanceof Scalar.Constant constant ? as(constant, right.type()).<Scalar>map(Function.identity()).orElse(left) : left;
+        left instanceof Scalar.Constant constant
+            ? as(constant, right.type()).<Scalar>map(Function.identity()).orElse(left)
+            : left;
     Scalar second =
         right instanceof Scalar.Constant constant
-            ? as(constant, first.type()).map(converted -> first instanceof Variable ? context.literals.lift(node.arguments().getLast(), converted) : converted).orElse(right) : right;
+            ? as(constant, first.type())
+                .map(
+                    converted ->
+                        first instanceof Variable
+                            ? context.literals.lift(node.arguments().getLast(), converted)
+                            : converted)
+                .orElse(right)
+            : right;
     boolean sameType = first.type().equals(second.type());
     if ((sameType && Translations.hasSameOrder(first.type()))
         || (Numbers.fitsInt64(first.type()) && Numbers.fitsInt64(second.type()))) {
@@ -171,17 +181,32 @@ record Predicates(Context context, Rows rows, Expressions expressions) {
             });
   }
 
-  private Optional<Scalar.Constant> as(Scalar.Constant constant, Type type) { return as(constant, type, Context.keepsZones(context.planning)); }
+  private Optional<Scalar.Constant> as(Scalar.Constant constant, Type type) {
+    return as(constant, type, Context.keepsZones(context.planning));
+  }
 
-  /** The constant in a column's type, where ClickHouse would surely compare it as that very value. */
+  /**
+   * The constant in a column's type, where ClickHouse would surely compare it as that very value.
+   */
   static Optional<Scalar.Constant> as(Scalar.Constant constant, Type type, boolean keepsZones) {
-    if (constant.value() instanceof Value.Whole(BigInteger number) && constant.type() instanceof Type.Int && type instanceof Type.Int(int bits, _) && bits <= Long.SIZE) {
-      return Numbers.range(type).contains(number) ? Optional.of(new Scalar.Constant(constant.value(), type)) : Optional.empty();
+    if (constant.value() instanceof Value.Whole(BigInteger number)
+        && constant.type() instanceof Type.Int
+        && type instanceof Type.Int(int bits, _)
+        && bits <= Long.SIZE) {
+      return Numbers.range(type).contains(number)
+          ? Optional.of(new Scalar.Constant(constant.value(), type))
+          : Optional.empty();
     }
-    if (!(constant.type() instanceof Type.Text) || !(constant.value() instanceof Value.Bytes(byte[] text))) { return Optional.empty(); }
+    if (!(constant.type() instanceof Type.Text)
+        || !(constant.value() instanceof Value.Bytes(byte[] text))) {
+      return Optional.empty();
+    }
     Matcher date = DATE.matcher(new String(text, UTF_8));
     boolean isDate = type instanceof Type.Date || type instanceof Type.Date32;
-    if (date.matches() && (isDate ? date.group("time") == null : type instanceof Type.DateTime && keepsZones && ServerZone.isUtc(type))) {
+    if (date.matches()
+        && (isDate
+            ? date.group("time") == null
+            : type instanceof Type.DateTime && keepsZones && ServerZone.isUtc(type))) {
       try {
         return Optional.of(new Scalar.Constant(ValueParser.parse(type, text), type));
       } catch (WeftException _) {

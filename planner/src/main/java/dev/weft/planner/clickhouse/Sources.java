@@ -94,6 +94,7 @@ record Sources(Context context, Queries queries) {
                 column.name(), type, column.kind(), column.defaultExpression(), column.comment()));
       }
     }
+    columns.keySet().forEach(context.times::note);
     context.define(
         node,
         columns.values().stream().map(TableColumn::name).toList(),

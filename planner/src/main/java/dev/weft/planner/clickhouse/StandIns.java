@@ -1,5 +1,4 @@
 package dev.weft.planner.clickhouse;
-import dev.weft.catalog.TableKind;
 
 import com.google.common.base.Ascii;
 import dev.weft.block.error.ErrorCode;
@@ -9,6 +8,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.TableKind;
 import dev.weft.catalog.View;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.UserServer;
@@ -146,7 +146,13 @@ final class StandIns {
         .anyMatch(call -> UserServer.readsDictionary(call.name()));
   }
 
-  boolean takesParameters() { return sources.stream().allMatch(source -> source instanceof Source.Stored stored && stored.table().kind().supports(TableKind.Pushdown.PARAMETERS)); }
+  boolean takesParameters() {
+    return sources.stream()
+        .allMatch(
+            source ->
+                source instanceof Source.Stored stored
+                    && stored.table().kind().supports(TableKind.Pushdown.PARAMETERS));
+  }
 
   boolean readsNoTable() {
     return sources.isEmpty();

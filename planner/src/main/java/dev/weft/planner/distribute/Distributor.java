@@ -1,14 +1,10 @@
 package dev.weft.planner.distribute;
 
-import dev.weft.block.type.Type;
-import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.JoinDistribution;
 import dev.weft.planner.estimate.Estimator;
-import dev.weft.planner.logical.Aggregation;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
-import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
 import java.util.HashMap;
 import java.util.List;
@@ -22,16 +18,17 @@ import java.util.Set;
  */
 public final class Distributor {
 
-
-
-
-
   private final AggregatePlacement aggregates;
   private final Layout layout;
   private final JoinPlacement joins;
   private final Map<Integer, PlacedRelation> definitions = new HashMap<>();
 
-  public Distributor(Estimator estimator, Variables variables, Layout layout, JoinDistribution choice, Set<Integer> oversized) {
+  public Distributor(
+      Estimator estimator,
+      Variables variables,
+      Layout layout,
+      JoinDistribution choice,
+      Set<Integer> oversized) {
     this.layout = layout;
     this.aggregates = new AggregatePlacement(estimator, variables, layout);
     this.joins = new JoinPlacement(estimator, variables, layout, choice, oversized);
@@ -52,7 +49,10 @@ public final class Distributor {
       case Relation.Values values -> new PlacedRelation(values, Partitioning.REPLICATED);
       case Relation.Generator generator -> new PlacedRelation(generator, Partitioning.SINGLE);
       case Relation.EngineSelect select ->
-          (select.partition() == null ? place(select.input()) : layout.together(place(select.input()), select.partition())).once()
+          (select.partition() == null
+                  ? place(select.input())
+                  : layout.together(place(select.input()), select.partition()))
+              .once()
               .under(select);
       case Relation.WorkingRows working -> new PlacedRelation(working, Partitioning.SINGLE);
       case Relation.Recursion recursion ->
@@ -120,16 +120,6 @@ public final class Distributor {
         .gathered()
         .under(limit);
   }
-
-
-
-
-
-
-
-
-
-
 
   private PlacedRelation union(Relation.Union union) {
     List<PlacedRelation> inputs = union.inputs().stream().map(this::place).toList();

@@ -50,7 +50,8 @@ final class JoinPlacement {
   private final Estimator estimator;
   private final Variables variables;
   private final Stage.Placement shuffled;
-  private final int nodes; private final boolean soleNode;
+  private final int nodes;
+  private final boolean soleNode;
   private final JoinDistribution choice;
   private final Set<Integer> oversized;
   private int joins;
@@ -64,7 +65,9 @@ final class JoinPlacement {
     this.oversized = oversized;
     this.estimator = estimator;
     this.variables = variables;
-    this.shuffled = layout.shuffled(); this.nodes = layout.nodes(); this.soleNode = layout.soleNode();
+    this.shuffled = layout.shuffled();
+    this.nodes = layout.nodes();
+    this.soleNode = layout.soleNode();
     this.choice = choice;
   }
 
@@ -106,7 +109,9 @@ final class JoinPlacement {
     if (choice == JoinDistribution.SHUFFLE && !sides.left.isEmpty()) {
       return both.get();
     }
-    if (soleNode && !probe.spread().isReplicated() && probe.spread().source().equals(build.spread().placement())) {
+    if (soleNode
+        && !probe.spread().isReplicated()
+        && probe.spread().source().equals(build.spread().placement())) {
       return sides.of(probe.relation(), build.relation(), probe.spread().withoutKey());
     }
     if (probe.spread().isReplicated() && build.spread().isReplicated()) {

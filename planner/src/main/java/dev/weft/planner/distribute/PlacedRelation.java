@@ -26,9 +26,11 @@ record PlacedRelation(Relation relation, Partitioning spread) {
   }
 
   /** For an operator whose copies might not agree. */
- PlacedRelation once() { return spread.isReplicated() ? gathered() : this; }
+  PlacedRelation once() {
+    return spread.isReplicated() ? gathered() : this;
+  }
 
-PlacedRelation hashed(Stage.Placement target, List<Variable> key) {
+  PlacedRelation hashed(Stage.Placement target, List<Variable> key) {
     return new PlacedRelation(
         sent(new Stage.Output.Hash(List.of()), key, List.of()), Partitioning.hashed(target, key));
   }

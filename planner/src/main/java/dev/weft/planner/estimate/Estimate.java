@@ -74,8 +74,7 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
      * or made distinct.
      */
     Values evenlySpread() {
-      return new Values(
-          distinct, domain, histogram, nullShare, bytes, table, tableRows, Map.of());
+      return new Values(distinct, domain, histogram, nullShare, bytes, table, tableRows, Map.of());
     }
 
     /** These estimates after a random {@code share} of {@code rows} rows is kept. */

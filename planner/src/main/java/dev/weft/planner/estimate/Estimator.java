@@ -1,7 +1,6 @@
 package dev.weft.planner.estimate;
-import com.google.common.collect.Streams;
-import java.util.Objects;
 
+import com.google.common.collect.Streams;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.planner.logical.Relation;
@@ -15,6 +14,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -35,26 +35,34 @@ public final class Estimator {
   private static final double TOLERATED_CHANGE = 4;
 
   /** With fewer, a better figure would change no plan enough to repay measuring it. */
- private static final double MOST_GUESSED_GROUPS = 100_000;
+  private static final double MOST_GUESSED_GROUPS = 100_000;
 
-private final Statistics statistics; private final KeyCounts keyCounts;
+  private final Statistics statistics;
+  private final KeyCounts keyCounts;
   private final Map<List<Scalar>, Selectivity> scanFilters = new HashMap<>();
   private final Set<Variable> examined = new HashSet<>();
   private final IdentityHashMap<Relation, Estimate> known = new IdentityHashMap<>();
 
   /** Of the plan's columns, only those that it filters, joins or groups on are measured. */
   public Estimator(Statistics statistics, Relation plan) {
-    this.statistics = statistics; this.keyCounts = new KeyCounts(statistics);
+    this.statistics = statistics;
+    this.keyCounts = new KeyCounts(statistics);
     examine(plan);
   }
 
   private void examine(Relation relation) {
     switch (relation) {
       case Relation.Filter _, Relation.Join _ -> examined.addAll(Relations.used(relation));
-      case Relation.Aggregate aggregate -> { examined.addAll(aggregate.keys()); aggregate.calls().values().stream().filter(call -> call.distinct() || call.name().startsWith("uniq")).forEach(call -> examined.addAll(call.arguments())); }
+      case Relation.Aggregate aggregate -> {
+        examined.addAll(aggregate.keys());
+        aggregate.calls().values().stream()
+            .filter(call -> call.distinct() || call.name().startsWith("uniq"))
+            .forEach(call -> examined.addAll(call.arguments()));
+      }
       case Relation.Expand _ -> examined.addAll(Relations.used(relation));
-case Relation.EngineSelect select -> examined.addAll(Objects.requireNonNullElse(select.partition(), List.of()));
-case Relation.Project project ->
+      case Relation.EngineSelect select ->
+          examined.addAll(Objects.requireNonNullElse(select.partition(), List.of()));
+      case Relation.Project project ->
           project.assignments().entrySet().stream()
               .filter(entry -> examined.contains(entry.getKey()))
               .toList()
@@ -136,7 +144,12 @@ case Relation.Project project ->
               filter.conditions().stream().filter(Selectivity::hasParameter).toList(), selectivity);
         }
         Estimate guessed = selectivity.filter(filter.conditions());
-        yield filter.input() instanceof Relation.Scan scan ? guessed.thinned(GuessedFilters.in(filter).map(guess -> statistics.correction(scan.table(), guess.filter())).orElse(1.0)) : guessed;
+        yield filter.input() instanceof Relation.Scan scan
+            ? guessed.thinned(
+                GuessedFilters.in(filter)
+                    .map(guess -> statistics.correction(scan.table(), guess.filter()))
+                    .orElse(1.0))
+            : guessed;
       }
       case Relation.Shared shared -> {
         Estimate inner = of(shared.definition());
@@ -204,17 +217,36 @@ case Relation.Project project ->
       Estimate.Values values = input.column(key);
       columns.put(key, values.evenlySpread());
       // A table's columns have no more combinations than it has rows.
-      byTable.merge(values.table(), values.distinct(), (left, right) -> Math.min(left * right, values.table() < 0 ? input.rows() : values.tableRows()));
+      byTable.merge(
+          values.table(),
+          values.distinct(),
+          (left, right) ->
+              Math.min(left * right, values.table() < 0 ? input.rows() : values.tableRows()));
     }
-    double guess = Math.min(input.rows(), byTable.values().stream().reduce(1.0, (left, right) -> left * right));
-    return new Estimate(guess < MOST_GUESSED_GROUPS ? guess : Math.min(guess, keyCounts.of(rows, keys, input)), columns);
+    double guess =
+        Math.min(
+            input.rows(), byTable.values().stream().reduce(1.0, (left, right) -> left * right));
+    return new Estimate(
+        guess < MOST_GUESSED_GROUPS ? guess : Math.min(guess, keyCounts.of(rows, keys, input)),
+        columns);
   }
 
   private Estimate expanded(Relation.Expand expand) {
     Estimate input = of(expand.input());
     Map<Variable, Estimate.Values> columns = new HashMap<>(input.columns());
-    Streams.forEachPair(expand.added().stream(), IntStream.range(0, expand.added().size()).boxed(), (added, index) ->
-        columns.put(added, Estimate.Values.unknown(added.type(), expand.variants().stream().map(variant -> variant.get(index)).distinct().mapToDouble(value -> input.of(value).distinct()).sum())));
+    Streams.forEachPair(
+        expand.added().stream(),
+        IntStream.range(0, expand.added().size()).boxed(),
+        (added, index) ->
+            columns.put(
+                added,
+                Estimate.Values.unknown(
+                    added.type(),
+                    expand.variants().stream()
+                        .map(variant -> variant.get(index))
+                        .distinct()
+                        .mapToDouble(value -> input.of(value).distinct())
+                        .sum())));
     return new Estimate(input.rows() * expand.variants().size(), columns);
   }
 

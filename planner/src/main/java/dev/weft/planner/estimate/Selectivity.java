@@ -18,9 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/**
- * Estimates the selectivity of conditions, assuming independent columns .
- */
+/** Estimates the selectivity of conditions, assuming independent columns . */
 final class Selectivity {
   private static final double UNKNOWN = 0.25;
   private static final double PATTERN = 0.05;
@@ -187,10 +185,14 @@ final class Selectivity {
     Scalar subject = condition.arguments().get(constantFirst ? 1 : 0);
     boolean keepsBelow = less != constantFirst;
     boolean strict = Scalars.is(condition, Kernel.LESS) || Scalars.is(condition, Kernel.GREATER);
-    double at = input.of(subject).histogram().below(magnitude(resolved(condition.arguments().get(constantFirst ? 0 : 1))), keepsBelow != strict);
-    return Double.isNaN(at)
-        ? Optional.empty()
-        : Optional.of(new Cut(subject, at, keepsBelow));
+    double at =
+        input
+            .of(subject)
+            .histogram()
+            .below(
+                magnitude(resolved(condition.arguments().get(constantFirst ? 0 : 1))),
+                keepsBelow != strict);
+    return Double.isNaN(at) ? Optional.empty() : Optional.of(new Cut(subject, at, keepsBelow));
   }
 
   private static double magnitude(Scalar scalar) {

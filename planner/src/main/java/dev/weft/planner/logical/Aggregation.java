@@ -80,7 +80,12 @@ public record Aggregation(
   }
 
   /** Whether it is ClickHouse's exact count of distinct values, from rows to a result. */
-  public boolean countsDistinct() { return method instanceof InEngine engine && engine.name().equals("uniqExact") && engine.phase() == Phase.WHOLE && filter == null; }
+  public boolean countsDistinct() {
+    return method instanceof InEngine engine
+        && engine.name().equals("uniqExact")
+        && engine.phase() == Phase.WHOLE
+        && filter == null;
+  }
 
   public List<Variable> variables() {
     return Stream.concat(arguments.stream(), Stream.ofNullable(filter)).toList();

@@ -1,11 +1,15 @@
 package dev.weft.planner.logical;
-import java.util.Optional;
+
 import dev.weft.block.type.Value;
+import dev.weft.sql.tree.Expression;
 import java.util.BitSet;
 import java.util.List;
-import dev.weft.sql.tree.Expression;
+import java.util.Optional;
 
-/** Those of a statement's numbers and strings that are parameters of its plan, which so serves other values too. */
+/**
+ * Those of a statement's numbers and strings that are parameters of its plan, which so serves other
+ * values too.
+ */
 public interface Parameterization {
   /** The literals that may differ in another statement with the same plan. */
   BitSet free();
@@ -13,6 +17,9 @@ public interface Parameterization {
   /** The parameters' values in this statement. */
   List<Value> values();
 
-  /** Their values in a statement that differs only in its free literals; or empty, if that needs another plan. */
+  /**
+   * Their values in a statement that differs only in its free literals; or empty, if that needs
+   * another plan.
+   */
   Optional<List<Value>> valuesFor(List<Expression.Literal> others);
 }

@@ -56,7 +56,9 @@ public final class Relations {
 
   /** Whether it only filters and projects one table. */
   public static boolean isPlainScan(Relation relation) {
-    return relation instanceof Relation.Scan || ((relation instanceof Relation.Filter || relation instanceof Relation.Project) && isPlainScan(relation.inputs().getFirst()));
+    return relation instanceof Relation.Scan
+        || ((relation instanceof Relation.Filter || relation instanceof Relation.Project)
+            && isPlainScan(relation.inputs().getFirst()));
   }
 
   /** The input's columns and some more. */

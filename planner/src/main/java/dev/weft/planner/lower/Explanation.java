@@ -1,5 +1,4 @@
 package dev.weft.planner.lower;
-import dev.weft.planner.estimate.GuessedFilters;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +12,7 @@ import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
 import dev.weft.planner.estimate.Estimator;
+import dev.weft.planner.estimate.GuessedFilters;
 import dev.weft.planner.logical.OrderKey;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -70,7 +70,8 @@ final class Explanation {
       int id = stage.stage().id();
       List<Entry> entries = entries(stage);
       captions.add(
-          new Caption(id, ExplainLine.STAGE, 0, brief(title(stage)), 0, shuffle(stage, entries), null));
+          new Caption(
+              id, ExplainLine.STAGE, 0, brief(title(stage)), 0, shuffle(stage, entries), null));
       for (Entry entry : entries) {
         captions.add(
             new Caption(
@@ -78,7 +79,11 @@ final class Explanation {
                 entry.index,
                 entry.depth,
                 brief(title(entry.node, entry.shown)),
-                Math.round(estimator.rows(entry.shown)), null, entry.node instanceof PlanNode.Scan scan && scan.readsBuckets() ? GuessedFilters.in(entry.shown).orElse(null) : null));
+                Math.round(estimator.rows(entry.shown)),
+                null,
+                entry.node instanceof PlanNode.Scan scan && scan.readsBuckets()
+                    ? GuessedFilters.in(entry.shown).orElse(null)
+                    : null));
       }
     }
     return captions;

@@ -1,5 +1,4 @@
 package dev.weft.planner.lower;
-import dev.weft.planner.logical.Shortcuts;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -16,6 +15,7 @@ import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Shortcuts;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
 import dev.weft.planner.print.QueryPrinter;
@@ -52,8 +52,10 @@ final class OperatorLowering {
       return scan(relation);
     }
     Relation feed = engine.feed(relation);
- if (feed != null && !isQuickerInWorker(relation)) { return inEngine(relation, feed, lower(feed)); }
-return switch (relation) {
+    if (feed != null && !isQuickerInWorker(relation)) {
+      return inEngine(relation, feed, lower(feed));
+    }
+    return switch (relation) {
       case Relation.Scan _, Relation.Generator _ -> scan(relation);
       case Relation.EngineSelect select -> inEngine(select, select.input(), lower(select.input()));
       case Relation.Values values ->
@@ -168,8 +170,11 @@ return switch (relation) {
   private LoweredOperator scan(Relation relation) {
     SqlTemplate narrow = new QueryPrinter(nullability, this::slot, null, true).print(relation);
     SqlTemplate wide = new QueryPrinter(nullability, this::slot, null, false).print(relation);
-    if (Shortcuts.gainsByBucket(relation)) { narrow = narrow.forEachSplit(); wide = wide.forEachSplit(); }
-return new LoweredOperator(
+    if (Shortcuts.gainsByBucket(relation)) {
+      narrow = narrow.forEachSplit();
+      wide = wide.forEachSplit();
+    }
+    return new LoweredOperator(
         new PlanNode.Scan(
             narrow,
             wide.equals(narrow) ? null : wide,
@@ -312,10 +317,13 @@ return new LoweredOperator(
         List.of(input));
   }
 
-  /** The operators above {@code feed} as one statement of the node's ClickHouse, which is fed the task's rows. */ private LoweredOperator inEngine(Relation operator, Relation feed, LoweredOperator input) {
+  /**
+   * The operators above {@code feed} as one statement of the node's ClickHouse, which is fed the
+   * task's rows.
+   */
+  private LoweredOperator inEngine(Relation operator, Relation feed, LoweredOperator input) {
     LoweredOperator fed = input.arranged(feed.outputs());
-    SqlTemplate sql =
-        new QueryPrinter(nullability, this::slot, feed, false).print(operator);
+    SqlTemplate sql = new QueryPrinter(nullability, this::slot, feed, false).print(operator);
     if (sql.readsDictionary()) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED, "A dictionary cannot be read in this place on the stages");

@@ -1,22 +1,22 @@
 package dev.weft.planner.lower;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import dev.weft.planner.logical.UserServer;
-import dev.weft.planner.logical.Aggregation;
 
 import dev.weft.block.type.Type;
 import dev.weft.catalog.TableKind;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.settings.Pushdown;
 import dev.weft.planner.estimate.Estimator;
+import dev.weft.planner.logical.Aggregation;
 import dev.weft.planner.logical.JoinKeys;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.planner.print.Translations;
 import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which subtrees of a distributed plan become one statement for ClickHouse. */
 public final class ScanPushdown {
@@ -105,15 +105,30 @@ public final class ScanPushdown {
     };
   }
 
-  /** Where one statement of the node's ClickHouse should begin, so that it ends with this operator: the input of the lowest operator that needs the engine, in a chain that has an aggregate or a window of ClickHouse's. Null if there is no such chain. */
+  /**
+   * Where one statement of the node's ClickHouse should begin, so that it ends with this operator:
+   * the input of the lowest operator that needs the engine, in a chain that has an aggregate or a
+   * window of ClickHouse's. Null if there is no such chain.
+   */
   @Nullable Relation feed(Relation top) {
     Relation feed = null;
     boolean heavy = false;
     Relation operator = top;
-    for (int depth = 0; depth < MOST_OPERATORS && operator instanceof Relation.Unary unary && !takes(unary) && takesOperator(unary) && Relations.scalars(unary).stream().noneMatch(UserServer::readsDictionary); depth++) {
-      boolean own = unary instanceof Relation.EngineSelect || (unary instanceof Relation.Aggregate aggregate && aggregate.calls().values().stream().anyMatch(Aggregation::inEngine));
+    for (int depth = 0;
+        depth < MOST_OPERATORS
+            && operator instanceof Relation.Unary unary
+            && !takes(unary)
+            && takesOperator(unary)
+            && Relations.scalars(unary).stream().noneMatch(UserServer::readsDictionary);
+        depth++) {
+      boolean own =
+          unary instanceof Relation.EngineSelect
+              || (unary instanceof Relation.Aggregate aggregate
+                  && aggregate.calls().values().stream().anyMatch(Aggregation::inEngine));
       heavy |= own;
-      if (own || (heavy && EngineCallSplit.isNeeded(List.copyOf(Relations.scalars(unary))))) { feed = unary.input(); }
+      if (own || (heavy && EngineCallSplit.isNeeded(List.copyOf(Relations.scalars(unary))))) {
+        feed = unary.input();
+      }
       operator = unary.input();
     }
     return feed;
@@ -123,7 +138,10 @@ public final class ScanPushdown {
   boolean takesFirstRows(Relation.Sort sort) {
     return level != Pushdown.SCAN
         && sort.limit() != Relations.NO_LIMIT
-        && (takes(sort.input()) || feed(sort.input()) != null) && sort.order().stream().map(key -> key.variable().type()).allMatch(type -> Translations.hasSameOrder(type) || type instanceof Type.Floating);
+        && (takes(sort.input()) || feed(sort.input()) != null)
+        && sort.order().stream()
+            .map(key -> key.variable().type())
+            .allMatch(type -> Translations.hasSameOrder(type) || type instanceof Type.Floating);
   }
 
   private boolean keepsItsNull(Scalar value, Relation input) {

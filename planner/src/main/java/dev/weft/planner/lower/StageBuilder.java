@@ -40,7 +40,8 @@ public final class StageBuilder {
       List<Variable> columns,
       List<Field> declared,
       long catalogVersion,
-      long work, boolean soleNode) {
+      long work,
+      boolean soleNode) {
     int id = stageCount++;
     LoweredOperator root = operators.lower(relation).arranged(columns);
     add(new Stage(id, root.node(), placement, new Stage.Output.Gather()), root);
@@ -54,7 +55,9 @@ public final class StageBuilder {
         List.copyOf(stages.values()),
         fields,
         operators.parameters(),
-        work, soleNode, List.of());
+        work,
+        soleNode,
+        List.of());
   }
 
   /** A bare type is Nullable if the column can be NULL. Any other is what the client is told. */

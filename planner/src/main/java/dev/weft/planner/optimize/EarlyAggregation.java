@@ -1,6 +1,4 @@
 package dev.weft.planner.optimize;
-import dev.weft.planner.print.ClickHouseTypes;
-import java.util.function.Predicate;
 
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.JoinKind;
@@ -14,12 +12,14 @@ import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
+import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.planner.print.Translations;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,8 @@ public final class EarlyAggregation {
   private static final List<AggregateCall.Function> MOVABLE =
       List.of(
           AggregateCall.Function.COUNT,
-          AggregateCall.Function.SUM, AggregateCall.Function.SUM_OF_COUNTS,
+          AggregateCall.Function.SUM,
+          AggregateCall.Function.SUM_OF_COUNTS,
           AggregateCall.Function.MIN,
           AggregateCall.Function.MAX);
 
@@ -53,8 +54,7 @@ public final class EarlyAggregation {
 
   public Relation apply(Relation relation) {
     Relation rewritten = Relations.mapInputs(relation, this::apply);
-    if (!(rewritten instanceof Relation.Aggregate aggregate)
-        ) {
+    if (!(rewritten instanceof Relation.Aggregate aggregate)) {
       return rewritten;
     }
     Relation input =
@@ -64,18 +64,26 @@ public final class EarlyAggregation {
             : aggregate.input();
     Predicate<Aggregation> movable = call -> MOVABLE.stream().anyMatch(call::is);
     if (input instanceof Relation.Expand expand) {
-      return aggregate.calls().values().stream().allMatch(movable.or(Aggregation::inEngine)) ? beforeGroupingSets(aggregate, expand) : aggregate;
+      return aggregate.calls().values().stream().allMatch(movable.or(Aggregation::inEngine))
+          ? beforeGroupingSets(aggregate, expand)
+          : aggregate;
     }
-    return aggregate.calls().values().stream().allMatch(movable) ? new Move(aggregate).result() : aggregate;
+    return aggregate.calls().values().stream().allMatch(movable)
+        ? new Move(aggregate).result()
+        : aggregate;
   }
 
   /** Grouping sets copy each row, so the rows are first grouped by all the sets' keys. */
   private Relation beforeGroupingSets(Relation.Aggregate aggregate, Relation.Expand expand) {
     Set<Variable> keys = Relations.used(expand);
-    boolean ofSets = aggregate.calls().values().stream().anyMatch(call -> !Collections.disjoint(call.variables(), expand.added()));
- // ClickHouse would take a NULL array, map or tuple for an empty one.
- boolean losesNulls = aggregate.calls().values().stream().anyMatch(Aggregation::inEngine) && keys.stream().map(Variable::type).anyMatch(ClickHouseTypes::isCollection);
- if (ofSets || losesNulls || keys.isEmpty() || !expand.added().containsAll(aggregate.keys())) {
+    boolean ofSets =
+        aggregate.calls().values().stream()
+            .anyMatch(call -> !Collections.disjoint(call.variables(), expand.added()));
+    // ClickHouse would take a NULL array, map or tuple for an empty one.
+    boolean losesNulls =
+        aggregate.calls().values().stream().anyMatch(Aggregation::inEngine)
+            && keys.stream().map(Variable::type).anyMatch(ClickHouseTypes::isCollection);
+    if (ofSets || losesNulls || keys.isEmpty() || !expand.added().containsAll(aggregate.keys())) {
       return aggregate;
     }
     Map<Variable, Aggregation> merges = new LinkedHashMap<>();

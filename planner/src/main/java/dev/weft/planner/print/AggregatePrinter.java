@@ -1,5 +1,4 @@
 package dev.weft.planner.print;
-import dev.weft.planner.logical.Variable;
 
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
@@ -12,6 +11,7 @@ import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,8 +56,17 @@ final class AggregatePrinter {
       case SUM_OF_COUNTS -> {
         // ClickHouse widens the integers itself.
         Scalar value = arguments.getFirst();
-        boolean widened = Scalars.is(value, Kernel.CAST) && value.arguments().getFirst().type() instanceof Type.Int && !FailureAnalysis.possibleIn(value);
-        yield SqlText.cast("coalesce(sum" + (filter == null ? "(" : "If(") + printer.print(widened ? value.arguments().getFirst() : value) + end + ", 0)", type);
+        boolean widened =
+            Scalars.is(value, Kernel.CAST)
+                && value.arguments().getFirst().type() instanceof Type.Int
+                && !FailureAnalysis.possibleIn(value);
+        yield SqlText.cast(
+            "coalesce(sum"
+                + (filter == null ? "(" : "If(")
+                + printer.print(widened ? value.arguments().getFirst() : value)
+                + end
+                + ", 0)",
+            type);
       }
       case SUM -> sum(arguments.getFirst(), type, value -> "sum" + suffix + value + end);
       case ANY_VALUE -> "any" + suffix + printer.exactly(arguments.getFirst()) + end;
@@ -67,7 +76,10 @@ final class AggregatePrinter {
         if (!(type instanceof Type.Floating)) {
           // In this form ClickHouse can answer from the parts' metadata.
           boolean plain = mayBeEmpty && filter == null && !printer.mayBeNull(arguments.getFirst());
-          yield plain ? "if(count() = 0, NULL, " + name + "(" + value + "))" : name + suffix + value + end; }
+          yield plain
+              ? "if(count() = 0, NULL, " + name + "(" + value + "))"
+              : name + suffix + value + end;
+        }
         // NaN is above all numbers: it is the maximum if any value is NaN, and the minimum if all
         // are.
         String isNaN = name + suffix + "isNaN(" + value + ")" + end;
@@ -102,7 +114,11 @@ final class AggregatePrinter {
   }
 
   private String sum(Scalar value, Type type, UnaryOperator<String> summed) {
-    if (type instanceof Type.Floating || (value instanceof Variable && value.type() instanceof Type.Decimal && value.type().width() <= Long.BYTES)) { return summed.apply(printer.print(value));
+    if (type instanceof Type.Floating
+        || (value instanceof Variable
+            && value.type() instanceof Type.Decimal
+            && value.type().width() <= Long.BYTES)) {
+      return summed.apply(printer.print(value));
     }
     Optional<String> in64Bits = narrow ? printer.narrowly(value) : Optional.empty();
     if (in64Bits.isPresent()) {

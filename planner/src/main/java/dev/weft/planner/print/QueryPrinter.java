@@ -311,11 +311,16 @@ public final class QueryPrinter {
                 key -> {
                   Scalar value = select.expand(key.variable());
                   String sql = printer(select).print(value);
-                  String operand = value instanceof Scalar.Constant ? "materialize(" + sql + ")" : sql;
- String direction = (key.descending() ? " DESC" : "") + (key.nullsFirst() ? " NULLS FIRST" : "");
- // ClickHouse puts NaN beside the NULLs, and workers above all numbers.
- boolean differs = value.type() instanceof Type.Floating && key.descending() != key.nullsFirst();
- return (differs ? "isNaN(" + operand + ")" + direction + ", " : "") + operand + direction;
+                  String operand =
+                      value instanceof Scalar.Constant ? "materialize(" + sql + ")" : sql;
+                  String direction =
+                      (key.descending() ? " DESC" : "") + (key.nullsFirst() ? " NULLS FIRST" : "");
+                  // ClickHouse puts NaN beside the NULLs, and workers above all numbers.
+                  boolean differs =
+                      value.type() instanceof Type.Floating && key.descending() != key.nullsFirst();
+                  return (differs ? "isNaN(" + operand + ")" + direction + ", " : "")
+                      + operand
+                      + direction;
                 })
             .collect(Collectors.joining(", ", " ORDER BY ", " LIMIT " + sort.limit()));
     return select;

@@ -1,5 +1,5 @@
 package dev.weft.planner.print;
-import dev.weft.planner.logical.Relation;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.type.SqlText;
@@ -9,6 +9,7 @@ import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.PlanParameter;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Numbers;
+import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
@@ -84,9 +85,14 @@ public final class ScalarPrinter {
                         parameter.slot().source() == PlanParameter.Source.NOW ? SOME_TIME : 0)));
   }
 
-  /** For an expression over a table's own column names. A parameter is written as a question mark. */
+  /**
+   * For an expression over a table's own column names. A parameter is written as a question mark.
+   */
   public static ScalarPrinter overColumns(Relation.Scan scan) {
-    return new ScalarPrinter(variable -> SqlText.identifier(requireNonNull(scan.columns().get(variable)).name()), new Nullability().outputs(scan)::contains, _ -> "?");
+    return new ScalarPrinter(
+        variable -> SqlText.identifier(requireNonNull(scan.columns().get(variable)).name()),
+        new Nullability().outputs(scan)::contains,
+        _ -> "?");
   }
 
   public static String alias(Variable variable) {

@@ -1,7 +1,4 @@
 package dev.weft.protocols.http;
-import dev.weft.initiator.session.SubmittedStatement;
-import java.io.IOException;
-import java.util.Optional;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
@@ -17,15 +14,18 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
+import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.sql.text.Scripts;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +34,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a result in any of ClickHouse's formats: directly if it can, and else by the node's ClickHouse. */
+/**
+ * Writes a result in any of ClickHouse's formats: directly if it can, and else by the node's
+ * ClickHouse.
+ */
 final class OutputFormats {
   record Format(String name, String contentType) {}
 
@@ -60,11 +63,26 @@ final class OutputFormats {
    * Writes all the rows, or throws. A failure cancels the execution before it closes the feed, and
    * the output takes no byte after that, so ClickHouse's closing lines cannot end a partial result.
    */
-  void write(Result.Rows rows, SubmittedStatement submitted, Format format, OutputStream output, Execution execution) throws IOException {
+  void write(
+      Result.Rows rows,
+      SubmittedStatement submitted,
+      Format format,
+      OutputStream output,
+      Execution execution)
+      throws IOException {
     SqlTemplate presentation = submitted.presentation();
     SessionState state = submitted.state();
-    Map<String, String> settings = new HashMap<>(Maps.filterKeys(state.settings().ofClickHouse(), name -> name.contains("format") || name.startsWith("bool_") || name.equals("session_timezone")));
-    Optional<DirectFormat> direct = DirectFormat.of(format.name(), presentation == null ? withDistinctNames(rows.fields()) : rows.fields());
+    Map<String, String> settings =
+        new HashMap<>(
+            Maps.filterKeys(
+                state.settings().ofClickHouse(),
+                name ->
+                    name.contains("format")
+                        || name.startsWith("bool_")
+                        || name.equals("session_timezone")));
+    Optional<DirectFormat> direct =
+        DirectFormat.of(
+            format.name(), presentation == null ? withDistinctNames(rows.fields()) : rows.fields());
     if (direct.isPresent() && settings.isEmpty() && !submitted.marksTotals()) {
       direct.get().write(rows, output);
       return;

@@ -1,17 +1,13 @@
 package dev.weft.storage.buckets;
-import dev.weft.plan.message.Measurand;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.Maps;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
-import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.TableSampler;
+import dev.weft.plan.message.Measurand;
 import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.trust.Login;
@@ -61,7 +57,9 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
     }
   }
 
-  StorageReply.Measured measure(List<Measurand> columns) { return new TableSampler(engine, Login.DEFAULT, source()).measure(columns); }
+  StorageReply.Measured measure(List<Measurand> columns) {
+    return new TableSampler(engine, Login.DEFAULT, source()).measure(columns);
+  }
 
   private String source() {
     return BucketTables.over(table.id(), buckets);

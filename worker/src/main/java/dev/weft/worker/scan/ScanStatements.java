@@ -1,8 +1,8 @@
 package dev.weft.worker.scan;
-import com.google.common.collect.Lists;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
@@ -92,7 +92,9 @@ public final class ScanStatements {
 
   /** The splits of each statement that a task needs to read all of its own. */
   List<List<Integer>> batches(SqlTemplate template, List<Integer> splits) {
-    return template.parts().getFirst() instanceof SqlTemplate.EachSplit ? Lists.partition(splits, 1) : readers.of(template, engine).batches(splits);
+    return template.parts().getFirst() instanceof SqlTemplate.EachSplit
+        ? Lists.partition(splits, 1)
+        : readers.of(template, engine).batches(splits);
   }
 
   /**
