@@ -7,6 +7,9 @@ import dev.weft.block.Block;
  * are returned in batches of bounded size, each valid until the next, since the arrays are reused.
  */
 final class Candidates {
+  /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+  private final int[] prefetchedRows = new int[512];
+
   private final Lookup lookup;
   private final int[] runs;
   private int[] probeRows = {};
@@ -19,6 +22,9 @@ final class Candidates {
   private int first;
   private int count;
   private int depth;
+
+  /** Up to which candidate the runs have been {@linkplain #prefetch prefetched}. */
+  private int prefetched;
 
   Candidates(JoinTable table) {
     lookup = new Lookup(table);
@@ -39,6 +45,7 @@ final class Candidates {
     first = 0;
     count = found;
     depth = 1;
+    prefetched = 0;
   }
 
   boolean exhausted() {
@@ -82,6 +89,9 @@ final class Candidates {
     } else {
       makeRoom(limit);
       while (first < count && size < limit) {
+        if (first == prefetched) {
+          prefetch();
+        }
         size = emit(first, size, limit);
         first += entries[first] == KeyRuns.ABSENT ? 1 : 0;
       }
@@ -139,6 +149,19 @@ final class Candidates {
     } while (row >= 0 && size < end);
     entries[index] = row < 0 ? KeyRuns.ABSENT : ~position;
     return size;
+  }
+
+  /**
+   * Loads the start of some candidates' runs, so that those cache misses overlap. Java has no
+   * instruction for it.
+   */
+  private void prefetch() {
+    int end = Math.min(count, first + prefetchedRows.length);
+    for (int index = first; index < end; index++) {
+      int entry = entries[index];
+      prefetchedRows[index - first] = runs[~entry & (entry >> 31)];
+    }
+    prefetched = end;
   }
 
   private void makeRoom(int pairs) {

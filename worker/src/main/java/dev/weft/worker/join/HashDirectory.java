@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * A key that had to move on sets its tag's bit in its home cell. So one load decides most lookups,
- * found or not, and a batch's first pass has no branch, which lets its cache misses overlap.
+ * found or not, and the loads of a batch overlap.
  */
 final class HashDirectory implements KeyDirectory {
-  /** The cells that a first pass has loaded are still in the cache for the second. */
-  private static final int BATCH_ROWS = 1024;
+  /** The cells that one pass has loaded are still in the nearest cache for the next. */
+  private static final int BATCH_ROWS = 256;
 
   /**
    * Up to this many rows, a table is at most a quarter full, since fewer second looks then cost
@@ -143,51 +143,65 @@ final class HashDirectory implements KeyDirectory {
 
   @Override
   public void find(long[] words, int rows, int[] entries) {
-    int[] undecided = new int[Math.min(rows, BATCH_ROWS)];
+    Batch batch = new Batch();
     for (int from = 0; from < rows; from += BATCH_ROWS) {
-      int to = Math.min(rows, from + BATCH_ROWS);
-      int count =
-          width == 1
-              ? lookAtHomesOfLongs(words, from, to, entries, undecided)
-              : lookAtHomes(words, from, to, entries, undecided);
-      for (int index = 0; index < count; index++) {
-        entries[undecided[index]] = search(words, undecided[index], null);
+      int size = Math.min(BATCH_ROWS, rows - from);
+      batch.locate(words, from, size);
+      batch.load(size);
+      int undecided = batch.decide(words, from, size, entries);
+      for (int index = 0; index < undecided; index++) {
+        entries[batch.undecided[index]] = search(words, batch.undecided[index], null);
       }
     }
   }
 
-  /** The first pass. Returns the count of the rows whose key may lie further on. */
-  private int lookAtHomes(long[] words, int from, int to, int[] entries, int[] undecided) {
-    int count = 0;
-    for (int row = from; row < to; row++) {
-      long hash = hash(words, row * width);
-      int partition = partition(hash);
-      long[] cells = tables[partition];
-      int cell = home(hash, capacities[partition]) * stride;
-      int differs = anyBit(difference(cells, cell, words, row * width));
-      entries[row] = (int) cells[cell + width] & ~differs;
-      undecided[count] = row;
-      count += (int) (cells[cell + width] >>> tag(hash)) & differs & 1;
-    }
-    return count;
-  }
+  /** Looks at some keys' home cells, in passes without branches. */
+  private final class Batch {
+    private final int[] partitions = new int[BATCH_ROWS];
+    private final int[] homes = new int[BATCH_ROWS];
+    private final int[] tags = new int[BATCH_ROWS];
+    private final long[] lastWords = new long[BATCH_ROWS];
+    private final long[] firstWords = new long[BATCH_ROWS];
+    private final int[] undecided = new int[BATCH_ROWS];
 
-  /**
-   * The same for keys of one word, in few enough instructions that twice as many loads are under
-   * way.
-   */
-  private int lookAtHomesOfLongs(long[] words, int from, int to, int[] entries, int[] undecided) {
-    int count = 0;
-    for (int row = from; row < to; row++) {
-      long hash = mix(words[row]);
-      long[] cells = tables[partition(hash)];
-      int cell = 2 * home(hash, cells.length >> 1);
-      int differs = anyBit(cells[cell] ^ words[row]);
-      entries[row] = (int) cells[cell + 1] & ~differs;
-      undecided[count] = row;
-      count += (int) (cells[cell + 1] >>> tag(hash)) & differs & 1;
+    void locate(long[] words, int from, int size) {
+      for (int index = 0; index < size; index++) {
+        long hash = hash(words, (from + index) * width);
+        int partition = partition(hash);
+        partitions[index] = partition;
+        homes[index] = home(hash, capacities[partition]) * stride;
+        tags[index] = tag(hash);
+      }
     }
-    return count;
+
+    /** The fewer instructions this loop has, the more of its cache misses overlap. */
+    void load(int size) {
+      for (int index = 0; index < size; index++) {
+        long[] cells = tables[partitions[index]];
+        firstWords[index] = cells[homes[index]];
+        lastWords[index] = cells[homes[index] + width];
+      }
+    }
+
+    /**
+     * Writes the entries of the keys that are at home. Lists the rows whose key may lie further on,
+     * and returns their count.
+     */
+    int decide(long[] words, int from, int size, int[] entries) {
+      int count = 0;
+      for (int index = 0; index < size; index++) {
+        int row = from + index;
+        int differs =
+            anyBit(
+                width == 1
+                    ? firstWords[index] ^ words[row]
+                    : difference(tables[partitions[index]], homes[index], words, row * width));
+        entries[row] = (int) lastWords[index] & ~differs;
+        undecided[count] = row;
+        count += (int) (lastWords[index] >>> tags[index]) & differs & 1;
+      }
+      return count;
+    }
   }
 
   /** The first entry under one row's words that passes the test, if there is a test. */

@@ -44,9 +44,13 @@ public record BloomFilter(long[] words) {
   public int select(Type type, Column keys, int[] positions) {
     long[] hashes = hashes(type, keys);
     int mask = words.length - 1;
+    // Loads in a pass of their own overlap their cache misses.
+    for (int row = 0; row < hashes.length; row++) {
+      hashes[row] = bits(hashes[row]) & ~words[(int) hashes[row] & mask];
+    }
     int count = 0;
     for (int row = 0; row < hashes.length; row++) {
-      long missing = bits(hashes[row]) & ~words[(int) hashes[row] & mask];
+      long missing = hashes[row];
       positions[count] = row;
       count += (int) (~(missing | -missing) >>> 63);
     }
