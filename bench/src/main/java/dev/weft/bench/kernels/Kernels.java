@@ -12,6 +12,7 @@ import dev.weft.block.type.Types;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.physical.PlanNode;
+import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import dev.weft.worker.aggregate.Aggregate;
 import dev.weft.worker.exchange.HashRouter;
@@ -113,7 +114,13 @@ public class Kernels {
             return new CompletableFuture<>();
           }
         };
-    blocks.forEach(HashRouter.toDrivers(TYPES, List.of(0), List.of(target, target, target))::add);
+    blocks.forEach(
+        HashRouter.toTasks(
+                TYPES,
+                new Stage.Output.Hash(List.of(0)),
+                List.of(target, target, target),
+                new int[] {0, 1, 2})
+            ::add);
   }
 
   /** Builds a table with one row for each key, and finds every row's partner. */
