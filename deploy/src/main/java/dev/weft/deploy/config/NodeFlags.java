@@ -38,7 +38,9 @@ public final class NodeFlags {
 
   /**
    * The parallel collector costs running code least, and a fixed heap is never resized. The hot
-   * loops are short, so deep inlining only doubles the time that compiling them takes.
+   * loops are short, so deep inlining only doubles the time that compiling them takes. Most other
+   * code runs once for a query, and under the usual thresholds stays interpreted or profiled for
+   * thousands of them.
    *
    * @param folder gets the file of the compilers' directives
    */
@@ -52,6 +54,12 @@ public final class NodeFlags {
         "-XX:FreqInlineSize=80",
         "-XX:InlineSmallCode=600",
         "-XX:MaxInlineLevel=6",
+        "-XX:Tier3InvocationThreshold=40",
+        "-XX:Tier3MinInvocationThreshold=20",
+        "-XX:Tier3CompileThreshold=400",
+        "-XX:Tier4InvocationThreshold=600",
+        "-XX:Tier4MinInvocationThreshold=200",
+        "-XX:Tier4CompileThreshold=5000",
         "-XX:+UseParallelGC",
         "-XX:ParallelGCThreads=" + threads,
         "-XX:+UseTransparentHugePages",
