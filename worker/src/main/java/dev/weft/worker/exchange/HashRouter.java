@@ -23,7 +23,7 @@ public final class HashRouter implements Sink {
   private final List<Type> keyTypes;
   private final List<Sink> targets;
   private final int[] targetOfBucket;
-  private final int rotation;
+
   private final long[] spread;
   private final long[] copied;
   private int turn;
@@ -31,33 +31,19 @@ public final class HashRouter implements Sink {
   private int[] selected = {};
 
   private HashRouter(
-      List<Type> types,
-      Stage.Output.Hash hash,
-      List<Sink> targets,
-      int[] targetOfBucket,
-      int rotation) {
+      List<Type> types, Stage.Output.Hash hash, List<Sink> targets, int[] targetOfBucket) {
     this.keys = hash.keys();
     this.spread = Longs.toArray(hash.spread());
     this.copied = Longs.toArray(hash.copied());
     this.keyTypes = keys.stream().map(types::get).toList();
     this.targets = targets;
     this.targetOfBucket = targetOfBucket;
-    this.rotation = rotation;
   }
 
   /** Routes rows to a stage's tasks, by the bucket function. */
   public static HashRouter toTasks(
       List<Type> types, Stage.Output.Hash hash, List<Sink> targets, int[] targetOfBucket) {
-    return new HashRouter(types, hash, targets, targetOfBucket, 0);
-  }
-
-  /**
-   * Routes rows to a task's drivers. It uses the half of the hash that the shuffle between nodes
-   * did not, so the rows still divide evenly.
-   */
-  public static HashRouter toDrivers(List<Type> types, List<Integer> keys, List<Sink> targets) {
-    return new HashRouter(
-        types, new Stage.Output.Hash(keys), targets, Positions.all(targets.size()), Integer.SIZE);
+    return new HashRouter(types, hash, targets, targetOfBucket);
   }
 
   @Override
@@ -83,9 +69,7 @@ public final class HashRouter implements Sink {
       selected = new int[hashes.length];
     }
     for (int row = 0; row < hashes.length; row++) {
-      targetOfRow[row] =
-          targetOfBucket[
-              BucketFunction.bucket(Long.rotateLeft(hashes[row], rotation), targetOfBucket.length)];
+      targetOfRow[row] = targetOfBucket[BucketFunction.bucket(hashes[row], targetOfBucket.length)];
     }
     redirectSkewed(hashes);
     if (targets.size() <= FEW_TARGETS && copied.length == 0) {
