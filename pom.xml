@@ -40,6 +40,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Tests tagged "full" are long, or need an outside server: see scripts/long-suites.txt. -->
     <excluded.tags>full</excluded.tags>
+    <!-- The short tests end before the optimizing compiler repays the cores that it takes. -->
+    <test.compilers>-XX:TieredStopAtLevel=1</test.compilers>
     <lint>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepExcludedPaths:.*/generated-sources/.*</lint>
   </properties>
 
@@ -365,7 +367,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Xmx2g</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Xmx2g ${test.compilers}</argLine>
+            <environmentVariables>
+              <WEFT_JAVA_OPTIONS>${test.compilers}</WEFT_JAVA_OPTIONS>
+            </environmentVariables>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
@@ -403,6 +408,7 @@
       </activation>
       <properties>
         <excluded.tags />
+        <test.compilers>-XX:+TieredCompilation</test.compilers>
       </properties>
     </profile>
     <profile>

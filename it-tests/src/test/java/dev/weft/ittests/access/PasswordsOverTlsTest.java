@@ -16,10 +16,13 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A node that has a certificate. */
+@Tag("full")
+@Tag("security")
 class PasswordsOverTlsTest {
   private static final String PASSWORD = "the password of ann";
   private static final String ONLY_TLS =

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.ittests.Attached;
 import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestServers;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,6 +39,7 @@ class MarksReadTest {
           INDEX by_tag tags TYPE bloom_filter(0.001) GRANULARITY 1,
           INDEX by_kind kind TYPE set(4) GRANULARITY 1,
           PROJECTION per_shop (SELECT shop, count(), sum(buyer), sum(cents), min(at), max(at) GROUP BY shop),
+          PROJECTION per_kind (SELECT kind, uniq(buyer), avg(shop) GROUP BY kind),
           PROJECTION of_buyer (SELECT buyer, url ORDER BY buyer))
         ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (site, toStartOfHour(at))
         SETTINGS index_granularity = %d"""
@@ -92,6 +95,17 @@ class MarksReadTest {
     assertThat(leastMarks(Mode.CLICKHOUSE, query))
         .as("%s", ask(Mode.CLICKHOUSE, "EXPLAIN " + query))
         .isLessThanOrEqualTo(own);
+  }
+
+  @Test
+  void aProjectionOfStatesIsLeftToClickHouse() {
+    String query = "SELECT kind, uniq(buyer), avg(shop) FROM hits GROUP BY kind";
+    long before = selectedMarks();
+    Map<String, String> parameters = Map.of("database", "marks", "use_mpp_engine", "1");
+    assertThat(Attached.get().weft().http(0, parameters, query).body()).hasLineCount(30);
+    assertThat(selectedMarks() - before).isLessThan(ROWS / ROWS_IN_MARK / 3L);
+    assertThat(Attached.get().weft().http(0, parameters, "EXPLAIN " + query).body())
+        .contains("Falls back", "projection");
   }
 
   private static long leastMarks(Mode mode, String query) {

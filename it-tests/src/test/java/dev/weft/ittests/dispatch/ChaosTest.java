@@ -37,6 +37,8 @@ class ChaosTest {
 
   @TempDir Path folder;
 
+  @Tag("full")
+  @Tag("failover")
   @Test
   void briefly() throws Exception {
     run(Fleet.embedded(folder), true, List.of("node-"), 3);

@@ -112,6 +112,8 @@ class DamageTest {
         .allSatisfy(table -> assertThat(sum(1, table)).as(table).isEqualTo(WHOLE));
   }
 
+  @Tag("full")
+  @Tag("damage")
   @Test
   void aNodeRefusesAnOlderCatalogAndKeepsItsRows() throws Exception {
     start(1);

@@ -140,8 +140,13 @@ class LeastMemoryTest {
     revived.awaitReady();
     Eventually.until(
         "the rows are back", () -> http(0, Map.of(), "SELECT count() FROM t").equals("1000\n"));
-    assertThat(cluster.rows("SELECT heap_limit FROM system.weft_nodes WHERE name = 'node-1'"))
-        .containsExactly("" + (128 << 20));
+    // The parallel collector keeps a part of the heap empty.
+    assertThat(
+            Long.valueOf(
+                cluster
+                    .rows("SELECT heap_limit FROM system.weft_nodes WHERE name = 'node-1'")
+                    .getFirst()))
+        .isBetween(110L << 20, 128L << 20);
   }
 
   private interface Client {

@@ -21,12 +21,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The passwords of outside tables, in a folder that release 0.1.0 wrote and in what is added to it.
  */
+@Tag("full")
+@Tag("security")
 class SealedSourcesTest {
   private static final String KEPT = "kept-password-of-";
   private static final String FRESH = "fresh-password";

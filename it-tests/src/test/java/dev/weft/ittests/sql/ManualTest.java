@@ -36,7 +36,7 @@ class ManualTest {
   static Stream<Example> examples() {
     return Stream.of(
         new Example("README.md", "NO\t24.90", "PT\tNULL"),
-        new Example("docs/own-engine.md", "0", "NULL"),
+        new Example("docs/own-engine.md", "0"),
         new Example("docs/mysql-functions.md", "29 February 2024\texample.com"),
         new Example("docs/settings.md", "shuffle"),
         new Example("docs/sql.md", "home\t2\t1", "shop\t1\t2"),

@@ -26,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the catalog's tables and views of what the servers have. */
@@ -200,7 +201,7 @@ final class Adopter {
         name.name(),
         shown.columns(),
         stored.engine().replaceFirst("^(Replicated|Shared)(?=.*MergeTree)", ""),
-        definition(shown.columns(), shown.engine()),
+        definition(shown.columns(), stored.projections(), shown.engine()),
         sortingKey(stored.sortingKey()),
         layout,
         List.of(),
@@ -217,8 +218,12 @@ final class Adopter {
   }
 
   static String definition(List<TableColumn> columns, String engine) {
-    return columns.stream()
-        .map(TableColumn::declaration)
+    return definition(columns, List.of(), engine);
+  }
+
+  private static String definition(
+      List<TableColumn> columns, List<String> projections, String engine) {
+    return Stream.concat(columns.stream().map(TableColumn::declaration), projections.stream())
         .collect(Collectors.joining(", ", "(", ") ENGINE = " + engine));
   }
 

@@ -11,8 +11,11 @@ import dev.weft.catalog.Server;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.attached.ServerZones;
 import dev.weft.ckbridge.attached.Servers;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Statement;
+import dev.weft.sql.tree.TableElement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,12 +68,14 @@ record ServerInventory(
    *
    * @param clause its ENGINE clause, without that word
    * @param query a view's
+   * @param projections the declaration of each
    */
   record Found(
       String engine,
       String clause,
       String sortingKey,
       String query,
+      List<String> projections,
       String comment,
       boolean holdsRows,
       List<TableColumn> columns) {
@@ -105,11 +110,11 @@ record ServerInventory(
     for (List<Value> row :
         servers.ask(
             server,
-            "SELECT database, name, engine, engine_full, sorting_key, as_select, comment, "
+            "SELECT database, name, engine, engine_full, sorting_key, as_select, comment, if(position(create_table_query, 'PROJECTION ') > 0, create_table_query, ''), "
                 + HOLDS_ROWS
                 + " "
                 + TABLES)) {
-      List<String> texts = row.stream().limit(7).map(SqlText::printed).toList();
+      List<String> texts = row.stream().limit(8).map(SqlText::printed).toList();
       if (columns.containsKey(name(row))) {
         tables.put(
             name(row),
@@ -118,6 +123,7 @@ record ServerInventory(
                 texts.get(3),
                 texts.get(4),
                 texts.get(5),
+                projections(texts.get(7)),
                 texts.get(6),
                 Value.whole(row.getLast()) != 0,
                 List.copyOf(columns.get(name(row)))));
@@ -137,6 +143,16 @@ record ServerInventory(
             .collect(Collectors.toSet()),
         macros,
         ServerZones.of(servers.engine(server), servers.account()));
+  }
+
+  private static List<String> projections(String creation) {
+    return Parser.statement(creation, Dialect.CLICKHOUSE) instanceof Statement.Definition definition
+        ? definition
+            .ddl()
+            .find(TableElement.Projection.class)
+            .map(projection -> projection.span().text())
+            .toList()
+        : List.of();
   }
 
   private static String keeperPath(String databaseEngine, Map<String, String> macros) {

@@ -21,6 +21,7 @@ import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Shortcuts;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
 import dev.weft.planner.outside.OutsideTables;
@@ -142,6 +143,11 @@ public final class ClickHouseBinder {
             bound.typed().stream()
                 .map(column -> formatted ? column : asText(column, form))
                 .toList());
+    Unsupported.refuseIf(
+        settings.get(Settings.FALLBACK)
+            && standIns.readsOneServerTable()
+            && Shortcuts.hasOnlyWholeAnswer(rows.relation),
+        "Reading such an aggregate from a projection");
     literals.finish(context.root, fields);
     if (!totals) {
       return new Result(

@@ -146,6 +146,15 @@ final class StandIns {
         .anyMatch(call -> UserServer.readsDictionary(call.name()));
   }
 
+  /**
+   * Whether the query reads just one table, which ClickHouse's own engine would read where it lies.
+   */
+  boolean readsOneServerTable() {
+    return sources.size() == 1
+        && sources.getFirst() instanceof Source.Stored stored
+        && !stored.table().hasBuckets();
+  }
+
   boolean takesParameters() {
     return sources.stream()
         .allMatch(

@@ -1,7 +1,12 @@
 package dev.weft.planner.logical;
 
+import com.google.common.base.Ascii;
+import dev.weft.plan.expression.AggregateCall;
 import dev.weft.sql.parser.Parser;
-import java.util.regex.Pattern;
+import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.TableElement;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Tells the statements that ClickHouse may answer without reading all their rows, as long as they
@@ -23,26 +28,50 @@ public final class Shortcuts {
     return !scan.merged() && (ofMetadata || hasProjectionFor(aggregate, scan));
   }
 
-  /** A projection can serve only a query that reads no column besides its own. */
+  /** A projection serves only a query that has no column and no aggregate besides its own. */
   private static boolean hasProjectionFor(Relation.Aggregate aggregate, Relation.Scan scan) {
     String definition = scan.table().definition();
     if (!definition.contains("PROJECTION ")) {
       return false;
     }
-    return Parser.definition(definition).elements().stream()
-        .map(element -> element.span().text())
-        .filter(
-            text ->
-                text.startsWith("PROJECTION ")
-                    && (text.contains(" GROUP BY ") || aggregate.keys().isEmpty()))
+    return Parser.definition(definition)
+        .find(TableElement.Projection.class)
         .anyMatch(
-            text ->
-                scan.columns().values().stream()
-                    .allMatch(
-                        column ->
-                            Pattern.compile("(?<!\\w)" + Pattern.quote(column.name()) + "(?!\\w)")
-                                .matcher(text)
-                                .find()));
+            projection -> {
+              Set<String> columns =
+                  projection
+                      .find(Expression.Name.class)
+                      .map(Expression.Name::dotted)
+                      .collect(Collectors.toSet());
+              Set<String> functions =
+                  projection
+                      .find(Expression.Call.class)
+                      .map(call -> Ascii.toLowerCase(call.name()))
+                      .collect(Collectors.toSet());
+              return scan.columns().values().stream()
+                      .allMatch(column -> columns.contains(column.name()))
+                  && aggregate.calls().values().stream()
+                      .allMatch(
+                          call ->
+                              functions.contains(
+                                  call.distinct()
+                                      ? "uniqexact"
+                                      : call.is(AggregateCall.Function.SUM_OF_COUNTS)
+                                          ? "sum"
+                                          : Ascii.toLowerCase(call.name())));
+            });
+  }
+
+  /**
+   * Whether some aggregation could be answered by a projection, but only as a whole: ClickHouse
+   * matches no {@code -State} to one.
+   */
+  public static boolean hasOnlyWholeAnswer(Relation relation) {
+    if (relation instanceof Relation.Aggregate aggregate && mayAnswer(aggregate)) {
+      return aggregate.calls().values().stream()
+          .anyMatch(call -> call.distinct() || !call.name().matches("count|sum|min|max"));
+    }
+    return relation.inputs().stream().anyMatch(Shortcuts::hasOnlyWholeAnswer);
   }
 
   /**

@@ -32,11 +32,11 @@ final class BytesTable extends TaggedCells {
     if (dictionary != knownDictionary) {
       knownDictionary = dictionary;
       knownEntries = memory.ensure(knownEntries, dictionary.size());
-      Arrays.fill(knownEntries, 0, dictionary.size(), KeyIndex.ABSENT);
+      Arrays.fill(knownEntries, 0, dictionary.size(), KeyTable.ABSENT);
     }
     long[] numbers = new long[ids.length];
     for (int row = 0; row < ids.length; row++) {
-      if (knownEntries[ids[row]] == KeyIndex.ABSENT) {
+      if (knownEntries[ids[row]] == KeyTable.ABSENT) {
         knownEntries[ids[row]] = number(dictionary, ids[row], true);
       }
       numbers[row] = knownEntries[ids[row]];
@@ -58,7 +58,7 @@ final class BytesTable extends TaggedCells {
       }
     }
     if (!insert) {
-      return KeyIndex.ABSENT;
+      return KeyTable.ABSENT;
     }
     int end = offsets[size()];
     stored = memory.ensure(stored, (long) end + to - from);

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * one more bit, and a string, array or tuple the 32 bits of its number in a table of its own, so
  * that a dictionary is looked up once for each entry.
  */
-public final class KeyTable implements KeyIndex {
+public final class KeyTable {
+  public static final int ABSENT = -1;
 
   private record Part(
       Type type, List<Place> places, @Nullable Place nullBit, @Nullable BytesTable strings) {}
@@ -53,7 +54,6 @@ public final class KeyTable implements KeyIndex {
     table = width == 1 ? new LongTable(memory) : new WordsTable(width, memory);
   }
 
-  @Override
   public int size() {
     return table.size();
   }
@@ -63,7 +63,6 @@ public final class KeyTable implements KeyIndex {
     return table.insert(pack(keys, true));
   }
 
-  @Override
   public int[] find(Block keys) {
     return table.find(pack(keys, false));
   }

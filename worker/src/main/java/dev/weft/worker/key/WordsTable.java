@@ -46,7 +46,7 @@ final class WordsTable extends TaggedCells implements PackedTable {
       }
     }
     if (!insert) {
-      return KeyIndex.ABSENT;
+      return KeyTable.ABSENT;
     }
     stored = memory.ensure(stored, (size() + 1L) * width);
     System.arraycopy(keys, start, stored, size() * width, width);
