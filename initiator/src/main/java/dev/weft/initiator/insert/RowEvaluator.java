@@ -111,4 +111,19 @@ final class RowEvaluator {
       throw EngineErrors.plain(failure);
     }
   }
+
+  /**
+   * Computes an expression over rows of one column, as ClickHouse reads them after VALUES. With
+   * templates, it would give a NULL the type of the row before, and so make it 0.
+   */
+  NativeBlock parse(String expression, Field column, List<String> rows) {
+    return query(
+        "SELECT %s FROM format(Values, %s, %s) SETTINGS input_format_values_deduce_templates_of_expressions = 0"
+            .formatted(
+                expression,
+                SqlText.string(column.name() + " " + column.type().sql()),
+                SqlText.string(String.join(", ", rows))),
+        List.of(),
+        rows.size());
+  }
 }

@@ -2,6 +2,7 @@ package dev.weft.initiator.insert;
 
 import com.google.common.collect.Lists;
 import dev.weft.block.Block;
+import dev.weft.block.Field;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
@@ -17,7 +18,9 @@ import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.Conversion;
 import dev.weft.ckbridge.input.Literals;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.ValuesReader;
+import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -97,7 +100,44 @@ final class ValuesSource implements RowSource {
               ? nullIsDefault && literal.kind() == Expression.Literal.Kind.NULL
               : cell instanceof Expression.Name && cell.span().text().equalsIgnoreCase("DEFAULT"));
     }
-    batch.put(column, values(batch, column, cells, absent), absent);
+    boolean inferred =
+        CarriedValues.isSelfTyped(column.type())
+            && !context.session().settings().meanStandard()
+            && context.session().settings().get(Settings.SQL_DIALECT) != Dialect.MYSQL;
+    batch.put(
+        column,
+        inferred ? inferred(batch, column, cells, absent) : values(batch, column, cells, absent),
+        absent);
+  }
+
+  /**
+   * ClickHouse takes a Dynamic or a Variant value's type from its text, by rules that only its own
+   * reader of VALUES has.
+   */
+  private Column inferred(Batch batch, TableColumn column, List<Expression> cells, BitSet absent) {
+    Type type = column.type();
+    List<String> rows = new ArrayList<>();
+    for (Expression cell : cells) {
+      confinement.check(cell);
+      rows.add(
+          "("
+              + (absent.get(rows.size())
+                  ? "defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")"
+                  : SqlPrinter.sql(cell))
+              + ")");
+    }
+    return RowEvaluator.namingRow(
+            rows.size(),
+            count ->
+                context
+                    .calculator()
+                    .parse(
+                        CarriedValues.encodeExactly("value", type),
+                        new Field("value", type),
+                        rows.subList(0, count)),
+            (row, failure) -> batch.at(row, column, failure))
+        .block()
+        .column(0);
   }
 
   private Column values(Batch batch, TableColumn column, List<Expression> cells, BitSet absent) {

@@ -97,11 +97,12 @@ class ClickHouseResultsTest {
     assertThat(
             run("INSERT INTO loose SELECT 1, toUInt64(4)")
                 + run("INSERT INTO loose SELECT 2, '4'")
-                + run("INSERT INTO loose VALUES (3, 4::Int16), (4, NULL)")
+                + run(
+                    "INSERT INTO loose VALUES (3, 4::Int16), (4, NULL), (5, [1, 2]), (6, '2020-01-01')")
                 + run("INSERT INTO copied SELECT * FROM loose"))
         .isEmpty();
     assertThat(run("SELECT dynamicType(value) FROM copied ORDER BY id").lines())
-        .containsExactly("UInt64", "String", "Int16", "None");
+        .containsExactly("UInt64", "String", "Int16", "None", "Array(Int64)", "Date");
   }
 
   @Test
