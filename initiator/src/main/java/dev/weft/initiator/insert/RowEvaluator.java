@@ -112,13 +112,10 @@ final class RowEvaluator {
     }
   }
 
-  /**
-   * Computes an expression over rows of one column, as ClickHouse reads them after VALUES. With
-   * templates, it would give a NULL the type of the row before, and so make it 0.
-   */
+  /** Computes an expression over rows of one column, as ClickHouse reads them after VALUES. */
   NativeBlock parse(String expression, Field column, List<String> rows) {
     return query(
-        "SELECT %s FROM format(Values, %s, %s) SETTINGS input_format_values_deduce_templates_of_expressions = 0"
+        "SELECT %s FROM format(Values, %s, %s) "
             .formatted(
                 expression,
                 SqlText.string(column.name() + " " + column.type().sql()),

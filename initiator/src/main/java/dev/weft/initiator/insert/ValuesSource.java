@@ -22,13 +22,17 @@ import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.ValuesReader;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.Operator;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -40,6 +44,9 @@ final class ValuesSource implements RowSource {
 
   /** The expressions that share a query. */
   private static final int GROUP = 256;
+
+  private static final Set<Operator> COLLECTIONS =
+      EnumSet.of(Operator.ARRAY, Operator.TUPLE, Operator.MAP);
 
   private final InsertContext context;
   private final ExpressionChecker confinement;
@@ -100,33 +107,45 @@ final class ValuesSource implements RowSource {
               ? nullIsDefault && literal.kind() == Expression.Literal.Kind.NULL
               : cell instanceof Expression.Name && cell.span().text().equalsIgnoreCase("DEFAULT"));
     }
-    boolean inferred =
-        CarriedValues.isSelfTyped(column.type())
-            && !context.session().settings().meanStandard()
-            && context.session().settings().get(Settings.SQL_DIALECT) != Dialect.MYSQL;
-    batch.put(
-        column,
-        inferred ? inferred(batch, column, cells, absent) : values(batch, column, cells, absent),
-        absent);
+    batch.put(column, values(batch, column, cells, absent), absent);
+  }
+
+  /**
+   * Whether ClickHouse's reader of VALUES takes a cell without evaluating it. One that it must
+   * evaluate can spoil a Dynamic column's next rows.
+   */
+  private static boolean isPlainText(Expression cell) {
+    return cell.find(Node.class)
+        .allMatch(
+            part ->
+                switch (part) {
+                  case Expression.Literal literal ->
+                      switch (literal.kind()) {
+                        case NUMBER -> literal.text().matches("-?\\d+(\\.\\d+)?");
+                        case STRING -> literal.span().text().startsWith("'");
+                        case BOOLEAN, NULL -> true;
+                      };
+                  case Expression.Operation list ->
+                      list.span().text().matches("(?s)[\\[({].*")
+                          && COLLECTIONS.contains(list.operator());
+                  default -> false;
+                });
   }
 
   /**
    * ClickHouse takes a Dynamic or a Variant value's type from its text, by rules that only its own
-   * reader of VALUES has.
+   * reader has.
    */
-  private Column inferred(Batch batch, TableColumn column, List<Expression> cells, BitSet absent) {
-    Type type = column.type();
-    List<String> rows = new ArrayList<>();
-    for (Expression cell : cells) {
-      confinement.check(cell);
-      rows.add(
-          "("
-              + (absent.get(rows.size())
-                  ? "defaultValueOfTypeName(" + SqlText.string(type.sql()) + ")"
-                  : SqlPrinter.sql(cell))
-              + ")");
+  private void infer(
+      Batch batch, TableColumn column, List<Expression> cells, List<Integer> rows, Value[] values) {
+    if (rows.isEmpty()) {
+      return;
     }
-    return RowEvaluator.namingRow(
+    Type type = column.type();
+    List<String> texts =
+        rows.stream().map(row -> "(" + SqlPrinter.sql(cells.get(row)) + ")").toList();
+    NativeBlock result =
+        RowEvaluator.namingRow(
             rows.size(),
             count ->
                 context
@@ -134,19 +153,31 @@ final class ValuesSource implements RowSource {
                     .parse(
                         CarriedValues.encodeExactly("value", type),
                         new Field("value", type),
-                        rows.subList(0, count)),
-            (row, failure) -> batch.at(row, column, failure))
-        .block()
-        .column(0);
+                        texts.subList(0, count)),
+            (index, failure) -> batch.at(rows.get(index), column, failure));
+    for (int index = 0; index < rows.size(); index++) {
+      values[rows.get(index)] =
+          Columns.valueAt(result.fields().getFirst().type(), result.block().column(0), index);
+    }
   }
 
   private Column values(Batch batch, TableColumn column, List<Expression> cells, BitSet absent) {
     Value[] values = new Value[cells.size()];
     Arrays.fill(values, Value.NULL);
     Map<String, List<Integer>> expressions = new LinkedHashMap<>();
+    Settings settings = context.session().settings();
+    boolean infers =
+        CarriedValues.isSelfTyped(column.type())
+            && !settings.meanStandard()
+            && settings.get(Settings.SQL_DIALECT) != Dialect.MYSQL;
+    List<Integer> inferred = new ArrayList<>();
     for (int row = absent.nextClearBit(0);
         row < values.length;
         row = absent.nextClearBit(row + 1)) {
+      if (infers && isPlainText(cells.get(row))) {
+        inferred.add(row);
+        continue;
+      }
       try {
         Value literal = Literals.value(conversion, column.type(), cells.get(row));
         if (literal == null) {
@@ -171,6 +202,7 @@ final class ValuesSource implements RowSource {
     for (List<Map.Entry<String, List<Integer>>> group : Lists.partition(byRows, GROUP)) {
       evaluate(batch, column, group, values, absent);
     }
+    infer(batch, column, cells, inferred, values);
     return Columns.of(column.type(), Arrays.asList(values));
   }
 
