@@ -25,6 +25,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Nodes with the least memory that an error names, and many queries on their own ClickHouse. */
+@Tag("full")
+@Tag("limits")
 class LeastMemoryTest {
   private static final int CLIENTS = 16;
   private static final String SLOW =
@@ -76,8 +78,6 @@ class LeastMemoryTest {
   }
 
   @Test
-  @Tag("full")
-  @Tag("limits")
   void insertsOfQueriesWaitToo() throws Exception {
     cluster.execute("CREATE TABLE sums (total Int64) ENGINE = MergeTree ORDER BY total");
     assertThat(atOnce(_ -> http(0, Map.of(), "INSERT INTO sums SELECT sum(k) FROM t")))

@@ -23,6 +23,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code weft sql}, in a process of its own. */
+@Tag("full")
+@Tag("clients")
 class ShellTest {
   private static TestCluster cluster;
   @TempDir Path folder;
@@ -75,8 +77,6 @@ class ShellTest {
   }
 
   @Test
-  @Tag("full")
-  @Tag("clients")
   void aTerminalGetsTablesProgressCancellingAndHistory() throws Exception {
     Path history = folder.resolve("history");
     List<String> start =

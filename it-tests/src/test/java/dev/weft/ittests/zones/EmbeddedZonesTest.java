@@ -20,6 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Embedded nodes in a configured time zone, against a ClickHouse server in the same. */
+@Tag("full")
+@Tag("sql")
 class EmbeddedZonesTest {
   @TempDir private Path folder;
 
@@ -29,8 +31,6 @@ class EmbeddedZonesTest {
     compare("Australia/Lord_Howe", 1);
   }
 
-  @Tag("full")
-  @Tag("sql")
   @ParameterizedTest
   @ValueSource(strings = {"UTC", "Europe/Oslo", "America/St_Johns", "Asia/Kolkata"})
   void otherZones(String zone) throws Exception {
@@ -63,8 +63,6 @@ class EmbeddedZonesTest {
     }
   }
 
-  @Tag("full")
-  @Tag("sql")
   @Test
   void storedRowsKeepTheirZone() throws Exception {
     String backups = "backup_dir=" + folder.resolve("backups");
