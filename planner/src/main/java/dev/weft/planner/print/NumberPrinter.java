@@ -229,6 +229,9 @@ final class NumberPrinter {
           value instanceof Variable && from instanceof Type.Int && to instanceof Type.Int;
       return convert(widensColumn ? "identity(" + sql + ")" : sql, to);
     }
+    if (Translations.isBetweenWords(from, to)) {
+      return Formulas.fill(narrowed(from, to), List.of(sql));
+    }
     String wide =
         convert(
             from instanceof Type.Floating ? "toString(" + sql + ")" : sql,
@@ -285,5 +288,22 @@ final class NumberPrinter {
     return type instanceof Type.Decimal(_, int scale)
         ? "toDecimal" + type.width() * Byte.SIZE + "(" + sql + ", " + scale + ")"
         : "to" + type.sql() + "(" + sql + ")";
+  }
+
+  /** The formula of a cast between integers, which tests only the bounds that can be passed. */
+  private static String narrowed(Type from, Type to) {
+    Numbers.Range given = Numbers.range(from);
+    Numbers.Range held = Numbers.range(to);
+    List<String> outside = new ArrayList<>();
+    if (given.minimum().compareTo(held.minimum()) < 0) {
+      outside.add("$1 < " + held.minimum());
+    }
+    if (given.maximum().compareTo(held.maximum()) > 0) {
+      outside.add("$1 > " + held.maximum());
+    }
+    return convert(
+        "$1 + throwIf(ifNull(%s, 0), 'Overflow: a result is out of range for %s')"
+            .formatted(String.join(" OR ", outside), to.sql()),
+        to);
   }
 }

@@ -15,6 +15,7 @@ import dev.weft.planner.logical.Variable;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The list of what may be pushed down to ClickHouse: calls whose SQL gives the same value, or the
@@ -87,7 +88,7 @@ public final class Translations {
               && Numbers.valueOf(arguments.getLast())
                   .filter(divisor -> divisor.signum() > 0)
                   .isPresent();
-      case CAST -> isProvenCast(from, call);
+      case CAST -> isProvenCast(from, call) || (checkable && isBetweenWords(from, call.type()));
       case LIKE ->
           arguments.getLast() instanceof Scalar.Constant(Value.Bytes(byte[] pattern), _)
               && Patterns.segments(pattern).isPresent();
@@ -194,5 +195,13 @@ public final class Translations {
           case MIN, MAX, ANY_VALUE -> hasSameOrder(type) || type instanceof Type.Floating;
           case MOMENTS, MERGED_MOMENTS -> false;
         };
+  }
+
+  /**
+   * Whether both are integers of up to 64 bits, which ClickHouse compares exactly with any numeral.
+   */
+  static boolean isBetweenWords(Type from, Type to) {
+    return Stream.of(from, to)
+        .allMatch(type -> type instanceof Type.Int(int bits, _) && bits <= Long.SIZE);
   }
 }
