@@ -214,8 +214,13 @@
       </dependency>
       <dependency>
         <groupId>com.clickhouse</groupId>
-        <artifactId>client-v2</artifactId>
+        <artifactId>clickhouse-data</artifactId>
         <version>0.11.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

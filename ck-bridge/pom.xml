@@ -16,7 +16,11 @@
     </dependency>
     <dependency>
       <groupId>com.clickhouse</groupId>
-      <artifactId>client-v2</artifactId>
+      <artifactId>clickhouse-data</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -2,11 +2,8 @@ package dev.weft.catalog;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.physical.SqlTemplate;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param claim what the sharding key says of where rows lie, if that is of use to a plan
  * @param misplaced SQL that is true of a row which breaks the claim, where {@link #SHARD} stands
  *     for the shard's index
- * @param checkedParts for each server, a digest of the parts that ANALYZE TABLE found to keep the
- *     claim; empty unless all did
+ * @param checkedParts for each server, a digest of the parts when all were last read and found to
+ *     keep the claim; empty unless the claim is trusted
  * @param problem why queries refuse the table; or empty
  * @param replicated whether ClickHouse copies its changes among a shard's servers
  * @param spansShards whether it does so among all servers, since they have one Keeper path
  * @param paired whether Weft made it together with its local table, so that DDL treats them as one
+ * @param partial whether only some servers have it
  */
 public record AttachedStorage(
     String database,
@@ -33,7 +31,8 @@ public record AttachedStorage(
     String problem,
     boolean replicated,
     boolean spansShards,
-    boolean paired)
+    boolean paired,
+    boolean partial)
     implements TableKind {
   /** Begins the problem of a local table, which still takes inserts. */
   public static final String PART_OF = "is one shard's part of ";
@@ -74,15 +73,17 @@ public record AttachedStorage(
   }
 
   @Override
-  public SqlTemplate.TableReference reference(
-      Table read, List<String> columns, Supplier<List<SourceFilter>> filters) {
-    boolean colocated = read.distribution() instanceof Distribution.Sharded;
+  public SqlTemplate.TableReference reference(Table shown, TableRead read) {
+    boolean colocated = shown.distribution() instanceof Distribution.Sharded;
     return new SqlTemplate.ServerTable(
+        shown.id(),
         database,
         table,
-        read.shownName(),
-        colocated || read.distribution() instanceof Distribution.Random,
-        colocated ? checkedParts : Map.of());
+        shown.shownName(),
+        colocated || shown.distribution() instanceof Distribution.Random,
+        colocated && !checkedParts.isEmpty(),
+        read.columns(),
+        read.comparisons().get());
   }
 
   /**
@@ -103,12 +104,21 @@ public record AttachedStorage(
 
   public AttachedStorage checked(Map<String, String> digests) {
     return new AttachedStorage(
-        database, table, claim, misplaced, digests, problem, replicated, spansShards, paired);
+        database,
+        table,
+        claim,
+        misplaced,
+        digests,
+        problem,
+        replicated,
+        spansShards,
+        paired,
+        partial);
   }
 
   /** The table of this name, read through ClickHouse as it is. */
   public AttachedStorage asNamed(String ownDatabase, String name) {
     return new AttachedStorage(
-        ownDatabase, name, null, "", Map.of(), problem, false, false, paired);
+        ownDatabase, name, null, "", Map.of(), problem, false, false, paired, partial);
   }
 }

@@ -1,9 +1,6 @@
 package dev.weft.catalog;
 
-import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.physical.SqlTemplate;
-import java.util.List;
-import java.util.function.Supplier;
 
 /** The kind of table whose rows embedded nodes hold, in buckets. */
 public record BucketTable() implements TableKind {
@@ -13,8 +10,7 @@ public record BucketTable() implements TableKind {
   }
 
   @Override
-  public SqlTemplate.TableReference reference(
-      Table table, List<String> columns, Supplier<List<SourceFilter>> filters) {
+  public SqlTemplate.TableReference reference(Table table, TableRead read) {
     return new SqlTemplate.Table(
         table.id(), table.distribution() instanceof Distribution.Broadcast);
   }

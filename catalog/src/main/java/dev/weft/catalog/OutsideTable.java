@@ -1,14 +1,14 @@
 package dev.weft.catalog;
 
+import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.outside.Source;
-import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.outside.SourceRead;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.Pushdown;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** The kind of table whose rows lie in another system, and can only be read. */
@@ -44,14 +44,13 @@ public record OutsideTable(Source source) implements TableKind {
 
   /** Among files, ClickHouse itself passes conditions on, with its own meaning. */
   @Override
-  public SqlTemplate.TableReference reference(
-      Table table, List<String> columns, Supplier<List<SourceFilter>> filters) {
+  public SqlTemplate.TableReference reference(Table table, TableRead read) {
     return new SqlTemplate.Outside(
         new SourceRead(
             source,
             table.shownName(),
             table.fields(),
-            columns,
-            source.kind().hasFiles() ? List.of() : filters.get()));
+            read.columns().stream().map(Field::name).toList(),
+            source.kind().hasFiles() ? List.of() : read.filters().get()));
   }
 }

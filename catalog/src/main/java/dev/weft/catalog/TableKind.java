@@ -1,11 +1,8 @@
 package dev.weft.catalog;
 
 import dev.weft.plan.outside.Source;
-import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.physical.SqlTemplate;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -58,13 +55,6 @@ public interface TableKind {
     return true;
   }
 
-  /**
-   * How a scan's SQL names the table.
-   *
-   * @param columns those that the scan reads
-   * @param filters simple conditions that every wanted row passes, for a kind that can ask for
-   *     fewer rows
-   */
-  SqlTemplate.TableReference reference(
-      Table table, List<String> columns, Supplier<List<SourceFilter>> filters);
+  /** How a scan's SQL names the table. */
+  SqlTemplate.TableReference reference(Table table, TableRead read);
 }

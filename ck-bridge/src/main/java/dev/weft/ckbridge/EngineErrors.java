@@ -7,14 +7,15 @@ import java.util.regex.Pattern;
 
 /** Converts ClickHouse's errors to {@link WeftException}s. */
 public final class EngineErrors {
-  private static final Pattern HEAD = Pattern.compile("Code: (\\d{1,9})\\. [\\w:]*Exception: ");
+  private static final Pattern HEAD =
+      Pattern.compile("Code: (\\d{1,9})(?:\\.|, e\\.displayText\\(\\) =) [\\w:]*Exception: ");
   private static final Pattern NAME = Pattern.compile("\\.? \\(([A-Z][A-Z0-9_]{2,})\\)");
 
   /** Each layer of ClickHouse that rethrows an error adds its name and the version again. */
   private static final Pattern TAIL =
       Pattern.compile(
           "(\\.? \\([A-Z][A-Z0-9_]{2,}\\)|\\.? \\(version (?:[^()]|\\([^()]*\\)){1,80}\\)"
-              + "| +\\(queryId=[^()]*\\)){1,16}\\s*$");
+              + "| +\\(queryId=[^()]*\\)|, e\\.what\\(\\) = [\\w:]+){1,16}\\s*$");
 
   private static final Pattern INTERNALS =
       Pattern.compile(

@@ -15,13 +15,24 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects column statistics from a sample of a table's rows, for the optimizer.
  *
  * @param source a table expression
+ * @param findsCommonest whether the engine has {@code approx_top_k}
  */
-public record TableSampler(Engine engine, Login login, String source) {
+public record TableSampler(Engine engine, EngineCall call, String source, boolean findsCommonest) {
+  /** Settings that a call should have. */
+  public static final Map<String, String> SETTINGS =
+      Map.of("max_query_size", Integer.toString(1 << 25));
+
+  /** For the embedded engine. */
+  public TableSampler(Engine engine, String source) {
+    this(engine, new EngineCall("storage", Login.DEFAULT, SETTINGS, List.of()), source, true);
+  }
+
   /** Bounds the hashing, which costs far more than a minimum and a maximum. */
   static final long SAMPLE_ROWS = 4_000_000;
 
@@ -36,15 +47,39 @@ public record TableSampler(Engine engine, Login login, String source) {
   /** An offset into the bytes, which a block keeps for each string. */
   private static final int OFFSET_BYTES = 4;
 
+  /** Samples the table's first rows, and reads all of them for ranges and histograms. */
   public StorageReply.Measured measure(List<Measurand> columns) {
-    long rows = Value.whole(row("SELECT count() FROM " + source).getFirst());
+    long rows = count();
+    return measure(
+        columns,
+        rows,
+        columns.stream().allMatch(Measurand::stored) ? SAMPLE_ROWS : SAMPLE_ROWS / 4,
+        source,
+        rows);
+  }
+
+  public long count() {
+    return Value.whole(row("SELECT count() FROM " + source).getFirst());
+  }
+
+  /**
+   * Measures a table of so many rows, for which the source stands.
+   *
+   * @param mostSampled of the source's rows
+   * @param spread a table expression of about {@code spreadRows} rows from all over the table, for
+   *     ranges and histograms; null to do without those
+   */
+  public StorageReply.Measured measure(
+      List<Measurand> columns,
+      long rows,
+      long mostSampled,
+      @Nullable String spread,
+      long spreadRows) {
     if (rows == 0 || columns.isEmpty()) {
       return new StorageReply.Measured(rows, 0, List.of());
     }
 
-    long sampled =
-        Math.min(
-            rows, columns.stream().allMatch(Measurand::stored) ? SAMPLE_ROWS : SAMPLE_ROWS / 4);
+    long sampled = Math.min(rows, mostSampled);
     long step = sampled / COUNTED_ROWS | 1;
     List<Measurand> named =
         IntStream.range(0, columns.size())
@@ -58,7 +93,7 @@ public record TableSampler(Engine engine, Login login, String source) {
             .mapToObj(index -> columns.get(index).sql() + " AS " + named.get(index).sql())
             .collect(Collectors.joining(", "));
     Iterator<Value> sample =
-        row("SELECT %s FROM (SELECT %s FROM %s LIMIT %d)"
+        row("SELECT count(), %s FROM (SELECT %s FROM %s LIMIT %d)"
                 .formatted(
                     listed(
                         named,
@@ -70,14 +105,19 @@ public record TableSampler(Engine engine, Login login, String source) {
                     source,
                     sampled))
             .iterator();
+    long found = Math.max(1, Value.whole(sample.next()));
     Iterator<Value> ranges =
-        row("SELECT %s, count() FROM %s"
-                .formatted(
-                    listed(
-                        columns,
-                        column ->
-                            range(column) + ", " + quantiles(column, rows / COUNTED_ROWS | 1)),
-                    source))
+        row(spread == null
+                ? "SELECT " + listed(columns, _ -> "nan, nan, emptyArrayFloat64()")
+                : "SELECT %s, count() FROM %s"
+                    .formatted(
+                        listed(
+                            columns,
+                            column ->
+                                range(column)
+                                    + ", "
+                                    + quantiles(column, spreadRows / COUNTED_ROWS | 1)),
+                        spread))
             .iterator();
     List<ColumnFigures> figures = new ArrayList<>();
     while (sample.hasNext()) {
@@ -93,9 +133,9 @@ public record TableSampler(Engine engine, Login login, String source) {
               real(ranges.next()),
               ((Value.Items) ranges.next())
                   .items().stream().map(TableSampler::real).filter(Double::isFinite).toList(),
-              frequent(sample.next(), Math.ceilDiv(sampled, step))));
+              frequent(sample.next(), Math.ceilDiv(found, step))));
     }
-    return new StorageReply.Measured(rows, sampled, figures);
+    return new StorageReply.Measured(rows, found, figures);
   }
 
   /**
@@ -130,8 +170,8 @@ public record TableSampler(Engine engine, Login login, String source) {
    * The SQL for the most common values among every {@code step}-th row, each with its count and
    * that count's error.
    */
-  private static String commonest(Measurand column, long step) {
-    return column.stored() && BucketFunction.allowedAsKey(column.type())
+  private String commonest(Measurand column, long step) {
+    return findsCommonest && column.stored() && BucketFunction.allowedAsKey(column.type())
         ? "approx_top_kIf(%d, %d)(assumeNotNull(%3$s), %3$s IS NOT NULL AND rowNumberInAllBlocks() %% %4$d = 0)"
             .formatted(MOST_FREQUENT, COUNTERS, column.sql(), step)
         : "emptyArrayUInt8()";
@@ -186,12 +226,7 @@ public record TableSampler(Engine engine, Login login, String source) {
   }
 
   private List<Value> row(String query) {
-    return engine
-        .rows(
-            new EngineCall(
-                "storage", login, Map.of("max_query_size", Integer.toString(1 << 25)), List.of()),
-            query)
-        .getFirst();
+    return engine.rows(call, query).getFirst();
   }
 
   private static String listed(List<Measurand> columns, Function<Measurand, String> sql) {

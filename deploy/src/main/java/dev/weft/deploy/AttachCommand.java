@@ -6,8 +6,7 @@ import com.google.common.net.HostAndPort;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Server;
-import dev.weft.ckbridge.attached.Topology;
-import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.deploy.attached.ClusterCheck;
 import dev.weft.deploy.config.Account;
 import dev.weft.deploy.config.MasterConfig;
 import dev.weft.deploy.local.ClusterFolder;
@@ -15,7 +14,6 @@ import dev.weft.deploy.local.LocalPorts;
 import dev.weft.deploy.local.Roles;
 import dev.weft.deploy.local.Supervisor;
 import dev.weft.master.attached.Attachment;
-import dev.weft.plan.trust.Login;
 import dev.weft.plan.trust.Trust;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +27,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "attach",
@@ -40,23 +37,7 @@ import picocli.CommandLine.Parameters;
             + Account.PASSWORD_VARIABLE
             + ". No data moves, and nothing changes on the servers.")
 final class AttachCommand implements Callable<Integer> {
-  @Parameters(
-      paramLabel = "URL",
-      description = "The HTTP port of any server, such as http://127.0.0.1:8123.")
-  private String url = "";
-
-  @Option(
-      names = "--cluster",
-      required = true,
-      paramLabel = "NAME",
-      description = "As in system.clusters.")
-  private String cluster = "";
-
-  @Option(
-      names = "--user",
-      paramLabel = "NAME",
-      description = "Weft's own account on the servers. By default, default.")
-  private String user = Login.DEFAULT.user();
+  @Mixin private AttachOptions target = new AttachOptions();
 
   @Option(
       names = "--dir",
@@ -78,6 +59,9 @@ final class AttachCommand implements Callable<Integer> {
           "Start nothing, but write the files for a master, and for one node beside each server.")
   private boolean printsConfiguration;
 
+  @Option(names = "--check", description = "Only print the check of the servers.")
+  private boolean checksOnly;
+
   @Option(
       names = "--masters",
       paramLabel = "N",
@@ -91,13 +75,11 @@ final class AttachCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     inputWatch.start();
-    Attachment attachment = new Attachment(Account.url(url), cluster, Account.of(user));
-    List<Server> servers;
-    try (ServerEngine engine = new ServerEngine(attachment.url(), attachment.account())) {
-      servers = new Topology(engine, attachment.account(), attachment.url()).list(cluster);
-    } catch (WeftException failure) {
-      throw new WeftException(
-          failure.code(), "Cannot attach to " + url + ": " + failure.getMessage(), failure);
+    Attachment attachment = target.attachment();
+    List<Server> servers = target.locate();
+    new ClusterCheck(attachment, servers).run(System.out::println);
+    if (checksOnly) {
+      return ExitCode.OK;
     }
     if (printsConfiguration) {
       if (masters != null) {

@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
       DemoCommand.class,
       LocalCommand.class,
       AttachCommand.class,
+      ReplayCommand.class,
       MasterCommand.class,
       NodeCommand.class,
       SqlCommand.class,

@@ -49,7 +49,7 @@ public final class SharedCluster implements ParameterResolver {
   }
 
   /** In a folder of {@code target}. */
-  static void keepLogs(Path folder, String name) {
+  public static void keepLogs(Path folder, String name) {
     try (var logs = Files.newDirectoryStream(folder, "*.log")) {
       Path kept = Files.createDirectories(Path.of("target", name));
       for (Path log : logs) {

@@ -49,7 +49,16 @@ public final class TestServers implements AutoCloseable {
         <splitby_max_substrings_includes_remaining_string>1</splitby_max_substrings_includes_remaining_string>
         <session_timezone>Asia/Tokyo</session_timezone>
       </dated>
-      <strict>
+      <viewing><readonly>1</readonly><use_variant_as_common_type>0</use_variant_as_common_type></viewing>
+        <rationed><max_result_rows>5</max_result_rows></rationed>
+        <locked><readonly>1</readonly><max_result_rows>5</max_result_rows><max_execution_time>30</max_execution_time></locked>
+        <cutting><readonly>1</readonly><max_result_rows>5</max_result_rows><result_overflow_mode>break</result_overflow_mode></cutting>
+        <constrained>
+          <constraints><join_use_nulls><const/></join_use_nulls><prefer_column_name_to_alias><const/></prefer_column_name_to_alias><max_block_size><max>8192</max></max_block_size></constraints>
+        </constrained>
+        <older><compatibility>23.8</compatibility></older>
+
+        <strict>
         <max_replica_delay_for_distributed_queries>10</max_replica_delay_for_distributed_queries>
         <fallback_to_stale_replicas_for_distributed_queries>0</fallback_to_stale_replicas_for_distributed_queries>
       </strict>
@@ -65,7 +74,14 @@ public final class TestServers implements AutoCloseable {
       <skipping><password/><profile>skipping</profile></skipping>
       <dated><password/><profile>dated</profile></dated>
       <strict><password/><profile>strict</profile></strict>
-      <analyst>
+      <viewing><password/><profile>viewing</profile></viewing>
+        <rationed><password/><profile>rationed</profile></rationed>
+        <locked><password/><profile>locked</profile></locked>
+        <cutting><password/><profile>cutting</profile></cutting>
+        <constrained><password/><profile>constrained</profile></constrained>
+        <older><password/><profile>older</profile></older>
+        <bare><password/><profile>default</profile><grants><query>GRANT SELECT ON system.clusters</query></grants></bare>
+        <analyst>
         <password>secret</password><profile>default</profile>
         <grants>
           <query>GRANT SELECT(id, team) ON guarded.notes</query>
@@ -132,6 +148,10 @@ public final class TestServers implements AutoCloseable {
 
   public URI url(int server) {
     return layout.members().get(server).url();
+  }
+
+  public int tcpPort(int server) {
+    return layout.members().get(server).tcpPort();
   }
 
   public String name(int server) {

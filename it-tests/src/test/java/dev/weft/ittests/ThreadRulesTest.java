@@ -93,6 +93,8 @@ class ThreadRulesTest {
         "EmbeddedZooKeeper", // ZooKeeper's last applied transaction
         "ListeningServer", // another process's port
         "Manifest", // a file that ClickHouse is rewriting
+        "ObjectStore", // a store that asked for a slower pace
+        "Replay", // a query's row in the servers' log
         "ServerCall"); // a query that ClickHouse has yet to register
   }
 

@@ -107,14 +107,20 @@ public final class LocalCluster implements AutoCloseable {
   /** Starts a node for each of a cluster's shards. */
   public static LocalCluster attach(
       Path folder, URI server, String cluster, int shards, String... options) {
+    return attach(
+        folder,
+        shards,
+        Stream.concat(Stream.of(server.toString(), "--cluster", cluster), Stream.of(options))
+            .toList());
+  }
+
+  /** The same, given the arguments of {@code weft attach}. */
+  public static LocalCluster attach(Path folder, int shards, List<String> arguments) {
     return new LocalCluster(
             folder,
             shards,
             freePortOffset(shards),
-            Stream.concat(
-                    Stream.of("attach", server.toString(), "--cluster", cluster),
-                    Stream.of(options))
-                .toList(),
+            Stream.concat(Stream.of("attach"), arguments.stream()).toList(),
             Map.of())
         .awaitReady();
   }

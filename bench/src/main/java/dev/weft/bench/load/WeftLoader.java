@@ -14,6 +14,7 @@ import java.io.PrintStream;
 import java.net.URI;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -67,7 +68,10 @@ public final class WeftLoader {
 
   private static void createDatabase(String name, URI url) {
     try (HttpSql node = new HttpSql(url)) {
-      node.send("CREATE DATABASE " + SqlText.identifier(name));
+      // On an attached cluster, only these take it to every server.
+      node.text(
+          node.request("", Map.of("use_mpp_engine", "1", "sql_dialect", "standard"))
+              .POST(BodyPublishers.ofString("CREATE DATABASE " + SqlText.identifier(name))));
     } catch (WeftException failure) {
       if (failure.code() != ErrorCode.DATABASE_ALREADY_EXISTS) {
         throw failure;

@@ -116,10 +116,38 @@ public final class ZooKeeperCluster implements ClusterView, AutoCloseable {
       awaitConnection(curator, address, trust);
       // Within the namespace, Curator would retry a refused secret, and log each try.
       ZooKeeperCalls.call(() -> curator.usingNamespace(null).checkExists().forPath("/"));
+      refuseKeeper(curator, address, trust);
       return new ZooKeeperCluster(curator, trust, starting);
     } catch (WeftException failure) {
       curator.close();
       throw failure;
+    }
+  }
+
+  /**
+   * ClickHouse Keeper speaks ZooKeeper's protocol, but the recursive watches by which processes see
+   * each other silently miss changes there.
+   */
+  private static void refuseKeeper(
+      CuratorFramework curator, ZooKeeperAddress address, Trust trust) {
+    int chroot = address.servers().indexOf('/');
+    if (chroot >= 0) {
+      ZooKeeperAddress root =
+          new ZooKeeperAddress(address.servers().substring(0, chroot), address.authority());
+      try (CuratorFramework whole =
+          TrustedClients.builder(root, trust)
+              .ensembleTracker(false)
+              .retryPolicy(new RetryNTimes(2, 200))
+              .build()) {
+        whole.start();
+        refuseKeeper(whole, root, trust);
+      }
+    } else if (ZooKeeperCalls.call(
+        () -> curator.usingNamespace(null).checkExists().forPath("/keeper/api_version") != null)) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          address.servers()
+              + " is ClickHouse Keeper, where Weft's catalog is not safe; give the masters Apache ZooKeeper, or leave the key zookeeper out, and they run their own");
     }
   }
 

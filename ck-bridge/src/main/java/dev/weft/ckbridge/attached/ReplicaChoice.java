@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * Chooses the replica that a scan reads, as a Distributed table would: a stale one only if no fresh
  * one answers, and the user's settings allow that.
  */
-record ReplicaChoice(
+public record ReplicaChoice(
     Servers servers, int shard, SessionState session, List<SqlTemplate.ServerTable> tables) {
   /** The shard's replicas; or all servers, if the tables are replicated across all shards. */
   List<Server> candidates() {

@@ -22,12 +22,14 @@ record ReplicaStatus(long delaySeconds, boolean readOnly, boolean empty) {
           .thenComparing(ReplicaStatus::readOnly);
 
   /** None of these columns makes the server ask Keeper. */
-  static String query(String database, String table) {
-    return """
-      SELECT count(), max(absolute_delay), max(is_readonly), max(inserts_in_queue),
-        (SELECT countIf(total_rows = 0) FROM system.tables WHERE database = %1$s AND name = %2$s) = 1 ? 1 : 0
-      FROM system.replicas WHERE database = %1$s AND table = %2$s
-      SETTINGS empty_result_for_aggregation_by_empty_set = 0, aggregate_functions_null_for_empty = 0"""
+  static String query(Capabilities server, String database, String table) {
+    String empty =
+        server.hasColumn("tables", "total_rows")
+            ? "total_rows = 0"
+            : "engine LIKE '%%MergeTree' AND (SELECT count() FROM system.parts WHERE active AND database = %1$s AND table = %2$s) = 0";
+    return ("SELECT count(), max(absolute_delay), max(is_readonly), max(inserts_in_queue), (SELECT countIf("
+            + empty
+            + ") FROM system.tables WHERE database = %1$s AND name = %2$s) = 1 ? 1 : 0 FROM system.replicas WHERE database = %1$s AND table = %2$s")
         .formatted(SqlText.string(database), SqlText.string(table));
   }
 

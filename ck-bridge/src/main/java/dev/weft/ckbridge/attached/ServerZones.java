@@ -4,11 +4,8 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
-import dev.weft.catalog.Server;
-import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.server.ServerAccess;
 import dev.weft.ckbridge.server.ServerEngine;
-import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -27,18 +24,18 @@ public final class ServerZones {
    * @param configured URLs to ask before those that are known
    */
   public static String choose(
-      @Nullable AttachedCluster known, List<String> configured, Login account) {
+      @Nullable AttachedCluster known, List<URI> configured, ServerAccess access) {
     String held = known == null ? ServerZone.UTC : known.zone();
     Optional<String> first = Optional.empty();
-    for (String url :
+    for (URI url :
         Stream.concat(
                 configured.stream(),
                 Stream.ofNullable(known)
                     .flatMap(cluster -> cluster.servers().stream())
-                    .map(Server::url))
+                    .map(server -> URI.create(server.url())))
             .toList()) {
-      try (ServerEngine engine = new ServerEngine(URI.create(url), account)) {
-        String zone = of(engine, account);
+      try (ServerEngine engine = new ServerEngine(url, access)) {
+        String zone = Capabilities.of(engine, access.account()).zone();
         if (zone.equals(held)) {
           return held;
         }
@@ -50,14 +47,5 @@ public final class ServerZones {
       }
     }
     return first.orElse(held);
-  }
-
-  /** A server's own zone, regardless of the account's {@code session_timezone}. */
-  public static String of(Engine server, Login account) {
-    return server
-        .rows(EngineCall.as(account), "SELECT serverTimezone()")
-        .getFirst()
-        .getFirst()
-        .toString();
   }
 }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.AttachedStorage;
@@ -16,8 +16,8 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Server;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.server.ServerAccess;
 import dev.weft.ckbridge.server.ServerEngine;
-import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.time.Duration;
@@ -26,6 +26,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,6 +47,25 @@ public final class Servers implements AutoCloseable {
   /** Delays are counted in whole seconds. */
   private static final Duration STATUS_AGE = Duration.ofSeconds(1);
 
+  /**
+   * They change only with a restart, and are also asked for again once a server has not answered.
+   */
+  private static final Duration CAPABILITIES_AGE = Duration.ofMinutes(1);
+
+  /**
+   * The errors by which ClickHouse says that it is overloaded: TOO_MANY_SIMULTANEOUS_QUERIES and
+   * SERVER_OVERLOADED.
+   */
+  private static final Set<Integer> OVERLOADED = Set.of(202, 745);
+
+  /** Under these, Weft's own queries give all their rows and no NULL. */
+  private static final Map<String, String> OWN_SETTINGS =
+      ImmutableMap.<String, String>builder()
+          .putAll(Profile.WHOLE_RESULTS)
+          .putAll(Profile.NO_RESULT_CAPS)
+          .put("aggregate_functions_null_for_empty", "0")
+          .buildOrThrow();
+
   private static final int MOST_REMEMBERED = 10_000;
 
   /** A step on one server. */
@@ -55,25 +75,29 @@ public final class Servers implements AutoCloseable {
   }
 
   private final Supplier<Catalog> catalog;
-  private final Login account;
+  private final ServerAccess access;
+  private final SettingDefaults defaults;
   private final String home;
   private final Map<String, ServerEngine> engines = new ConcurrentHashMap<>();
   private final Cache<Server, Boolean> suspects =
       CacheBuilder.newBuilder().expireAfterWrite(SUSPICION).build();
 
   private final Cache<List<Object>, Profile> profiles = remembering(PROFILE_AGE);
+  private final Cache<List<Object>, Capabilities> capabilities = remembering(CAPABILITIES_AGE);
+  private final Cache<List<Object>, Profile> ownProfiles = remembering(CAPABILITIES_AGE);
   private final Cache<List<Object>, ReplicaStatus> statuses = remembering(STATUS_AGE);
 
   /**
    * Connects to none of them yet.
    *
-   * @param account Weft's own, which reads system tables
    * @param home the name of the server beside this process; or empty
+   * @param own this process's embedded engine
    */
-  public Servers(Supplier<Catalog> catalog, Login account, String home) {
+  public Servers(Supplier<Catalog> catalog, ServerAccess access, String home, Engine own) {
     this.catalog = catalog;
-    this.account = account;
+    this.access = access;
     this.home = home;
+    defaults = new SettingDefaults(own);
   }
 
   public AttachedCluster cluster() {
@@ -92,32 +116,87 @@ public final class Servers implements AutoCloseable {
     return home;
   }
 
-  public Login account() {
-    return account;
+  public ServerAccess access() {
+    return access;
   }
 
-  public Engine engine(Server server) {
+  public Login account() {
+    return access.account();
+  }
+
+  public Capabilities capabilities(Server server) {
+    return remembered(
+        capabilities, List.of(server), () -> Capabilities.of(engine(server), account()));
+  }
+
+  /**
+   * Whether the server's release is no older than that of the embedded engine, and so has all that
+   * Weft's SQL may use.
+   */
+  public boolean isCurrent(Server server) {
+    return capabilities(server).release().compareTo(defaults.own().release()) >= 0;
+  }
+
+  public ServerEngine engine(Server server) {
     return engine(server.url());
   }
 
-  public Engine engine(String url) {
-    return engines.computeIfAbsent(url, _ -> new ServerEngine(URI.create(url), account));
+  public ServerEngine engine(String url) {
+    return engines.computeIfAbsent(url, _ -> new ServerEngine(URI.create(url), access));
   }
 
   /** A small query under Weft's own account. */
   public List<List<Value>> ask(Server server, String sql) {
-    return engine(server).rows(EngineCall.as(account), sql);
+    return ask(server, sql, Map.of());
+  }
+
+  /** The same, with those of some more settings that the account can have there. */
+  public List<List<Value>> ask(Server server, String sql, Map<String, String> more) {
+    Profile profile =
+        remembered(
+            ownProfiles,
+            List.of(server),
+            () -> Profile.of(engine(server), account(), capabilities(server), defaults));
+    return engine(server).rows(call(profile, account(), more), sql);
+  }
+
+  /**
+   * A call for a query of Weft's own that runs as a user, with those of some more settings that the
+   * user can have there.
+   */
+  public EngineCall call(Server server, Login login, Map<String, String> more) {
+    return call(profile(server, login), login, more);
+  }
+
+  private static EngineCall call(Profile profile, Login login, Map<String, String> more) {
+    return new EngineCall(
+        "internal",
+        login,
+        profile
+            .settings()
+            .sendable(
+                ImmutableMap.<String, String>builder()
+                    .putAll(OWN_SETTINGS)
+                    .putAll(more)
+                    .buildKeepingLast()),
+        List.of());
   }
 
   public Profile profile(Server server, Login login) {
-    return remembered(profiles, List.of(server, login), () -> Profile.of(engine(server), login));
+    return remembered(
+        profiles,
+        List.of(server, login),
+        () -> Profile.of(engine(server), login, capabilities(server), defaults));
   }
 
   ReplicaStatus status(Server server, String database, String table) {
     return remembered(
         statuses,
         List.of(server, database, table),
-        () -> ReplicaStatus.of(ask(server, ReplicaStatus.query(database, table)).getFirst()));
+        () ->
+            ReplicaStatus.of(
+                ask(server, ReplicaStatus.query(capabilities(server), database, table))
+                    .getFirst()));
   }
 
   private static <T> Cache<List<Object>, T> remembering(Duration age) {
@@ -168,10 +247,14 @@ public final class Servers implements AutoCloseable {
         .toList();
   }
 
-  /** Takes a step on the first of some replicas that answers, and that it does not find stale. */
+  /**
+   * Takes a step on the first of some replicas that answers, is not overloaded, has what the step
+   * names, and is not found stale.
+   */
   <T> T onFirst(int shard, List<Server> replicas, Visit<T> visit) {
     AttachedCluster cluster = cluster();
     List<String> reasons = new ArrayList<>();
+    List<WeftException> refusals = new ArrayList<>();
     for (Server server : replicas) {
       if (cluster.lags(server)) {
         reasons.add(server.name() + " has yet to run DDL that it missed");
@@ -182,16 +265,31 @@ public final class Servers implements AutoCloseable {
       } catch (WeftException failure) {
         if (failure.code() == ErrorCode.NETWORK_ERROR) {
           suspect(server);
+        } else if (isRefusal(failure)) {
+          refusals.add(failure);
         } else if (failure.code() != ErrorCode.ALL_REPLICAS_ARE_STALE) {
           throw failure;
         }
         reasons.add(server.name() + ": " + failure.getMessage());
       }
     }
+    if (!refusals.isEmpty() && refusals.size() == reasons.size()) {
+      throw refusals.getFirst();
+    }
     throw new WeftException(
         ErrorCode.NETWORK_ERROR,
         "No replica of shard %s of the cluster %s can be used. %s"
             .formatted(shard + 1, cluster.name(), String.join("; ", reasons)));
+  }
+
+  /**
+   * Whether a server has turned a statement down before it began, for a reason that another replica
+   * may not have.
+   */
+  private static boolean isRefusal(WeftException failure) {
+    return OVERLOADED.contains(failure.clickHouseNumber())
+        || failure.code() == ErrorCode.UNKNOWN_TABLE
+        || failure.code() == ErrorCode.UNKNOWN_DATABASE;
   }
 
   /** As {@link #onShard}, on the first shard that answers. */
@@ -230,29 +328,11 @@ public final class Servers implements AutoCloseable {
     }
   }
 
-  /** A digest of the parts that a table has on a server now. */
-  public String partsDigest(Server server, String database, String table) {
-    String sql =
-        "SELECT toString((count(), groupBitXor(sipHash64(name, hash_of_all_files)))) FROM system.parts WHERE active AND database = %s AND table = %s"
-            .formatted(SqlText.string(database), SqlText.string(table));
-    return ask(server, sql).getFirst().getFirst().toString();
-  }
-
-  /** Those of the tables on whose layout a plan may no longer rely, as far as this server goes. */
-  public List<SqlTemplate.ServerTable> changed(
-      Server server, List<SqlTemplate.ServerTable> tables) {
-    return tables.stream()
-        .filter(table -> !table.checkedParts().isEmpty())
-        .filter(
-            table ->
-                !partsDigest(server, table.database(), table.name())
-                    .equals(table.checkedParts().get(server.name())))
-        .toList();
-  }
-
   /** Has a server that did not answer tried last for a while. */
   public void suspect(Server server) {
     suspects.put(server, true);
+    capabilities.invalidate(List.of(server));
+    ownProfiles.invalidate(List.of(server));
   }
 
   public boolean isSuspect(Server server) {
@@ -266,7 +346,7 @@ public final class Servers implements AutoCloseable {
   public static <T, R> List<R> atOnce(List<T> items, Function<T, R> step) {
     List<CompletableFuture<R>> results =
         items.stream()
-            .map(item -> CompletableFuture.supplyAsync(() -> step.apply(item), Pools.SOCKETS))
+            .map(item -> CompletableFuture.supplyAsync(() -> step.apply(item), Pools.BLOCKING))
             .toList();
     // All steps end before a failure is reported.
     CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))

@@ -38,10 +38,10 @@ public record EngineSetup(
   private static final int OLD_PARTS_SECONDS = 90;
 
   /**
-   * The retries of an object store request, which take about 6 s with ClickHouse's back-off. Its
-   * default is 500.
+   * The retries of an object store request, which take about a minute with ClickHouse's back-off.
+   * S3 may answer 503 for a while as it scales.
    */
-  private static final int STORE_RETRIES = 8;
+  private static final int STORE_RETRIES = 20;
 
   /** Settings that turn off merges and the removal of empty parts. */
   private static final String STILL =

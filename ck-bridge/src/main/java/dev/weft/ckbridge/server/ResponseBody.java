@@ -2,38 +2,93 @@ package dev.weft.ckbridge.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.clickhouse.client.api.query.QueryResponse;
+import com.google.common.base.Throwables;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.plan.message.ReadCounts;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpStatus;
 
 /**
  * A result's bytes. Once the status line has gone out, ClickHouse reports an error by writing it
- * after the data and breaking the connection, so the last bytes are kept to be searched for one.
+ * after the data, so the last bytes are kept to be searched for one.
  */
 final class ResponseBody extends InputStream {
   /** ClickHouse cuts such a report to 16 KiB. */
   private static final int TAIL_BYTES = 20 << 10;
 
-  private static final Pattern REPORT =
+  private static final Pattern TAGGED_REPORT =
       Pattern.compile("(?s)__exception__\r\n(\\w+)\r\n(.*)\n\\d+ \\1\r\n__exception__");
 
-  private final QueryResponse response;
+  /** Before 25.11 a report has no tag, and before 24.11 the body even ends properly after it. */
+  private static final Pattern BARE_REPORT =
+      Pattern.compile("(?s).*(Code: \\d+(\\.|, e\\.displayText\\(\\) =) DB::\\w*Exception: .*)\n");
+
+  private static final Pattern READ_COUNTS =
+      Pattern.compile("\"read_rows\":\"(\\d{1,18})\"(?:,\"read_bytes\":\"(\\d{1,18})\")?");
+
+  private final HttpPost request;
+  private final ClassicHttpResponse response;
   private final InputStream body;
   private final byte[] tail = new byte[TAIL_BYTES];
-  private boolean ended;
+  private int tailStart = TAIL_BYTES;
+  private volatile boolean ended;
 
-  ResponseBody(QueryResponse response) {
+  /** Throws the server's error, if the status is one. */
+  ResponseBody(HttpPost request, ClassicHttpResponse response) throws IOException {
+    this.request = request;
     this.response = response;
-    body = response.getInputStream();
+    body =
+        response.getEntity() == null
+            ? InputStream.nullInputStream()
+            : response.getEntity().getContent();
+    if (response.getCode() != HttpStatus.SC_OK
+        || response.containsHeader("X-ClickHouse-Exception-Code")) {
+      try {
+        String text = new String(readNBytes(TAIL_BYTES), UTF_8);
+        throw text.contains("Code: ")
+            ? EngineErrors.parse(text)
+            : new WeftException(
+                ErrorCode.NETWORK_ERROR,
+                "The answer has the status " + response.getCode() + ", and is not ClickHouse's");
+      } finally {
+        close();
+      }
+    }
+  }
+
+  static WeftException exchangeFailed(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .filter(WeftException.class::isInstance)
+        .map(WeftException.class::cast)
+        .findFirst()
+        .orElseGet(
+            () ->
+                new WeftException(
+                    ErrorCode.NETWORK_ERROR,
+                    "The exchange with ClickHouse failed: "
+                        + Throwables.getRootCause(failure).getMessage(),
+                    failure));
   }
 
   ReadCounts counts() {
-    return new ReadCounts(response.getReadRows(), response.getReadBytes());
+    Header summary = response.getLastHeader("X-ClickHouse-Summary");
+    Matcher counts = READ_COUNTS.matcher(summary == null ? "" : summary.getValue());
+    return counts.find()
+        ? new ReadCounts(
+            Long.parseLong(counts.group(1)),
+            Long.parseLong(Objects.requireNonNullElse(counts.group(2), "0")))
+        : ReadCounts.NONE;
   }
 
   /** Whether the server has no more to send. */
@@ -53,14 +108,28 @@ final class ResponseBody extends InputStream {
       int count = body.read(bytes, offset, length);
       ended = count < 0;
       int kept = Math.clamp(count, 0, TAIL_BYTES);
-      System.arraycopy(tail, kept, tail, 0, TAIL_BYTES - kept);
       if (kept > 0) {
+        System.arraycopy(tail, kept, tail, 0, TAIL_BYTES - kept);
         System.arraycopy(bytes, offset + count - kept, tail, TAIL_BYTES - kept, kept);
+        tailStart = Math.max(0, tailStart - kept);
       }
       return count;
     } catch (IOException | RuntimeException broken) {
       ended = true;
-      throw reported().orElseGet(() -> ServerErrors.translate(broken));
+      throw reported().orElseGet(() -> exchangeFailed(broken));
+    }
+  }
+
+  /** Reads the answer to a statement that has no result. */
+  void requireSuccess() throws IOException {
+    try {
+      transferTo(OutputStream.nullOutputStream());
+      Optional<WeftException> failure = reported();
+      if (failure.isPresent()) {
+        throw failure.get();
+      }
+    } finally {
+      close();
     }
   }
 
@@ -82,19 +151,24 @@ final class ResponseBody extends InputStream {
   }
 
   private Optional<WeftException> reported() {
-    return REPORT
-        .matcher(new String(tail, UTF_8))
-        .results()
-        .findFirst()
-        .map(report -> EngineErrors.parse(report.group(2)));
+    String text = new String(tail, tailStart, TAIL_BYTES - tailStart, UTF_8);
+    Matcher tagged = TAGGED_REPORT.matcher(text);
+    Matcher bare = BARE_REPORT.matcher(text);
+    return Optional.ofNullable(
+            tagged.find() ? tagged.group(2) : ended && bare.matches() ? bare.group(1) : null)
+        .map(EngineErrors::parse);
   }
 
   @Override
   public void close() {
+    if (!ended) {
+      // Closing would read the rest.
+      request.cancel();
+    }
     try {
       response.close();
-    } catch (Exception _) {
-      // Closing reads the rest, which is broken if the query was killed. Nobody wants it.
+    } catch (IOException _) {
+      // The rest is broken, and nobody wants it.
     }
   }
 }

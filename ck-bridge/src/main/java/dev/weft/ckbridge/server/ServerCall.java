@@ -1,11 +1,7 @@
 package dev.weft.ckbridge.server;
 
-import com.clickhouse.client.api.Client;
-import com.clickhouse.client.api.DataStreamWriter;
-import com.clickhouse.client.api.insert.InsertSettings;
-import com.clickhouse.client.api.query.QueryResponse;
-import com.clickhouse.client.api.query.QuerySettings;
-import com.clickhouse.data.ClickHouseFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weft.block.Block;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.concurrent.Backoff;
@@ -15,36 +11,54 @@ import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.EngineSql;
+import dev.weft.plan.message.ReadCounts;
+import dev.weft.plan.trust.Login;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.channels.Channels;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
+import org.apache.hc.core5.http.io.entity.StringEntity;
+import org.apache.hc.core5.io.IOCallback;
+import org.apache.hc.core5.net.PercentCodec;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The requests of one call. Temporary tables live in a session that only this call knows. */
 final class ServerCall implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ServerCall.class);
-  private static final Pattern INSERT_INTO = Pattern.compile("(?i)^\\s*INSERT\\s+INTO\\s+");
 
-  private final Client client;
+  private final CloseableHttpClient client;
+  private final URI url;
+  private final Login keeper;
   private final EngineCall call;
   private final Set<ServerCall> running;
-  private final String id = UUID.randomUUID().toString();
-  private volatile String requestId = "";
+  private final String id = ServerEngine.ID_PREFIX + UUID.randomUUID();
+  private volatile @Nullable HttpPost request;
   private int requests;
   private volatile boolean cancelled;
   private volatile boolean silent;
   private volatile boolean busy;
   private volatile long busySince;
 
-  /** The call is in {@code running} until it is closed. */
-  ServerCall(Client client, EngineCall call, Set<ServerCall> running) {
+  /** The call is in {@code running} until it is closed. The keeper's account kills it. */
+  ServerCall(
+      CloseableHttpClient client, URI url, Login keeper, EngineCall call, Set<ServerCall> running) {
     this.client = client;
+    this.url = url;
+    this.keeper = keeper;
     this.call = call;
     this.running = running;
   }
@@ -72,7 +86,7 @@ final class ServerCall implements AutoCloseable {
             ErrorCode.NETWORK_ERROR,
             "ClickHouse has not answered for " + Watchdog.PATIENCE.toSeconds() + " s");
       }
-      throw cancelled ? EngineErrors.cancelled() : ServerErrors.translate(failure);
+      throw cancelled ? EngineErrors.cancelled() : ResponseBody.exchangeFailed(failure);
     } finally {
       busy = false;
     }
@@ -92,62 +106,81 @@ final class ServerCall implements AutoCloseable {
     for (EngineCall.TemporaryTable table : call.tables()) {
       run(() -> statement(EngineSql.create(table)));
       if (!table.blocks().isEmpty()) {
-        DataStreamWriter blocks =
-            output -> {
-              for (Block block : table.blocks()) {
-                Channels.newChannel(output).write(ClickHouseForm.encode(table.fields(), block));
-              }
-            };
-        run(() -> insert(SqlText.identifier(table.name()), ClickHouseFormat.Native, blocks));
+        run(
+            () ->
+                insert(
+                    "INSERT INTO " + SqlText.identifier(table.name()),
+                    "Native",
+                    output -> {
+                      for (Block block : table.blocks()) {
+                        Channels.newChannel(output)
+                            .write(ClickHouseForm.encode(table.fields(), block));
+                      }
+                    }));
       }
     }
   }
 
-  QueryResponse query(String sql, ClickHouseFormat format) throws Exception {
-    QuerySettings settings = new QuerySettings().setQueryId(nextRequestId()).setFormat(format);
-    settings.httpHeader("Authorization", call.login().basic());
+  ResponseBody query(String sql, String format) throws IOException {
+    return send(Map.of("default_format", format), new StringEntity(sql, UTF_8));
+  }
+
+  /** Drops any result, and gives what the statement read. */
+  ReadCounts statement(String sql) throws IOException {
+    return finish(query(sql, "Null"));
+  }
+
+  ReadCounts insert(String head, String format, IOCallback<OutputStream> data) throws IOException {
+    return finish(
+        send(
+            Map.of("query", head + " FORMAT " + SqlText.identifier(format)),
+            new EntityTemplate(-1, ContentType.DEFAULT_BINARY, null, data)));
+  }
+
+  private static ReadCounts finish(ResponseBody body) throws IOException {
+    body.requireSuccess();
+    return body.counts();
+  }
+
+  /** Everything but the login goes in the URL, since old servers know few headers. */
+  private ResponseBody send(Map<String, String> own, HttpEntity body) throws IOException {
+    Map<String, String> parameters = new HashMap<>(call.settings());
+    parameters.putAll(own);
+    // The server refuses an id that it is still cleaning up after.
+    parameters.put("query_id", id + "-" + ++requests);
     if (!call.database().isEmpty()) {
-      settings.setDatabase(call.database());
+      parameters.put("database", call.database());
     }
-    serverSettings().forEach(settings::serverSetting);
-    return client.query(sql, settings).get();
+    if (!call.tables().isEmpty()) {
+      parameters.put("session_id", id);
+    }
+    HttpPost post = post(call.login(), parameters, body);
+    request = post;
+    return new ResponseBody(post, client.executeOpen(null, post, null));
   }
 
-  /** Gives the bytes of the result, which it drops. */
-  long statement(String sql) throws Exception {
-    try (ResponseBody body = new ResponseBody(query(sql, ClickHouseFormat.Null))) {
-      return body.transferTo(OutputStream.nullOutputStream());
-    }
-  }
-
-  /** Gives the rows written. The client puts INSERT INTO before the rest of the head. */
-  long insert(String head, ClickHouseFormat format, DataStreamWriter data) throws Exception {
-    InsertSettings settings = new InsertSettings().setQueryId(nextRequestId());
-    settings.httpHeader("Authorization", call.login().basic());
-    serverSettings().forEach(settings::serverSetting);
-    String target = INSERT_INTO.matcher(head).replaceFirst("");
-    try (var response = client.insert(target, data, format, settings).get()) {
-      return response.getWrittenRows();
-    }
-  }
-
-  /** The server refuses an id that it is still cleaning up after. */
-  private String nextRequestId() {
-    requestId = id + "-" + ++requests;
-    return requestId;
+  private HttpPost post(Login login, Map<String, String> parameters, HttpEntity body) {
+    HttpPost post =
+        new HttpPost(
+            url.resolve(
+                parameters.entrySet().stream()
+                    .map(
+                        entry ->
+                            PercentCodec.RFC3986.encode(entry.getKey())
+                                + "="
+                                + PercentCodec.RFC3986.encode(entry.getValue()))
+                    .collect(Collectors.joining("&", "/?", ""))));
+    post.setHeader(HttpHeaders.AUTHORIZATION, login.basic());
+    post.setEntity(body);
+    return post;
   }
 
   /** Cuts the connection of the request in progress. */
   void cut() {
-    client.cancelTransportRequest(requestId);
-  }
-
-  private Map<String, String> serverSettings() {
-    Map<String, String> settings = new HashMap<>(call.settings());
-    if (!call.tables().isEmpty()) {
-      settings.put("session_id", id);
+    HttpPost current = request;
+    if (current != null) {
+      current.cancel();
     }
-    return settings;
   }
 
   /** Fails the call's later steps, and gives what stops its running one. */
@@ -163,9 +196,14 @@ final class ServerCall implements AutoCloseable {
       return false;
     }
     try {
-      client.queryAll("KILL QUERY WHERE startsWith(query_id, '" + id + "') ASYNC");
+      HttpPost post =
+          post(
+              keeper,
+              Map.of("default_format", "Null"),
+              new StringEntity("KILL QUERY WHERE startsWith(query_id, '" + id + "') ASYNC"));
+      new ResponseBody(post, client.executeOpen(null, post, null)).requireSuccess();
       return true;
-    } catch (RuntimeException failure) {
+    } catch (IOException | RuntimeException failure) {
       LOG.warn("Cannot kill a statement of query {}: {}", queryId(), failure.getMessage());
       return false;
     }

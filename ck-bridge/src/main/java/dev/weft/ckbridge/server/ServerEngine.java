@@ -1,52 +1,50 @@
 package dev.weft.ckbridge.server;
 
-import com.clickhouse.client.api.Client;
-import com.clickhouse.client.api.ClientFaultCause;
-import com.clickhouse.data.ClickHouseFormat;
 import dev.weft.block.concurrent.Pools;
-import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
-import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.trust.Login;
 import java.io.OutputStream;
 import java.net.URI;
-import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.io.CloseMode;
 
 /**
- * A ClickHouse server, over HTTP through the official client. It is meant to be on the same
- * machine, so nothing is compressed. No request is ever retried.
+ * A ClickHouse server, of any release, over HTTP. It is meant to be on the same machine, so nothing
+ * is compressed. No request is ever retried.
  */
 public final class ServerEngine implements Engine {
+  /** Begins the id of each statement, so that a server's logs tell Weft's apart. */
+  public static final String ID_PREFIX = "weft-";
+
   private static final int MOST_CONNECTIONS = 1024;
 
-  private final Client client;
+  private final URI url;
+  private final Login keeper;
+  private final CloseableHttpClient client;
   private final Set<ServerCall> running = ConcurrentHashMap.newKeySet();
   private final Watchdog watchdog;
 
-  /** Each call runs as its own user, but for the KILL that cancels it, which runs as the keeper. */
+  /** For a server without TLS, or with a certificate of the system's authorities. */
   public ServerEngine(URI url, Login keeper) {
-    client =
-        new Client.Builder()
-            .addEndpoint(url.toString())
-            .setUsername(keeper.user())
-            .setPassword(keeper.password())
-            .compressServerResponse(false)
-            .compressClientRequest(false)
-            .setMaxConnections(MOST_CONNECTIONS)
-            .setConnectTimeout(10, ChronoUnit.SECONDS)
-            .setSocketTcpNodelay(true)
-            .retryOnFailures(ClientFaultCause.None)
-            .setMaxRetries(0)
-            .build();
-    watchdog = new Watchdog(url, running);
+    this(url, new ServerAccess(keeper));
+  }
+
+  /**
+   * Each call runs as its own user, but for the KILL that cancels it, which runs under the account
+   * of {@code access}.
+   */
+  public ServerEngine(URI url, ServerAccess access) {
+    this.url = url;
+    keeper = access.account();
+    client = access.httpClient(MOST_CONNECTIONS);
+    watchdog = new Watchdog(client, url, running);
   }
 
   /** The calls, streams and inserts that are open, for tests of leaks. */
@@ -63,41 +61,39 @@ public final class ServerEngine implements Engine {
 
   @Override
   public BlockStream stream(EngineCall call, String sql) {
-    return query(call, sql, ClickHouseFormat.Native);
+    return query(call, sql, "Native");
   }
 
   @Override
   public long format(EngineCall call, String sql, String format, OutputStream output) {
-    try (ServerStream stream = query(call, sql, format(format))) {
+    try (ServerStream stream = query(call, sql, format)) {
       return stream.copyTo(output);
     }
   }
 
-  private ServerStream query(EngineCall call, String sql, ClickHouseFormat format) {
+  private ServerStream query(EngineCall call, String sql, String format) {
     return start(
-        call,
-        started ->
-            new ServerStream(
-                started, started.run(() -> new ResponseBody(started.query(sql, format)))));
+        call, started -> new ServerStream(started, started.run(() -> started.query(sql, format))));
   }
 
   @Override
   public InsertStream insert(EngineCall call, String head, String format) {
-    return start(call, started -> new ServerInsert(started, head, format(format)));
+    return start(call, started -> new ServerInsert(started, head, format));
   }
 
-  private static ClickHouseFormat format(String name) {
-    return Arrays.stream(ClickHouseFormat.values())
-        .filter(format -> format.name().equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new WeftException(
-                    ErrorCode.UNKNOWN_FORMAT, "Unknown format " + SqlText.string(name)));
+  /**
+   * Starts a query whose blocks the node's engine is to read undecoded. It returns once the server
+   * has begun to answer.
+   *
+   * @param structure the columns that the query gives
+   */
+  public FedResult feed(EngineCall call, String sql, LocalEngine engine, String structure) {
+    ServerStream stream = query(call, sql, "Native");
+    return new FedResult(stream, engine.feed("Native", structure));
   }
 
   private <T> T start(EngineCall call, Function<ServerCall, T> opening) {
-    ServerCall started = new ServerCall(client, call, running);
+    ServerCall started = new ServerCall(client, url, keeper, call, running);
     running.add(started);
     try {
       started.createTables();
@@ -125,6 +121,6 @@ public final class ServerEngine implements Engine {
   public void close() {
     watchdog.close();
     running.forEach(call -> call.cancel().run());
-    client.close();
+    client.close(CloseMode.IMMEDIATE);
   }
 }

@@ -1,8 +1,8 @@
 package dev.weft.ckbridge.server;
 
-import com.clickhouse.data.ClickHouseFormat;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.ckbridge.InsertStream;
+import dev.weft.plan.message.ReadCounts;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -17,9 +17,9 @@ final class ServerInsert implements InsertStream {
   private final ServerCall call;
   private final CompletableFuture<OutputStream> body = new CompletableFuture<>();
   private final CompletableFuture<Boolean> complete = new CompletableFuture<>();
-  private final CompletableFuture<Long> stored = new CompletableFuture<>();
+  private final CompletableFuture<ReadCounts> stored = new CompletableFuture<>();
 
-  ServerInsert(ServerCall call, String head, ClickHouseFormat format) {
+  ServerInsert(ServerCall call, String head, String format) {
     this.call = call;
     Pools.BLOCKING.execute(
         () -> {
@@ -66,7 +66,7 @@ final class ServerInsert implements InsertStream {
   @Override
   public void close() {
     if (complete.complete(false)) {
-      var _ = stored.exceptionally(_ -> 0L).join();
+      var _ = stored.exceptionally(_ -> ReadCounts.NONE).join();
     }
     call.close();
   }

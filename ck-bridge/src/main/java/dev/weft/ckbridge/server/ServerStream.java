@@ -52,6 +52,15 @@ final class ServerStream implements BlockStream {
     return body.counts().rows();
   }
 
+  /** Reads the raw result, and gives -1 at its end. */
+  int readRaw(byte[] buffer) {
+    return call.run(() -> body.read(buffer));
+  }
+
+  WeftException explain(WeftException undecodable) {
+    return body.explain(undecodable);
+  }
+
   @Override
   public List<Field> fields() {
     return fields;

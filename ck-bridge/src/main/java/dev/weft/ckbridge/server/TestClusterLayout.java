@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 /**
  * The configuration of some servers on this machine that form one cluster, for tests and baselines.
  */
-public record TestClusterLayout(List<Member> members, String users) {
+public record TestClusterLayout(List<Member> members, String users, String otherClusters) {
   /** Its replicas are plain tables, which a Distributed insert writes one by one. */
   public static final String CLUSTER = "shards";
 
@@ -55,7 +55,7 @@ public record TestClusterLayout(List<Member> members, String users) {
         members.add(new Member(shard, ports.next(), ports.next(), ServerZone.UTC));
       }
     }
-    return new TestClusterLayout(members, users);
+    return new TestClusterLayout(members, users, "");
   }
 
   /** The same servers, each in the time zone that its index gives. */
@@ -66,18 +66,24 @@ public record TestClusterLayout(List<Member> members, String users) {
           new Member(
               member.shard(), member.httpPort(), member.tcpPort(), zones.apply(zoned.size())));
     }
-    return new TestClusterLayout(zoned, users);
+    return new TestClusterLayout(zoned, users, otherClusters);
+  }
+
+  /** The same servers, with more elements in {@code <remote_servers>}. */
+  public TestClusterLayout withClusters(String elements) {
+    return new TestClusterLayout(members, users, elements);
   }
 
   /** What stands within {@code <clickhouse>} in a server's configuration. */
   public String configuration(Member member) {
-    return "<listen_host>%s</listen_host><http_port>%s</http_port><tcp_port>%s</tcp_port><remote_servers>%s%s</remote_servers><macros><main>%s</main><cluster>%s</cluster></macros>"
+    return "<listen_host>%s</listen_host><http_port>%s</http_port><tcp_port>%s</tcp_port><remote_servers>%s%s%s</remote_servers><macros><main>%s</main><cluster>%s</cluster></macros>"
         .formatted(
             HOST,
             member.httpPort(),
             member.tcpPort(),
             cluster(CLUSTER, false),
             cluster(ONE_WRITE_CLUSTER, true),
+            otherClusters,
             CLUSTER,
             ONE_WRITE_CLUSTER);
   }

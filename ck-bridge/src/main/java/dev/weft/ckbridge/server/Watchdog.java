@@ -2,16 +2,14 @@ package dev.weft.ckbridge.server;
 
 import dev.weft.block.concurrent.Pools;
 import dev.weft.block.concurrent.TaskGroup;
-import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
 import java.io.IOException;
-import java.net.MalformedURLException;
-import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.URL;
-import java.net.URLConnection;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.hc.client5.http.classic.methods.HttpGet;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 
 /**
  * Fails the calls that wait for a frozen server. A query may be silent for any time, so a call that
@@ -21,17 +19,15 @@ final class Watchdog implements AutoCloseable {
   private static final Duration LOOK = Duration.ofSeconds(1);
   static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private final URL ping;
+  private final CloseableHttpClient client;
+  private final URI ping;
   private final Set<ServerCall> running;
   private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
 
-  Watchdog(URI server, Set<ServerCall> running) {
+  Watchdog(CloseableHttpClient client, URI server, Set<ServerCall> running) {
+    this.client = client;
     this.running = running;
-    try {
-      ping = server.resolve("/ping").toURL();
-    } catch (MalformedURLException failure) {
-      throw new WeftException(ErrorCode.BAD_ARGUMENTS, server + " is no URL", failure);
-    }
+    ping = server.resolve("/ping");
     timer.repeat("check that a server answers", LOOK, this::look);
   }
 
@@ -42,15 +38,19 @@ final class Watchdog implements AutoCloseable {
   }
 
   private boolean isSilent() {
+    HttpGet request = new HttpGet(ping);
+    AtomicBoolean late = new AtomicBoolean();
+    Pools.TIMER.schedule(
+        PATIENCE,
+        () -> {
+          late.set(true);
+          request.cancel();
+        });
     try {
-      URLConnection connection = ping.openConnection();
-      connection.setConnectTimeout((int) PATIENCE.toMillis());
-      connection.setReadTimeout((int) PATIENCE.toMillis());
-      connection.getInputStream().close();
-      return false;
-    } catch (IOException failure) {
+      return client.execute(request, _ -> false);
+    } catch (IOException | CancellationException _) {
       // Any other failure is an answer, or reaches the calls by itself.
-      return failure instanceof SocketTimeoutException;
+      return late.get();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.weft.deploy.config;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.ckbridge.server.ServerAccess;
 import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -19,8 +20,10 @@ public final class Account {
     return new Login(user, System.getenv().getOrDefault(PASSWORD_VARIABLE, ""));
   }
 
-  static Login in(ConfigFile file) {
-    return of(file.text("clickhouse_user").orElse(Login.DEFAULT.user()));
+  static ServerAccess in(ConfigFile file) {
+    return new ServerAccess(
+        of(file.text("clickhouse_user").orElse(Login.DEFAULT.user())),
+        file.text("clickhouse_authority").map(_ -> file.path("clickhouse_authority")).orElse(null));
   }
 
   /** Parses the URL of a server's HTTP port, which must hold nothing else. */

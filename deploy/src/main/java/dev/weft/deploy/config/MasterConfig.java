@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /**
  * How a master runs. docs/operations.md explains each key.
  *
- * @param zooKeeper an external ZooKeeper or Keeper; without one the master runs its own
+ * @param zooKeeper an external ZooKeeper; without one the master runs its own
  */
 public record MasterConfig(
     NodeAddress address,
@@ -49,7 +49,8 @@ public record MasterConfig(
           "tls_authority",
           "clickhouse_url",
           "clickhouse_cluster",
-          "clickhouse_user");
+          "clickhouse_user",
+          "clickhouse_authority");
 
   /** The master's engine holds no table data. */
   public static final long ENGINE_MEMORY = 1L << 30;
@@ -92,7 +93,11 @@ public record MasterConfig(
             .map(
                 _ ->
                     new Attachment(
-                        Account.url(file.required("clickhouse_url")),
+                        Splitter.on(',')
+                            .trimResults()
+                            .splitToStream(file.required("clickhouse_url"))
+                            .map(Account::url)
+                            .toList(),
                         file.required("clickhouse_cluster"),
                         Account.in(file))));
   }

@@ -1,8 +1,8 @@
 package dev.weft.deploy.config;
 
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.ckbridge.server.ServerAccess;
 import dev.weft.plan.message.NodeAddress;
-import dev.weft.plan.trust.Login;
 import dev.weft.plan.trust.Trust;
 import dev.weft.protocols.ClientServices;
 import dev.weft.shuffle.wire.TlsContexts;
@@ -33,7 +33,7 @@ public record NodeConfig(
     Optional<StorageConfig> storage,
     Optional<Beside> beside) {
   /** The attached server that a node stands beside, by its name in {@code system.clusters}. */
-  public record Beside(String server, Login account) {}
+  public record Beside(String server, ServerAccess access) {}
 
   public static final List<String> KEYS =
       List.of(
@@ -44,6 +44,7 @@ public record NodeConfig(
           "storage_url",
           "storage_region",
           "storage_addressing",
+          "storage_credentials",
           "storage_sweep_seconds",
           "cache_dir",
           "cache_size",
@@ -62,6 +63,7 @@ public record NodeConfig(
           "files_dir",
           "clickhouse_server",
           "clickhouse_user",
+          "clickhouse_authority",
           "threads",
           "lease_seconds",
           "drain_seconds",

@@ -1,6 +1,7 @@
 package dev.weft.deploy.local;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Joiner;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Names;
@@ -8,6 +9,7 @@ import dev.weft.catalog.Server;
 import dev.weft.deploy.config.NodeConfig;
 import dev.weft.master.attached.Attachment;
 import dev.weft.plan.settings.TimeZones;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -50,9 +52,14 @@ public record Roles(String master, List<String> nodes, String description, Strin
 
   /** A node for each of some servers. */
   public static Roles attached(Attachment attachment, List<Server> servers) {
-    String user = line("clickhouse_user", attachment.account().user());
+    Path authority = attachment.access().authority();
+    String user =
+        line("clickhouse_user", attachment.access().account().user())
+            + (authority == null
+                ? ""
+                : line("clickhouse_authority", authority.toAbsolutePath().toString()));
     return new Roles(
-        line("clickhouse_url", attachment.url().toString())
+        line("clickhouse_url", Joiner.on(',').join(attachment.urls()))
             + line("clickhouse_cluster", attachment.cluster())
             + user,
         servers.stream().map(server -> line("clickhouse_server", server.name()) + user).toList(),

@@ -29,7 +29,6 @@ import dev.weft.shuffle.Messenger;
 import dev.weft.shuffle.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 
 /** The wiring of a master. */
@@ -124,9 +123,7 @@ public final class MasterServer {
         .map(
             attachment ->
                 ServerZones.choose(
-                    cluster.catalog().attached(),
-                    List.of(attachment.url().toString()),
-                    attachment.account()))
+                    cluster.catalog().attached(), attachment.urls(), attachment.access()))
         .orElseGet(() -> StoredZone.settle(cluster, config.zone()));
   }
 

@@ -104,7 +104,7 @@ public final class NodeServer {
     ServerZone.set(
         config
             .beside()
-            .map(beside -> ServerZones.choose(awaitAttachment(), List.of(), beside.account()))
+            .map(beside -> ServerZones.choose(awaitAttachment(), List.of(), beside.access()))
             .orElseGet(this::storedZone));
     commits = new CommitLog(cluster.curator());
     engineFolder = config.dataFolder().resolve("engine");
@@ -253,14 +253,20 @@ public final class NodeServer {
                   attached.servers().stream().map(Server::name).toList()));
     }
     cluster.store().update(draft -> draft.addNode(config.address().name(), beside.server()));
-    Servers servers = parts.add(new Servers(cluster::catalog, beside.account(), beside.server()));
+    Servers servers =
+        parts.add(new Servers(cluster::catalog, beside.access(), beside.server(), engine));
+    ShardReader shards =
+        new ShardReader(
+            servers,
+            engine,
+            request -> {
+              var _ = dispatcher.master().send(request);
+            });
     return serve(
         new TableReaders(
             Map.of(
-                SqlTemplate.ServerTable.class,
-                new ShardReader(servers),
-                SqlTemplate.Dictionaries.class,
-                new ShardReader(servers))),
+                SqlTemplate.ServerTable.class, shards,
+                SqlTemplate.Dictionaries.class, shards)),
         inserts(new ShardWriter(servers, engine)),
         null,
         new ServerQueries(servers, cluster),

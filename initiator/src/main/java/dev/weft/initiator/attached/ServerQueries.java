@@ -3,6 +3,7 @@ package dev.weft.initiator.attached;
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Maps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -15,6 +16,7 @@ import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.attached.Capabilities;
 import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.MasterClient;
@@ -28,9 +30,11 @@ import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Inquiry;
 import dev.weft.sql.tree.Statement;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -49,8 +53,19 @@ public final class ServerQueries implements OwnEngine {
    * A profile cannot hold a setting that ClickHouse does not know, so it is the profile's name that
    * counts.
    */
-  private static final List<String> PROFILE =
-      List.of("currentDatabase()", "has(enabledProfiles(), 'use_mpp_engine')");
+  private static final String SWITCHED_ON = "has(enabledProfiles(), 'use_mpp_engine')";
+
+  /** The limits on a query as a whole, which Weft obeys in every dialect. */
+  private static final Set<String> LIMITS =
+      Set.of(
+          "max_result_rows",
+          "max_result_bytes",
+          "result_overflow_mode",
+          "max_execution_time",
+          "max_memory_usage");
+
+  /** The name that {@code distributed_foreground_insert} has in all releases. */
+  private static final String FOREGROUND = "insert_distributed_sync";
 
   private final Servers servers;
   private final ClusterView cluster;
@@ -94,7 +109,18 @@ public final class ServerQueries implements OwnEngine {
   public SessionState admit(Login login, Settings portDefaults) {
     List<String> profile = profiles.getIfPresent(login);
     if (profile == null) {
-      profile = servers.onAny(server -> Profile.evaluate(servers.engine(server), login, PROFILE));
+      profile =
+          servers.onAny(
+              server -> {
+                Capabilities has = servers.capabilities(server);
+                return Profile.evaluate(
+                    servers.engine(server),
+                    login,
+                    has,
+                    List.of(
+                        "currentDatabase()",
+                        has.hasFunction("enabledProfiles") ? SWITCHED_ON : "0"));
+              });
       profiles.put(login, profile);
     }
     SessionState state = new SessionState(login, profile.getFirst(), portDefaults);
@@ -183,7 +209,45 @@ public final class ServerQueries implements OwnEngine {
 
   @Override
   public Map<String, String> profile(Login login) {
-    return servers.onAny(server -> servers.profile(server, login)).changed();
+    Profile profile = servers.onAny(server -> servers.profile(server, login));
+    profile.requireLifted(Profile.WHOLE_RESULTS);
+    profile.requireLifted(Profile.NO_RESULT_CAPS);
+    return profile.meaning();
+  }
+
+  @Override
+  public Map<String, String> limits(Login login) {
+    return Maps.filterKeys(
+        servers.onAny(server -> servers.profile(server, login)).meaning(), LIMITS::contains);
+  }
+
+  @Override
+  public SessionState forInsert(SessionState state) {
+    return inForeground(servers, state);
+  }
+
+  /** Has an INSERT wait for the shards, unless the session says otherwise or the user may not. */
+  static SessionState inForeground(Servers servers, SessionState state) {
+    boolean free =
+        Collections.disjoint(
+            state.settings().changed().keySet(),
+            Set.of(FOREGROUND, "distributed_foreground_insert"));
+    try {
+      return free
+              && !servers
+                  .onOwn(false, server -> servers.profile(server, state.login()))
+                  .settings()
+                  .sendable(Map.of(FOREGROUND, "1"))
+                  .isEmpty()
+          ? state.with(state.settings().with(FOREGROUND, "1"))
+          : state;
+    } catch (WeftException failure) {
+      // A profile that the stages cannot obey is no reason to refuse an INSERT.
+      if (failure.code() != ErrorCode.NOT_IMPLEMENTED) {
+        throw failure;
+      }
+      return state;
+    }
   }
 
   @Override

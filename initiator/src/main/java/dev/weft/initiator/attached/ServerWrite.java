@@ -105,11 +105,12 @@ final class ServerWrite implements AutoCloseable {
                     + " FROM input("
                     + SqlText.string(EngineSql.structure(fields()))
                     + ")");
-    Map<String, String> settings = new HashMap<>(Map.of("distributed_foreground_insert", "1"));
+    Map<String, String> settings = new HashMap<>();
     if (!casts.isEmpty()) {
       settings.put("cast_string_to_dynamic_use_inference", "1");
     }
-    settings.putAll(context.session().settings().forOwnEngine());
+    settings.putAll(
+        ServerQueries.inForeground(servers, context.session()).settings().forOwnEngine());
     EngineCall call = new EngineCall(context.id(), context.session().login(), settings, List.of());
     targets().forEach(server -> streams.add(servers.engine(server).insert(call, head, "Native")));
   }

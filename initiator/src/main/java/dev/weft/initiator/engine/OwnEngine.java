@@ -68,8 +68,21 @@ public interface OwnEngine {
    */
   boolean takesRowsOfStages(Statement statement, SessionState state);
 
-  /** The settings that the user's profile changes. */
+  /**
+   * The settings under which the stages mean what ClickHouse does to this user. It throws if there
+   * are none such.
+   */
   Map<String, String> profile(Login login);
+
+  /** Those of the profile's settings that limit a query as a whole. */
+  default Map<String, String> limits(Login login) {
+    return Map.of();
+  }
+
+  /** The state under which an INSERT is passed to ClickHouse. */
+  default SessionState forInsert(SessionState state) {
+    return state;
+  }
 
   /** The text may have a FORMAT clause only if the engine is a server. */
   Prepared prepare(

@@ -17,6 +17,7 @@ import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Setting;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.settings.UserVariables;
 import dev.weft.sql.Dialect;
@@ -52,7 +53,7 @@ final class SettingRules {
               "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm",
               "use_(query|query_condition|uncompressed)_cache|enable_filesystem_cache|log_queries|send_logs_level",
               "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",
-              "distributed_(ddl_task_timeout|foreground_insert|product_mode)",
+              "distributed_(ddl_task_timeout|foreground_insert|product_mode)|insert_distributed_sync",
               "(max_replica_delay|fallback_to_stale_replicas)_for_distributed_queries"));
 
   /**
@@ -102,6 +103,20 @@ final class SettingRules {
    */
   void check(SessionState state) {
     state.settings().ofClickHouse().forEach((name, text) -> checkClickHouse(state, name, text));
+    // Weft obeys these itself, so no scan's server would see that the user may not raise them.
+    for (Setting<?> limit : List.of(Settings.MAX_EXECUTION_TIME, Settings.MAX_MEMORY_USAGE)) {
+      String text = state.settings().changed().get(limit.name());
+      if (text != null && ownEngine.limits(state.login()).containsKey(limit.name())) {
+        checkValue(state, limit.name(), text);
+      }
+    }
+  }
+
+  /** The state with the limits of the user's profile, where the session has none of its own. */
+  SessionState withLimits(SessionState state) {
+    Map<String, String> all = new HashMap<>(ownEngine.limits(state.login()));
+    all.putAll(state.settings().changed());
+    return state.with(new Settings(all));
   }
 
   /** The session's settings, over those of the user's profile that the node's ClickHouse knows. */
@@ -111,7 +126,7 @@ final class SettingRules {
             Maps.filterKeys(
                 ownEngine.profile(state.login()),
                 name ->
-                    defaults.get().containsKey(name)
+                    (defaults.get().containsKey(name) || name.equals(Settings.OLD_ANALYZER))
                         && !ExpressionChecker.FILE_SETTINGS.matcher(name).matches()));
     all.putAll(state.settings().changed());
     return new Settings(all);

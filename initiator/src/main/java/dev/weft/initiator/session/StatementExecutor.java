@@ -9,6 +9,7 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
@@ -132,9 +133,19 @@ public final class StatementExecutor {
     connections.requireOpen();
     Statement statement = Parser.statement(sql, state.settings().get(Settings.SQL_DIALECT));
     SessionState own = overlay(globals.knownTo(state), statement.clauses().settings());
+    Optional<String> listing =
+        SettingsListing.rewrite(sql, statement, own.settings(), ownEngine::identity);
     SubmittedStatement submitted =
         router.route(
-            new SubmittedStatement(sql, statement, own, data, tables, form, false, null),
+            new SubmittedStatement(
+                listing.orElse(sql),
+                listing.map(text -> Parser.statement(text, Dialect.CLICKHOUSE)).orElse(statement),
+                own,
+                data,
+                tables,
+                form,
+                false,
+                null),
             execution);
     execution.trace().submitted(submitted.state().settings(), submitted.forClickHouse());
     return submitted;
@@ -160,6 +171,19 @@ public final class StatementExecutor {
       execution.check();
       throw failure;
     }
+  }
+
+  /** The same for Native, block by block. The caller closes them. */
+  public LocalEngine.EncodedBlocks blocks(SubmittedStatement submitted, Execution execution) {
+    rules.check(submitted.state());
+    OwnEngine.Prepared prepared =
+        queries.prepare(
+            textOf(submitted),
+            submitted.statement(),
+            submitted.state(),
+            submitted.tables(),
+            execution);
+    return ((LocalEngine) prepared.engine()).blocks(prepared.call(), prepared.sql());
   }
 
   /** Lets the next plan see DDL that was passed to an attached server. */
@@ -197,7 +221,8 @@ public final class StatementExecutor {
       }
       return result;
     }
-    if (ofTables) {
+    // A statement that has its plan was checked then, before its profile's settings were added.
+    if (ofTables && submitted.planned() == null) {
       rules.check(whole);
     }
     if (!submitted.tables().isEmpty()) {
@@ -214,7 +239,7 @@ public final class StatementExecutor {
       case Statement.Select query ->
           new LimitedRows(
               queries.onStages(query, state, submitted.planned(), submitted.form(), execution),
-              whole.settings(),
+              query.isExplain() ? Settings.DEFAULTS : whole.settings(),
               selectLimit(submitted));
       case Statement.Show show ->
           queries.onStages(show, SettingRules.forStages(state), null, ResultForm.ROWS, execution);

@@ -52,7 +52,10 @@ record StatementRouter(
       return onOwnEngine(sent);
     }
     if (settings.get(Settings.SQL_DIALECT) != Dialect.CLICKHOUSE) {
-      return withParameters(sent);
+      return withParameters(
+          sent.statement() instanceof Statement.Select
+              ? sent.in(rules.withLimits(sent.state()))
+              : sent);
     }
     Statement statement = sent.statement();
     if (queryOf(statement) == null
@@ -157,14 +160,11 @@ record StatementRouter(
   private SubmittedStatement onOwnEngine(SubmittedStatement sent) {
     SessionState state = sent.state();
     boolean taken = ownEngine.takes(sent.statement(), state);
-    boolean waits =
-        taken
-            && sent.statement() instanceof Statement.Insert
-            && !state.settings().changed().containsKey("distributed_foreground_insert");
+
     return new SubmittedStatement(
         sent.sql(),
         sent.statement(),
-        waits ? state.with(state.settings().with("distributed_foreground_insert", "1")) : state,
+        taken && sent.statement() instanceof Statement.Insert ? ownEngine.forInsert(state) : state,
         sent.data(),
         sent.tables(),
         sent.form(),

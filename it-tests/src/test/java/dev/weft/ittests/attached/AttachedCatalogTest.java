@@ -4,34 +4,22 @@ import static dev.weft.ittests.Mode.OWN_ENGINE;
 import static dev.weft.ittests.Mode.STANDARD;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weft.catalog.AttachedCluster;
-import dev.weft.catalog.Catalog;
-import dev.weft.catalog.RebalanceState;
-import dev.weft.catalog.ResourceGroup;
-import dev.weft.catalog.Server;
-import dev.weft.catalog.access.Accounts;
-import dev.weft.ckbridge.EngineCall;
-import dev.weft.ckbridge.attached.Servers;
-import dev.weft.ckbridge.attached.ShardStream;
+import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Attached;
+import dev.weft.ittests.Command;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
-import dev.weft.plan.physical.SqlTemplate;
-import dev.weft.plan.settings.SessionState;
-import dev.weft.plan.settings.Settings;
-import dev.weft.plan.trust.Login;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What Weft makes of an existing cluster's tables, and of DDL. Servers 0 and 1 are the replicas of
@@ -81,19 +69,98 @@ class AttachedCatalogTest {
     assertThat(standard(distinct)).isEqualTo("2\n");
     run(STANDARD, "ANALYZE TABLE badges");
     assertThat(standard(distinct)).isEqualTo("2\n");
-    assertThat(standard("EXPLAIN " + distinct)).contains("hash by");
+    assertThat(standard("EXPLAIN " + distinct)).contains("Aggregate by");
     assertThat(standard("EXPLAIN " + distinct + " SETTINGS mpp_colocation = 'declared'"))
-        .doesNotContain("hash by");
+        .doesNotContain("Aggregate by");
 
     servers.runOnAll("TRUNCATE TABLE adopted.badges_parts");
     servers.run(0, "INSERT INTO adopted.badges VALUES (1, 70), (2, 70), (3, 71), (4, -72)");
     run(STANDARD, "ANALYZE TABLE badges");
-    assertThat(standard("EXPLAIN " + distinct)).doesNotContain("hash by");
+    assertThat(standard("EXPLAIN " + distinct)).doesNotContain("Aggregate by");
     assertThat(standard(distinct)).isEqualTo("3\n");
 
     servers.run(3, "INSERT INTO adopted.badges_parts VALUES (5, 70)");
     assertThat(standard(distinct)).isEqualTo("3\n");
-    assertThat(standard("EXPLAIN " + distinct)).contains("hash by");
+    assertThat(standard("EXPLAIN " + distinct)).contains("Aggregate by");
+  }
+
+  @Test
+  void aCheckedKeyStaysTrustedUnderInsertsAndMerges() {
+    sharded("ticks", "sensor Int32", "sensor");
+    run(STANDARD, "ANALYZE TABLE ticks");
+    String distinct = "SELECT count(*) FROM (SELECT DISTINCT sensor FROM ticks)";
+    for (int round = 1; round <= 6; round++) {
+      servers.run(
+          0, "INSERT INTO adopted.ticks SELECT number FROM numbers(%d)".formatted(10 * round));
+      if (round % 2 == 0) {
+        servers.runOnAll("OPTIMIZE TABLE adopted.ticks_parts FINAL");
+      }
+      assertThat(standard(distinct)).isEqualTo(10 * round + "\n");
+      assertThat(standard("EXPLAIN " + distinct)).doesNotContain("Aggregate by");
+    }
+    // A misplaced row that is merged before Weft sees its part.
+    servers.run(3, "INSERT INTO adopted.ticks_parts VALUES (0)");
+    servers.run(3, "OPTIMIZE TABLE adopted.ticks_parts FINAL");
+    assertThat(standard(distinct)).isEqualTo("60\n");
+    assertThat(standard("EXPLAIN " + distinct)).contains("Aggregate by");
+  }
+
+  @Test
+  void aMutationOfTheKeyIsChecked() {
+    sharded("moved", "sensor Int32", "sensor");
+    servers.run(0, "INSERT INTO adopted.moved SELECT number FROM numbers(9)");
+    run(STANDARD, "ANALYZE TABLE moved");
+    servers.runOnAll(
+        "ALTER TABLE adopted.moved_parts UPDATE sensor = 1 WHERE 1 SETTINGS mutations_sync = 1");
+    assertThat(standard("SELECT count(*) FROM (SELECT DISTINCT sensor FROM moved)"))
+        .isEqualTo("1\n");
+  }
+
+  @Test
+  void aReplicaThatLacksTheTableIsPassedOver() {
+    for (int server = 1; server < 4; server++) {
+      servers.run(
+          server,
+          "CREATE TABLE adopted.sparse_parts ENGINE = MergeTree ORDER BY n AS SELECT toInt8(%d) AS n"
+              .formatted(server));
+    }
+    servers.run(
+        3,
+        "CREATE TABLE adopted.sparse AS adopted.sparse_parts ENGINE = Distributed(shards, adopted, sparse_parts)");
+    assertThat(standard("SELECT sum(n) FROM sparse"))
+        .isEqualTo(servers.run(3, "SELECT sum(n) FROM adopted.sparse"))
+        .isEqualTo("6\n");
+  }
+
+  @Test
+  void twoChangesWithinASecondAreBothNoticed() throws Exception {
+    for (int value = 0; value < 5; value++) {
+      String expected = value + "\n";
+      servers.runOnAll(
+          "CREATE TABLE IF NOT EXISTS adopted.quick (n Int8) ENGINE = MergeTree ORDER BY n",
+          "ALTER TABLE adopted.quick ADD COLUMN c" + value + " Int8");
+      Eventually.until(
+          "the column is there",
+          () ->
+              standard("SELECT count(c%s) + %s FROM quick".formatted(expected.strip(), expected))
+                  .equals(expected));
+    }
+  }
+
+  @Test
+  void aLargeTableIsMeasuredFromASampleOfAllOfIt() {
+    servers.runOnAll(
+        "CREATE TABLE adopted.large_parts (n Int64) ENGINE = MergeTree ORDER BY n",
+        "CREATE TABLE adopted.large AS adopted.large_parts ENGINE = Distributed(shards, adopted, large_parts)");
+    servers.run(2, "INSERT INTO adopted.large_parts SELECT number FROM numbers(10000000)");
+    servers.run(2, "OPTIMIZE TABLE adopted.large_parts FINAL");
+    String read = "SELECT value FROM system.events WHERE event = 'SelectedRows'";
+    long before = Long.parseLong(servers.run(2, read).strip());
+    run(STANDARD, "ANALYZE TABLE large");
+    assertThat(Long.parseLong(servers.run(2, read).strip()) - before)
+        .isBetween(1_000_000L, 4_000_000L);
+    assertThat(standard("EXPLAIN SELECT n FROM large WHERE n > 8000000"))
+        .containsPattern("Scan large +~[12],\\d{3},\\d{3} rows");
   }
 
   @Test
@@ -175,51 +242,27 @@ class AttachedCatalogTest {
     assertThat(standard("SELECT count(*) FROM cut")).isEqualTo("0\n");
   }
 
-  /** The master's own look at the parts may come just before an insert. */
   @Test
-  void aScanRefusesPartsThatWereNotChecked() {
-    servers.run(2, "CREATE TABLE default.late (n Int8) ENGINE = MergeTree ORDER BY n");
-    Server server = new Server(0, 1, "127.0.0.1", 1, servers.url(2).toString());
-    Catalog catalog =
-        new Catalog(
-            0,
-            Map.of(),
-            Map.of(),
-            Map.of(),
-            RebalanceState.INITIAL,
-            new AttachedCluster("one", List.of(server), List.of(), "UTC"),
-            Accounts.INITIAL,
-            Map.of(),
-            ResourceGroup.BUILT_IN,
-            List.of(),
-            Map.of(),
-            null);
-    try (Servers shard = new Servers(() -> catalog, Login.DEFAULT, "")) {
-      List<SqlTemplate.ServerTable> checked =
-          List.of(
-              new SqlTemplate.ServerTable(
-                  "default",
-                  "late",
-                  "late",
-                  true,
-                  Map.of(server.name(), shard.partsDigest(server, "default", "late"))));
-      Runnable scan =
-          () ->
-              ShardStream.open(
-                      shard,
-                      0,
-                      new SessionState(Login.DEFAULT, "default", Settings.DEFAULTS),
-                      EngineCall.internal(),
-                      "SELECT n FROM default.late",
-                      checked,
-                      CompletableFuture::new,
-                      new CompletableFuture<>())
-                  .close();
-      scan.run();
-      servers.run(2, "INSERT INTO default.late VALUES (1)");
-      assertThatThrownBy(scan::run).hasMessageContaining("not those that ANALYZE TABLE checked");
+  void theCheckSaysWhichGrantsAreMissing(@TempDir Path folder) throws Exception {
+    try (Command check =
+        new Command(
+            folder,
+            "attach",
+            servers.url(0).toString(),
+            "--cluster",
+            TestClusterLayout.CLUSTER,
+            "--user",
+            "bare",
+            "--check")) {
+      assertThat(check.status()).as("%s", check.lines()).isNotZero();
+      assertThat(String.join("\n", check.lines()))
+          .contains(
+              "3 shards on 4 servers",
+              servers.name(0) + ": ClickHouse 26.7, UTC",
+              "GRANT SELECT ON system.macros TO `bare`",
+              "GRANT KILL QUERY ON *.* TO `bare`",
+              "add its URL to the command");
     }
-    servers.run(2, "DROP TABLE default.late");
   }
 
   @Test

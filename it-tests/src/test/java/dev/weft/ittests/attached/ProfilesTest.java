@@ -134,7 +134,16 @@ class ProfilesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"capped, true", "dated, false", "strict, true", "frugal, true", "skipping, false"})
+  @CsvSource({
+    "capped, true",
+    "dated, true",
+    "viewing, true",
+    "constrained, true",
+    "older, true",
+    "strict, true",
+    "frugal, true",
+    "skipping, false"
+  })
   void inClickHousesDialectAProfileMeansWhatItDoesOnTheServer(String user, boolean onStages) {
     String query =
         "SELECT id, tenant, splitByChar(',', tags, 2), toString(toDateTime(id)) FROM open ORDER BY id";
@@ -143,6 +152,69 @@ class ProfilesTest {
         .isEqualTo(ask(user, OWN_ENGINE, query));
     assertThat(ask(user, Mode.CLICKHOUSE, "EXPLAIN " + query))
         .contains(onStages ? "Stage 0" : "Falls back");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"viewing", "constrained", "older"})
+  void aUserWhoCannotHaveWeftsSettingsGetsTheSameRows(String user) {
+    String join =
+        "SELECT a.tenant, count(*) AS n, min(b.at) AS first FROM open a LEFT JOIN (SELECT * FROM bills WHERE id IN (1, 2, 3) AND at >= '2024-01-01 00:00:00') b ON a.id = b.id GROUP BY a.tenant ORDER BY n, 1 SETTINGS mpp_fallback = 0";
+    assertThat(ask(user, STANDARD, join))
+        .isEqualTo("0\t6\t2024-06-01 00:00:00\n1\t6\t2024-06-01 00:00:00\n");
+    assertThat(ask(user, Mode.CLICKHOUSE, join))
+        .isEqualTo("0\t6\t1970-01-01 00:00:00\n1\t6\t1970-01-01 00:00:00\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rationed", "locked"})
+  void aCapOnResultsHoldsForTheResultAndNotForScans(String user) {
+    for (Mode mode : Mode.values()) {
+      assertThat(ask(user, mode, "SELECT count(*) FROM open")).as("%s", mode).isEqualTo("12\n");
+      // Sorted, since a distributed query that is cut short aborts a test server.
+      assertThat(ask(user, mode, "SELECT id FROM open ORDER BY sipHash64(id)"))
+          .as("%s", mode)
+          .contains("(TOO_MANY_ROWS_OR_BYTES)");
+    }
+    String windowed =
+        "SELECT max(place) FROM (SELECT row_number() OVER (ORDER BY id) AS place FROM open, (SELECT 1 UNION ALL SELECT 2) twice)";
+    assertThat(ask(user, Mode.CLICKHOUSE, windowed)).isEqualTo("24\n");
+    assertThat(ask(user, STANDARD, windowed)).isEqualTo("24\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "SELECT count(DISTINCT tenant), sum(id) + 1 FROM open | Stage 0",
+        "SELECT a.id, toString(b.id) FROM open a GLOBAL JOIN bills b ON a.id = b.id WHERE a.id = 3 | Stage 0",
+        "SELECT count() FROM open a GLOBAL JOIN bills AS b FINAL ON a.id = b.id | Falls back",
+        "SELECT tenant + 1 AS id FROM open GLOBAL JOIN (SELECT 2 AS id) two USING (id) | Falls back"
+      })
+  void theOldAnalyzersNamesAndMeaningsHold(String query, String plan) {
+    String named = query + " FORMAT TSVWithNamesAndTypes";
+    assertThat(ask("older", Mode.CLICKHOUSE, named))
+        .doesNotContain("Code:")
+        .isEqualTo(ask("older", OWN_ENGINE, named));
+    assertThat(ask("older", Mode.CLICKHOUSE, "EXPLAIN " + query)).startsWith(plan);
+  }
+
+  @Test
+  void aCapThatCutsAndCannotBeLiftedNeverCutsAScan() {
+    assertThat(ask("cutting", Mode.CLICKHOUSE, "SELECT uniqExact(id) FROM open")).isEqualTo("12\n");
+    assertThat(ask("cutting", STANDARD, "SELECT count(DISTINCT id) FROM open"))
+        .contains("result_overflow_mode", "(NOT_IMPLEMENTED)");
+  }
+
+  @Test
+  void aReadOnlyUserNeitherWritesNorRaisesALimit() {
+    for (Mode mode : Mode.values()) {
+      assertThat(ask("locked", mode, "INSERT INTO open (id) VALUES (99)"))
+          .as("%s", mode)
+          .contains("(READONLY)");
+      assertThat(ask("locked", mode, "SELECT count(*) FROM open SETTINGS max_execution_time = 0"))
+          .as("%s", mode)
+          .contains("(READONLY)");
+    }
   }
 
   @Test

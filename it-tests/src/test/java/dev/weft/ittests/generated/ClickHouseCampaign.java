@@ -3,6 +3,7 @@ package dev.weft.ittests.generated;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
@@ -15,6 +16,7 @@ import dev.weft.ittests.sql.Switches;
 import dev.weft.plan.trust.Login;
 import java.io.ByteArrayOutputStream;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -79,16 +81,39 @@ final class ClickHouseCampaign {
   private final Node weft;
   private final @Nullable TestServers servers;
   private final Engine oracle;
+  private final Asker asker;
   private final long seed;
 
   /**
    * @param servers those that the cluster is attached to, if any
    */
-  ClickHouseCampaign(Node weft, @Nullable TestServers servers, Engine oracle, long seed) {
+  ClickHouseCampaign(
+      Node weft, @Nullable TestServers servers, Engine oracle, Asker asker, long seed) {
+    this.asker = asker;
     this.weft = weft;
     this.servers = servers;
     this.oracle = oracle;
     this.seed = seed;
+  }
+
+  /** Who asks the queries, of the users of {@link TestServers}. */
+  enum Asker {
+    DEFAULT("default", Map.of()),
+    READ_ONLY("viewing", Map.of()),
+
+    /**
+     * Has {@code compatibility = '23.8'}. The old analyzer's faults make it no oracle, so {@code
+     * ProfilesTest} has the names of columns, and the two kinds of query that fall back for it.
+     */
+    OLDER("older", Map.of("compatibility", "23.8", "enable_analyzer", "1"));
+
+    final String user;
+    final ImmutableMap<String, String> ofOracle;
+
+    Asker(String user, Map<String, String> ofOracle) {
+      this.user = user;
+      this.ofOracle = ImmutableMap.copyOf(ofOracle);
+    }
   }
 
   /** The HTTP port of a cluster's node. */
@@ -137,7 +162,7 @@ final class ClickHouseCampaign {
         for (int asked = 0; asked < queries; ) {
           asked +=
               ask(
-                      new ClickHouseQueries(dice, schema).generate(),
+                      new ClickHouseQueries(dice, schema).generate(asker != Asker.READ_ONLY),
                       dice.pick(List.of(Switches.values())))
                   ? 1
                   : 0;
@@ -216,7 +241,9 @@ final class ClickHouseCampaign {
               "wait_end_of_query",
               "1",
               VARIANTS,
-              "0");
+              "0",
+              "user",
+              asker.user);
       parameters.putAll(switches.settings());
       HttpResponse<String> response;
       try {
@@ -225,14 +252,32 @@ final class ClickHouseCampaign {
         return Optional.of(new Difference("a broken answer", "  " + broken.getCause()));
       }
       Optional<String> code = response.headers().firstValue("X-ClickHouse-Exception-Code");
+      if (asker == Asker.OLDER && response.body().contains(", with the old analyzer or")) {
+        return Optional.empty();
+      }
       if (code.isPresent()) {
         return Optional.of(new Difference("error " + code.get(), "  " + response.body().strip()));
       }
-      return difference(response.body().lines().toList(), expected.lines().toList(), ordered);
+      List<String> answer = new ArrayList<>(response.body().lines().toList());
+      List<String> right = expected.lines().toList();
+      if (asker == Asker.OLDER && answer.size() == right.size()) {
+        // Without rows, the totals come before the headings.
+        int names = right.getFirst().isEmpty() ? right.size() - HEADINGS : 0;
+        answer.set(names, right.get(names));
+      }
+      return difference(answer, right, ordered);
     }
 
     private EngineCall oracleCall() {
-      return new EngineCall(database, Login.DEFAULT, database, ORACLE_SETTINGS, List.of());
+      return new EngineCall(
+          database,
+          Login.DEFAULT,
+          database,
+          ImmutableMap.<String, String>builder()
+              .putAll(ORACLE_SETTINGS)
+              .putAll(asker.ofOracle)
+              .buildOrThrow(),
+          List.of());
     }
   }
 

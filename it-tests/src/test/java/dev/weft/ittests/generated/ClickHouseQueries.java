@@ -49,7 +49,10 @@ final class ClickHouseQueries {
     sources = new ClickHouseSources(dice, schema, expressions, this);
   }
 
-  Generated generate() {
+  /**
+   * @param withSettings false for a user who may change none
+   */
+  Generated generate(boolean withSettings) {
     List<Sql> settings =
         new ArrayList<>(
             dice.several(0, 2, () -> dice.pick(SETTINGS)).stream()
@@ -70,7 +73,9 @@ final class ClickHouseQueries {
             "$0$1$2",
             with,
             query.sql,
-            settings.isEmpty() ? Sql.EMPTY : Sql.optional(" SETTINGS $0", Sql.list(settings))),
+            settings.isEmpty() || !withSettings
+                ? Sql.EMPTY
+                : Sql.optional(" SETTINGS $0", Sql.list(settings))),
         query.ordered);
   }
 

@@ -8,6 +8,7 @@ import dev.weft.ittests.Attached;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
+import dev.weft.ittests.generated.ClickHouseCampaign.Asker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Compares the dialect {@code clickhouse} on the stages with a ClickHouse that holds all rows: the
@@ -58,14 +61,29 @@ class GeneratedClickHouseTest {
     compare(Attached.get().weft(), Attached.get().servers(), 4, 200);
   }
 
+  @ParameterizedTest
+  @CsvSource({"READ_ONLY, 5", "OLDER, 6"})
+  @Tag("full")
+  @Tag("attached-restricted")
+  @Timeout(value = 20, unit = TimeUnit.MINUTES)
+  void aThousandQueriesAgreeForARestrictedUser(Asker asker, long seed) throws IOException {
+    compare(Attached.get().weft(), Attached.get().servers(), asker, seed, 20);
+  }
+
   private void compare(TestCluster weft, @Nullable TestServers servers, long usualSeed, int rounds)
+      throws IOException {
+    compare(weft, servers, Asker.DEFAULT, usualSeed, rounds);
+  }
+
+  private void compare(
+      TestCluster weft, @Nullable TestServers servers, Asker asker, long usualSeed, int rounds)
       throws IOException {
     long seed = Long.getLong("generated.seed", usualSeed);
     String chosen = System.getProperty("generated.round");
     try (Engine oracle = EmbeddedEngine.open(folder, 1L << 30, 1)) {
       ClickHouseCampaign campaign =
           new ClickHouseCampaign(
-              (parameters, sql) -> weft.http(1, parameters, sql), servers, oracle, seed);
+              (parameters, sql) -> weft.http(1, parameters, sql), servers, oracle, asker, seed);
       (chosen == null
               ? IntStream.range(0, Integer.getInteger("generated.rounds", rounds))
               : Stream.of(chosen.split(",")).mapToInt(Integer::parseInt))

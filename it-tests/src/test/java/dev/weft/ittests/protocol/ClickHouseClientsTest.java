@@ -12,7 +12,9 @@ import dev.weft.ittests.Attached;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
 import dev.weft.ittests.TestServers;
+import dev.weft.ittests.servers.Installed;
 import java.io.ByteArrayInputStream;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -274,6 +276,29 @@ class ClickHouseClientsTest {
         .isEqualTo("9999900000\t99998\n");
     assertThat(servers.run(3, "SELECT count() FROM (SELECT * FROM " + remote + " LIMIT 150000)"))
         .isEqualTo("150000\n");
+  }
+
+  @Test
+  void clickHouseConnect() throws Exception {
+    Path python =
+        Installed.fromCondaForge(
+                "clickhouse-connect-0.15.1", List.of("clickhouse-connect=0.15.1", "pandas"))
+            .resolve("bin/python");
+
+    assertThat(
+            Clients.run(
+                    new byte[0],
+                    List.of(
+                        python.toString(),
+                        OutsideClients.SCRIPTS.resolve("data_frames.py").toString(),
+                        "" + cluster.processes().httpPort(0),
+                        engine,
+                        table))
+                .output())
+        .isEqualTo(
+            "54405 "
+                + engine
+                + "\n200000 20000100000 1 True\n['id', 'name', 'weight'] 0\n1970-01-01T09:00:02+09:00\nTrue\n");
   }
 
   @Test

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** Runs the scripts that drive clients of other languages. Python's are Debian's packages. */
 final class OutsideClients {
-  private static final Path SCRIPTS = Path.of("src/test/resources/clients");
+  static final Path SCRIPTS = Path.of("src/test/resources/clients");
 
   /** Node finds its modules beside the script. */
   private static final Path NODE_FOLDER = Path.of("target", "outside-clients").toAbsolutePath();

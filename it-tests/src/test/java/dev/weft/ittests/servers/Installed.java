@@ -50,4 +50,20 @@ public final class Installed {
     }
     return home;
   }
+
+  /**
+   * Gives the folder into which a package of Debian's is unpacked. Installing it would start a
+   * service.
+   */
+  static Path fromDebian(String name) throws Exception {
+    Path home = Files.createDirectories(CACHE.resolve(name));
+    return once(
+        home,
+        List.of(
+            "sh",
+            "-c",
+            "cd \"$0\" && apt-get download \"$1\" && dpkg -x ./*.deb .",
+            home.toString(),
+            name));
+  }
 }

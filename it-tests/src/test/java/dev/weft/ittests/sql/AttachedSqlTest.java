@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** TPC-H and the SQL files on an attached cluster, through ClickHouse's Java client. */
+/** TPC-H and the SQL files on an attached cluster, through the HTTP port. */
 @Tag("full")
 @Tag("attached-sql")
 class AttachedSqlTest {

@@ -50,8 +50,13 @@ interface SqlSession extends AutoCloseable {
     };
   }
 
-  /** Through ClickHouse's Java client. */
+  /** Through the HTTP port. */
   static SqlSession byHttp(TestCluster cluster, int node, String database) {
+    return byHttp(cluster, node, database, Login.DEFAULT);
+  }
+
+  /** The same, but the queries that give rows are those of another user. */
+  static SqlSession byHttp(TestCluster cluster, int node, String database, Login reader) {
     ServerEngine client = new ServerEngine(cluster.processes().httpUrl(node), Login.DEFAULT);
     EngineCall call =
         new EngineCall(
@@ -69,7 +74,17 @@ interface SqlSession extends AutoCloseable {
 
       @Override
       public Answer answer(String sql) throws SQLException {
-        try (BlockStream rows = client.stream(call, sql)) {
+        try (BlockStream rows =
+            client.stream(
+                reader.equals(Login.DEFAULT)
+                    ? call
+                    : new EngineCall(
+                        "test",
+                        reader,
+                        database,
+                        Map.of("use_mpp_engine", "1", "sql_dialect", "mysql"),
+                        List.of()),
+                sql)) {
           return Answer.of(rows);
         } catch (WeftException failure) {
           throw new SQLException(failure.getMessage(), failure);

@@ -64,6 +64,8 @@ final class Adopter {
         IntStream.range(0, cluster.shards())
             .mapToObj(shard -> cluster.replicas(shard).getFirst().weight())
             .toList();
+    // Only ClickHouse knows which of a server's tables belongs to which of its shards.
+    boolean circular = new ClusterInventory(surveys).isCircular(cluster.name());
     for (ServerInventory survey : surveys.values()) {
       survey
           .tables()
@@ -73,7 +75,8 @@ final class Adopter {
                   DistributedEngine.of(table, survey.macros())
                       .filter(
                           engine ->
-                              engine.cluster().equals(cluster.name())
+                              !circular
+                                  && engine.cluster().equals(cluster.name())
                                   && !engine.local().database().isEmpty())
                       .ifPresent(
                           engine -> {
@@ -102,6 +105,7 @@ final class Adopter {
   Optional<View> view(ObjectName name) {
     ServerInventory.Found table = requireNonNull(found.get(name));
     return table.engine().equals("View")
+            && !table.query().isEmpty()
             && disagreement(name).isEmpty()
             && !isGuarded(name, name)
             && !partOf.containsKey(name)
@@ -120,8 +124,19 @@ final class Adopter {
     ServerInventory.Found shown = requireNonNull(found.get(name));
     DistributedEngine engine = distributed.get(name);
     String problem = disagreement(name);
-    if (engine != null && problem.isEmpty() && !disagreement(engine.local()).isEmpty()) {
-      problem = "reads " + engine.local() + ", which " + disagreement(engine.local());
+    if (engine != null && problem.isEmpty()) {
+      // As ClickHouse does, a scan passes over a replica that lacks the table.
+      List<Server> lacking = lacking(engine.local());
+      boolean everyShard =
+          lacking.stream()
+              .allMatch(
+                  server ->
+                      surveys.keySet().stream()
+                          .anyMatch(
+                              other ->
+                                  other.shard() == server.shard() && !lacking.contains(other)));
+      String ofLocal = everyShard ? otherColumns(engine.local()) : disagreement(engine.local());
+      problem = ofLocal.isEmpty() ? "" : "reads " + engine.local() + ", which " + ofLocal;
     }
     ServerInventory.Found local = engine == null ? null : found.get(engine.local());
     Replication replication =
@@ -134,10 +149,7 @@ final class Adopter {
     }
     boolean spans = replication == Replication.ACROSS_SHARDS;
     boolean replicated = spans || replication == Replication.WITHIN_SHARDS;
-    if (engine == null
-        || local == null
-        || !local.fields().containsAll(shown.fields())
-        || isGuarded(name, engine.local())) {
+    if (engine == null || local == null || !isSplit(name)) {
       boolean copied = shown.comment().contains(BROADCAST_MARK);
       if (problem.isEmpty() && copied && replication == Replication.IRREGULAR) {
         problem = AttachedStorage.IRREGULAR;
@@ -163,7 +175,8 @@ final class Adopter {
               problem,
               engine == null && replicated,
               engine == null && spans,
-              local != null && shown.comment().contains(PAIR_MARK)));
+              local != null && shown.comment().contains(PAIR_MARK),
+              !lacking(name).isEmpty()));
     }
     Distribution.Sharded claim =
         !spans && local.engine().endsWith("MergeTree") && isDeterministic(engine.key())
@@ -179,12 +192,18 @@ final class Adopter {
             engine.local().database(),
             engine.local().name(),
             claim,
-            claim == null ? "" : engine.misplaced(weights),
+            claim == null
+                ? ""
+                : engine.misplaced(
+                    weights,
+                    surveys.values().stream()
+                        .anyMatch(survey -> !survey.release().isAtLeast(21, 3))),
             Map.of(),
             problem,
             replicated,
             spans,
-            shown.comment().contains(PAIR_MARK)));
+            shown.comment().contains(PAIR_MARK),
+            !lacking(name).isEmpty()));
   }
 
   /** Users get the engine's name without its arguments, which may name what they cannot see. */
@@ -271,24 +290,41 @@ final class Adopter {
     }
   }
 
-  /** How the servers differ on a table; or empty. */
+  /** How the servers differ on a table; or empty. A Distributed one need be on only one of them. */
   private String disagreement(ObjectName name) {
-    List<Server> lacking = servers(survey -> !survey.tables().containsKey(name));
-    if (!lacking.isEmpty()) {
-      return AttachedStorage.MISSING + listed(lacking);
-    }
-    List<Field> fields = requireNonNull(found.get(name)).fields();
+    List<Server> lacking = lacking(name);
+    return lacking.isEmpty() || (distributed.containsKey(name) && isSplit(name))
+        ? otherColumns(name)
+        : AttachedStorage.MISSING + listed(lacking);
+  }
+
+  /** Whether a Distributed table is read as its local ones, and so is never named to a server. */
+  private boolean isSplit(ObjectName name) {
+    ObjectName stored = requireNonNull(distributed.get(name)).local();
+    ServerInventory.Found local = found.get(stored);
+    return local != null
+        && local.fields().containsAll(requireNonNull(found.get(name)).fields())
+        && !isGuarded(name, stored);
+  }
+
+  private List<Server> lacking(ObjectName name) {
+    return servers(survey -> !survey.tables().containsKey(name));
+  }
+
+  private String otherColumns(ObjectName name) {
+    Set<Field> fields = Set.copyOf(requireNonNull(found.get(name)).fields());
     List<Server> others =
         servers(
             survey ->
-                !Set.copyOf(requireNonNull(survey.tables().get(name)).fields())
-                    .equals(Set.copyOf(fields)));
+                survey.tables().containsKey(name)
+                    && !Set.copyOf(requireNonNull(survey.tables().get(name)).fields())
+                        .equals(fields));
     return others.isEmpty()
         ? ""
         : "has other columns on "
             + listed(others)
             + " than on "
-            + surveys.keySet().iterator().next().name();
+            + servers(survey -> survey.tables().containsKey(name)).getFirst().name();
   }
 
   private List<Server> servers(Predicate<ServerInventory> test) {

@@ -71,10 +71,10 @@ public final class AttachedTables implements Tables {
     this.messenger = messenger;
     this.cluster = cluster;
     this.planner = planner;
-    servers = new Servers(cluster::catalog, attachment.account(), "");
+    servers = new Servers(cluster::catalog, attachment.access(), "", engine);
     confinement = new ExpressionChecker(engine);
     follower = new CatalogFollower(cluster.store(), servers, attachment, confinement);
-    colocations = new ColocationChecker(cluster.store(), servers);
+    colocations = new ColocationChecker(cluster.store(), servers, measuring);
     runs = new DdlQueue(cluster.store(), servers);
     viewers =
         Caffeine.newBuilder()
@@ -87,6 +87,11 @@ public final class AttachedTables implements Tables {
     messenger.handle(
         MasterRequest.Follow.class,
         _ -> CompletableFuture.runAsync(follower::follow, measuring).thenApply(_ -> Reply.DONE));
+    messenger.handle(
+        MasterRequest.CheckParts.class,
+        request ->
+            CompletableFuture.runAsync(() -> colocations.require(request), measuring)
+                .thenApply(_ -> Reply.DONE));
     watching.repeat("follow the servers", Duration.ZERO, LOOK_INTERVAL, this::look);
     watching.repeat(
         "count the rows on the servers",
@@ -107,7 +112,7 @@ public final class AttachedTables implements Tables {
       var _ = cluster.latestCatalog();
     } else {
       runs.catchUp();
-      follower.follow();
+      follower.poll();
     }
   }
 
@@ -240,21 +245,31 @@ public final class AttachedTables implements Tables {
     viewers.get(report.login()).statistics().correct(report.guess(), report.factor());
   }
 
-  /** Most inserts do not pass Weft. */
+  /** Most inserts do not pass Weft. Only the tables that some plan has measured are counted. */
   private void noticeGrowth() {
-    Map<ObjectName, Long> rows = servers.onAny(server -> ServerInventory.sizes(servers, server));
-    Map<Long, Long> before = Map.copyOf(sizes);
-    sizes.clear();
+    Map<Long, ObjectName> measured = new HashMap<>();
     for (Table table : cluster.catalog().tables()) {
-      AttachedStorage adoption = AttachedStorage.of(table);
-      long now = rows.getOrDefault(new ObjectName(adoption.database(), adoption.table()), 0L);
-      long then = before.getOrDefault(table.id(), 0L);
-      boolean changed = (double) Math.abs(now - then) > TOLERATED_GROWTH * (double) then;
-      sizes.put(table.id(), changed ? now : then);
-      if (changed) {
-        forget(table.id());
+      if (viewers.asMap().values().stream()
+          .anyMatch(viewer -> viewer.statistics().version(table) != 0)) {
+        measured.put(
+            table.id(),
+            new ObjectName(
+                AttachedStorage.of(table).database(), AttachedStorage.of(table).table()));
       }
     }
+    Map<ObjectName, Long> rows =
+        servers.onAny(
+            server -> new InventoryQueries(servers, server).sizes(Set.copyOf(measured.values())));
+    measured.forEach(
+        (id, name) -> {
+          long now = rows.getOrDefault(name, 0L);
+          long then = sizes.getOrDefault(id, 0L);
+          if ((double) Math.abs(now - then) > TOLERATED_GROWTH * (double) then) {
+            sizes.put(id, now);
+            forget(id);
+          }
+        });
+    sizes.keySet().removeIf(id -> cluster.catalog().table(id).isEmpty());
   }
 
   private void forget(long tableId) {

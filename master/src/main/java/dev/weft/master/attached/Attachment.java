@@ -1,12 +1,17 @@
 package dev.weft.master.attached;
 
-import dev.weft.plan.trust.Login;
+import dev.weft.ckbridge.server.ServerAccess;
 import java.net.URI;
+import java.util.List;
 
 /**
  * The cluster that a master is told to attach to.
  *
- * @param url the HTTP port of any of its servers
- * @param account Weft's own there
+ * @param urls the HTTP port of any of its servers, and then those of servers whose ports cannot be
+ *     found
  */
-public record Attachment(URI url, String cluster, Login account) {}
+public record Attachment(List<URI> urls, String cluster, ServerAccess access) {
+  public URI url() {
+    return urls.getFirst();
+  }
+}

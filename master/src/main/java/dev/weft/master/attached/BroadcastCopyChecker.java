@@ -9,11 +9,10 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
-import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.ckbridge.attached.ShardStream;
 import dev.weft.plan.trust.Login;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -59,8 +58,7 @@ final class BroadcastCopyChecker {
   private Optional<List<Value>> checksum(Server server, Table table) {
     String storage =
         """
-        SELECT uuid, total_rows, total_bytes,
-          (SELECT groupBitXor(sipHash64(name, hash_of_all_files)) FROM system.parts WHERE active AND database = %1$s AND table = %2$s)
+        SELECT uuid, total_rows, total_bytes, (SELECT groupBitXor(sipHash64(name, hash_of_all_files)) FROM system.parts WHERE active AND database = %1$s AND table = %2$s)
         FROM system.tables WHERE database = %1$s AND name = %2$s"""
             .formatted(SqlText.string(table.database()), SqlText.string(table.name()));
     String rows =
@@ -70,12 +68,16 @@ final class BroadcastCopyChecker {
                     .map(column -> SqlText.identifier(column.name()))
                     .collect(Collectors.joining(", ")),
                 SqlText.qualified(table.database(), table.name()));
-    EngineCall call = new EngineCall("copies", login, ShardStream.WHOLE_RESULTS, List.of());
+
     try {
       return Optional.of(
           checksums.get(
               List.of(server, rows, servers.ask(server, storage)),
-              _ -> servers.engine(server).rows(call, rows).getFirst()));
+              _ ->
+                  servers
+                      .engine(server)
+                      .rows(servers.call(server, login, Map.of()), rows)
+                      .getFirst()));
     } catch (WeftException failure) {
       if (failure.code() != ErrorCode.NETWORK_ERROR) {
         throw failure;

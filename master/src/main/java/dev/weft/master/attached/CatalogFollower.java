@@ -1,6 +1,5 @@
 package dev.weft.master.attached;
 
-import com.google.common.collect.Maps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -19,6 +18,7 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.Topology;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,14 +36,12 @@ final class CatalogFollower {
   /** Of the definitions in one version, well within what ZooKeeper takes. */
   private static final int BATCH_CHARACTERS = 100_000;
 
-  /** A server's survey, and the digest that it had just before. */
-  private record Seen(String digest, ServerInventory survey) {}
-
   private final CatalogStore store;
   private final Servers servers;
   private final Attachment attachment;
   private final ExpressionChecker confinement;
-  private Map<Server, Seen> seen = Map.of();
+  private final Map<Server, ServerWatch> watches = new HashMap<>();
+  private Map<Server, ServerInventory> seen = Map.of();
 
   CatalogFollower(
       CatalogStore store, Servers servers, Attachment attachment, ExpressionChecker confinement) {
@@ -93,7 +91,7 @@ final class CatalogFollower {
 
   /** A server that answered the last look is not asked for its port again. */
   private List<Server> servers(String url, @Nullable AttachedCluster known) {
-    Topology topology = new Topology(servers.engine(url), servers.account(), URI.create(url));
+    Topology topology = new Topology(servers.engine(url), servers.access(), URI.create(url));
     List<Server> listed = topology.list(attachment.cluster());
     return listed.stream()
         .map(
@@ -103,27 +101,36 @@ final class CatalogFollower {
               return before
                   .filter(seen::containsKey)
                   .map(same -> server.at(same.url()))
-                  .orElseGet(() -> topology.locate(server, listed, before));
+                  .orElseGet(() -> topology.locate(server, listed, attachment.urls(), before));
             })
         .toList();
   }
 
-  /** Looks at every server, and commits whatever has changed. */
+  /** Looks at every server now, and commits whatever has changed. */
   synchronized void follow() {
-    Map<Server, Seen> now = look();
+    follow(true);
+  }
+
+  /** The same, but a server with many tables is not asked each time. */
+  synchronized void poll() {
+    follow(false);
+  }
+
+  private void follow(boolean urgent) {
+    Map<Server, ServerInventory> now = look(urgent);
     if (now.equals(seen)) {
       return;
     }
     List<Server> before = servers.cluster().servers();
     attach();
     if (!before.equals(servers.cluster().servers())) {
-      now = look();
+      now = look(urgent);
     }
     if (now.isEmpty()) {
       throw new WeftException(
           ErrorCode.NETWORK_ERROR, "No server of the cluster " + attachment.cluster() + " answers");
     }
-    adopt(new Adopter(servers.cluster(), Maps.transformValues(now, Seen::survey), confinement));
+    adopt(new Adopter(servers.cluster(), now, confinement));
     seen = now;
   }
 
@@ -141,28 +148,27 @@ final class CatalogFollower {
 
   /** As of the last look. */
   synchronized ClusterInventory inventory() {
-    return new ClusterInventory(Maps.transformValues(seen, Seen::survey));
+    return new ClusterInventory(seen);
   }
 
-  private Map<Server, Seen> look() {
-    Map<Server, Seen> now = new LinkedHashMap<>();
+  private Map<Server, ServerInventory> look(boolean urgent) {
+    Map<Server, ServerInventory> now = new LinkedHashMap<>();
     AttachedCluster cluster = servers.cluster();
+    watches.keySet().retainAll(cluster.servers());
     for (Server server : cluster.servers()) {
       try {
         if (!cluster.lags(server)) {
-          String digest = ServerInventory.digest(servers, server);
-          Seen last = seen.get(server);
           now.put(
               server,
-              last != null && last.digest().equals(digest)
-                  ? last
-                  : new Seen(digest, ServerInventory.of(servers, server)));
+              watches.computeIfAbsent(server, _ -> new ServerWatch(servers, server)).look(urgent));
         }
       } catch (WeftException failure) {
         if (failure.code() != ErrorCode.NETWORK_ERROR) {
           throw failure;
         }
+        watches.remove(server);
         if (seen.containsKey(server)) {
+          servers.suspect(server);
           LOG.warn("{} does not answer: {}", server.name(), failure.getMessage());
         }
       }

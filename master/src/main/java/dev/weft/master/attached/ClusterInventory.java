@@ -5,6 +5,7 @@ import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Server;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The combined inventory of the servers that answer. */
 record ClusterInventory(Map<Server, ServerInventory> surveys) {
@@ -53,5 +54,19 @@ record ClusterInventory(Map<Server, ServerInventory> surveys) {
         .findFirst()
         .map(entry -> ServerInventory.expand(text, entry.getValue().macros()))
         .orElse(text);
+  }
+
+  /** Why the servers cannot hold a table with this {@code distribution}, if they cannot. */
+  Optional<String> findObstacle(String cluster, boolean broadcast) {
+    if (!surveys.values().stream().allMatch(survey -> survey.release().isAtLeast(21, 6))) {
+      return Optional.of("Weft marks such a table by its comment, which takes ClickHouse 21.6");
+    }
+    return !broadcast && isCircular(cluster)
+        ? Optional.of("the cluster has a server in two shards")
+        : Optional.empty();
+  }
+
+  boolean isCircular(String cluster) {
+    return surveys.values().stream().anyMatch(survey -> survey.circular().contains(cluster));
   }
 }

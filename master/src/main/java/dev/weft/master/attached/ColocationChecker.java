@@ -1,36 +1,56 @@
 package dev.weft.master.attached;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.block.type.SqlText;
-import dev.weft.block.type.Value;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Server;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.CatalogStore;
-import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.ckbridge.attached.ShardStream;
+import dev.weft.master.attached.CheckedParts.Verdict;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Colocation;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A sharding key is a claim: people insert into local tables, and add shards. This checks it, and
- * withdraws a check that no longer holds.
+ * A sharding key is a claim: people insert into local tables, and add shards. This checks it, keeps
+ * the check current, and withdraws one that no longer holds.
  */
-record ColocationChecker(CatalogStore store, Servers servers) {
+final class ColocationChecker {
+  /**
+   * A query waits while so many new rows are checked on a server, which takes a few tens of
+   * milliseconds. With more it shuffles, and the check catches up behind it.
+   */
+  private static final long MOST_AWAITED_ROWS = 4_000_000;
+
+  private static final int MOST_REMEMBERED = 20_000;
+
+  private final CatalogStore store;
+  private final Servers servers;
+  private final Executor background;
+
+  /** By a table's id and a server. */
+  private final Cache<List<Object>, CheckedParts> parts =
+      Caffeine.newBuilder().maximumSize(MOST_REMEMBERED).build();
+
+  ColocationChecker(CatalogStore store, Servers servers, Executor background) {
+    this.store = store;
+    this.servers = servers;
+    this.background = background;
+  }
+
   /** An adopted table as a session's plans take it to lie. */
   static Table under(Colocation trust, Table table) {
     AttachedStorage adoption = AttachedStorage.of(table);
@@ -46,12 +66,11 @@ record ColocationChecker(CatalogStore store, Servers servers) {
   }
 
   /**
-   * Reads the key of every row, on every replica that answers. It runs under Weft's own account,
-   * since a user's row policy could hide a misplaced row.
+   * Checks all that is not checked yet, on every replica that answers, and has plans rely on the
+   * key if it holds.
    */
   void check(Table table) {
-    AttachedStorage adoption = AttachedStorage.of(table);
-    if (adoption.claim() == null) {
+    if (AttachedStorage.of(table).claim() == null) {
       return;
     }
     AttachedCluster cluster = servers.cluster();
@@ -59,69 +78,59 @@ record ColocationChecker(CatalogStore store, Servers servers) {
         cluster.servers().stream()
             .filter(server -> !cluster.lags(server) && servers.answers(server))
             .toList();
-    List<Optional<String>> digests = Servers.atOnce(live, server -> check(server, adoption));
     boolean holds =
-        digests.stream().allMatch(Optional::isPresent)
+        Servers.atOnce(live, server -> of(table, server).verify(Long.MAX_VALUE)).stream()
+                .allMatch(Verdict.HOLDS::equals)
             && live.stream().map(Server::shard).distinct().count() == cluster.shards();
     record(
         table.id(),
         holds
-            ? IntStream.range(0, live.size())
-                .boxed()
-                .collect(
-                    Collectors.toMap(
-                        index -> live.get(index).name(), index -> digests.get(index).orElseThrow()))
+            ? live.stream()
+                .collect(Collectors.toMap(Server::name, server -> of(table, server).digest()))
             : Map.of());
   }
 
-  /**
-   * The digest of the parts, if all their rows are in place. It is taken first, so that a later
-   * part cannot pass for checked.
-   */
-  private Optional<String> check(Server server, AttachedStorage adoption) {
-    String digest = servers.partsDigest(server, adoption.database(), adoption.table());
-    String stored = SqlText.qualified(adoption.database(), adoption.table());
-    Map<String, String> settings = new HashMap<>(ShardStream.WHOLE_RESULTS);
-    settings.putAll(Map.of("final", "0", "apply_deleted_mask", "0"));
-    List<Value> counts =
-        servers
-            .engine(server)
-            .rows(
-                new EngineCall("colocation", servers.account(), settings, List.of()),
-                "WITH %s AS %s SELECT countIf(%s), count(), (SELECT sum(rows) FROM system.parts WHERE active AND database = %s AND table = %s) FROM %s"
-                    .formatted(
-                        server.shard(),
-                        AttachedStorage.SHARD,
-                        adoption.misplaced(),
-                        SqlText.string(adoption.database()),
-                        SqlText.string(adoption.table()),
-                        stored))
-            .getFirst();
-    // A row policy may hide rows from this account too.
-    return Value.whole(counts.get(0)) == 0 && counts.get(1).equals(counts.get(2))
-        ? Optional.of(digest)
-        : Optional.empty();
+  /** Fails unless the parts that a server has now keep the claim. */
+  void require(MasterRequest.CheckParts request) {
+    Optional<Table> table = store.current().table(request.tableId());
+    Optional<Server> server = servers.cluster().server(request.server());
+    if (table.isEmpty()
+        || server.isEmpty()
+        || of(table.get(), server.get()).verify(Long.MAX_VALUE) != Verdict.HOLDS) {
+      record(request.tableId(), Map.of());
+      throw new WeftException(
+          ErrorCode.NO_SUCH_DATA_PART,
+          "The rows of %s on %s are no longer all on the shard that their key names; run the query again"
+              .formatted(table.map(Table::shownName).orElse("a table"), request.server()));
+    }
   }
 
   /**
-   * Whether the parts that a plan rests on are unchanged. The check of any that are not is
-   * withdrawn.
+   * Whether the keys that a plan rests on still hold. The check of any that does not, or not
+   * provably so in a short time, is withdrawn.
    */
   boolean stillHold(PhysicalPlan plan) {
-    List<SqlTemplate.ServerTable> tables =
-        scanned(plan).filter(table -> !table.checkedParts().isEmpty()).toList();
-    if (tables.isEmpty()) {
-      return true;
+    boolean hold = true;
+    for (long id :
+        scanned(plan)
+            .filter(SqlTemplate.ServerTable::checked)
+            .mapToLong(SqlTemplate.ServerTable::tableId)
+            .distinct()
+            .toArray()) {
+      Table table = store.current().table(id).orElse(null);
+      List<Verdict> verdicts =
+          table == null
+              ? List.of(Verdict.BROKEN)
+              : Servers.atOnce(servers.cluster().servers(), server -> verifyBriefly(table, server));
+      if (!verdicts.stream().allMatch(Verdict.HOLDS::equals)) {
+        hold = false;
+        record(id, Map.of());
+        if (table != null && !verdicts.contains(Verdict.BROKEN)) {
+          background.execute(() -> check(table));
+        }
+      }
     }
-    Set<String> changed =
-        Servers.atOnce(servers.cluster().servers(), server -> changedOn(server, tables)).stream()
-            .flatMap(List::stream)
-            .map(SqlTemplate.ServerTable::shownName)
-            .collect(Collectors.toSet());
-    store.current().tables().stream()
-        .filter(table -> changed.contains(table.shownName()))
-        .forEach(table -> record(table.id(), Map.of()));
-    return changed.isEmpty();
+    return hold;
   }
 
   static Stream<SqlTemplate.ServerTable> scanned(PhysicalPlan plan) {
@@ -131,30 +140,44 @@ record ColocationChecker(CatalogStore store, Servers servers) {
             operator ->
                 operator instanceof PlanNode.Scan scan
                     ? scan.sql().tables(SqlTemplate.ServerTable.class).stream()
-                    : Stream.empty())
-        .distinct();
+                    : Stream.empty());
   }
 
-  /** A server that is down is not read. */
-  private List<SqlTemplate.ServerTable> changedOn(
-      Server server, List<SqlTemplate.ServerTable> tables) {
+  /** A server that is down is not read; and if it is after all, it is checked then. */
+  private Verdict verifyBriefly(Table table, Server server) {
     try {
-      return servers.isSuspect(server) ? List.of() : servers.changed(server, tables);
+      return servers.isSuspect(server)
+          ? Verdict.HOLDS
+          : of(table, server).verify(MOST_AWAITED_ROWS);
     } catch (WeftException failure) {
       if (failure.code() != ErrorCode.NETWORK_ERROR) {
         throw failure;
       }
       servers.suspect(server);
-      return List.of();
+      return Verdict.HOLDS;
     }
+  }
+
+  private CheckedParts of(Table table, Server server) {
+    AttachedStorage adoption = AttachedStorage.of(table);
+    return parts.get(
+        List.of(table.id(), server),
+        _ ->
+            new CheckedParts(
+                servers,
+                server,
+                adoption,
+                adoption.checkedParts().getOrDefault(server.name(), "")));
   }
 
   private void record(long tableId, Map<String, String> digests) {
     store.update(
         draft ->
-            draft.catalog().tables().stream()
-                .filter(table -> table.id() == tableId)
-                .forEach(
+            draft
+                .catalog()
+                .table(tableId)
+                .filter(table -> !AttachedStorage.of(table).checkedParts().equals(digests))
+                .ifPresent(
                     table ->
                         draft.put(
                             table.laidOut(

@@ -16,6 +16,7 @@ import dev.weft.catalog.store.CatalogStore;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.trust.Login;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.text.Scripts;
@@ -28,7 +29,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +40,14 @@ final class DdlQueue {
   private static final Logger LOG = LoggerFactory.getLogger(DdlQueue.class);
 
   private static final int QUEUES = 256;
+
+  /**
+   * The errors by which a server says that it has no DDL queue: NO_ELEMENTS_IN_CONFIG, NO_ZOOKEEPER
+   * and QUERY_IS_PROHIBITED.
+   */
+  private static final Set<Integer> NO_QUEUE = Set.of(139, 225, 392);
+
+  private static final Map<String, String> AWAITED = Map.of("mutations_sync", "1");
 
   /**
    * Repeated under Weft's account, a statement with one of these words could read what its user may
@@ -62,8 +73,16 @@ final class DdlQueue {
     HOME
   }
 
-  /** The subject is the name of the table that it is about, or empty. */
-  record Step(String sql, Reach reach, String subject) {}
+  /**
+   * @param subject the name of the table that it is about, or empty
+   * @param onCluster the same statement for the servers' own DDL queue; null if it is not to go
+   *     that way
+   */
+  record Step(String sql, Reach reach, String subject, @Nullable String onCluster) {
+    Step(String sql, Reach reach, String subject) {
+      this(sql, reach, subject, null);
+    }
+  }
 
   private final CatalogStore store;
   private final Servers servers;
@@ -98,13 +117,11 @@ final class DdlQueue {
 
   private void runInTurn(List<Step> steps, SessionState session, String home) {
     Set<Server> changed = new LinkedHashSet<>();
-    Map<String, String> settings = new HashMap<>(session.settings().forOwnEngine());
-    if (session.settings().meanStandard()) {
-      settings.putIfAbsent("mutations_sync", "1");
-    }
-    EngineCall call =
-        new EngineCall("ddl", session.login(), session.database(), settings, List.of());
     for (Step step : steps) {
+      if (ranInServersQueue(step, session)) {
+        changed.addAll(servers.cluster().servers());
+        continue;
+      }
       List<Server> targets = targets(step.reach(), home);
       List<Server> away =
           step.reach() == Reach.EVERY_SERVER
@@ -121,7 +138,7 @@ final class DdlQueue {
       }
       for (Server server : targets) {
         try {
-          servers.engine(server).execute(call, step.sql());
+          servers.engine(server).execute(call(server, session), step.sql());
           changed.add(server);
         } catch (WeftException failure) {
           throw changed.isEmpty() ? failure : halfWay(failure, step, server, targets, changed);
@@ -129,6 +146,7 @@ final class DdlQueue {
       }
       // The servers that are up have checked the user's grants, so Weft's own account may repeat
       // it.
+      Map<String, String> settings = call(targets.getFirst(), session).settings();
       edit(
           missed ->
               away.forEach(
@@ -136,6 +154,39 @@ final class DdlQueue {
                       missed.add(
                           new AttachedCluster.Missed(
                               server.name(), session.database(), step.sql(), settings))));
+    }
+  }
+
+  /** In the standard's dialects a change is awaited, where the server can do that. */
+  private EngineCall call(Server server, SessionState session) {
+    Map<String, String> settings =
+        new HashMap<>(
+            session.settings().meanStandard()
+                ? servers.profile(server, session.login()).settings().sendable(AWAITED)
+                : Map.of());
+    settings.putAll(session.settings().forOwnEngine());
+    return new EngineCall("ddl", session.login(), session.database(), settings, List.of());
+  }
+
+  /**
+   * A change of all shards that share one Keeper path is left out, since that queue would make it
+   * once for each shard.
+   */
+  private boolean ranInServersQueue(Step step, SessionState session) {
+    if (step.onCluster() == null
+        || (step.reach() != Reach.EVERY_SERVER && step.reach() != Reach.ONE_PER_SHARD)
+        || !servers.cluster().missed().isEmpty()) {
+      return false;
+    }
+    Server server = anyLive();
+    try {
+      servers.engine(server).execute(call(server, session), step.onCluster());
+      return true;
+    } catch (WeftException failure) {
+      if (!NO_QUEUE.contains(failure.clickHouseNumber())) {
+        throw failure;
+      }
+      return false;
     }
   }
 
@@ -218,18 +269,35 @@ final class DdlQueue {
   }
 
   void requireGrant(SessionState session, String privilege, String scope, String shownScope) {
-    String sql = "CHECK GRANT " + privilege + " ON " + scope;
-    if (Value.whole(
-            servers
-                .onAny(server -> servers.engine(server).rows(EngineCall.as(session.login()), sql))
-                .getFirst()
-                .getFirst())
-        == 0) {
+    if (!servers.onAny(server -> hasGrant(server, session.login(), privilege, scope))) {
       throw new WeftException(
           ErrorCode.ACCESS_DENIED,
-          "%s: Not enough privileges. It takes the grant %s ON %s"
-              .formatted(session.user(), privilege, shownScope));
+          "%s: Not enough privileges. It takes the grant %s ON %s%s"
+              .formatted(
+                  session.user(),
+                  privilege,
+                  shownScope,
+                  servers.onAny(servers::capabilities).hasCheckGrant()
+                      ? ""
+                      : "; a server before 24.11 cannot confirm that, so log in with Weft's own account"));
     }
+  }
+
+  /**
+   * Where a server cannot be asked, SELECT is tried, and only Weft's own account counts as having
+   * any other privilege.
+   */
+  private boolean hasGrant(Server server, Login login, String privilege, String scope) {
+    Function<String, List<List<Value>>> ask =
+        sql -> servers.engine(server).rows(EngineCall.as(login), sql);
+    if (servers.capabilities(server).hasCheckGrant()) {
+      return Value.whole(
+              ask.apply("CHECK GRANT " + privilege + " ON " + scope).getFirst().getFirst())
+          != 0;
+    }
+    return privilege.equals("SELECT")
+        ? ask.apply("SELECT * FROM " + scope + " WHERE 0").isEmpty()
+        : login.user().equals(servers.account().user());
   }
 
   /** Gives each server what it missed, in order, up to the first statement that it cannot run. */

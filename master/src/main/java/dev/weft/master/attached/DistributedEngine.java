@@ -87,8 +87,10 @@ record DistributedEngine(String cluster, ObjectName local, @Nullable Expression 
   /**
    * See {@link AttachedStorage#misplaced}. ClickHouse reads the key's bits as unsigned, and gives
    * each shard as many remainders as its weight.
+   *
+   * @param old whether some server reinterprets a number only by way of a string
    */
-  String misplaced(List<Long> weights) {
+  String misplaced(List<Long> weights, boolean old) {
     List<Integer> shardOfSlot = new ArrayList<>();
     for (int shard = 0; shard < weights.size(); shard++) {
       shardOfSlot.addAll(Collections.nCopies(Math.toIntExact(weights.get(shard)), shard));
@@ -96,7 +98,7 @@ record DistributedEngine(String cluster, ObjectName local, @Nullable Expression 
     return "%s[reinterpretAsUInt64(%s) %% %s + 1] != %s"
         .formatted(
             shardOfSlot,
-            SqlPrinter.sql(requireNonNull(key)),
+            (old ? "reinterpretAsString(%s)" : "%s").formatted(SqlPrinter.sql(requireNonNull(key))),
             shardOfSlot.size(),
             AttachedStorage.SHARD);
   }

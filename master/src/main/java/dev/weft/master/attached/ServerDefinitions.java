@@ -1,5 +1,8 @@
 package dev.weft.master.attached;
 
+import com.google.common.collect.Streams;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
@@ -9,15 +12,21 @@ import dev.weft.catalog.store.CatalogStore;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.attached.DdlQueue.Reach;
 import dev.weft.master.attached.DdlQueue.Step;
+import dev.weft.master.ddl.Distributions;
 import dev.weft.master.ddl.RowChanges;
+import dev.weft.master.ddl.TableClauses;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.QueryPlanner;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.AccountDdl;
 import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Statement;
+import dev.weft.sql.tree.TableClause;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,46 +65,92 @@ record ServerDefinitions(
     runs.run(
         otherCluster
             ? List.of(new Step(new ServerText(statement).whole(true), Reach.HOME, ""))
-            : steps(statement, new DdlTargets(inventory, store.current(), onCluster != null)),
+            : bothWays(statement),
         session,
         home);
   }
 
-  private List<Step> steps(Statement.Definition statement, DdlTargets targets) {
+  /**
+   * The steps as each server gets them, and for the servers' own DDL queue too if the statement
+   * asks for that or needs it.
+   */
+  private List<Step> bothWays(Statement.Definition statement) {
+    DdlTargets targets = new DdlTargets(inventory, store.current(), statement.onCluster() != null);
+    List<Step> direct = steps(statement, targets, "");
+    // A Replicated table's default path has {uuid}, which only that queue makes the same on all
+    // replicas.
+    boolean replicated =
+        statement.ddl() instanceof Ddl.CreateTable create
+            && distributed(create, "").isPresent()
+            && create
+                .definition()
+                .clause(TableClause.Engine.class)
+                .filter(engine -> engine.name().last().startsWith("Replicated"))
+                .isPresent();
+    if (statement.onCluster() == null && !replicated) {
+      return direct;
+    }
+    return Streams.zip(
+            direct.stream(),
+            steps(statement, targets, " ON CLUSTER " + SqlText.string(runs.clusterName())).stream(),
+            (step, queued) -> new Step(step.sql(), step.reach(), step.subject(), queued.sql()))
+        .toList();
+  }
+
+  /** The statements for a table that has a {@code distribution}, or gets one by default. */
+  private Optional<List<String>> distributed(Ddl.CreateTable create, String on) {
+    Map<String, String> own = TableClauses.ownSettings(create.definition());
+    Optional<String> obstacle =
+        inventory.findObstacle(
+            runs.clusterName(),
+            own.containsKey("distribution") && Distributions.isBroadcast(own.get("distribution")));
+    if (obstacle.isPresent() && !own.isEmpty()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The setting distribution cannot be obeyed on this cluster: " + obstacle.get());
+    }
+    return pairs(on).create(create, name(create.name()), standard() && obstacle.isEmpty());
+  }
+
+  /**
+   * @param on the ON CLUSTER that each is to have, after a space; or empty
+   */
+  private List<Step> steps(Statement.Definition statement, DdlTargets targets, String on) {
     ServerText text = new ServerText(statement);
+    String whole = text.whole(!on.isEmpty());
     return switch (statement.ddl()) {
-      case Ddl.CreateTable create -> create(statement, create, targets);
+      case Ddl.CreateTable create -> create(statement, create, targets, on);
       case Ddl.CreateView create ->
           List.of(
               new Step(
-                  text.whole(false),
+                  whole,
                   creating(
                       name(create.name()),
                       create.onConflict() == Ddl.OnConflict.REPLACE,
                       false,
                       targets),
                   ""));
-      case Ddl.Drop drop when drop.kind() == Ddl.ObjectKind.TABLE -> drop(drop, text, targets);
+      case Ddl.Drop drop when drop.kind() == Ddl.ObjectKind.TABLE -> drop(drop, text, targets, on);
       case Ddl.Drop drop ->
           List.of(
               new Step(
-                  text.whole(false),
+                  whole,
                   drop.kind() == Ddl.ObjectKind.DATABASE
                       ? targets.droppingDatabase(drop.names().getFirst().last())
                       : dropping(drop.names(), targets),
                   ""));
-      case Ddl.Rename rename -> rename(statement, rename, targets);
-      case Ddl.Alter alter -> change(statement, alter.table(), targets);
-      case Ddl.Mutation mutation -> change(statement, mutation.table(), targets);
-      case Ddl.Truncate truncate -> change(statement, truncate.table(), targets);
-      case Ddl.Optimize optimize -> change(statement, optimize.table(), targets);
-      case Ddl.AcceptLoss loss -> change(statement, loss.table(), targets);
+      case Ddl.Rename rename -> rename(statement, rename, targets, on);
+      case Ddl.Alter alter -> change(statement, alter.table(), targets, on);
+      case Ddl.Mutation mutation -> change(statement, mutation.table(), targets, on);
+      case Ddl.Truncate truncate -> change(statement, truncate.table(), targets, on);
+      case Ddl.Optimize optimize -> change(statement, optimize.table(), targets, on);
+      case Ddl.AcceptLoss loss -> change(statement, loss.table(), targets, on);
       case Ddl.Undrop undrop ->
           steps(
               name(undrop.dropped()),
               targets.unlessOnCluster(targets.defining(name(undrop.dropped()))),
-              List.of(text.whole(false)));
-      case Ddl.Opaque opaque -> List.of(opaque(statement, opaque, targets));
+              List.of(whole));
+      case Ddl.Opaque opaque -> List.of(opaque(statement, opaque, targets, whole));
       case Ddl.CreateDatabase _,
           AccountDdl _,
           Ddl.Analyze _,
@@ -104,20 +159,20 @@ record ServerDefinitions(
           Ddl.ChangeNode _,
           Ddl.ChangeResourceGroup _,
           Ddl.EmptyTrash _ ->
-          List.of(new Step(text.whole(false), Reach.EVERY_SERVER, ""));
+          List.of(new Step(whole, Reach.EVERY_SERVER, ""));
     };
   }
 
   private List<Step> create(
-      Statement.Definition statement, Ddl.CreateTable create, DdlTargets targets) {
+      Statement.Definition statement, Ddl.CreateTable create, DdlTargets targets, String on) {
     ObjectName name = name(create.name());
     boolean replaces = create.onConflict() == Ddl.OnConflict.REPLACE;
-    Optional<List<String>> distributed = pairs().create(create, name, standard());
+    Optional<List<String>> distributed = distributed(create, on);
     if (distributed.isEmpty()) {
       return steps(
           name,
           creating(name, replaces, create.query() != null, targets),
-          List.of(new ServerText(statement).whole(false)));
+          List.of(new ServerText(statement).whole(!on.isEmpty())));
     }
     var _ = statement.requireWhole();
     boolean paired = targets.table(name).flatMap(TablePairs::local).isPresent();
@@ -148,7 +203,7 @@ record ServerDefinitions(
         : all;
   }
 
-  private List<Step> drop(Ddl.Drop drop, ServerText text, DdlTargets targets) {
+  private List<Step> drop(Ddl.Drop drop, ServerText text, DdlTargets targets, String on) {
     List<Step> steps = new ArrayList<>();
     for (Expression.Name written : drop.names()) {
       ObjectName name = name(written);
@@ -159,6 +214,7 @@ record ServerDefinitions(
                       "DROP TABLE "
                           + (drop.ifPresent() ? "IF EXISTS " : "")
                           + quoted(table)
+                          + on
                           + (drop.sync() ? " SYNC" : "")
                           + text.unknownEnd())
               .toList();
@@ -168,7 +224,8 @@ record ServerDefinitions(
   }
 
   /** One statement, unless a pair is among the tables. */
-  private List<Step> rename(Statement.Definition statement, Ddl.Rename rename, DdlTargets targets) {
+  private List<Step> rename(
+      Statement.Definition statement, Ddl.Rename rename, DdlTargets targets, String on) {
     List<String> texts = new ArrayList<>();
     List<String> plain = new ArrayList<>();
     Map<ObjectName, Optional<Table>> moved = new HashMap<>();
@@ -186,12 +243,12 @@ record ServerDefinitions(
       texts.addAll(
           pair.map(
                   table ->
-                      pairs()
+                      pairs(on)
                           .rename(
                               from,
                               to,
                               runs.shardingKey(new ObjectName(table.database(), table.name()))))
-              .orElse(List.of("RENAME TABLE " + plain.getLast())));
+              .orElse(List.of("RENAME TABLE " + plain.getLast() + on)));
     }
     if (anyPair) {
       var _ = statement.requireWhole();
@@ -205,26 +262,28 @@ record ServerDefinitions(
             : List.of(
                 "RENAME TABLE "
                     + String.join(", ", plain)
+                    + on
                     + new ServerText(statement).unknownEnd()));
   }
 
   /** A change to a pair goes to its local table, and one of its columns to both. */
   private List<Step> change(
-      Statement.Definition statement, Expression.Name written, DdlTargets targets) {
+      Statement.Definition statement, Expression.Name written, DdlTargets targets, String on) {
     ObjectName name = name(written);
     Optional<Table> table = table(name);
     Optional<ObjectName> local = table.flatMap(TablePairs::local);
-    String target = quoted(local.orElse(name));
+    String target = quoted(local.orElse(name)) + on;
     // A DELETE or an UPDATE gets standard SQL's meaning.
     String sql =
         statement.ddl() instanceof Ddl.Mutation && table.isPresent()
-            ? "ALTER TABLE "
-                + target
-                + " "
-                + new RowChanges(confinement, planner::translate)
-                    .translate(
-                        table.get(), (Ddl.Mutation) statement.requireWhole(), session, catalog)
-                    .command()
+            ? forOldest(
+                "ALTER TABLE "
+                    + target
+                    + " "
+                    + new RowChanges(confinement, planner::translate)
+                        .translate(
+                            table.get(), (Ddl.Mutation) statement.requireWhole(), session, catalog)
+                        .command())
             : new ServerText(statement).about(written, target);
     List<Step> steps =
         new ArrayList<>(
@@ -246,18 +305,56 @@ record ServerDefinitions(
               List.of(
                   "ALTER TABLE "
                       + quoted(name)
+                      + on
                       + " "
                       + DdlPrinter.FOR_CLICKHOUSE.commands(ofColumns))));
     }
     return steps;
   }
 
-  private Step opaque(Statement.Definition statement, Ddl.Opaque ddl, DdlTargets targets) {
+  /**
+   * A mutation without the type Bool and the messages of {@code throwIf}, if some server lacks
+   * those.
+   */
+  private String forOldest(String sql) {
+    if (inventory.surveys().values().stream()
+        .allMatch(survey -> survey.release().isAtLeast(20, 1))) {
+      return sql;
+    }
+    Statement.Definition mutation = Parser.ddl(sql, Dialect.CLICKHOUSE);
+    SqlPrinter printer = new SqlPrinter(Dialect.CLICKHOUSE);
+    mutation
+        .ddl()
+        .find(Expression.Literal.class)
+        .filter(literal -> literal.kind() == Expression.Literal.Kind.BOOLEAN)
+        .forEach(truth -> printer.replace(truth.span(), truth.text().equals("TRUE") ? "1" : "0"));
+    mutation
+        .ddl()
+        .find(Expression.Cast.class)
+        .map(Expression.Cast::type)
+        .filter(type -> type.span().text().matches("Bool|Nullable\\(Bool\\)"))
+        .forEach(type -> printer.replace(type.span(), type.span().text().replace("Bool", "UInt8")));
+    mutation
+        .ddl()
+        .find(Expression.Call.class)
+        .filter(call -> call.is("throwIf"))
+        .toList()
+        .reversed()
+        .forEach(
+            call ->
+                printer.replace(
+                    call.span(),
+                    "throwIf(" + printer.print(call.arguments().getFirst().span()) + ")"));
+    return printer.print(mutation.span());
+  }
+
+  private Step opaque(
+      Statement.Definition statement, Ddl.Opaque ddl, DdlTargets targets, String sql) {
     if (ddl.malformed() && IN_DATABASE.contains(ddl.kind())) {
       // Without its tree, nobody can tell which servers must get it.
       var _ = statement.requireWhole();
     }
-    String sql = new ServerText(statement).whole(false);
+
     boolean local = ddl.populates() || Set.of("ATTACH", "DETACH", "TRUNCATE").contains(ddl.verb());
     if (!IN_DATABASE.contains(ddl.kind()) || ddl.names().isEmpty()) {
       return new Step(
@@ -276,8 +373,8 @@ record ServerDefinitions(
     return texts.stream().map(sql -> new Step(sql, reach, name.toString())).toList();
   }
 
-  private TablePairs pairs() {
-    return new TablePairs(runs.clusterName());
+  private TablePairs pairs(String on) {
+    return new TablePairs(runs.clusterName(), on);
   }
 
   /** ClickHouse matches names exactly. */

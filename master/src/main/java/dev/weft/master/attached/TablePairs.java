@@ -20,8 +20,10 @@ import java.util.stream.Collectors;
 /**
  * The statements for a table that has a {@code distribution}: a local table and a Distributed one
  * over it, or a whole copy on every server.
+ *
+ * @param on the ON CLUSTER that each statement is to have, after a space; or empty
  */
-record TablePairs(String cluster) {
+record TablePairs(String cluster, String on) {
   private static final String LOCAL = "_local";
 
   /** The local table, if Weft made it with this one. */
@@ -76,16 +78,16 @@ record TablePairs(String cluster) {
                         ", ", key.size() == 1 ? "" : "cityHash64(", key.size() == 1 ? "" : ")"));
     return Optional.of(
         List.of(
-            DdlPrinter.FOR_CLICKHOUSE.create(statement, quoted(localOf(name)), kept),
+            DdlPrinter.FOR_CLICKHOUSE.create(statement, quoted(localOf(name)) + on, kept),
             distributed(DdlPrinter.verb(statement), name, shardingKey)));
   }
 
   /** A Distributed table names its local one, so it is made anew. */
   List<String> rename(ObjectName from, ObjectName to, String shardingKey) {
     return List.of(
-        "RENAME TABLE " + quoted(localOf(from)) + " TO " + quoted(localOf(to)),
+        "RENAME TABLE " + quoted(localOf(from)) + " TO " + quoted(localOf(to)) + on,
         distributed("CREATE TABLE", to, shardingKey),
-        "DROP TABLE " + quoted(from));
+        "DROP TABLE " + quoted(from) + on);
   }
 
   private String distributed(String head, ObjectName name, String shardingKey) {
@@ -93,7 +95,7 @@ record TablePairs(String cluster) {
     return "%s %s AS %s ENGINE = Distributed(%s, %s, %s, %s) COMMENT %s"
         .formatted(
             head,
-            quoted(name),
+            quoted(name) + on,
             quoted(local),
             SqlText.string(cluster),
             SqlText.string(local.database()),
@@ -103,8 +105,7 @@ record TablePairs(String cluster) {
   }
 
   /** The CREATE of a broadcast table, whose comment says that it is one. */
-  private static String marked(
-      Ddl.CreateTable statement, ObjectName name, TableDefinition definition) {
+  private String marked(Ddl.CreateTable statement, ObjectName name, TableDefinition definition) {
     TableDefinition uncommented =
         new TableDefinition(
             definition.span(),
@@ -112,7 +113,7 @@ record TablePairs(String cluster) {
             definition.clauses().stream()
                 .filter(clause -> !(clause instanceof TableClause.Comment))
                 .toList());
-    return DdlPrinter.FOR_CLICKHOUSE.create(statement, quoted(name), uncommented)
+    return DdlPrinter.FOR_CLICKHOUSE.create(statement, quoted(name) + on, uncommented)
         + " COMMENT "
         + SqlText.string(
             definition.clause(TableClause.Comment.class).map(own -> own.text() + " ").orElse("")

@@ -2,7 +2,9 @@ package dev.weft.master.attached;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
-import dev.weft.block.type.SqlText;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.AttachedStorage;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
@@ -14,10 +16,8 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.ckbridge.TableSampler;
-import dev.weft.ckbridge.attached.Profile;
 import dev.weft.ckbridge.attached.Servers;
-import dev.weft.ckbridge.attached.ShardStream;
+import dev.weft.ckbridge.attached.UserSettings;
 import dev.weft.master.PlanningSnapshot;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.master.statistics.Measurements;
@@ -49,10 +49,15 @@ final class UserCatalog {
   /** A revoked grant hides a name this much later at most. It stops scans at once. */
   private static final Duration FRESH = Duration.ofSeconds(5);
 
+  /**
+   * Listing 30,000 columns took a server 38 ms of processor time, so a large listing is kept
+   * longer.
+   */
+  private static final Duration FRESH_FOR_COLUMN = Duration.ofNanos(200_000);
+
   private static final AtomicLong STAMPS = new AtomicLong();
 
-  private record Visible(
-      Set<String> databases, SetMultimap<ObjectName, String> columns, Profile profile) {}
+  private record Visible(Set<String> databases, SetMultimap<ObjectName, String> columns) {}
 
   private final Servers servers;
   private final Login login;
@@ -63,11 +68,14 @@ final class UserCatalog {
   /** The broadcast tables whose copies differed when they were last compared. */
   private final Set<Long> diverged = new HashSet<>();
 
-  private volatile Visible visible =
-      new Visible(
-          Set.of(), HashMultimap.create(), new Profile(Set.of(), Map.of(), Map.of(), Map.of()));
+  private volatile Visible visible = new Visible(Set.of(), HashMultimap.create());
+
+  /** The keys of the profile's {@code additional_table_filters}. */
+  private volatile Set<String> filtered = Set.of();
+
   private long catalogVersion = -1;
   private long askedNanos;
+  private boolean doubted;
   private long stamp;
 
   UserCatalog(Servers servers, Login login, Engine engine, Executor threads) {
@@ -83,37 +91,31 @@ final class UserCatalog {
 
   synchronized PlanningSnapshot of(Catalog catalog, SessionState session) {
     Colocation colocation = session.settings().get(Settings.COLOCATION);
-    if (catalog.version() != catalogVersion || System.nanoTime() - askedNanos > FRESH.toNanos()) {
-      Visible now = servers.onAny(this::ask);
-      if (catalog.tables().stream()
-          .anyMatch(
-              table -> AttachedStorage.of(table).problem().startsWith(AttachedStorage.MISSING))) {
-        // That server may be one of those that lack it.
-        servers.cluster().servers().stream()
-            .filter(servers::answers)
-            .forEach(server -> now.columns().putAll(ask(server).columns()));
-      }
-      if (catalog.version() != catalogVersion || !now.equals(visible)) {
-        views.clear();
-        stamp = STAMPS.incrementAndGet();
-      }
-      visible = now;
-      catalogVersion = catalog.version();
+    Set<String> filteredNow = servers.onAny(server -> servers.profile(server, login)).filtered();
+    Visible now = visible;
+    if (doubted
+        || catalog.version() != catalogVersion
+        || System.nanoTime() - askedNanos
+            > Math.max(FRESH.toNanos(), FRESH_FOR_COLUMN.toNanos() * now.columns().size())) {
+      now = ask(catalog);
+      doubted = false;
       askedNanos = System.nanoTime();
     }
+    if (catalog.version() != catalogVersion
+        || !now.equals(visible)
+        || !filteredNow.equals(filtered)) {
+      views.clear();
+      stamp = STAMPS.incrementAndGet();
+    }
+    visible = now;
+    filtered = filteredNow;
+    catalogVersion = catalog.version();
     return new PlanningSnapshot(
         views.computeIfAbsent(colocation, _ -> restricted(catalog, colocation)),
         statistics,
         List.of(stamp, statistics.version()),
         (sql, settings) ->
-            servers.onAny(
-                server ->
-                    servers
-                        .engine(server)
-                        .rows(
-                            new EngineCall(
-                                "analysis", login, session.database(), settings, List.of()),
-                            sql)));
+            servers.onAny(server -> analyze(server, session.database(), sql, settings)));
   }
 
   /**
@@ -154,26 +156,60 @@ final class UserCatalog {
 
   /** Has the next look ask again, since a grant may be new. */
   synchronized void doubt() {
-    askedNanos = System.nanoTime() - 2 * FRESH.toNanos();
+    doubted = true;
   }
 
-  /** Every user may read these two tables, and finds there only what their grants show. */
+  /** The analysis is of use only if it has all its settings. */
+  private List<List<Value>> analyze(
+      Server server, String database, String sql, Map<String, String> settings) {
+    UserSettings user = servers.profile(server, login).settings();
+    Set<String> unattainable = user.unattainable(settings);
+    if (!unattainable.isEmpty()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "Only %s can analyze this query, and there the user cannot have the settings %s"
+              .formatted(server.name(), String.join(", ", unattainable)));
+    }
+    return servers
+        .engine(server)
+        .rows(new EngineCall("analysis", login, database, user.sendable(settings), List.of()), sql);
+  }
+
+  private Visible ask(Catalog catalog) {
+    Visible seen = servers.onAny(this::ask);
+    if (catalog.tables().stream().anyMatch(table -> AttachedStorage.of(table).partial())) {
+      // That server may be one of those that lack it.
+      servers.cluster().servers().stream()
+          .filter(servers::answers)
+          .forEach(server -> seen.columns().putAll(ask(server).columns()));
+    }
+    return seen;
+  }
+
+  /**
+   * Every user may read these two tables, and finds there only what their grants show. One row
+   * passes any cap on a result's rows.
+   */
   private Visible ask(Server server) {
-    Profile profile = servers.profile(server, login);
-    EngineCall call = new EngineCall("visibility", login, ShardStream.WHOLE_RESULTS, List.of());
-    Engine engine = servers.engine(server);
+    List<Value> row =
+        servers
+            .engine(server)
+            .rows(
+                servers.call(server, login, Map.of()),
+                "SELECT groupArray((database, table, name)), (SELECT groupArray(name) FROM system.databases) FROM system.columns WHERE "
+                    + InventoryQueries.OF_USERS)
+            .getFirst();
     SetMultimap<ObjectName, String> columns = HashMultimap.create();
-    engine
-        .rows(
-            call,
-            "SELECT database, table, name FROM system.columns WHERE " + ServerInventory.OF_USERS)
-        .forEach(row -> columns.put(ServerInventory.name(row), row.getLast().toString()));
+    for (Value column : ((Value.Items) row.getFirst()).items()) {
+      List<Value> names = ((Value.Items) column).items();
+      columns.put(
+          new ObjectName(names.get(0).toString(), names.get(1).toString()),
+          names.get(2).toString());
+    }
     return new Visible(
-        engine.rows(call, "SELECT name FROM system.databases").stream()
-            .map(row -> row.getFirst().toString())
-            .collect(Collectors.toSet()),
-        columns,
-        profile);
+        ((Value.Items) row.getLast())
+            .items().stream().map(Value::toString).collect(Collectors.toSet()),
+        columns);
   }
 
   private Catalog restricted(Catalog catalog, Colocation colocation) {
@@ -197,7 +233,7 @@ final class UserCatalog {
           if (!shows(database, view)) {
             continue;
           }
-          if (view.adopted() && visible.profile().filters(database.name(), view.name())) {
+          if (view.adopted() && isFiltered(database.name(), view.name())) {
             tables.put(
                 view.name(), asTable(database.name(), view, Long.MAX_VALUE - ++filteredViews));
           } else {
@@ -223,8 +259,13 @@ final class UserCatalog {
 
   private boolean isFiltered(Table table) {
     AttachedStorage adoption = AttachedStorage.of(table);
-    return visible.profile().filters(table.database(), table.name())
-        || visible.profile().filters(adoption.database(), adoption.table());
+    return isFiltered(table.database(), table.name())
+        || isFiltered(adoption.database(), adoption.table());
+  }
+
+  /** Whether a filter may name the table. One without a database holds only in the current one. */
+  private boolean isFiltered(String database, String table) {
+    return filtered.contains(table) || filtered.contains(database + "." + table);
   }
 
   private static Table asTable(String database, View view, long id) {
@@ -244,7 +285,8 @@ final class UserCatalog {
         List.of(),
         new Distribution.Local(),
         List.of(),
-        new AttachedStorage(database, view.name(), null, "", Map.of(), "", false, false, false));
+        new AttachedStorage(
+            database, view.name(), null, "", Map.of(), "", false, false, false, false));
   }
 
   /**
@@ -275,7 +317,6 @@ final class UserCatalog {
    * is not measured. Nor is one with a filter, which may hold only in the session's database.
    */
   private Measurements measure(Table table, List<Measurand> columns) {
-    AttachedStorage adoption = AttachedStorage.of(table);
     if (isFiltered(table)
         || !table.engine().matches(".*MergeTree|.*Log|Memory|Dictionary|Distributed")) {
       return new Measurements(List.of(), 1);
@@ -284,12 +325,7 @@ final class UserCatalog {
         table.distribution() instanceof Distribution.Broadcast
             || table.distribution() instanceof Distribution.Local;
     Servers.Visit<StorageReply.Measured> sample =
-        server ->
-            new TableSampler(
-                    servers.engine(server),
-                    login,
-                    SqlText.qualified(adoption.database(), adoption.table()))
-                .measure(columns);
+        server -> new ServerSampler(servers, server, login).measure(table, columns);
     return new Measurements(
         whole
             ? List.of(servers.onAny(sample))

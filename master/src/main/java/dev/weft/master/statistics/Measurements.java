@@ -39,7 +39,7 @@ public record Measurements(List<Measured> replies, double share) {
 
   /** The statistics of the columns that were asked for in that order, by their SQL. */
   Map<String, ColumnStatistics> columns(Engine engine, List<Measurand> columns) {
-    List<Measured> filled = replies.stream().filter(reply -> reply.rows() > 0).toList();
+    List<Measured> filled = replies.stream().filter(reply -> !reply.columns().isEmpty()).toList();
     if (filled.isEmpty()) {
       return Map.of();
     }

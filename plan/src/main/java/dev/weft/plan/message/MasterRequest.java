@@ -59,6 +59,12 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /** Has the leader refresh the catalog from the attached servers. */
   record Follow() implements MasterRequest<Reply.Done> {}
 
+  /**
+   * Has the master check the parts that a server has now against a table's sharding key. It fails
+   * if a row is on the wrong shard.
+   */
+  record CheckParts(long tableId, String server) implements MasterRequest<Reply.Done> {}
+
   /** Reports a committed INSERT, so that the statistics count its rows. */
   record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
 

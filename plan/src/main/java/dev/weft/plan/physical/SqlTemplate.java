@@ -1,6 +1,7 @@
 package dev.weft.plan.physical;
 
 import com.google.common.collect.ImmutableList;
+import dev.weft.block.Field;
 import dev.weft.block.type.SqlText;
 import dev.weft.plan.outside.SourceRead;
 import java.util.List;
@@ -101,6 +102,7 @@ public record SqlTemplate(List<Part> parts) {
                 switch (part) {
                   case Text(String sql) -> sql;
                   case UserQuery(String sql) -> sql;
+                  case Modifiers(String sql) -> sql;
                   case EachSplit _ -> "";
                   case TableReference table -> table.shown(tableName);
                   case Input _ -> "{input}";
@@ -165,15 +167,19 @@ public record SqlTemplate(List<Part> parts) {
    * A table of an attached server.
    *
    * @param sharded whether each shard has a part of it; otherwise the node's own server has it all
-   * @param checkedParts if the plan rests on where its rows lie: for each server, the digest that
-   *     the table's parts must still have
+   * @param checked whether the plan rests on each row being on the shard that its key names
+   * @param columns those that a plain scan reads
+   * @param comparisons some that every wanted row passes
    */
   public record ServerTable(
+      long tableId,
       String database,
       String name,
       String shownName,
       boolean sharded,
-      Map<String, String> checkedParts)
+      boolean checked,
+      List<Field> columns,
+      List<Comparison> comparisons)
       implements TableReference {
     @Override
     public boolean readsSplits() {
@@ -185,6 +191,18 @@ public record SqlTemplate(List<Part> parts) {
       return SqlText.qualified(database, name);
     }
   }
+
+  /**
+   * FINAL or SAMPLE, with a space before it. It follows each table's reference, and may be empty.
+   */
+  public record Modifiers(String sql) implements Part {}
+
+  /**
+   * A stored column against a value that no row changes.
+   *
+   * @param operator as SQL has it; for {@code IN} the value is an array
+   */
+  public record Comparison(Field column, String operator, SqlTemplate value) {}
 
   /**
    * Has no text. It ends a statement that reads a dictionary, which must therefore run where the

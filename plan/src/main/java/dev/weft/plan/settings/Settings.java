@@ -22,6 +22,12 @@ public record Settings(Map<String, String> changed) {
   /** Begins the name under which a query parameter is kept. */
   public static final String PARAMETER = "param_";
 
+  /**
+   * Is on for a user whose attached server has ClickHouse's old analyzer. No client can set it, and
+   * no engine gets it.
+   */
+  public static final String OLD_ANALYZER = "@@_old_analyzer";
+
   private static final Pattern AMOUNT =
       Pattern.compile("(\\d{1,20}(?:\\.\\d+)?(?:[eE]\\d\\d?)?)(?:([kKMGT])(i)?)?");
 

@@ -1,6 +1,7 @@
 package dev.weft.planner.clickhouse;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import dev.weft.block.Field;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -11,6 +12,7 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.HiddenExpressions;
 import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.planner.logical.Planning;
 import dev.weft.sql.RawBytes;
@@ -91,8 +93,35 @@ final class Analyzer {
   }
 
   List<Field> describe(String query) {
-    return ask("DESCRIBE (" + query + ") SETTINGS print_pretty_type_names = 0").stream()
+    return describe(query, "");
+  }
+
+  private List<Field> describe(String query, String moreSettings) {
+    return ask("DESCRIBE (" + query + ") SETTINGS print_pretty_type_names = 0" + moreSettings)
+        .stream()
         .map(row -> new Field(row.getFirst().toString(), ExactTypes.parse(row.get(1).toString())))
+        .toList();
+  }
+
+  /**
+   * The result's columns under the names that the user's server gives them. With the old analyzer,
+   * that names many an expression otherwise.
+   */
+  List<Field> asOnServer(String query, List<Field> fields) {
+    if (!planning.session().settings().isOn(Settings.OLD_ANALYZER)) {
+      return fields;
+    }
+    List<Field> old;
+    try {
+      old = describe(query, ", enable_analyzer = 0");
+    } catch (WeftException _) {
+      // It has no answer to differ from.
+      return fields;
+    }
+    Unsupported.refuseIf(
+        old.size() != fields.size(), "A query whose columns the old analyzer finds otherwise");
+    return Streams.zip(
+            old.stream(), fields.stream(), (named, typed) -> new Field(named.name(), typed.type()))
         .toList();
   }
 

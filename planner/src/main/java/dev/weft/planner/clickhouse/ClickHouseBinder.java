@@ -116,11 +116,11 @@ public final class ClickHouseBinder {
         totals && settings.amount("max_result_rows") + settings.amount("max_result_bytes") != 0,
         "WITH TOTALS under a cap on the result");
     boolean asWritten = standIns.readsNoTable() && !totals && !analyzer.isOnServer();
-    ObeyedSettings.require(settings, asWritten);
+    ObeyedSettings.require(settings, query, asWritten);
     if (asWritten) {
       return asWritten(
           standIns.forNames(),
-          analyzer.describe(standIns.forNames()),
+          analyzer.asOnServer(standIns.forNames(), analyzer.describe(standIns.forNames())),
           query,
           planning.variables(),
           literals,
@@ -130,9 +130,11 @@ public final class ClickHouseBinder {
     Context context = context(planning, standIns, analyzer, literals);
     Bound bound = new Queries(context).bind(context.root);
     List<Field> fields =
-        standIns.forNames().equals(standIns.forTree())
-            ? bound.fields()
-            : renamed(bound.fields(), analyzer.describe(standIns.forNames()));
+        analyzer.asOnServer(
+            standIns.forNames(),
+            standIns.forNames().equals(standIns.forTree())
+                ? bound.fields()
+                : renamed(bound.fields(), analyzer.describe(standIns.forNames())));
     Rows rows = new Rows(context, bound.rows());
     rows.order = bound.order();
     rows.limit(
@@ -179,6 +181,7 @@ public final class ClickHouseBinder {
         .find(Expression.SettingsClause.class)
         .flatMap(clause -> clause.settings().stream())
         .forEach(setting -> ObeyedSettings.requireTuning(setting.name()));
+    ObeyedSettings.requireOfJoins(planning.session().settings(), query);
     Context context =
         analyzed(
             query,

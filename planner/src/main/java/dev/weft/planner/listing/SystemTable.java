@@ -2,11 +2,9 @@ package dev.weft.planner.listing;
 
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableKind;
-import dev.weft.plan.outside.SourceFilter;
+import dev.weft.catalog.TableRead;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.Pushdown;
-import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * The kind of table whose rows describe the cluster. {@link ListedTables} puts them into the plan.
@@ -19,8 +17,7 @@ record SystemTable() implements TableKind {
   }
 
   @Override
-  public SqlTemplate.TableReference reference(
-      Table table, List<String> columns, Supplier<List<SourceFilter>> filters) {
+  public SqlTemplate.TableReference reference(Table table, TableRead read) {
     throw new IllegalStateException(
         "The scan of " + table.shownName() + " was not replaced by its rows");
   }

@@ -1,10 +1,9 @@
 package dev.weft.planner.print;
 
-import dev.weft.catalog.Table;
 import dev.weft.plan.physical.SqlTemplate;
-import dev.weft.planner.logical.Relation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * Marks the holes of a template in SQL while it is being written. The marks are control characters,
@@ -15,8 +14,11 @@ final class Placeholders {
 
   private Placeholders() {}
 
-  static String table(Table table) {
-    return hole('T', Long.toString(table.id()));
+  /**
+   * @param scan its index among those of the statement
+   */
+  static String table(int scan) {
+    return hole('T', Integer.toString(scan));
   }
 
   static String input() {
@@ -35,20 +37,25 @@ final class Placeholders {
     return "" + EDGE + kind + content + EDGE;
   }
 
-  static SqlTemplate template(String sql, Relation relation) {
+  /**
+   * @param tables gives the parts that stand for a scan, by its index
+   */
+  static SqlTemplate template(String sql, IntFunction<List<SqlTemplate.Part>> tables) {
     List<SqlTemplate.Part> parts = new ArrayList<>();
+    boolean inHole = false;
     for (String piece : sql.split(String.valueOf(EDGE), -1)) {
-      parts.add(
-          parts.size() % 2 == 0
-              ? new SqlTemplate.Text(piece)
-              : part(piece.charAt(0), piece.substring(1), relation));
+      if (inHole && piece.charAt(0) == 'T') {
+        parts.addAll(tables.apply(Integer.parseInt(piece.substring(1))));
+      } else {
+        parts.add(inHole ? part(piece.charAt(0), piece.substring(1)) : new SqlTemplate.Text(piece));
+      }
+      inHole = !inHole;
     }
     return new SqlTemplate(parts);
   }
 
-  private static SqlTemplate.Part part(char kind, String content, Relation relation) {
+  private static SqlTemplate.Part part(char kind, String content) {
     return switch (kind) {
-      case 'T' -> TableReferences.of(relation, Long.parseLong(content));
       case 'P' -> new SqlTemplate.Parameter(Integer.parseInt(content));
       case 'K', 'S' ->
           new SqlTemplate.KeyTest(

@@ -7,7 +7,6 @@ import com.google.common.collect.Maps;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
-import dev.weft.catalog.TableKind;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.JoinKeys;
 import dev.weft.planner.logical.Nullability;
@@ -66,6 +65,7 @@ public final class QueryPrinter {
   private final ToIntFunction<Scalar.Parameter> slots;
   private final @Nullable Relation input;
   private final boolean narrow;
+  private final List<Relation.Scan> scans = new ArrayList<>();
   private boolean readsDictionary;
 
   /**
@@ -113,11 +113,16 @@ public final class QueryPrinter {
                           printer.print(value),
                           ClickHouseTypes.of(output.type(), nullable.contains(output)));
                 }),
-            relation);
+            index -> TableReferences.of(relation, scans.get(index), this::constant));
     return readsDictionary
         ? new SqlTemplate(
             Relations.concatenate(template.parts(), List.of(new SqlTemplate.Dictionaries())))
         : template;
+  }
+
+  /** The SQL of a value that reads no column. */
+  private SqlTemplate constant(Scalar value) {
+    return Placeholders.template(printer(new Select()).print(value), _ -> List.of());
   }
 
   private String text(Select select, Function<Variable, String> column) {
@@ -195,14 +200,8 @@ public final class QueryPrinter {
 
   private Select scan(Relation.Scan scan) {
     Select select = new Select();
-    select.from =
-        Placeholders.table(scan.table())
-            + (scan.merged()
-                    && scan.table().kind().supports(TableKind.Pushdown.FINAL)
-                    && !scan.table().engine().equals("MergeTree")
-                ? " FINAL"
-                : "")
-            + (scan.sample().isEmpty() ? "" : " " + scan.sample());
+    select.from = Placeholders.table(scans.size());
+    scans.add(scan);
     scan.columns()
         .forEach(
             (variable, column) -> select.names.put(variable, SqlText.identifier(column.name())));

@@ -3,15 +3,20 @@ package dev.weft.planner.print;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Range;
+import dev.weft.block.Field;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.TableKind;
+import dev.weft.catalog.TableRead;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.outside.SourceFilter;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.Relation;
-import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
+import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.logical.Variable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -19,6 +24,8 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
@@ -33,22 +40,95 @@ final class TableReferences {
   private static final Range<LocalDate> DAYS =
       Range.open(LocalDate.of(1970, 1, 1), LocalDate.of(2106, 1, 1));
 
+  private static final Map<Kernel, String> OF_KERNELS =
+      Map.of(
+          Kernel.EQUAL,
+          "=",
+          Kernel.LESS,
+          "<",
+          Kernel.LESS_OR_EQUAL,
+          "<=",
+          Kernel.GREATER,
+          ">",
+          Kernel.GREATER_OR_EQUAL,
+          ">=",
+          Kernel.IN_SET,
+          "IN");
+  private static final Map<String, String> OF_FUNCTIONS =
+      Map.of(
+          "equals",
+          "=",
+          "less",
+          "<",
+          "lessOrEquals",
+          "<=",
+          "greater",
+          ">",
+          "greaterOrEquals",
+          ">=");
+
   private TableReferences() {}
 
-  /** The relation must scan the table. */
-  static SqlTemplate.TableReference of(Relation relation, long tableId) {
-    Relation.Scan scan =
-        Relations.scans(relation)
-            .filter(each -> each.table().id() == tableId)
-            .findFirst()
-            .orElseThrow();
-    return scan.table()
-        .kind()
-        .reference(
-            scan.table(),
-            scan.columns().values().stream().map(TableColumn::name).distinct().toList(),
+  /**
+   * The reference to a scan's table, and its modifiers.
+   *
+   * @param relation that which has the scan
+   * @param printer gives the SQL of a value that reads no column
+   */
+  static List<SqlTemplate.Part> of(
+      Relation relation, Relation.Scan scan, Function<Scalar, SqlTemplate> printer) {
+    Table table = scan.table();
+    boolean merged =
+        scan.merged()
+            && table.kind().supports(TableKind.Pushdown.FINAL)
+            && !table.engine().equals("MergeTree");
+    TableRead read =
+        new TableRead(
+            scan.columns().values().stream()
+                .map(column -> new Field(column.name(), column.type()))
+                .distinct()
+                .toList(),
             () ->
-                conditions(relation, scan).flatMap(condition -> filters(scan, condition)).toList());
+                conditions(relation, scan).flatMap(condition -> filters(scan, condition)).toList(),
+            () ->
+                conditions(relation, scan)
+                    .flatMap(condition -> comparison(scan, condition, printer).stream())
+                    .toList());
+    return List.of(
+        table.kind().reference(table, read),
+        new SqlTemplate.Modifiers(
+            (merged ? " FINAL" : "") + (scan.sample().isEmpty() ? "" : " " + scan.sample())));
+  }
+
+  private static Optional<SqlTemplate.Comparison> comparison(
+      Relation.Scan scan, Scalar condition, Function<Scalar, SqlTemplate> printer) {
+    String operator =
+        condition instanceof Scalar.Call call
+            ? OF_KERNELS.get(call.kernel())
+            : condition instanceof Scalar.EngineCall call ? OF_FUNCTIONS.get(call.name()) : null;
+    if (operator == null || condition.arguments().size() != 2) {
+      return Optional.empty();
+    }
+    boolean mirrored = !(condition.arguments().getFirst() instanceof Variable);
+    TableColumn column =
+        condition.arguments().get(mirrored ? 1 : 0) instanceof Variable variable
+            ? scan.columns().get(variable)
+            : null;
+    Scalar value = condition.arguments().get(mirrored ? 0 : 1);
+    if (column == null
+        || !Scalars.variables(value).isEmpty()
+        || UserServer.readsDictionary(value)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new SqlTemplate.Comparison(
+            new Field(column.name(), column.type()),
+            !mirrored
+                ? operator
+                : operator.startsWith("<")
+                    ? operator.replace('<', '>')
+                    : operator.replace('>', '<'),
+            printer.apply(value)));
   }
 
   /** Those right above the scan. */

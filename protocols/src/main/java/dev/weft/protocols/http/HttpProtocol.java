@@ -101,6 +101,9 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
     Response response =
         new Response(channel, request.protocolVersion(), HttpUtil.isKeepAlive(request));
     RequestBody body = new RequestBody(channel, request);
+    if (request.headers().get(HttpHeaderNames.USER_AGENT, "").startsWith("Mozilla/")) {
+      response.avoidResending();
+    }
     try {
       route(request, body, response, connection);
     } catch (IOException failure) {

@@ -34,19 +34,14 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
-import org.apache.hc.client5.http.config.ConnectionConfig;
-import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.io.entity.InputStreamEntity;
 import org.apache.hc.core5.io.CloseMode;
-import org.apache.hc.core5.util.Timeout;
 
 /**
  * Proxies a request to an attached server, and its answer back unparsed, so that the client sees
@@ -60,29 +55,11 @@ final class HttpRelay implements AutoCloseable {
       Pattern.compile("(?i)Connection|Keep-Alive|Transfer-Encoding|Content-Length");
 
   private final Servers servers;
-  private final CloseableHttpClient client =
-      HttpClients.custom()
-          .setConnectionManager(
-              PoolingHttpClientConnectionManagerBuilder.create()
-                  .setMaxConnTotal(Connections.MOST_CONNECTIONS)
-                  .setMaxConnPerRoute(Connections.MOST_CONNECTIONS)
-                  .setDefaultConnectionConfig(
-                      ConnectionConfig.custom()
-                          .setConnectTimeout(Timeout.ofSeconds(10))
-                          .setSocketTimeout(Timeout.DISABLED)
-                          .setValidateAfterInactivity(Timeout.ofMilliseconds(200))
-                          .build())
-                  .build())
-          .setDefaultRequestConfig(RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
-          .disableAutomaticRetries()
-          .disableContentCompression()
-          .disableCookieManagement()
-          .disableRedirectHandling()
-          .disableAuthCaching()
-          .build();
+  private final CloseableHttpClient client;
 
   HttpRelay(Servers servers) {
     this.servers = servers;
+    client = servers.access().httpClient(Connections.MOST_CONNECTIONS);
   }
 
   void pass(SubmittedStatement submitted, StatementRequests.Exchange exchange) {

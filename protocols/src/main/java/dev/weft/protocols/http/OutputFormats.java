@@ -62,11 +62,15 @@ final class OutputFormats {
   /**
    * Writes all the rows, or throws. A failure cancels the execution before it closes the feed, and
    * the output takes no byte after that, so ClickHouse's closing lines cannot end a partial result.
+   *
+   * @param revised writes to the output, if the format is Native and the client has named a
+   *     revision
    */
   void write(
       Result.Rows rows,
       SubmittedStatement submitted,
       Format format,
+      @Nullable RevisedNative revised,
       OutputStream output,
       Execution execution)
       throws IOException {
@@ -80,10 +84,14 @@ final class OutputFormats {
                     name.contains("format")
                         || name.startsWith("bool_")
                         || name.equals("session_timezone")));
+    if (revised != null && RevisedNative.encodes(rows.fields()) && !submitted.marksTotals()) {
+      revised.write(rows);
+      return;
+    }
     Optional<DirectFormat> direct =
         DirectFormat.of(
             format.name(), presentation == null ? withDistinctNames(rows.fields()) : rows.fields());
-    if (direct.isPresent() && settings.isEmpty() && !submitted.marksTotals()) {
+    if (revised == null && direct.isPresent() && settings.isEmpty() && !submitted.marksTotals()) {
       direct.get().write(rows, output);
       return;
     }
@@ -104,14 +112,18 @@ final class OutputFormats {
           CompletableFuture.runAsync(
               () -> feed(first, rows, fields, feed, execution), Pools.CLIENTS);
       try {
-        engine.format(
-            call,
+        String query =
             presentation == null
                 ? "SELECT * FROM " + feed.table()
-                : presentation.over(feed.table()),
-            format.name(),
-            output);
-      } catch (RuntimeException failure) {
+                : presentation.over(feed.table());
+        if (revised == null) {
+          engine.format(call, query, format.name(), output);
+        } else {
+          try (LocalEngine.EncodedBlocks blocks = engine.blocks(call, query)) {
+            revised.write(blocks);
+          }
+        }
+      } catch (IOException | RuntimeException failure) {
         execution.cancel(WeftException.from(failure));
       }
       feeding.join();

@@ -3,6 +3,7 @@ package dev.weft.protocols.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Longs;
 import dev.weft.block.codec.NativeInput;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -94,6 +95,16 @@ final class RequestOptions {
     return parameter(name)
         .filter(value -> value.equals("1") || value.equalsIgnoreCase("true"))
         .isPresent();
+  }
+
+  /** The revision of the TCP protocol whose blocks the client expects in Native; or 0. */
+  long protocolRevision() {
+    Long revision = Longs.tryParse(parameter("client_protocol_version").orElse("0"));
+    if (revision == null) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "client_protocol_version takes a whole number");
+    }
+    return revision;
   }
 
   /** Takes a field of a multipart body as if it stood in the URL. */

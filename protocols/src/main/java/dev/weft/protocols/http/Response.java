@@ -53,6 +53,7 @@ final class Response {
   private final List<OutputStream> encoders = new ArrayList<>();
 
   private boolean framed;
+  private boolean toBrowser;
   private boolean relayed;
   private boolean begun;
   private boolean keepAlive;
@@ -83,6 +84,11 @@ final class Response {
 
   boolean keepsAlive() {
     return keepAlive;
+  }
+
+  /** Has a time-out answered with 504, since a browser sends a request again that got 408. */
+  void avoidResending() {
+    toBrowser = true;
   }
 
   /** Has the body, and an error's too, compressed in ClickHouse's own way. */
@@ -251,6 +257,9 @@ final class Response {
 
   private synchronized void sendHead(HttpResponse response) {
     headSent = true;
+    if (toBrowser && response.status().equals(HttpResponseStatus.REQUEST_TIMEOUT)) {
+      response.setStatus(HttpResponseStatus.GATEWAY_TIMEOUT);
+    }
     response.headers().add(headers);
     HttpUtil.setKeepAlive(response, keepAlive);
     if (keepAlive) {

@@ -15,6 +15,7 @@ import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Statement;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.io.IOException;
@@ -152,6 +153,15 @@ final class StatementRequests implements AutoCloseable {
                     .acceptedCoding()
                     .filter(_ -> submitted.state().settings().isOn("enable_http_compression")),
                 execution);
+    RevisedNative revised =
+        format.name().equals("Native") && options.protocolRevision() > 0
+            ? new RevisedNative(options.protocolRevision(), body)
+            : null;
+    if (revised != null
+        && submitted.forClickHouse()
+        && reading instanceof Statement.Select select) {
+      return readOnEngine(submitted, select, session, revised, execution);
+    }
     // The engine writes nothing for a SHOW that it is to format itself.
     if (submitted.forClickHouse() && reading instanceof Statement.Select) {
       return executor.format(submitted, format.name(), body, execution);
@@ -162,12 +172,33 @@ final class StatementRequests implements AutoCloseable {
     }
     try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
       if (!rows.fields().isEmpty()) {
-        formats.write(rows, submitted, format, body, execution);
+        formats.write(rows, submitted, format, revised, body, execution);
       }
       if (least < 100) {
         exchange.response().revise(SCANNED_PERCENT, Integer.toString(execution.scannedPercent()));
       }
       return rows.rowsScanned();
+    }
+  }
+
+  private long readOnEngine(
+      SubmittedStatement submitted,
+      Statement.Select select,
+      Session session,
+      RevisedNative output,
+      Execution execution)
+      throws IOException {
+    if (select.find(Query.GroupBy.class).noneMatch(Query.GroupBy::withTotals)) {
+      try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
+        if (RevisedNative.encodes(rows.fields())) {
+          output.write(rows);
+          return rows.rowsScanned();
+        }
+      }
+    }
+    try (LocalEngine.EncodedBlocks blocks = executor.blocks(submitted, execution)) {
+      output.write(blocks);
+      return 0;
     }
   }
 

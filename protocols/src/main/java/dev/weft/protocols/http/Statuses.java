@@ -29,7 +29,7 @@ final class Statuses {
     }
     return switch (failure.clickHouseName()) {
       case "REQUIRED_PASSWORD" -> HttpResponseStatus.UNAUTHORIZED;
-      case "AUTHENTICATION_FAILED", "ACCESS_DENIED", "DATABASE_ACCESS_DENIED", "READONLY" ->
+      case "AUTHENTICATION_FAILED", "ACCESS_DENIED", "DATABASE_ACCESS_DENIED" ->
           HttpResponseStatus.FORBIDDEN;
       case "NOT_IMPLEMENTED" -> HttpResponseStatus.NOT_IMPLEMENTED;
       case "TIMEOUT_EXCEEDED" -> HttpResponseStatus.REQUEST_TIMEOUT;

@@ -41,7 +41,10 @@ final class ClientConversation implements Conversation {
   private final ClientConnection connection;
   private final Session session;
 
-  /** Null if there is no server, or if the client is too old to be passed to one. */
+  /**
+   * Null if there is no server, or if the client or the server is too old for packets to be passed
+   * between them.
+   */
   private final @Nullable TcpRelay relay;
 
   private volatile boolean insideData;
@@ -70,6 +73,7 @@ final class ClientConversation implements Conversation {
             .ownEngine()
             .relayTarget()
             .filter(_ -> hello.revision() >= Revision.SETTINGS_AS_TEXT)
+            .filter(servers -> servers.onOwn(false, servers::capabilities).takesRelayedPackets())
             .map(servers -> new TcpRelay(servers, hello, peer))
             .orElse(null);
   }
@@ -105,6 +109,7 @@ final class ClientConversation implements Conversation {
     Progress progress = new Progress(execution);
     if (awaitsRows) {
       long written = insert(submitted, execution);
+      peer.acknowledgeBlock();
       if (peer.revision() >= Revision.WRITTEN_ROWS) {
         progress.report(0, written);
       }
@@ -196,9 +201,11 @@ final class ClientConversation implements Conversation {
         Stream.generate(() -> peer.data(peer.next()))
             .takeWhile(data -> insideData = !data.isLast())
             .<InputStream>map(
-                data ->
-                    new ByteArrayInputStream(
-                        NativeWriter.toBytes(data.block().fields(), data.block().block())))
+                data -> {
+                  peer.acknowledgeBlock();
+                  return new ByteArrayInputStream(
+                      NativeWriter.toBytes(data.block().fields(), data.block().block()));
+                })
             .iterator();
     return ((Result.Done)
             executor.execute(

@@ -33,6 +33,7 @@ final class Packet {
   static final int TABLES_STATUS_REPLY = 9;
   static final int LOG = 10;
   static final int TABLE_COLUMNS = 11;
+  static final int PROFILE_EVENTS = 14;
 
   private final ByteBuf bytes = Unpooled.buffer();
 

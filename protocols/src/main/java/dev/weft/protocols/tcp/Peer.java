@@ -14,6 +14,7 @@ import dev.weft.block.column.Columns;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.ckbridge.CompressedFrames;
@@ -212,6 +213,32 @@ final class Peer {
     send(new Packet().number(Packet.LOG).text("").block(encode(fields, line), false));
   }
 
+  /**
+   * A client may wait for profile events after each block of an INSERT. Weft counts none, so their
+   * block is empty. It is never compressed.
+   */
+  void acknowledgeBlock() {
+    if (revision >= Revision.EVENTS_IN_INSERT) {
+      List<Field> fields =
+          List.of(
+              new Field("host_name", Types.STRING),
+              new Field("current_time", new Type.DateTime("")),
+              new Field("thread_id", Types.UINT64),
+              new Field("type", TypeParser.parse("Enum8('increment' = 1, 'gauge' = 2)")),
+              new Field("name", Types.STRING),
+              new Field("value", Types.INT64));
+      send(
+          new Packet()
+              .number(Packet.PROFILE_EVENTS)
+              .text("")
+              .block(encode(fields, noRows(fields)), false));
+    }
+  }
+
+  private static Block noRows(List<Field> fields) {
+    return new Block(fields.stream().map(field -> Columns.of(field.type(), List.of())).toList(), 0);
+  }
+
   void sendTotals(List<Field> fields, Block row) {
     send(
         new Packet()
@@ -223,9 +250,7 @@ final class Peer {
   }
 
   void sendHeader(List<Field> fields) {
-    sendBlock(
-        fields,
-        new Block(fields.stream().map(field -> Columns.of(field.type(), List.of())).toList(), 0));
+    sendBlock(fields, noRows(fields));
   }
 
   void sendEncoded(ByteBuffer block) {

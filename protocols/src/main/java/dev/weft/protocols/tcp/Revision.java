@@ -16,6 +16,7 @@ final class Revision {
   static final int START_TIME = 54_449;
   static final int PARALLEL_REPLICAS = 54_453;
   static final int SERIALIZATION_FLAG = 54_454;
+  static final int EVENTS_IN_INSERT = 54_456;
   static final int ADDENDUM = 54_458;
   static final int PARAMETERS = 54_459;
   static final int ELAPSED = 54_460;

@@ -99,10 +99,15 @@ final class TcpRelay implements AutoCloseable {
   }
 
   private Socket connect(Server server) {
-    Socket opened = new Socket();
+    int tlsPort = servers.capabilities(server).tlsPort();
+    // Where HTTP is encrypted, the password goes nowhere in clear.
+    boolean secure = tlsPort == server.port() || server.url().startsWith("https:");
+    int port = secure && tlsPort != 0 ? tlsPort : server.port();
+    Socket plain = new Socket();
     try {
-      opened.connect(new InetSocketAddress(server.host(), server.port()), CONNECT_MILLIS);
-      opened.setTcpNoDelay(true);
+      plain.connect(new InetSocketAddress(server.host(), port), CONNECT_MILLIS);
+      plain.setTcpNoDelay(true);
+      Socket opened = secure ? servers.access().secure(plain, server.host(), port) : plain;
       opened.setSoTimeout(CONNECT_MILLIS);
       opened.getOutputStream().write(hello.packet(database).toBytes());
       readWelcome(new NativeInput(opened.getInputStream()));
@@ -113,7 +118,7 @@ final class TcpRelay implements AutoCloseable {
       Pools.SOCKETS.execute(() -> pump(opened));
       return opened;
     } catch (IOException | WeftException failure) {
-      shut(opened);
+      shut(plain);
       throw failure instanceof WeftException known ? known : lost(failure);
     }
   }

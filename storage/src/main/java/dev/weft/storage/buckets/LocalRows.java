@@ -58,7 +58,7 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
   }
 
   StorageReply.Measured measure(List<Measurand> columns) {
-    return new TableSampler(engine, Login.DEFAULT, source()).measure(columns);
+    return new TableSampler(engine, source()).measure(columns);
   }
 
   private String source() {

@@ -14,7 +14,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
@@ -48,6 +48,7 @@ public final class Gateway implements AutoCloseable {
   private static final Pattern DELETED_KEY = Pattern.compile("<Key>([^<]+)</Key>");
 
   private final PendingUploads uploads = new PendingUploads();
+  private final Outage outage = new Outage();
   private final ObjectStore store;
   private final String target;
 
@@ -128,13 +129,15 @@ public final class Gateway implements AutoCloseable {
     HttpExecuteResponse executed;
     try {
       executed = client.prepareRequest(signed(exchange, query)).call();
-    } catch (IOException failure) {
-      // ClickHouse tries again after a 503. A store that is silent has had its time.
-      boolean silent = failure instanceof SocketTimeoutException;
+      outage.end();
+    } catch (IOException | SdkException failure) {
+      // ClickHouse tries again for a minute after a 503, which is too long to wait for a store that
+      // is gone.
+      boolean gone = outage.note();
       reply(
           exchange,
-          silent ? 400 : 503,
-          error(silent ? "StoreSilent" : "ServiceUnavailable", store.complaint(failure)));
+          gone ? 400 : 503,
+          error(gone ? "StoreGone" : "ServiceUnavailable", store.complaint(failure)));
       return;
     }
     SdkHttpResponse response = executed.httpResponse();
@@ -186,7 +189,7 @@ public final class Gateway implements AutoCloseable {
         signer
             .sign(
                 sign ->
-                    sign.identity(store.credentials())
+                    sign.identity(store.address().credentials().resolveCredentials())
                         .request(plain.build())
                         .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
                         .putProperty(AwsV4HttpSigner.REGION_NAME, store.address().region())

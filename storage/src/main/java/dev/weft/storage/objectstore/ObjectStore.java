@@ -2,6 +2,8 @@ package dev.weft.storage.objectstore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Stopwatch;
+import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import java.time.Duration;
@@ -12,13 +14,13 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.HttpStatusCode;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -28,6 +30,12 @@ import software.amazon.awssdk.utils.http.SdkHttpUtils;
 public final class ObjectStore implements AutoCloseable {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
+
+  /** How long a store may answer that it is busy, as S3 does while it scales a prefix. */
+  private static final Duration MOST_BUSY = Duration.ofMinutes(1);
+
+  private static final Duration BUSY_PAUSE = Duration.ofSeconds(1);
+
   private static final String FORMAT_OBJECT = "format";
   private static final String FORMAT = "2";
 
@@ -46,7 +54,7 @@ public final class ObjectStore implements AutoCloseable {
             .endpointOverride(address.endpoint())
             .region(Region.of(address.region()))
             .forcePathStyle(!address.bucketInHost())
-            .credentialsProvider(StaticCredentialsProvider.create(credentials()))
+            .credentialsProvider(address.credentials())
             // The automatic mode would ask a cloud's metadata service.
             .defaultsMode(DefaultsMode.STANDARD)
             // Not every store takes the newer checksums, or bodies in signed chunks.
@@ -139,10 +147,6 @@ public final class ObjectStore implements AutoCloseable {
     return address;
   }
 
-  AwsBasicCredentials credentials() {
-    return AwsBasicCredentials.create(address.accessKey(), address.secretKey());
-  }
-
   /** The URL prefix of this cluster's objects. */
   String url() {
     return client.utilities().getUrl(url -> url.bucket(address.bucket()).key(root)).toString();
@@ -159,10 +163,16 @@ public final class ObjectStore implements AutoCloseable {
   }
 
   private <T> T call(Supplier<T> request) {
-    try {
-      return request.get();
-    } catch (SdkException failure) {
-      throw new WeftException(ErrorCode.S3_ERROR, complaint(failure));
+    for (Stopwatch trying = Stopwatch.createStarted(); ; Backoff.pause(BUSY_PAUSE)) {
+      try {
+        return request.get();
+      } catch (SdkException failure) {
+        if (!(failure instanceof SdkServiceException answer
+                && answer.statusCode() == HttpStatusCode.SERVICE_UNAVAILABLE)
+            || trying.elapsed().compareTo(MOST_BUSY) > 0) {
+          throw new WeftException(ErrorCode.S3_ERROR, complaint(failure));
+        }
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.weft.storage.objectstore;
 
 import java.net.URI;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 /**
  * Where an S3-compatible store is.
@@ -8,6 +9,7 @@ import java.net.URI;
  * @param prefix empty, or a folder that ends in a slash
  * @param bucketInHost whether requests name the bucket in the host, as some stores demand, and not
  *     in the path
+ * @param credentials asked before each request, since temporary keys are renewed
  */
 public record StoreAddress(
     URI endpoint,
@@ -15,8 +17,7 @@ public record StoreAddress(
     String prefix,
     String region,
     boolean bucketInHost,
-    String accessKey,
-    String secretKey) {
+    AwsCredentialsProvider credentials) {
   /** Leaves the credentials out. */
   @Override
   public String toString() {

@@ -13,6 +13,7 @@ import dev.weft.block.type.Value;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.worker.vector.OrderedLongs;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -86,6 +87,28 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
   }
 
   /**
+   * A weaker condition, short and of nothing but comparisons with literals, which any release of
+   * ClickHouse takes.
+   */
+  public String simpleCondition(SqlTemplate.KeyTest test) {
+    String operand = "(" + test.key() + ")";
+    return switch (summary) {
+      case KeySummary.Empty _ -> "0";
+      case KeySummary.Hashed hashed ->
+          new KeyFilter(type, hashed.bounds(), mostKeys).simpleCondition(test);
+      case KeySummary.Few(Set<Value> keys) when type instanceof Type.Text ->
+          in(operand, type, Columns.of(type, List.copyOf(keys)), null);
+      case KeySummary.Integers(long least, long most, long[] keys) when type instanceof Type.Int ->
+          keys == null || keys.length > MOST_KEYS_FOR_INDEX
+              ? "(%1$s >= %2$s AND %1$s <= %3$s)".formatted(operand, literal(least), literal(most))
+              : Arrays.stream(keys)
+                  .mapToObj(this::literal)
+                  .collect(Collectors.joining(", ", "(" + operand + " IN (", "))"));
+      default -> "1";
+    };
+  }
+
+  /**
    * ClickHouse looks 16-bit numbers up in a plain table, five times as fast as others in a hash
    * set. So where few other keys would pass with them, only the keys' low bits are tested.
    */
@@ -128,7 +151,7 @@ public record KeyFilter(Type type, KeySummary summary, long mostKeys) {
               type.sql());
     }
     if (tables == null) {
-      return "(true)";
+      return "1";
     }
     String name = "weft_keys_" + tables.size();
     tables.add(new EngineCall.TemporaryTable(name, fields, List.of(block)));

@@ -70,21 +70,35 @@ public record ScanCall(
       Class<T> kind,
       Function<T, String> expression,
       @Nullable List<EngineCall.TemporaryTable> keySets) {
+    return sql(
+        template,
+        table -> expression.apply(kind.cast(table)),
+        test -> filter(test).condition(test, keySets));
+  }
+
+  public KeyFilter filter(SqlTemplate.KeyTest test) {
+    return requireNonNull(bindings.filters().get(test.runtimeFilter()));
+  }
+
+  /** Fills the holes of any template that has the query's parameters. */
+  public String sql(
+      SqlTemplate filled,
+      Function<SqlTemplate.TableReference, String> expression,
+      Function<SqlTemplate.KeyTest, String> condition) {
     StringBuilder sql = new StringBuilder();
-    for (SqlTemplate.Part part : template.parts()) {
+    for (SqlTemplate.Part part : filled.parts()) {
       sql.append(
           switch (part) {
             case SqlTemplate.Text(String text) -> text;
             case SqlTemplate.UserQuery(String text) -> text;
+            case SqlTemplate.Modifiers(String text) -> text;
             case SqlTemplate.Dictionaries _, SqlTemplate.EachSplit _ -> "";
-            case SqlTemplate.TableReference table -> expression.apply(kind.cast(table));
+            case SqlTemplate.TableReference table -> expression.apply(table);
             case SqlTemplate.Input _ -> bindings.input();
             case SqlTemplate.Parameter(int slot) ->
                 SqlText.literal(
                     run.plan().parameters().get(slot).type(), run.parameters().get(slot));
-            case SqlTemplate.KeyTest test ->
-                requireNonNull(bindings.filters().get(test.runtimeFilter()))
-                    .condition(test, keySets);
+            case SqlTemplate.KeyTest test -> condition.apply(test);
           });
     }
     return sql.toString();
