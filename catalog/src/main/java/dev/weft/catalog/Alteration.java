@@ -1,5 +1,7 @@
 package dev.weft.catalog;
 
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,12 +9,13 @@ import org.jspecify.annotations.Nullable;
  * {@code fromId}. The old buckets stay until the new ones are complete, so the change is applied
  * exactly once even if a node crashes, and a query sees all of it or none.
  *
- * @param originId the id that the table had when it was made or last truncated
+ * @param originId the table's {@link Table#origin}
  * @param fromDefinition the table's definition under {@code fromId}, for a node that takes over an
  *     unaltered bucket
  * @param commands ClickHouse's SQL, as it follows {@code ALTER TABLE name}
  * @param rehearsal the id of the prepared change, which names the altered copies that nodes made
- *     before the commit; null in format 1. The field's name is part of the stored format
+ *     before the commit; or null. The field's name is part of the stored format
+ * @param amendments those of the table under {@code fromId}, for a node that has missed some
  */
 public record Alteration(
     long originId,
@@ -20,4 +23,10 @@ public record Alteration(
     long toId,
     String fromDefinition,
     String commands,
-    @Nullable String rehearsal) {}
+    @Nullable String rehearsal,
+    List<String> amendments) {
+  /** Format 1 has no amendments. */
+  public Alteration {
+    amendments = Objects.requireNonNullElse(amendments, List.of());
+  }
+}

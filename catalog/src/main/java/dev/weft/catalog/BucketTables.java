@@ -20,12 +20,19 @@ public final class BucketTables {
    */
   public static final String STAGING = "weft_staging";
 
+  /**
+   * Ends the names of the tables in {@link #DATABASE} that are no buckets yet. What a crash leaves
+   * of them is dropped at the next start.
+   */
+  public static final String UNFINISHED = "_next";
+
   /** The bucket number of a broadcast table's copy. */
   public static final int COPY = 0;
 
   /** One of Weft's own tables as ClickHouse's errors write it, perhaps with its UUID. */
   private static final Pattern MENTION =
-      Pattern.compile("`?weft_(buckets|scratch)`?\\.`?t\\d+\\w*`?( \\([-0-9a-f]{36}\\))?");
+      Pattern.compile(
+          "`?weft_(buckets|scratch|staging)`?\\.`?[a-z]+\\d\\w*`?( \\([-0-9a-f]{36}\\))?");
 
   private BucketTables() {}
 
@@ -46,6 +53,11 @@ public final class BucketTables {
 
   public static String qualifiedName(long tableId, int bucket) {
     return DATABASE + "." + name(tableId, bucket);
+  }
+
+  /** The table in which a change's mutation looks up what a query found. */
+  public static String lookup(String change) {
+    return DATABASE + ".k0" + change + UNFINISHED;
   }
 
   /** A table expression for the rows of some buckets. */

@@ -2,6 +2,10 @@ package dev.weft.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.ImmutableMap;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -18,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +52,10 @@ public record Catalog(
     Map<Long, String> losses,
     @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
+
+  /** By identity, since a record can have no field for it. */
+  private static final LoadingCache<Catalog, ImmutableMap<Long, Table>> BY_ID =
+      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(Catalog::index));
 
   public Catalog(
       long version, Map<String, Database> databases, Map<Integer, Placement> placements) {
@@ -156,16 +163,35 @@ public record Catalog(
   }
 
   public Optional<Table> table(long id) {
-    return tables().stream().filter(table -> table.id() == id).findAny();
+    return storedTable(id)
+        .filter(
+            table ->
+                Optional.ofNullable(databases.get(table.database()))
+                    .map(home -> home.tables().get(table.name()))
+                    .filter(named -> named.id() == id)
+                    .isPresent());
   }
 
-  /** All tables, including those in the trash. */
+  /**
+   * All tables, including those in the trash and the successors of those that are being
+   * redistributed.
+   */
   public List<Table> storedTables() {
-    return Stream.concat(tables().stream(), trash.stream().map(DroppedTable::table)).toList();
+    return BY_ID.getUnchecked(this).values().asList();
+  }
+
+  private ImmutableMap<Long, Table> index() {
+    ImmutableMap.Builder<Long, Table> byId = ImmutableMap.builder();
+    for (Table table : tables()) {
+      byId.put(table.id(), table);
+      table.successor().ifPresent(next -> byId.put(next.id(), next));
+    }
+    trash.forEach(dropped -> byId.put(dropped.table().id(), dropped.table()));
+    return byId.buildKeepingLast();
   }
 
   public Optional<Table> storedTable(long id) {
-    return storedTables().stream().filter(table -> table.id() == id).findAny();
+    return Optional.ofNullable(BY_ID.getUnchecked(this).get(id));
   }
 
   /**

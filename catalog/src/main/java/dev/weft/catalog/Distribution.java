@@ -10,6 +10,20 @@ public sealed interface Distribution {
   /** Where the tasks of a scan run; null if every node has every row. */
   Stage.@Nullable Placement placement();
 
+  /** How many buckets a table has. The copy of a broadcast table is one. */
+  default int buckets() {
+    return 1;
+  }
+
+  /** The same with another number of buckets, if it has any. */
+  default Distribution withBuckets(int count) {
+    return switch (this) {
+      case Hash hash -> new Hash(hash.columns(), count);
+      case Random _ -> new Random(count);
+      default -> this;
+    };
+  }
+
   /** The columns whose values decide where a row lies, if any do. */
   default List<String> columns() {
     return List.of();

@@ -11,8 +11,8 @@ import java.util.Set;
  * @param epoch the last version that gave a bucket to another node, or removed a node
  * @param shared how {@link Catalog#storage} is stored: true for an object store
  * @param draining the nodes that are to own no bucket
- * @param moves the moves that the next version completes or aborts. Meanwhile no INSERT begins and
- *     no DDL commits
+ * @param moves the moves that the next version completes or aborts. Meanwhile no write to a table
+ *     that they concern begins, and no DDL commits
  */
 public record RebalanceState(long epoch, boolean shared, Set<String> draining, List<Move> moves) {
   public static final RebalanceState INITIAL = new RebalanceState(0, false, Set.of(), List.of());
@@ -36,6 +36,11 @@ public record RebalanceState(long epoch, boolean shared, Set<String> draining, L
   @JsonIgnore
   public boolean isSettled() {
     return moves.isEmpty();
+  }
+
+  /** Whether a bucket of a table, or its copy, is on its way to another node. */
+  public boolean isMoving(Table table) {
+    return moves.stream().anyMatch(move -> move.concerns(table));
   }
 
   public RebalanceState withMoves(List<Move> others) {

@@ -5,6 +5,7 @@ import dev.weft.plan.outside.Source;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table as users see it.
@@ -62,9 +63,93 @@ public record Table(
         new BucketTable());
   }
 
-  /** The id that it had when it was made or last truncated. */
+  /** The id that it had when it was made, or last truncated or redistributed. */
   public long origin() {
     return alterations.isEmpty() ? id : alterations.getLast().originId();
+  }
+
+  /**
+   * The id that it had when it was made or last truncated. Its locks and deduplication tokens go by
+   * that.
+   */
+  public long root() {
+    return state().root() == 0 ? origin() : state().root();
+  }
+
+  /** See {@link BucketTable}. */
+  public List<String> amendments() {
+    return state().amendments();
+  }
+
+  /** Whether it gains buckets as the cluster grows. */
+  public boolean grows() {
+    return state().grows();
+  }
+
+  public Optional<Redistribution> redistribution() {
+    return Optional.ofNullable(state().redistribution());
+  }
+
+  /** The table as its redistribution will leave it. */
+  public Optional<Table> successor() {
+    return redistribution()
+        .map(
+            next ->
+                new Table(
+                    next.successorId(),
+                    database,
+                    name,
+                    columns,
+                    engine,
+                    definition,
+                    sortingKey,
+                    next.distribution(),
+                    List.of(),
+                    new BucketTable(root(), List.of(), next.grows(), null)));
+  }
+
+  /** This table, and its successor once that has some of its rows: all that a write must reach. */
+  public List<Table> layouts() {
+    return Stream.concat(Stream.of(this), successor().filter(_ -> copiedBuckets() > 0).stream())
+        .toList();
+  }
+
+  /** The buckets below this number are also in the {@link #successor}. */
+  public int copiedBuckets() {
+    return redistribution().map(Redistribution::copied).orElse(0);
+  }
+
+  public Table withRedistribution(@Nullable Redistribution next) {
+    return laidOut(distribution, new BucketTable(state().root(), amendments(), grows(), next));
+  }
+
+  public Table withGrowth(boolean growing) {
+    return laidOut(
+        distribution,
+        new BucketTable(state().root(), amendments(), growing, state().redistribution()));
+  }
+
+  /**
+   * The table after an ALTER that its buckets take in place. It ends any redistribution.
+   *
+   * @param commands empty if the buckets need not change
+   */
+  public Table amended(List<TableColumn> others, String otherDefinition, String commands) {
+    List<String> all =
+        commands.isEmpty()
+            ? amendments()
+            : Stream.concat(amendments().stream(), Stream.of(commands)).toList();
+    return withColumns(others, otherDefinition)
+        .laidOut(distribution, new BucketTable(state().root(), all, grows(), null));
+  }
+
+  /** This table, which a rewrite has made of another, with what outlasts the rewrite. */
+  public Table succeeding(Table old) {
+    return laidOut(distribution, new BucketTable(old.state().root(), List.of(), old.grows(), null));
+  }
+
+  private BucketTable state() {
+    return kind instanceof BucketTable own ? own : new BucketTable();
   }
 
   /** Its id, and then the earlier ones whose buckets some node may still need, newest first. */
@@ -102,8 +187,9 @@ public record Table(
     return columns.stream().map(column -> new Field(column.name(), column.type())).toList();
   }
 
-  /** The same table with no rows. */
+  /** The same table with no rows, and so at once in the layout that it was on its way to. */
   public Table emptied(long newId) {
+    Table next = successor().orElse(this);
     return new Table(
         newId,
         database,
@@ -112,9 +198,9 @@ public record Table(
         engine,
         definition,
         sortingKey,
-        distribution,
+        next.distribution,
         List.of(),
-        kind);
+        hasBuckets() ? new BucketTable(0, List.of(), next.grows(), null) : kind);
   }
 
   public Table renamed(String newDatabase, String newName) {

@@ -3,7 +3,10 @@ package dev.weft.ckbridge;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.NativeBlock;
+import dev.weft.block.column.Columns;
+import dev.weft.block.type.Value;
 import dev.weft.plan.message.ReadCounts;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,23 @@ public interface BlockStream extends AutoCloseable {
    */
   default ReadCounts read() {
     return ReadCounts.NONE;
+  }
+
+  /** Boxes the rows that are left of a small result, and closes it. */
+  default List<List<Value>> rest() {
+    List<List<Value>> rows = new ArrayList<>();
+    try (BlockStream stream = this) {
+      for (Block block = stream.next(); block != null; block = stream.next()) {
+        for (int row = 0; row < block.rows(); row++) {
+          List<Value> values = new ArrayList<>();
+          for (Field field : stream.fields()) {
+            values.add(Columns.valueAt(field.type(), block.column(values.size()), row));
+          }
+          rows.add(values);
+        }
+      }
+    }
+    return rows;
   }
 
   @Override

@@ -1,11 +1,7 @@
 package dev.weft.ckbridge;
 
-import dev.weft.block.Block;
-import dev.weft.block.Field;
-import dev.weft.block.column.Columns;
 import dev.weft.block.type.Value;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -35,19 +31,7 @@ public interface Engine extends AutoCloseable {
 
   /** Runs a query with a small result, and boxes it. */
   default List<List<Value>> rows(EngineCall call, String sql) {
-    List<List<Value>> rows = new ArrayList<>();
-    try (BlockStream stream = stream(call, sql)) {
-      for (Block block = stream.next(); block != null; block = stream.next()) {
-        for (int row = 0; row < block.rows(); row++) {
-          List<Value> values = new ArrayList<>();
-          for (Field field : stream.fields()) {
-            values.add(Columns.valueAt(field.type(), block.column(values.size()), row));
-          }
-          rows.add(values);
-        }
-      }
-    }
-    return rows;
+    return stream(call, sql).rest();
   }
 
   @Override

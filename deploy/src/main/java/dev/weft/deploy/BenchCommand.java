@@ -46,6 +46,8 @@ final class BenchCommand implements Callable<Integer> {
     SCANS,
     LOOKUPS,
     LOADING,
+    LIVE,
+    IDLE,
     PLANNING,
     HANDOVER,
     KERNELS,
@@ -62,6 +64,8 @@ final class BenchCommand implements Callable<Integer> {
         "scans: ten queries on lineitem alone.",
         "lookups: single rows by their key.",
         "loading: lineitem as Native blocks.",
+        "live: small inserts, bulk loads and changes.",
+        "idle: a node with 5,000 tables.",
         "planning: the master alone.",
         "handover: blocks from ClickHouse to Java.",
         "kernels: the workers' loops, by JMH.",
@@ -133,6 +137,8 @@ final class BenchCommand implements Callable<Integer> {
         case SCANS -> time(Workload.scans(scale), workspace, offset);
         case LOOKUPS -> report(figures, figures.lookups());
         case LOADING -> report(figures, figures.loading());
+        case LIVE -> report(figures, figures.live());
+        case IDLE -> report(figures, figures.idle());
         case PLANNING -> report(figures, figures.planning());
         case HANDOVER -> report(figures, figures.handover());
         case KERNELS -> report(figures, Kernels.measure());

@@ -94,6 +94,7 @@ class ThreadRulesTest {
         "ListeningServer", // another process's port
         "Manifest", // a file that ClickHouse is rewriting
         "ObjectStore", // a store that asked for a slower pace
+        "PartLimits", // merges that have fallen behind
         "Replay", // a query's row in the servers' log
         "ServerCall"); // a query that ClickHouse has yet to register
   }

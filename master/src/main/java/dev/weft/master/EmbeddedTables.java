@@ -170,8 +170,26 @@ public final class EmbeddedTables implements Tables {
   }
 
   @Override
-  public void inserted(long tableId, long rows) {
-    statistics.inserted(tableId, rows);
+  public void written(MasterRequest.Written news) {
+    statistics.written(news.tableId(), news.added(), news.touched());
+  }
+
+  @Override
+  public MasterReply.ChangePlan planChange(Statement.Definition statement, SessionState session) {
+    Catalog catalog = cluster.latestCatalog();
+    Rights rights = catalog.accounts().rights(session.login());
+    Ddl ddl = statement.requireOwn();
+    new DefinitionGrants(rights, session.database(), catalog).check(ddl);
+    try {
+      return definitions.plan(ddl, session);
+    } catch (WeftException failure) {
+      throw discreet(failure, rights);
+    }
+  }
+
+  @Override
+  public void commitChange(Statement.Definition statement, MasterRequest.CommitChange request) {
+    definitions.commit((Ddl.Alter) statement.ddl(), request);
   }
 
   @Override

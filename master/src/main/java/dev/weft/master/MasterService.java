@@ -112,9 +112,24 @@ public final class MasterService implements AutoCloseable {
           return CompletableFuture.completedFuture(Reply.DONE);
         });
     messenger.handle(
-        MasterRequest.Inserted.class,
+        MasterRequest.PlanChange.class,
+        request ->
+            run(
+                planning,
+                () ->
+                    tables.planChange(parse(request.sql(), request.session()), request.session())));
+    messenger.handle(
+        MasterRequest.CommitChange.class,
+        request ->
+            lead(
+                () -> {
+                  tables.commitChange(parse(request.sql(), request.session()), request);
+                  return Set.of();
+                }));
+    messenger.handle(
+        MasterRequest.Written.class,
         request -> {
-          tables.inserted(request.tableId(), request.rows());
+          tables.written(request);
           return CompletableFuture.completedFuture(Reply.DONE);
         });
   }
@@ -138,8 +153,7 @@ public final class MasterService implements AutoCloseable {
 
   private Set<Long> define(MasterRequest.Define request) {
     SessionState session = request.session();
-    Statement.Definition statement =
-        Parser.ddl(request.sql(), session.settings().get(Settings.SQL_DIALECT));
+    Statement.Definition statement = parse(request.sql(), session);
     if (!(statement.ddl() instanceof Ddl.ChangeResourceGroup change)) {
       return tables.define(statement, session, request.server());
     }
@@ -147,6 +161,10 @@ public final class MasterService implements AutoCloseable {
     tables.requireAdministrator(session);
     tables.configure(draft -> GroupStatements.apply(change, draft));
     return Set.of();
+  }
+
+  private static Statement.Definition parse(String sql, SessionState session) {
+    return Parser.ddl(sql, session.settings().get(Settings.SQL_DIALECT));
   }
 
   private Set<Long> setGlobals(MasterRequest.SetGlobals request) {

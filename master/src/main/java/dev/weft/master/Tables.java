@@ -42,8 +42,17 @@ public interface Tables extends AutoCloseable {
   /** Commits a change that concerns no table. */
   void configure(Consumer<CatalogDraft> edit);
 
-  /** Adds a committed INSERT's rows to the statistics. It does not block. */
-  void inserted(long tableId, long rows);
+  /** Has the statistics follow a commit. It does not block. */
+  void written(MasterRequest.Written news);
+
+  /** For an ALTER, a DELETE or an UPDATE that the nodes carry out. */
+  default MasterReply.ChangePlan planChange(Statement.Definition statement, SessionState session) {
+    throw new IllegalStateException("Only tables with buckets are changed so");
+  }
+
+  default void commitChange(Statement.Definition statement, MasterRequest.CommitChange request) {
+    throw new IllegalStateException("Only tables with buckets are changed so");
+  }
 
   /** Corrects the estimates that a user's plans are made from. It does not block. */
   void correct(MasterRequest.Misjudged report);

@@ -3,7 +3,6 @@ package dev.weft.protocols;
 import dev.weft.catalog.store.NodeNumbers;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.engine.ServedFiles;
@@ -11,6 +10,7 @@ import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.login.Authenticator;
 import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.session.StatementExecutor;
+import dev.weft.initiator.session.StoredTables;
 import dev.weft.initiator.watch.Metrics;
 import dev.weft.initiator.watch.Overview;
 import dev.weft.initiator.watch.QueryLog;
@@ -49,7 +49,7 @@ public final class ClientServices implements AutoCloseable {
   private final ClientPorts ports;
   private final HttpProtocol http;
 
-  /** An attached cluster has no backups of Weft's own. */
+  /** An attached cluster has no stored tables. */
   public ClientServices(
       Messenger messenger,
       ZooKeeperCluster cluster,
@@ -57,7 +57,7 @@ public final class ClientServices implements AutoCloseable {
       OwnEngine ownEngine,
       Dispatcher dispatcher,
       Inserts inserts,
-      @Nullable Backups backups) {
+      @Nullable StoredTables stored) {
     this.messenger = messenger;
     this.engine = engine;
     Metrics metrics = new Metrics(messenger, cluster);
@@ -74,7 +74,7 @@ public final class ClientServices implements AutoCloseable {
             dispatcher.master(),
             dispatcher,
             inserts,
-            backups,
+            stored,
             connections,
             engine,
             ownEngine,

@@ -65,6 +65,16 @@ public record Figures(double scale, Path folder, int portOffset, PrintStream out
     return figures;
   }
 
+  public Map<String, Double> live() throws IOException {
+    try (LiveData data = new LiveData(scale, Files.createTempDirectory(folder, "live"))) {
+      return data.measure();
+    }
+  }
+
+  public Map<String, Double> idle() {
+    return IdleTables.measure(scale, folder.resolve("idle"));
+  }
+
   public void print(Map<String, Double> figures) {
     figures.forEach(
         (name, figure) ->

@@ -92,9 +92,7 @@ final class Testbed implements AutoCloseable {
           case WEFT_ONE_NODE -> oneNode(Map.of());
           case WEFT_ONE_NODE_SCAN_ONLY -> oneNode(SCAN_ONLY);
           case WEFT_ONE_THREAD_SCAN_ONLY ->
-              oneNode(
-                  Map.of(
-                      "mpp_pushdown", "scan", "mpp_rows_per_slot", Long.toString(Long.MAX_VALUE)));
+              oneNode(Map.of("mpp_pushdown", "scan", "mpp_rows_per_slot", "1000000000000"));
           case WEFT_WARM -> client(requireNonNull(onStore), workload.name(), Map.of());
           case WEFT_COLD ->
               client(

@@ -42,6 +42,11 @@ public enum ErrorCode {
   LIMIT_EXCEEDED(290, 1153, "54000", "The input exceeds a limit of size, nesting or number"),
   MEMORY_LIMIT_EXCEEDED(
       241, 1037, "HY001", "The work needs more memory than it may have, and cannot spill"),
+  TOO_MANY_PARTS(
+      252,
+      1105,
+      "HY000",
+      "A table has more parts than its settings allow, since merges have fallen behind"),
   NOT_ENOUGH_SPACE(243, 1021, "HY000", "A disk is full, or the query has used its share of one"),
   TIMEOUT_EXCEEDED(159, 3024, "HY000", "The time allowed has run out"),
   TOO_MANY_ROWS(158, 1105, "HY000", "The query reads more than max_rows_to_read"),

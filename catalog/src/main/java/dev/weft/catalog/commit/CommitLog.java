@@ -14,16 +14,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * Decides the fate of each INSERT, once.
+ * Decides the fate of each INSERT or change of rows, once. A transaction that writes to several
+ * tables has an insert for each, and they commit together.
  *
  * <pre>
  * /inserts/open/ID        ephemeral: made before any row is staged
@@ -36,6 +37,7 @@ public final class CommitLog {
   private static final String OPEN = "/inserts/open";
   private static final String COMMITTED = "/inserts/committed";
   private static final int FORMAT = 1;
+  private static final int TRANSACTION_DIGITS = 32;
 
   /** An initiator that lost the answer to its commit looks for the record well within this time. */
   private static final Duration KEPT = Duration.ofMinutes(10);
@@ -43,10 +45,24 @@ public final class CommitLog {
   /** The stored record. */
   public record Commit(int format, long time, List<String> nodes) {}
 
+  /**
+   * One table's share of a commit.
+   *
+   * @param nodes those that have its rows
+   * @param folders the data folders that have them
+   * @param slots the buckets whose rows are in the object store
+   */
+  public record Write(
+      String insert,
+      Table table,
+      List<String> nodes,
+      List<String> folders,
+      List<StoredBucket> slots) {}
+
   /** What came of an attempt to commit. */
   public enum Outcome {
     COMMITTED,
-    /** By anyone; or its table's id has left the catalog, or is locked. */
+    /** By anyone; or its table's id has left the catalog. */
     ABORTED,
     /** An earlier insert had its token. */
     REPEATED
@@ -54,9 +70,11 @@ public final class CommitLog {
 
   private final CuratorFramework curator;
   private final DeduplicationTokens tokens;
+  private final TableLocks locks;
 
   public CommitLog(CuratorFramework curator) {
     this.curator = curator;
+    this.locks = new TableLocks(curator);
     this.tokens = new DeduplicationTokens(curator);
     for (String path : List.of(OPEN, COMMITTED)) {
       ZooKeeperCalls.call(
@@ -64,27 +82,56 @@ public final class CommitLog {
     }
   }
 
+  public static String newTransaction() {
+    return UUID.randomUUID().toString().replace("-", "");
+  }
+
+  /** The id of a transaction's insert into one table. */
+  public static String insertId(String transaction, long tableId) {
+    return transaction + Long.toHexString(tableId);
+  }
+
+  /** The table of an {@link #insertId}. */
+  public static long tableOf(String insert) {
+    return Long.parseUnsignedLong(insert.substring(TRANSACTION_DIGITS), 16);
+  }
+
+  /** The path that exists for as long as an insert is open. */
+  public static String witness(String insert) {
+    return OPEN + "/" + insert;
+  }
+
+  public TableLocks locks() {
+    return locks;
+  }
+
   /**
-   * False if there is a newer catalog. No bucket moves while an insert is open, unless that is
-   * aborted.
+   * Opens a transaction's inserts. While one is open, its table's buckets stay where they are and
+   * no rewrite of it commits, unless it is aborted.
+   *
+   * @return false if there is a newer catalog, or if a table may have a {@linkplain TableLocks#gate
+   *     gate}
    */
-  public boolean open(String insert, Catalog catalog) {
+  public boolean open(String transaction, List<Table> tables, Catalog catalog) {
     return ZooKeeperCalls.call(
         () -> {
+          List<CuratorOp> operations = new ArrayList<>();
+          for (Table table : tables) {
+            operations.add(
+                curator
+                    .transactionOp()
+                    .create()
+                    .withMode(CreateMode.EPHEMERAL)
+                    .forPath(witness(insertId(transaction, table.id()))));
+            operations.addAll(locks.gateGuard(table.root()));
+          }
+          operations.add(CatalogStore.unchanged(curator, catalog));
           try {
-            curator
-                .transaction()
-                .forOperations(
-                    curator
-                        .transactionOp()
-                        .create()
-                        .withMode(CreateMode.EPHEMERAL)
-                        .forPath(OPEN + "/" + insert),
-                    CatalogStore.unchanged(curator, catalog));
+            curator.transaction().forOperations(operations);
             return true;
           } catch (KeeperException.NodeExistsException _) {
-            // Curator has repeated a transaction that had succeeded.
-            return true;
+            // Curator may have repeated a transaction that had succeeded.
+            return isOpen(insertId(transaction, tables.getFirst().id()));
           } catch (KeeperException.BadVersionException _) {
             return false;
           }
@@ -96,15 +143,9 @@ public final class CommitLog {
     return ZooKeeperCalls.call(() -> curator.getChildren().forPath(OPEN));
   }
 
-  /** False if an insert is still open after the timeout. */
-  public boolean awaitNoOpenInsert(Duration timeout) {
-    Signal changes = new Signal();
-    Watcher watcher = _ -> changes.signalAll();
-    return changes.await(
-        timeout,
-        () ->
-            ZooKeeperCalls.call(() -> curator.getChildren().usingWatcher(watcher).forPath(OPEN))
-                .isEmpty());
+  /** The same, and the signal tells of the next change. */
+  public List<String> openInserts(Signal changes) {
+    return TableLocks.children(curator, OPEN, changes);
   }
 
   public boolean isOpen(String insert) {
@@ -114,47 +155,67 @@ public final class CommitLog {
   /**
    * After an exception the outcome is unknown.
    *
+   * @param token empty for none; it belongs to the first table
    * @param time by {@link HybridLogicalClock}: queries of this time or later see the rows
-   * @param token empty for none
-   * @param folders the data folders that have its staged rows
-   * @param slots the buckets whose staged rows are in the object store
    */
-  public Outcome commit(
-      String insert,
-      Table table,
-      String token,
-      long time,
-      List<String> nodes,
-      List<String> folders,
-      List<StoredBucket> slots) {
-    List<CuratorOp> operations = new ArrayList<>(TableLocks.writeGuard(curator, table.id()));
-    byte[] record = MessageCodec.encode(new Commit(FORMAT, time, nodes));
+  public Outcome commit(List<Write> writes, String token, long time) {
+    List<CuratorOp> operations = committing(writes, time);
     return ZooKeeperCalls.call(
         () -> {
-          String tokenPath = token.isEmpty() ? null : tokens.path(table.origin(), token);
+          String tokenPath =
+              token.isEmpty() ? null : tokens.path(writes.getFirst().table().root(), token);
           if (tokenPath != null) {
             operations.add(curator.transactionOp().create().forPath(tokenPath));
-          }
-          operations.add(curator.transactionOp().delete().forPath(OPEN + "/" + insert));
-          operations.add(
-              curator.transactionOp().create().forPath(COMMITTED + "/" + insert, record));
-          for (String folder : folders) {
-            operations.add(FolderLog.write(curator, folder, table, time));
-          }
-          for (StoredBucket slot : slots) {
-            operations.add(BucketLog.append(curator, slot, new BucketLog.Entry(time, insert)));
           }
           try {
             curator.transaction().forOperations(operations);
             return Outcome.COMMITTED;
           } catch (KeeperException.NoNodeException | KeeperException.NodeExistsException _) {
             // Curator may have repeated a transaction that had succeeded.
-            if (settle(insert).isPresent()) {
+            if (hasCommitted(writes)) {
               return Outcome.COMMITTED;
             }
             return tokenPath != null && exists(tokenPath) ? Outcome.REPEATED : Outcome.ABORTED;
           }
         });
+  }
+
+  /** The operations of a commit, for a transaction that does more. */
+  public List<CuratorOp> committing(List<Write> writes, long time) {
+    return ZooKeeperCalls.call(
+        () -> {
+          List<CuratorOp> operations = new ArrayList<>();
+          for (Write write : writes) {
+            operations.add(curator.transactionOp().delete().forPath(witness(write.insert())));
+            if (write.nodes().isEmpty()) {
+              continue;
+            }
+            operations.add(locks.writeGuard(write.table().id()));
+            operations.add(
+                curator
+                    .transactionOp()
+                    .create()
+                    .forPath(
+                        COMMITTED + "/" + write.insert(),
+                        MessageCodec.encode(new Commit(FORMAT, time, write.nodes()))));
+            for (String folder : write.folders()) {
+              operations.add(FolderLog.write(curator, folder, write.table(), time));
+            }
+            for (StoredBucket slot : write.slots()) {
+              operations.add(
+                  BucketLog.append(curator, slot, new BucketLog.Entry(time, write.insert())));
+            }
+          }
+          return operations;
+        });
+  }
+
+  /** Aborts a transaction unless it has committed rows. The answer is final. */
+  public boolean hasCommitted(List<Write> writes) {
+    return writes.stream()
+        .filter(write -> !write.nodes().isEmpty())
+        .limit(1)
+        .anyMatch(write -> settle(write.insert()).isPresent());
   }
 
   /**

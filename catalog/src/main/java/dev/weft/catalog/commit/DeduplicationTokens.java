@@ -29,8 +29,8 @@ final class DeduplicationTokens {
   }
 
   /** Returns the path at which a token is recorded, creating its folder if needed. */
-  String path(long tableOrigin, String token) throws Exception {
-    HashCode digest = Hashing.sha256().hashString(tableOrigin + " " + token, UTF_8);
+  String path(long tableRoot, String token) throws Exception {
+    HashCode digest = Hashing.sha256().hashString(tableRoot + " " + token, UTF_8);
     String folder = folder(digest.asBytes()[0]);
     if (curator.checkExists().forPath(folder) == null) {
       curator.create().idempotent().creatingParentsIfNeeded().forPath(folder, new byte[0]);

@@ -27,13 +27,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.jspecify.annotations.Nullable;
 
 /** The next version of a catalog, while it is being written. Names here match exactly. */
 public final class CatalogDraft {
   private final Catalog base;
   private final Set<CatalogEntry> entries;
-  private final List<Long> unlocked = new ArrayList<>();
+  private final List<CuratorOp> operations = new ArrayList<>();
 
   private int adopted;
 
@@ -189,6 +190,11 @@ public final class CatalogDraft {
 
   /** Moves tables to the trash, and so frees their names. */
   public void trash(Collection<Table> tables, long nowMillis, long untilMillis) {
+    for (Table table : tables) {
+      if (table.redistribution().isPresent() && entries.remove(new CatalogEntry.OfTable(table))) {
+        entries.add(new CatalogEntry.OfTable(table.withRedistribution(null)));
+      }
+    }
     entries.add(
         new CatalogEntry.OfTrash(
             tables.stream().map(Table::id).collect(Collectors.toSet()), nowMillis, untilMillis));
@@ -223,13 +229,16 @@ public final class CatalogDraft {
     }
   }
 
-  /** Commits this version only if the table is still locked, and ends the lock with it. */
-  public void unlock(long tableId) {
-    unlocked.add(tableId);
+  /**
+   * Adds operations to the version's transaction. If one of them fails, nothing commits, and the
+   * error is ABORTED.
+   */
+  public void commitWith(List<CuratorOp> more) {
+    operations.addAll(more);
   }
 
-  List<Long> unlocked() {
-    return unlocked;
+  List<CuratorOp> operations() {
+    return operations;
   }
 
   /** The entries, with a placement for exactly the bucket counts that are in use. */

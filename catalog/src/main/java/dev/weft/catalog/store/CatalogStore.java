@@ -28,7 +28,7 @@ import org.apache.zookeeper.data.Stat;
  * <pre>
  * /catalog                  the head; ZooKeeper's version of its data is the catalog's version
  * /catalog/VERSION-INDEX    one entry, written by that version and never changed
- * /tables/ID                empty; there while the table is, for {@link TableLocks}
+ * /tables/ID                there while the table is; see {@link TableLocks}
  * </pre>
  *
  * <p>A change is one transaction that sets the head, if it has not moved, and creates and deletes
@@ -273,6 +273,11 @@ public final class CatalogStore {
     } catch (KeeperException.BadVersionException _) {
       // Curator sends a transaction again when its answer is lost.
       return refresh().head().equals(head);
+    } catch (KeeperException.NoNodeException lost) {
+      throw new WeftException(
+          ErrorCode.ABORTED,
+          "The change was aborted, because a node restarted or was lost. Nothing was changed",
+          lost);
     }
   }
 
@@ -313,9 +318,7 @@ public final class CatalogStore {
     for (long id : Sets.difference(tableIds(before), tableIds(after))) {
       changes.add(operation.delete().forPath(TableLocks.tablePath(id)));
     }
-    for (long id : draft.unlocked()) {
-      changes.add(operation.delete().forPath(TableLocks.lockPath(id)));
-    }
+    changes.addAll(draft.operations());
     return changes;
   }
 
@@ -324,6 +327,7 @@ public final class CatalogStore {
     for (CatalogEntry entry : entries) {
       if (entry instanceof CatalogEntry.OfTable(Table table)) {
         ids.add(table.id());
+        table.redistribution().ifPresent(next -> ids.add(next.successorId()));
       }
     }
     ids.removeAll(CatalogEntry.trashed(entries));

@@ -94,7 +94,7 @@ public final class FolderLog {
         catalog.storedTables().stream().map(Table::origin).collect(Collectors.toSet());
     for (String name : ZooKeeperCalls.call(() -> curator.getChildren().forPath(path(folder)))) {
       long origin = Long.parseLong(name);
-      if (!stored.contains(origin)) {
+      if (origin <= catalog.version() && !stored.contains(origin)) {
         ZooKeeperCalls.call(() -> curator.delete().quietly().forPath(path(folder, origin)));
       }
     }

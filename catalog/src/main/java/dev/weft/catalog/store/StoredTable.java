@@ -13,6 +13,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.TableKind;
 import dev.weft.plan.outside.Source;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,8 @@ record StoredTable(
     List<String> sortingKey,
     Distribution distribution,
     List<Alteration> alterations,
-    @Nullable AttachedStorage adoption) {
+    @Nullable AttachedStorage adoption,
+    @Nullable BucketTable buckets) {
   /** Has a mapper read and write each {@link Table} in this form. */
   @JsonSerialize(converter = Writing.class)
   @JsonDeserialize(converter = Reading.class)
@@ -48,7 +50,8 @@ record StoredTable(
           table.sortingKey(),
           table.distribution(),
           table.alterations(),
-          table.kind() instanceof AttachedStorage adoption ? adoption : null);
+          table.kind() instanceof AttachedStorage adoption ? adoption : null,
+          table.kind() instanceof BucketTable buckets ? buckets : null);
     }
   }
 
@@ -75,6 +78,6 @@ record StoredTable(
     }
     return distribution instanceof Distribution.Outside(Source source)
         ? new OutsideTable(source)
-        : new BucketTable();
+        : Objects.requireNonNullElseGet(buckets, BucketTable::new);
   }
 }

@@ -1,67 +1,170 @@
 package dev.weft.catalog.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.weft.block.concurrent.Signal;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
-import org.apache.curator.framework.api.transaction.TransactionOp;
+import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.data.Stat;
 
 /**
- * Table locks in ZooKeeper, which serialize inserts with the statements that replace a table. A
- * master holds one while the nodes prepare a change of the table. A lock ends with the master's
- * session.
+ * A table's locks in ZooKeeper. Each ends with its holder's session. No two tables share one.
+ *
+ * <pre>
+ * /tables/ID                  set by every commit of rows, which so fails once the id is gone
+ * /locks/ROOT/HOLDER          a gate: while there is one, no write to the table begins
+ * /locks/queue-ROOT/NUMBER    the changes of the table, which run one at a time, in this order
+ * </pre>
+ *
+ * <p>A method that takes a signal has it signalled when its answer may have changed.
  */
-public final class TableLocks {
+public record TableLocks(CuratorFramework curator) {
   static final String TABLES = "/tables";
   static final String LOCKS = "/locks";
 
-  private TableLocks() {}
+  /** ZooKeeper's suffix of a sequential node. */
+  private static final int NUMBER_DIGITS = 10;
 
-  /**
-   * Operations for a transaction that commits rows. They fail it with NoNode if the table's id has
-   * left the catalog, and with NodeExists if the table is locked.
-   */
-  public static List<CuratorOp> writeGuard(CuratorFramework curator, long tableId) {
-    TransactionOp operation = curator.transactionOp();
-    // ZooKeeper has no check that a node is absent.
-    return ZooKeeperCalls.call(
-        () ->
-            List.of(
-                operation.check().forPath(tablePath(tableId)),
-                operation.create().forPath(lockPath(tableId)),
-                operation.delete().forPath(lockPath(tableId))));
+  /** A gate, or a place in a queue. */
+  public record Held(CuratorFramework curator, String path) implements AutoCloseable {
+    /** For a place in a queue. */
+    public boolean isFirst(Signal changes) {
+      ZKPaths.PathAndNode own = ZKPaths.getPathAndNode(path);
+      List<String> queue = children(curator, own.getPath(), changes);
+      if (!queue.contains(own.getNode())) {
+        throw new WeftException(
+            ErrorCode.ABORTED, "The node lost its lease while the statement waited for the table");
+      }
+      return Collections.min(
+              queue, Comparator.comparing(name -> name.substring(name.length() - NUMBER_DIGITS)))
+          .equals(own.getNode());
+    }
+
+    @Override
+    public void close() {
+      ZooKeeperCalls.call(
+          () -> curator.delete().quietly().guaranteed().inBackground().forPath(path));
+    }
   }
 
-  /** False if the table is locked already. */
-  public static boolean tryLock(CuratorFramework curator, long tableId) {
+  /** Equal for one signal, so that ZooKeeper's client keeps only one. */
+  private record Waking(Signal changes) implements Watcher {
+    @Override
+    public void process(WatchedEvent event) {
+      changes.signalAll();
+    }
+  }
+
+  /**
+   * A number that changes with every commit of rows to a table; 0 if the id has left the catalog.
+   */
+  public static long lastCommit(CuratorFramework curator, long tableId) {
+    return ZooKeeperCalls.call(
+        () -> {
+          curator.sync().inBackground().forPath(TABLES);
+          Stat stat = curator.checkExists().forPath(tablePath(tableId));
+          return stat == null ? 0 : stat.getMzxid();
+        });
+  }
+
+  /**
+   * For a transaction that commits rows. It fails that with NoNode if the table's id has left the
+   * catalog.
+   */
+  public CuratorOp writeGuard(long tableId) throws Exception {
+    return curator.transactionOp().setData().forPath(tablePath(tableId), new byte[0]);
+  }
+
+  /**
+   * For a transaction that begins a write. They fail it with NodeExists if the table has a gate, or
+   * had one since {@link #isGated} last said no.
+   */
+  public List<CuratorOp> gateGuard(long root) throws Exception {
+    // ZooKeeper has no check that a node is absent.
+    return List.of(
+        curator.transactionOp().create().forPath(gates(root)),
+        curator.transactionOp().delete().forPath(gates(root)));
+  }
+
+  /** Operations that fail a transaction with NoNode unless these paths exist. */
+  public List<CuratorOp> witnesses(List<String> paths) {
+    return paths.stream()
+        .map(path -> ZooKeeperCalls.call(() -> curator.transactionOp().check().forPath(path)))
+        .toList();
+  }
+
+  /** Keeps new writes to a table waiting. Those that are open go on. */
+  public Held gate(long root) {
+    return hold(gates(root), CreateMode.EPHEMERAL);
+  }
+
+  public boolean isGated(long root, Signal changes) {
+    if (!children(curator, gates(root), changes).isEmpty()) {
+      return true;
+    }
     return ZooKeeperCalls.call(
         () -> {
           try {
-            curator
-                .create()
-                .idempotent()
-                .withMode(CreateMode.EPHEMERAL)
-                .forPath(lockPath(tableId), UUID.randomUUID().toString().getBytes(UTF_8));
-            return true;
-          } catch (KeeperException.NodeExistsException _) {
+            curator.delete().quietly().forPath(gates(root));
             return false;
+          } catch (KeeperException.NotEmptyException _) {
+            changes.signalAll();
+            return true;
           }
         });
   }
 
-  public static void unlock(CuratorFramework curator, long tableId) {
-    ZooKeeperCalls.call(() -> curator.delete().quietly().guaranteed().forPath(lockPath(tableId)));
+  /** Joins the queue of a table's changes. */
+  public Held enqueue(long root) {
+    return hold(LOCKS + "/queue-" + root, CreateMode.EPHEMERAL_SEQUENTIAL);
+  }
+
+  /** The parent goes whenever it is empty, which may be just before its child is made. */
+  private Held hold(String parent, CreateMode mode) {
+    return ZooKeeperCalls.call(
+        () -> {
+          while (true) {
+            try {
+              return new Held(
+                  curator,
+                  curator
+                      .create()
+                      .creatingParentContainersIfNeeded()
+                      .withProtection()
+                      .withMode(mode)
+                      .forPath(parent + "/held-"));
+            } catch (KeeperException.NoNodeException _) {
+              // Make the parent again.
+            }
+          }
+        });
+  }
+
+  /** The names below a path, which may be absent. */
+  public static List<String> children(CuratorFramework curator, String path, Signal changes) {
+    return ZooKeeperCalls.call(
+        () -> {
+          try {
+            return curator.getChildren().usingWatcher(new Waking(changes)).forPath(path);
+          } catch (KeeperException.NoNodeException _) {
+            return List.of();
+          }
+        });
   }
 
   static String tablePath(long tableId) {
     return TABLES + "/" + tableId;
   }
 
-  static String lockPath(long tableId) {
-    return LOCKS + "/" + tableId;
+  private static String gates(long root) {
+    return LOCKS + "/" + root;
   }
 }

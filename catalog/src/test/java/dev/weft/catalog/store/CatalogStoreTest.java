@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
 import dev.weft.block.Field;
+import dev.weft.block.concurrent.Signal;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.Catalog;
@@ -14,6 +15,7 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
+import dev.weft.catalog.commit.CommitLog;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.trust.Trust;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.CreateMode;
 import org.junit.jupiter.api.AfterEach;
@@ -203,20 +206,36 @@ class CatalogStoreTest {
   }
 
   @Test
-  void rowsCommitOnlyToATableThatIsThereAndUnlocked() throws Exception {
-    long id = create(cluster, "t", new Distribution.Broadcast(), "").table("default", "t").id();
-    commitRows(id);
-    assertThat(TableLocks.tryLock(cluster.curator(), id)).isTrue();
-    assertThat(TableLocks.tryLock(cluster.curator(), id)).isFalse();
-    assertThatThrownBy(() -> commitRows(id)).hasMessageContaining("NodeExists");
-    TableLocks.unlock(cluster.curator(), id);
-    commitRows(id);
+  void aGateKeepsNewWritesOutAndLetsOpenOnesCommit() {
+    Catalog catalog = create(cluster, "t", new Distribution.Broadcast(), "");
+    List<Table> table = catalog.tables();
+    CommitLog log = new CommitLog(cluster.curator());
+    String first = CommitLog.newTransaction();
+    String second = CommitLog.newTransaction();
+    Function<String, CommitLog.Outcome> commit =
+        id ->
+            log.commit(
+                List.of(
+                    new CommitLog.Write(
+                        CommitLog.insertId(id, table.getFirst().id()),
+                        table.getFirst(),
+                        List.of("a"),
+                        List.of(),
+                        List.of())),
+                "",
+                1);
+    long before = TableLocks.lastCommit(cluster.curator(), table.getFirst().id());
+    assertThat(log.open(first, table, catalog)).isTrue();
+    try (TableLocks.Held _ = log.locks().gate(table.getFirst().root())) {
+      assertThat(log.open(second, table, catalog)).isFalse();
+      assertThat(commit.apply(first)).isEqualTo(CommitLog.Outcome.COMMITTED);
+    }
+    assertThat(TableLocks.lastCommit(cluster.curator(), table.getFirst().id()))
+        .isGreaterThan(before);
+    assertThat(log.locks().isGated(table.getFirst().root(), new Signal())).isFalse();
+    assertThat(log.open(second, table, catalog)).isTrue();
     cluster.store().update(draft -> draft.remove("default", "t"));
-    assertThatThrownBy(() -> commitRows(id)).hasMessageContaining("NoNode");
-  }
-
-  private void commitRows(long id) throws Exception {
-    cluster.curator().transaction().forOperations(TableLocks.writeGuard(cluster.curator(), id));
+    assertThat(commit.apply(second)).isEqualTo(CommitLog.Outcome.ABORTED);
   }
 
   private ZooKeeperCluster connect() {

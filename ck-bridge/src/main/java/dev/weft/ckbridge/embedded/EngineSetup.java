@@ -28,7 +28,7 @@ public record EngineSetup(
    * The disk space that inserts leave free, since publishing an insert and dropping a table both
    * need some.
    */
-  private static final long DISK_RESERVE_BYTES = 32 << 20;
+  public static final long DISK_RESERVE_BYTES = 32 << 20;
 
   /**
    * How long merged-away parts are kept. After a crash, a node recognizes a part that it had
@@ -52,7 +52,8 @@ public record EngineSetup(
 
   /**
    * The cap counts the engine's own allocations, not the JVM's or the container's. The folder of a
-   * table whose definition is lost must stay, and ClickHouse would clean it up.
+   * table whose definition is lost must stay, and ClickHouse would clean it up. Many merges and
+   * mutations take turns on the few threads, so that one table's do not keep out another's.
    */
   String xml(boolean still) {
     return """
@@ -60,7 +61,9 @@ public record EngineSetup(
         <max_server_memory_usage>%1$s</max_server_memory_usage>
         <memory_worker_use_cgroup>0</memory_worker_use_cgroup>
         <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
-        <mark_cache_size>%2$s</mark_cache_size>
+        <background_merges_mutations_concurrency_ratio>8</background_merges_mutations_concurrency_ratio>
+          <merges_mutations_memory_usage_soft_limit>%7$s</merges_mutations_memory_usage_soft_limit>
+          <mark_cache_size>%2$s</mark_cache_size>
         <index_mark_cache_size>%2$s</index_mark_cache_size>
         <s3_retry_attempts>%3$s</s3_retry_attempts>
         <s3><use_environment_credentials>0</use_environment_credentials></s3>
@@ -81,7 +84,8 @@ public record EngineSetup(
             STORE_RETRIES,
             element("caConfig", authority),
             element("allowed_path", backups),
-            store == null ? localDisk(still) : storeDisk(store));
+            store == null ? localDisk(still) : storeDisk(store),
+            memoryBytes / 4);
   }
 
   /**

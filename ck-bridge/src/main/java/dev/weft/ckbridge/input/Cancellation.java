@@ -1,8 +1,11 @@
 package dev.weft.ckbridge.input;
 
+import dev.weft.block.concurrent.Signal;
 import dev.weft.block.error.WeftException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Lets another thread stop an INSERT or a reader, whatever it is waiting for. */
@@ -21,6 +24,10 @@ public final class Cancellation {
   @SuppressWarnings("FutureReturnValueIgnored")
   public void onCancel(Consumer<WeftException> action) {
     reason.thenAccept(action);
+  }
+
+  public boolean isCancelled() {
+    return reason.isDone();
   }
 
   public void check() {
@@ -46,5 +53,16 @@ public final class Cancellation {
     } catch (CompletionException failure) {
       throw WeftException.from(failure);
     }
+  }
+
+  /** Like {@link Signal#await(Duration, BooleanSupplier)}. */
+  public boolean await(Signal changes, Duration timeout, BooleanSupplier condition) {
+    onCancel(_ -> changes.signalAll());
+    return changes.await(
+        timeout,
+        () -> {
+          check();
+          return condition.getAsBoolean();
+        });
   }
 }

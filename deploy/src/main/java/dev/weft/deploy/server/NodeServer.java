@@ -25,6 +25,7 @@ import dev.weft.initiator.attached.ServerQueries;
 import dev.weft.initiator.attached.ShardAssigner;
 import dev.weft.initiator.attached.ShardWriter;
 import dev.weft.initiator.backup.Backups;
+import dev.weft.initiator.change.TableChanges;
 import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.engine.BucketMirror;
@@ -33,7 +34,9 @@ import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.TableWriter;
+import dev.weft.initiator.insert.Transactions;
 import dev.weft.initiator.outside.OutsideMirror;
+import dev.weft.initiator.session.StoredTables;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.physical.SqlTemplate;
@@ -43,6 +46,7 @@ import dev.weft.shuffle.Transport;
 import dev.weft.shuffle.wire.TlsContexts;
 import dev.weft.storage.buckets.Membership;
 import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.change.NodeChanges;
 import dev.weft.storage.disk.FolderChecker;
 import dev.weft.storage.disk.LocalDisk;
 import dev.weft.storage.ingest.Ingest;
@@ -177,11 +181,13 @@ public final class NodeServer {
             : shared.serve(transport, engine, commits, timeline);
     Membership.join(config.address().name(), config.dataFolder(), bucketStore, cluster);
     NodeStorage storage = parts.add(new NodeStorage(transport, engine, cluster, bucketStore));
-    Ingest ingest = parts.add(Ingest.recover(engine, commits, timeline, bucketStore));
-    storage.start(ingest::settle);
+    Ingest ingest = parts.add(Ingest.recover(engine, cluster, commits, timeline, bucketStore));
+    storage.start(ingest);
     var _ = storage.refusal().thenAccept(parts.failure()::complete);
     ingest.serve(transport, storage::whenWritable);
     drain.await(ingest::isIdle);
+    NodeChanges nodeChanges = new NodeChanges(ingest, storage);
+    nodeChanges.serve(transport);
     parts.add(
         new Mover(
             transport,
@@ -218,7 +224,12 @@ public final class NodeServer {
                     OutsideTable.class,
                     new OutsideMirror())),
             config.filesFolder());
-    Inserts inserts = inserts(new BucketWriter(transport, cluster, commits, engine, dispatcher));
+    Transactions transactions = new Transactions(transport, cluster, commits);
+    Inserts inserts = inserts(new BucketWriter(transactions, engine, dispatcher));
+    TableChanges changes =
+        parts.add(
+            new TableChanges(
+                transactions, cluster.store(), engine, dispatcher.master(), nodeChanges::read));
     Backups backups =
         new Backups(
             transport,
@@ -228,7 +239,8 @@ public final class NodeServer {
             inserts,
             new SourceCipher(config.trust()),
             config.backupFolder());
-    ClientServices clients = serve(readers, inserts, backups, queries, pins);
+    ClientServices clients =
+        serve(readers, inserts, new StoredTables(changes, backups), queries, pins);
     clients.serveBuckets(
         TlsContexts.server(config.trust(), config.address().host()),
         pins::openAll,
@@ -298,7 +310,7 @@ public final class NodeServer {
   private ClientServices serve(
       TableReaders readers,
       Inserts inserts,
-      @Nullable Backups backups,
+      @Nullable StoredTables stored,
       OwnEngine ownEngine,
       TableAccess tables) {
     WorkerService worker =
@@ -318,6 +330,6 @@ public final class NodeServer {
     drain.await(() -> worker.queryCount() == 0);
 
     return parts.add(
-        new ClientServices(transport, cluster, engine, ownEngine, dispatcher, inserts, backups));
+        new ClientServices(transport, cluster, engine, ownEngine, dispatcher, inserts, stored));
   }
 }

@@ -15,6 +15,7 @@ import dev.weft.plan.message.MasterReply;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.InsertHead;
 import java.io.IOException;
+import java.util.function.DoubleConsumer;
 import java.util.function.IntFunction;
 
 /** Passes the rows of an INSERT to the servers of an attached cluster. */
@@ -67,7 +68,8 @@ public final class ShardWriter implements TableWriter {
   }
 
   @Override
-  public void restore(InsertContext context, long storedId, IntFunction<String> places) {
+  public void restore(
+      InsertContext context, long storedId, IntFunction<String> places, DoubleConsumer progress) {
     throw new WeftException(
         ErrorCode.NOT_IMPLEMENTED, "An attached cluster has no backups of Weft's own");
   }

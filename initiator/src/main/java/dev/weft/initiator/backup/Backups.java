@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -16,8 +17,11 @@ import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.insert.Inserts;
+import dev.weft.initiator.insert.NodeSteps;
 import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.StorageRequest;
@@ -31,8 +35,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.function.DoubleConsumer;
 import java.util.stream.Collectors;
 
 /**
@@ -48,16 +51,26 @@ public record Backups(
     SourceCipher seal,
     Path folder) {
 
+  /**
+   * @param progress is told the share of the work that is done
+   */
+  record Job(Cancellation cancellation, DoubleConsumer progress) {}
+
   /** False if the statement is neither. It blocks. */
-  public boolean execute(Statement.Definition statement, SessionState session) {
+  public boolean execute(
+      Statement.Definition statement,
+      SessionState session,
+      Cancellation cancellation,
+      QueryWatcher watcher) {
     if (!(statement.ddl() instanceof Ddl.Backup || statement.ddl() instanceof Ddl.Restore)) {
       return false;
     }
     Rights rights = cluster.latestCatalog().accounts().rights(session.login());
+    Job job = new Job(cancellation, share -> watcher.advanced((int) (100 * share)));
     if (statement.requireOwn() instanceof Ddl.Restore restore) {
-      restore(restore, rights, session);
+      restore(restore, rights, session, job);
     } else {
-      backUp((Ddl.Backup) statement.ddl(), rights);
+      backUp((Ddl.Backup) statement.ddl(), rights, job);
     }
     return true;
   }
@@ -68,7 +81,7 @@ public record Backups(
     return place;
   }
 
-  private void restore(Ddl.Restore statement, Rights rights, SessionState session) {
+  private void restore(Ddl.Restore statement, Rights rights, SessionState session, Job job) {
     BackupLocation place = location(statement.location(), rights);
     boolean whole = statement.whole();
     String name = whole ? statement.from().last() : statement.from().databaseOr(session.database());
@@ -95,11 +108,12 @@ public record Backups(
             session,
             whole ? contents : contents.only(statement.from().last(), statement.to().last()),
             place,
-            target)
+            target,
+            job)
         .run(cluster.catalog(), whole);
   }
 
-  private void backUp(Ddl.Backup statement, Rights rights) {
+  private void backUp(Ddl.Backup statement, Rights rights, Job job) {
     BackupLocation place = location(statement.location(), rights);
     Database database = cluster.catalog().readableBy(rights).database(statement.database());
     String exact = database.name();
@@ -119,15 +133,16 @@ public record Backups(
     if (place.contents(engine).isPresent()) {
       throw invalid("There is a backup at " + place + " already");
     }
-    place.finish(engine, MessageCodec.encode(backUp(exact, place)));
+    place.finish(engine, MessageCodec.encode(backUp(exact, place, job)));
   }
 
-  private BackupManifest backUp(String name, BackupLocation place) {
+  private BackupManifest backUp(String name, BackupLocation place, Job job) {
     Stopwatch searching = Stopwatch.createStarted();
     while (true) {
       try {
-        return backUp(cluster.catalog(), name, place);
+        return backUp(cluster.catalog(), name, place, job);
       } catch (WeftException failure) {
+        job.cancellation().check();
         if (!dispatcher.mayFindBuckets(failure, searching.elapsed())) {
           throw failure;
         }
@@ -136,7 +151,7 @@ public record Backups(
   }
 
   /** All tables are read at one time, as by one query. */
-  private BackupManifest backUp(Catalog catalog, String name, BackupLocation place) {
+  private BackupManifest backUp(Catalog catalog, String name, BackupLocation place, Job job) {
     Database database = catalog.database(name);
     BackupManifest contents = BackupManifest.of(database, seal);
     Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
@@ -154,15 +169,16 @@ public record Backups(
               "The backup needs rows of %s that are on %s, which is not running"
                   .formatted(table.shownName(), holder));
         }
-        work.put(
-            live.get(holder),
-            new StorageRequest.Backup(
-                pin,
-                catalog.version(),
-                table.id(),
-                Maps.toMap(
-                    catalog.bucketsOn(holder, table),
-                    bucket -> place.inside(contents.folder(table.id(), bucket)))));
+        for (int bucket : catalog.bucketsOn(holder, table)) {
+          work.put(
+              live.get(holder),
+              new StorageRequest.Backup(
+                  pin,
+                  catalog.version(),
+                  table.id(),
+                  bucket,
+                  place.inside(contents.folder(table.id(), bucket))));
+        }
       }
     }
     List<NodeAddress> nodes = List.copyOf(work.keySet());
@@ -174,25 +190,11 @@ public record Backups(
             nodes,
             work.values().stream().map(StorageRequest.Backup::tableId).collect(Collectors.toSet()));
     try {
-      CompletableFuture.allOf(
-              nodes.stream()
-                  .map(node -> inTurn(node, work.get(node)))
-                  .toArray(CompletableFuture<?>[]::new))
-          .join();
+      NodeSteps.run(Multimaps.asMap(work), messenger::send, job.cancellation(), job.progress());
       return contents;
-    } catch (CompletionException failure) {
-      throw WeftException.from(failure);
     } finally {
       dispatcher.pinning().release(pin, nodes);
     }
-  }
-
-  private CompletableFuture<?> inTurn(NodeAddress node, List<StorageRequest.Backup> requests) {
-    CompletableFuture<?> done = CompletableFuture.completedFuture(null);
-    for (StorageRequest.Backup request : requests) {
-      done = done.thenCompose(_ -> messenger.send(node, request));
-    }
-    return done;
   }
 
   private static WeftException invalid(String problem) {

@@ -5,6 +5,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.plan.message.MasterRequest;
@@ -34,7 +35,8 @@ record Restoration(
     SessionState session,
     BackupManifest contents,
     BackupLocation place,
-    String database) {
+    String database,
+    Backups.Job job) {
   /**
    * @param whole whether all of a database is restored, which must then be absent or empty
    */
@@ -58,19 +60,27 @@ record Restoration(
     List<String> renames = new ArrayList<>();
     try {
       for (BackupManifest.StoredTable table : contents.tables()) {
-        String draft = prefix + drafts.size();
+        job.cancellation().check();
+        int done = drafts.size();
+        String draft = prefix + done;
         drafts.add(SqlText.qualified(database, draft));
         renames.add(drafts.getLast() + " TO " + SqlText.qualified(database, table.name()));
         define("CREATE TABLE " + drafts.getLast() + " " + table.declaration(seal));
         if (table.hasRows()) {
+          // Each commit makes its own cancellation final.
+          Cancellation cancellation = new Cancellation();
+          job.cancellation().onCancel(cancellation::cancel);
           inserts.restore(
               database,
               draft,
               session,
               table.id(),
-              bucket -> place.inside(contents.folder(table.id(), bucket)));
+              bucket -> place.inside(contents.folder(table.id(), bucket)),
+              cancellation,
+              share -> job.progress().accept((done + share) / contents.tables().size()));
         }
       }
+      job.cancellation().check();
       if (!renames.isEmpty()) {
         define("RENAME TABLE " + String.join(", ", renames));
       }

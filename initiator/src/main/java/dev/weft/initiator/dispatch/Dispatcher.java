@@ -219,6 +219,14 @@ public final class Dispatcher implements AutoCloseable {
     return true;
   }
 
+  /** Whether a table with buckets that a plan reads has left the catalog, or has another id. */
+  public boolean isOutdated(PhysicalPlan plan) {
+    Catalog catalog = cluster.latestCatalog();
+    return plan.scans().values().stream()
+        .flatMap(scan -> scan.sql().tableIds().stream())
+        .anyMatch(id -> catalog.table(id).isEmpty());
+  }
+
   /**
    * Pins a snapshot on the nodes that read buckets. Returns false, and pins nothing, if there is at
    * most one.

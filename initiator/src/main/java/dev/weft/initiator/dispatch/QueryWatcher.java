@@ -6,4 +6,7 @@ public interface QueryWatcher {
 
   /** A later attempt takes the place of an earlier one. */
   void dispatched(TaskReports attempt);
+
+  /** How far a change, a backup or a restore has come. */
+  default void advanced(int percent) {}
 }

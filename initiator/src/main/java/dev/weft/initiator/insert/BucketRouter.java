@@ -5,27 +5,34 @@ import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.Table;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.message.IngestRequest;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 
 /** Partitions complete rows into buckets. */
 final class BucketRouter {
   /** Keeps messages small, however large the blocks that a client sends. */
   private static final long SLICE_BYTES = 16 << 20;
 
-  private final InsertContext context;
+  private final Table table;
+  private final Consumer<Block> successor;
   private final Staging staging;
   private final List<Field> fields;
   private int turn;
 
-  BucketRouter(InsertContext context, Staging staging) {
-    this.context = context;
+  /**
+   * @param successor is given the rows of the buckets that a redistribution has copied
+   */
+  BucketRouter(Table table, Staging staging, Consumer<Block> successor) {
+    this.table = table;
+    this.successor = successor;
     this.staging = staging;
-    this.fields = context.stored();
+    this.fields = InsertContext.stored(table);
     this.turn = new SplittableRandom().nextInt();
   }
 
@@ -33,13 +40,12 @@ final class BucketRouter {
     int step = Math.ceilDiv(block.rows(), 1 + (int) (block.bytes() / SLICE_BYTES));
     for (int from = 0; from < block.rows(); from += step) {
       Block slice = block.slice(from, Math.min(step, block.rows() - from));
-      switch (context.table().distribution()) {
+      switch (table.distribution()) {
         case Distribution.Hash hash -> scatter(slice, hash);
-        case Distribution.Random(int buckets) ->
-            staging.add(piece(slice, Math.floorMod(turn++, buckets)));
+        case Distribution.Random(int buckets) -> send(slice, Math.floorMod(turn++, buckets));
         case Distribution.Unbucketed _ ->
             throw new IllegalArgumentException("Such a table has no buckets");
-        case Distribution.Broadcast _ -> staging.add(piece(slice, BucketTables.COPY));
+        case Distribution.Broadcast _ -> send(slice, BucketTables.COPY);
       }
     }
   }
@@ -65,15 +71,18 @@ final class BucketRouter {
     }
     for (int bucket = 0; bucket < buckets; bucket++) {
       if (counts[bucket] > 0) {
-        staging.add(piece(block.take(positions[bucket], counts[bucket]), bucket));
+        send(block.take(positions[bucket], counts[bucket]), bucket);
       }
     }
   }
 
-  private IngestRequest.Piece piece(Block block, int bucket) {
+  private void send(Block block, int bucket) {
     ByteBuffer encoded = ClickHouseForm.encode(fields, block);
     byte[] bytes = new byte[encoded.remaining()];
     encoded.get(bytes);
-    return new IngestRequest.Piece(bucket, block.rows(), bytes);
+    staging.add(new IngestRequest.Piece(bucket, block.rows(), bytes));
+    if (bucket < table.copiedBuckets()) {
+      successor.accept(block);
+    }
   }
 }

@@ -1,6 +1,11 @@
 package dev.weft.initiator.insert;
 
+import com.google.common.collect.Maps;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Cancellation;
@@ -9,41 +14,48 @@ import dev.weft.initiator.dispatch.Attempt;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.QueryWatcher;
+import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.shuffle.Messenger;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Statement;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.DoubleConsumer;
 import java.util.function.IntFunction;
 
 /** Writes an INSERT into buckets as one transaction, and has this node write for others' too. */
 public final class BucketWriter implements TableWriter {
+  /** The news of a commit only improves estimates. */
+  private static final Duration NEWS_PATIENCE = Duration.ofMillis(200);
+
+  private final Transactions transactions;
   private final Messenger messenger;
   private final ClusterView cluster;
-  private final CommitLog log;
-  private final LocalEngine engine;
   private final Dispatcher dispatcher;
   private final SmallInserts smallInserts = new SmallInserts();
-  private final Set<InsertTransaction> transactions = ConcurrentHashMap.newKeySet();
+  private final Set<WritingQuery> queries = ConcurrentHashMap.newKeySet();
 
-  public BucketWriter(
-      Messenger messenger,
-      ClusterView cluster,
-      CommitLog log,
-      LocalEngine engine,
-      Dispatcher dispatcher) {
-    this.messenger = messenger;
-    this.cluster = cluster;
-    this.log = log;
-    this.engine = engine;
+  public BucketWriter(Transactions transactions, LocalEngine engine, Dispatcher dispatcher) {
+    this.transactions = transactions;
+    this.messenger = transactions.messenger();
+    this.cluster = transactions.cluster();
     this.dispatcher = dispatcher;
-    cluster.onNodeLost(node -> transactions.forEach(transaction -> transaction.nodeLost(node)));
-    Writers.serve(messenger, cluster, engine, dispatcher);
+    cluster.onNodeLost(node -> queries.forEach(query -> query.nodeLost(node)));
+    Writers.serve(transactions, engine, dispatcher);
+  }
+
+  /** Tells the masters of a commit. */
+  public static void report(Transactions node, MasterRequest.Written news) {
+    Messenger.awaitBriefly(
+        node.messenger().sendAll(node.cluster().liveMasters(), news), NEWS_PATIENCE);
   }
 
   /** A master checked the defaults when they were declared. */
@@ -53,9 +65,27 @@ public final class BucketWriter implements TableWriter {
   }
 
   @Override
-  public void restore(InsertContext context, long storedId, IntFunction<String> places) {
-    try (InsertTransaction transaction = begin(context)) {
-      transaction.restore(storedId, places);
+  public void restore(
+      InsertContext context, long storedId, IntFunction<String> places, DoubleConsumer progress) {
+    Table table = context.table();
+    try (Transaction transaction = begin(context)) {
+      Catalog catalog = transaction.open();
+      Staging staging = transaction.stagings().of(table);
+      NodeSteps.run(
+          Maps.toMap(catalog.holders(table), node -> catalog.bucketsOn(node, table)),
+          (node, bucket) ->
+              staging.send(
+                  node,
+                  new IngestRequest.Restore(
+                      staging.id(),
+                      table.id(),
+                      catalog.version(),
+                      storedId,
+                      bucket,
+                      places.apply(bucket))),
+          context.cancellation(),
+          progress);
+      var _ = transaction.commit("");
     }
   }
 
@@ -68,37 +98,64 @@ public final class BucketWriter implements TableWriter {
       Origin origin,
       QueryWatcher watcher)
       throws IOException {
-    try (InsertTransaction transaction = begin(context)) {
+    Transaction transaction = begin(context);
+    try (transaction) {
+      // An open transaction keeps its table as it is.
+      if (!source.areRepeatable()) {
+        var _ = transaction.open();
+      }
       long rows =
           head.source() instanceof InsertHead.Source.Select(Statement.Select query)
                   && context.onStages()
               ? select(transaction, context, target, query.sql(), origin, watcher)
-              : transaction.write(source.open());
-      if (rows > 0 && transaction.isSmall()) {
+              : transaction.stagings().write(context, source.open());
+      Settings settings = context.session().settings();
+      String token = settings.changed().getOrDefault("insert_deduplication_token", "");
+      if (rows > 0
+          && token.isEmpty()
+          && transaction.isSmall()
+          && !settings.changed().containsKey("max_partitions_per_insert_block")) {
         context.cancellation().checkFinally();
         smallInserts.commit(
-            context.table().id(),
+            context.table(),
             transaction,
             rows,
             () ->
-                begin(
-                    InsertContext.begin(
-                        target, cluster, engine, context.session(), new Cancellation())));
+                transactions.begin(
+                    CommitLog.newTransaction(),
+                    context.table().layouts(),
+                    _ -> true,
+                    Settings.DEFAULTS,
+                    new Cancellation()),
+            (all, count) -> commit(all, context.table(), "", count));
         return rows;
       }
-      return rows > 0 && transaction.commit(rows) ? rows : 0;
+      return rows > 0 && commit(transaction, context.table(), token, rows) ? rows : 0;
+    } catch (WeftException failure) {
+      throw transaction.isOutdated() ? new Outdated() : failure;
     }
   }
 
-  private InsertTransaction begin(InsertContext context) {
-    InsertTransaction transaction =
-        new InsertTransaction(context, messenger, cluster, log, transactions::remove);
-    transactions.add(transaction);
-    return transaction;
+  private boolean commit(Transaction transaction, Table table, String token, long rows) {
+    boolean committed = transaction.commit(token);
+    if (committed) {
+      report(transactions, new MasterRequest.Written(table.id(), rows, rows));
+    }
+    return committed;
   }
 
+  private Transaction begin(InsertContext context) {
+    return transactions.begin(
+        context.id(),
+        context.table().layouts(),
+        _ -> true,
+        context.session().settings(),
+        context.cancellation());
+  }
+
+  /** Has the nodes that make a query's rows stage them, and gives their number. */
   private long select(
-      InsertTransaction transaction,
+      Transaction transaction,
       InsertContext context,
       MasterReply.InsertTarget target,
       String sql,
@@ -109,19 +166,38 @@ public final class BucketWriter implements TableWriter {
     try (AdmissionTicket ticket = dispatcher.enter(planned.plan(), context.session())) {
       watcher.queued(ticket);
       context.cancellation().await(ticket.admitted());
-      return transaction.write(
-          () -> {
-            WritingQuery query =
-                new WritingQuery(
-                    new IngestRequest.Write(
-                        context.id(),
-                        target,
-                        dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
-                    messenger,
-                    context.cancellation());
-            watcher.dispatched(query.reports());
-            return query;
-          });
+      // First, so that all writers find the buckets where they will stay.
+      Catalog catalog = transaction.open();
+      WritingQuery query = null;
+      try {
+        query =
+            new WritingQuery(
+                new IngestRequest.Write(
+                    context.id(),
+                    new MasterReply.InsertTarget(
+                        catalog.version(), target.tableId(), target.columns(), target.oneSender()),
+                    dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
+                messenger,
+                context.cancellation());
+        queries.add(query);
+        transaction.expectSenders(query::stop);
+        watcher.dispatched(query.reports());
+        List<IngestReply.Written> written = query.run();
+        written.forEach(transaction::count);
+        return written.stream().mapToLong(IngestReply.Written::rows).sum();
+      } catch (WeftException failure) {
+        // A table that the query reads has moved, or has been rewritten.
+        boolean overtaken =
+            failure.code() == ErrorCode.UNEXPECTED_CLUSTER
+                || failure.code() == ErrorCode.UNKNOWN_TABLE;
+        throw overtaken && cluster.latestCatalog().version() > planned.plan().catalogVersion()
+            ? new Outdated()
+            : failure;
+      } finally {
+        if (query != null) {
+          queries.remove(query);
+        }
+      }
     }
   }
 

@@ -3,11 +3,17 @@ package dev.weft.initiator.insert;
 import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.Field;
+import dev.weft.block.column.Column;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.block.type.Type;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.ReadOptions;
@@ -19,7 +25,6 @@ import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,7 +50,7 @@ public record InsertContext(
       RowEvaluator calculator,
       Cancellation cancellation) {
     Catalog catalog = cluster.catalogSince(target.catalogVersion());
-    Table table = catalog.table(target.tableId()).orElseThrow(InsertTransaction::aborted);
+    Table table = catalog.table(target.tableId()).orElseThrow(TableWriter.Outdated::new);
     Map<String, TableColumn> byName =
         table.columns().stream().collect(Collectors.toMap(TableColumn::name, column -> column));
     List<TableColumn> given =
@@ -54,13 +59,13 @@ public record InsertContext(
   }
 
   /** That of a new INSERT, whose cancellation stops its calls of the engine. */
-  static InsertContext begin(
+  public static InsertContext begin(
       MasterReply.InsertTarget target,
       ClusterView cluster,
       LocalEngine engine,
       SessionState session,
       Cancellation cancellation) {
-    String id = UUID.randomUUID().toString().replace("-", "");
+    String id = CommitLog.newTransaction();
     cancellation.onCancel(_ -> engine.cancel(id));
     return of(id, target, cluster, session, new RowEvaluator(engine, id, session), cancellation);
   }
@@ -91,8 +96,24 @@ public record InsertContext(
         cancellation);
   }
 
-  /** The columns that the buckets hold. */
-  List<Field> stored() {
+  /**
+   * A query's column as values of one of the table's, by the rules of an INSERT; but NULL never
+   * stands for a default.
+   */
+  public Column converted(TableColumn column, Type from, Column values) {
+    Batch batch = new Batch("Cannot update ", Batch.UNNUMBERED, values.size());
+    TypedColumns.put(this, batch, column, from, values);
+    if (!batch.absent(column).isEmpty()) {
+      throw new WeftException(
+          ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+          "The column " + column.name() + " cannot hold NULL");
+    }
+    Column result = requireNonNull(batch.values(column));
+    return CarriedValues.carrier(column.type()).allowsNull() ? result : result.withNulls(null);
+  }
+
+  /** The columns that a table's buckets hold. */
+  public static List<Field> stored(Table table) {
     return table.columns().stream()
         .filter(
             column ->

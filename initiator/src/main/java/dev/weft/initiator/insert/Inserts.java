@@ -1,6 +1,9 @@
 package dev.weft.initiator.insert;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.BlockStream;
@@ -19,6 +22,7 @@ import dev.weft.sql.tree.Statement;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,10 @@ public final class Inserts {
   private final MasterClient master;
   private final TableWriter writer;
   private final ExpressionChecker confinement;
+
+  /** Resolved heads, by the catalog's version and all that the request had of its session. */
+  private final Cache<List<Object>, MasterReply.InsertTarget> targets =
+      CacheBuilder.newBuilder().maximumSize(1_000).build();
 
   public Inserts(ClusterView cluster, LocalEngine engine, MasterClient master, TableWriter writer) {
     this.writer = writer;
@@ -59,14 +67,11 @@ public final class Inserts {
       @Override
       public long run() {
         try {
-          InputStream rows = InputText.joined(statement.sql().substring(head.dataStart()), data);
+          InsertData rows = new InsertData(statement.sql().substring(head.dataStart()), data);
           return insert(head, rows, session, origin, gathered, watcher, cancellation);
         } catch (IOException failure) {
-          cancellation.check();
           throw InputText.broken(failure);
         } catch (RuntimeException failure) {
-          // What a cancellation breaks on its way is not the cause.
-          cancellation.check();
           throw WeftException.from(failure);
         }
       }
@@ -89,24 +94,53 @@ public final class Inserts {
       String table,
       SessionState session,
       long storedId,
-      IntFunction<String> places) {
+      IntFunction<String> places,
+      Cancellation cancellation,
+      DoubleConsumer progress) {
     MasterReply.InsertTarget target =
         master.send(new MasterRequest.Insert(database, table, List.of(), session));
-    writer.restore(context(target, session, new Cancellation()), storedId, places);
+    writer.restore(context(target, session, cancellation), storedId, places, progress);
   }
 
   /** The columns that an INSERT gives values for. */
   public List<TableColumn> columns(InsertHead head, SessionState session) {
-    return context(target(head, session), session, new Cancellation()).given();
+    while (true) {
+      try {
+        return context(target(head, session), session, new Cancellation()).given();
+      } catch (TableWriter.Outdated _) {
+        // The next target is of the newer catalog.
+      }
+    }
   }
 
+  /**
+   * Where the catalog has the grants too, a head means the same for as long as its version is the
+   * newest.
+   */
   private MasterReply.InsertTarget target(InsertHead head, SessionState session) {
-    return master.send(
+    MasterRequest.Insert request =
         new MasterRequest.Insert(
             head.table().databaseOr(session.database()),
             head.table().last(),
             head.columns(),
-            session));
+            session);
+    Catalog catalog = cluster.catalog();
+    if (!catalog.kind().keepsAccounts()) {
+      return master.send(request);
+    }
+    List<Object> key =
+        List.of(
+            catalog.version(),
+            request.database(),
+            request.table(),
+            request.columns(),
+            session.user());
+    MasterReply.InsertTarget target = targets.getIfPresent(key);
+    if (target == null) {
+      target = master.send(request);
+      targets.put(key, target);
+    }
+    return target;
   }
 
   private InsertContext context(
@@ -116,17 +150,46 @@ public final class Inserts {
 
   private long insert(
       InsertHead head,
-      InputStream data,
+      InsertData data,
       SessionState session,
       Origin origin,
       Function<Statement.Select, BlockStream> gathered,
       QueryWatcher watcher,
       Cancellation cancellation)
       throws IOException {
-    MasterReply.InsertTarget target = target(head, session);
-    InsertContext context = context(target, session, cancellation);
-    return writer.write(
-        context, target, head, () -> source(context, head, data, gathered), origin, watcher);
+    while (true) {
+      cancellation.check();
+      // What fails one try need not fail the next.
+      Cancellation attempt = new Cancellation();
+      cancellation.onCancel(attempt::cancel);
+      try {
+        MasterReply.InsertTarget target = target(head, session);
+        InsertContext context = context(target, session, attempt);
+        return writer.write(
+            context,
+            target,
+            head,
+            new TableWriter.Rows() {
+              @Override
+              public RowSource open() throws IOException {
+                return source(context, head, data.open(), gathered);
+              }
+
+              @Override
+              public boolean areRepeatable() throws IOException {
+                return data.areKept();
+              }
+            },
+            origin,
+            watcher);
+      } catch (TableWriter.Outdated _) {
+        // The next target is of the newer catalog.
+      } catch (IOException | RuntimeException failure) {
+        // What a cancellation breaks on its way is not the cause.
+        attempt.check();
+        throw failure;
+      }
+    }
   }
 
   private RowSource source(

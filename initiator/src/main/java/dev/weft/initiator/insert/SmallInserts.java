@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Table;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -22,61 +24,73 @@ final class SmallInserts {
   private static final int MOST_IN_BATCH = 256;
 
   /** Its outcome is false if it must commit alone. */
-  private record Member(
-      InsertTransaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
+  private record Member(Transaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
 
-  /** The waiting inserts by table id. The first of a queue is the leader, whose thread commits. */
-  private final Map<Long, Deque<Member>> queues = new HashMap<>();
+  /**
+   * The waiting inserts by the table as they found it. The first of a queue is the leader, whose
+   * thread commits.
+   */
+  private final Map<Table, Deque<Member>> queues = new HashMap<>();
 
   /** For each member that waits: done once it is first, or another has taken it. */
   private final Map<Member, CompletableFuture<Boolean>> turns = new HashMap<>();
 
-  /** The supplier makes an empty transaction on the same table, which no client can cancel. */
-  void commit(long tableId, InsertTransaction small, long rows, Supplier<InsertTransaction> fresh) {
+  /**
+   * @param fresh makes an empty transaction on the same table, which no client can cancel
+   * @param committer commits a transaction, given its rows
+   */
+  void commit(
+      Table table,
+      Transaction small,
+      long rows,
+      Supplier<Transaction> fresh,
+      ObjLongConsumer<Transaction> committer) {
     Member member = new Member(small, rows, new CompletableFuture<>());
-    if (enter(tableId, member).join()) {
-      List<Member> batch = take(tableId);
+    if (enter(table, member).join()) {
+      List<Member> batch = take(table);
       try {
-        commit(batch, fresh);
+        commit(batch, fresh, committer);
       } finally {
         batch.forEach(each -> each.outcome().complete(false));
-        passOn(tableId);
+        passOn(table);
       }
     }
     if (!member.outcome().join()) {
-      small.commit(rows);
+      committer.accept(small, rows);
     }
   }
 
   /**
    * Commits a batch. One member's rows may be what fails it, so after a failure each tries alone.
    */
-  private static void commit(List<Member> batch, Supplier<InsertTransaction> fresh) {
-    try (InsertTransaction all = fresh.get()) {
+  private static void commit(
+      List<Member> batch, Supplier<Transaction> fresh, ObjLongConsumer<Transaction> committer) {
+    Transaction all = fresh.get();
+    try (all) {
       batch.forEach(member -> all.absorb(member.transaction()));
-      all.commit(batch.stream().mapToLong(Member::rows).sum());
+      committer.accept(all, batch.stream().mapToLong(Member::rows).sum());
       batch.forEach(member -> member.outcome().complete(true));
     } catch (RuntimeException | Error failure) {
       boolean leftNoRow =
           failure instanceof WeftException known
               && known.code() != ErrorCode.UNKNOWN_STATUS_OF_INSERT;
-      if (batch.size() == 1 || !leftNoRow) {
+      if (!all.isOutdated() && (batch.size() == 1 || !leftNoRow)) {
         batch.forEach(member -> member.outcome().completeExceptionally(failure));
       }
     }
   }
 
   /** Joins the queue. The future says whether the member's own thread is to commit. */
-  private synchronized CompletableFuture<Boolean> enter(long tableId, Member member) {
-    Deque<Member> queue = queues.computeIfAbsent(tableId, _ -> new ArrayDeque<>());
+  private synchronized CompletableFuture<Boolean> enter(Table table, Member member) {
+    Deque<Member> queue = queues.computeIfAbsent(table, _ -> new ArrayDeque<>());
     queue.add(member);
     return queue.size() == 1
         ? CompletableFuture.completedFuture(true)
         : turns.computeIfAbsent(member, _ -> new CompletableFuture<>());
   }
 
-  private synchronized List<Member> take(long tableId) {
-    Deque<Member> queue = requireNonNull(queues.get(tableId));
+  private synchronized List<Member> take(Table table) {
+    Deque<Member> queue = requireNonNull(queues.get(table));
     List<Member> batch = new ArrayList<>(List.of(queue.remove()));
     while (!queue.isEmpty() && batch.size() < MOST_IN_BATCH) {
       batch.add(queue.remove());
@@ -86,11 +100,11 @@ final class SmallInserts {
     return batch;
   }
 
-  private synchronized void passOn(long tableId) {
-    Deque<Member> queue = requireNonNull(queues.get(tableId));
+  private synchronized void passOn(Table table) {
+    Deque<Member> queue = requireNonNull(queues.get(table));
     queue.remove();
     if (queue.isEmpty()) {
-      queues.remove(tableId);
+      queues.remove(table);
     } else {
       requireNonNull(turns.remove(queue.getFirst())).complete(true);
     }

@@ -7,29 +7,30 @@ import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.ClusterView;
-import dev.weft.catalog.commit.StoredBucket;
+import dev.weft.catalog.Table;
+import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.Reply;
-import dev.weft.shuffle.Messenger;
-import java.io.IOException;
+import dev.weft.plan.message.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Sends rows of an INSERT from this node to the nodes that store them. */
-final class Staging {
+/** One table's share of a transaction, as this node sends it to the nodes that store the table. */
+public final class Staging {
   private static final int MESSAGE_BYTES = 4 << 20;
+
+  /** Up to this size, an insert's rows are logged and need no staging table. */
+  private static final int LOGGED_BYTES = 2 << 20;
 
   /** The rows for one node. One request is in flight while the next is gathered. */
   private static final class Outbox {
@@ -45,42 +46,42 @@ final class Staging {
     }
   }
 
-  private final InsertContext context;
-  private final Messenger messenger;
-  private final ClusterView cluster;
+  private final String id;
+  private final Table table;
+  private final Transactions here;
+  private final Cancellation cancellation;
   private final Supplier<Catalog> placement;
+  private final OptionalLong mostPartitions;
 
   /** The first rows wait here, so that a small INSERT is open only briefly. */
   private final List<IngestRequest.Piece> unplaced = new ArrayList<>();
 
   private long unplacedBytes;
   private @Nullable Catalog placed;
+  private boolean appends;
   private final Map<String, Outbox> outboxes = new ConcurrentHashMap<>();
 
-  /** The supplier opens the insert, and gives the catalog that holds while it is open. */
   Staging(
-      InsertContext context,
-      Messenger messenger,
-      ClusterView cluster,
-      Supplier<Catalog> placement) {
-    this.context = context;
-    this.messenger = messenger;
-    this.cluster = cluster;
+      String id,
+      Table table,
+      Transactions here,
+      Cancellation cancellation,
+      Supplier<Catalog> placement,
+      OptionalLong mostPartitions) {
+    this.id = id;
+    this.table = table;
+    this.here = here;
+    this.cancellation = cancellation;
     this.placement = placement;
+    this.mostPartitions = mostPartitions;
   }
 
-  /** Completes and routes all rows of a source, and gives their number. */
-  long write(RowSource source) throws IOException {
-    DefaultsAndConstraints completion = new DefaultsAndConstraints(context);
-    BucketRouter router = new BucketRouter(context, this);
-    AtomicLong rows = new AtomicLong();
-    source.read(
-        batch -> {
-          context.cancellation().check();
-          router.route(completion.complete(batch));
-          rows.addAndGet(batch.rows());
-        });
-    return rows.get();
+  public String id() {
+    return id;
+  }
+
+  public Table table() {
+    return table;
   }
 
   /** Adds a piece, and blocks while a node that gets its bucket is behind. */
@@ -92,35 +93,12 @@ final class Staging {
     }
   }
 
-  private Catalog place() {
+  private void place() {
     Catalog catalog = placed == null ? placement.get() : placed;
     placed = catalog;
     unplaced.forEach(
-        piece ->
-            catalog.holders(context.table(), piece.bucket()).forEach(node -> add(node, piece)));
+        piece -> catalog.holders(table, piece.bucket()).forEach(node -> add(node, piece)));
     unplaced.clear();
-    return catalog;
-  }
-
-  /**
-   * Has the nodes take all rows from a backup.
-   *
-   * @param places says where ClickHouse finds a bucket
-   */
-  void restore(long storedId, IntFunction<String> places) {
-    Catalog catalog = place();
-    for (String node : catalog.holders(context.table())) {
-      var _ =
-          send(
-              outbox(node),
-              new IngestRequest.Restore(
-                  context.id(),
-                  context.table().id(),
-                  catalog.version(),
-                  storedId,
-                  Maps.toMap(catalog.bucketsOn(node, context.table()), places::apply)));
-    }
-    outboxes.values().forEach(outbox -> context.cancellation().await(outbox.reply));
   }
 
   private void add(String node, IngestRequest.Piece piece) {
@@ -137,17 +115,47 @@ final class Staging {
     outbox(node).rowsSent += rows;
   }
 
+  /** Whether a node has staged rows. */
+  public boolean hasRowsOn(String node) {
+    Outbox outbox = outboxes.get(node);
+    return outbox != null && outbox.rowsSent > 0;
+  }
+
   /**
    * Waits until the nodes have taken all rows, and gives how many each has.
    *
    * @param last whether no other sender is left, so that the rows must go to disk
    */
-  Map<String, Long> drain(boolean last) {
+  public Map<String, Long> drain(boolean last) {
     place();
-    outboxes.values().forEach(outbox -> flush(outbox, last));
-    outboxes.values().forEach(outbox -> context.cancellation().await(outbox.reply));
-    return outboxes.values().stream()
+    List<Outbox> used =
+        outboxes.values().stream()
+            .filter(outbox -> outbox.rowsSent > 0 || !outbox.pieces.isEmpty())
+            .toList();
+    used.forEach(outbox -> flush(outbox, last));
+    used.forEach(outbox -> cancellation.await(outbox.reply));
+    return used.stream()
         .collect(Collectors.toMap(outbox -> outbox.node.name(), outbox -> outbox.rowsSent));
+  }
+
+  /**
+   * Makes all rows durable on their nodes; or, if they are few, leaves that to {@link #prepare}.
+   */
+  void finish() {
+    appends =
+        placed == null
+            && outboxes.isEmpty()
+            && unplacedBytes <= LOGGED_BYTES
+            && mostPartitions.orElse(0) == 0;
+    if (appends) {
+      place();
+    } else {
+      var _ = drain(true);
+    }
+  }
+
+  boolean appends() {
+    return appends;
   }
 
   /** The buffered bytes, while nothing has been sent yet. */
@@ -160,36 +168,25 @@ final class Staging {
     other.unplaced.forEach(this::add);
   }
 
-  /**
-   * The outcome of the prepare phase.
-   *
-   * @param time a commit timestamp that is later than the snapshot of every query that has begun on
-   *     these nodes
-   */
-  record Prepared(long time, List<String> nodes, List<StoredBucket> slots) {}
-
-  Prepared prepare() {
-    Map<String, CompletableFuture<IngestReply.Prepared>> replies =
-        Maps.toMap(
-            outboxes.keySet(), node -> send(outbox(node), new IngestRequest.Prepare(context.id())));
-    replies.values().forEach(context.cancellation()::await);
-    List<StoredBucket> slots = new ArrayList<>();
-    replies.forEach(
-        (node, reply) ->
-            reply
-                .join()
-                .shared()
-                .forEach(bucket -> slots.add(StoredBucket.of(context.table(), bucket, node))));
-    return new Prepared(
-        replies.values().stream().mapToLong(reply -> reply.join().time()).max().orElseThrow(),
-        List.copyOf(replies.keySet()),
-        slots);
+  /** Starts the prepare phase, and gives the replies by their nodes' names. */
+  Map<String, CompletableFuture<IngestReply.Prepared>> prepare() {
+    boolean withRows = appends;
+    appends = false;
+    return Maps.toMap(
+        outboxes.keySet(),
+        node ->
+            send(
+                node,
+                withRows
+                    ? new IngestRequest.Append(
+                        id, table.id(), requireNonNull(placed).version(), take(outbox(node)))
+                    : new IngestRequest.Prepare(id)));
   }
 
   CompletableFuture<?> tellAll(IngestRequest<Reply.Done> request) {
     return CompletableFuture.allOf(
-        outboxes.values().stream()
-            .map(outbox -> send(outbox, request))
+        outboxes.keySet().stream()
+            .map(node -> send(node, request))
             .toArray(CompletableFuture<?>[]::new));
   }
 
@@ -201,57 +198,80 @@ final class Staging {
             .toArray(CompletableFuture<?>[]::new));
   }
 
-  void nodeLost(NodeAddress node) {
-    Outbox outbox = outboxes.get(node.name());
-    if (outbox != null) {
-      outbox.lost = true;
-      outbox.reply.completeExceptionally(down(node.name()));
-      context.cancellation().cancel(down(node.name()));
-    }
-  }
-
-  private void flush(Outbox outbox, boolean last) {
-    context.cancellation().await(outbox.reply);
-    List<Field> fields = context.stored();
-    var _ =
-        send(
-            outbox,
-            new IngestRequest.Stage(
-                context.id(),
-                context.table().id(),
-                requireNonNull(placed).version(),
-                fields.stream().map(Field::name).toList(),
-                CarriedValues.casts(fields),
-                List.copyOf(outbox.pieces),
-                outbox.rowsSent,
-                last));
-    outbox.rowsSent += outbox.pieces.stream().mapToLong(IngestRequest.Piece::rows).sum();
-    outbox.pieces.clear();
-    outbox.bytes = 0;
-  }
-
-  private <R extends Reply> CompletableFuture<R> send(Outbox outbox, IngestRequest<R> request) {
-    CompletableFuture<R> reply = messenger.send(outbox.node, request).copy();
+  /**
+   * Sends a request to a node, which takes part in the commit from now on. It throws if the node is
+   * down.
+   */
+  public <R extends Reply> CompletableFuture<R> send(String node, Request<R> request) {
+    Outbox outbox = outbox(node);
+    CompletableFuture<R> reply = here.messenger().send(outbox.node, request).copy();
     outbox.reply = reply;
     if (outbox.lost) {
-      reply.completeExceptionally(down(outbox.node.name()));
+      reply.completeExceptionally(down(node));
     }
     return reply;
   }
 
+  /** Has a node that has nothing to commit drop what it holds. */
+  public void dismiss(String node) {
+    Outbox outbox = outboxes.remove(node);
+    if (outbox != null) {
+      var _ = here.messenger().send(outbox.node, new IngestRequest.Discard(id));
+    }
+  }
+
+  void nodeLost(NodeAddress node) {
+    Outbox outbox = outboxes.get(node.name());
+    if (outbox != null && outbox.node.equals(node)) {
+      outbox.lost = true;
+      outbox.reply.completeExceptionally(down(node.name()));
+      cancellation.cancel(down(node.name()));
+    }
+  }
+
+  private void flush(Outbox outbox, boolean last) {
+    cancellation.await(outbox.reply);
+    long before = outbox.rowsSent;
+    var _ =
+        send(
+            outbox.node.name(),
+            new IngestRequest.Stage(
+                id,
+                table.id(),
+                requireNonNull(placed).version(),
+                take(outbox),
+                before,
+                last,
+                mostPartitions.orElse(Stagings.MOST_PARTITIONS)));
+  }
+
+  private IngestRequest.Rows take(Outbox outbox) {
+    List<Field> fields = InsertContext.stored(table);
+    IngestRequest.Rows rows =
+        new IngestRequest.Rows(
+            fields.stream().map(Field::name).toList(),
+            CarriedValues.casts(fields),
+            List.copyOf(outbox.pieces));
+    outbox.rowsSent += outbox.pieces.stream().mapToLong(IngestRequest.Piece::rows).sum();
+    outbox.pieces.clear();
+    outbox.bytes = 0;
+    return rows;
+  }
+
   private Outbox outbox(String node) {
-    return outboxes.computeIfAbsent(node, name -> new Outbox(address(name)));
+    return outboxes.computeIfAbsent(
+        node,
+        name ->
+            new Outbox(
+                here.cluster().liveNodes().stream()
+                    .filter(live -> live.name().equals(name))
+                    .findAny()
+                    .orElseThrow(() -> down(name))));
   }
 
-  private NodeAddress address(String name) {
-    return cluster.liveNodes().stream()
-        .filter(node -> node.name().equals(name))
-        .findAny()
-        .orElseThrow(() -> down(name));
-  }
-
-  private static WeftException down(String node) {
+  public WeftException down(String node) {
     return new WeftException(
-        ErrorCode.NETWORK_ERROR, "Node " + node + ", which gets rows of the INSERT, is down");
+        ErrorCode.NETWORK_ERROR,
+        "The node " + node + " holds some of the table's rows, and is down");
   }
 }

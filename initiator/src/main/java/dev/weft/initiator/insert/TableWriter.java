@@ -5,6 +5,7 @@ import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.sql.tree.InsertHead;
 import java.io.IOException;
+import java.util.function.DoubleConsumer;
 import java.util.function.IntFunction;
 
 /** Stores the rows of an INSERT in one kind of table. Its methods block. */
@@ -12,7 +13,16 @@ public interface TableWriter {
   /** Opens the INSERT's rows on this node. */
   interface Rows {
     RowSource open() throws IOException;
+
+    /** Whether the INSERT can begin again after they were opened. It may wait for the client. */
+    boolean areRepeatable() throws IOException;
   }
+
+  /**
+   * The table has changed since the INSERT was resolved. It has written nothing, and may begin
+   * again.
+   */
+  final class Outdated extends RuntimeException {}
 
   /** The context, without any default that this node must not compute. */
   InsertContext vetted(InsertContext context);
@@ -33,5 +43,6 @@ public interface TableWriter {
       throws IOException;
 
   /** See {@link Inserts#restore}. */
-  void restore(InsertContext context, long storedId, IntFunction<String> places);
+  void restore(
+      InsertContext context, long storedId, IntFunction<String> places, DoubleConsumer progress);
 }

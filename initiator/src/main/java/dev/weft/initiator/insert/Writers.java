@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A node's share of each INSERT ... SELECT: it reads its own task of stage 0, and stages the rows
@@ -27,38 +26,39 @@ import org.jspecify.annotations.Nullable;
  */
 final class Writers {
 
-  private final Messenger messenger;
+  private final Transactions transactions;
   private final ClusterView cluster;
   private final Engine engine;
   private final Dispatcher dispatcher;
   private final Map<String, Writer> running = new ConcurrentHashMap<>();
 
-  private Writers(Messenger messenger, ClusterView cluster, Engine engine, Dispatcher dispatcher) {
-    this.messenger = messenger;
-    this.cluster = cluster;
+  private Writers(Transactions transactions, Engine engine, Dispatcher dispatcher) {
+    this.transactions = transactions;
+    this.cluster = transactions.cluster();
     this.engine = engine;
     this.dispatcher = dispatcher;
   }
 
-  static void serve(
-      Messenger messenger, ClusterView cluster, Engine engine, Dispatcher dispatcher) {
-    Writers writers = new Writers(messenger, cluster, engine, dispatcher);
+  static void serve(Transactions transactions, Engine engine, Dispatcher dispatcher) {
+    Messenger messenger = transactions.messenger();
+    Writers writers = new Writers(transactions, engine, dispatcher);
     messenger.handle(IngestRequest.Write.class, writers::start);
     messenger.handle(IngestRequest.Stop.class, writers::stop);
-    cluster.onNodeLost(node -> writers.running.values().forEach(writer -> writer.nodeLost(node)));
+    writers.cluster.onNodeLost(
+        node -> writers.running.values().forEach(writer -> writer.nodeLost(node)));
   }
 
   private CompletableFuture<IngestReply.Written> start(IngestRequest.Write request) {
     Writer writer = new Writer(request);
-    running.put(request.insert(), writer);
+    running.put(request.transaction(), writer);
     // As a dependent stage, the future also fails if no thread can be started.
     return CompletableFuture.completedFuture(writer)
         .thenApplyAsync(Writer::write, Pools.BLOCKING)
-        .whenComplete((_, _) -> running.remove(request.insert()));
+        .whenComplete((_, _) -> running.remove(request.transaction()));
   }
 
   private CompletableFuture<Reply.Done> stop(IngestRequest.Stop request) {
-    Writer writer = running.get(request.insert());
+    Writer writer = running.get(request.transaction());
     if (writer != null) {
       writer.cancellation.cancel(
           new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The INSERT was cancelled"));
@@ -69,7 +69,6 @@ final class Writers {
   private final class Writer {
     private final IngestRequest.Write request;
     private final Cancellation cancellation = new Cancellation();
-    private volatile @Nullable Staging staging;
 
     Writer(IngestRequest.Write request) {
       this.request = request;
@@ -77,32 +76,33 @@ final class Writers {
 
     IngestReply.Written write() {
       QueryRequest.Run run = request.run();
-      // Cancelling under the insert's own id would also break what other writers stage here.
-      String calls = request.insert() + "-writer";
+      // The initiator may be this node, and has calls under the transaction's own id.
+      String calls = request.transaction() + "-writer";
       cancellation.onCancel(_ -> engine.cancel(calls));
-      try {
+      try (Stagings rows =
+          transactions.stagings(
+              request.transaction(),
+              run.session().settings(),
+              cancellation,
+              () -> cluster.catalogSince(run.schedule().catalogVersion()))) {
         InsertContext context =
             InsertContext.of(
-                request.insert(),
+                request.transaction(),
                 request.target(),
                 cluster,
                 run.session(),
                 new RowEvaluator(engine, calls, run.session()),
                 cancellation);
-        Staging rows =
-            new Staging(
-                context,
-                messenger,
-                cluster,
-                () -> cluster.catalogSince(run.schedule().catalogVersion()));
-        staging = rows;
+
         boolean whole =
             run.plan().stages().getFirst().placement() instanceof Stage.Placement.Single;
         try (RunningQuery query = dispatcher.startHere(run)) {
           cancellation.onCancel(query::cancel);
-          long count = rows.write(new QuerySource(context, () -> query, whole));
-          return new IngestReply.Written(count, rows.drain(false), query.reports().ended());
+          long count = rows.write(context, new QuerySource(context, () -> query, whole));
+          return new IngestReply.Written(count, rows.drain(), query.reports().ended());
         }
+      } catch (TableWriter.Outdated _) {
+        throw Transaction.aborted();
       } catch (IOException | RuntimeException failure) {
         // What a cancellation breaks on its way is not the cause.
         cancellation.check();
@@ -111,12 +111,10 @@ final class Writers {
     }
 
     void nodeLost(NodeAddress node) {
-      Staging rows = staging;
+
       if (node.equals(request.run().initiator())) {
         cancellation.cancel(
             new WeftException(ErrorCode.NETWORK_ERROR, "Node " + node.name() + " was lost"));
-      } else if (rows != null) {
-        rows.nodeLost(node);
       }
     }
   }

@@ -89,7 +89,7 @@ final class WritingQuery {
   /** Ends the query on all nodes. The futures are done when those send no more rows. */
   List<CompletableFuture<?>> stop() {
     if (!finished) {
-      var _ = messenger.sendAll(writers, new IngestRequest.Stop(request.insert()));
+      var _ = messenger.sendAll(writers, new IngestRequest.Stop(request.transaction()));
       var _ = messenger.sendAll(nodes, new QueryRequest.Cancel(request.run().query()));
     }
     return replies;

@@ -97,12 +97,19 @@ public final class ClientConnection {
     sinceNanos = System.nanoTime();
   }
 
-  /** Cancels the running statement, and any that has arrived but not begun. */
-  synchronized void end(WeftException reason) {
+  /**
+   * Cancels the running statement, and any that has arrived but not begun.
+   *
+   * @param onIdle is run once the running statement has ended
+   */
+  synchronized void end(WeftException reason, Runnable onIdle) {
     ended = reason;
     admitted.complete(false);
-    if (running != null) {
-      running.cancel(reason);
+    if (running == null) {
+      onIdle.run();
+    } else {
+      running.abandon(reason);
+      running.onClose(onIdle);
     }
   }
 

@@ -96,10 +96,14 @@ public final class Connections {
     return connection;
   }
 
-  /** Forgets a connection that has closed, and cancels its statement. */
+  /**
+   * Cancels the statement of a connection that has closed. DDL goes on, so KILL can find it until
+   * it has ended.
+   */
   public void closed(ClientConnection connection) {
-    open.remove(connection.id());
-    connection.end(new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The client disconnected"));
+    connection.end(
+        new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The client disconnected"),
+        () -> open.remove(connection.id()));
   }
 
   /** Refuses statements from now on. */

@@ -40,6 +40,7 @@ public final class Execution implements AutoCloseable {
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
   private final Set<Thread> waiting = new HashSet<>();
   private volatile IntSupplier scannedPercent = () -> 100;
+  private final CompletableFuture<WeftException> stopped = new CompletableFuture<>();
   private Runnable leaveQueue = () -> {};
 
   Execution(Origin origin, Trace trace, Runnable onClose) {
@@ -67,9 +68,20 @@ public final class Execution implements AutoCloseable {
   }
 
   /** Never blocks. Only the first reason counts. */
-  public synchronized void cancel(WeftException reason) {
+  public void cancel(WeftException reason) {
+    abandon(reason);
+    stopped.complete(reason);
+  }
+
+  /** Cancels it because its client has gone. */
+  synchronized void abandon(WeftException reason) {
     cancelled.complete(reason);
     waiting.forEach(Thread::interrupt);
+  }
+
+  /** Like {@link #onCancel}, but not for the loss of the client, which DDL outlasts. */
+  void onStop(Consumer<WeftException> action) {
+    var _ = stopped.thenAcceptAsync(action, Pools.CLIENTS);
   }
 
   /** Runs the action, which may block, on another thread if the statement is cancelled. */

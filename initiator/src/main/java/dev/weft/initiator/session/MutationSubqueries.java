@@ -22,12 +22,12 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * Runs the subqueries of a DELETE or an UPDATE, and puts their results in their place. Each node
- * changes its rows by itself, and so could neither read another table whole nor be sure to see the
- * same rows as the others.
+ * Runs the subqueries of a DELETE or an UPDATE, and puts their results in their place. Each
+ * attached server changes its rows by itself, and so could neither read another table whole nor be
+ * sure to see the same rows as the others.
  */
 record MutationSubqueries(Queries queries, SessionState state, Execution execution) {
-  /** The results are stored in the catalog with the change, until every node has applied it. */
+  /** Within ClickHouse's usual max_query_size. */
   private static final int MOST_CHARACTERS = 200_000;
 
   /** The statement's text. */

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a query, with retries. Until it has returned a row, the query starts again if it
- * loses a node or its buckets move, if a broadcast is far too large, if ClickHouse runs out of
- * memory, or if a sharding key that it relied on is no longer known to hold.
+ * loses a node or its buckets move, if a table is rewritten before it is read, if a broadcast is
+ * far too large, if ClickHouse runs out of memory, or if a sharding key that it relied on is no
+ * longer known to hold.
  */
 final class QueryRows implements Result.Rows {
   /** The attempts after the first. */
@@ -143,6 +144,8 @@ final class QueryRows implements Result.Rows {
     Settings settings = session.settings();
     if (query.oversized().isPresent()) {
       oversized.add(query.oversized().getAsInt());
+    } else if (failure.code() == ErrorCode.UNKNOWN_TABLE) {
+      return dispatcher.isOutdated(planned.plan());
     } else if (failure.code() == ErrorCode.NO_SUCH_DATA_PART
         && settings.get(Settings.COLOCATION) == Colocation.CHECKED) {
       session = session.with(Settings.COLOCATION, "never");

@@ -6,7 +6,14 @@ import java.util.List;
 
 /** What a statement gives. */
 public sealed interface Result {
-  record Done(long rowsWritten) implements Result {}
+  /**
+   * @param rowsMatched for an UPDATE, also the rows that had their new values already
+   */
+  record Done(long rowsWritten, long rowsMatched) implements Result {
+    public Done(long rowsWritten) {
+      this(rowsWritten, rowsWritten);
+    }
+  }
 
   /** Rows, for one thread at a time. Closing them early stops the query. */
   non-sealed interface Rows extends Result, BlockStream {

@@ -52,7 +52,7 @@ final class SettingRules {
               "max_(rows|bytes)_to_read|max_(insert_)?threads|max_(insert_)?block_size|min_insert_block_size_(rows|bytes)",
               "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm",
               "use_(query|query_condition|uncompressed)_cache|enable_filesystem_cache|log_queries|send_logs_level",
-              "(send|receive|connect)_timeout|(wait_for_)?async_insert|(mutations|alter)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",
+              "(send|receive|connect)_timeout|(wait_for_)?async_insert\\w*|max_partitions_per_insert_block|(mutations|alter|lightweight_deletes)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",
               "distributed_(ddl_task_timeout|foreground_insert|product_mode)|insert_distributed_sync",
               "(max_replica_delay|fallback_to_stale_replicas)_for_distributed_queries"));
 

@@ -10,7 +10,6 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.LocalEngine;
-import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
@@ -51,7 +50,7 @@ public final class StatementExecutor {
       MasterClient master,
       Dispatcher dispatcher,
       Inserts inserts,
-      @Nullable Backups backups,
+      @Nullable StoredTables stored,
       Connections connections,
       Engine engine,
       OwnEngine ownEngine,
@@ -61,7 +60,7 @@ public final class StatementExecutor {
     this.ownEngine = ownEngine;
     this.queries = new Queries(cluster, master, dispatcher, ownEngine, system);
     this.rules = new SettingRules(engine, ownEngine);
-    this.writes = new Writes(cluster, master, inserts, backups, ownEngine, queries, rules);
+    this.writes = new Writes(cluster, master, inserts, stored, ownEngine, queries, rules);
     this.globals = new Globals(cluster, master);
     this.router =
         new StatementRouter(cluster, ownEngine, queries, rules, new QueryParameters(engine));

@@ -6,7 +6,9 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
-import dev.weft.initiator.backup.Backups;
+import dev.weft.ckbridge.input.Cancellation;
+import dev.weft.initiator.change.ChangeCall;
+import dev.weft.initiator.change.TableChanges;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.CreateAsSelect;
@@ -25,17 +27,38 @@ record Writes(
     ClusterView cluster,
     MasterClient master,
     Inserts inserts,
-    @Nullable Backups backups,
+    @Nullable StoredTables stored,
     OwnEngine ownEngine,
     Queries queries,
     SettingRules rules) {
   /**
-   * A master cannot be stopped halfway, so the client waits for the true outcome even if killed.
+   * A commit cannot be stopped halfway, so the client waits for the true outcome even if killed.
    */
   Result define(
       Statement.Definition statement, Session session, SessionState state, Execution execution) {
-    if (backups != null && backups.execute(statement, state)) {
+    Cancellation cancellation = new Cancellation();
+    execution.onStop(cancellation::cancel);
+    if (stored != null
+        && stored.backups().execute(statement, state, cancellation, execution.trace())) {
       return new Result.Done(0);
+    }
+    if (stored != null && TableChanges.takes(statement.ddl())) {
+      SessionState whole = state.with(state.settings().without(Settings.MIN_SCAN_PERCENT.name()));
+      TableChanges.Outcome outcome =
+          stored
+              .changes()
+              .run(
+                  new ChangeCall(
+                      statement,
+                      state,
+                      cancellation,
+                      select -> queries.select(select, whole, execution),
+                      execution.trace()));
+      noteChange(statement.ddl(), session);
+      if (statement.ddl() instanceof Ddl.Mutation) {
+        execution.trace().wrote(outcome.changed());
+      }
+      return new Result.Done(outcome.changed(), outcome.matched());
     }
     if (statement.ddl() instanceof Ddl.CreateTable create && create.query() != null) {
       var _ = statement.requireWhole();

@@ -3,6 +3,7 @@ package dev.weft.ittests.dispatch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import com.google.common.collect.Multiset;
 import dev.weft.bench.cluster.LocalCluster;
 import dev.weft.ckbridge.server.TestClusterLayout;
 import dev.weft.ittests.Eventually;
@@ -180,6 +181,9 @@ class ChaosTest {
       throws Exception {
     try (fleet;
         Traffic traffic = new Traffic(fleet, atomic, 3, SEED)) {
+      if (atomic) {
+        traffic.changeTables(SEED);
+      }
       List<CompletableFuture<Void>> harming = new ArrayList<>();
       for (String role : roles) {
         Random random = new Random(SEED + role.length());
@@ -198,7 +202,12 @@ class ChaosTest {
                 work -> Thread.ofPlatform().start(work)));
       }
       CompletableFuture.allOf(harming.toArray(CompletableFuture<?>[]::new)).join();
-      System.out.println("Under " + faults + " faults: " + traffic.finish());
+      Multiset<String> outcomes = traffic.finish();
+      System.out.println("Under " + faults + " faults: " + outcomes);
+      if (atomic && faults >= 20) {
+        assertThat(outcomes)
+            .contains("DELETE succeeded", "redistribution succeeded", "ALTER succeeded");
+      }
       assertThat(fleet.internalErrors()).isEmpty();
     }
   }

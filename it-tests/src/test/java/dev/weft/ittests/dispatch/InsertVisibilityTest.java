@@ -9,10 +9,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -63,6 +63,7 @@ class InsertVisibilityTest {
   void aQuerySeesAllOfAnInsertOrNone() throws Exception {
     create("racing");
     AtomicInteger acknowledged = new AtomicInteger();
+    Set<Integer> counts = ConcurrentHashMap.newKeySet();
     try (ExecutorService clients = Executors.newCachedThreadPool()) {
       List<Future<?>> writers =
           IntStream.range(0, 3)
@@ -70,13 +71,13 @@ class InsertVisibilityTest {
                   node ->
                       clients.submit(
                           () -> {
-                            for (int batch = node; batch < 45; batch += 3) {
+                            for (int batch = node; counts.size() < 5 && batch < 6_000; batch += 3) {
                               ask(node, batch("racing", batch));
                               acknowledged.incrementAndGet();
                             }
                           }))
               .toList();
-      Set<Integer> counts = new HashSet<>();
+
       for (int turn = 0; !writers.stream().allMatch(Future::isDone); turn++) {
         int least = acknowledged.get() * ROWS;
         int count =

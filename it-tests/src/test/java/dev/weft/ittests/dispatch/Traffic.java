@@ -8,6 +8,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import com.google.common.collect.TreeMultiset;
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.Mode;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Clients that insert, query and run DDL through any node, and hold every answer against what they
@@ -41,7 +43,14 @@ final class Traffic implements AutoCloseable {
       FIXED_ROWS / 2 + "\t" + (long) (FIXED_ROWS / 2) * (FIXED_ROWS / 2 - 1);
 
   private static final String BATCHES =
-      "SELECT batch, count(*), sum(n) FROM (SELECT * FROM chaos.facts UNION ALL SELECT * FROM chaos.copies) t GROUP BY batch";
+      "SELECT batch, count(*), sum(n) FROM (SELECT batch, n FROM chaos.facts UNION ALL SELECT batch, n FROM chaos.copies) t GROUP BY batch";
+
+  private static final List<String> ALTERATIONS =
+      List.of(
+          "MODIFY SETTING distribution = 'hash(batch)', buckets = 3",
+          "ADD COLUMN IF NOT EXISTS extra Int8",
+          "MODIFY SETTING distribution = 'hash(n)', buckets = 6",
+          "DROP COLUMN IF EXISTS extra");
 
   private final Fleet fleet;
   private final boolean atomic;
@@ -50,6 +59,12 @@ final class Traffic implements AutoCloseable {
   private final AtomicInteger numbers = new AtomicInteger();
   private final Set<Integer> acknowledged = ConcurrentHashMap.newKeySet();
   private final Set<Integer> refused = ConcurrentHashMap.newKeySet();
+
+  /** The batches for which a DELETE was sent, and those for which it was acknowledged. */
+  private final Set<Integer> doomed = ConcurrentHashMap.newKeySet();
+
+  private final Set<Integer> deleted = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger alterations = new AtomicInteger();
 
   /** Whether each table must exist; one is absent while that is not known. */
   private final Map<String, Boolean> tables = new ConcurrentHashMap<>();
@@ -82,20 +97,60 @@ final class Traffic implements AutoCloseable {
         IntStream.range(0, FIXED_ROWS)
             .mapToObj(n -> n + "," + 2 * n)
             .collect(Collectors.joining("\n", "INSERT INTO chaos.fixed FORMAT CSV\n", "")));
-    List<Consumer<Random>> steps =
-        List.of(this::insert, this::insert, this::count, this::join, this::define);
-    for (Consumer<Random> step : steps) {
-      Random random = new Random(seed + clients.size());
-      clients.add(
-          CompletableFuture.runAsync(
-              () -> {
-                while (!stopped) {
-                  step.accept(random);
-                  Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(random.nextInt(300)));
-                }
-              },
-              work -> Thread.ofPlatform().daemon().start(work)));
+    Stream.<Consumer<Random>>of(this::insert, this::insert, this::count, this::join, this::define)
+        .forEach(step -> start(step, 300, seed));
+  }
+
+  /**
+   * Adds a stream of small inserts, deletes, and redistributions and other changes of the table
+   * that they go to.
+   */
+  void changeTables(long seed) {
+    start(this::insert, 40, seed);
+    start(this::delete, 1_500, seed);
+    start(this::alter, 3_000, seed);
+  }
+
+  private void start(Consumer<Random> step, int mostPauseMillis, long seed) {
+    Random random = new Random(seed + clients.size());
+    clients.add(
+        CompletableFuture.runAsync(
+            () -> {
+              while (!stopped) {
+                step.accept(random);
+                Uninterruptibles.sleepUninterruptibly(
+                    Duration.ofMillis(random.nextInt(mostPauseMillis)));
+              }
+            },
+            work -> Thread.ofPlatform().daemon().start(work)));
+  }
+
+  private void delete(Random random) {
+    int batch = 1 + random.nextInt(numbers.get() + 1);
+    if (acknowledged.contains(batch)
+        && doomed.add(batch)
+        && note(
+                "DELETE",
+                fleet.ask(
+                    random.nextInt(nodes),
+                    "DELETE FROM " + tableOf(batch) + " WHERE batch = " + batch))
+            .isGood()) {
+      deleted.add(batch);
     }
+  }
+
+  private void alter(Random random) {
+    String commands = ALTERATIONS.get(alterations.get() % ALTERATIONS.size());
+    if (note(
+            commands.startsWith("MODIFY") ? "redistribution" : "ALTER",
+            fleet.ask(random.nextInt(nodes), "ALTER TABLE chaos.facts " + commands))
+        .isGood()) {
+      alterations.incrementAndGet();
+    }
+  }
+
+  private String tableOf(int batch) {
+    return atomic && batch % 4 == 0 ? "chaos.copies" : "chaos.facts";
   }
 
   /**
@@ -109,11 +164,7 @@ final class Traffic implements AutoCloseable {
             .mapToObj(n -> "(" + batch + "," + n + ")")
             .collect(
                 Collectors.joining(
-                    ",",
-                    "INSERT INTO chaos."
-                        + (atomic && batch % 4 == 0 ? "copies" : "facts")
-                        + " VALUES ",
-                    ""));
+                    ",", "INSERT INTO " + tableOf(batch) + " (batch, n) VALUES ", ""));
     if (atomic && random.nextBoolean()) {
       for (int good = 0; good < 2 && !stopped; ) {
         if (note(
@@ -143,22 +194,27 @@ final class Traffic implements AutoCloseable {
 
   private void count(Random random) {
     Set<Integer> before = Set.copyOf(acknowledged);
+    Set<Integer> gone = Set.copyOf(deleted);
     Fleet.Answer answer =
         note(
             "query",
             fleet.ask(
                 random.nextInt(nodes), MODES.get(random.nextInt(MODES.size())).query(), BATCHES));
     if (answer.isGood()) {
-      checkBatches(answer.text(), before);
+      assertThat(Sets.intersection(checkBatches(answer.text(), before), gone))
+          .as("deleted batches that are there")
+          .isEmpty();
     }
   }
 
-  private void checkBatches(String text, Set<Integer> acknowledgedBefore) {
+  /** Gives the batches that are there. */
+  @CanIgnoreReturnValue
+  private Set<Integer> checkBatches(String text, Set<Integer> acknowledgedBefore) {
     Map<Integer, String> seen = new HashMap<>();
     text.lines()
         .map(line -> line.split("\t", 2))
         .forEach(row -> assertThat(seen.put(Integer.valueOf(row[0]), row[1])).isNull());
-    assertThat(Sets.difference(acknowledgedBefore, seen.keySet()))
+    assertThat(Sets.difference(acknowledgedBefore, Sets.union(seen.keySet(), doomed)))
         .as("acknowledged batches that are lost")
         .isEmpty();
     assertThat(Sets.intersection(refused, seen.keySet()))
@@ -172,6 +228,7 @@ final class Traffic implements AutoCloseable {
                         && !batch.getValue().equals(ROWS + "\t" + ROWS * (ROWS - 1) / 2)))
         .as("batches that are there in part, or twice")
         .isEmpty();
+    return seen.keySet();
   }
 
   private void join(Random random) {
@@ -259,7 +316,8 @@ final class Traffic implements AutoCloseable {
     for (int index = 0; index < nodes; index++) {
       int node = index;
       Eventually.until("the cluster is whole", () -> fleet.ask(node, BATCHES).isGood());
-      checkBatches(fleet.run(node, BATCHES), acknowledged);
+      assertThat(Sets.intersection(checkBatches(fleet.run(node, BATCHES), acknowledged), deleted))
+          .isEmpty();
       // Each master plans one of these.
       for (int turn = 0; turn < 3; turn++) {
         listings.add(fleet.run(node, "SHOW TABLES FROM chaos"));

@@ -2,24 +2,23 @@ package dev.weft.ittests.insert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.server.MasterServer;
-import dev.weft.initiator.dispatch.AdmissionTicket;
+import dev.weft.initiator.change.TableChanges;
 import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
-import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.dispatch.Origin;
-import dev.weft.initiator.dispatch.QueryWatcher;
-import dev.weft.initiator.dispatch.TaskReports;
 import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
+import dev.weft.initiator.insert.Transactions;
+import dev.weft.ittests.tables.Definer;
 import dev.weft.master.MasterService;
-import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
@@ -28,6 +27,7 @@ import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Statement;
 import dev.weft.storage.buckets.Membership;
 import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.change.NodeChanges;
 import dev.weft.storage.disk.LocalDisk;
 import dev.weft.storage.ingest.Ingest;
 import dev.weft.storage.snapshot.Timeline;
@@ -53,6 +53,8 @@ final class InProcessNode implements AutoCloseable {
   private final ZooKeeperCluster cluster;
   private final LocalDisk disk;
   private final Inserts inserts;
+  private final Ingest ingest;
+  private final Definer definer;
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   InProcessNode(Path folder) throws IOException {
@@ -77,31 +79,44 @@ final class InProcessNode implements AutoCloseable {
     commits = new CommitLog(cluster.curator());
     disk = own(new LocalDisk(folder, folder.resolve("engine"), engine, cluster));
     Membership.join("node", folder, disk, cluster);
-    Ingest ingest = own(recover());
+    ingest = own(recover());
     NodeStorage storage = own(new NodeStorage(transport, engine, cluster, disk));
-    storage.start(ingest::settle);
+    storage.start(ingest);
+    NodeChanges changes = new NodeChanges(ingest, storage);
+    changes.serve(transport);
     ingest.serve(transport, storage::whenWritable);
     cluster.leaseNode(transport.address());
     Dispatcher dispatcher =
         own(new Dispatcher(transport, transport.exchanges(), cluster, new BucketAssigner()));
+    Transactions transactions = new Transactions(transport, cluster, commits);
     inserts =
         new Inserts(
             cluster,
             engine,
             dispatcher.master(),
-            new BucketWriter(transport, cluster, commits, engine, dispatcher));
+            new BucketWriter(transactions, engine, dispatcher));
+    definer =
+        new Definer(
+            dispatcher.master(),
+            own(
+                new TableChanges(
+                    transactions, cluster.store(), engine, dispatcher.master(), changes::read)));
   }
 
   Ingest recover() {
-    return Ingest.recover(engine, commits, new Timeline(engine), disk);
+    return Ingest.recover(engine, cluster, commits, new Timeline(engine), disk);
   }
 
-  void open(String insert) {
-    commits.open(insert, cluster.latestCatalog());
+  /** Opens an insert into {@code t}, and gives its id. */
+  String open() {
+    String transaction = CommitLog.newTransaction();
+    Catalog catalog = cluster.latestCatalog();
+    commits.open(transaction, List.of(catalog.table("default", "t")), catalog);
+    return CommitLog.insertId(transaction, tableId());
   }
 
   void define(String sql) {
-    new MasterClient(transport, cluster).change(new MasterRequest.Define(sql, session(CLICKHOUSE)));
+    definer.run(sql, session(CLICKHOUSE));
   }
 
   /** Makes the table {@code t} anew. */
@@ -121,13 +136,15 @@ final class InProcessNode implements AutoCloseable {
   /** Commits an insert into {@code t}, of which the node has been told nothing. */
   CommitLog.Outcome commit(String insert) {
     return commits.commit(
-        insert,
-        cluster.latestCatalog().table("default", "t"),
+        List.of(
+            new CommitLog.Write(
+                insert,
+                cluster.latestCatalog().table("default", "t"),
+                List.of("node"),
+                List.of(disk.folderId()),
+                List.of())),
         "",
-        1,
-        List.of("node"),
-        List.of(disk.folderId()),
-        List.of());
+        1);
   }
 
   long tableId() {
@@ -143,13 +160,7 @@ final class InProcessNode implements AutoCloseable {
         session(settings),
         Origin.NONE,
         select -> engine.stream(EngineCall.internal(), select.sql()),
-        new QueryWatcher() {
-          @Override
-          public void queued(AdmissionTicket place) {}
-
-          @Override
-          public void dispatched(TaskReports attempt) {}
-        });
+        Definer.UNWATCHED);
   }
 
   long insert(Settings settings, String sql) {
@@ -158,6 +169,7 @@ final class InProcessNode implements AutoCloseable {
 
   /** Some expressions over all buckets of {@code t}, as ClickHouse's TSV, in order. */
   List<String> rows(String selected) {
+    ingest.flush();
     return query("SELECT %s FROM merge(weft_buckets, '^t%s_')".formatted(selected, tableId()))
         .stream()
         .sorted()
@@ -165,7 +177,8 @@ final class InProcessNode implements AutoCloseable {
   }
 
   List<String> stagingTables() {
-    return query("SELECT name FROM system.tables WHERE database = 'weft_staging'");
+    return query(
+        "SELECT name FROM system.tables WHERE database = 'weft_staging' AND NOT startsWith(name, 'trial')");
   }
 
   List<String> query(String sql) {

@@ -4,6 +4,7 @@ import static dev.weft.ittests.insert.InProcessNode.STRICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Stopwatch;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.NativeWriter;
@@ -24,12 +25,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -38,6 +41,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An INSERT is stored whole or not at all, whatever interrupts it. */
 class InsertCommitTest {
@@ -81,6 +87,7 @@ class InsertCommitTest {
         "CREATE OR REPLACE TABLE t (a UInt64) PARTITION BY a SETTINGS buckets = 1, max_parts_in_total = 3");
     node.insert(STRICT, "VALUES (1), (2)");
     node.insert(STRICT, "VALUES (3), (4), (5)");
+    assertThat(node.rows("count()")).containsExactly("5");
 
     assertThatThrownBy(() -> node.insert(STRICT, "VALUES (6)"))
         .hasMessageContaining("Too many parts (5)")
@@ -92,6 +99,64 @@ class InsertCommitTest {
         "ALTER TABLE t DROP PARTITION 1, DROP PARTITION 2, DROP PARTITION 3, DROP PARTITION 5");
     node.insert(STRICT, "VALUES (6)");
     assertThat(node.rows("a")).containsExactly("4", "6");
+  }
+
+  @Test
+  void manyPartsSlowAnInsertDownBeforeTheyRefuseIt() {
+    node.table("a UInt64", "buckets = 1, parts_to_delay_insert = 2, parts_to_throw_insert = 4");
+    node.engine.execute(
+        EngineCall.internal(),
+        "SYSTEM STOP MERGES " + BucketTables.qualifiedName(node.tableId(), 0));
+    for (int parts = 0; parts < 4; parts++) {
+      Stopwatch time = Stopwatch.createStarted();
+      node.insert(STRICT, "VALUES (1)");
+      assertThat(time.elapsed()).isGreaterThanOrEqualTo(Duration.ofMillis(500L * (parts - 1)));
+      assertThat(node.rows("uniqExact(_part)")).containsExactly("" + (parts + 1));
+    }
+    assertThatThrownBy(() -> node.insert(STRICT, "VALUES (1)"))
+        .hasMessageContainingAll("Too many parts (4)", "parts_to_throw_insert");
+  }
+
+  /** Its rows reach ClickHouse only after the commit, when it must be too late to fail. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ") ORDER BY intDiv(1, a)",
+        ") PARTITION BY toDate(s)",
+        ", INDEX i intDiv(1, a) TYPE minmax) ORDER BY a",
+        ", PROJECTION p (SELECT sum(intDiv(1, a)))) ORDER BY a",
+        ") ORDER BY a TTL toDate(s) + INTERVAL 1 DAY",
+        ") ENGINE = CollapsingMergeTree(a) ORDER BY s"
+      })
+  void aSmallInsertThatClickHouseWouldRefuseIsRefusedBeforeItsCommit(String definition) {
+    node.define("CREATE OR REPLACE TABLE t (a Int8, s String" + definition);
+    assertThatThrownBy(() -> node.insert(STRICT, "VALUES (0, 'no date')"))
+        .hasMessageNotContainingAny("committed", "weft_");
+    node.insert(STRICT, "VALUES (1, '2100-01-01')");
+    assertThat(node.rows("a")).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "DELETE FROM t WHERE a < 10 | 0",
+        "ALTER TABLE t ADD COLUMN b Int8 DEFAULT 3, COMMENT COLUMN a 'x' | 1",
+        "ALTER TABLE t DROP PARTITION tuple() | 0"
+      })
+  void aChangeInTheMiddleOfAnInsertLeavesItAlone(String change, int left) {
+    node.insert(STRICT, "VALUES (1)");
+    AtomicBoolean first = new AtomicBoolean(true);
+    assertThat(
+            interrupted(
+                    () -> {
+                      if (first.getAndSet(false)) {
+                        node.define(change);
+                      }
+                    })
+                .run())
+        .isEqualTo(2_000_000);
+    assertThat(node.rows("count()")).containsExactly("" + (2_000_000 + left));
   }
 
   @Test
@@ -129,17 +194,17 @@ class InsertCommitTest {
   void recoveryPublishesEachCommittedPartOnceAndDropsTheRest() {
     long table = node.tableId();
     String bucket = BucketTables.qualifiedName(table, 0);
-    String committed = "weft_staging.v1_aa_" + table + "_0";
-    String open = "weft_staging.v1_bb_" + table + "_0";
-    node.open("aa");
-    node.open("bb");
-    assertThat(node.commit("aa")).isEqualTo(CommitLog.Outcome.COMMITTED);
+    String first = node.open();
+    String second = node.open();
+    String committed = "weft_staging.v1_" + first + "_" + table + "_0";
+    String open = "weft_staging.v1_" + second + "_" + table + "_0";
+    assertThat(node.commit(first)).isEqualTo(CommitLog.Outcome.COMMITTED);
     Stream.of(
             "CREATE TABLE " + committed + " AS " + bucket,
             "CREATE TABLE " + open + " AS " + bucket,
             "INSERT INTO " + open + " SELECT 9",
             "INSERT INTO " + committed + " SELECT 1",
-            // What a crash inside MOVE PARTITION leaves: one part, linked into both tables.
+            // What a crash after ATTACH PARTITION leaves: one part, linked into both tables.
             "ALTER TABLE " + bucket + " ATTACH PARTITION ALL FROM " + committed,
             "INSERT INTO " + committed + " SELECT 2")
         .forEach(sql -> node.engine.execute(EngineCall.internal(), sql));
@@ -147,7 +212,7 @@ class InsertCommitTest {
     node.recover().close();
 
     assertThat(node.rows("a")).containsExactly("1", "2");
-    assertThat(node.commit("bb")).isEqualTo(CommitLog.Outcome.ABORTED);
+    assertThat(node.commit(second)).isEqualTo(CommitLog.Outcome.ABORTED);
   }
 
   @Test
@@ -156,15 +221,21 @@ class InsertCommitTest {
     IngestRequest.Piece piece =
         new IngestRequest.Piece(
             0, 1, NativeWriter.toBytes(List.of(new Field("a", Types.UINT64)), one));
-    node.open("cc");
+    String insert = node.open();
     node.transport
         .send(
             node.transport.address(),
             new IngestRequest.Stage(
-                "cc", node.tableId(), 0, List.of("a"), "", List.of(piece), 0, true))
+                insert,
+                node.tableId(),
+                0,
+                new IngestRequest.Rows(List.of("a"), "", List.of(piece)),
+                0,
+                true,
+                0))
         .join();
     assertThat(node.rows("a")).isEmpty();
-    assertThat(node.commit("cc")).isEqualTo(CommitLog.Outcome.COMMITTED);
+    assertThat(node.commit(insert)).isEqualTo(CommitLog.Outcome.COMMITTED);
     Eventually.until("the row is published", () -> node.rows("a").equals(List.of("7")));
   }
 

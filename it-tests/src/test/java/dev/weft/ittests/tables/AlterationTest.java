@@ -66,6 +66,65 @@ class AlterationTest extends OneProcessTest {
   }
 
   @Test
+  void aChangeLeavesThePartsThatItDoesNotTouch() {
+    create("cheap");
+    long id = weft.table("cheap").id();
+    String untouched =
+        "SELECT path FROM system.parts WHERE active AND partition = '2' AND table = 't"
+            + id
+            + "_0'";
+    List<String> before = weft.query(untouched);
+    weft.define(
+        "ALTER TABLE cheap ADD COLUMN s String DEFAULT 'x'",
+        "ALTER TABLE cheap COMMENT COLUMN v 'note', MODIFY COMMENT 'note', MODIFY SETTING parts_to_delay_insert = 500",
+        "UPDATE cheap SET s = 'y' WHERE p = 1",
+        "DELETE FROM cheap WHERE k = 1");
+    assertThat(weft.rows("cheap")).containsExactly("2|2|20|x", "3|1|300|y");
+    weft.define("ALTER TABLE cheap DROP PARTITION 1");
+    assertThat(weft.rows("cheap")).containsExactly("2|2|20|x");
+    assertThat(weft.query(untouched)).hasSize(1).isEqualTo(before);
+  }
+
+  @Test
+  void aSmallDeleteMasksItsRows() {
+    weft.define("CREATE TABLE masked (k UInt64) ORDER BY k SETTINGS buckets = 1");
+    weft.fill("masked", 0, "SELECT number FROM numbers(200000)");
+    weft.define("DELETE FROM masked WHERE k < 5");
+    String bucket = BucketTables.name(weft.table("masked").id(), 0);
+    assertThat(
+            weft.query(
+                "SELECT sum(rows) FROM system.parts WHERE active AND table = '" + bucket + "'"))
+        .containsExactly("200000");
+    assertThat(weft.query("SELECT count(), min(k) FROM weft_buckets." + bucket))
+        .containsExactly("199995|5");
+  }
+
+  @Test
+  void altersIndexesProjectionsConstraintsAndTtl() {
+    weft.define("CREATE TABLE tuned (k Int64, d Date, v Int32) ORDER BY k SETTINGS buckets = 1");
+    weft.fill("tuned", 0, "VALUES (1, '2000-01-01', 5), (2, '2100-01-01', 6)");
+    weft.define(
+        "ALTER TABLE tuned ADD INDEX IF NOT EXISTS i v TYPE minmax GRANULARITY 2, ADD PROJECTION p (SELECT v, count() GROUP BY v), ADD CONSTRAINT c CHECK v > 0",
+        "ALTER TABLE tuned MATERIALIZE INDEX i, MATERIALIZE PROJECTION p");
+    assertThat(weft.table("tuned").definition())
+        .contains("INDEX i v TYPE minmax", "PROJECTION p", "CONSTRAINT c CHECK");
+    assertThat(
+            weft.query(
+                "SELECT count() FROM system.projection_parts WHERE active AND table = 't"
+                    + weft.table("tuned").id()
+                    + "_0'"))
+        .containsExactly("1");
+    weft.define(
+        "ALTER TABLE tuned DROP PROJECTION p, DROP INDEX i, DROP CONSTRAINT c",
+        "ALTER TABLE tuned MODIFY TTL d + INTERVAL 1 DAY",
+        "ALTER TABLE tuned CLEAR COLUMN v",
+        "ALTER TABLE tuned REMOVE TTL");
+    assertThat(weft.rows("tuned")).containsExactly("2|2100-01-01|0");
+    refuses("ALTER TABLE tuned ADD INDEX j file('x') TYPE minmax", "not allowed");
+    refuses("ALTER TABLE tuned MODIFY SETTING disk = 'other'", "disk");
+  }
+
+  @Test
   void addAndDropNeedNoWordColumn() {
     create("brief");
     weft.define(
@@ -73,7 +132,7 @@ class AlterationTest extends OneProcessTest {
         "ALTER TABLE brief DROP IF EXISTS `index`");
     assertThat(weft.rows("brief")).containsExactly("1|1|4", "2|2|4", "3|1|4");
     refuses("ALTER TABLE brief DROP k", "decides which node");
-    refuses("ALTER TABLE brief DROP INDEX c", "DROP INDEX is not supported");
+    refuses("ALTER TABLE brief DROP INDEX c", "index");
   }
 
   @Test
@@ -156,9 +215,12 @@ class AlterationTest extends OneProcessTest {
     create("truncated");
     weft.stopNode();
     weft.define(
+        "ALTER TABLE c ADD COLUMN early Int8 DEFAULT 2",
         "ALTER TABLE c RENAME COLUMN v TO w",
+        "ALTER TABLE c DROP COLUMN early",
         "ALTER TABLE c ADD COLUMN v Int8 DEFAULT 7",
         "ALTER TABLE c DROP PARTITION 2",
+        "ALTER TABLE c ADD COLUMN late Int8 DEFAULT 8",
         "TRUNCATE truncated",
         "CREATE TABLE fresh AS c",
         "ALTER TABLE fresh DROP COLUMN w");
@@ -170,7 +232,7 @@ class AlterationTest extends OneProcessTest {
             + "_next (half Int8)");
     for (int start = 0; start < 2; start++) {
       weft.startNode("node");
-      assertThat(weft.rows("c")).containsExactly("1|1|-1|7", "3|1|300|7");
+      assertThat(weft.rows("c")).containsExactly("1|1|-1|7|8", "3|1|300|7|8");
       assertThat(weft.rows("truncated")).isEmpty();
       assertThat(weft.rows("fresh")).isEmpty();
       weft.stopNode();

@@ -5,11 +5,15 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.EmbeddedZooKeeper;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.server.MasterServer;
+import dev.weft.initiator.change.TableChanges;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.insert.Transactions;
 import dev.weft.ittests.Eventually;
 import dev.weft.master.EmbeddedTables;
 import dev.weft.master.MasterService;
@@ -25,7 +29,10 @@ import dev.weft.planner.estimate.Statistics;
 import dev.weft.shuffle.Transport;
 import dev.weft.storage.buckets.Membership;
 import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.change.NodeChanges;
 import dev.weft.storage.disk.LocalDisk;
+import dev.weft.storage.ingest.Ingest;
+import dev.weft.storage.snapshot.Timeline;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,6 +60,8 @@ final class OneProcessCluster implements AutoCloseable {
   private final Transport transport;
   private final Path folder;
   private LocalDisk disk;
+  private Ingest ingest;
+  private final Definer definer;
   private Transport nodeTransport;
   private ZooKeeperCluster nodeCluster;
 
@@ -67,6 +76,17 @@ final class OneProcessCluster implements AutoCloseable {
             transport, cluster, engine, new QueryPlanner(Statistics.GUESSED, engine));
     master = new MasterService(transport, cluster, engine, _ -> tables);
     cluster.leaseMaster(transport.address());
+    // Beside the master, so that changes run while the node is down.
+    MasterClient client = new MasterClient(transport, cluster);
+    definer =
+        new Definer(
+            client,
+            new TableChanges(
+                new Transactions(transport, cluster, new CommitLog(cluster.curator())),
+                cluster.store(),
+                engine,
+                client,
+                (_, _, _) -> {}));
   }
 
   void startNode(String name) throws Exception {
@@ -75,7 +95,12 @@ final class OneProcessCluster implements AutoCloseable {
     disk = new LocalDisk(folder, folder.resolve("engine"), engine, nodeCluster);
     storage = new NodeStorage(nodeTransport, engine, nodeCluster, disk);
     Membership.join(name, folder, disk, nodeCluster);
-    storage.start(_ -> {});
+    ingest =
+        Ingest.recover(
+            engine, nodeCluster, new CommitLog(nodeCluster.curator()), new Timeline(engine), disk);
+    storage.start(ingest);
+    ingest.serve(nodeTransport, storage::whenWritable);
+    new NodeChanges(ingest, storage).serve(nodeTransport);
     nodeCluster.leaseNode(nodeTransport.address());
     Eventually.until("the master sees the node", () -> !cluster.liveNodes().isEmpty());
   }
@@ -92,7 +117,7 @@ final class OneProcessCluster implements AutoCloseable {
   }
 
   void define(SessionState session, String sql) {
-    send(new MasterRequest.Define(sql, session));
+    definer.run(sql, session);
   }
 
   /** The headings, then the rows; each joined by bars. */
@@ -145,6 +170,9 @@ final class OneProcessCluster implements AutoCloseable {
   }
 
   private void closeNode() {
+    if (ingest != null) {
+      ingest.close();
+    }
     storage.close();
     disk.close();
     nodeCluster.close();
@@ -154,6 +182,7 @@ final class OneProcessCluster implements AutoCloseable {
   @Override
   public void close() {
     closeNode();
+    definer.changes().close();
     master.close();
     transport.close();
     cluster.close();

@@ -51,11 +51,11 @@ class StatisticsTest extends OneProcessTest {
 
     long version = statistics.version();
     weft.fill("t", 0, rows.formatted(10_000, 1_500));
-    weft.send(new MasterRequest.Inserted(table.id(), 1_500));
+    weft.send(new MasterRequest.Written(table.id(), 1_500, 1_500));
     assertThat(statistics.of(table, Set.of()).rows()).isEqualTo(11_500);
     assertThat(statistics.version()).isEqualTo(version);
     weft.fill("t", 0, rows.formatted(11_500, 1_500));
-    weft.send(new MasterRequest.Inserted(table.id(), 1_500));
+    weft.send(new MasterRequest.Written(table.id(), 1_500, 1_500));
     assertThat(statistics.version()).isGreaterThan(version);
     assertThat(statistics.of(table, Set.of("k")).columns().get("k").maximum()).isEqualTo(12_999);
   }

@@ -236,8 +236,12 @@ public final class AttachedTables implements Tables {
   }
 
   @Override
-  public void inserted(long tableId, long rows) {
-    viewers.asMap().values().forEach(viewer -> viewer.statistics().inserted(tableId, rows));
+  public void written(MasterRequest.Written news) {
+    viewers
+        .asMap()
+        .values()
+        .forEach(
+            viewer -> viewer.statistics().written(news.tableId(), news.added(), news.touched()));
   }
 
   @Override

@@ -283,20 +283,13 @@ record ServerDefinitions(
                     + new RowChanges(confinement, planner::translate)
                         .translate(
                             table.get(), (Ddl.Mutation) statement.requireWhole(), session, catalog)
-                        .command())
+                        .commands())
             : new ServerText(statement).about(written, target);
     List<Step> steps =
         new ArrayList<>(
             steps(name, targets.changing(name, local.orElse(name), statement.ddl()), List.of(sql)));
     List<AlterCommand> ofColumns =
-        statement
-            .ddl()
-            .find(AlterCommand.class)
-            .filter(
-                command ->
-                    !(command instanceof AlterCommand.Opaque
-                        || command instanceof AlterCommand.DropPartition))
-            .toList();
+        statement.ddl().find(AlterCommand.class).filter(AlterCommand::isOfColumn).toList();
     if (local.isPresent() && !ofColumns.isEmpty()) {
       steps.addAll(
           steps(

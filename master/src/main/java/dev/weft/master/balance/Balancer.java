@@ -9,13 +9,17 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
+import dev.weft.catalog.Redistribution;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.master.ddl.CatalogChanges;
 import dev.weft.master.ddl.Damage;
+import dev.weft.master.ddl.Distributions;
 import dev.weft.plan.message.NodeAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,12 +51,20 @@ public final class Balancer implements AutoCloseable {
   /** Nodes that are started together are given their buckets together. */
   private static final Duration CALM = Duration.ofSeconds(2);
 
+  /** Growing rewrites every table, so it waits until no more nodes seem to come. */
+  private static final Duration CALM_BEFORE_GROWTH = Duration.ofSeconds(10);
+
   /** Each failure doubles both the wait for running inserts and the pause, up to so many times. */
   private static final int MOST_DOUBLINGS = 5;
 
   private final CatalogChanges changes;
   private final ZooKeeperCluster cluster;
   private final CommitLog commits;
+  private final BucketSizes sizes;
+
+  /** The version in which no table was left to grow. */
+  private long grown = -1;
+
   private final Stopwatch running = Stopwatch.createStarted();
   private final Map<String, Duration> lastSeen = new HashMap<>();
   private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
@@ -65,6 +77,7 @@ public final class Balancer implements AutoCloseable {
     this.changes = changes;
     cluster = changes.cluster();
     commits = new CommitLog(cluster.curator());
+    sizes = new BucketSizes(changes.messenger(), cluster);
     timer.repeat("balance the buckets", Duration.ZERO, PERIOD, this::look);
   }
 
@@ -98,7 +111,8 @@ public final class Balancer implements AutoCloseable {
                           + node
                           + "; start or undrain one first");
                 }
-                transfer(catalog, Balance.emptying(catalog, Set.of(node), takers), Set.of(node));
+                transfer(
+                    catalog, sizes.balance(catalog).emptying(Set.of(node), takers), Set.of(node));
               },
               timer)
           .join();
@@ -114,6 +128,7 @@ public final class Balancer implements AutoCloseable {
     seen.forEach(node -> lastSeen.put(node, now));
     if (!seen.equals(live)) {
       live = seen;
+      sizes.expire();
       failures = 0;
       notBefore = now.plus(CALM);
     }
@@ -183,10 +198,61 @@ public final class Balancer implements AutoCloseable {
     } else if (!joins.isEmpty()) {
       transfer(catalog, joins, Set.of());
     } else if (now.compareTo(notBefore) >= 0 && !takers.isEmpty()) {
-      transfer(
-          catalog,
-          Balance.evening(catalog, Sets.intersection(catalog.layout().draining(), live), takers),
-          Set.of());
+      if (live.size() > 1) {
+        sizes.renew(catalog);
+      }
+      List<Move> moves =
+          sizes
+              .balance(catalog)
+              .evening(Sets.intersection(catalog.layout().draining(), live), takers);
+      transfer(catalog, moves, Set.of());
+      if (moves.isEmpty()
+          && absent.isEmpty()
+          && grown != catalog.version()
+          && now.compareTo(notBefore.plus(CALM_BEFORE_GROWTH)) >= 0) {
+        grow(catalog);
+      }
+    }
+  }
+
+  /**
+   * Has the next table that is behind the cluster's number of buckets redistributed. One at a time
+   * is, the smallest id first.
+   */
+  private void grow(Catalog catalog) {
+    grown = catalog.version();
+    int usual = Distributions.usualBuckets(catalog);
+    if (catalog.tables().stream()
+        .flatMap(table -> table.redistribution().stream())
+        .allMatch(Redistribution::requested)) {
+      catalog.tables().stream()
+          .filter(
+              table ->
+                  table.grows()
+                      && table.distribution().buckets() < usual
+                      && table.redistribution().isEmpty()
+                      && !catalog.losses().containsKey(table.origin()))
+          .min(Comparator.comparingLong(Table::id))
+          .ifPresent(
+              table -> {
+                grown = -1;
+                changes.update(
+                    draft ->
+                        draft
+                            .base()
+                            .table(table.id())
+                            .filter(table::equals)
+                            .ifPresent(
+                                _ ->
+                                    draft.put(
+                                        table.withRedistribution(
+                                            new Redistribution(
+                                                draft.newTableId(),
+                                                table.distribution().withBuckets(usual),
+                                                true,
+                                                false,
+                                                0)))));
+              });
     }
   }
 
@@ -217,7 +283,8 @@ public final class Balancer implements AutoCloseable {
     if (!willing.isEmpty()) {
       transfer(
           catalog,
-          Stream.concat(joins.stream(), Balance.emptying(catalog, lost, willing).stream()).toList(),
+          Stream.concat(joins.stream(), sizes.balance(catalog).emptying(lost, willing).stream())
+              .toList(),
           lost);
     }
   }

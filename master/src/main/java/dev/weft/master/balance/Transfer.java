@@ -21,10 +21,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Carries out some moves, in two catalog versions. The first lists them, which holds back new
- * inserts and DDL, but no query. Once the running inserts have ended, the new owners make their
- * buckets. The second version gives those to them. Until then nothing has changed hands, so a
- * transfer that is cut short is given up by emptying the list.
+ * Carries out some moves, in two catalog versions. The first lists them, which holds back DDL and
+ * new writes to the tables concerned, but no query. Once their running writes have ended, the new
+ * owners make their buckets. The second version gives those to them. Until then nothing has changed
+ * hands, so a transfer that is cut short is given up by emptying the list.
  */
 final class Transfer {
   /** Copying ahead stops when a round finds less than this, or after so many rounds. */
@@ -59,18 +59,30 @@ final class Transfer {
   }
 
   /**
-   * @param patience how long new inserts may wait for the running ones
+   * @param patience how long a table's new writes may wait for its running ones
    */
   void run(Duration patience) {
-    if (planned.storage().sendsParts() && lost.isEmpty()) {
-      copyAhead();
+    try (WriteDrain drain = new WriteDrain(commits, cluster, moves)) {
+      if (lost.isEmpty()) {
+        if (planned.storage().sendsParts()) {
+          copyAhead();
+        }
+        // What the long writes added is copied while the other tables still take inserts.
+        if (drain.awaitLongWrites(patience) && planned.storage().sendsParts()) {
+          copyAhead();
+        }
+      }
+      Catalog begun = changes.update(this::begin);
+      if (lost.isEmpty()) {
+        drain.awaitAll();
+      } else {
+        fence();
+      }
+      handOver(begun);
     }
-    Catalog begun = changes.update(this::begin);
-    if (lost.isEmpty()) {
-      awaitInserts(patience);
-    } else {
-      fence();
-    }
+  }
+
+  private void handOver(Catalog begun) {
     List<NodeAddress> givers =
         moves.stream()
             .map(Move::from)
@@ -137,12 +149,6 @@ final class Transfer {
       throw overtaken();
     }
     draft.put(catalog.layout().withMoves(moves));
-  }
-
-  private void awaitInserts(Duration patience) {
-    if (!commits.awaitNoOpenInsert(patience)) {
-      throw new WeftException(ErrorCode.TIMEOUT_EXCEEDED, "An INSERT is still running");
-    }
   }
 
   /** A node that takes its lease again from now on finds the moves in the catalog. */

@@ -1,5 +1,7 @@
 package dev.weft.master.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -18,7 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -29,9 +31,20 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
 
   /** Returns once every live node has applied the change. The others do before they serve again. */
   public void commit(Consumer<CatalogDraft> edit) {
-    AtomicLong newId = new AtomicLong();
-    Catalog catalog = whenSettled(edit.andThen(draft -> newId.set(draft.newTableId())));
-    List<Long> made = catalog.table(newId.get()).map(Table::id).stream().toList();
+    AtomicReference<Catalog> base = new AtomicReference<>(cluster.catalog());
+    Catalog catalog = whenSettled(edit.andThen(draft -> base.set(draft.base())));
+    Catalog before = requireNonNull(base.get());
+    List<Long> made =
+        catalog.storedTables().stream()
+            .filter(
+                table ->
+                    table.hasBuckets()
+                        && before
+                            .storedTable(table.id())
+                            .filter(old -> old.amendments().equals(table.amendments()))
+                            .isEmpty())
+            .map(Table::id)
+            .toList();
     List<NodeAddress> nodes = cluster.liveNodes();
     var replies = messenger.sendAll(nodes, new StorageRequest.Apply(catalog.version(), made));
     for (int index = 0; index < nodes.size(); index++) {
@@ -102,7 +115,7 @@ public record CatalogChanges(ZooKeeperCluster cluster, Messenger messenger) {
     while (true) {
       Catalog catalog = cluster.latestCatalog();
       if (catalog.table(table.id()).isEmpty()) {
-        throw Rewrites.raced(table);
+        throw ChangeStatements.raced(table);
       }
       List<NodeAddress> holders = holders(catalog, table);
       try {

@@ -8,31 +8,26 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.ExpressionChecker;
-import dev.weft.master.ddl.Rewrites.Rewrite;
-import dev.weft.master.ddl.Rewrites.RowCheck;
 import dev.weft.plan.distribution.BucketFunction;
-import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.plan.message.TableChange.RowCheck;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
-import dev.weft.sql.tree.TableElement;
+import dev.weft.sql.tree.Expression;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The commands of an ALTER TABLE that change columns or drop partitions. */
-record ColumnChanges(ScratchTables scratch, ExpressionChecker confinement) {
-  private static final List<String> COMMANDS =
-      List.of(
-          "ADD COLUMN",
-          "DROP COLUMN",
-          "RENAME COLUMN",
-          "MODIFY COLUMN",
-          "COMMENT COLUMN",
-          "DROP PARTITION");
+/** What an ALTER TABLE's changes to columns mean for a table's rows. */
+record ColumnChanges(Table table, ExpressionChecker confinement) {
+  private static final String CONSTANT = "so it cannot be used here; write a constant";
 
-  Rewrite rewrite(Table table, Ddl.Alter statement) {
-    statement.commands().forEach(ColumnChanges::requireSupported);
-    confinement.check(statement);
+  /**
+   * The table's distribution afterwards. It refuses what would misplace rows, or part the copies of
+   * a broadcast table.
+   */
+  Distribution distribution(Ddl.Alter statement) {
     List<String> keys = new ArrayList<>(Distributions.keyColumns(table));
+    boolean copied = table.distribution() instanceof Distribution.Broadcast;
     for (AlterCommand command : statement.commands()) {
       if (command instanceof AlterCommand.DropColumn drop
           && keys.contains(drop.column().dotted())) {
@@ -40,48 +35,68 @@ record ColumnChanges(ScratchTables scratch, ExpressionChecker confinement) {
       } else if (command instanceof AlterCommand.RenameColumn rename
           && keys.contains(rename.from().dotted())) {
         keys.set(keys.indexOf(rename.from().dotted()), rename.to().dotted());
-      } else if (command instanceof AlterCommand.DropPartition
-          || table.distribution() instanceof Distribution.Broadcast) {
+      } else if (command instanceof AlterCommand.Other other && other.action().endsWith("COLUMN")) {
+        requireRefillable(((Expression.Name) other.parts().getFirst()).dotted(), copied);
+      } else if (copied && !command.action().endsWith("CONSTRAINT")) {
         // Old rows get a new column's default when each copy reads or merges them.
-        confinement.checkDeterministic(command, "so it cannot be used here; write a constant");
+        confinement.checkDeterministic(command, CONSTANT);
       }
+      command
+          .find(AlterCommand.Partition.class)
+          .forEach(partition -> confinement.checkDeterministic(partition, CONSTANT));
     }
-    String commands = DdlPrinter.FOR_CLICKHOUSE.commands(statement.commands());
+    return table.distribution() instanceof Distribution.Hash(_, int buckets)
+        ? new Distribution.Hash(keys, buckets)
+        : table.distribution();
+  }
+
+  /** For CLEAR COLUMN and MATERIALIZE COLUMN. */
+  private void requireRefillable(String name, boolean copied) {
+    if (RowChanges.decidesBucket(table, name)) {
+      throw distributionColumn(name, "given other values");
+    }
+    table.columns().stream()
+        .filter(
+            column -> copied && column.name().equals(name) && !column.defaultExpression().isEmpty())
+        .forEach(
+            column ->
+                confinement.checkDeterministic(
+                    Parser.expression(column.defaultExpression()),
+                    "so the column cannot be filled anew"));
+  }
+
+  /** What the rows must pass for the columns that get another type. */
+  List<RowCheck> checks(TableShape shape) {
     List<RowCheck> checks = new ArrayList<>();
-    TableShape shape = scratch.alter(table, commands);
     for (TableColumn after : shape.columns()) {
       table.columns().stream()
           .filter(
               before -> before.name().equals(after.name()) && !before.type().equals(after.type()))
           .forEach(before -> checks.add(lossCheck(table, before, after.type())));
     }
-    Distribution distribution =
-        table.distribution() instanceof Distribution.Hash(_, int buckets)
-            ? new Distribution.Hash(keys, buckets)
-            : table.distribution();
-    return new Rewrite(commands, shape, distribution, checks);
+    return checks;
   }
 
-  private static void requireSupported(AlterCommand command) {
-    if (command instanceof AlterCommand.Opaque) {
-      throw command
-          .span()
-          .error(
-              ErrorCode.NOT_IMPLEMENTED,
-              "ALTER TABLE %s is not supported; it takes %s, DELETE and UPDATE"
-                  .formatted(command.action(), String.join(", ", COMMANDS)));
+  /** The stored columns with a new default that depends on the row. */
+  List<String> computed(TableShape shape) {
+    List<String> computed = new ArrayList<>();
+    for (TableColumn column : shape.columns()) {
+      boolean known =
+          table.columns().stream()
+              .anyMatch(
+                  old ->
+                      old.name().equals(column.name())
+                          && old.type().equals(column.type())
+                          && old.kind() == column.kind()
+                          && old.defaultExpression().equals(column.defaultExpression()));
+      if ((column.kind() == TableColumn.Kind.DEFAULT
+              || column.kind() == TableColumn.Kind.MATERIALIZED)
+          && !known
+          && shape.columns().stream().map(TableColumn::name).anyMatch(column::dependsOn)) {
+        computed.add(column.name());
+      }
     }
-    command
-        .find(TableElement.Attribute.class)
-        .filter(attribute -> attribute.kind() == TableElement.Attribute.Kind.SETTINGS)
-        .forEach(
-            settings -> {
-              throw settings
-                  .span()
-                  .error(
-                      ErrorCode.NOT_IMPLEMENTED,
-                      "ALTER TABLE takes no SETTINGS; it always returns when it is done");
-            });
+    return computed;
   }
 
   static WeftException distributionColumn(String name, String change) {
@@ -99,7 +114,7 @@ record ColumnChanges(ScratchTables scratch, ExpressionChecker confinement) {
       throw distributionColumn(column.name(), "given another type");
     }
     if (column.kind() == TableColumn.Kind.EPHEMERAL) {
-      return RowCheck.computing("0");
+      return new RowCheck("0", "");
     }
     String name = SqlText.identifier(column.name());
     boolean scalars =

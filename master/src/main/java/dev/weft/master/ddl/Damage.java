@@ -24,7 +24,15 @@ public record Damage(CatalogChanges changes) {
 
   /** Returns once the table serves the rows that are left. It needs every node that holds some. */
   void accept(Table table) {
-    changes.commit(draft -> draft.acceptLoss(table));
+    changes.commit(
+        draft -> {
+          draft.acceptLoss(table);
+          // Its successor may have lost other rows.
+          draft
+              .base()
+              .table(table.id())
+              .ifPresent(current -> draft.put(current.withRedistribution(null)));
+        });
     Catalog catalog = changes.cluster().catalog();
     StorageRequest.AcceptLoss request =
         new StorageRequest.AcceptLoss(catalog.version(), table.id());

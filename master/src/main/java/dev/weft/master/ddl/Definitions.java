@@ -5,6 +5,8 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.statistics.MeasuredStatistics;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
@@ -39,8 +41,7 @@ public final class Definitions {
     this.alterations =
         new ChangeStatements(
             changes,
-            new Rewrites(changes),
-            new ColumnChanges(scratch, confinement),
+            new TableAlterations(scratch, confinement),
             new RowChanges(confinement, translator),
             scratch);
     this.statistics = statistics;
@@ -61,8 +62,7 @@ public final class Definitions {
       case Ddl.Undrop undrop -> tables.undrop(undrop, session.database());
       case Ddl.Truncate truncate -> tables.truncate(truncate, session);
       case Ddl.Rename rename -> tables.rename(rename, session.database());
-      case Ddl.Alter alter -> alterations.alter(alter, session);
-      case Ddl.Mutation mutation -> alterations.mutate(mutation, session);
+
       case Ddl.AcceptLoss loss -> {
         return forgetStatistics(alterations.acceptLoss(loss, session));
       }
@@ -76,15 +76,26 @@ public final class Definitions {
         return named.stream().map(Table::id).collect(Collectors.toSet());
       }
       case AccountDdl _,
+          Ddl.Alter _,
+          Ddl.Mutation _,
           Ddl.Backup _,
           Ddl.Restore _,
           Ddl.ChangeNode _,
           Ddl.ChangeResourceGroup _,
           Ddl.EmptyTrash _,
           Ddl.Opaque _ ->
-          throw new IllegalArgumentException("Not a statement about tables");
+          throw new IllegalArgumentException("Not a statement that a master carries out alone");
     }
     return Set.of();
+  }
+
+  /** For an ALTER, a DELETE or an UPDATE. */
+  public MasterReply.ChangePlan plan(Ddl statement, SessionState session) {
+    return alterations.plan(statement, session);
+  }
+
+  public void commit(Ddl.Alter statement, MasterRequest.CommitChange request) {
+    alterations.commit(statement, request);
   }
 
   private Set<Long> forgetStatistics(Table table) {

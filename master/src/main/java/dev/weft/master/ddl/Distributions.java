@@ -3,6 +3,7 @@ package dev.weft.master.ddl;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
@@ -28,12 +29,38 @@ public final class Distributions {
   private Distributions() {}
 
   /**
+   * The number of buckets for the tables that state none. It is one number for all of them, which
+   * colocates them, and it changes only once a node would have fewer than one and a half.
+   */
+  public static int usualBuckets(Catalog catalog) {
+    int nodes = catalog.activeNodes().size();
+    int inUse =
+        catalog.tables().stream()
+            .map(table -> table.successor().orElse(table))
+            .filter(Table::grows)
+            .mapToInt(table -> table.distribution().buckets())
+            .max()
+            .orElse(0);
+    return inUse >= LEAST_DEFAULT_BUCKETS && 2 * inUse >= 3 * nodes
+        ? inUse
+        : Math.clamp((long) BUCKETS_PER_NODE * nodes, LEAST_DEFAULT_BUCKETS, MOST_BUCKETS);
+  }
+
+  /** Refuses a definition under which the engine would merge rows that lie apart. */
+  static void requireMergeable(Distribution distribution, TableShape shape) {
+    List<String> together = columnsOfRowsThatMerge(shape);
+    requireMergeable(
+        distribution.buckets() == 1
+            || (!distribution.columns().isEmpty() && together.containsAll(distribution.columns())),
+        shape,
+        together);
+  }
+
+  /**
    * @param inherited the distribution of the table that this one copies, for what is left unsaid
    */
   static Distribution choose(
-      TableClauses clauses, TableShape shape, Optional<Distribution> inherited, int nodes) {
-    int byDefault =
-        Math.clamp((long) BUCKETS_PER_NODE * nodes, LEAST_DEFAULT_BUCKETS, MOST_BUCKETS);
+      TableClauses clauses, TableShape shape, Optional<Distribution> inherited, int byDefault) {
     List<String> together = columnsOfRowsThatMerge(shape);
     Distribution kind =
         clauses
@@ -125,8 +152,7 @@ public final class Distributions {
 
   /** Whether the engine makes one row of several, in a way that may depend on their order. */
   public static boolean merges(Table table) {
-    return merges(
-        new TableShape(table.columns(), table.engine(), table.definition(), table.sortingKey()));
+    return merges(TableShape.of(table));
   }
 
   private static boolean merges(TableShape shape) {

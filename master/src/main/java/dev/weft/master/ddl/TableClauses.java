@@ -87,7 +87,7 @@ public record TableClauses(
     }
   }
 
-  private static void checkSetting(Expression.Setting setting) {
+  static void checkSetting(Expression.Setting setting) {
     Set<String> known = Sets.union(ENGINE_SETTINGS, OWN_SETTINGS);
     if (!known.contains(setting.name())) {
       throw setting

@@ -11,6 +11,10 @@ import java.util.List;
 /** A table as ClickHouse understood its definition. The parts mean what {@link Table}'s do. */
 record TableShape(
     List<TableColumn> columns, String engine, String definition, List<String> sortingKey) {
+  static TableShape of(Table table) {
+    return new TableShape(table.columns(), table.engine(), table.definition(), table.sortingKey());
+  }
+
   Table toTable(long id, ObjectName name, Distribution distribution, List<Alteration> alterations) {
     return new Table(
         id,

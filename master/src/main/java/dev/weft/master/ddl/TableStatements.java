@@ -52,14 +52,23 @@ record TableStatements(
               copied
                   .map(other -> scratch.createLike(name, other, clauses.forClickHouse()))
                   .orElseGet(() -> scratch.create(name, clauses.forClickHouse()));
+          int usual = Distributions.usualBuckets(catalog);
           Distribution distribution =
               Distributions.choose(
                   clauses,
                   shape,
                   copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution),
-                  catalog.activeNodes().size());
+                  usual);
           Trash.put(draft, name, Trash.keeping(false, session));
-          draft.put(shape.toTable(draft.newTableId(), name, distribution, List.of()));
+          boolean grows =
+              clauses.buckets().isEmpty()
+                  && distribution.buckets() > 1
+                  && copied
+                      .filter(_ -> !clauses.namesEngine() && clauses.distribution().isEmpty())
+                      .map(Table::grows)
+                      .orElse(true);
+          draft.put(
+              shape.toTable(draft.newTableId(), name, distribution, List.of()).withGrowth(grows));
         });
   }
 

@@ -34,8 +34,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Statistics that nodes measure on first use. Inserts add to a table's rows without any measuring,
- * until it has grown by a fifth and its figures are forgotten.
+ * Statistics that nodes measure on first use. Writes adjust a table's rows without any measuring,
+ * until they have touched a fifth of them and its figures are forgotten.
  */
 public final class MeasuredStatistics implements Statistics {
   private static final Logger LOG = LoggerFactory.getLogger(MeasuredStatistics.class);
@@ -66,6 +66,7 @@ public final class MeasuredStatistics implements Statistics {
       Map<String, Double> corrections,
       Pending<Double> rows,
       AtomicLong inserted,
+      AtomicLong touched,
       Map<String, Pending<Map<String, ColumnStatistics>>> columns) {}
 
   private final Function<Table, Measurer> measurers;
@@ -120,6 +121,7 @@ public final class MeasuredStatistics implements Statistics {
                 new AtomicLong(revisions.incrementAndGet()),
                 new ConcurrentHashMap<>(),
                 measure(table, List.of(), Measurements::rows),
+                new AtomicLong(),
                 new AtomicLong(),
                 new ConcurrentHashMap<>()));
   }
@@ -176,18 +178,19 @@ public final class MeasuredStatistics implements Statistics {
     version.incrementAndGet();
   }
 
-  /** Counts the rows of a committed INSERT. It does not block. */
-  public void inserted(long tableId, long rows) {
+  /** Counts the rows of a commit. It does not block. */
+  public void written(long tableId, long added, long touched) {
     Known known = tables.getIfPresent(tableId);
     if (known != null) {
-      long inserted = known.inserted().addAndGet(rows);
+      known.inserted().addAndGet(added);
+      long all = known.touched().addAndGet(touched);
       var _ =
           known
               .rows()
               .result()
               .thenAccept(
                   measured -> {
-                    if (inserted > measured * TOLERATED_GROWTH) {
+                    if (all > measured * TOLERATED_GROWTH) {
                       forget(tableId);
                     }
                   });

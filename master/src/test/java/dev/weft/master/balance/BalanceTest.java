@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -29,10 +30,10 @@ class BalanceTest {
               .mapToObj(nodes::get)
               .toList();
       List<Move> moves =
-          Balance.evening(
-              new Catalog(1, Map.of(), Map.of(before.size(), new Placement(before, 1))),
-              leaving,
-              takers);
+          new Balance(
+                  new Catalog(1, Map.of(), Map.of(before.size(), new Placement(before, 1))),
+                  (_, _) -> 0)
+              .evening(leaving, takers);
 
       List<String> after = new ArrayList<>(before);
       moves.forEach(move -> assertThat(after.set(move.bucket(), move.to())).isEqualTo(move.from()));
@@ -51,5 +52,43 @@ class BalanceTest {
               takers.stream().filter(node -> Collections.frequency(before, node) > least).count());
       assertThat(moves).hasSize((int) (before.size() - keptUpToLeast - keptBeyond));
     }
+  }
+
+  @Test
+  void evensOutBytesAndThenRests() {
+    List<String> nodes = List.of("a", "b", "c");
+    long[] gigabytes = {9, 1, 1, 9, 1, 1, 9, 1, 1};
+    List<String> owners =
+        new ArrayList<>(IntStream.range(0, 9).mapToObj(bucket -> nodes.get(bucket % 3)).toList());
+    Supplier<List<Move>> plan =
+        () ->
+            new Balance(
+                    new Catalog(1, Map.of(), Map.of(9, new Placement(List.copyOf(owners), 1))),
+                    (_, bucket) -> gigabytes[bucket] << 30)
+                .evening(Set.of(), nodes);
+    plan.get().forEach(move -> owners.set(move.bucket(), move.to()));
+    assertThat(nodes)
+        .allSatisfy(
+            node ->
+                assertThat(
+                        IntStream.range(0, 9)
+                            .filter(bucket -> owners.get(bucket).equals(node))
+                            .mapToLong(bucket -> gigabytes[bucket])
+                            .sum())
+                    .isBetween(10L, 12L));
+    assertThat(plan.get()).isEmpty();
+  }
+
+  @Test
+  void givesTheSpareBucketsOfTwoPlacementsToDifferentNodes() {
+    Catalog catalog =
+        new Catalog(
+            1,
+            Map.of(),
+            Map.of(1, new Placement(List.of("a"), 1), 3, new Placement(List.of("a", "b", "a"), 1)));
+    assertThat(new Balance(catalog, (_, _) -> 1L << 30).evening(Set.of(), List.of("a", "b")))
+        .singleElement()
+        .extracting(Move::to)
+        .isEqualTo("b");
   }
 }

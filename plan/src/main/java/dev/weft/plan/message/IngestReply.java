@@ -3,17 +3,26 @@ package dev.weft.plan.message;
 import java.util.List;
 import java.util.Map;
 
-/** What a node answers about an INSERT. */
+/** What a node answers about an INSERT or a change. */
 public sealed interface IngestReply extends Reply {
   /**
    * @param rows how many rows the node's task gave
-   * @param staged how many of them each node has taken, by its name
+   * @param staged for each table's id, how many rows each node has taken, by its name
    */
-  record Written(long rows, Map<String, Long> staged, List<QueryReply.TaskReport> tasks)
+  record Written(long rows, Map<Long, Map<String, Long>> staged, List<QueryReply.TaskReport> tasks)
       implements IngestReply {}
 
   /**
-   * @param shared the buckets whose staged rows are in the object store
+   * @param sealed whether a change of the table is about to commit, so that the insert is not
+   *     prepared, and must ask again
+   * @param shared the buckets whose rows are in the object store
    */
-  record Prepared(long time, List<Integer> shared) implements IngestReply {}
+  record Prepared(boolean sealed, long time, List<Integer> shared) implements IngestReply {}
+
+  /**
+   * @param matched the rows that meet a mutation's condition
+   * @param changed those of them that it deletes or gives another value
+   * @param buckets those of which the node has made a copy to alter
+   */
+  record Copied(long matched, long changed, List<Integer> buckets) implements IngestReply {}
 }

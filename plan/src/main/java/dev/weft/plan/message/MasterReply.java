@@ -36,4 +36,20 @@ public sealed interface MasterReply extends Reply {
    */
   record InsertTarget(long catalogVersion, long tableId, List<String> columns, boolean oneSender)
       implements MasterReply {}
+
+  /**
+   * How to carry out an ALTER, a DELETE or an UPDATE. With neither change, only the catalog
+   * changes.
+   *
+   * @param mutation preferred, if there are both. If the statement reads other tables, it has only
+   *     its kind and its columns
+   * @param exclusive whether no insert into the table may be open at the commit
+   */
+  record ChangePlan(
+      long catalogVersion,
+      long tableId,
+      TableChange.@Nullable Mutation mutation,
+      TableChange.@Nullable Rewrite rewrite,
+      boolean exclusive)
+      implements MasterReply {}
 }

@@ -8,6 +8,7 @@ import dev.weft.plan.trust.Login;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What is asked of a master. None of these, and none of their replies, holds table data. */
 public sealed interface MasterRequest<R extends Reply> extends Request<R> {
@@ -65,8 +66,35 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
    */
   record CheckParts(long tableId, String server) implements MasterRequest<Reply.Done> {}
 
-  /** Reports a committed INSERT, so that the statistics count its rows. */
-  record Inserted(long tableId, long rows) implements MasterRequest<Reply.Done> {}
+  /**
+   * Reports a commit, so that the statistics follow it.
+   *
+   * @param added the rows that the table has gained, or lost
+   * @param touched the rows that were inserted, deleted or updated
+   */
+  record Written(long tableId, long added, long touched) implements MasterRequest<Reply.Done> {}
+
+  /**
+   * Checks an ALTER, a DELETE or an UPDATE of a table with buckets, and says what the nodes must do
+   * for it.
+   */
+  record PlanChange(String sql, SessionState session)
+      implements MasterRequest<MasterReply.ChangePlan> {}
+
+  /**
+   * Commits an ALTER to the catalog, if its plan still holds. It returns as {@link Define} does.
+   *
+   * @param witnesses paths in ZooKeeper that must exist: they show that the sender has kept inserts
+   *     out
+   * @param prepared the change under whose id every node has finished its copies; or null
+   */
+  record CommitChange(
+      String sql,
+      SessionState session,
+      MasterReply.ChangePlan plan,
+      List<String> witnesses,
+      @Nullable String prepared)
+      implements MasterRequest<Reply.Done> {}
 
   /** Reports that a scan gave {@code factor} times the rows that its plan had estimated. */
   record Misjudged(Login login, Caption.Guess guess, double factor)

@@ -5,6 +5,7 @@ package dev.weft.plan.message;
  */
 public sealed interface Request<R extends Reply>
     permits AdmissionRequest,
+        ChangeRequest,
         ClientRequest,
         IngestRequest,
         MasterRequest,

@@ -1,5 +1,6 @@
 package dev.weft.plan.settings;
 
+import com.google.common.primitives.Longs;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -75,11 +76,8 @@ public record Setting<T>(
   }
 
   private static @Nullable Long parseNumber(String text, long least, long most) {
-    if (!text.matches("\\d{1,18}")) {
-      return null;
-    }
-    long number = Long.parseLong(text);
-    return number >= least && number <= most ? number : null;
+    Long number = Longs.tryParse(text);
+    return number != null && number >= least && number <= most ? number : null;
   }
 
   private static @Nullable Duration parseSeconds(String text) {

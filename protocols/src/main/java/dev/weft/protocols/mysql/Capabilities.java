@@ -5,6 +5,9 @@ record Capabilities(int flags) {
   /** Without it, MariaDB's drivers take the server for MariaDB. */
   static final int LONG_PASSWORD = 1;
 
+  /** An UPDATE is to report the rows that it matched, and not only those that it changed. */
+  static final int FOUND_ROWS = 1 << 1;
+
   static final int LONG_FLAG = 1 << 2;
   static final int CONNECT_WITH_DB = 1 << 3;
   static final int PROTOCOL_41 = 1 << 9;
@@ -20,6 +23,7 @@ record Capabilities(int flags) {
 
   static final int OFFERED =
       LONG_PASSWORD
+          | FOUND_ROWS
           | LONG_FLAG
           | CONNECT_WITH_DB
           | PROTOCOL_41

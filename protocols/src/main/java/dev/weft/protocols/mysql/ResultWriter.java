@@ -23,10 +23,12 @@ final class ResultWriter {
   private final ClientChannel<Packet> channel;
   private final PacketWriter packets;
   private final boolean endsWithOk;
+  private final boolean countsMatches;
 
   ResultWriter(ClientChannel<Packet> channel, PacketWriter packets, Capabilities capabilities) {
     this.channel = channel;
     this.packets = packets;
+    this.countsMatches = capabilities.has(Capabilities.FOUND_ROWS);
     this.endsWithOk = capabilities.has(Capabilities.DEPRECATE_EOF);
   }
 
@@ -71,7 +73,7 @@ final class ResultWriter {
   /** Sends a whole result, and closes it. If it throws, an error packet may follow. */
   void result(Result result, RowFormat format, int status, Execution execution) {
     switch (result) {
-      case Result.Done(long rowsWritten) -> ok(rowsWritten, status);
+      case Result.Done(long written, long matched) -> ok(countsMatches ? matched : written, status);
       case Result.Rows rows -> {
         try (RowStream stream = stream(rows, format)) {
           header(stream, status);

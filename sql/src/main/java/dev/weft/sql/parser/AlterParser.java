@@ -1,16 +1,23 @@
 package dev.weft.sql.parser;
 
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
 import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Expression.Name;
+import dev.weft.sql.tree.Node;
 import dev.weft.sql.tree.TableElement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Parses ALTER TABLE, DELETE and UPDATE, from after the table's name. */
+/** Parses ALTER TABLE, from after the table's name. */
 final class AlterParser {
 
   /**
@@ -91,7 +98,7 @@ final class AlterParser {
       return new Ddl.AcceptLoss(cursor.from(verb), table);
     }
     if (cursor.acceptAny("DELETE", "UPDATE")) {
-      return mutation(verb, table, cursor.previous().is("UPDATE"));
+      return new MutationParser(grammar).ofTable(verb, table, cursor.previous().is("UPDATE"));
     }
     if (cursor.accept("RENAME", "TO")) {
       Name wanted = grammar.qualifiedName();
@@ -102,29 +109,6 @@ final class AlterParser {
         cursor.commaSeparated(
             () -> cursor.at("(") ? grammar.parenthesized(this::command) : command());
     return new Ddl.Alter(cursor.from(verb), table, commands);
-  }
-
-  Ddl mutation(Token verb, Name table, boolean updates) {
-    List<Ddl.ColumnValue> assignments =
-        updates ? cursor.commaSeparated(this::assignment) : List.of();
-    if (!updates
-        && !cursor.at("WHERE")
-        && !cursor.at("IN", "PARTITION")
-        && !cursor.peek().endsStatement()) {
-      throw cursor.unexpected("WHERE");
-    }
-    Expression where = cursor.accept("WHERE") ? grammar.expression() : null;
-    return new Ddl.Mutation(cursor.from(verb), table, assignments, where, verb.is("ALTER"));
-  }
-
-  private Ddl.ColumnValue assignment() {
-    if (!cursor.peek().isName() || !cursor.peek(1).is("=")) {
-      throw cursor.unexpected("column = value");
-    }
-    Token column = cursor.next();
-    cursor.next();
-    Expression value = grammar.expression();
-    return new Ddl.ColumnValue(cursor.from(column), column.text(), value);
   }
 
   private AlterCommand command() {
@@ -160,15 +144,137 @@ final class AlterParser {
       return new AlterCommand.CommentColumn(cursor.from(first));
     }
     if (cursor.accept("DROP", "PARTITION")) {
-      Expression partition =
-          cursor.accept("ALL")
-              ? null
-              : cursor.at("ID") && cursor.peek(1).isString() && cursor.accept("ID")
-                  ? grammar.string()
-                  : grammar.expression();
+      AlterCommand.Partition partition = partition();
       return new AlterCommand.DropPartition(cursor.from(first), partition);
     }
+    // An attached server may know forms that the grammar does not.
+    int start = cursor.mark();
+    try {
+      AlterCommand known = ofTable(first);
+      if (known != null
+          && (cursor.peek().endsStatement()
+              || cursor.at(")")
+              || cursor.at(",")
+              || Keywords.atSettings(cursor, 0))) {
+        return known;
+      }
+    } catch (WeftException unknown) {
+      if (unknown.code() != ErrorCode.SYNTAX_ERROR) {
+        throw unknown;
+      }
+    }
+    cursor.reset(start);
     return opaque(first);
+  }
+
+  private @Nullable AlterCommand ofTable(Token first) {
+    String action = first.keyword() + " " + cursor.peek(1).keyword();
+    cursor.next();
+    List<Node> parts = new ArrayList<>();
+    switch (action) {
+      case "MODIFY SETTING", "RESET SETTING" -> {
+        return settings(first);
+      }
+      case "REPLACE PARTITION",
+          "ATTACH PARTITION",
+          "MOVE PARTITION",
+          "DETACH PARTITION",
+          "DROP DETACHED" -> {
+        return movePartition(first, action);
+      }
+      case "ADD INDEX" -> {
+        parts.add(new TableParser(grammar).index(cursor.peek()));
+        if (!cursor.accept("FIRST") && cursor.accept("AFTER")) {
+          cursor.name();
+        }
+      }
+      case "ADD PROJECTION" -> parts.add(new TableParser(grammar).projection(cursor.peek()));
+      case "ADD CONSTRAINT" -> {
+        cursor.next();
+        cursor.accept("IF", "NOT", "EXISTS");
+        cursor.name();
+        if (!cursor.accept("ASSUME")) {
+          cursor.expect("CHECK");
+        }
+        parts.add(grammar.expression());
+      }
+      case "MODIFY TTL", "MODIFY ORDER", "MODIFY SAMPLE", "MODIFY COMMENT" ->
+          parts.addAll(Optional.ofNullable(new TableParser(grammar).clause()).stream().toList());
+      case "REMOVE TTL", "MATERIALIZE TTL" -> cursor.next();
+      case "REMOVE SAMPLE" -> cursor.expect("SAMPLE", "BY");
+      case "APPLY DELETED" -> cursor.expect("DELETED", "MASK");
+      case "DROP INDEX",
+          "DROP PROJECTION",
+          "DROP CONSTRAINT",
+          "MATERIALIZE INDEX",
+          "MATERIALIZE PROJECTION",
+          "MATERIALIZE COLUMN",
+          "CLEAR INDEX",
+          "CLEAR PROJECTION",
+          "CLEAR COLUMN" -> {
+        cursor.next();
+        cursor.accept("IF", "EXISTS");
+        parts.add(grammar.qualifiedName());
+      }
+      case "ADD STATISTICS",
+          "MODIFY STATISTICS",
+          "DROP STATISTICS",
+          "CLEAR STATISTICS",
+          "MATERIALIZE STATISTICS" -> {
+        cursor.next();
+        var _ = cursor.accept("IF", "NOT", "EXISTS") || cursor.accept("IF", "EXISTS");
+        parts.addAll(untilNextCommand(grammar::qualifiedName));
+        if (cursor.accept("TYPE")) {
+          parts.addAll(untilNextCommand(grammar::simpleName));
+        }
+      }
+      default -> {
+        return null;
+      }
+    }
+    if (cursor.accept("IN", "PARTITION")) {
+      parts.add(partition());
+    }
+    return new AlterCommand.Other(cursor.from(first), action, parts);
+  }
+
+  private AlterCommand settings(Token first) {
+    cursor.next();
+    List<Expression.Setting> changed =
+        first.is("MODIFY") ? untilNextCommand(grammar::setting) : List.of();
+    List<String> reset = first.is("RESET") ? untilNextCommand(cursor::name) : List.of();
+    return new AlterCommand.Settings(cursor.from(first), changed, reset);
+  }
+
+  private AlterCommand movePartition(Token first, String action) {
+    cursor.accept("DETACHED");
+    cursor.expect("PARTITION");
+    AlterCommand.Partition partition = partition();
+    if (first.is("MOVE")) {
+      cursor.expect("TO", "TABLE");
+    } else if (first.is("REPLACE")) {
+      cursor.expect("FROM");
+    }
+    Name other =
+        first.is("MOVE") || first.is("REPLACE") || (first.is("ATTACH") && cursor.accept("FROM"))
+            ? grammar.qualifiedName()
+            : null;
+    return new AlterCommand.MovePartition(cursor.from(first), action, partition, other);
+  }
+
+  private AlterCommand.Partition partition() {
+    Token first = cursor.peek();
+    boolean byId = cursor.at("ID") && cursor.peek(1).isString() && cursor.accept("ID");
+    Expression value = byId ? grammar.string() : cursor.accept("ALL") ? null : grammar.expression();
+    return new AlterCommand.Partition(cursor.from(first), value, byId);
+  }
+
+  private <T> List<T> untilNextCommand(Supplier<T> parser) {
+    List<T> items = new ArrayList<>();
+    do {
+      items.add(parser.get());
+    } while (!atNextCommand() && cursor.accept(","));
+    return items;
   }
 
   /** Takes a verb that is about a column. MySQL lets it leave out the word COLUMN. */

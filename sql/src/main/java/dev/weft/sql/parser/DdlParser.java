@@ -116,13 +116,19 @@ final class DdlParser {
           case "ALTER" ->
               cursor.accept("TABLE") ? new AlterParser(grammar).alter(verb, table()) : null;
           case "DELETE" -> {
-            cursor.expect("FROM");
-            yield new AlterParser(grammar).mutation(verb, table(), false);
+            MutationParser parser = new MutationParser(grammar);
+            yield cursor.accept("FROM") && parser.atLoneTable()
+                ? parser.ofTable(verb, table(), false)
+                : parser.delete(verb);
           }
           case "UPDATE" -> {
+            MutationParser parser = new MutationParser(grammar);
+            if (!parser.atLoneTable()) {
+              yield parser.update(verb);
+            }
             Name table = table();
             cursor.expect("SET");
-            yield new AlterParser(grammar).mutation(verb, table, true);
+            yield parser.ofTable(verb, table, true);
           }
           case "OPTIMIZE" -> cursor.accept("TABLE") ? optimize(verb) : null;
           case "ANALYZE" -> cursor.accept("TABLE") ? analyze(verb) : null;

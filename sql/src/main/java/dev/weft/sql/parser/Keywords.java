@@ -181,7 +181,10 @@ final class Keywords {
         && !cursor.peek().isAmong(NO_BARE_ALIAS)
         && !atJoinModifier(cursor)
         && !atFormat(cursor, 0)
-        && !cursor.at("PARALLEL", "WITH");
+        && !cursor.at("PARALLEL", "WITH")
+        && !(cursor.at("SET")
+            && cursor.peek(1).isName()
+            && (cursor.peek(2).is("=") || cursor.peek(2).is(".")));
   }
 
   /** Whether a word that may be an alias elsewhere stands here as the start of a join. */

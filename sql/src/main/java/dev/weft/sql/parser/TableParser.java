@@ -218,8 +218,9 @@ final class TableParser {
     return columns;
   }
 
-  private TableElement index(Token first) {
+  TableElement index(Token first) {
     cursor.next();
+    cursor.accept("IF", "NOT", "EXISTS");
     cursor.name();
     List<Expression> expressions = indexed();
     if (cursor.accept("GRANULARITY")) {
@@ -236,8 +237,9 @@ final class TableParser {
     return expressions;
   }
 
-  private TableElement projection(Token first) {
+  TableElement projection(Token first) {
     cursor.next();
+    cursor.accept("IF", "NOT", "EXISTS");
     cursor.name();
     List<Node> parts =
         new ArrayList<>(
@@ -250,7 +252,7 @@ final class TableParser {
     return new TableElement.Projection(cursor.from(first), parts);
   }
 
-  private @Nullable TableClause clause() {
+  @Nullable TableClause clause() {
     skipMySqlOptions();
     if (cursor.inMySql() && cursor.at(",", "COMMENT")) {
       cursor.next();

@@ -86,6 +86,9 @@ public record DdlPrinter(Dialect dialect) {
       case AlterCommand.RenameColumn _,
           AlterCommand.CommentColumn _,
           AlterCommand.DropPartition _,
+          AlterCommand.MovePartition _,
+          AlterCommand.Settings _,
+          AlterCommand.Other _,
           AlterCommand.Opaque _ ->
           written(command);
     };

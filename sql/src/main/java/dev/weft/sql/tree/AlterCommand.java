@@ -1,6 +1,7 @@
 package dev.weft.sql.tree;
 
 import dev.weft.sql.Span;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One command of an ALTER TABLE. */
@@ -43,9 +44,11 @@ public sealed interface AlterCommand extends Node {
   }
 
   /**
-   * @param partition its key's value or its id; null for ALL
+   * @param value its key's value or its id; null for ALL
    */
-  record DropPartition(Span span, @Nullable Expression partition) implements AlterCommand {
+  record Partition(Span span, @Nullable Expression value, boolean byId) implements Node {}
+
+  record DropPartition(Span span, Partition partition) implements AlterCommand {
     @Override
     public String action() {
       return "DROP PARTITION";
@@ -53,8 +56,42 @@ public sealed interface AlterCommand extends Node {
   }
 
   /**
+   * REPLACE, ATTACH, MOVE or DETACH PARTITION, or DROP DETACHED PARTITION.
+   *
+   * @param other the table after FROM or TO TABLE
+   */
+  record MovePartition(
+      Span span, String action, Partition partition, Expression.@Nullable Name other)
+      implements AlterCommand {}
+
+  /** MODIFY SETTING, or RESET SETTING of some names. */
+  record Settings(Span span, List<Expression.Setting> changed, List<String> reset)
+      implements AlterCommand {
+    @Override
+    public String action() {
+      return reset.isEmpty() ? "MODIFY SETTING" : "RESET SETTING";
+    }
+  }
+
+  /**
+   * Any other command that the grammar knows: on an index, a projection, a constraint, statistics,
+   * a TTL, a key or the comment.
+   *
+   * @param parts its names, expressions and definitions
+   */
+  record Other(Span span, String action, List<Node> parts) implements AlterCommand {}
+
+  /**
    * One that only an attached server runs. A move to a disk or a volume has the action {@code MOVE
    * TO DISK}.
    */
   record Opaque(Span span, String action) implements AlterCommand {}
+
+  /** Whether it declares, drops, renames or comments on a column. */
+  default boolean isOfColumn() {
+    return this instanceof Declare
+        || this instanceof DropColumn
+        || this instanceof RenameColumn
+        || this instanceof CommentColumn;
+  }
 }

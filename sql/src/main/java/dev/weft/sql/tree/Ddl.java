@@ -89,15 +89,25 @@ public sealed interface Ddl extends Node
   /**
    * A DELETE, which has no assignments, or an UPDATE.
    *
+   * @param alias what qualifies the table's columns
+   * @param sources all tables that it joins, its own among them; empty if it names that alone,
+   *     without an alias
    * @param byAlter whether it is spelt as an ALTER TABLE
    */
   record Mutation(
       Span span,
       Expression.Name table,
+      String alias,
+      List<TableExpression> sources,
       List<ColumnValue> assignments,
       @Nullable Expression where,
       boolean byAlter)
-      implements Ddl {}
+      implements Ddl {
+    /** Whether it takes a query to tell which rows change, and to what. */
+    public boolean needsQuery() {
+      return !sources.isEmpty() || find(Query.class).findAny().isPresent();
+    }
+  }
 
   record ColumnValue(Span span, String column, Expression value) implements Node {}
 

@@ -1,9 +1,11 @@
 package dev.weft.sql.tree;
 
 import com.google.common.collect.FluentIterable;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -50,5 +52,28 @@ public record TableDefinition(Span span, List<TableElement> elements, List<Table
       }
     }
     return new TableDefinition(span, elements, kept);
+  }
+
+  /**
+   * The same, with these settings in place of any of their names. The values are ClickHouse's SQL,
+   * and it must have a SETTINGS clause.
+   */
+  public TableDefinition with(Map<String, String> settings) {
+    List<Expression.Setting> all = new ArrayList<>(without(settings.keySet()).settings());
+    settings.forEach(
+        (name, value) -> {
+          Span text = Span.of(name + " = " + value, Dialect.CLICKHOUSE);
+          all.add(new Expression.Setting(text, name, new Expression.Parameter(text)));
+        });
+    return new TableDefinition(
+        span,
+        elements,
+        clauses.stream()
+            .map(
+                clause ->
+                    clause instanceof TableClause.Settings own
+                        ? new TableClause.Settings(own.span(), all)
+                        : clause)
+            .toList());
   }
 }

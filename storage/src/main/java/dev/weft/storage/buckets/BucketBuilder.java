@@ -9,40 +9,25 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.trust.Login;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.text.Scripts;
-import dev.weft.storage.parts.Part;
+import dev.weft.sql.tree.TableElement;
+import dev.weft.storage.parts.BucketStamp;
+import dev.weft.storage.parts.EngineTable;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes a bucket under a name that ends in {@link #UNFINISHED}, where no query sees it. One RENAME
- * then makes it the bucket. Safe for many threads.
+ * Makes a bucket under a name that ends in {@link BucketTables#UNFINISHED}, where no query sees it.
+ * One RENAME then makes it the bucket. Safe for many threads.
+ *
+ * @param call under whose id the slow steps can be cancelled
  */
-record BucketBuilder(Engine engine) {
-  /** What a crash leaves under such a name is dropped at the next start. */
-  static final String UNFINISHED = "_next";
-
-  static final EngineCall CALL =
-      new EngineCall(
-          "storage",
-          Login.DEFAULT,
-          Map.of(
-              "mutations_sync", "2",
-              "optimize_throw_if_noop", "1",
-              // The master has judged the definition, under the table's own setting.
-              "allow_suspicious_indices", "1",
-              "max_table_size_to_drop", "0",
-              "max_partition_size_to_drop", "0",
-              "max_query_size", Integer.toString(1 << 24)),
-          List.of());
-
+public record BucketBuilder(Engine engine, EngineCall call) {
   private static final Logger LOG = LoggerFactory.getLogger(BucketBuilder.class);
 
   /** ClickHouse's UNFINISHED, which quotes the error of a mutation. */
@@ -52,77 +37,97 @@ record BucketBuilder(Engine engine) {
       Pattern.compile("(?s) reason: '(.*?)(?:: while executing|\\. \\([A-Z_]+\\))");
   private static final Pattern REASON_NAME = Pattern.compile("\\. \\(([A-Z_]+)\\)");
 
-  /** The copy is made of hard links, so only what a step changes is written. */
-  void copy(String draft, long tableId, int bucket) {
-    String original = BucketTables.qualifiedName(tableId, bucket);
-    engine.execute(CALL, "CREATE TABLE " + qualified(draft) + " AS " + original);
-    engine.execute(
-        CALL, "ALTER TABLE " + qualified(draft) + " ATTACH PARTITION ALL FROM " + original);
+  /**
+   * @param tag tells it from other drafts of the bucket
+   */
+  public EngineTable draft(long tableId, int bucket, String tag) {
+    return new EngineTable(
+        engine,
+        BucketTables.DATABASE,
+        BucketTables.name(tableId, bucket) + tag + BucketTables.UNFINISHED);
   }
 
-  void fill(String draft, String definition, List<? extends Part.Writer> parts) {
-    engine.execute(CALL, "CREATE TABLE " + qualified(draft) + " " + definition);
-    Part.attach(engine, qualified(draft), parts);
+  /** The copy is made of hard links, so only what a step changes is written. */
+  public void copy(EngineTable draft, EngineTable original) {
+    draft.createLike(original);
+    draft.attachAll(original);
+  }
+
+  /**
+   * @param revision how many amendments of the table under this id the definition has
+   */
+  void create(EngineTable draft, String definition, long tableId, int revision) {
+    engine.execute(call, "CREATE TABLE " + draft + " " + definition);
+    dropConstraints(draft, definition);
+    if (revision > 0) {
+      draft.alter(new BucketStamp(tableId, revision, List.of()).command());
+    }
+  }
+
+  /** Initiators test them. A bucket that did so again could refuse rows that have committed. */
+  void dropConstraints(EngineTable bucket, String definition) {
+    if (definition.contains("CONSTRAINT")) {
+      Parser.definition(definition)
+          .find(TableElement.Constraint.class)
+          .filter(TableElement.Constraint::checked)
+          .forEach(
+              constraint ->
+                  bucket.alter(
+                      "DROP CONSTRAINT IF EXISTS " + SqlText.identifier(constraint.name())));
+    }
   }
 
   /**
    * Each copy of a broadcast table merges in its own time, and a change that meets other rows on
    * each would part them for good. So they are merged whole first.
    */
-  void alter(String draft, Table table, String commands) {
-    if (table.distribution() instanceof Distribution.Broadcast
+  public static boolean mustMergeFirst(Table table) {
+    return table.distribution() instanceof Distribution.Broadcast
         && (!table.engine().equals("MergeTree")
-            || Scripts.hasAnyWord(table.definition(), Set.of("TTL")))) {
-      engine.execute(CALL, "OPTIMIZE TABLE " + qualified(draft) + " FINAL");
+            || Scripts.hasAnyWord(table.definition(), Set.of("TTL")));
+  }
+
+  public void merge(EngineTable draft) {
+    engine.execute(call, "OPTIMIZE TABLE " + draft + " FINAL");
+  }
+
+  public void alter(EngineTable draft, Table table, String commands) {
+    if (mustMergeFirst(table)) {
+      merge(draft);
     }
+    mutating(() -> IntegerCodecs.alter(engine, call, draft.name(), commands));
+  }
+
+  /** Runs a step that waits for a mutation, and gives its failure in the user's terms. */
+  public static void mutating(Runnable step) {
     try {
-      IntegerCodecs.alter(engine, CALL, draft, commands);
+      step.run();
     } catch (WeftException failure) {
       throw failure.clickHouseNumber() == MUTATION_FAILED ? reason(failure) : failure;
     }
   }
 
   /** Leaves the parts for which a change fails as they were. */
-  void alterWherePossible(String draft, Table table, String commands) {
+  void alterWherePossible(EngineTable draft, Table table, String commands) {
     try {
       alter(draft, table, commands);
     } catch (WeftException failure) {
       LOG.warn(
           "Some rows of {} do not take {}: {}", table.shownName(), commands, failure.getMessage());
-      engine.execute(
-          CALL,
-          "KILL MUTATION WHERE database = %s AND table = %s SYNC"
-              .formatted(SqlText.string(BucketTables.DATABASE), SqlText.string(draft)));
+      engine.execute(call, "KILL MUTATION WHERE " + draft.naming("table") + " SYNC");
     }
   }
 
-  /** ClickHouse computes a new column's default only as it reads or merges the old rows. */
-  void compute(String draft, List<String> columns) {
-    if (!columns.isEmpty()) {
-      engine.execute(
-          CALL,
-          columns.stream()
-              .map(SqlText::identifier)
-              .collect(Collectors.joining(", ", "SELECT ", " FROM " + qualified(draft))));
+  /** Gives a bucket the amendments that it lacks. */
+  void amend(EngineTable bucket, Table table) {
+    if (BucketStamp.amend(bucket, table.id(), table.amendments())) {
+      IntegerCodecs.add(engine, call, bucket.name(), table);
     }
   }
 
-  void finish(String draft, Table table, int bucket) {
-    IntegerCodecs.add(engine, CALL, draft, table);
-    engine.execute(
-        CALL,
-        "RENAME TABLE "
-            + qualified(draft)
-            + " TO "
-            + BucketTables.qualifiedName(table.id(), bucket));
-  }
-
-  void drop(String name) {
-    engine.execute(CALL, "DROP TABLE IF EXISTS " + qualified(name) + " SYNC");
-  }
-
-  private static String qualified(String name) {
-    return BucketTables.DATABASE + "." + name;
+  void finish(EngineTable draft, Table table, int bucket) {
+    IntegerCodecs.add(engine, call, draft.name(), table);
+    var _ = draft.renamed(BucketTables.name(table.id(), bucket));
   }
 
   private static WeftException reason(WeftException failure) {

@@ -2,6 +2,7 @@ package dev.weft.storage.buckets;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -10,19 +11,21 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.StoredBucket;
 import dev.weft.ckbridge.Engine;
+import dev.weft.storage.parts.BucketStamp;
 import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.parts.EngineTable;
 import dev.weft.storage.parts.Part;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The bucket tables in a node's engine, for one thread. Each appears by one atomic step, a CREATE
- * or a RENAME, so which of them exist is all that a node must know after a crash.
+ * The bucket tables in a node's engine. Each appears by one atomic step, a CREATE or a RENAME, so
+ * which of them exist is all that a node must know after a crash. One thread at a time may work on
+ * each table.
  */
 final class Buckets {
   private static final Pattern NAME = Pattern.compile("t(\\d+)_(\\d+)");
@@ -30,60 +33,84 @@ final class Buckets {
   private final String node;
   private final Engine engine;
   private final BucketBuilder assembly;
-  private final PreparedChanges rehearsals;
+  private final PreparedChanges prepared;
   private final BucketStore bucketStore;
-  private final LongConsumer settle;
-  private final SetMultimap<Long, Integer> present = HashMultimap.create();
+  private final Publications publications;
+  private final SetMultimap<Long, Integer> present =
+      Multimaps.synchronizedSetMultimap(HashMultimap.create());
 
   Buckets(
       String node,
       Engine engine,
       BucketStore bucketStore,
-      PreparedChanges rehearsals,
-      LongConsumer settle) {
+      PreparedChanges prepared,
+      Publications publications) {
     this.node = node;
     this.engine = engine;
-    this.assembly = new BucketBuilder(engine);
-    this.rehearsals = rehearsals;
+    this.assembly = new BucketBuilder(engine, EngineTable.CALL);
+    this.prepared = prepared;
     this.bucketStore = bucketStore;
-    this.settle = settle;
-    engine.execute(BucketBuilder.CALL, "CREATE DATABASE IF NOT EXISTS " + BucketTables.DATABASE);
+    this.publications = publications;
+    engine.execute(EngineTable.CALL, "CREATE DATABASE IF NOT EXISTS " + BucketTables.DATABASE);
     names().stream()
-        .filter(name -> name.endsWith(BucketBuilder.UNFINISHED))
-        .forEach(assembly::drop);
-    list();
+        .filter(name -> name.endsWith(BucketTables.UNFINISHED))
+        .forEach(name -> new EngineTable(engine, BucketTables.DATABASE, name).drop());
+    present.putAll(list());
   }
 
-  private void list() {
-    present.clear();
-    present.putAll(bucketStore.damaged());
+  private SetMultimap<Long, Integer> list() {
+    SetMultimap<Long, Integer> found = HashMultimap.create(bucketStore.damaged());
     for (String name : names()) {
       Matcher bucket = NAME.matcher(name);
       if (bucket.matches()) {
-        present.put(Long.parseLong(bucket.group(1)), Integer.parseInt(bucket.group(2)));
+        found.put(Long.parseLong(bucket.group(1)), Integer.parseInt(bucket.group(2)));
       }
     }
+    return found;
   }
 
   private List<String> names() {
     String query =
         "SELECT name FROM system.tables WHERE database = " + SqlText.string(BucketTables.DATABASE);
-    return engine.rows(BucketBuilder.CALL, query).stream()
+    return engine.rows(EngineTable.CALL, query).stream()
         .map(row -> row.getFirst().toString())
         .toList();
   }
 
   Set<Long> tableIds() {
-    return ImmutableSet.copyOf(present.keySet());
+    synchronized (present) {
+      return ImmutableSet.copyOf(present.keySet());
+    }
   }
 
   Set<Integer> of(long tableId) {
-    return ImmutableSet.copyOf(present.get(tableId));
+    synchronized (present) {
+      return ImmutableSet.copyOf(present.get(tableId));
+    }
   }
 
   /** Creates the buckets that are missing, or fails if the bucket store has lost their rows. */
   void build(Table table, List<Integer> buckets) {
-    bucketStore.guard(table, buckets, settle, () -> makeMissing(table, buckets, assembly::alter));
+    Set<Integer> older = of(table.id());
+    bucketStore.guard(
+        table, buckets, publications::settle, () -> makeMissing(table, buckets, assembly::alter));
+    buckets.stream()
+        .filter(older::contains)
+        .forEach(
+            bucket ->
+                assembly.dropConstraints(
+                    EngineTable.bucket(engine, table.id(), bucket), table.definition()));
+  }
+
+  /** Gives a table's buckets the amendments that they lack. */
+  void amend(Table table, List<Integer> buckets) {
+    if (!table.amendments().isEmpty()) {
+      publications.betweenInserts(
+          table.id(),
+          () ->
+              buckets.forEach(
+                  bucket -> assembly.amend(EngineTable.bucket(engine, table.id(), bucket), table)));
+    }
   }
 
   /**
@@ -95,7 +122,8 @@ final class Buckets {
         table,
         buckets,
         () -> {
-          list();
+          SetMultimap<Long, Integer> found = list();
+          table.lineage().forEach(id -> present.replaceValues(id, found.get(id)));
           makeMissing(table, buckets, assembly::alterWherePossible);
         });
   }
@@ -122,7 +150,7 @@ final class Buckets {
     boolean kept = bucketStore.has(source);
     try {
       if (kept) {
-        bucketStore.open(source, parts -> fill(table, bucket, parts));
+        bucketStore.open(source, rows -> fill(table, bucket, rows));
       } else {
         make(table, source, altering);
       }
@@ -138,7 +166,7 @@ final class Buckets {
 
   /** Makes a bucket from another node's parts. */
   void receive(Table table, int bucket, List<? extends Part.Writer> parts) {
-    fill(table, bucket, parts);
+    fill(table, bucket, draft -> Part.attach(engine, draft.toString(), parts));
     present.put(table.id(), bucket);
     bucketStore.receive(table, bucket);
   }
@@ -150,7 +178,7 @@ final class Buckets {
 
   void drop(long tableId, int bucket) {
     bucketStore.forget(tableId, bucket);
-    assembly.drop(BucketTables.name(tableId, bucket));
+    EngineTable.bucket(engine, tableId, bucket).drop();
     present.remove(tableId, bucket);
   }
 
@@ -161,58 +189,83 @@ final class Buckets {
   private void make(Table table, StoredBucket slot, Altering altering) {
     List<Alteration> all = table.alterations();
     int bucket = slot.bucket();
+    EngineTable fresh = assembly.draft(table.id(), bucket, "");
     for (int index = all.size() - 1; index >= 0; index--) {
       Alteration first = all.get(index);
-      List<Alteration> later = all.subList(index + 1, all.size());
-      Consumer<String> catchingUp =
-          draft -> later.forEach(step -> altering.alter(draft, table, step.commands()));
-      Consumer<String> changing = draft -> altering.alter(draft, table, first.commands());
-      Optional<String> rehearsed = rehearsals.take(first, bucket);
-      if (rehearsed.isPresent()) {
-        assemble(rehearsed.get(), table, bucket, catchingUp);
+      List<Alteration> steps = all.subList(index, all.size());
+      Optional<EngineTable> altered = prepared.take(first, bucket);
+      if (altered.isPresent()) {
+        assemble(
+            altered.get(),
+            table,
+            bucket,
+            draft -> replay(draft, table, steps.subList(1, steps.size()), altering));
         return;
       }
       if (present.containsEntry(first.fromId(), bucket)) {
-        settle.accept(first.fromId());
-        Consumer<String> copying = draft -> assembly.copy(draft, first.fromId(), bucket);
-        assemble(table, bucket, copying.andThen(changing).andThen(catchingUp));
+        publications.settle(first.fromId());
+        assemble(
+            fresh,
+            table,
+            bucket,
+            draft -> {
+              assembly.copy(draft, EngineTable.bucket(engine, first.fromId(), bucket));
+              assembly.dropConstraints(draft, first.fromDefinition());
+              replay(draft, table, steps, altering);
+            });
         return;
       }
       if (bucketStore.has(slot.in(first.fromId()))) {
         bucketStore.open(
             slot.in(first.fromId()),
-            parts -> {
-              Consumer<String> filling =
-                  draft -> assembly.fill(draft, first.fromDefinition(), parts);
-              assemble(table, bucket, filling.andThen(changing).andThen(catchingUp));
-            });
+            rows ->
+                assemble(
+                    fresh,
+                    table,
+                    bucket,
+                    draft -> {
+                      assembly.create(
+                          draft, first.fromDefinition(), first.fromId(), first.amendments().size());
+                      rows.accept(draft);
+                      replay(draft, table, steps, altering);
+                    }));
         bucketStore.forget(first.fromId(), bucket);
         return;
       }
     }
-    fill(table, bucket, List.of());
+    fill(table, bucket, _ -> {});
   }
 
-  private void fill(Table table, int bucket, List<? extends Part.Writer> parts) {
-    assemble(table, bucket, draft -> assembly.fill(draft, table.definition(), parts));
+  private void replay(EngineTable draft, Table table, List<Alteration> steps, Altering altering) {
+    for (Alteration step : steps) {
+      var _ = BucketStamp.amend(draft, step.fromId(), step.amendments());
+      altering.alter(draft, table, step.commands());
+    }
+    var _ = BucketStamp.amend(draft, table.id(), table.amendments());
   }
 
-  private void assemble(Table table, int bucket, Consumer<String> making) {
+  private void fill(Table table, int bucket, Consumer<EngineTable> rows) {
     assemble(
-        BucketTables.name(table.id(), bucket) + BucketBuilder.UNFINISHED, table, bucket, making);
+        assembly.draft(table.id(), bucket, ""),
+        table,
+        bucket,
+        draft -> {
+          assembly.create(draft, table.definition(), table.id(), table.amendments().size());
+          rows.accept(draft);
+        });
   }
 
-  private void assemble(String draft, Table table, int bucket, Consumer<String> making) {
+  private void assemble(EngineTable draft, Table table, int bucket, Consumer<EngineTable> making) {
     try {
       making.accept(draft);
       assembly.finish(draft, table, bucket);
     } catch (WeftException failure) {
-      assembly.drop(draft);
+      draft.drop();
       throw failure;
     }
   }
 
   private interface Altering {
-    void alter(String draft, Table table, String commands);
+    void alter(EngineTable draft, Table table, String commands);
   }
 }

@@ -13,13 +13,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes a node's buckets match a catalog, for one thread. It compares states and replays no log, so
- * it does not matter how many versions the node has missed, or where it was killed.
+ * Makes a node's buckets match a catalog, each table in its own lane. It compares states and
+ * replays no log, so it does not matter how many versions the node has missed, or where it was
+ * killed.
  */
 final class CatalogApplier {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogApplier.class);
@@ -28,15 +30,23 @@ final class CatalogApplier {
   private final Buckets buckets;
   private final TableLatches uses;
   private final OwnershipChecker ownership;
-  private final DroppedBucketCleaner leftovers;
+  private final TableLanes lanes;
+
+  /** What each table was last asked to be. Only {@link #apply} uses it. */
+  private Map<Long, Wanted> asked = Map.of();
+
+  /** The catalog in which no bucket was left that the node does not own; null if some may be. */
+  private volatile @Nullable Catalog swept;
+
+  private record Wanted(List<Integer> buckets, int revision) {}
 
   CatalogApplier(
       String node,
       Buckets buckets,
       TableLatches uses,
       OwnershipChecker ownership,
-      DroppedBucketCleaner leftovers) {
-    this.leftovers = leftovers;
+      TableLanes lanes) {
+    this.lanes = lanes;
     this.ownership = ownership;
     this.node = node;
     this.buckets = buckets;
@@ -44,12 +54,12 @@ final class CatalogApplier {
   }
 
   /**
-   * Applies a catalog. A table that cannot be built fails its own users, and does not affect the
-   * others.
+   * Begins to apply a catalog, for one thread. A table that is slow or cannot be built delays or
+   * fails its own users, and no others.
    *
-   * @return whether every table was built
+   * @param inLanes false to do all on this thread, before the node serves
    */
-  boolean apply(Catalog catalog) {
+  void apply(Catalog catalog, boolean inLanes) {
     Map<Long, WeftException> lost = new HashMap<>();
     for (Table table : catalog.storedTables()) {
       String with = catalog.losses().get(table.origin());
@@ -61,31 +71,65 @@ final class CatalogApplier {
       }
     }
     uses.setLost(lost);
-
-    Set<Long> wanted = new HashSet<>();
-    boolean whole = true;
+    Map<Long, Wanted> next = new HashMap<>();
     for (Table table : catalog.storedTables()) {
-      wanted.add(table.id());
-      if (!build(table, catalog.bucketsOn(node, table))) {
-        whole = false;
-        wanted.addAll(table.lineage());
+      Wanted wanted = new Wanted(catalog.bucketsOn(node, table), table.amendments().size());
+      next.put(table.id(), wanted);
+      Wanted before = asked.get(table.id());
+      if (lanes.isBuilding(table.id()) && wanted.equals(before)) {
+        continue;
+      }
+      if (!table.hasBuckets()
+          || (before != null
+              && before.revision == wanted.revision
+              && !lanes.isBuilding(table.id())
+              && isWhole(table, wanted.buckets))) {
+        uses.markReady(table);
+      } else if (inLanes) {
+        var _ = lanes.build(table, () -> build(table, wanted.buckets));
+      } else {
+        build(table, wanted.buckets);
       }
     }
-    leftovers.keepOnly(wanted);
-    return whole;
+    asked = next;
   }
 
-  /** Drops the buckets that nothing can need any more, given the catalog that was applied last. */
-  void sweep(Catalog catalog) {
-    if (!ownership.isReadBefore(catalog.layout().epoch())) {
-      for (Table table : catalog.storedTables()) {
-        Set<Integer> strays = new HashSet<>(buckets.of(table.id()));
-        catalog.bucketsOn(node, table).forEach(strays::remove);
-        catalog.layout().arriving(node, table).forEach(strays::remove);
-        strays.forEach(bucket -> buckets.drop(table.id(), bucket));
+  /**
+   * Drops the buckets that have moved away, or whose move here was given up. The supplier gives the
+   * catalog that was applied last.
+   */
+  void dropStrays(Supplier<Catalog> applied) {
+    Catalog catalog = applied.get();
+    Catalog last = swept;
+    if ((last != null
+            && last.layout().equals(catalog.layout())
+            && last.nodes().equals(catalog.nodes()))
+        || ownership.isReadBefore(catalog.layout().epoch())) {
+      return;
+    }
+    swept = catalog;
+    for (Table table : catalog.storedTables()) {
+      if (!strays(catalog, table).isEmpty()) {
+        var _ =
+            lanes
+                .run(table, () -> dropStrays(applied.get(), table))
+                .whenComplete((_, _) -> swept = null);
       }
     }
-    leftovers.sweep(catalog);
+  }
+
+  private void dropStrays(Catalog catalog, Table table) {
+    if (catalog.storedTable(table.id()).isPresent()
+        && !ownership.isReadBefore(catalog.layout().epoch())) {
+      strays(catalog, table).forEach(bucket -> buckets.drop(table.id(), bucket));
+    }
+  }
+
+  private Set<Integer> strays(Catalog catalog, Table table) {
+    Set<Integer> strays = new HashSet<>(buckets.of(table.id()));
+    catalog.bucketsOn(node, table).forEach(strays::remove);
+    catalog.layout().arriving(node, table).forEach(strays::remove);
+    return strays;
   }
 
   /** Carries out ACCEPT LOSS: builds a failed table from the rows that are left. */
@@ -108,8 +152,11 @@ final class CatalogApplier {
    * @param parts null to take them from the object store
    */
   void adopt(
-      Catalog catalog, MoveRequest.Source source, @Nullable List<? extends Part.Writer> parts) {
-    Table table = catalog.storedTable(source.tableId()).orElseThrow();
+      Catalog catalog,
+      Table table,
+      MoveRequest.Source source,
+      @Nullable List<? extends Part.Writer> parts) {
+
     List<Long> old =
         table.lineage().stream().filter(id -> buckets.of(id).contains(source.bucket())).toList();
     if (!old.isEmpty() && ownership.isReadBefore(catalog.layout().epoch())) {
@@ -123,22 +170,26 @@ final class CatalogApplier {
     } else {
       buckets.receive(table, source.bucket(), parts);
     }
+    swept = null;
   }
 
-  private boolean build(Table table, List<Integer> owned) {
+  private boolean isWhole(Table table, List<Integer> owned) {
+    return uses.isReady(table.id()) && buckets.of(table.id()).containsAll(owned);
+  }
+
+  /** Call it in the table's lane. */
+  void build(Table table, List<Integer> owned) {
     try {
-      if (table.hasBuckets()
-          && !(uses.isReady(table.id()) && buckets.of(table.id()).containsAll(owned))) {
+      if (!isWhole(table, owned)) {
         buckets.build(table, owned);
       }
+      buckets.amend(table, owned);
       uses.markReady(table);
-      return true;
-    } catch (WeftException failure) {
-      WeftException reason = explained(table, failure);
+    } catch (RuntimeException failure) {
+      WeftException reason = explained(table, WeftException.from(failure));
       if (uses.markFailed(table.id(), reason)) {
         LOG.error("{}", reason.getMessage());
       }
-      return false;
     }
   }
 

@@ -3,6 +3,7 @@ package dev.weft.storage.buckets;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.store.Tombstones;
 import dev.weft.catalog.store.Tombstones.Retirement;
 import dev.weft.storage.parts.BucketStore;
@@ -30,6 +31,7 @@ final class DroppedBucketCleaner {
 
   private final Buckets buckets;
   private final TableLatches uses;
+  private final TableLanes lanes;
   private final BucketStore bucketStore;
   private final Tombstones tombstones;
   private final LongSupplier nanoTime;
@@ -41,20 +43,37 @@ final class DroppedBucketCleaner {
   private final List<Retirement> records = new ArrayList<>();
   private long readThrough = -1;
 
+  /** The version in which every table was built when they were last compared; or -1. */
+  private long compared = -1;
+
   DroppedBucketCleaner(
       Buckets buckets,
       TableLatches uses,
+      TableLanes lanes,
       BucketStore bucketStore,
       Tombstones tombstones,
       LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
     this.buckets = buckets;
     this.uses = uses;
+    this.lanes = lanes;
     this.bucketStore = bucketStore;
     this.tombstones = tombstones;
   }
 
-  void keepOnly(Set<Long> wanted) {
+  /** A table that is not built yet needs its earlier ids' buckets. */
+  private void compare(Catalog catalog) {
+    compared = catalog.version();
+    Set<Long> wanted = new HashSet<>();
+    for (Table table : catalog.storedTables()) {
+      wanted.add(table.id());
+      if (!uses.isReady(table.id())) {
+        wanted.addAll(table.lineage());
+        compared = -1;
+      }
+    }
+    // Work that has not ended may yet make buckets of a table that is gone.
+    compared = lanes.isIdle() ? compared : -1;
     leaving.keySet().removeAll(wanted);
     for (long id : Sets.difference(Sets.union(buckets.tableIds(), uses.tableIds()), wanted)) {
       leaving.putIfAbsent(id, nanoTime.getAsLong());
@@ -63,6 +82,9 @@ final class DroppedBucketCleaner {
 
   /** Given the catalog that was applied last. */
   void sweep(Catalog catalog) {
+    if (catalog.version() != compared) {
+      compare(catalog);
+    }
     if (!bucketStore.isCache() && catalog.version() > readThrough) {
       records.addAll(tombstones.read(readThrough, catalog.version()));
       readThrough = catalog.version();
@@ -71,7 +93,7 @@ final class DroppedBucketCleaner {
         List.copyOf(
             Maps.filterValues(leaving, since -> nanoTime.getAsLong() - since >= GRACE.toNanos())
                 .keySet())) {
-      if (!uses.retire(id)) {
+      if (lanes.isBusy(id) || !uses.retire(id)) {
         continue;
       }
       if (bucketStore.isCache() || buckets.of(id).isEmpty() || isRecorded(id, catalog)) {
@@ -84,9 +106,14 @@ final class DroppedBucketCleaner {
       leaving.remove(id);
     }
 
-    Set<Long> here = buckets.tableIds();
+    Set<Long> here = records.isEmpty() ? Set.of() : buckets.tableIds();
     List<Retirement> done =
-        records.stream().filter(record -> Collections.disjoint(record.tableIds(), here)).toList();
+        records.stream()
+            .filter(
+                record ->
+                    Collections.disjoint(record.tableIds(), here)
+                        && record.tableIds().stream().noneMatch(lanes::isBusy))
+            .toList();
     if (!done.isEmpty()) {
       bucketStore.tidy(catalog);
       done.forEach(record -> tombstones.leave(record, bucketStore.folderId(), catalog));

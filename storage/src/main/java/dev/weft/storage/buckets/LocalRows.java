@@ -39,14 +39,6 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
                         Value.whole(row.get(3)))));
   }
 
-  long count(String condition) {
-    return Value.whole(
-        engine
-            .rows(CALL, "SELECT countIf(%s) FROM %s".formatted(condition, source()))
-            .getFirst()
-            .getFirst());
-  }
-
   void optimize(boolean whole) {
     for (int bucket : buckets) {
       engine.execute(

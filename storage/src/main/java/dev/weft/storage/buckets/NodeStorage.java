@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a node's buckets in step with the catalog, and says which of them a statement may use. */
@@ -46,7 +46,9 @@ public final class NodeStorage implements AutoCloseable {
   private final ZooKeeperCluster cluster;
   private final BucketStore bucketStore;
   private final OwnershipChecker ownership;
-  private final PreparedChanges rehearsals;
+  private final PreparedChanges prepared = new PreparedChanges();
+  private final TableLanes lanes;
+  private final TaskGroup cleaning;
   private final TableLatches uses = new TableLatches();
   private final CompletableFuture<CatalogApplier> started = new CompletableFuture<>();
   private final Scheduler scheduler;
@@ -56,7 +58,6 @@ public final class NodeStorage implements AutoCloseable {
 
   private volatile Catalog applied = new Catalog(-1, Map.of(), Map.of());
   private final CompletableFuture<WeftException> refusal = new CompletableFuture<>();
-  private volatile boolean whole = true;
 
   public NodeStorage(
       Messenger messenger, Engine engine, ZooKeeperCluster cluster, BucketStore bucketStore) {
@@ -78,7 +79,8 @@ public final class NodeStorage implements AutoCloseable {
     this.reading = TaskGroup.parallel(scheduler);
     this.catalogWatch = catalogWatch;
     this.bucketStore = bucketStore;
-    this.rehearsals = new PreparedChanges(engine);
+    this.cleaning = TaskGroup.serial(scheduler);
+    this.lanes = new TableLanes(reading);
     this.ownership = new OwnershipChecker(messenger.address().name(), cluster);
     this.messenger = messenger;
     this.node = messenger.address().name();
@@ -86,46 +88,54 @@ public final class NodeStorage implements AutoCloseable {
     this.cluster = cluster;
   }
 
-  /**
-   * Returns once the node has caught up with the catalog. Call {@link Membership#join} first.
-   *
-   * @param settle given a table's id, returns once its committed inserts are in its buckets
-   */
-  public void start(LongConsumer settle) {
-    Buckets buckets = new Buckets(node, engine, bucketStore, rehearsals, settle);
+  /** Returns once the node has caught up with the catalog. Call {@link Membership#join} first. */
+  public void start(Publications publications) {
+    Buckets buckets = new Buckets(node, engine, bucketStore, prepared, publications);
     DroppedBucketCleaner leftovers =
         new DroppedBucketCleaner(
-            buckets, uses, bucketStore, new Tombstones(cluster.curator()), scheduler::nanoTime);
-    CatalogApplier applier = new CatalogApplier(node, buckets, uses, ownership, leftovers);
-    apply(applier, cluster.latestCatalog());
+            buckets,
+            uses,
+            lanes,
+            bucketStore,
+            new Tombstones(cluster.curator()),
+            scheduler::nanoTime);
+    CatalogApplier applier = new CatalogApplier(node, buckets, uses, ownership, lanes);
+    apply(applier, cluster.latestCatalog(), false);
     started.complete(applier);
     catalogWatch.accept(
         () -> {
           var _ = whenApplied(cluster.catalog().version());
         });
     repeat(
+        cleaning,
         "drop unused buckets",
         SWEEP_INTERVAL,
         () -> {
           if (cluster.isConnected()) {
             bucketStore.requireCurrent();
-            applier.sweep(applied);
+            applier.dropStrays(() -> applied);
+            leftovers.sweep(applied);
           }
         });
-    repeat("drop abandoned changes", SWEEP_INTERVAL, rehearsals::sweep);
+    repeat(cleaning, "drop abandoned changes", SWEEP_INTERVAL, prepared::sweep);
     if (cluster.catalog().storage().allowsTakeover()) {
-      repeat("confirm the lease", cluster.lease().dividedBy(6), ownership::confirm);
+      repeat(applying, "confirm the lease", cluster.lease().dividedBy(6), ownership::confirm);
     }
     repeat(
+        applying,
         "apply the catalog",
         RETRY_INTERVAL,
         () -> {
-          if (!whole) {
-            apply(applier, cluster.catalog());
+          if (!uses.failedIds().isEmpty() || applied.version() < cluster.catalog().version()) {
+            apply(applier, cluster.catalog(), true);
           }
         });
-    new StorageRequests(this, engine, uses, rehearsals, settle, reading).serve(messenger);
+    new StorageRequests(this, engine, uses, prepared, publications, reading).serve(messenger);
     whenApplied(cluster.catalog().version()).join();
+  }
+
+  public PreparedChanges prepared() {
+    return prepared;
   }
 
   /** Completes if the masters come back with an older catalog. The node must then stop. */
@@ -133,12 +143,37 @@ public final class NodeStorage implements AutoCloseable {
     return refusal;
   }
 
-  /** Completes once a table of this version can take rows. It does not block. */
-  public CompletableFuture<Void> whenWritable(long catalogVersion, long tableId) {
-    return whenApplied(catalogVersion).thenRun(() -> uses.requireNotFailed(tableId));
+  /** Gives a table once it can take rows as of this version. It does not block. */
+  public CompletableFuture<Table> whenWritable(long catalogVersion, long tableId) {
+    return whenApplied(catalogVersion)
+        .thenCompose(_ -> whenBuilt(List.of(tableId)))
+        .thenApply(
+            _ -> {
+              uses.requireNotFailed(tableId);
+              return applied
+                  .storedTable(tableId)
+                  .orElseThrow(
+                      () ->
+                          new WeftException(
+                              ErrorCode.ABORTED,
+                              "The table was dropped or truncated while the statement ran. No row was written"));
+            });
   }
 
-  /** Completes once the node has applied this version or a later one. It does not block. */
+  /**
+   * Completes once some tables are as the applied version has them, or have failed. It does not
+   * block.
+   */
+  public CompletableFuture<Void> whenBuilt(Collection<Long> tableIds) {
+    return lanes.whenBuilt(tableIds);
+  }
+
+  /** The node's buckets of a table, in the version that it applied last. */
+  public List<Integer> buckets(Table table) {
+    return applied.bucketsOn(node, table);
+  }
+
+  /** Completes once the node has begun to apply this version or a later one. It does not block. */
   public CompletableFuture<Void> whenApplied(long catalogVersion) {
     if (applied.version() >= catalogVersion) {
       return CompletableFuture.completedFuture(null);
@@ -147,7 +182,7 @@ public final class NodeStorage implements AutoCloseable {
         .thenAcceptAsync(
             applier -> {
               if (applied.version() < catalogVersion) {
-                apply(applier, cluster.catalogSince(catalogVersion));
+                apply(applier, cluster.catalogSince(catalogVersion), true);
               }
             },
             applying)
@@ -174,27 +209,39 @@ public final class NodeStorage implements AutoCloseable {
   }
 
   /**
-   * Makes the buckets that are on their way here in a catalog version, if that is still the newest.
-   * It runs between versions, so a request that comes late cannot replace a bucket that has
-   * arrived.
+   * Makes the buckets that are on their way here in a catalog version. Each step first checks in
+   * its table's lane that the version is still the newest, so a request that comes late cannot
+   * replace a bucket that has arrived.
    *
-   * @param fetch gives another node's parts, or null if the vault has them
+   * @param fetch gives another node's parts, or null if the object store has them
    * @return the id of the node's data folder
    */
   public CompletableFuture<String> adopt(
       MoveRequest.Adopt request,
       Function<MoveRequest.Source, @Nullable List<? extends Part.Writer>> fetch) {
-    return started.thenApplyAsync(
-        applier -> {
-          Catalog catalog = cluster.latestCatalog();
+    Supplier<Catalog> current =
+        () -> {
+          Catalog catalog = applied;
           if (catalog.version() != request.catalogVersion()) {
             throw new WeftException(ErrorCode.ABORTED, "The move was given up");
           }
-          apply(applier, catalog);
-          request.sources().forEach(source -> applier.adopt(catalog, source, fetch.apply(source)));
-          return bucketStore.folderId();
-        },
-        applying);
+          return catalog;
+        };
+    CompletableFuture<?> done =
+        CompletableFuture.supplyAsync(this::latestVersion, reading)
+            .thenCompose(this::whenApplied)
+            .thenApply(_ -> current.get());
+    for (MoveRequest.Source source : request.sources()) {
+      done =
+          done.thenCompose(
+              _ -> {
+                Table table = current.get().storedTable(source.tableId()).orElseThrow();
+                return lanes.run(
+                    table,
+                    () -> started.join().adopt(current.get(), table, source, fetch.apply(source)));
+              });
+    }
+    return done.thenApply(_ -> bucketStore.folderId());
   }
 
   /** The broadcast tables that this node could not build. */
@@ -230,18 +277,28 @@ public final class NodeStorage implements AutoCloseable {
   }
 
   private CompletableFuture<Void> mend(long tableId, BiConsumer<CatalogApplier, Table> mending) {
-    return started.thenAcceptAsync(
-        applier -> {
-          if (uses.failedIds().contains(tableId)) {
-            mending.accept(applier, applied.storedTable(tableId).orElseThrow(TableLatches::gone));
-            apply(applier, applied);
-          }
-        },
-        applying);
+    return started.thenCompose(
+        applier ->
+            applied
+                .storedTable(tableId)
+                .map(
+                    known ->
+                        lanes.build(
+                            known,
+                            () -> {
+                              if (uses.failedIds().contains(tableId)) {
+                                Catalog catalog = applied;
+                                Table table =
+                                    catalog.storedTable(tableId).orElseThrow(TableLatches::gone);
+                                mending.accept(applier, table);
+                                applier.build(table, catalog.bucketsOn(node, table));
+                              }
+                            }))
+                .orElseThrow(TableLatches::gone));
   }
 
   /**
-   * Call it after {@link #whenApplied}. It does not block, and fails if a table is gone or damaged.
+   * Call it after {@link #whenBuilt}. It does not block, and fails if a table is gone or damaged.
    */
   public Hold hold(Collection<Long> tableIds) {
     uses.hold(tableIds);
@@ -282,14 +339,14 @@ public final class NodeStorage implements AutoCloseable {
     }
   }
 
-  private void apply(CatalogApplier applier, Catalog catalog) {
+  private void apply(CatalogApplier applier, Catalog catalog, boolean inLanes) {
     bucketStore.advance(catalog);
-    whole = applier.apply(catalog);
+    applier.apply(catalog, inLanes);
     applied = catalog;
   }
 
-  private void repeat(String purpose, Duration interval, Runnable work) {
-    applying.repeat(
+  private void repeat(TaskGroup threads, String purpose, Duration interval, Runnable work) {
+    threads.repeat(
         purpose,
         interval,
         () -> {
@@ -308,6 +365,7 @@ public final class NodeStorage implements AutoCloseable {
   @Override
   public void close() {
     applying.shutdownNow();
+    cleaning.shutdownNow();
     reading.shutdown();
   }
 }

@@ -5,7 +5,6 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.Reply;
-import dev.weft.plan.message.StorageReply;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
@@ -15,20 +14,18 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 
 /**
  * Answers {@link StorageRequest}s.
  *
- * @param settle given a table's id, returns once its committed inserts are in its buckets
  * @param reading threads that may block
  */
 record StorageRequests(
     NodeStorage storage,
     Engine engine,
     TableLatches uses,
-    PreparedChanges rehearsals,
-    LongConsumer settle,
+    PreparedChanges prepared,
+    Publications publications,
     Executor reading) {
   private static final Duration MOVE_PATIENCE = Duration.ofSeconds(10);
 
@@ -37,12 +34,15 @@ record StorageRequests(
         WatchRequest.Buckets.class,
         _ ->
             CompletableFuture.supplyAsync(
-                () -> new WatchReply.Buckets(LocalRows.sizes(engine), uses.problems()), reading));
+                () -> {
+                  publications.flush();
+                  return new WatchReply.Buckets(LocalRows.sizes(engine), uses.problems());
+                },
+                reading));
     messenger.handle(
         StorageRequest.Apply.class,
         request ->
-            storage
-                .whenApplied(request.catalogVersion())
+            whenBuilt(request.catalogVersion(), request.made())
                 .thenApplyAsync(
                     _ -> {
                       request.made().forEach(this::requireBuilt);
@@ -57,30 +57,9 @@ record StorageRequests(
                 request.tableId(),
                 local -> local.measure(request.columns())));
     messenger.handle(
-        StorageRequest.Count.class,
-        request ->
-            using(
-                request.catalogVersion(),
-                request.tableId(),
-                local -> {
-                  settle.accept(request.tableId());
-                  return new StorageReply.RowCount(local.count(request.condition()));
-                }));
-    messenger.handle(
-        StorageRequest.Rehearse.class,
-        request ->
-            using(
-                request.catalogVersion(),
-                request.tableId(),
-                local -> {
-                  settle.accept(request.tableId());
-                  rehearsals.run(request, local.table(), local.buckets());
-                  return Reply.DONE;
-                }));
-    messenger.handle(
         StorageRequest.Abandon.class,
         request ->
-            CompletableFuture.runAsync(() -> rehearsals.abandon(request.rehearsal()), reading)
+            CompletableFuture.runAsync(() -> prepared.abandon(request.change()), reading)
                 .thenApply(_ -> Reply.DONE));
     messenger.handle(
         StorageRequest.AcceptLoss.class,
@@ -101,6 +80,10 @@ record StorageRequests(
                 }));
   }
 
+  private CompletableFuture<Void> whenBuilt(long catalogVersion, List<Long> tableIds) {
+    return storage.whenApplied(catalogVersion).thenCompose(_ -> storage.whenBuilt(tableIds));
+  }
+
   /**
    * One of a new table's buckets may have begun to move before it was built here, and then the
    * version that ends the move mends it.
@@ -113,8 +96,8 @@ record StorageRequests(
 
   private <R> CompletableFuture<R> using(
       long catalogVersion, long tableId, Function<LocalRows, R> work) {
-    return storage
-        .enter(catalogVersion)
+    return whenBuilt(catalogVersion, List.of(tableId))
+        .thenCompose(_ -> storage.enter(catalogVersion))
         .thenApplyAsync(
             tenure -> {
               String name =
@@ -122,6 +105,7 @@ record StorageRequests(
               try (tenure;
                   NodeStorage.Hold _ = storage.hold(List.of(tableId))) {
                 Table table = tenure.catalog().storedTable(tableId).orElseThrow(TableLatches::gone);
+                publications.flush(tableId);
                 return work.apply(new LocalRows(engine, table, storage.buckets(tenure, tableId)));
               } catch (WeftException failure) {
                 throw BucketTables.hideNames(failure, name);

@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  */
 public final class FolderChecker {
   private static final Pattern BUCKET = Pattern.compile("t(\\d+)_(\\d+)");
-  private static final Pattern STAGED = Pattern.compile("v1_\\p{XDigit}+_(\\d+)_\\d+");
+  private static final Pattern STAGED = Pattern.compile("(?:v1|done)_\\p{XDigit}+_(\\d+)_\\d+");
 
   /** The prefix under which ClickHouse detaches a part that it cannot load. */
   private static final String BROKEN = "broken-on-start_";

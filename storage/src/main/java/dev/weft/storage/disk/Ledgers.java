@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Longs;
@@ -87,10 +88,7 @@ final class Ledgers {
       } else if (!after.equals(of(tableId))) {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.write(draft, MessageCodec.encode(after), CREATE, TRUNCATE_EXISTING, SYNC);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        try (FileChannel entries = FileChannel.open(folder)) {
-          entries.force(true);
-        }
+        replace(file, draft);
         byTable.put(tableId, after);
       }
     } catch (IOException failure) {
@@ -127,5 +125,13 @@ final class Ledgers {
         ErrorCode.NOT_ENOUGH_SPACE,
         "Cannot read or write the ledgers in " + folder + ": " + failure,
         failure);
+  }
+
+  /** Puts a synced file in another's place, durably. */
+  static void replace(Path file, Path draft) throws IOException {
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    try (FileChannel entries = FileChannel.open(requireNonNull(file.getParent()))) {
+      entries.force(true);
+    }
   }
 }

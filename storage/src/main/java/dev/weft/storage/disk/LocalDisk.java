@@ -16,24 +16,33 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.store.FolderLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.IngestRequest;
+import dev.weft.storage.parts.Attempt;
 import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.parts.CommitOrder;
+import dev.weft.storage.parts.MergeWatch;
+import dev.weft.storage.parts.Publication;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the {@link Ledger}s of the buckets on this node's disk, and holds them against the {@link
- * FolderLog}. A ledger shows that files are gone, and the log that the whole folder is an old one.
+ * Keeps the {@link WriteAheadLog}s and the {@link Ledger}s of the buckets on this node's disk, and
+ * holds the ledgers against the {@link FolderLog}. A ledger shows that files are gone, and the log
+ * that the whole folder is an old one.
  */
 public final class LocalDisk implements BucketStore, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LocalDisk.class);
@@ -48,6 +57,7 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
   private final Engine engine;
   private final String folderId;
   private final Ledgers ledgers;
+  private final WriteAheadLogs appended;
   private final Quarantine quarantine;
   private final FolderLog log;
   private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
@@ -59,10 +69,12 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
     this.engine = engine;
     folderId = stamp.folderId();
     ledgers = new Ledgers(dataFolder, stamp);
+    appended = new WriteAheadLogs(dataFolder, stamp);
     quarantine = new Quarantine(engineFolder);
     log = new FolderLog(cluster.curator());
     mark = ledgers.mark();
-    timer.repeat("renew the ledgers", RENEWAL, this::renew);
+    MergeWatch merges = new MergeWatch(engine);
+    timer.repeat("renew the ledgers", RENEWAL, () -> merges.afterMerges(this::renew));
   }
 
   @Override
@@ -195,15 +207,60 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
     }
   }
 
-  /** Rows wait in their staging tables while a bucket is damaged, since it may yet be mended. */
   @Override
-  public void publish(
-      String insert, long tableId, long time, Collection<Integer> staged, Runnable step) {
+  public List<Integer> append(String insert, long tableId, IngestRequest.Rows rows) {
+    appended.append(insert, tableId, rows);
+    return List.of();
+  }
+
+  @Override
+  public void markCommitted(long tableId, CommitOrder commit) {
+    appended.markCommitted(tableId, commit);
+  }
+
+  @Override
+  public void release(long tableId, Collection<String> inserts) {
+    appended.release(tableId, inserts);
+  }
+
+  @Override
+  public List<Appended> leftOver() {
+    return appended.entries();
+  }
+
+  @Override
+  public Map<Long, CommitOrder> published() {
+    return ofLedgers(Ledger::published);
+  }
+
+  @Override
+  public Map<Long, Attempt> attempts() {
+    return ofLedgers(Ledger::attempt);
+  }
+
+  private <T> Map<Long, T> ofLedgers(Function<Ledger, @Nullable T> field) {
+    Map<Long, T> values = new HashMap<>();
+    ledgers
+        .all()
+        .forEach(
+            (id, ledger) ->
+                Optional.ofNullable(field.apply(ledger)).ifPresent(value -> values.put(id, value)));
+    return values;
+  }
+
+  /** Rows stay logged or staged while a bucket is damaged, since it may yet be mended. */
+  @Override
+  public void publish(Publication publication, Runnable step) {
+    long tableId = publication.tableId();
     for (String damage : ledgers.of(tableId).damage().values()) {
       throw damaged(damage);
     }
+    if (!publication.marks().isEmpty() || !publication.replaced().isEmpty()) {
+      ledgers.change(tableId, ledger -> ledger.beginning(publication));
+    }
     step.run();
-    ledgers.change(tableId, ledger -> renewed(tableId, ledger, List.of()).reaching(time));
+    ledgers.change(
+        tableId, ledger -> renewed(tableId, ledger, List.of()).having(publication.last()));
   }
 
   @Override
@@ -226,6 +283,7 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
   public void forget(long tableId) {
     ledgers.of(tableId).damage().keySet().forEach(bucket -> forget(tableId, bucket));
     ledgers.change(tableId, _ -> Ledger.EMPTY);
+    appended.forget(tableId);
   }
 
   @Override
@@ -238,7 +296,7 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
         .all()
         .forEach(
             (id, ledger) -> {
-              if (ledger.parts().isEmpty() && !stored.contains(id)) {
+              if (id <= catalog.version() && ledger.parts().isEmpty() && !stored.contains(id)) {
                 forget(id);
               }
             });
@@ -277,7 +335,7 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
         tableId,
         ledger,
         buckets,
-        PartNames.active(engine, "rows > 0 AND startsWith(table, 't" + tableId + "_')"));
+        PartNames.active(engine, "rows > 0 AND match(table, '^t" + tableId + "_[0-9]+$')"));
   }
 
   private static Ledger with(
@@ -290,25 +348,24 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
   }
 
   private void renew() {
-    try {
-      SetMultimap<String, String> parts = PartNames.active(engine, "rows > 0");
-      ledgers
-          .all()
-          .forEach(
-              (id, listed) -> {
-                if (!listed.equals(
-                    with(
-                        id,
-                        listed,
-                        Sets.difference(listed.parts().keySet(), listed.damage().keySet()),
-                        parts))) {
-                  // An insert may have been published since.
-                  ledgers.change(id, ledger -> renewed(id, ledger, List.of()));
-                }
-              });
-    } catch (WeftException failure) {
-      LOG.warn("Cannot renew the ledgers, and will try again: {}", failure.getMessage());
-    }
+    SetMultimap<String, String> parts = PartNames.active(engine, "rows > 0");
+    ledgers
+        .all()
+        .forEach(
+            (id, listed) -> {
+              if (!listed.equals(
+                  with(
+                      id,
+                      listed,
+                      Sets.difference(listed.parts().keySet(), listed.damage().keySet()),
+                      parts))) {
+                // A publication may have ended since, and one that is under way renews the ledger
+                // itself.
+                ledgers.change(
+                    id,
+                    ledger -> ledger.attempt() == null ? renewed(id, ledger, List.of()) : ledger);
+              }
+            });
   }
 
   private static WeftException damaged(String reason) {
@@ -318,6 +375,11 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
   @Override
   public void close() {
     timer.shutdown();
-    renew();
+    try {
+      appended.close();
+      renew();
+    } catch (WeftException failure) {
+      LOG.warn("Cannot renew the ledgers: {}", failure.getMessage());
+    }
   }
 }

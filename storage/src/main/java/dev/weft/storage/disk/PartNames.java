@@ -12,6 +12,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The names of buckets' parts: {@code PARTITION_FIRST_LAST_LEVEL}, by the blocks that each holds.
@@ -54,5 +55,11 @@ final class PartNames {
             })
         .sorted()
         .toList();
+  }
+
+  static Set<String> outside(Set<String> names, Set<String> partitions) {
+    return names.stream()
+        .filter(name -> !partitions.contains(Range.of(name).partition()))
+        .collect(Collectors.toSet());
   }
 }

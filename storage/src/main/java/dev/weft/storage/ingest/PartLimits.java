@@ -1,85 +1,123 @@
 package dev.weft.storage.ingest;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Comparators;
+import com.google.common.primitives.Longs;
+import dev.weft.block.concurrent.Backoff;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.block.type.SqlText;
 import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Table;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.trust.Login;
+import dev.weft.sql.parser.Parser;
+import dev.weft.storage.parts.EngineTable;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
- * Enforces a table's limits on its number of parts before an INSERT commits, and never after.
- * ClickHouse applies them whenever parts are moved into a table.
+ * Enforces a table's limits on its number of parts before an INSERT commits: it slows writers down
+ * first, and then refuses them, as ClickHouse does.
  */
-record PartLimits(Engine engine, long tableId, int bucket) {
-  /** ClickHouse's TOO_MANY_PARTS. */
-  private static final int TOO_MANY = 252;
+final class PartLimits {
+  private static final Duration LEAST_DELAY = Duration.ofMillis(10);
+  private static final Duration MOST_DELAY = Duration.ofSeconds(1);
 
-  private static final List<String> LIMITS = List.of("max_parts_in_total", "parts_to_throw_insert");
+  /** A count stands in for the next so long, if it is far from every limit. */
+  private static final Duration TRUSTED = Duration.ofSeconds(10);
 
-  private static final EngineCall CALL =
-      new EngineCall(
-          "publish",
-          Login.DEFAULT,
-          Map.of("max_parts_to_move", "" + Integer.MAX_VALUE, "allow_suspicious_indices", "1"),
-          List.of());
+  /** A count is taken before a batch is published, which may add a part to so many partitions. */
+  private static final int PARTITIONS_OF_A_BATCH = 1_000;
 
-  /** Fails if the bucket is at a limit, as an INSERT into it would. The staging table is empty. */
-  void check(String staging) {
-    engine.execute(CALL, move(staging, "all"));
-  }
-
-  /** Moves committed rows into the bucket, ignoring any limit. */
-  void publish(String staging, String partition) {
-    try {
-      engine.execute(CALL, move(staging, partition));
-    } catch (WeftException failure) {
-      if (failure.clickHouseNumber() != TOO_MANY) {
-        throw failure;
-      }
-      String settings = settings();
-      alter(limit -> "MODIFY SETTING " + limit + " = " + Integer.MAX_VALUE);
-      try {
-        engine.execute(CALL, move(staging, partition));
-      } finally {
-        alter(limit -> original(limit, settings));
-      }
+  /** The settings, with ClickHouse's defaults. */
+  private record Limits(long delaying, long refusing, long total) {
+    static Limits of(Table table) {
+      Map<String, Long> given = new HashMap<>();
+      Parser.definition(table.definition())
+          .settings()
+          .forEach(
+              setting ->
+                  setting
+                      .constant()
+                      .map(Longs::tryParse)
+                      .ifPresent(value -> given.put(setting.name(), value)));
+      long delaying = given.getOrDefault("parts_to_delay_insert", 1_000L);
+      long refusing = given.getOrDefault("parts_to_throw_insert", 3_000L);
+      return new Limits(
+          delaying == 0 ? refusing : Math.min(delaying, refusing),
+          refusing,
+          given.getOrDefault("max_parts_in_total", 100_000L));
     }
   }
 
-  private String move(String staging, String partition) {
-    return "ALTER TABLE %s MOVE PARTITION ID %s TO TABLE %s"
-        .formatted(staging, SqlText.string(partition), BucketTables.qualifiedName(tableId, bucket));
+  private record Count(long crowded, long total) {}
+
+  private final Engine engine;
+  private final LoadingCache<Table, Limits> limits =
+      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(Limits::of));
+  private final Cache<String, Count> counts =
+      CacheBuilder.newBuilder().expireAfterWrite(TRUSTED).build();
+
+  PartLimits(Engine engine) {
+    this.engine = engine;
   }
 
-  private String settings() {
-    String sql =
-        "SELECT engine_full FROM system.tables WHERE database = %s AND name = %s"
-            .formatted(
-                SqlText.string(BucketTables.DATABASE),
-                SqlText.string(BucketTables.name(tableId, bucket)));
-    String whole = SqlText.printed(engine.rows(CALL, sql).getFirst().getFirst());
-    return whole.substring(whole.lastIndexOf(" SETTINGS "));
-  }
-
-  private static String original(String limit, String settings) {
-    Matcher own = Pattern.compile(" " + limit + " = [^,]+").matcher(settings);
-    return own.find() ? "MODIFY SETTING" + own.group() : "RESET SETTING " + limit;
-  }
-
-  private void alter(UnaryOperator<String> command) {
-    for (String limit : LIMITS) {
-      engine.execute(
-          CALL,
-          "ALTER TABLE "
-              + BucketTables.qualifiedName(tableId, bucket)
-              + " "
-              + command.apply(limit));
+  /** Returns when an insert into some buckets may go on. */
+  void admit(Table table, List<Integer> buckets) {
+    Limits allowed = limits.getUnchecked(table);
+    long crowded = 0;
+    for (int bucket : buckets) {
+      Count count = counts.getIfPresent(BucketTables.name(table.id(), bucket));
+      if (count == null
+          || 2 * (count.crowded + 1) >= allowed.delaying
+          || 2 * (count.total + PARTITIONS_OF_A_BATCH) >= allowed.total) {
+        count = summary(count(table.id(), bucket));
+      }
+      if (count.total >= allowed.total) {
+        throw refusal(table, count.total, "a bucket", "max_parts_in_total");
+      }
+      if (count.crowded >= allowed.refusing) {
+        throw refusal(table, count.crowded, "one partition of a bucket", "parts_to_throw_insert");
+      }
+      crowded = Math.max(crowded, count.crowded);
     }
+    if (crowded > 0 && crowded >= allowed.delaying) {
+      Backoff.pause(
+          Comparators.max(
+              LEAST_DELAY,
+              MOST_DELAY
+                  .multipliedBy(crowded - allowed.delaying + 1)
+                  .dividedBy(allowed.refusing - allowed.delaying)));
+    }
+  }
+
+  /** Lists a bucket's partitions, and takes note of their parts. */
+  List<EngineTable.Partition> count(long tableId, int bucket) {
+    List<EngineTable.Partition> partitions =
+        EngineTable.bucket(engine, tableId, bucket).partitions();
+    counts.put(BucketTables.name(tableId, bucket), summary(partitions));
+    return partitions;
+  }
+
+  /** For a table that may have gained many parts at once. */
+  void forget(long tableId) {
+    counts.asMap().keySet().removeIf(name -> name.startsWith("t" + tableId + "_"));
+  }
+
+  private static Count summary(List<EngineTable.Partition> partitions) {
+    return new Count(
+        partitions.stream().mapToLong(EngineTable.Partition::smallParts).max().orElse(0),
+        partitions.stream().mapToLong(EngineTable.Partition::parts).sum());
+  }
+
+  private static WeftException refusal(Table table, long parts, String where, String setting) {
+    return new WeftException(
+        ErrorCode.TOO_MANY_PARTS,
+        "Too many parts (%d) in %s of %s, which reaches its setting %s. No row was written"
+            .formatted(parts, where, table.shownName(), setting));
   }
 }

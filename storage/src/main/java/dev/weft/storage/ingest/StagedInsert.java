@@ -2,45 +2,51 @@ package dev.weft.storage.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
-import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
-import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.IngestRequest;
-import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.parts.BucketStamp;
+import dev.weft.storage.parts.CommitOrder;
+import dev.weft.storage.parts.EngineTable;
+import dev.weft.storage.parts.Publication;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one INSERT on one node: a staging table, made like the bucket's own, for each bucket
- * that gets rows. The names of these tables are all that recovery needs, and are part of the stored
- * format.
+ * The rows of one large INSERT or of one mutation on one node: a staging table, made like the
+ * bucket's own, for each bucket that gets rows. The names of these tables and their {@link
+ * BucketStamp}s are all that recovery needs, and are part of the stored format.
  */
-final class StagedInsert {
-  private static final String DATABASE = BucketTables.STAGING;
-  private static final Pattern NAME = Pattern.compile("v1_(\\p{XDigit}+)_(\\d+)_(\\d+)");
+public final class StagedInsert implements Uncommitted {
+  private static final String WAITING = "v1_";
+
+  /** The prefix of a table whose parts are in the bucket. It stays until that is on record. */
+  private static final String PUBLISHED = "done_";
+
+  private static final Pattern NAME = Pattern.compile("(?:v1|done)_(\\p{XDigit}+)_(\\d+)_(\\d+)");
 
   /**
    * The bytes that ClickHouse may buffer, over all buckets, before it writes parts: more means
@@ -48,51 +54,58 @@ final class StagedInsert {
    */
   private static final long GATHERED_BYTES = 384L << 20;
 
-  private static final EngineCall CALL = EngineCall.internal();
+  /** Senders differ in their columns if one was added meanwhile. */
+  private record Target(int bucket, List<String> columns) {}
 
-  private final LocalEngine engine;
-  private final Executor threads;
+  private final IngestContext context;
   private final String id;
   private final long tableId;
-  private final long bornNanos = System.nanoTime();
-  private final Set<Integer> buckets = new TreeSet<>();
-  private final Map<Integer, InsertStream> streams = new HashMap<>();
-  private volatile List<Integer> shared = List.of();
+  private final Map<Integer, EngineTable> tables = new ConcurrentSkipListMap<>();
+  private final Map<Integer, List<String>> replaced = new ConcurrentHashMap<>();
+  private final Map<Target, InsertStream> streams = new HashMap<>();
+  private final Set<Integer> unsaved = new HashSet<>();
+  private final Set<Integer> shared = ConcurrentHashMap.newKeySet();
   private long rows;
-  private boolean ended;
-  private boolean mayBeHalfMoved;
-  private volatile @Nullable Stopwatch prepared;
+  private volatile boolean ended;
+  private boolean mayBeHalfAttached;
 
-  StagedInsert(LocalEngine engine, Executor threads, String id, long tableId) {
-    this.engine = engine;
-    this.threads = threads;
+  public StagedInsert(IngestContext context, String id, long tableId) {
+    this.context = context;
     this.id = id;
     this.tableId = tableId;
   }
 
   /** The inserts that an earlier run of the node left staged. */
-  static Collection<StagedInsert> leftOver(LocalEngine engine, Executor threads) {
-    engine.execute(CALL, "CREATE DATABASE IF NOT EXISTS " + DATABASE);
+  static Collection<StagedInsert> leftOver(IngestContext context) {
     Map<String, StagedInsert> inserts = new HashMap<>();
     for (List<Value> row :
-        engine.rows(CALL, "SELECT name FROM system.tables WHERE database = '" + DATABASE + "'")) {
+        context
+            .engine()
+            .rows(
+                EngineTable.CALL,
+                "SELECT name, comment FROM system.tables WHERE database = '"
+                    + BucketTables.STAGING
+                    + "'")) {
       Matcher name = NAME.matcher(row.getFirst().toString());
       if (name.matches()) {
         StagedInsert insert =
             inserts.computeIfAbsent(
-                name.group(1),
-                id -> new StagedInsert(engine, threads, id, Long.parseLong(name.group(2))));
-        insert.buckets.add(Integer.parseInt(name.group(3)));
-        insert.mayBeHalfMoved = true;
+                name.group(1), id -> new StagedInsert(context, id, Long.parseLong(name.group(2))));
+        int bucket = Integer.parseInt(name.group(3));
+        insert.tables.put(
+            bucket, new EngineTable(context.engine(), BucketTables.STAGING, name.group()));
+        insert.replace(
+            bucket, BucketStamp.parse(insert.tableId, row.getLast().toString()).replaced());
+        insert.mayBeHalfAttached = true;
       }
     }
     return inserts.values();
   }
 
-  static WeftException aborted() {
+  public static WeftException aborted() {
     return new WeftException(
         ErrorCode.ABORTED,
-        "The INSERT was aborted, because a node restarted or the table was changed. No row was written");
+        "The statement was aborted, because a node restarted or the table was dropped or truncated. No row was written");
   }
 
   String id() {
@@ -103,221 +116,242 @@ final class StagedInsert {
     return tableId;
   }
 
-  boolean olderThan(Duration age) {
-    return System.nanoTime() - bornNanos > age.toNanos();
-  }
-
-  /** Marks the insert as prepared: queries may now be waiting for its outcome. */
-  void prepare() {
-    prepared = Stopwatch.createStarted();
-  }
-
-  boolean preparedLongerThan(Duration time) {
-    Stopwatch since = prepared;
-    return since != null && since.elapsed().compareTo(time) > 0;
+  boolean replacesRows() {
+    return !replaced.isEmpty();
   }
 
   synchronized void add(IngestRequest.Stage request) {
     if (ended || (request.last() && rows != request.rowsBefore())) {
       throw aborted();
     }
-    int width =
-        (int) request.pieces().stream().mapToInt(IngestRequest.Piece::bucket).distinct().count();
-    for (IngestRequest.Piece piece : request.pieces()) {
+    IngestRequest.Rows more = request.rows();
+    // Requests that fill one bucket each, as a random table's do, say little of how many will
+    // follow.
+    long gathered = GATHERED_BYTES / Math.max(4, Math.max(more.buckets().size(), tables.size()));
+    for (IngestRequest.Piece piece : more.pieces()) {
       streams
-          .computeIfAbsent(piece.bucket(), bucket -> open(bucket, request, width))
+          .computeIfAbsent(
+              new Target(piece.bucket(), more.columns()),
+              _ ->
+                  context
+                      .writer()
+                      .open(id, amended(piece.bucket()), more, gathered, request.mostPartitions()))
           .write(ByteBuffer.wrap(piece.data()));
       rows += piece.rows();
     }
     if (request.last()) {
-      CompletableFuture.allOf(
-              streams.values().stream()
-                  .map(stream -> CompletableFuture.runAsync(stream::finish, threads))
-                  .toArray(CompletableFuture<?>[]::new))
-          .join();
+      IngestContext.inParallel(streams.values(), InsertStream::finish);
       closeStreams();
+      save();
     }
   }
 
   synchronized void restore(IngestRequest.Restore request) {
+    context
+        .engine()
+        .execute(
+            EngineTable.call(id),
+            "RESTORE TABLE %s AS %s FROM %s SETTINGS create_table = 0, allow_different_table_def = 1, allow_s3_native_copy = 0"
+                .formatted(
+                    BucketTables.qualifiedName(request.storedId(), request.bucket()),
+                    table(request.bucket()),
+                    request.place()));
+    save();
+  }
+
+  /** An empty staging table, whose rows are to take the place of some partitions of a bucket. */
+  public synchronized EngineTable replacing(int bucket, List<String> partitions) {
+    EngineTable table = table(bucket);
+    table.alter(
+        new BucketStamp(tableId, BucketStamp.of(table, tableId).revision(), partitions).command());
+    replace(bucket, partitions);
+    return table;
+  }
+
+  private void replace(int bucket, List<String> partitions) {
+    if (!partitions.isEmpty()) {
+      replaced.put(bucket, partitions);
+    }
+  }
+
+  /** Makes the staged rows durable in the bucket store. */
+  public synchronized void save() {
     if (ended) {
       throw aborted();
     }
-    request
-        .places()
-        .forEach(
-            (bucket, place) -> {
-              create(bucket);
-              engine.execute(
-                  CALL,
-                  "RESTORE TABLE %s AS %s FROM %s SETTINGS create_table = 0, allow_different_table_def = 1, allow_s3_native_copy = 0"
-                      .formatted(
-                          BucketTables.qualifiedName(request.storedId(), bucket),
-                          qualifiedName(bucket),
-                          place));
-            });
-  }
-
-  /** Makes the staged rows durable in the bucket store. Call it once all rows are staged. */
-  synchronized void keepIn(BucketStore bucketStore) {
-    if (ended) {
-      throw aborted();
+    for (int bucket : unsaved) {
+      if (context
+          .bucketStore()
+          .stage(
+              id,
+              tableId,
+              bucket,
+              requireNonNull(tables.get(bucket)),
+              replaced.getOrDefault(bucket, List.of()))) {
+        shared.add(bucket);
+      }
     }
-    shared =
-        buckets.stream()
-            .filter(bucket -> bucketStore.stage(id, tableId, bucket, qualifiedName(bucket)))
-            .toList();
+    unsaved.clear();
   }
 
-  /** The buckets whose staged rows are in the object store. */
-  List<Integer> shared() {
-    return shared;
+  @Override
+  public StagedInsert staged() {
+    return this;
   }
 
-  /**
-   * Moves the staged parts into the buckets. It is idempotent, wherever an earlier try was cut
-   * short.
-   */
-  synchronized void publish() {
+  @Override
+  public List<Integer> shared() {
+    return List.copyOf(shared);
+  }
+
+  @Override
+  public CompletableFuture<?> commit(long time) {
+    return context.timeline().commit(id, tableId, time, () -> publish(time));
+  }
+
+  /** It is idempotent, wherever an earlier try was cut short. */
+  private synchronized void publish(long time) {
     if (ended) {
       return;
     }
-    if (mayBeHalfMoved) {
-      buckets.forEach(this::dropMovedParts);
+    boolean again = mayBeHalfAttached;
+    mayBeHalfAttached = true;
+    List<Integer> buckets = List.copyOf(tables.keySet());
+    context
+        .bucketStore()
+        .publish(
+            new Publication(
+                tableId,
+                new CommitOrder(time, id),
+                Maps.toMap(buckets, _ -> List.of(id)),
+                Map.of(),
+                replaced),
+            () -> IngestContext.inParallel(buckets, bucket -> attach(bucket, again)));
+    if (again || replacesRows()) {
+      context.deltas().spoil(tableId, time);
+    } else {
+      tables.forEach(
+          (bucket, table) ->
+              context.deltas().add(tableId, time, bucket, delta -> delta.attachAll(table)));
     }
-    mayBeHalfMoved = true;
-    Map<String, Integer> tables =
-        buckets.stream().collect(Collectors.toMap(this::name, bucket -> bucket));
-    String partitions =
-        "SELECT DISTINCT table, partition_id FROM system.parts WHERE active AND rows > 0 AND database = '%s' AND startsWith(table, %s)"
-            .formatted(DATABASE, SqlText.string("v1_" + id));
-    for (List<Value> row : engine.rows(CALL, partitions)) {
-      move(requireNonNull(tables.get(row.getFirst().toString())), row.getLast().toString());
-    }
-  }
-
-  /**
-   * Drops the staging tables. Call it once the publication is recorded, since until then a restart
-   * must find them.
-   */
-  synchronized void release() {
     ended = true;
-    // The tables are empty now, so nobody need wait for them to go. Any that stay go at the next
-    // start.
-    var _ = CompletableFuture.runAsync(this::discard, threads);
+    // Any table that stays goes at the next start.
+    Pools.BLOCKING.schedule(
+        Duration.ZERO,
+        () -> {
+          var _ = CompletableFuture.runAsync(this::drop, Runnable::run);
+        });
   }
 
-  synchronized void discard() {
-    ended = true;
-    closeStreams();
-    for (int bucket : buckets) {
-      engine.execute(CALL, "DROP TABLE IF EXISTS " + qualifiedName(bucket) + " SYNC");
+  private void attach(int number, boolean again) {
+    EngineTable table = requireNonNull(tables.get(number));
+    if (table.name().startsWith(PUBLISHED)) {
+      return;
     }
-    buckets.clear();
+    EngineTable bucket = EngineTable.bucket(context.engine(), tableId, number);
+    IngestContext.unlessDropped(
+        bucket,
+        () -> {
+          catchUp(table, bucket);
+          if (replaced.containsKey(number)) {
+            bucket.dropPartitions(replaced.get(number));
+          } else if (again) {
+            dropAttachedParts(table, bucket);
+          }
+          bucket.attachAll(table);
+        });
+    tables.put(number, table.renamed(name(PUBLISHED, number)));
   }
 
-  private void create(int bucket) {
-    buckets.add(bucket);
-    try {
-      engine.execute(
-          CALL,
-          "CREATE TABLE "
-              + qualifiedName(bucket)
-              + " AS "
-              + BucketTables.qualifiedName(tableId, bucket));
-      new PartLimits(engine, tableId, bucket).check(qualifiedName(bucket));
-    } catch (WeftException failure) {
-      throw bucketExists(bucket)
-          ? BucketTables.hideNames(failure, "bucket " + bucket)
-          : new WeftException(
-              ErrorCode.ABORTED,
-              "The table was dropped, truncated or altered during the INSERT. No row was written");
-    }
-  }
-
-  private InsertStream open(int bucket, IngestRequest.Stage request, int width) {
-    create(bucket);
-    // Requests that fill one bucket each, as a random table's do, say little of how many will
-    // follow.
-    long bytes = GATHERED_BYTES / Math.max(4, Math.max(width, buckets.size()));
-    Map<String, String> settings =
-        Map.of(
-            "insert_allow_materialized_columns", "1",
-            "input_format_skip_unknown_fields", "0",
-            "input_format_null_as_default", "0",
-            "cast_string_to_dynamic_use_inference", "1",
-            "deduplicate_insert", "disable",
-            "min_insert_block_size_bytes", Long.toString(bytes));
-
-    EngineCall call = new EngineCall(id, CALL.login(), settings, List.of());
-    String head =
-        request.columns().stream()
-            .map(SqlText::identifier)
-            .collect(Collectors.joining(", ", "INSERT INTO " + qualifiedName(bucket) + " (", ")"));
-    return request.casts().isEmpty()
-        ? engine.insert(call, head, "Native")
-        : new CastingInsert(engine, threads, call, head, request.casts());
-  }
-
-  private void move(int bucket, String partition) {
-    try {
-      new PartLimits(engine, tableId, bucket).publish(qualifiedName(bucket), partition);
-    } catch (WeftException failure) {
-      // A DROP or TRUNCATE that came after the commit takes these rows with it.
-      if (bucketExists(bucket)) {
-        throw failure;
-      }
+  /** Gives a staging table the amendments that its bucket has taken since it was made. */
+  private void catchUp(EngineTable table, EngineTable bucket) {
+    List<String> amendments = context.amendments(tableId);
+    if (!amendments.isEmpty()) {
+      var _ =
+          BucketStamp.amend(
+              table,
+              tableId,
+              amendments.subList(
+                  0, Math.min(amendments.size(), BucketStamp.of(bucket, tableId).revision())));
     }
   }
 
-  /**
-   * Drops staged parts that are already in the bucket. MOVE PARTITION links parts into the bucket,
-   * and only then removes them here, so a crash in between leaves a part in both tables, sharing
-   * its files.
-   */
-  private void dropMovedParts(int bucket) {
-    List<Path> published =
-        parts(BucketTables.DATABASE, BucketTables.name(tableId, bucket), "1").values().stream()
-            .toList();
-    parts(DATABASE, name(bucket), "active AND rows > 0")
+  /** A crash may have left a part in both tables, where it shares its files. */
+  private void dropAttachedParts(EngineTable table, EngineTable bucket) {
+    Set<Object> published = Set.copyOf(parts(bucket, "1").values());
+    parts(table, "active AND rows > 0")
         .forEach(
             (part, file) -> {
-              if (published.stream().anyMatch(other -> sameFile(file, other))) {
-                engine.execute(
-                    CALL,
-                    "ALTER TABLE " + qualifiedName(bucket) + " DROP PART " + SqlText.string(part));
+              if (published.contains(file)) {
+                table.alter("DROP PART " + SqlText.string(part));
               }
             });
   }
 
-  /** One file of each part, by the part's name. */
-  private Map<String, Path> parts(String database, String table, String condition) {
-    String sql =
-        "SELECT name, path FROM system.parts WHERE database = %s AND table = %s AND %s"
-            .formatted(SqlText.string(database), SqlText.string(table), condition);
-    return engine.rows(CALL, sql).stream()
-        .collect(
-            Collectors.toMap(
-                row -> row.getFirst().toString(),
-                row -> Path.of(row.getLast().toString(), "checksums.txt")));
-  }
-
-  private static boolean sameFile(Path one, Path other) {
-    try {
-      return Files.isSameFile(one, other);
-    } catch (NoSuchFileException _) {
-      return false;
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
+  /** The identity of one file of each part, by the part's name. */
+  private Map<String, Object> parts(EngineTable table, String condition) {
+    Map<String, Object> files = new HashMap<>();
+    for (List<Value> row :
+        context
+            .engine()
+            .rows(
+                EngineTable.CALL,
+                "SELECT name, path FROM system.parts WHERE %s AND %s"
+                    .formatted(table.naming("table"), condition))) {
+      try {
+        files.put(
+            row.getFirst().toString(),
+            Files.readAttributes(
+                    Path.of(row.getLast().toString(), "checksums.txt"), BasicFileAttributes.class)
+                .fileKey());
+      } catch (NoSuchFileException _) {
+        // The part was merged away, and has just been deleted.
+      } catch (IOException failure) {
+        throw new UncheckedIOException(failure);
+      }
     }
+    return files;
   }
 
-  private boolean bucketExists(int bucket) {
-    return engine
-        .rows(CALL, "EXISTS TABLE " + BucketTables.qualifiedName(tableId, bucket))
-        .getFirst()
-        .getFirst()
-        .equals(Value.of(1));
+  @Override
+  public void discard() {
+    ended = true;
+    context.engine().cancel(id);
+    drop();
+  }
+
+  private synchronized void drop() {
+    closeStreams();
+    tables.values().forEach(EngineTable::drop);
+    tables.clear();
+  }
+
+  private EngineTable amended(int bucket) {
+    boolean known = tables.containsKey(bucket);
+    EngineTable table = table(bucket);
+    if (known) {
+      catchUp(table, EngineTable.bucket(context.engine(), tableId, bucket));
+    }
+    return table;
+  }
+
+  /** A bucket's staging table, which is about to get rows. */
+  private EngineTable table(int bucket) {
+    if (ended) {
+      throw aborted();
+    }
+    unsaved.add(bucket);
+    EngineTable table =
+        new EngineTable(context.engine(), BucketTables.STAGING, name(WAITING, bucket));
+    if (tables.putIfAbsent(bucket, table) == null) {
+      EngineTable model = EngineTable.bucket(context.engine(), tableId, bucket);
+      try {
+        table.createLike(model);
+      } catch (WeftException failure) {
+        throw model.exists() ? BucketTables.hideNames(failure, "bucket " + bucket) : aborted();
+      }
+    }
+    return table;
   }
 
   private void closeStreams() {
@@ -325,11 +359,7 @@ final class StagedInsert {
     streams.clear();
   }
 
-  private String name(int bucket) {
-    return "v1_" + id + "_" + tableId + "_" + bucket;
-  }
-
-  private String qualifiedName(int bucket) {
-    return DATABASE + "." + name(bucket);
+  private String name(String prefix, int bucket) {
+    return prefix + id + "_" + tableId + "_" + bucket;
   }
 }

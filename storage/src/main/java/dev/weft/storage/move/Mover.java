@@ -2,6 +2,7 @@ package dev.weft.storage.move;
 
 import dev.weft.block.concurrent.Pools;
 import dev.weft.block.concurrent.TaskGroup;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.message.MoveReply;
@@ -14,8 +15,11 @@ import dev.weft.storage.snapshot.Timeline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Answers {@link MoveRequest}s. */
 public final class Mover implements AutoCloseable {
@@ -46,6 +50,7 @@ public final class Mover implements AutoCloseable {
         request ->
             storage
                 .whenApplied(request.tableId())
+                .thenCompose(_ -> storage.whenBuilt(List.of(request.tableId())))
                 .thenApplyAsync(
                     _ -> {
                       try (NodeStorage.Hold _ = storage.holdToMove(request.tableId())) {
@@ -62,7 +67,7 @@ public final class Mover implements AutoCloseable {
                 .whenApplied(request.catalogVersion())
                 .thenApplyAsync(
                     _ -> {
-                      ingest.settle();
+                      ingest.settle(moving(cluster));
                       return new QueryReply.Time(timeline.now());
                     },
                     threads));
@@ -78,7 +83,9 @@ public final class Mover implements AutoCloseable {
         MoveRequest.Adopt.class,
         request ->
             // What is staged from an earlier time as the owner must not go into the new bucket.
-            CompletableFuture.runAsync(ingest::settle, threads)
+            storage
+                .whenApplied(request.catalogVersion())
+                .thenRunAsync(() -> ingest.settle(moving(cluster)), threads)
                 .thenCompose(
                     _ ->
                         storage.adopt(
@@ -107,6 +114,17 @@ public final class Mover implements AutoCloseable {
             new PartDownloads(messenger, folder.resolve("repaired")));
     repairs.repairAll();
     sweeper.repeat("repair broadcast tables", Duration.ZERO, REPAIR_PERIOD, repairs::repairAll);
+  }
+
+  /** Tells the ids of the tables whose buckets are moving. Inserts into the others go on. */
+  private static LongPredicate moving(ClusterView cluster) {
+    Catalog catalog = cluster.catalog();
+    Set<Long> ids =
+        catalog.storedTables().stream()
+            .filter(catalog.layout()::isMoving)
+            .flatMap(table -> table.lineage().stream())
+            .collect(Collectors.toSet());
+    return ids::contains;
   }
 
   private <R> CompletableFuture<R> run(Supplier<R> work) {

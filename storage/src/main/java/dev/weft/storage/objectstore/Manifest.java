@@ -9,7 +9,10 @@ import dev.weft.catalog.commit.BucketLog;
 import dev.weft.catalog.commit.StoredBucket;
 import dev.weft.ckbridge.Engine;
 import dev.weft.plan.codec.MessageCodec;
+import dev.weft.plan.message.IngestRequest;
+import dev.weft.storage.parts.EngineTable;
 import dev.weft.storage.parts.Part;
+import dev.weft.storage.parts.RowWriter;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,18 +21,51 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some parts of a bucket, as the small local files by which ClickHouse names their objects. Any
  * engine that is given these files has the parts. It is a stored format.
  *
  * @param time no insert in it has a later one
+ * @param replaced for a mutation, the partitions whose earlier rows go
+ * @param rows those of a small insert, which has no parts
  */
-record Manifest(long time, List<StoredPart> parts) {
+record Manifest(
+    long time, List<StoredPart> parts, List<String> replaced, IngestRequest.@Nullable Rows rows) {
+  /** Format 1 has only parts. */
+  Manifest {
+    replaced = Objects.requireNonNullElse(replaced, List.of());
+  }
+
+  Manifest replacing(List<String> partitions) {
+    return new Manifest(time, parts, partitions, rows);
+  }
+
+  /** Gives an empty table the rows of some manifests, in their order. */
+  static void replay(List<Manifest> manifests, EngineTable table, RowWriter writer) {
+    for (int from = 0, to = 1; from < manifests.size(); from = to++) {
+      Manifest first = manifests.get(from);
+      while (to < manifests.size()
+          && manifests.get(to).replaced.isEmpty()
+          && (manifests.get(to).rows == null) == (first.rows == null)) {
+        to++;
+      }
+      List<Manifest> run = manifests.subList(from, to);
+      table.dropPartitions(first.replaced);
+      Part.attach(
+          table.engine(),
+          table.toString(),
+          run.stream().flatMap(each -> each.parts.stream()).toList());
+      writer.write(table, run.stream().flatMap(each -> Stream.ofNullable(each.rows)).toList());
+    }
+  }
+
   /** The folder of the engine's objects. */
   static final String FILES = "data/";
 
@@ -66,7 +102,9 @@ record Manifest(long time, List<StoredPart> parts) {
                 files.put(file, read(part.folder().resolve(file)));
               }
               return new StoredPart(part.name(), files);
-            }));
+            }),
+        List.of(),
+        null);
   }
 
   /** ClickHouse writes such a file anew, in place, whenever it gains or loses a hard link. */

@@ -17,17 +17,21 @@ import dev.weft.catalog.commit.StoredBucket;
 import dev.weft.catalog.store.FolderLog;
 import dev.weft.catalog.store.Tombstones;
 import dev.weft.catalog.store.ZooKeeperCluster;
-import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.plan.message.IngestRequest;
 import dev.weft.storage.parts.BucketStore;
-import dev.weft.storage.parts.Part;
+import dev.weft.storage.parts.CommitOrder;
+import dev.weft.storage.parts.EngineTable;
+import dev.weft.storage.parts.MergeWatch;
+import dev.weft.storage.parts.Publication;
+import dev.weft.storage.parts.RowWriter;
 import dev.weft.storage.snapshot.Timeline;
 import java.time.Duration;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -67,7 +71,8 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   }
 
   private final String node;
-  private final Engine engine;
+  private final LocalEngine engine;
+  private final MergeWatch merges;
   private final ObjectStore store;
   private final ZooKeeperCluster cluster;
   private final BucketLog log;
@@ -85,18 +90,35 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   /** The objects of the checkpoints that are about to go on record. */
   private final Map<String, Manifest> unrecorded = new ConcurrentHashMap<>();
 
+  /** Whether the last round of checkpoints found work, which it may not have finished. */
+  private volatile boolean behind;
+
   private final TaskGroup timer = TaskGroup.serial(Pools.BLOCKING);
 
   public SharedBuckets(
-      String node, Engine engine, ObjectStore store, ZooKeeperCluster cluster, Timeline timeline) {
+      String node,
+      LocalEngine engine,
+      ObjectStore store,
+      ZooKeeperCluster cluster,
+      Timeline timeline) {
     this.node = node;
     this.engine = engine;
     this.store = store;
+    merges = new MergeWatch(engine);
     this.cluster = cluster;
     this.timeline = timeline;
     log = new BucketLog(cluster.curator());
     marks = new HighWaterMarks(node, store, new FolderLog(cluster.curator()));
-    timer.repeat("make a checkpoint", PERIOD, this::checkpointAll);
+    timer.repeat(
+        "make a checkpoint",
+        PERIOD,
+        () -> {
+          if (behind || held.values().stream().anyMatch(bucket -> !bucket.inserts.isEmpty())) {
+            checkpointAll();
+          } else {
+            merges.afterMerges(this::checkpointAll);
+          }
+        });
   }
 
   @Override
@@ -135,16 +157,17 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   }
 
   @Override
-  public void open(StoredBucket slot, Consumer<List<? extends Part.Writer>> making) {
+  public void open(StoredBucket slot, Consumer<Consumer<EngineTable>> making) {
     BucketLog.State state = log.read(slot).orElseThrow(SharedBuckets::moved);
     List<Manifest> manifests =
         Manifest.names(slot, state).stream().map(store::get).map(Manifest::decode).toList();
     manifests.forEach(manifest -> timeline.advanceTo(manifest.time()));
     state.entries().forEach(entry -> timeline.advanceTo(entry.time()));
-    making.accept(manifests.stream().flatMap(manifest -> manifest.parts().stream()).toList());
+    making.accept(table -> Manifest.replay(manifests, table, new RowWriter(engine)));
     Held bucket = new Held(slot, state.checkpoint());
     state.entries().forEach(entry -> bucket.inserts.add(entry.insert()));
     held.put(tableOf(slot), bucket);
+    behind = true;
   }
 
   @Override
@@ -191,30 +214,56 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   }
 
   @Override
-  public boolean stage(String insert, long tableId, int bucket, String from) {
-    Held target = held.get(BucketTables.qualifiedName(tableId, bucket));
-    if (target == null) {
-      throw moved();
-    }
-    store.put(Manifest.staged(insert, target.slot), Manifest.of(engine, from, 0).encode());
+  public boolean stage(
+      String insert, long tableId, int bucket, EngineTable from, List<String> replaced) {
+    put(insert, tableId, bucket, Manifest.of(engine, from.toString(), 0).replacing(replaced));
     return true;
   }
 
   @Override
-  public void publish(
-      String insert, long tableId, long time, Collection<Integer> staged, Runnable step) {
-    marks.noteChange();
-    List<Held> targets =
-        staged.stream()
-            .map(bucket -> held.get(BucketTables.qualifiedName(tableId, bucket)))
-            .filter(Objects::nonNull)
-            .toList();
-    targets.forEach(target -> target.halfPublished = true);
-    step.run();
-    for (Held target : targets) {
-      target.inserts.add(insert);
-      target.halfPublished = false;
+  public List<Integer> append(String insert, long tableId, IngestRequest.Rows rows) {
+    rows.buckets()
+        .forEach(
+            bucket ->
+                put(
+                    insert,
+                    tableId,
+                    bucket,
+                    new Manifest(0, List.of(), List.of(), rows.of(bucket))));
+    return rows.buckets();
+  }
+
+  private void put(String insert, long tableId, int bucket, Manifest manifest) {
+    Held target = held.get(BucketTables.qualifiedName(tableId, bucket));
+    if (target == null) {
+      throw moved();
     }
+    store.put(Manifest.staged(insert, target.slot), manifest.encode());
+  }
+
+  @Override
+  public void markCommitted(long tableId, CommitOrder commit) {
+    marks.noteChange();
+  }
+
+  @Override
+  public void publish(Publication publication, Runnable step) {
+    marks.noteChange();
+    Map<Held, List<String>> targets = new HashMap<>();
+    publication
+        .inserts()
+        .forEach(
+            (bucket, inserts) ->
+                Optional.ofNullable(
+                        held.get(BucketTables.qualifiedName(publication.tableId(), bucket)))
+                    .ifPresent(target -> targets.put(target, inserts)));
+    targets.keySet().forEach(target -> target.halfPublished = true);
+    step.run();
+    targets.forEach(
+        (target, inserts) -> {
+          target.inserts.addAll(inserts);
+          target.halfPublished = false;
+        });
   }
 
   /**
@@ -227,6 +276,7 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
   }
 
   private void checkpointAll() {
+    behind = false;
     SetMultimap<String, String> parts = HashMultimap.create();
     engine
         .rows(
@@ -237,6 +287,7 @@ public final class SharedBuckets implements BucketStore, AutoCloseable {
     held.forEach(
         (table, bucket) -> {
           if (!bucket.inserts.isEmpty() || !bucket.recordedParts.equals(parts.get(table))) {
+            behind = true;
             checkpoint(bucket);
           }
         });

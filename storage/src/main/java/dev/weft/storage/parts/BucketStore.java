@@ -6,8 +6,10 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.StorageKind;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.StoredBucket;
+import dev.weft.plan.message.IngestRequest;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -63,8 +65,11 @@ public interface BucketStore {
     return false;
   }
 
-  /** Passes a stored bucket's parts to {@code making}, which creates the engine's table for it. */
-  default void open(StoredBucket slot, Consumer<List<? extends Part.Writer>> making) {}
+  /**
+   * Has {@code making} create the engine's table for a stored bucket. It is given what fills an
+   * empty table with the bucket's rows.
+   */
+  default void open(StoredBucket slot, Consumer<Consumer<EngineTable>> making) {}
 
   /** Records a new bucket, whose table the engine has just created. */
   default void create(Table table, StoredBucket slot) {}
@@ -84,15 +89,47 @@ public interface BucketStore {
   /**
    * Makes an insert's staged rows of one bucket durable. Returns false if the engine's disk already
    * does.
+   *
+   * @param replaced the partitions whose rows they replace
    */
-  default boolean stage(String insert, long tableId, int bucket, String from) {
+  default boolean stage(
+      String insert, long tableId, int bucket, EngineTable from, List<String> replaced) {
     return false;
   }
 
   /**
-   * Runs the step that moves an insert's rows into their buckets.
-   *
-   * @param staged the buckets for which {@link #stage} was true
+   * Makes a small insert's rows durable, and gives the buckets for which they are in the object
+   * store.
    */
-  void publish(String insert, long tableId, long time, Collection<Integer> staged, Runnable step);
+  List<Integer> append(String insert, long tableId, IngestRequest.Rows rows);
+
+  /** Records the commit of appended rows, so that the commit log may forget it. */
+  default void markCommitted(long tableId, CommitOrder commit) {}
+
+  /** Forgets appended rows that were published or aborted. */
+  default void release(long tableId, Collection<String> inserts) {}
+
+  /**
+   * Rows that an earlier run of the node appended and did not release.
+   *
+   * @param time that of their commit; 0 if none was recorded
+   */
+  record Appended(String insert, long tableId, IngestRequest.Rows rows, long time) {}
+
+  default List<Appended> leftOver() {
+    return List.of();
+  }
+
+  /** The last commit that each table's buckets are known to have from an earlier run, by its id. */
+  default Map<Long, CommitOrder> published() {
+    return Map.of();
+  }
+
+  /** The attempts that an earlier run began and did not finish, by their tables' ids. */
+  default Map<Long, Attempt> attempts() {
+    return Map.of();
+  }
+
+  /** Runs the step that writes committed rows into their buckets. */
+  void publish(Publication publication, Runnable step);
 }

@@ -3,7 +3,6 @@ package dev.weft.storage.parts;
 import com.google.common.base.Splitter;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import java.io.IOException;
@@ -37,7 +36,7 @@ public record Part(String name, String digest, Path folder) {
         .rows(
             EngineCall.internal(),
             "SELECT name, hash_of_all_files, path FROM system.parts WHERE active AND rows > 0 AND %s ORDER BY min_block_number"
-                .formatted(naming("table", table)))
+                .formatted(EngineTable.named(engine, table).naming("table")))
         .stream()
         .map(
             row ->
@@ -56,7 +55,8 @@ public record Part(String name, String digest, Path folder) {
             engine
                 .rows(
                     EngineCall.internal(),
-                    "SELECT data_paths[1] FROM system.tables WHERE " + naming("name", table))
+                    "SELECT data_paths[1] FROM system.tables WHERE "
+                        + EngineTable.named(engine, table).naming("name"))
                 .getFirst()
                 .getFirst()
                 .toString(),
@@ -70,7 +70,7 @@ public record Part(String name, String digest, Path folder) {
                 "%1$s_%2$d_%2$d_%3$s".formatted(name.get(0), folders.size() + 1, name.get(3))));
         part.writeTo(folders.getLast());
       }
-      engine.execute(EngineCall.internal(), "ALTER TABLE " + table + " ATTACH PARTITION ALL");
+      EngineTable.named(engine, table).alter("ATTACH PARTITION ALL");
       if (folders.stream().anyMatch(Files::exists)) {
         throw new WeftException(
             ErrorCode.NO_SUCH_DATA_PART, "ClickHouse did not attach all parts of a bucket");
@@ -83,12 +83,6 @@ public record Part(String name, String digest, Path folder) {
   public static WeftException failed(IOException failure) {
     return new WeftException(
         ErrorCode.NOT_ENOUGH_SPACE, "Cannot copy a bucket's files: " + failure, failure);
-  }
-
-  private static String naming(String column, String table) {
-    List<String> name = Splitter.on('.').splitToList(table);
-    return "database = %s AND %s = %s"
-        .formatted(SqlText.string(name.getFirst()), column, SqlText.string(name.getLast()));
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.weft.storage.snapshot;
 import dev.weft.catalog.BucketTables;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** An MVCC snapshot: a node's tables as they were at one timestamp. Safe for many threads. */
@@ -35,6 +36,12 @@ public interface Snapshot extends AutoCloseable {
 
   /** A table expression for some buckets, which is valid only within {@link #opening}. */
   String source(long tableId, List<Integer> buckets);
+
+  /**
+   * Promises that no more statements will be opened on any other table, so that inserts into those
+   * need not wait.
+   */
+  default void keepOnly(Set<Long> tableIds) {}
 
   /** It is called once. */
   @Override

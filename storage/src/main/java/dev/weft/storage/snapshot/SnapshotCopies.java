@@ -5,9 +5,8 @@ import dev.weft.block.type.SqlText;
 import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
-import dev.weft.plan.trust.Login;
+import dev.weft.storage.parts.EngineTable;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,8 +14,7 @@ import org.slf4j.LoggerFactory;
 /** Freezes a table's rows for a snapshot, in tables of hard links. None outlives the process. */
 final class SnapshotCopies {
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotCopies.class);
-  private static final EngineCall CALL =
-      new EngineCall("copy", Login.DEFAULT, Map.of("max_table_size_to_drop", "0"), List.of());
+  private static final EngineCall CALL = EngineTable.CALL;
 
   private final Engine engine;
   private final AtomicLong made = new AtomicLong();

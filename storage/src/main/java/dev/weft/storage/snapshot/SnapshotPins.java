@@ -6,7 +6,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.Engine;
-import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
@@ -16,8 +16,10 @@ import dev.weft.plan.message.StorageRequest;
 import dev.weft.shuffle.Messenger;
 import dev.weft.storage.buckets.BucketLease;
 import dev.weft.storage.buckets.NodeStorage;
+import dev.weft.storage.parts.EngineTable;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,11 +45,16 @@ public final class SnapshotPins implements TableAccess {
 
   private record Pin(NodeAddress initiator, CompletableFuture<View> view) {}
 
+  private final Engine engine;
   private final Timeline timeline;
   private final NodeStorage storage;
   private final Map<String, Pin> pins = new HashMap<>();
 
+  /** The pins under which a backup has run. */
+  private final Set<String> backups = new HashSet<>();
+
   public SnapshotPins(Messenger messenger, Engine engine, Timeline timeline, NodeStorage storage) {
+    this.engine = engine;
     this.timeline = timeline;
     this.storage = storage;
     messenger.handle(QueryRequest.Pin.class, this::pin);
@@ -55,17 +62,23 @@ public final class SnapshotPins implements TableAccess {
         StorageRequest.Backup.class,
         request ->
             hold(request.pinned(), request.catalogVersion(), Set.of(request.tableId()))
-                .thenApplyAsync(held -> backUp(engine, held, request), Pools.BLOCKING));
+                .thenApplyAsync(held -> backUp(held, request), Pools.BLOCKING));
   }
 
-  /** An earlier pin of the query holds later inserts back until this one is there. */
+  /**
+   * The first pin is late enough for every acknowledged insert. It then holds later ones back, so
+   * the nodes can agree even while inserts stream in.
+   */
   private synchronized CompletableFuture<QueryReply.Time> pin(QueryRequest.Pin request) {
+    long time =
+        pins.containsKey(request.query())
+            ? request.time()
+            : Math.max(request.time(), timeline.lastCommit());
     CompletableFuture<View> view =
         storage
             .enter(request.catalogVersion())
             .thenApply(
-                bucketLease ->
-                    new View(timeline.read(request.time(), request.tableIds()), bucketLease));
+                bucketLease -> new View(timeline.read(time, request.tableIds()), bucketLease));
     Pin earlier = pins.put(request.query(), new Pin(request.initiator(), view));
     return view.whenComplete((_, _) -> close(earlier))
         .thenApply(pinned -> new QueryReply.Time(pinned.reader().time));
@@ -90,6 +103,7 @@ public final class SnapshotPins implements TableAccess {
         view ->
             view.reader()
                 .ready
+                .thenCompose(_ -> storage.whenBuilt(tableIds))
                 .thenApply(_ -> new Held(view, storage.hold(tableIds)))
                 .whenComplete(
                     (_, failure) -> {
@@ -112,6 +126,9 @@ public final class SnapshotPins implements TableAccess {
   @Override
   public synchronized void release(String query) {
     close(pins.remove(query));
+    if (backups.remove(query)) {
+      engine.cancel(query);
+    }
   }
 
   private static void close(@Nullable Pin pin) {
@@ -138,6 +155,11 @@ public final class SnapshotPins implements TableAccess {
     }
 
     @Override
+    public void keepOnly(Set<Long> tableIds) {
+      view.reader().keepOnly(tableIds);
+    }
+
+    @Override
     public void close() {
       tables.close();
       view.close();
@@ -145,20 +167,22 @@ public final class SnapshotPins implements TableAccess {
   }
 
   /** From a copy, so that inserts go on. */
-  private static Reply.Done backUp(Engine engine, Held held, StorageRequest.Backup request) {
+  private Reply.Done backUp(Held held, StorageRequest.Backup request) {
     try (held) {
       held.view().reader().keep(request.tableId());
-      request
-          .places()
-          .forEach(
-              (bucket, place) ->
-                  engine.execute(
-                      EngineCall.internal(),
-                      "BACKUP TABLE %s AS %s TO %s SETTINGS allow_s3_native_copy = 0"
-                          .formatted(
-                              held.source(request.tableId(), List.of(bucket)),
-                              BucketTables.qualifiedName(request.tableId(), bucket),
-                              place)));
+      synchronized (this) {
+        if (!pins.containsKey(request.pinned())) {
+          throw EngineErrors.cancelled();
+        }
+        backups.add(request.pinned());
+      }
+      engine.execute(
+          EngineTable.call(request.pinned()),
+          "BACKUP TABLE %s AS %s TO %s SETTINGS allow_s3_native_copy = 0"
+              .formatted(
+                  held.source(request.tableId(), List.of(request.bucket())),
+                  BucketTables.qualifiedName(request.tableId(), request.bucket()),
+                  request.place()));
       return Reply.DONE;
     }
   }

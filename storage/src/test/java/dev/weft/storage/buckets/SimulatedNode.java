@@ -16,6 +16,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.ZooKeeperCluster;
+import dev.weft.plan.message.IngestRequest;
 import dev.weft.plan.message.MoveRequest;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
@@ -24,6 +25,7 @@ import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import dev.weft.shuffle.Messenger;
 import dev.weft.storage.parts.BucketStore;
+import dev.weft.storage.parts.Publication;
 import dev.weft.storage.simulation.SimulatedEngine;
 import dev.weft.storage.simulation.Simulation;
 import dev.weft.storage.snapshot.SimulatedTimeline;
@@ -32,7 +34,6 @@ import dev.weft.storage.snapshot.SnapshotPins;
 import dev.weft.storage.snapshot.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,7 +117,8 @@ final class SimulatedNode implements AutoCloseable {
                   draft.newTableId(),
                   old.definition(),
                   "MODIFY COMMENT 'altered'",
-                  null));
+                  null,
+                  List.of()));
           draft.put(
               new Table(
                   draft.newTableId(),
@@ -143,7 +145,9 @@ final class SimulatedNode implements AutoCloseable {
     simulation.await(unsettled::isEmpty);
     CompletableFuture<?> ready =
         leaving
-            ? storage.whenApplied(begun.version())
+            ? storage
+                .whenApplied(begun.version())
+                .thenCompose(_ -> storage.whenBuilt(List.of(table(begun).id())))
             : storage.adopt(
                 new MoveRequest.Adopt(
                     begun.version(),
@@ -174,8 +178,11 @@ final class SimulatedNode implements AutoCloseable {
     Catalog catalog = cluster.catalog();
     Table table = table(catalog);
     List<Integer> buckets = catalog.bucketsOn(NAME, table);
-    simulation.join(storage.whenWritable(catalog.version(), table.id()));
-    if (cluster.catalog().version() != catalog.version()) {
+    if (!succeeds(
+            storage.whenWritable(catalog.version(), table.id()),
+            () -> cluster.catalog().version() > catalog.version(),
+            ErrorCode.ABORTED)
+        || cluster.catalog().version() != catalog.version()) {
       return;
     }
     unsettled.put(id, table.id());
@@ -396,8 +403,12 @@ final class SimulatedNode implements AutoCloseable {
     public void forget(long tableId, int bucket) {}
 
     @Override
-    public void publish(
-        String insert, long tableId, long time, Collection<Integer> staged, Runnable step) {
+    public List<Integer> append(String insert, long tableId, IngestRequest.Rows rows) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void publish(Publication publication, Runnable step) {
       step.run();
     }
   }

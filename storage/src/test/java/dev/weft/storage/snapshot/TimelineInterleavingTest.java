@@ -2,9 +2,11 @@ package dev.weft.storage.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
+import dev.weft.storage.parts.CommitOrder;
 import dev.weft.storage.simulation.Schedules;
 import dev.weft.storage.simulation.SimulatedEngine;
 import dev.weft.storage.simulation.Simulation;
@@ -19,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -28,6 +31,7 @@ import org.junit.jupiter.api.Test;
 class TimelineInterleavingTest {
   private enum Fate {
     COMMITS,
+    COMMITS_LAZILY,
     ABORTS,
     FAILS_ONCE
   }
@@ -59,6 +63,25 @@ class TimelineInterleavingTest {
               node.check();
             });
     assertThat(schedules).isGreaterThan(100);
+  }
+
+  @Test
+  void smallInsertsWaitForAQueryAndAreThenPublishedTogether() {
+    Schedules.enumerate(
+        3,
+        simulation -> {
+          Node node = new Node(simulation, 1);
+          node.insert("a", 1, 10, Fate.COMMITS_LAZILY);
+          node.insert("b", 1, 0, Fate.COMMITS_LAZILY);
+          node.statements.forEach(simulation::join);
+          assertThat(node.batches).isEmpty();
+          node.query(Set.of(1L), 0);
+          node.check();
+          assertThat(node.batches)
+              .singleElement()
+              .asInstanceOf(InstanceOfAssertFactories.LIST)
+              .hasSize(2);
+        });
   }
 
   @Test
@@ -98,7 +121,7 @@ class TimelineInterleavingTest {
                 "i" + index,
                 1 + random.nextInt(2),
                 random.nextInt(5),
-                random.nextBoolean() ? Fate.COMMITS : Fate.values()[random.nextInt(3)]);
+                random.nextBoolean() ? Fate.COMMITS_LAZILY : Fate.values()[random.nextInt(4)]);
             node.query(
                 List.of(Set.of(1L), Set.of(2L), Set.of(1L, 2L)).get(random.nextInt(3)),
                 random.nextInt(-5, 6));
@@ -121,6 +144,7 @@ class TimelineInterleavingTest {
     private final List<CompletableFuture<?>> statements = new ArrayList<>();
     private final List<Commit> commits = new ArrayList<>();
     private final List<Read> reads = new ArrayList<>();
+    private final List<List<CommitOrder>> batches = new ArrayList<>();
     private final Set<Long> failedTables = new HashSet<>();
 
     Node(Simulation simulation, int bucketCount) {
@@ -154,6 +178,24 @@ class TimelineInterleavingTest {
                   return;
                 }
                 commits.add(new Commit(id, tableId, time));
+                if (fate == Fate.COMMITS_LAZILY) {
+                  timeline.commitLazily(
+                      tableId,
+                      new CommitOrder(time, id),
+                      batch -> {
+                        batches.add(batch);
+                        batch.forEach(
+                            commit ->
+                                buckets.forEach(
+                                    bucket ->
+                                        engine.run(
+                                            "INSERT INTO %s VALUES ('%s')"
+                                                .formatted(
+                                                    BucketTables.qualifiedName(tableId, bucket),
+                                                    commit.insert()))));
+                      });
+                  return;
+                }
                 Deque<Integer> left = new ArrayDeque<>(buckets);
                 AtomicBoolean failing = new AtomicBoolean(fate == Fate.FAILS_ONCE);
                 Runnable publish =
@@ -189,6 +231,7 @@ class TimelineInterleavingTest {
           reader -> {
             for (long tableId : new TreeSet<>(tableIds)) {
               reader.opening(Set.of(tableId), () -> scan(reader, tableId));
+              reader.keepOnly(Sets.filter(tableIds, later -> later > tableId));
             }
           });
     }

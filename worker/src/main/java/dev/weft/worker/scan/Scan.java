@@ -35,6 +35,7 @@ public final class Scan {
   private final CompletableFuture<ScanFilters> filters;
   private final LongConsumer onRows;
   private final LongConsumer onNanos;
+  private final Runnable opened;
   private final AtomicBoolean started = new AtomicBoolean();
 
   public Scan(
@@ -52,6 +53,7 @@ public final class Scan {
     this.filters = filters;
     this.onRows = onRows;
     this.onNanos = onNanos;
+    opened = statements.expect(plan.sql());
   }
 
   /**
@@ -128,15 +130,23 @@ public final class Scan {
 
   private void run(Sink sink, Consumer<FetchedBlock> taker) {
     if (!plan.readsBuckets()) {
-      read(splits, sink, taker);
+      read(splits, sink, taker, opened);
     } else if (!splits.isEmpty()) {
-      statements.batches(plan.sql(), splits).forEach(batch -> read(batch, sink, taker));
+      List<List<Integer>> batches = statements.batches(plan.sql(), splits);
+      for (int index = 0; index < batches.size(); index++) {
+        read(batches.get(index), sink, taker, index == batches.size() - 1 ? opened : () -> {});
+      }
     }
+    opened.run();
     member.markAnswered();
     sink.finish();
   }
 
-  private void read(List<Integer> buckets, Sink sink, Consumer<FetchedBlock> taker) {
+  /**
+   * @param onOpen is run, perhaps often, once no further statement is needed for these buckets
+   */
+  private void read(
+      List<Integer> buckets, Sink sink, Consumer<FetchedBlock> taker, Runnable onOpen) {
     var bindings =
         new ScanCall.Bindings(
             buckets, filters.join().inSql(), "", member::watch, member.task(), member.tasks());
@@ -145,11 +155,19 @@ public final class Scan {
         fetched -> {
           onRows.accept(fetched.rows());
           anyRows.set(true);
+          onOpen.run();
           member.markAnswered();
           taker.accept(fetched);
         };
     try {
-      onNanos.accept(statements.pump(plan.sql(), bindings, Map.of(), sink, counting));
+      onNanos.accept(
+          statements.pump(
+              plan.sql(),
+              bindings,
+              Map.of(),
+              sink,
+              counting,
+              plan.wideSql() == null ? onOpen : () -> {}));
     } catch (WeftException failure) {
       if (plan.wideSql() == null || anyRows.get() || failure.code() != ErrorCode.DECIMAL_OVERFLOW) {
         throw failure;

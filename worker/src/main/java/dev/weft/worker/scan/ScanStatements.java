@@ -2,8 +2,10 @@ package dev.weft.worker.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.error.WeftException;
@@ -12,7 +14,9 @@ import dev.weft.ckbridge.FetchedBlock;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.ReadCounts;
+import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.physical.Stage;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.text.Scripts;
 import dev.weft.storage.snapshot.Snapshot;
@@ -21,8 +25,10 @@ import dev.weft.worker.scheduling.QueryThreads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -39,6 +45,10 @@ public final class ScanStatements {
   private final Executor threads;
   private final QueryThreads.Share queryThreads;
   private final Snapshot snapshot;
+
+  /** A table's id for each scan that may yet open a statement on it. */
+  private final Multiset<Long> unopened = HashMultiset.create();
+
   private final AtomicReference<ReadCounts> read = new AtomicReference<>(ReadCounts.NONE);
   private final Map<String, String> settings = new HashMap<>();
 
@@ -82,6 +92,30 @@ public final class ScanStatements {
     return requireNonNull(read.get());
   }
 
+  /**
+   * Call it for every scan before any starts. The result is to be run once the scan opens no more
+   * statements.
+   */
+  Runnable expect(SqlTemplate template) {
+    synchronized (unopened) {
+      unopened.addAll(template.tableIds());
+    }
+    AtomicBoolean done = new AtomicBoolean();
+    return () -> {
+      // A recursion makes scans anew in each round.
+      if (!template.tableIds().isEmpty()
+          && !done.getAndSet(true)
+          && run.plan().stages().stream()
+              .flatMap(Stage::operators)
+              .noneMatch(PlanNode.Recursion.class::isInstance)) {
+        synchronized (unopened) {
+          template.tableIds().forEach(unopened::remove);
+          snapshot.keepOnly(Set.copyOf(unopened));
+        }
+      }
+    };
+  }
+
   void inBackground(Runnable job) {
     threads.execute(job);
   }
@@ -109,6 +143,17 @@ public final class ScanStatements {
       Map<String, String> moreSettings,
       Sink sink,
       Consumer<FetchedBlock> taker) {
+    return pump(template, bindings, moreSettings, sink, taker, () -> {});
+  }
+
+  /** The same, and tells when the statement has chosen its parts. */
+  long pump(
+      SqlTemplate template,
+      ScanCall.Bindings bindings,
+      Map<String, String> moreSettings,
+      Sink sink,
+      Consumer<FetchedBlock> taker,
+      Runnable onOpen) {
     if (sink.unwanted().isDone()) {
       return 0;
     }
@@ -132,6 +177,7 @@ public final class ScanStatements {
         reader.open(
             new ScanCall(
                 id, template, bindings, run, all, queryThreads, snapshot, sink.unwanted()))) {
+      onOpen.run();
       while (!sink.unwanted().isDone()) {
         CompletableFuture<?> room = sink.ready();
         if (!room.isDone()) {

@@ -1,12 +1,12 @@
-package dev.weft.storage.ingest;
+package dev.weft.storage.parts;
 
+import dev.weft.block.concurrent.Pools;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.LocalEngine;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 
 /**
  * An INSERT of Native data that casts it in a SELECT, which ClickHouse's own insert stream cannot
@@ -16,13 +16,13 @@ final class CastingInsert implements InsertStream {
   private final LocalEngine.Feed feed;
   private final CompletableFuture<?> statement;
 
-  CastingInsert(LocalEngine engine, Executor threads, EngineCall call, String head, String casts) {
+  CastingInsert(LocalEngine engine, EngineCall call, String head, String casts) {
     LocalEngine.Feed rows = engine.feed("Native", List.of());
     feed = rows;
     statement =
         CompletableFuture.runAsync(
                 () -> engine.execute(call, head + " SELECT " + casts + " FROM " + rows.table()),
-                threads)
+                Pools.BLOCKING)
             .whenComplete((_, _) -> rows.close());
   }
 

@@ -1,0 +1,189 @@
+package dev.weft.initiator.change;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Table;
+import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.store.CatalogStore;
+import dev.weft.catalog.store.TableLocks;
+import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.initiator.insert.Transaction;
+import dev.weft.initiator.insert.Transactions;
+import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.settings.Settings;
+import dev.weft.sql.tree.AlterCommand;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out the ALTER, DELETE and UPDATE statements that this node takes. A master plans each.
+ * The changes of one table run one at a time, and no other statement waits for them but briefly, at
+ * their commit.
+ */
+public final class TableChanges implements AutoCloseable {
+  /** What a statement did. For an ALTER both are 0. */
+  public record Outcome(long matched, long changed) {
+    static final Outcome NONE = new Outcome(0, 0);
+  }
+
+  private final Transactions transactions;
+  private final ClusterView cluster;
+  private final MasterClient master;
+  private final Mutations mutations;
+  private final Redistributions redistributions;
+
+  public TableChanges(
+      Transactions transactions,
+      CatalogStore store,
+      LocalEngine engine,
+      MasterClient master,
+      Resender.BucketRows rows) {
+    this.transactions = transactions;
+    this.cluster = transactions.cluster();
+    this.master = master;
+    mutations = new Mutations(transactions, engine);
+    redistributions = new Redistributions(transactions, store);
+    new Resender(transactions, rows).serve();
+  }
+
+  public static boolean takes(Ddl statement) {
+    return statement instanceof Ddl.Alter || statement instanceof Ddl.Mutation;
+  }
+
+  /** It blocks. */
+  public Outcome run(ChangeCall call) {
+    while (true) {
+      MasterReply.ChangePlan plan = plan(call);
+      Optional<Table> found = cluster.catalogSince(plan.catalogVersion()).table(plan.tableId());
+      Optional<Outcome> outcome =
+          found.isEmpty() ? Optional.empty() : inTurn(call, plan, found.get().root());
+      if (outcome.isPresent()) {
+        if (call.statement()
+            .ddl()
+            .find(AlterCommand.Settings.class)
+            .anyMatch(TableChanges::setsLayout)) {
+          redistributions.finish(found.get().root(), call);
+        }
+        return outcome.get();
+      }
+    }
+  }
+
+  private static boolean setsLayout(AlterCommand.Settings command) {
+    return Stream.concat(
+            command.reset().stream(), command.changed().stream().map(Expression.Setting::name))
+        .anyMatch(Set.of("distribution", "buckets")::contains);
+  }
+
+  private MasterReply.ChangePlan plan(ChangeCall call) {
+    call.cancellation().check();
+    return master.send(new MasterRequest.PlanChange(call.statement().sql(), call.session()));
+  }
+
+  /** Empty if the name has come to mean another table. */
+  private Optional<Outcome> inTurn(ChangeCall call, MasterReply.ChangePlan first, long root) {
+    Turns turns = new Turns(transactions.log(), call.cancellation());
+    try (TableLocks.Held _ = turns.awaitTurn(root)) {
+      MasterReply.ChangePlan plan =
+          cluster.latestCatalog().version() == first.catalogVersion() ? first : plan(call);
+      Table table =
+          cluster
+              .catalogSince(plan.catalogVersion())
+              .table(plan.tableId())
+              .filter(now -> now.root() == root)
+              .orElse(null);
+      if (table == null) {
+        return Optional.empty();
+      }
+      if (plan.mutation() == null && !plan.exclusive()) {
+        commit(call, plan, List.of(), null);
+        return Optional.of(Outcome.NONE);
+      }
+      Transaction transaction =
+          transactions.begin(
+              CommitLog.newTransaction(),
+              table.layouts(),
+              _ -> true,
+              Settings.DEFAULTS,
+              call.cancellation());
+      try (transaction) {
+        Set<String> down =
+            Sets.difference(
+                Set.copyOf(transaction.open().holders(table)),
+                cluster.liveNodes().stream().map(NodeAddress::name).collect(Collectors.toSet()));
+        if (plan.mutation() != null && (plan.rewrite() == null || down.isEmpty())) {
+          return Optional.of(mutations.run(call, transaction, table, plan.mutation()));
+        }
+        // A node that is down applies a change that cannot fail when it is back.
+        alter(
+            call,
+            plan,
+            transaction,
+            table,
+            turns,
+            plan.rewrite() != null && (down.isEmpty() || plan.rewrite().mayFail()));
+        return Optional.of(Outcome.NONE);
+      } catch (WeftException failure) {
+        if (transaction.isOutdated()) {
+          return Optional.empty();
+        }
+        throw failure;
+      }
+    }
+  }
+
+  /**
+   * @param prepares whether the nodes alter copies of their buckets first
+   */
+  private void alter(
+      ChangeCall call,
+      MasterReply.ChangePlan plan,
+      Transaction transaction,
+      Table table,
+      Turns turns,
+      boolean prepares) {
+    Participants nodes =
+        Participants.of(transaction, prepares ? List.of(table) : List.of(), call.cancellation());
+    String change = CommitLog.insertId(transaction.id(), table.id());
+    nodes.begin(transaction.open().version());
+    var _ = nodes.alter(_ -> requireNonNull(plan.rewrite()), call::progress);
+    try (TableLocks.Held gate = turns.exclude(table, transaction, () -> nodes.catchUp(false))) {
+      nodes.catchUp(true);
+      commit(call, plan, List.of(gate.path(), CommitLog.witness(change)), prepares ? change : null);
+    } catch (WeftException failure) {
+      // If it has committed after all, the nodes apply it again.
+      var _ =
+          transactions.messenger().sendAll(cluster.liveNodes(), new StorageRequest.Abandon(change));
+      throw failure;
+    }
+  }
+
+  private void commit(
+      ChangeCall call,
+      MasterReply.ChangePlan plan,
+      List<String> witnesses,
+      @Nullable String prepared) {
+    call.cancellation().check();
+    master.change(
+        new MasterRequest.CommitChange(
+            call.statement().sql(), call.session(), plan, witnesses, prepared));
+  }
+
+  @Override
+  public void close() {
+    redistributions.close();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.weft.master.ddl;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Alteration;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
+import dev.weft.catalog.ObjectName;
+import dev.weft.catalog.Redistribution;
+import dev.weft.catalog.Table;
+import dev.weft.ckbridge.ExpressionChecker;
+import dev.weft.plan.message.TableChange;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.text.Scripts;
+import dev.weft.sql.tree.AlterCommand;
+import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.TableElement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the cheapest way to carry out an ALTER TABLE: in the catalog alone, as an amendment that
+ * buckets take in place, as a mutation, as a redistribution, or else as a rewrite under a new id.
+ */
+record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
+  /** The catalog keeps a table's amendments until its next rewrite. */
+  private static final int MOST_AMENDMENTS = 100;
+
+  /** Buckets have no use for these. */
+  private static final Set<String> OF_CATALOG =
+      Set.of("COMMENT COLUMN", "MODIFY COMMENT", "ADD CONSTRAINT", "DROP CONSTRAINT");
+
+  /** The table once the statement has committed. */
+  interface Outcome {
+    /**
+     * @param prepared see {@link MasterRequest.CommitChange}
+     */
+    Table after(long newId, @Nullable String prepared);
+  }
+
+  /** See {@link MasterReply.ChangePlan}. */
+  record Planned(
+      TableChange.@Nullable Mutation mutation,
+      TableChange.@Nullable Rewrite rewrite,
+      Outcome outcome) {}
+
+  Planned plan(Table table, Ddl.Alter statement, Catalog catalog) {
+    statement.commands().forEach(TableAlterations::requireSupported);
+    confinement.check(statement);
+    if (Layouts.areIn(statement)) {
+      return new Planned(null, null, Layouts.change(table, statement, catalog));
+    }
+    ColumnChanges columns = new ColumnChanges(table, confinement);
+    Distribution distribution = columns.distribution(statement);
+    TableShape shape =
+        scratch.alter(table, DdlPrinter.FOR_CLICKHOUSE.commands(statement.commands()));
+    Distributions.requireMergeable(distribution, shape);
+    TableChange.Mutation mutation = Partitions.dropping(table, statement).orElse(null);
+    if (mutation == null && table.redistribution().filter(Redistribution::requested).isPresent()) {
+      throw new WeftException(
+          ErrorCode.READONLY,
+          table.shownName() + " is being redistributed, and can be altered once that has ended");
+    }
+    List<AlterCommand> ofBuckets =
+        statement.commands().stream()
+            .filter(command -> !OF_CATALOG.contains(command.action()))
+            .toList();
+    String commands = DdlPrinter.FOR_CLICKHOUSE.commands(ofBuckets);
+    List<String> computed = columns.computed(shape);
+    if (ofBuckets.isEmpty()
+        || (computed.isEmpty()
+            && table.amendments().size() < MOST_AMENDMENTS
+            && ofBuckets.stream().allMatch(TableAlterations::suitsRunningInserts))) {
+      return new Planned(
+          null, null, (_, _) -> table.amended(shape.columns(), shape.definition(), commands));
+    }
+    List<TableChange.RowCheck> checks = columns.checks(shape);
+    boolean mayFail =
+        !checks.isEmpty()
+            || !computed.isEmpty()
+            || Scripts.hasAnyWord(commands, Set.of("TTL", "MATERIALIZE", "CLEAR"))
+            || (mutation != null && table.redistribution().isPresent());
+    return new Planned(
+        mutation,
+        new TableChange.Rewrite(commands, checks, computed, mayFail),
+        (id, prepared) -> {
+          // A node that has prepared the change has the table as it is now.
+          List<Alteration> steps =
+              new ArrayList<>(prepared == null ? table.alterations() : List.of());
+          steps.add(
+              new Alteration(
+                  table.origin(),
+                  table.id(),
+                  id,
+                  table.definition(),
+                  commands,
+                  prepared,
+                  table.amendments()));
+          return shape
+              .toTable(id, new ObjectName(table.database(), table.name()), distribution, steps)
+              .succeeding(table);
+        });
+  }
+
+  /**
+   * Whether it touches no part, changes no running query's answer, and cannot fail for rows that
+   * were written without it.
+   */
+  private static boolean suitsRunningInserts(AlterCommand command) {
+    return command instanceof AlterCommand.Settings
+        || (command instanceof AlterCommand.Declare(_, boolean adds, _, TableElement.Column column)
+            && adds
+            && !column.name().dotted().contains(".")
+            && column.attribute(TableElement.Attribute.Kind.TTL).isEmpty());
+  }
+
+  private static void requireSupported(AlterCommand command) {
+    if (command instanceof AlterCommand.Opaque) {
+      throw command
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "ALTER TABLE %s is not supported in this form".formatted(command.action()));
+    }
+    if (command instanceof AlterCommand.MovePartition) {
+      throw command
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "ALTER TABLE %s is not supported beside other commands".formatted(command.action()));
+    }
+    if (command instanceof AlterCommand.Settings settings) {
+      settings.changed().forEach(TableClauses::checkSetting);
+    }
+    command
+        .find(TableElement.Attribute.class)
+        .filter(attribute -> attribute.kind() == TableElement.Attribute.Kind.SETTINGS)
+        .forEach(
+            settings -> {
+              throw settings
+                  .span()
+                  .error(
+                      ErrorCode.NOT_IMPLEMENTED,
+                      "ALTER TABLE takes no SETTINGS; it always returns when it is done");
+            });
+  }
+}
