@@ -13,6 +13,7 @@ import dev.weft.catalog.access.Accounts;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
+import dev.weft.catalog.access.TemporaryDatabases;
 import dev.weft.plan.trust.Login;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +52,7 @@ public record Catalog(
     Map<String, ResourceGroup> groups,
     List<DroppedTable> trash,
     Map<Long, String> losses,
+    Map<String, SqlFunction> functions,
     @Nullable Rights reader) {
   public static final String DEFAULT_DATABASE = "default";
 
@@ -79,6 +82,7 @@ public record Catalog(
         ResourceGroup.BUILT_IN,
         List.of(),
         Map.of(),
+        Map.of(),
         null);
   }
 
@@ -95,6 +99,7 @@ public record Catalog(
         groups,
         trash,
         losses,
+        functions,
         reader);
   }
 
@@ -130,6 +135,7 @@ public record Catalog(
         groups,
         trash,
         losses,
+        functions,
         rights);
   }
 
@@ -154,6 +160,11 @@ public record Catalog(
   /** Whether a name is that of one of ClickHouse's own databases. */
   public static boolean isSystem(String database) {
     return database.equalsIgnoreCase("system") || database.equalsIgnoreCase("information_schema");
+  }
+
+  /** The names of the databases, without those of temporary tables. */
+  public Stream<String> listedDatabases() {
+    return databases.keySet().stream().filter(name -> !TemporaryDatabases.is(name));
   }
 
   public List<Table> tables() {

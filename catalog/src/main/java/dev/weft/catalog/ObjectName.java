@@ -8,6 +8,7 @@ import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** The name of a table or a view as a statement gives it, with the database filled in. */
 public record ObjectName(String database, String name) {
@@ -49,6 +50,16 @@ public record ObjectName(String database, String name) {
     return find(catalog).map(found -> catalog.database(found.database).views().get(found.name));
   }
 
+  public Optional<Derivation> derivation(Catalog catalog) {
+    boolean any =
+        Names.find(database, catalog.databases())
+            .filter(home -> !home.derivations().isEmpty())
+            .isPresent();
+    return any
+        ? find(catalog).map(found -> catalog.database(found.database).derivations().get(found.name))
+        : Optional.empty();
+  }
+
   public Table table(Catalog catalog) {
     ObjectName found = resolve(catalog);
     if (view(catalog).isPresent()) {
@@ -87,5 +98,9 @@ public record ObjectName(String database, String name) {
   @Override
   public String toString() {
     return database + "." + name;
+  }
+
+  ObjectName moved(UnaryOperator<String> databases) {
+    return new ObjectName(databases.apply(database), name);
   }
 }

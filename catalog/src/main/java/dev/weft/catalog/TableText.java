@@ -8,12 +8,25 @@ import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.TableClause;
 import dev.weft.sql.tree.TableDefinition;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The parts of a table's CREATE statement. */
 public final class TableText {
 
+  /** The engines without a key whose tables are stored as a MergeTree all the same. */
+  public static final Set<String> UNSORTED_ENGINES =
+      Set.of("Memory", "Log", "TinyLog", "StripeLog", "Set");
+
+  /** The engine whose tables are stored as a MergeTree that stays empty. */
+  public static final String NULL_ENGINE = "Null";
+
   private TableText() {}
+
+  /** Whether a table of this engine has a MergeTree's definition, with an empty key. */
+  public static boolean isStandIn(String engine) {
+    return UNSORTED_ENGINES.contains(engine) || engine.equals(NULL_ENGINE);
+  }
 
   /** What follows the name, in ClickHouse's dialect. */
   public static String whole(Table table) {
@@ -30,6 +43,9 @@ public final class TableText {
 
   /** Weft's settings join ClickHouse's, of which it always has some to print. */
   public static String printed(Table table, TableClause clause, Dialect dialect) {
+    if (clause instanceof TableClause.Engine && table.hasBuckets() && isStandIn(table.engine())) {
+      return "ENGINE = " + table.engine();
+    }
     return new DdlPrinter(dialect).print(clause)
         + (clause instanceof TableClause.Settings && table.hasBuckets()
             ? ", " + SqlPrinter.requoted(settings(table.distribution()), dialect)

@@ -28,4 +28,9 @@ public record View(
   public static Dialect dialectOfFormat1(Dialect stored) {
     return stored == Dialect.CLICKHOUSE ? Dialect.STANDARD : stored;
   }
+
+  /** Whether its query has parameters, and so has columns only once it is called. */
+  public boolean isParameterized() {
+    return columns.isEmpty();
+  }
 }

@@ -44,6 +44,7 @@ final class BenchCommand implements Callable<Integer> {
     SMALL,
     MIXED,
     SCANS,
+    DASHBOARD,
     LOOKUPS,
     LOADING,
     LIVE,
@@ -62,6 +63,7 @@ final class BenchCommand implements Callable<Integer> {
         "small: queries that read next to nothing.",
         "mixed: other queries on TPC-H's tables.",
         "scans: ten queries on lineitem alone.",
+        "dashboard: ten joins, with and without two views.",
         "lookups: single rows by their key.",
         "loading: lineitem as Native blocks.",
         "live: small inserts, bulk loads and changes.",
@@ -135,6 +137,7 @@ final class BenchCommand implements Callable<Integer> {
         case SMALL -> time(Workload.small(scale), workspace, offset);
         case MIXED -> time(Workload.mixed(scale), workspace, offset);
         case SCANS -> time(Workload.scans(scale), workspace, offset);
+        case DASHBOARD -> report(figures, figures.dashboard());
         case LOOKUPS -> report(figures, figures.lookups());
         case LOADING -> report(figures, figures.loading());
         case LIVE -> report(figures, figures.live());

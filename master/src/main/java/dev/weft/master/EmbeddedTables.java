@@ -4,9 +4,11 @@ import dev.weft.block.concurrent.Pools;
 import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Aliases;
 import dev.weft.catalog.ByKind;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.access.Privilege;
@@ -53,6 +55,7 @@ public final class EmbeddedTables implements Tables {
   private final AccountStatements accounts;
   private final CatalogChanges changes;
   private final Balancer balancer;
+  private final FreshViewFinder views;
   private final TaskGroup following = TaskGroup.serial(Pools.BLOCKING);
   private final TaskGroup measuring = TaskGroup.parallel(Pools.BLOCKING);
 
@@ -64,6 +67,7 @@ public final class EmbeddedTables implements Tables {
       QueryPlanner planner,
       ByKind<Measurer> measurers) {
     this.cluster = cluster;
+    views = new FreshViewFinder(cluster);
     statistics = new MeasuredStatistics(measurers::of, engine, measuring);
     QueryPlanner queries = planner.with(statistics);
     definitions =
@@ -73,7 +77,8 @@ public final class EmbeddedTables implements Tables {
             engine,
             statistics,
             (query, session, catalog) ->
-                queries.columns(query, session, catalog.readableBy(session.login())),
+                queries.columns(
+                    query, session, Aliases.resolved(catalog.readableBy(session.login()))),
             queries::translate);
     changes = new CatalogChanges(cluster, messenger);
     accounts = new AccountStatements(changes::commit);
@@ -95,17 +100,25 @@ public final class EmbeddedTables implements Tables {
       Function<PlanningSnapshot, MasterReply.Planned> planner) {
     return planner.apply(
         new PlanningSnapshot(
-            catalog.readableBy(session.login()), statistics, List.of(statistics.version()), null));
+            Aliases.resolved(catalog.readableBy(session.login())),
+            statistics,
+            List.of(statistics.version()),
+            null,
+            views.in(catalog, session.settings())));
   }
 
   @Override
   public MasterReply.InsertTarget resolve(MasterRequest.Insert head) {
     Catalog catalog = cluster.latestCatalog();
     Rights rights = catalog.accounts().rights(head.session().login());
-    rights.require(
-        Scopes.existing(new ObjectName(head.database(), head.table()), catalog), Privilege.INSERT);
+    List<ObjectName> names = Aliases.follow(new ObjectName(head.database(), head.table()), catalog);
+    names.forEach(name -> rights.require(Scopes.existing(name, catalog), Privilege.INSERT));
+    Dictionary.requireNone(names.getLast(), catalog);
     try {
-      return InsertResolver.resolve(head, catalog);
+      return InsertResolver.resolve(
+          new MasterRequest.Insert(
+              names.getLast().database(), names.getLast().name(), head.columns(), head.session()),
+          catalog);
     } catch (WeftException failure) {
       throw discreet(failure, rights);
     }
@@ -119,7 +132,7 @@ public final class EmbeddedTables implements Tables {
     if (statement.ddl() instanceof Ddl.Opaque unknown && !unknown.malformed()) {
       grants.check(unknown);
     }
-    Ddl ddl = statement.requireOwn();
+    Ddl ddl = statement.requireWhole();
     switch (ddl) {
       case AccountDdl change -> accounts.execute(change, session, catalog);
       case Ddl.ChangeNode change -> system(session).execute(change);
@@ -178,7 +191,7 @@ public final class EmbeddedTables implements Tables {
   public MasterReply.ChangePlan planChange(Statement.Definition statement, SessionState session) {
     Catalog catalog = cluster.latestCatalog();
     Rights rights = catalog.accounts().rights(session.login());
-    Ddl ddl = statement.requireOwn();
+    Ddl ddl = statement.requireWhole();
     new DefinitionGrants(rights, session.database(), catalog).check(ddl);
     try {
       return definitions.plan(ddl, session);

@@ -5,10 +5,13 @@ import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.access.TemporaryDatabases;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountListings;
 import dev.weft.master.admission.GroupStatements;
+import dev.weft.master.ddl.CatalogChanges;
+import dev.weft.master.ddl.MaterializedViewStatements;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -19,6 +22,7 @@ import dev.weft.planner.PlanTemplate;
 import dev.weft.planner.QueryPlanner;
 import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ShowStatement;
+import dev.weft.planner.views.FreshViews;
 import dev.weft.shuffle.Messenger;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Ddl;
@@ -27,6 +31,7 @@ import dev.weft.sql.tree.Inquiry;
 import dev.weft.sql.tree.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -92,6 +97,17 @@ public final class MasterService implements AutoCloseable {
                                         request.session(),
                                         seen.catalog())))));
     messenger.handle(MasterRequest.Define.class, request -> lead(() -> define(request)));
+    messenger.handle(
+        MasterRequest.Swap.class,
+        request ->
+            lead(
+                () -> {
+                  MaterializedViewStatements.swap(request, new CatalogChanges(cluster, messenger));
+                  return Set.of();
+                }));
+    messenger.handle(
+        MasterRequest.DropTemporary.class,
+        request -> lead(() -> dropTemporary(request.database())));
     messenger.handle(MasterRequest.SetGlobals.class, request -> lead(() -> setGlobals(request)));
     messenger.handle(
         MasterRequest.Defined.class,
@@ -157,7 +173,7 @@ public final class MasterService implements AutoCloseable {
     if (!(statement.ddl() instanceof Ddl.ChangeResourceGroup change)) {
       return tables.define(statement, session, request.server());
     }
-    var _ = statement.requireOwn();
+    var _ = statement.requireWhole();
     tables.requireAdministrator(session);
     tables.configure(draft -> GroupStatements.apply(change, draft));
     return Set.of();
@@ -165,6 +181,15 @@ public final class MasterService implements AutoCloseable {
 
   private static Statement.Definition parse(String sql, SessionState session) {
     return Parser.ddl(sql, session.settings().get(Settings.SQL_DIALECT));
+  }
+
+  private Set<Long> dropTemporary(String name) {
+    tables.configure(
+        draft ->
+            Optional.ofNullable(draft.catalog().databases().get(name))
+                .filter(_ -> TemporaryDatabases.is(name))
+                .ifPresent(draft::removeDatabase));
+    return Set.of();
   }
 
   private Set<Long> setGlobals(MasterRequest.SetGlobals request) {
@@ -186,25 +211,28 @@ public final class MasterService implements AutoCloseable {
                 Parser.reading(
                     request.sql(), request.session().settings().get(Settings.SQL_DIALECT)));
     if (!request.system().isEmpty()) {
-      return template(request, parsed.get(), seen, List.of()).planned();
+      return template(request, parsed.get(), seen, FreshViews.NONE, List.of()).planned();
     }
     return plans.get(
         request.sql(),
         new PlanCache.Context(request.session(), request.form()),
         seen,
         !request.oversized().isEmpty(),
-        literals ->
-            new PlanCache.Entry(
-                template(request, parsed.get(), seen, literals),
-                new PlanBasis(parsed.get(), request.session(), seen)));
+        literals -> {
+          PlanBasis basis = new PlanBasis(parsed.get(), request.session(), seen);
+          return new PlanCache.Entry(
+              template(request, parsed.get(), seen, basis.views(seen), literals),
+              basis.planned(seen));
+        });
   }
 
   private PlanTemplate template(
       MasterRequest.Plan request,
       Statement.Reading statement,
       PlanningSnapshot seen,
+      FreshViews views,
       List<Expression.Literal> literals) {
-    QueryPlanner planner = seen.adapt(queries);
+    QueryPlanner planner = seen.adapt(queries).reading(views);
     SessionState session = request.session();
 
     if (!(statement instanceof Statement.Show(_, _, Inquiry inquiry, _))) {

@@ -16,10 +16,13 @@ import dev.weft.planner.estimate.Statistics;
 import dev.weft.planner.listing.ListedTables;
 import dev.weft.planner.logical.Parameterization;
 import dev.weft.planner.logical.Planning;
+import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.UserServer;
+import dev.weft.planner.views.FreshViews;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -33,17 +36,33 @@ public final class QueryPlanner {
   private final Statistics statistics;
   private final @Nullable UserServer server;
   private final FrontEnd frontEnd;
+  private final ViewPlanner viewPlanner;
+  private final FreshViews views;
   private final Phase.Listener listener;
 
   public QueryPlanner(Statistics statistics, Engine engine) {
-    this(statistics, null, new FrontEnd(engine), Phase.Listener.NONE);
+    this(statistics, new FrontEnd(engine));
+  }
+
+  private QueryPlanner(Statistics statistics, FrontEnd frontEnd) {
+    this(
+        statistics,
+        null,
+        frontEnd,
+        new ViewPlanner(frontEnd),
+        FreshViews.NONE,
+        Phase.Listener.NONE);
   }
 
   private QueryPlanner(
       Statistics statistics,
       @Nullable UserServer server,
       FrontEnd frontEnd,
+      ViewPlanner viewPlanner,
+      FreshViews views,
       Phase.Listener listener) {
+    this.viewPlanner = viewPlanner;
+    this.views = views;
     this.server = server;
     this.statistics = statistics;
     this.frontEnd = frontEnd;
@@ -51,15 +70,19 @@ public final class QueryPlanner {
   }
 
   public QueryPlanner with(Statistics other) {
-    return new QueryPlanner(other, server, frontEnd, listener);
+    return new QueryPlanner(other, server, frontEnd, viewPlanner, views, listener);
   }
 
   public QueryPlanner asking(@Nullable UserServer other) {
-    return new QueryPlanner(statistics, other, frontEnd, listener);
+    return new QueryPlanner(statistics, other, frontEnd, viewPlanner, views, listener);
+  }
+
+  public QueryPlanner reading(FreshViews others) {
+    return new QueryPlanner(statistics, server, frontEnd, viewPlanner, others, listener);
   }
 
   QueryPlanner reportingTo(Phase.Listener other) {
-    return new QueryPlanner(statistics, server, frontEnd, other);
+    return new QueryPlanner(statistics, server, frontEnd, viewPlanner, views, other);
   }
 
   /** For EXPLAIN, a plan whose rows describe the query's. */
@@ -128,13 +151,18 @@ public final class QueryPlanner {
     Query.Explain explain =
         statement instanceof Query.Explain wrapper ? requirePlain(wrapper) : null;
     Planning planning = frontEnd.begin(session, tables.catalog(), server);
+    Query written = explain == null ? statement : explain.query();
+    Optional<ViewPlanner.Result> viewed =
+        views.views().isEmpty()
+            ? Optional.empty()
+            : viewPlanner.rewrite(frontEnd.bind(written, planning, tables, List.of(), form), views);
     BoundQuery query =
-        frontEnd.bind(
-            explain == null ? statement : explain.query(),
-            planning,
-            tables,
-            explain == null ? literals : List.of(),
-            form);
+        viewed
+            .map(ViewPlanner.Result::query)
+            .orElseGet(
+                () ->
+                    frontEnd.bind(
+                        written, planning, tables, explain == null ? literals : List.of(), form));
     BackEnd.Result result =
         new BackEnd(query, tables, session.settings(), listener)
             .plan(statistics, oversized, gathered);
@@ -143,7 +171,19 @@ public final class QueryPlanner {
             ? new MasterReply.Planned(
                 result.plan(), query.literals().values(), List.of(), query.presentation())
             : explained(
-                result.plan(), result.explanation().get(), explain.kind().equals("ANALYZE"));
+                result.plan(),
+                Relations.concatenate(
+                    viewed.stream()
+                        .flatMap(found -> found.views().stream())
+                        .map(
+                            view ->
+                                new ExplainLine(
+                                    "Answered from the materialized view " + view,
+                                    0,
+                                    ExplainLine.DETAIL))
+                        .toList(),
+                    result.explanation().get()),
+                explain.kind().equals("ANALYZE"));
     if (!planning.isCacheable()) {
       return PlanTemplate.once(planned);
     }

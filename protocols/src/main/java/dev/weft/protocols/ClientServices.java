@@ -8,6 +8,7 @@ import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.engine.ServedFiles;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.login.Authenticator;
+import dev.weft.initiator.session.ClusterStatements;
 import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.StoredTables;
@@ -57,7 +58,8 @@ public final class ClientServices implements AutoCloseable {
       OwnEngine ownEngine,
       Dispatcher dispatcher,
       Inserts inserts,
-      @Nullable StoredTables stored) {
+      @Nullable StoredTables stored,
+      ClusterStatements ofCluster) {
     this.messenger = messenger;
     this.engine = engine;
     Metrics metrics = new Metrics(messenger, cluster);
@@ -78,7 +80,8 @@ public final class ClientServices implements AutoCloseable {
             connections,
             engine,
             ownEngine,
-            new WeftTables(overview));
+            new WeftTables(overview),
+            ofCluster);
     ports = new ClientPorts(connections);
     authenticator = new Authenticator(executor, cluster);
     http =
@@ -136,6 +139,10 @@ public final class ClientServices implements AutoCloseable {
         wanted.host(),
         wanted.mysql(),
         new MySqlProtocol(executor, authenticator, connections, tls));
+  }
+
+  public StatementExecutor executor() {
+    return executor;
   }
 
   public Connections connections() {

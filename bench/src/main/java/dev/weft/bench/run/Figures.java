@@ -27,6 +27,12 @@ public record Figures(double scale, Path folder, int portOffset, PrintStream out
     }
   }
 
+  public Map<String, Double> dashboard() throws IOException, SQLException {
+    try (Testbed testbed = testbed(Workload.dashboard(scale))) {
+      return Dashboard.measure(testbed);
+    }
+  }
+
   public Map<String, Double> loading() throws IOException, SQLException {
     try (Testbed testbed = testbed(Workload.tpch(scale))) {
       return Loading.measure(testbed);

@@ -39,6 +39,16 @@ public record Workload(
     return new Workload("tpch", checked(scale), Tpch.tables(scale), Query.listedIn("mixed"));
   }
 
+  /** TPC-H's tables, with ten joins that {@link #dashboardViews} can answer. */
+  public static Workload dashboard(double scale) {
+    return new Workload("tpch", checked(scale), Tpch.tables(scale), Query.listedIn("dashboard"));
+  }
+
+  /** Each makes the view whose name is {@code dashboard_} and its own. */
+  public static List<Query> dashboardViews() {
+    return Query.listedIn("dashboard-views");
+  }
+
   public boolean isInClickHouseDialect() {
     return !declared.isEmpty();
   }

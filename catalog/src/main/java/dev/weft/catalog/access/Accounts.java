@@ -4,8 +4,12 @@ import com.google.common.graph.Traverser;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
+import dev.weft.sql.Dialect;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -67,5 +71,18 @@ public record Accounts(Map<String, Account> byName) {
         .breadthFirst(account)
         .forEach(holder -> grants.addAll(holder.grants()));
     return new Rights(account.name(), grants);
+  }
+
+  /**
+   * A session with default settings, for what runs unattended on a user's behalf. It is an error if
+   * the user has been dropped.
+   */
+  public SessionState sessionOf(String user, String database, Dialect dialect) {
+    return new SessionState(
+        named(user).login(),
+        database,
+        Settings.DEFAULTS
+            .with(Settings.USE_MPP_ENGINE.name(), "1")
+            .with(Settings.SQL_DIALECT.name(), dialect.name().toLowerCase(Locale.ROOT)));
   }
 }

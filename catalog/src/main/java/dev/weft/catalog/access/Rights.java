@@ -4,6 +4,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One user's effective privileges. A denial depends only on the names, so it does not reveal
@@ -20,12 +21,13 @@ public record Rights(String user, Set<Grant> grants) {
 
   /** Whether any grant concerns the database, or a table in it. */
   public boolean knows(String database) {
-    return grants.stream()
-        .anyMatch(
-            grant ->
-                grant.privilege().concernsTables()
-                    && (grant.scope().database() == null
-                        || database.equals(grant.scope().database())));
+    return ownsTemporary(database)
+        || grants.stream()
+            .anyMatch(
+                grant ->
+                    grant.privilege().concernsTables()
+                        && (grant.scope().database() == null
+                            || database.equals(grant.scope().database())));
   }
 
   public void require(Scope scope, Privilege... privileges) {
@@ -62,6 +64,15 @@ public record Rights(String user, Set<Grant> grants) {
         return true;
       }
     }
-    return false;
+    return needed.privilege().concernsTables()
+        && !needed.grantable()
+        && ownsTemporary(needed.scope().database());
+  }
+
+  /** A user who may create any table may do anything with temporary ones. */
+  private boolean ownsTemporary(@Nullable String database) {
+    return database != null
+        && TemporaryDatabases.isOfUser(database, user)
+        && grants.stream().anyMatch(grant -> grant.privilege() == Privilege.CREATE);
   }
 }

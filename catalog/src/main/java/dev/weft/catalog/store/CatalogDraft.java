@@ -7,11 +7,14 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Derivation;
 import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
+import dev.weft.catalog.SqlFunction;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
@@ -153,6 +156,10 @@ public final class CatalogDraft {
 
   public void removeDatabase(Database database) {
     entries.remove(new CatalogEntry.OfDatabase(database.name(), database.source()));
+    entries.removeIf(
+        entry ->
+            entry instanceof CatalogEntry.OfDerivation(String owner, _, _)
+                && owner.equals(database.name()));
     Set<Long> trashed = CatalogEntry.trashed(entries);
     database.tables().values().stream()
         .filter(table -> !trashed.contains(table.id()))
@@ -163,9 +170,9 @@ public final class CatalogDraft {
         .forEach(view -> entries.remove(new CatalogEntry.OfView(database.name(), view)));
   }
 
-  /** Adds a table, in place of any table or view of its name. */
+  /** Adds a table, in place of any table or view of its name. That name keeps its derivation. */
   public void put(Table table) {
-    remove(table.database(), table.name());
+    vacate(table.database(), table.name());
     entries.add(new CatalogEntry.OfTable(table));
   }
 
@@ -174,8 +181,39 @@ public final class CatalogDraft {
     entries.add(new CatalogEntry.OfView(database, view));
   }
 
-  /** Removes a table, for good, or a view. */
+  /** Call it after the table or the view of that name is put. */
+  public void derive(ObjectName name, Derivation derivation) {
+    underive(name.database(), name.name());
+    entries.add(new CatalogEntry.OfDerivation(name.database(), name.name(), derivation));
+  }
+
+  private void underive(String database, String name) {
+    entries.removeIf(
+        entry ->
+            entry instanceof CatalogEntry.OfDerivation derived
+                && derived.database().equals(database)
+                && derived.name().equals(name));
+  }
+
+  public void put(SqlFunction function) {
+    removeFunction(function.name());
+    entries.add(new CatalogEntry.OfFunction(function));
+  }
+
+  public void removeFunction(String name) {
+    entries.removeIf(
+        entry ->
+            entry instanceof CatalogEntry.OfFunction(SqlFunction function)
+                && function.name().equals(name));
+  }
+
+  /** Removes a table, for good, or a view; and any derivation of its name. */
   public void remove(String database, String name) {
+    vacate(database, name);
+    underive(database, name);
+  }
+
+  private void vacate(String database, String name) {
     Set<Long> trashed = CatalogEntry.trashed(entries);
     entries.removeIf(
         entry ->

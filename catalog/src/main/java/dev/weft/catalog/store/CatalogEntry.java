@@ -5,10 +5,12 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Derivation;
 import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Placement;
 import dev.weft.catalog.RebalanceState;
 import dev.weft.catalog.ResourceGroup;
+import dev.weft.catalog.SqlFunction;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Account;
@@ -39,6 +41,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = CatalogEntry.OfAccount.class, name = "account"),
   @JsonSubTypes.Type(value = CatalogEntry.OfGlobal.class, name = "global"),
   @JsonSubTypes.Type(value = CatalogEntry.OfGroup.class, name = "group"),
+  @JsonSubTypes.Type(value = CatalogEntry.OfDerivation.class, name = "derivation"),
+  @JsonSubTypes.Type(value = CatalogEntry.OfFunction.class, name = "function"),
   @JsonSubTypes.Type(value = CatalogEntry.OfTrash.class, name = "trash"),
   @JsonSubTypes.Type(value = CatalogEntry.OfLosses.class, name = "losses")
 })
@@ -48,6 +52,11 @@ sealed interface CatalogEntry {
   record OfTable(Table table) implements CatalogEntry {}
 
   record OfView(String database, View view) implements CatalogEntry {}
+
+  record OfDerivation(String database, String name, Derivation derivation)
+      implements CatalogEntry {}
+
+  record OfFunction(SqlFunction function) implements CatalogEntry {}
 
   record OfPlacement(Placement placement) implements CatalogEntry {}
 
@@ -106,6 +115,8 @@ sealed interface CatalogEntry {
       case OfDatabase(String name, Source source) when source != null ->
           new OfDatabase(name, change.apply(source));
       case OfTable(Table table) -> new OfTable(table.kind().mapSource(table, change));
+      case OfDerivation(String database, String name, Derivation derivation) ->
+          new OfDerivation(database, name, derivation.mapSource(change));
       default -> this;
     };
   }
@@ -124,10 +135,16 @@ sealed interface CatalogEntry {
     for (Database database : catalog.databases().values()) {
       entries.add(new OfDatabase(database.name(), database.source()));
       database.tables().values().forEach(table -> entries.add(new OfTable(table)));
+      database
+          .derivations()
+          .forEach(
+              (name, derivation) ->
+                  entries.add(new OfDerivation(database.name(), name, derivation)));
       database.views().values().forEach(view -> entries.add(new OfView(database.name(), view)));
     }
     catalog.trash().forEach(dropped -> entries.add(new OfTable(dropped.table())));
     entries.addAll(ofTrash(catalog.trash()));
+    catalog.functions().values().forEach(function -> entries.add(new OfFunction(function)));
     if (!catalog.losses().isEmpty()) {
       entries.add(new OfLosses(catalog.losses()));
     }
@@ -144,6 +161,8 @@ sealed interface CatalogEntry {
     List<OfDatabase> heads = new ArrayList<>();
     Map<String, Map<String, Table>> tables = new HashMap<>();
     Map<String, Map<String, View>> views = new HashMap<>();
+    Map<String, Map<String, Derivation>> derivations = new HashMap<>();
+    Map<String, SqlFunction> functions = new HashMap<>();
     Map<Integer, Placement> placements = new HashMap<>();
     Map<String, String> nodes = new HashMap<>();
     Map<String, Account> accounts = new HashMap<>();
@@ -163,6 +182,9 @@ sealed interface CatalogEntry {
         case OfGroup(ResourceGroup group) -> groups.put(group.name(), group);
         case OfLosses(Map<Long, String> byOrigin) -> losses = byOrigin;
         case OfTrash _ -> {}
+        case OfFunction(SqlFunction function) -> functions.put(function.name(), function);
+        case OfDerivation(String database, String name, Derivation derivation) ->
+            derivations.computeIfAbsent(database, _ -> new HashMap<>()).put(name, derivation);
         case OfDatabase head -> heads.add(head);
         case OfTable(Table table)
             when trashed.get(table.id()) instanceof OfTrash(_, long dropped, long until) ->
@@ -185,7 +207,8 @@ sealed interface CatalogEntry {
               name,
               Map.copyOf(tables.getOrDefault(name, Map.of())),
               Map.copyOf(views.getOrDefault(name, Map.of())),
-              head.source()));
+              head.source(),
+              Map.copyOf(derivations.getOrDefault(name, Map.of()))));
     }
     return new Catalog(
         version,
@@ -203,6 +226,7 @@ sealed interface CatalogEntry {
                     .thenComparingLong(dropped -> dropped.table().id()))
             .toList(),
         losses,
+        Map.copyOf(functions),
         null);
   }
 }

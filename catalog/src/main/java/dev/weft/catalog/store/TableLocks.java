@@ -167,4 +167,13 @@ public record TableLocks(CuratorFramework curator) {
   private static String gates(long root) {
     return LOCKS + "/" + root;
   }
+
+  /** How many commits have changed a table's rows; -1 if the id has left the catalog. */
+  public static long commitCount(CuratorFramework curator, long tableId) {
+    return ZooKeeperCalls.call(
+        () -> {
+          Stat stat = curator.checkExists().forPath(tablePath(tableId));
+          return stat == null ? -1 : stat.getVersion();
+        });
+  }
 }

@@ -31,6 +31,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +44,19 @@ import org.slf4j.LoggerFactory;
  * must end through {@link #exitProcess}.
  */
 public final class EmbeddedEngine implements LocalEngine {
+  /**
+   * The settings that a table's definition may have needed. They are on, so that a node can make
+   * any table that a master has accepted.
+   */
+  public static final List<String> LENIENCIES =
+      List.of(
+          "allow_suspicious_low_cardinality_types",
+          "allow_suspicious_fixed_string_types",
+          "allow_suspicious_variant_types",
+          "allow_suspicious_codecs",
+          "allow_suspicious_ttl_expressions",
+          "allow_suspicious_primary_key");
+
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedEngine.class);
   private static final Pattern FORMAT_NAME = Pattern.compile("\\w+");
   private static final AtomicBoolean IN_USE = new AtomicBoolean();
@@ -90,12 +104,15 @@ public final class EmbeddedEngine implements LocalEngine {
       Path configuration = root.resolve("engine.xml");
       Files.writeString(configuration, setup.xml(still));
       List<String> options =
-          List.of(
-              "--path=" + root,
-              "--config-file=" + configuration,
-              "--max_threads=" + setup.threads(),
-              "--enable_filesystem_cache_on_write_operations=1",
-              "--use_cache_for_count_from_files=0");
+          Stream.concat(
+                  Stream.of(
+                      "--path=" + root,
+                      "--config-file=" + configuration,
+                      "--max_threads=" + setup.threads(),
+                      "--enable_filesystem_cache_on_write_operations=1",
+                      "--use_cache_for_count_from_files=0"),
+                  LENIENCIES.stream().map(name -> "--" + name + "=1"))
+              .toList();
       return new EmbeddedEngine(new ConnectionPool(chdb, options, setup.memoryBytes()));
     } catch (IOException | WeftException failure) {
       IN_USE.set(false);

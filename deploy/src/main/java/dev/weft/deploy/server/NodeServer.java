@@ -7,6 +7,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.BucketTable;
+import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.ByKind;
 import dev.weft.catalog.DiskStorage;
 import dev.weft.catalog.OutsideTable;
@@ -28,14 +29,20 @@ import dev.weft.initiator.backup.Backups;
 import dev.weft.initiator.change.TableChanges;
 import dev.weft.initiator.dispatch.BucketAssigner;
 import dev.weft.initiator.dispatch.Dispatcher;
+import dev.weft.initiator.dispatch.Waiting;
+import dev.weft.initiator.embedded.EmbeddedStatements;
 import dev.weft.initiator.engine.BucketMirror;
 import dev.weft.initiator.engine.EmbeddedQueries;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.engine.UserFiles;
 import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.TableWriter;
 import dev.weft.initiator.insert.Transactions;
+import dev.weft.initiator.outside.Exports;
 import dev.weft.initiator.outside.OutsideMirror;
+import dev.weft.initiator.refresh.DictionaryLoader;
+import dev.weft.initiator.session.ClusterStatements;
 import dev.weft.initiator.session.StoredTables;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceCipher;
@@ -69,7 +76,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The wiring of a node. */
@@ -86,6 +95,7 @@ public final class NodeServer {
   private final Dispatcher dispatcher;
   private final @Nullable SharedStorage shared;
   private final Drain drain = new Drain();
+  private @Nullable DictionaryLoader dictionaries;
 
   private NodeServer(NodeConfig config, StartedServices parts, EngineOpener opener)
       throws IOException {
@@ -156,8 +166,14 @@ public final class NodeServer {
     ClientServices clients =
         config.beside().isPresent() ? node.attached(config.beside().get()) : node.embedded();
     NodeWarmUp.run(node.dispatcher);
+    if (node.dictionaries != null) {
+      node.dictionaries.catchUp();
+    }
     node.cluster.leaseNode(node.transport.address());
     node.awaitMembership();
+    if (node.dictionaries != null) {
+      node.dictionaries.catchUp();
+    }
     ClientServices.Ports ports = config.ports();
     clients.listen(ports);
     node.drain.begin(clients.connections()::drain);
@@ -239,13 +255,43 @@ public final class NodeServer {
             inserts,
             new SourceCipher(config.trust()),
             config.backupFolder());
+    EmbeddedStatements statements =
+        parts.add(
+            new EmbeddedStatements(
+                transport,
+                cluster,
+                engine,
+                dispatcher.master(),
+                new Exports(
+                    transport, cluster, engine, dispatcher, new UserFiles(config.filesFolder()))));
     ClientServices clients =
-        serve(readers, inserts, new StoredTables(changes, backups), queries, pins);
+        serve(readers, inserts, new StoredTables(changes, backups), queries, statements, pins);
+    statements.start(clients.executor(), clients.connections());
+    dictionaries =
+        parts.add(
+            new DictionaryLoader(
+                transport,
+                cluster,
+                engine,
+                (version, tableId, reader) -> readCopy(pins, version, tableId, reader)));
     clients.serveBuckets(
         TlsContexts.server(config.trust(), config.address().host()),
         pins::openAll,
         queries.servedFiles());
     return clients;
+  }
+
+  private static void readCopy(
+      TableAccess tables, long catalogVersion, long tableId, Consumer<String> reader) {
+    try (Snapshot snapshot = Waiting.on(tables.open("", catalogVersion, Set.of(tableId)))) {
+      var _ =
+          snapshot.opening(
+              List.of(tableId),
+              () -> {
+                reader.accept(snapshot.source(tableId, List.of(BucketTables.COPY)));
+                return true;
+              });
+    }
   }
 
   /** A new node is a member once the master has had it copy the broadcast tables. */
@@ -282,6 +328,7 @@ public final class NodeServer {
         inserts(new ShardWriter(servers, engine)),
         null,
         new ServerQueries(servers, cluster),
+        ClusterStatements.NONE,
         (_, _, _) -> {
           servers.cluster().requireOwnZone();
           return CompletableFuture.completedFuture(Snapshot.unchanging(() -> {}));
@@ -312,6 +359,7 @@ public final class NodeServer {
       Inserts inserts,
       @Nullable StoredTables stored,
       OwnEngine ownEngine,
+      ClusterStatements statements,
       TableAccess tables) {
     WorkerService worker =
         parts.add(
@@ -330,6 +378,7 @@ public final class NodeServer {
     drain.await(() -> worker.queryCount() == 0);
 
     return parts.add(
-        new ClientServices(transport, cluster, engine, ownEngine, dispatcher, inserts, stored));
+        new ClientServices(
+            transport, cluster, engine, ownEngine, dispatcher, inserts, stored, statements));
   }
 }

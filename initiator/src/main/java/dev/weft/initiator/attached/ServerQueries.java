@@ -160,7 +160,12 @@ public final class ServerQueries implements OwnEngine {
     boolean mysql = state.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
     return switch (statement) {
       case Statement.Insert insert -> !namesOwn(Stream.of(insert.head().table()), state);
-      case Statement.Select _, Statement.InsertFile _, Statement.Opaque _ -> true;
+      case Statement.Select _,
+          Statement.InsertFile _,
+          Statement.Export _,
+          Statement.Maintenance _,
+          Statement.Opaque _ ->
+          true;
       case Statement.Show show ->
           !mysql && !(show.inquiry() instanceof Inquiry.Listing listing && listing.isOfVariables());
       case Statement.ShowState _, Statement.Transacting _ -> !mysql;

@@ -8,6 +8,8 @@ import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Derivation;
+import dev.weft.catalog.DerivationText;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableText;
 import dev.weft.catalog.View;
@@ -41,12 +43,14 @@ record BackupManifest(
     String run,
     String zone,
     List<StoredTable> tables,
-    List<StoredView> views) {
+    List<StoredView> views,
+    List<StoredDerivation> derivations) {
   static final int FORMAT = 2;
 
-  /** Format 1 has no zone, and another name for the standard dialect. */
+  /** Format 1 has no zone and no derivations, and another name for the standard dialect. */
   BackupManifest {
     zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
+    derivations = Objects.requireNonNullElse(derivations, List.of());
     views =
         format > 1
             ? views
@@ -94,6 +98,12 @@ record BackupManifest(
   record StoredView(
       String name, List<String> columns, String sql, Dialect dialect, String database) {}
 
+  /**
+   * @param derivation with any source sealed
+   * @param definition see {@link DerivationText#of}
+   */
+  record StoredDerivation(String name, Derivation derivation, String definition) {}
+
   static BackupManifest of(Database database, SourceCipher seal) {
     return new BackupManifest(
         FORMAT,
@@ -110,6 +120,7 @@ record BackupManifest(
                         table.source().map(seal::seal).orElse(null)))
             .toList(),
         database.views().values().stream()
+            .filter(view -> !database.derivations().containsKey(view.name()))
             .map(
                 view ->
                     new StoredView(
@@ -118,6 +129,14 @@ record BackupManifest(
                         view.sql(),
                         view.dialect(),
                         view.database()))
+            .toList(),
+        database.derivations().entrySet().stream()
+            .map(
+                derived ->
+                    new StoredDerivation(
+                        derived.getKey(),
+                        derived.getValue().mapSource(seal::seal),
+                        DerivationText.definition(database, derived.getKey())))
             .toList());
   }
 
@@ -152,6 +171,7 @@ record BackupManifest(
         run,
         zone,
         List.of(new StoredTable(table.id(), wanted, table.definition(), table.source())),
+        List.of(),
         List.of());
   }
 

@@ -11,6 +11,7 @@ import dev.weft.block.type.ServerZone;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Privilege;
@@ -37,6 +38,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.DoubleConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * {@code BACKUP DATABASE name TO place}, and {@code RESTORE DATABASE name [AS other] FROM place} or
@@ -67,7 +69,7 @@ public record Backups(
     }
     Rights rights = cluster.latestCatalog().accounts().rights(session.login());
     Job job = new Job(cancellation, share -> watcher.advanced((int) (100 * share)));
-    if (statement.requireOwn() instanceof Ddl.Restore restore) {
+    if (statement.requireWhole() instanceof Ddl.Restore restore) {
       restore(restore, rights, session, job);
     } else {
       backUp((Ddl.Backup) statement.ddl(), rights, job);
@@ -123,8 +125,15 @@ public record Backups(
               + exact
               + " lies on another server, so Weft has nothing of it to back up");
     }
-    if (database.tables().values().stream()
-        .flatMap(table -> table.source().stream())
+    if (Stream.concat(
+            database.tables().values().stream().flatMap(table -> table.source().stream()),
+            database.derivations().values().stream()
+                .flatMap(
+                    derived ->
+                        Stream.ofNullable(
+                            derived instanceof Dictionary dictionary
+                                ? dictionary.outside()
+                                : null)))
         .anyMatch(source -> !source.secrets().isEmpty())) {
       // Whoever restores the backup on this cluster can read its outside tables for good.
       rights.require(Scope.ALL, Privilege.CREATE_USER);

@@ -1,10 +1,16 @@
 package dev.weft.initiator.backup;
 
+import com.google.common.collect.Maps;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Derivation;
+import dev.weft.catalog.DerivationText;
+import dev.weft.catalog.Dictionary;
+import dev.weft.catalog.MaterializedView;
+import dev.weft.catalog.ObjectName;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.Inserts;
@@ -92,46 +98,75 @@ record Restoration(
               + " SYNC");
       throw failure;
     }
-    createViews(contents.views());
+    Map<String, Runnable> views = new LinkedHashMap<>();
+    contents.views().forEach(view -> views.put(view.name(), () -> create(view)));
+    contents.derivations().forEach(derived -> views.put(derived.name(), () -> create(derived)));
+    createViews(views);
   }
 
-  /** A view may read another, so those that fail are tried again while any succeeds. */
-  private void createViews(List<BackupManifest.StoredView> views) {
-    Map<BackupManifest.StoredView, WeftException> failed = new LinkedHashMap<>();
-    for (BackupManifest.StoredView view : views) {
-      try {
-        create(view);
-      } catch (WeftException failure) {
-        failed.put(view, failure);
-      }
-    }
+  /** One may read another, so those that fail are tried again while any succeeds. */
+  private void createViews(Map<String, Runnable> views) {
+    Map<String, WeftException> failed = new LinkedHashMap<>();
+    views.forEach(
+        (name, creation) -> {
+          try {
+            creation.run();
+          } catch (WeftException failure) {
+            failed.put(name, failure);
+          }
+        });
     if (failed.size() < views.size()) {
-      createViews(List.copyOf(failed.keySet()));
+      createViews(Maps.filterKeys(views, failed::containsKey));
     } else if (!failed.isEmpty()) {
       WeftException first = failed.values().iterator().next();
       throw new WeftException(
           first.code(),
           "The tables are restored, but not the views "
-              + views.stream().map(BackupManifest.StoredView::name).toList()
+              + failed.keySet()
               + ". "
               + first.getMessage());
     }
   }
 
+  private void create(BackupManifest.StoredDerivation stored) {
+    Derivation derivation = stored.derivation().mapSource(seal::open).moved(this::restored);
+    SessionState own =
+        switch (derivation) {
+          case MaterializedView view ->
+              session
+                  .in(view.database())
+                  .with(Settings.SQL_DIALECT, view.dialect().name().toLowerCase(Locale.ROOT));
+          case Dictionary dictionary ->
+              session.in(dictionary.database()).with(Settings.SQL_DIALECT, "clickhouse");
+          case Derivation.Alias _ -> session.with(Settings.SQL_DIALECT, "clickhouse");
+        };
+    master.change(
+        new MasterRequest.Define(
+            new DerivationText(new ObjectName(database, stored.name()), true)
+                .of(derivation, stored.definition()),
+            own));
+  }
+
+  /** What a database's name in the backup means now. */
+  private String restored(String name) {
+    return name.equals(contents.database()) ? database : name;
+  }
+
   private void create(BackupManifest.StoredView view) {
     UnaryOperator<String> quoted = name -> SqlPrinter.name(name, view.dialect());
     String sql =
-        "CREATE VIEW %s.%s (%s) AS %s"
+        "CREATE VIEW %s.%s %s AS %s"
             .formatted(
                 quoted.apply(database),
                 quoted.apply(view.name()),
-                view.columns().stream().map(quoted).collect(Collectors.joining(", ")),
+                view.columns().isEmpty()
+                    ? ""
+                    : view.columns().stream()
+                        .map(quoted)
+                        .collect(Collectors.joining(", ", "(", ")")),
                 view.sql());
     SessionState own =
-        new SessionState(
-            session.login(),
-            view.database().equals(contents.database()) ? database : view.database(),
-            session.settings());
+        new SessionState(session.login(), restored(view.database()), session.settings());
     master.change(
         new MasterRequest.Define(
             sql, own.with(Settings.SQL_DIALECT, view.dialect().name().toLowerCase(Locale.ROOT))));

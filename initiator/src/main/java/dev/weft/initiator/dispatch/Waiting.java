@@ -11,10 +11,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /** Blocks a statement's thread. */
-final class Waiting {
+public final class Waiting {
   private Waiting() {}
 
-  static <T> T on(CompletableFuture<T> future) {
+  public static <T> T on(CompletableFuture<T> future) {
     try {
       return future.get();
     } catch (ExecutionException failure) {

@@ -6,10 +6,12 @@ import com.google.common.collect.Multiset;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.Aliases;
 import dev.weft.catalog.ByKind;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
@@ -247,7 +249,8 @@ public final class EmbeddedQueries implements OwnEngine {
       String pin,
       List<EngineCall.TemporaryTable> tables,
       FileCalls files) {
-    Catalog catalog = cluster.catalog();
+    Catalog stored = cluster.catalog();
+    Catalog catalog = Aliases.resolved(stored);
     Map<String, String> settings = state.settings().forOwnEngine();
     settings.putAll(FIXED);
     Rights rights = catalog.accounts().rights(state.login());
@@ -255,7 +258,7 @@ public final class EmbeddedQueries implements OwnEngine {
     grants.check(
         query,
         new EngineCall(callId, state.login(), state.database(), settings, tables),
-        catalog,
+        stored,
         rights);
     mirrors.ensureDatabase(catalog, state.database());
     String rewritten =
@@ -324,8 +327,30 @@ public final class EmbeddedQueries implements OwnEngine {
     mirrors.prepare(query, database, catalog, edits);
     systemTables.prepare(query.tree(), catalog.readableBy(rights), edits);
     nameUser(query, rights.user(), edits);
+    nameDictionaries(query, database, catalog, edits);
     FixedLengths.protect(query, catalog, edits);
     return edits.applyTo(query.sql());
+  }
+
+  /** A column keeps the name that ClickHouse would give it. */
+  private static void nameDictionaries(
+      PrintedQuery query, String database, Catalog catalog, TextEdits edits) {
+    Dictionary.calls(query.tree())
+        .forEach(
+            call -> {
+              String name =
+                  Dictionary.named(Dictionary.nameIn(call, database), catalog).engineName();
+              edits.replace(call.arguments().getFirst().span(), SqlText.string(name));
+            });
+    query
+        .tree()
+        .find(Query.Select.class)
+        .flatMap(select -> select.items().stream())
+        .filter(
+            item -> item instanceof Expression.Call && Dictionary.calls(item).findAny().isPresent())
+        .forEach(
+            item ->
+                edits.surround(item.span(), "", " AS " + SqlText.identifier(item.span().text())));
   }
 
   /** To the engine, everyone is {@code default}. */

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
@@ -25,19 +26,19 @@ import java.util.regex.Pattern;
  */
 final class FunctionAccessChecker {
   private static final Pattern INTERNAL =
-      Pattern.compile("(?i)weft_(buckets|staging|scratch|system_\\d+)");
+      Pattern.compile("(?i)weft_(buckets|staging|scratch|dictionaries|system_\\d+)");
 
   /** Without a port, ClickHouse would take its own host for itself, and read the node's buckets. */
   private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:]+]):\\d+");
 
   private final AllowedFunctions allowed;
 
-  private final Optional<Path> filesFolder;
+  private final UserFiles files;
 
   FunctionAccessChecker(Engine engine, Optional<Path> filesFolder) {
     this.allowed = new AllowedFunctions(engine);
 
-    this.filesFolder = filesFolder;
+    this.files = new UserFiles(filesFolder);
   }
 
   /** Refuses the query, or adds the edits that put its files under the node's folder for them. */
@@ -63,7 +64,7 @@ final class FunctionAccessChecker {
     switch (call.name().toLowerCase(Locale.ROOT)) {
       case "file" -> {
         rights.require(Scope.ALL, Privilege.FILE);
-        String path = file(target(call, 1)).toString();
+        String path = files.resolve(target(call, 1)).toString();
         edits.replace(call.arguments().getFirst().span(), SqlText.string(path));
       }
       case "url" -> {
@@ -83,8 +84,12 @@ final class FunctionAccessChecker {
 
       default -> {
         HiddenExpressions.check(call);
+
+        // Its dictionary's name has been checked and replaced.
+        boolean readsDictionary =
+            Dictionary.FUNCTION.matcher(call.name()).matches() && !call.arguments().isEmpty();
         // A dot is a parameterized view's.
-        if (allowed.refuses(call) || call.name().contains(".")) {
+        if ((allowed.refuses(call) && !readsDictionary) || call.name().contains(".")) {
           throw HiddenExpressions.notAllowed(call.name());
         }
       }
@@ -107,17 +112,6 @@ final class FunctionAccessChecker {
       }
     }
     return arguments.getFirst().string().orElseThrow();
-  }
-
-  private Path file(String name) {
-    Path folder =
-        filesFolder.orElseThrow(
-            () -> denial("This node has no files_dir, so file() reads nothing"));
-    // ClickHouse expands braces, from which two dots could come.
-    require(
-        !name.startsWith("/") && !name.matches("(?s)(.*/)?\\.\\.(/.*)?|.*[{}\\\\\\x00\\p{Cs}].*"),
-        "file() takes a path under the node's files_dir, without a leading slash, .. or braces");
-    return folder.resolve(name);
   }
 
   private static void require(boolean condition, String rule) {

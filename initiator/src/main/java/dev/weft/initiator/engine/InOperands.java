@@ -38,9 +38,14 @@ public final class InOperands {
             .anyMatch(call -> IN.matcher(call.name()).matches() && call.arguments().size() != 2);
   }
 
+  /** The operands that are lone names. */
+  public static Stream<Expression.Name> direct(Node query) {
+    return operands(query).flatMap(InOperands::name);
+  }
+
   /** The operands that are lone names, and the names that those may be aliases of. */
   public static Stream<Expression.Name> names(Node query) {
-    List<Expression.Name> direct = operands(query).flatMap(InOperands::name).toList();
+    List<Expression.Name> direct = direct(query).toList();
     return direct.isEmpty()
         ? Stream.empty()
         : Stream.concat(

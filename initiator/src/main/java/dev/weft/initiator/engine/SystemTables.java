@@ -80,7 +80,7 @@ final class SystemTables {
           "databases",
           "name",
           "name, engine",
-          catalog.databases().keySet().stream().sorted().map(name -> List.of(name, "Atomic")));
+          catalog.listedDatabases().sorted().map(name -> List.of(name, "Atomic")));
       fill(
           database,
           "tables",
@@ -102,7 +102,9 @@ final class SystemTables {
   }
 
   private static Stream<List<String>> tables(Catalog catalog) {
-    return catalog.databases().values().stream()
+    return catalog
+        .listedDatabases()
+        .map(catalog::database)
         .flatMap(
             database ->
                 Stream.concat(
@@ -113,7 +115,7 @@ final class SystemTables {
                               return List.of(
                                   database.name(),
                                   table.name(),
-                                  table.engine(),
+                                  database.engineOf(table.name()),
                                   "CREATE TABLE "
                                       + SqlText.qualified(database.name(), table.name())
                                       + " "
@@ -128,7 +130,7 @@ final class SystemTables {
                                 List.of(
                                     database.name(),
                                     view.name(),
-                                    "View",
+                                    database.engineOf(view.name()),
                                     "CREATE VIEW "
                                         + SqlText.qualified(database.name(), view.name())
                                         + " AS "
@@ -139,7 +141,9 @@ final class SystemTables {
   }
 
   private static Stream<List<String>> columns(Catalog catalog) {
-    return catalog.databases().values().stream()
+    return catalog
+        .listedDatabases()
+        .map(catalog::database)
         .flatMap(
             database ->
                 Stream.concat(

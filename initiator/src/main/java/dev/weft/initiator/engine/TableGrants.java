@@ -4,6 +4,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.View;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
@@ -83,6 +84,11 @@ final class TableGrants {
           read(name, qualified);
         }
       }
+      Dictionary.calls(query.tree())
+          .map(read -> Dictionary.nameIn(read, call.database()))
+          .map(name -> name.find(catalog).orElse(name))
+          .forEach(
+              name -> rights.require(new Scope(name.database(), name.name()), Privilege.SELECT));
       if (InOperands.mayBeAnyName(query.tree())) {
         Set<String> written = everyName(query.tree());
         allNames()

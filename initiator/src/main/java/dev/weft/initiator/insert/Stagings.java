@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.TableText;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.plan.message.NodeAddress;
@@ -65,6 +66,9 @@ public final class Stagings implements AutoCloseable {
    * What takes blocks of a table's {@link InsertContext#stored} columns, for all of its layouts.
    */
   public Consumer<Block> router(Table table) {
+    if (table.engine().equals(TableText.NULL_ENGINE)) {
+      return _ -> {};
+    }
     Consumer<Block> successor =
         table.copiedBuckets() == 0 ? _ -> {} : router(table.successor().orElseThrow());
     return new BucketRouter(table, of(table), successor)::route;

@@ -195,7 +195,7 @@ public final class Execution implements AutoCloseable {
     trace.end();
   }
 
-  Origin origin() {
+  public Origin origin() {
     return origin;
   }
 

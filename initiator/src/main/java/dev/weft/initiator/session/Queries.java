@@ -12,7 +12,6 @@ import dev.weft.ckbridge.EngineCall;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
-import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
@@ -39,19 +38,24 @@ final class Queries {
   private final MasterClient master;
   private final Dispatcher dispatcher;
   private final OwnEngine ownEngine;
-  private final WeftTables system;
+  private final GatheredTables system;
 
   Queries(
       ClusterView cluster,
       MasterClient master,
       Dispatcher dispatcher,
       OwnEngine ownEngine,
-      WeftTables system) {
+      GatheredTables system) {
     this.system = system;
     this.cluster = cluster;
     this.master = master;
     this.dispatcher = dispatcher;
     this.ownEngine = ownEngine;
+  }
+
+  /** Whether it names a table of {@code system} that only the stages can read. */
+  boolean readsGathered(Statement.Select query) {
+    return system.areNamedIn(query);
   }
 
   /** The SELECT of an INSERT. */
@@ -62,7 +66,7 @@ final class Queries {
   }
 
   List<Field> fields(Statement.Select select, SessionState state, Execution execution) {
-    if (state.settings().get(Settings.USE_MPP_ENGINE) || WeftTables.areNamedIn(select)) {
+    if (state.settings().get(Settings.USE_MPP_ENGINE) || system.areNamedIn(select)) {
       return planned(select, state).plan().fields();
     }
     try (Result.Rows none =

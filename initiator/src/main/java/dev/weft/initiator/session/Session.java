@@ -7,13 +7,15 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The state that persists between a client's statements. One thread uses it at a time. */
-public final class Session {
+public final class Session implements AutoCloseable {
 
   private final Settings initial;
   private SessionState state;
   private final ClientTransaction transaction = new ClientTransaction();
 
   private Supplier<Optional<String>> warning = Optional::empty;
+
+  private Runnable dropTemporaryTables = () -> {};
 
   Session(SessionState start) {
     this.initial = start.settings();
@@ -26,8 +28,22 @@ public final class Session {
 
   /** Forgets all but the user and the database. */
   public void reset() {
+    close();
     change(initial);
     transaction.end();
+  }
+
+  /** Gives it a database for its temporary tables, and what drops that without blocking. */
+  public void keepTemporaryTablesIn(String database, Runnable drop) {
+    state = state.with(state.settings().with(Settings.TEMPORARY_DATABASE, database));
+    dropTemporaryTables = drop;
+  }
+
+  /** Drops its temporary tables. It does not block. */
+  @Override
+  public void close() {
+    dropTemporaryTables.run();
+    dropTemporaryTables = () -> {};
   }
 
   public boolean autocommit() {

@@ -51,6 +51,7 @@ final class SettingRules {
               "enable_http_compression|send_progress_in_http_headers|http_headers_progress_interval_ms",
               "max_(rows|bytes)_to_read|max_(insert_)?threads|max_(insert_)?block_size|min_insert_block_size_(rows|bytes)",
               "max_bytes_(ratio_)?before_external_(group_by|sort)|join_algorithm",
+              "allow_(suspicious_\\w+|create_index_without_type|deprecated_syntax_for_merge_tree)|create_index_ignore_unique|(s3|engine_file)_truncate_on_insert",
               "use_(query|query_condition|uncompressed)_cache|enable_filesystem_cache|log_queries|send_logs_level",
               "(send|receive|connect)_timeout|(wait_for_)?async_insert\\w*|max_partitions_per_insert_block|(mutations|alter|lightweight_deletes)_sync|(insert_)?deduplicate\\w*|insert_deduplication_token",
               "distributed_(ddl_task_timeout|foreground_insert|product_mode)|insert_distributed_sync",

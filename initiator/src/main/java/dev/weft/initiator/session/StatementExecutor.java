@@ -44,6 +44,7 @@ public final class StatementExecutor {
   private final Writes writes;
   private final Globals globals;
   private final StatementRouter router;
+  private final ClusterStatements ofCluster;
 
   public StatementExecutor(
       ClusterView cluster,
@@ -54,11 +55,19 @@ public final class StatementExecutor {
       Connections connections,
       Engine engine,
       OwnEngine ownEngine,
-      WeftTables system) {
+      WeftTables system,
+      ClusterStatements ofCluster) {
+    this.ofCluster = ofCluster;
 
     this.connections = connections;
     this.ownEngine = ownEngine;
-    this.queries = new Queries(cluster, master, dispatcher, ownEngine, system);
+    this.queries =
+        new Queries(
+            cluster,
+            master,
+            dispatcher,
+            ownEngine,
+            new GatheredTables(system, ofCluster.systemTables()));
     this.rules = new SettingRules(engine, ownEngine);
     this.writes = new Writes(cluster, master, inserts, stored, ownEngine, queries, rules);
     this.globals = new Globals(cluster, master);
@@ -104,8 +113,9 @@ public final class StatementExecutor {
 
   /** The columns that a query would give. It reads no rows. */
   public List<Field> fields(Statement.Select query, SessionState state, Execution execution) {
+    String sql = ofCluster.expand(query.sql(), query, state);
     return queries.fields(
-        query,
+        sql.equals(query.sql()) ? query : Parser.select(sql, query.span().dialect()),
         state.settings().get(Settings.USE_MPP_ENGINE) ? SettingRules.forStages(state) : state,
         execution);
   }
@@ -122,15 +132,18 @@ public final class StatementExecutor {
    * @param state the session's, with whatever the request changes for itself alone
    */
   public SubmittedStatement submit(
-      String sql,
+      String written,
       SessionState state,
       @Nullable InputStream data,
       List<EngineCall.TemporaryTable> tables,
       ResultForm form,
       Execution execution) {
-    execution.trace().describe(sql, state);
+    execution.trace().describe(written, state);
     connections.requireOpen();
-    Statement statement = Parser.statement(sql, state.settings().get(Settings.SQL_DIALECT));
+    Dialect dialect = state.settings().get(Settings.SQL_DIALECT);
+    Statement parsed = Parser.statement(written, dialect);
+    String sql = ofCluster.expand(written, parsed, state);
+    Statement statement = sql.equals(written) ? parsed : Parser.statement(sql, dialect);
     SessionState own = overlay(globals.knownTo(state), statement.clauses().settings());
     Optional<String> listing =
         SettingsListing.rewrite(sql, statement, own.settings(), ownEngine::identity);
@@ -185,6 +198,26 @@ public final class StatementExecutor {
     return ((LocalEngine) prepared.engine()).blocks(prepared.call(), prepared.sql());
   }
 
+  /**
+   * Settles which engine runs a query whose rows the caller is to write. No limit on a client's
+   * results applies to them.
+   */
+  public SubmittedStatement submitRows(
+      Statement.Select query, SessionState state, Execution execution) {
+    SubmittedStatement submitted =
+        submit(query.sql(), state, null, List.of(), ResultForm.INSERTED, execution);
+    rules.check(state);
+    execution.limitTime(submitted.state().settings());
+    return submitted.forClickHouse()
+        ? submitted
+        : submitted.in(SettingRules.forStages(submitted.state()));
+  }
+
+  /** Starts such a query. */
+  public Result.Rows rows(SubmittedStatement submitted, Execution execution) {
+    return queries.select((Statement.Select) submitted.statement(), submitted.state(), execution);
+  }
+
   /** Lets the next plan see DDL that was passed to an attached server. */
   public void defined() {
     writes.master().follow();
@@ -202,6 +235,7 @@ public final class StatementExecutor {
     boolean ofTables =
         submitted.statement() instanceof Statement.Reading
             || submitted.statement() instanceof Statement.Insert
+            || submitted.statement() instanceof Statement.Export
             || submitted.statement() instanceof Statement.Definition;
     SessionState whole =
         ofTables
@@ -245,11 +279,20 @@ public final class StatementExecutor {
       case Statement.ShowState show -> show(show, whole, session.warning(), execution);
       case Statement.Definition definition -> {
         Writes.checkWritable(whole);
-        yield writes.define(definition, session, state, execution);
+        yield ofCluster.execute(
+            submitted,
+            session,
+            execution,
+            () -> writes.define(definition, session, state, execution));
       }
       case Statement.Insert insert -> {
         Writes.checkWritable(whole);
-        Result done = writes.insert(insert, submitted.data(), state, execution);
+        Result done =
+            ofCluster.execute(
+                submitted,
+                session,
+                execution,
+                () -> writes.insert(insert, submitted.data(), state, execution));
         session.noteWrite();
         yield done;
       }
@@ -271,6 +314,18 @@ public final class StatementExecutor {
                 ownEngine.kill(state.login(), queryId);
               });
       case Statement.Transacting statement -> done(() -> session.transaction().apply(statement));
+      case Statement.Export _, Statement.Maintenance _ -> {
+        Writes.checkWritable(whole);
+        yield ofCluster.execute(
+            submitted,
+            session,
+            execution,
+            () -> {
+              throw new WeftException(
+                  ErrorCode.NOT_IMPLEMENTED,
+                  "On an attached cluster only a server runs this statement; use the dialect clickhouse, or use_mpp_engine = 0");
+            });
+      }
       case Statement.Empty _ -> NOTHING;
       case Statement.InsertFile file ->
           throw file.clause()

@@ -12,7 +12,6 @@ import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.View;
 import dev.weft.initiator.engine.InOperands;
 import dev.weft.initiator.engine.OwnEngine;
-import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.physical.PhysicalPlan;
@@ -20,6 +19,7 @@ import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.QueryParameter;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Node;
@@ -47,7 +47,7 @@ record StatementRouter(
   SubmittedStatement route(SubmittedStatement sent, Execution execution) {
     Settings settings = sent.state().settings();
     boolean ofWeft =
-        sent.statement() instanceof Statement.Select select && WeftTables.areNamedIn(select);
+        sent.statement() instanceof Statement.Select select && queries.readsGathered(select);
     if (!settings.get(Settings.USE_MPP_ENGINE) && !ofWeft) {
       return onOwnEngine(sent);
     }
@@ -178,7 +178,9 @@ record StatementRouter(
         sent.statement() instanceof Statement.Insert(_, InsertHead head)
             && head.source() instanceof InsertHead.Source.Format;
     String bound =
-        sent.sql().indexOf('{') < 0 || hasRows ? sent.sql() : parameters.bind(sent.sql(), settings);
+        sent.sql().indexOf('{') < 0 || hasRows || keepsParameters(sent)
+            ? sent.sql()
+            : parameters.bind(sent.sql(), settings);
     return bound.equals(sent.sql())
         ? sent
         : new SubmittedStatement(
@@ -190,5 +192,17 @@ record StatementRouter(
             sent.form(),
             false,
             null);
+  }
+
+  /** Whether it makes a parameterized view, which one does whose parameters lack values. */
+  private boolean keepsParameters(SubmittedStatement sent) {
+    Settings settings = sent.state().settings();
+    return !ownEngine.runsAsUser()
+        && sent.statement() instanceof Statement.Definition definition
+        && definition.ddl() instanceof Ddl.CreateView
+        && QueryParameter.in(sent.sql(), settings.get(Settings.SQL_DIALECT)).stream()
+            .anyMatch(
+                parameter ->
+                    !settings.changed().containsKey(Settings.PARAMETER + parameter.name()));
   }
 }

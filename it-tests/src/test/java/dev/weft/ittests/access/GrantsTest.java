@@ -182,7 +182,7 @@ class GrantsTest {
         "SELECT sum(1) OVER (ORDER BY (SELECT max(word) FROM vault.keys))",
         "DESCRIBE (SELECT * FROM vault.keys)",
         "EXPLAIN SYNTAX SELECT * FROM vault.keys",
-        "SELECT * FROM system.parts",
+        "SELECT * FROM system.parts_columns",
         "SELECT * FROM system.processes",
         "SELECT * FROM system.completions",
         "SELECT * FROM information_schema.tables",

@@ -140,9 +140,15 @@ class SecuredClusterTest {
       assertThat(https(admin, "GRANT " + use.getFirst() + " ON *.* TO importer")).isEmpty();
       assertThat(https(user, use.get(1))).isEqualTo(use.getLast());
     }
+    String export = "INSERT INTO FUNCTION file('out/rows.tsv') SELECT number FROM numbers(%d)";
+    assertThat(https(user, export.formatted(2))).isEmpty();
+    assertThat(https(user, export.formatted(3))).contains("exists");
+    assertThat(https(user, "SELECT * FROM file('out/rows.tsv', TSV, 'n Int8')"))
+        .isEqualTo("0\n1\n");
     for (String sql :
         List.of(
             "SELECT file('../secret')",
+            "INSERT INTO FUNCTION file('../rows.csv') SELECT 1",
             "SELECT file('" + folder.resolve("secret") + "')",
             "SELECT file('{.,x}./secret')",
             "SELECT file('..' || '/secret')",

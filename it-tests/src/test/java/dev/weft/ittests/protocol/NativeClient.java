@@ -74,6 +74,11 @@ public final class NativeClient implements AutoCloseable {
     await(END, Set.of(PROGRESS));
   }
 
+  public void execute(String sql) throws IOException {
+    query(sql);
+    await(END, Set.of(PROGRESS, PROFILE_EVENTS));
+  }
+
   /** The first value of a query's result. */
   public Value value(String sql) throws IOException {
     blocks.clear();

@@ -101,6 +101,10 @@ public final class ObjectServer implements AutoCloseable {
     client.putObject(put -> put.bucket(BUCKET).key(path), RequestBody.fromBytes(bytes));
   }
 
+  public String text(String path) {
+    return client.getObjectAsBytes(get -> get.bucket(BUCKET).key(path)).asUtf8String();
+  }
+
   /** The sizes of the objects under a path, by their names. */
   public Map<String, Long> objects(String path) {
     return client

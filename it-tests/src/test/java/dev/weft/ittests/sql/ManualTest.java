@@ -38,6 +38,13 @@ class ManualTest {
         new Example("README.md", "NO\t24.90", "PT\tNULL"),
         new Example("docs/own-engine.md", "0"),
         new Example("docs/mysql-functions.md", "29 February 2024\texample.com"),
+        new Example(
+            "docs/views.md",
+            "daily_sales\tScheduled\t3",
+            "Answered from the materialized view manual_views.daily_sales",
+            "40",
+            "6"),
+        new Example("docs/dictionaries.md", "Norway\tunknown"),
         new Example("docs/settings.md", "shuffle"),
         new Example("docs/sql.md", "home\t2\t1", "shop\t1\t2"),
         new Example("docs/security.md", "GRANT SELECT ON `sales`.* TO `analyst`@`%`"),

@@ -40,7 +40,7 @@ class DefinitionTest extends OneProcessTest {
       quoteCharacter = '~',
       textBlock =
           """
-      (a Int8) ENGINE = Memory                                     | engine Memory is not supported
+      (a Int8) ENGINE = Join(ANY, LEFT, a)                         | engine Join is not supported
       (a Int8) ENGINE = File(CSV)                                  | engine File is not supported
       (a Int8, b Int8) ENGINE = ReplacingMergeTree ORDER BY a SETTINGS distribution = 'hash(b)' | must merge
       (a Int8) ENGINE = SummingMergeTree ORDER BY a SETTINGS distribution = 'random' | must merge
@@ -50,8 +50,8 @@ class DefinitionTest extends OneProcessTest {
       (a Int8) SETTINGS buckets = 0                                | from 1 to 1024
       (a Int8) SETTINGS bucket = 2                                 | did you mean buckets
       (a Int8) SETTINGS distribution = 'broadcast', buckets = 2    | has no buckets
-      (a Int8) SETTINGS storage_policy = 'default'                 | storage_policy is not supported
-      (a Int8) COMMENT 'c' SETTINGS disk = 'default'               | disk is not supported
+      (a Int8) SETTINGS storage_policy = 'cold'                    | storage_policy cannot be
+      (a Int8) COMMENT 'c' SETTINGS disk = 'default'               | disk cannot be
       (a String DEFAULT file('absent'))                            | function file is not allowed
       (a String DEFAULT `file`('absent'))                          | function file is not allowed
       (a Array(String) DEFAULT arrayMap(file, ['absent']))         | function file is not allowed
@@ -93,8 +93,8 @@ class DefinitionTest extends OneProcessTest {
     refuses("DROP TABLE d.a, d.absent", "d.absent doesn't exist");
     refuses("DROP VIEW d.a", "not a view");
     refuses("DROP DATABASE default", "cannot be dropped");
-    refuses("CREATE MATERIALIZED VIEW m AS SELECT 1", "CREATE MATERIALIZED VIEW is not supported");
-    refuses("CREATE DATABASE e ENGINE = Memory", "engine Memory");
+    refuses("CREATE MATERIALIZED VIEW m AS SELECT 1", "give it a REFRESH clause");
+    refuses("CREATE DATABASE e ENGINE = SQLite", "engine SQLite");
     assertThat(weft.show(CLICKHOUSE, "SHOW TABLES FROM d")).containsExactly("name", "a", "c", "z");
     assertThat(weft.show(CLICKHOUSE, "SHOW TABLES FROM d NOT LIKE '%c%'"))
         .containsExactly("name", "a", "z");

@@ -24,6 +24,7 @@ import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.AccountDdl;
 import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.EmbeddedDdl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Statement;
 import dev.weft.sql.tree.TableClause;
@@ -151,6 +152,7 @@ record ServerDefinitions(
               targets.unlessOnCluster(targets.defining(name(undrop.dropped()))),
               List.of(whole));
       case Ddl.Opaque opaque -> List.of(opaque(statement, opaque, targets, whole));
+      case EmbeddedDdl _ -> List.of(opaque(statement, Parser.outline(statement), targets, whole));
       case Ddl.CreateDatabase _,
           AccountDdl _,
           Ddl.Analyze _,

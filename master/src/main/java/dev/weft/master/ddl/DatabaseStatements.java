@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** CREATE DATABASE and DROP DATABASE. */
 record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
   private static final Pattern RESERVED =
-      Pattern.compile("weft_(buckets|staging|scratch|node|system_\\d+)");
+      Pattern.compile("weft_(buckets|staging|scratch|node|dictionaries|system_\\d+)");
 
   void create(Ddl.CreateDatabase statement, Login login) {
     String name = ObjectName.checked(statement.name());
@@ -43,7 +43,9 @@ record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
   }
 
   private @Nullable Source source(TableClause.Engine engine, Login login) {
-    if (engine.name().last().equalsIgnoreCase("Atomic") && engine.arguments().isEmpty()) {
+    // These differ only in how ClickHouse keeps and copies definitions, which here is the catalog's
+    // job.
+    if (engine.name().last().matches("(?i)Atomic|Ordinary|Memory|Replicated|Shared")) {
       return null;
     }
     return Source.ofDatabase(

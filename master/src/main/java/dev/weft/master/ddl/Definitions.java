@@ -1,17 +1,21 @@
 package dev.weft.master.ddl;
 
+import com.google.common.base.Suppliers;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
+import dev.weft.ckbridge.EngineDictionaries;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.master.statistics.MeasuredStatistics;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.outside.OutsideTables;
 import dev.weft.shuffle.Messenger;
 import dev.weft.sql.tree.AccountDdl;
 import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.EmbeddedDdl;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,6 +25,9 @@ public final class Definitions {
   private final DatabaseStatements databases;
   private final TableStatements tables;
   private final ViewStatements views;
+  private final MaterializedViewStatements materializedViews;
+  private final DictionaryStatements dictionaries;
+  private final FunctionStatements functions;
   private final ChangeStatements alterations;
   private final MeasuredStatistics statistics;
 
@@ -38,6 +45,11 @@ public final class Definitions {
     this.databases = new DatabaseStatements(changes, outside);
     this.tables = new TableStatements(changes, scratch, confinement, outside);
     this.views = new ViewStatements(changes::commit, viewColumns);
+    this.materializedViews = new MaterializedViewStatements(changes, tables, viewColumns);
+    this.dictionaries =
+        new DictionaryStatements(changes, tables, confinement, new EngineDictionaries(engine));
+    this.functions =
+        new FunctionStatements(changes, Suppliers.memoize(() -> new EngineFunctions(engine)));
     this.alterations =
         new ChangeStatements(
             changes,
@@ -56,6 +68,12 @@ public final class Definitions {
       case Ddl.CreateDatabase create -> databases.create(create, session.login());
       case Ddl.CreateTable create -> tables.create(create, session);
       case Ddl.CreateView create -> views.create(create, session);
+      case EmbeddedDdl.CreateMaterializedView create -> materializedViews.create(create, session);
+      case EmbeddedDdl.CreateDictionary create -> dictionaries.create(create, session);
+      case EmbeddedDdl.CreateFunction create -> functions.create(create);
+      case EmbeddedDdl.DropFunction drop -> functions.drop(drop);
+      case EmbeddedDdl.Exchange exchange -> tables.exchange(exchange, session.database());
+      case EmbeddedDdl.CreateIndex create -> tables.createIndex(create, session);
       case Ddl.Drop drop when drop.kind() == Ddl.ObjectKind.DATABASE ->
           databases.drop(drop, session);
       case Ddl.Drop drop -> tables.drop(drop, session);
@@ -75,7 +93,9 @@ public final class Definitions {
         named.forEach(statistics::analyze);
         return named.stream().map(Table::id).collect(Collectors.toSet());
       }
-      case AccountDdl _,
+      case EmbeddedDdl.DropIndex _,
+          EmbeddedDdl.Temporary _,
+          AccountDdl _,
           Ddl.Alter _,
           Ddl.Mutation _,
           Ddl.Backup _,

@@ -56,6 +56,7 @@ public record OutsideStatements(CatalogChanges changes, OutsideTables outside) {
         draft -> {
           ObjectName name = written.forCreating(draft.catalog());
           if (TableStatements.goesAhead(statement.onConflict(), name, draft.catalog())) {
+            draft.remove(name.database(), name.name());
             draft.put(
                 OutsideTables.table(
                     draft.newOutsideId(), name.database(), name.name(), source, fields));

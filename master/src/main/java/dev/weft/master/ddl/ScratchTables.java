@@ -2,28 +2,36 @@ package dev.weft.master.ddl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Sets;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
+import dev.weft.catalog.Names;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.embedded.EmbeddedEngine;
+import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.OrderItem;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Has ClickHouse parse and check DDL, by running it on empty tables that are dropped at once. */
 final class ScratchTables {
@@ -42,19 +50,47 @@ final class ScratchTables {
   private static final Pattern DEFAULT_CHECK = Pattern.compile("(?s)^.*_tmp_alter\\d+.*$");
 
   private final Engine engine;
+  private final Set<String> tableSettings;
   private final AtomicLong counter = new AtomicLong();
 
   ScratchTables(Engine engine) {
     this.engine = engine;
+    tableSettings =
+        engine.rows(CALL, "SELECT name FROM system.merge_tree_settings").stream()
+            .map(row -> row.getFirst().toString())
+            .collect(Collectors.toSet());
     engine.execute(CALL, "DROP DATABASE IF EXISTS " + DATABASE + " SYNC");
     engine.execute(CALL, "CREATE DATABASE " + DATABASE);
   }
 
-  TableShape create(ObjectName name, String clauses) {
+  /** ClickHouse would take any other name for one of the statement's own settings. */
+  void requireKnown(Expression.Setting setting) {
+    Set<String> known = Sets.union(tableSettings, TableClauses.OWN_SETTINGS);
+    if (!known.contains(setting.name()) && !EmbeddedEngine.LENIENCIES.contains(setting.name())) {
+      throw setting
+          .span()
+          .error(
+              ErrorCode.UNKNOWN_SETTING,
+              "Unknown table setting " + setting.name() + Names.suggestion(setting.name(), known));
+    }
+  }
+
+  /**
+   * A new definition is judged as strictly as its session asks, though an engine takes any that is
+   * stored.
+   */
+  private static EngineCall callOf(Settings session) {
+    Map<String, String> settings = new HashMap<>(CALL.settings());
+    Stream.concat(EmbeddedEngine.LENIENCIES.stream(), Stream.of("data_type_default_nullable"))
+        .forEach(name -> settings.put(name, session.isOn(name) ? "1" : "0"));
+    return new EngineCall(CALL.queryId(), CALL.login(), settings, List.of());
+  }
+
+  TableShape create(ObjectName name, String clauses, Settings session) {
     return withTable(
         name,
         table -> {
-          run("CREATE TABLE " + table + " ", clauses);
+          run(callOf(session), "CREATE TABLE " + table + " ", clauses);
           return proven(name, read(table));
         });
   }
@@ -66,7 +102,7 @@ final class ScratchTables {
             withTable(
                 name,
                 table -> {
-                  run("CREATE TABLE " + table + " AS " + copy + " ", clauses);
+                  run(CALL, "CREATE TABLE " + table + " AS " + copy + " ", clauses);
                   return proven(name, read(table));
                 }));
   }
@@ -75,8 +111,8 @@ final class ScratchTables {
     return withCopy(
         table,
         copy -> {
-          run("ALTER TABLE " + copy + " ", commands);
-          TableShape shape = read(copy);
+          run(CALL, "ALTER TABLE " + copy + " ", commands);
+          TableShape shape = read(copy).labelled(table.engine());
           return shape.definition().equals(table.definition())
               ? shape
               : proven(new ObjectName(table.database(), table.name()), shape);
@@ -113,9 +149,9 @@ final class ScratchTables {
     }
   }
 
-  private void run(String head, String rest) {
+  private void run(EngineCall call, String head, String rest) {
     try {
-      engine.execute(CALL, head + rest);
+      engine.execute(call, head + rest);
     } catch (WeftException failure) {
       throw explained(failure, head + rest);
     }

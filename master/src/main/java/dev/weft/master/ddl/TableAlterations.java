@@ -132,7 +132,7 @@ record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
               "ALTER TABLE %s is not supported beside other commands".formatted(command.action()));
     }
     if (command instanceof AlterCommand.Settings settings) {
-      settings.changed().forEach(TableClauses::checkSetting);
+      settings.changed().forEach(TableSettings::check);
     }
     command
         .find(TableElement.Attribute.class)

@@ -2,21 +2,37 @@ package dev.weft.master.ddl;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Aliases;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Derivation;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.MaterializedView;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.TableText;
 import dev.weft.catalog.View;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Scope;
+import dev.weft.catalog.access.TemporaryDatabases;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.sql.text.Scripts;
 import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.EmbeddedDdl;
 import dev.weft.sql.tree.TableDefinition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The statements that make, name and remove whole tables. */
 record TableStatements(
@@ -33,43 +49,119 @@ record TableStatements(
     Optional<ObjectName> model =
         Optional.ofNullable(statement.model()).map(name -> ObjectName.of(name, session.database()));
     TableDefinition definition = statement.definition();
+    changes.commit(
+        draft -> {
+          ObjectName name = written.forCreating(draft.catalog());
+          if (!goesAhead(statement.onConflict(), name, draft.catalog())) {
+            return;
+          }
+          Optional<Table> copied =
+              model.map(other -> other.table(Aliases.resolved(draft.catalog())).requireOwn());
+          Optional<Derivation.Alias> alias = AliasTables.of(definition, name, session.database());
+          if (alias.isPresent()) {
+            ObjectName target = alias.get().target();
+            draft
+                .catalog()
+                .accounts()
+                .rights(session.login())
+                .require(new Scope(target.database(), target.name()), Privilege.SELECT);
+            List<Field> columns =
+                definition.elements().isEmpty()
+                    ? copied.orElseGet(() -> target.table(draft.catalog())).fields()
+                    : build(
+                            draft,
+                            name,
+                            withEngine(definition, TableText.NULL_ENGINE),
+                            Optional.empty(),
+                            session)
+                        .fields();
+            AliasTables.requireSameColumns(alias.get(), columns, draft.catalog());
+            vacate(draft, name, session);
+            draft.put(name.database(), Aliases.view(name.name(), columns, target));
+            draft.derive(name, alias.get());
+          } else {
+            boolean plainTemporary =
+                TemporaryDatabases.is(name.database())
+                    && copied.isEmpty()
+                    && definition.clauses().isEmpty()
+                    && !Scripts.hasAnyWord(
+                        DdlPrinter.FOR_CLICKHOUSE.print(definition), Set.of("PRIMARY"));
+            Table table =
+                build(
+                    draft,
+                    name,
+                    plainTemporary ? withEngine(definition, "Memory") : definition,
+                    copied,
+                    session);
+            vacate(draft, name, session);
+            draft.put(table);
+          }
+        });
+  }
+
+  private static TableDefinition withEngine(TableDefinition definition, String engine) {
+    return new TableDefinition(
+        definition.span(),
+        definition.elements(),
+        Parser.definition("ENGINE = " + engine).clauses());
+  }
+
+  /** Frees a name for a CREATE OR REPLACE. */
+  static void vacate(CatalogDraft draft, ObjectName name, SessionState session) {
+    Trash.put(draft, name, Trash.keeping(false, session));
+    draft.remove(name.database(), name.name());
+  }
+
+  /** The table that a definition makes in a draft, which does not have it yet. */
+  Table build(
+      CatalogDraft draft,
+      ObjectName name,
+      TableDefinition written,
+      Optional<Table> model,
+      SessionState session) {
+    Optional<String> standIn = TableEngines.standIn(written);
+    // Such an engine takes only the columns, where a MergeTree would take the keys too.
+    Optional<Table> copied = model.filter(_ -> standIn.isEmpty());
+    TableDefinition definition =
+        TableEngines.translate(
+            model.isEmpty() || copied.isPresent()
+                ? written
+                : new TableDefinition(
+                    written.span(),
+                    List.copyOf(Parser.definition(model.get().definition()).columns()),
+                    written.clauses()),
+            session.settings(),
+            draft.catalog().storage());
     TableClauses clauses = TableClauses.of(definition);
+    definition.settings().forEach(scratch::requireKnown);
     confinement.check(definition);
     if (model.isEmpty() && definition.elements().isEmpty()) {
       throw definition
           .span()
           .error(ErrorCode.SYNTAX_ERROR, "Syntax error: expected the table's columns in brackets");
     }
-    changes.commit(
-        draft -> {
-          Catalog catalog = draft.catalog();
-          ObjectName name = written.forCreating(catalog);
-          if (!goesAhead(statement.onConflict(), name, catalog)) {
-            return;
-          }
-          Optional<Table> copied = model.map(other -> other.table(catalog).requireOwn());
-          TableShape shape =
-              copied
-                  .map(other -> scratch.createLike(name, other, clauses.forClickHouse()))
-                  .orElseGet(() -> scratch.create(name, clauses.forClickHouse()));
-          int usual = Distributions.usualBuckets(catalog);
-          Distribution distribution =
-              Distributions.choose(
-                  clauses,
-                  shape,
-                  copied.filter(_ -> !clauses.namesEngine()).map(Table::distribution),
-                  usual);
-          Trash.put(draft, name, Trash.keeping(false, session));
-          boolean grows =
-              clauses.buckets().isEmpty()
-                  && distribution.buckets() > 1
-                  && copied
-                      .filter(_ -> !clauses.namesEngine() && clauses.distribution().isEmpty())
-                      .map(Table::grows)
-                      .orElse(true);
-          draft.put(
-              shape.toTable(draft.newTableId(), name, distribution, List.of()).withGrowth(grows));
-        });
+    TableShape shape =
+        copied
+            .map(other -> scratch.createLike(name, other, clauses.forClickHouse()))
+            .orElseGet(() -> scratch.create(name, clauses.forClickHouse(), session.settings()));
+    Optional<Table> inherited = copied.filter(_ -> !clauses.namesEngine());
+    Distribution distribution =
+        Distributions.choose(
+            clauses,
+            shape,
+            inherited.map(Table::distribution),
+            Distributions.usualBuckets(draft.catalog()));
+    boolean grows =
+        clauses.buckets().isEmpty()
+            && distribution.buckets() > 1
+            && inherited
+                .filter(_ -> clauses.distribution().isEmpty())
+                .map(Table::grows)
+                .orElse(true);
+    return shape
+        .labelled(standIn.or(() -> inherited.map(Table::engine)).orElse(""))
+        .toTable(draft.newTableId(), name, distribution, List.of())
+        .withGrowth(grows);
   }
 
   /**
@@ -97,7 +189,15 @@ record TableStatements(
               continue;
             }
             ObjectName name = written.resolve(catalog);
-            if (statement.kind() == Ddl.ObjectKind.VIEW && name.view(catalog).isEmpty()) {
+            Derivation derivation = name.derivation(catalog).orElse(null);
+            if (statement.kind() == Ddl.ObjectKind.DICTIONARY
+                && !(derivation instanceof Dictionary)) {
+              throw new WeftException(ErrorCode.BAD_ARGUMENTS, name + " is not a dictionary");
+            }
+            if (statement.kind() == Ddl.ObjectKind.VIEW
+                && !(derivation == null
+                    ? name.view(catalog).isPresent()
+                    : derivation instanceof MaterializedView)) {
               throw new WeftException(ErrorCode.BAD_ARGUMENTS, name + " is a table, not a view");
             }
             Trash.put(draft, name, keeping);
@@ -152,6 +252,32 @@ record TableStatements(
       throw to.alreadyExists();
     }
     draft.remove(from.database(), from.name());
+    copy(draft, catalog, from, to);
+  }
+
+  void exchange(EmbeddedDdl.Exchange statement, String database) {
+    changes.commit(
+        draft ->
+            statement
+                .pairs()
+                .forEach(
+                    pair -> {
+                      Catalog catalog = draft.catalog();
+                      ObjectName first =
+                          ObjectName.of(pair.from(), database)
+                              .resolve(catalog)
+                              .forCreating(catalog);
+                      ObjectName second =
+                          ObjectName.of(pair.to(), database).resolve(catalog).forCreating(catalog);
+                      draft.remove(first.database(), first.name());
+                      draft.remove(second.database(), second.name());
+                      copy(draft, catalog, first, second);
+                      copy(draft, catalog, second, first);
+                    }));
+  }
+
+  /** Puts what has one name in a catalog into the draft under another. */
+  private static void copy(CatalogDraft draft, Catalog catalog, ObjectName from, ObjectName to) {
     from.view(catalog)
         .ifPresentOrElse(
             view ->
@@ -160,5 +286,32 @@ record TableStatements(
                     new View(
                         to.name(), view.columns(), view.sql(), view.dialect(), view.database())),
             () -> draft.put(from.table(catalog).renamed(to.database(), to.name())));
+    from.derivation(catalog).ifPresent(derivation -> draft.derive(to, derivation));
+  }
+
+  /**
+   * An index without a TYPE is none of ClickHouse's, and changes no answer. The initiator has made
+   * any other an ALTER TABLE.
+   */
+  void createIndex(EmbeddedDdl.CreateIndex statement, SessionState session) {
+    var _ =
+        ObjectName.of(statement.table(), session.database())
+            .resolve(changes.cluster().latestCatalog());
+    if (statement.unique() && !session.settings().isOn("create_index_ignore_unique")) {
+      throw statement
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "A UNIQUE index is not supported, since nothing keeps rows unique");
+    }
+    if (statement.type() != null
+        || !(session.settings().isOn("allow_create_index_without_type")
+            || session.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL)) {
+      throw statement
+          .span()
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              "CREATE INDEX takes a TYPE, such as minmax; under allow_create_index_without_type = 1 one without is ignored");
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.weft.catalog.Catalog;
 import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.access.TemporaryDatabases;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -28,7 +29,10 @@ final class Trash {
 
   /** Call it before the tables are removed or replaced. */
   static void put(CatalogDraft draft, Collection<Table> tables, Duration keeping) {
-    List<Table> own = tables.stream().filter(Table::hasBuckets).toList();
+    List<Table> own =
+        tables.stream()
+            .filter(table -> table.hasBuckets() && !TemporaryDatabases.is(table.database()))
+            .toList();
     if (!own.isEmpty() && keeping.isPositive()) {
       long now = Instant.now().toEpochMilli();
       draft.trash(own, now, now + keeping.toMillis());

@@ -25,16 +25,7 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, ViewCol
   public void create(Ddl.CreateView statement, SessionState session) {
     ObjectName written = ObjectName.of(statement.name(), session.database());
     Query query = statement.query();
-    if (query
-        .find(TableExpression.Item.class)
-        .anyMatch(
-            item ->
-                item.source() instanceof Expression.Call call
-                    && Source.Kind.named(call.name()).isPresent())) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED,
-          "A view cannot call a table function, whose password it would show; declare a table with that engine");
-    }
+    requireNoSource(query);
     SessionState onStages = session.with(Settings.USE_MPP_ENGINE, "1");
     committer.accept(
         draft -> {
@@ -49,7 +40,11 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, ViewCol
           }
           // Planned without the view that it replaces, it cannot come to read itself.
           draft.remove(name.database(), name.name());
-          List<Field> fields = columns.of(query, onStages, draft.catalog());
+          // A parameterized view has no columns until it is called.
+          List<Field> fields =
+              query.find(Expression.Parameter.class).findAny().isPresent()
+                  ? List.of()
+                  : columns.of(query, onStages, draft.catalog());
           Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
           draft.put(
               name.database(),
@@ -78,5 +73,18 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, ViewCol
       }
     }
     return List.copyOf(columns.values());
+  }
+
+  static void requireNoSource(Query query) {
+    if (query
+        .find(TableExpression.Item.class)
+        .anyMatch(
+            item ->
+                item.source() instanceof Expression.Call call
+                    && Source.Kind.named(call.name()).isPresent())) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "A view cannot call a table function, whose password it would show; declare a table with that engine");
+    }
   }
 }

@@ -104,6 +104,17 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   record Insert(String database, String table, List<String> columns, SessionState session)
       implements MasterRequest<MasterReply.InsertTarget> {}
 
+  /**
+   * Ends a refresh: gives a table the rows of one in a temporary database, in place of its own.
+   *
+   * @param targetId the table's id when the other was made like it
+   */
+  record Swap(long targetId, long filledId, SessionState session)
+      implements MasterRequest<Reply.Done> {}
+
+  /** Drops a temporary database whose session has ended. */
+  record DropTemporary(String database) implements MasterRequest<Reply.Done> {}
+
   /** Carries out SET GLOBAL. The initiator has checked the values. */
   record SetGlobals(Set<String> removed, Map<String, String> added, SessionState session)
       implements MasterRequest<Reply.Done> {}

@@ -4,6 +4,7 @@ package dev.weft.plan.message;
 public sealed interface Reply
     permits Reply.Done,
         ClientReply,
+        EngineReply,
         IngestReply,
         MasterReply,
         MoveReply,

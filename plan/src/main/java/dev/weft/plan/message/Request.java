@@ -7,6 +7,7 @@ public sealed interface Request<R extends Reply>
     permits AdmissionRequest,
         ChangeRequest,
         ClientRequest,
+        EngineRequest,
         IngestRequest,
         MasterRequest,
         MoveRequest,

@@ -155,7 +155,8 @@ public record Source(Kind kind, List<String> arguments, boolean database, @Nulla
     return call(shownArguments().stream());
   }
 
-  List<String> shownArguments() {
+  /** Its arguments, with the secret ones hidden. */
+  public List<String> shownArguments() {
     return IntStream.range(0, arguments.size())
         .mapToObj(index -> isSecret(index) ? HIDDEN : index == 0 ? address() : arguments.get(index))
         .toList();

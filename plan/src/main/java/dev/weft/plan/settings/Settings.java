@@ -28,6 +28,9 @@ public record Settings(Map<String, String> changed) {
    */
   public static final String OLD_ANALYZER = "@@_old_analyzer";
 
+  /** Names the database of a session's temporary tables, once it has any. No client can set it. */
+  public static final String TEMPORARY_DATABASE = "@@_temporary_database";
+
   private static final Pattern AMOUNT =
       Pattern.compile("(\\d{1,20}(?:\\.\\d+)?(?:[eE]\\d\\d?)?)(?:([kKMGT])(i)?)?");
 
@@ -69,6 +72,16 @@ public record Settings(Map<String, String> changed) {
           "mpp_runtime_filters",
           true,
           "Let scans wait for a join's build side, and skip rows that cannot match it.");
+  public static final Setting<Boolean> USE_VIEWS =
+      Setting.flag(
+          "mpp_use_views",
+          true,
+          "Answer a query from a [refreshable view](views.md#queries-use-views) that has its rows, while no table under the view has changed.");
+  public static final Setting<Boolean> SINGLE_COPY =
+      Setting.flag(
+          "mpp_allow_single_copy",
+          false,
+          "Take a Replicated engine although the cluster has no object store, and so [keeps one copy](tables.md#schemas-from-a-clickhouse-cluster) of each row.");
   public static final Setting<Long> BLOCK_ROWS =
       Setting.number(
           "mpp_block_rows", 16_384, 1, 1 << 20, "The most rows in a block that workers pass on.");
@@ -157,6 +170,8 @@ public record Settings(Map<String, String> changed) {
           JOIN_DISTRIBUTION,
           COLOCATION,
           RUNTIME_FILTERS,
+          USE_VIEWS,
+          SINGLE_COPY,
           BLOCK_ROWS,
           FORCE_SPILL,
           ROWS_PER_SLOT,

@@ -77,6 +77,10 @@ final class AllowedCalls {
         .forEach(
             call -> {
               String name = call.name();
+              // Passed in place of a lambda, it would get its dictionary's name from a value.
+              Unsupported.refuseIf(
+                  !hasServer && UserServer.readsDictionary(name) && call.arguments().isEmpty(),
+                  name + " without arguments");
               check(name);
               HiddenExpressions.check(call);
             });
@@ -113,7 +117,7 @@ final class AllowedCalls {
   private void check(String name) {
     boolean refused =
         allowed.refuses(new Expression.Call(Span.of(name, Dialect.CLICKHOUSE), name, List.of()))
-            && !(hasServer && UserServer.readsDictionary(name));
+            && !UserServer.readsDictionary(name);
     Unsupported.refuseIf(
         refused
             || name.contains(".")

@@ -120,7 +120,8 @@ public final class ClickHouseBinder {
     if (asWritten) {
       return asWritten(
           standIns.forNames(),
-          analyzer.asOnServer(standIns.forNames(), analyzer.describe(standIns.forNames())),
+          analyzer.asOnServer(
+              standIns.forNames(), standIns.asWritten(analyzer.describe(standIns.forNames()))),
           query,
           planning.variables(),
           literals,
@@ -134,7 +135,8 @@ public final class ClickHouseBinder {
             standIns.forNames(),
             standIns.forNames().equals(standIns.forTree())
                 ? bound.fields()
-                : renamed(bound.fields(), analyzer.describe(standIns.forNames())));
+                : renamed(
+                    bound.fields(), standIns.asWritten(analyzer.describe(standIns.forNames()))));
     Rows rows = new Rows(context, bound.rows());
     rows.order = bound.order();
     rows.limit(
@@ -218,7 +220,7 @@ public final class ClickHouseBinder {
         query,
         planning.session().database(),
         planning,
-        (standIns, analyzer) -> analyzer.describe(standIns.forNames()));
+        (standIns, analyzer) -> standIns.asWritten(analyzer.describe(standIns.forNames())));
   }
 
   /**
@@ -227,9 +229,10 @@ public final class ClickHouseBinder {
    */
   private <T> T analyzed(
       Query query, String database, Planning planning, BiFunction<StandIns, Analyzer, T> step) {
-    StandIns standIns = new StandIns(query, database, planning, calls(planning), outside);
+    StandIns standIns =
+        new StandIns(query, database, planning, calls(planning), functions, outside);
     Analyzer analyzer = new Analyzer(engine, planning);
-    if (!standIns.readsDictionary()) {
+    if (!standIns.readsServerDictionary()) {
       try {
         return step.apply(standIns, analyzer);
       } catch (WeftException refusal) {

@@ -8,6 +8,7 @@ import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.logical.Variables;
 import dev.weft.planner.print.ClickHouseTypes;
@@ -171,11 +172,16 @@ final class Context {
   }
 
   /**
-   * Whether a stand-in is below the node, so that what analysis has computed there is not the
-   * query's.
+   * Whether a stand-in or an empty dictionary is below the node, so that what analysis has computed
+   * there is not the query's.
    */
   boolean readsTable(QueryTree node) {
     return node.all()
-        .anyMatch(below -> below.is("TABLE_FUNCTION") && standIns.source(below).isPresent());
+        .anyMatch(
+            below ->
+                (below.is("TABLE_FUNCTION") && standIns.source(below).isPresent())
+                    || (!planning.hasServer()
+                        && below.is("FUNCTION")
+                        && UserServer.readsDictionary(below.function())));
   }
 }

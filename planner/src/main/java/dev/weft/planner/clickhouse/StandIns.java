@@ -1,6 +1,7 @@
 package dev.weft.planner.clickhouse;
 
 import com.google.common.base.Ascii;
+import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -10,6 +11,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.TableKind;
 import dev.weft.catalog.View;
+import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.UserServer;
 import dev.weft.planner.outside.OutsideTables;
@@ -73,6 +75,7 @@ final class StandIns {
   private final String database;
   private final String written;
   private final Query query;
+  private final DictionaryCalls dictionaries;
   private final String forNames;
   private final String forTree;
 
@@ -84,6 +87,7 @@ final class StandIns {
       String database,
       Planning planning,
       AllowedCalls calls,
+      EngineFunctions functions,
       OutsideTables outsideTables) {
     this.planning = planning;
     this.database = database;
@@ -94,6 +98,7 @@ final class StandIns {
     checkNames(items);
     calls.check(query, items);
     calls.bindSession(query, planning.session(), edits);
+    dictionaries = new DictionaryCalls(query, database, planning, functions, edits);
 
     IdentityHashMap<TableExpression.Item, String> called = new IdentityHashMap<>();
     items.forEach(
@@ -127,6 +132,7 @@ final class StandIns {
     }
     forNames = edits.applyTo(written);
     keepSubqueriesUnfolded(items);
+    dictionaries.keepUnfolded(edits);
     forTree = edits.applyTo(written);
   }
 
@@ -140,10 +146,16 @@ final class StandIns {
     return forTree;
   }
 
-  boolean readsDictionary() {
-    return query
-        .find(Expression.Call.class)
-        .anyMatch(call -> UserServer.readsDictionary(call.name()));
+  /** The columns of {@link #forNames} under the names that the user's text gives them. */
+  List<Field> asWritten(List<Field> fields) {
+    return dictionaries.renamed(fields);
+  }
+
+  boolean readsServerDictionary() {
+    return planning.hasServer()
+        && query
+            .find(Expression.Call.class)
+            .anyMatch(call -> UserServer.readsDictionary(call.name()));
   }
 
   /**
@@ -315,7 +327,9 @@ final class StandIns {
   private String standIn(ObjectName name, boolean merged, String sample, Catalog catalog) {
     Unsupported.refuseIf(
         name.database().equalsIgnoreCase("information_schema")
-            || (name.database().equals("system") && !name.name().startsWith("weft_")),
+            || (name.database().equals("system")
+                && !name.name().startsWith("weft_")
+                && name.find(catalog).isEmpty()),
         "The table " + name);
     Unsupported.refuseIf(
         !sample.isEmpty() && !SHARE.matcher(sample).matches(), "SAMPLE with anything but a share");
@@ -461,7 +475,7 @@ final class StandIns {
                       ? !ofRows.contains(expression.span())
                       : expression instanceof Expression.Exists
                           || expression instanceof Expression.Quantified;
-              if (scalar && mayReadTable(expression)) {
+              if (scalar && (mayReadTable(expression) || dictionaries.areIn(expression))) {
                 edits.surround(expression.span(), " materialize(", ")");
               }
             });

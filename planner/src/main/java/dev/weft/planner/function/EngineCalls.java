@@ -8,6 +8,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Names;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.SqlTemplate;
@@ -76,8 +77,7 @@ public final class EngineCalls {
                     new WeftException(
                         ErrorCode.UNKNOWN_FUNCTION,
                         "Unknown function " + name + Names.suggestion(name, functions.names())));
-    if (!known.deterministic()
-        && !(planning.hasServer() && UserServer.readsDictionary(known.name()))) {
+    if (!known.deterministic() && !UserServer.readsDictionary(known.name())) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "The function "
@@ -92,7 +92,26 @@ public final class EngineCalls {
   }
 
   Scalar call(String name, List<Scalar> arguments) {
-    return guarded(name, null, arguments);
+    return guarded(
+        name,
+        null,
+        UserServer.readsDictionary(name) && !planning.hasServer()
+            ? withDictionary(name, arguments)
+            : arguments);
+  }
+
+  /** The arguments with the name that ClickHouse knows their dictionary by. */
+  private List<Scalar> withDictionary(String function, List<Scalar> arguments) {
+    if (arguments.isEmpty()
+        || !(arguments.getFirst() instanceof Scalar.Constant(Value.Bytes name, _))) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, function + " takes a dictionary's name in quotes first");
+    }
+    String known =
+        functions.dictionary(
+            Dictionary.name(name.toString(), planning.session().database()), planning.catalog());
+    return Relations.concatenate(
+        List.of(Scalars.string(known)), arguments.subList(1, arguments.size()));
   }
 
   /**
@@ -173,8 +192,9 @@ public final class EngineCalls {
         print(new Scalar.EngineCall(name, formula, arguments, types, Types.NOTHING, false));
     Type type =
         TypeParser.parse(
-            UserServer.readsDictionary(name)
-                    || arguments.stream().anyMatch(UserServer::readsDictionary)
+            planning.hasServer()
+                    && (UserServer.readsDictionary(name)
+                        || arguments.stream().anyMatch(UserServer::readsDictionary))
                 ? EngineFunctions.typeOf(
                     sql,
                     columns,

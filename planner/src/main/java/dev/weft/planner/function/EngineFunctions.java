@@ -7,10 +7,14 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.ObjectName;
 import dev.weft.ckbridge.AllowedFunctions;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.EngineDictionaries;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.trust.Login;
 import java.util.ArrayList;
@@ -52,6 +56,7 @@ public final class EngineFunctions {
           "notNullIn");
 
   private final Engine engine;
+  private final EngineDictionaries dictionaries;
   private final Map<String, Known> functions = new HashMap<>();
   private final Set<String> varying = new HashSet<>();
   private final List<String> combinators = new ArrayList<>();
@@ -64,6 +69,7 @@ public final class EngineFunctions {
 
   public EngineFunctions(Engine engine) {
     this.engine = engine;
+    this.dictionaries = new EngineDictionaries(engine);
     AllowedFunctions allowed = new AllowedFunctions(engine);
     for (List<Value> row :
         engine.rows(
@@ -105,6 +111,16 @@ public final class EngineFunctions {
       }
     }
     return Names.find(name, functions).map(known -> functions.getOrDefault(known.name(), known));
+  }
+
+  /**
+   * The name by which every process's ClickHouse knows a dictionary. It is an error if the
+   * catalog's reader may not read that.
+   */
+  public String dictionary(ObjectName name, Catalog catalog) {
+    Dictionary dictionary = Dictionary.named(name, catalog);
+    dictionaries.declare(dictionary);
+    return dictionary.engineName();
   }
 
   /** Whether two calls with the same arguments may give different values. */

@@ -1,5 +1,9 @@
 package dev.weft.planner.listing;
 
+import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Derivation;
+import dev.weft.catalog.DerivationText;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableText;
 import dev.weft.catalog.View;
@@ -36,12 +40,20 @@ final class CreateText {
         view.columns().stream()
             .map(column -> SqlPrinter.name(column.name(), dialect))
             .collect(Collectors.joining(", "));
-    return "CREATE VIEW %s (%s) AS %s"
-        .formatted(name(database, view.name(), dialect), columns, view.sql());
+    return "CREATE VIEW %s%s AS %s"
+        .formatted(
+            name(database, view.name(), dialect),
+            columns.isEmpty() ? "" : " (" + columns + ")",
+            view.sql());
   }
 
   private static String name(String database, String name, Dialect dialect) {
     return (dialect == Dialect.MYSQL ? "" : SqlPrinter.name(database, dialect) + ".")
         + SqlPrinter.name(name, dialect);
+  }
+
+  static String of(ObjectName name, Derivation derivation, Catalog catalog) {
+    return new DerivationText(name, false)
+        .of(derivation, DerivationText.definition(catalog.database(name.database()), name.name()));
   }
 }

@@ -112,7 +112,8 @@ enum SchemaTable {
     }
 
     private List<List<Value>> each(Function<DescribedTable, List<List<Value>>> rows) {
-      return catalog.databases().keySet().stream()
+      return catalog
+          .listedDatabases()
           .filter(databases)
           .sorted()
           .map(name -> requireNonNull(catalog.databases().get(name)))
@@ -165,7 +166,9 @@ enum SchemaTable {
   }
 
   private static List<List<Value>> databases(Scope scope) {
-    return scope.catalog().databases().keySet().stream()
+    return scope
+        .catalog()
+        .listedDatabases()
         .sorted()
         .map(
             name ->

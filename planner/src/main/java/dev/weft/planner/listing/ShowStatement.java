@@ -9,9 +9,10 @@ import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
+import dev.weft.catalog.Derivation;
+import dev.weft.catalog.Dictionary;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.ObjectName;
-import dev.weft.catalog.Table;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -151,11 +152,8 @@ public final class ShowStatement {
     int width = full ? 2 : 1;
     List<List<Value>> rows = new ArrayList<>();
     for (String name : mysql() ? DescribedTable.offered(database).toList() : database.names()) {
-      Table table = database.tables().get(name);
       String kind =
-          mysql()
-              ? DescribedTable.of(database, name).tableType()
-              : table == null ? "View" : table.engine();
+          mysql() ? DescribedTable.of(database, name).tableType() : database.engineOf(name);
       rows.add(Listing.row(name, kind).subList(0, width));
     }
     return new Listing(headings.subList(0, width), rows.stream().map(List::copyOf).toList());
@@ -174,6 +172,13 @@ public final class ShowStatement {
   }
 
   private Listing createTable(ObjectName name) {
+    Derivation derivation = name.derivation(catalog).orElse(null);
+    if (derivation != null) {
+      return created(
+          name.name(),
+          CreateText.of(name, derivation, catalog),
+          "Table:name Create+Table:statement");
+    }
     return name.view(catalog)
         .map(
             view ->
@@ -226,7 +231,9 @@ public final class ShowStatement {
     return switch (asked.kind()) {
       case DATABASE -> Names.find(asked.name().last(), catalog.databases()).isPresent();
       case VIEW -> name(asked.name()).view(catalog).isPresent();
-      case TABLE, DICTIONARY, OTHER -> name(asked.name()).find(catalog).isPresent();
+      case DICTIONARY ->
+          name(asked.name()).derivation(catalog).filter(Dictionary.class::isInstance).isPresent();
+      case TABLE, OTHER -> name(asked.name()).find(catalog).isPresent();
     };
   }
 

@@ -1,9 +1,9 @@
 package dev.weft.planner.logical;
 
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Dictionary;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /**
  * An attached server, as the session's user and in the session's database. It knows what the
@@ -12,17 +12,29 @@ import java.util.regex.Pattern;
  */
 @FunctionalInterface
 public interface UserServer {
-  /** {@code dictGet} and its family, which only a server can compute. */
-  Pattern DICTIONARY_FUNCTION = Pattern.compile("dict(Get\\w*|Has|IsIn)");
 
   List<List<Value>> rows(String sql, Map<String, String> settings);
 
   static boolean readsDictionary(String function) {
-    return DICTIONARY_FUNCTION.matcher(function).matches();
+    return Dictionary.FUNCTION.matcher(function).matches();
   }
 
   static boolean readsDictionary(Scalar scalar) {
     return Scalars.contains(
         scalar, part -> part instanceof Scalar.EngineCall call && readsDictionary(call.name()));
+  }
+
+  /**
+   * Whether only a server can compute it. The dictionaries of embedded nodes are in each node's own
+   * ClickHouse.
+   */
+  static boolean isNeededBy(Scalar scalar) {
+    return Scalars.contains(
+        scalar,
+        part ->
+            part instanceof Scalar.EngineCall call
+                && readsDictionary(call.name())
+                && !(call.arguments().getFirst() instanceof Scalar.Constant name
+                    && name.value().toString().startsWith(Dictionary.ENGINE_DATABASE + ".")));
   }
 }

@@ -119,7 +119,7 @@ public final class ScanPushdown {
             && operator instanceof Relation.Unary unary
             && !takes(unary)
             && takesOperator(unary)
-            && Relations.scalars(unary).stream().noneMatch(UserServer::readsDictionary);
+            && Relations.scalars(unary).stream().noneMatch(UserServer::isNeededBy);
         depth++) {
       boolean own =
           unary instanceof Relation.EngineSelect

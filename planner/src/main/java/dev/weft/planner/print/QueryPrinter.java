@@ -176,8 +176,7 @@ public final class QueryPrinter {
                       "Only workers compute " + relation.getClass().getSimpleName());
             };
     readsDictionary |=
-        relation != input
-            && Relations.scalars(relation).stream().anyMatch(UserServer::readsDictionary);
+        relation != input && Relations.scalars(relation).stream().anyMatch(UserServer::isNeededBy);
     select.outputs = relation.outputs();
     return select;
   }

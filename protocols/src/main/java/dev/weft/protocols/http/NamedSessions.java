@@ -1,5 +1,7 @@
 package dev.weft.protocols.http;
 
+import dev.weft.block.concurrent.Pools;
+import dev.weft.block.concurrent.TaskGroup;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -15,7 +17,7 @@ import java.util.Set;
 /**
  * The sessions that requests share through {@code session_id}. Each serves one request at a time.
  */
-final class NamedSessions {
+final class NamedSessions implements AutoCloseable {
   private static final int MOST_SESSIONS = 10_000;
   private static final int LONGEST_TIMEOUT_SECONDS = 3600;
 
@@ -37,12 +39,34 @@ final class NamedSessions {
 
   private final Map<Key, Idle> idle = new HashMap<>();
   private final Set<Key> busy = new HashSet<>();
+  private final TaskGroup expiry = TaskGroup.serial(Pools.BLOCKING);
+
+  NamedSessions() {
+    expiry.repeat("end idle sessions", Duration.ofSeconds(1), this::closeExpired);
+  }
+
+  private synchronized void closeExpired() {
+    idle.values()
+        .removeIf(
+            each -> {
+              boolean expired = each.expired();
+              if (expired) {
+                each.session().close();
+              }
+              return expired;
+            });
+  }
+
+  @Override
+  public void close() {
+    expiry.shutdownNow();
+  }
 
   /** The session that the request names, or else the fresh one. */
   synchronized Lease acquire(RequestOptions options, Session fresh) {
     Optional<String> id = options.parameter("session_id");
     if (id.isEmpty()) {
-      return new Lease(fresh, () -> {});
+      return new Lease(fresh, fresh::close);
     }
     Duration timeout = timeout(options.parameter("session_timeout").orElse("60"));
     Key key = new Key(fresh.state().login(), id.get());
@@ -54,10 +78,13 @@ final class NamedSessions {
     if (kept != null && !kept.expired()) {
       return lease(key, kept.session(), timeout);
     }
+    if (kept != null) {
+      kept.session().close();
+    }
     if (options.flag("session_check")) {
       throw new WeftException(ErrorCode.SESSION_NOT_FOUND, named + " does not exist on this node");
     }
-    idle.values().removeIf(Idle::expired);
+    closeExpired();
     if (idle.size() >= MOST_SESSIONS) {
       throw new WeftException(
           ErrorCode.LIMIT_EXCEEDED, "A node keeps at most " + MOST_SESSIONS + " sessions");

@@ -240,6 +240,8 @@ final class StatementRequests implements AutoCloseable {
     boolean changes =
         statement instanceof Statement.Insert
             || statement instanceof Statement.Definition
+            || statement instanceof Statement.Export
+            || statement instanceof Statement.Maintenance
             || (statement instanceof Statement.Assign assign && assign.isGlobal())
             || statement instanceof Statement.Kill
             || statement instanceof Statement.KillQuery;
@@ -262,6 +264,7 @@ final class StatementRequests implements AutoCloseable {
 
   @Override
   public void close() {
+    sessions.close();
     if (relay != null) {
       relay.close();
     }

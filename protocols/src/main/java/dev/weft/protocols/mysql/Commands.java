@@ -73,7 +73,8 @@ final class Commands {
   @Nullable ByteBuffer serve(Supplier<String> statistics) throws InterruptedException {
     channel.send(PacketDecoder.Signal.LOGGED_IN);
     results.ok(0, runner.status());
-    try (prepared) {
+    try (prepared;
+        session) {
       for (Packet packet = next(); packet != null; packet = next()) {
         packets.answer(packet);
         if (packet.payload() == null) {

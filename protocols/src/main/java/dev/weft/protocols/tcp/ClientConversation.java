@@ -258,6 +258,7 @@ final class ClientConversation implements Conversation {
 
   @Override
   public void close() {
+    session.close();
     if (relay != null) {
       relay.close();
     }

@@ -1,5 +1,7 @@
 package dev.weft.sql.parser;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.sql.Span;
@@ -7,6 +9,7 @@ import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Ddl.ObjectKind;
+import dev.weft.sql.tree.EmbeddedDdl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Expression.Name;
 import dev.weft.sql.tree.Query;
@@ -112,7 +115,7 @@ final class DdlParser {
           case "DROP" -> drop(verb);
           case "UNDROP" -> cursor.accept("TABLE") ? undrop(verb) : null;
           case "TRUNCATE" -> truncate(verb);
-          case "RENAME" -> cursor.accept("TABLE") ? rename(verb) : null;
+          case "RENAME" -> cursor.acceptAny("TABLE", "DICTIONARY") ? rename(verb) : null;
           case "ALTER" ->
               cursor.accept("TABLE") ? new AlterParser(grammar).alter(verb, table()) : null;
           case "DELETE" -> {
@@ -131,6 +134,9 @@ final class DdlParser {
             yield parser.ofTable(verb, table, true);
           }
           case "OPTIMIZE" -> cursor.accept("TABLE") ? optimize(verb) : null;
+          case "EXCHANGE" ->
+              cursor.acceptAny("TABLES", "DICTIONARIES") ? forEmbedded(() -> exchange(verb)) : null;
+          case "ATTACH" -> derived(verb, false);
           case "ANALYZE" -> cursor.accept("TABLE") ? analyze(verb) : null;
           case "SYSTEM" -> system(verb);
           case "BACKUP", "RESTORE" -> backup(verb);
@@ -153,7 +159,7 @@ final class DdlParser {
             : words);
   }
 
-  private Ddl opaque(boolean malformed) {
+  Ddl.Opaque opaque(boolean malformed) {
     cursor.reset(0);
     Token verb = cursor.next();
     boolean orReplace = cursor.accept("OR", "REPLACE") || verb.is("REPLACE");
@@ -181,13 +187,29 @@ final class DdlParser {
 
   private @Nullable Ddl create(Token verb) {
     boolean orReplace = cursor.accept("OR", "REPLACE");
+    if (cursor.at("TEMPORARY", "TABLE")) {
+      return temporary(
+          verb,
+          () -> {
+            cursor.next();
+            return createTable(verb, onConflict(orReplace));
+          });
+    }
+    if (cursor.accept("FUNCTION")) {
+      return forEmbedded(() -> createFunction(verb, onConflict(orReplace)));
+    }
+    if (!orReplace && (cursor.at("INDEX") || cursor.at("UNIQUE", "INDEX"))) {
+      return forEmbedded(() -> createIndex(verb));
+    }
     if (cursor.accept("TABLE")) {
       return createTable(verb, onConflict(orReplace));
     }
     if (cursor.accept("VIEW")) {
       return createView(verb, onConflict(orReplace));
     }
-    return !orReplace && cursor.acceptAny("DATABASE", "SCHEMA") ? createDatabase(verb) : null;
+    return !orReplace && cursor.acceptAny("DATABASE", "SCHEMA")
+        ? createDatabase(verb)
+        : derived(verb, orReplace);
   }
 
   private Ddl.OnConflict onConflict(boolean orReplace) {
@@ -250,7 +272,14 @@ final class DdlParser {
   }
 
   private @Nullable Ddl drop(Token verb) {
-    if (!cursor.acceptAny("DATABASE", "SCHEMA", "TABLE", "VIEW")) {
+    if (cursor.at("TEMPORARY", "TABLE")) {
+      return temporary(verb, () -> requireNonNull(drop(verb)));
+    }
+    if (cursor.acceptAny("FUNCTION", "INDEX")) {
+      boolean index = cursor.previous().is("INDEX");
+      return forEmbedded(() -> dropFunctionOrIndex(verb, index));
+    }
+    if (!cursor.acceptAny("DATABASE", "SCHEMA", "TABLE", "VIEW", "DICTIONARY")) {
       return null;
     }
     ObjectKind kind =
@@ -263,7 +292,7 @@ final class DdlParser {
             ? List.of(grammar.simpleName())
             : cursor.commaSeparated(grammar::qualifiedName);
     acceptOnCluster();
-    boolean sync = cursor.accept("SYNC");
+    boolean sync = cursor.accept("SYNC") || cursor.accept("NO", "DELAY");
     return new Ddl.Drop(cursor.from(verb), kind, ifPresent, names, sync);
   }
 
@@ -274,6 +303,9 @@ final class DdlParser {
   }
 
   private @Nullable Ddl truncate(Token verb) {
+    if (cursor.at("TEMPORARY", "TABLE")) {
+      return temporary(verb, () -> requireNonNull(truncate(verb)));
+    }
     if ((cursor.at("DATABASE") || cursor.at("TABLES") || cursor.at("ALL") || cursor.at("TEMPORARY"))
         && cursor.peek(1).isName()) {
       return null;
@@ -365,5 +397,94 @@ final class DdlParser {
     return restoring
         ? new Ddl.Restore(cursor.from(verb), whole, from, to, location)
         : new Ddl.Backup(cursor.from(verb), from.last(), location);
+  }
+
+  /**
+   * Parses an {@link EmbeddedDdl}. An attached server may know more of its syntax, so one that
+   * fails still has its outline.
+   */
+  private Ddl forEmbedded(Supplier<Ddl> parser) {
+    try {
+      return parser.get();
+    } catch (WeftException unknown) {
+      refusal = unknown;
+      return opaque(false);
+    }
+  }
+
+  private @Nullable Ddl derived(Token verb, boolean orReplace) {
+    if (cursor.accept("MATERIALIZED", "VIEW")) {
+      return forEmbedded(
+          () -> new DerivedParser(grammar).materializedView(verb, onConflict(orReplace), table()));
+    }
+    return cursor.accept("DICTIONARY")
+        ? forEmbedded(
+            () -> new DerivedParser(grammar).dictionary(verb, onConflict(orReplace), table()))
+        : null;
+  }
+
+  private Ddl temporary(Token verb, Supplier<Ddl> parser) {
+    Span keyword = cursor.span(cursor.next());
+    return forEmbedded(
+        () -> {
+          Ddl statement = parser.get();
+          return new EmbeddedDdl.Temporary(cursor.from(verb), keyword, statement);
+        });
+  }
+
+  private Ddl exchange(Token verb) {
+    List<Ddl.Renaming> pairs =
+        cursor.commaSeparated(
+            () -> {
+              Name first = grammar.qualifiedName();
+              cursor.expect("AND");
+              Name second = grammar.qualifiedName();
+              return new Ddl.Renaming(cursor.from(first.span()), first, second);
+            });
+    return new EmbeddedDdl.Exchange(cursor.from(verb), pairs);
+  }
+
+  private Ddl createFunction(Token verb, Ddl.OnConflict onConflict) {
+    String name = cursor.name();
+    acceptOnCluster();
+    cursor.expect("AS");
+    List<String> parameters =
+        cursor.accept("(") ? grammar.listUpTo(")", cursor::name) : List.of(cursor.name());
+    cursor.expect("->");
+    Expression body = grammar.expression();
+    return new EmbeddedDdl.CreateFunction(cursor.from(verb), onConflict, name, parameters, body);
+  }
+
+  private Ddl createIndex(Token verb) {
+    boolean unique = cursor.accept("UNIQUE");
+    cursor.expect("INDEX");
+    boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
+    Name index = grammar.simpleName();
+    cursor.expect("ON");
+    Name table = table();
+    List<Expression> keys =
+        cursor.at("(")
+            ? grammar.parenthesizedList(
+                () -> grammar.expressions.orderItem(grammar.expression()).key())
+            : List.of(grammar.expression());
+    Span type = null;
+    if (cursor.at("TYPE")) {
+      Token first = cursor.peek();
+      cursor.skipRest();
+      type = cursor.from(first);
+    }
+    return new EmbeddedDdl.CreateIndex(
+        cursor.from(verb), unique, ifAbsent, index, table, keys, type);
+  }
+
+  private Ddl dropFunctionOrIndex(Token verb, boolean index) {
+    boolean ifPresent = cursor.accept("IF", "EXISTS");
+    Name name = grammar.simpleName();
+    if (!index) {
+      return new EmbeddedDdl.DropFunction(cursor.from(verb), ifPresent, name.last());
+    }
+    cursor.expect("ON");
+    Name table = table();
+    return new EmbeddedDdl.DropIndex(cursor.from(verb), ifPresent, name, table);
   }
 }

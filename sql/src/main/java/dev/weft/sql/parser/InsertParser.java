@@ -30,7 +30,7 @@ final class InsertParser {
       cursor.next();
     }
     if (cursor.at("FUNCTION") && cursor.peek(2).is("(") && !cursor.at("FUNCTION", "VALUES")) {
-      throw grammar.unsupported("INSERT INTO FUNCTION");
+      return export();
     }
     Expression.Name table = grammar.qualifiedName();
     List<String> columns = columns();
@@ -101,5 +101,26 @@ final class InsertParser {
     }
     offset += sql.startsWith("\r", offset) ? 1 : 0;
     return offset + (sql.startsWith("\n", offset) ? 1 : 0);
+  }
+
+  private Statement export() {
+    Token first = cursor.next();
+    Expression.Call function = grammar.calls.plainCall();
+    if (cursor.at("PARTITION", "BY")) {
+      throw grammar.unsupported("PARTITION BY in INSERT INTO FUNCTION");
+    }
+    List<Expression.SettingsClause> settings = new ArrayList<>();
+    if (cursor.at("SETTINGS")) {
+      settings.add(grammar.settings());
+    }
+    if (!cursor.at("SELECT") && !cursor.at("WITH") && !grammar.queries.atQuery(1)) {
+      throw grammar.unsupported("INSERT INTO FUNCTION with anything but a query");
+    }
+    Statement.Select select = new ReadingParser(grammar).select();
+    settings.addAll(select.clauses().written());
+    return new Statement.Export(
+        function,
+        select,
+        new Clauses(cursor.from(first), settings, select.clauses().hinted(), null));
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.sql.parser;
 
 import dev.weft.block.error.WeftException;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Inquiry;
 import dev.weft.sql.tree.InsertHead;
@@ -62,6 +63,11 @@ public final class Parser {
   /** A statement that defines or changes something. */
   public static Statement.Definition ddl(String sql, Dialect dialect) {
     return new DdlParser(new Grammar(sql, dialect)).definition();
+  }
+
+  /** The first words of a statement that defines or changes something. */
+  public static Ddl.Opaque outline(Statement.Definition statement) {
+    return new DdlParser(new Grammar(statement.sql(), statement.span().dialect())).opaque(false);
   }
 
   /** A query or an EXPLAIN, with its clauses. */

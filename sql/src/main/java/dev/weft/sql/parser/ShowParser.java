@@ -93,8 +93,8 @@ final class ShowParser {
     Ddl.ObjectKind kind =
         cursor.accept("DATABASE")
             ? Ddl.ObjectKind.DATABASE
-            : acceptKind() && cursor.previous().is("VIEW")
-                ? Ddl.ObjectKind.VIEW
+            : acceptKind()
+                ? Ddl.ObjectKind.valueOf(cursor.previous().keyword())
                 : Ddl.ObjectKind.TABLE;
     Name name = kind == Ddl.ObjectKind.DATABASE ? grammar.simpleName() : grammar.qualifiedName();
     return new Inquiry.Exists(cursor.from(first), kind, name);
@@ -214,7 +214,7 @@ final class ShowParser {
   /** Takes TABLE or VIEW, unless that is itself the name. */
   private boolean acceptKind() {
     return ((cursor.peek(1).isName() && !Keywords.atFormat(cursor, 1)) || cursor.at("TABLE", "("))
-        && cursor.acceptAny("TABLE", "VIEW");
+        && cursor.acceptAny("TABLE", "VIEW", "DICTIONARY");
   }
 
   private boolean atClauses() {

@@ -47,6 +47,7 @@ final class StatementParser {
           new DdlParser(grammar).definition();
       case String word when word.equals("SYSTEM") && cursor.peek(1).isAmong(OWN_SYSTEM) ->
           new DdlParser(grammar).definition();
+      case "SYSTEM" -> new MaintenanceParser(grammar).statement();
       default -> {
         Statement statement = control();
         cursor.expectEnd();

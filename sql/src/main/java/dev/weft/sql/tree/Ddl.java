@@ -28,7 +28,8 @@ public sealed interface Ddl extends Node
         Ddl.Backup,
         Ddl.Restore,
         Ddl.Opaque,
-        AccountDdl {
+        AccountDdl,
+        EmbeddedDdl {
   /** What a CREATE does if its name is in use. */
   enum OnConflict {
     FAIL,

@@ -91,7 +91,7 @@ public sealed interface Statement {
       return ddl;
     }
 
-    /** The same, for a statement that Weft itself carries out on every node. */
+    /** The same, for a statement that Weft itself carries out on an attached cluster. */
     public Ddl requireOwn() {
       if (onCluster != null && !(ddl instanceof Ddl.Opaque)) {
         throw onCluster
@@ -125,6 +125,33 @@ public sealed interface Statement {
   }
 
   record Use(String database) implements Statement {}
+
+  /**
+   * {@code INSERT INTO FUNCTION ... SELECT}.
+   *
+   * @param clauses the settings before the query, and those that end it
+   */
+  record Export(Expression.Call function, Select query, Clauses clauses) implements Statement {}
+
+  /**
+   * One of ClickHouse's SYSTEM statements.
+   *
+   * @param words those between SYSTEM and the names, in capitals
+   * @param names none for all that the action can concern
+   */
+  record Maintenance(Span span, Action action, String words, List<Expression.Name> names)
+      implements Statement {
+    public enum Action {
+      SWITCH_MERGES,
+      CLEAR_CACHE,
+      FLUSH,
+      RELOAD_DICTIONARY,
+      REFRESH_VIEW,
+      WAIT_VIEW,
+      STOP_VIEW,
+      START_VIEW
+    }
+  }
 
   /** Stops a connection's statement and, if {@code disconnect}, the connection too. */
   record Kill(Assignment.Term connectionId, boolean disconnect) implements Statement {}

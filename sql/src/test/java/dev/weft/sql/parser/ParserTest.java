@@ -112,8 +112,8 @@ class ParserTest {
     assertThat(((Statement.Show) parse("SHOW TABLES FORMAT TSV")).clauses().format())
         .isEqualTo("TSV");
     assertThat(parse("/* nothing */")).isEqualTo(new Statement.Empty());
-    assertThat(((Statement.Opaque) parse("SYSTEM FLUSH LOGS")).refusal())
-        .hasMessageContaining("found SYSTEM");
+    assertThat(((Statement.Opaque) parse("SYSTEM SHUTDOWN")).refusal())
+        .hasMessageContaining("SYSTEM SHUTDOWN is not supported");
     assertThat(((Statement.Opaque) parse("SELECT 1; SELECT 2")).refusal())
         .hasMessageContaining("column 11");
   }
