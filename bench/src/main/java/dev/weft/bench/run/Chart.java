@@ -2,6 +2,7 @@ package dev.weft.bench.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterators;
 import com.google.common.xml.XmlEscapers;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.weft.block.error.ErrorCode;
@@ -22,8 +23,8 @@ import java.util.Map;
 public final class Chart {
   private static final List<String> COLOURS =
       List.of(
-          "#0072b2", "#56b4e9", "#332288", "#999933", "#000000", "#e69f00", "#cc79a7", "#d55e00",
-          "#009e73");
+          "#0072b2", "#56b4e9", "#009e73", "#000000", "#e69f00", "#cc79a7", "#d55e00", "#332288",
+          "#999933");
   private static final int LEFT = 56;
   private static final int TOP = 44;
   private static final int ROW = 16;
@@ -72,11 +73,11 @@ public final class Chart {
           LEFT, y, PLOT, y + 4, XmlEscapers.xmlContentEscaper().escape(query.getKey()));
       y += ROW;
     }
-    Iterator<String> colours = COLOURS.iterator();
+    Iterator<String> colours = Iterators.cycle(COLOURS);
     int legend = LEFT;
     for (TimedSystem system : TimedSystem.values()) {
-      String colour = colours.next();
       if (seconds.findValue(system.key()) != null) {
+        String colour = colours.next();
         add(
             "<circle cx='%d' cy='16' r='4' fill='%s'/><text x='%d' y='20'>%s</text>",
             legend, colour, legend + 8, system.key());
