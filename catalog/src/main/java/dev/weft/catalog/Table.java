@@ -236,4 +236,9 @@ public record Table(
     return new Table(
         id, database, name, columns, engine, definition, sortingKey, layout, alterations, facts);
   }
+
+  /** The name of the table that keeps its detached partitions. */
+  public ObjectName detached() {
+    return new ObjectName(database, name + ".detached");
+  }
 }

@@ -2,6 +2,7 @@ package dev.weft.ittests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ObjectArrays;
 import dev.weft.bench.cluster.LocalCluster;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -27,9 +28,13 @@ public record TestCluster(LocalCluster processes) implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   /** Two threads a node, so that operators share their work on any machine. */
-  public static TestCluster start(Path folder, int nodes, String heap) {
+  public static TestCluster start(Path folder, int nodes, String heap, String... options) {
     return new TestCluster(
-        LocalCluster.start(folder, nodes, "--node-heap", heap, "--threads", "2"));
+        LocalCluster.start(
+            folder,
+            nodes,
+            ObjectArrays.concat(
+                new String[] {"--node-heap", heap, "--threads", "2"}, options, String.class)));
   }
 
   /** Through Connector/J. */

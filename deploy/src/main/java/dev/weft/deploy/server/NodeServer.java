@@ -51,6 +51,8 @@ import dev.weft.plan.trust.Trust;
 import dev.weft.protocols.ClientServices;
 import dev.weft.shuffle.Transport;
 import dev.weft.shuffle.wire.TlsContexts;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
 import dev.weft.storage.buckets.Membership;
 import dev.weft.storage.buckets.NodeStorage;
 import dev.weft.storage.change.NodeChanges;
@@ -241,7 +243,19 @@ public final class NodeServer {
                     new OutsideMirror())),
             config.filesFolder());
     Transactions transactions = new Transactions(transport, cluster, commits);
-    Inserts inserts = inserts(new BucketWriter(transactions, engine, dispatcher));
+    Inserts inserts =
+        inserts(
+            new BucketWriter(
+                transactions,
+                engine,
+                dispatcher,
+                (sql, session, callId, rows) ->
+                    queries.prepare(
+                        sql,
+                        Parser.select(sql, Dialect.CLICKHOUSE),
+                        session,
+                        callId,
+                        List.of(rows))));
     TableChanges changes =
         parts.add(
             new TableChanges(

@@ -24,8 +24,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * DELETE, UPDATE and DROP PARTITION. Each changes the rows of one snapshot, and commits like an
- * INSERT.
+ * DELETE, UPDATE, DROP PARTITION and DEDUPLICATE. Each changes the rows of one snapshot, and
+ * commits like an INSERT.
  */
 record Mutations(Transactions transactions, LocalEngine engine) {
   TableChanges.Outcome run(
@@ -71,12 +71,12 @@ record Mutations(Transactions transactions, LocalEngine engine) {
           transactions,
           new MasterRequest.Written(
               table.id(),
-              mutation.assignments().isEmpty() ? -outcome.matched() : 0,
+              mutation.assignments().isEmpty() && mutation.deduplication().isEmpty()
+                  ? -outcome.matched()
+                  : 0,
               outcome.matched()));
     }
-    return mutation.kind() == TableChange.Mutation.Kind.DROP_PARTITION
-        ? TableChanges.Outcome.NONE
-        : outcome;
+    return call.statement().ddl() instanceof Ddl.Mutation ? outcome : TableChanges.Outcome.NONE;
   }
 
   /**

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import dev.weft.block.error.WeftException;
+import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.CommitLog;
+import dev.weft.catalog.commit.MutationLog;
 import dev.weft.catalog.store.CatalogStore;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.Transaction;
 import dev.weft.initiator.insert.Transactions;
@@ -24,6 +27,7 @@ import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +47,8 @@ public final class TableChanges implements AutoCloseable {
   private final ClusterView cluster;
   private final MasterClient master;
   private final Mutations mutations;
+  private final Transfers transfers;
+  private final MutationLog history;
   private final Redistributions redistributions;
 
   public TableChanges(
@@ -55,21 +61,30 @@ public final class TableChanges implements AutoCloseable {
     this.cluster = transactions.cluster();
     this.master = master;
     mutations = new Mutations(transactions, engine);
+    transfers = new Transfers(transactions, master);
+    history = new MutationLog(transactions.log().locks().curator());
     redistributions = new Redistributions(transactions, store);
     new Resender(transactions, rows).serve();
   }
 
   public static boolean takes(Ddl statement) {
-    return statement instanceof Ddl.Alter || statement instanceof Ddl.Mutation;
+    return statement instanceof Ddl.Alter
+        || statement instanceof Ddl.Mutation
+        || (statement instanceof Ddl.Optimize optimize && optimize.deduplication() != null);
   }
 
   /** It blocks. */
   public Outcome run(ChangeCall call) {
+    transfers.prepareDetaching(call, this::run);
     while (true) {
       MasterReply.ChangePlan plan = plan(call);
       Optional<Table> found = cluster.catalogSince(plan.catalogVersion()).table(plan.tableId());
       Optional<Outcome> outcome =
-          found.isEmpty() ? Optional.empty() : inTurn(call, plan, found.get().root());
+          found.isEmpty()
+              ? Optional.empty()
+              : plan.transfer() != null
+                  ? transfer(call, plan.transfer(), cluster.catalogSince(plan.catalogVersion()))
+                  : recorded(call, plan, found.get().root());
       if (outcome.isPresent()) {
         if (call.statement()
             .ddl()
@@ -91,6 +106,44 @@ public final class TableChanges implements AutoCloseable {
   private MasterReply.ChangePlan plan(ChangeCall call) {
     call.cancellation().check();
     return master.send(new MasterRequest.PlanChange(call.statement().sql(), call.session()));
+  }
+
+  /**
+   * The turns are taken in one order, so that no two transfers wait for each other. Empty if a
+   * table has changed meanwhile.
+   */
+  private Optional<Outcome> transfer(
+      ChangeCall call, MasterReply.ChangePlan.Transfer transfer, Catalog planned) {
+    List<Table> tables =
+        Stream.of(transfer.sourceId(), transfer.targetId())
+            .flatMap(id -> planned.table(id).stream())
+            .toList();
+    List<Long> roots = tables.stream().map(Table::root).sorted().toList();
+    if (roots.size() < 2) {
+      return Optional.empty();
+    }
+    Turns turns = new Turns(transactions.log(), call.cancellation());
+    try (TableLocks.Held _ = turns.awaitTurn(roots.getFirst());
+        TableLocks.Held _ = turns.awaitTurn(roots.getLast())) {
+      Catalog now = cluster.latestCatalog();
+      return tables.stream().allMatch(table -> now.table(table.id()).equals(Optional.of(table)))
+              && transfers.run(call, transfer, tables.getFirst(), tables.getLast())
+          ? Optional.of(Outcome.NONE)
+          : Optional.empty();
+    }
+  }
+
+  /** Lists a change in {@code system.mutations} if it is one that ClickHouse would. */
+  private Optional<Outcome> recorded(ChangeCall call, MasterReply.ChangePlan plan, long root) {
+    if (!(call.statement().ddl() instanceof Ddl.Mutation)
+        && (plan.rewrite() == null || plan.mutation() != null)) {
+      return inTurn(call, plan, root);
+    }
+    try (MutationLog.Running running = history.begin(root, call.statement().sql())) {
+      Optional<Outcome> outcome = inTurn(call, plan, root);
+      outcome.ifPresent(_ -> running.succeed());
+      return outcome;
+    }
   }
 
   /** Empty if the name has come to mean another table. */
@@ -185,5 +238,23 @@ public final class TableChanges implements AutoCloseable {
   @Override
   public void close() {
     redistributions.close();
+  }
+
+  /** Runs a step while no write to a table is open or can begin, and no change of it. It blocks. */
+  public void withoutWrites(Supplier<Table> named, Cancellation cancellation, Runnable step) {
+    Turns turns = new Turns(transactions.log(), cancellation);
+    try (TableLocks.Held _ = turns.awaitTurn(named.get().root())) {
+      Table table = named.get();
+      try (Transaction none =
+              transactions.begin(
+                  CommitLog.newTransaction(),
+                  List.of(),
+                  _ -> true,
+                  Settings.DEFAULTS,
+                  cancellation);
+          TableLocks.Held _ = turns.exclude(table, none, () -> {})) {
+        step.run();
+      }
+    }
   }
 }

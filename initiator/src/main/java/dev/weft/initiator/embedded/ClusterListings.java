@@ -20,6 +20,7 @@ import dev.weft.catalog.Distribution;
 import dev.weft.catalog.MaterializedView;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.TemporaryDatabases;
+import dev.weft.catalog.commit.MutationLog;
 import dev.weft.catalog.refresh.RefreshLog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
@@ -43,8 +44,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * {@code system.parts}, {@code dictionaries} and {@code view_refreshes}, of the tables that a user
- * may read.
+ * {@code system.parts}, {@code mutations}, {@code dictionaries} and {@code view_refreshes}, of the
+ * tables that a user may read.
  */
 final class ClusterListings {
   /** Those of ClickHouse's own table that mean the same for a bucket. */
@@ -84,7 +85,9 @@ final class ClusterListings {
         "dictionaries",
         this::dictionaries,
         "view_refreshes",
-        this::refreshes);
+        this::refreshes,
+        "mutations",
+        this::mutations);
   }
 
   /** A broadcast table has those of one copy, so that its rows add up. */
@@ -205,6 +208,39 @@ final class ClusterListings {
         fields(
             "database String, view String, status String, last_success_time Nullable(DateTime), last_refresh_time Nullable(DateTime), "
                 + "next_refresh_time Nullable(DateTime), exception String, written_rows UInt64"),
+        rows);
+  }
+
+  private MasterRequest.SystemTable mutations(SessionState state) {
+    Map<Long, Table> tables =
+        Maps.uniqueIndex(
+            cluster.catalog().readableBy(state.login()).tables().stream()
+                .filter(table -> table.hasBuckets() && !TemporaryDatabases.is(table.database()))
+                .toList(),
+            Table::root);
+    List<List<Value>> rows = new ArrayList<>();
+    new MutationLog(cluster.curator())
+        .entries()
+        .forEach(
+            (number, entry) -> {
+              Table table = tables.get(entry.root());
+              if (table != null) {
+                rows.add(
+                    List.of(
+                        Value.of(table.database()),
+                        Value.of(table.name()),
+                        Value.of(number),
+                        Value.of(entry.command()),
+                        time(entry.beganMillis()),
+                        Value.of(entry.done() ? 1 : 0),
+                        Value.of(entry.done() ? 0 : 1),
+                        Value.of("")));
+              }
+            });
+    return new MasterRequest.SystemTable(
+        "mutations",
+        fields(
+            "database String, table String, mutation_id String, command String, create_time DateTime, is_done UInt8, parts_to_do Int64, latest_fail_reason String"),
         rows);
   }
 

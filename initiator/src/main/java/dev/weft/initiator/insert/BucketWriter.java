@@ -6,6 +6,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.TableText;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Cancellation;
@@ -40,16 +41,22 @@ public final class BucketWriter implements TableWriter {
   private final Messenger messenger;
   private final ClusterView cluster;
   private final Dispatcher dispatcher;
+  private final InsertedRows.ViewQueries views;
   private final SmallInserts smallInserts = new SmallInserts();
   private final Set<WritingQuery> queries = ConcurrentHashMap.newKeySet();
 
-  public BucketWriter(Transactions transactions, LocalEngine engine, Dispatcher dispatcher) {
+  public BucketWriter(
+      Transactions transactions,
+      LocalEngine engine,
+      Dispatcher dispatcher,
+      InsertedRows.ViewQueries views) {
+    this.views = views;
     this.transactions = transactions;
     this.messenger = transactions.messenger();
     this.cluster = transactions.cluster();
     this.dispatcher = dispatcher;
     cluster.onNodeLost(node -> queries.forEach(query -> query.nodeLost(node)));
-    Writers.serve(transactions, engine, dispatcher);
+    Writers.serve(transactions, engine, dispatcher, views);
   }
 
   /** Tells the masters of a commit. */
@@ -68,7 +75,13 @@ public final class BucketWriter implements TableWriter {
   public void restore(
       InsertContext context, long storedId, IntFunction<String> places, DoubleConsumer progress) {
     Table table = context.table();
-    try (Transaction transaction = begin(context)) {
+    try (Transaction transaction =
+        transactions.begin(
+            context.id(),
+            table.layouts(),
+            _ -> true,
+            context.session().settings(),
+            context.cancellation())) {
       Catalog catalog = transaction.open();
       Staging staging = transaction.stagings().of(table);
       NodeSteps.run(
@@ -98,7 +111,14 @@ public final class BucketWriter implements TableWriter {
       Origin origin,
       QueryWatcher watcher)
       throws IOException {
-    Transaction transaction = begin(context);
+    Feeds feeds = Feeds.of(context.table(), context.catalog());
+    Transaction transaction =
+        transactions.begin(
+            context.id(),
+            feeds.layouts(),
+            feeds::holdIn,
+            context.session().settings(),
+            context.cancellation());
     try (transaction) {
       // An open transaction keeps its table as it is.
       if (!source.areRepeatable()) {
@@ -107,8 +127,9 @@ public final class BucketWriter implements TableWriter {
       long rows =
           head.source() instanceof InsertHead.Source.Select(Statement.Select query)
                   && context.onStages()
-              ? select(transaction, context, target, query.sql(), origin, watcher)
-              : transaction.stagings().write(context, source.open());
+              ? select(transaction, context, target, feeds, query.sql(), origin, watcher)
+              : new InsertedRows(context, feeds.views(), transaction.stagings(), views)
+                  .write(source.open());
       Settings settings = context.session().settings();
       String token = settings.changed().getOrDefault("insert_deduplication_token", "");
       if (rows > 0
@@ -117,40 +138,37 @@ public final class BucketWriter implements TableWriter {
           && !settings.changed().containsKey("max_partitions_per_insert_block")) {
         context.cancellation().checkFinally();
         smallInserts.commit(
-            context.table(),
+            feeds,
             transaction,
             rows,
             () ->
                 transactions.begin(
                     CommitLog.newTransaction(),
-                    context.table().layouts(),
-                    _ -> true,
+                    feeds.layouts(),
+                    feeds::holdIn,
                     Settings.DEFAULTS,
                     new Cancellation()),
-            (all, count) -> commit(all, context.table(), "", count));
+            (all, count) -> commit(all, feeds, "", count));
         return rows;
       }
-      return rows > 0 && commit(transaction, context.table(), token, rows) ? rows : 0;
+      return rows > 0 && commit(transaction, feeds, token, rows) ? rows : 0;
     } catch (WeftException failure) {
       throw transaction.isOutdated() ? new Outdated() : failure;
     }
   }
 
-  private boolean commit(Transaction transaction, Table table, String token, long rows) {
+  private boolean commit(Transaction transaction, Feeds feeds, String token, long rows) {
     boolean committed = transaction.commit(token);
     if (committed) {
-      report(transactions, new MasterRequest.Written(table.id(), rows, rows));
+      for (Table table : feeds.tables()) {
+        long added =
+            table.id() == feeds.table().id() ? rows : transaction.stagings().of(table).rows();
+        if (!table.engine().equals(TableText.NULL_ENGINE)) {
+          report(transactions, new MasterRequest.Written(table.id(), added, added));
+        }
+      }
     }
     return committed;
-  }
-
-  private Transaction begin(InsertContext context) {
-    return transactions.begin(
-        context.id(),
-        context.table().layouts(),
-        _ -> true,
-        context.session().settings(),
-        context.cancellation());
   }
 
   /** Has the nodes that make a query's rows stage them, and gives their number. */
@@ -158,6 +176,7 @@ public final class BucketWriter implements TableWriter {
       Transaction transaction,
       InsertContext context,
       MasterReply.InsertTarget target,
+      Feeds feeds,
       String sql,
       Origin origin,
       QueryWatcher watcher) {
@@ -176,6 +195,7 @@ public final class BucketWriter implements TableWriter {
                     context.id(),
                     new MasterReply.InsertTarget(
                         catalog.version(), target.tableId(), target.columns(), target.oneSender()),
+                    feeds.views(),
                     dispatcher.prepare(planned, context.session(), origin, Attempt.FIRST)),
                 messenger,
                 context.cancellation());

@@ -123,4 +123,8 @@ final class RowEvaluator {
         List.of(),
         rows.size());
   }
+
+  RowEvaluator as(SessionState other) {
+    return new RowEvaluator(engine, id, other);
+  }
 }

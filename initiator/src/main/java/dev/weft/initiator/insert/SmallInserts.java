@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.catalog.Table;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -27,10 +26,10 @@ final class SmallInserts {
   private record Member(Transaction transaction, long rows, CompletableFuture<Boolean> outcome) {}
 
   /**
-   * The waiting inserts by the table as they found it. The first of a queue is the leader, whose
-   * thread commits.
+   * The waiting inserts by the tables and views as they found them. The first of a queue is the
+   * leader, whose thread commits.
    */
-  private final Map<Table, Deque<Member>> queues = new HashMap<>();
+  private final Map<Feeds, Deque<Member>> queues = new HashMap<>();
 
   /** For each member that waits: done once it is first, or another has taken it. */
   private final Map<Member, CompletableFuture<Boolean>> turns = new HashMap<>();
@@ -40,19 +39,19 @@ final class SmallInserts {
    * @param committer commits a transaction, given its rows
    */
   void commit(
-      Table table,
+      Feeds feeds,
       Transaction small,
       long rows,
       Supplier<Transaction> fresh,
       ObjLongConsumer<Transaction> committer) {
     Member member = new Member(small, rows, new CompletableFuture<>());
-    if (enter(table, member).join()) {
-      List<Member> batch = take(table);
+    if (enter(feeds, member).join()) {
+      List<Member> batch = take(feeds);
       try {
         commit(batch, fresh, committer);
       } finally {
         batch.forEach(each -> each.outcome().complete(false));
-        passOn(table);
+        passOn(feeds);
       }
     }
     if (!member.outcome().join()) {
@@ -81,16 +80,16 @@ final class SmallInserts {
   }
 
   /** Joins the queue. The future says whether the member's own thread is to commit. */
-  private synchronized CompletableFuture<Boolean> enter(Table table, Member member) {
-    Deque<Member> queue = queues.computeIfAbsent(table, _ -> new ArrayDeque<>());
+  private synchronized CompletableFuture<Boolean> enter(Feeds feeds, Member member) {
+    Deque<Member> queue = queues.computeIfAbsent(feeds, _ -> new ArrayDeque<>());
     queue.add(member);
     return queue.size() == 1
         ? CompletableFuture.completedFuture(true)
         : turns.computeIfAbsent(member, _ -> new CompletableFuture<>());
   }
 
-  private synchronized List<Member> take(Table table) {
-    Deque<Member> queue = requireNonNull(queues.get(table));
+  private synchronized List<Member> take(Feeds feeds) {
+    Deque<Member> queue = requireNonNull(queues.get(feeds));
     List<Member> batch = new ArrayList<>(List.of(queue.remove()));
     while (!queue.isEmpty() && batch.size() < MOST_IN_BATCH) {
       batch.add(queue.remove());
@@ -100,11 +99,11 @@ final class SmallInserts {
     return batch;
   }
 
-  private synchronized void passOn(Table table) {
-    Deque<Member> queue = requireNonNull(queues.get(table));
+  private synchronized void passOn(Feeds feeds) {
+    Deque<Member> queue = requireNonNull(queues.get(feeds));
     queue.remove();
     if (queue.isEmpty()) {
-      queues.remove(table);
+      queues.remove(feeds);
     } else {
       requireNonNull(turns.remove(queue.getFirst())).complete(true);
     }

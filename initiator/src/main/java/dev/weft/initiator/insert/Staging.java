@@ -7,6 +7,7 @@ import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.CarriedValues;
@@ -17,6 +18,7 @@ import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -273,5 +275,14 @@ public final class Staging {
     return new WeftException(
         ErrorCode.NETWORK_ERROR,
         "The node " + node + " holds some of the table's rows, and is down");
+  }
+
+  /** The rows that have been sent; for a broadcast table, those of one copy. */
+  long rows() {
+    LongSummaryStatistics sent =
+        outboxes.values().stream().mapToLong(outbox -> outbox.rowsSent).summaryStatistics();
+    return table.distribution() instanceof Distribution.Broadcast
+        ? Math.max(0, sent.getMax())
+        : sent.getSum();
   }
 }

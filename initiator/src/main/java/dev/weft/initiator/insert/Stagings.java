@@ -8,12 +8,10 @@ import dev.weft.catalog.TableText;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.plan.message.NodeAddress;
-import java.io.IOException;
 import java.util.Collection;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -72,20 +70,6 @@ public final class Stagings implements AutoCloseable {
     Consumer<Block> successor =
         table.copiedBuckets() == 0 ? _ -> {} : router(table.successor().orElseThrow());
     return new BucketRouter(table, of(table), successor)::route;
-  }
-
-  /** Completes and routes all rows of a source, and gives their number. */
-  long write(InsertContext context, RowSource source) throws IOException {
-    DefaultsAndConstraints completion = new DefaultsAndConstraints(context);
-    Consumer<Block> router = router(context.table());
-    AtomicLong rows = new AtomicLong();
-    source.read(
-        batch -> {
-          cancellation.check();
-          router.accept(completion.complete(batch));
-          rows.addAndGet(batch.rows());
-        });
-    return rows.get();
   }
 
   /**

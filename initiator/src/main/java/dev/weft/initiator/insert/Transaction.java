@@ -86,7 +86,7 @@ public final class Transaction implements AutoCloseable {
     this.stagings = stagings.apply(this::open);
   }
 
-  static WeftException aborted() {
+  public static WeftException aborted() {
     return new WeftException(
         ErrorCode.ABORTED,
         "The statement was aborted, because the table was dropped or truncated, or a node restarted or was lost. No row was written");

@@ -30,18 +30,28 @@ final class Writers {
   private final ClusterView cluster;
   private final Engine engine;
   private final Dispatcher dispatcher;
+  private final InsertedRows.ViewQueries views;
   private final Map<String, Writer> running = new ConcurrentHashMap<>();
 
-  private Writers(Transactions transactions, Engine engine, Dispatcher dispatcher) {
+  private Writers(
+      Transactions transactions,
+      Engine engine,
+      Dispatcher dispatcher,
+      InsertedRows.ViewQueries views) {
+    this.views = views;
     this.transactions = transactions;
     this.cluster = transactions.cluster();
     this.engine = engine;
     this.dispatcher = dispatcher;
   }
 
-  static void serve(Transactions transactions, Engine engine, Dispatcher dispatcher) {
+  static void serve(
+      Transactions transactions,
+      Engine engine,
+      Dispatcher dispatcher,
+      InsertedRows.ViewQueries views) {
     Messenger messenger = transactions.messenger();
-    Writers writers = new Writers(transactions, engine, dispatcher);
+    Writers writers = new Writers(transactions, engine, dispatcher, views);
     messenger.handle(IngestRequest.Write.class, writers::start);
     messenger.handle(IngestRequest.Stop.class, writers::stop);
     writers.cluster.onNodeLost(
@@ -98,7 +108,9 @@ final class Writers {
             run.plan().stages().getFirst().placement() instanceof Stage.Placement.Single;
         try (RunningQuery query = dispatcher.startHere(run)) {
           cancellation.onCancel(query::cancel);
-          long count = rows.write(context, new QuerySource(context, () -> query, whole));
+          long count =
+              new InsertedRows(context, request.feeds(), rows, views)
+                  .write(new QuerySource(context, () -> query, whole));
           return new IngestReply.Written(count, rows.drain(), query.reports().ended());
         }
       } catch (TableWriter.Outdated _) {

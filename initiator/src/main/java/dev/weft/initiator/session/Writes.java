@@ -18,6 +18,7 @@ import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.EmbeddedDdl;
 import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,14 @@ record Writes(
         execution.trace().wrote(outcome.changed());
       }
       return new Result.Done(outcome.changed(), outcome.matched());
+    }
+    if (stored != null
+        && statement.ddl() instanceof EmbeddedDdl.CreateMaterializedView create
+        && create.refresh() == null
+        && !create.adopts()) {
+      new FedViewCreation(this, stored.changes(), state, execution, cancellation)
+          .run(create, statement.sql());
+      return new Result.Done(0);
     }
     if (statement.ddl() instanceof Ddl.CreateTable create && create.query() != null) {
       var _ = statement.requireWhole();

@@ -194,6 +194,11 @@ class ChaosTest {
                             () -> {
                               for (int fault = 0; fault < faults / roles.size(); fault++) {
                                 traffic.check();
+                                if (fault % 2 == 0) {
+                                  // With one copy of each bucket, faults without a pause would let
+                                  // little succeed.
+                                  traffic.awaitInserts(40);
+                                }
                                 Thread.sleep(500 + random.nextInt(1500));
                                 harm(fleet, role + random.nextInt(3), fault % 3, random);
                               }

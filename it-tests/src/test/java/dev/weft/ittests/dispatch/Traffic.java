@@ -102,10 +102,19 @@ final class Traffic implements AutoCloseable {
   }
 
   /**
-   * Adds a stream of small inserts, deletes, and redistributions and other changes of the table
-   * that they go to.
+   * Adds a materialized view, a stream of small inserts, deletes, and redistributions and other
+   * changes of the table that they go to.
    */
   void changeTables(long seed) {
+    assertThat(
+            fleet
+                .ask(
+                    0,
+                    "use_mpp_engine=1",
+                    "CREATE MATERIALIZED VIEW chaos.totals ENGINE = SummingMergeTree ORDER BY batch POPULATE AS SELECT batch, count() AS rows FROM chaos.facts GROUP BY batch")
+                .text())
+        .isEmpty();
+    start(this::compareView, 500, seed);
     start(this::insert, 40, seed);
     start(this::delete, 1_500, seed);
     start(this::alter, 3_000, seed);
@@ -123,6 +132,21 @@ final class Traffic implements AutoCloseable {
               }
             },
             work -> Thread.ofPlatform().daemon().start(work)));
+  }
+
+  /** A DELETE does not reach the view. */
+  private void compareView(Random random) {
+    Fleet.Answer answer =
+        note(
+            "query",
+            fleet.ask(
+                random.nextInt(nodes),
+                "SELECT batch FROM (SELECT batch, 1 AS share FROM chaos.facts UNION ALL SELECT batch, -CAST(`rows` AS Int32) FROM chaos.totals) t GROUP BY batch HAVING sum(share) <> 0"));
+    if (answer.isGood()) {
+      assertThat(answer.text().lines().map(Integer::valueOf))
+          .as("batches on which the table and its view disagree")
+          .isSubsetOf(Set.copyOf(doomed));
+    }
   }
 
   private void delete(Random random) {

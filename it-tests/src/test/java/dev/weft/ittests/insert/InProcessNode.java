@@ -94,7 +94,13 @@ final class InProcessNode implements AutoCloseable {
             cluster,
             engine,
             dispatcher.master(),
-            new BucketWriter(transactions, engine, dispatcher));
+            new BucketWriter(
+                transactions,
+                engine,
+                dispatcher,
+                (_, _, _, _) -> {
+                  throw new UnsupportedOperationException("No view is made here");
+                }));
     definer =
         new Definer(
             dispatcher.master(),

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs the manual's SQL, and follows its links. {@code OutsideServersTest} has the page that needs
- * servers.
+ * servers, and {@code PipelineTest} the one that writes files.
  */
 @ExtendWith(SharedCluster.class)
 class ManualTest {
@@ -88,7 +88,9 @@ class ManualTest {
   @Test
   void noPagesSqlIsLeftOut() throws IOException {
     List<String> run =
-        Stream.concat(examples().map(Example::page), Stream.of("docs/outside.md")).toList();
+        Stream.concat(
+                examples().map(Example::page), Stream.of("docs/outside.md", "docs/pipeline.md"))
+            .toList();
     for (String page : pages()) {
       assertThat(Manual.statements(page).isEmpty()).as(page).isNotEqualTo(run.contains(page));
     }

@@ -62,6 +62,8 @@ public record DefinitionGrants(Rights rights, String database, Catalog catalog) 
       case Ddl.Mutation mutation ->
           change(mutation.table(), mutation.assignments().isEmpty() ? DELETE : UPDATE, SELECT);
       case Ddl.AcceptLoss loss -> rights.require(existing(loss.table()), ALTER, DELETE);
+      case Ddl.Optimize optimize when optimize.removesRows() ->
+          rights.require(existing(optimize.table()), ALTER, DELETE);
       case Ddl.Optimize optimize -> rights.require(existing(optimize.table()), ALTER);
       case Ddl.Analyze analyze ->
           analyze.tables().forEach(name -> rights.require(existing(name), SELECT));

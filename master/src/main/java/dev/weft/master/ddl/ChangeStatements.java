@@ -1,26 +1,42 @@
 package dev.weft.master.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Distribution;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.store.TableLocks;
+import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.StorageRequest;
+import dev.weft.plan.message.TableChange;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The statements that change a table that exists. The master plans an ALTER, a DELETE or an UPDATE,
  * and commits what the catalog keeps of it. The node that took the statement has the rows changed.
  */
 record ChangeStatements(
-    CatalogChanges changes, TableAlterations alterations, RowChanges rows, ScratchTables scratch) {
+    CatalogChanges changes,
+    ExpressionChecker confinement,
+    TableAlterations alterations,
+    RowChanges rows,
+    ScratchTables scratch) {
   Table acceptLoss(Ddl.AcceptLoss statement, SessionState session) {
     Table table = table(statement.table(), session).requireOwn();
     new Damage(changes).accept(table);
@@ -36,10 +52,21 @@ record ChangeStatements(
           table.id(),
           rows.plan(table, mutation, session, catalog, scratch),
           null,
-          false);
+          false,
+          null);
+    }
+    if (statement instanceof Ddl.Optimize optimize) {
+      Table table = ObjectName.of(optimize.table(), session.database()).table(catalog).requireOwn();
+      return new MasterReply.ChangePlan(
+          catalog.version(), table.id(), deduplication(table, optimize), null, false, null);
     }
     Ddl.Alter alter = (Ddl.Alter) statement;
     Table table = ObjectName.of(alter.table(), session.database()).table(catalog).requireOwn();
+    Optional<MasterReply.ChangePlan> transfer =
+        new PartitionTransfers(catalog, session, scratch, confinement).plan(table, alter);
+    if (transfer.isPresent()) {
+      return transfer.get();
+    }
     TableAlterations.Planned planned = alterations.plan(table, alter, catalog);
     // An insert that is open writes to the layouts that it found.
     return new MasterReply.ChangePlan(
@@ -47,7 +74,53 @@ record ChangeStatements(
         table.id(),
         planned.mutation(),
         planned.rewrite(),
-        planned.rewrite() != null || table.copiedBuckets() > 0);
+        planned.rewrite() != null || table.copiedBuckets() > 0,
+        null);
+  }
+
+  /** Each bucket finds its own duplicates, so rows that count as equal must share a bucket. */
+  private TableChange.Mutation deduplication(Table table, Ddl.Optimize statement) {
+    confinement.check(statement);
+    List<Expression> columns = requireNonNull(statement.deduplication());
+    // ClickHouse demands the columns of the sorting key in any list.
+    Set<String> compared =
+        new HashSet<>(
+            table.sortingKey().stream()
+                .map(Parser::expression)
+                .flatMap(ChangeStatements::plainName)
+                .toList());
+    columns.stream().flatMap(ChangeStatements::plainName).forEach(compared::add);
+    for (Table layout : table.layouts()) {
+      boolean together =
+          layout.distribution() instanceof Distribution.Hash hash
+              ? columns.isEmpty() || compared.containsAll(hash.columns())
+              : layout.distribution() instanceof Distribution.Broadcast;
+      if (!together && layout.distribution().buckets() > 1) {
+        throw statement
+            .span()
+            .error(
+                ErrorCode.NOT_IMPLEMENTED,
+                "DEDUPLICATE needs equal rows in one bucket. Give %s a hash distribution on some of the compared columns, with ALTER TABLE ... MODIFY SETTING"
+                    .formatted(table.shownName()));
+      }
+    }
+    return new TableChange.Mutation(
+        TableChange.Mutation.Kind.DEDUPLICATE,
+        statement.partition() == null
+            ? "1"
+            : Partitions.checkedCondition(table, statement.partition(), scratch),
+        List.of(),
+        List.of(),
+        "DEDUPLICATE"
+            + (columns.isEmpty()
+                ? ""
+                : columns.stream()
+                    .map(SqlPrinter::sql)
+                    .collect(Collectors.joining(", ", " BY ", ""))));
+  }
+
+  private static Stream<String> plainName(Expression expression) {
+    return expression instanceof Expression.Name name ? Stream.of(name.dotted()) : Stream.empty();
   }
 
   void commit(Ddl.Alter statement, MasterRequest.CommitChange request) {
@@ -74,8 +147,11 @@ record ChangeStatements(
   /** It changes no row's meaning, so it makes no version of the catalog. */
   Table optimize(Ddl.Optimize statement, SessionState session) {
     Table table = table(statement.table(), session).requireOwn();
-    changes.askHolders(
-        table, version -> new StorageRequest.Optimize(version, table.id(), statement.whole()));
+    confinement.check(statement);
+    String clauses =
+        (statement.partition() == null ? "" : " " + Partitions.clause(statement.partition()))
+            + (statement.whole() ? " FINAL" : "");
+    changes.askHolders(table, version -> new StorageRequest.Optimize(version, table.id(), clauses));
     return table;
   }
 

@@ -53,6 +53,7 @@ public final class Definitions {
     this.alterations =
         new ChangeStatements(
             changes,
+            confinement,
             new TableAlterations(scratch, confinement),
             new RowChanges(confinement, translator),
             scratch);

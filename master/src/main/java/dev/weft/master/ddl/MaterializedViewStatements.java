@@ -8,6 +8,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Aliases;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Derivation;
+import dev.weft.catalog.FedView;
 import dev.weft.catalog.MaterializedView;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Schedule;
@@ -24,9 +25,13 @@ import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.EmbeddedDdl;
 import dev.weft.sql.tree.TableDefinition;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** CREATE MATERIALIZED VIEW, and the end of a refresh. */
@@ -34,12 +39,19 @@ public record MaterializedViewStatements(
     CatalogChanges changes, TableStatements tables, ViewColumns columns) {
   void create(EmbeddedDdl.CreateMaterializedView statement, SessionState session) {
     EmbeddedDdl.Refresh refresh = statement.refresh();
-    if (refresh == null) {
+    if (refresh == null && session.settings().meanStandard()) {
       throw statement
           .span()
           .error(
               ErrorCode.NOT_IMPLEMENTED,
-              "A materialized view that inserts feed is not supported; give it a REFRESH clause");
+              "A materialized view that inserts feed is written in ClickHouse's dialect: SET sql_dialect = 'clickhouse', or give it a REFRESH clause");
+    }
+    if (statement.populate() && (statement.target() != null || refresh != null)) {
+      throw statement
+          .span()
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              "POPULATE goes with neither TO nor REFRESH; fill the table with INSERT ... SELECT");
     }
     if (statement.definer() != null && !statement.definer().equals(session.user())) {
       throw statement
@@ -102,7 +114,12 @@ public record MaterializedViewStatements(
                   statement.queryText(),
                   session.settings().get(Settings.SQL_DIALECT),
                   session.database(),
-                  schedule(refresh, statement.empty(), draft, session.database())));
+                  refresh == null
+                      ? null
+                      : schedule(refresh, statement.empty(), draft, session.database())));
+          if (refresh == null && !statement.adopts()) {
+            checkFeeding(statement, storage, session, draft.catalog());
+          }
         });
   }
 
@@ -203,5 +220,45 @@ public record MaterializedViewStatements(
           draft.remove(filled.database(), filled.name());
           draft.put(filled.renamed(target.database(), target.name()));
         });
+  }
+
+  private static void checkFeeding(
+      EmbeddedDdl.CreateMaterializedView statement,
+      Table storage,
+      SessionState session,
+      Catalog catalog) {
+    if (statement.target() != null) {
+      catalog
+          .accounts()
+          .rights(session.login())
+          .require(new Scope(storage.database(), storage.name()), Privilege.INSERT);
+    }
+    ObjectName name =
+        FedView.source(statement.query().query(), session.database(), catalog).orElse(null);
+    if (name == null) {
+      return;
+    }
+    if (Catalog.isSystem(name.database())
+        || name.view(catalog).isPresent()
+        || !name.table(catalog).hasBuckets()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "The query begins with %s, which takes no inserts that could feed a view. Begin it with a table, or give the view a REFRESH clause"
+              .formatted(name));
+    }
+    Set<ObjectName> reached = new HashSet<>();
+    Deque<ObjectName> next =
+        new ArrayDeque<>(List.of(new ObjectName(storage.database(), storage.name())));
+    while (!next.isEmpty()) {
+      ObjectName table = next.remove();
+      if (reached.add(table) && table.taken(catalog) && table.view(catalog).isEmpty()) {
+        FedView.of(table.table(catalog), catalog)
+            .forEach(fed -> next.add(fed.view().storage(fed.name())));
+      }
+    }
+    if (reached.contains(name)) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS, "The view would feed " + name + " with its own rows");
+    }
   }
 }

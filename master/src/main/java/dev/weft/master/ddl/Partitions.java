@@ -1,6 +1,7 @@
 package dev.weft.master.ddl;
 
 import com.google.common.collect.Streams;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.catalog.Table;
 import dev.weft.plan.message.TableChange;
 import dev.weft.sql.parser.Parser;
@@ -83,5 +84,23 @@ final class Partitions {
       case Expression.Call call when call.is("tuple") -> call.arguments();
       default -> List.of(value);
     };
+  }
+
+  /** The same, once ClickHouse has accepted the value for the table's key. */
+  static String checkedCondition(
+      Table table, AlterCommand.Partition partition, ScratchTables scratch) {
+    var _ = scratch.alter(table, "DROP " + clause(partition));
+    return condition(table, partition)
+        .orElseThrow(
+            () ->
+                partition
+                    .span()
+                    .error(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "Write the partition as one value for each expression of the key, or by its ID"));
+  }
+
+  static String clause(AlterCommand.Partition partition) {
+    return "PARTITION " + SqlPrinter.sql(partition);
   }
 }

@@ -5,6 +5,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Alteration;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.FedView;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Redistribution;
 import dev.weft.catalog.Table;
@@ -14,6 +15,7 @@ import dev.weft.sql.printer.DdlPrinter;
 import dev.weft.sql.text.Scripts;
 import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
+import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +51,7 @@ record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
   Planned plan(Table table, Ddl.Alter statement, Catalog catalog) {
     statement.commands().forEach(TableAlterations::requireSupported);
     confinement.check(statement);
+    statement.commands().forEach(command -> requireUnread(command, table, catalog));
     if (Layouts.areIn(statement)) {
       return new Planned(null, null, Layouts.change(table, statement, catalog));
     }
@@ -145,5 +148,27 @@ record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
                       ErrorCode.NOT_IMPLEMENTED,
                       "ALTER TABLE takes no SETTINGS; it always returns when it is done");
             });
+  }
+
+  /** A view that missed a column would fail every INSERT. */
+  private static void requireUnread(AlterCommand command, Table table, Catalog catalog) {
+    Expression.Name column =
+        command instanceof AlterCommand.DropColumn drop
+            ? drop.column()
+            : command instanceof AlterCommand.RenameColumn rename ? rename.from() : null;
+    if (column != null
+        && table.columns().stream().anyMatch(each -> each.name().equals(column.dotted()))) {
+      FedView.of(table, catalog).stream()
+          .filter(fed -> FedView.mentions(fed.query(), column.dotted()))
+          .forEach(
+              fed -> {
+                throw column
+                    .span()
+                    .error(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "The materialized view %s reads the column %s"
+                            .formatted(fed.name(), column.dotted()));
+              });
+    }
   }
 }

@@ -54,7 +54,11 @@ public sealed interface IngestRequest<R extends Reply> extends Request<R> {
    * Runs the SELECT of an INSERT, in place of {@code run} on a node of stage 0. The node runs its
    * tasks, and stages that stage's rows on the nodes that store them.
    */
-  record Write(String transaction, MasterReply.InsertTarget target, QueryRequest.Run run)
+  record Write(
+      String transaction,
+      MasterReply.InsertTarget target,
+      List<ViewFeed> feeds,
+      QueryRequest.Run run)
       implements IngestRequest<IngestReply.Written> {}
 
   /**

@@ -44,12 +44,23 @@ public sealed interface MasterReply extends Reply {
    * @param mutation preferred, if there are both. If the statement reads other tables, it has only
    *     its kind and its columns
    * @param exclusive whether no insert into the table may be open at the commit
+   * @param transfer if it is there, it is all that the statement does
    */
   record ChangePlan(
       long catalogVersion,
       long tableId,
       TableChange.@Nullable Mutation mutation,
       TableChange.@Nullable Rewrite rewrite,
-      boolean exclusive)
-      implements MasterReply {}
+      boolean exclusive,
+      @Nullable Transfer transfer)
+      implements MasterReply {
+    /**
+     * Rows that go from one table to another in one commit.
+     *
+     * @param dropping its condition chooses the rows
+     * @param clearedId the one of the two tables that loses the rows which it had; 0 for neither
+     */
+    public record Transfer(
+        long sourceId, long targetId, TableChange.Mutation dropping, long clearedId) {}
+  }
 }

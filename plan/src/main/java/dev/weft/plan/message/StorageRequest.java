@@ -24,7 +24,7 @@ public sealed interface StorageRequest<R extends Reply> extends Request<R> {
   record AcceptLoss(long catalogVersion, long tableId) implements StorageRequest<Reply.Done> {}
 
   /** Merges the parts of the node's buckets; with {@code whole}, into one for each partition. */
-  record Optimize(long catalogVersion, long tableId, boolean whole)
+  record Optimize(long catalogVersion, long tableId, String clauses)
       implements StorageRequest<Reply.Done> {}
 
   /**

@@ -21,15 +21,30 @@ public sealed interface TableChange {
   /**
    * A change of some rows. It replaces the partitions that have them, and commits like an INSERT.
    */
-  record Mutation(Kind kind, String condition, List<Assignment> assignments, List<RowCheck> checks)
+  record Mutation(
+      Kind kind,
+      String condition,
+      List<Assignment> assignments,
+      List<RowCheck> checks,
+      String deduplication)
       implements TableChange {
+    public Mutation(
+        Kind kind, String condition, List<Assignment> assignments, List<RowCheck> checks) {
+      this(kind, condition, assignments, checks, "");
+    }
+
     public enum Kind {
       DELETE,
       /** A DELETE that may just mask the rows, until a merge removes them. */
       LIGHTWEIGHT_DELETE,
       UPDATE,
       /** A DELETE whose condition holds for whole partitions. */
-      DROP_PARTITION
+      DROP_PARTITION,
+      /**
+       * An OPTIMIZE of the partitions in which the condition holds, with the clause in {@code
+       * deduplication}.
+       */
+      DEDUPLICATE
     }
 
     @Override

@@ -262,7 +262,7 @@ final class AlterParser {
     return new AlterCommand.MovePartition(cursor.from(first), action, partition, other);
   }
 
-  private AlterCommand.Partition partition() {
+  AlterCommand.Partition partition() {
     Token first = cursor.peek();
     boolean byId = cursor.at("ID") && cursor.peek(1).isString() && cursor.accept("ID");
     Expression value = byId ? grammar.string() : cursor.accept("ALL") ? null : grammar.expression();

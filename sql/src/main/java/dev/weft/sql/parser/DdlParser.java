@@ -7,6 +7,7 @@ import dev.weft.block.error.WeftException;
 import dev.weft.sql.Span;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Ddl.ObjectKind;
 import dev.weft.sql.tree.EmbeddedDdl;
@@ -331,12 +332,18 @@ final class DdlParser {
 
   private Ddl optimize(Token verb) {
     Name table = table();
+    AlterCommand.Partition partition =
+        cursor.accept("PARTITION") ? new AlterParser(grammar).partition() : null;
     boolean whole = cursor.accept("FINAL");
     boolean removesRows = false;
     for (int ahead = 0; !cursor.peek(ahead).endsStatement(); ahead++) {
       removesRows |= cursor.peek(ahead).is("DEDUPLICATE") || cursor.peek(ahead).is("CLEANUP");
     }
-    return new Ddl.Optimize(cursor.from(verb), table, whole, removesRows);
+    List<Expression> deduplication =
+        !cursor.accept("DEDUPLICATE")
+            ? null
+            : cursor.accept("BY") ? cursor.commaSeparated(grammar::expression) : List.of();
+    return new Ddl.Optimize(cursor.from(verb), table, partition, whole, removesRows, deduplication);
   }
 
   private Ddl analyze(Token verb) {

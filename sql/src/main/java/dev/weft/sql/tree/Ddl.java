@@ -117,8 +117,16 @@ public sealed interface Ddl extends Node
   /**
    * @param whole whether it says FINAL
    * @param removesRows whether it says DEDUPLICATE or CLEANUP
+   * @param deduplication the columns after DEDUPLICATE BY, or none for all; null without
+   *     DEDUPLICATE
    */
-  record Optimize(Span span, Expression.Name table, boolean whole, boolean removesRows)
+  record Optimize(
+      Span span,
+      Expression.Name table,
+      AlterCommand.@Nullable Partition partition,
+      boolean whole,
+      boolean removesRows,
+      @Nullable List<Expression> deduplication)
       implements Ddl {}
 
   record Analyze(Span span, List<Expression.Name> tables) implements Ddl {}

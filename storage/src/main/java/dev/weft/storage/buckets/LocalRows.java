@@ -39,13 +39,10 @@ record LocalRows(Engine engine, Table table, List<Integer> buckets) {
                         Value.whole(row.get(3)))));
   }
 
-  void optimize(boolean whole) {
+  void optimize(String clauses) {
     for (int bucket : buckets) {
       engine.execute(
-          CALL,
-          "OPTIMIZE TABLE "
-              + BucketTables.qualifiedName(table.id(), bucket)
-              + (whole ? " FINAL" : ""));
+          CALL, "OPTIMIZE TABLE " + BucketTables.qualifiedName(table.id(), bucket) + clauses);
     }
   }
 

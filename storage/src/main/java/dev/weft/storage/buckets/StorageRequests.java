@@ -75,7 +75,7 @@ record StorageRequests(
                 request.catalogVersion(),
                 request.tableId(),
                 local -> {
-                  local.optimize(request.whole());
+                  local.optimize(request.clauses());
                   return Reply.DONE;
                 }));
   }

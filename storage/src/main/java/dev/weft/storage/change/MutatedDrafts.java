@@ -61,6 +61,7 @@ final class MutatedDrafts implements Drafts {
       all.addAll(
           BucketBuilder.mustMergeFirst(baseline.table())
                   && mutation.kind() != TableChange.Mutation.Kind.DROP_PARTITION
+                  && mutation.kind() != TableChange.Mutation.Kind.DEDUPLICATE
               ? copyMerged(bucket)
               : copyMatching(bucket));
     }
@@ -82,7 +83,7 @@ final class MutatedDrafts implements Drafts {
             .filter(
                 each ->
                     switch (mutation.kind()) {
-                      case UPDATE -> true;
+                      case UPDATE, DEDUPLICATE -> true;
                       case DROP_PARTITION -> false;
                       case DELETE, LIGHTWEIGHT_DELETE ->
                           each.matched() != sizes.getOrDefault(each.partition(), 0L);
@@ -168,16 +169,24 @@ final class MutatedDrafts implements Drafts {
   @Override
   public void alter(int bucket) {
     Draft draft = requireNonNull(drafts.get(bucket));
-    if (!draft.table().partitions().isEmpty()) {
+    // Any rows in the draft of a DROP PARTITION are those that replace the dropped ones.
+    if (mutation.kind() != TableChange.Mutation.Kind.DROP_PARTITION
+        && !draft.table().partitions().isEmpty()) {
       BucketBuilder.mutating(
           () ->
               builder
                   .engine()
                   .execute(
                       builder.call(),
-                      draft.masked()
-                          ? "DELETE FROM " + draft.table() + " WHERE " + mutation.condition()
-                          : "ALTER TABLE " + draft.table() + " " + mutation.commands()));
+                      mutation.kind() == TableChange.Mutation.Kind.DEDUPLICATE
+                          ? "OPTIMIZE TABLE "
+                              + draft.table()
+                              + " FINAL "
+                              + mutation.deduplication()
+                              + " SETTINGS optimize_throw_if_noop = 1"
+                          : draft.masked()
+                              ? "DELETE FROM " + draft.table() + " WHERE " + mutation.condition()
+                              : "ALTER TABLE " + draft.table() + " " + mutation.commands()));
     }
   }
 
