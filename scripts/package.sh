@@ -10,6 +10,8 @@ case "$#:${1:-}" in
   *) fail "usage: ./weft package [--dir DIR]" ;;
 esac
 
+[ "$(uname -s)" = Linux ] || fail "the tarball is made only on Linux"
+platform=${ENGINE_PLATFORM%-gnu}
 name=$("$root/weft" --version | tr ' ' -)
 stage=$(mktemp -d "$root/deploy/target/package.XXXXXX")
 trap 'rm -rf "$stage"' EXIT
@@ -36,5 +38,5 @@ log=$(mvn --batch-mode --quiet --file "$root/pom.xml" --projects deploy --also-m
 
 cd "$OLDPWD"
 tar --create --directory "$stage" --owner 0 --group 0 --use-compress-program 'gzip --fast' --file "$stage/packed" "$name"
-mv "$stage/packed" "$folder/$name-linux-x64.tar.gz"
-readlink -f "$folder/$name-linux-x64.tar.gz"
+mv "$stage/packed" "$folder/$name-$platform.tar.gz"
+readlink -f "$folder/$name-$platform.tar.gz"

@@ -1,4 +1,4 @@
-import { bytes, count, isOver, several, sum, time } from "./format.js";
+import { bytes, count, several, sum, time } from "./format.js";
 import { Bar, Empty, Figure, Notice, State } from "./parts.jsx";
 import { usePolling } from "./usePolling.js";
 
@@ -41,9 +41,24 @@ function Member({ member: { name, master, address, state, buckets, clients, load
   );
 }
 
-function Queues() {
-  const { data } = usePolling("queries", { millis: 2000 });
-  const open = data?.items.filter((query) => !isOver(query) && query.group) ?? [];
+/** More than these would hide what to do. */
+const MOST_NAMED = 30;
+
+function Outage({ outage: { node, unreadable, remedy } }) {
+  const more = unreadable.length - MOST_NAMED;
+  return (
+    <Notice tone="error">
+      <b>{node} does not answer.</b>{" "}
+      {unreadable.length === 0
+        ? "Every table that you may read can still be read."
+        : `Queries that need its rows of these tables fail: ${unreadable.slice(0, MOST_NAMED).join(", ")}${more > 0 ? ` and ${more} more` : ""}.`}
+      {`\n${remedy}`}
+    </Notice>
+  );
+}
+
+function Queues({ queries }) {
+  const open = queries.filter(({ group }) => group);
   return (
     <section class="card">
       <h2>Queues</h2>
@@ -156,18 +171,22 @@ function Balance({ buckets, nodes }) {
 export function Cluster() {
   const { data, error } = usePolling("cluster", { millis: 2000 });
   const nodes = data?.members.filter(({ master }) => !master) ?? [];
+  const masters = data?.members.filter(({ master }) => master) ?? [];
+  const mastersUp = masters.filter(({ state }) => state === "UP" || state === "LEADER");
   const loads = nodes.flatMap(({ load }) => load ?? []);
   const clients = nodes.flatMap((node) => node.clients ?? []);
   return (
     <main class="page">
       {error && <Notice tone="error">{error.message}</Notice>}
-      {data && (
+      {data && !error && (
         <>
           <div class="figures">
             <Figure label="Nodes up">
               {loads.length} of {nodes.length}
             </Figure>
-            <Figure label="Masters up">{data.members.length - nodes.length}</Figure>
+            <Figure label="Masters up">
+              {mastersUp.length} of {masters.length}
+            </Figure>
             <Figure label="Slots busy">
               {sum(loads, "busySlots")} of {sum(loads, "slots")}
             </Figure>
@@ -177,12 +196,21 @@ export function Cluster() {
               {data.attached ? `Attached to ${data.attached}` : data.storage}
             </Figure>
           </div>
+          {mastersUp.length === 0 && (
+            <Notice tone="error">
+              <b>No master answers.</b> Nothing can be planned, and no table changed. Start a master
+              on its data folder; the nodes need no restart.
+            </Notice>
+          )}
+          {data.outages.map((outage) => (
+            <Outage key={outage.node} outage={outage} />
+          ))}
           <div class="members">
             {data.members.map((member) => (
               <Member key={member.name} member={member} />
             ))}
           </div>
-          <Queues />
+          <Queues queries={data.open} />
           {data.buckets.length > 0 && <Balance buckets={data.buckets} nodes={nodes} />}
         </>
       )}

@@ -4,24 +4,32 @@ import { Grid } from "./Grid.jsx";
 import { Bar, Empty, Notice } from "./parts.jsx";
 import { differences } from "./result.js";
 
-function Verdict({ runs, extra }) {
+function isEmpty({ rows, footer = [] }) {
+  return rows.length + footer.length === 0;
+}
+
+function Verdict({ runs, extra, differ }) {
   if (!extra) {
     const failed = runs.some(({ error }) => error);
     return (
       <Notice>
         The rows were not compared:{" "}
-        {failed ? "an engine gave an error." : "a result is too long, or has its own FORMAT."}
+        {failed
+          ? "an engine gave an error. Both get the query in ClickHouse's dialect."
+          : "a result is too long, or has its own FORMAT."}
       </Notice>
     );
   }
-  return extra.flat().length === 0 ? (
-    <Notice tone="good">Both engines gave the same rows.</Notice>
+  return !differ ? (
+    <Notice tone="good">Both engines gave the same rows, in ClickHouse's dialect.</Notice>
   ) : (
-    <Notice>The answers differ. Each side shows the rows that the other lacks.</Notice>
+    <Notice>
+      The answers differ, in ClickHouse's dialect. Each side shows the rows that the other lacks.
+    </Notice>
   );
 }
 
-function Side({ run: { engine, nanos, result, error }, rows, longest }) {
+function Side({ run: { engine, nanos, result, error }, shown, longest }) {
   return (
     <div class="side">
       <header>
@@ -31,8 +39,7 @@ function Side({ run: { engine, nanos, result, error }, rows, longest }) {
         {result && <span class="quiet">{several(result.rows.length, "row")}</span>}
       </header>
       {error && <Notice tone="error">{error.message}</Notice>}
-      {rows?.length > 0 && <Grid columns={result.columns} rows={rows} />}
-      {rows?.length === 0 && <Empty>No rows.</Empty>}
+      {shown && (isEmpty(shown) ? <Empty>No rows.</Empty> : <Grid {...result} {...shown} />)}
     </div>
   );
 }
@@ -43,13 +50,13 @@ export function Comparison({ runs }) {
     const whole = results.every((result) => result && !result.cut && result.text === undefined);
     return whole ? differences(...results) : undefined;
   }, [runs]);
-  const differ = extra?.flat().length > 0;
+  const differ = extra?.some((side) => !isEmpty(side));
   const longest = Math.max(...runs.map(({ nanos }) => nanos));
   return (
     <div class={`comparison ${differ ? "differing" : ""}`}>
-      <Verdict {...{ runs, extra }} />
+      <Verdict {...{ runs, extra, differ }} />
       {runs.map((run, index) => (
-        <Side key={run.id} {...{ run, longest }} rows={differ ? extra[index] : run.result?.rows} />
+        <Side key={run.id} {...{ run, longest }} shown={differ ? extra[index] : run.result} />
       ))}
     </div>
   );

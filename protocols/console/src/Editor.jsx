@@ -1,11 +1,12 @@
+import { acceptCompletion, autocompletion, completionKeymap } from "@codemirror/autocomplete";
 import { MySQL, SQLDialect, sql } from "@codemirror/lang-sql";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { Compartment, Prec } from "@codemirror/state";
-import { keymap, placeholder } from "@codemirror/view";
+import { Compartment, EditorState, Prec, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
-import { useEffect, useRef } from "preact/hooks";
-import { statementAt } from "./statements.js";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { statementsToRun } from "./statements.js";
 
 const DIALECT = SQLDialect.define({
   keywords: `${MySQL.spec.keywords} final prewhere qualify settings over window`,
@@ -28,10 +29,15 @@ const LOOK = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--code)", lineHeight: 1.6 },
   ".cm-cursor": { borderLeftColor: "var(--text)" },
-  ".cm-gutters": { background: "none", border: "none", color: "var(--quiet)" },
-  ".cm-activeLine, .cm-activeLineGutter": { background: "var(--tint)" },
+  ".cm-gutters": { background: "var(--surface)", border: "none", color: "var(--quiet)" },
+  ".cm-activeLine": { background: "none" },
+  ".cm-activeLineGutter": { background: "var(--tint)" },
   ".cm-selectionBackground, &.cm-focused > .cm-scroller > .cm-selectionLayer .cm-selectionBackground":
     { background: "var(--selection)" },
+  ".cm-line": { borderLeft: "3px solid transparent" },
+  ".cm-line.cm-chosen": { borderLeftColor: "var(--accent)" },
+  ".cm-statement": { background: "var(--tint)" },
+  ".cm-fault": { textDecoration: "underline wavy var(--bad)", textUnderlineOffset: "3px" },
   // They are mathematical letters, which many machines have no font for.
   ".cm-completionIcon": { display: "none" },
   ".cm-tooltip, .cm-panels": {
@@ -41,11 +47,55 @@ const LOOK = EditorView.theme({
   },
 });
 
-/** What is selected, or else the statement at the cursor. It throws if that is in doubt. */
-export function chosenText({ state }) {
-  const { from, to, empty } = state.selection.main;
-  return empty ? statementAt(state.doc.toString(), from) : state.sliceDoc(from, to);
-}
+/** Finding the statements of a longer text at each key would be felt. */
+const LONGEST_MARKED = 300_000;
+
+/** Marks what Run would send. */
+const CHOSEN = EditorView.decorations.compute(["doc", "selection"], ({ doc, selection }) => {
+  let places = [];
+  try {
+    places = doc.length > LONGEST_MARKED ? [] : statementsToRun(doc.toString(), selection.main);
+  } catch {
+    // Nothing would run.
+  }
+  const marks = places.flatMap(({ from, to }) => {
+    const own = [Decoration.mark({ class: "cm-statement" }).range(from, to)];
+    for (let line = doc.lineAt(from).number; line <= doc.lineAt(to).number; line++) {
+      own.push(Decoration.line({ class: "cm-chosen" }).range(doc.line(line).from));
+    }
+    return own;
+  });
+  return Decoration.set(marks, true);
+});
+
+const setFault = StateEffect.define();
+
+/** Underlines the place of an error, until the text changes. */
+const FAULT = StateField.define({
+  create: () => Decoration.none,
+  update(marks, { effects, docChanged }) {
+    const effect = effects.findLast((each) => each.is(setFault));
+    if (effect?.value) {
+      const { from, to } = effect.value;
+      return Decoration.set(Decoration.mark({ class: "cm-fault" }).range(from, to));
+    }
+    return effect || docChanged ? Decoration.none : marks;
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+/** Enter always makes a line, since a list of completions may be open at the end of any. */
+const COMPLETION = [
+  autocompletion({ defaultKeymap: false }),
+  Prec.highest(
+    keymap.of([
+      ...completionKeymap.filter(({ key }) => key !== "Enter"),
+      { key: "Tab", run: acceptCompletion },
+    ]),
+  ),
+];
+
+const LANGUAGE = new Compartment();
 
 function completions(schema) {
   const mapped = (map, convert) =>
@@ -57,37 +107,57 @@ function completions(schema) {
   );
 }
 
-/** `view` gets CodeMirror's view. The text outlasts a reload, under `storageKey`. */
-export function Editor({ view, schema, database, storageKey, onRun }) {
+/** `view` gets CodeMirror's view. Each tab keeps its own cursor and undo history. */
+export function Editor({ view, schema, tab, fault, onText, onRun }) {
+  const { id, database } = tab;
   const element = useRef();
-  const language = useRef(new Compartment());
-  const run = useRef();
-  run.current = onRun;
-  useEffect(() => {
+  const states = useRef(new Map());
+  const handlers = useRef();
+  handlers.current = { onText, onRun };
+
+  function newState() {
     const runKey = () => {
-      run.current();
+      handlers.current.onRun();
       return true;
     };
-    view.current = new EditorView({
-      parent: element.current,
-      doc: sessionStorage.getItem(storageKey) ?? "",
+    return EditorState.create({
+      doc: tab.text,
       extensions: [
         Prec.highest(keymap.of([{ key: "Mod-Enter", run: runKey }])),
+        COMPLETION,
         basicSetup,
+        EditorView.lineWrapping,
         LOOK,
+        CHOSEN,
+        FAULT,
         syntaxHighlighting(COLOURS),
-        language.current.of([]),
-        placeholder("Write SQL. Ctrl+Enter runs the statement at the cursor."),
+        LANGUAGE.of([]),
+        placeholder("Write SQL. Ctrl+Enter runs the marked statement, and Tab completes a name."),
         EditorView.contentAttributes.of({ "aria-label": "SQL" }),
         EditorView.updateListener.of(({ docChanged, state }) => {
           if (docChanged) {
-            sessionStorage.setItem(storageKey, state.doc.toString());
+            handlers.current.onText(id, state.doc.toString());
           }
         }),
       ],
     });
+  }
+
+  useLayoutEffect(() => {
+    view.current = new EditorView({ parent: element.current });
     return () => view.current.destroy();
   }, []);
+  // A tab's revision changes when another window has edited it.
+  useLayoutEffect(() => {
+    const kept = states.current.get(id);
+    view.current.setState(kept?.doc.toString() === tab.text ? kept : newState());
+    return () => states.current.set(id, view.current.state);
+  }, [id, tab.revision]);
+  useEffect(() => {
+    const applies = fault?.script === view.current.state.doc.toString();
+    const shown = applies ? [EditorView.scrollIntoView(fault.from)] : [];
+    view.current.dispatch({ effects: [setFault.of(applies && fault), ...shown] });
+  }, [fault]);
   useEffect(() => {
     const support = sql({
       dialect: DIALECT,
@@ -98,7 +168,7 @@ export function Editor({ view, schema, database, storageKey, onRun }) {
     // Columns are offered without their table's name too.
     const names = [...(schema.get(database)?.values() ?? [])].flat().map(({ name }) => name);
     const columns = support.language.data.of({ autocomplete: [...new Set(names)] });
-    view.current.dispatch({ effects: language.current.reconfigure([support, columns]) });
-  }, [schema, database]);
+    view.current.dispatch({ effects: LANGUAGE.reconfigure([support, columns]) });
+  }, [schema, database, id, tab.revision]);
   return <div class="editor" ref={element} />;
 }

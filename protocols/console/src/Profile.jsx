@@ -47,7 +47,7 @@ function Operators({ stage, slowest }) {
   );
 }
 
-function Stages({ query: { stages, nanos }, advice }) {
+function Stages({ query: { stages, nanos }, advice, onStatement }) {
   const [chosen, choose] = useState();
   const operators = stages.flatMap((stage) => stage.operators);
   const slowest = operators.reduce((one, other) => (other.nanos > one.nanos ? other : one));
@@ -63,10 +63,22 @@ function Stages({ query: { stages, nanos }, advice }) {
   return (
     <>
       <div class="advice">
-        {notes.map(({ kind, stage, text }) => (
-          <button type="button" key={kind + stage} onClick={() => choose(stage)}>
-            <State of={kind} /> <b>Stage {stage}</b> <span>{text}</span>
-          </button>
+        {notes.map(({ kind, stage, text, statement }) => (
+          <div key={kind + stage}>
+            <button type="button" class="note" onClick={() => choose(stage)}>
+              <State of={kind} /> <b>Stage {stage}</b> <span>{text}</span>
+            </button>
+            {statement && (
+              <p class="remedy">
+                <code>{statement}</code>
+                {onStatement && (
+                  <button type="button" onClick={() => onStatement(statement)}>
+                    Put it in the editor
+                  </button>
+                )}
+              </p>
+            )}
+          </div>
         ))}
       </div>
       <StageGraph {...{ stages, slowest, notes, selected }} onSelect={choose} />
@@ -76,7 +88,7 @@ function Stages({ query: { stages, nanos }, advice }) {
   );
 }
 
-export function Profile({ query, advice }) {
+export function Profile({ query, advice, onStatement }) {
   const { totals } = query;
   return (
     <div class="profile">
@@ -85,7 +97,9 @@ export function Profile({ query, advice }) {
           <State of={query.state} />
         </Figure>
         <Figure label="Time">{time(query.nanos)}</Figure>
+        {query.percent >= 0 && <Figure label="Done">{query.percent}%</Figure>}
         <Figure label="Rows scanned">{count(totals.scannedRows)}</Figure>
+        <Figure label="Bytes scanned">{bytes(totals.scannedBytes)}</Figure>
         {totals.writtenRows < 0 ? (
           <Figure label="Rows given">{count(totals.resultRows)}</Figure>
         ) : (
@@ -96,8 +110,9 @@ export function Profile({ query, advice }) {
         <Figure label="Spilled">{bytes(totals.spilledBytes)}</Figure>
       </div>
       {query.error && <Notice tone="error">{query.error}</Notice>}
+      {query.fallback && <Notice>It fell back to ClickHouse's own engine: {query.fallback}</Notice>}
       {query.stages.some(({ operators }) => operators.length > 0) ? (
-        <Stages key={query.id} {...{ query, advice }} />
+        <Stages key={query.id} {...{ query, advice, onStatement }} />
       ) : (
         <Empty>
           {query.onClickHouse

@@ -10,7 +10,7 @@ import {
   PointElement,
   Tooltip,
 } from "chart.js";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { Choice, Empty } from "./parts.jsx";
 
 Chart.register(BarController, BarElement, LineController, LineElement, PointElement);
@@ -19,16 +19,18 @@ Chart.register(CategoryScale, LinearScale, Legend, Tooltip);
 const MOST_POINTS = 1000;
 const SERIES = ["#6672e5", "#21a691", "#e39a2d", "#de6188", "#3ca5dc", "#9a6fdb"];
 
-/** One column along the bottom, and every other number against it. */
-export function QuickChart({ result: { columns, rows }, theme }) {
+/** One column along the bottom, and every other number against it. `chart` is what was chosen. */
+export function QuickChart({ result: { columns, rows }, chart: chosen, onChange, theme }) {
   const canvas = useRef();
-  const [along, setAlong] = useState(
-    Math.max(
-      0,
-      columns.findIndex(({ numeric }) => !numeric),
-    ),
+  const named = columns.findIndex(({ name }) => name === chosen.along);
+  const usual = Math.max(
+    0,
+    columns.findIndex(({ numeric }) => !numeric),
   );
-  const [kind, setKind] = useState(/Date/.test(columns[along].type) ? "Line" : "Bar");
+  const along = named < 0 ? usual : named;
+  const kind = chosen.kind ?? (/Date/.test(columns[along].type) ? "Line" : "Bar");
+  const setKind = (other) => onChange({ ...chosen, kind: other });
+  const setAlong = (index) => onChange({ ...chosen, along: columns[index].name });
   const series = [...columns.keys()].filter((index) => columns[index].numeric && index !== along);
   useEffect(() => {
     if (series.length === 0) {

@@ -1,16 +1,15 @@
-import { useState } from "preact/hooks";
-import { newId } from "./api.js";
+import { useEffect, useState } from "preact/hooks";
+import { newId, useConnection } from "./api.js";
 import { Notice } from "./parts.jsx";
 import { run } from "./result.js";
+import { usePolling } from "./usePolling.js";
 
 const OWN = "lower(#) NOT IN ('system', 'information_schema')";
 
-async function rows(sql) {
-  return (await run(sql, { use_mpp_engine: 0, query_id: newId() })).rows;
-}
-
 /** A map from each database to one from each of its tables to the columns. */
-export async function loadSchema() {
+async function loadSchema(connection) {
+  const rows = async (sql) =>
+    (await run(connection, sql, { use_mpp_engine: 0, query_id: newId() })).rows;
   const databases = await rows(
     `SELECT name FROM system.databases WHERE ${OWN.replace("#", "name")} ORDER BY name`,
   );
@@ -24,6 +23,27 @@ export async function loadSchema() {
     tables?.set(table, [...(tables.get(table) ?? []), { name, type }]);
   }
   return schema;
+}
+
+/** The tables that the user may read. They are read again when any client has changed the catalog. */
+export function useSchema() {
+  const connection = useConnection();
+  const [state, setState] = useState({ schema: new Map() });
+  const [round, setRound] = useState(0);
+  const version = usePolling("session", { millis: 1000 }).data?.catalogVersion;
+  useEffect(() => {
+    let wanted = version !== undefined;
+    if (wanted) {
+      loadSchema(connection).then(
+        (schema) => wanted && setState({ schema }),
+        (error) => wanted && setState(({ schema }) => ({ schema, error })),
+      );
+    }
+    return () => {
+      wanted = false;
+    };
+  }, [version, round]);
+  return { ...state, refresh: () => setRound(round + 1) };
 }
 
 function quoted(name) {
@@ -61,17 +81,22 @@ function Table({ database, name, columns, onPick }) {
   );
 }
 
-export function SchemaTree({ schema, error, current, onPick }) {
+export function SchemaTree({ schema, error, refresh, current, onPick }) {
   const [filter, setFilter] = useState("");
   const wanted = ([name]) => name.toLowerCase().includes(filter.toLowerCase());
   return (
-    <aside class="schema">
-      <input
-        type="search"
-        placeholder="Find a table"
-        aria-label="Find a table"
-        onInput={(event) => setFilter(event.currentTarget.value)}
-      />
+    <div class="schema">
+      <div class="tools">
+        <input
+          type="search"
+          placeholder="Find a table"
+          aria-label="Find a table"
+          onInput={(event) => setFilter(event.currentTarget.value)}
+        />
+        <button type="button" title="Read the tables again" onClick={refresh}>
+          ↻
+        </button>
+      </div>
       {error && <Notice tone="error">{error.message}</Notice>}
       {[...schema].map(([database, tables]) => (
         <details key={database} open={database === current || filter !== ""}>
@@ -84,6 +109,6 @@ export function SchemaTree({ schema, error, current, onPick }) {
           ))}
         </details>
       ))}
-    </aside>
+    </div>
   );
 }

@@ -1,89 +1,63 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import { cancel, newId } from "./api.js";
-import { chosenText, Editor } from "./Editor.jsx";
+import { useRef, useState } from "preact/hooks";
+import { Editor } from "./Editor.jsx";
+import { History } from "./History.jsx";
 import { Output } from "./Output.jsx";
-import { Choice, Empty } from "./parts.jsx";
-import { run } from "./result.js";
-import { loadSchema, SchemaTree } from "./SchemaTree.jsx";
-import { DIALECT, dialectAfter, firstWord, isQuery } from "./statements.js";
+import { Choice, Empty, Notice } from "./parts.jsx";
+import { SchemaTree, useSchema } from "./SchemaTree.jsx";
+import { Tabs } from "./Tabs.jsx";
+import { dialectOf, useRuns } from "./useRuns.js";
+import { DIALECTS, ENGINES, useWorkspace } from "./workspace.js";
 
-const ENGINES = ["Weft", "ClickHouse"];
-const DEFINES = ["CREATE", "DROP", "ALTER", "RENAME", "EXCHANGE", "RESTORE"];
+const SIDES = ["Tables", "History"];
 
-export function Workbench({ hidden, theme, user }) {
+function Select({ label, options, value, onChange, ...rest }) {
+  return (
+    <label>
+      <span>{label}</span>
+      <select
+        name={label.toLowerCase()}
+        value={value}
+        onChange={(event) => onChange(event.currentTarget.value)}
+        {...rest}
+      >
+        {[...new Set([...options, value])].map((name) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+/** What SET has changed in a tab, besides its engine and its dialect. */
+function Settings({ settings, onRemove }) {
+  return (
+    Object.keys(settings).length > 0 && (
+      <div class="settings">
+        {Object.entries(settings).map(([name, value]) => (
+          <button type="button" key={name} title="Reset it" onClick={() => onRemove(name)}>
+            {name} = {value} ×
+          </button>
+        ))}
+      </div>
+    )
+  );
+}
+
+export function Workbench({ hidden, theme, session }) {
   const view = useRef();
-  const cancelled = useRef(false);
-  const [session] = useState(newId);
-  const dialect = useRef(DIALECT);
-  const [engine, setEngine] = useState(ENGINES[0]);
-  const [database, setDatabase] = useState("default");
-  const [{ schema, error }, setSchema] = useState({ schema: new Map() });
-  // One run, or one on each engine: { engine, id }, and then its nanos and its result or error.
-  const [runs, setRuns] = useState([]);
-  const running = runs.find((each) => each.nanos === undefined);
+  const workspace = useWorkspace(session);
+  const runs = useRuns(workspace);
+  const { schema, error, refresh } = useSchema();
+  const [side, setSide] = useState(SIDES[0]);
+  const { tab } = workspace;
+  const batch = runs.batches[tab.id];
+  const change = (fields) => workspace.change(tab.id, fields);
 
-  function refresh() {
-    loadSchema().then(
-      (loaded) => {
-        setSchema({ schema: loaded });
-        setDatabase((chosen) => (loaded.has(chosen) ? chosen : ([...loaded.keys()][0] ?? chosen)));
-      },
-      (failure) => setSchema({ schema, error: failure }),
-    );
-  }
-  useEffect(refresh, []);
-
-  async function outcome(sql, { engine, id }) {
-    if (cancelled.current) {
-      throw new Error("The query was cancelled.");
-    }
-    const result = await run(sql, {
-      database,
-      use_mpp_engine: engine === "Weft" ? 1 : 0,
-      ...(dialect.current && { sql_dialect: dialect.current }),
-      query_id: id,
-      session_id: session,
-      session_timeout: 3600,
-    });
-    dialect.current = dialectAfter(sql, dialect.current);
-    return result;
-  }
-
-  /** In turn, so that neither slows the other. */
-  async function start(engines) {
-    if (running) {
-      return;
-    }
-    let sql;
-    try {
-      sql = chosenText(view.current);
-      if (engines.length > 1 && !isQuery(sql)) {
-        throw new Error("Only a SELECT can be compared, since it runs twice.");
-      }
-    } catch (refusal) {
-      setRuns([{ id: newId(), engine, nanos: 0, error: refusal }]);
-      return;
-    }
-    cancelled.current = false;
-    const all = engines.map((name) => ({ engine: name, id: newId() }));
-    setRuns([...all]);
-    for (const [index, each] of all.entries()) {
-      const began = performance.now();
-      const end = await outcome(sql, each).then(
-        (result) => ({ result }),
-        (failure) => ({ error: failure }),
-      );
-      all[index] = { ...each, ...end, nanos: (performance.now() - began) * 1e6 };
-      setRuns([...all]);
-    }
-    if (DEFINES.includes(firstWord(sql))) {
-      refresh();
-    }
-  }
-
-  function stop() {
-    cancelled.current = true;
-    cancel(running.id);
+  function start(comparing) {
+    const { doc, selection } = view.current.state;
+    runs.start(tab, { script: doc.toString(), selection: selection.main }, comparing);
   }
 
   function insert(text) {
@@ -91,53 +65,93 @@ export function Workbench({ hidden, theme, user }) {
     view.current.focus();
   }
 
+  /** At the end of the tab, since a SET holds only there, and with the cursor on it. */
+  function append(statement) {
+    const script = view.current.state.doc.toString();
+    const gap = /^\s*$|;\s*$/.test(script) ? "\n" : "\n;\n";
+    const insert = `${gap}${statement};`;
+    view.current.dispatch({
+      changes: { from: script.length, insert },
+      selection: { anchor: script.length + insert.length },
+      scrollIntoView: true,
+    });
+    view.current.focus();
+  }
+
+  function reset(name) {
+    const { [name]: _, ...settings } = tab.settings;
+    runs.renewSession(tab.id);
+    change({ settings });
+  }
+
+  function close(id) {
+    runs.forget(id);
+    workspace.close(id);
+  }
+
   return (
     <main class="workbench" hidden={hidden}>
-      <SchemaTree {...{ schema, error }} current={database} onPick={insert} />
+      <aside>
+        <Choice kind="switch" label="Side" options={SIDES} value={side} onChange={setSide} />
+        {side === "Tables" ? (
+          <SchemaTree {...{ schema, error, refresh }} current={tab.database} onPick={insert} />
+        ) : (
+          <History entries={workspace.history} onPick={workspace.add} />
+        )}
+      </aside>
       <section>
+        <Tabs {...workspace} batches={runs.batches} close={close} />
         <div class="tools">
           <button
             type="button"
             id="run"
             class="primary"
-            disabled={running}
-            onClick={() => start([engine])}
+            disabled={batch?.running}
+            onClick={() => start(false)}
           >
             Run <kbd>Ctrl ↵</kbd>
           </button>
-          <button type="button" id="compare" disabled={running} onClick={() => start(ENGINES)}>
+          <button type="button" id="compare" disabled={batch?.running} onClick={() => start(true)}>
             Compare engines
           </button>
-          {running && (
-            <button type="button" id="cancel" class="danger" onClick={stop}>
+          {batch?.running && (
+            <button type="button" id="cancel" class="danger" onClick={() => runs.cancel(tab.id)}>
               Cancel
             </button>
           )}
-          <label>
-            Database
-            <select value={database} onChange={(event) => setDatabase(event.currentTarget.value)}>
-              {[...schema.keys()].map((name) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          </label>
+          <Select
+            label="Database"
+            options={schema.keys()}
+            value={tab.database}
+            onChange={(database) => change({ database })}
+          />
+          <Select
+            label="Dialect"
+            options={DIALECTS}
+            value={dialectOf(tab)}
+            disabled={tab.engine !== ENGINES[0]}
+            onChange={(dialect) => change({ dialect })}
+          />
           <Choice
             kind="switch"
             label="Engine"
             options={ENGINES}
-            value={engine}
-            onChange={setEngine}
+            value={tab.engine}
+            onChange={(engine) => change({ engine })}
           />
         </div>
+        <Settings settings={tab.settings} onRemove={reset} />
+        {workspace.unsaved && (
+          <Notice>The browser's storage is full, so a reload would lose the last changes.</Notice>
+        )}
         <Editor
-          {...{ view, schema, database }}
-          storageKey={`weft-sql-${user}`}
-          onRun={() => start([engine])}
+          {...{ view, schema, tab }}
+          fault={batch?.runs?.find((each) => each.error?.fault)?.error.fault}
+          onText={(id, text) => workspace.change(id, { text })}
+          onRun={() => start(false)}
         />
-        {runs.length > 0 ? (
-          <Output {...{ runs, running, theme }} />
+        {batch ? (
+          <Output key={batch.id} {...{ batch, tab, change, theme }} onStatement={append} />
         ) : (
           <Empty>Run a statement to see its rows and its stages.</Empty>
         )}

@@ -1,54 +1,94 @@
 // The node's HTTP port. Every request carries the login, so there is no cookie to forge.
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
 
-const LOGIN = "weft-login";
+/** AUTHENTICATION_FAILED, and the three codes that older servers have in its place. */
+const REFUSED_LOGIN = new Set([516, 192, 193, 194]);
 
 export class ServerError extends Error {
   constructor(text) {
-    const [, code, message] = text.match(/Code: (\d+)\. DB::Exception: (.*)/s) ?? [];
+    const [, code, message] =
+      text.match(/Code: (\d+)(?:\.|, e\.displayText\(\) =) DB::Exception: (.*)/s) ?? [];
     super((message ?? text).trim());
     this.code = Number(code);
   }
 }
 
-function base64(text) {
-  return btoa(String.fromCharCode(...new TextEncoder().encode(text)));
+/** As the header Authorization has it. */
+export function encodeLogin(user, password) {
+  return btoa(String.fromCharCode(...new TextEncoder().encode(`${user}:${password}`)));
 }
 
-/** Kept until the tab closes. */
-export function rememberLogin(user, password) {
-  sessionStorage.setItem(LOGIN, base64(`${user}:${password}`));
-}
+/** The requests of one login. Once it is closed, they are cut off and no more are sent. */
+export class Connection {
+  #login;
+  #closing = new AbortController();
 
-export function forgetLogin() {
-  sessionStorage.removeItem(LOGIN);
-}
+  /** Called when the node no longer takes the login, after which the connection is closed. */
+  onRefused = () => {};
 
-async function request(path, parameters, options) {
-  const login = sessionStorage.getItem(LOGIN);
-  const response = await fetch(`${path}?${new URLSearchParams(parameters)}`, {
-    headers: login ? { Authorization: `Basic ${login}` } : {},
-    credentials: "omit",
-    ...options,
-  }).catch(() => {
-    throw new ServerError("The node does not answer.");
-  });
-  if (!response.ok) {
-    throw new ServerError(await response.text());
+  constructor(login) {
+    this.#login = login;
   }
-  return response;
+
+  /** The node cancels a statement whose client has gone. */
+  close() {
+    this.#closing.abort();
+  }
+
+  async #request(path, parameters, options) {
+    const response = await fetch(`${path}?${new URLSearchParams(parameters)}`, {
+      headers: { Authorization: `Basic ${this.#login}` },
+      credentials: "omit",
+      signal: this.#closing.signal,
+      ...options,
+    }).catch(() => {
+      throw new ServerError("The node does not answer.");
+    });
+    if (!response.ok) {
+      throw new ServerError(await response.text());
+    }
+    return response;
+  }
+
+  async get(name, parameters = {}) {
+    try {
+      return await (await this.#request(`/console/api/${name}`, parameters)).json();
+    } catch (error) {
+      // Each further try would lengthen the wait of the user's next login.
+      if (REFUSED_LOGIN.has(error.code)) {
+        this.close();
+        this.onRefused();
+      }
+      throw error;
+    }
+  }
+
+  async post(sql, parameters = {}) {
+    try {
+      return await this.#request("/", parameters, { method: "POST", body: sql });
+    } catch (error) {
+      // The login that was refused may be one that the statement has for another server.
+      if (REFUSED_LOGIN.has(error.code)) {
+        await this.get("session");
+      }
+      throw error;
+    }
+  }
+
+  cancel(queryId) {
+    const quoted = `'${queryId.replace(/[\\']/g, "\\$&")}'`;
+    return this.post(`KILL QUERY WHERE query_id = ${quoted}`, {
+      use_mpp_engine: 1,
+      sql_dialect: "standard",
+    });
+  }
 }
 
-export async function get(name, parameters = {}) {
-  return (await request(`/console/api/${name}`, parameters)).json();
-}
+export const Connected = createContext();
 
-export function post(sql, parameters = {}) {
-  return request("/", parameters, { method: "POST", body: sql });
-}
-
-export function cancel(queryId) {
-  const quoted = `'${queryId.replace(/[\\']/g, "\\$&")}'`;
-  return post(`KILL QUERY WHERE query_id = ${quoted}`, { use_mpp_engine: 1 });
+export function useConnection() {
+  return useContext(Connected);
 }
 
 /** A page on plain HTTP has no randomUUID. */

@@ -24,6 +24,14 @@ export function time(nanos) {
     : `${SHORT.format(nanos / 1e9)} s`;
 }
 
+/** The time of day, and the date too unless it is today. */
+export function moment(millis) {
+  const then = new Date(millis);
+  return then.toDateString() === new Date().toDateString()
+    ? then.toLocaleTimeString()
+    : then.toLocaleString();
+}
+
 export function sum(items, name) {
   return items.reduce((total, item) => total + item[name], 0);
 }

@@ -1,13 +1,16 @@
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { forgetLogin, get } from "./api.js";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { Connected } from "./api.js";
 import { Cluster } from "./Cluster.jsx";
 import { Login } from "./Login.jsx";
+import { forgetLogin, resume } from "./logins.js";
 import { QueryList, QueryPage } from "./QueryList.jsx";
 import { Workbench } from "./Workbench.jsx";
+import { clearWorkspace, watchLogout } from "./workspace.js";
 import "./styles/base.css";
 import "./styles/workbench.css";
 import "./styles/profile.css";
+import "./styles/phone.css";
 
 const PAGES = { sql: "SQL", queries: "Queries", cluster: "Cluster" };
 const THEME = "weft-theme";
@@ -35,17 +38,30 @@ function useTheme() {
 
 function Console({ first }) {
   const [session, setSession] = useState(first);
+  const [ending, setEnding] = useState({});
   const { page, queryId } = useAddress();
   const { theme, other, toggle } = useTheme();
-  if (!session) {
-    return <Login onLogin={setSession} />;
-  }
-  const logOut = () => {
-    forgetLogin();
+  function end(reason) {
+    forgetLogin(session);
+    setEnding(reason);
     setSession(undefined);
-  };
+  }
+  function logOut() {
+    clearWorkspace(session.user);
+    end({});
+  }
+  useLayoutEffect(() => {
+    if (session) {
+      const notice = "The node no longer takes your login. Your tabs are kept until you log in.";
+      session.connection.onRefused = () => end({ user: session.user, notice });
+      return watchLogout(session.user, logOut);
+    }
+  }, [session]);
+  if (!session) {
+    return <Login onLogin={setSession} {...ending} />;
+  }
   return (
-    <>
+    <Connected.Provider value={session.connection}>
       <header class="top">
         <img src="/console/icon.svg" alt="" />
         <h1>Weft</h1>
@@ -66,14 +82,11 @@ function Console({ first }) {
           Log out
         </button>
       </header>
-      <Workbench hidden={page !== "sql"} theme={theme} user={session.user} />
+      <Workbench hidden={page !== "sql"} {...{ theme, session }} />
       {page === "queries" && (queryId ? <QueryPage queryId={queryId} /> : <QueryList />)}
       {page === "cluster" && <Cluster />}
-    </>
+    </Connected.Provider>
   );
 }
 
-// A cluster whose user default has no password needs no form.
-get("session")
-  .catch(() => undefined)
-  .then((session) => render(<Console first={session} />, document.body));
+resume().then((session) => render(<Console first={session} />, document.body));

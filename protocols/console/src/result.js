@@ -1,6 +1,8 @@
-// A result is { columns: [{ name, type, numeric }], rows, cut }. A cell is its text, or null.
+// A result is { columns: [{ name, type, numeric }], rows, footer, cut }. A cell is its text, or null.
+// The footer has the totals and the extremes, each as { label, cells }.
 import Papa from "papaparse";
-import { cancel, post, ServerError } from "./api.js";
+import { ServerError } from "./api.js";
+import { hasTotals } from "./statements.js";
 
 /** Of all formats, this one keeps every digit, and tells NULL from any text. */
 const FORMAT = "TabSeparatedWithNamesAndTypes";
@@ -24,10 +26,31 @@ function column(name, type) {
   };
 }
 
-function table(text, cut) {
+/**
+ * Takes the totals and the extremes off the end of the lines. A blank line comes before each, which
+ * is also how the empty text of a single column looks. Then only the statement can tell.
+ */
+function takeFooter(lines, columns, { totals, extremes }) {
+  const mayBeBlank = columns.length === 1 && /String|Enum|Dynamic|Variant/.test(columns[0].type);
+  const footer = [];
+  for (const [labels, asked] of [
+    [["Min", "Max"], extremes],
+    [["Totals"], totals],
+  ]) {
+    const blank = lines.length - labels.length - 1;
+    const sure = !mayBeBlank && !lines.slice(blank + 1).includes("");
+    if (lines[blank] === "" && (asked || sure)) {
+      const own = lines.splice(blank).slice(1);
+      footer.unshift(...own.map((line, index) => ({ label: labels[index], line })));
+    }
+  }
+  return footer;
+}
+
+function table(text, cut, asked) {
   const lines = text.split("\n").slice(0, -1);
   if (lines.length < 2) {
-    return { columns: [], rows: [], cut };
+    return { columns: [], rows: [], footer: [], cut };
   }
   const [names, types] = lines.slice(0, 2).map((line) => line.split("\t").map(unescaped));
   const columns = names.map((name, index) => column(name, types[index]));
@@ -37,12 +60,19 @@ function table(text, cut) {
     }
     return columns[index]?.nested ? field : unescaped(field);
   };
-  const rows = lines.slice(2, 2 + MOST_ROWS).map((line) => line.split("\t").map(cell));
-  return { columns, rows, cut };
+  const cells = (line) => line.split("\t").map(cell);
+  const rest = lines.slice(2);
+  const footer = cut ? [] : takeFooter(rest, columns, asked);
+  return {
+    columns,
+    rows: rest.slice(0, MOST_ROWS).map(cells),
+    footer: footer.map(({ label, line }) => ({ label, cells: cells(line) })),
+    cut,
+  };
 }
 
 /** Reads to the end, so that the session is free again. Past a limit it stops the query. */
-async function body(response, queryId) {
+async function body(connection, response, queryId) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let text = "";
   let lines = 0;
@@ -55,7 +85,7 @@ async function body(response, queryId) {
         lines += part.value.split("\n").length - 1;
         cut = lines > MOST_ROWS + 2 || text.length > MOST_CHARACTERS;
         if (cut) {
-          await cancel(queryId);
+          await connection.cancel(queryId);
         }
       }
     }
@@ -64,7 +94,8 @@ async function body(response, queryId) {
   }
   const tag = response.headers.get("X-ClickHouse-Exception-Tag");
   const [rows, error] = tag ? text.split(`\r\n__exception__\r\n${tag}\r\n`) : [text];
-  if (error !== undefined) {
+  // The rows are wanted, although the statement that was cut short ends with an error.
+  if (error !== undefined && !cut) {
     throw new ServerError(error.split(new RegExp(`\\d+ ${tag}`))[0]);
   }
   if (broken) {
@@ -73,14 +104,29 @@ async function body(response, queryId) {
   return { text: rows, cut };
 }
 
+/** What a USE or a SET has changed, as the node tells it. */
+function changes({ headers }) {
+  const [use, set, reset] = ["Use", "Set", "Reset"].map((name) =>
+    Object.fromEntries(new URLSearchParams(headers.get(`X-Weft-${name}`) ?? "")),
+  );
+  return [use, set, reset].some((values) => Object.keys(values).length > 0)
+    ? { use, set, reset: Object.keys(reset) }
+    : undefined;
+}
+
 /** Gives a result; or one with only a text, if the statement names a format of its own. */
-export async function run(sql, parameters) {
-  const response = await post(sql, { default_format: FORMAT, ...parameters });
-  const { text, cut } = await body(response, parameters.query_id);
+export async function run(connection, sql, parameters) {
+  const response = await connection.post(sql, { default_format: FORMAT, ...parameters });
+  const { text, cut } = await body(connection, response, parameters.query_id);
   const format = response.headers.get("X-ClickHouse-Format") ?? FORMAT;
   const share = response.headers.get("X-Weft-Scanned-Percent") ?? "100";
+  const asked = {
+    totals: /totals/i.test(sql) && hasTotals(sql),
+    extremes: /^(1|true)$/i.test(parameters.extremes) || /\bextremes\s*=\s*(1|true)/i.test(sql),
+  };
   return {
-    ...(format === FORMAT ? table(text, cut) : { columns: [], rows: [], cut, text }),
+    changes: changes(response),
+    ...(format === FORMAT ? table(text, cut, asked) : { columns: [], rows: [], cut, text }),
     share: share === "100" ? undefined : share,
   };
 }
@@ -95,20 +141,28 @@ export function csv({ columns, rows }) {
 
 /** The rows that each of two results has more often than the other, in any order. */
 export function differences(left, right) {
-  const rounded = left.columns.map((_, index) =>
-    [left, right].some(({ columns }) => /Float/.test(columns[index]?.type)),
-  );
-  const key = (row) =>
-    JSON.stringify(
-      row.map((cell, index) =>
-        rounded[index] && cell && Number.isFinite(Number(cell))
-          ? Number(cell).toPrecision(FLOAT_DIGITS)
-          : cell,
-      ),
+  const either = (type) =>
+    left.columns.map((_, index) =>
+      [left, right].some(({ columns }) => type.test(columns[index]?.type)),
     );
-  const surplus = (own, other) => {
-    const matches = Map.groupBy(other.rows, key);
-    return own.rows.filter((row) => !matches.get(key(row))?.pop());
+  const rounded = either(/Float/);
+  const logical = either(/^(?:\w+\()*Bool\)*$/);
+  const value = (cell, index) => {
+    if (logical[index]) {
+      return { true: "1", false: "0" }[cell] ?? cell;
+    }
+    return rounded[index] && cell && Number.isFinite(Number(cell))
+      ? Number(cell).toPrecision(FLOAT_DIGITS)
+      : cell;
   };
+  const lacking = (own, other, key) => {
+    const matches = Map.groupBy(other, key);
+    return own.filter((row) => !matches.get(key(row))?.pop());
+  };
+  const rowKey = (row) => JSON.stringify(row.map(value));
+  const surplus = (own, other) => ({
+    rows: lacking(own.rows, other.rows, rowKey),
+    footer: lacking(own.footer, other.footer, ({ label, cells }) => label + rowKey(cells)),
+  });
   return [surplus(left, right), surplus(right, left)];
 }

@@ -8,6 +8,10 @@ const BLANKS = /\s*/y;
 const QUOTES = "'\"`";
 const READS = new Set(["SELECT", "WITH", "FROM", "VALUES"]);
 
+/** What a password may follow. The node hides the same. */
+const BEFORE_SECRET =
+  /\b(?:IDENTIFIED|PASSWORD|remote(?:Secure)?|(?:url|s3)(?:Cluster)?|mysql|postgresql|mongodb|elasticsearch|iceberg\w*)\b/i;
+
 const STARTS =
   "SELECT|WITH|SHOW|DESC|DESCRIBE|EXPLAIN|INSERT|CREATE|DROP|ALTER|DELETE|UPDATE|TRUNCATE|RENAME|OPTIMIZE|GRANT|REVOKE|SET|USE|SYSTEM";
 const STARTING_LINE = new RegExp(`^[ \\t]*(${STARTS}) `, "gim");
@@ -39,7 +43,7 @@ function quoteEnd(text, from) {
 }
 
 /** Each is { from, to, word }, with the word in capitals. Comments are left out. */
-function* tokens(text, start = 0) {
+export function* tokens(text, start = 0) {
   for (let from = matchEnd(BLANKS, text, start); from < text.length; ) {
     let to = text.startsWith("/*", from)
       ? commentEnd(text, from)
@@ -121,8 +125,8 @@ function nearest(text, cursor, start) {
   return gap.trim() === "" ? (above ?? below) : undefined;
 }
 
-/** The text to run for a cursor. It throws rather than guess. */
-export function statementAt(text, cursor) {
+/** The statement to run for a cursor. It throws rather than guess. */
+function statementAt(text, cursor) {
   let statement = nearest(text, cursor, 0);
   if (!statement) {
     throw new Error("The cursor is not on a statement, so nothing has run.");
@@ -138,7 +142,16 @@ export function statementAt(text, cursor) {
       );
     }
   }
-  return text.slice(statement.from, statement.to);
+  return statement;
+}
+
+/** Those of a selection, or else the one at the cursor, each as { from, to }. */
+export function statementsToRun(text, { from, to }) {
+  const found = from === to ? [statementAt(text, from)] : statements(text.slice(0, to), from);
+  if (found.length === 0) {
+    throw new Error("The selection has no statement, so nothing has run.");
+  }
+  return found;
 }
 
 /** In capitals, after any comments and brackets. */
@@ -150,25 +163,53 @@ export function isQuery(sql) {
   return READS.has(firstWord(sql));
 }
 
-/** The console's own default, which is not that of the HTTP port. */
-export const DIALECT = "standard";
+export function hasTotals(sql) {
+  return [...tokens(sql)].some(
+    ({ word }, at, all) => word === "TOTALS" && all[at - 1]?.word === "WITH",
+  );
+}
 
-/**
- * The dialect to send with later statements, once this one has run. A request's setting overrides
- * the session's, so it must follow a SET. Undefined leaves a computed value to the session.
- */
-export function dialectAfter(sql, dialect) {
-  if (firstWord(sql) !== "SET") {
-    return dialect;
+function replaced(text, edits) {
+  return edits.reduceRight(
+    (rest, { from, to, by }) => rest.slice(0, from) + by + rest.slice(to),
+    text,
+  );
+}
+
+/** The statement with these values for the settings that its SETTINGS clauses name. */
+export function withSettings(sql, values) {
+  if (Object.keys(values).length === 0) {
+    return sql;
   }
-  const words = [...tokens(sql)].map(({ word }) => word.replace(/^['"`]|['"`]$/g, ""));
-  const name = words.findLastIndex((word, at) => word === "SQL_DIALECT" && words[at + 1] === "=");
-  if (name < 0) {
-    return dialect;
+  const all = [...tokens(sql)];
+  const clause = all.findIndex(({ word }) => word === "SETTINGS");
+  const edits = all.flatMap(({ word }, at) => {
+    const name = word.replace(/^[`"]|[`"]$/g, "").toLowerCase();
+    const value = clause >= 0 && at > clause && all[at + 1]?.word === "=" && all[at + 2];
+    return value && Object.hasOwn(values, name)
+      ? [{ ...value, by: typeof values[name] === "string" ? `'${values[name]}'` : values[name] }]
+      : [];
+  });
+  return replaced(sql, edits);
+}
+
+/** The text without the strings that may be passwords, for storage that outlasts the window. */
+export function withoutSecrets(text) {
+  if (!BEFORE_SECRET.test(text)) {
+    return text;
   }
-  const value = words[name + 2].toLowerCase();
-  if (value === "default") {
-    return DIALECT;
+  const edits = [];
+  let hiding = false;
+  let before = "";
+  for (const token of tokens(text)) {
+    const { word } = token;
+    const isWord = !QUOTES.includes(before[0]) && BEFORE_SECRET.test(before);
+    hiding ||= isWord && (word === "(" || before === "IDENTIFIED" || before === "PASSWORD");
+    hiding &&= word !== ";";
+    if (hiding && /^['"]/.test(word)) {
+      edits.push({ ...token, by: "'[HIDDEN]'" });
+    }
+    before = word;
   }
-  return [DIALECT, "clickhouse", "mysql"].includes(value) ? value : undefined;
+  return replaced(text, edits);
 }

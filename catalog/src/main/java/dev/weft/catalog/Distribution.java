@@ -78,6 +78,14 @@ public sealed interface Distribution {
     }
   }
 
+  /** Each live node has rows of its own. */
+  record OnEachNode() implements Unbucketed {
+    @Override
+    public Stage.Placement placement() {
+      return new Stage.Placement.AllNodes();
+    }
+  }
+
   /** Its rows lie in another system, and can only be read. */
   record Outside(Source source) implements Unbucketed {
     @Override

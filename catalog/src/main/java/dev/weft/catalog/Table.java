@@ -162,6 +162,11 @@ public record Table(
     return kind.hasBuckets();
   }
 
+  /** False only if no merge makes one row of several, so that the rows may lie in any bucket. */
+  public boolean mayMergeRows() {
+    return !engine.equals("MergeTree") || definition.contains("GROUP BY");
+  }
+
   /** For messages, not for SQL. */
   public String shownName() {
     return database.isEmpty() ? name : database + "." + name;

@@ -35,6 +35,11 @@ public interface TableKind {
     return true;
   }
 
+  /** Whether masters collect statistics of the table. */
+  default boolean isMeasured() {
+    return true;
+  }
+
   /** Refuses a query of the table. */
   default void requireReadable(Table table) {}
 

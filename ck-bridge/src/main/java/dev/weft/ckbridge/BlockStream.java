@@ -28,8 +28,8 @@ public interface BlockStream extends AutoCloseable {
   List<Field> fields();
 
   /**
-   * What ClickHouse has read, once the last block was taken. A server tells only what it had read
-   * when it began to answer.
+   * What ClickHouse has read for the blocks so far. It is final once the last was taken. Old
+   * servers do not tell.
    */
   default ReadCounts read() {
     return ReadCounts.NONE;

@@ -1,6 +1,7 @@
 package dev.weft.ckbridge;
 
 import dev.weft.block.type.Value;
+import dev.weft.plan.message.ReadCounts;
 import java.io.OutputStream;
 import java.util.List;
 
@@ -19,15 +20,23 @@ public interface Engine extends AutoCloseable {
   /**
    * Runs a query, and writes its result in one of ClickHouse's output formats as it comes.
    *
-   * @return the rows that it read
+   * @return what it read
    */
-  long format(EngineCall call, String sql, String format, OutputStream output);
+  ReadCounts format(EngineCall call, String sql, String format, OutputStream output);
 
   /** Starts an INSERT, given its text up to the data: {@code INSERT INTO t (a, b)}. */
   InsertStream insert(EngineCall call, String head, String format);
 
   /** Fails the running calls that have this query id, from any thread. */
   void cancel(String queryId);
+
+  /**
+   * What the running calls with this query id had read a moment ago, or one that a server has just
+   * refused. It never fails, and gives none if the engine does not tell.
+   */
+  default ReadCounts readSoFar(String queryId) {
+    return ReadCounts.NONE;
+  }
 
   /** Runs a query with a small result, and boxes it. */
   default List<List<Value>> rows(EngineCall call, String sql) {

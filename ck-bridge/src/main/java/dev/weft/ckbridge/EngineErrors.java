@@ -21,6 +21,10 @@ public final class EngineErrors {
       Pattern.compile(
           "(?s):? \\(in file/uri (\\([^)]*\\)|[^)])*\\)|:? While executing \\w+|: while executing 'FUNCTION .*|\\.? In scope .*");
 
+  private static final Pattern NEEDED_MEMORY =
+      Pattern.compile(
+          "(?:Query memory limit|\\(for query\\)) exceeded: would use (\\d+(?:\\.\\d+)?) ([BKMGT])");
+
   private EngineErrors() {}
 
   /** Returns ClickHouse's error without the parts that quote Weft's generated SQL. */
@@ -57,5 +61,17 @@ public final class EngineErrors {
 
   public static WeftException cancelled() {
     return new WeftException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled");
+  }
+
+  /**
+   * The bytes that a statement needed when ClickHouse ended it for its own memory limit; or -1 for
+   * any other failure.
+   */
+  public static long neededMemory(WeftException failure) {
+    Matcher needed = NEEDED_MEMORY.matcher(failure.getMessage());
+    return failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED && needed.find()
+        ? (long)
+            Math.scalb(Double.parseDouble(needed.group(1)), 10 * "BKMGT".indexOf(needed.group(2)))
+        : -1;
   }
 }

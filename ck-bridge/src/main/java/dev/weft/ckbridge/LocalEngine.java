@@ -1,6 +1,7 @@
 package dev.weft.ckbridge;
 
 import dev.weft.block.Field;
+import dev.weft.plan.message.ReadCounts;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +28,12 @@ public interface LocalEngine extends Engine {
     /** One Native block, or null after the last. */
     byte @Nullable [] nextEncoded();
 
+    /** What ClickHouse has read for the blocks so far. */
+    ReadCounts read();
+
     @Override
     void close();
   }
-
-  /** The rows that the running calls with this id have read so far. */
-  long rowsRead(String queryId);
 
   /**
    * A pipe into ClickHouse: one thread writes bytes while a query on another reads them as a table.

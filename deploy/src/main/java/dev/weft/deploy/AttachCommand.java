@@ -70,6 +70,8 @@ final class AttachCommand implements Callable<Integer> {
   private @Nullable Integer masters;
 
   @Mixin private NodeSizes sizes = new NodeSizes();
+  @Mixin private Restarts restarts = new Restarts();
+
   @Mixin private ParentWatch inputWatch = new ParentWatch();
 
   @Override
@@ -112,7 +114,8 @@ final class AttachCommand implements Callable<Integer> {
               folder.toAbsolutePath(),
               ports,
               sizes.shares(held.masters(), firsts.size()),
-              Roles.attached(attachment, firsts))
+              Roles.attached(attachment, firsts),
+              restarts.areWanted())
           .run();
     }
   }
@@ -152,7 +155,11 @@ final class AttachCommand implements Callable<Integer> {
             + Roles.line("data_dir", name)
             + Roles.line("host", host)
             + (master
-                ? "port: 0\nzookeeper_port: " + (MasterConfig.ZOOKEEPER_PORT + portOffset) + "\n"
+                ? "port: 0\nhttp_port: "
+                    + (MasterConfig.HTTP_PORT + portOffset)
+                    + "\nzookeeper_port: "
+                    + (MasterConfig.ZOOKEEPER_PORT + portOffset)
+                    + "\n"
                 : "")
             + lines);
     System.out.printf("On %s run: weft %s --config %s%n", host, master ? "master" : "node", file);

@@ -39,7 +39,8 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     System.out.println("Starting a master and " + NODES + " nodes");
     try (Workspace workspace = new Workspace(null);
-        LocalCluster cluster = LocalCluster.startAt(workspace.folder(), NODES, portOffset)) {
+        LocalCluster cluster =
+            LocalCluster.startAt(workspace.folder(), NODES, portOffset, "--restart")) {
       Workload tpch = Workload.tpch(SCALE);
       System.out.println("Loading TPC-H at scale " + SCALE);
       WeftLoader.load(tpch, cluster.httpUrl(0), System.out);

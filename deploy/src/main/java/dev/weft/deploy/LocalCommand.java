@@ -74,6 +74,8 @@ final class LocalCommand implements Callable<Integer> {
 
   @Mixin private NodeSizes sizes = new NodeSizes();
 
+  @Mixin private Restarts restarts = new Restarts();
+
   @Mixin private ParentWatch inputWatch = new ParentWatch();
 
   @Override
@@ -90,7 +92,11 @@ final class LocalCommand implements Callable<Integer> {
         keys.put("storage_url", storage);
       }
       return new Supervisor(
-              cluster.path(), ports, shares, Roles.embedded(cluster.nodes(), keys, zone))
+              cluster.path(),
+              ports,
+              shares,
+              Roles.embedded(cluster.nodes(), keys, zone),
+              restarts.areWanted())
           .run();
     }
   }

@@ -6,6 +6,7 @@ import dev.weft.deploy.server.ServerProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -14,6 +15,12 @@ import picocli.CommandLine.Option;
 final class NodeCommand implements Callable<Integer> {
   @Option(names = "--config", required = true, paramLabel = "FILE", description = "A YAML file.")
   private Path file = Path.of("");
+
+  @Option(
+      names = "--log",
+      paramLabel = "FILE",
+      description = "Log to this file, and rotate it. By default the log goes to standard error.")
+  private @Nullable Path log;
 
   @Mixin private ParentWatch inputWatch = new ParentWatch();
 
@@ -25,6 +32,6 @@ final class NodeCommand implements Callable<Integer> {
     System.setProperty("jdk.tls.server.disableExtensions", "server_name");
     NodeConfig config = NodeConfig.read(file);
     inputWatch.start();
-    return ServerProcess.run(parts -> NodeServer.start(config, parts));
+    return ServerProcess.run(log, parts -> NodeServer.start(config, parts));
   }
 }

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntFunction;
-import org.testcontainers.DockerClientFactory;
 
 /** Weft, attached to {@link TestServers}. */
 public record Attached(TestServers servers, TestCluster weft, Path folder)
@@ -24,7 +23,7 @@ public record Attached(TestServers servers, TestCluster weft, Path folder)
   }
 
   public static Attached start(String cluster) {
-    return start(cluster, DockerClientFactory.instance().isDockerAvailable(), _ -> "UTC");
+    return start(cluster, TestServers.usesDocker(), _ -> "UTC");
   }
 
   /** Each server has the time zone that its index gives. Weft is pointed at server 2. */

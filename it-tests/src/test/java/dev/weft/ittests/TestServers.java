@@ -66,6 +66,8 @@ public final class TestServers implements AutoCloseable {
     <quotas><default/></quotas>
     <users>
       <default><password/><networks replace="replace"><ip>127.0.0.1</ip></networks><profile>default</profile></default>
+      <watcher><password>s\u00e9same ouvre</password><profile>default</profile><grants><query>GRANT SELECT ON watched.shops</query><query>GRANT SELECT ON watched.shops_local</query></grants></watcher>
+      <leaver><password>bye</password><profile>default</profile></leaver>
       <modern><password>p:\u00e4ss</password><profile>use_mpp_engine</profile></modern>
       <tenant><password/><profile>tenant</profile></tenant>
       <sieved><password/><profile>sieved</profile></sieved>
@@ -99,7 +101,7 @@ public final class TestServers implements AutoCloseable {
   private final List<GenericContainer<?>> containers = new ArrayList<>();
 
   public TestServers(Path folder) throws IOException {
-    this(folder, DockerClientFactory.instance().isDockerAvailable());
+    this(folder, usesDocker());
   }
 
   /** Only processes can be sent signals. */
@@ -114,6 +116,12 @@ public final class TestServers implements AutoCloseable {
     if (docker) {
       layout.members().forEach(member -> containers.add(container(member)));
     }
+  }
+
+  /** With {@code -Ddocker=false}, Docker's socket is not even looked for. */
+  static boolean usesDocker() {
+    return !"false".equals(System.getProperty("docker"))
+        && DockerClientFactory.instance().isDockerAvailable();
   }
 
   /**

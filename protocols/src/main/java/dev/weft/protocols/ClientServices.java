@@ -15,6 +15,7 @@ import dev.weft.initiator.session.StoredTables;
 import dev.weft.initiator.watch.Metrics;
 import dev.weft.initiator.watch.Overview;
 import dev.weft.initiator.watch.QueryLog;
+import dev.weft.initiator.watch.StatementHistory;
 import dev.weft.initiator.watch.WeftTables;
 import dev.weft.plan.message.ClientReply;
 import dev.weft.plan.message.ClientRequest;
@@ -49,6 +50,7 @@ public final class ClientServices implements AutoCloseable {
   private final Authenticator authenticator;
   private final ClientPorts ports;
   private final HttpProtocol http;
+  private final QueryLog log;
 
   /** An attached cluster has no stored tables. */
   public ClientServices(
@@ -59,17 +61,15 @@ public final class ClientServices implements AutoCloseable {
       Dispatcher dispatcher,
       Inserts inserts,
       @Nullable StoredTables stored,
-      ClusterStatements ofCluster) {
+      ClusterStatements ofCluster,
+      StatementHistory history) {
     this.messenger = messenger;
     this.engine = engine;
     Metrics metrics = new Metrics(messenger, cluster);
     Overview overview = new Overview(messenger, cluster);
+    log = new QueryLog(name(), cluster, history, metrics::count);
     connections =
-        new Connections(
-            NodeNumbers.claim(cluster.curator(), name()),
-            messenger,
-            cluster,
-            new QueryLog(name(), cluster, metrics::count));
+        new Connections(NodeNumbers.claim(cluster.curator(), name()), messenger, cluster, log);
     executor =
         new StatementExecutor(
             cluster,
@@ -162,5 +162,6 @@ public final class ClientServices implements AutoCloseable {
   public void close() {
     ports.close();
     http.close();
+    log.close();
   }
 }

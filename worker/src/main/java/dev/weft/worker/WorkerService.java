@@ -1,6 +1,7 @@
 package dev.weft.worker;
 
 import com.google.common.cache.CacheBuilder;
+import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.LocalEngine;
@@ -38,11 +39,15 @@ public final class WorkerService implements AutoCloseable {
 
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
+  /** An initiator waits a second for a report. */
+  private static final Duration REPORT_TIMEOUT = Duration.ofMillis(500);
+
   private final NodeResources node;
   private final QueryThreads queryThreads;
   private final Map<String, QueryExecution> running = new HashMap<>();
   private final Map<String, List<QueryRequest.FilterPart>> earlyParts = forgetful();
   private final Map<String, Boolean> over = forgetful();
+  private final Map<String, QueryReply.Reports> failed = forgetful();
   private boolean closed;
   private boolean draining;
 
@@ -76,6 +81,7 @@ public final class WorkerService implements AutoCloseable {
     messenger.handle(QueryRequest.Cancel.class, this::cancel);
     messenger.handle(QueryRequest.FilterPart.class, this::receive);
     messenger.handle(QueryRequest.Progress.class, this::progress);
+    messenger.handle(QueryRequest.Remains.class, this::remains);
     messenger.handle(QueryRequest.Answered.class, this::answered);
     messenger.handle(QueryRequest.DropScan.class, this::dropScan);
     messenger.handle(WatchRequest.Load.class, _ -> CompletableFuture.completedFuture(load()));
@@ -171,13 +177,28 @@ public final class WorkerService implements AutoCloseable {
     return CompletableFuture.completedFuture(Reply.DONE);
   }
 
-  private CompletableFuture<QueryReply.Reports> progress(QueryRequest.Progress request) {
-    QueryExecution query;
-    synchronized (this) {
-      query = running.get(request.query());
-    }
-    return CompletableFuture.completedFuture(
-        query == null ? QueryReply.Reports.NONE : query.reports());
+  private synchronized CompletableFuture<QueryReply.Reports> progress(
+      QueryRequest.Progress request) {
+    QueryExecution query = running.get(request.query());
+    return query == null
+        ? CompletableFuture.completedFuture(QueryReply.Reports.NONE)
+        : reportsAfter(CompletableFuture.runAsync(query::sampleReads, Pools.BLOCKING), query);
+  }
+
+  /** A scan adds its time only when it ends. */
+  private synchronized CompletableFuture<QueryReply.Reports> remains(QueryRequest.Remains request) {
+    QueryExecution query = running.get(request.query());
+    return query == null
+        ? CompletableFuture.completedFuture(
+            Objects.requireNonNullElse(failed.remove(request.query()), QueryReply.Reports.NONE))
+        : reportsAfter(query.ended().copy(), query)
+            .whenComplete((_, _) -> failed.remove(request.query()));
+  }
+
+  private static CompletableFuture<QueryReply.Reports> reportsAfter(
+      CompletableFuture<Void> step, QueryExecution query) {
+    return step.completeOnTimeout(null, REPORT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+        .thenApply(_ -> query.reports());
   }
 
   private WatchReply.Load load() {
@@ -212,9 +233,12 @@ public final class WorkerService implements AutoCloseable {
     return CompletableFuture.completedFuture(Reply.DONE);
   }
 
-  private synchronized void forget(String query) {
-    running.remove(query);
-    over.put(query, true);
+  private synchronized void forget(String id) {
+    QueryExecution query = running.remove(id);
+    if (query != null && query.reply().isCompletedExceptionally()) {
+      failed.put(id, query.reports());
+    }
+    over.put(id, true);
   }
 
   private synchronized List<QueryExecution> runningQueries() {

@@ -185,7 +185,7 @@ final class TestWorkers implements AutoCloseable {
 
   record Result(List<String> rows, List<QueryReply.TaskReport> reports) {
     long rowsScanned() {
-      return reports.stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+      return reports.stream().mapToLong(QueryReply.TaskReport::rowsFetched).sum();
     }
 
     long spilledBytes() {

@@ -23,12 +23,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A running {@code weft local} or {@code weft attach}. It stops when it is closed, or when this
- * process ends in any way.
+ * process ends in any way. A process that dies stays down, unless the options have {@code
+ * --restart}.
  */
 public final class LocalCluster implements AutoCloseable {
   public static final String HOST = "127.0.0.1";
@@ -66,6 +69,9 @@ public final class LocalCluster implements AutoCloseable {
     this.portOffset = portOffset;
     this.options = options;
     List<String> arguments = new ArrayList<>(options);
+    if (!options.contains("--restart")) {
+      arguments.add("--no-restart");
+    }
     arguments.addAll(
         List.of("--stop-with-input", "--dir", folder.toString(), "--port-offset", "" + portOffset));
     try {
@@ -170,6 +176,16 @@ public final class LocalCluster implements AutoCloseable {
 
   public int mysqlPort(int node) {
     return MYSQL_PORT + portOffset + NODE_STEP * node;
+  }
+
+  /** A master's HTTP port, which its log names. */
+  public URI masterUrl(String name) throws IOException {
+    List<MatchResult> starts =
+        Pattern.compile("Started .*HTTP port (\\d+)")
+            .matcher(Files.readString(folder.resolve(name + ".log")))
+            .results()
+            .toList();
+    return URI.create("http://" + HOST + ":" + starts.getLast().group(1));
   }
 
   public URI httpUrl(int node) {

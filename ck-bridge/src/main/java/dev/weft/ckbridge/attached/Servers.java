@@ -18,6 +18,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.server.ServerAccess;
 import dev.weft.ckbridge.server.ServerEngine;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.trust.Login;
 import java.net.URI;
 import java.time.Duration;
@@ -357,6 +358,13 @@ public final class Servers implements AutoCloseable {
     } catch (CompletionException failure) {
       throw WeftException.from(failure);
     }
+  }
+
+  /** As {@link Engine#readSoFar}, on whichever server runs the calls. */
+  public ReadCounts readSoFar(String queryId) {
+    return engines.values().stream()
+        .map(engine -> engine.readSoFar(queryId))
+        .reduce(ReadCounts.NONE, ReadCounts::max);
   }
 
   public void cancel(String queryId) {

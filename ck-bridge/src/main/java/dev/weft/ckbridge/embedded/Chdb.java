@@ -8,6 +8,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
 import dev.weft.ckbridge.EngineErrors;
+import dev.weft.plan.message.ReadCounts;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -48,8 +49,8 @@ final class Chdb {
   final NativeFunction cancelInsert;
   final NativeFunction destroyInsert;
   final NativeFunction resultError;
-  final NativeFunction rowsRead;
-  final NativeFunction bytesRead;
+  private final NativeFunction rowsRead;
+  private final NativeFunction bytesRead;
   private final NativeFunction resultBuffer;
   private final NativeFunction resultLength;
 
@@ -119,6 +120,11 @@ final class Chdb {
       destroyResult.call(result);
       throw failure;
     }
+  }
+
+  /** What the engine has read from tables for a result. */
+  ReadCounts read(Object result) {
+    return new ReadCounts((long) rowsRead.call(result), (long) bytesRead.call(result));
   }
 
   void check(Object result) {

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.plan.message.ReadCounts;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -20,6 +21,10 @@ import java.util.stream.Stream;
  */
 final class Connection implements AutoCloseable {
   private static final String TAG_SETTING = "log_comment";
+
+  /** The tag of a row of {@code system.processes}. */
+  static final String TAG = "Settings['" + TAG_SETTING + "']";
+
   private static final AtomicLong TAGS = new AtomicLong();
 
   private final Chdb chdb;
@@ -84,20 +89,32 @@ final class Connection implements AutoCloseable {
 
   /** The statement that another connection runs to kill this one's. */
   String killStatement() {
-    return "KILL QUERY WHERE " + itsProcess() + " ASYNC";
+    return "KILL QUERY WHERE %s = '%s' ASYNC".formatted(TAG, tag);
   }
 
-  /** A condition on {@code system.processes} that matches this connection's statement. */
-  String itsProcess() {
-    return "Settings['%s'] = '%s'".formatted(TAG_SETTING, tag);
+  /** What {@link #TAG} is for this connection's statement. */
+  String tag() {
+    return tag;
   }
 
-  /** Runs a statement, and returns the number of rows that it read. */
-  long execute(String sql) {
+  /** Runs a statement, and returns what it read. */
+  ReadCounts execute(String sql) {
     Object result = start(chdb.query, sql, "Null");
-    long rows = (long) chdb.rowsRead.call(result);
+    ReadCounts read = chdb.read(result);
     chdb.check(result);
-    return rows;
+    return read;
+  }
+
+  /**
+   * What the last statement has read in all, once it has ended or failed. A stream's last result
+   * has no counts, so it misses all that was read after the last row. An empty statement runs
+   * nothing, and returns the counts of the one before it.
+   */
+  ReadCounts lastRead() {
+    Object result = start(chdb.query, "", "Null");
+    ReadCounts read = chdb.read(result);
+    chdb.destroyResult.call(result);
+    return read;
   }
 
   /** Calls one of the functions that take a statement and a format. */

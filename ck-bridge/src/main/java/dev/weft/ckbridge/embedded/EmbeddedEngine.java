@@ -11,6 +11,8 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.ReadSampler;
+import dev.weft.plan.message.ReadCounts;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,13 +21,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
@@ -73,6 +77,7 @@ public final class EmbeddedEngine implements LocalEngine {
   private final Set<PipeFeed> unclaimedFeeds = ConcurrentHashMap.newKeySet();
   private final TaskGroup killer = TaskGroup.serial(Pools.BLOCKING);
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
+  private final ReadSampler sampler = new ReadSampler(this::readByCalls);
   private boolean closed;
 
   private EmbeddedEngine(ConnectionPool pool) {
@@ -171,18 +176,27 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   @Override
-  public long rowsRead(String queryId) {
-    String processes =
-        leases.stream()
-            .filter(lease -> lease.queryId().equals(queryId))
-            .map(lease -> " OR " + lease.connection().itsProcess())
-            .collect(Collectors.joining());
-    return Value.whole(
+  public ReadCounts readSoFar(String queryId) {
+    return sampler.of(queryId);
+  }
+
+  private Map<String, ReadCounts> readByCalls() {
+    List<ConnectionLease> before = List.copyOf(leases);
+    Map<String, ReadCounts> byTag = new HashMap<>();
+    for (List<Value> row :
         rows(
-                EngineCall.internal(),
-                "SELECT sum(read_rows) FROM system.processes WHERE 0" + processes)
-            .getFirst()
-            .getFirst());
+            EngineCall.internal(),
+            "SELECT " + Connection.TAG + ", read_rows, read_bytes FROM system.processes")) {
+      byTag.merge(row.getFirst().toString(), ReadSampler.counts(row), ReadCounts::max);
+    }
+    // The connection of a call that has ended meanwhile may be running another.
+    return before.stream()
+        .filter(leases::contains)
+        .collect(
+            Collectors.toMap(
+                ConnectionLease::queryId,
+                lease -> byTag.getOrDefault(lease.connection().tag(), ReadCounts.NONE),
+                ReadCounts::plus));
   }
 
   @Override
@@ -199,20 +213,20 @@ public final class EmbeddedEngine implements LocalEngine {
 
   /** The engine's streams start the format anew for each block, so this goes through a pipe. */
   @Override
-  public long format(EngineCall call, String sql, String format, OutputStream output) {
+  public ReadCounts format(EngineCall call, String sql, String format, OutputStream output) {
     String name = checked(format);
     try (ConnectionLease lease = start(call, sql, Function.identity())) {
       Libc.Pipe pipe = Libc.pipe();
       String statement =
           "%s\nINTO OUTFILE '%s' APPEND FORMAT %s"
               .formatted(lease.resolve(sql), Libc.path(pipe.writing()), name);
-      CompletableFuture<Long> query = new CompletableFuture<>();
+      CompletableFuture<ReadCounts> query = new CompletableFuture<>();
       try (InputStream result = openReadingEnd(pipe)) {
         Pools.BLOCKING.schedule(Duration.ZERO, () -> runInto(pipe, lease, statement, query));
         result.transferTo(output);
-        long rows = query.join();
+        ReadCounts read = query.join();
         lease.markReusable();
-        return rows;
+        return read;
       } catch (IOException failure) {
         throw new WeftException(
             ErrorCode.NETWORK_ERROR, "Cannot write the result: " + failure.getMessage(), failure);
@@ -238,11 +252,14 @@ public final class EmbeddedEngine implements LocalEngine {
   }
 
   private static void runInto(
-      Libc.Pipe pipe, ConnectionLease lease, String statement, CompletableFuture<Long> outcome) {
+      Libc.Pipe pipe,
+      ConnectionLease lease,
+      String statement,
+      CompletableFuture<ReadCounts> outcome) {
     try {
-      AtomicLong rows = new AtomicLong();
-      lease.run(() -> rows.set(lease.connection().execute(statement)));
-      outcome.complete(rows.get());
+      AtomicReference<ReadCounts> read = new AtomicReference<>();
+      lease.run(() -> read.set(lease.connection().execute(statement)));
+      outcome.complete(read.get());
     } catch (RuntimeException | Error failure) {
       outcome.completeExceptionally(failure);
     } finally {

@@ -111,15 +111,20 @@ final class EmbeddedStream implements BlockStream, LocalEngine.EncodedBlocks {
 
   private void fetchInto(Queue<EngineBlock> taken) {
     Object result = chdb.fetch.call(connection.handle(), requireNonNull(stream));
-    read =
-        read.plus(
-            new ReadCounts((long) chdb.rowsRead.call(result), (long) chdb.bytesRead.call(result)));
-    EngineBlock block = chdb.open(result);
+    read = read.plus(chdb.read(result));
+    EngineBlock block;
+    try {
+      block = chdb.open(result);
+    } catch (WeftException failure) {
+      read = read.max(connection.lastRead());
+      throw failure;
+    }
     if (block.bytes() > 0) {
       taken.add(block);
     } else {
       block.close();
       stream = null;
+      read = read.max(connection.lastRead());
       lease.markReusable();
     }
   }

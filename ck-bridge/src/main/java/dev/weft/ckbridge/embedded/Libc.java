@@ -12,8 +12,12 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
 
-/** Bindings to the C library functions that the JDK lacks. The constants are Linux's. */
+/**
+ * Bindings to the C library functions that the JDK lacks. The constants are Linux's, on x86-64 and
+ * Arm alike. The branches for macOS have not been run.
+ */
 final class Libc {
+  private static final boolean LINUX = System.getProperty("os.name").equals("Linux");
   private static final int O_CLOEXEC = 0x80000;
   private static final int F_SETPIPE_SZ = 1031;
   private static final int PIPE_BYTES = 1 << 20;
@@ -22,7 +26,9 @@ final class Libc {
   private static final NativeFunction SETENV =
       new NativeFunction(LIBRARY, "setenv", JAVA_INT, ADDRESS, ADDRESS, JAVA_INT);
   private static final NativeFunction PIPE =
-      new NativeFunction(LIBRARY, "pipe2", JAVA_INT, ADDRESS, JAVA_INT);
+      LINUX
+          ? new NativeFunction(LIBRARY, "pipe2", JAVA_INT, ADDRESS, JAVA_INT)
+          : new NativeFunction(LIBRARY, "pipe", JAVA_INT, ADDRESS);
   private static final NativeFunction FCNTL =
       new NativeFunction(
           LIBRARY,
@@ -49,28 +55,32 @@ final class Libc {
   static Pipe pipe() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment ends = arena.allocate(JAVA_INT, 2);
-      if ((int) PIPE.call(ends, O_CLOEXEC) != 0) {
+      if ((int) (LINUX ? PIPE.call(ends, O_CLOEXEC) : PIPE.call(ends)) != 0) {
         throw new WeftException(ErrorCode.LIMIT_EXCEEDED, "The process has too many open files");
       }
       Pipe pipe = new Pipe(ends.getAtIndex(JAVA_INT, 0), ends.getAtIndex(JAVA_INT, 1));
-      // Only for speed: the kernel may refuse.
-      FCNTL.call(pipe.writing(), F_SETPIPE_SZ, PIPE_BYTES);
+      if (LINUX) {
+        // Only for speed: the kernel may refuse.
+        FCNTL.call(pipe.writing(), F_SETPIPE_SZ, PIPE_BYTES);
+      }
       return pipe;
     }
   }
 
   /** The name under which a descriptor can be opened again. */
   static Path path(int descriptor) {
-    return Path.of("/proc/self/fd/" + descriptor);
+    return Path.of((LINUX ? "/proc/self/fd/" : "/dev/fd/") + descriptor);
   }
 
   static void close(int descriptor) {
     CLOSE.call(descriptor);
   }
 
-  /** Raises the niceness, which on Linux affects only the calling thread. */
+  /** Raises the calling thread's niceness. Only Linux has one for each thread. */
   static void nice(int increment) {
-    NICE.call(increment);
+    if (LINUX) {
+      NICE.call(increment);
+    }
   }
 
   static void exit(int status) {

@@ -8,6 +8,7 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.input.Cancellation;
+import dev.weft.plan.message.ReadCounts;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -76,6 +77,11 @@ record FedStream(BlockStream rows, LocalEngine.Feed feed, CompletableFuture<Weft
   @Override
   public List<Field> fields() {
     return rows.fields();
+  }
+
+  @Override
+  public ReadCounts read() {
+    return rows.read();
   }
 
   @Override

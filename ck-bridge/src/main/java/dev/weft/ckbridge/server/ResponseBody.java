@@ -10,8 +10,10 @@ import dev.weft.plan.message.ReadCounts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Objects;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
@@ -34,26 +36,36 @@ final class ResponseBody extends InputStream {
   private static final Pattern BARE_REPORT =
       Pattern.compile("(?s).*(Code: \\d+(\\.|, e\\.displayText\\(\\) =) DB::\\w*Exception: .*)\n");
 
-  private static final Pattern READ_COUNTS =
-      Pattern.compile("\"read_rows\":\"(\\d{1,18})\"(?:,\"read_bytes\":\"(\\d{1,18})\")?");
+  private static final Pattern COUNTER = Pattern.compile("\"(\\w+)\":\"(\\d{1,18})\"");
 
   private final HttpPost request;
   private final ClassicHttpResponse response;
   private final InputStream body;
+  private final Map<String, Long> summary = new HashMap<>();
   private final byte[] tail = new byte[TAIL_BYTES];
   private int tailStart = TAIL_BYTES;
   private volatile boolean ended;
 
-  /** Throws the server's error, if the status is one. */
-  ResponseBody(HttpPost request, ClassicHttpResponse response) throws IOException {
+  /**
+   * Throws the server's error, if the status is one, and first tells the listener what the
+   * statement had read.
+   */
+  ResponseBody(HttpPost request, ClassicHttpResponse response, Consumer<ReadCounts> onError)
+      throws IOException {
     this.request = request;
     this.response = response;
+    Header header = response.getLastHeader("X-ClickHouse-Summary");
+    COUNTER
+        .matcher(header == null ? "" : header.getValue())
+        .results()
+        .forEach(counter -> summary.put(counter.group(1), Long.parseLong(counter.group(2))));
     body =
         response.getEntity() == null
             ? InputStream.nullInputStream()
             : response.getEntity().getContent();
     if (response.getCode() != HttpStatus.SC_OK
         || response.containsHeader("X-ClickHouse-Exception-Code")) {
+      onError.accept(counts());
       try {
         String text = new String(readNBytes(TAIL_BYTES), UTF_8);
         throw text.contains("Code: ")
@@ -81,14 +93,25 @@ final class ResponseBody extends InputStream {
                     failure));
   }
 
+  /** What the server had read when it began to answer. */
   ReadCounts counts() {
-    Header summary = response.getLastHeader("X-ClickHouse-Summary");
-    Matcher counts = READ_COUNTS.matcher(summary == null ? "" : summary.getValue());
-    return counts.find()
-        ? new ReadCounts(
-            Long.parseLong(counts.group(1)),
-            Long.parseLong(Objects.requireNonNullElse(counts.group(2), "0")))
-        : ReadCounts.NONE;
+    return new ReadCounts(
+        summary.getOrDefault("read_rows", 0L), summary.getOrDefault("read_bytes", 0L));
+  }
+
+  /**
+   * What the server reads for a statement that runs to its end. It holds back only the first bytes
+   * of a result, and reports nothing after them. So for a longer result these are the rows that it
+   * had selected, and bytes in proportion.
+   */
+  ReadCounts countsAtEnd() {
+    ReadCounts early = counts();
+    long selected = summary.getOrDefault("total_rows_to_read", 0L);
+    // A server counts the result's rows only once the statement has ended.
+    boolean unfinished = summary.getOrDefault("result_rows", -1L) == 0 && tailStart < TAIL_BYTES;
+    return unfinished && early.rows() > 0 && selected > early.rows()
+        ? new ReadCounts(selected, (long) ((double) early.bytes() / early.rows() * selected))
+        : early;
   }
 
   /** Whether the server has no more to send. */

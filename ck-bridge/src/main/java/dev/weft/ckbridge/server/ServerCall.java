@@ -52,6 +52,7 @@ final class ServerCall implements AutoCloseable {
   private volatile boolean silent;
   private volatile boolean busy;
   private volatile long busySince;
+  private volatile ReadCounts readBeforeError = ReadCounts.NONE;
 
   /** The call is in {@code running} until it is closed. The keeper's account kills it. */
   ServerCall(
@@ -70,6 +71,25 @@ final class ServerCall implements AutoCloseable {
 
   String queryId() {
     return call.queryId();
+  }
+
+  /** Whether it has this query id, or is an attempt of it. */
+  boolean belongsTo(String queryId) {
+    return queryId().equals(queryId) || queryId().startsWith(queryId + "#");
+  }
+
+  ReadCounts readBeforeError() {
+    return readBeforeError;
+  }
+
+  /** What the ids of its requests begin with. */
+  String id() {
+    return id;
+  }
+
+  /** The {@link #id} of the call that made a request. */
+  static String idOf(String request) {
+    return request.substring(0, request.lastIndexOf('-'));
   }
 
   <T> T run(Step<T> step) {
@@ -156,7 +176,8 @@ final class ServerCall implements AutoCloseable {
     }
     HttpPost post = post(call.login(), parameters, body);
     request = post;
-    return new ResponseBody(post, client.executeOpen(null, post, null));
+    return new ResponseBody(
+        post, client.executeOpen(null, post, null), read -> readBeforeError = read);
   }
 
   private HttpPost post(Login login, Map<String, String> parameters, HttpEntity body) {
@@ -201,7 +222,7 @@ final class ServerCall implements AutoCloseable {
               keeper,
               Map.of("default_format", "Null"),
               new StringEntity("KILL QUERY WHERE startsWith(query_id, '" + id + "') ASYNC"));
-      new ResponseBody(post, client.executeOpen(null, post, null)).requireSuccess();
+      new ResponseBody(post, client.executeOpen(null, post, null), _ -> {}).requireSuccess();
       return true;
     } catch (IOException | RuntimeException failure) {
       LOG.warn("Cannot kill a statement of query {}: {}", queryId(), failure.getMessage());

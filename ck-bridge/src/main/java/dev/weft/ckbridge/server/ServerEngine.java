@@ -1,17 +1,25 @@
 package dev.weft.ckbridge.server;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.ckbridge.ReadSampler;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.trust.Login;
 import java.io.OutputStream;
 import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.io.CloseMode;
 
@@ -25,11 +33,21 @@ public final class ServerEngine implements Engine {
 
   private static final int MOST_CONNECTIONS = 1024;
 
+  private static final Pattern MAY_STOP_EARLY = Pattern.compile("(?i)\\b(LIMIT|TOP|FETCH)\\b");
+
   private final URI url;
   private final Login keeper;
   private final CloseableHttpClient client;
   private final Set<ServerCall> running = ConcurrentHashMap.newKeySet();
   private final Watchdog watchdog;
+
+  /**
+   * What the calls that have just failed had read, by their query ids without an attempt's number.
+   */
+  private final Cache<String, ReadCounts> failed =
+      CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(10)).build();
+
+  private final ReadSampler sampler = new ReadSampler(this::readByCalls);
 
   /** For a server without TLS, or with a certificate of the system's authorities. */
   public ServerEngine(URI url, Login keeper) {
@@ -65,7 +83,7 @@ public final class ServerEngine implements Engine {
   }
 
   @Override
-  public long format(EngineCall call, String sql, String format, OutputStream output) {
+  public ReadCounts format(EngineCall call, String sql, String format, OutputStream output) {
     try (ServerStream stream = query(call, sql, format)) {
       return stream.copyTo(output);
     }
@@ -73,7 +91,12 @@ public final class ServerEngine implements Engine {
 
   private ServerStream query(EngineCall call, String sql, String format) {
     return start(
-        call, started -> new ServerStream(started, started.run(() -> started.query(sql, format))));
+        call,
+        started ->
+            new ServerStream(
+                started,
+                started.run(() -> started.query(sql, format)),
+                !MAY_STOP_EARLY.matcher(sql).find()));
   }
 
   @Override
@@ -99,6 +122,7 @@ public final class ServerEngine implements Engine {
       started.createTables();
       return opening.apply(started);
     } catch (RuntimeException | Error failure) {
+      failed.put(call.queryId().replaceFirst("#.*", ""), started.readBeforeError());
       started.close();
       throw failure;
     }
@@ -111,10 +135,35 @@ public final class ServerEngine implements Engine {
   @Override
   public void cancel(String queryId) {
     for (ServerCall call : running) {
-      if (call.queryId().equals(queryId) || call.queryId().startsWith(queryId + "#")) {
+      if (call.belongsTo(queryId)) {
         Pools.SOCKETS.execute(call.cancel());
       }
     }
+  }
+
+  /**
+   * Of several attempts, the one that has come furthest counts. It asks under Weft's own account.
+   */
+  @Override
+  public ReadCounts readSoFar(String queryId) {
+    return running.stream()
+        .filter(call -> call.belongsTo(queryId))
+        .map(call -> sampler.of(call.id()))
+        .reduce(failed.asMap().getOrDefault(queryId, ReadCounts.NONE), ReadCounts::max);
+  }
+
+  private Map<String, ReadCounts> readByCalls() {
+    return rows(
+            EngineCall.as(keeper),
+            "SELECT query_id, read_rows, read_bytes FROM system.processes WHERE query_id LIKE '"
+                + ID_PREFIX
+                + "%'")
+        .stream()
+        .collect(
+            Collectors.toMap(
+                row -> ServerCall.idOf(row.getFirst().toString()),
+                ReadSampler::counts,
+                ReadCounts::max));
   }
 
   @Override

@@ -17,9 +17,14 @@ final class ServerStream implements BlockStream {
   private final ServerCall call;
   private final ResponseBody body;
   private final NativeReader reader;
+  private final boolean readsAll;
   private List<Field> fields = List.of();
 
-  ServerStream(ServerCall call, ResponseBody body) {
+  /**
+   * @param readsAll whether the statement reads all the rows that it selects from its tables
+   */
+  ServerStream(ServerCall call, ResponseBody body, boolean readsAll) {
+    this.readsAll = readsAll;
     this.call = call;
     this.body = body;
     reader = new NativeReader(body);
@@ -44,12 +49,10 @@ final class ServerStream implements BlockStream {
     }
   }
 
-  /**
-   * Copies the raw result, and returns the rows that the server had read when it began to answer.
-   */
-  long copyTo(OutputStream output) {
+  /** Copies the raw result, and returns what the server has read. */
+  ReadCounts copyTo(OutputStream output) {
     call.run(() -> body.transferTo(output));
-    return body.counts().rows();
+    return read();
   }
 
   /** Reads the raw result, and gives -1 at its end. */
@@ -68,7 +71,7 @@ final class ServerStream implements BlockStream {
 
   @Override
   public ReadCounts read() {
-    return body.counts();
+    return readsAll && body.ended() ? body.countsAtEnd() : body.counts();
   }
 
   @Override

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The size of this process's heap, which a JVM takes only from its command line. */
 public final class JavaHeap {
@@ -56,12 +57,8 @@ public final class JavaHeap {
     if (own.stream().anyMatch(COLLECTOR.asMatchPredicate())) {
       flags.removeIf(COLLECTOR.asMatchPredicate());
     }
-    // ISO 8859-1 passes on whatever bytes the arguments have.
-    String line = Files.readString(Path.of("/proc/self/cmdline"), ISO_8859_1);
-    List<String> arguments =
-        new ArrayList<>(Splitter.on('\0').splitToList(line.substring(0, line.length() - 1)));
-    arguments.addAll(
-        1, Lists.transform(flags, flag -> new String(flag.getBytes(UTF_8), ISO_8859_1)));
+    List<String> arguments = new ArrayList<>(commandLine());
+    arguments.addAll(1, Lists.transform(flags, JavaHeap::asBytes));
     Linker linker = Linker.nativeLinker();
     MethodHandle exec =
         linker.downcallHandle(
@@ -81,5 +78,23 @@ public final class JavaHeap {
     throw new WeftException(
         ErrorCode.BAD_ARGUMENTS,
         "Cannot start Java anew to size its heap; set JDK_JAVA_OPTIONS=-Xmx" + Sizes.format(bytes));
+  }
+
+  /** This process's own, with a character for each byte, which passes on whatever bytes it has. */
+  private static List<String> commandLine() throws IOException {
+    Path ofLinux = Path.of("/proc/self/cmdline");
+    if (!Files.exists(ofLinux)) {
+      return Stream.concat(
+              Stream.of("java"),
+              Stream.of(ProcessHandle.current().info().arguments().orElseThrow()))
+          .map(JavaHeap::asBytes)
+          .toList();
+    }
+    String line = Files.readString(ofLinux, ISO_8859_1);
+    return Splitter.on('\0').splitToList(line.substring(0, line.length() - 1));
+  }
+
+  private static String asBytes(String text) {
+    return new String(text.getBytes(UTF_8), ISO_8859_1);
   }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,7 @@ import java.util.regex.Pattern;
  * How a master runs. docs/operations.md explains each key.
  *
  * @param zooKeeper an external ZooKeeper; without one the master runs its own
+ * @param httpPort if none is given, the usual one is tried
  */
 public record MasterConfig(
     NodeAddress address,
@@ -27,6 +29,8 @@ public record MasterConfig(
     boolean plainZooKeeper,
     int zooKeeperPort,
     Ensemble ensemble,
+    String httpHost,
+    OptionalInt httpPort,
     long engineMemory,
     Trust trust,
     Optional<String> zone,
@@ -37,6 +41,8 @@ public record MasterConfig(
           "data_dir",
           "host",
           "port",
+          "http_host",
+          "http_port",
           "zookeeper",
           "zookeeper_plain",
           "zookeeper_port",
@@ -56,6 +62,7 @@ public record MasterConfig(
   public static final long ENGINE_MEMORY = 1L << 30;
 
   public static final int ZOOKEEPER_PORT = 2181;
+  public static final int HTTP_PORT = 9183;
   private static final int PORT = 9180;
 
   private static final Pattern MEMBER =
@@ -85,6 +92,10 @@ public record MasterConfig(
         file.flag("zookeeper_plain"),
         file.port("zookeeper_port", ZOOKEEPER_PORT),
         file.text("masters").map(list -> ensemble(list, file)).orElse(Ensemble.NONE),
+        file.text("http_host").orElse(ConfigFile.LOOPBACK),
+        file.text("http_port").isPresent()
+            ? OptionalInt.of(file.port("http_port", HTTP_PORT))
+            : OptionalInt.empty(),
         file.size("engine_memory", ENGINE_MEMORY),
         file.trust(),
         file.text("timezone").map(TimeZones::name),

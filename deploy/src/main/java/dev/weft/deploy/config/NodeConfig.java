@@ -28,6 +28,7 @@ public record NodeConfig(
     long engineMemory,
     Duration lease,
     Duration drain,
+    int historyDays,
     Trust trust,
     Optional<Path> filesFolder,
     Optional<StorageConfig> storage,
@@ -67,6 +68,7 @@ public record NodeConfig(
           "threads",
           "lease_seconds",
           "drain_seconds",
+          "history_days",
           "memory",
           "heap",
           "query_memory",
@@ -78,6 +80,7 @@ public record NodeConfig(
   public static final Duration USUAL_DRAIN = Duration.ofSeconds(30);
 
   private static final int PORT = 9181;
+  private static final int HISTORY_DAYS = 7;
 
   /**
    * Starts this program anew with the JVM flags for a file, unless the JVM's own have sized the
@@ -135,6 +138,7 @@ public record NodeConfig(
         Duration.ofSeconds(
             file.number("lease_seconds", 2, 600, (int) ZooKeeperCluster.USUAL_LEASE.toSeconds())),
         Duration.ofSeconds(file.number("drain_seconds", 0, 86_400, (int) USUAL_DRAIN.toSeconds())),
+        file.number("history_days", 0, 3_650, HISTORY_DAYS),
         file.trust(),
         file.text("files_dir").map(_ -> file.path("files_dir")),
         file.text("storage_url").map(_ -> StorageConfig.read(file)),

@@ -1,6 +1,7 @@
 package dev.weft.deploy.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import dev.weft.bench.cluster.WeftProcess;
@@ -28,21 +29,34 @@ final class Child {
   private final String name;
   private final Path log;
   private final Path pidFile;
+  private final List<String> command;
   private final long earlierLogBytes;
   private final Process process;
   private final CompletableFuture<Void> ready = new CompletableFuture<>();
+
+  private Child(Path folder, String name, List<String> command) throws IOException {
+    this.name = name;
+    this.command = command;
+    log = log(folder, name);
+    pidFile = folder.resolve(name + ".pid");
+    earlierLogBytes = Files.exists(log) ? Files.size(log) : 0;
+    // What the JVM or the engine prints joins the log that the process writes itself.
+    process =
+        new ProcessBuilder(command)
+            .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
+            .start();
+    Files.writeString(pidFile, process.pid() + "\n");
+    Thread.ofPlatform().name(name + "-output").daemon().start(this::readOutput);
+  }
 
   /**
    * Starts {@code weft ROLE}.
    *
    * @param configuration the lines of its file, besides its name and folder
    */
-  Child(Path folder, String role, String name, String configuration, List<String> flags)
+  static Child start(
+      Path folder, String role, String name, String configuration, List<String> flags)
       throws IOException {
-    this.name = name;
-    log = folder.resolve(name + ".log");
-    pidFile = folder.resolve(name + ".pid");
-    earlierLogBytes = Files.exists(log) ? Files.size(log) : 0;
     Path file = folder.resolve(name + ".yaml");
     Files.writeString(
         file,
@@ -56,14 +70,31 @@ final class Child {
         Splitter.on(' ')
             .omitEmptyStrings()
             .splitToList(System.getenv().getOrDefault(MORE_FLAGS, "")));
-    process =
-        new ProcessBuilder(
-                WeftProcess.command(
-                    allFlags, List.of(role, "--config", file.toString(), "--stop-with-input")))
-            .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
-            .start();
-    Files.writeString(pidFile, process.pid() + "\n");
-    Thread.ofPlatform().name(name + "-output").daemon().start(this::readOutput);
+    return new Child(
+        folder,
+        name,
+        WeftProcess.command(
+            allFlags,
+            List.of(
+                role,
+                "--config",
+                file.toString(),
+                "--log",
+                log(folder, name).toString(),
+                "--stop-with-input")));
+  }
+
+  private static Path log(Path folder, String name) {
+    return folder.resolve(name + ".log");
+  }
+
+  /** Starts another process in the place of this one, which has ended. */
+  Child again() throws IOException {
+    return new Child(requireNonNull(log.getParent()), name, command);
+  }
+
+  String name() {
+    return name;
   }
 
   /**
@@ -73,12 +104,17 @@ final class Child {
     return ready;
   }
 
-  /** Completes, with a line for the user, when the child ends. */
-  CompletableFuture<String> ended() {
-    return process
-        .onExit()
-        .thenApply(
-            _ -> "%s has ended with status %d; see %s".formatted(name, process.exitValue(), log));
+  /**
+   * Waits until the child has ended, and gives its status. That is 0 after a signal that asks it to
+   * stop.
+   */
+  int awaitEnd() {
+    return process.onExit().join().exitValue();
+  }
+
+  /** A line for the user, once it has ended. */
+  String describeEnd() {
+    return "%s has ended with status %d; see %s".formatted(name, process.exitValue(), log);
   }
 
   /** Stops the children in parallel, by force if they take too long. */
@@ -119,7 +155,8 @@ final class Child {
 
   private String complaint() throws IOException {
     try (InputStream lines = Files.newInputStream(log)) {
-      lines.skipNBytes(earlierLogBytes);
+      // A log that has shrunk was rotated.
+      lines.skipNBytes(Files.size(log) < earlierLogBytes ? 0 : earlierLogBytes);
       return new String(lines.readAllBytes(), UTF_8)
           .lines()
           .filter(line -> line.startsWith(Console.ERROR_PREFIX))

@@ -3,6 +3,7 @@ package dev.weft.deploy.local;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.deploy.config.ConfigFile;
+import dev.weft.deploy.config.MasterConfig;
 import dev.weft.deploy.config.NodeConfig;
 import java.io.IOException;
 import java.net.BindException;
@@ -35,6 +36,16 @@ public record LocalPorts(int offset, int nodes) {
 
   public int mysql(int node) {
     return NodeConfig.MYSQL_PORT + offset + NODE_STEP * node;
+  }
+
+  /** The port for a master's metrics; or 0, for any, if that is in use. */
+  int masterHttp(int master) throws IOException {
+    int port = MasterConfig.HTTP_PORT + offset + NODE_STEP * master;
+    try {
+      return port > ConfigFile.HIGHEST_PORT ? 0 : bind(port);
+    } catch (BindException _) {
+      return 0;
+    }
   }
 
   public void requireFree() throws IOException {

@@ -13,12 +13,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
@@ -26,25 +26,30 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the processes of a local cluster, reports those that end, and stops the rest when it
+ * Starts the processes of a local cluster, starts those again that die, and stops the rest when it
  * stops.
  */
 public final class Supervisor {
   private static final Duration MOST_STARTING = Duration.ofMinutes(5);
 
   /** Ctrl-C reaches the children too, and one of them may end before this process has noticed. */
-  private static final Executor AFTER_SIGNALS =
-      CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS);
+  private static final Duration AFTER_SIGNALS = Duration.ofMillis(500);
+
+  /** A process that fails to start this often in a row stays down. The pause doubles each time. */
+  private static final int MOST_FAILED_STARTS = 5;
 
   private final Path folder;
   private final Roles roles;
   private final LocalPorts ports;
   private final MachineShares shares;
+  private final boolean restarts;
   private final List<Child> masters = new ArrayList<>();
   private final List<Child> nodes = new ArrayList<>();
   private final AtomicBoolean stopping = new AtomicBoolean();
 
-  public Supervisor(Path folder, LocalPorts ports, MachineShares shares, Roles roles) {
+  public Supervisor(
+      Path folder, LocalPorts ports, MachineShares shares, Roles roles, boolean restarts) {
+    this.restarts = restarts;
     this.roles = roles;
     this.folder = folder;
     this.ports = ports;
@@ -59,17 +64,58 @@ public final class Supervisor {
       List<Child> children = start();
       awaitReady(children);
       Console.ready(summary());
-      CompletableFuture.allOf(
-              children.stream()
-                  .map(child -> child.ended().thenAcceptAsync(this::tell, AFTER_SIGNALS))
-                  .toArray(CompletableFuture<?>[]::new))
-          .join();
+      children.stream()
+          .map(
+              child ->
+                  Thread.ofPlatform()
+                      .name(child.name() + "-watch")
+                      .daemon()
+                      .start(() -> watch(child)))
+          .toList()
+          .forEach(Uninterruptibles::joinUninterruptibly);
       return 1;
     } finally {
       if (!stop()) {
         // A signal ended the children, so that is no failure, and its hook ends this process.
         Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
       }
+    }
+  }
+
+  /** Returns once the process has ended for good. */
+  private void watch(Child first) {
+    int failedStarts = 0;
+    for (Child child = first; child != null; child = restart(child)) {
+      int status = child.awaitEnd();
+      Uninterruptibles.sleepUninterruptibly(AFTER_SIGNALS);
+      failedStarts = child.ready().state() == Future.State.SUCCESS ? 0 : failedStarts + 1;
+      if (!restarts || status == 0 || failedStarts == MOST_FAILED_STARTS) {
+        tell(
+            child.describeEnd()
+                + (failedStarts == MOST_FAILED_STARTS
+                    ? ". It failed to start " + failedStarts + " times, and stays down"
+                    : ""));
+        return;
+      }
+      tell(child.describeEnd() + ". Starting it again");
+      Uninterruptibles.sleepUninterruptibly(AFTER_SIGNALS.multipliedBy((1L << failedStarts) - 1));
+    }
+  }
+
+  /** Gives the new process, or null if there is none. */
+  private synchronized @Nullable Child restart(Child ended) {
+    if (stopping.get()) {
+      return null;
+    }
+    try {
+      Child next = ended.again();
+      Collections.replaceAll(masters, ended, next);
+      Collections.replaceAll(nodes, ended, next);
+      var _ = next.ready().thenRun(() -> tell(next.name() + " is back"));
+      return next;
+    } catch (IOException failure) {
+      Console.error(failure);
+      return null;
     }
   }
 
@@ -97,7 +143,7 @@ public final class Supervisor {
                   Sizes.format(shares.nodeMemory()),
                   Sizes.format(shares.nodeHeap()));
       nodes.add(
-          new Child(
+          Child.start(
               folder, "node", "node-" + node, configuration + roles.nodes().get(node), flags));
     }
     return Stream.concat(masters.stream(), nodes.stream()).toList();
@@ -116,11 +162,13 @@ public final class Supervisor {
                     .collect(Collectors.joining(",")));
     for (int master = 0; master < own.size(); master++) {
       masters.add(
-          new Child(
+          Child.start(
               folder,
               "master",
               own.size() == 1 ? "master" : "master-" + master,
-              "port: 0\nzookeeper_port: "
+              "port: 0\nhttp_port: "
+                  + ports.masterHttp(master)
+                  + "\nzookeeper_port: "
                   + own.get(master).getFirst()
                   + "\n"
                   + ensemble

@@ -1,4 +1,4 @@
-/** What the commands print. */
+/** What a command prints, and a server's log. */
 @NullMarked
 package dev.weft.deploy.output;
 

@@ -61,6 +61,8 @@ public final class MasterServer {
                 ZooKeeperAddress.of(zooKeeper, config.plainZooKeeper(), config.trust(), folder),
                 config.trust(),
                 config.lease()));
+    MasterHttpPort http = parts.add(new MasterHttpPort(config, cluster));
+    parts.nameTablesBy(new ClusterLog(cluster)::tableName);
     if (own != null) {
       own.purgeUnsealedHistory();
     }
@@ -92,8 +94,9 @@ public final class MasterServer {
     WarmUp.run(engine);
 
     cluster.leaseMaster(transport.address());
-    return "%s on %s:%d, ZooKeeper on %s"
-        .formatted(wanted.name(), wanted.host(), transport.address().port(), zooKeeper);
+    return "%s on %s:%d, HTTP port %d, ZooKeeper on %s"
+        .formatted(
+            wanted.name(), wanted.host(), transport.address().port(), http.port(), zooKeeper);
   }
 
   /** The tables of a cluster whose nodes hold the rows themselves. */

@@ -44,6 +44,7 @@ import dev.weft.initiator.outside.OutsideMirror;
 import dev.weft.initiator.refresh.DictionaryLoader;
 import dev.weft.initiator.session.ClusterStatements;
 import dev.weft.initiator.session.StoredTables;
+import dev.weft.initiator.watch.StatementHistory;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.physical.SqlTemplate;
@@ -70,6 +71,7 @@ import dev.weft.worker.WorkerService;
 import dev.weft.worker.scan.TableReaders;
 import dev.weft.worker.scan.attached.ShardReader;
 import dev.weft.worker.scan.buckets.BucketReader;
+import dev.weft.worker.scan.history.HistoryReader;
 import dev.weft.worker.scan.objectstore.HedgedReader;
 import dev.weft.worker.scan.outside.OutsideCounter;
 import dev.weft.worker.scan.outside.OutsideReader;
@@ -117,6 +119,7 @@ public final class NodeServer {
     }
     cluster.onNodeLost(transport::disconnect);
     cluster.onMasterLost(transport::disconnect);
+    parts.nameTablesBy(new ClusterLog(cluster)::tableName);
     ServerZone.set(
         config
             .beside()
@@ -375,13 +378,15 @@ public final class NodeServer {
       OwnEngine ownEngine,
       ClusterStatements statements,
       TableAccess tables) {
+    StatementHistory history =
+        parts.add(new StatementHistory(engine, engineFolder, config.historyDays()));
     WorkerService worker =
         parts.add(
             new WorkerService(
                 transport,
                 transport.exchanges(),
                 engine,
-                readers,
+                readers.with(SqlTemplate.History.class, new HistoryReader(engine, history::source)),
                 tables,
                 config.threads(),
                 config.queryMemory(),
@@ -393,6 +398,14 @@ public final class NodeServer {
 
     return parts.add(
         new ClientServices(
-            transport, cluster, engine, ownEngine, dispatcher, inserts, stored, statements));
+            transport,
+            cluster,
+            engine,
+            ownEngine,
+            dispatcher,
+            inserts,
+            stored,
+            statements,
+            history));
   }
 }

@@ -3,9 +3,13 @@ package dev.weft.deploy.server;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.weft.ckbridge.embedded.EmbeddedEngine;
 import dev.weft.deploy.output.Console;
+import dev.weft.deploy.output.LogStream;
+import dev.weft.deploy.output.RotatingFile;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,9 +28,15 @@ public final class ServerProcess {
 
   private ServerProcess() {}
 
-  /** Returns only if the server cannot start or go on, with the status to exit with. */
-  public static int run(Starter starter) {
+  /**
+   * Returns only if the server cannot start or go on, with the status to exit with.
+   *
+   * @param log null for standard error
+   */
+  public static int run(@Nullable Path log, Starter starter) throws IOException {
     StartedServices parts = new StartedServices();
+    System.setErr(
+        new LogStream(log == null ? System.err : new RotatingFile(log), parts::tableName));
     AtomicInteger status = new AtomicInteger();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(parts, status.get()), "stop"));
     try {

@@ -10,6 +10,7 @@ import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.embedded.EngineSetup;
 import dev.weft.deploy.config.StorageConfig;
+import dev.weft.initiator.watch.StatementHistory;
 import dev.weft.shuffle.Transport;
 import dev.weft.storage.buckets.Membership;
 import dev.weft.storage.objectstore.GarbageCollector;
@@ -60,7 +61,7 @@ final class SharedStorage {
 
   /**
    * Deletes the engine's folder of the last run, since only the bucket log says what a bucket
-   * holds.
+   * holds. The history of statements stays.
    */
   private void forgetLastRun() throws IOException {
     Path mark = engineFolder.resolveSibling("shared");
@@ -71,11 +72,21 @@ final class SharedStorage {
             engineFolder
                 + " was made without storage_url, and may hold tables; give the node another data_dir");
       }
-      MoreFiles.deleteRecursively(engineFolder);
+      deleteAllBut(engineFolder.resolve(StatementHistory.FOLDER), engineFolder);
     }
     Files.writeString(
         mark,
-        "The folder engine only names objects of the store, and is made anew at every start.\n");
+        "The folder engine only names objects of the store, and is made anew at every start, but for the history of statements.\n");
+  }
+
+  private static void deleteAllBut(Path kept, Path path) throws IOException {
+    if (!kept.startsWith(path)) {
+      MoreFiles.deleteRecursively(path);
+    } else if (!kept.equals(path)) {
+      for (Path child : MoreFiles.listFiles(path)) {
+        deleteAllBut(kept, child);
+      }
+    }
   }
 
   EngineSetup.Store disk() {

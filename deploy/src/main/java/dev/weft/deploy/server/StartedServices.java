@@ -2,8 +2,10 @@ package dev.weft.deploy.server;
 
 import dev.weft.block.error.WeftException;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.LongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,10 +17,20 @@ public final class StartedServices implements AutoCloseable {
 
   private final CompletableFuture<WeftException> failure = new CompletableFuture<>();
   private volatile Runnable draining = () -> {};
+  private volatile LongFunction<Optional<String>> tableNames = _ -> Optional.empty();
 
   /** Completing it stops the server, with that error. */
   CompletableFuture<WeftException> failure() {
     return failure;
+  }
+
+  void nameTablesBy(LongFunction<Optional<String>> names) {
+    tableNames = names;
+  }
+
+  /** The name of the table of an id, once the server knows the catalog. */
+  Optional<String> tableName(long id) {
+    return tableNames.apply(id);
   }
 
   void drainBy(Runnable step) {

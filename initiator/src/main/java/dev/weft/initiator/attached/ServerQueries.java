@@ -22,6 +22,7 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
@@ -277,8 +278,8 @@ public final class ServerQueries implements OwnEngine {
   }
 
   @Override
-  public long rowsRead(String callId) {
-    return -1;
+  public ReadCounts readSoFar(String callId) {
+    return servers.readSoFar(callId);
   }
 
   @Override

@@ -43,6 +43,7 @@ record TaskAssignment(SplitAssigner splits, SplitAssigner.Query query) {
     List<NodeAddress> live = query.live();
     long width = Math.max(LEAST_WIDTH, threadsOfUse());
     return width >= live.size()
+            || query.plan().scans().values().stream().anyMatch(scan -> scan.sql().readsEveryNode())
         ? live
         : IntStream.range(0, (int) width)
             .mapToObj(

@@ -6,6 +6,7 @@ import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
 import dev.weft.plan.message.ReadCounts;
+import dev.weft.plan.message.Request;
 import dev.weft.plan.message.TaskId;
 import dev.weft.shuffle.Messenger;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ public final class TaskReports {
   private final Messenger messenger;
   private final AtomicReference<ReadCounts> read = new AtomicReference<>(ReadCounts.NONE);
   private final List<QueryReply.TaskReport> ended = new CopyOnWriteArrayList<>();
+  private final Map<TaskId, QueryReply.TaskReport> interim = new ConcurrentHashMap<>();
   private final Set<NodeAddress> unfinished = ConcurrentHashMap.newKeySet();
 
   public TaskReports(QueryRequest.Run run, List<NodeAddress> nodes, Messenger messenger) {
@@ -52,7 +54,7 @@ public final class TaskReports {
     return unfinished.contains(node);
   }
 
-  boolean areComplete() {
+  public boolean areComplete() {
     return unfinished.isEmpty();
   }
 
@@ -61,32 +63,36 @@ public final class TaskReports {
     return List.copyOf(ended);
   }
 
-  /** The reports so far. It asks the nodes that have not finished, and waits briefly. */
-  public List<QueryReply.TaskReport> soFar() {
-    List<CompletableFuture<List<QueryReply.TaskReport>>> replies =
-        messenger.sendAll(List.copyOf(unfinished), new QueryRequest.Progress(run.query())).stream()
-            .map(
-                reply ->
-                    reply
-                        .thenApply(QueryReply.Reports::tasks)
-                        .exceptionally(_ -> List.of())
-                        .completeOnTimeout(List.of(), 1, TimeUnit.SECONDS))
-            .toList();
-    Map<TaskId, QueryReply.TaskReport> latest = new HashMap<>();
-    replies.forEach(reply -> reply.join().forEach(report -> latest.put(report.task(), report)));
+  /** The newest report of each task that has made one. It asks nobody. */
+  public List<QueryReply.TaskReport> known() {
+    Map<TaskId, QueryReply.TaskReport> latest = new HashMap<>(interim);
     ended.forEach(report -> latest.put(report.task(), report));
     return List.copyOf(latest.values());
   }
 
-  public long rowsScannedByEnded() {
-    return rowsScanned(ended);
+  /** Asks the nodes that have not finished how far they are. It is done within a second. */
+  public CompletableFuture<?> refresh() {
+    return ask(new QueryRequest.Progress(run.query()));
   }
 
-  public long rowsScannedSoFar() {
-    return rowsScanned(soFar());
+  /** The same for a query that has ended, since a node whose tasks fail sends only the error. */
+  public CompletableFuture<?> collectRemains() {
+    return ask(new QueryRequest.Remains(run.query()));
   }
 
-  private static long rowsScanned(List<QueryReply.TaskReport> reports) {
-    return reports.stream().mapToLong(QueryReply.TaskReport::rowsScanned).sum();
+  private CompletableFuture<?> ask(Request<QueryReply.Reports> request) {
+    return CompletableFuture.allOf(
+        messenger.sendAll(List.copyOf(unfinished), request).stream()
+            .map(
+                reply ->
+                    reply
+                        .thenAccept(
+                            reports ->
+                                reports
+                                    .tasks()
+                                    .forEach(report -> interim.put(report.task(), report)))
+                        .exceptionally(_ -> null)
+                        .completeOnTimeout(null, 1, TimeUnit.SECONDS))
+            .toArray(CompletableFuture<?>[]::new));
   }
 }

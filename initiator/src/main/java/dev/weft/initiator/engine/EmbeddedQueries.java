@@ -24,6 +24,7 @@ import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
@@ -369,8 +370,8 @@ public final class EmbeddedQueries implements OwnEngine {
   }
 
   @Override
-  public long rowsRead(String callId) {
-    return engine.rowsRead(callId);
+  public ReadCounts readSoFar(String callId) {
+    return engine.readSoFar(callId);
   }
 
   @Override

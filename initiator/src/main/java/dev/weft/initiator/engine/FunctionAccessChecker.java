@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
  */
 final class FunctionAccessChecker {
   private static final Pattern INTERNAL =
-      Pattern.compile("(?i)weft_(buckets|staging|scratch|dictionaries|system_\\d+)");
+      Pattern.compile("(?i)weft_(buckets|staging|scratch|dictionaries|history|system_\\d+)");
 
   /** Without a port, ClickHouse would take its own host for itself, and read the node's buckets. */
   private static final Pattern SERVER = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:]+]):\\d+");

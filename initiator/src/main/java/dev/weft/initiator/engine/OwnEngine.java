@@ -5,6 +5,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.MasterClient;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.plan.trust.Login;
@@ -92,8 +93,8 @@ public interface OwnEngine {
       String callId,
       List<EngineCall.TemporaryTable> tables);
 
-  /** The rows that a prepared call has read so far, or -1 if that is not known. */
-  long rowsRead(String callId);
+  /** What a prepared call has read so far. */
+  ReadCounts readSoFar(String callId);
 
   /** Refuses a value that the user could not give one of ClickHouse's settings. */
   void checkSetting(Login login, String name, String text);

@@ -17,6 +17,7 @@ import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.outside.FileReader;
 import dev.weft.ckbridge.outside.FileSet;
 import dev.weft.ckbridge.outside.SourceReader;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.outside.Source;
 import dev.weft.sql.text.TextEdits;
 import dev.weft.sql.tree.Expression;
@@ -106,6 +107,11 @@ public final class ServedFiles {
       public byte @Nullable [] nextEncoded() {
         Block block = explained(entry, rows::next);
         return block == null ? null : NativeWriter.toBytes(rows.fields(), block);
+      }
+
+      @Override
+      public ReadCounts read() {
+        return rows.read();
       }
 
       @Override

@@ -62,6 +62,7 @@ public final class Connections {
     messenger.handle(
         ClientRequest.KillQuery.class, kill -> CompletableFuture.completedFuture(killHere(kill)));
     messenger.handle(WatchRequest.Queries.class, request -> log.list(request));
+    messenger.handle(WatchRequest.Search.class, request -> log.search(request));
     messenger.handle(
         WatchRequest.Clients.class, _ -> CompletableFuture.completedFuture(log.clients(count())));
   }

@@ -10,6 +10,7 @@ import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Types;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.watch.Trace;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -19,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 final class EngineRows implements Result.Rows {
   private final BlockStream stream;
   private final List<Field> fields;
+  private final Trace trace;
   private @Nullable Block first;
 
-  private EngineRows(BlockStream stream, List<Field> described) {
+  private EngineRows(BlockStream stream, List<Field> described, Trace trace) {
     this.stream = stream;
-    first = stream.next();
+    this.trace = trace;
+    first = counted();
     List<Field> sent = stream.fields();
     fields =
         first == null
@@ -45,7 +48,7 @@ final class EngineRows implements Result.Rows {
    * @param query whether it is a SELECT, whose columns ClickHouse can describe. Native says nothing
    *     of an empty result
    */
-  static Result.Rows open(OwnEngine.Prepared prepared, boolean query) {
+  static Result.Rows open(OwnEngine.Prepared prepared, boolean query, Trace trace) {
     List<Field> described = query ? describe(prepared) : List.of();
     String casts =
         described.stream()
@@ -60,7 +63,7 @@ final class EngineRows implements Result.Rows {
                 ? prepared.sql()
                 : "SELECT * REPLACE (" + casts + ") FROM (" + prepared.sql() + "\n)");
     try {
-      return new EngineRows(stream, described);
+      return new EngineRows(stream, described, trace);
     } catch (RuntimeException failure) {
       stream.close();
       throw failure;
@@ -97,12 +100,15 @@ final class EngineRows implements Result.Rows {
   public @Nullable Block next() {
     Block block = first;
     first = null;
-    return block == null ? stream.next() : block;
+    return block == null ? counted() : block;
   }
 
-  @Override
-  public long rowsScanned() {
-    return 0;
+  private @Nullable Block counted() {
+    try {
+      return stream.next();
+    } finally {
+      trace.engineRead(stream.read());
+    }
   }
 
   @Override

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, from its arrival until its last byte is sent. Any thread may cancel it. */
@@ -102,11 +101,17 @@ public final class Execution implements AutoCloseable {
   }
 
   /**
-   * Tells another thread, at intervals until the statement ends, how many rows it has read: -1 if
-   * that is not known.
+   * Runs the listener on another thread at intervals until the statement ends, each time after the
+   * trace was brought up to date.
    */
-  public void reportProgress(Duration interval, LongConsumer listener) {
-    every("report progress", interval, () -> listener.accept(trace.rowsRead()));
+  public void reportProgress(Duration interval, Runnable listener) {
+    every(
+        "report progress",
+        interval,
+        () -> {
+          trace.refresh();
+          listener.run();
+        });
   }
 
   private void every(String purpose, Duration interval, Runnable action) {

@@ -62,11 +62,6 @@ final class LimitedRows implements Result.Rows {
   }
 
   @Override
-  public long rowsScanned() {
-    return rows.rowsScanned();
-  }
-
-  @Override
   public void close() {
     rows.close();
   }

@@ -42,10 +42,5 @@ final class ListedRows implements Result.Rows {
   }
 
   @Override
-  public long rowsScanned() {
-    return 0;
-  }
-
-  @Override
   public void close() {}
 }

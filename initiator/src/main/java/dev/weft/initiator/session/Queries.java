@@ -116,7 +116,8 @@ final class Queries {
                 query.sql(), state, cluster.catalog().version(), oversized, named, form));
     if (!named.isEmpty()
         && !state.settings().get(Settings.USE_MPP_ENGINE)
-        && !planned.plan().scans().isEmpty()) {
+        && !planned.plan().scans().values().stream()
+            .allMatch(scan -> scan.sql().readsEveryNode())) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "A query can read system.%s beside other tables only under use_mpp_engine = 1"
@@ -171,7 +172,8 @@ final class Queries {
     }
     return EngineRows.open(
         prepare(sql, statement, state, tables, execution),
-        statement instanceof Statement.Select select && !select.isExplain());
+        statement instanceof Statement.Select select && !select.isExplain(),
+        execution.trace());
   }
 
   OwnEngine.Prepared prepare(
@@ -185,7 +187,7 @@ final class Queries {
         ownEngine.prepare(sql, statement, admitted(statement, state, execution), id, tables);
     execution.onClose(prepared.release());
     execution.whileCancelled(() -> prepared.engine().cancel(id));
-    execution.trace().countRowsBy(() -> ownEngine.rowsRead(id));
+    execution.trace().sampleEngineBy(() -> ownEngine.readSoFar(id));
     execution.check();
     return prepared;
   }

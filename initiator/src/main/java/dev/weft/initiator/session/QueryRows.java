@@ -180,11 +180,6 @@ final class QueryRows implements Result.Rows {
   }
 
   @Override
-  public long rowsScanned() {
-    return query.reports().rowsScannedByEnded();
-  }
-
-  @Override
   public void close() {
     try (ticket) {
       query.close();

@@ -20,8 +20,5 @@ public sealed interface Result {
     /** The columns, which are known before the first block. */
     @Override
     List<Field> fields();
-
-    /** The rows that scans gave, known once the last block has been read. */
-    long rowsScanned();
   }
 }

@@ -160,14 +160,15 @@ public final class StatementExecutor {
                 null),
             execution);
     execution.trace().submitted(submitted.state().settings(), submitted.forClickHouse());
+    execution.trace().parsed(statement);
     return submitted;
   }
 
   /**
    * Has the embedded engine write the result of a statement that is {@link
-   * SubmittedStatement#forClickHouse}, and gives the rows that it read.
+   * SubmittedStatement#forClickHouse}.
    */
-  public long format(
+  public void format(
       SubmittedStatement submitted, String format, OutputStream output, Execution execution) {
     rules.check(submitted.state());
     OwnEngine.Prepared prepared =
@@ -178,7 +179,9 @@ public final class StatementExecutor {
             submitted.tables(),
             execution);
     try {
-      return prepared.engine().format(prepared.call(), prepared.sql(), format, output);
+      execution
+          .trace()
+          .engineRead(prepared.engine().format(prepared.call(), prepared.sql(), format, output));
     } catch (WeftException failure) {
       execution.check();
       throw failure;

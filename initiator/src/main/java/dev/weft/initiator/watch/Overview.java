@@ -4,13 +4,14 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Catalog;
-import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.DroppedTable;
 import dev.weft.catalog.Move;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Scope;
+import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.PingRequest;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.Request;
@@ -26,8 +27,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -91,14 +94,21 @@ public final class Overview {
       String problem,
       WatchReply.@Nullable Size size) {}
 
+  /** A search may read a whole history. */
+  private static final Duration SEARCH_PATIENCE = Duration.ofSeconds(15);
+
   private static final WatchReply.Size EMPTY = new WatchReply.Size(0, 0, 0);
 
   private final Messenger messenger;
-  private final ClusterView cluster;
+  private final ZooKeeperCluster cluster;
 
-  public Overview(Messenger messenger, ClusterView cluster) {
+  /** A master that is down has no trace in ZooKeeper. */
+  private final Set<String> seenMasters = new ConcurrentSkipListSet<>();
+
+  public Overview(Messenger messenger, ZooKeeperCluster cluster) {
     this.messenger = messenger;
     this.cluster = cluster;
+    cluster.onMasterLost(master -> seenMasters.add(master.name()));
   }
 
   /** The newest first. */
@@ -111,6 +121,46 @@ public final class Overview {
             .sorted(Comparator.comparingLong(QueryProfile::startMillis).reversed())
             .toList(),
         nodes.stream().map(NodeAddress::name).filter(name -> !replies.containsKey(name)).toList());
+  }
+
+  /**
+   * A page of a search.
+   *
+   * @param running those that match, on the first page only
+   * @param next where the next page starts; null if this is the last
+   */
+  public record Found(
+      List<QueryProfile> running,
+      List<QueryProfile> ended,
+      long matches,
+      WatchRequest.@Nullable Place next,
+      List<String> silent) {}
+
+  public Found search(WatchRequest.Search request) {
+    List<NodeAddress> nodes = nodes();
+    Map<String, WatchReply.Found> replies = ask(nodes, request, SEARCH_PATIENCE).get();
+    StatementOrder order = new StatementOrder(request);
+    List<QueryProfile> ended =
+        replies.values().stream()
+            .flatMap(reply -> reply.ended().stream())
+            .sorted(order)
+            .limit(request.most())
+            .toList();
+    return new Found(
+        replies.values().stream().flatMap(reply -> reply.running().stream()).sorted(order).toList(),
+        ended,
+        replies.values().stream().mapToLong(WatchReply.Found::matches).sum(),
+        ended.size() < request.most() ? null : order.place(ended.getLast()),
+        Stream.concat(
+                nodes.stream().map(NodeAddress::name), cluster.catalog().nodes().keySet().stream())
+            .distinct()
+            .filter(name -> !replies.containsKey(name))
+            .sorted()
+            .toList());
+  }
+
+  boolean seesAllClients(String user) {
+    return cluster.catalog().seesAllClients(user);
   }
 
   /** The newest of that id. One of this node's own clients troubles no other node. */
@@ -127,13 +177,11 @@ public final class Overview {
     Catalog catalog = cluster.catalog();
     List<NodeAddress> live = nodes();
     var askedClients = ask(live, new WatchRequest.Clients());
+    List<NodeAddress> masters = cluster.liveMasters();
+    var pinged = ask(masters, new PingRequest());
     Map<String, WatchReply.Load> loads = ask(live, new WatchRequest.Load()).get();
     Map<String, WatchReply.Clients> clients = askedClients.get();
-    List<Member> members = new ArrayList<>();
-    for (NodeAddress master : cluster.liveMasters()) {
-      State state = cluster.leader().equals(Optional.of(master)) ? State.LEADER : State.UP;
-      members.add(new Member(master.name(), true, address(master), state, 0, null, null));
-    }
+    List<Member> members = masters(masters, pinged.get().keySet());
     Map<String, String> addresses = new TreeMap<>();
     catalog.nodes().keySet().forEach(name -> addresses.put(name, ""));
     live.forEach(node -> addresses.put(node.name(), address(node)));
@@ -153,6 +201,49 @@ public final class Overview {
                   loads.get(name)));
         });
     return members;
+  }
+
+  /**
+   * A lease outlasts its master, and for good if ZooKeeper ran inside it. So only an answer shows
+   * that one is up.
+   */
+  private List<Member> masters(List<NodeAddress> leased, Set<String> answering) {
+    Map<String, Member> members = new TreeMap<>();
+    seenMasters.forEach(
+        name -> members.put(name, new Member(name, true, "", State.DOWN, 0, null, null)));
+    for (NodeAddress master : leased) {
+      State up = cluster.leader().equals(Optional.of(master)) ? State.LEADER : State.UP;
+      State absent = cluster.isConnected() ? State.SILENT : State.DOWN;
+      members.put(
+          master.name(),
+          new Member(
+              master.name(),
+              true,
+              address(master),
+              answering.contains(master.name()) ? up : absent,
+              0,
+              null,
+              null));
+    }
+    return new ArrayList<>(members.values());
+  }
+
+  /** Of the nodes that are down or silent. They name only tables that the user may read. */
+  public List<NodeOutage> outages(List<Member> members, Login login) {
+    List<String> lost =
+        members.stream()
+            .filter(member -> !member.master() && member.load() == null)
+            .map(Member::name)
+            .toList();
+    Catalog catalog = cluster.catalog();
+    return lost.stream()
+        .map(
+            node ->
+                NodeOutage.of(
+                    node,
+                    catalog.kind().keepsAccounts() ? catalog.readableBy(login) : catalog,
+                    name -> !lost.contains(name)))
+        .toList();
   }
 
   /** Of the tables that the user may read. */
@@ -222,9 +313,14 @@ public final class Overview {
   /** Asks at once. The result waits, and gives the answers that came, by their nodes' names. */
   private <R extends Reply> Supplier<Map<String, R>> ask(
       List<NodeAddress> nodes, Request<R> request) {
+    return ask(nodes, request, PATIENCE);
+  }
+
+  private <R extends Reply> Supplier<Map<String, R>> ask(
+      List<NodeAddress> nodes, Request<R> request, Duration patience) {
     List<CompletableFuture<R>> replies = messenger.sendAll(nodes, request);
     return () -> {
-      Messenger.awaitBriefly(replies, PATIENCE);
+      Messenger.awaitBriefly(replies, patience);
       Map<String, R> answers = new HashMap<>();
       for (int index = 0; index < nodes.size(); index++) {
         if (replies.get(index).state() == Future.State.SUCCESS) {

@@ -8,6 +8,7 @@ import dev.weft.catalog.Table;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.message.TaskId;
 import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ExplainLine;
@@ -23,6 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a plan's captions together with what its tasks have reported. */
 final class StageProfiles {
@@ -63,15 +65,31 @@ final class StageProfiles {
         .toList();
   }
 
+  /**
+   * @param engineBytes the memory for which ClickHouse has failed the query, or -1
+   */
   static QueryProfile.Totals totals(
-      List<QueryProfile.Stage> stages, long engineRows, long writtenRows) {
+      List<QueryProfile.Stage> stages,
+      @Nullable ReadCounts engineRead,
+      long writtenRows,
+      long engineBytes) {
     if (stages.isEmpty()) {
-      return new QueryProfile.Totals(engineRows, -1, writtenRows, -1, -1, -1, 0, 0);
+      return new QueryProfile.Totals(
+          engineRead == null ? -1 : engineRead.rows(),
+          engineRead == null ? -1 : engineRead.bytes(),
+          -1,
+          writtenRows,
+          -1,
+          -1,
+          engineBytes,
+          0,
+          0);
     }
     List<QueryProfile.Task> tasks =
         stages.stream().flatMap(stage -> stage.tasks().stream()).toList();
     return new QueryProfile.Totals(
         tasks.stream().mapToLong(QueryProfile.Task::rowsScanned).sum(),
+        tasks.stream().mapToLong(QueryProfile.Task::bytesScanned).sum(),
         stages.getFirst().sum(QueryProfile.Task::rowsSent),
         writtenRows,
         tasks.stream().mapToLong(QueryProfile.Task::bytesSent).sum(),
@@ -79,8 +97,9 @@ final class StageProfiles {
             .mapToLong(stage -> stage.sumOfOperators(QueryProfile.Operator::spilledBytes))
             .sum(),
         stages.stream()
-            .mapToLong(stage -> stage.sumOfOperators(QueryProfile.Operator::peakBytes))
-            .sum(),
+                .mapToLong(stage -> stage.sumOfOperators(QueryProfile.Operator::peakBytes))
+                .sum()
+            + Math.max(0, engineBytes),
         tasks.size(),
         (int) tasks.stream().filter(task -> task.endNanos() >= 0).count());
   }
@@ -95,13 +114,15 @@ final class StageProfiles {
       QueryReply.TaskReport report =
           reports.get(new TaskId(run.query(), own.stage(), tasks.size(), run.attempt()));
       if (report == null) {
-        tasks.add(new QueryProfile.Task(task.node().name(), 0, 0, 0, 0, -1, -1));
+        tasks.add(new QueryProfile.Task(task.node().name(), 0, 0, 0, 0, 0, 0, -1, -1));
       } else {
         known.add(report);
         tasks.add(
             new QueryProfile.Task(
                 task.node().name(),
-                report.rowsScanned(),
+                report.read().rows(),
+                report.read().bytes(),
+                report.rowsFetched(),
                 report.rowsReceived(),
                 report.rowsSent(),
                 report.bytesSent(),
@@ -113,12 +134,21 @@ final class StageProfiles {
         own.stage(),
         text(own),
         nodes.stream().flatMap(StageProfiles::input).distinct().toList(),
+        nodes.stream().flatMap(this::tables).distinct().toList(),
         own.shuffle(),
         captions.stream()
             .skip(1)
             .map(caption -> operator(caption, nodes.get(caption.operator()), known))
             .toList(),
         tasks);
+  }
+
+  private Stream<String> tables(PlanNode node) {
+    return SqlTemplate.of(node).stream()
+        .flatMap(sql -> sql.tables().stream())
+        .flatMap(table -> table.catalogId().stream().boxed())
+        .flatMap(id -> catalog.table(id).stream())
+        .map(table -> SqlText.qualified(table.database(), table.name()));
   }
 
   private static Stream<Integer> input(PlanNode node) {

@@ -1,6 +1,8 @@
 package dev.weft.initiator.watch;
 
+import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.column.Columns;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -11,17 +13,14 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a system table from a list of items: a row for each, and a function for each column. */
 final class Tabulation<T> {
-  private final List<T> things;
+
   private final List<Field> fields = new ArrayList<>();
   private final List<Function<T, Value>> cells = new ArrayList<>();
-
-  Tabulation(List<T> things) {
-    this.things = things;
-  }
 
   Tabulation<T> text(String name, Function<T, String> cell) {
     return column(name, Types.STRING, thing -> Value.of(cell.apply(thing)));
@@ -59,13 +58,28 @@ final class Tabulation<T> {
         name, new Type.Decimal(18, 6), thing -> Value.of(nanos.applyAsLong(thing) / 1_000));
   }
 
-  MasterRequest.SystemTable named(String name) {
+  List<Field> fields() {
+    return List.copyOf(fields);
+  }
+
+  MasterRequest.SystemTable named(String name, List<T> things) {
     return new MasterRequest.SystemTable(
         name,
         fields,
         things.stream()
             .map(thing -> cells.stream().map(cell -> cell.apply(thing)).toList())
             .toList());
+  }
+
+  Block block(List<T> things) {
+    return new Block(
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                index ->
+                    Columns.of(
+                        fields.get(index).type(), things.stream().map(cells.get(index)).toList()))
+            .toList(),
+        things.size());
   }
 
   private Tabulation<T> column(String name, Type type, Function<T, Value> cell) {

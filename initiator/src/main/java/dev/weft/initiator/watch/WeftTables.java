@@ -5,6 +5,7 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.WatchReply;
 import dev.weft.plan.message.WatchRequest;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Setting;
 import dev.weft.plan.settings.Settings;
@@ -24,6 +25,7 @@ public final class WeftTables {
   private static final List<String> NAMES =
       List.of(
           "weft_queries",
+          "weft_history",
           "weft_stages",
           "weft_nodes",
           "weft_buckets",
@@ -59,12 +61,26 @@ public final class WeftTables {
 
   private MasterRequest.SystemTable table(String name, SessionState state) {
     return switch (name) {
-      case "weft_queries" -> queries(profiles(state, false)).named(name);
-      case "weft_stages" -> stages(profiles(state, true)).named(name);
-      case "weft_nodes" -> nodes(overview.members()).named(name);
-      case "weft_buckets" -> buckets(overview.buckets(state.login())).named(name);
-      case "weft_trash" -> trash(overview.trash(state.login())).named(name);
-      default -> settings(state.settings()).named(name);
+      case "weft_queries" ->
+          queries().ifKnown("progress", QueryProfile::percent).named(name, profiles(state, false));
+      case "weft_history" ->
+          new MasterRequest.SystemTable(
+              name,
+              StatementHistory.COLUMNS.fields(),
+              List.of(),
+              new SqlTemplate.History(overview.seesAllClients(state.user()) ? null : state.user()));
+      case "weft_stages" ->
+          stages()
+              .named(
+                  name,
+                  profiles(state, true).stream()
+                      .flatMap(
+                          query -> query.stages().stream().map(stage -> new StageOf(query, stage)))
+                      .toList());
+      case "weft_nodes" -> nodes().named(name, overview.members());
+      case "weft_buckets" -> buckets().named(name, overview.buckets(state.login()));
+      case "weft_trash" -> trash().named(name, overview.trash(state.login()));
+      default -> settings(state.settings()).named(name, Settings.DECLARED);
     };
   }
 
@@ -72,8 +88,9 @@ public final class WeftTables {
     return overview.queries(new WatchRequest.Queries(state.user(), null, stages)).whole();
   }
 
-  private static Tabulation<QueryProfile> queries(List<QueryProfile> queries) {
-    return new Tabulation<>(queries)
+  /** The columns that running and ended statements share. */
+  static Tabulation<QueryProfile> queries() {
+    return new Tabulation<QueryProfile>()
         .text("query_id", QueryProfile::id)
         .text("node", QueryProfile::node)
         .text("user", QueryProfile::user)
@@ -92,16 +109,14 @@ public final class WeftTables {
         .ifKnown("memory_bytes", query -> query.totals().peakBytes())
         .number("error_code", QueryProfile::errorCode)
         .text("error", QueryProfile::error)
-        .text("fallback_reason", QueryProfile::fallback);
+        .text("fallback_reason", QueryProfile::fallback)
+        .ifKnown("scanned_bytes", query -> query.totals().scannedBytes());
   }
 
   private record StageOf(QueryProfile query, QueryProfile.Stage stage) {}
 
-  private static Tabulation<StageOf> stages(List<QueryProfile> queries) {
-    return new Tabulation<>(
-            queries.stream()
-                .flatMap(query -> query.stages().stream().map(stage -> new StageOf(query, stage)))
-                .toList())
+  private static Tabulation<StageOf> stages() {
+    return new Tabulation<StageOf>()
         .text("query_id", row -> row.query.id())
         .number("stage", row -> row.stage.id())
         .text("description", row -> row.stage.text())
@@ -119,11 +134,12 @@ public final class WeftTables {
         .seconds("operator_seconds", row -> row.stage.sumOfOperators(QueryProfile.Operator::nanos))
         .number("memory_bytes", row -> row.stage.sumOfOperators(QueryProfile.Operator::peakBytes))
         .number(
-            "spilled_bytes", row -> row.stage.sumOfOperators(QueryProfile.Operator::spilledBytes));
+            "spilled_bytes", row -> row.stage.sumOfOperators(QueryProfile.Operator::spilledBytes))
+        .number("scanned_bytes", row -> row.stage.sum(QueryProfile.Task::bytesScanned));
   }
 
-  private static Tabulation<Overview.Member> nodes(List<Overview.Member> members) {
-    return new Tabulation<>(members)
+  private static Tabulation<Overview.Member> nodes() {
+    return new Tabulation<Overview.Member>()
         .text("name", Overview.Member::name)
         .text("role", member -> member.master() ? "master" : "node")
         .text("address", Overview.Member::address)
@@ -140,8 +156,8 @@ public final class WeftTables {
         .of("heap_limit", Overview.Member::load, WatchReply.Load::heapLimit);
   }
 
-  private static Tabulation<Overview.Bucket> buckets(List<Overview.Bucket> buckets) {
-    return new Tabulation<>(buckets)
+  private static Tabulation<Overview.Bucket> buckets() {
+    return new Tabulation<Overview.Bucket>()
         .text("database", Overview.Bucket::database)
         .text("table_name", Overview.Bucket::table)
         .number("bucket", Overview.Bucket::bucket)
@@ -153,8 +169,8 @@ public final class WeftTables {
         .text("problem", Overview.Bucket::problem);
   }
 
-  private static Tabulation<DroppedTable> trash(List<DroppedTable> trash) {
-    return new Tabulation<>(trash)
+  private static Tabulation<DroppedTable> trash() {
+    return new Tabulation<DroppedTable>()
         .text("database", dropped -> dropped.table().database())
         .text("table_name", dropped -> dropped.table().name())
         .time("dropped", DroppedTable::droppedMillis)
@@ -162,7 +178,7 @@ public final class WeftTables {
   }
 
   private static Tabulation<Setting<?>> settings(Settings settings) {
-    return new Tabulation<>(Settings.DECLARED)
+    return new Tabulation<Setting<?>>()
         .text("name", Setting::name)
         .text("value", settings::text)
         .text("default_value", Setting::defaultText)

@@ -217,4 +217,16 @@ class SharedStorageTest {
       Library.check(other.cluster, "library");
     }
   }
+
+  @Test
+  void theHistoryOfStatementsStaysOnTheNodeOverARestart() throws Exception {
+    fleet.run(0, "SELECT 'before the restart'");
+    fleet.close();
+    fleet = startCluster();
+    assertThat(
+            fleet.run(
+                1,
+                "SELECT node FROM system.weft_history WHERE query = 'SELECT ''before the restart'''"))
+        .isEqualTo("node-0");
+  }
 }

@@ -11,6 +11,7 @@ import dev.weft.block.codec.NativeReader;
 import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.column.Columns;
 import dev.weft.block.type.Value;
+import dev.weft.plan.message.ReadCounts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -38,6 +39,7 @@ public final class NativeClient implements AutoCloseable {
   private final NativeInput input;
   private final ByteArrayOutputStream packet = new ByteArrayOutputStream();
   private final List<NativeBlock> blocks = new ArrayList<>();
+  private ReadCounts read = ReadCounts.NONE;
 
   public NativeClient(int port) throws IOException {
     socket = new Socket(InetAddress.getLoopbackAddress(), port);
@@ -89,6 +91,11 @@ public final class NativeClient implements AutoCloseable {
     return Columns.valueAt(first.fields().getFirst().type(), first.block().column(0), 0);
   }
 
+  /** The sum of all progress packets so far. */
+  public ReadCounts read() {
+    return read;
+  }
+
   private void query(String sql) throws IOException {
     numbers(1);
     texts("");
@@ -126,7 +133,11 @@ public final class NativeClient implements AutoCloseable {
       switch (type) {
         case DATA -> blocks.add(block());
         case PROFILE_EVENTS -> block();
-        case PROGRESS, PROFILE_INFO -> skipNumbers(6);
+        case PROGRESS -> {
+          read = read.plus(new ReadCounts(input.longVarint(), input.longVarint()));
+          skipNumbers(4);
+        }
+        case PROFILE_INFO -> skipNumbers(6);
         case TABLE_COLUMNS -> {
           input.name();
           input.name();

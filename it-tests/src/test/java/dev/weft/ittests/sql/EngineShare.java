@@ -5,6 +5,8 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.watch.StatementHistory;
+import dev.weft.plan.message.ReadCounts;
 import java.io.OutputStream;
 import java.util.regex.Pattern;
 
@@ -15,7 +17,14 @@ import java.util.regex.Pattern;
  */
 record EngineShare(LocalEngine shared, String server) implements LocalEngine {
   private static final Pattern OWN_DATABASES =
-      Pattern.compile("\\b(" + BucketTables.DATABASE + "|" + BucketTables.STAGING + ")\\b");
+      Pattern.compile(
+          "\\b("
+              + BucketTables.DATABASE
+              + "|"
+              + BucketTables.STAGING
+              + "|"
+              + StatementHistory.DATABASE
+              + ")\\b");
 
   private String ownSql(String sql) {
     return OWN_DATABASES.matcher(sql).replaceAll("$1_" + server);
@@ -50,7 +59,7 @@ record EngineShare(LocalEngine shared, String server) implements LocalEngine {
   }
 
   @Override
-  public long format(EngineCall call, String sql, String format, OutputStream output) {
+  public ReadCounts format(EngineCall call, String sql, String format, OutputStream output) {
     return shared.format(own(call), ownSql(sql), format, output);
   }
 
@@ -65,8 +74,8 @@ record EngineShare(LocalEngine shared, String server) implements LocalEngine {
   }
 
   @Override
-  public long rowsRead(String queryId) {
-    return shared.rowsRead(ownId(queryId));
+  public ReadCounts readSoFar(String queryId) {
+    return shared.readSoFar(ownId(queryId));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.weft.ittests.watch;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.ittests.Eventually;
@@ -12,6 +13,7 @@ import java.util.Map;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -51,12 +53,64 @@ final class Browser implements AutoCloseable {
   void choose(String text) {
     driver
         .findElement(
-            By.xpath("//*[normalize-space(text())='" + text + "' and not(ancestor::*[@hidden])]"))
+            By.xpath(
+                "//*[not(self::title or self::h1) and normalize-space(text())='"
+                    + text
+                    + "' and not(ancestor::*[@hidden])]"))
         .click();
   }
 
-  void select(String option) {
-    driver.findElement(By.xpath("//option[text()='" + option + "']")).click();
+  /** Chooses an option of the list that has this name. */
+  void select(String list, String option) {
+    driver
+        .findElement(By.xpath("//select[@name='" + list + "']/option[text()='" + option + "']"))
+        .click();
+  }
+
+  /** The tab's database, dialect and engine. */
+  List<String> context() {
+    return values(
+        ".workbench .tools :is(select, .switch [aria-pressed=true])",
+        "element.value || element.textContent");
+  }
+
+  /** The editor's lines. */
+  String script() {
+    return String.join("\n", texts(".cm-line"));
+  }
+
+  void reload() {
+    driver.navigate().refresh();
+  }
+
+  /** Opens the console in another window, and gives what goes back to this one. */
+  Runnable openWindow() {
+    String first = driver.getWindowHandle();
+    String address = requireNonNull(driver.getCurrentUrl());
+    driver.switchTo().newWindow(WindowType.WINDOW).get(address);
+    return () -> driver.switchTo().window(first);
+  }
+
+  void logIn(String user, String password) {
+    type("[name=user]", Keys.chord(Keys.CONTROL, "a"), user);
+    type("[name=password]", Keys.chord(Keys.CONTROL, "a"), password, Keys.ENTER);
+  }
+
+  /** All that the page has in the storage that outlasts a window. */
+  String storage() {
+    return values("html", "JSON.stringify(localStorage)").getFirst();
+  }
+
+  void resize(int width, int height) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+  }
+
+  /** Makes the page's requests fail whose URLs match one of the patterns, and no others. */
+  void block(String... patterns) {
+    driver.executeCdpCommand("Network.enable", Map.of());
+    driver.executeCdpCommand("Network.setBlockedURLs", Map.of("urls", List.of(patterns)));
   }
 
   void type(String selector, CharSequence... keys) {
@@ -69,10 +123,21 @@ final class Browser implements AutoCloseable {
     driver.executeCdpCommand("Input.insertText", Map.of("text", sql));
   }
 
-  /** Presses a button of the editor, and waits for the new answer. */
+  /** Writes a text, presses a button of the editor, and waits for the new answer. */
   void run(String button, String sql) throws Exception {
-    List<String> before = values(".output", "element.dataset.run");
     write(sql);
+    press(button);
+  }
+
+  /** The same with all of the text selected. */
+  void runAll(String sql) throws Exception {
+    write(sql);
+    type(".cm-content", Keys.chord(Keys.CONTROL, "a"));
+    press("#run");
+  }
+
+  void press(String button) throws Exception {
+    List<String> before = values(".output", "element.dataset.run");
     click(button);
     Eventually.until(
         "the answer comes",
@@ -86,18 +151,33 @@ final class Browser implements AutoCloseable {
   }
 
   void await(String selector, String text) throws Exception {
-    Eventually.until(
-        selector + " shows " + text,
-        () -> texts(selector).stream().anyMatch(shown -> shown.contains(text)));
+    try {
+      Eventually.until(
+          selector + " shows " + text,
+          () -> texts(selector).stream().anyMatch(shown -> shown.contains(text)));
+    } catch (AssertionError late) {
+      throw new AssertionError(
+          selector
+              + " does not show "
+              + text
+              + " in: "
+              + values("body", "element.innerText.replace(/\\s+/g, ' ')"),
+          late);
+    }
   }
 
   /** Into {@code target/screenshots}, in both themes. */
   void photograph(String name) throws Exception {
     Path folder = Files.createDirectories(Path.of("target", "screenshots"));
+    // The login form has no switch for them.
+    boolean switches = !texts("#theme").isEmpty();
     for (int round = 0; round < 2; round++) {
       String theme = values("html", "element.dataset.theme").getFirst();
       Files.write(
           folder.resolve(name + "-" + theme + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+      if (!switches) {
+        return;
+      }
       click("#theme");
       Eventually.until(
           "the theme changes", () -> !values("html", "element.dataset.theme").contains(theme));

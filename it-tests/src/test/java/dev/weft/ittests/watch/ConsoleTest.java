@@ -2,36 +2,42 @@ package dev.weft.ittests.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.bench.client.HttpSql;
 import dev.weft.ittests.Eventually;
 import dev.weft.ittests.TestCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.openqa.selenium.Keys;
 
 @Tag("full")
 @Tag("console")
+@ParameterizedClass
+@EnumSource(Deployment.class)
 class ConsoleTest {
-  private static TestCluster cluster;
+  @Parameter Deployment deployment;
+  private TestCluster cluster;
   @TempDir Path downloads;
   private Browser browser;
 
-  @BeforeAll
-  static void load() throws SQLException {
-    cluster = Sales.cluster();
-  }
-
   @BeforeEach
-  void open() {
+  void open() throws SQLException {
+    cluster = deployment.cluster();
     browser = new Browser(cluster.processes().httpUrl(1), downloads);
-    browser.select("watched");
+    browser.select("database", "watched");
   }
 
   @AfterEach
@@ -48,10 +54,10 @@ class ConsoleTest {
         "#run",
         "SELECT town, count(*) AS sales FROM sales JOIN shops USING (shop) GROUP BY town ORDER BY town");
     assertThat(browser.texts(".grid td")).containsExactly("Bergen", "60000", "Porto", "60000");
-    browser.photograph("result");
+    photograph("result");
     browser.choose("Chart");
     browser.await(".chart canvas", "");
-    browser.photograph("chart");
+    photograph("chart");
   }
 
   @Test
@@ -111,6 +117,7 @@ class ConsoleTest {
   void aSetChangesTheDialect() throws Exception {
 
     browser.run("#run", "SET sql_dialect = 'mysql'");
+    assertThat(browser.context()).contains("mysql");
     browser.run("#run", "SELECT \"town\" FROM shops LIMIT 1");
     assertThat(browser.texts(".grid td")).containsExactly("town");
     browser.run("#run", "SET sql_dialect = DEFAULT");
@@ -120,14 +127,27 @@ class ConsoleTest {
   }
 
   @Test
-  void showsWhereTheEnginesDiffer() throws Exception {
+  void comparesInClickHousesDialectAndOnBothEngines() throws Exception {
     browser.run(
         "#compare",
-        "SELECT town, max(id) AS last FROM shops LEFT JOIN sales USING (shop) GROUP BY town");
-    assertThat(browser.texts(".side td")).containsExactly("Turku", "NULL", "Turku", "0");
-    browser.photograph("comparison");
-    browser.run("#compare", "SELECT town FROM shops");
+        "SELECT town, shop > 0 AS later, true AS yes, '"
+            + deployment
+            + "' AS compared FROM shops SETTINGS use_mpp_engine = 1, sql_dialect = 'standard'");
     browser.await(".notice", "the same rows");
+    assertThat(browser.texts(".side:first-of-type td, .side td"))
+        .contains("Bergen", "0", "true")
+        .doesNotContain("false");
+    awaitRows(
+        "SELECT engine FROM system.weft_history WHERE query LIKE '% AS compared FROM shops%' AND query_id LIKE 'console-%' ORDER BY 1",
+        "clickhouse", "weft");
+
+    browser.run("#compare", "SELECT town, generateUUIDv4() AS random FROM shops WHERE shop = 7");
+    browser.await(".notice", "The answers differ");
+    assertThat(browser.texts(".side td:nth-child(2)")).containsExactly("Turku", "Turku");
+    photograph("comparison");
+
+    browser.run("#compare", "SELECT count() FROM system.settings");
+    browser.await(".notice", "were not compared");
   }
 
   @Test
@@ -142,25 +162,27 @@ class ConsoleTest {
   }
 
   @Test
-  void drawsStagesWithAdviceAndTheCluster() throws Exception {
+  void drawsStagesAndTheCluster() throws Exception {
     browser.run("#run", Sales.JOIN + " SETTINGS mpp_join_distribution = 'shuffle'");
     browser.choose("Stages");
-    browser.await(".advice", "hash(previous)");
+
     browser.await(".graph svg", "rows");
     assertThat(browser.values(".graph .stage", "element.offsetLeft + ' ' + element.offsetTop"))
         .hasSize(4)
         .doesNotHaveDuplicates();
     browser.await(".timeline", "node-2");
-    browser.click(".advice button:has(.shuffle)");
+    browser.click(".graph .stage:last-of-type");
     browser.await(".operators pre", "SELECT");
-    browser.photograph("stages");
+    photograph("stages");
     browser.choose("Queries");
     browser.await(".statement", Sales.JOIN);
-    browser.photograph("queries");
+    photograph("queries");
     browser.choose("Cluster");
-    browser.await(".balance", "watched.sales");
+    browser.await(".figures", "Masters up1 of 1");
+    assertThat(String.join("", browser.texts(".balance")).contains("watched.sales"))
+        .isEqualTo(deployment == Deployment.EMBEDDED);
     assertThat(browser.texts(".member")).hasSize(4);
-    browser.photograph("cluster");
+    photograph("cluster");
   }
 
   @Test
@@ -182,6 +204,308 @@ class ConsoleTest {
     browser.await(".notice.error", "password");
     browser.type("[name=password]", " ouvre", Keys.ENTER);
     browser.await(".schema .table", "shops");
-    assertThat(browser.texts(".schema .table span")).containsExactly("shops");
+    assertThat(browser.texts(".schema .table span")).isSubsetOf("shops", "shops_local");
+  }
+
+  @Test
+  void aReloadKeepsTheTabsTheirContextAndTheHistory() throws Exception {
+    String towns = "SELECT town, shop, shop * 2 AS twice FROM shops ORDER BY shop";
+    browser.select("dialect", "mysql");
+    browser.run("#run", "SET mpp_pushdown = 'scan'");
+    browser.run("#run", towns);
+    browser.choose("Chart");
+    browser.choose("Line");
+    browser.click(".chart option[value='1']");
+    browser.click("#add-tab");
+    browser.select("database", "default");
+    browser.choose("ClickHouse");
+    browser.write("CREATE USER u IDENTIFIED BY 'a password'");
+
+    browser.reload();
+    browser.await(".cm-content", "'a password'");
+    assertThat(browser.storage()).contains("CREATE USER u").doesNotContain("a password");
+    assertThat(browser.context()).containsExactly("default", "clickhouse", "ClickHouse");
+    browser.choose("Query 1");
+    browser.await(".cm-content", towns);
+    assertThat(browser.context()).containsExactly("watched", "mysql", "Weft");
+    browser.press("#run");
+    browser.await(".chart canvas", "");
+    assertThat(
+            browser.values(
+                ".chart :is([aria-pressed=true], option:checked)", "element.textContent"))
+        .containsExactly("Line", "shop");
+
+    browser.choose("History");
+    browser.await(".history", "SET mpp_pushdown");
+    photograph("tabs");
+    browser.choose("Result");
+    String pushdown = "SELECT value FROM system.weft_settings WHERE name = 'mpp_pushdown'";
+    browser.run("#run", pushdown);
+    assertThat(browser.texts(".grid td")).containsExactly("scan");
+    browser.click(".settings button");
+    browser.press("#run");
+    assertThat(browser.texts(".grid td")).containsExactly("join");
+
+    browser.write("SELECT 1 AS never_run");
+    browser.click(".sheets [aria-current=true] .close");
+    browser.choose("SELECT 1 AS never_run");
+    browser.await(".cm-content", "never_run");
+    assertThat(browser.context()).containsExactly("watched", "mysql", "Weft");
+  }
+
+  @Test
+  void twoWindowsKeepEachOthersWorkAndLogOutTogether() throws Exception {
+    browser.write("SELECT 'first'");
+    Runnable back = browser.openWindow();
+    browser.await(".cm-content", "first");
+    browser.write("SELECT 'edited'");
+    browser.click("#add-tab");
+    browser.write("SELECT 'second'");
+    back.run();
+    browser.await(".cm-content", "edited");
+    browser.choose("Query 2");
+    browser.await(".cm-content", "second");
+
+    back = browser.openWindow();
+    browser.choose("Log out");
+    back.run();
+    browser.await(".login", "Log in");
+    assertThat(browser.storage()).doesNotContain("SELECT");
+  }
+
+  @Test
+  void loggingOutStopsTheQueryClearsTheTabsAndStaysOut() throws Exception {
+
+    browser.choose("Log out");
+    browser.logIn("leaver", "bye");
+    browser.write(
+        Sales.ENDLESS
+            + ";\nCREATE TABLE watched.after_logout (a Int32) ENGINE = MergeTree ORDER BY a");
+    browser.type(".cm-content", Keys.chord(Keys.CONTROL, "a"));
+    browser.click("#run");
+    browser.await(".progress", "rows scanned");
+    browser.choose("Log out");
+
+    try (HttpSql leaver = new HttpSql(cluster.processes().httpUrl(0), "leaver", "bye")) {
+      Eventually.until(
+          "the query is cancelled",
+          () ->
+              leaver
+                  .send("SELECT state FROM system.weft_history WHERE query LIKE 'SELECT count%'")
+                  .equals("cancelled\n"));
+    }
+    assertThat(
+            cluster.rows(
+                "SELECT user FROM system.weft_history WHERE query LIKE 'CREATE TABLE watched.after_logout%'"))
+        .isEmpty();
+    assertThat(browser.storage()).doesNotContain("SELECT");
+    browser.reload();
+    browser.await(".login", "Log in");
+    browser.logIn("leaver", "bye");
+    browser.await(".top", "leaver on");
+    assertThat(browser.script()).doesNotContain("SELECT");
+  }
+
+  @Test
+  void enterMakesALineAndTabCompletes() throws Exception {
+    browser.await(".schema .table", "shops");
+    browser.type(".cm-content", "FROM sales p");
+    awaitCompletion("previous");
+    browser.type(".cm-content", Keys.ENTER, "WHERE previ");
+    awaitCompletion("previous");
+    browser.type(".cm-content", Keys.TAB);
+    assertThat(browser.script()).matches("FROM sales p\n *WHERE previous");
+  }
+
+  @Test
+  void marksWhatWillRunAndRunsASelectionInTurn() throws Exception {
+    browser.write("SELECT 1;\n\nSELECT\n2");
+    assertThat(browser.texts(".cm-chosen")).containsExactly("SELECT", "2");
+
+    browser.select("database", "default");
+    browser.runAll(
+        "USE watched;\nSELECT town FROM shops WHERE shop = 7;\nSELECT 1,\n  nothing FROM shops;\nDROP TABLE shops;");
+    assertThat(browser.texts(".steps > *"))
+        .containsExactly("1 USE", "2 SELECT", "3 SELECT", "1 statement did not run");
+    browser.await(".notice.error", "(line 4, column 3)");
+    browser.await(".cm-fault", "nothing");
+    photograph("error");
+    browser.click(".steps button:nth-child(2)");
+    browser.await(".grid td", "Turku");
+    assertThat(browser.context()).startsWith("watched");
+  }
+
+  @Test
+  void anErrorIsUnderlinedInEveryDialectAndOnBothEngines() throws Exception {
+    for (String setting :
+        List.of("sql_dialect = 'mysql'", "sql_dialect = 'clickhouse'", "use_mpp_engine = 0")) {
+      browser.run("#run", "SET " + setting);
+      browser.run("#run", "SELECT 1;\nSELECT 'é',\n nothing FROM shops");
+      browser.await(".notice.error", "(line 3, column 2)");
+      browser.await(".cm-fault", "nothing");
+      browser.run("#run", "SELECT 1;\nSELECT 'é'\nFROM shops WHERE shop = 1 surplus words");
+      browser.await(".notice.error", "(line 3, column ");
+      assertThat(browser.texts(".cm-fault")).singleElement().isIn("surplus", "words");
+    }
+  }
+
+  @Test
+  void useAndSetMoveTheTabsControls() throws Exception {
+    browser.run("#run", "USE default");
+    browser.run("#run", "SET use_mpp_engine = false");
+    assertThat(browser.context()).containsExactly("default", "clickhouse", "ClickHouse");
+    browser.run("#run", "SELECT currentDatabase()");
+    assertThat(browser.texts(".grid td")).containsExactly("default");
+    browser.await(".summary", "on ClickHouse");
+    browser.choose("Weft");
+    browser.run("#run", "SET max_threads = 1");
+    assertThat(browser.context()).containsExactly("default", "standard", "Weft");
+  }
+
+  @Test
+  void aTimeoutIsSentOnceAndKeepsItsProfile() throws Exception {
+    browser.run("#run", Sales.ENDLESS + ", max_execution_time = 1.25");
+    browser.await(".notice.error", "max_execution_time");
+    browser.choose("Stages");
+    browser.await(".figures", "failed");
+    assertThat(browser.texts(".figure"))
+        .noneMatch(figure -> figure.matches("(Rows scanned|Bytes scanned|Memory)0.*"));
+    photograph("timeout");
+
+    browser.run(
+        "#run",
+        "SELECT sum(sipHash64(number)) FROM numbers(1e12) SETTINGS use_mpp_engine = 0, max_execution_time = 1.25");
+    awaitRows(
+        "SELECT engine FROM system.weft_history WHERE query LIKE '%= 1.25' ORDER BY 1",
+        "clickhouse", "weft");
+  }
+
+  @Test
+  void totalsAndExtremesAreNoRows() throws Exception {
+    browser.select("dialect", "clickhouse");
+    for (String engine : List.of("Weft", "ClickHouse")) {
+      browser.choose(engine);
+      browser.run(
+          "#run", "SELECT town, sum(shop) FROM shops GROUP BY town WITH TOTALS ORDER BY town");
+      assertThat(browser.texts(".grid tbody td"))
+          .containsExactly("Bergen", "0", "Porto", "1", "Turku", "7");
+      assertThat(browser.texts(".grid tfoot tr > *")).containsExactly("Totals", "", "8");
+      browser.run(
+          "#run",
+          "SELECT if(shop = 7, '', town) AS t FROM shops GROUP BY t WITH TOTALS ORDER BY t DESC");
+      assertThat(browser.texts(".grid tbody td")).containsExactly("Porto", "Bergen", "");
+      browser.run("#run", "SELECT if(shop = 1, '', town) FROM shops ORDER BY shop");
+      assertThat(browser.texts(".grid tbody td")).containsExactly("Bergen", "", "Turku");
+    }
+    browser.run(
+        "#run",
+        "SELECT town, sum(shop) FROM shops GROUP BY town WITH TOTALS SETTINGS extremes = 1");
+    assertThat(browser.texts(".grid tfoot th")).containsExactly("Totals", "Min", "Max");
+    photograph("totals");
+  }
+
+  @Test
+  void theTreeShowsATableThatAnotherClientMakes() throws Exception {
+    browser.await(".schema .table", "shops");
+    String create = "CREATE TABLE default.newcomer (a Int32) ENGINE = MergeTree ORDER BY a";
+    deployment.runElsewhere(create);
+    try {
+      browser.await(".schema .table", "newcomer");
+    } finally {
+      deployment.runElsewhere("DROP TABLE default.newcomer");
+    }
+  }
+
+  @Test
+  void aCancelThatFailsSaysSo() throws Exception {
+    browser.write(Sales.ENDLESS);
+    browser.click("#run");
+    browser.await(".progress", "rows scanned");
+    browser.block("*/?use_mpp_engine=1*");
+    browser.click("#cancel");
+    browser.await(".output .notice.error", "was not cancelled: The node does not answer");
+    browser.choose("Queries");
+    browser.click(".queries .danger");
+    browser.await(".page .notice.error", "was not cancelled");
+    browser.block();
+    browser.click(".queries .danger");
+    Eventually.until("nothing runs", () -> browser.texts(".queries .danger").isEmpty());
+    browser.await(".queries tbody tr:nth-child(-n + 2)", "cancelled");
+  }
+
+  @Test
+  void theRowsScannedAreThoseThatWereRead() throws Exception {
+    browser.run("#run", "SELECT id FROM sales WHERE previous % 150000 = 7");
+    browser.await(".summary", "2 rows");
+    browser.await(".summary", "300,000 rows scanned");
+  }
+
+  @Test
+  void theWholeHistoryIsSearchedSortedAndPaged() throws Exception {
+    Map<String, String> stages = Map.of("use_mpp_engine", "1");
+    cluster.http(2, stages, "SELECT count() AS buried FROM watched.sales WHERE previous % 2 = 0");
+    for (int index = 0; index < 250; index++) {
+      cluster.http(index % 3, stages, "SELECT " + index + " AS buried");
+    }
+    browser.choose("Queries");
+    browser.type(".page input", "as BURIED");
+    browser.await(".matches", "251 ended");
+    Set<String> seen = new HashSet<>();
+    for (String last : List.of("SELECT 150 ", "SELECT 50 ", "SELECT count()")) {
+      browser.await(".queries tbody tr:last-child", last);
+      seen.addAll(browser.texts(".statement"));
+      browser.choose("Next");
+    }
+    assertThat(seen).hasSize(251);
+    browser.choose("Rows scanned");
+    browser.await(".queries tbody tr:first-child", "SELECT count() AS buried");
+    browser.click(".statement a");
+    browser.await(".graph .stage", "Scan");
+  }
+
+  @Test
+  void nothingOverflowsAtAPhonesWidth() throws Exception {
+    browser.resize(375, 740);
+    browser.run(
+        "#run", "SELECT id, previous, shop, repeat('wide ', 30) AS wide FROM sales LIMIT 50");
+    assertFits("phone-result");
+    browser.run("#compare", "SELECT * FROM shops");
+    assertFits("phone-comparison");
+    browser.run("#run", Sales.JOIN + " SETTINGS mpp_join_distribution = 'shuffle'");
+    browser.choose("Stages");
+    browser.await(".graph", "Join");
+    assertFits("phone-stages");
+    browser.choose("Queries");
+    browser.await(".statement", Sales.JOIN);
+    assertFits("phone-queries");
+    browser.choose("Cluster");
+    browser.await(".member", "node-2");
+    assertFits("phone-cluster");
+  }
+
+  /** Only a table or the graph may scroll sideways, within its own frame. */
+  private void assertFits(String name) throws Exception {
+    photograph(name);
+    assertThat(
+            browser.values(
+                "html, body, .top, main:not([hidden]), .content, .tools, .status, .figures",
+                "element.scrollWidth > element.clientWidth ? element.tagName + '.' + element.className : ''"))
+        .as(name)
+        .containsOnly("");
+  }
+
+  /** CodeMirror takes no completion in the first 75 ms. */
+  private void awaitCompletion(String word) throws Exception {
+    browser.await(".cm-tooltip-autocomplete", word);
+    Thread.sleep(200);
+  }
+
+  private void awaitRows(String sql, String... rows) throws Exception {
+    Eventually.until(sql, () -> cluster.rows(sql).size() >= rows.length);
+    assertThat(cluster.rows(sql)).containsExactly(rows);
+  }
+
+  private void photograph(String name) throws Exception {
+    browser.photograph(deployment.name().toLowerCase(Locale.ROOT) + "-" + name);
   }
 }

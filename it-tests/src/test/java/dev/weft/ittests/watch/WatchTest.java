@@ -92,7 +92,7 @@ class WatchTest {
             + " SETTINGS mpp_force_spill = 1, mpp_pushdown = 'scan', mpp_join_distribution = 'shuffle'");
     awaitState("watch-advice", "finished");
     assertThat(inspect("watch-advice").path("advice").toString())
-        .contains("hash(previous)", "went to disk")
+        .contains("distribution = 'hash(`previous`)'", "SET mpp_force_spill = 0")
         .doesNotContain("SKEW");
 
     run(
@@ -101,6 +101,44 @@ class WatchTest {
         "SELECT max(place) FROM (SELECT rank() OVER (PARTITION BY shop < 9 ORDER BY id) AS place FROM watched.sales) t");
     awaitState("watch-skew", "finished");
     assertThat(inspect("watch-skew").path("advice").toString()).contains("had 100% of the rows");
+  }
+
+  @Test
+  void adviceNamesNoKeyThatWouldSpreadBadlyOrIsRefused() throws Exception {
+    cluster.execute(
+        "CREATE TABLE watched.merging ENGINE = ReplacingMergeTree ORDER BY id AS SELECT * FROM watched.sales",
+        "CREATE TABLE watched.lumpy ENGINE = MergeTree ORDER BY id AS SELECT id, if(id % 2 = 0, -1, id) AS previous FROM watched.sales");
+    List<String> joins =
+        List.of(
+            "watched.sales b ON a.id = b.shop AND a.previous < b.id",
+            "watched.merging b ON a.id = b.previous",
+            "watched.lumpy b ON a.id = b.previous");
+    for (String join : joins) {
+      String id = "watch-key-" + joins.indexOf(join);
+      run(
+          0,
+          id,
+          "SELECT count(*) FROM watched.sales a JOIN "
+              + join
+              + " SETTINGS mpp_join_distribution = 'shuffle', mpp_pushdown = 'scan', mpp_runtime_filters = 0");
+      awaitState(id, "finished");
+      assertThat(inspect(id).at("/query/totals/shuffledBytes").asLong())
+          .as(join)
+          .isGreaterThan(100_000);
+      assertThat(inspect(id).path("advice").toString()).as(join).doesNotContain("ALTER");
+    }
+    cluster.execute("DROP TABLE watched.merging, watched.lumpy SYNC");
+  }
+
+  @Test
+  void aSkewedScanIsBlamedOnTheTableOnlyIfThatIsUneven() throws Exception {
+    cluster.execute(
+        "CREATE TABLE watched.uneven ENGINE = MergeTree ORDER BY id SETTINGS distribution = 'hash(one)' AS SELECT id, 1 AS one FROM watched.sales");
+    run(0, "watch-uneven", "SELECT sum(id) FROM watched.uneven");
+    awaitState("watch-uneven", "finished");
+    assertThat(inspect("watch-uneven").at("/advice/0/statement").asText())
+        .isEqualTo("ALTER TABLE `watched`.`uneven` MODIFY SETTING distribution = 'random'");
+    cluster.execute("DROP TABLE watched.uneven SYNC");
   }
 
   @Test
@@ -145,6 +183,23 @@ class WatchTest {
     try (HttpSql watcher = new HttpSql(cluster.processes().httpUrl(0), "watcher", "sésame ouvre")) {
       assertThat(watcher.send("SELECT DISTINCT user FROM system.weft_queries"))
           .isEqualTo("watcher\n");
+      assertThat(watcher.send("SELECT DISTINCT user FROM system.weft_history"))
+          .isEqualTo("watcher\n");
+      assertThat(
+              watcher.text(
+                  watcher.request("console/api/queries", Map.of("search", "watch-private"))))
+          .doesNotContain("SELECT 1");
+      for (String direct :
+          List.of(
+              "SELECT count() FROM weft_history.statements",
+              "SELECT count() FROM merge('weft_history', '.*')",
+              "SELECT 1 IN weft_history.statements")) {
+        assertThatThrownBy(() -> watcher.send(direct + " SETTINGS use_mpp_engine = 0"))
+            .as(direct)
+            .isInstanceOfSatisfying(
+                WeftException.class,
+                failure -> assertThat(failure.code()).isEqualTo(ErrorCode.ACCESS_DENIED));
+      }
       assertThat(watcher.send("SELECT DISTINCT table_name FROM system.weft_buckets"))
           .isEqualTo("shops\n");
       assertThat(

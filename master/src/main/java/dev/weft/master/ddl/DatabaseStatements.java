@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** CREATE DATABASE and DROP DATABASE. */
 record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
   private static final Pattern RESERVED =
-      Pattern.compile("weft_(buckets|staging|scratch|node|dictionaries|system_\\d+)");
+      Pattern.compile("weft_(buckets|staging|scratch|node|dictionaries|history|system_\\d+)");
 
   void create(Ddl.CreateDatabase statement, Login login) {
     String name = ObjectName.checked(statement.name());

@@ -3,6 +3,7 @@ package dev.weft.plan.message;
 import dev.weft.block.Field;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.Caption;
+import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.trust.Login;
 import java.util.List;
@@ -35,7 +36,18 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
     }
   }
 
-  record SystemTable(String name, List<Field> fields, List<List<Value>> rows) {}
+  /**
+   * @param scanned for a table that is too large to send, how the nodes scan it; otherwise null
+   */
+  record SystemTable(
+      String name,
+      List<Field> fields,
+      List<List<Value>> rows,
+      SqlTemplate.@Nullable History scanned) {
+    public SystemTable(String name, List<Field> fields, List<List<Value>> rows) {
+      this(name, fields, rows, null);
+    }
+  }
 
   /** Plans the SELECT of an INSERT, so that its rows stay on the nodes that make them. */
   record PlanUngathered(String sql, SessionState session)

@@ -12,14 +12,16 @@ public sealed interface QueryReply extends Reply {
   }
 
   /**
-   * What a task did: rows from ClickHouse, rows from other stages, and rows and bytes sent on.
+   * What a task did: what its scans read, the rows that ClickHouse gave for that, rows from other
+   * stages, and rows and bytes sent on.
    *
    * @param firstRowNanos from the query's arrival on its node until it had a row, or -1
    * @param endNanos likewise until it ended, or -1
    */
   record TaskReport(
       TaskId task,
-      long rowsScanned,
+      ReadCounts read,
+      long rowsFetched,
       long rowsReceived,
       long rowsSent,
       long bytesSent,

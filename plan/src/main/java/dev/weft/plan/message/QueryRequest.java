@@ -128,4 +128,10 @@ public sealed interface QueryRequest<R extends Reply> extends Request<R> {
 
   /** Asks what a query's tasks on a node have done so far. It has none once they have ended. */
   record Progress(String query) implements QueryRequest<QueryReply.Reports> {}
+
+  /**
+   * Asks what the tasks of a query that failed or was cancelled had done on a node by then. A node
+   * answers it once.
+   */
+  record Remains(String query) implements QueryRequest<QueryReply.Reports> {}
 }

@@ -16,6 +16,16 @@ public record ReadCounts(long rows, long bytes) {
     return new ReadCounts(rows + other.rows, bytes + other.bytes);
   }
 
+  /** The later of two readings of one counter. */
+  public ReadCounts max(ReadCounts other) {
+    return new ReadCounts(Math.max(rows, other.rows), Math.max(bytes, other.bytes));
+  }
+
+  /** What was read since an earlier reading. */
+  public ReadCounts since(ReadCounts earlier) {
+    return new ReadCounts(Math.max(0, rows - earlier.rows), Math.max(0, bytes - earlier.bytes));
+  }
+
   public void requireWithin(Settings settings) {
     require(rows, settings, "max_rows_to_read", ErrorCode.TOO_MANY_ROWS);
     require(bytes, settings, "max_bytes_to_read", ErrorCode.TOO_MANY_BYTES);

@@ -7,6 +7,12 @@ import java.util.Map;
 public sealed interface WatchReply extends Reply {
   record Queries(List<QueryProfile> queries) implements WatchReply {}
 
+  /**
+   * @param matches how many ended statements match, on all pages
+   */
+  record Found(List<QueryProfile> running, List<QueryProfile> ended, long matches)
+      implements WatchReply {}
+
   /** Its own clients' connections and statements. */
   record Clients(int connections, int running, int queued) implements WatchReply {}
 

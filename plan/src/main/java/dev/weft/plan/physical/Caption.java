@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param operator the index among the stage's operators, or {@link ExplainLine#STAGE}
  * @param depth how many of the operators above it have a caption
  * @param rows as estimated
- * @param shuffle for a stage that hashes what it scans by one table's own columns; otherwise null
+ * @param shuffle for a stage that hashes what it scans by columns that would be a good distribution
+ *     of their table; otherwise null
  * @param guess for a scan whose estimate rests on a guess; otherwise null
  */
 public record Caption(
@@ -24,7 +25,7 @@ public record Caption(
   /** A table's filter whose selectivity no statistics tell, by a digest of its conditions. */
   public record Guess(long tableId, String filter) {}
 
-  public record Shuffle(String table, List<String> columns) {}
+  public record Shuffle(String database, String table, List<String> columns) {}
 
   public static String literal(int number) {
     return "{literal " + number + "}";

@@ -7,10 +7,12 @@ import dev.weft.plan.outside.SourceRead;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** SQL for ClickHouse, with holes that the worker fills. */
 public record SqlTemplate(List<Part> parts) {
@@ -72,6 +74,11 @@ public record SqlTemplate(List<Part> parts) {
   public SqlTemplate forEachSplit() {
     return new SqlTemplate(
         ImmutableList.<Part>builder().add(new EachSplit()).addAll(parts).build());
+  }
+
+  /** Whether each live node has rows of its own for the statement, and so must run it. */
+  public boolean readsEveryNode() {
+    return parts.stream().anyMatch(History.class::isInstance);
   }
 
   public boolean readsDictionary() {
@@ -143,6 +150,11 @@ public record SqlTemplate(List<Part> parts) {
     /** Whether a task reads only the buckets or shards that are its splits. */
     boolean readsSplits();
 
+    /** The id of the table, if the reference has one. */
+    default OptionalLong catalogId() {
+      return OptionalLong.empty();
+    }
+
     /** As EXPLAIN shows it. */
     String shown(LongFunction<String> tableName);
   }
@@ -155,6 +167,11 @@ public record SqlTemplate(List<Part> parts) {
     @Override
     public boolean readsSplits() {
       return !broadcast;
+    }
+
+    @Override
+    public OptionalLong catalogId() {
+      return OptionalLong.of(tableId);
     }
 
     @Override
@@ -184,6 +201,11 @@ public record SqlTemplate(List<Part> parts) {
     @Override
     public boolean readsSplits() {
       return sharded;
+    }
+
+    @Override
+    public OptionalLong catalogId() {
+      return OptionalLong.of(tableId);
     }
 
     @Override
@@ -241,6 +263,23 @@ public record SqlTemplate(List<Part> parts) {
       return read.filters().stream()
           .map(filter -> ", " + filter.sql())
           .collect(Collectors.joining("", "{" + read.source(), "}"));
+    }
+  }
+
+  /**
+   * A table expression for the statements that the node's own clients have run.
+   *
+   * @param user the one whose statements they are; null for all users'
+   */
+  public record History(@Nullable String user) implements TableReference {
+    @Override
+    public boolean readsSplits() {
+      return false;
+    }
+
+    @Override
+    public String shown(LongFunction<String> tableName) {
+      return "{weft_history}";
     }
   }
 

@@ -182,9 +182,10 @@ public final class Estimator {
     Map<Variable, TableColumn> wanted = new HashMap<>(scan.columns());
     wanted.keySet().retainAll(examined);
     TableStatistics table =
-        statistics.of(
-            scan.table(),
-            wanted.values().stream().map(TableColumn::name).collect(Collectors.toSet()));
+        (scan.table().kind().isMeasured() ? statistics : Statistics.GUESSED)
+            .of(
+                scan.table(),
+                wanted.values().stream().map(TableColumn::name).collect(Collectors.toSet()));
     int identity = scan.outputs().stream().mapToInt(Variable::id).min().orElse(-1);
     Map<Variable, Estimate.Values> columns = new HashMap<>();
     wanted.forEach(

@@ -52,7 +52,8 @@ record KeyCounts(Statistics statistics) {
   }
 
   private double measured(Relation.Scan scan, Collection<Scalar> keys, double rows) {
-    if (keys.size() == 1 && keys.iterator().next() instanceof Variable) {
+    if (!scan.table().kind().isMeasured()
+        || (keys.size() == 1 && keys.iterator().next() instanceof Variable)) {
       return Double.POSITIVE_INFINITY;
     }
     ScalarPrinter printer = ScalarPrinter.overColumns(scan);

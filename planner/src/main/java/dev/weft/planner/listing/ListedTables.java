@@ -78,7 +78,12 @@ public final class ListedTables {
     for (MasterRequest.SystemTable table : given) {
       List<TableColumn> columns =
           table.fields().stream().map(field -> column(field.name(), field.type())).toList();
-      listed.put(table.name(), table(SYSTEM, table.name(), columns));
+      Table declared = table(SYSTEM, table.name(), columns);
+      listed.put(
+          table.name(),
+          table.scanned() == null
+              ? declared
+              : declared.laidOut(new Distribution.OnEachNode(), new HistoryTable(table.scanned())));
     }
     return new ListedTables(
         catalog,

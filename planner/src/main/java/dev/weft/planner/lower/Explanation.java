@@ -1,9 +1,6 @@
 package dev.weft.planner.lower;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weft.block.error.Excerpt;
-import dev.weft.catalog.TableKind;
 import dev.weft.plan.expression.SortKey;
 import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.ExplainLine;
@@ -71,7 +68,13 @@ final class Explanation {
       List<Entry> entries = entries(stage);
       captions.add(
           new Caption(
-              id, ExplainLine.STAGE, 0, brief(title(stage)), 0, shuffle(stage, entries), null));
+              id,
+              ExplainLine.STAGE,
+              0,
+              brief(title(stage)),
+              0,
+              shuffle(stage, entries, estimator),
+              null));
       for (Entry entry : entries) {
         captions.add(
             new Caption(
@@ -112,7 +115,8 @@ final class Explanation {
     return next;
   }
 
-  private static Caption.@Nullable Shuffle shuffle(ShownStage stage, List<Entry> entries) {
+  private static Caption.@Nullable Shuffle shuffle(
+      ShownStage stage, List<Entry> entries, Estimator estimator) {
     if (!(stage.stage().output() instanceof Stage.Output.Hash hash)) {
       return null;
     }
@@ -120,17 +124,8 @@ final class Explanation {
     return entries.stream()
         .filter(entry -> entry.node instanceof PlanNode.Scan)
         .flatMap(entry -> Relations.scans(entry.shown))
-        // Only a table that can be joined in place would gain from another distribution.
-        .filter(scan -> scan.table().kind().supports(TableKind.Pushdown.JOIN))
-        .filter(scan -> scan.columns().keySet().containsAll(keys))
+        .flatMap(scan -> DistributionKeys.suggest(scan, keys, estimator).stream())
         .findFirst()
-        .map(
-            scan ->
-                new Caption.Shuffle(
-                    scan.table().shownName(),
-                    keys.stream()
-                        .map(key -> requireNonNull(scan.columns().get(key)).name())
-                        .toList()))
         .orElse(null);
   }
 

@@ -1,14 +1,19 @@
 package dev.weft.protocols.console;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.base.Enums;
 import com.google.common.io.Resources;
+import com.google.common.primitives.Longs;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.initiator.session.Connections;
 import dev.weft.initiator.watch.Advice;
+import dev.weft.initiator.watch.Adviser;
 import dev.weft.initiator.watch.Metrics;
+import dev.weft.initiator.watch.NodeOutage;
 import dev.weft.initiator.watch.Overview;
+import dev.weft.initiator.watch.ProcessGauges;
 import dev.weft.plan.message.QueryProfile;
 import dev.weft.plan.message.WatchRequest;
 import dev.weft.plan.settings.SessionState;
@@ -17,8 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Routes the HTTP paths that are not SQL. */
@@ -27,7 +31,7 @@ public final class Pages {
   public static final String SECURITY_POLICY =
       "default-src 'self'; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
 
-  private static final int MOST_LISTED = 200;
+  private static final int MOST_LISTED = 100;
   private static final Map<String, String> FILES =
       Map.of(
           "index.html", "text/html; charset=UTF-8",
@@ -42,7 +46,14 @@ public final class Pages {
       String attached,
       String storage,
       List<Overview.Member> members,
-      List<Overview.Bucket> buckets) {}
+      List<NodeOutage> outages,
+      List<Overview.Bucket> buckets,
+      List<QueryProfile> open) {}
+
+  /**
+   * @param catalogVersion which changes when a table may have
+   */
+  private record Visit(String user, String node, String database, long catalogVersion) {}
 
   private final String node;
   private final ZooKeeperCluster cluster;
@@ -66,23 +77,23 @@ public final class Pages {
   /**
    * Returns the page at a path, if there is one. It blocks.
    *
-   * @param queryId the request's parameter of that name
+   * @param parameter gives the request's parameter of a name, or the empty text
    * @param logIn called for every page that reveals anything of the cluster
    */
-  public Optional<Page> at(String path, String queryId, Supplier<SessionState> logIn)
+  public Optional<Page> at(
+      String path, UnaryOperator<String> parameter, Supplier<SessionState> logIn)
       throws IOException {
     return Optional.ofNullable(
         switch (path) {
           case "/ping", "/health" -> Page.text("Ok.\n");
           case "/metrics" -> {
             var _ = logIn.get();
-            yield new Page(metrics.contentType(), metrics.scrape());
+            yield new Page(ProcessGauges.CONTENT_TYPE, metrics.scrape());
           }
           case "/console", "/console/" -> file("index.html");
-          case "/console/api/session" ->
-              Page.json(Map.of("user", logIn.get().user(), "node", node));
-          case "/console/api/queries" -> Page.json(queries(logIn.get()));
-          case "/console/api/query" -> Page.json(inspect(logIn.get(), queryId));
+          case "/console/api/session" -> Page.json(visit(logIn.get()));
+          case "/console/api/queries" -> Page.json(queries(logIn.get(), parameter));
+          case "/console/api/query" -> Page.json(inspect(logIn.get(), parameter.apply("query_id")));
           case "/console/api/cluster" -> Page.json(cluster(logIn.get()));
           default ->
               path.startsWith("/console/") ? file(path.substring("/console/".length())) : null;
@@ -110,39 +121,57 @@ public final class Pages {
             type, Resources.toByteArray(Resources.getResource(Pages.class, "files/" + name)));
   }
 
-  /** All that have not ended, and the newest of the others. */
-  private Overview.Gathered<QueryProfile> queries(SessionState state) {
-    Overview.Gathered<QueryProfile> all =
-        overview.queries(new WatchRequest.Queries(state.user(), null, false));
-    Map<Boolean, List<QueryProfile>> byEnd =
-        all.items().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    query ->
-                        query.state() == QueryProfile.State.QUEUED
-                            || query.state() == QueryProfile.State.RUNNING));
-    return new Overview.Gathered<>(
-        Stream.concat(
-                requireNonNull(byEnd.get(true)).stream(),
-                requireNonNull(byEnd.get(false)).stream().limit(MOST_LISTED))
-            .toList(),
-        all.silent());
+  private Visit visit(SessionState state) {
+    return new Visit(state.user(), node, state.database(), cluster.catalog().version());
+  }
+
+  private Overview.Found queries(SessionState state, UnaryOperator<String> parameter) {
+    String order = parameter.apply("order");
+    Long key = Longs.tryParse(parameter.apply("key"));
+    Long start = Longs.tryParse(parameter.apply("startMillis"));
+    return overview.search(
+        new WatchRequest.Search(
+            state.user(),
+            parameter.apply("search"),
+            order.isEmpty()
+                ? WatchRequest.Order.STARTED
+                : Enums.getIfPresent(WatchRequest.Order.class, order)
+                    .toJavaUtil()
+                    .orElseThrow(
+                        () ->
+                            new WeftException(
+                                ErrorCode.BAD_ARGUMENTS,
+                                "The order takes one of " + List.of(WatchRequest.Order.values()))),
+            parameter.apply("ascending").equals("true"),
+            key == null || start == null
+                ? null
+                : new WatchRequest.Place(key, start, parameter.apply("id")),
+            MOST_LISTED));
   }
 
   private Inspected inspect(SessionState state, String queryId) {
     return overview
         .query(state.user(), queryId)
-        .map(query -> new Inspected(query, Advice.on(query)))
+        .map(
+            query ->
+                new Inspected(
+                    query,
+                    new Adviser(query, cluster.catalog(), () -> overview.buckets(state.login()))
+                        .advice()))
         .orElse(new Inspected(null, List.of()));
   }
 
   private Cluster cluster(SessionState state) {
     Catalog catalog = cluster.catalog();
-
+    List<Overview.Member> members = overview.members();
     return new Cluster(
         catalog.kind().name(),
         catalog.storage().label(),
-        overview.members(),
-        overview.buckets(state.login()));
+        members,
+        overview.outages(members, state.login()),
+        overview.buckets(state.login()),
+        overview.queries(new WatchRequest.Queries(state.user(), null, false)).items().stream()
+            .filter(query -> !query.hasEnded())
+            .toList());
   }
 }

@@ -170,7 +170,7 @@ public final class HttpProtocol implements Protocol<RequestPart>, AutoCloseable 
     Optional<Page> page =
         pages.at(
             path,
-            options.parameter("query_id").orElse(""),
+            name -> options.parameter(name).orElse(""),
             () -> authenticator.logIn(connection, options.login(), Settings.DEFAULTS).state());
     if (!connection.admitted().isDone()) {
       // It would otherwise be cut off later, for want of a login.

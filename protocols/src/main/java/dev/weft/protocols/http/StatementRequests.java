@@ -12,6 +12,7 @@ import dev.weft.initiator.session.Result;
 import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.message.ResultForm;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
@@ -80,19 +81,16 @@ final class StatementRequests implements AutoCloseable {
           executor.defined();
         }
       } else if (submitted.statement() instanceof Statement.Reading reading) {
-        summarize(
-            exchange.response(),
-            read(submitted, reading, lease.session(), exchange),
-            0,
-            startNanos);
+        read(submitted, reading, lease.session(), exchange);
+        summarize(exchange, 0, startNanos);
       } else {
         check(submitted.statement(), exchange.readOnly());
-        summarize(
-            exchange.response(),
-            0,
-            ((Result.Done) executor.execute(submitted, lease.session(), exchange.execution()))
-                .rowsWritten(),
-            startNanos);
+
+        Result.Done done =
+            (Result.Done) executor.execute(submitted, lease.session(), exchange.execution());
+        summarize(exchange, done.rowsWritten(), startNanos);
+        SessionHeaders.describe(
+            submitted.statement(), lease.session().state(), exchange.response().headers());
       }
     }
   }
@@ -128,8 +126,7 @@ final class StatementRequests implements AutoCloseable {
         text.sql(), state, text.data(), tables, ResultForm.FORMATTED, exchange.execution());
   }
 
-  /** Gives the rows that were read. */
-  private long read(
+  private void read(
       SubmittedStatement submitted, Statement.Reading reading, Session session, Exchange exchange)
       throws IOException {
     RequestOptions options = exchange.options();
@@ -160,11 +157,13 @@ final class StatementRequests implements AutoCloseable {
     if (revised != null
         && submitted.forClickHouse()
         && reading instanceof Statement.Select select) {
-      return readOnEngine(submitted, select, session, revised, execution);
+      readOnEngine(submitted, select, session, revised, execution);
+      return;
     }
     // The engine writes nothing for a SHOW that it is to format itself.
     if (submitted.forClickHouse() && reading instanceof Statement.Select) {
-      return executor.format(submitted, format.name(), body, execution);
+      executor.format(submitted, format.name(), body, execution);
+      return;
     }
     long least = submitted.state().settings().get(Settings.MIN_SCAN_PERCENT);
     if (least < 100) {
@@ -177,11 +176,10 @@ final class StatementRequests implements AutoCloseable {
       if (least < 100) {
         exchange.response().revise(SCANNED_PERCENT, Integer.toString(execution.scannedPercent()));
       }
-      return rows.rowsScanned();
     }
   }
 
-  private long readOnEngine(
+  private void readOnEngine(
       SubmittedStatement submitted,
       Statement.Select select,
       Session session,
@@ -192,13 +190,13 @@ final class StatementRequests implements AutoCloseable {
       try (Result.Rows rows = (Result.Rows) executor.execute(submitted, session, execution)) {
         if (RevisedNative.encodes(rows.fields())) {
           output.write(rows);
-          return rows.rowsScanned();
+          return;
         }
       }
     }
     try (LocalEngine.EncodedBlocks blocks = executor.blocks(submitted, execution)) {
       output.write(blocks);
-      return 0;
+      execution.trace().engineRead(blocks.read());
     }
   }
 
@@ -220,13 +218,18 @@ final class StatementRequests implements AutoCloseable {
               Duration.ofMillis(
                   Math.clamp(
                       Objects.requireNonNullElse(asked, 0L), PROGRESS_MILLIS, Integer.MAX_VALUE)),
-              rows ->
+              () ->
                   exchange
                       .response()
                       .progress(
                           "{%s\"elapsed_ns\":\"%d\"}"
                               .formatted(
-                                  rows < 0 ? "" : "\"read_rows\":\"" + rows + "\",",
+                                  exchange
+                                      .execution()
+                                      .trace()
+                                      .read()
+                                      .map(StatementRequests::counters)
+                                      .orElse(""),
                                   System.nanoTime() - startNanos)));
     }
   }
@@ -252,14 +255,21 @@ final class StatementRequests implements AutoCloseable {
   }
 
   /** It reaches the client only if the response has not begun. */
-  private static void summarize(
-      Response response, long rowsRead, long rowsWritten, long startNanos) {
-    response
+  private static void summarize(Exchange exchange, long rowsWritten, long startNanos) {
+    exchange
+        .response()
         .headers()
         .set(
             "X-ClickHouse-Summary",
-            "{\"read_rows\":\"%d\",\"written_rows\":\"%d\",\"elapsed_ns\":\"%d\"}"
-                .formatted(rowsRead, rowsWritten, System.nanoTime() - startNanos));
+            "{%s\"written_rows\":\"%d\",\"elapsed_ns\":\"%d\"}"
+                .formatted(
+                    counters(exchange.execution().trace().read().orElse(ReadCounts.NONE)),
+                    rowsWritten,
+                    System.nanoTime() - startNanos));
+  }
+
+  private static String counters(ReadCounts read) {
+    return "\"read_rows\":\"%d\",\"read_bytes\":\"%d\",".formatted(read.rows(), read.bytes());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.weft.protocols.tcp;
 
-import dev.weft.block.codec.NativeInput;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.EngineCall;
@@ -15,8 +14,8 @@ import dev.weft.sql.parser.Parser;
 import dev.weft.sql.text.TextEdits;
 import dev.weft.sql.tree.Node;
 import dev.weft.sql.tree.Statement;
-import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +51,8 @@ public final class BucketConversation implements Conversation {
   }
 
   private static final Pattern SHARE = Pattern.compile("t(\\d{1,18})_(\\d{1,18})");
+
+  private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(300);
 
   private record Mention(long tableId, long epoch) {}
 
@@ -91,9 +92,7 @@ public final class BucketConversation implements Conversation {
       Statement.Reading sql = Parser.reading(query.sql(), Dialect.CLICKHOUSE);
       try (LocalEngine.EncodedBlocks blocks =
           files.open(sql, call).orElseGet(() -> openShares(sql, call, pinned))) {
-        for (byte[] block = blocks.nextEncoded(); block != null; block = blocks.nextEncoded()) {
-          send(block, execution);
-        }
+        send(blocks, id, execution);
       }
     } catch (WeftException failure) {
       if (!peer.wasCancelled()) {
@@ -118,11 +117,19 @@ public final class BucketConversation implements Conversation {
   }
 
   /** The asking ClickHouse counts what it is told was read. */
-  private void send(byte[] block, Execution execution) {
-    NativeInput head = new NativeInput(new ByteArrayInputStream(block));
-    head.varint();
-    peer.sendProgress(execution, head.varint(), 0, 0);
-    peer.sendEncoded(ByteBuffer.wrap(block));
+  private void send(LocalEngine.EncodedBlocks blocks, String id, Execution execution) {
+    Progress progress = new Progress(peer, execution);
+    execution.trace().sampleEngineBy(() -> engine.readSoFar(id));
+    execution.reportProgress(PROGRESS_INTERVAL, () -> progress.report(0));
+    while (true) {
+      byte[] block = blocks.nextEncoded();
+      execution.trace().engineRead(blocks.read());
+      progress.report(0);
+      if (block == null) {
+        return;
+      }
+      peer.sendEncoded(ByteBuffer.wrap(block));
+    }
   }
 
   /** By where each table's name stands. */

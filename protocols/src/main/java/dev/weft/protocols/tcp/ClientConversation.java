@@ -106,16 +106,16 @@ final class ClientConversation implements Conversation {
       return;
     }
     query.requireComplete();
-    Progress progress = new Progress(execution);
+    Progress progress = new Progress(peer, execution);
     if (awaitsRows) {
       long written = insert(submitted, execution);
       peer.acknowledgeBlock();
       if (peer.revision() >= Revision.WRITTEN_ROWS) {
-        progress.report(0, written);
+        progress.report(written);
       }
     } else {
       peer.watchForCancel(execution);
-      execution.reportProgress(PROGRESS_INTERVAL, rows -> progress.report(rows, 0));
+      execution.reportProgress(PROGRESS_INTERVAL, () -> progress.report(0));
       try {
         run(submitted, progress, execution);
       } catch (WeftException failure) {
@@ -137,7 +137,7 @@ final class ClientConversation implements Conversation {
 
   private void run(SubmittedStatement submitted, Progress progress, Execution execution) {
     switch (executor.execute(submitted, session, execution)) {
-      case Result.Done(long rowsWritten, _) -> progress.report(0, rowsWritten);
+      case Result.Done(long rowsWritten, _) -> progress.report(rowsWritten);
       case Result.Rows rows -> {
         try (rows) {
           if (submitted.marksTotals()) {
@@ -145,7 +145,7 @@ final class ClientConversation implements Conversation {
           } else {
             send(rows);
           }
-          progress.report(rows.rowsScanned(), 0);
+          progress.report(0);
           execution.warning().ifPresent(text -> peer.sendWarning(execution.queryId(), text));
         }
       }
@@ -263,24 +263,5 @@ final class ClientConversation implements Conversation {
       relay.close();
     }
     noteDefinition();
-  }
-
-  /** Turns totals into the steps that a client adds up. */
-  private final class Progress {
-    private final Execution execution;
-    private long rowsReported;
-    private long nanosReported = System.nanoTime();
-
-    Progress(Execution execution) {
-      this.execution = execution;
-    }
-
-    synchronized void report(long rowsRead, long rowsWritten) {
-      long now = System.nanoTime();
-      peer.sendProgress(
-          execution, Math.max(0, rowsRead - rowsReported), rowsWritten, now - nanosReported);
-      rowsReported = Math.max(rowsRead, rowsReported);
-      nanosReported = now;
-    }
   }
 }

@@ -20,6 +20,7 @@ import dev.weft.block.type.Value;
 import dev.weft.ckbridge.CompressedFrames;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.initiator.session.Execution;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.protocols.port.ClientChannel;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayInputStream;
@@ -259,9 +260,10 @@ final class Peer {
   }
 
   /** The figures are those since the last report. It is dropped if the statement has ended. */
-  synchronized void sendProgress(Execution of, long rowsRead, long rowsWritten, long nanos) {
+  synchronized void sendProgress(Execution of, ReadCounts read, long rowsWritten, long nanos) {
     if (of.equals(running)) {
-      Packet progress = new Packet().number(Packet.PROGRESS).number(rowsRead).number(0).number(0);
+      Packet progress =
+          new Packet().number(Packet.PROGRESS).number(read.rows()).number(read.bytes()).number(0);
       if (revision >= Revision.WRITTEN_ROWS) {
         progress.number(rowsWritten).number(0);
       }

@@ -97,6 +97,12 @@ final class DroppedBucketCleaner {
         continue;
       }
       if (bucketStore.isCache() || buckets.of(id).isEmpty() || isRecorded(id, catalog)) {
+        if (!bucketStore.isCache() && !buckets.of(id).isEmpty()) {
+          LOG.info(
+              "Deleting the {} buckets here of a dropped or replaced version of t{}_*",
+              buckets.of(id).size(),
+              id);
+        }
         buckets.drop(id);
       } else if (unexplained.add(id)) {
         LOG.warn(

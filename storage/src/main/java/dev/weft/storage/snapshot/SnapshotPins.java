@@ -11,6 +11,7 @@ import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.NodeAddress;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.plan.message.QueryRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.message.Reply;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.shuffle.Messenger;
@@ -209,6 +210,11 @@ public final class SnapshotPins implements TableAccess {
         @Override
         public byte @Nullable [] nextEncoded() {
           return blocks.nextEncoded();
+        }
+
+        @Override
+        public ReadCounts read() {
+          return blocks.read();
         }
 
         @Override

@@ -8,6 +8,7 @@ import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.InsertStream;
+import dev.weft.plan.message.ReadCounts;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +95,7 @@ public final class SimulatedEngine implements Engine {
   }
 
   @Override
-  public long format(EngineCall call, String sql, String format, OutputStream output) {
+  public ReadCounts format(EngineCall call, String sql, String format, OutputStream output) {
     throw new UnsupportedOperationException(sql);
   }
 

@@ -33,7 +33,7 @@ public final class Scan {
   private final List<Integer> splits;
   private final ScanStatements statements;
   private final CompletableFuture<ScanFilters> filters;
-  private final LongConsumer onRows;
+  private final ReadMeter meter;
   private final LongConsumer onNanos;
   private final Runnable opened;
   private final AtomicBoolean started = new AtomicBoolean();
@@ -44,14 +44,14 @@ public final class Scan {
       List<Integer> splits,
       ScanStatements statements,
       CompletableFuture<ScanFilters> filters,
-      LongConsumer onRows,
+      ReadMeter meter,
       LongConsumer onNanos) {
     this.plan = plan;
     this.member = member;
     this.splits = splits;
     this.statements = statements;
     this.filters = filters;
-    this.onRows = onRows;
+    this.meter = meter;
     this.onNanos = onNanos;
     opened = statements.expect(plan.sql());
   }
@@ -149,11 +149,16 @@ public final class Scan {
       List<Integer> buckets, Sink sink, Consumer<FetchedBlock> taker, Runnable onOpen) {
     var bindings =
         new ScanCall.Bindings(
-            buckets, filters.join().inSql(), "", member::watch, member.task(), member.tasks());
+            buckets,
+            filters.join().inSql(),
+            "",
+            member::watch,
+            member.task(),
+            member.tasks(),
+            meter);
     AtomicBoolean anyRows = new AtomicBoolean();
     Consumer<FetchedBlock> counting =
         fetched -> {
-          onRows.accept(fetched.rows());
           anyRows.set(true);
           onOpen.run();
           member.markAnswered();

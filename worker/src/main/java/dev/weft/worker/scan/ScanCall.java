@@ -45,10 +45,11 @@ public record ScanCall(
       String input,
       Supplier<CompletableFuture<Void>> lag,
       int task,
-      int tasks) {
+      int tasks,
+      ReadMeter meter) {
     /** For a statement that reads only its operator's input. */
     Bindings(String input) {
-      this(List.of(), Map.of(), input, CompletableFuture::new, 0, 1);
+      this(List.of(), Map.of(), input, CompletableFuture::new, 0, 1, new ReadMeter());
     }
   }
 

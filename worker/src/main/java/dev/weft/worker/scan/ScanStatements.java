@@ -173,10 +173,20 @@ public final class ScanStatements {
     }
     TableReader reader = readers.of(template, engine);
     CompletableFuture<?> cancelling = sink.unwanted().thenRun(() -> reader.cancel(id));
-    try (BlockStream stream =
-        reader.open(
-            new ScanCall(
-                id, template, bindings, run, all, queryThreads, snapshot, sink.unwanted()))) {
+    try (ReadMeter.Statement metered = bindings.meter().begin(() -> reader.readSoFar(id, engine));
+        BlockStream stream =
+            metered.open(
+                () ->
+                    reader.open(
+                        new ScanCall(
+                            id,
+                            template,
+                            bindings,
+                            run,
+                            all,
+                            queryThreads,
+                            snapshot,
+                            sink.unwanted())))) {
       onOpen.run();
       while (!sink.unwanted().isDone()) {
         CompletableFuture<?> room = sink.ready();
@@ -186,7 +196,7 @@ public final class ScanStatements {
           start += System.nanoTime() - paused;
           continue;
         }
-        FetchedBlock block = stream.fetch();
+        FetchedBlock block = metered.fetch(stream);
         if (block == null) {
           break;
         }

@@ -2,6 +2,8 @@ package dev.weft.worker.scan;
 
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.Engine;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
 
@@ -12,6 +14,15 @@ public interface TableReader {
 
   /** Stops the statement of this id. It does not block. */
   void cancel(String id);
+
+  /**
+   * What the statement of this id has read so far. It blocks.
+   *
+   * @param own the node's own engine
+   */
+  default ReadCounts readSoFar(String id, Engine own) {
+    return own.readSoFar(id);
+  }
 
   /** A statement's failure, with its tables named as users know them. */
   default WeftException explain(WeftException failure, SqlTemplate template) {

@@ -89,6 +89,11 @@ public final class QueryExecution {
         tasks.stream().map(task -> task.report(arrivedAt)).toList(), read.get());
   }
 
+  /** Brings what its scans have read up to date. It blocks. */
+  public void sampleReads() {
+    tasks.forEach(Task::sampleReads);
+  }
+
   public void start() {
     whenDone(
         CompletableFuture.supplyAsync(this::tableIds, queryThreads.drivers())

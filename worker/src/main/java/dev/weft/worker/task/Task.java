@@ -34,6 +34,7 @@ import dev.weft.worker.pipeline.Unnest;
 import dev.weft.worker.pipeline.Values;
 import dev.weft.worker.scan.EngineProject;
 import dev.weft.worker.scan.FedStatement;
+import dev.weft.worker.scan.ReadMeter;
 import dev.weft.worker.scan.Scan;
 import dev.weft.worker.sort.Merge;
 import dev.weft.worker.sort.Sort;
@@ -74,7 +75,7 @@ final class Task {
   private final IdentityHashMap<PlanNode, OperatorMetrics> metrics = new IdentityHashMap<>();
   private final List<Driver> unstarted = new ArrayList<>();
   private final Map<Driver, CompletableFuture<?>> running = new ConcurrentHashMap<>();
-  private final AtomicLong rowsScanned = new AtomicLong();
+  private final ReadMeter reads = new ReadMeter();
   private final AtomicLong rowsReceived = new AtomicLong();
   private volatile boolean stopped;
   private volatile long endedAt = Long.MAX_VALUE;
@@ -151,13 +152,19 @@ final class Task {
         metrics.values().stream().mapToLong(OperatorMetrics::firstRowAt).min().orElseThrow();
     return new QueryReply.TaskReport(
         id,
-        rowsScanned.get(),
+        reads.read(),
+        reads.rowsFetched(),
         rowsReceived.get(),
         output == null ? 0 : output.rowsSent(),
         output == null ? 0 : output.bytesSent(),
         firstRowAt == Long.MAX_VALUE ? -1 : firstRowAt - arrivedAt,
         endedAt == Long.MAX_VALUE ? -1 : endedAt - arrivedAt,
         stage.operators().map(operator -> metricsOf(operator).report()).toList());
+  }
+
+  /** Brings what its scans have read up to date. It blocks. */
+  void sampleReads() {
+    reads.sample();
   }
 
   private List<Operator> lanes(PlanNode node) {
@@ -290,7 +297,7 @@ final class Task {
         splits,
         query.statements(),
         query.filters().forScan(scan),
-        rowsScanned::addAndGet,
+        reads,
         metricsOf(scan)::addNanos);
   }
 

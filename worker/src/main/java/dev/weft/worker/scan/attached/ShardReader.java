@@ -3,11 +3,13 @@ package dev.weft.worker.scan.attached;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.ckbridge.attached.ReplicaChoice;
 import dev.weft.ckbridge.attached.Servers;
 import dev.weft.ckbridge.attached.ShardStream;
 import dev.weft.plan.message.MasterRequest;
+import dev.weft.plan.message.ReadCounts;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.physical.SqlTemplate.ServerTable;
 import dev.weft.worker.scan.ScanCall;
@@ -44,6 +46,11 @@ public record ShardReader(
   public void cancel(String id) {
     servers.cancel(id);
     engine.cancel(id);
+  }
+
+  @Override
+  public ReadCounts readSoFar(String id, Engine own) {
+    return servers.readSoFar(id);
   }
 
   @Override
