@@ -128,12 +128,46 @@ class SchemasTest {
     WEFT.run("CREATE TABLE indexed (id Int32, size Int32) ENGINE = Memory");
     WEFT.refuses("CREATE INDEX by_size ON indexed (size DESC)", "takes a TYPE");
     WEFT.with("allow_create_index_without_type", "1")
-        .run("CREATE INDEX by_size ON indexed (size DESC)");
+        .run(
+            "CREATE INDEX by_size ON indexed (size DESC)", "CREATE INDEX by_size ON absent (size)");
+    WEFT.with("sql_dialect", "mysql")
+        .refuses("CREATE INDEX by_size ON absent (size)", "UNKNOWN_TABLE");
     WEFT.with("sql_dialect", "mysql")
         .refuses("CREATE UNIQUE INDEX by_size ON indexed (size)", "UNIQUE");
     WEFT.run("CREATE INDEX by_size ON indexed (size) TYPE minmax GRANULARITY 2");
     assertThat(WEFT.ask("SHOW CREATE TABLE indexed")).contains("INDEX by_size");
     WEFT.run("DROP INDEX by_size ON indexed");
     assertThat(WEFT.ask("SHOW CREATE TABLE indexed")).doesNotContain("by_size");
+  }
+
+  @Test
+  void aViewsDeclaredColumnsFindTheQuerysByName() {
+    WEFT.run(
+        "CREATE TABLE declared (id Int32, town String) ORDER BY id",
+        "INSERT INTO declared VALUES (300, 'Oslo')",
+        "CREATE VIEW dumped (`id` Int32, `town` String) AS SELECT id, town FROM declared",
+        "CREATE VIEW converted (town Nullable(String), id String) AS SELECT id, town FROM declared");
+    assertThat(WEFT.ask("SELECT * FROM dumped")).isEqualTo("300\tOslo\n");
+    assertThat(WEFT.ask("SHOW CREATE VIEW dumped")).doesNotContain("CAST");
+    assertThat(WEFT.ask("SELECT *, toTypeName(town), toTypeName(id) FROM converted"))
+        .isEqualTo("Oslo\t300\tNullable(String)\tString\n");
+    WEFT.refuses("CREATE VIEW lacking (size Int32) AS SELECT id FROM declared", "size");
+    WEFT.refuses(
+        "CREATE VIEW computed (id Int32 DEFAULT 1) AS SELECT id FROM declared",
+        "a name and a type");
+  }
+
+  @Test
+  void aChangeTakesTheSettingsThatAskToWait() {
+    WEFT.run(
+        "CREATE TABLE awaited (id Int32, size Int32) ORDER BY id",
+        "INSERT INTO awaited VALUES (1, 1), (2, 2)",
+        "ALTER TABLE awaited UPDATE size = 5 WHERE id = 1 SETTINGS mutations_sync = 2",
+        "DELETE FROM awaited WHERE id = 2 SETTINGS lightweight_deletes_sync = 0",
+        "OPTIMIZE TABLE awaited FINAL SETTINGS alter_sync = 1");
+    WEFT.refuses(
+        "DELETE FROM awaited WHERE 1 SETTINGS mutations_sync = 1, max_threads = 1",
+        "the setting max_threads");
+    assertThat(WEFT.ask("SELECT * FROM awaited")).isEqualTo("1\t5\n");
   }
 }

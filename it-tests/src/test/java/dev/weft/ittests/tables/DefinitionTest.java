@@ -93,7 +93,7 @@ class DefinitionTest extends OneProcessTest {
     refuses("DROP TABLE d.a, d.absent", "d.absent doesn't exist");
     refuses("DROP VIEW d.a", "not a view");
     refuses("DROP DATABASE default", "cannot be dropped");
-    refuses("CREATE MATERIALIZED VIEW m AS SELECT 1", "give it a REFRESH clause");
+    refuses("CREATE MATERIALIZED VIEW m TO d.absent AS SELECT 1", "d.absent doesn't exist");
     refuses("CREATE DATABASE e ENGINE = SQLite", "engine SQLite");
     assertThat(weft.show(CLICKHOUSE, "SHOW TABLES FROM d")).containsExactly("name", "a", "c", "z");
     assertThat(weft.show(CLICKHOUSE, "SHOW TABLES FROM d NOT LIKE '%c%'"))

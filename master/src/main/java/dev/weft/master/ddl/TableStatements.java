@@ -294,9 +294,13 @@ record TableStatements(
    * any other an ALTER TABLE.
    */
   void createIndex(EmbeddedDdl.CreateIndex statement, SessionState session) {
-    var _ =
-        ObjectName.of(statement.table(), session.database())
-            .resolve(changes.cluster().latestCatalog());
+    // Under that setting ClickHouse ignores the whole statement, even if the table is absent.
+    boolean ignored = session.settings().isOn("allow_create_index_without_type");
+    if (!ignored) {
+      var _ =
+          ObjectName.of(statement.table(), session.database())
+              .resolve(changes.cluster().latestCatalog());
+    }
     if (statement.unique() && !session.settings().isOn("create_index_ignore_unique")) {
       throw statement
           .span()
@@ -305,8 +309,7 @@ record TableStatements(
               "A UNIQUE index is not supported, since nothing keeps rows unique");
     }
     if (statement.type() != null
-        || !(session.settings().isOn("allow_create_index_without_type")
-            || session.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL)) {
+        || !(ignored || session.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL)) {
       throw statement
           .span()
           .error(

@@ -3,6 +3,7 @@ package dev.weft.master.ddl;
 import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.View;
@@ -11,10 +12,13 @@ import dev.weft.plan.outside.Source;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.TableElement;
 import dev.weft.sql.tree.TableExpression;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,15 +50,44 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, ViewCol
                   ? List.of()
                   : columns.of(query, onStages, draft.catalog());
           Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
+          String sql = query.span().text();
+          if (!statement.declared().isEmpty()) {
+            String cast = cast(statement);
+            List<Field> declared =
+                columns.of(Parser.select(cast, dialect).query(), onStages, draft.catalog());
+            sql = declared.equals(fields) ? sql : cast;
+            fields = declared;
+          }
           draft.put(
               name.database(),
               new View(
                   name.name(),
                   named(fields, statement.columns()),
-                  query.span().text(),
+                  sql,
                   dialect,
                   session.database()));
         });
+  }
+
+  /** The query that gives a view's declared columns. */
+  private static String cast(Ddl.CreateView statement) {
+    List<String> values = new ArrayList<>();
+    for (TableElement.Column column : statement.declared()) {
+      if (column.type() == null || !column.attributes().isEmpty()) {
+        throw column
+            .span()
+            .error(
+                ErrorCode.NOT_IMPLEMENTED,
+                "A view's column takes a name and a type, and nothing else");
+      }
+      String name = SqlText.identifier(column.name().dotted());
+      values.add("CAST(" + name + " AS " + column.type().span().text() + ") AS " + name);
+    }
+    return "SELECT "
+        + String.join(", ", values)
+        + " FROM ("
+        + statement.query().span().text()
+        + ")";
   }
 
   private static List<Field> named(List<Field> fields, List<String> names) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
@@ -17,6 +18,7 @@ import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Statement;
 import dev.weft.sql.tree.TableClause;
 import dev.weft.sql.tree.TableDefinition;
+import dev.weft.sql.tree.TableElement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,13 @@ final class DdlParser {
 
   private static final Set<String> KINDS = Set.of("DATABASE", "TABLE", "VIEW", "DICTIONARY");
   private static final Set<String> ABOUT_A_TABLE = Set.of("DELETE", "UPDATE", "TRUNCATE");
+
+  private static final Set<String> WAITING =
+      Set.of(
+          "mutations_sync",
+          "alter_sync",
+          "lightweight_deletes_sync",
+          "replication_alter_partitions_sync");
 
   private Ddl.@Nullable OnCluster onCluster;
   private @Nullable WeftException refusal;
@@ -59,16 +68,15 @@ final class DdlParser {
       ddl = opaque(true);
     }
     acceptOnCluster();
+    if ((ddl instanceof Ddl.Alter || ddl instanceof Ddl.Mutation || ddl instanceof Ddl.Optimize)
+        && Keywords.atSettings(cursor, 0)) {
+      waitingSettings();
+    }
     if (!cursor.peek().endsStatement()) {
       passOver(
-          ddl instanceof Ddl.Alter && Keywords.atSettings(cursor, 0)
-              ? cursor.error(
-                  cursor.peek(),
-                  ErrorCode.NOT_IMPLEMENTED,
-                  "ALTER TABLE takes no SETTINGS; it always returns when it is done")
-              : cursor.at("PARALLEL", "WITH")
-                  ? grammar.unsupported("PARALLEL WITH")
-                  : cursor.unexpected("the end of the statement"));
+          cursor.at("PARALLEL", "WITH")
+              ? grammar.unsupported("PARALLEL WITH")
+              : cursor.unexpected("the end of the statement"));
     }
     while (!cursor.peek().endsStatement()) {
       if (!acceptOnCluster()) {
@@ -78,6 +86,27 @@ final class DdlParser {
     Span whole = cursor.from(first);
     cursor.expectEnd();
     return new Statement.Definition(whole, ddl, onCluster, refusal);
+  }
+
+  /** A change always returns when it is done, which is all that these settings can ask for. */
+  private void waitingSettings() {
+    try {
+      for (Expression.Setting setting : grammar.settings().settings()) {
+        // A statement in MySQL's dialect is printed anew for an attached server, without them.
+        if (!WAITING.contains(setting.name()) || cursor.inMySql()) {
+          passOver(
+              setting
+                  .span()
+                  .error(
+                      ErrorCode.NOT_IMPLEMENTED,
+                      "A change of a table does not take the setting "
+                          + setting.name()
+                          + "; it always returns when it is done"));
+        }
+      }
+    } catch (WeftException malformed) {
+      passOver(malformed);
+    }
   }
 
   private void passOver(WeftException reason) {
@@ -263,13 +292,18 @@ final class DdlParser {
 
   private Ddl createView(Token verb, Ddl.OnConflict onConflict) {
     Name name = table();
-    List<String> columns = cursor.at("(") ? grammar.parenthesizedList(cursor::name) : List.of();
+    boolean typed =
+        cursor.at("(") && cursor.peek(2).isName() && name.span().dialect() == Dialect.CLICKHOUSE;
+    List<TableElement.Column> declared =
+        typed ? grammar.parenthesizedList(new ColumnParser(grammar)::column) : List.of();
+    List<String> columns =
+        cursor.at("(") && !typed ? grammar.parenthesizedList(cursor::name) : List.of();
     cursor.expect("AS");
     if (Stream.of("SELECT", "WITH", "VALUES", "(").noneMatch(cursor::at)) {
       throw cursor.unexpected("a query");
     }
     Query query = grammar.queries.query();
-    return new Ddl.CreateView(cursor.from(verb), onConflict, name, columns, query);
+    return new Ddl.CreateView(cursor.from(verb), onConflict, name, columns, declared, query);
   }
 
   private @Nullable Ddl drop(Token verb) {

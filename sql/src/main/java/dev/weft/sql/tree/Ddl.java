@@ -64,8 +64,18 @@ public sealed interface Ddl extends Node
       Statement.@Nullable Select query)
       implements Ddl {}
 
+  /**
+   * @param columns new names for the query's columns, by their positions; or none
+   * @param declared columns with types, as ClickHouse prints a view, which find the query's by
+   *     their names; or none
+   */
   record CreateView(
-      Span span, OnConflict onConflict, Expression.Name name, List<String> columns, Query query)
+      Span span,
+      OnConflict onConflict,
+      Expression.Name name,
+      List<String> columns,
+      List<TableElement.Column> declared,
+      Query query)
       implements Ddl {}
 
   record Drop(
