@@ -81,9 +81,7 @@ final class LiveData implements AutoCloseable {
     lookups();
     bulk("parted", "PARTITION BY day", " into 1,000 partitions");
     for (String change :
-        List.of(
-            "ALTER TABLE %s ADD COLUMN extra UInt8",
-            "ALTER TABLE %s DROP PARTITION 7", "DELETE FROM %s WHERE day = 8 AND amount < 100")) {
+        List.of("ALTER TABLE %s ADD COLUMN extra UInt8", "ALTER TABLE %s DROP PARTITION 7")) {
       compare(
           change.formatted("t") + " on that table, seconds",
           seconds(() -> weft.execute(CALL, change.formatted("parted"))),
@@ -95,6 +93,10 @@ final class LiveData implements AutoCloseable {
                               shard -> () -> shard.execute(CALL, change.formatted("parted_local")))
                           .toList())));
     }
+    // ClickHouse takes minutes for this, since it clones and syncs every part.
+    figures.put(
+        "weft, a DELETE in one partition of that table, seconds",
+        seconds(() -> weft.execute(CALL, "DELETE FROM parted WHERE day = 8 AND amount < 100")));
     return figures;
   }
 

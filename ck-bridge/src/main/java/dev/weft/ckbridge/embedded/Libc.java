@@ -35,6 +35,14 @@ final class Libc {
           "fcntl",
           FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT),
           Linker.Option.firstVariadicArg(2));
+  private static final NativeFunction OPEN =
+      new NativeFunction(
+          LIBRARY,
+          "open",
+          FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_INT),
+          Linker.Option.firstVariadicArg(2));
+  private static final NativeFunction SYNCFS =
+      new NativeFunction(LIBRARY, "syncfs", JAVA_INT, JAVA_INT);
   private static final NativeFunction CLOSE =
       new NativeFunction(LIBRARY, "close", JAVA_INT, JAVA_INT);
   private static final NativeFunction NICE =
@@ -70,6 +78,19 @@ final class Libc {
   /** The name under which a descriptor can be opened again. */
   static Path path(int descriptor) {
     return Path.of((LINUX ? "/proc/self/fd/" : "/dev/fd/") + descriptor);
+  }
+
+  /** Writes all changes of the file system that has a path to its disk. False if that fails. */
+  static boolean syncFileSystem(Path path) {
+    try (Arena arena = Arena.ofConfined()) {
+      int descriptor = (int) OPEN.call(arena.allocateFrom(path.toString()), O_CLOEXEC);
+      if (descriptor < 0) {
+        return false;
+      }
+      boolean synced = (int) SYNCFS.call(descriptor) == 0;
+      close(descriptor);
+      return synced;
+    }
   }
 
   static void close(int descriptor) {

@@ -81,6 +81,23 @@ class InsertCommitTest {
         .containsExactly("2000000\t0\t3");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 100})
+  void theLateSyncOfPartitionsLeavesBucketsThatSyncByThemselves(int partitions) throws Exception {
+    node.define(
+        "CREATE OR REPLACE TABLE t (a UInt64) PARTITION BY a % "
+            + partitions
+            + " SETTINGS buckets = 2");
+    node.start(STRICT, "FORMAT Native", new ByteArrayInputStream(node.bytes("SELECT number AS a FROM numbers(600000)", "Native"))).run();
+    assertThat(node.rows("count(), uniqExact(_partition_id)"))
+        .containsExactly("600000\t" + partitions);
+    assertThat(
+            node.query(
+                "SELECT name FROM system.tables WHERE engine_full LIKE '%fsync%' AND NOT startsWith(name, 'trial')"))
+        .isEmpty();
+    Eventually.until("no staging table is left", () -> node.stagingTables().isEmpty());
+  }
+
   @Test
   void aLimitOfPartsRefusesAnInsertBeforeItsCommitOrNotAtAll() {
     node.define(

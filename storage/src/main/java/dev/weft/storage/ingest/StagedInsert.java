@@ -10,7 +10,10 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.ckbridge.InsertStream;
+import dev.weft.ckbridge.embedded.PartSync;
 import dev.weft.plan.message.IngestRequest;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.tree.TableClause;
 import dev.weft.storage.parts.BucketStamp;
 import dev.weft.storage.parts.CommitOrder;
 import dev.weft.storage.parts.EngineTable;
@@ -23,6 +26,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,10 +47,14 @@ import java.util.regex.Pattern;
 public final class StagedInsert implements Uncommitted {
   private static final String WAITING = "v1_";
 
+  /** The prefix of a table whose parts are not yet on disk, so that broken ones mean no loss. */
+  private static final String UNSYNCED = "raw_";
+
   /** The prefix of a table whose parts are in the bucket. It stays until that is on record. */
   private static final String PUBLISHED = "done_";
 
-  private static final Pattern NAME = Pattern.compile("(?:v1|done)_(\\p{XDigit}+)_(\\d+)_(\\d+)");
+  private static final Pattern NAME =
+      Pattern.compile("(?:raw|v1|done)_(\\p{XDigit}+)_(\\d+)_(\\d+)");
 
   /**
    * The bytes that ClickHouse may buffer, over all buckets, before it writes parts: more means
@@ -154,14 +162,14 @@ public final class StagedInsert implements Uncommitted {
             "RESTORE TABLE %s AS %s FROM %s SETTINGS create_table = 0, allow_different_table_def = 1, allow_s3_native_copy = 0"
                 .formatted(
                     BucketTables.qualifiedName(request.storedId(), request.bucket()),
-                    table(request.bucket()),
+                    table(request.bucket(), WAITING),
                     request.place()));
     save();
   }
 
   /** An empty staging table, whose rows are to take the place of some partitions of a bucket. */
   public synchronized EngineTable replacing(int bucket, List<String> partitions) {
-    EngineTable table = table(bucket);
+    EngineTable table = table(bucket, WAITING);
     table.alter(
         new BucketStamp(tableId, BucketStamp.of(table, tableId).revision(), partitions).command());
     replace(bucket, partitions);
@@ -179,6 +187,7 @@ public final class StagedInsert implements Uncommitted {
     if (ended) {
       throw aborted();
     }
+    syncParts();
     for (int bucket : unsaved) {
       if (context
           .bucketStore()
@@ -326,9 +335,40 @@ public final class StagedInsert implements Uncommitted {
     tables.clear();
   }
 
+  private void syncParts() {
+    Map<Integer, EngineTable> unsynced =
+        Map.copyOf(Maps.filterValues(tables, table -> table.name().startsWith(UNSYNCED)));
+    List<Path> parts = new ArrayList<>();
+    for (EngineTable table : unsynced.values()) {
+      table.alter("RESET SETTING fsync_after_insert, fsync_part_directory");
+      // With those that a merge has just replaced, or is replacing.
+      context
+          .engine()
+          .rows(EngineTable.CALL, "SELECT path FROM system.parts WHERE " + table.naming("table"))
+          .forEach(row -> parts.add(Path.of(row.getFirst().toString())));
+    }
+    PartSync.sync(parts);
+    unsynced.forEach((bucket, table) -> tables.put(bucket, table.renamed(name(WAITING, bucket))));
+  }
+
+  /** Whether an INSERT may make very many parts, which are synced ten times as fast together. */
+  private boolean syncsLate() {
+    return !context.bucketStore().kind().allowsTakeover()
+        && context
+            .catalog()
+            .get()
+            .storedTable(tableId)
+            .filter(
+                table ->
+                    Parser.definition(table.definition())
+                        .key(TableClause.Key.Kind.PARTITION)
+                        .isPresent())
+            .isPresent();
+  }
+
   private EngineTable amended(int bucket) {
     boolean known = tables.containsKey(bucket);
-    EngineTable table = table(bucket);
+    EngineTable table = table(bucket, !known && syncsLate() ? UNSYNCED : WAITING);
     if (known) {
       catchUp(table, EngineTable.bucket(context.engine(), tableId, bucket));
     }
@@ -336,22 +376,25 @@ public final class StagedInsert implements Uncommitted {
   }
 
   /** A bucket's staging table, which is about to get rows. */
-  private EngineTable table(int bucket) {
+  private EngineTable table(int bucket, String prefix) {
     if (ended) {
       throw aborted();
     }
     unsaved.add(bucket);
     EngineTable table =
-        new EngineTable(context.engine(), BucketTables.STAGING, name(WAITING, bucket));
+        new EngineTable(context.engine(), BucketTables.STAGING, name(prefix, bucket));
     if (tables.putIfAbsent(bucket, table) == null) {
       EngineTable model = EngineTable.bucket(context.engine(), tableId, bucket);
       try {
         table.createLike(model);
+        if (prefix.equals(UNSYNCED)) {
+          table.alter("MODIFY SETTING fsync_after_insert = 0, fsync_part_directory = 0");
+        }
       } catch (WeftException failure) {
         throw model.exists() ? BucketTables.hideNames(failure, "bucket " + bucket) : aborted();
       }
     }
-    return table;
+    return requireNonNull(tables.get(bucket));
   }
 
   private void closeStreams() {
