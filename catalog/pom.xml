@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.weft</groupId>
     <artifactId>weft</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>weft-catalog</artifactId>
   <description>Tables, placement and live nodes, and their versioned store</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.weft</groupId>
     <artifactId>weft</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>weft-ck-bridge</artifactId>
   <description>One interface to ClickHouse, embedded or a server</description>

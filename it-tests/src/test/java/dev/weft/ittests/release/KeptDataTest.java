@@ -10,7 +10,10 @@ import dev.weft.sql.Dialect;
 import dev.weft.sql.text.Scripts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,7 +29,7 @@ class KeptDataTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = "0.1.0")
+  @ValueSource(strings = {"0.1.0", "0.2.0"})
   void opensWhole(String version) throws Exception {
     String archive = KEPT.resolve(version + ".tar.gz").toString();
     if (version.equals(System.getProperty("keep"))) {
@@ -46,7 +49,7 @@ class KeptDataTest {
       assertThatThrownBy(() -> analyst.send("SELECT * FROM shop.users"))
           .hasMessageContaining("SELECT");
 
-      // The release stored the view as `clickhouse`, which then had the standard's meaning.
+      // Release 0.1.0 stored the view as `clickhouse`, which then had the standard's meaning.
 
       assertThat(
               cluster
@@ -63,6 +66,28 @@ class KeptDataTest {
           .containsExactly("Norway\t5\t22.90", "Portugal\t3\t7.00");
       assertThat(cluster.rows("SELECT count(*), sum(total) FROM before.orders"))
           .containsExactly("3\t24.90");
+      if (!version.equals("0.1.0")) {
+        checkDerived(cluster);
+      }
+    }
+  }
+
+  /** What releases have had since 0.2.0, in the folder and in a backup. */
+  private static void checkDerived(TestCluster cluster) throws SQLException {
+    cluster.execute("RESTORE DATABASE site AS site_before FROM File('site')");
+    for (String database : List.of("site", "site_before")) {
+      Function<String, String> ask =
+          sql -> cluster.http(1, Map.of("database", database), sql).body();
+      assertThat(
+              ask.apply("ALTER TABLE hits ATTACH PARTITION 1")
+                  + ask.apply("INSERT INTO all_hits VALUES (3, 'PT')"))
+          .isEmpty();
+      assertThat(
+              ask.apply(
+                  "SELECT dictGet('names', 'name', page) AS name, twice(sum(seen)) FROM counts GROUP BY name ORDER BY name"))
+          .isEqualTo("Norway\t4\nPortugal\t4\n");
+      assertThat(ask.apply("SELECT count(), (SELECT max(day) FROM days) FROM hits"))
+          .isEqualTo("4\t2\n");
     }
   }
 
