@@ -48,6 +48,8 @@ class DamageTest {
     }
   }
 
+  @Tag("full")
+  @Tag("damage")
   @Test
   void aDamagedTableFailsAloneUntilItIsRestoredOrTheLossIsAccepted() throws Exception {
     start(2);

@@ -40,6 +40,8 @@ class GeneratedClickHouseTest {
     compare(SharedCluster.get(), null, 1, 2);
   }
 
+  @Tag("full")
+  @Tag("attached")
   @Test
   void aHundredQueriesAgreeOnAnAttachedCluster() throws IOException {
     compare(Attached.get().weft(), Attached.get().servers(), 2, 2);

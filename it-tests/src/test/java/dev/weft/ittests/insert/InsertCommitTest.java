@@ -88,7 +88,12 @@ class InsertCommitTest {
         "CREATE OR REPLACE TABLE t (a UInt64) PARTITION BY a % "
             + partitions
             + " SETTINGS buckets = 2");
-    node.start(STRICT, "FORMAT Native", new ByteArrayInputStream(node.bytes("SELECT number AS a FROM numbers(600000)", "Native"))).run();
+    node.start(
+            STRICT,
+            "FORMAT Native",
+            new ByteArrayInputStream(
+                node.bytes("SELECT number AS a FROM numbers(600000)", "Native")))
+        .run();
     assertThat(node.rows("count(), uniqExact(_partition_id)"))
         .containsExactly("600000\t" + partitions);
     assertThat(

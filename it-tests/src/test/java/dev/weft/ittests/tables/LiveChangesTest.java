@@ -166,6 +166,8 @@ class LiveChangesTest {
     }
   }
 
+  @Tag("full")
+  @Tag("storage")
   @Test
   void aSlowChangeStopsNobodyAndCanBeKilled() throws Exception {
     ask(
