@@ -50,7 +50,7 @@ function Outage({ outage: { node, unreadable, remedy } }) {
     <Notice tone="error">
       <b>{node} does not answer.</b>{" "}
       {unreadable.length === 0
-        ? "Every table that you may read can still be read."
+        ? "None of your tables depends on it alone."
         : `Queries that need its rows of these tables fail: ${unreadable.slice(0, MOST_NAMED).join(", ")}${more > 0 ? ` and ${more} more` : ""}.`}
       {`\n${remedy}`}
     </Notice>
