@@ -34,6 +34,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -105,20 +106,25 @@ final class LiveData implements AutoCloseable {
     var _ = rate(weft, "warm", MANY_CLIENTS / 4, 1, WARM_UP);
     var _ = rate(weft, "warm", 1, 0, WARM_UP);
     var _ = rate(shards.getFirst(), "warm", 1, 0, TIMED.dividedBy(3));
-    double alone = 0;
+    Map<Engine, Double> alone = new HashMap<>();
     for (int clients : List.of(1, MANY_CLIENTS)) {
       String table = "stream" + clients;
       create(table, "");
-      alone = rate(weft, table, clients, 0, TIMED);
+      for (Engine engine : List.of(weft, shards.getFirst())) {
+        alone.put(engine, rate(engine, table, clients, 0, TIMED));
+      }
       compare(
           "inserts a second, clients: " + clients,
-          alone,
-          rate(shards.getFirst(), table, clients, 0, TIMED));
+          requireNonNull(alone.get(weft)),
+          requireNonNull(alone.get(shards.getFirst())));
     }
     create("read", "");
-    double beside = rate(weft, "read", MANY_CLIENTS, 2, TIMED);
-    figures.put("weft, the same beside two clients that query the table", beside);
-    figures.put("  against its rate alone", beside / alone);
+    ToDoubleFunction<Engine> kept =
+        engine -> rate(engine, "read", MANY_CLIENTS, 2, TIMED) / requireNonNull(alone.get(engine));
+    compare(
+        "share of that rate beside two clients that query the table",
+        kept.applyAsDouble(weft),
+        kept.applyAsDouble(shards.getFirst()));
   }
 
   /** No client pauses. The time includes a last query, which must count every row. */
