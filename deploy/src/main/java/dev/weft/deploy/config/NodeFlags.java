@@ -62,7 +62,10 @@ public final class NodeFlags {
         "-XX:Tier4CompileThreshold=5000",
         "-XX:+UseParallelGC",
         "-XX:ParallelGCThreads=" + threads,
-        "-XX:+UseTransparentHugePages",
+        // Only a JVM for Linux knows that flag.
+        System.getProperty("os.name").equals("Linux")
+            ? "-XX:+UseTransparentHugePages"
+            : "-XX:+IgnoreUnrecognizedVMOptions",
         "-XX:MetaspaceSize=128m",
         "-XX:MaxDirectMemorySize=" + Sizes.format(NodeMemory.buffers(heap)),
         "-Xmn" + Sizes.format(Math.min(heap / 3, threads * YOUNG_FOR_THREAD)),
