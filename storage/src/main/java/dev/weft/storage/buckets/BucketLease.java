@@ -4,6 +4,8 @@ import com.google.common.collect.Multiset;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A statement's hold on the buckets that one catalog version gives this node. While it is open they
@@ -28,6 +30,17 @@ public final class BucketLease implements AutoCloseable {
     return new WeftException(
         ErrorCode.UNEXPECTED_CLUSTER,
         "Buckets moved to another node as the statement began; run it again");
+  }
+
+  /** Those of some tables that its catalog no longer has. */
+  public Set<Long> missing(Set<Long> tableIds) {
+    return tableIds.stream()
+        .filter(id -> catalog.storedTable(id).isEmpty())
+        .collect(Collectors.toSet());
+  }
+
+  public static WeftException tableGone() {
+    return TableLatches.gone();
   }
 
   public void requireEpoch(long epoch) {

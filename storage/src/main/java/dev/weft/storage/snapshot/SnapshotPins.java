@@ -19,6 +19,7 @@ import dev.weft.storage.buckets.BucketLease;
 import dev.weft.storage.buckets.NodeStorage;
 import dev.weft.storage.parts.EngineTable;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,10 +33,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets queries read a node's buckets, at the times that their initiators have pinned. */
 public final class SnapshotPins implements TableAccess {
-  /** A time, and the buckets that the node owned. */
-  private record View(Timeline.Reader reader, BucketLease bucketLease) {
+  /**
+   * A time, and the buckets that the node owned.
+   *
+   * @param outdated the query's tables that had left the catalog by then. Such a table misses later
+   *     inserts, which the query would see in its other tables
+   */
+  private record View(Timeline.Reader reader, BucketLease bucketLease, Set<Long> outdated) {
     View share() {
-      return new View(reader.share(), bucketLease.share());
+      return new View(reader.share(), bucketLease.share(), outdated);
     }
 
     void close() {
@@ -78,8 +84,7 @@ public final class SnapshotPins implements TableAccess {
     CompletableFuture<View> view =
         storage
             .enter(request.catalogVersion())
-            .thenApply(
-                bucketLease -> new View(timeline.read(time, request.tableIds()), bucketLease));
+            .thenApply(bucketLease -> view(time, request.tableIds(), bucketLease));
     Pin earlier = pins.put(request.query(), new Pin(request.initiator(), view));
     return view.whenComplete((_, _) -> close(earlier))
         .thenApply(pinned -> new QueryReply.Time(pinned.reader().time));
@@ -89,7 +94,24 @@ public final class SnapshotPins implements TableAccess {
   public CompletableFuture<Snapshot> open(String pinned, long catalogVersion, Set<Long> tableIds) {
     return tableIds.isEmpty()
         ? CompletableFuture.completedFuture(Snapshot.unchanging(() -> {}))
-        : hold(pinned, catalogVersion, tableIds).thenApply(held -> held);
+        : hold(pinned, catalogVersion, tableIds)
+            .thenApply(held -> current(held, held.view().outdated()));
+  }
+
+  private View view(long time, Set<Long> tableIds, BucketLease bucketLease) {
+    return new View(
+        timeline.read(time, tableIds),
+        bucketLease,
+        tableIds.size() > 1 ? bucketLease.missing(tableIds) : Set.of());
+  }
+
+  /** Fails a query that reads an outdated table, so that it is planned again. */
+  private static Held current(Held held, Set<Long> read) {
+    if (!Collections.disjoint(held.view().outdated(), read)) {
+      held.close();
+      throw BucketLease.tableGone();
+    }
+    return held;
   }
 
   private CompletableFuture<Held> hold(String pinned, long catalogVersion, Set<Long> tableIds) {
@@ -97,8 +119,7 @@ public final class SnapshotPins implements TableAccess {
         pinned.isEmpty()
             ? storage
                 .enter(catalogVersion)
-                .thenApply(
-                    bucketLease -> new View(timeline.read(timeline.now(), tableIds), bucketLease))
+                .thenApply(bucketLease -> view(timeline.now(), tableIds, bucketLease))
             : share(pinned);
     return opened.thenCompose(
         view ->
@@ -195,7 +216,10 @@ public final class SnapshotPins implements TableAccess {
       Set<Long> epochs,
       Function<LongFunction<String>, LocalEngine.EncodedBlocks> opener) {
     // Without a pin, ClickHouse only asks for the columns, to make a view.
-    Held held = hold(pinned, pinned.isEmpty() ? storage.latestVersion() : 0, tableIds).join();
+    Held held =
+        current(
+            hold(pinned, pinned.isEmpty() ? storage.latestVersion() : 0, tableIds).join(),
+            tableIds);
     try {
       if (!pinned.isEmpty()) {
         epochs.forEach(held.view().bucketLease()::requireEpoch);
