@@ -376,6 +376,8 @@
             <environmentVariables>
               <WEFT_JAVA_OPTIONS>${test.compilers}</WEFT_JAVA_OPTIONS>
             </environmentVariables>
+            <!-- The embedded ClickHouse would take commands on standard input for the rows of an INSERT. -->
+            <forkNode implementation="org.apache.maven.plugin.surefire.extensions.SurefireForkNodeFactory"/>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
