@@ -170,8 +170,9 @@ class ProfilesTest {
   void aCapOnResultsHoldsForTheResultAndNotForScans(String user) {
     for (Mode mode : Mode.values()) {
       assertThat(ask(user, mode, "SELECT count(*) FROM open")).as("%s", mode).isEqualTo("12\n");
-      // Sorted, since a distributed query that is cut short aborts a test server.
-      assertThat(ask(user, mode, "SELECT id FROM open ORDER BY sipHash64(id)"))
+      // Grouped, so that all shards have ended, since a distributed query that is cut short aborts
+      // a test server.
+      assertThat(ask(user, mode, "SELECT id FROM open GROUP BY id"))
           .as("%s", mode)
           .contains("(TOO_MANY_ROWS_OR_BYTES)");
     }
