@@ -299,7 +299,7 @@ public final class Replay {
         if (shuffle.isObject()) {
           shuffles.add(
               new Outcome.Shuffle(
-                  shuffle.path("table").asText(),
+                  shuffle.path("database").asText() + "." + shuffle.path("table").asText(),
                   shuffle.path("columns").valueStream().map(JsonNode::asText).toList(),
                   stage
                       .path("tasks")

@@ -157,12 +157,20 @@ public record Adviser(
         text(
             "%,d rows were shuffled. If most queries join or group %s.%s by %s, that distribution keeps them on their nodes.",
             rows, shuffle.database(), shuffle.table(), String.join(", ", shuffle.columns())),
-        redistribution(
-            shuffle.database(),
-            shuffle.table(),
-            shuffle.columns().stream()
-                .map(SqlText::identifier)
-                .collect(Collectors.joining(", ", "hash(", ")"))));
+        // No statement shards an attached table anew.
+        catalog.tables().stream()
+                .noneMatch(
+                    table ->
+                        table.hasBuckets()
+                            && table.database().equals(shuffle.database())
+                            && table.name().equals(shuffle.table()))
+            ? ""
+            : redistribution(
+                shuffle.database(),
+                shuffle.table(),
+                shuffle.columns().stream()
+                    .map(SqlText::identifier)
+                    .collect(Collectors.joining(", ", "hash(", ")"))));
   }
 
   private static String redistribution(String database, String table, String distribution) {

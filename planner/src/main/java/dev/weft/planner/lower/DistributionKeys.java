@@ -29,14 +29,13 @@ final class DistributionKeys {
   private DistributionKeys() {}
 
   /**
-   * Empty unless the table could take that distribution, lacks it, and is known to spread evenly
-   * under it.
+   * Empty unless the table could be distributed or sharded so, is not, and is known to spread
+   * evenly under it.
    */
   static Optional<Caption.Shuffle> suggest(
       Relation.Scan scan, List<Variable> keys, Estimator estimator) {
     Table table = scan.table();
-    if (!table.hasBuckets()
-        || !scan.columns().keySet().containsAll(keys)
+    if (!scan.columns().keySet().containsAll(keys)
         || !(table.distribution().placement() instanceof Stage.Placement.Buckets(int buckets))) {
       return Optional.empty();
     }
