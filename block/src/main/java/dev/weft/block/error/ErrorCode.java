@@ -37,6 +37,7 @@ public enum ErrorCode {
       "HY000",
       "The INSERT may have committed. Repeat it only with a deduplication token"),
   VIOLATED_CONSTRAINT(469, 3819, "HY000", "A row fails a CHECK constraint"),
+  DUPLICATE_KEY(1062, 1062, "23000", "A row repeats a PRIMARY KEY or a UNIQUE key"),
   NUMBER_OF_COLUMNS_DOESNT_MATCH(20, 1136, "21S01", "There are more or fewer values than columns"),
   INCORRECT_DATA(117, 1105, "22000", "The data does not follow its format"),
   LIMIT_EXCEEDED(290, 1153, "54000", "The input exceeds a limit of size, nesting or number"),

@@ -10,10 +10,12 @@ import dev.weft.ckbridge.attached.Servers;
 import dev.weft.initiator.dispatch.Origin;
 import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.initiator.insert.InsertContext;
+import dev.weft.initiator.insert.InsertOutcome;
 import dev.weft.initiator.insert.TableWriter;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.OnDuplicate;
 import java.io.IOException;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntFunction;
@@ -54,7 +56,7 @@ public final class ShardWriter implements TableWriter {
   }
 
   @Override
-  public long write(
+  public InsertOutcome write(
       InsertContext context,
       MasterReply.InsertTarget target,
       InsertHead head,
@@ -62,8 +64,13 @@ public final class ShardWriter implements TableWriter {
       Origin origin,
       QueryWatcher watcher)
       throws IOException {
+    if (!head.onDuplicate().equals(OnDuplicate.FAIL)) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "An attached cluster has no unique keys, and so no INSERT IGNORE, REPLACE or ON DUPLICATE KEY UPDATE");
+    }
     try (ServerWrite write = new ServerWrite(context, servers)) {
-      return write.all(source.open());
+      return new InsertOutcome(write.all(source.open()));
     }
   }
 

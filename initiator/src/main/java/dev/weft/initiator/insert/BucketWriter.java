@@ -103,7 +103,7 @@ public final class BucketWriter implements TableWriter {
   }
 
   @Override
-  public long write(
+  public InsertOutcome write(
       InsertContext context,
       MasterReply.InsertTarget target,
       InsertHead head,
@@ -111,6 +111,13 @@ public final class BucketWriter implements TableWriter {
       Origin origin,
       QueryWatcher watcher)
       throws IOException {
+    if (head.onDuplicate().overwrites()) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "REPLACE and ON DUPLICATE KEY UPDATE need a unique key, and "
+              + context.table().shownName()
+              + " has none");
+    }
     Feeds feeds = Feeds.of(context.table(), context.catalog());
     Transaction transaction =
         transactions.begin(
@@ -149,9 +156,9 @@ public final class BucketWriter implements TableWriter {
                     Settings.DEFAULTS,
                     new Cancellation()),
             (all, count) -> commit(all, feeds, "", count));
-        return rows;
+        return new InsertOutcome(rows);
       }
-      return rows > 0 && commit(transaction, feeds, token, rows) ? rows : 0;
+      return new InsertOutcome(rows > 0 && commit(transaction, feeds, token, rows) ? rows : 0);
     } catch (WeftException failure) {
       throw transaction.isOutdated() ? new Outdated() : failure;
     }

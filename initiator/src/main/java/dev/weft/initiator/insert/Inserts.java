@@ -17,6 +17,8 @@ import dev.weft.initiator.dispatch.QueryWatcher;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.plan.settings.Settings;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Statement;
 import java.io.IOException;
@@ -65,10 +67,27 @@ public final class Inserts {
     Cancellation cancellation = new Cancellation();
     return new RunningInsert() {
       @Override
-      public long run() {
+      public InsertOutcome run() {
         try {
-          InsertData rows = new InsertData(statement.sql().substring(head.dataStart()), data);
-          return insert(head, rows, session, origin, gathered, watcher, cancellation);
+          String text =
+              head.source() instanceof InsertHead.Source.Row(String values)
+                  ? values
+                  : statement.sql().substring(head.dataStart());
+          if (!(head.source() instanceof InsertHead.Source.Values)) {
+            return insert(
+                head, new InsertData(text, data), session, origin, gathered, watcher, cancellation);
+          }
+          // What becomes of the rows may stand after them.
+          String all = data == null ? text : InputText.whole(InputText.joined(text, data));
+          int end = Parser.updateStart(all, session.settings().get(Settings.SQL_DIALECT));
+          return insert(
+              head.withUpdate(all.substring(end)),
+              new InsertData(all.substring(0, end), null),
+              session,
+              origin,
+              gathered,
+              watcher,
+              cancellation);
         } catch (IOException failure) {
           throw InputText.broken(failure);
         } catch (RuntimeException failure) {
@@ -148,7 +167,7 @@ public final class Inserts {
     return writer.vetted(InsertContext.begin(target, cluster, engine, session, cancellation));
   }
 
-  private long insert(
+  private InsertOutcome insert(
       InsertHead head,
       InsertData data,
       SessionState session,
@@ -203,7 +222,7 @@ public final class Inserts {
           new QuerySource(context, () -> gathered.apply(query), true);
       case InsertHead.Source.Format(String name) when !name.equalsIgnoreCase("Values") ->
           new FormatSource(context, engine, name, data);
-      case InsertHead.Source.Format _, InsertHead.Source.Values _ ->
+      case InsertHead.Source.Format _, InsertHead.Source.Values _, InsertHead.Source.Row _ ->
           new ValuesSource(context, confinement, InputText.whole(data));
     };
   }

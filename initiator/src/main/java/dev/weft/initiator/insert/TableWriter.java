@@ -28,12 +28,12 @@ public interface TableWriter {
   InsertContext vetted(InsertContext context);
 
   /**
-   * Gives the number of rows, once they are stored.
+   * Returns once the rows are stored.
    *
    * @param source left unopened by a writer that runs the head's SELECT itself
    * @param watcher is told of such a SELECT
    */
-  long write(
+  InsertOutcome write(
       InsertContext context,
       MasterReply.InsertTarget target,
       InsertHead head,

@@ -19,6 +19,7 @@ import dev.weft.ckbridge.input.Conversion;
 import dev.weft.ckbridge.input.Literals;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.Span;
 import dev.weft.sql.parser.ValuesReader;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Expression;
@@ -27,6 +28,7 @@ import dev.weft.sql.tree.Operator;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -88,6 +90,12 @@ final class ValuesSource implements RowSource {
 
   private List<Expression> row() {
     List<Expression> cells = reader.row();
+    if (cells.isEmpty()
+        && context.session().settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL) {
+      return Collections.nCopies(
+          context.given().size(),
+          new Expression.Name(Span.of("DEFAULT", Dialect.MYSQL), List.of("DEFAULT")));
+    }
     if (cells.size() != context.given().size()) {
       throw new WeftException(
           ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,

@@ -47,6 +47,7 @@ import dev.weft.shuffle.Messenger;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -175,6 +176,9 @@ public final class Exports {
     Rights rights = catalog.accounts().rights(state.login());
     rights.require(new Scope(table.database(), table.name()), Privilege.INSERT);
     rights.require(Scope.ALL, Privilege.URL);
+    if (!head.onDuplicate().equals(OnDuplicate.FAIL)) {
+      throw new WeftException(ErrorCode.NOT_IMPLEMENTED, "An S3 table has no unique keys");
+    }
     if (!head.columns().isEmpty()
         && !head.columns().equals(table.fields().stream().map(Field::name).toList())) {
       throw new WeftException(

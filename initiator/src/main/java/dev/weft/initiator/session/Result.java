@@ -2,14 +2,20 @@ package dev.weft.initiator.session;
 
 import dev.weft.block.Field;
 import dev.weft.ckbridge.BlockStream;
+import dev.weft.initiator.insert.InsertOutcome;
 import java.util.List;
 
 /** What a statement gives. */
 public sealed interface Result {
   /**
    * @param rowsMatched for an UPDATE, also the rows that had their new values already
+   * @param insertId see {@link InsertOutcome}
    */
-  record Done(long rowsWritten, long rowsMatched) implements Result {
+  record Done(long rowsWritten, long rowsMatched, long insertId) implements Result {
+    public Done(long rowsWritten, long rowsMatched) {
+      this(rowsWritten, rowsMatched, 0);
+    }
+
     public Done(long rowsWritten) {
       this(rowsWritten, rowsWritten);
     }

@@ -1,16 +1,22 @@
 package dev.weft.initiator.session;
 
+import dev.weft.initiator.insert.InsertOutcome;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** The state that persists between a client's statements. One thread uses it at a time. */
 public final class Session implements AutoCloseable {
 
+  private static final Pattern NAMES_LAST_INSERT_ID =
+      Pattern.compile("(?i)last_insert_id|identity");
+
   private final Settings initial;
   private SessionState state;
+  private long lastInsertId;
   private final ClientTransaction transaction = new ClientTransaction();
 
   private Supplier<Optional<String>> warning = Optional::empty;
@@ -30,6 +36,7 @@ public final class Session implements AutoCloseable {
   public void reset() {
     close();
     change(initial);
+    lastInsertId = 0;
     transaction.end();
   }
 
@@ -85,5 +92,17 @@ public final class Session implements AutoCloseable {
 
   void warnBy(Supplier<Optional<String>> source) {
     warning = source;
+  }
+
+  Result inserted(InsertOutcome outcome) {
+    lastInsertId = outcome.lastInsertId() == 0 ? lastInsertId : outcome.lastInsertId();
+    return new Result.Done(outcome.affected(), outcome.matched(), outcome.insertId());
+  }
+
+  /** Only a statement that names the value gets it, since plans are cached by their settings. */
+  SessionState withLastInsertId(String sql, SessionState statement) {
+    return lastInsertId != 0 && NAMES_LAST_INSERT_ID.matcher(sql).find()
+        ? statement.with(MySqlVariables.withLastInsertId(lastInsertId, statement.settings()))
+        : statement;
   }
 }

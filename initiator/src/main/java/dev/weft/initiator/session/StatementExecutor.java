@@ -241,9 +241,11 @@ public final class StatementExecutor {
             || submitted.statement() instanceof Statement.Export
             || submitted.statement() instanceof Statement.Definition;
     SessionState whole =
-        ofTables
-            ? session.transaction().enter(submitted.state(), session.autocommit())
-            : submitted.state();
+        session.withLastInsertId(
+            submitted.sql(),
+            ofTables
+                ? session.transaction().enter(submitted.state(), session.autocommit())
+                : submitted.state());
     if (submitted.forClickHouse()) {
       if (!(submitted.statement() instanceof Statement.Reading)) {
         Writes.checkWritable(whole);
@@ -295,7 +297,7 @@ public final class StatementExecutor {
                 submitted,
                 session,
                 execution,
-                () -> writes.insert(insert, submitted.data(), state, execution));
+                () -> session.inserted(writes.insert(insert, submitted.data(), state, execution)));
         session.noteWrite();
         yield done;
       }

@@ -70,7 +70,8 @@ public record SubmittedStatement(
             head.columns(),
             head.clauses(),
             new InsertHead.Source.Format("Native"),
-            sql.length());
+            sql.length(),
+            head.onDuplicate());
     return new SubmittedStatement(
         sql, new Statement.Insert(sql, natively), state, blocks, tables, form, false, null);
   }

@@ -12,6 +12,7 @@ import dev.weft.initiator.change.TableChanges;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
 import dev.weft.initiator.insert.CreateAsSelect;
+import dev.weft.initiator.insert.InsertOutcome;
 import dev.weft.initiator.insert.Inserts;
 import dev.weft.initiator.insert.RunningInsert;
 import dev.weft.plan.settings.MySqlVariables;
@@ -122,10 +123,10 @@ record Writes(
             home,
             overlaid,
             () -> queries.fields(select, overlaid, execution),
-            filling -> insert(filling, null, overlaid, execution).rowsWritten()));
+            filling -> insert(filling, null, overlaid, execution).affected()));
   }
 
-  Result.Done insert(
+  InsertOutcome insert(
       Statement.Insert statement,
       @Nullable InputStream data,
       SessionState asked,
@@ -141,9 +142,9 @@ record Writes(
             select -> queries.select(select, state, execution),
             execution.trace());
     execution.onCancel(insert::cancel);
-    long rows = insert.run();
-    execution.trace().wrote(rows);
-    return new Result.Done(rows);
+    InsertOutcome outcome = insert.run();
+    execution.trace().wrote(outcome.affected());
+    return outcome;
   }
 
   static void checkWritable(SessionState state) {

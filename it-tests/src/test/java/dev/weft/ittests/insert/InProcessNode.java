@@ -170,7 +170,7 @@ final class InProcessNode implements AutoCloseable {
   }
 
   long insert(Settings settings, String sql) {
-    return start(settings, sql, InputStream.nullInputStream()).run();
+    return start(settings, sql, InputStream.nullInputStream()).run().affected();
   }
 
   /** Some expressions over all buckets of {@code t}, as ClickHouse's TSV, in order. */

@@ -71,7 +71,7 @@ class InsertCommitTest {
 
   @Test
   void routesRowsToTheirBucketsInLargeParts() {
-    assertThat(interrupted(() -> {}).run()).isEqualTo(2_000_000);
+    assertThat(interrupted(() -> {}).run().affected()).isEqualTo(2_000_000);
     String bucket = BucketFunction.sql(List.of(new Field("a", Types.UINT64)), 3);
     assertThat(
             node.rows(
@@ -176,7 +176,8 @@ class InsertCommitTest {
                         node.define(change);
                       }
                     })
-                .run())
+                .run()
+                .affected())
         .isEqualTo(2_000_000);
     assertThat(node.rows("count()")).containsExactly("" + (2_000_000 + left));
   }

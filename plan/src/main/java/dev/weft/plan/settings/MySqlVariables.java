@@ -85,7 +85,8 @@ public final class MySqlVariables {
     fixed(System.getProperty("os.name"), "version_compile_os");
     fixed(System.getProperty("os.arch"), "version_compile_machine");
     fixed("0", "lower_case_table_names query_cache_size default_week_format");
-    fixed("0", "warning_count error_count last_insert_id identity");
+    fixed("0", "warning_count error_count");
+    declare("last_insert_id identity", new Variable("0", Types.UINT64, null, ""));
     fixed("1", "auto_increment_increment auto_increment_offset");
     fixed("10", "protocol_version");
     fixed("16384", "net_buffer_length");
@@ -272,6 +273,11 @@ public final class MySqlVariables {
               .collect(Collectors.joining(","));
       default -> value.toLowerCase(Locale.ROOT);
     };
+  }
+
+  public static Settings withLastInsertId(long id, Settings settings) {
+    String text = Long.toUnsignedString(id);
+    return settings.with(PREFIX + "last_insert_id", text).with(PREFIX + "identity", text);
   }
 
   /** The most rows that a query without a LIMIT of its own gives. */

@@ -246,6 +246,7 @@ final class StandardFunctions {
         0,
         0,
         (_, _) -> new Scalar.Parameter(PlanParameter.Source.CONNECTION_ID, Types.INT64));
+    define("last_insert_id", 0, 0, (self, _) -> self.functions.variable("@@last_insert_id"));
     define("version", 0, 0, (self, _) -> self.functions.variable("@@version"));
     define("timezone serverTimezone", 0, 0, (_, _) -> Scalars.string(ServerZone.name()));
     define(

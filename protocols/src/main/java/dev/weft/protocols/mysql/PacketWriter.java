@@ -57,9 +57,11 @@ final class PacketWriter implements AutoCloseable {
     return this;
   }
 
-  /** A length-encoded integer. */
+  /** A length-encoded integer, which has no sign. */
   PacketWriter count(long value) {
-    if (value < 0xFB) {
+    if (value < 0) {
+      buffer.writeByte(0xFE).writeLongLE(value);
+    } else if (value < 0xFB) {
       buffer.writeByte((int) value);
     } else if (value < 1 << 16) {
       buffer.writeByte(0xFC).writeShortLE((int) value);

@@ -33,7 +33,11 @@ final class ResultWriter {
   }
 
   void ok(long rowsWritten, int status) {
-    packets.begin().int1(0).count(rowsWritten).count(0).int2(status).int2(0).end();
+    ok(rowsWritten, 0, status);
+  }
+
+  private void ok(long rowsWritten, long insertId, int status) {
+    packets.begin().int1(0).count(rowsWritten).count(insertId).int2(status).int2(0).end();
   }
 
   /** Ends a list of columns. */
@@ -73,7 +77,8 @@ final class ResultWriter {
   /** Sends a whole result, and closes it. If it throws, an error packet may follow. */
   void result(Result result, RowFormat format, int status, Execution execution) {
     switch (result) {
-      case Result.Done(long written, long matched) -> ok(countsMatches ? matched : written, status);
+      case Result.Done(long written, long matched, long insertId) ->
+          ok(countsMatches ? matched : written, insertId, status);
       case Result.Rows rows -> {
         try (RowStream stream = stream(rows, format)) {
           header(stream, status);

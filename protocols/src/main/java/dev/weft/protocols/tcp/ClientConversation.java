@@ -137,7 +137,7 @@ final class ClientConversation implements Conversation {
 
   private void run(SubmittedStatement submitted, Progress progress, Execution execution) {
     switch (executor.execute(submitted, session, execution)) {
-      case Result.Done(long rowsWritten, _) -> progress.report(rowsWritten);
+      case Result.Done(long rowsWritten, _, _) -> progress.report(rowsWritten);
       case Result.Rows rows -> {
         try (rows) {
           if (submitted.marksTotals()) {

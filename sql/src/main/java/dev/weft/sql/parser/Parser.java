@@ -6,6 +6,7 @@ import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Inquiry;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.OrderItem;
 import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Statement;
@@ -38,7 +39,7 @@ public final class Parser {
   /** The head, if the text is an INSERT. It reads only the first word of any other. */
   public static Optional<InsertHead> insertHead(String sql, Dialect dialect) {
     Grammar grammar = new Grammar(sql, dialect);
-    return grammar.cursor.at("INSERT")
+    return (grammar.cursor.at("INSERT") || grammar.cursor.at("REPLACE", "INTO"))
             && new InsertParser(grammar).insert() instanceof Statement.Insert insert
         ? Optional.of(insert.head())
         : Optional.empty();
@@ -77,6 +78,19 @@ public final class Parser {
 
   public static Query query(String sql, Dialect dialect) {
     return whole(sql, dialect, grammar -> grammar.nested(grammar.queries::query));
+  }
+
+  /**
+   * Where ON DUPLICATE KEY UPDATE, or the row alias before it, begins in the text after VALUES; its
+   * length if it has none.
+   */
+  public static int updateStart(String rows, Dialect dialect) {
+    return InsertParser.updateStart(rows, dialect, true);
+  }
+
+  /** The text of {@link OnDuplicate#update}. */
+  public static OnDuplicate.Update update(String sql, Dialect dialect) {
+    return whole(sql, dialect, grammar -> new InsertParser(grammar).update());
   }
 
   public static Expression expression(String sql) {

@@ -22,6 +22,10 @@ final class StatementParser {
     if (readings.atInquiry()) {
       return withConstantSettings(readings.show());
     }
+    // ClickHouse has a REPLACE TABLE.
+    if (cursor.at("REPLACE") && (cursor.inMySql() || cursor.at("REPLACE", "INTO"))) {
+      return withConstantSettings(new InsertParser(grammar).insert());
+    }
     return switch (cursor.peek().keyword()) {
       case "SELECT", "WITH", "FROM", "VALUES", "(", "EXPLAIN" ->
           withConstantSettings(readings.select());

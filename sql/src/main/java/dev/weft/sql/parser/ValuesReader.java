@@ -1,7 +1,5 @@
 package dev.weft.sql.parser;
 
-import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
@@ -26,15 +24,14 @@ public final class ValuesReader {
     return cursor.peek().kind() == Token.Kind.END;
   }
 
-  /** The next row's cells. The keyword DEFAULT is a name. */
+  /**
+   * The next row's cells. The keyword DEFAULT is a name. There are none in MySQL's row of defaults.
+   */
   public List<Expression> row() {
     cursor.expect("(");
-    List<Expression> cells = cursor.commaSeparated(this::cell);
+    List<Expression> cells = cursor.at(")") ? List.of() : cursor.commaSeparated(this::cell);
     cursor.expect(")");
-    if (cursor.at("ON")) {
-      throw new WeftException(
-          ErrorCode.NOT_IMPLEMENTED, "ON DUPLICATE KEY UPDATE is not supported");
-    }
+
     cursor.accept(",");
     tokens += cursor.mark();
     cursor.forgetTaken();

@@ -37,7 +37,7 @@ public record Placeholders(String sql, List<Slot> slots) {
       if (head.source() instanceof InsertHead.Source.Format) {
         return new Placeholders(sql, List.of());
       }
-      if (!(head.source() instanceof InsertHead.Source.Select)) {
+      if (head.hasData()) {
         valuesStart = head.dataStart();
       }
     }
@@ -71,6 +71,7 @@ public record Placeholders(String sql, List<Slot> slots) {
     Lexer lexer = new Lexer(sql, dialect);
     boolean counting = false;
     boolean startsCell = false;
+    boolean pastRows = false;
     int depth = 0;
     int column = 0;
     for (Token token = lexer.next(); token.kind() != Token.Kind.END; ) {
@@ -85,7 +86,8 @@ public record Placeholders(String sql, List<Slot> slots) {
                 ? new Slot.Cell(token.start(), column)
                 : counting ? new Slot.RowCount(token.start()) : new Slot.Operand(token.start()));
       }
-      if (token.start() >= valuesStart) {
+      pastRows |= depth == 0 && token.start() >= valuesStart && token.is("ON");
+      if (token.start() >= valuesStart && !pastRows) {
         boolean opens = token.is("(") || token.is("[") || token.is("{");
         depth += opens ? 1 : token.is(")") || token.is("]") || token.is("}") ? -1 : 0;
         startsCell = depth == 1 && (opens || token.is(","));

@@ -73,7 +73,7 @@ public final class Scripts {
   }
 
   private static int end(Lexer lexer, Token first, int length) {
-    boolean insert = first.is("INSERT");
+    boolean insert = first.is("INSERT") || first.is("REPLACE");
     boolean takesData = insert;
     boolean atName = false;
     int depth = 0;

@@ -13,6 +13,7 @@ import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Node;
+import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Statement;
 import java.nio.ByteBuffer;
@@ -215,5 +216,30 @@ class ParserTest {
     assertThat(rows.row()).map(SqlPrinter::sql).containsExactly("1", "'a'");
     assertThat(rows.row()).map(SqlPrinter::sql).containsExactly("-2", "now()");
     assertThatThrownBy(rows::row).hasMessageContaining("never closed");
+  }
+
+  @Test
+  void readsWhatAnInsertDoesWithDuplicates() {
+    String update = "ON DUPLICATE KEY UPDATE t.a = VALUES(a), b = b + 1";
+    InsertHead select =
+        Parser.insertHead(
+                "INSERT IGNORE t SELECT a AS x FROM u JOIN v ON duplicate = 1 " + update,
+                Dialect.MYSQL)
+            .orElseThrow();
+    assertThat(select.onDuplicate()).isEqualTo(new OnDuplicate(OnDuplicate.Mode.IGNORE, update));
+    assertThat(Parser.update(update, Dialect.MYSQL).assignments())
+        .extracting(Ddl.ColumnValue::column)
+        .containsExactly("a", "b");
+
+    InsertHead row =
+        Parser.insertHead("REPLACE INTO t SET a = 1, b = 'x'", Dialect.MYSQL).orElseThrow();
+    assertThat(row.onDuplicate().mode()).isEqualTo(OnDuplicate.Mode.REPLACE);
+    assertThat(row.columns()).containsExactly("a", "b");
+    assertThat(row.source()).isEqualTo(new InsertHead.Source.Row("(1, 'x')"));
+
+    String rows = " ('ON DUPLICATE KEY UPDATE', CAST(1 AS CHAR)) ";
+    assertThat(Parser.updateStart(rows, Dialect.MYSQL)).isEqualTo(rows.length());
+    assertThat(Parser.updateStart(rows + "AS n(x, y) " + update, Dialect.MYSQL))
+        .isEqualTo(rows.length());
   }
 }
