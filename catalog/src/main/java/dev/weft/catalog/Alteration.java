@@ -1,5 +1,7 @@
 package dev.weft.catalog;
 
+import dev.weft.sql.Dialect;
+import dev.weft.sql.text.Scripts;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,5 +30,13 @@ public record Alteration(
   /** Format 1 has no amendments. */
   public Alteration {
     amendments = Objects.requireNonNullElse(amendments, List.of());
+  }
+
+  /**
+   * The commands for each ALTER TABLE that carries out a change. A change that only checks the rows
+   * has none.
+   */
+  public static List<String> steps(String commands) {
+    return commands.isEmpty() ? List.of() : Scripts.split(commands, Dialect.CLICKHOUSE);
   }
 }

@@ -1,6 +1,7 @@
 package dev.weft.catalog;
 
 import com.google.common.collect.Maps;
+import dev.weft.block.collation.Collation;
 import dev.weft.plan.outside.Source;
 import java.util.HashMap;
 import java.util.List;
@@ -14,15 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source the outside database that it mirrors, if any
  * @param derivations by the names of some of the tables and views
+ * @param collation that of the tables which MySQL's DDL makes in it, unless they state one
  */
 public record Database(
     String name,
     Map<String, Table> tables,
     Map<String, View> views,
     @Nullable Source source,
-    Map<String, Derivation> derivations) {
+    Map<String, Derivation> derivations,
+    Collation collation) {
   public Database(String name, Map<String, Table> tables, Map<String, View> views) {
-    this(name, tables, views, null, Map.of());
+    this(name, tables, views, null, Map.of(), Collation.SERVER);
   }
 
   public Database(String name, Map<String, Table> tables) {
@@ -48,7 +51,8 @@ public record Database(
         Maps.filterKeys(tables, kept::test),
         Maps.filterKeys(views, kept::test),
         source,
-        Maps.filterKeys(derivations, kept::test));
+        Maps.filterKeys(derivations, kept::test),
+        collation);
   }
 
   /** Returns this database with a table in place of the view of its name. */
@@ -60,6 +64,7 @@ public record Database(
         more,
         Maps.filterKeys(views, view -> !view.equals(table.name())),
         source,
-        derivations);
+        derivations,
+        collation);
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.catalog;
 
 import dev.weft.block.Field;
 import dev.weft.plan.outside.Source;
+import dev.weft.sql.mysql.MySqlTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -28,7 +29,8 @@ public record Table(
     List<String> sortingKey,
     Distribution distribution,
     List<Alteration> alterations,
-    TableKind kind) {
+    TableKind kind,
+    MySqlTable mySql) {
   /** The table engines that embedded nodes offer. */
   public static final List<String> ENGINES =
       List.of(
@@ -39,6 +41,32 @@ public record Table(
           "CoalescingMergeTree",
           "CollapsingMergeTree",
           "VersionedCollapsingMergeTree");
+
+  /** A table that has nothing of MySQL's. */
+  public Table(
+      long id,
+      String database,
+      String name,
+      List<TableColumn> columns,
+      String engine,
+      String definition,
+      List<String> sortingKey,
+      Distribution distribution,
+      List<Alteration> alterations,
+      TableKind kind) {
+    this(
+        id,
+        database,
+        name,
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        distribution,
+        alterations,
+        kind,
+        MySqlTable.NONE);
+  }
 
   /** A table with buckets. */
   public Table(
@@ -105,7 +133,8 @@ public record Table(
                     sortingKey,
                     next.distribution(),
                     List.of(),
-                    new BucketTable(root(), List.of(), next.grows(), null)));
+                    new BucketTable(root(), List.of(), next.grows(), null),
+                    mySql));
   }
 
   /** This table, and its successor once that has some of its rows: all that a write must reach. */
@@ -205,7 +234,8 @@ public record Table(
         sortingKey,
         next.distribution,
         List.of(),
-        hasBuckets() ? new BucketTable(0, List.of(), next.grows(), null) : kind);
+        hasBuckets() ? new BucketTable(0, List.of(), next.grows(), null) : kind,
+        mySql);
   }
 
   public Table renamed(String newDatabase, String newName) {
@@ -219,7 +249,8 @@ public record Table(
         sortingKey,
         distribution,
         alterations,
-        kind);
+        kind,
+        mySql);
   }
 
   public Table withColumns(List<TableColumn> others, String otherDefinition) {
@@ -233,13 +264,44 @@ public record Table(
         sortingKey,
         distribution,
         alterations,
-        kind);
+        kind,
+        mySql);
+  }
+
+  public Table withMySql(MySqlTable other) {
+    return new Table(
+        id,
+        database,
+        name,
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        distribution,
+        alterations,
+        kind,
+        other);
+  }
+
+  /** Whether it was made with MySQL's DDL, or has since gained something of that. */
+  public boolean isOfMySql() {
+    return mySql.collation() != null;
   }
 
   /** The same table, with other facts of where its rows lie. */
   public Table laidOut(Distribution layout, TableKind facts) {
     return new Table(
-        id, database, name, columns, engine, definition, sortingKey, layout, alterations, facts);
+        id,
+        database,
+        name,
+        columns,
+        engine,
+        definition,
+        sortingKey,
+        layout,
+        alterations,
+        facts,
+        mySql);
   }
 
   /** The name of the table that keeps its detached partitions. */

@@ -1,19 +1,33 @@
 package dev.weft.catalog;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.TypeParser;
 import dev.weft.block.type.Value;
+import dev.weft.sql.mysql.MySqlColumn;
 import dev.weft.sql.parser.Parser;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column of a table, as ClickHouse describes it.
  *
  * @param defaultExpression ClickHouse's SQL for the value, or empty
+ * @param mySql null unless it was declared with one of MySQL's types
  */
 public record TableColumn(
-    String name, Type type, Kind kind, String defaultExpression, String comment) {
+    String name,
+    Type type,
+    Kind kind,
+    String defaultExpression,
+    String comment,
+    @Nullable MySqlColumn mySql) {
+  public TableColumn(String name, Type type, Kind kind, String defaultExpression, String comment) {
+    this(name, type, kind, defaultExpression, comment, null);
+  }
+
   public enum Kind {
     ORDINARY,
     DEFAULT,
@@ -48,5 +62,16 @@ public record TableColumn(
   /** Whether its default, or the expression that computes it, names another column. */
   public boolean dependsOn(String column) {
     return !defaultExpression.isEmpty() && Parser.expression(defaultExpression).mentions(column);
+  }
+
+  public TableColumn declaredAs(@Nullable MySqlColumn declared) {
+    return new TableColumn(name, type, kind, defaultExpression, comment, declared);
+  }
+
+  /** How its text compares. A column without a collation of its own compares by bytes. */
+  public Collation collation() {
+    return mySql == null
+        ? Collation.OF_STRING
+        : Objects.requireNonNullElse(mySql.type().collation(), Collation.OF_STRING);
   }
 }

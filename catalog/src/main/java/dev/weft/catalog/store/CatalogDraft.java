@@ -2,6 +2,7 @@ package dev.weft.catalog.store;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.AttachedCluster;
@@ -147,15 +148,16 @@ public final class CatalogDraft {
   }
 
   public void addDatabase(String name) {
-    addDatabase(name, null);
+    addDatabase(name, null, Collation.SERVER);
   }
 
-  public void addDatabase(String name, @Nullable Source source) {
-    entries.add(new CatalogEntry.OfDatabase(name, source));
+  public void addDatabase(String name, @Nullable Source source, Collation collation) {
+    entries.add(new CatalogEntry.OfDatabase(name, source, collation));
   }
 
   public void removeDatabase(Database database) {
-    entries.remove(new CatalogEntry.OfDatabase(database.name(), database.source()));
+    entries.remove(
+        new CatalogEntry.OfDatabase(database.name(), database.source(), database.collation()));
     entries.removeIf(
         entry ->
             entry instanceof CatalogEntry.OfDerivation(String owner, _, _)

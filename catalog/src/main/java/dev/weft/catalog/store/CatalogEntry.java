@@ -2,6 +2,7 @@ package dev.weft.catalog.store;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.weft.block.collation.Collation;
 import dev.weft.catalog.AttachedCluster;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Database;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -47,7 +49,13 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = CatalogEntry.OfLosses.class, name = "losses")
 })
 sealed interface CatalogEntry {
-  record OfDatabase(String name, @Nullable Source source) implements CatalogEntry {}
+  record OfDatabase(String name, @Nullable Source source, Collation collation)
+      implements CatalogEntry {
+    /** Format 1 has no collation. */
+    public OfDatabase {
+      collation = Objects.requireNonNullElse(collation, Collation.SERVER);
+    }
+  }
 
   record OfTable(Table table) implements CatalogEntry {}
 
@@ -112,8 +120,8 @@ sealed interface CatalogEntry {
   /** This entry, with any outside source that it has changed. */
   default CatalogEntry mapSource(UnaryOperator<Source> change) {
     return switch (this) {
-      case OfDatabase(String name, Source source) when source != null ->
-          new OfDatabase(name, change.apply(source));
+      case OfDatabase(String name, Source source, Collation collation) when source != null ->
+          new OfDatabase(name, change.apply(source), collation);
       case OfTable(Table table) -> new OfTable(table.kind().mapSource(table, change));
       case OfDerivation(String database, String name, Derivation derivation) ->
           new OfDerivation(database, name, derivation.mapSource(change));
@@ -133,7 +141,7 @@ sealed interface CatalogEntry {
       entries.add(new OfCluster(catalog.attached()));
     }
     for (Database database : catalog.databases().values()) {
-      entries.add(new OfDatabase(database.name(), database.source()));
+      entries.add(new OfDatabase(database.name(), database.source(), database.collation()));
       database.tables().values().forEach(table -> entries.add(new OfTable(table)));
       database
           .derivations()
@@ -208,7 +216,8 @@ sealed interface CatalogEntry {
               Map.copyOf(tables.getOrDefault(name, Map.of())),
               Map.copyOf(views.getOrDefault(name, Map.of())),
               head.source(),
-              Map.copyOf(derivations.getOrDefault(name, Map.of()))));
+              Map.copyOf(derivations.getOrDefault(name, Map.of())),
+              head.collation()));
     }
     return new Catalog(
         version,

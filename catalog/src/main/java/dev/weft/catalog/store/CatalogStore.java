@@ -1,6 +1,7 @@
 package dev.weft.catalog.store;
 
 import com.google.common.collect.Sets;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -131,7 +132,8 @@ public final class CatalogStore {
   private void createIfAbsent() throws Exception {
     TransactionOp operation = curator.transactionOp();
     Head head = new Head(FORMAT, UUID.randomUUID().toString(), "");
-    CatalogEntry first = new CatalogEntry.OfDatabase(Catalog.DEFAULT_DATABASE, null);
+    CatalogEntry first =
+        new CatalogEntry.OfDatabase(Catalog.DEFAULT_DATABASE, null, Collation.SERVER);
     try {
       curator
           .transaction()

@@ -12,6 +12,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.TableKind;
 import dev.weft.plan.outside.Source;
+import dev.weft.sql.mysql.MySqlTable;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,8 @@ record StoredTable(
     Distribution distribution,
     List<Alteration> alterations,
     @Nullable AttachedStorage adoption,
-    @Nullable BucketTable buckets) {
+    @Nullable BucketTable buckets,
+    @Nullable MySqlTable mySql) {
   /** Has a mapper read and write each {@link Table} in this form. */
   @JsonSerialize(converter = Writing.class)
   @JsonDeserialize(converter = Reading.class)
@@ -51,7 +53,8 @@ record StoredTable(
           table.distribution(),
           table.alterations(),
           table.kind() instanceof AttachedStorage adoption ? adoption : null,
-          table.kind() instanceof BucketTable buckets ? buckets : null);
+          table.kind() instanceof BucketTable buckets ? buckets : null,
+          table.isOfMySql() ? table.mySql() : null);
     }
   }
 
@@ -68,7 +71,8 @@ record StoredTable(
           stored.sortingKey,
           stored.distribution,
           stored.alterations,
-          stored.kind());
+          stored.kind(),
+          Objects.requireNonNullElse(stored.mySql, MySqlTable.NONE));
     }
   }
 

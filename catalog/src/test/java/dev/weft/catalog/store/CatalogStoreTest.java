@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
 import dev.weft.block.Field;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.concurrent.Signal;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
@@ -75,7 +76,11 @@ class CatalogStoreTest {
   @Test
   void storesAnOutsideDatabaseWithoutItsPassword() throws Exception {
     Source source = Source.ofDatabase(Source.Kind.MYSQL, List.of("h:1", "shop", "reader", "hush"));
-    long version = cluster.store().update(draft -> draft.addDatabase("far", source)).version();
+    long version =
+        cluster
+            .store()
+            .update(draft -> draft.addDatabase("far", source, Collation.SERVER))
+            .version();
     StringBuilder stored = new StringBuilder();
     for (String name : cluster.curator().getChildren().forPath(CatalogStore.HEAD)) {
       stored.append(

@@ -78,6 +78,7 @@ public final class EmbeddedEngine implements LocalEngine {
   private final TaskGroup killer = TaskGroup.serial(Pools.BLOCKING);
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
   private final ReadSampler sampler = new ReadSampler(this::readByCalls);
+  private final CollationFunctions collations = new CollationFunctions(this::define);
   private boolean closed;
 
   private EmbeddedEngine(ConnectionPool pool) {
@@ -309,6 +310,7 @@ public final class EmbeddedEngine implements LocalEngine {
 
   /** Leases a connection with the call's settings and tables, and frees it if opening fails. */
   private <T> T start(EngineCall call, String sql, Function<ConnectionLease, T> opening) {
+    collations.prepare(sql);
     ConnectionLease lease = lease(call, sql);
     try {
       call.tables().forEach(table -> EmbeddedInsert.load(lease, table));
@@ -316,6 +318,12 @@ public final class EmbeddedEngine implements LocalEngine {
     } catch (RuntimeException | Error failure) {
       lease.close();
       throw failure;
+    }
+  }
+
+  private void define(String sql) {
+    try (ConnectionLease lease = lease(EngineCall.internal(), "")) {
+      lease.run(() -> lease.connection().execute(sql));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.weft.initiator.backup;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.Maps;
 import dev.weft.block.Field;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -13,6 +14,7 @@ import dev.weft.catalog.DerivationText;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableText;
 import dev.weft.catalog.View;
+import dev.weft.catalog.mysql.MySqlCreateText;
 import dev.weft.plan.codec.MessageCodec;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.outside.SourceCipher;
@@ -44,12 +46,17 @@ record BackupManifest(
     String zone,
     List<StoredTable> tables,
     List<StoredView> views,
-    List<StoredDerivation> derivations) {
+    List<StoredDerivation> derivations,
+    Collation collation) {
   static final int FORMAT = 2;
 
-  /** Format 1 has no zone and no derivations, and another name for the standard dialect. */
+  /**
+   * Format 1 has no zone, no derivations and no collation, and another name for the standard
+   * dialect.
+   */
   BackupManifest {
     zone = Objects.requireNonNullElse(zone, ServerZone.UTC);
+    collation = Objects.requireNonNullElse(collation, Collation.SERVER);
     derivations = Objects.requireNonNullElse(derivations, List.of());
     views =
         format > 1
@@ -69,8 +76,10 @@ record BackupManifest(
   /**
    * @param definition what follows the name in its CREATE TABLE, Weft's settings too
    * @param source that of an outside table, sealed. The definition then hides its secrets
+   * @param inMySql whether the definition is in MySQL's dialect
    */
-  record StoredTable(long id, String name, String definition, @Nullable Source source) {
+  record StoredTable(
+      long id, String name, String definition, @Nullable Source source, boolean inMySql) {
     /** What follows the name in the CREATE TABLE that restores it. */
     String declaration(SourceCipher seal) {
       if (hasRows()) {
@@ -116,8 +125,11 @@ record BackupManifest(
                     new StoredTable(
                         table.id(),
                         table.name(),
-                        table.hasBuckets() ? TableText.whole(table) : table.definition(),
-                        table.source().map(seal::seal).orElse(null)))
+                        table.isOfMySql()
+                            ? MySqlCreateText.definition(table)
+                            : table.hasBuckets() ? TableText.whole(table) : table.definition(),
+                        table.source().map(seal::seal).orElse(null),
+                        table.isOfMySql()))
             .toList(),
         database.views().values().stream()
             .filter(view -> !database.derivations().containsKey(view.name()))
@@ -137,7 +149,8 @@ record BackupManifest(
                         derived.getKey(),
                         derived.getValue().mapSource(seal::seal),
                         DerivationText.definition(database, derived.getKey())))
-            .toList());
+            .toList(),
+        database.collation());
   }
 
   static BackupManifest decode(byte[] json) {
@@ -170,9 +183,12 @@ record BackupManifest(
         database,
         run,
         zone,
-        List.of(new StoredTable(table.id(), wanted, table.definition(), table.source())),
+        List.of(
+            new StoredTable(
+                table.id(), wanted, table.definition(), table.source(), table.inMySql())),
         List.of(),
-        List.of());
+        List.of(),
+        collation);
   }
 
   String folder(long tableId, int bucket) {

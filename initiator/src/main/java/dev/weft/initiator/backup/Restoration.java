@@ -18,6 +18,7 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.outside.SourceCipher;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.printer.SqlPrinter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -60,7 +61,11 @@ record Restoration(
           ErrorCode.DATABASE_ALREADY_EXISTS,
           "The database " + database + " is not empty; drop it, or restore AS another name");
     }
-    define("CREATE DATABASE IF NOT EXISTS " + SqlText.identifier(database));
+    defineInMySql(
+        "CREATE DATABASE IF NOT EXISTS "
+            + SqlPrinter.name(database, Dialect.MYSQL)
+            + " COLLATE "
+            + contents.collation().sql());
     String prefix = "filling_" + UUID.randomUUID().toString().replace("-", "") + "_";
     List<String> drafts = new ArrayList<>();
     List<String> renames = new ArrayList<>();
@@ -71,7 +76,17 @@ record Restoration(
         String draft = prefix + done;
         drafts.add(SqlText.qualified(database, draft));
         renames.add(drafts.getLast() + " TO " + SqlText.qualified(database, table.name()));
-        define("CREATE TABLE " + drafts.getLast() + " " + table.declaration(seal));
+        if (table.inMySql()) {
+          defineInMySql(
+              "CREATE TABLE "
+                  + SqlPrinter.name(database, Dialect.MYSQL)
+                  + "."
+                  + draft
+                  + " "
+                  + table.definition());
+        } else {
+          define("CREATE TABLE " + drafts.getLast() + " " + table.declaration(seal));
+        }
         if (table.hasRows()) {
           // Each commit makes its own cancellation final.
           Cancellation cancellation = new Cancellation();
@@ -174,5 +189,9 @@ record Restoration(
 
   private void define(String sql) {
     master.change(new MasterRequest.Define(sql, session.with(Settings.SQL_DIALECT, "clickhouse")));
+  }
+
+  private void defineInMySql(String sql) {
+    master.change(new MasterRequest.Define(sql, session.with(Settings.SQL_DIALECT, "mysql")));
   }
 }

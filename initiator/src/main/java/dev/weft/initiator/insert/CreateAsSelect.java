@@ -13,6 +13,7 @@ import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.printer.DdlPrinter;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Ddl;
@@ -72,14 +73,26 @@ public record CreateAsSelect(
             ? session.with(Settings.SQL_DIALECT, "standard")
             : session.with(Settings.SQL_DIALECT, "clickhouse");
     Consumer<String> define = sql -> master.change(new MasterRequest.Define(sql, ddl));
-    define.accept(
-        "CREATE TABLE "
-            + draft
-            + on
-            + (statement.model() != null
-                ? " AS " + SqlPrinter.sql(statement.model()) + " "
-                : statement.definition().elements().isEmpty() ? columns(fields.get()) : " ")
-            + DdlPrinter.FOR_CLICKHOUSE.print(statement.definition()));
+    if (statement.definition().mySql() != null && !statement.definition().elements().isEmpty()) {
+      master.change(
+          new MasterRequest.Define(
+              "CREATE TABLE %s.filling_%s%s %s"
+                  .formatted(
+                      SqlPrinter.name(home.name(), Dialect.MYSQL),
+                      suffix,
+                      on,
+                      new SqlPrinter(Dialect.MYSQL).print(statement.definition().span())),
+              session));
+    } else {
+      define.accept(
+          "CREATE TABLE "
+              + draft
+              + on
+              + (statement.model() != null
+                  ? " AS " + SqlPrinter.sql(statement.model()) + " "
+                  : statement.definition().elements().isEmpty() ? columns(fields.get()) : " ")
+              + DdlPrinter.FOR_CLICKHOUSE.print(statement.definition()));
+    }
     try {
       Expression.Name filled =
           new Expression.Name(statement.name().span(), List.of(home.name(), "filling_" + suffix));

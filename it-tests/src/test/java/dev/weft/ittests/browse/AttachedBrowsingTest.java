@@ -2,6 +2,7 @@ package dev.weft.ittests.browse;
 
 import static dev.weft.ittests.browse.Shop.lines;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.ittests.Attached;
 import java.sql.Connection;
@@ -28,7 +29,13 @@ class AttachedBrowsingTest {
     try (Connection connection = attached.weft().connect(1);
         Statement statement = connection.createStatement()) {
       statement.execute("USE browsed");
-      statement.execute("CREATE TABLE made (id BIGINT PRIMARY KEY, note VARCHAR(9)) ENGINE=InnoDB");
+      assertThatThrownBy(() -> statement.execute("CREATE TABLE made (id BIGINT PRIMARY KEY)"))
+          .hasMessageContaining("A PRIMARY KEY that is unique");
+      assertThatThrownBy(
+              () -> statement.execute("CREATE TABLE made (note TEXT COLLATE utf8mb4_general_ci)"))
+          .hasMessageContaining("The collation utf8mb4_general_ci");
+      statement.execute(
+          "CREATE TABLE made (id BIGINT PRIMARY KEY, note VARCHAR(9)) ENGINE = MergeTree");
       DatabaseMetaData server = connection.getMetaData();
       assertThat(lines(server.getTables("browsed", null, "%", null), "TABLE_NAME", "TABLE_TYPE"))
           .containsExactly("hits|TABLE", "made|TABLE", "sites|TABLE", "days|VIEW");

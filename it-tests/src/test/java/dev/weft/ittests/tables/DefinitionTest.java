@@ -146,8 +146,8 @@ class DefinitionTest extends OneProcessTest {
             "s|Nullable(String)|DEFAULT|'a'|c|LZ4|");
     assertThat(weft.show(MYSQL, "DESCRIBE m"))
         .containsExactly(
-            "Field|Type|Null|Key|Default|Extra", "id|bigint|NO|PRI|NULL|", "s|text|YES||a|");
+            "Field|Type|Null|Key|Default|Extra", "id|bigint|NO|PRI|NULL|", "s|varchar(9)|YES||a|");
     assertThat(weft.show(MYSQL, "SHOW FULL COLUMNS FROM m FROM default LIKE 's'").getLast())
-        .isEqualTo("s|text|utf8mb4_bin|YES||a||select,insert,update|c");
+        .isEqualTo("s|varchar(9)|utf8mb4_general_ci|YES||a||select,insert,update|c");
   }
 }

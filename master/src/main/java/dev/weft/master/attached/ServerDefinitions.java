@@ -55,6 +55,7 @@ record ServerDefinitions(
       Set.of(Ddl.ObjectKind.TABLE, Ddl.ObjectKind.VIEW, Ddl.ObjectKind.DICTIONARY);
 
   void execute(Statement.Definition statement) {
+    MySqlRefusals.check(statement.ddl());
     if ((standard() || statement.ddl() instanceof Ddl.Drop)
         && new OwnViews(runs, store, planner, session, catalog).execute(statement)) {
       return;

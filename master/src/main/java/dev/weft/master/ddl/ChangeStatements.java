@@ -67,7 +67,7 @@ record ChangeStatements(
     if (transfer.isPresent()) {
       return transfer.get();
     }
-    TableAlterations.Planned planned = alterations.plan(table, alter, catalog);
+    TableAlterations.Planned planned = alterations.plan(table, alter, session, catalog);
     // An insert that is open writes to the layouts that it found.
     return new MasterReply.ChangePlan(
         catalog.version(),
@@ -127,7 +127,8 @@ record ChangeStatements(
     MasterReply.ChangePlan plan = request.plan();
     Catalog before = changes.cluster().latestCatalog();
     Table table = ObjectName.of(statement.table(), request.session().database()).table(before);
-    TableAlterations.Planned planned = alterations.plan(table, statement, before);
+    TableAlterations.Planned planned =
+        alterations.plan(table, statement, request.session(), before);
     if (table.id() != plan.tableId()
         || !Objects.equals(planned.rewrite(), plan.rewrite())
         || (table.copiedBuckets() > 0 && !plan.exclusive())) {

@@ -1,5 +1,6 @@
 package dev.weft.master.ddl;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
@@ -14,6 +15,7 @@ import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.TableClause;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,8 @@ record DatabaseStatements(CatalogChanges changes, OutsideStatements outside) {
     changes.commit(
         draft -> {
           if (!draft.catalog().databases().containsKey(name)) {
-            draft.addDatabase(name, source);
+            draft.addDatabase(
+                name, source, Objects.requireNonNullElse(statement.collation(), Collation.SERVER));
             OutsideStatements.fill(draft, name, listing);
           } else if (!statement.ifAbsent()) {
             throw new WeftException(

@@ -54,7 +54,7 @@ public final class Definitions {
         new ChangeStatements(
             changes,
             confinement,
-            new TableAlterations(scratch, confinement),
+            new TableAlterations(scratch, confinement, translator),
             new RowChanges(confinement, translator),
             scratch);
     this.statistics = statistics;

@@ -8,6 +8,7 @@ import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Value;
+import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.ObjectName;
@@ -111,7 +112,7 @@ final class ScratchTables {
     return withCopy(
         table,
         copy -> {
-          run(CALL, "ALTER TABLE " + copy + " ", commands);
+          Alteration.steps(commands).forEach(step -> run(CALL, "ALTER TABLE " + copy + " ", step));
           TableShape shape = read(copy).labelled(table.engine());
           return shape.definition().equals(table.definition())
               ? shape

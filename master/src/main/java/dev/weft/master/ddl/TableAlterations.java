@@ -11,22 +11,28 @@ import dev.weft.catalog.Redistribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.plan.message.TableChange;
-import dev.weft.sql.printer.DdlPrinter;
+import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.Dialect;
+import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.text.Scripts;
 import dev.weft.sql.tree.AlterCommand;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
+import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the cheapest way to carry out an ALTER TABLE: in the catalog alone, as an amendment that
  * buckets take in place, as a mutation, as a redistribution, or else as a rewrite under a new id.
  */
-record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
+record TableAlterations(
+    ScratchTables scratch, ExpressionChecker confinement, ExpressionTranslator translator) {
   /** The catalog keeps a table's amendments until its next rewrite. */
   private static final int MOST_AMENDMENTS = 100;
 
@@ -48,19 +54,24 @@ record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
       TableChange.@Nullable Rewrite rewrite,
       Outcome outcome) {}
 
-  Planned plan(Table table, Ddl.Alter statement, Catalog catalog) {
+  Planned plan(Table table, Ddl.Alter written, SessionState session, Catalog catalog) {
+    MySqlAlteration mySql =
+        new MySqlAlteration(
+            table, written, expression -> translate(expression, table, session, catalog));
+    Ddl.Alter statement = new Ddl.Alter(written.span(), written.table(), mySql.commands());
     statement.commands().forEach(TableAlterations::requireSupported);
     confinement.check(statement);
     statement.commands().forEach(command -> requireUnread(command, table, catalog));
     if (Layouts.areIn(statement)) {
-      return new Planned(null, null, Layouts.change(table, statement, catalog));
+      return new Planned(null, null, Layouts.change(table, written, catalog));
     }
     ColumnChanges columns = new ColumnChanges(table, confinement);
     Distribution distribution = columns.distribution(statement);
-    TableShape shape =
-        scratch.alter(table, DdlPrinter.FOR_CLICKHOUSE.commands(statement.commands()));
+    TableShape shape = scratch.alter(table, mySql.printed(statement.commands(), true));
+    ObjectName name = new ObjectName(table.database(), table.name());
+    Table altered = mySql.declared(shape.toTable(table.id(), name, distribution, List.of()));
     Distributions.requireMergeable(distribution, shape);
-    TableChange.Mutation mutation = Partitions.dropping(table, statement).orElse(null);
+    TableChange.Mutation mutation = Partitions.dropping(table, written).orElse(null);
     if (mutation == null && table.redistribution().filter(Redistribution::requested).isPresent()) {
       throw new WeftException(
           ErrorCode.READONLY,
@@ -70,18 +81,33 @@ record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
         statement.commands().stream()
             .filter(command -> !OF_CATALOG.contains(command.action()))
             .toList();
-    String commands = DdlPrinter.FOR_CLICKHOUSE.commands(ofBuckets);
+    String commands = mySql.printed(ofBuckets, true);
     List<String> computed = columns.computed(shape);
-    if (ofBuckets.isEmpty()
-        || (computed.isEmpty()
-            && table.amendments().size() < MOST_AMENDMENTS
-            && ofBuckets.stream().allMatch(TableAlterations::suitsRunningInserts))) {
+    if (mySql.rowChecks().isEmpty()
+        && !mySql.hasSteps()
+        && (ofBuckets.isEmpty()
+            || (computed.isEmpty()
+                && table.amendments().size() < MOST_AMENDMENTS
+                && ofBuckets.stream().allMatch(TableAlterations::suitsRunningInserts)))) {
       return new Planned(
-          null, null, (_, _) -> table.amended(shape.columns(), shape.definition(), commands));
+          null,
+          null,
+          (_, _) ->
+              table
+                  .amended(altered.columns(), shape.definition(), commands)
+                  .withMySql(altered.mySql()));
     }
-    List<TableChange.RowCheck> checks = columns.checks(shape);
+    String unrenamed = mySql.printed(ofBuckets, false);
+    List<TableChange.RowCheck> checks =
+        Stream.concat(
+                columns
+                    .checks(unrenamed.equals(commands) ? shape : scratch.alter(table, unrenamed))
+                    .stream(),
+                mySql.rowChecks().stream())
+            .toList();
     boolean mayFail =
-        !checks.isEmpty()
+        mySql.hasSteps()
+            || !checks.isEmpty()
             || !computed.isEmpty()
             || Scripts.hasAnyWord(commands, Set.of("TTL", "MATERIALIZE", "CLEAR"))
             || (mutation != null && table.redistribution().isPresent());
@@ -101,10 +127,20 @@ record TableAlterations(ScratchTables scratch, ExpressionChecker confinement) {
                   commands,
                   prepared,
                   table.amendments()));
-          return shape
-              .toTable(id, new ObjectName(table.database(), table.name()), distribution, steps)
-              .succeeding(table);
+          return mySql.declared(shape.toTable(id, name, distribution, steps)).succeeding(table);
         });
+  }
+
+  private String translate(String expression, Table table, SessionState session, Catalog catalog) {
+    Query select =
+        Parser.query(
+            "SELECT %s FROM %s.%s"
+                .formatted(
+                    expression,
+                    SqlPrinter.name(table.database(), Dialect.MYSQL),
+                    SqlPrinter.name(table.name(), Dialect.MYSQL)),
+            Dialect.MYSQL);
+    return translator.translate((Query.Select) select, session, catalog).getFirst();
   }
 
   /**

@@ -158,10 +158,17 @@ record TableStatements(
                 .filter(_ -> clauses.distribution().isEmpty())
                 .map(Table::grows)
                 .orElse(true);
-    return shape
-        .labelled(standIn.or(() -> inherited.map(Table::engine)).orElse(""))
-        .toTable(draft.newTableId(), name, distribution, List.of())
-        .withGrowth(grows);
+    Table table =
+        shape
+            .labelled(standIn.or(() -> inherited.map(Table::engine)).orElse(""))
+            .toTable(draft.newTableId(), name, distribution, List.of())
+            .withGrowth(grows);
+    return model
+        .map(other -> MySqlDeclarations.like(table, other, inherited.isPresent()))
+        .orElseGet(
+            () ->
+                MySqlDeclarations.of(
+                    table, written, draft.catalog().database(name.database()).collation()));
   }
 
   /**
@@ -306,7 +313,7 @@ record TableStatements(
           .span()
           .error(
               ErrorCode.NOT_IMPLEMENTED,
-              "A UNIQUE index is not supported, since nothing keeps rows unique");
+              "A UNIQUE index is supported only in the dialect mysql, and only on columns");
     }
     if (statement.type() != null
         || !(ignored || session.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL)) {

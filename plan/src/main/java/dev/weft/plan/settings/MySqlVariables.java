@@ -3,6 +3,7 @@ package dev.weft.plan.settings;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -77,7 +78,7 @@ public final class MySqlVariables {
     fixed("", "init_connect");
     fixed(SERVER_ZONE, "system_time_zone");
     fixed("utf8mb4", "character_set_server character_set_database character_set_system");
-    fixed("utf8mb4_bin", "collation_server collation_database");
+    fixed(Collation.SERVER.sql(), "collation_server collation_database");
     fixed("MergeTree", "default_storage_engine");
     fixed("OFF", "query_cache_type");
     fixed("en_US", "lc_time_names lc_messages");
@@ -106,7 +107,11 @@ public final class MySqlVariables {
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of rows", "sql_select_limit");
     text("utf8mb4", UTF8, "only UTF-8", "character_set_client character_set_connection");
     text("utf8mb4", UTF8 + "|binary|", "only UTF-8 or NULL", "character_set_results");
-    text("utf8mb4_bin", UTF8 + "_\\w+", "only a collation of UTF-8", "collation_connection");
+    text(
+        Collation.SERVER.sql(),
+        UTF8 + "_\\w+",
+        "only a collation of UTF-8",
+        "collation_connection");
     text(SERVER_ZONE, ".*", "", TIME_ZONE);
     text(
         "REPEATABLE-READ",

@@ -7,6 +7,7 @@ import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableText;
 import dev.weft.catalog.View;
+import dev.weft.catalog.mysql.MySqlCreateText;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
@@ -19,7 +20,10 @@ final class CreateText {
 
   static String of(Table table, Dialect dialect) {
     if (dialect == Dialect.MYSQL) {
-      return MySqlCreateText.of(table);
+      return "CREATE TABLE "
+          + SqlPrinter.name(table.name(), dialect)
+          + " "
+          + MySqlCreateText.definition(table);
     }
     return "CREATE TABLE "
         + name(table.database(), table.name(), dialect)

@@ -2,14 +2,27 @@ package dev.weft.planner.listing;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.weft.block.Field;
+import dev.weft.block.collation.Collation;
+import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.catalog.View;
+import dev.weft.catalog.mysql.ColumnDefault;
+import dev.weft.catalog.mysql.ListedKeys;
+import dev.weft.catalog.mysql.ListedTypes;
+import dev.weft.sql.mysql.MySqlColumn;
+import dev.weft.sql.mysql.MySqlTable;
+import dev.weft.sql.mysql.MySqlType;
+import dev.weft.sql.mysql.TableKey;
 import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +37,6 @@ record DescribedTable(
     @Nullable Table table,
     @Nullable View view) {
   static final String CATALOG = "def";
-  private static final int BYTES_A_CHARACTER = 4;
 
   static DescribedTable of(Database database, String name) {
     Table table = database.tables().get(name);
@@ -86,7 +98,9 @@ record DescribedTable(
             null,
             null,
             null,
-            stored == null ? null : ServerFacts.COLLATION,
+            stored == null
+                ? null
+                : Objects.requireNonNullElse(stored.mySql().collation(), Collation.OF_STRING).sql(),
             null,
             "",
             stored == null ? "" : CreateText.comment(stored)));
@@ -94,25 +108,42 @@ record DescribedTable(
 
   /** No query can read an EPHEMERAL column, and tools read all that they are told of. */
   List<List<Value>> columnRows() {
-    SortingKey key = key();
+    List<TableKey> keys = constraints().keys();
     List<List<Value>> rows = new ArrayList<>();
     for (TableColumn column : columns) {
       if (column.kind() != TableColumn.Kind.EPHEMERAL) {
-        rows.add(columnRow(column, rows.size() + 1, key));
+        rows.add(columnRow(column, rows.size() + 1, keys));
       }
     }
     return rows;
   }
 
-  private List<Value> columnRow(TableColumn column, int position, SortingKey key) {
-    MySqlType type = MySqlType.of(column.type());
-    Integer characters = type.characters();
+  private List<Value> columnRow(TableColumn column, int position, List<TableKey> keys) {
+    MySqlType type = ListedTypes.of(column);
+    MySqlColumn declared = column.mySql();
+    Collation collation = type.name().isText() ? type.collation() : null;
+    Long characters = characters(type);
+    boolean computed =
+        column.kind() == TableColumn.Kind.MATERIALIZED || column.kind() == TableColumn.Kind.ALIAS;
     String generated =
-        switch (column.kind()) {
-          case MATERIALIZED -> "STORED GENERATED";
-          case ALIAS -> "VIRTUAL GENERATED";
-          case ORDINARY, DEFAULT, EPHEMERAL -> "";
-        };
+        computed ? column.defaultExpression() : declared == null ? "" : declared.generated();
+    String extra =
+        !generated.isEmpty()
+            ? (column.kind() == TableColumn.Kind.ALIAS || (declared != null && declared.virtual())
+                    ? "VIRTUAL"
+                    : "STORED")
+                + " GENERATED"
+            : declared == null
+                ? ""
+                : declared.autoIncrement()
+                    ? "auto_increment"
+                    : declared.onUpdateNow()
+                        ? "on update " + ColumnDefault.now(type.fractionDigits())
+                        : "";
+    boolean timed =
+        Set.of(MySqlType.Name.TIME, MySqlType.Name.DATETIME, MySqlType.Name.TIMESTAMP)
+            .contains(type.name());
+    boolean scaled = type.name().isInteger() || type.scale() != MySqlType.UNSTATED;
     return Listing.row(
         CATALOG,
         database,
@@ -121,83 +152,53 @@ record DescribedTable(
         position,
         ColumnDefault.of(column).map(ColumnDefault::text).orElse(null),
         column.type().allowsNull() ? "YES" : "NO",
-        type.name(),
+        Ascii.toLowerCase(type.name().name()),
         characters,
         characters == null
             ? null
-            : characters * (type.name().equals("text") ? 1 : BYTES_A_CHARACTER),
-        type.precision(),
-        type.scale(),
-        type.timeDigits(),
-        characters == null ? null : ServerFacts.CHARACTER_SET,
-        characters == null ? null : ServerFacts.COLLATION,
-        type.declared(),
-        key.mark(column.name()),
-        generated,
+            : characters
+                * (collation == null || type.mostBytes() > 0
+                    ? 1
+                    : collation.characterSet().widest()),
+        precision(type),
+        scaled ? type.fractionDigits() : null,
+        timed ? type.fractionDigits() : null,
+        collation == null ? null : collation.characterSet().sql(),
+        collation == null ? null : collation.sql(),
+        type.sql(),
+        ListedConstraints.mark(column.name(), keys),
+        extra,
         stored() == null ? "select" : "select,insert,update",
         column.comment(),
-        generated.isEmpty() ? "" : column.defaultExpression(),
+        generated,
         null);
   }
 
-  List<List<Value>> statistics() {
-    SortingKey key = key();
-    List<List<Value>> rows = new ArrayList<>();
-    for (String part : key.columns()) {
-      boolean nullable =
-          columns.stream()
-              .anyMatch(column -> column.name().equals(part) && column.type().allowsNull());
-      rows.add(
-          Listing.row(
-              CATALOG,
-              database,
-              name,
-              key.primary() ? 0 : 1,
-              database,
-              key.name(),
-              rows.size() + 1,
-              part,
-              "A",
-              null,
-              null,
-              null,
-              nullable ? "YES" : "",
-              "BTREE",
-              "",
-              "",
-              "YES",
-              null));
-    }
-    return rows;
+  private static @Nullable Long characters(MySqlType type) {
+    IntSummaryStatistics members =
+        type.members().stream()
+            .mapToInt(member -> member.codePointCount(0, member.length()))
+            .summaryStatistics();
+    return switch (type.name()) {
+      case ENUM -> (long) members.getMax();
+      case SET -> members.getSum() + members.getCount() - 1;
+      case CHAR, VARCHAR, BINARY, VARBINARY -> (long) type.length();
+      default -> type.mostBytes() == 0 ? null : type.mostBytes();
+    };
   }
 
-  List<List<Value>> keyColumns() {
-    SortingKey key = key();
-    List<List<Value>> rows = new ArrayList<>();
-    for (String part : key.primary() ? key.columns() : List.<String>of()) {
-      rows.add(
-          Listing.row(
-              CATALOG,
-              database,
-              key.name(),
-              CATALOG,
-              database,
-              name,
-              part,
-              rows.size() + 1,
-              null,
-              null,
-              null,
-              null));
-    }
-    return rows;
-  }
-
-  List<List<Value>> constraints() {
-    SortingKey key = key();
-    return key.primary()
-        ? List.of(Listing.row(CATALOG, database, key.name(), database, name, "PRIMARY KEY", "NO"))
-        : List.of();
+  private static @Nullable Integer precision(MySqlType type) {
+    return switch (type.name()) {
+      case MEDIUMINT -> type.unsigned() ? 8 : 7;
+      case TINYINT, SMALLINT, INT, BIGINT ->
+          ((Type.Int) type.stored()).maximum().toString().length();
+      case DECIMAL, BIT -> type.length();
+      case FLOAT, DOUBLE ->
+          type.length() != MySqlType.UNSTATED
+              ? type.length()
+              : type.name() == MySqlType.Name.FLOAT ? 12 : 22;
+      default -> null;
+    };
   }
 
   List<List<Value>> views() {
@@ -217,8 +218,13 @@ record DescribedTable(
                 ServerFacts.COLLATION));
   }
 
-  private SortingKey key() {
-    return table == null ? SortingKey.NONE : SortingKey.of(table);
+  ListedConstraints constraints() {
+    return new ListedConstraints(
+        database,
+        name,
+        columns,
+        table == null ? List.of() : ListedKeys.of(table),
+        table == null ? MySqlTable.NONE : table.mySql());
   }
 
   private @Nullable Table stored() {

@@ -86,7 +86,7 @@ record MySqlListings(SessionState session, Catalog catalog, Inquiry.Listing aske
   }
 
   static Listing indexes(DescribedTable described) {
-    return new Listing(SchemaTable.STATISTICS.headings(), described.statistics())
+    return new Listing(SchemaTable.STATISTICS.headings(), described.constraints().statistics())
         .select(
             """
             Table:TABLE_NAME Non_unique Key_name:INDEX_NAME Seq_in_index Column_name Collation

@@ -29,6 +29,10 @@ enum SchemaTable {
       EVENT_TYPE EXECUTE_AT@ INTERVAL_VALUE INTERVAL_FIELD SQL_MODE STARTS@ ENDS@ STATUS
       ON_COMPLETION CREATED@ LAST_ALTERED@ LAST_EXECUTED@ EVENT_COMMENT ORIGINATOR#
       CHARACTER_SET_CLIENT COLLATION_CONNECTION DATABASE_COLLATION"""),
+  FILES(
+      """
+      FILE_ID# FILE_NAME FILE_TYPE TABLESPACE_NAME TABLE_CATALOG TABLE_SCHEMA= TABLE_NAME= LOGFILE_GROUP_NAME ENGINE
+      TOTAL_EXTENTS# EXTENT_SIZE# INITIAL_SIZE# EXTRA"""),
   KEYWORDS("WORD RESERVED#"),
   KEY_COLUMN_USAGE(
       """
@@ -143,19 +147,20 @@ enum SchemaTable {
       case COLUMNS -> scope.each(DescribedTable::columnRows);
       case ENGINES -> ServerFacts.engines();
       case KEYWORDS -> ServerFacts.keywords();
-      case KEY_COLUMN_USAGE -> scope.each(DescribedTable::keyColumns);
+      case KEY_COLUMN_USAGE -> scope.each(table -> table.constraints().keyColumns());
       case PLUGINS -> ServerFacts.plugins();
       case SCHEMATA -> databases(scope);
-      case STATISTICS -> scope.each(DescribedTable::statistics);
+      case STATISTICS -> scope.each(table -> table.constraints().statistics());
       case TABLES -> scope.each(DescribedTable::tables);
-      case TABLE_CONSTRAINTS -> scope.each(DescribedTable::constraints);
+      case TABLE_CONSTRAINTS -> scope.each(table -> table.constraints().constraints());
+      case CHECK_CONSTRAINTS -> scope.each(table -> table.constraints().checks());
+      case REFERENTIAL_CONSTRAINTS -> scope.each(table -> table.constraints().references());
       case VIEWS -> scope.each(DescribedTable::views);
-      case CHECK_CONSTRAINTS,
-          COLUMN_PRIVILEGES,
+      case COLUMN_PRIVILEGES,
           EVENTS,
+          FILES,
           PARAMETERS,
           PARTITIONS,
-          REFERENTIAL_CONSTRAINTS,
           ROUTINES,
           SCHEMA_PRIVILEGES,
           TABLE_PRIVILEGES,
@@ -170,13 +175,14 @@ enum SchemaTable {
         .catalog()
         .listedDatabases()
         .sorted()
+        .map(name -> requireNonNull(scope.catalog().databases().get(name)))
         .map(
-            name ->
+            database ->
                 Listing.row(
                     DescribedTable.CATALOG,
-                    name,
-                    ServerFacts.CHARACTER_SET,
-                    ServerFacts.COLLATION,
+                    database.name(),
+                    database.collation().characterSet().sql(),
+                    database.collation().sql(),
                     null,
                     "NO"))
         .toList();

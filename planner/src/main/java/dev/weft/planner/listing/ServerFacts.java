@@ -1,44 +1,50 @@
 package dev.weft.planner.listing;
 
 import com.google.common.base.Splitter;
+import dev.weft.block.collation.CharacterSet;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Privilege;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The rows of the listings that are the same for every catalog. */
 final class ServerFacts {
   static final String CHARACTER_SET = "utf8mb4";
-  static final String COLLATION = "utf8mb4_bin";
+  static final String COLLATION = Collation.SERVER.sql();
 
   private ServerFacts() {}
 
   static List<List<Value>> characterSets() {
-    return List.of(
-        Listing.row("binary", "binary", "Bytes", 1),
-        Listing.row("utf8mb3", "utf8mb3_general_ci", "UTF-8", 3),
-        Listing.row(CHARACTER_SET, COLLATION, "UTF-8", 4));
+    return Stream.of(CharacterSet.values())
+        .sorted(Comparator.comparing(CharacterSet::sql))
+        .map(
+            set ->
+                Listing.row(
+                    set.sql(),
+                    set.usualCollation().sql(),
+                    set == CharacterSet.BINARY ? "Bytes" : "Stored as UTF-8",
+                    set.widest()))
+        .toList();
   }
 
-  /** Those that Weft sends, and those that drivers ask for. All of them compare by bytes. */
   static List<List<Value>> collations() {
-    return List.of(
-        collation("binary", 63, true),
-        collation("utf8mb3_bin", 83, false),
-        collation("utf8mb3_general_ci", 33, true),
-        collation("utf8mb3_unicode_ci", 192, false),
-        collation("utf8mb4_0900_ai_ci", 255, false),
-        collation("utf8mb4_0900_bin", 309, false),
-        collation(COLLATION, 46, true),
-        collation("utf8mb4_general_ci", 45, false),
-        collation("utf8mb4_unicode_ci", 224, false));
-  }
-
-  private static List<Value> collation(String name, int id, boolean byDefault) {
-    return Listing.row(
-        name, name.replaceFirst("_.*", ""), id, byDefault ? "Yes" : "", "Yes", 1, "NO PAD");
+    return Stream.of(Collation.values())
+        .sorted(Comparator.comparing(Collation::sql))
+        .map(
+            collation ->
+                Listing.row(
+                    collation.sql(),
+                    collation.characterSet().sql(),
+                    collation.id(),
+                    collation.characterSet().usualCollation() == collation ? "Yes" : "",
+                    "Yes",
+                    1,
+                    collation.pads() ? "PAD SPACE" : "NO PAD"))
+        .toList();
   }
 
   static List<List<Value>> applicability() {

@@ -167,7 +167,13 @@ public final class ShowStatement {
         name,
         head
             + SqlPrinter.name(name, dialect)
-            + (database.source() == null ? "" : " ENGINE = " + database.source()),
+            + (database.source() != null
+                ? " ENGINE = " + database.source()
+                : mysql()
+                    ? " /*!40100 DEFAULT CHARACTER SET %s COLLATE %s */"
+                        .formatted(
+                            database.collation().characterSet().sql(), database.collation().sql())
+                    : ""),
         "Database:name Create+Database:statement");
   }
 

@@ -40,6 +40,9 @@ public final class Lexer {
   /** The announced version, as a comment writes it. */
   private static final int MYSQL_VERSION = 80_036;
 
+  /** The version of a comment that only Weft runs. MySQL and MariaDB both pass over it. */
+  public static final int OWN_VERSION = 99_990;
+
   private final String sql;
   private final Dialect dialect;
   private final int end;
@@ -323,7 +326,7 @@ public final class Lexer {
     for (int ahead = 3; ahead < 9 && isDigit(peek(ahead)); ahead++) {
       version = version * 10 + peek(ahead) - '0';
     }
-    return version > MYSQL_VERSION;
+    return version > MYSQL_VERSION && version != OWN_VERSION;
   }
 
   private char peek(int ahead) {

@@ -100,42 +100,55 @@ final class AlterParser {
     if (cursor.acceptAny("DELETE", "UPDATE")) {
       return new MutationParser(grammar).ofTable(verb, table, cursor.previous().is("UPDATE"));
     }
-    if (cursor.accept("RENAME", "TO")) {
+    if (cursor.accept("RENAME", "TO") || (cursor.inMySql() && cursor.accept("RENAME", "AS"))) {
       Name wanted = grammar.qualifiedName();
       return new Ddl.Rename(
           cursor.from(verb), List.of(new Ddl.Renaming(cursor.from(table.span()), table, wanted)));
     }
     List<AlterCommand> commands =
-        cursor.commaSeparated(
-            () -> cursor.at("(") ? grammar.parenthesized(this::command) : command());
+        cursor
+            .commaSeparated(
+                () -> cursor.at("(") ? grammar.parenthesized(this::commands) : commands())
+            .stream()
+            .flatMap(List::stream)
+            .toList();
     return new Ddl.Alter(cursor.from(verb), table, commands);
   }
 
-  private AlterCommand command() {
+  private List<AlterCommand> commands() {
     Token first = cursor.peek();
+    List<AlterCommand> ofMySql =
+        cursor.inMySql() ? new MySqlAlterParser(grammar).commands() : List.of();
+    if (!ofMySql.isEmpty()) {
+      return ofMySql;
+    }
     if (acceptOnColumn("ADD", OBJECTS)
         || cursor.accept("MODIFY", "COLUMN")
         || (cursor.inMySql() && acceptOnColumn("MODIFY", PROPERTIES))) {
       boolean lenient =
           first.is("ADD") ? cursor.accept("IF", "NOT", "EXISTS") : cursor.accept("IF", "EXISTS");
+      if (cursor.inMySql()) {
+        return new MySqlAlterParser(grammar).declare(first.is("ADD"), lenient);
+      }
       TableElement.Column column = new ColumnParser(grammar).column();
-      return new AlterCommand.Declare(
-          cursor.from(first),
-          first.is("ADD"),
-          lenient,
-          cursor.inMySql() ? MySqlColumns.translate(column, false, false).orElse(column) : column);
+      return List.of(
+          new AlterCommand.Declare(cursor.from(first), first.is("ADD"), lenient, column));
     }
+    return List.of(command(first));
+  }
+
+  private AlterCommand command(Token first) {
     if (acceptOnColumn("DROP", OBJECTS)) {
       boolean ifPresent = cursor.accept("IF", "EXISTS");
       Name column = grammar.qualifiedName();
       return new AlterCommand.DropColumn(cursor.from(first), ifPresent, column);
     }
     if (cursor.accept("RENAME", "COLUMN")) {
-      cursor.accept("IF", "EXISTS");
+      boolean ifPresent = cursor.accept("IF", "EXISTS");
       Name from = grammar.qualifiedName();
       cursor.expect("TO");
       Name to = grammar.qualifiedName();
-      return new AlterCommand.RenameColumn(cursor.from(first), from, to);
+      return new AlterCommand.RenameColumn(cursor.from(first), ifPresent, from, to);
     }
     if (cursor.accept("COMMENT", "COLUMN")) {
       cursor.accept("IF", "EXISTS");

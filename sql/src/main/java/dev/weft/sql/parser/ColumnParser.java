@@ -1,6 +1,5 @@
 package dev.weft.sql.parser;
 
-import dev.weft.block.error.WeftException;
 import dev.weft.sql.Span;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
@@ -15,10 +14,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Parses a column's declaration. Of MySQL's attributes, it drops those that change nothing and
- * refuses those that Weft would not obey.
- */
+/** Parses a column's declaration. */
 final class ColumnParser {
 
   private static final Set<String> ATTRIBUTES =
@@ -42,7 +38,17 @@ final class ColumnParser {
   private final Grammar grammar;
   private final TokenCursor cursor;
 
+  private final @Nullable MySqlKeyParser keys;
+
   ColumnParser(Grammar grammar) {
+    this(grammar, null);
+  }
+
+  /**
+   * @param keys takes the keys and checks that MySQL's declarations may hold
+   */
+  ColumnParser(Grammar grammar, @Nullable MySqlKeyParser keys) {
+    this.keys = keys;
     this.grammar = grammar;
     this.cursor = grammar.cursor;
   }
@@ -59,10 +65,13 @@ final class ColumnParser {
     for (int before = -1; cursor.mark() > before; ) {
       before = cursor.mark();
       Attribute attribute = attribute(cursor.peek());
+      if (attribute == null && cursor.inMySql()) {
+        attribute = ofMySql(cursor.peek());
+      }
       if (attribute != null) {
         attributes.add(attribute);
-      } else if (cursor.inMySql()) {
-        ofMySql();
+      } else if (keys != null && cursor.inMySql()) {
+        keys.ofColumn(name.last());
       }
     }
     return new TableElement.Column(cursor.from(start), name, type, attributes);
@@ -117,26 +126,27 @@ final class ColumnParser {
     return operands;
   }
 
-  private void ofMySql() {
+  private @Nullable Attribute ofMySql(Token first) {
     if (cursor.accept("CHARACTER", "SET") || cursor.accept("CHARSET")) {
-      cursor.next();
+      return attribute(first, Attribute.Kind.CHARSET, List.of(grammar.operands.collation()));
     }
-    switch (cursor.peek().keyword()) {
-      case "AUTO_INCREMENT" ->
-          throw refusal("AUTO_INCREMENT", "leave it out, and give each row its value");
-      case "UNIQUE" -> throw refusal("UNIQUE", MySqlTables.LEAVE_OUT);
-      case "REFERENCES" -> throw refusal("A FOREIGN KEY", MySqlTables.LEAVE_OUT);
-      case "ON" -> throw refusal("ON UPDATE", MySqlTables.LEAVE_OUT);
-      case "CHECK" ->
-          throw refusal("A column's CHECK", "write CONSTRAINT name CHECK (...) after the columns");
-      case "GENERATED", "AS" ->
-          throw refusal(
-              "A GENERATED column", "write MATERIALIZED and an expression of ClickHouse's");
-      default -> {}
+    if (cursor.acceptAny("AUTO_INCREMENT", "BINARY")) {
+      return attribute(first, Attribute.Kind.valueOf(first.keyword()), List.of());
     }
-  }
-
-  private WeftException refusal(String what, String advice) {
-    return MySqlTables.refusal(cursor.span(cursor.peek()), what, advice);
+    if (cursor.accept("ON", "UPDATE")) {
+      return attribute(first, Attribute.Kind.ON_UPDATE, List.of(grammar.operands.operand()));
+    }
+    if (cursor.accept("GENERATED", "ALWAYS", "AS")
+        || (cursor.at("AS", "(") && cursor.accept("AS"))) {
+      Expression value = grammar.parenthesized(grammar::expression);
+      boolean stored = cursor.acceptAny("STORED", "PERSISTENT");
+      cursor.accept("VIRTUAL");
+      return attribute(
+          first, stored ? Attribute.Kind.STORED : Attribute.Kind.VIRTUAL, List.of(value));
+    }
+    if (first.is("INVISIBLE")) {
+      throw MySqlTables.refusal(cursor.span(first), "An INVISIBLE column", MySqlTables.LEAVE_OUT);
+    }
+    return null;
   }
 }

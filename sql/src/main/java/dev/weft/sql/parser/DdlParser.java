@@ -217,6 +217,9 @@ final class DdlParser {
 
   private @Nullable Ddl create(Token verb) {
     boolean orReplace = cursor.accept("OR", "REPLACE");
+    if (cursor.inMySql()) {
+      new MySqlObjects(grammar).takeHead();
+    }
     if (cursor.at("TEMPORARY", "TABLE")) {
       return temporary(
           verb,
@@ -227,6 +230,10 @@ final class DdlParser {
     }
     if (cursor.accept("FUNCTION")) {
       return forEmbedded(() -> createFunction(verb, onConflict(orReplace)));
+    }
+    Ddl key = cursor.inMySql() && !orReplace ? new MySqlObjects(grammar).createIndex(verb) : null;
+    if (key != null) {
+      return key;
     }
     if (!orReplace && (cursor.at("INDEX") || cursor.at("UNIQUE", "INDEX"))) {
       return forEmbedded(() -> createIndex(verb));
@@ -255,10 +262,11 @@ final class DdlParser {
     boolean ifAbsent = cursor.accept("IF", "NOT", "EXISTS");
     String name = cursor.name();
     acceptOnCluster();
-    TableParser tables = new TableParser(grammar);
-    tables.skipMySqlOptions();
-    TableClause.Engine engine = cursor.accept("ENGINE") ? tables.engine(cursor.previous()) : null;
-    return new Ddl.CreateDatabase(cursor.from(verb), ifAbsent, name, engine);
+    MySqlOptions options = new MySqlOptions(grammar);
+    options.take();
+    TableClause.Engine engine =
+        cursor.accept("ENGINE") ? new TableParser(grammar).engine(cursor.previous()) : null;
+    return new Ddl.CreateDatabase(cursor.from(verb), ifAbsent, name, engine, options.collation());
   }
 
   private Ddl createTable(Token verb, Ddl.OnConflict onConflict) {
@@ -303,6 +311,11 @@ final class DdlParser {
       throw cursor.unexpected("a query");
     }
     Query query = grammar.queries.query();
+    // No view takes rows, so there are none to check.
+    if (cursor.inMySql() && cursor.accept("WITH")) {
+      cursor.acceptAny("CASCADED", "LOCAL");
+      cursor.expect("CHECK", "OPTION");
+    }
     return new Ddl.CreateView(cursor.from(verb), onConflict, name, columns, declared, query);
   }
 

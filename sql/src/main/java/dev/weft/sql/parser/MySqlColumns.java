@@ -1,101 +1,330 @@
 package dev.weft.sql.parser;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import dev.weft.block.collation.CharacterSet;
+import dev.weft.block.collation.Collation;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.text.ValueParser;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.RawBytes;
 import dev.weft.sql.Span;
+import dev.weft.sql.mysql.MySqlColumn;
+import dev.weft.sql.mysql.MySqlType;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Expression.Literal;
 import dev.weft.sql.tree.TableElement;
 import dev.weft.sql.tree.TableElement.Attribute;
 import dev.weft.sql.tree.TypeName;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Gives a column that is declared with a type of MySQL's the form of ClickHouse's. */
-final class MySqlColumns {
+/**
+ * Gives a column that is declared with a type of MySQL's the form of ClickHouse's, and keeps the
+ * rest beside it.
+ */
+public final class MySqlColumns {
   private static final Pattern NOW = Pattern.compile("(?i)current_timestamp|localtime(stamp)?|now");
+  private static final Pattern TIME =
+      Pattern.compile("(-?)(\\d{1,3}):([0-5]\\d)(?::([0-5]\\d)(?:\\.(\\d+))?)?");
+  private static final Set<Attribute.Kind> ONLY_MYSQL =
+      Set.of(
+          Attribute.Kind.CHARSET,
+          Attribute.Kind.BINARY,
+          Attribute.Kind.AUTO_INCREMENT,
+          Attribute.Kind.ON_UPDATE,
+          Attribute.Kind.STORED,
+          Attribute.Kind.VIRTUAL,
+          Attribute.Kind.COLLATE);
 
   /** ClickHouse takes attributes only in the order of their kinds. */
   private static final Comparator<Attribute> IN_ORDER = Comparator.comparing(Attribute::kind);
 
   private MySqlColumns() {}
 
+  /** A whole declaration, with its name. */
+  public static TableElement.Column parse(String sql) {
+    return translate(
+        Parser.whole(sql, Dialect.MYSQL, grammar -> new ColumnParser(grammar).column()),
+        false,
+        true);
+  }
+
   /**
-   * Empty if the type is not MySQL's.
+   * The column itself if its type is not MySQL's.
    *
    * @param inKey whether the table's key names the column, so that it takes no NULL unless it says
    *     so
    * @param mySqlJson whether the type JSON is MySQL's
    */
-  static Optional<TableElement.Column> translate(
+  static TableElement.Column translate(
       TableElement.Column column, boolean inKey, boolean mySqlJson) {
     Optional<Attribute> exact = column.attribute(Attribute.Kind.ENGINE_ATTRIBUTE);
     if (exact.isPresent()) {
-      return Optional.of(declared(column, ((Literal) exact.get().operands().getFirst()).text()));
+      return declared(column, ((Literal) exact.get().operands().getFirst()).text());
     }
     TypeName written = column.type();
-    return written == null || (written.name().equals("JSON") && !mySqlJson)
-        ? Optional.empty()
-        : MySqlTypes.of(written).map(type -> translate(column, type, inKey));
+    Optional<MySqlType> type =
+        written == null || (written.name().equals("JSON") && !mySqlJson)
+            ? Optional.empty()
+            : MySqlTypes.of(written);
+    if (type.isPresent()) {
+      return translate(column, collated(column, type.get()), inKey);
+    }
+    column.attributes().stream()
+        .filter(attribute -> ONLY_MYSQL.contains(attribute.kind()))
+        .forEach(
+            attribute -> {
+              throw MySqlTables.refusal(
+                  attribute.span(),
+                  Excerpt.of(attribute.span().text(), 40) + " with a type of ClickHouse's",
+                  "use one of MySQL's, such as BIGINT or VARCHAR(100)");
+            });
+    return column;
+  }
+
+  static boolean isSerial(TableElement.Column column) {
+    return column.type() != null && column.type().is("SERIAL");
+  }
+
+  private static MySqlType collated(TableElement.Column column, MySqlType type) {
+    CharacterSet characterSet =
+        named(column, Attribute.Kind.CHARSET).map(CharacterSet::named).orElse(null);
+    Collation stated =
+        named(column, Attribute.Kind.COLLATE)
+            .map(Collation::named)
+            .or(
+                () ->
+                    column
+                        .attribute(Attribute.Kind.BINARY)
+                        .map(
+                            _ ->
+                                Objects.requireNonNullElse(characterSet, CharacterSet.UTF8MB4)
+                                    .binaryCollation()))
+            .orElse(null);
+    Collation chosen = MySqlOptions.chosen(characterSet, stated);
+    return chosen != null && type.name().isText() ? type.under(chosen) : type;
+  }
+
+  private static Optional<String> named(TableElement.Column column, Attribute.Kind kind) {
+    return column
+        .attribute(kind)
+        .map(attribute -> ((Expression.Name) attribute.operands().getFirst()).last());
   }
 
   private static TableElement.Column translate(
-      TableElement.Column column, Type type, boolean inKey) {
+      TableElement.Column column, MySqlType type, boolean inKey) {
+    boolean counts =
+        isSerial(column) || column.attribute(Attribute.Kind.AUTO_INCREMENT).isPresent();
     boolean nullable = !inKey;
+    String defaultExpression = "";
+    String generated = "";
     List<Attribute> attributes = new ArrayList<>();
     for (Attribute attribute : column.attributes()) {
+      Expression operand =
+          attribute.operands().stream().findFirst().orElse(null) instanceof Expression given
+              ? given
+              : null;
       switch (attribute.kind()) {
         case NULL, NOT_NULL -> nullable = attribute.kind() == Attribute.Kind.NULL;
-        case COLLATE -> {}
-        case DEFAULT -> attributes.addAll(defaultOf(column, type, attribute));
+        case COLLATE, CHARSET, BINARY -> {}
+        case AUTO_INCREMENT ->
+            require(
+                type.name().isInteger(),
+                attribute,
+                "AUTO_INCREMENT takes a column of an integer type");
+        case ON_UPDATE ->
+            require(
+                isNow(requireNonNull(operand), type),
+                attribute,
+                "ON UPDATE takes only CURRENT_TIMESTAMP, for a DATETIME or a TIMESTAMP");
+        case STORED, VIRTUAL -> generated = MySqlExpressions.kept(requireNonNull(operand));
+        case DEFAULT -> {
+          Expression value =
+              (requireNonNull(operand) instanceof Expression.Collate collated
+                      ? collated.value()
+                      : operand)
+                  .bare();
+          String plain =
+              isNow(value, type) ? "now64(" + type.fractionDigits() + ")" : constant(value, type);
+          if (plain != null) {
+            attributes.addAll(declared(column, "DEFAULT " + plain).attributes());
+          } else if (!(value instanceof Literal literal && literal.kind() == Literal.Kind.NULL)) {
+            defaultExpression = MySqlExpressions.kept(value);
+          }
+        }
         default -> attributes.add(attribute);
       }
     }
     attributes.sort(IN_ORDER);
     return new TableElement.Column(
-        column.span(), column.name(), Parser.type(type.nullableIf(nullable).sql()), attributes);
+        column.span(),
+        column.name(),
+        Parser.type(type.stored().nullableIf(nullable && !counts).sql()),
+        attributes,
+        new MySqlColumn(
+            type,
+            counts,
+            column.attribute(Attribute.Kind.ON_UPDATE).isPresent(),
+            defaultExpression,
+            generated,
+            column.attribute(Attribute.Kind.VIRTUAL).isPresent()));
   }
 
-  /** None for NULL. */
-  private static List<Attribute> defaultOf(
-      TableElement.Column column, Type type, Attribute written) {
-    Expression given = (Expression) written.operands().getFirst();
-    Expression value =
-        (given instanceof Expression.Collate collated ? collated.value() : given).bare();
-    if (value instanceof Literal literal && literal.kind() == Literal.Kind.NULL) {
-      return List.of();
+  private static void require(boolean holds, Attribute attribute, String message) {
+    if (!holds) {
+      throw attribute.span().error(ErrorCode.BAD_ARGUMENTS, message);
     }
-    if (value instanceof Literal literal
-        && (literal.kind() == Literal.Kind.STRING || literal.text().matches("-?[\\d.]+"))) {
-      return declared(column, "DEFAULT " + constant(literal, type)).attributes();
-    }
-    if (type instanceof Type.DateTime64(int digits, _)
+  }
+
+  private static boolean isNow(Expression value, MySqlType type) {
+    return type.stored() instanceof Type.DateTime64
         && value instanceof Expression.Call call
         && NOW.matcher(call.name()).matches()
-        && call.arguments().stream().allMatch(argument -> argument.span().text().matches("\\d"))) {
-      return declared(column, "DEFAULT now64(" + digits + ")").attributes();
-    }
-    return List.of(written);
+        && call.arguments().stream().allMatch(argument -> argument.span().text().matches("\\d"));
   }
 
-  /** ClickHouse would wrap or clamp a constant that the type cannot hold. */
-  private static String constant(Literal literal, Type type) {
-    String value;
-    try {
-      value = ValueFormatter.text(type, ValueParser.parse(type, literal.text().getBytes(UTF_8)));
-    } catch (WeftException failure) {
-      throw literal.span().error(failure.code(), "Invalid default value: " + failure.getMessage());
+  /**
+   * Null unless the value is a constant. ClickHouse would wrap or clamp one that the type cannot
+   * hold.
+   */
+  private static @Nullable String constant(Expression value, MySqlType type) {
+    String text = text(value, type);
+    if (text == null) {
+      return null;
     }
-    return type instanceof Type.Int || type instanceof Type.Bool ? value : SqlText.string(value);
+    try {
+      Type stored = type.stored();
+      boolean number = value instanceof Literal literal && literal.kind() == Literal.Kind.NUMBER;
+      byte[] bytes = RawBytes.encode(spelled(text, number, type));
+      if (stored instanceof Type.Text) {
+        return SqlText.string(bytes);
+      }
+      Value parsed = ValueParser.parse(stored, bytes);
+      return stored instanceof Type.Int
+          ? ValueFormatter.text(stored, parsed)
+          : stored instanceof Type.FixedString
+              ? SqlText.string(bytes)
+              : SqlText.string(ValueFormatter.text(stored, parsed));
+    } catch (WeftException failure) {
+      throw value.span().error(failure.code(), "Invalid default value: " + failure.getMessage());
+    }
+  }
+
+  private static @Nullable String text(Expression value, MySqlType type) {
+    String written = Ascii.toLowerCase(value.span().text());
+    if (written.matches("b'[01]+'|0x\\p{XDigit}+|x'\\p{XDigit}+'")) {
+      String digits = written.substring(2).replace("'", "");
+      BigInteger number = new BigInteger(digits, written.startsWith("b") ? 2 : 16);
+      if (!type.name().isText() && !type.name().isBytes()) {
+        return number.toString();
+      }
+      return written.startsWith("b")
+          ? null
+          : RawBytes.decode(
+              ByteBuffer.wrap(HexFormat.of().parseHex("0".repeat(digits.length() % 2) + digits)));
+    }
+    return switch (value instanceof Expression.PrefixedString prefixed
+            && prefixed.prefix().startsWith("_")
+        ? prefixed.value()
+        : value) {
+      case Literal literal when literal.kind() == Literal.Kind.BOOLEAN ->
+          literal.text().equals("TRUE") ? "1" : "0";
+      case Literal literal
+          when literal.kind() == Literal.Kind.STRING || literal.text().matches("-?[\\d.]+") ->
+          literal.text();
+      default -> null;
+    };
+  }
+
+  /** The one way in which the column holds that value. */
+  private static String spelled(String text, boolean number, MySqlType type) {
+    return switch (type.name()) {
+      case ENUM ->
+          type.members()
+              .get(
+                  number
+                          && text.matches("[1-9]\\d{0,4}")
+                          && Integer.parseInt(text) <= type.members().size()
+                      ? Integer.parseInt(text) - 1
+                      : member(text, type));
+      case SET ->
+          Splitter.on(',')
+              .omitEmptyStrings()
+              .splitToStream(text)
+              .map(label -> member(label, type))
+              .sorted()
+              .distinct()
+              .map(type.members()::get)
+              .collect(Collectors.joining(","));
+      case TIME -> time(text.equals("0") ? "0:00" : text, type.fractionDigits());
+      case BIT ->
+          fitting(
+              text,
+              text.matches("\\d+") && new BigInteger(text).bitLength() <= type.length(),
+              type);
+      case CHAR ->
+          fitting(
+              CharMatcher.is(' ').trimTrailingFrom(text),
+              text.stripTrailing().codePoints().count() <= type.length(),
+              type);
+      case VARCHAR -> fitting(text, text.codePoints().count() <= type.length(), type);
+      case VARBINARY -> fitting(text, RawBytes.encode(text).length <= type.length(), type);
+      default -> text;
+    };
+  }
+
+  private static int member(String label, MySqlType type) {
+    var _ = fitting(label, type.member(label) >= 0, type);
+    return type.member(label);
+  }
+
+  private static String time(String text, int digits) {
+    Matcher parts = TIME.matcher(text);
+    var _ =
+        fitting(
+            text,
+            parts.matches() && Integer.parseInt(parts.group(2)) <= 838,
+            MySqlType.of(MySqlType.Name.TIME, MySqlType.UNSTATED));
+    String fraction =
+        Strings.padEnd(Strings.nullToEmpty(parts.group(5)), digits, '0').substring(0, digits);
+    return parts.group(1)
+        + Strings.padStart(Integer.valueOf(parts.group(2)).toString(), 2, '0')
+        + ":"
+        + parts.group(3)
+        + ":"
+        + Objects.requireNonNullElse(parts.group(4), "00")
+        + (digits == 0 ? "" : "." + fraction);
+  }
+
+  private static String fitting(String text, boolean fits, MySqlType type) {
+    if (!fits) {
+      throw new WeftException(
+          ErrorCode.BAD_ARGUMENTS,
+          SqlText.string(Excerpt.of(text, 40)) + " is no value of " + Excerpt.of(type.sql(), 80));
+    }
+    return text;
   }
 
   /** The column under a declaration in ClickHouse's dialect. */

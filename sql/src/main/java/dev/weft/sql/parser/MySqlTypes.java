@@ -1,17 +1,26 @@
 package dev.weft.sql.parser;
 
-import dev.weft.block.type.Type;
-import dev.weft.block.type.Types;
+import static dev.weft.sql.mysql.MySqlType.UNSTATED;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Enums;
+import dev.weft.block.collation.CharacterSet;
+import dev.weft.block.collation.Collation;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.sql.mysql.MySqlType;
+import dev.weft.sql.mysql.MySqlType.Name;
+import dev.weft.sql.text.Scripts;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.TypeName;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** MySQL's column types as ClickHouse's. Lengths and display widths are dropped. */
+/** Reads MySQL's column types. */
 final class MySqlTypes {
   /** Spelled just so, these are ClickHouse's own types. */
   private static final Set<String> CLICKHOUSE =
@@ -19,78 +28,151 @@ final class MySqlTypes {
 
   private static final int MOST_FLOAT_BITS = 24;
   private static final int USUAL_DECIMAL_DIGITS = 10;
+  private static final int MOST_TIME_DIGITS = 6;
 
   private MySqlTypes() {}
 
   /** Empty if the type is not one of MySQL's. */
-  static Optional<Type> of(TypeName written) {
+  static Optional<MySqlType> of(TypeName written) {
     boolean named = written.is("ENUM") || written.is("SET");
+    Name name = name(written);
     return written
         .literals(named ? Expression.Literal.Kind.STRING : Expression.Literal.Kind.NUMBER)
         .filter(
             arguments ->
-                !CLICKHOUSE.contains(written.name())
+                name != null
+                    && !CLICKHOUSE.contains(written.name())
                     && (named || arguments.stream().allMatch(number -> number.matches("\\d{1,9}"))))
-        .flatMap(arguments -> Optional.ofNullable(type(written, arguments, !written.unsigned())));
+        .map(
+            arguments ->
+                named
+                    ? withMembers(written, requireNonNull(name), arguments)
+                    : sized(
+                        written,
+                        requireNonNull(name),
+                        arguments.stream().map(Integer::parseInt).toList()));
   }
 
-  private static @Nullable Type type(TypeName written, List<String> arguments, boolean signed) {
-    String name = written.name().toUpperCase(Locale.ROOT);
-    return switch (name) {
-      case "BOOL", "BOOLEAN" -> Types.BOOL;
-      case "TINYINT" ->
-          signed && number(arguments, 0, 0) == 1 ? Types.BOOL : new Type.Int(8, signed);
-      case "SMALLINT" -> new Type.Int(16, signed);
-      case "MEDIUMINT", "INT", "INTEGER" -> new Type.Int(32, signed);
-      case "BIGINT" -> new Type.Int(64, signed);
-      case "YEAR" -> Types.UINT16;
-      case "DECIMAL", "NUMERIC", "DEC", "FIXED" ->
-          new Type.Decimal(number(arguments, 0, USUAL_DECIMAL_DIGITS), number(arguments, 1, 0));
-      case "FLOAT", "DOUBLE", "REAL" -> {
-        if (arguments.size() > 1) {
-          throw MySqlTables.refusal(
-              written.span(), name + " with a scale", "use DECIMAL, or leave the digits out");
+  private static @Nullable Name name(TypeName written) {
+    String word = Ascii.toUpperCase(written.name());
+    return switch (word) {
+      case "BOOL", "BOOLEAN" -> Name.TINYINT;
+      case "INTEGER" -> Name.INT;
+      case "SERIAL" -> Name.BIGINT;
+      case "NUMERIC", "DEC", "FIXED" -> Name.DECIMAL;
+      case "REAL" -> Name.DOUBLE;
+      case "CHAR", "CHARACTER", "NCHAR", "NATIONAL" ->
+          Scripts.hasAnyWord(written.span().text(), Set.of("VARYING", "LARGE"))
+              ? Name.VARCHAR
+              : Name.CHAR;
+      case "NVARCHAR" -> Name.VARCHAR;
+      case "GEOMETRY",
+          "POINT",
+          "LINESTRING",
+          "POLYGON",
+          "MULTIPOINT",
+          "MULTILINESTRING",
+          "MULTIPOLYGON",
+          "GEOMETRYCOLLECTION" -> {
+        // ClickHouse's own have capitals and small letters.
+        if (word.equals(written.name()) || Ascii.toLowerCase(word).equals(written.name())) {
+          throw MySqlTables.refusal(written.span(), "The spatial type " + word, "store its text");
         }
-        yield name.equals("FLOAT") && number(arguments, 0, 0) <= MOST_FLOAT_BITS
-            ? Types.FLOAT32
-            : Types.FLOAT64;
+        yield null;
       }
-      case "CHAR",
-          "CHARACTER",
-          "NCHAR",
-          "VARCHAR",
-          "NVARCHAR",
-          "TINYTEXT",
-          "TEXT",
-          "MEDIUMTEXT",
-          "LONGTEXT",
-          "VARBINARY",
-          "TINYBLOB",
-          "BLOB",
-          "MEDIUMBLOB",
-          "LONGBLOB",
-          "JSON" ->
-          Types.STRING;
-      case "BINARY" -> new Type.FixedString(number(arguments, 0, 1));
-      case "DATE" -> Types.DATE32;
-      case "DATETIME", "TIMESTAMP" -> new Type.DateTime64(number(arguments, 0, 0), "");
-      case "ENUM" ->
-          new Type.Enumeration(
-              arguments.size() <= Byte.MAX_VALUE ? Byte.SIZE : Short.SIZE,
-              arguments,
-              IntStream.rangeClosed(1, arguments.size()).boxed().toList());
-      case "BIT" ->
-          throw MySqlTables.refusal(written.span(), "The type BIT", "use BOOLEAN or an integer");
-      case "SERIAL" ->
-          throw MySqlTables.refusal(
-              written.span(), "SERIAL, which is AUTO_INCREMENT,", "use BIGINT UNSIGNED");
-      case "TIME", "SET" ->
-          throw MySqlTables.refusal(written.span(), "The type " + name, "use VARCHAR");
-      default -> null;
+      default -> Enums.getIfPresent(Name.class, word).orNull();
     };
   }
 
-  private static int number(List<String> arguments, int index, int otherwise) {
-    return index < arguments.size() ? Integer.parseInt(arguments.get(index)) : otherwise;
+  private static MySqlType withMembers(TypeName written, Name name, List<String> labels) {
+    List<String> members = labels.stream().map(CharMatcher.is(' ')::trimTrailingFrom).toList();
+    if (members.isEmpty()
+        || Set.copyOf(members).size() < members.size()
+        || (name == Name.SET
+            && (members.size() > Long.SIZE
+                || members.stream().anyMatch(member -> member.contains(","))))) {
+      throw written
+          .span()
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              name == Name.SET
+                  ? "A SET takes from 1 to 64 different members, without commas"
+                  : "An ENUM takes members that all differ");
+    }
+    return new MySqlType(name, UNSTATED, UNSTATED, false, false, members, null);
+  }
+
+  private static MySqlType sized(TypeName written, Name name, List<Integer> numbers) {
+    int length = numbers.isEmpty() ? UNSTATED : numbers.getFirst();
+    int scale = numbers.size() < 2 ? UNSTATED : numbers.get(1);
+    boolean unsigned = written.unsigned() || written.is("SERIAL");
+    boolean zerofill =
+        written.unsigned() && Scripts.hasAnyWord(written.span().text(), Set.of("ZEROFILL"));
+    return switch (name) {
+      case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT ->
+          new MySqlType(
+              name,
+              written.is("BOOL") || written.is("BOOLEAN") ? 1 : length,
+              UNSTATED,
+              unsigned,
+              zerofill,
+              List.of(),
+              null);
+      case DECIMAL ->
+          new MySqlType(
+              name,
+              length == UNSTATED ? USUAL_DECIMAL_DIGITS : length,
+              Math.max(0, scale),
+              unsigned,
+              zerofill,
+              List.of(),
+              null);
+      case FLOAT, DOUBLE ->
+          new MySqlType(
+              scale == UNSTATED && length > MOST_FLOAT_BITS ? Name.DOUBLE : name,
+              scale == UNSTATED ? UNSTATED : length,
+              scale,
+              unsigned,
+              zerofill,
+              List.of(),
+              null);
+      case BIT -> MySqlType.of(name, within(written, Math.abs(length), 1, Long.SIZE));
+      case TIME, DATETIME, TIMESTAMP ->
+          MySqlType.of(name, length <= 0 ? UNSTATED : within(written, length, 0, MOST_TIME_DIGITS));
+      case CHAR, BINARY -> MySqlType.of(name, Math.abs(length));
+      case VARCHAR -> MySqlType.of(length == UNSTATED ? Name.LONGTEXT : name, length);
+      case VARBINARY -> MySqlType.of(length == UNSTATED ? Name.LONGBLOB : name, length);
+      case TEXT ->
+          holding(
+              length * (long) CharacterSet.UTF8MB4.widest(),
+              Name.TINYTEXT,
+              name,
+              Name.MEDIUMTEXT,
+              Name.LONGTEXT);
+      case BLOB -> holding(length, Name.TINYBLOB, name, Name.MEDIUMBLOB, Name.LONGBLOB);
+      case JSON -> MySqlType.of(name, UNSTATED).under(Collation.UTF8MB4_BIN);
+      default -> MySqlType.of(name, UNSTATED);
+    };
+  }
+
+  /** The smallest of these types that holds so many bytes; without a size, the second. */
+  private static MySqlType holding(long bytes, Name... sizes) {
+    return Stream.of(sizes)
+        .skip(bytes > 0 ? 0 : 1)
+        .map(size -> MySqlType.of(size, UNSTATED))
+        .filter(type -> type.mostBytes() >= bytes)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static int within(TypeName written, int number, int least, int most) {
+    if (number < least || number > most) {
+      throw written
+          .span()
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              "The type %s takes a number from %d to %d".formatted(written.name(), least, most));
+    }
+    return number;
   }
 }

@@ -14,9 +14,7 @@ import dev.weft.sql.tree.TableDefinition;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +22,6 @@ import org.jspecify.annotations.Nullable;
  * syntaxes.
  */
 final class TableParser {
-
-  private static final Set<String> MYSQL_ENGINES = Set.of("INNODB", "MYISAM", "ARIA");
-  private static final Set<String> MYSQL_OPTIONS =
-      Set.of("CHARSET", "CHARACTER", "COLLATE", "ROW_FORMAT", "PAGE_CHECKSUM", "AUTO_INCREMENT");
-  private static final Set<String> UNKEPT_KEYS = Set.of("UNIQUE", "FULLTEXT", "SPATIAL");
 
   /**
    * The first word of each item in the parentheses. Only by them can {@code key t(a)} be told from
@@ -41,10 +34,14 @@ final class TableParser {
 
   private final Grammar grammar;
   private final TokenCursor cursor;
+  private final MySqlKeyParser mySqlKeys;
+  private final MySqlOptions options;
 
   TableParser(Grammar grammar) {
     this.grammar = grammar;
     this.cursor = grammar.cursor;
+    this.mySqlKeys = new MySqlKeyParser(grammar);
+    this.options = new MySqlOptions(grammar);
   }
 
   TableDefinition definition() {
@@ -68,7 +65,7 @@ final class TableParser {
             : cursor.from(first);
     TableDefinition written = new TableDefinition(span, elements, clauses);
     return cursor.inMySql()
-        ? MySqlTables.translate(written, sawMySql || cursor.at("SELECT"))
+        ? MySqlTables.translate(written, mySqlKeys, options, sawMySql || cursor.at("SELECT"))
         : written;
   }
 
@@ -86,29 +83,6 @@ final class TableParser {
     return new TableClause.Engine(cursor.from(first), name, arguments);
   }
 
-  /** Takes the options that say how MySQL would store the rows. */
-  void skipMySqlOptions() {
-    while (cursor.inMySql()) {
-      int start = cursor.mark();
-      cursor.accept(",");
-      cursor.accept("DEFAULT");
-      Token name = cursor.next();
-      var _ = name.is("CHARACTER") && cursor.accept("SET");
-      cursor.accept("=");
-      String value =
-          cursor.peek().endsStatement() ? "" : cursor.next().text().toUpperCase(Locale.ROOT);
-      if (!(name.is("ENGINE")
-          ? MYSQL_ENGINES.contains(value)
-          : name.is("ENCRYPTION")
-              ? value.equals("N")
-              : name.isAmong(MYSQL_OPTIONS) && !value.isEmpty())) {
-        cursor.reset(start);
-        return;
-      }
-      sawMySql = true;
-    }
-  }
-
   private void noteDeclaredNames() {
     int start = cursor.mark();
     do {
@@ -124,7 +98,7 @@ final class TableParser {
     }
   }
 
-  /** Null for an index of MySQL's, which changes no answer. */
+  /** Null for one of MySQL's keys or checks, which are gathered apart. */
   private @Nullable TableElement element() {
     Token first = cursor.peek();
     if (first.is("CONSTRAINT") && (cursor.peek(2).is("CHECK") || cursor.peek(2).is("ASSUME"))) {
@@ -132,47 +106,36 @@ final class TableParser {
       String name = cursor.name();
       boolean checked = cursor.next().is("CHECK");
       Expression condition = grammar.expression();
+      var _ = cursor.inMySql() && cursor.accept("ENFORCED");
       return new TableElement.Constraint(cursor.from(first), name, checked, condition);
-    }
-    if (cursor.inMySql() && cursor.accept("CONSTRAINT") && !cursor.peek(1).is("KEY")) {
-      cursor.next();
-    }
-    if (cursor.at("FOREIGN", "KEY")) {
-      throw MySqlTables.refusal(cursor.span(cursor.peek()), "A FOREIGN KEY", MySqlTables.LEAVE_OUT);
-    }
-    if (cursor.at("CHECK", "(")) {
-      throw MySqlTables.refusal(
-          cursor.span(first), "A CHECK without a name", "write CONSTRAINT name CHECK (...)");
     }
     if (first.is("INDEX") && hasIndexType()) {
       return index(first);
     }
-    Token word = cursor.peek();
-    boolean primary = cursor.at("PRIMARY", "KEY");
-    List<String> columns =
-        cursor.inMySql()
-                && (primary || word.is("KEY") || word.is("INDEX") || word.isAmong(UNKEPT_KEYS))
-            ? mySqlKey()
-            : null;
-    if (columns != null && word.isAmong(UNKEPT_KEYS)) {
-      throw MySqlTables.refusal(cursor.span(word), word.keyword(), MySqlTables.LEAVE_OUT);
+    if (cursor.inMySql()
+        && mySqlKeys.element(name -> declared.stream().anyMatch(name::equalsIgnoreCase))) {
+      sawMySql = true;
+      return null;
     }
-    if (columns != null) {
-      return primary ? MySqlTables.primaryKey(columns) : null;
+    if (cursor.at("FOREIGN", "KEY") || cursor.at("CHECK", "(")) {
+      throw MySqlTables.refusal(
+          cursor.span(first),
+          first.is("CHECK") ? "A CHECK without a name" : "A FOREIGN KEY",
+          "only the dialect mysql has it");
     }
     if (cursor.accept("PRIMARY", "KEY")) {
       List<OrderItem> keys = keys();
-      return new TableElement.PrimaryKey(cursor.from(word), keys);
+      return new TableElement.PrimaryKey(cursor.from(first), keys);
     }
     return first.is("PROJECTION")
             && (cursor.peek(2).is("INDEX")
                 || (cursor.peek(2).is("(") && grammar.queries.atQuery(3)))
         ? projection(first)
-        : new ColumnParser(grammar).column();
+        : new ColumnParser(grammar, mySqlKeys).column();
   }
 
   /** ClickHouse's own index has a TYPE. */
-  private boolean hasIndexType() {
+  boolean hasIndexType() {
     int start = cursor.mark();
     boolean typed = false;
     while (!cursor.at(",") && !cursor.at(")") && !cursor.peek().endsStatement()) {
@@ -181,41 +144,6 @@ final class TableParser {
     }
     cursor.reset(start);
     return typed;
-  }
-
-  /**
-   * Takes a key of MySQL's, and gives its columns as they were declared; or takes nothing, if its
-   * parentheses hold anything else.
-   */
-  private @Nullable List<String> mySqlKey() {
-    int start = cursor.mark();
-    while (cursor.peek().isName()) {
-      cursor.next();
-    }
-    List<String> columns = new ArrayList<>();
-    while (cursor.accept(columns.isEmpty() ? "(" : ",")) {
-      String name = cursor.next().text();
-      Optional<String> column =
-          declared.contains(name)
-              ? Optional.of(name)
-              : declared.stream().filter(name::equalsIgnoreCase).findFirst();
-      if (column.isEmpty()) {
-        cursor.reset(start);
-        return null;
-      }
-      columns.add(column.get());
-      if (cursor.at("(") && cursor.peek(1).kind() == Token.Kind.NUMBER) {
-        cursor.skip();
-      }
-      cursor.acceptAny("ASC", "DESC");
-    }
-    if (columns.isEmpty() || !cursor.accept(")")) {
-      cursor.reset(start);
-      return null;
-    }
-    skipItem();
-    sawMySql = true;
-    return columns;
   }
 
   TableElement index(Token first) {
@@ -253,7 +181,7 @@ final class TableParser {
   }
 
   @Nullable TableClause clause() {
-    skipMySqlOptions();
+    options.take();
     if (cursor.inMySql() && cursor.at(",", "COMMENT")) {
       cursor.next();
     }

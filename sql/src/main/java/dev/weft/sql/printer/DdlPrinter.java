@@ -83,8 +83,18 @@ public record DdlPrinter(Dialect dialect) {
               + print(column);
       case AlterCommand.DropColumn(_, boolean ifPresent, Expression.Name column) ->
           command.action() + (ifPresent ? " IF EXISTS " : " ") + written(column);
-      case AlterCommand.RenameColumn _,
-          AlterCommand.CommentColumn _,
+      case AlterCommand.RenameColumn(
+              _,
+              boolean ifPresent,
+              Expression.Name from,
+              Expression.Name to) ->
+          command.action()
+              + (ifPresent ? " IF EXISTS " : " ")
+              + written(from)
+              + " TO "
+              + written(to);
+      case AlterCommand.CommentColumn _,
+          AlterCommand.OfMySql _,
           AlterCommand.DropPartition _,
           AlterCommand.MovePartition _,
           AlterCommand.Settings _,

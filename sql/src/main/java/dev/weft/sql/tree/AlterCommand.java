@@ -1,6 +1,7 @@
 package dev.weft.sql.tree;
 
 import dev.weft.sql.Span;
+import dev.weft.sql.mysql.MySqlChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,8 @@ public sealed interface AlterCommand extends Node {
     }
   }
 
-  record RenameColumn(Span span, Expression.Name from, Expression.Name to) implements AlterCommand {
+  record RenameColumn(Span span, boolean ifPresent, Expression.Name from, Expression.Name to)
+      implements AlterCommand {
     @Override
     public String action() {
       return "RENAME COLUMN";
@@ -80,6 +82,11 @@ public sealed interface AlterCommand extends Node {
    * @param parts its names, expressions and definitions
    */
   record Other(Span span, String action, List<Node> parts) implements AlterCommand {}
+
+  /**
+   * A command that only MySQL has, or a key or a check that one of its column declarations holds.
+   */
+  record OfMySql(Span span, String action, MySqlChange change) implements AlterCommand {}
 
   /**
    * One that only an attached server runs. A move to a disk or a volume has the action {@code MOVE

@@ -1,5 +1,6 @@
 package dev.weft.sql.tree;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.sql.Span;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,11 @@ public sealed interface Ddl extends Node
   record OnCluster(Span span, String name) {}
 
   record CreateDatabase(
-      Span span, boolean ifAbsent, String name, TableClause.@Nullable Engine engine)
+      Span span,
+      boolean ifAbsent,
+      String name,
+      TableClause.@Nullable Engine engine,
+      @Nullable Collation collation)
       implements Ddl {}
 
   /**

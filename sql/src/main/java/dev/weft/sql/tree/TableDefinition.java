@@ -3,19 +3,27 @@ package dev.weft.sql.tree;
 import com.google.common.collect.FluentIterable;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
+import dev.weft.sql.mysql.MySqlTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What follows the name in a CREATE TABLE.
  *
  * @param elements what stands in the parentheses; empty without them
+ * @param mySql null unless it has anything of MySQL's
  */
-public record TableDefinition(Span span, List<TableElement> elements, List<TableClause> clauses)
+public record TableDefinition(
+    Span span, List<TableElement> elements, List<TableClause> clauses, @Nullable MySqlTable mySql)
     implements Node {
+  public TableDefinition(Span span, List<TableElement> elements, List<TableClause> clauses) {
+    this(span, elements, clauses, null);
+  }
+
   public List<TableElement.Column> columns() {
     return FluentIterable.from(elements).filter(TableElement.Column.class).toList();
   }
@@ -51,7 +59,7 @@ public record TableDefinition(Span span, List<TableElement> elements, List<Table
         kept.add(clause);
       }
     }
-    return new TableDefinition(span, elements, kept);
+    return new TableDefinition(span, elements, kept, mySql);
   }
 
   /**
@@ -74,6 +82,7 @@ public record TableDefinition(Span span, List<TableElement> elements, List<Table
                     clause instanceof TableClause.Settings own
                         ? new TableClause.Settings(own.span(), all)
                         : clause)
-            .toList());
+            .toList(),
+        mySql);
   }
 }

@@ -1,6 +1,7 @@
 package dev.weft.sql.tree;
 
 import dev.weft.sql.Span;
+import dev.weft.sql.mysql.MySqlColumn;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -9,10 +10,20 @@ import org.jspecify.annotations.Nullable;
 public sealed interface TableElement extends Node {
   /**
    * @param type null where ClickHouse is to take it from the default, or to leave it as it is
+   * @param mySql null unless it was declared with one of MySQL's types
    */
   record Column(
-      Span span, Expression.Name name, @Nullable TypeName type, List<Attribute> attributes)
+      Span span,
+      Expression.Name name,
+      @Nullable TypeName type,
+      List<Attribute> attributes,
+      @Nullable MySqlColumn mySql)
       implements TableElement {
+    public Column(
+        Span span, Expression.Name name, @Nullable TypeName type, List<Attribute> attributes) {
+      this(span, name, type, attributes, null);
+    }
+
     public Optional<Attribute> attribute(Attribute.Kind kind) {
       return attributes.stream().filter(attribute -> attribute.kind() == kind).findFirst();
     }
@@ -41,7 +52,14 @@ public sealed interface TableElement extends Node {
       /** Of ALTER TABLE: FIRST, AFTER, REMOVE, MODIFY SETTING and RESET SETTING. */
       ALTERATION,
       /** MySQL's. Its text is the declaration in ClickHouse's dialect. */
-      ENGINE_ATTRIBUTE;
+      ENGINE_ATTRIBUTE,
+      /** MySQL's too. These last only until the parser has translated the column. */
+      CHARSET,
+      BINARY,
+      AUTO_INCREMENT,
+      ON_UPDATE,
+      STORED,
+      VIRTUAL;
 
       /** Whether it gives the column a value. */
       public boolean computes() {

@@ -199,8 +199,7 @@ class ParserTest {
                     Dialect.MYSQL)
                 .requireWhole();
     assertThat(DdlPrinter.FOR_CLICKHOUSE.print(create.definition()))
-        .isEqualTo(
-            "(id UInt32, s Nullable(String), PRIMARY KEY `id`) ENGINE = MergeTree ORDER BY `id`");
+        .isEqualTo("(id UInt32, s Nullable(String)) ENGINE = MergeTree ORDER BY `id`");
   }
 
   @Test

@@ -4,6 +4,7 @@ import com.google.common.base.Enums;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.catalog.Alteration;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
@@ -95,7 +96,8 @@ public record BucketBuilder(Engine engine, EngineCall call) {
     if (mustMergeFirst(table)) {
       merge(draft);
     }
-    mutating(() -> IntegerCodecs.alter(engine, call, draft.name(), commands));
+    Alteration.steps(commands)
+        .forEach(step -> mutating(() -> IntegerCodecs.alter(engine, call, draft.name(), step)));
   }
 
   /** Runs a step that waits for a mutation, and gives its failure in the user's terms. */

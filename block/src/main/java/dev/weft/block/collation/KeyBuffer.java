@@ -1,0 +1,74 @@
+package dev.weft.block.collation;
+
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
+import java.util.Arrays;
+
+/** The bytes of a column's keys, as they are made. */
+final class KeyBuffer {
+  private static final int MOST_BYTES = 1 << 30;
+  private static final int WIDEST = 4;
+
+  private byte[] data;
+  private int size;
+
+  KeyBuffer(int expected) {
+    data = new byte[expected + WIDEST];
+  }
+
+  /** How many bytes of UTF-8 a code point takes. */
+  static int width(int codePoint) {
+    return codePoint < 0x80 ? 1 : codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : WIDEST;
+  }
+
+  int size() {
+    return size;
+  }
+
+  void append(int codePoint) {
+    makeRoom(WIDEST);
+    if (codePoint < 0x80) {
+      data[size++] = (byte) codePoint;
+      return;
+    }
+    int rest = width(codePoint) - 1;
+    data[size++] = (byte) ((0xFF80 >> rest) | (codePoint >> (6 * rest)));
+    while (rest-- > 0) {
+      data[size++] = (byte) (0x80 | ((codePoint >> (6 * rest)) & 0x3F));
+    }
+  }
+
+  void append(byte[] bytes, int from, int to) {
+    makeRoom(to - from);
+    System.arraycopy(bytes, from, data, size, to - from);
+    size += to - from;
+  }
+
+  /**
+   * Has the key that began at {@code start} end in exactly one space. So it sorts after a key that
+   * goes on with a tab, and before one that goes on with a letter.
+   */
+  void pad(int start, byte[] space) {
+    while (size - space.length >= start
+        && data[size - 1] == space[space.length - 1]
+        && Arrays.equals(data, size - space.length, size, space, 0, space.length)) {
+      size -= space.length;
+    }
+    append(space, 0, space.length);
+  }
+
+  byte[] bytes() {
+    return Arrays.copyOf(data, size);
+  }
+
+  private void makeRoom(int bytes) {
+    if (bytes > data.length - size) {
+      if (bytes > MOST_BYTES - size) {
+        throw new WeftException(
+            ErrorCode.MEMORY_LIMIT_EXCEEDED,
+            "The collation keys of one block would exceed 1 GiB; lower mpp_block_rows");
+      }
+      data = Arrays.copyOf(data, Math.clamp(2L * data.length, size + bytes, MOST_BYTES));
+    }
+  }
+}
