@@ -2,10 +2,14 @@ package dev.weft.initiator.change;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.weft.block.Block;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
+import dev.weft.catalog.store.TableLocks;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.LocalEngine;
 import dev.weft.initiator.insert.BucketWriter;
@@ -17,7 +21,9 @@ import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.TableChange;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Ddl;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -28,74 +34,129 @@ import java.util.function.Predicate;
  * commits like an INSERT.
  */
 record Mutations(Transactions transactions, LocalEngine engine) {
-  TableChanges.Outcome run(
-      ChangeCall call, Transaction transaction, Table table, TableChange.Mutation mutation) {
-    Catalog catalog = transaction.open();
-    Participants nodes = Participants.of(transaction, table.layouts(), call.cancellation());
-    nodes.begin(catalog.version());
-    Function<Participants.Share, TableChange> change = _ -> mutation;
-    if (call.statement().ddl() instanceof Ddl.Mutation statement && statement.needsQuery()) {
-      RowLookup lookup = new RowLookup(statement, table, mutation);
-      if (!send(
-          lookup,
-          call,
-          nodes,
-          InsertContext.begin(
-              new MasterReply.InsertTarget(catalog.version(), table.id(), List.of(), false),
-              transactions.cluster(),
-              engine,
-              call.session(),
-              call.cancellation()))) {
-        return TableChanges.Outcome.NONE;
-      }
-      change = share -> lookup.mutation(share.change());
+  /** One of the tables that a statement changes. */
+  record Target(Table table, MasterReply.ChangePlan plan) {
+    TableChange.Mutation mutation() {
+      return requireNonNull(plan.mutation());
     }
-    Map<Participants.Share, IngestReply.Copied> copied = nodes.alter(change, call::progress);
+
+    boolean isLimited() {
+      return plan.lookup() != null && plan.lookup().limited();
+    }
+
+    Participants among(Participants nodes) {
+      return nodes.only(share -> share.staging().table().root() == table.root());
+    }
+  }
+
+  /** The caller has the turns of all tables. */
+  TableChanges.Outcome run(
+      ChangeCall call, Transaction transaction, Turns turns, List<Target> targets) {
+    Catalog catalog = transaction.open();
+    Participants nodes =
+        Participants.of(
+            transaction,
+            targets.stream().flatMap(target -> target.table().layouts().stream()).toList(),
+            call.cancellation());
+    Map<Participants.Share, TableChange> changes = new HashMap<>();
+    long found = 0;
+    Target first = targets.getFirst();
+    // A row that is newer than the snapshot must not be among the first that a LIMIT takes.
+    try (TableLocks.Held _ =
+        first.isLimited() ? turns.exclude(first.table(), transaction, () -> {}) : null) {
+      nodes.begin(catalog.version());
+      for (Target target : targets) {
+        found += prepare(call, catalog, target, target.among(nodes), changes);
+      }
+    }
+    if (changes.isEmpty()) {
+      return TableChanges.Outcome.NONE;
+    }
+    Map<Participants.Share, IngestReply.Copied> copied =
+        nodes
+            .only(changes::containsKey)
+            .alter(share -> requireNonNull(changes.get(share)), call::progress);
     Predicate<Participants.Share> touched =
-        share -> !requireNonNull(copied.get(share)).buckets().isEmpty();
+        share -> copied.containsKey(share) && !copied.get(share).buckets().isEmpty();
     nodes.only(touched.negate()).dismiss();
-    List<IngestReply.Copied> counts =
-        nodes.only(share -> share.staging().table().id() == table.id()).shares().stream()
-            .limit(table.distribution() instanceof Distribution.Broadcast ? 1 : Long.MAX_VALUE)
-            .map(share -> requireNonNull(copied.get(share)))
-            .toList();
-    TableChanges.Outcome outcome =
-        new TableChanges.Outcome(
-            counts.stream().mapToLong(IngestReply.Copied::matched).sum(),
-            counts.stream().mapToLong(IngestReply.Copied::changed).sum());
+    Map<Target, TableChanges.Outcome> outcomes =
+        Maps.toMap(targets, target -> outcome(target.table(), copied));
+    TableChanges.Outcome all =
+        outcomes.values().stream().reduce(TableChanges.Outcome.NONE, TableChanges.Outcome::plus);
+    if (first.isLimited() && all.matched() > found) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "This LIMIT would change only some of several rows that are equal in every column, which is not supported");
+    }
     if (nodes.shares().stream().anyMatch(touched)) {
       nodes.only(touched).catchUp(false);
       nodes.only(touched).catchUp(true);
       var _ = transaction.commit("");
-      BucketWriter.report(
-          transactions,
-          new MasterRequest.Written(
-              table.id(),
-              mutation.assignments().isEmpty() && mutation.deduplication().isEmpty()
-                  ? -outcome.matched()
-                  : 0,
-              outcome.matched()));
+      outcomes.forEach(
+          (target, outcome) ->
+              BucketWriter.report(
+                  transactions,
+                  new MasterRequest.Written(
+                      target.table().id(),
+                      target.mutation().assignments().isEmpty()
+                              && target.mutation().deduplication().isEmpty()
+                          ? -outcome.matched()
+                          : 0,
+                      outcome.matched())));
     }
-    return call.statement().ddl() instanceof Ddl.Mutation ? outcome : TableChanges.Outcome.NONE;
+    return call.statement().ddl() instanceof Ddl.Mutation ? all : TableChanges.Outcome.NONE;
+  }
+
+  private static TableChanges.Outcome outcome(
+      Table table, Map<Participants.Share, IngestReply.Copied> copied) {
+    return Maps.filterKeys(copied, share -> share.staging().table().id() == table.id())
+        .values()
+        .stream()
+        .limit(table.distribution() instanceof Distribution.Broadcast ? 1 : Long.MAX_VALUE)
+        .map(counts -> new TableChanges.Outcome(counts.matched(), counts.changed()))
+        .reduce(TableChanges.Outcome.NONE, TableChanges.Outcome::plus);
   }
 
   /**
-   * The query begins after the snapshot was taken, so it sees all of its rows. False if it finds
-   * none.
+   * Adds what each node is to do to a table, unless a lookup finds no row. Its query begins after
+   * the snapshot was taken, so it sees all of its rows.
+   *
+   * @return the number of rows that the lookup gave
    */
-  private static boolean send(
-      RowLookup lookup, ChangeCall call, Participants nodes, InsertContext context) {
-    boolean any = false;
-    try (BlockStream rows = call.queries().apply(lookup.query())) {
+  private long prepare(
+      ChangeCall call,
+      Catalog catalog,
+      Target target,
+      Participants nodes,
+      Map<Participants.Share, TableChange> changes) {
+    MasterReply.ChangePlan.Lookup plan = target.plan().lookup();
+    if (plan == null) {
+      nodes.shares().forEach(share -> changes.put(share, target.mutation()));
+      return 0;
+    }
+    RowLookup lookup = new RowLookup(target.table(), target.mutation(), plan);
+    InsertContext context =
+        InsertContext.begin(
+            new MasterReply.InsertTarget(catalog.version(), target.table().id(), List.of(), false),
+            transactions.cluster(),
+            engine,
+            call.session(),
+            call.cancellation());
+    long found = 0;
+    try (BlockStream rows =
+        call.queries().apply(Parser.select(plan.query(), call.statement().span().dialect()))) {
       for (Block block = rows.next(); block != null; block = rows.next()) {
         if (block.rows() > 0) {
           Function<String, ChangeRequest.Lookup> request =
               lookup.request(context, rows.fields(), block);
           var _ = nodes.ask(share -> request.apply(share.change()));
-          any = true;
+          found += block.rows();
         }
       }
     }
-    return any;
+    if (found > 0) {
+      nodes.shares().forEach(share -> changes.put(share, lookup.mutation(share.change())));
+    }
+    return found;
   }
 }

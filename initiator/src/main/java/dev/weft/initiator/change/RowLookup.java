@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
@@ -22,22 +21,12 @@ import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.initiator.insert.InsertContext;
 import dev.weft.plan.message.ChangeRequest;
 import dev.weft.plan.message.IngestRequest;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.TableChange;
-import dev.weft.sql.Dialect;
-import dev.weft.sql.Span;
-import dev.weft.sql.parser.Parser;
-import dev.weft.sql.printer.SqlPrinter;
-import dev.weft.sql.tree.Ddl;
-import dev.weft.sql.tree.Expression;
-import dev.weft.sql.tree.Node;
-import dev.weft.sql.tree.Statement;
-import dev.weft.sql.tree.TableExpression;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -46,80 +35,25 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A DELETE or an UPDATE that has subqueries or joins. What becomes of a row depends only on those
- * of its columns that the statement names. So a query finds their values in the rows that change,
- * with the new values, and each node looks its rows up in that result.
+ * A DELETE or an UPDATE that takes a query, as one with subqueries or joins does. What becomes of a
+ * row depends only on those of its columns that the statement names. So a query finds their values
+ * in the rows that change, with the new values, and each node looks its rows up in that result.
  */
 final class RowLookup {
   private static final String FOUND = "found";
 
-  private final Ddl.Mutation statement;
   private final TableChange.Mutation outline;
   private final List<TableColumn> keys;
   private final List<TableColumn> values;
 
-  /**
-   * @param outline the master's, with the exact names of the columns that are set
-   */
-  RowLookup(Ddl.Mutation statement, Table table, TableChange.Mutation outline) {
-    this.statement = statement;
+  RowLookup(Table table, TableChange.Mutation outline, MasterReply.ChangePlan.Lookup plan) {
     this.outline = outline;
-    // A name that means another table's column only makes the key longer.
-    Set<String> named =
-        statement
-            .find(Expression.Name.class)
-            .flatMap(name -> name.parts().stream())
-            .map(RowLookup::folded)
-            .collect(Collectors.toSet());
-    boolean all =
-        statement.find(TableExpression.Join.class).anyMatch(TableExpression.Join::natural)
-            || statement
-                .find(Expression.Star.class)
-                .anyMatch(
-                    star ->
-                        star.table() != null
-                            && star.table().last().equalsIgnoreCase(statement.alias()));
-    keys =
-        table.columns().stream()
-            .filter(
-                column ->
-                    column.kind() != TableColumn.Kind.EPHEMERAL
-                        && (all
-                            || named.contains(folded(column.name()))
-                            || named.contains(folded(column.name().replaceFirst("\\..*", "")))))
-            .toList();
     Map<String, TableColumn> byName = Maps.uniqueIndex(table.columns(), TableColumn::name);
+    keys = plan.keys().stream().map(name -> requireNonNull(byName.get(name))).toList();
     values =
         outline.assignments().stream()
             .map(each -> requireNonNull(byName.get(each.column())))
             .toList();
-  }
-
-  /** In the statement's dialect. Its columns are a constant, the keys and the new values. */
-  Statement.Select query() {
-    Dialect dialect = statement.span().dialect();
-    SqlPrinter printer = new SqlPrinter(dialect);
-    List<String> items = new ArrayList<>(List.of("1"));
-    keys.forEach(
-        key ->
-            items.add(
-                SqlPrinter.name(statement.alias(), dialect)
-                    + "."
-                    + SqlPrinter.name(key.name(), dialect)));
-    statement
-        .assignments()
-        .forEach(each -> items.add("(" + printer.print(each.value().span()) + ")"));
-    Stream<Span> sources =
-        statement.sources().isEmpty()
-            ? Stream.of(statement.table().span())
-            : statement.sources().stream().map(Node::span);
-    Expression where = statement.where();
-    return Parser.select(
-        Streams.mapWithIndex(items.stream(), (item, index) -> item + " AS weft_" + index)
-                .collect(Collectors.joining(", ", "SELECT DISTINCT ", " FROM "))
-            + sources.map(printer::print).collect(Collectors.joining(", "))
-            + (where == null ? "" : " WHERE " + printer.print(where.span())),
-        dialect);
   }
 
   /** The request that gives a node one block of the query's result. */
@@ -173,7 +107,10 @@ final class RowLookup {
                   : value));
     }
     return new TableChange.Mutation(
-        outline.kind(), lookUp.apply(FOUND) + " = 1", assignments, List.of());
+        outline.kind(),
+        outline.condition() + " AND " + lookUp.apply(FOUND) + " = 1",
+        assignments,
+        List.of());
   }
 
   /**
@@ -188,9 +125,5 @@ final class RowLookup {
                     + column.apply(index)
                     + (keys.get(index).type().bare() instanceof Type.Floating ? " + 0" : ""))
         .collect(Collectors.joining("", "formatRow('RowBinary', 0", ")"));
-  }
-
-  private static String folded(String name) {
-    return name.toLowerCase(Locale.ROOT);
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.initiator.change;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
@@ -27,6 +28,8 @@ import dev.weft.sql.tree.Expression;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,6 +44,10 @@ public final class TableChanges implements AutoCloseable {
   /** What a statement did. For an ALTER both are 0. */
   public record Outcome(long matched, long changed) {
     static final Outcome NONE = new Outcome(0, 0);
+
+    Outcome plus(Outcome other) {
+      return new Outcome(matched + other.matched, changed + other.changed);
+    }
   }
 
   private final Transactions transactions;
@@ -76,6 +83,20 @@ public final class TableChanges implements AutoCloseable {
   /** It blocks. */
   public Outcome run(ChangeCall call) {
     transfers.prepareDetaching(call, this::run);
+    List<String> statements =
+        call.statement().requireWhole() instanceof Ddl.Mutation mutation && mutation.hasJoin()
+            ? new ChangedTables(
+                    mutation,
+                    call.session().database(),
+                    cluster.latestCatalog().readableBy(call.session().login()))
+                .split()
+            : List.of();
+    if (!statements.isEmpty()) {
+      return Stream.generate(() -> together(call, statements))
+          .flatMap(Optional::stream)
+          .findFirst()
+          .orElseThrow();
+    }
     while (true) {
       MasterReply.ChangePlan plan = plan(call);
       Optional<Table> found = cluster.catalogSince(plan.catalogVersion()).table(plan.tableId());
@@ -94,6 +115,65 @@ public final class TableChanges implements AutoCloseable {
         }
         return outcome.get();
       }
+    }
+  }
+
+  /**
+   * Carries out some DELETE or UPDATE statements, each of another table, on one snapshot and in one
+   * commit. Empty if a table has changed meanwhile.
+   */
+  private Optional<Outcome> together(ChangeCall call, List<String> statements) {
+    call.cancellation().check();
+    // The turns are taken in one order, so that no two statements wait for each other.
+    SortedMap<Long, Mutations.Target> targets = new TreeMap<>();
+    for (String sql : statements) {
+      MasterReply.ChangePlan plan = master.send(new MasterRequest.PlanChange(sql, call.session()));
+      Table table = cluster.catalogSince(plan.catalogVersion()).table(plan.tableId()).orElse(null);
+      if (table == null) {
+        return Optional.empty();
+      }
+      if (targets.put(table.root(), new Mutations.Target(table, plan)) != null) {
+        throw new WeftException(
+            ErrorCode.NOT_IMPLEMENTED,
+            "A statement cannot change " + table.shownName() + " under two names");
+      }
+    }
+    return holding(call, List.copyOf(targets.values()), 0);
+  }
+
+  /**
+   * @param held for how many of the tables it has the turn
+   */
+  private Optional<Outcome> holding(ChangeCall call, List<Mutations.Target> targets, int held) {
+    Turns turns = new Turns(transactions.log(), call.cancellation());
+    if (held < targets.size()) {
+      long root = targets.get(held).table().root();
+      try (MutationLog.Running running = history.begin(root, call.statement().sql());
+          TableLocks.Held _ = turns.awaitTurn(root)) {
+        Optional<Outcome> outcome = holding(call, targets, held + 1);
+        outcome.ifPresent(_ -> running.succeed());
+        return outcome;
+      }
+    }
+    Catalog now = cluster.latestCatalog();
+    List<Table> tables = targets.stream().map(Mutations.Target::table).toList();
+    if (!tables.stream().allMatch(table -> now.table(table.id()).equals(Optional.of(table)))) {
+      return Optional.empty();
+    }
+    Transaction transaction =
+        transactions.begin(
+            CommitLog.newTransaction(),
+            tables.stream().flatMap(table -> table.layouts().stream()).toList(),
+            _ -> true,
+            Settings.DEFAULTS,
+            call.cancellation());
+    try (transaction) {
+      return Optional.of(mutations.run(call, transaction, turns, targets));
+    } catch (WeftException failure) {
+      if (transaction.isOutdated()) {
+        return Optional.empty();
+      }
+      throw failure;
     }
   }
 
@@ -178,7 +258,8 @@ public final class TableChanges implements AutoCloseable {
                 Set.copyOf(transaction.open().holders(table)),
                 cluster.liveNodes().stream().map(NodeAddress::name).collect(Collectors.toSet()));
         if (plan.mutation() != null && (plan.rewrite() == null || down.isEmpty())) {
-          return Optional.of(mutations.run(call, transaction, table, plan.mutation()));
+          return Optional.of(
+              mutations.run(call, transaction, turns, List.of(new Mutations.Target(table, plan))));
         }
         // A node that is down applies a change that cannot fail when it is back.
         alter(

@@ -6,6 +6,7 @@ import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Statement;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Says which rows a statement drops, for the log. It names objects, and repeats no value of the
@@ -30,7 +31,13 @@ final class Destruction {
       case Ddl.CreateTable create when create.onConflict() == Ddl.OnConflict.REPLACE ->
           "REPLACE TABLE " + name(create.name(), database);
       case Ddl.Mutation mutation when mutation.assignments().isEmpty() ->
-          "DELETE FROM " + name(mutation.table(), database);
+          Stream.concat(
+                  Stream.of(mutation.table()),
+                  mutation.alsoFrom().stream()
+                      .flatMap(alias -> mutation.sources().getFirst().item(alias).stream())
+                      .map(item -> (Expression.Name) item.source()))
+              .map(table -> name(table, database))
+              .collect(Collectors.joining(", ", "DELETE FROM ", ""));
       case Ddl.Alter alter ->
           alter.commands().stream()
               .map(AlterCommand::action)

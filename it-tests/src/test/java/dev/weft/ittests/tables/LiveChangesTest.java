@@ -137,6 +137,8 @@ class LiveChangesTest {
             "DELETE FROM t USING u WHERE t.k = u.k AND u.w = 30",
             "DELETE t FROM t LEFT JOIN u ON t.k = u.k WHERE u.k IS NULL AND t.k > 7 | DELETE FROM t WHERE k > 7 AND k NOT IN (SELECT k FROM u)",
             "DELETE FROM t WHERE k IN (SELECT k FROM u WHERE w < 0)",
+            "UPDATE t SET v = k + 5, s = v WHERE k < 3 | UPDATE t SET v = k + 5, s = k + 5 WHERE k < 3",
+            "DELETE FROM t ORDER BY k DESC LIMIT 1 | DELETE FROM t WHERE k = (SELECT max(k) FROM t)",
             "UPDATE t SET v = v WHERE k < 5");
     try (Connection weft = cluster.connect(1);
         Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
@@ -161,8 +163,8 @@ class LiveChangesTest {
             .as(both)
             .isEqualTo(TestCluster.rows(duckDb, "SELECT * FROM t ORDER BY k"));
       }
-      assertThatThrownBy(() -> ours.execute("DELETE t FROM u LEFT JOIN t ON t.k = u.k"))
-          .hasMessageContaining("padded");
+      assertThatThrownBy(() -> ours.execute("DELETE t FROM u JOIN t ON t.k = u.k LIMIT 1"))
+          .hasMessageContaining("takes no LIMIT");
     }
   }
 

@@ -47,13 +47,7 @@ record ChangeStatements(
     Catalog catalog = changes.cluster().latestCatalog();
     if (statement instanceof Ddl.Mutation mutation) {
       Table table = ObjectName.of(mutation.table(), session.database()).table(catalog).requireOwn();
-      return new MasterReply.ChangePlan(
-          catalog.version(),
-          table.id(),
-          rows.plan(table, mutation, session, catalog, scratch),
-          null,
-          false,
-          null);
+      return rows.plan(table, mutation, session, catalog, scratch);
     }
     if (statement instanceof Ddl.Optimize optimize) {
       Table table = ObjectName.of(optimize.table(), session.database()).table(catalog).requireOwn();

@@ -1,12 +1,14 @@
 package dev.weft.master.ddl;
 
 import dev.weft.block.error.ErrorCode;
+import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.ExpressionChecker;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.TableChange;
 import dev.weft.plan.message.TableChange.Assignment;
 import dev.weft.plan.message.TableChange.Mutation.Kind;
@@ -26,6 +28,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,11 +42,8 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
   private static final Pattern RANDOM =
       Pattern.compile("(?i)rand\\w*|generate\\w+|uuid\\w*|fuzzBits");
 
-  /**
-   * For a table with buckets. If the statement needs a query, the result has only its kind and its
-   * columns.
-   */
-  TableChange.Mutation plan(
+  /** For a table with buckets. */
+  MasterReply.ChangePlan plan(
       Table table,
       Ddl.Mutation statement,
       SessionState session,
@@ -64,10 +64,26 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
                       ErrorCode.NOT_IMPLEMENTED,
                       "This DELETE or UPDATE cannot read the virtual column " + name.last());
             });
-    TableChange.Mutation mutation =
-        statement.needsQuery()
-            ? outline(table, statement)
-            : translate(table, statement, session, catalog);
+
+    if (!statement.alsoFrom().isEmpty()
+        || statement.assignments().stream()
+            .anyMatch(
+                each ->
+                    each.alias() != null && !each.alias().equalsIgnoreCase(statement.alias()))) {
+      throw statement
+          .span()
+          .error(ErrorCode.NOT_IMPLEMENTED, "A plan changes one table, and this statement several");
+    }
+    MasterReply.ChangePlan.Lookup lookup = null;
+    TableChange.Mutation mutation;
+    if (statement.needsQuery()) {
+      ChangeQueries queries = new ChangeQueries(table, statement, steps(table, statement));
+      Optional<String> condition = condition(statement, queries, session, catalog);
+      mutation = outline(statement, queries.assigned(), condition.orElse("1"));
+      lookup = queries.lookup(condition.isPresent());
+    } else {
+      mutation = translate(table, statement, session, catalog);
+    }
     var _ = scratch.alter(table, mutation.commands());
     // ClickHouse cannot mask rows of a projection.
     boolean mayMask =
@@ -78,14 +94,22 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
                 .find(TableElement.Projection.class)
                 .findAny()
                 .isEmpty();
-    return mayMask
-        ? new TableChange.Mutation(
-            Kind.LIGHTWEIGHT_DELETE, mutation.condition(), List.of(), mutation.checks())
-        : mutation;
+    return new MasterReply.ChangePlan(
+        catalog.version(),
+        table.id(),
+        mayMask
+            ? new TableChange.Mutation(
+                Kind.LIGHTWEIGHT_DELETE, mutation.condition(), List.of(), mutation.checks())
+            : mutation,
+        null,
+        false,
+        null,
+        lookup);
   }
 
   /** Rows with equal values share their fate there, so none may depend on chance. */
-  private static TableChange.Mutation outline(Table table, Ddl.Mutation statement) {
+  private static TableChange.Mutation outline(
+      Ddl.Mutation statement, List<TableColumn> assigned, String condition) {
     statement
         .find(Expression.Call.class)
         .filter(call -> RANDOM.matcher(call.name()).matches())
@@ -97,11 +121,33 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
                       "The function " + call.name() + " cannot be used in DELETE or UPDATE");
             });
     List<Assignment> assignments =
-        values(table, statement).keySet().stream()
+        assigned.stream()
             .map(column -> new Assignment(column.name(), SqlText.identifier(column.name())))
             .toList();
     return new TableChange.Mutation(
-        assignments.isEmpty() ? Kind.DELETE : Kind.UPDATE, "1", assignments, List.of());
+        assignments.isEmpty() ? Kind.DELETE : Kind.UPDATE, condition, assignments, List.of());
+  }
+
+  /**
+   * The WHERE in ClickHouse's SQL, if the row alone decides it. The mutation can then use the
+   * table's indexes.
+   */
+  private Optional<String> condition(
+      Ddl.Mutation statement, ChangeQueries queries, SessionState session, Catalog catalog) {
+    if (statement.hasJoin() || !session.settings().meanStandard()) {
+      return Optional.empty();
+    }
+    try {
+      if (statement.where() != null) {
+        confinement.check(statement.where());
+      }
+      return Optional.of(
+          deterministic(translator.translate(queries.conditionOfEveryRow(), session, catalog))
+              .getFirst());
+    } catch (WeftException _) {
+      // It takes a query, which also names any mistake in it.
+      return Optional.empty();
+    }
   }
 
   public TableChange.Mutation translate(
@@ -115,13 +161,19 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
               ErrorCode.NOT_IMPLEMENTED,
               "On an attached cluster, DELETE and UPDATE take no join and no alias; write a subquery");
     }
-    Map<TableColumn, Expression> values = values(table, statement);
-    Iterator<String> translated =
-        expressions(table, statement, values, session, catalog).iterator();
+    if (statement.limit() != null) {
+      throw statement
+          .limit()
+          .span()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED, "On an attached cluster, DELETE and UPDATE take no LIMIT");
+    }
+    List<ChangeQueries.Step> steps = steps(table, statement);
+    Iterator<String> translated = expressions(table, statement, steps, session, catalog).iterator();
     String condition = translated.next();
     List<Assignment> assignments = new ArrayList<>();
     List<RowCheck> checks = new ArrayList<>();
-    for (TableColumn column : values.keySet()) {
+    for (TableColumn column : steps.stream().map(ChangeQueries.Step::column).distinct().toList()) {
       String value = translated.next();
       assignments.add(new Assignment(column.name(), value));
       if (!column.type().allowsNull()) {
@@ -130,64 +182,75 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
       }
     }
     return new TableChange.Mutation(
-        values.isEmpty() ? Kind.DELETE : Kind.UPDATE, condition, assignments, checks);
+        steps.isEmpty() ? Kind.DELETE : Kind.UPDATE, condition, assignments, checks);
   }
 
-  private static Map<TableColumn, Expression> values(Table table, Ddl.Mutation statement) {
-    Map<TableColumn, Expression> values = new LinkedHashMap<>();
+  private static List<ChangeQueries.Step> steps(Table table, Ddl.Mutation statement) {
+    List<ChangeQueries.Step> steps = new ArrayList<>();
+    Set<TableColumn> seen = new HashSet<>();
     for (Ddl.ColumnValue assignment : statement.assignments()) {
-      if (values.put(target(table, assignment), assignment.value()) != null) {
+      TableColumn column = target(table, assignment);
+      if (!seen.add(column) && !statement.assignsInOrder()) {
         throw assignment
             .span()
             .error(ErrorCode.BAD_ARGUMENTS, "The column " + assignment.column() + " is set twice");
       }
+      steps.add(new ChangeQueries.Step(column, assignment.value()));
     }
-    return values;
+    return steps;
   }
 
-  /** ClickHouse's SQL for the condition, and then for each value. */
+  /** ClickHouse's SQL for the condition, and then for each column that is set. */
   private List<String> expressions(
       Table table,
       Ddl.Mutation statement,
-      Map<TableColumn, Expression> values,
+      List<ChangeQueries.Step> steps,
       SessionState session,
       Catalog catalog) {
     confinement.check(statement);
     Span span = statement.span();
     Expression where = statement.where();
-    List<String> texts;
-    if (session.settings().meanStandard()) {
-      List<Expression> items = new ArrayList<>();
-      items.add(
-          where == null
-              ? new Expression.Literal(span, Expression.Literal.Kind.BOOLEAN, "TRUE")
-              : new Expression.Operation(
-                  where.span(), Operator.IS_TRUE, where.span().start(), List.of(where)));
-      values.forEach(
-          (column, value) ->
-              items.add(
-                  new Expression.Cast(
-                      value.span(),
-                      value.span().start(),
-                      value,
-                      Parser.type(column.type().bare().sql()))));
-      texts =
-          translator.translate(
-              new Query.Select(
-                  span,
-                  items,
-                  new Expression.Name(
-                      statement.table().span(), List.of(table.database(), table.name())),
-                  null),
-              session,
-              catalog);
-    } else {
-      texts =
+    if (!session.settings().meanStandard()) {
+      Map<TableColumn, String> values = new LinkedHashMap<>();
+      steps.forEach(step -> values.put(step.column(), SqlPrinter.sql(step.value())));
+      return deterministic(
           Stream.concat(
                   Stream.of(where == null ? "true" : SqlPrinter.sql(where)),
-                  values.values().stream().map(SqlPrinter::sql))
-              .toList();
+                  values.values().stream())
+              .toList());
     }
+    ChangeQueries queries = new ChangeQueries(table, statement, steps);
+    if (queries.isSequential()) {
+      return deterministic(translator.translate(queries.everyRow(), session, catalog));
+    }
+    // Made of the statement's own nodes, so that an error points into its text.
+    List<Expression> items = new ArrayList<>();
+    items.add(
+        where == null
+            ? new Expression.Literal(span, Expression.Literal.Kind.BOOLEAN, "TRUE")
+            : new Expression.Operation(
+                where.span(), Operator.IS_TRUE, where.span().start(), List.of(where)));
+    steps.forEach(
+        step ->
+            items.add(
+                new Expression.Cast(
+                    step.value().span(),
+                    step.value().span().start(),
+                    step.value(),
+                    Parser.type(step.column().type().bare().sql()))));
+    return deterministic(
+        translator.translate(
+            new Query.Select(
+                span,
+                items,
+                new Expression.Name(
+                    statement.table().span(), List.of(table.database(), table.name())),
+                null),
+            session,
+            catalog));
+  }
+
+  private List<String> deterministic(List<String> texts) {
     texts.forEach(
         sql ->
             confinement.checkDeterministic(

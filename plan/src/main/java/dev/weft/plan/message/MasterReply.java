@@ -41,8 +41,8 @@ public sealed interface MasterReply extends Reply {
    * How to carry out an ALTER, a DELETE or an UPDATE. With neither change, only the catalog
    * changes.
    *
-   * @param mutation preferred, if there are both. If the statement reads other tables, it has only
-   *     its kind and its columns
+   * @param mutation preferred, if there are both. With a lookup, its assignments only name their
+   *     columns, and its condition may hold in more rows than change
    * @param exclusive whether no insert into the table may be open at the commit
    * @param transfer if it is there, it is all that the statement does
    */
@@ -52,8 +52,29 @@ public sealed interface MasterReply extends Reply {
       TableChange.@Nullable Mutation mutation,
       TableChange.@Nullable Rewrite rewrite,
       boolean exclusive,
-      @Nullable Transfer transfer)
+      @Nullable Transfer transfer,
+      @Nullable Lookup lookup)
       implements MasterReply {
+    public ChangePlan(
+        long catalogVersion,
+        long tableId,
+        TableChange.@Nullable Mutation mutation,
+        TableChange.@Nullable Rewrite rewrite,
+        boolean exclusive,
+        @Nullable Transfer transfer) {
+      this(catalogVersion, tableId, mutation, rewrite, exclusive, transfer, null);
+    }
+
+    /**
+     * The query that finds the rows of a DELETE or an UPDATE.
+     *
+     * @param query in the statement's dialect. Its columns are a constant, the keys and the new
+     *     values
+     * @param keys the columns on which a row's fate depends
+     * @param limited whether just as many rows may change as the query gives
+     */
+    public record Lookup(String query, List<String> keys, boolean limited) {}
+
     /**
      * Rows that go from one table to another in one commit.
      *

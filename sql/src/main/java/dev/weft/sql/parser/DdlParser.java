@@ -150,12 +150,14 @@ final class DdlParser {
               cursor.accept("TABLE") ? new AlterParser(grammar).alter(verb, table()) : null;
           case "DELETE" -> {
             MutationParser parser = new MutationParser(grammar);
+            parser.skipModifiers();
             yield cursor.accept("FROM") && parser.atLoneTable()
                 ? parser.ofTable(verb, table(), false)
                 : parser.delete(verb);
           }
           case "UPDATE" -> {
             MutationParser parser = new MutationParser(grammar);
+            parser.skipModifiers();
             if (!parser.atLoneTable()) {
               yield parser.update(verb);
             }

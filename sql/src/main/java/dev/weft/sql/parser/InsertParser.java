@@ -211,6 +211,6 @@ final class InsertParser {
     }
     cursor.expect("=");
     Expression value = grammar.expression();
-    return new Ddl.ColumnValue(cursor.from(first), column, value);
+    return new Ddl.ColumnValue(cursor.from(first), null, column, value);
   }
 }

@@ -1,32 +1,39 @@
 package dev.weft.sql.parser;
 
 import dev.weft.block.error.ErrorCode;
-import dev.weft.block.error.WeftException;
-import dev.weft.sql.Span;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Expression.Name;
+import dev.weft.sql.tree.OrderItem;
 import dev.weft.sql.tree.TableExpression;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Parses DELETE and UPDATE, with joins as MySQL and as PostgreSQL write them. */
 final class MutationParser {
   private final Grammar grammar;
   private final TokenCursor cursor;
 
-  /** The names before the assigned columns. */
-  private final Set<String> qualifiers = new LinkedHashSet<>();
-
   MutationParser(Grammar grammar) {
     this.grammar = grammar;
     this.cursor = grammar.cursor;
+  }
+
+  /** Takes the words that MySQL has after the verb. Those about locks and indexes change no row. */
+  void skipModifiers() {
+    if (cursor.inMySql()) {
+      cursor.accept("LOW_PRIORITY");
+      if (cursor.at("QUICK", "FROM") || cursor.at("QUICK", "IGNORE")) {
+        cursor.accept("QUICK");
+      }
+      if (cursor.at("IGNORE")) {
+        throw grammar.unsupported("IGNORE in a DELETE or an UPDATE");
+      }
+    }
   }
 
   /** Whether a table's name comes next, and then neither an alias nor a join. */
@@ -41,68 +48,63 @@ final class MutationParser {
   Ddl ofTable(Token verb, Name table, boolean updates) {
     List<Ddl.ColumnValue> assignments =
         updates ? cursor.commaSeparated(this::assignment) : List.of();
-    List<TableExpression> sources = new ArrayList<>();
-    if (verb.is("UPDATE") && cursor.accept("FROM")) {
-      sources.addAll(List.of(new TableExpression.Item(table), tables()));
-    }
-    if (qualifiers.stream().anyMatch(name -> !name.equalsIgnoreCase(table.last()))) {
-      throw unknownTable(table.span(), qualifiers);
-    }
-    return finish(verb, table, table.last(), sources, assignments);
+    TableExpression.Item own = new TableExpression.Item(table);
+    var _ = targets(own, qualifiers(assignments));
+    List<TableExpression> sources =
+        verb.is("UPDATE") && cursor.accept("FROM") ? List.of(own, tables()) : List.of();
+    return finish(verb, List.of(own), sources, assignments);
   }
 
   /** Takes what follows UPDATE. */
   Ddl update(Token verb) {
-    List<TableExpression> sources = new ArrayList<>(List.of(tables()));
+    TableExpression first = tables();
     cursor.expect("SET");
     List<Ddl.ColumnValue> assignments = cursor.commaSeparated(this::assignment);
-    if (qualifiers.size() > 1) {
-      throw cursor.error(
-          verb,
-          ErrorCode.NOT_IMPLEMENTED,
-          "An UPDATE changes one table, and this one sets columns of "
-              + String.join(" and ", qualifiers));
-    }
-    TableExpression.Item target =
-        qualifiers.isEmpty()
-            ? items(sources.getFirst()).findFirst().orElseThrow()
-            : find(sources.getFirst(), qualifiers.iterator().next())
-                .orElseThrow(() -> unknownTable(sources.getFirst().span(), qualifiers));
-    if (cursor.accept("FROM")) {
-      sources.add(tables());
-    }
-    return finish(verb, target, sources, assignments);
+    List<String> named = qualifiers(assignments);
+    return finish(
+        verb,
+        named.isEmpty() ? first.items().limit(1).toList() : targets(first, named),
+        cursor.accept("FROM") ? List.of(first, tables()) : List.of(first),
+        assignments);
   }
 
   /** Takes what follows DELETE, and any FROM right after that. */
   Ddl delete(Token verb) {
-    if (cursor.previous().is("FROM")) {
-      TableExpression.Item named = grammar.tables.item(true);
-      if (!cursor.accept("USING")) {
-        return finish(verb, named, List.of(named), List.of());
-      }
-      TableExpression others = tables();
-      // MySQL names the table again after USING, and PostgreSQL does not.
-      return find(others, alias(named))
-          .map(target -> finish(verb, target, List.of(others), List.of()))
-          .orElseGet(() -> finish(verb, named, List.of(named, others), List.of()));
+    if (!cursor.previous().is("FROM")) {
+      return deleteNamed(verb, "FROM");
     }
-    Token first = cursor.peek();
-    String name = cursor.name();
-    while (cursor.accept(".") && !cursor.accept("*")) {
-      name = cursor.name();
+    int after = cursor.peek(1).is(".") ? 3 : 1;
+    if (cursor.peek(after).is(",")
+        || cursor.peek(after).is(".")
+        || cursor.peek(after - 1).is("*")) {
+      return deleteNamed(verb, "USING");
     }
-    if (cursor.at(",")) {
-      throw grammar.unsupported("A DELETE from several tables at once");
+    TableExpression.Item named = grammar.tables.item(true);
+    if (!cursor.accept("USING")) {
+      return finish(verb, List.of(named), List.of(named), List.of());
     }
-    cursor.expect("FROM");
+    TableExpression others = tables();
+    // MySQL names the table again after USING, and PostgreSQL does not.
+    return others
+        .item(named.qualifier())
+        .map(target -> finish(verb, List.of(target), List.of(others), List.of()))
+        .orElseGet(() -> finish(verb, List.of(named), List.of(named, others), List.of()));
+  }
+
+  /** Takes the names of the tables to delete from, a keyword, and the join that has them. */
+  private Ddl deleteNamed(Token verb, String keyword) {
+    List<String> names =
+        cursor.commaSeparated(
+            () -> {
+              String name = cursor.name();
+              while (cursor.accept(".") && !cursor.accept("*")) {
+                name = cursor.name();
+              }
+              return name;
+            });
+    cursor.expect(keyword);
     TableExpression all = tables();
-    Set<String> wanted = Set.of(name);
-    return finish(
-        verb,
-        find(all, name).orElseThrow(() -> unknownTable(cursor.span(first), wanted)),
-        List.of(all),
-        List.of());
+    return finish(verb, targets(all, names), List.of(all), List.of());
   }
 
   private TableExpression tables() {
@@ -115,102 +117,122 @@ final class MutationParser {
 
   private Ddl finish(
       Token verb,
-      TableExpression.Item target,
+      List<TableExpression.Item> targets,
       List<TableExpression> sources,
       List<Ddl.ColumnValue> assignments) {
-    if (!(target.source() instanceof Name table)
+    targets.forEach(target -> requireChangeable(target, sources));
+    if (targets.size() > 1 && !cursor.inMySql()) {
+      throw cursor.error(
+          verb,
+          ErrorCode.NOT_IMPLEMENTED,
+          "Only in MySQL's dialect can one statement change several tables");
+    }
+    boolean limits = cursor.inMySql() && !verb.is("ALTER");
+    if (assignments.isEmpty()
+        && !cursor.at("WHERE")
+        && !cursor.at("IN", "PARTITION")
+        && !cursor.peek().endsStatement()
+        && !(limits && (cursor.at("ORDER") || cursor.at("LIMIT")))) {
+      throw cursor.unexpected("WHERE");
+    }
+    Expression where = cursor.accept("WHERE") ? grammar.expression() : null;
+    Ddl.FirstRows limit = limits ? firstRows() : null;
+    Ddl.Mutation mutation =
+        new Ddl.Mutation(
+            cursor.from(verb),
+            (Name) targets.getFirst().source(),
+            targets.getFirst().qualifier(),
+            sources,
+            assignments.isEmpty()
+                ? targets.stream().skip(1).map(TableExpression.Item::qualifier).toList()
+                : List.of(),
+            assignments,
+            where,
+            limit,
+            verb.is("ALTER"));
+    if (limit != null && mutation.hasJoin()) {
+      throw limit
+          .span()
+          .error(ErrorCode.NOT_IMPLEMENTED, "A DELETE or an UPDATE with a join takes no LIMIT");
+    }
+    return mutation;
+  }
+
+  /** Null without a LIMIT, since all rows change at once and their order then means nothing. */
+  private Ddl.@Nullable FirstRows firstRows() {
+    Token first = cursor.peek();
+    List<OrderItem> order =
+        cursor.accept("ORDER", "BY")
+            ? cursor.commaSeparated(grammar.expressions::orderItem)
+            : List.of();
+    if (!cursor.accept("LIMIT")) {
+      return null;
+    }
+    if (cursor.peek().kind() != Token.Kind.NUMBER) {
+      throw cursor.unexpected("a count");
+    }
+    Expression.Literal count = grammar.literal();
+    return new Ddl.FirstRows(cursor.from(first), order, count);
+  }
+
+  private void requireChangeable(TableExpression.Item target, List<TableExpression> sources) {
+    if (!(target.source() instanceof Name)
         || target.merged()
         || target.sample() != null
         || !target.columns().isEmpty()) {
       throw target.span().error(ErrorCode.NOT_IMPLEMENTED, "Only a plain table can be changed");
     }
-    sources.forEach(source -> refusePadding(source, target));
-    return finish(verb, table, alias(target), sources, assignments);
-  }
-
-  private Ddl finish(
-      Token verb,
-      Name table,
-      String alias,
-      List<TableExpression> sources,
-      List<Ddl.ColumnValue> assignments) {
-    if (assignments.isEmpty()
-        && !cursor.at("WHERE")
-        && !cursor.at("IN", "PARTITION")
-        && !cursor.peek().endsStatement()) {
-      throw cursor.unexpected("WHERE");
-    }
-    Expression where = cursor.accept("WHERE") ? grammar.expression() : null;
-    return new Ddl.Mutation(
-        cursor.from(verb), table, alias, sources, assignments, where, verb.is("ALTER"));
-  }
-
-  /** A row that an outer join makes up could not be told from one of the table's. */
-  private static void refusePadding(TableExpression source, TableExpression.Item target) {
-    if (source instanceof TableExpression.Joins joins) {
-      boolean before = joins.first().span().contains(target.span());
-      refusePadding(joins.first(), target);
-      for (TableExpression.Step step : joins.steps()) {
-        if (!(step instanceof TableExpression.Join join)) {
-          throw step.span()
-              .error(ErrorCode.NOT_IMPLEMENTED, "A DELETE or an UPDATE takes no ARRAY JOIN");
-        }
-        boolean here = join.right().span().contains(target.span());
-        boolean full = join.kind() == TableExpression.Join.Kind.FULL;
-        if ((before && (full || join.kind() == TableExpression.Join.Kind.RIGHT))
-            || (here && (full || join.kind() == TableExpression.Join.Kind.LEFT))) {
-          throw join.span()
-              .error(
-                  ErrorCode.NOT_IMPLEMENTED,
-                  "The table that is changed cannot be on the side of an outer join that is padded");
-        }
-        refusePadding(join.right(), target);
-        before |= here;
+    for (TableExpression source : sources) {
+      if (source instanceof TableExpression.Joins joins) {
+        joins.steps().stream()
+            .filter(TableExpression.ArrayJoin.class::isInstance)
+            .forEach(
+                step -> {
+                  throw step.span()
+                      .error(
+                          ErrorCode.NOT_IMPLEMENTED, "A DELETE or an UPDATE takes no ARRAY JOIN");
+                });
+      }
+      // In ClickHouse's dialect, a row that is made up cannot be told from one of the table's.
+      if (!cursor.inMySql() && source.pads(target)) {
+        throw source
+            .span()
+            .error(
+                ErrorCode.NOT_IMPLEMENTED,
+                "The table that is changed cannot be on the side of an outer join that is padded");
       }
     }
   }
 
-  private static Stream<TableExpression.Item> items(TableExpression source) {
-    return switch (source) {
-      case TableExpression.Item item -> Stream.of(item);
-      case TableExpression.Joins joins ->
-          Stream.concat(
-              items(joins.first()),
-              joins.steps().stream()
-                  .flatMap(
-                      step ->
-                          step instanceof TableExpression.Join join
-                              ? items(join.right())
-                              : Stream.empty()));
-    };
+  private static List<String> qualifiers(List<Ddl.ColumnValue> assignments) {
+    return assignments.stream().flatMap(each -> Stream.ofNullable(each.alias())).toList();
   }
 
-  private static Optional<TableExpression.Item> find(TableExpression source, String name) {
-    return items(source).filter(item -> alias(item).equalsIgnoreCase(name)).findFirst();
-  }
-
-  private static String alias(TableExpression.Item item) {
-    return item.alias() != null
-        ? item.alias()
-        : item.source() instanceof Name name ? name.last() : "";
-  }
-
-  private static WeftException unknownTable(Span where, Set<String> names) {
-    return where.error(
-        ErrorCode.UNKNOWN_TABLE,
-        "The statement changes "
-            + String.join(" and ", names)
-            + ", and reads no table of that name");
+  private static List<TableExpression.Item> targets(TableExpression source, List<String> names) {
+    return names.stream()
+        .map(
+            name ->
+                source
+                    .item(name)
+                    .orElseThrow(
+                        () ->
+                            source
+                                .span()
+                                .error(
+                                    ErrorCode.UNKNOWN_TABLE,
+                                    "The statement changes "
+                                        + name
+                                        + ", and reads no table of that name")))
+        .distinct()
+        .toList();
   }
 
   private Ddl.ColumnValue assignment() {
     Token first = cursor.peek();
+    String alias = null;
     while (cursor.peek().isName() && cursor.peek(1).is(".")) {
-      String qualifier = cursor.name();
+      alias = cursor.name();
       cursor.next();
-      if (!cursor.peek(1).is(".")) {
-        qualifiers.add(qualifier);
-      }
     }
     if (!cursor.peek().isName() || !cursor.peek(1).is("=")) {
       throw cursor.unexpected("column = value");
@@ -218,6 +240,6 @@ final class MutationParser {
     String column = cursor.name();
     cursor.next();
     Expression value = grammar.expression();
-    return new Ddl.ColumnValue(cursor.from(first), column, value);
+    return new Ddl.ColumnValue(cursor.from(first), alias, column, value);
   }
 }

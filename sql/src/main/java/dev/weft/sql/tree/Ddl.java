@@ -1,6 +1,7 @@
 package dev.weft.sql.tree;
 
 import dev.weft.block.collation.Collation;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
 import java.util.List;
 import java.util.Map;
@@ -105,9 +106,12 @@ public sealed interface Ddl extends Node
   /**
    * A DELETE, which has no assignments, or an UPDATE.
    *
+   * @param table the first that it changes
    * @param alias what qualifies the table's columns
    * @param sources all tables that it joins, its own among them; empty if it names that alone,
    *     without an alias
+   * @param alsoFrom the aliases of the further tables that a DELETE deletes from
+   * @param limit MySQL's ORDER BY and LIMIT
    * @param byAlter whether it is spelt as an ALTER TABLE
    */
   record Mutation(
@@ -115,17 +119,43 @@ public sealed interface Ddl extends Node
       Expression.Name table,
       String alias,
       List<TableExpression> sources,
+      List<String> alsoFrom,
       List<ColumnValue> assignments,
       @Nullable Expression where,
+      @Nullable FirstRows limit,
       boolean byAlter)
       implements Ddl {
     /** Whether it takes a query to tell which rows change, and to what. */
     public boolean needsQuery() {
-      return !sources.isEmpty() || find(Query.class).findAny().isPresent();
+      return !sources.isEmpty()
+          || limit != null
+          || find(Node.class)
+              .anyMatch(
+                  part ->
+                      part instanceof Query
+                          || (part instanceof Expression.Variable
+                              && span.dialect() == Dialect.MYSQL));
+    }
+
+    public boolean hasJoin() {
+      return sources.size() > 1
+          || sources.stream().anyMatch(TableExpression.Joins.class::isInstance);
+    }
+
+    /** Whether each value sees the earlier assignments, as in MySQL's UPDATE of one table. */
+    public boolean assignsInOrder() {
+      return span.dialect() == Dialect.MYSQL && !byAlter && !hasJoin();
     }
   }
 
-  record ColumnValue(Span span, String column, Expression value) implements Node {}
+  /** Only so many rows change, the first in an order or any. */
+  record FirstRows(Span span, List<OrderItem> order, Expression.Literal count) implements Node {}
+
+  /**
+   * @param alias what qualifies the column; null if nothing does
+   */
+  record ColumnValue(Span span, @Nullable String alias, String column, Expression value)
+      implements Node {}
 
   record AcceptLoss(Span span, Expression.Name table) implements Ddl {}
 

@@ -2,10 +2,50 @@ package dev.weft.sql.tree;
 
 import dev.weft.sql.Span;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What stands after FROM. */
 public sealed interface TableExpression extends Node {
+  /** The tables that it joins, from left to right. */
+  default Stream<Item> items() {
+    return switch (this) {
+      case Item item -> Stream.of(item);
+      case Joins joins ->
+          Stream.concat(
+              joins.first().items(),
+              joins.steps().stream()
+                  .flatMap(
+                      step -> step instanceof Join join ? join.right().items() : Stream.empty()));
+    };
+  }
+
+  /** The table whose columns a name qualifies. */
+  default Optional<Item> item(String qualifier) {
+    return items().filter(item -> item.qualifier().equalsIgnoreCase(qualifier)).findFirst();
+  }
+
+  /** Whether an outer join may make up rows of one of its tables. */
+  default boolean pads(Item table) {
+    if (!(this instanceof Joins joins)) {
+      return false;
+    }
+    boolean before = joins.first().span().contains(table.span());
+    for (Step step : joins.steps()) {
+      if (step instanceof Join join) {
+        boolean here = join.right().span().contains(table.span());
+        boolean full = join.kind() == Join.Kind.FULL;
+        if ((before && (full || join.kind() == Join.Kind.RIGHT))
+            || (here && (full || join.kind() == Join.Kind.LEFT || join.right().pads(table)))) {
+          return true;
+        }
+        before |= here;
+      }
+    }
+    return joins.first().pads(table);
+  }
+
   /** A table's or a CTE's name, a table function, or a subquery. */
   sealed interface Source extends Node
       permits Expression.Name, Expression.Call, Expression.Subquery {}
@@ -27,6 +67,11 @@ public sealed interface TableExpression extends Node {
       implements TableExpression {
     public Item(Source source) {
       this(source.span(), source, false, null, List.of(), false, null);
+    }
+
+    /** What qualifies its columns; empty if nothing does. */
+    public String qualifier() {
+      return alias != null ? alias : source instanceof Expression.Name name ? name.last() : "";
     }
   }
 
