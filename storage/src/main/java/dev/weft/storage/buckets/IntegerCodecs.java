@@ -9,6 +9,7 @@ import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +20,14 @@ import org.slf4j.LoggerFactory;
  * take about half the space.
  */
 public final class IntegerCodecs {
-  public static final String CODEC = "CODEC(T64, LZ4)";
+  private static final String PACKING = "T64, LZ4";
+  public static final String CODEC = "CODEC(" + PACKING + ")";
+
+  private static final Set<String> UNSTORED = Set.of("ALIAS", "EPHEMERAL");
+
+  // The places of default_type and codec_expression in the rows of DESCRIBE.
+  private static final int KIND_COLUMN = 2;
+  private static final int CODEC_COLUMN = 5;
 
   /** ClickHouse's ILLEGAL_SYNTAX_FOR_CODEC_TYPE, which it gives before it changes anything. */
   private static final int UNSUITED_CODEC = 431;
@@ -65,7 +73,7 @@ public final class IntegerCodecs {
       if (failure.clickHouseNumber() != UNSUITED_CODEC) {
         throw failure;
       }
-      modify(engine, call, name, "REMOVE CODEC", columns(engine, call, name, CODEC));
+      modify(engine, call, name, "REMOVE CODEC", columns(engine, call, name, PACKING));
       engine.execute(call, alterTable(name) + commands);
     }
   }
@@ -74,12 +82,16 @@ public final class IntegerCodecs {
     return "ALTER TABLE " + BucketTables.DATABASE + "." + name + " ";
   }
 
+  /** The stored columns that have a codec, or with an empty one those that have none. */
   private static List<String> columns(Engine engine, EngineCall call, String name, String codec) {
-    String sql =
-        "SELECT name FROM system.columns WHERE database = %s AND table = %s AND compression_codec = %s AND default_kind NOT IN ('ALIAS', 'EPHEMERAL')"
-            .formatted(
-                SqlText.string(BucketTables.DATABASE), SqlText.string(name), SqlText.string(codec));
-    return engine.rows(call, sql).stream().map(row -> row.getFirst().toString()).toList();
+    // Unlike system.columns, this costs no more on a node with thousands of buckets.
+    return engine.rows(call, "DESCRIBE TABLE " + BucketTables.DATABASE + "." + name).stream()
+        .filter(
+            row ->
+                !UNSTORED.contains(row.get(KIND_COLUMN).toString())
+                    && row.get(CODEC_COLUMN).toString().equals(codec))
+        .map(row -> row.getFirst().toString())
+        .toList();
   }
 
   private static void modify(

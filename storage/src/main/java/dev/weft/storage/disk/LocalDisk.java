@@ -182,7 +182,12 @@ public final class LocalDisk implements BucketStore, AutoCloseable {
     ledgers.change(
         table.id(),
         before -> {
-          Ledger ledger = renewed(table.id(), before, buckets);
+          // A listing costs more the more tables the node has, so it is not repeated for each at a
+          // start.
+          Ledger ledger =
+              before.parts().keySet().containsAll(buckets)
+                  ? before
+                  : renewed(table.id(), before, buckets);
           // Rows of format 1 have no time.
           return ledger.reaching(Math.max(time, ledger.hasRows() ? 1 : 0));
         });

@@ -2,7 +2,6 @@ package dev.weft.storage.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.AtomicLongMap;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.catalog.BucketTables;
@@ -131,8 +130,10 @@ final class LoggedInserts {
         rows.computeIfAbsent(bucket, _ -> new ArrayList<>()).add(rows(commit).of(bucket));
       }
     }
-    Map<Integer, Attempt.Mark> marks =
-        Maps.toMap(rows.keySet(), bucket -> mark(tableId, bucket, earlier.get(bucket)));
+    Map<Integer, Attempt.Mark> marks = new TreeMap<>();
+    limits
+        .count(tableId, rows.keySet())
+        .forEach((bucket, partitions) -> marks.put(bucket, mark(partitions, earlier.get(bucket))));
     CommitOrder last = commits.getLast();
     attempts.put(tableId, new Attempt(last, marks));
     context
@@ -158,8 +159,8 @@ final class LoggedInserts {
     release(tableId, ids);
   }
 
-  private Attempt.Mark mark(long tableId, int bucket, Attempt.@Nullable Mark earlier) {
-    List<EngineTable.Partition> partitions = limits.count(tableId, bucket);
+  private static Attempt.Mark mark(
+      List<EngineTable.Partition> partitions, Attempt.@Nullable Mark earlier) {
     Set<String> done = new HashSet<>();
     if (earlier != null) {
       done.addAll(earlier.done());

@@ -5,6 +5,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import dev.weft.block.concurrent.Backoff;
 import dev.weft.block.error.ErrorCode;
@@ -15,6 +17,8 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.sql.parser.Parser;
 import dev.weft.storage.parts.EngineTable;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,13 +74,22 @@ final class PartLimits {
   void admit(Table table, List<Integer> buckets) {
     Limits allowed = limits.getUnchecked(table);
     long crowded = 0;
+    List<Count> known = new ArrayList<>();
+    List<Integer> unknown = new ArrayList<>();
     for (int bucket : buckets) {
       Count count = counts.getIfPresent(BucketTables.name(table.id(), bucket));
       if (count == null
           || 2 * (count.crowded + 1) >= allowed.delaying
           || 2 * (count.total + PARTITIONS_OF_A_BATCH) >= allowed.total) {
-        count = summary(count(table.id(), bucket));
+        unknown.add(bucket);
+      } else {
+        known.add(count);
       }
+    }
+    if (!unknown.isEmpty()) {
+      count(table.id(), unknown).values().forEach(partitions -> known.add(summary(partitions)));
+    }
+    for (Count count : known) {
       if (count.total >= allowed.total) {
         throw refusal(table, count.total, "a bucket", "max_parts_in_total");
       }
@@ -95,12 +108,13 @@ final class PartLimits {
     }
   }
 
-  /** Lists a bucket's partitions, and takes note of their parts. */
-  List<EngineTable.Partition> count(long tableId, int bucket) {
-    List<EngineTable.Partition> partitions =
-        EngineTable.bucket(engine, tableId, bucket).partitions();
-    counts.put(BucketTables.name(tableId, bucket), summary(partitions));
-    return partitions;
+  /** Lists some buckets' partitions in one statement, and takes note of their parts. */
+  Map<Integer, List<EngineTable.Partition>> count(long tableId, Collection<Integer> buckets) {
+    Map<Integer, String> names = Maps.toMap(buckets, bucket -> BucketTables.name(tableId, bucket));
+    ListMultimap<String, EngineTable.Partition> partitions =
+        EngineTable.partitions(engine, BucketTables.DATABASE, names.values());
+    names.values().forEach(name -> counts.put(name, summary(partitions.get(name))));
+    return Maps.transformValues(names, partitions::get);
   }
 
   /** For a table that may have gained many parts at once. */

@@ -1,7 +1,9 @@
 package dev.weft.storage.parts;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ListMultimap;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
@@ -11,6 +13,7 @@ import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.plan.trust.Login;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -42,8 +45,20 @@ public record EngineTable(Engine engine, String database, String name) {
 
   public static final EngineCall CALL = call("storage");
 
+  /** ClickHouse does not count a partition as crowded if its parts are so large. */
+  private static final long LARGE_PART_BYTES = 1_000_000_000;
+
   /** What a partition holds, by ClickHouse's list of parts. */
-  public record Partition(String id, long lastBlock, long rows, int parts, int smallParts) {}
+  public record Partition(String id, long lastBlock, long rows, int parts, int smallParts) {
+    private Partition plus(Partition more) {
+      return new Partition(
+          id,
+          Math.max(lastBlock, more.lastBlock),
+          rows + more.rows,
+          parts + more.parts,
+          smallParts + more.smallParts);
+    }
+  }
 
   /** A call with {@link #SETTINGS}, which can be cancelled by an id. */
   public static EngineCall call(String id) {
@@ -115,22 +130,40 @@ public record EngineTable(Engine engine, String database, String name) {
     }
   }
 
-  /** The last block counts the parts that are gone and not yet deleted too. */
   public List<Partition> partitions() {
-    // ClickHouse does not count a partition as crowded if its parts are large.
+    return partitions(engine, database, List.of(name)).get(name);
+  }
+
+  /**
+   * The partitions of some tables, by the tables' names. The last block counts the parts that are
+   * gone and not yet deleted too.
+   */
+  public static ListMultimap<String, Partition> partitions(
+      Engine engine, String database, Collection<String> names) {
+    // ClickHouse takes twice as long to analyze a grouping as to list the parts.
     String sql =
-        "SELECT partition_id, max(max_block_number), sumIf(rows, active), countIf(active AND rows > 0), countIf(active AND rows > 0 AND bytes_on_disk < 1e9) FROM system.parts WHERE %s GROUP BY partition_id"
-            .formatted(naming("table"));
-    return engine.rows(CALL, sql).stream()
-        .map(
-            row ->
-                new Partition(
-                    row.getFirst().toString(),
-                    Value.whole(row.get(1)),
-                    Value.whole(row.get(2)),
-                    (int) Value.whole(row.get(3)),
-                    (int) Value.whole(row.get(4))))
-        .toList();
+        "SELECT table, partition_id, max_block_number, active, rows, bytes_on_disk FROM system.parts WHERE database = %s AND table IN (%s)"
+            .formatted(
+                SqlText.string(database),
+                names.stream().map(SqlText::string).collect(Collectors.joining(", ")));
+    Map<String, Map<String, Partition>> byTable = new HashMap<>();
+    for (List<Value> row : engine.rows(CALL, sql)) {
+      long rows = Value.whole(row.get(3)) == 0 ? 0 : Value.whole(row.get(4));
+      int parts = rows > 0 ? 1 : 0;
+      Partition part =
+          new Partition(
+              row.get(1).toString(),
+              Value.whole(row.get(2)),
+              rows,
+              parts,
+              Value.whole(row.get(5)) < LARGE_PART_BYTES ? parts : 0);
+      byTable
+          .computeIfAbsent(row.getFirst().toString(), _ -> new HashMap<>())
+          .merge(part.id(), part, Partition::plus);
+    }
+    ListMultimap<String, Partition> partitions = ArrayListMultimap.create();
+    byTable.forEach((table, byId) -> partitions.putAll(table, byId.values()));
+    return partitions;
   }
 
   String comment() {

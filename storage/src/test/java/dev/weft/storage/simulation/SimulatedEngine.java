@@ -142,7 +142,7 @@ public final class SimulatedEngine implements Engine {
         rows(names.getFirst()).add(strings.getFirst());
       } else if (sql.contains("ATTACH PARTITION ALL FROM")) {
         rows(names.getFirst()).addAll(rows(names.get(1)));
-      } else if (Stream.of("CREATE DATABASE", "STOP MERGES", "system.columns", "MODIFY COMMENT")
+      } else if (Stream.of("CREATE DATABASE", "STOP MERGES", "DESCRIBE", "MODIFY COMMENT")
           .noneMatch(sql::contains)) {
         throw new UnsupportedOperationException(sql);
       }
