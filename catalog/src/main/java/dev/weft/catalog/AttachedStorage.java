@@ -3,6 +3,7 @@ package dev.weft.catalog;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.physical.SqlTemplate;
+import dev.weft.plan.settings.Pushdown;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,11 @@ public record AttachedStorage(
   @Override
   public boolean isListed() {
     return !problem.startsWith(PART_OF);
+  }
+
+  @Override
+  public boolean supports(Pushdown pushdown) {
+    return pushdown != Pushdown.COLLATIONS;
   }
 
   @Override

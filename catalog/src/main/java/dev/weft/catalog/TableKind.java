@@ -22,7 +22,9 @@ public interface TableKind {
      * Conditions whose constants are bound only when the plan runs, so that it can be cached for
      * any.
      */
-    PARAMETERS
+    PARAMETERS,
+    /** The functions of collations, which only Weft's own engines have. */
+    COLLATIONS
   }
 
   /** Whether Weft's nodes store the rows, and so place, move, trash and drop buckets of them. */

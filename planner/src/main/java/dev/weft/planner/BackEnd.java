@@ -118,7 +118,9 @@ final class BackEnd {
     // Taken before the captions, whose estimates shape nothing.
     Predicate<List<Value>> similarLiterals = estimator.similarLiterals();
     return new Result(
-        lowered.with(stages.captions(estimator)), similarLiterals, () -> stages.explain(estimator));
+        lowered.with(stages.captions(estimator), query.declared()),
+        similarLiterals,
+        () -> stages.explain(estimator));
   }
 
   /** The rewrites that need no statistics. */

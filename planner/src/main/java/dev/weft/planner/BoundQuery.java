@@ -6,7 +6,9 @@ import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Parameterization;
 import dev.weft.planner.logical.Variables;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +19,12 @@ import org.jspecify.annotations.Nullable;
  * @param variables has made the plan's variables, and makes those that later phases add
  * @param literals those of the statement's literals that are parameters of the plan
  * @param presentation see {@link MasterReply.Planned}
+ * @param declared see {@link PhysicalPlan}
  */
 record BoundQuery(
     LogicalPlan plan,
     List<Field> fields,
     Variables variables,
     Parameterization literals,
-    @Nullable SqlTemplate presentation) {}
+    @Nullable SqlTemplate presentation,
+    Map<Integer, MySqlType> declared) {}

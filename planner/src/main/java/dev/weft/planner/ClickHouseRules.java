@@ -12,6 +12,7 @@ import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.TableExpression;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -33,7 +34,8 @@ record ClickHouseRules(ClickHouseBinder binder, StandardRules standard) implemen
           result.fields(),
           planning.variables(),
           result.literals(),
-          result.presentation());
+          result.presentation(),
+          Map.of());
     } catch (WeftException refusal) {
       if (!isBeyondClickHouse(refusal, query)) {
         throw refusal;

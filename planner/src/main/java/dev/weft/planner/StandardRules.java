@@ -68,7 +68,8 @@ record StandardRules(EngineFunctions functions, OutsideTables outside) implement
         result.fields(),
         planning.variables(),
         new Lifted(literals, functions, session),
-        null);
+        null,
+        result.declared());
   }
 
   /** It lives as long as a cached plan, and so holds no catalog. */

@@ -68,7 +68,8 @@ final class ViewPlanner {
                         query.fields(),
                         query.variables(),
                         query.literals(),
-                        query.presentation()),
+                        query.presentation(),
+                        query.declared()),
                     matched.views()));
   }
 

@@ -10,6 +10,7 @@ import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.Stage;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class PhysicalPlanCheckerTest {
@@ -70,7 +71,8 @@ class PhysicalPlanCheckerTest {
         List.of(),
         0,
         false,
-        List.of());
+        List.of(),
+        Map.of());
   }
 
   private static void assertValid(PhysicalPlan plan) {

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
+import java.util.HexFormat;
 
 /**
  * Lets a Java string hold bytes that are not UTF-8, as SQL's strings can: the byte NN is the lone
@@ -52,6 +53,13 @@ public final class RawBytes {
               }
             });
     return bytes.toByteArray();
+  }
+
+  /** A literal in MySQL's dialect. */
+  public static String inMySql(String text) {
+    return UTF_8.newEncoder().canEncode(text)
+        ? "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\n", "\\n") + "'"
+        : "x'" + HexFormat.of().formatHex(encode(text)) + "'";
   }
 
   private static boolean isRaw(int character) {

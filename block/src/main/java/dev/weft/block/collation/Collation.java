@@ -1,6 +1,7 @@
 package dev.weft.block.collation;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Enums;
 import dev.weft.block.column.Column;
 import dev.weft.block.error.ErrorCode;
@@ -148,5 +149,15 @@ public enum Collation {
 
   public String foldSql(String text) {
     return folds() ? FOLD_FUNCTION + canonical().sql() + "(" + text + ")" : text;
+  }
+
+  /**
+   * Whether a text equals no other, but for trailing spaces. So it is with digits and punctuation,
+   * unless a UCA collation ignores a character among them.
+   */
+  public boolean setsApart(String text) {
+    return !folds()
+        || (weighting == Weighting.GENERAL
+            && CharMatcher.inRange(' ', '@').or(CharMatcher.is('_')).matchesAllOf(text));
   }
 }

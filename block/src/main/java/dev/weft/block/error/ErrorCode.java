@@ -17,6 +17,7 @@ public enum ErrorCode {
   TABLE_ALREADY_EXISTS(57, 1050, "42S01", "The table's or view's name is taken"),
   NOT_AN_AGGREGATE(215, 1055, "42000", "A column is neither grouped nor aggregated"),
   TYPE_MISMATCH(53, 1210, "HY000", "The types are incompatible"),
+  MIXED_COLLATIONS(1267, 1267, "HY000", "Two texts have collations that do not compare"),
   BAD_ARGUMENTS(
       36, 1210, "HY000", "An argument, an option or a setting has a value that it cannot take"),
   NOT_IMPLEMENTED(48, 1235, "42000", "Weft does not run this construct"),

@@ -6,7 +6,9 @@ import dev.weft.block.codec.NativeWriter;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A result within the caps on it as a whole. */
@@ -39,6 +41,11 @@ final class LimitedRows implements Result.Rows {
   @Override
   public List<Field> fields() {
     return rows.fields();
+  }
+
+  @Override
+  public Map<Integer, MySqlType> declared() {
+    return rows.declared();
   }
 
   @Override

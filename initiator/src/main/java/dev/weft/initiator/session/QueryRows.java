@@ -14,8 +14,10 @@ import dev.weft.plan.settings.Colocation;
 import dev.weft.plan.settings.Pushdown;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +92,11 @@ final class QueryRows implements Result.Rows {
   @Override
   public List<Field> fields() {
     return query.fields();
+  }
+
+  @Override
+  public Map<Integer, MySqlType> declared() {
+    return planned.plan().declared();
   }
 
   @Override

@@ -3,7 +3,9 @@ package dev.weft.initiator.session;
 import dev.weft.block.Field;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.initiator.insert.InsertOutcome;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
+import java.util.Map;
 
 /** What a statement gives. */
 public sealed interface Result {
@@ -26,5 +28,10 @@ public sealed interface Result {
     /** The columns, which are known before the first block. */
     @Override
     List<Field> fields();
+
+    /** See {@link PhysicalPlan#declared}. */
+    default Map<Integer, MySqlType> declared() {
+      return Map.of();
+    }
   }
 }

@@ -93,7 +93,7 @@ class MySqlDriversTest {
                   "REMARKS"))
           .containsExactly(
               "id " + Types.BIGINT + " NO ",
-              "name " + Types.LONGVARCHAR + " YES As sold",
+              "name " + Types.VARCHAR + " YES As sold",
               "price " + Types.DECIMAL + " YES ",
               "seen " + Types.TIMESTAMP + " YES ");
       assertThat(
@@ -182,8 +182,6 @@ class MySqlDriversTest {
     assertThatThrownBy(() -> cluster.rows("SELECT @n0 := 1" + doubling + from))
         .hasMessageContaining("too long");
     assertThatThrownBy(() -> cluster.rows("SELECT @n := 1")).hasMessageContaining("Assigning");
-    assertThatThrownBy(() -> cluster.rows("SELECT 'a' COLLATE utf8mb4_general_ci = 'A'"))
-        .hasMessageContaining("collation");
   }
 
   @Tag("full")

@@ -92,6 +92,15 @@ public enum Kernel {
   SUBSTRING,
   /** One or more Strings or FixedStrings, with all their bytes. */
   CONCATENATE,
+  /**
+   * A String, and literals for its collation's name and its coercibility, which only the binder
+   * reads. It gives the String.
+   */
+  COLLATE,
+  /** A String and a literal name of a collation: the bytes by which it compares. */
+  COLLATION_KEY,
+  /** Likewise, with each character replaced by one that stands for all its equals. */
+  COLLATION_FOLD,
   /** A String's length in bytes, as Int64. */
   BYTE_LENGTH,
   /** A String's length in characters as SUBSTRING counts them, as Int64. */

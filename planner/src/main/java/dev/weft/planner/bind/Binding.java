@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.weft.block.Field;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.View;
+import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.planner.decorrelate.Decorrelator;
 import dev.weft.planner.function.AggregateFunctions;
 import dev.weft.planner.function.Coercions;
+import dev.weft.planner.function.Collations;
 import dev.weft.planner.function.EngineArguments;
 import dev.weft.planner.function.EngineCalls;
 import dev.weft.planner.function.EngineFunctions;
 import dev.weft.planner.function.ScalarFunctions;
+import dev.weft.planner.logical.Declared;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Planning;
@@ -40,6 +43,7 @@ final class Binding {
   final ScalarFunctions functions;
   final AggregateFunctions aggregates;
   final Coercions coercions;
+  final Collations collations;
   final Decorrelator decorrelator;
   final LiftedLiterals literals;
 
@@ -105,6 +109,7 @@ final class Binding {
             integers::contains);
     this.aggregates = new AggregateFunctions(engine, functions);
     this.coercions = functions.coercions();
+    this.collations = functions.collations();
     this.decorrelator = new Decorrelator(variables);
   }
 
@@ -120,16 +125,45 @@ final class Binding {
   }
 
   Variable fresh(String name, Type type, boolean mayBeNull) {
-    Variable variable = variables.fresh(name, type);
+    return fresh(name, type, mayBeNull, Declared.NOTHING);
+  }
+
+  /** What was declared of another type's value counts only as far as it can. */
+  Variable fresh(String name, Type type, boolean mayBeNull, Declared declared) {
+    boolean typed = declared.type() != null && declared.type().stored().equals(type.bare());
+    boolean text =
+        declared.collation() != null
+            && (type.bare() instanceof Type.Text || type.bare() instanceof Type.Enumeration);
+    Variable variable =
+        variables.fresh(
+            name,
+            type,
+            typed || (text && declared.type() == null)
+                ? declared
+                : text ? declared.changed() : null);
     if (mayBeNull || type instanceof Type.Opaque) {
       nullable.add(variable);
     }
     return variable;
   }
 
-  /** A variable whose values are taken from these, or are sums of them. */
+  /** A variable whose values are computed from these, as a sum or a least one is. */
   Variable derived(String name, Type type, boolean mayBeNull, List<? extends Scalar> origins) {
-    Variable variable = fresh(name, type, mayBeNull);
+    return derived(name, type, mayBeNull, origins, collations.ofAny(origins).withoutValues());
+  }
+
+  /** A variable whose values are taken from these. */
+  Variable taken(String name, Type type, boolean mayBeNull, List<? extends Scalar> origins) {
+    return derived(name, type, mayBeNull, origins, collations.ofAny(origins));
+  }
+
+  private Variable derived(
+      String name,
+      Type type,
+      boolean mayBeNull,
+      List<? extends Scalar> origins,
+      Declared declared) {
+    Variable variable = fresh(name, type, mayBeNull, declared);
     if (origins.stream()
         .allMatch(origin -> EngineArguments.standsForIntegers(origin, integers::contains))) {
       integers.add(variable);
@@ -138,7 +172,7 @@ final class Binding {
   }
 
   Variable holding(String name, Scalar value) {
-    Variable variable = derived(name, value.type(), mayBeNull(value), List.of(value));
+    Variable variable = taken(name, value.type(), mayBeNull(value), List.of(value));
     if (value instanceof Variable column && stored.contains(column)) {
       stored.add(variable);
     }
@@ -162,6 +196,13 @@ final class Binding {
     return Set.copyOf(columns).size() == columns.size()
         ? plan
         : converted(plan, columns.stream().map(Variable::type).toList());
+  }
+
+  /** Whether a column that is not grouped by may stand for any one of its group's values. */
+  boolean groupsLoosely() {
+    return functions.isMySql()
+        && !MySqlVariables.value("sql_mode", planning.session().settings())
+            .contains("ONLY_FULL_GROUP_BY");
   }
 
   boolean mayBeNull(Scalar scalar) {

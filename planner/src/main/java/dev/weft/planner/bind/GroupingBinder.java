@@ -1,10 +1,12 @@
 package dev.weft.planner.bind;
 
+import com.google.common.base.Suppliers;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.function.AggregateFunctions;
@@ -27,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +58,7 @@ final class GroupingBinder {
   private final List<Set<Scalar>> sets;
   private final Variable setNumber;
   private final Map<Fold, Variable> folds = new LinkedHashMap<>();
+  private final Supplier<Set<Variable>> determined;
 
   /** {@code order} is that of the input, and may be empty. */
   GroupingBinder(Binding binding, Relation input, List<OrderKey> order, @Nullable Term groups) {
@@ -82,12 +86,23 @@ final class GroupingBinder {
       keys.computeIfAbsent(
           value,
           _ ->
-              binding.derived(
+              binding.taken(
                   value instanceof Variable column ? column.name() : "key",
                   value.type(),
                   padded || binding.mayBeNull(value),
                   List.of(value)));
     }
+    this.determined =
+        Suppliers.memoize(
+            () ->
+                !binding.functions.isMySql() || sets.size() > 1
+                    ? Set.of()
+                    : Dependencies.closure(
+                        input,
+                        values.stream()
+                            .filter(Variable.class::isInstance)
+                            .map(Variable.class::cast)
+                            .toList()));
   }
 
   /**
@@ -119,6 +134,9 @@ final class GroupingBinder {
                   + " must be in GROUP BY, or inside an aggregate");
     }
     if (term.form() instanceof Form.Column column && !allows(term)) {
+      if (ungrouped.bind(term) instanceof Variable variable && isFixed(variable)) {
+        return anyOf(variable);
+      }
       throw term.place()
           .error(
               ErrorCode.NOT_AN_AGGREGATE,
@@ -134,6 +152,20 @@ final class GroupingBinder {
     }
     Scalar value = !keys.isEmpty() && isPlain(term, true) ? ungrouped.bind(term) : null;
     return value == null || value instanceof Scalar.Constant ? null : keys.get(value);
+  }
+
+  private boolean isFixed(Variable column) {
+    return binding.groupsLoosely() || determined.get().contains(column);
+  }
+
+  private Variable anyOf(Variable column) {
+    return folds.computeIfAbsent(
+        new Fold(
+            new Aggregation.InWorker(AggregateCall.Function.ANY_VALUE),
+            List.of(column),
+            false,
+            null),
+        _ -> binding.taken(column.name(), column.type(), true, List.of(column)));
   }
 
   /** Whether a column may be named after grouping. */
@@ -256,6 +288,8 @@ final class GroupingBinder {
       Variable key = keys.get(outer);
       if (key != null) {
         names.put(outer, key);
+      } else if (inputColumns.contains(outer) && isFixed(outer)) {
+        names.put(outer, anyOf(outer));
       } else if (inputColumns.contains(outer)) {
         throw new WeftException(
             ErrorCode.NOT_AN_AGGREGATE,
@@ -293,19 +327,26 @@ final class GroupingBinder {
                   filter == null ? null : computed.variableFor(filter)));
         });
     if (sets.size() == 1) {
-      Map<Variable, Scalar> keyValues = new LinkedHashMap<>();
-      keys.forEach((value, key) -> keyValues.put(key, value));
+      CollatedGroups groups = new CollatedGroups(binding);
+      keys.forEach((value, key) -> groups.add(key, value));
+      calls.putAll(groups.spellings());
       return ordered.aggregate(
-          Relations.extend(computed.over(rows), keyValues), List.copyOf(keys.values()), calls);
+          Relations.extend(computed.over(rows), groups.computed()), groups.keys(), calls);
     }
-    List<Variable> values = computed.variablesFor(List.copyOf(keys.keySet()));
-    return overSets(computed.over(rows), values, calls);
+    return overSets(rows, computed, calls);
   }
 
-  private Relation overSets(
-      Relation rows, List<Variable> values, Map<Variable, Aggregation> calls) {
-    List<Scalar> written = List.copyOf(keys.keySet());
-    List<Variable> allKeys = Relations.concatenate(keys.values(), List.of(setNumber));
+  private Relation overSets(Relation rows, Computed computed, Map<Variable, Aggregation> calls) {
+    CollatedGroups groups = new CollatedGroups(binding);
+    // For each column that the sets fill or leave NULL, the key that it belongs to.
+    List<Scalar> written = new ArrayList<>();
+    keys.forEach(
+        (value, key) -> {
+          groups.add(key, value);
+          written.addAll(Collections.nCopies(groups.computed().size() - written.size(), value));
+        });
+    calls.putAll(groups.spellings());
+    List<Variable> values = computed.variablesFor(List.copyOf(groups.computed().values()));
     List<List<Scalar>> variants = new ArrayList<>();
     List<List<Value>> grandTotals = new ArrayList<>();
     for (Set<Scalar> set : sets) {
@@ -324,7 +365,13 @@ final class GroupingBinder {
       }
     }
     Relation grouped =
-        ordered.aggregate(new Relation.Expand(rows, allKeys, variants), allKeys, calls);
+        ordered.aggregate(
+            new Relation.Expand(
+                computed.over(rows),
+                Relations.concatenate(groups.computed().keySet(), List.of(setNumber)),
+                variants),
+            Relations.concatenate(groups.keys(), List.of(setNumber)),
+            calls);
     return grandTotals.isEmpty() ? grouped : withGrandTotals(grouped, calls, grandTotals);
   }
 

@@ -10,6 +10,7 @@ import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.desugar.Literals;
 import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.Planning;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
@@ -38,9 +39,16 @@ import java.util.function.Supplier;
 public final class LiftedLiterals {
   private static final List<String> ARITHMETIC = List.of("plus", "minus", "multiply", "negate");
 
-  /** A comparison, of which one side is constant, and the parameter that stands for that side. */
+  /**
+   * A comparison, of which one side is constant, and the parameter that stands for that side. The
+   * subject is the column, or its collation key.
+   */
   private record Site(
-      Kernel comparison, Variable column, Term constant, Scalar.Parameter parameter) {}
+      Kernel comparison,
+      Variable column,
+      Scalar subject,
+      Term constant,
+      Scalar.Parameter parameter) {}
 
   private final String sql;
   private final List<Literal> literals;
@@ -110,7 +118,7 @@ public final class LiftedLiterals {
    */
   Scalar lift(Scalar test, Kernel comparison, Variable column, Term constant) {
     if (!Scalars.is(test, comparison)
-        || !test.arguments().getFirst().equals(column)
+        || !CollationKeys.source(test.arguments().getFirst()).equals(column)
         || !(test.arguments().getLast() instanceof Scalar.Constant value)) {
       fix(constant);
       return test;
@@ -123,9 +131,9 @@ public final class LiftedLiterals {
                     new PlanParameter(
                         PlanParameter.Source.LITERAL, value.type(), parameters.size()),
                     value.value()));
-    sites.add(new Site(comparison, column, constant, parameter));
+    sites.add(new Site(comparison, column, test.arguments().getFirst(), constant, parameter));
     markLifted(constant);
-    return Scalars.test(comparison, column, parameter);
+    return Scalars.test(comparison, test.arguments().getFirst(), parameter);
   }
 
   /** Whether a term is arithmetic on literals, and could be lifted here. */
@@ -163,7 +171,7 @@ public final class LiftedLiterals {
       return Optional.empty();
     }
     return Scalars.is(test, site.comparison())
-            && test.arguments().getFirst().equals(site.column())
+            && test.arguments().getFirst().equals(site.subject())
             && test.arguments().getLast() instanceof Scalar.Constant(Value value, Type type)
             && type.equals(site.parameter().type())
         ? Optional.of(value)

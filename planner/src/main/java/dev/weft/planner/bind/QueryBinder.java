@@ -1,6 +1,7 @@
 package dev.weft.planner.bind;
 
 import dev.weft.block.Field;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
@@ -10,6 +11,7 @@ import dev.weft.catalog.View;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.settings.Settings;
 import dev.weft.planner.function.EngineFunctions;
+import dev.weft.planner.logical.Declared;
 import dev.weft.planner.logical.JoinKinds;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.OrderKey;
@@ -24,10 +26,13 @@ import dev.weft.planner.resolved.From;
 import dev.weft.planner.resolved.Query;
 import dev.weft.planner.resolved.Term;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +45,7 @@ public final class QueryBinder {
   }
 
   /** The result's columns, and the query with its opaque values as the text that clients get. */
-  public record Result(List<Field> fields, LogicalPlan bound) {}
+  public record Result(List<Field> fields, Map<Integer, MySqlType> declared, LogicalPlan bound) {}
 
   public static Result bindForClient(
       Query query, EngineFunctions functions, Planning planning, LiftedLiterals literals) {
@@ -55,6 +60,7 @@ public final class QueryBinder {
             .toList();
     return new Result(
         fields,
+        declared(bound.columns()),
         binding.converted(
             bound,
             Field.types(fields).stream()
@@ -64,6 +70,29 @@ public final class QueryBinder {
                             ? Types.STRING
                             : type)
                 .toList()));
+  }
+
+  /** Text that was computed is a VARCHAR or a VARBINARY of no stated length. */
+  private static Map<Integer, MySqlType> declared(List<Variable> columns) {
+    Map<Integer, MySqlType> types = new HashMap<>();
+    for (int index = 0; index < columns.size(); index++) {
+      Declared declared =
+          Objects.requireNonNullElse(columns.get(index).declared(), Declared.NOTHING);
+      Collation collation = declared.collation();
+      if (declared.type() != null) {
+        types.put(index, declared.type());
+      } else if (collation != null && collation != Collation.OF_STRING) {
+        types.put(
+            index,
+            MySqlType.of(
+                    collation == Collation.BINARY
+                        ? MySqlType.Name.VARBINARY
+                        : MySqlType.Name.VARCHAR,
+                    MySqlType.UNSTATED)
+                .under(collation));
+      }
+    }
+    return types;
   }
 
   public static LogicalPlan bind(
@@ -158,7 +187,13 @@ public final class QueryBinder {
   private Relation scan(From.Stored stored) {
     Map<Variable, TableColumn> columns = new LinkedHashMap<>();
     for (TableColumn column : stored.columns()) {
-      columns.put(binding.fresh(column.name(), column.type(), column.type().allowsNull()), column);
+      columns.put(
+          binding.fresh(
+              column.name(),
+              column.type(),
+              column.type().allowsNull(),
+              column.mySql() == null ? Declared.NOTHING : Declared.of(column.mySql().type())),
+          column);
     }
     binding.define(stored.id(), List.copyOf(columns.keySet()));
     binding.stored.addAll(columns.keySet());

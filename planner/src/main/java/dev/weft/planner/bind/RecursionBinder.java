@@ -73,12 +73,24 @@ final class RecursionBinder {
               ErrorCode.NOT_IMPLEMENTED,
               "A recursive CTE that reads an enclosing query's columns is not supported under use_mpp_engine = 1");
     }
-    return new LogicalPlan(new Relation.Recursion(rounds, !query.all()), outputs);
+    LogicalPlan all = new LogicalPlan(new Relation.Recursion(rounds, !query.all()), outputs);
+    // The rounds tell rows apart by their bytes.
+    return query.all()
+            || outputs.stream()
+                .allMatch(output -> binding.collations.groupKey(output).equals(output))
+        ? all
+        : CollatedGroups.distinct(binding, all);
   }
 
   private List<Variable> fresh(LogicalPlan seed, List<Type> types) {
     return IntStream.range(0, types.size())
-        .mapToObj(index -> binding.fresh(seed.columns().get(index).name(), types.get(index), true))
+        .mapToObj(
+            index ->
+                binding.fresh(
+                    seed.columns().get(index).name(),
+                    types.get(index),
+                    true,
+                    binding.collations.of(seed.columns().get(index)).withoutValues()))
         .toList();
   }
 

@@ -4,6 +4,8 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.expression.WindowCall;
+import dev.weft.planner.logical.Computed;
+import dev.weft.planner.logical.Declared;
 import dev.weft.planner.logical.OrderKey;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -93,9 +95,9 @@ final class SelectBinder {
     List<Scalar> windowConditions = qualify == null ? List.of() : binder.conditions(qualify);
 
     if (grouping != null) {
-      rows = rowCalls.afterGrouping(grouping.build(), grouping);
       inHaving.rewrite(grouping::correlate);
       subqueries.rewrite(grouping::correlate);
+      rows = rowCalls.afterGrouping(grouping.build(), grouping);
     }
     rows = Relations.filter(inHaving.attachTo(rows), groupConditions);
     rows =
@@ -145,7 +147,7 @@ final class SelectBinder {
     List<Variable> columns = items.stream().map(outputs::get).toList();
     Relation rows = input;
     if (select.distinct()) {
-      rows = Relations.distinct(project(rows, outputs), columns);
+      rows = CollatedGroups.distinct(binding, rows, assignments(outputs));
     }
     Map<Scalar, Variable> added = select.distinct() ? new LinkedHashMap<>() : outputs;
     Function<Scalar, Variable> column =
@@ -155,7 +157,7 @@ final class SelectBinder {
                 : added.computeIfAbsent(
                     select.distinct() ? overOutputs(key, outputs, input) : key,
                     value -> binding.holding("key", value));
-    List<OrderKey> order =
+    List<OrderKey> written =
         inherited.isEmpty()
             ? ExpressionBinder.order(select.order(), sortKeys.stream().map(column).toList())
             : inherited.stream()
@@ -164,11 +166,25 @@ final class SelectBinder {
                         new OrderKey(
                             column.apply(key.variable()), key.descending(), key.nullsFirst()))
                 .toList();
-    List<Variable> partition = limitKeys.stream().map(column).toList();
+    List<Variable> limited = limitKeys.stream().map(column).toList();
     if (select.distinct()) {
       columns.forEach(output -> added.put(output, output));
     }
-    rows = project(rows, added);
+    Computed keys = new Computed(binding.variables, added.values());
+    List<OrderKey> order =
+        inherited.isEmpty()
+            ? written.stream()
+                .map(
+                    key ->
+                        new OrderKey(
+                            keys.variableFor(sortKey(key.variable())),
+                            key.descending(),
+                            key.nullsFirst()))
+                .toList()
+            : written;
+    List<Variable> partition =
+        keys.variablesFor(limited.stream().map(binding.collations::groupKey).toList());
+    rows = keys.over(new Relation.Project(rows, assignments(added)));
     Term limitBy = select.limitBy();
     if (limitBy != null && limitBy.form() instanceof Form.LimitBy(long offset, long count)) {
       rows = Relations.limitEach(rows, partition, order, offset, count, binding.variables);
@@ -241,9 +257,26 @@ final class SelectBinder {
     return rewritten;
   }
 
-  private static Relation project(Relation input, Map<Scalar, Variable> outputs) {
+  /**
+   * WITH FILL copies its sort keys into the new rows, which a collation's key cannot stand in for.
+   */
+  private Scalar sortKey(Variable column) {
+    Scalar key = binding.collations.orderKey(column);
+    Query.Fill fill = select.fill();
+    if (fill != null
+        && !key.equals(column)
+        && binding.collations.of(column).coercibility() < Declared.OF_LITERAL) {
+      throw fill.place()
+          .error(
+              ErrorCode.NOT_IMPLEMENTED,
+              "WITH FILL is not supported beside a sort key that has a collation; cast that to BINARY");
+    }
+    return fill == null ? key : column;
+  }
+
+  private static Map<Variable, Scalar> assignments(Map<Scalar, Variable> outputs) {
     Map<Variable, Scalar> assignments = new LinkedHashMap<>();
     outputs.forEach((value, variable) -> assignments.put(variable, value));
-    return new Relation.Project(input, assignments);
+    return assignments;
   }
 }

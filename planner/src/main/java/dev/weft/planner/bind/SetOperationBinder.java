@@ -1,8 +1,11 @@
 package dev.weft.planner.bind;
 
+import com.google.common.collect.Streams;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.JoinKind;
+import dev.weft.planner.logical.Computed;
 import dev.weft.planner.logical.LogicalPlan;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Relations;
@@ -34,10 +37,18 @@ final class SetOperationBinder {
       LogicalPlan all = union(sides);
       return operation.all() ? all : distinct(all);
     }
-    List<Variable> result = sides.getFirst().columns();
     LogicalPlan left = operation.all() ? numbered(sides.getFirst()) : distinct(sides.getFirst());
     LogicalPlan right = operation.all() ? numbered(sides.getLast()) : sides.getLast();
-    List<Scalar> equalities = Scalars.sameValues(left.columns(), right.columns());
+    List<Variable> result = left.columns().subList(0, sides.getFirst().columns().size());
+    List<Scalar> equalities =
+        Streams.zip(
+                left.columns().stream(),
+                right.columns().stream(),
+                (one, other) ->
+                    one.type() instanceof Type.Text
+                        ? binding.functions.comparisons().compare(Kernel.NOT_DISTINCT, one, other)
+                        : Scalars.test(Kernel.NOT_DISTINCT, one, other))
+            .toList();
     JoinKind kind =
         operation.operator() == Query.Operator.INTERSECT ? JoinKind.SEMI : JoinKind.ANTI;
     return new LogicalPlan(
@@ -74,7 +85,7 @@ final class SetOperationBinder {
       int index = outputs.size();
       List<Variable> origins = sides.stream().map(side -> side.columns().get(index)).toList();
       outputs.add(
-          binding.derived(
+          binding.taken(
               column.name(),
               column.type(),
               origins.stream().anyMatch(binding::mayBeNull),
@@ -88,8 +99,8 @@ final class SetOperationBinder {
         outputs);
   }
 
-  private static LogicalPlan distinct(LogicalPlan side) {
-    return new LogicalPlan(Relations.distinct(side.relation(), side.columns()), side.columns());
+  private LogicalPlan distinct(LogicalPlan side) {
+    return CollatedGroups.distinct(binding, side);
   }
 
   /**
@@ -98,8 +109,11 @@ final class SetOperationBinder {
    */
   private LogicalPlan numbered(LogicalPlan side) {
     Variable copy = binding.fresh("copy", Types.INT64, false);
+    Computed computed = new Computed(binding.variables, side.relation().outputs());
+    List<Variable> keys =
+        computed.variablesFor(side.columns().stream().map(binding.collations::groupKey).toList());
     return new LogicalPlan(
-        Relations.numbered(side.relation(), side.columns(), List.of(), copy),
+        Relations.numbered(computed.over(side.relation()), keys, List.of(), copy),
         Relations.concatenate(side.columns(), List.of(copy)));
   }
 }

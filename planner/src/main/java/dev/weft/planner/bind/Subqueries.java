@@ -91,7 +91,8 @@ final class Subqueries {
       return column;
     }
     Variable rows = binding.fresh("rows", Types.INT64, false);
-    Variable value = binding.fresh(column.name(), column.type(), true);
+    Variable value =
+        binding.fresh(column.name(), column.type(), true, binding.collations.of(column));
     fold(bound.relation(), rows, value, Aggregation.of(AggregateCall.Function.ANY_VALUE, column));
     Scalar failure =
         Scalars.call(

@@ -97,10 +97,14 @@ final class WindowBinder {
             : written;
     Specification specification =
         new Specification(
-            binder.bindAll(term.operands().subList(1, 1 + over.partitionKeys())),
+            binder.bindAll(term.operands().subList(1, 1 + over.partitionKeys())).stream()
+                .map(binding.collations::groupKey)
+                .toList(),
             inherits
                 ? List.copyOf(OrderKey.variables(inherited))
-                : binder.bindAll(order.stream().map(key -> key.part(0)).toList()),
+                : order.stream()
+                    .map(key -> binding.collations.orderKey(binder.bind(key.part(0))))
+                    .toList(),
             order.stream().map(Term::form).toList());
     Group group = groups.computeIfAbsent(specification, _ -> new Group(order));
     // Without ORDER BY all rows are peers, so a RANGE frame is the whole partition.

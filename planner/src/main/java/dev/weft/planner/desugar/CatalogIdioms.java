@@ -33,13 +33,6 @@ final class CatalogIdioms {
 
   private CatalogIdioms() {}
 
-  /** The text of information_schema compares in any case anyway. */
-  static void checkCollation(Expression.Name collation, Desugarer all) {
-    if (!collation.last().matches("(?i)binary|\\w+_bin") && !all.readsCatalog()) {
-      throw Desugarer.unsupported(collation.span(), "A collation that does not compare bytes");
-    }
-  }
-
   static Term variable(Expression.Variable written, Desugarer all) {
     SourceLocation place = Desugarer.place(written);
     Term variable = Term.leaf(new Form.SystemVariable(written.name()), place);

@@ -1,5 +1,6 @@
 package dev.weft.planner.desugar;
 
+import dev.weft.block.collation.CharacterSet;
 import dev.weft.block.type.Types;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.resolved.Form;
@@ -60,10 +61,8 @@ final class ExpressionDesugarer {
       case Expression.Cast cast ->
           all.calls.cast(
               term(cast.value()), cast.type(), new SourceLocation(place.sql(), cast.position()));
-      case Expression.Collate(_, Expression value, Expression.Name collation) -> {
-        CatalogIdioms.checkCollation(collation, all);
-        yield term(value);
-      }
+      case Expression.Collate(_, Expression value, Expression.Name collation) ->
+          MySqlForms.collated(term(value), collation);
       case Expression.Interval interval -> all.calls.interval(interval, place);
       case Expression.Extract extract -> all.calls.extract(extract, place);
       case Expression.Trim trim -> all.calls.trim(trim, place);
@@ -122,10 +121,10 @@ final class ExpressionDesugarer {
   }
 
   Term keyWithoutFill(OrderItem item) {
-    if (item.collation() != null) {
-      CatalogIdioms.checkCollation(item.collation(), all);
-    }
-    Term key = term(item.key());
+    Term key =
+        item.collation() == null
+            ? term(item.key())
+            : MySqlForms.collated(term(item.key()), item.collation());
     return new Term(
         new Form.Order(
             item.descending(),
@@ -190,7 +189,13 @@ final class ExpressionDesugarer {
               place,
               Term.call("greaterOrEquals", place, operands.subList(0, 2)),
               Term.call("lessOrEquals", place, operands.getFirst(), operands.getLast()));
-      case TO_TEXT -> new Term(new Form.Cast(Types.STRING), operands, place);
+      case TO_TEXT ->
+          MySqlForms.converted(
+              operands.getFirst(),
+              operands.size() == 1
+                  ? CharacterSet.BINARY
+                  : CharacterSet.named(operation.operands().getLast().string().orElseThrow()),
+              place);
       case JSON_TEXT ->
           Term.call("json_unquote", place, Term.call("json_extract", place, operands));
       case POSITION -> Term.call(all.mysql ? "instr" : "positionUTF8", place, operands.reversed());

@@ -2,10 +2,13 @@ package dev.weft.planner.desugar;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import dev.weft.block.collation.CharacterSet;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.planner.logical.Declared;
 import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.planner.resolved.Term;
@@ -50,6 +53,26 @@ final class MySqlForms {
           "YEAR_MONTH|DAY_HOUR|(DAY|HOUR)_MINUTE|(DAY|HOUR|MINUTE)_SECOND|(DAY|HOUR|MINUTE|SECOND)_MICROSECOND");
 
   private MySqlForms() {}
+
+  static Term collated(Term value, Expression.Name name) {
+    SourceLocation place = Desugarer.place(name);
+    return inCollation(
+        value, place.locating(() -> Collation.named(name.last())).sql(), Declared.EXPLICIT, place);
+  }
+
+  static Term converted(Term value, CharacterSet characterSet, SourceLocation place) {
+    return inCollation(value, characterSet.usualCollation().sql(), Declared.OF_COLUMN, place);
+  }
+
+  private static Term inCollation(
+      Term value, String collation, int coercibility, SourceLocation place) {
+    return Term.call(
+        Form.Call.COLLATE,
+        place,
+        value,
+        Literals.string(collation, place),
+        Literals.number(Integer.toString(coercibility), place));
+  }
 
   /** One of ODBC's escapes. */
   static Term escape(String kind, Term value, SourceLocation place) {
@@ -119,8 +142,19 @@ final class MySqlForms {
     if (type.is("JSON") && type.arguments() == null) {
       return Term.call("cast as json", place, value);
     }
-    if (type.is("BINARY") && type.arguments() != null) {
-      throw Desugarer.unsupported(type.span(), "A CAST to BINARY with a length");
+    if (type.is("BINARY")) {
+      Term bytes = converted(value, CharacterSet.BINARY, place);
+      return CastTypes.numbers(type).stream()
+          .findFirst()
+          .map(
+              length ->
+                  Term.call(
+                      "rpad",
+                      place,
+                      bytes,
+                      Literals.number(length.toString(), place),
+                      Literals.string("\0", place)))
+          .orElse(bytes);
     }
     if (!type.is("TIME") && !type.is("CHAR") && !type.is("NCHAR")) {
       return null;
@@ -133,7 +167,7 @@ final class MySqlForms {
       return Term.call(
           "cast as time", place, value, length.orElseGet(() -> Literals.number("0", place)));
     }
-    Term text = new Term(new Form.Cast(Types.STRING), List.of(value), place);
+    Term text = inCollation(value, "", Declared.OF_COLUMN, place);
     return length.map(characters -> Term.call("left", place, text, characters)).orElse(text);
   }
 

@@ -102,7 +102,9 @@ public record Estimate(double rows, Map<Variable, Values> columns) {
     if (scalar instanceof Variable variable) {
       return column(variable);
     }
-    if (Scalars.is(scalar, Kernel.CAST)) {
+    if (Scalars.is(scalar, Kernel.CAST)
+        || Scalars.is(scalar, Kernel.COLLATION_KEY)
+        || Scalars.is(scalar, Kernel.COLLATION_FOLD)) {
       // Its frequent values would have the wrong type.
       return of(scalar.arguments().getFirst()).evenlySpread();
     }

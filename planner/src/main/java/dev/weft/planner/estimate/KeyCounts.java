@@ -2,6 +2,7 @@ package dev.weft.planner.estimate;
 
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Scalar;
@@ -81,11 +82,12 @@ record KeyCounts(Statistics statistics) {
     }
     return switch (relation) {
       case Relation.Scan scan ->
-          Optional.of(new Origin(scan, key))
+          Optional.of(new Origin(scan, CollationKeys.source(key)))
               .filter(
                   _ ->
                       !Scalars.contains(key, Scalar.Parameter.class::isInstance)
                           && !UserServer.readsDictionary(key)
+                          && !CollationKeys.needsOwnEngine(CollationKeys.source(key))
                           && Translations.isProven(key, new Nullability().outputs(scan)::contains));
       case Relation.Project project ->
           origin(project.input(), Scalars.substitute(key, project.assignments()));

@@ -3,6 +3,7 @@ package dev.weft.planner.estimate;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
@@ -165,7 +166,7 @@ final class Selectivity {
   /** A function that is tested for equality usually has far fewer values than its argument. */
   private double distinct(Scalar side) {
     double most = Math.max(1, input.of(side).distinct());
-    return side instanceof Variable || Scalars.is(side, Kernel.CAST)
+    return CollationKeys.source(side) instanceof Variable || Scalars.is(side, Kernel.CAST)
         ? most
         : Math.min(most, MOST_OF_A_FUNCTION);
   }

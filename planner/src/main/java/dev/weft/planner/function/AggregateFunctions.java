@@ -153,6 +153,9 @@ public final class AggregateFunctions {
       parameters = Relations.concatenate(parameters, arguments.subList(1, arguments.size()));
       arguments = List.of(coercions.cast(arguments.getFirst(), Types.FLOAT64));
     }
+    if (name.equalsIgnoreCase("approx_count_distinct")) {
+      arguments = arguments.stream().map(scalars.collations()::groupKey).toList();
+    }
     String known = standard != null ? standard : engine.find(name).orElseThrow().name();
     List<Scalar> constants = parameters;
     Scalar kept = condition;
@@ -264,15 +267,21 @@ public final class AggregateFunctions {
         case COUNT ->
             count(
                 distinct
-                    ? arguments
+                    ? arguments.stream().map(scalars.collations()::groupKey).toList()
                     : arguments.stream()
                         .filter(
                             value -> !(value instanceof Scalar.Constant) || Scalars.isNull(value))
                         .toList());
         case SUM -> sum();
         case AVERAGE -> divide(sum(), count(List.of(number())));
-        case MIN -> pick(AggregateCall.Function.MIN, ordered());
-        case MAX -> pick(AggregateCall.Function.MAX, ordered());
+        case MIN ->
+            scalars
+                .collations()
+                .extreme(ordered(), value -> pick(AggregateCall.Function.MIN, value));
+        case MAX ->
+            scalars
+                .collations()
+                .extreme(ordered(), value -> pick(AggregateCall.Function.MAX, value));
         case ANY -> pick(AggregateCall.Function.ANY_VALUE, arguments.getFirst());
         case ALL_TRUE ->
             pick(AggregateCall.Function.MIN, coercions.condition(arguments.getFirst()));

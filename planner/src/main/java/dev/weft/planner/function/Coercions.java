@@ -12,6 +12,7 @@ import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.mysql.MySqlType;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -166,6 +167,9 @@ public final class Coercions {
   Scalar number(Scalar value) {
     if (value.type() instanceof Type.Enumeration(int bits, _, _)) {
       return cast(value, new Type.Int(bits, true));
+    }
+    if (MySqlValues.is(value, MySqlType.Name.SET)) {
+      return MySqlValues.bitsOfSet(engine, value);
     }
     if (!isText(value.type())) {
       return value;

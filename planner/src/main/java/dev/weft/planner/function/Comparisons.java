@@ -29,8 +29,10 @@ import java.util.stream.IntStream;
 public final class Comparisons {
   private final Coercions coercions;
   private final EngineCalls engine;
+  private final Collations collations;
 
-  public Comparisons(Coercions coercions, EngineCalls engine) {
+  Comparisons(Coercions coercions, EngineCalls engine, Collations collations) {
+    this.collations = collations;
     this.coercions = coercions;
     this.engine = engine;
   }
@@ -47,6 +49,11 @@ public final class Comparisons {
       return withUnixTime(first, second, (time, number) -> compare(kernel, time, number));
     } else if (isTime(second.type()) && Numbers.isNumber(first.type())) {
       return withUnixTime(second, first, (time, number) -> compare(kernel, number, time));
+    }
+    if (Coercions.isText(first.type()) && Coercions.isText(second.type())) {
+      List<Scalar> sides = collations.comparable(isEquality(kernel), first, second);
+      first = sides.getFirst();
+      second = sides.getLast();
     }
     if (first.type() instanceof Type.Tuple one
         && second.type() instanceof Type.Tuple other

@@ -1,5 +1,6 @@
 package dev.weft.planner.function;
 
+import com.google.common.collect.Streams;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
@@ -70,21 +71,23 @@ final class MySqlAggregates {
    * keys. Ties are in the order of the text, so that no answer depends on how rows are spread.
    */
   private Scalar concatenation(int parameters, boolean distinct) {
+    Collations collations = call.functions().collations();
     int keys = parameters - 1;
     int values = call.size() - parameters - keys;
+    List<Scalar> shown =
+        IntStream.range(parameters, parameters + values).mapToObj(call::text).toList();
+    // A row has the texts, the sort keys, and for DISTINCT the texts' own keys.
     List<Scalar> fields =
-        IntStream.range(parameters, call.size())
-            .mapToObj(
-                index ->
-                    index < parameters + values
-                        ? call.text(index)
-                        : Comparisons.ordered(call.get(index)))
+        Streams.concat(
+                shown.stream(),
+                call.arguments().stream()
+                    .skip(parameters + values)
+                    .map(Comparisons::ordered)
+                    .map(collations::orderKey),
+                shown.stream().filter(_ -> distinct).map(collations::groupKey))
             .toList();
     List<Scalar> present =
-        fields.stream()
-            .limit(values)
-            .map(value -> Scalars.not(Scalars.test(Kernel.IS_NULL, value)))
-            .toList();
+        shown.stream().map(value -> Scalars.not(Scalars.test(Kernel.IS_NULL, value))).toList();
     Scalar rows =
         call.engine()
             .call(
@@ -106,15 +109,24 @@ final class MySqlAggregates {
                       descending ? "-" : ""),
               rows);
     }
-    String texts =
-        IntStream.rangeClosed(1, values)
-            .mapToObj(field -> "assumeNotNull(@row." + field + ")")
-            .collect(Collectors.joining(", "));
-    String kept = distinct ? "arrayDistinct(arrayMap(@row -> tuple(" + texts + "), $1))" : "$1";
-    return call.formula(
-        "if(empty($1), NULL, arrayStringConcat(arrayMap(@row -> concat('', %s), %s), $2))"
-            .formatted(texts, kept),
-        rows,
-        call.get(0));
+    String kept =
+        distinct
+            ? "arrayFilter((@row, @copy) -> @copy = 1, $1, arrayEnumerateUniq(arrayMap(@row -> tuple("
+                + fields(values + keys, values)
+                + "), $1)))"
+            : "$1";
+    return collations.declaring(
+        call.formula(
+            "if(empty($1), NULL, arrayStringConcat(arrayMap(@row -> concat('', %s), %s), $2))"
+                .formatted(fields(0, values), kept),
+            rows,
+            call.get(0)),
+        collations.ofAny(shown).or(collations.literal()).changed());
+  }
+
+  private static String fields(int skipped, int count) {
+    return IntStream.rangeClosed(skipped + 1, skipped + count)
+        .mapToObj(field -> "assumeNotNull(@row." + field + ")")
+        .collect(Collectors.joining(", "));
   }
 }

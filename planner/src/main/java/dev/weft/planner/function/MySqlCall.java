@@ -100,4 +100,10 @@ record MySqlCall(
     return new WeftException(
         ErrorCode.NOT_IMPLEMENTED, "The function " + name + " is not supported where " + condition);
   }
+
+  /** The first two arguments, as texts in which equal characters are the same. */
+  Scalar[] searchable(int text) {
+    List<Scalar> sides = functions.collations().searchable(get(text), get(1 - text));
+    return (text == 0 ? sides : sides.reversed()).toArray(Scalar[]::new);
+  }
 }

@@ -12,6 +12,7 @@ import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.Formulas;
 import dev.weft.planner.print.TimeFormulas;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
 import java.util.Optional;
 
@@ -170,7 +171,8 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     if (!Numbers.isNumber(to) || (Numbers.isInteger(to) && to.width() < Long.BYTES)) {
       return standard.cast(value, Coercions.inZoneOf(value, to));
     }
-    if (!(value.type() instanceof Type.Text || value.type() instanceof Type.FixedString)) {
+    if (!(value.type() instanceof Type.Text || value.type() instanceof Type.FixedString)
+        || MySqlValues.is(value, MySqlType.Name.SET)) {
       boolean cut = to instanceof Type.Int && precision(value) > 0;
       return standard.cast(number(cut ? written(value, new Type.DateTime64(0, "")) : value), to);
     }

@@ -10,6 +10,7 @@ import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.Formulas;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,7 @@ import java.util.stream.IntStream;
  * function or comparison can tell it from a string.
  */
 final class MySqlJson {
-  private static final String LABEL = "json";
+  static final String LABEL = "json";
 
   private static final Pattern STEP =
       Pattern.compile(
@@ -103,7 +104,7 @@ final class MySqlJson {
   }
 
   static boolean isJson(Scalar value) {
-    return EngineCalls.isLabelled(value, LABEL);
+    return MySqlValues.is(value, MySqlType.Name.JSON);
   }
 
   static Scalar labelled(EngineCalls engine, Scalar text) {

@@ -6,7 +6,6 @@ import java.util.regex.Pattern;
 
 /** MySQL's functions of regular expressions, in which a dot matches no line break unless asked. */
 final class MySqlPatterns {
-  private static final String PLAIN = "concat('(?-s)', $2)";
 
   private MySqlPatterns() {}
 
@@ -30,7 +29,8 @@ final class MySqlPatterns {
         2,
         call ->
             call.strict(
-                "if(match($1, %s), regexpExtract($1, %s, 0), NULL)".formatted(PLAIN, PLAIN),
+                "if(match($1, %s), regexpExtract($1, %s, 0), NULL)"
+                    .formatted(plain(call), plain(call)),
                 call.text(0),
                 Scalars.string(call.constantText(1))));
     table.define(
@@ -39,9 +39,8 @@ final class MySqlPatterns {
         2,
         call ->
             call.strict(
-                "toInt32(match($1, "
-                    + PLAIN
-                    + ") * (1 + lengthUTF8(regexpExtract($1, concat('^(.*?)(?-s:', $2, ')'), 1))))",
+                "toInt32(match($1, %1$s) * (1 + lengthUTF8(regexpExtract($1, concat('^(.*?)(?:', %1$s, ')'), 1))))"
+                    .formatted(plain(call)),
                 call.text(0),
                 Scalars.string(call.constantText(1))));
     table.define(
@@ -50,14 +49,24 @@ final class MySqlPatterns {
         3,
         call ->
             call.formula(
-                "replaceRegexpAll($1, " + PLAIN + ", $3)",
+                "replaceRegexpAll($1, " + plain(call) + ", $3)",
                 call.text(0),
                 call.text(1),
                 Scalars.string(replacement(call.constantText(2)))));
   }
 
+  private static String plain(MySqlCall call) {
+    return "concat('" + usualFlags(call) + "', $2)";
+  }
+
+  private static String usualFlags(MySqlCall call) {
+    return call.functions().collations().common(call.get(0), call.get(1)).ignoresCase()
+        ? "(?-s)(?i)"
+        : "(?-s)";
+  }
+
   private static String flags(MySqlCall call) {
-    StringBuilder flags = new StringBuilder("(?-s)");
+    StringBuilder flags = new StringBuilder(usualFlags(call));
     for (char flag : (call.size() == 2 ? "" : call.constantText(2)).toCharArray()) {
       flags.append(
           switch (flag) {

@@ -2,15 +2,19 @@ package dev.weft.planner.function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.Formulas;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -52,18 +56,18 @@ final class MySqlStrings {
                 : call.apply("substringUTF8", call.get(0), call.integer(1), call.integer(2)));
     table.define("substring_index", 3, 3, MySqlStrings::substringIndex);
     table.define(
-        "instr", 2, 2, call -> call.formula("toInt32(positionUTF8($1, $2))", call.texts()));
+        "instr", 2, 2, call -> call.formula("toInt32(positionUTF8($1, $2))", call.searchable(0)));
     table.define(
         "locate",
         2,
         3,
         call ->
             call.size() == 2
-                ? call.formula("toInt32(positionUTF8($2, $1))", call.texts())
+                ? call.formula("toInt32(positionUTF8($2, $1))", call.searchable(1))
                 : call.strict(
                     "toInt32(($3 > 0) * positionUTF8($2, $1, toUInt64(greatest($3, 1))))",
-                    call.text(0),
-                    call.text(1),
+                    call.searchable(1)[0],
+                    call.searchable(1)[1],
                     call.integer(2)));
     table.define("lpad", 2, 3, call -> padded(call, "concat(%s, leftUTF8($1, $2))"));
     table.define("rpad", 2, 3, call -> padded(call, "concat(leftUTF8($1, $2), %s)"));
@@ -96,13 +100,17 @@ final class MySqlStrings {
                 call.integer(2),
                 call.text(3)));
     table.define(
-        "strcmp", 2, 2, call -> call.formula("toInt8(($1 > $2) - ($1 < $2))", call.texts()));
-    table.define(
-        "find_in_set",
+        "strcmp",
         2,
         2,
         call ->
-            call.strict("toInt32(($2 != '') * indexOf(splitByChar(',', $2), $1))", call.texts()));
+            call.formula(
+                "toInt8(($1 > $2) - ($1 < $2))",
+                call.functions()
+                    .collations()
+                    .comparable(false, call.text(0), call.text(1))
+                    .toArray(Scalar[]::new)));
+    table.define("find_in_set", 2, 2, MySqlStrings::findInSet);
     table.defineOverNulls(
         "concat_ws",
         2,
@@ -140,16 +148,8 @@ final class MySqlStrings {
                 Scalars.string("['\\\\]"),
                 Scalars.string("\\\\\\0")));
     table.define("format", 2, 2, MySqlStrings::format);
-    table.define(
-        "charset",
-        1,
-        1,
-        call -> Scalars.string(Coercions.isText(call.get(0).type()) ? "utf8mb4" : "binary"));
-    table.define(
-        "collation",
-        1,
-        1,
-        call -> Scalars.string(Coercions.isText(call.get(0).type()) ? "utf8mb4_bin" : "binary"));
+    table.define("charset", 1, 1, call -> Scalars.string(collation(call).characterSet().sql()));
+    table.define("collation", 1, 1, call -> Scalars.string(collation(call).sql()));
     defineEncodings(table);
   }
 
@@ -211,6 +211,11 @@ final class MySqlStrings {
                 IntStream.range(0, call.size()).mapToObj(call::integer).toArray(Scalar[]::new)));
   }
 
+  private static Collation collation(MySqlCall call) {
+    return Objects.requireNonNullElse(
+        call.functions().collations().of(call.get(0)).collation(), Collation.BINARY);
+  }
+
   private static Scalar digits(MySqlCall call, int from, int to) {
     return call.strict("if($1 = '', NULL, conv($1, %d, %d))".formatted(from, to), call.text(0));
   }
@@ -268,5 +273,18 @@ final class MySqlStrings {
         "reverse(replaceRegexpAll(reverse(extract($1, '^[^.]*')), '[0-9]{3}', '\\\\0,'))";
     return call.formula(
         "concat(replaceRegexpOne(" + grouped + ", '^(-?),', '\\\\1'), extract($1, '[.].*'))", text);
+  }
+
+  /** In a SET, MySQL gives a constant's position among the type's members. */
+  private static Scalar findInSet(MySqlCall call) {
+    Scalar position =
+        call.strict("toInt32(($2 != '') * indexOf(splitByChar(',', $2), $1))", call.searchable(1));
+    MySqlType type = MySqlValues.typeOf(call.get(1));
+    return type != null
+            && type.name() == MySqlType.Name.SET
+            && call.get(0) instanceof Scalar.Constant(Value.Bytes label, _)
+        ? call.formula(
+            "toInt32(($1 > 0) * $2)", position, Scalars.integer(type.member(label.toString()) + 1))
+        : position;
   }
 }

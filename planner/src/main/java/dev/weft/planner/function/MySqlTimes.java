@@ -1,20 +1,23 @@
 package dev.weft.planner.function;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.Formulas;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
 import java.util.Map;
 
 /**
- * MySQL's functions of TIME. Weft has no such type: a TIME is its text, made by a labelled formula
- * from microseconds and the digits of its fraction, which later functions take back out.
+ * MySQL's functions of TIME. A TIME is its text. A function makes it by a labelled formula from
+ * microseconds and the digits of its fraction, which later functions take back out.
  */
 final class MySqlTimes {
-  private static final String LABEL = "time";
+  static final String LABEL = "time";
 
   /** 838:59:59. */
   private static final long MOST_SECONDS = 3_020_399;
@@ -100,7 +103,23 @@ final class MySqlTimes {
   }
 
   static boolean isTime(Scalar value) {
-    return EngineCalls.isLabelled(value, LABEL);
+    return MySqlValues.is(value, MySqlType.Name.TIME);
+  }
+
+  /**
+   * A TIME that was stored or passed on has only its text, in the one form in which MySQL prints
+   * it.
+   */
+  static Scalar microsOfTime(EngineCalls engine, Scalar time) {
+    return EngineCalls.isLabelled(time, LABEL)
+        ? time.arguments().getFirst()
+        : engine.strict(
+            "microseconds",
+            Formulas.let(
+                List.of("@part"),
+                List.of("splitByChar(':', $1)"),
+                "if(startsWith($1, '-'), -1, 1) * ((toInt64(abs(toInt32OrZero(@part[1]))) * 60 + toInt64OrZero(@part[2])) * 60000000 + toInt64(toDecimal64OrZero(@part[3], 6) * 1000000))"),
+            time);
   }
 
   static Scalar of(EngineCalls engine, Scalar micros, int precision) {
@@ -123,7 +142,7 @@ final class MySqlTimes {
   /** The length of a TIME, or the time of day of a date and time. NULL for other text. */
   static Scalar micros(MySqlCoercions coercions, Scalar value) {
     if (isTime(value)) {
-      return value.arguments().getFirst();
+      return microsOfTime(coercions.engine(), value);
     }
     if (Coercions.isTemporal(value.type())) {
       return coercions
@@ -235,7 +254,7 @@ final class MySqlTimes {
 
   private static int precision(Scalar value) {
     if (isTime(value)) {
-      return Numbers.valueOf(value.arguments().getLast()).orElseThrow().intValue();
+      return requireNonNull(MySqlValues.typeOf(value)).fractionDigits();
     }
     return Coercions.isTemporal(value.type())
         ? MySqlCoercions.precision(value)

@@ -1,5 +1,7 @@
 package dev.weft.planner.function;
 
+import com.google.common.base.Suppliers;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
@@ -7,8 +9,10 @@ import dev.weft.plan.expression.Expression;
 import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Variable;
+import dev.weft.planner.resolved.Form;
 import dev.weft.sql.Dialect;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +36,7 @@ public final class ScalarFunctions {
   private final EngineArguments engineArguments;
   private final SessionState session;
   private final Coercions coercions;
+  private final Collations collations;
   private final Comparisons comparisons;
   private final Arithmetic arithmetic;
   private final StandardFunctions standard;
@@ -47,7 +52,17 @@ public final class ScalarFunctions {
         new Coercions(
             engine, dialect, WallClock.of(MySqlVariables.value("time_zone", session.settings())));
     this.engineArguments = new EngineArguments(coercions, integers);
-    this.comparisons = new Comparisons(coercions, engine);
+    this.collations =
+        new Collations(
+            coercions,
+            engine,
+            Suppliers.memoize(
+                () ->
+                    dialect == Dialect.MYSQL
+                        ? Collation.named(
+                            MySqlVariables.value("collation_connection", session.settings()))
+                        : Collation.OF_STRING));
+    this.comparisons = new Comparisons(coercions, engine, collations);
     this.arithmetic = new Arithmetic(coercions, engine);
     this.standard = new StandardFunctions(this, engine, session, dialect);
   }
@@ -66,6 +81,10 @@ public final class ScalarFunctions {
 
   public Coercions coercions() {
     return coercions;
+  }
+
+  public Collations collations() {
+    return collations;
   }
 
   public Comparisons comparisons() {
@@ -87,6 +106,25 @@ public final class ScalarFunctions {
 
   /** {@code untyped} tells which arguments have only their literals to take a type from. */
   public Scalar apply(String name, List<Scalar> arguments, IntPredicate untyped) {
+    if (name.equals(Form.Call.COLLATE)) {
+      return collations.collate(
+          arguments.getFirst(),
+          ((Scalar.Constant) arguments.get(1)).value().toString(),
+          Numbers.valueOf(arguments.getLast()).orElseThrow().intValue());
+    }
+    return collations.afterCall(
+        coercions.mysql() == null
+            ? meaning(name, arguments, untyped)
+            : MySqlCharacterSets.call(
+                name,
+                arguments,
+                collations,
+                engine,
+                converted -> meaning(name, converted, untyped)),
+        arguments);
+  }
+
+  private Scalar meaning(String name, List<Scalar> arguments, IntPredicate untyped) {
     MySqlCoercions mysql = coercions.mysql();
     Optional<Scalar> asInMySql =
         mysql == null ? Optional.empty() : MySqlFunctions.apply(name, arguments, this, mysql);
@@ -133,5 +171,9 @@ public final class ScalarFunctions {
                     new WeftException(
                         ErrorCode.UNKNOWN_SETTING, "Unknown system variable " + name));
     return new Scalar.Constant(literal.value(), literal.type().bare());
+  }
+
+  public boolean isMySql() {
+    return coercions.mysql() != null;
   }
 }

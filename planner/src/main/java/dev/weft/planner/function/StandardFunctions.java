@@ -285,7 +285,7 @@ final class StandardFunctions {
     this.coercions = functions.coercions();
     this.comparisons = functions.comparisons();
     this.arithmetic = functions.arithmetic();
-    this.strings = new StringFunctions(coercions, engine);
+    this.strings = new StringFunctions(coercions, engine, functions.collations());
   }
 
   Optional<Scalar> apply(String name, List<Scalar> arguments) {

@@ -1,10 +1,12 @@
 package dev.weft.planner.function;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.Relations;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
@@ -17,14 +19,18 @@ final class StringFunctions {
   private final Coercions coercions;
   private final EngineCalls engine;
 
-  StringFunctions(Coercions coercions, EngineCalls engine) {
+  private final Collations collations;
+
+  StringFunctions(Coercions coercions, EngineCalls engine, Collations collations) {
+    this.collations = collations;
     this.coercions = coercions;
     this.engine = engine;
   }
 
   /** A text, a pattern, and perhaps the pattern's escape character. */
   Scalar like(List<Scalar> arguments) {
-    Scalar pattern = text(arguments.get(1));
+    Scalar written = text(arguments.get(1));
+    Scalar pattern = CollationKeys.key(written, Collation.BINARY);
     if (arguments.size() == 3) {
       if (!(pattern instanceof Scalar.Constant(Value.Bytes(byte[] bytes), _))
           || !(arguments.getLast() instanceof Scalar.Constant(Value.Bytes(byte[] escape), _))
@@ -35,7 +41,12 @@ final class StringFunctions {
       pattern =
           new Scalar.Constant(new Value.Bytes(withBackslashes(bytes, escape[0])), Types.STRING);
     }
-    return Scalars.test(Kernel.LIKE, text(arguments.getFirst()), pattern);
+    List<Scalar> sides =
+        collations.searchable(
+            text(arguments.getFirst()),
+            collations.declaring(
+                pattern instanceof Scalar.Constant ? pattern : written, collations.of(written)));
+    return Scalars.call(Kernel.LIKE, Types.BOOL, sides);
   }
 
   private static byte[] withBackslashes(byte[] pattern, byte escape) {

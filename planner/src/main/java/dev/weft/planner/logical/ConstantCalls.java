@@ -1,5 +1,6 @@
 package dev.weft.planner.logical;
 
+import dev.weft.block.collation.TextMapping;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueParser;
 import dev.weft.block.type.ServerZone;
@@ -44,10 +45,18 @@ final class ConstantCalls {
       case MULTIPLY -> exact(call, BigDecimal::multiply);
       case NEGATE -> exact(call, (number, _) -> number.negate());
       case CAST -> cast(first, call.type());
+      case COLLATION_KEY -> mapped(first, CollationKeys.collation(call).keying());
+      case COLLATION_FOLD -> mapped(first, CollationKeys.collation(call).folding());
       case ADD_DAYS -> moved(first, last, LocalDate::plusDays);
       case ADD_MONTHS -> moved(first, last, LocalDate::plusMonths);
       default -> Optional.empty();
     };
+  }
+
+  private static Optional<Scalar> mapped(Scalar.Constant text, TextMapping mapping) {
+    return Optional.of(
+        new Scalar.Constant(
+            new Value.Bytes(mapping.apply(((Value.Bytes) text.value()).bytes())), Types.STRING));
   }
 
   private static Optional<Scalar> compared(

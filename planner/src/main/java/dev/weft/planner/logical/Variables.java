@@ -3,6 +3,7 @@ package dev.weft.planner.logical;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the variables of one plan, and so bounds its size: CTEs, views and aliases can multiply a
@@ -16,12 +17,16 @@ public final class Variables {
   private int parts;
 
   public Variable fresh(String name, Type type) {
+    return fresh(name, type, null);
+  }
+
+  public Variable fresh(String name, Type type, @Nullable Declared declared) {
     check(++columns, MOST_COLUMNS, "columns");
-    return new Variable(columns, name, type.bare());
+    return new Variable(columns, name, type.bare(), declared);
   }
 
   public Variable like(Variable other) {
-    return fresh(other.name(), other.type());
+    return fresh(other.name(), other.type(), other.declared());
   }
 
   /** Counts a scalar's nodes against the limit, as if none were shared. */

@@ -6,6 +6,7 @@ import dev.weft.plan.physical.JoinKind;
 import dev.weft.plan.settings.Pushdown;
 import dev.weft.planner.estimate.Estimator;
 import dev.weft.planner.logical.Aggregation;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.JoinKeys;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Relation;
@@ -53,7 +54,10 @@ public final class ScanPushdown {
   }
 
   boolean takes(Scalar scalar, Relation input) {
-    return Translations.isProven(scalar, nullability.outputs(input)::contains);
+    return Translations.isProven(scalar, nullability.outputs(input)::contains)
+        && (!CollationKeys.needsOwnEngine(scalar)
+            || Relations.scans(input)
+                .allMatch(scan -> scan.table().kind().supports(TableKind.Pushdown.COLLATIONS)));
   }
 
   private static int operators(Relation relation) {

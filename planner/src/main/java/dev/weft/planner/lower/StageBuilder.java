@@ -57,7 +57,8 @@ public final class StageBuilder {
         operators.parameters(),
         work,
         soleNode,
-        List.of());
+        List.of(),
+        Map.of());
   }
 
   /** A bare type is Nullable if the column can be NULL. Any other is what the client is told. */

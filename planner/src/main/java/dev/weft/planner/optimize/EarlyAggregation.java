@@ -1,9 +1,14 @@
 package dev.weft.planner.optimize;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.weft.plan.expression.AggregateCall;
+import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.JoinKind;
 import dev.weft.planner.estimate.Estimator;
 import dev.weft.planner.logical.Aggregation;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.JoinKinds;
 import dev.weft.planner.logical.Relation;
@@ -16,10 +21,13 @@ import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.planner.print.Translations;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,9 +76,80 @@ public final class EarlyAggregation {
           ? beforeGroupingSets(aggregate, expand)
           : aggregate;
     }
-    return aggregate.calls().values().stream().allMatch(movable)
-        ? new Move(aggregate).result()
-        : aggregate;
+    Optional<Relation> bySpelling =
+        aggregate.calls().values().stream()
+                .allMatch(
+                    movable
+                        .or(Aggregation::inEngine)
+                        .or(call -> call.is(AggregateCall.Function.ANY_VALUE)))
+            ? beforeCollationKeys(aggregate, movable)
+            : Optional.empty();
+    return bySpelling.orElseGet(
+        () ->
+            aggregate.calls().values().stream().allMatch(movable)
+                ? new Move(aggregate).result()
+                : aggregate);
+  }
+
+  /**
+   * Groups by the texts as they are spelt first, so that a key is made for each spelling and not
+   * for each row.
+   */
+  private Optional<Relation> beforeCollationKeys(
+      Relation.Aggregate aggregate, Predicate<Aggregation> movable) {
+    if (!(aggregate.input() instanceof Relation.Project project)
+        || aggregate.calls().values().stream().anyMatch(Aggregation::distinct)) {
+      return Optional.empty();
+    }
+    Map<Variable, Scalar> below = new LinkedHashMap<>(project.assignments());
+    Map<Variable, Scalar> keys = new LinkedHashMap<>();
+    Set<Variable> texts = new LinkedHashSet<>();
+    for (Variable key : aggregate.keys()) {
+      Scalar value = requireNonNull(below.get(key));
+      Optional<Variable> text =
+          below.keySet().stream()
+              .filter(
+                  other ->
+                      Scalars.is(value, Kernel.COLLATION_KEY)
+                          && value.arguments().getFirst().equals(below.get(other)))
+              .findFirst();
+      text.ifPresent(
+          found -> {
+            keys.put(key, CollationKeys.key(found, CollationKeys.collation(value)));
+            texts.add(found);
+          });
+    }
+    if (keys.isEmpty()) {
+      return Optional.empty();
+    }
+    below.keySet().removeAll(keys.keySet());
+    Relation rows = new Relation.Project(project.input(), below);
+    List<Variable> spelt =
+        Stream.concat(aggregate.keys().stream().filter(below::containsKey), texts.stream())
+            .distinct()
+            .toList();
+    if (!spelt.stream().map(Variable::type).allMatch(Translations::hasSameOrder)
+        || nodes * estimator.rows(Relations.distinct(rows, spelt))
+            > MOST_LEFT * estimator.rows(rows)) {
+      return Optional.empty();
+    }
+    Predicate<Aggregation> spelling =
+        call -> call.is(AggregateCall.Function.MIN) && texts.containsAll(call.variables());
+    Aggregation.Phases phases =
+        Aggregation.Phases.of(
+            Maps.filterValues(aggregate.calls(), spelling.negate()::test), variables);
+    Map<Variable, Aggregation> merges = new LinkedHashMap<>(aggregate.calls());
+    merges.putAll(phases.second());
+    Relation.Aggregate first = new Relation.Aggregate(rows, spelt, phases.first(), true);
+    return Optional.of(
+        new Relation.Aggregate(
+            Relations.extend(
+                first.calls().values().stream().allMatch(movable)
+                    ? new Move(first).result()
+                    : first,
+                keys),
+            aggregate.keys(),
+            merges));
   }
 
   /** Grouping sets copy each row, so the rows are first grouped by all the sets' keys. */
@@ -140,7 +219,7 @@ public final class EarlyAggregation {
       Map<Variable, Scalar> columns = new LinkedHashMap<>(keys);
       merges.values().forEach(merge -> columns.putAll(Relations.identity(merge.arguments())));
       return new Relation.Aggregate(
-          new Relation.Project(thinned, columns), aggregate.keys(), merges);
+          new Relation.Project(thinned, columns), aggregate.keys(), merges, aggregate.partial());
     }
 
     /** The relation with the first phase somewhere below its top; or null if that gains nothing. */

@@ -7,6 +7,7 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.PlanParameter;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Relation;
@@ -247,6 +248,9 @@ public final class ScalarPrinter {
               : function("like", arguments);
       case SUBSTRING -> substring(arguments);
       case CONCATENATE -> function("concat", arguments);
+      case COLLATE -> print(first);
+      case COLLATION_KEY -> CollationKeys.collation(call).keySql(print(first));
+      case COLLATION_FOLD -> CollationKeys.collation(call).foldSql(print(first));
       case BYTE_LENGTH -> "toInt64(" + function("length", arguments) + ")";
       case CHARACTER_LENGTH -> "toInt64(" + function("lengthUTF8", arguments) + ")";
       case YEAR -> datePart("toYear", first);

@@ -65,7 +65,7 @@ public final class Translations {
               || (from instanceof Type.DateTime64 && TimeFormulas.isPlain(from));
       case ADD_DAYS, ADD_MONTHS, ADD_SECONDS ->
           TimeFormulas.isProvenCalendar(from, call) && !isDeeperThan(call, 2 * MOST_CHECKED_DEPTH);
-      case FLOOR, CEILING, SUBSTRING -> true;
+      case FLOOR, CEILING, SUBSTRING, COLLATE, COLLATION_KEY, COLLATION_FOLD -> true;
       case ROUND ->
           from instanceof Type.Decimal
               && Numbers.valueOf(arguments.getLast()).orElseThrow().signum() >= 0;

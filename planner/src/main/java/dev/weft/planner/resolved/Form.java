@@ -23,7 +23,10 @@ public sealed interface Form {
    *
    * @param parameters how many of the first operands are parameters, as in {@code quantile(0.9)(x)}
    */
-  record Call(String name, int parameters, boolean distinct, boolean ignoreNulls) implements Form {}
+  record Call(String name, int parameters, boolean distinct, boolean ignoreNulls) implements Form {
+    /** Takes a value, a collation's name and a coercibility. No user's function has such a name. */
+    public static final String COLLATE = "in collation";
+  }
 
   record Cast(Type type) implements Form {}
 

@@ -12,22 +12,37 @@ import dev.weft.block.text.TextBuffer;
 import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 
 /** Writes the values of one column that are not NULL. */
 @FunctionalInterface
 interface Cells {
   void write(int row);
 
-  static Cells of(Type type, Column column, RowFormat format, PacketWriter packets) {
+  static Cells of(
+      Type type, ColumnKind kind, Column column, RowFormat format, PacketWriter packets) {
     if (column instanceof DictionaryColumn(Column dictionary, int[] ids, _)) {
-      Cells entries = of(type, dictionary, format, packets);
+      Cells entries = of(type, kind, dictionary, format, packets);
       return row -> entries.write(ids[row]);
     }
-    if (format == RowFormat.TEXT) {
-      return text(type.bare(), column, packets);
+    if (kind.type() == FieldTypes.BIT) {
+      return bits(Columns.widen(type, column), Math.ceilDiv(kind.length(), Byte.SIZE), packets);
     }
-    return switch (ColumnKind.of(type, format).type()) {
-      case FieldTypes.TINY, FieldTypes.SHORT, FieldTypes.LONG, FieldTypes.LONGLONG -> {
+    if (format == RowFormat.TEXT) {
+      return kind.fillsWithZeros()
+          ? zeroFilled(type.bare(), column, kind.length(), packets)
+          : kind.hasFixedDigits()
+              ? fixed(column, kind.decimals(), packets)
+              : text(type.bare(), column, packets);
+    }
+    return switch (kind.type()) {
+      case FieldTypes.TIME -> durations((BytesColumn) column, packets);
+      case FieldTypes.YEAR,
+          FieldTypes.TINY,
+          FieldTypes.SHORT,
+          FieldTypes.LONG,
+          FieldTypes.LONGLONG -> {
         long[] values = Columns.widen(type, column);
         int width = type.width();
         yield row -> packets.integer(values[row], width);
@@ -40,7 +55,8 @@ interface Cells {
         double[] values = ((DoubleColumn) column).values();
         yield row -> packets.integer(Double.doubleToLongBits(values[row]), Double.BYTES);
       }
-      case FieldTypes.DATE, FieldTypes.DATETIME -> times(type.bare(), column, packets);
+      case FieldTypes.DATE, FieldTypes.DATETIME, FieldTypes.TIMESTAMP ->
+          times(type.bare(), column, packets);
       default -> text(type.bare(), column, packets);
     };
   }
@@ -63,6 +79,64 @@ interface Cells {
           row -> floating(values[row], formatted, row, packets);
       case FloatColumn(float[] values, _) -> row -> floating(values[row], formatted, row, packets);
       default -> formatted;
+    };
+  }
+
+  /** The highest byte comes first. */
+  private static Cells bits(long[] values, int width, PacketWriter packets) {
+    return row ->
+        packets
+            .int1(width)
+            .integer(Long.reverseBytes(values[row]) >>> (Long.SIZE - Byte.SIZE * width), width);
+  }
+
+  private static Cells zeroFilled(Type type, Column column, int width, PacketWriter packets) {
+    TextBuffer text = new TextBuffer();
+    ValueFormatter formatter = ValueFormatter.of(type, column);
+    return row -> {
+      text.clear();
+      formatter.append(row, text);
+      packets.count(Math.max(width, text.length()));
+      for (int index = Math.min(0, text.length() - width); index < text.length(); index++) {
+        packets.int1(index < 0 ? '0' : text.array()[index]);
+      }
+    };
+  }
+
+  private static Cells fixed(Column column, int digits, PacketWriter packets) {
+    return row ->
+        packets.counted(
+            new BigDecimal(
+                    column instanceof FloatColumn(float[] values, _)
+                        ? values[row]
+                        : ((DoubleColumn) column).values()[row])
+                .setScale(digits, RoundingMode.HALF_EVEN)
+                .toPlainString());
+  }
+
+  /**
+   * {@code [length][negative][days: 4][hour][minute][second][microseconds: 4]}, from the text of a
+   * TIME.
+   */
+  private static Cells durations(BytesColumn column, PacketWriter packets) {
+    byte[] data = column.data();
+    return row -> {
+      int end = column.offsets()[row + 1];
+      int at = column.offsets()[row];
+      int negative = at < end && data[at] == '-' ? 1 : 0;
+      int colon = at;
+      while (colon < end && data[colon] != ':') {
+        colon++;
+      }
+      int hours = digits(data, end, at + negative, colon - at - negative);
+      packets
+          .int1(12)
+          .int1(negative)
+          .int4(hours / 24)
+          .int1(hours % 24)
+          .int1(digits(data, end, colon + ":".length(), 2))
+          .int1(digits(data, end, colon + ":mm:".length(), 2))
+          .int4(digits(data, end, colon + ":mm:ss.".length(), ColumnKind.MOST_BINARY_FRACTION));
     };
   }
 
@@ -103,11 +177,15 @@ interface Cells {
     };
   }
 
-  /** Digits past the end of the text are zeros. */
   private static int digits(TextBuffer text, int from, int count) {
+    return digits(text.array(), text.length(), from, count);
+  }
+
+  /** Digits past the end of the text are zeros. */
+  private static int digits(byte[] text, int end, int from, int count) {
     int value = 0;
     for (int index = from; index < from + count; index++) {
-      value = 10 * value + (index < text.length() ? text.array()[index] - '0' : 0);
+      value = 10 * value + (index < end ? text[index] - '0' : 0);
     }
     return value;
   }

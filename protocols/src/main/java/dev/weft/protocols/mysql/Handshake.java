@@ -60,7 +60,7 @@ final class Handshake {
         .int4((int) connection.id())
         .terminated(scramble.substring(0, SCRAMBLE_FIRST_PART))
         .int2(agreed.flags())
-        .int1(ColumnKind.UTF8MB4_BIN)
+        .int1(ColumnKind.TEXT_COLLATION)
         .int2(ResultWriter.AUTOCOMMIT)
         .int2(agreed.flags() >>> Short.SIZE)
         .int1(SCRAMBLE_BYTES + 1)

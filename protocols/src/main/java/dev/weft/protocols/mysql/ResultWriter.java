@@ -1,5 +1,6 @@
 package dev.weft.protocols.mysql;
 
+import com.google.common.collect.Streams;
 import dev.weft.block.Field;
 import dev.weft.initiator.session.Execution;
 import dev.weft.initiator.session.Result;
@@ -61,7 +62,10 @@ final class ResultWriter {
   void fieldList(String database, String table, List<Field> fields, int status) {
     // Each column ends with its default value.
     fields.forEach(
-        field -> column(database, table, field, RowFormat.TEXT).int1(RowStream.NULL_CELL).end());
+        field ->
+            column(database, table, field, ColumnKind.of(field.type(), RowFormat.TEXT))
+                .int1(RowStream.NULL_CELL)
+                .end());
     end(status);
   }
 
@@ -70,8 +74,12 @@ final class ResultWriter {
         signature.columns().size() > MOST_PREPARED_COLUMNS ? List.of() : signature.columns();
     int parameters = signature.parameters().size();
     packets.begin().int1(0).int4(id).int2(columns.size()).int2(parameters).zeros(3).end();
-    columns(signature.parameters(), RowFormat.BINARY, status);
-    columns(columns, RowFormat.BINARY, status);
+    for (List<Field> fields : List.of(signature.parameters(), columns)) {
+      columns(
+          fields,
+          fields.stream().map(field -> ColumnKind.of(field.type(), RowFormat.BINARY)).toList(),
+          status);
+    }
   }
 
   /** Sends a whole result, and closes it. If it throws, an error packet may follow. */
@@ -109,18 +117,18 @@ final class ResultWriter {
 
   private void header(RowStream stream, int status) {
     packets.begin().count(stream.fields().size()).end();
-    columns(stream.fields(), stream.format(), status);
+    columns(stream.fields(), stream.kinds(), status);
   }
 
-  private void columns(List<Field> fields, RowFormat format, int status) {
-    fields.forEach(field -> column("", "", field, format).end());
+  private void columns(List<Field> fields, List<ColumnKind> kinds, int status) {
+    Streams.forEachPair(
+        fields.stream(), kinds.stream(), (field, kind) -> column("", "", field, kind).end());
     if (!endsWithOk && !fields.isEmpty()) {
       end(status);
     }
   }
 
-  private PacketWriter column(String database, String table, Field field, RowFormat format) {
-    ColumnKind kind = ColumnKind.of(field.type(), format);
+  private PacketWriter column(String database, String table, Field field, ColumnKind kind) {
     return packets
         .begin()
         .counted("def")

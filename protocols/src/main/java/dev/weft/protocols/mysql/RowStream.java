@@ -8,6 +8,7 @@ import dev.weft.initiator.session.Result;
 import dev.weft.protocols.port.ClientChannel;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A result's rows as packets, at the pace of the client. Closing it stops the query. */
@@ -24,6 +25,7 @@ final class RowStream implements AutoCloseable {
   private final ClientChannel<Packet> channel;
   private final PacketWriter packets;
   private final List<Field> fields;
+  private final List<ColumnKind> kinds;
   private final Cells[] cells;
   private final byte[] @Nullable [] nulls;
   private int row;
@@ -38,6 +40,12 @@ final class RowStream implements AutoCloseable {
     this.channel = channel;
     this.packets = packets;
     fields = rows.fields();
+    kinds =
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                index ->
+                    ColumnKind.of(fields.get(index).type(), rows.declared().get(index), format))
+            .toList();
     cells = new Cells[fields.size()];
     nulls = new byte[fields.size()][];
     hasRow();
@@ -47,8 +55,8 @@ final class RowStream implements AutoCloseable {
     return fields;
   }
 
-  RowFormat format() {
-    return format;
+  List<ColumnKind> kinds() {
+    return kinds;
   }
 
   /**
@@ -117,7 +125,7 @@ final class RowStream implements AutoCloseable {
     blockRows = block.rows();
     for (int index = 0; index < cells.length; index++) {
       Type type = fields.get(index).type();
-      cells[index] = Cells.of(type, block.column(index), format, packets);
+      cells[index] = Cells.of(type, kinds.get(index), block.column(index), format, packets);
       nulls[index] =
           type.bare() instanceof Type.Nothing ? allNull(blockRows) : block.column(index).nulls();
     }

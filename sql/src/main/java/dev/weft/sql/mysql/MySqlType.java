@@ -6,9 +6,7 @@ import com.google.common.collect.Iterables;
 import dev.weft.block.collation.Collation;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
-import dev.weft.sql.Dialect;
 import dev.weft.sql.RawBytes;
-import dev.weft.sql.printer.SqlPrinter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -159,9 +157,7 @@ public record MySqlType(
   public String sql() {
     String arguments =
         !members.isEmpty()
-            ? members.stream()
-                .map(member -> SqlPrinter.string(member, Dialect.MYSQL))
-                .collect(Collectors.joining(",", "(", ")"))
+            ? members.stream().map(RawBytes::inMySql).collect(Collectors.joining(",", "(", ")"))
             : length == UNSTATED ? "" : "(" + length + (scale == UNSTATED ? "" : "," + scale) + ")";
     return Ascii.toLowerCase(name.name())
         + arguments

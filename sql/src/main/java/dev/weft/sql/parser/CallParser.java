@@ -212,10 +212,7 @@ final class CallParser {
   private Expression convert(Token name) {
     Expression value = grammar.expression();
     if (cursor.inMySql() && cursor.accept("USING")) {
-      characterSet();
-      cursor.expect(")");
-      return new Expression.Operation(
-          cursor.from(name), Operator.TO_TEXT, name.start(), List.of(value));
+      return converted(name, value);
     }
     if (!cursor.accept(",")) {
       cursor.expect("AS");
@@ -231,10 +228,21 @@ final class CallParser {
     }
     TypeName type = grammar.types.type();
     if (cursor.inMySql() && (cursor.accept("CHARACTER", "SET") || cursor.accept("CHARSET"))) {
-      characterSet();
+      return converted(name, new Expression.Cast(cursor.from(name), name.start(), value, type));
     }
     cursor.expect(")");
     return new Expression.Cast(cursor.from(name), name.start(), value, type);
+  }
+
+  /** Takes a character set's name, and the closing bracket. */
+  private Expression converted(Token name, Expression value) {
+    Expression.Literal characterSet =
+        new Expression.Literal(
+            cursor.span(cursor.peek()), Expression.Literal.Kind.STRING, cursor.peek().text());
+    characterSet();
+    cursor.expect(")");
+    return new Expression.Operation(
+        cursor.from(name), Operator.TO_TEXT, name.start(), List.of(value, characterSet));
   }
 
   private void characterSet() {

@@ -11,12 +11,13 @@ import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.sql.mysql.MySqlType;
 import dev.weft.sql.mysql.MySqlType.Name;
-import dev.weft.sql.text.Scripts;
+import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.TypeName;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,9 +63,7 @@ final class MySqlTypes {
       case "NUMERIC", "DEC", "FIXED" -> Name.DECIMAL;
       case "REAL" -> Name.DOUBLE;
       case "CHAR", "CHARACTER", "NCHAR", "NATIONAL" ->
-          Scripts.hasAnyWord(written.span().text(), Set.of("VARYING", "LARGE"))
-              ? Name.VARCHAR
-              : Name.CHAR;
+          says(written, "VARYING|LARGE") ? Name.VARCHAR : Name.CHAR;
       case "NVARCHAR" -> Name.VARCHAR;
       case "GEOMETRY",
           "POINT",
@@ -106,8 +105,7 @@ final class MySqlTypes {
     int length = numbers.isEmpty() ? UNSTATED : numbers.getFirst();
     int scale = numbers.size() < 2 ? UNSTATED : numbers.get(1);
     boolean unsigned = written.unsigned() || written.is("SERIAL");
-    boolean zerofill =
-        written.unsigned() && Scripts.hasAnyWord(written.span().text(), Set.of("ZEROFILL"));
+    boolean zerofill = written.unsigned() && says(written, "ZEROFILL");
     return switch (name) {
       case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT ->
           new MySqlType(
@@ -174,5 +172,9 @@ final class MySqlTypes {
               "The type %s takes a number from %d to %d".formatted(written.name(), least, most));
     }
     return number;
+  }
+
+  private static boolean says(TypeName written, String words) {
+    return Pattern.compile("(?i)\\b(" + words + ")\\b").matcher(SqlPrinter.sql(written)).find();
   }
 }

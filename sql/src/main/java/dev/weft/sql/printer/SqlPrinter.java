@@ -1,7 +1,5 @@
 package dev.weft.sql.printer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.weft.block.type.SqlText;
 import dev.weft.sql.Dialect;
@@ -11,7 +9,6 @@ import dev.weft.sql.lexer.Lexer;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.tree.Node;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -74,12 +71,9 @@ public final class SqlPrinter {
 
   /** A literal of a text in the form of {@link RawBytes}. */
   public static String string(String text, Dialect dialect) {
-    if (dialect != Dialect.MYSQL) {
-      return SqlText.string(RawBytes.encode(text));
-    }
-    return UTF_8.newEncoder().canEncode(text)
-        ? "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\n", "\\n") + "'"
-        : "x'" + HexFormat.of().formatHex(RawBytes.encode(text)) + "'";
+    return dialect == Dialect.MYSQL
+        ? RawBytes.inMySql(text)
+        : SqlText.string(RawBytes.encode(text));
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.weft.worker.expression;
 
 import dev.weft.block.Block;
+import dev.weft.block.collation.Collation;
+import dev.weft.block.collation.TextMapping;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.column.TupleColumn;
@@ -117,6 +119,13 @@ public final class Compiler {
       case LIKE -> strict(call, Like::apply);
       case SUBSTRING -> strict(call, Strings::substring);
       case CONCATENATE -> strict(call, Strings::concatenate);
+      case COLLATE -> compile(arguments.getFirst());
+      case COLLATION_KEY, COLLATION_FOLD -> {
+        Collation collation = Collation.named(literal(call).toString());
+        TextMapping mapping =
+            kernel == Kernel.COLLATION_KEY ? collation.keying() : collation.folding();
+        yield ofFirst(call, (columns, _) -> mapping.apply(columns[0]));
+      }
       case BYTE_LENGTH -> strict(call, Strings::byteLength);
       case CHARACTER_LENGTH -> strict(call, Strings::characterLength);
       case YEAR -> strict(call, new Times(first).ofDay(LocalDate::getYear));
