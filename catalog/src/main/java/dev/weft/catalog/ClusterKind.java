@@ -11,6 +11,11 @@ public interface ClusterKind {
   /** Whether the ClickHouse that holds the tables is surely of the release that the nodes embed. */
   boolean hasEmbeddedRelease();
 
+  /** Whether its tables can have MySQL's types, collations and keys. */
+  default boolean keepsMySqlDeclarations() {
+    return false;
+  }
+
   /** Refuses a node that would store buckets. */
   default void requireBuckets(String node) {}
 

@@ -16,4 +16,9 @@ record EmbeddedCluster() implements ClusterKind {
   public boolean hasEmbeddedRelease() {
     return true;
   }
+
+  @Override
+  public boolean keepsMySqlDeclarations() {
+    return true;
+  }
 }

@@ -77,6 +77,11 @@ public enum ErrorCode {
   KEEPER_EXCEPTION(999, 1105, "HY000", "ZooKeeper has failed or is out of reach"),
   AUTHENTICATION_FAILED(516, 1045, "28000", "The user or the password is wrong"),
   READONLY(164, 1290, "HY000", "A write came in a read-only request or transaction"),
+  LOCK_WAIT_TIMEOUT(
+      473,
+      1205,
+      "HY000",
+      "Another session has held a table's lock for longer than lock_wait_timeout"),
   TOO_MANY_SIMULTANEOUS_QUERIES(
       202,
       1040,

@@ -71,6 +71,21 @@ public final class MySqlCreateText {
                 : printed(table, clauses.stream()));
   }
 
+  /**
+   * Columns that have no defaults, in parentheses. Each states its collation, and so the table's is
+   * the database's.
+   */
+  public static String columns(List<TableColumn> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                column(column, column.mySql() == null ? null : Collation.BINARY, "")
+                    + (column.mySql() != null || ListedTypes.isExact(column.type())
+                        ? ""
+                        : " ENGINE_ATTRIBUTE " + string(column.type().sql())))
+        .collect(Collectors.joining(", ", "(", ") ENGINE=InnoDB"));
+  }
+
   /** An engine of ClickHouse's is named where that gives the keys and constraints their meaning. */
   private static String options(
       Table table, TableDefinition definition, List<TableClause> clauses) {

@@ -48,6 +48,7 @@ public final class EmbeddedStatements implements ClusterStatements, AutoCloseabl
   private final TemporaryTables temporaries;
   private final ClusterListings listings;
   private final Exports exports;
+  private final LockedTables locks;
   private volatile @Nullable Started started;
 
   public EmbeddedStatements(
@@ -62,11 +63,13 @@ public final class EmbeddedStatements implements ClusterStatements, AutoCloseabl
     this.exports = exports;
     this.temporaries = new TemporaryTables(messenger.address().name(), cluster, master);
     this.listings = new ClusterListings(messenger, cluster, engine);
+    this.locks = new LockedTables(messenger, cluster);
     Maintenance.serve(messenger, engine);
   }
 
   /** Call it before the node serves. */
   public void start(StatementExecutor executor, Connections connections) {
+    locks.refresh();
     Refreshes refreshes =
         new Refreshes(cluster, messenger, master, executor, connections, temporaries);
     started = new Started(executor, refreshes, new RefreshScheduler(refreshes));
@@ -90,22 +93,40 @@ public final class EmbeddedStatements implements ClusterStatements, AutoCloseabl
       case Statement.Maintenance statement ->
           new Maintenance(messenger, cluster, parts.refreshes())
               .execute(statement, submitted.state(), execution);
+      case Statement.Lock lock -> locks.lock(lock, session, submitted.state(), execution);
       case Statement.Export export -> {
         return exports.toFunction(export, submitted.state(), parts.executor(), execution);
       }
       case Statement.Insert insert -> {
-        return exports
-            .toTable(insert.head(), submitted.state(), parts.executor(), execution)
-            .orElseGet(usual);
+        return locks.writing(
+            insert,
+            session,
+            submitted.state(),
+            execution,
+            () ->
+                exports
+                    .toTable(insert.head(), submitted.state(), parts.executor(), execution)
+                    .orElseGet(usual));
       }
       case Statement.Definition definition when definition.refusal() == null -> {
-        return define(definition.ddl(), submitted, session, execution, usual);
+        return locks.writing(
+            definition,
+            session,
+            submitted.state(),
+            execution,
+            () -> define(definition.ddl(), submitted, session, execution, usual));
       }
       default -> {
         return usual.get();
       }
     }
     return NOTHING;
+  }
+
+  @Override
+  public void awaitReadable(
+      Statement.Select query, Session session, SessionState state, Execution execution) {
+    locks.awaitReadable(query, session, state, execution);
   }
 
   private Result define(

@@ -67,4 +67,26 @@ public final class TableNames {
                 edits.replace(
                     name, " " + SqlPrinter.name(database, name.dialect()) + "." + name.text()));
   }
+
+  public static Stream<Expression.Name> allReadBy(Statement statement) {
+    return Stream.ofNullable(Expansion.root(statement)).flatMap(Query::tablesIn);
+  }
+
+  /** A DELETE or an UPDATE with a join counts as a change of all its tables. */
+  public static Stream<Expression.Name> changedBy(Statement statement) {
+    return statement instanceof Statement.Insert insert
+        ? Stream.of(insert.head().table())
+        : switch (Expansion.root(statement)) {
+          case Ddl.Rename rename -> rename.renamings().stream().map(Ddl.Renaming::from);
+          case EmbeddedDdl.Exchange exchange -> exchange.find(Expression.Name.class);
+          case Ddl.Mutation mutation ->
+              Stream.concat(
+                  Stream.of(mutation.table()),
+                  mutation.sources().stream().flatMap(Query::tablesIn));
+          case Ddl.CreateTable create -> Stream.of(create.name());
+          case Ddl.Analyze _ -> Stream.empty();
+          case null -> Stream.empty();
+          case Node other -> subjects(other);
+        };
+  }
 }

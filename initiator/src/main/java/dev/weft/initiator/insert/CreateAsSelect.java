@@ -1,14 +1,13 @@
 package dev.weft.initiator.insert;
 
-import dev.weft.block.Field;
-import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.ClusterKind;
 import dev.weft.catalog.Database;
 import dev.weft.catalog.Table;
-import dev.weft.ckbridge.input.CarriedValues;
+import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.mysql.MySqlCreateText;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
@@ -20,6 +19,8 @@ import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Statement;
+import dev.weft.sql.tree.TableClause;
+import dev.weft.sql.tree.TableDefinition;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -38,7 +39,7 @@ public record CreateAsSelect(
   /**
    * Carries out the statement, and gives the number of rows.
    *
-   * @param fields plans the query, and gives its columns
+   * @param columns plans the query, and gives its columns
    * @param insert runs an INSERT
    */
   public long run(
@@ -46,7 +47,7 @@ public record CreateAsSelect(
       ClusterKind cluster,
       Database home,
       SessionState session,
-      Supplier<List<Field>> fields,
+      Supplier<List<TableColumn>> columns,
       ToLongFunction<Statement.Insert> insert) {
     String table = statement.name().last();
     if (statement.onConflict() != Ddl.OnConflict.REPLACE
@@ -73,15 +74,26 @@ public record CreateAsSelect(
             ? session.with(Settings.SQL_DIALECT, "standard")
             : session.with(Settings.SQL_DIALECT, "clickhouse");
     Consumer<String> define = sql -> master.change(new MasterRequest.Define(sql, ddl));
-    if (statement.definition().mySql() != null && !statement.definition().elements().isEmpty()) {
+    TableDefinition definition = statement.definition();
+    boolean derived = statement.model() == null && definition.elements().isEmpty();
+    // An attached server keeps none of MySQL's types, and an engine of ClickHouse's asks for
+    // ClickHouse's.
+    boolean inMySql =
+        definition.span().dialect() == Dialect.MYSQL
+            && (derived
+                ? cluster.keepsMySqlDeclarations()
+                    && definition.clauses().stream().allMatch(TableClause.Comment.class::isInstance)
+                : definition.mySql() != null);
+    if (inMySql) {
       master.change(
           new MasterRequest.Define(
-              "CREATE TABLE %s.filling_%s%s %s"
+              "CREATE TABLE %s.filling_%s%s %s %s"
                   .formatted(
                       SqlPrinter.name(home.name(), Dialect.MYSQL),
                       suffix,
                       on,
-                      new SqlPrinter(Dialect.MYSQL).print(statement.definition().span())),
+                      derived ? MySqlCreateText.columns(columns.get()) : "",
+                      new SqlPrinter(Dialect.MYSQL).print(definition.span())),
               session));
     } else {
       define.accept(
@@ -90,8 +102,12 @@ public record CreateAsSelect(
               + on
               + (statement.model() != null
                   ? " AS " + SqlPrinter.sql(statement.model()) + " "
-                  : statement.definition().elements().isEmpty() ? columns(fields.get()) : " ")
-              + DdlPrinter.FOR_CLICKHOUSE.print(statement.definition()));
+                  : derived
+                      ? columns.get().stream()
+                          .map(TableColumn::declaration)
+                          .collect(Collectors.joining(", ", " (", ") "))
+                      : " ")
+              + DdlPrinter.FOR_CLICKHOUSE.print(definition));
     }
     try {
       Expression.Name filled =
@@ -117,18 +133,5 @@ public record CreateAsSelect(
     } finally {
       define.accept("DROP TABLE IF EXISTS " + draft + ", " + replaced + everywhere);
     }
-  }
-
-  private static String columns(List<Field> fields) {
-    return fields.stream()
-        .map(
-            field ->
-                SqlText.identifier(field.name())
-                    + " "
-                    + (CarriedValues.is(field.type())
-                            ? field.type().bare()
-                            : ClickHouseForm.type(field.type()))
-                        .sql())
-        .collect(Collectors.joining(", ", " (", ") "));
   }
 }

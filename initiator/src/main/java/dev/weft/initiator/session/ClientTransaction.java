@@ -50,6 +50,7 @@ final class ClientTransaction {
         }
         refuseUndoing(rollback ? written : 0);
       }
+      case Statement.Lock _ -> end();
       case Statement.Savepoint(String name) -> {
         if (savepoints.size() >= MOST_SAVEPOINTS) {
           throw new WeftException(

@@ -25,6 +25,10 @@ public interface ClusterStatements {
     return usual.get();
   }
 
+  /** Waits while another session has locked one of a query's tables for writing. */
+  default void awaitReadable(
+      Statement.Select query, Session session, SessionState state, Execution execution) {}
+
   /** The tables of {@code system} whose rows it gathers, by their names. */
   default Map<String, Function<SessionState, MasterRequest.SystemTable>> systemTables() {
     return Map.of();

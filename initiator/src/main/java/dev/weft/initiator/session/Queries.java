@@ -2,13 +2,16 @@ package dev.weft.initiator.session;
 
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.codec.ClickHouseForm;
 import dev.weft.block.column.Columns;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.ClusterView;
+import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.initiator.dispatch.Dispatcher;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.engine.OwnEngine;
@@ -16,13 +19,17 @@ import dev.weft.plan.expression.Expression;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.ResultForm;
+import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.mysql.MySqlColumn;
+import dev.weft.sql.mysql.MySqlType;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Statement;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -63,6 +70,27 @@ final class Queries {
     return state.settings().get(Settings.USE_MPP_ENGINE)
         ? onStages(query, state, null, ResultForm.INSERTED, execution)
         : onClickHouse(query.sql(), query, state, List.of(), execution);
+  }
+
+  /** The columns of a table that is to hold a query's rows. */
+  List<TableColumn> columns(Statement.Select select, SessionState state, Execution execution) {
+    PhysicalPlan plan =
+        state.settings().get(Settings.USE_MPP_ENGINE) ? planned(select, state).plan() : null;
+    List<TableColumn> columns = new ArrayList<>();
+    for (Field field : plan == null ? fields(select, state, execution) : plan.fields()) {
+      MySqlType declared = plan == null ? null : plan.declared().get(columns.size());
+      columns.add(
+          new TableColumn(
+              field.name(),
+              CarriedValues.is(field.type())
+                  ? field.type().bare()
+                  : ClickHouseForm.type(field.type()),
+              TableColumn.Kind.ORDINARY,
+              "",
+              "",
+              declared == null ? null : new MySqlColumn(declared, false, false, "", "", false)));
+    }
+    return columns;
   }
 
   List<Field> fields(Statement.Select select, SessionState state, Execution execution) {

@@ -1,5 +1,6 @@
 package dev.weft.initiator.session;
 
+import dev.weft.catalog.store.SessionLocks;
 import dev.weft.initiator.insert.InsertOutcome;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
@@ -7,6 +8,7 @@ import dev.weft.plan.settings.Settings;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The state that persists between a client's statements. One thread uses it at a time. */
 public final class Session implements AutoCloseable {
@@ -22,6 +24,7 @@ public final class Session implements AutoCloseable {
   private Supplier<Optional<String>> warning = Optional::empty;
 
   private Runnable dropTemporaryTables = () -> {};
+  private SessionLocks.@Nullable Held locks;
 
   Session(SessionState start) {
     this.initial = start.settings();
@@ -46,9 +49,23 @@ public final class Session implements AutoCloseable {
     dropTemporaryTables = drop;
   }
 
-  /** Drops its temporary tables. It does not block. */
+  /** What its last LOCK TABLES gave it, until it unlocks. */
+  public SessionLocks.@Nullable Held locks() {
+    return locks;
+  }
+
+  /** Gives up the locks that it had. It does not block. */
+  public void holdLocks(SessionLocks.@Nullable Held others) {
+    if (locks != null) {
+      locks.close();
+    }
+    locks = others;
+  }
+
+  /** Drops its temporary tables and its locks. It does not block. */
   @Override
   public void close() {
+    holdLocks(null);
     dropTemporaryTables.run();
     dropTemporaryTables = () -> {};
   }

@@ -24,6 +24,7 @@ import dev.weft.plan.trust.Login;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Assignment;
+import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Statement;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -246,6 +247,9 @@ public final class StatementExecutor {
             ofTables
                 ? session.transaction().enter(submitted.state(), session.autocommit())
                 : submitted.state());
+    if (submitted.statement() instanceof Statement.Select query) {
+      ofCluster.awaitReadable(query, session, whole, execution);
+    }
     if (submitted.forClickHouse()) {
       if (!(submitted.statement() instanceof Statement.Reading)) {
         Writes.checkWritable(whole);
@@ -318,7 +322,26 @@ public final class StatementExecutor {
                 connections.kill(new ClientRequest.KillQuery(state.user(), queryId), execution);
                 ownEngine.kill(state.login(), queryId);
               });
-      case Statement.Transacting statement -> done(() -> session.transaction().apply(statement));
+      case Statement.Transacting statement -> {
+        if (statement instanceof Statement.Begin || statement instanceof Statement.Lock) {
+          session.holdLocks(null);
+        }
+        session.transaction().apply(statement);
+        yield statement
+                    instanceof
+                    Statement.Lock(List<Expression.Name> read, List<Expression.Name> written)
+                && read.size() + written.size() > 0
+            ? ofCluster.execute(
+                submitted,
+                session,
+                execution,
+                () -> {
+                  throw new WeftException(
+                      ErrorCode.NOT_IMPLEMENTED,
+                      "LOCK TABLES is not supported on an attached cluster, whose servers have other clients; dump with --skip-lock-tables");
+                })
+            : NOTHING;
+      }
       case Statement.Export _, Statement.Maintenance _ -> {
         Writes.checkWritable(whole);
         yield ofCluster.execute(

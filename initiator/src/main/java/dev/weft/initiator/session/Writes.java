@@ -122,7 +122,7 @@ record Writes(
             cluster.catalog().kind(),
             home,
             overlaid,
-            () -> queries.fields(select, overlaid, execution),
+            () -> queries.columns(select, overlaid, execution),
             filling -> insert(filling, null, overlaid, execution).affected()));
   }
 

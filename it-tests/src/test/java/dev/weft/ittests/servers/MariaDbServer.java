@@ -13,7 +13,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
-/** Debian's MariaDB, on loopback and in a folder of its own, with strings that compare by bytes. */
+/**
+ * Debian's MariaDB, on loopback and in a folder of its own, with its default collation for utf8mb4.
+ */
 public final class MariaDbServer implements AutoCloseable {
   /** As MySQL 8 has them by default. */
   private static final String MODES = "STRICT_TRANS_TABLES,NO_ZERO_IN_DATE,NO_ZERO_DATE";
@@ -48,7 +50,6 @@ public final class MariaDbServer implements AutoCloseable {
             "--bind-address=127.0.0.1",
             "--port=" + port,
             "--character-set-server=utf8mb4",
-            "--collation-server=utf8mb4_nopad_bin",
             "--default-time-zone=+00:00",
             "--sql-mode=" + MODES);
     try {
@@ -85,7 +86,10 @@ public final class MariaDbServer implements AutoCloseable {
             .replace("Float64", "DOUBLE")
             .replace("String", "VARCHAR(200)")
             .replace("Date32", "DATE")
-            .replace("DateTime64", "DATETIME");
+            .replaceAll("DateTime(64)?", "DATETIME")
+            .replaceAll("\\bDate\\b", "DATE")
+            .replace("Decimal", "DECIMAL")
+            .replaceAll("\\bBool\\b", "BOOLEAN");
   }
 
   public String address() {
@@ -97,7 +101,7 @@ public final class MariaDbServer implements AutoCloseable {
     Connection connection =
         DriverManager.getConnection("jdbc:mysql://127.0.0.1:" + port + "/?user=root");
     try (Statement statement = connection.createStatement()) {
-      statement.execute("SET NAMES utf8mb4 COLLATE utf8mb4_nopad_bin");
+      statement.execute("SET NAMES utf8mb4");
     }
     return connection;
   }

@@ -3,13 +3,12 @@ package dev.weft.ittests.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
+import com.google.common.base.Ascii;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.servers.MariaDbServer;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,10 +29,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Asks Weft and a real MariaDB the queries under {@code mariadb/}, on the tables of {@code
- * mysql.test}, whose recorded rows it also checks. {@code -Dsql.rewrite} records them anew.
- *
- * <p>A file has paragraphs of one statement a line. A line such as {@code ?1 a ; b} makes the
- * paragraph's statements run once with each of those in place of {@code ?1}.
+ * mysql.test}, which both make with MySQL's types and the default collation. It also checks that
+ * file's recorded rows, for which the text is ClickHouse's String, and MariaDB's is binary. {@code
+ * -Dsql.rewrite} records them anew.
  */
 @Tag("full")
 @Tag("mariadb")
@@ -42,6 +41,9 @@ class MariaDbComparisonTest {
       List.of("tableau", "metabase", "superset", "grafana", "power-bi", "dbeaver");
   private static final Set<Integer> NUMBERS =
       Set.of(Types.DECIMAL, Types.DOUBLE, Types.REAL, Types.BIGINT, Types.INTEGER);
+
+  private static final Pattern GROUPS =
+      Pattern.compile("(?i)GROUP BY|DISTINCT|UNION|\\b(MIN|MAX)\\(");
 
   /** A sum of doubles depends on the order of its terms. */
   private static final BigDecimal DOUBLE_ERROR = new BigDecimal("1e-13");
@@ -65,7 +67,7 @@ class MariaDbComparisonTest {
     inBoth("CREATE DATABASE compared");
     inBoth("USE compared");
     for (String sql : SqlFile.read(RECORDED).blocks().getFirst().statements()) {
-      inBoth(sql);
+      inBoth(MariaDbServer.translated(sql));
     }
   }
 
@@ -82,14 +84,22 @@ class MariaDbComparisonTest {
   void recordedRowsAreMariaDbs() throws IOException, SQLException {
     SqlFile file = SqlFile.read(RECORDED);
     List<SqlFile.Block> blocks = new ArrayList<>();
-    for (SqlFile.Block block : file.blocks()) {
-      if (block.sql().startsWith("SET ")) {
-        inBoth(block.statements().getFirst());
+    try (Connection binary = server.connect();
+        Statement statement = binary.createStatement()) {
+      statement.execute("CREATE DATABASE recorded COLLATE utf8mb4_nopad_bin");
+      statement.execute("USE recorded");
+      for (String sql : file.blocks().getFirst().statements()) {
+        statement.execute(MariaDbServer.translated(sql));
       }
-      blocks.add(
-          block.marker().equals("---- mariadb")
-              ? block.expecting(SqlFile.lines(block.sql(), Answer.of(mariaDb, block.sql())))
-              : block);
+      for (SqlFile.Block block : file.blocks()) {
+        if (block.sql().startsWith("SET ")) {
+          statement.execute(block.statements().getFirst());
+        }
+        blocks.add(
+            block.marker().equals("---- mariadb")
+                ? block.expecting(SqlFile.lines(block.sql(), Answer.of(binary, block.sql())))
+                : block);
+      }
     }
     if (System.getProperty("sql.rewrite") != null) {
       new SqlFile(RECORDED, blocks).write();
@@ -197,6 +207,8 @@ class MariaDbComparisonTest {
   private static List<List<Cell>> rows(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
+      // Any of a group's spellings may stand for it.
+      boolean groups = GROUPS.matcher(sql).find();
       List<List<Cell>> rows = new ArrayList<>();
       try (ResultSet result = statement.executeQuery(sql)) {
         while (result.next()) {
@@ -205,7 +217,11 @@ class MariaDbComparisonTest {
             byte[] text = result.getBytes(column);
             row.add(
                 new Cell(
-                    text == null ? "NULL" : new String(text, UTF_8),
+                    text == null
+                        ? "NULL"
+                        : groups
+                            ? Ascii.toUpperCase(new String(text, UTF_8))
+                            : new String(text, UTF_8),
                     result.getMetaData().getColumnType(column)));
           }
           rows.add(row);
@@ -218,28 +234,12 @@ class MariaDbComparisonTest {
   private static void inBoth(String sql) throws SQLException {
     try (Statement first = mariaDb.createStatement();
         Statement second = weft.createStatement()) {
-      first.execute(MariaDbServer.translated(sql));
+      first.execute(sql);
       second.execute(sql);
     }
   }
 
   private static List<String> statements(String name) throws IOException {
-    List<String> all = new ArrayList<>();
-    for (String paragraph :
-        Splitter.on("\n\n")
-            .split(Files.readString(Path.of("src/test/resources/mariadb", name + ".sql")))) {
-      List<String> statements =
-          paragraph.lines().filter(line -> !line.startsWith("#") && !line.startsWith("?")).toList();
-      for (String line : paragraph.lines().filter(text -> text.startsWith("?")).toList()) {
-        String hole = line.substring(0, 2);
-        List<String> values = Splitter.on(" ; ").splitToList(line.substring(3));
-        statements =
-            statements.stream()
-                .flatMap(sql -> values.stream().map(value -> sql.replace(hole, value)).distinct())
-                .toList();
-      }
-      all.addAll(statements);
-    }
-    return all;
+    return MariaDbScripts.statements(Path.of("src/test/resources/mariadb", name + ".sql"));
   }
 }

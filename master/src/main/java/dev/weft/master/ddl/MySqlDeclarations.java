@@ -7,8 +7,10 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.Names;
+import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.sql.mysql.MySqlColumn;
 import dev.weft.sql.mysql.MySqlTable;
@@ -223,5 +225,42 @@ final class MySqlDeclarations {
 
   static WeftException refusal(String message) {
     return new WeftException(ErrorCode.BAD_ARGUMENTS, message);
+  }
+
+  /** Has the foreign keys that name a table name it anew, and keeps its own where they pointed. */
+  static void followRename(CatalogDraft draft, ObjectName from, ObjectName to) {
+    for (Table table : draft.catalog().tables()) {
+      String home =
+          to.equals(new ObjectName(table.database(), table.name()))
+              ? from.database()
+              : table.database();
+      List<TableKey> keys =
+          table.mySql().keys().stream()
+              .map(
+                  key -> {
+                    TableKey.Reference old = key.reference();
+                    if (old == null) {
+                      return key;
+                    }
+                    ObjectName named =
+                        new ObjectName(
+                            old.database().isEmpty() ? home : old.database(), old.table());
+                    ObjectName parent = named.equals(from) ? to : named;
+                    return new TableKey(
+                        key.kind(),
+                        key.name(),
+                        key.parts(),
+                        new TableKey.Reference(
+                            parent.database().equals(table.database()) ? "" : parent.database(),
+                            parent.name(),
+                            old.columns(),
+                            old.onDelete(),
+                            old.onUpdate()));
+                  })
+              .toList();
+      if (!keys.equals(table.mySql().keys())) {
+        draft.put(table.withMySql(table.mySql().withKeys(keys)));
+      }
+    }
   }
 }

@@ -260,6 +260,7 @@ record TableStatements(
     }
     draft.remove(from.database(), from.name());
     copy(draft, catalog, from, to);
+    MySqlDeclarations.followRename(draft, from, to);
   }
 
   void exchange(EmbeddedDdl.Exchange statement, String database) {

@@ -13,6 +13,7 @@ import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Query;
@@ -50,7 +51,11 @@ public record ViewStatements(Consumer<Consumer<CatalogDraft>> committer, ViewCol
                   ? List.of()
                   : columns.of(query, onStages, draft.catalog());
           Dialect dialect = session.settings().get(Settings.SQL_DIALECT);
-          String sql = query.span().text();
+          // A dump puts the query in a comment that MySQL runs, and may end that anywhere.
+          String sql =
+              query.span().inVersionedComment()
+                  ? new SqlPrinter(dialect).print(query.span())
+                  : query.span().text();
           if (!statement.declared().isEmpty()) {
             String cast = cast(statement);
             List<Field> declared =

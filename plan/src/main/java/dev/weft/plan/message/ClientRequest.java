@@ -13,6 +13,12 @@ public sealed interface ClientRequest<R extends Reply> extends Request<R> {
 
   record KillQuery(String user, String queryId) implements ClientRequest<ClientReply.Matched> {}
 
+  /**
+   * Returns once the node obeys a session's table locks, and its earlier writes to those tables
+   * have ended.
+   */
+  record ObeyLock(String lock) implements ClientRequest<Reply.Done> {}
+
   /** Asks where the node serves its buckets to the ClickHouse of other nodes. */
   record FindBucketPort() implements ClientRequest<ClientReply.Port> {}
 }

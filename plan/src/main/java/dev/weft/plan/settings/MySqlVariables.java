@@ -105,12 +105,18 @@ public final class MySqlVariables {
     number("0", "\\d{1,9}", "seconds", "information_schema_stats_expiry");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of bytes", "group_concat_max_len");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of rows", "sql_select_limit");
-    text("utf8mb4", UTF8, "only UTF-8", "character_set_client character_set_connection");
-    text("utf8mb4", UTF8 + "|binary|", "only UTF-8 or NULL", "character_set_results");
+    text("utf8mb4", UTF8, "only UTF-8", "character_set_connection");
+    // A dump defines each view in the character set of the client that made it.
+    text(
+        "utf8mb4",
+        UTF8 + "|latin1|ascii",
+        "only UTF-8, or latin1 for CREATE VIEW",
+        "character_set_client");
+    text("utf8mb4", UTF8 + "|latin1|ascii|binary|", "only UTF-8 or NULL", "character_set_results");
     text(
         Collation.SERVER.sql(),
-        UTF8 + "_\\w+",
-        "only a collation of UTF-8",
+        "(" + UTF8 + "|latin1|ascii)_\\w+",
+        "only a collation of UTF-8, latin1 or ascii",
         "collation_connection");
     text(SERVER_ZONE, ".*", "", TIME_ZONE);
     text(

@@ -76,15 +76,16 @@ final class MySqlAggregates {
     int values = call.size() - parameters - keys;
     List<Scalar> shown =
         IntStream.range(parameters, parameters + values).mapToObj(call::text).toList();
-    // A row has the texts, the sort keys, and for DISTINCT the texts' own keys.
+    // A row has, for DISTINCT, the texts' own keys; then the texts, and the sort keys.
+    int own = distinct ? values : 0;
     List<Scalar> fields =
         Streams.concat(
+                shown.stream().limit(own).map(collations::groupKey),
                 shown.stream(),
                 call.arguments().stream()
                     .skip(parameters + values)
                     .map(Comparisons::ordered)
-                    .map(collations::orderKey),
-                shown.stream().filter(_ -> distinct).map(collations::groupKey))
+                    .map(collations::orderKey))
             .toList();
     List<Scalar> present =
         shown.stream().map(value -> Scalars.not(Scalars.test(Kernel.IS_NULL, value))).toList();
@@ -104,21 +105,21 @@ final class MySqlAggregates {
               "%s((@row, @place) -> (isNotNull(@row.%d), @row.%d, %s@place), $1, arrayEnumerate($1))"
                   .formatted(
                       descending ? "arrayReverseSort" : "arraySort",
-                      values + key,
-                      values + key,
+                      own + values + key,
+                      own + values + key,
                       descending ? "-" : ""),
               rows);
     }
     String kept =
         distinct
             ? "arrayFilter((@row, @copy) -> @copy = 1, $1, arrayEnumerateUniq(arrayMap(@row -> tuple("
-                + fields(values + keys, values)
+                + fields(0, values)
                 + "), $1)))"
             : "$1";
     return collations.declaring(
         call.formula(
             "if(empty($1), NULL, arrayStringConcat(arrayMap(@row -> concat('', %s), %s), $2))"
-                .formatted(fields(0, values), kept),
+                .formatted(fields(own, values), kept),
             rows,
             call.get(0)),
         collations.ofAny(shown).or(collations.literal()).changed());

@@ -9,7 +9,6 @@ import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.protocols.port.ClientChannel;
-import dev.weft.sql.text.CommandText;
 import dev.weft.sql.text.Scripts;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -114,7 +113,7 @@ final class Commands {
   private void answer(Arguments input, Supplier<String> statistics) {
     int command = input.int1();
     switch (command) {
-      case QUERY -> query(CommandText.sql(input.rest(), runner.dialect()));
+      case QUERY -> query(runner.text(input.rest()));
       case STMT_PREPARE -> prepared.prepare(input);
       case STMT_EXECUTE -> prepared.execute(input);
       case STMT_FETCH -> prepared.fetch(input);

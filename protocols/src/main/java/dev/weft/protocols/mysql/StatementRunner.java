@@ -11,12 +11,17 @@ import dev.weft.initiator.session.Session;
 import dev.weft.initiator.session.StatementExecutor;
 import dev.weft.initiator.session.SubmittedStatement;
 import dev.weft.plan.message.ResultForm;
+import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.CommandText;
 import dev.weft.sql.text.Scripts;
+import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.Statement;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.util.List;
 
 /** Starts one connection's statements, prepared or not. */
@@ -36,8 +41,24 @@ final class StatementRunner {
     return connection.begin(connection.id() + "-" + ++begun);
   }
 
+  String text(ByteBuffer command) {
+    return isLatin("character_set_client")
+        ? Charset.forName("windows-1252").decode(command).toString()
+        : CommandText.sql(command, dialect());
+  }
+
   Result start(String sql, String database, Execution execution) {
-    Result result = executor.execute(submit(sql, database, execution), session, execution);
+    SubmittedStatement submitted = submit(sql, database, execution);
+    boolean keepsNoRow =
+        submitted.statement() instanceof Statement.Assign
+            || (submitted.statement() instanceof Statement.Definition definition
+                && definition.ddl() instanceof Ddl.CreateView);
+    if (!keepsNoRow && (isLatin("character_set_client") || isLatin("character_set_results"))) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "Under a character set other than UTF-8, only SET and CREATE VIEW are supported; SET NAMES utf8mb4");
+    }
+    Result result = executor.execute(submitted, session, execution);
     if (result instanceof Result.Rows rows && rows.fields().isEmpty()) {
       rows.close();
       return new Result.Done(0);
@@ -85,6 +106,11 @@ final class StatementRunner {
   int status() {
     return (session.autocommit() ? ResultWriter.AUTOCOMMIT : 0)
         | (session.inTransaction() ? ResultWriter.IN_TRANSACTION : 0);
+  }
+
+  private boolean isLatin(String variable) {
+    String set = MySqlVariables.value(variable, session.state().settings());
+    return set.equals("latin1") || set.equals("ascii");
   }
 
   private SubmittedStatement submit(String sql, String database, Execution execution) {

@@ -1,7 +1,10 @@
 package dev.weft.sql.parser;
 
 import dev.weft.sql.lexer.TokenCursor;
+import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 
 /** Tells the kinds of statement apart, and parses those about sessions and transactions. */
@@ -86,6 +89,11 @@ final class StatementParser {
     if (cursor.acceptAny("COMMIT", "ROLLBACK")) {
       return finish(cursor.previous().is("ROLLBACK"));
     }
+    if (cursor.inMySql()
+        && (cursor.peek(1).is("TABLES") || cursor.peek(1).is("TABLE"))
+        && cursor.acceptAny("LOCK", "UNLOCK")) {
+      return lock();
+    }
     if (cursor.accept("SAVEPOINT")) {
       return new Statement.Savepoint(cursor.name());
     }
@@ -94,6 +102,28 @@ final class StatementParser {
     }
     throw cursor.unexpected(
         "a statement that Weft runs, such as SELECT, INSERT, CREATE, DROP, SHOW, SET, USE or KILL");
+  }
+
+  private Statement lock() {
+    boolean unlocks = cursor.previous().is("UNLOCK");
+    cursor.next();
+    List<Expression.Name> read = new ArrayList<>();
+    List<Expression.Name> written = new ArrayList<>();
+    while (!unlocks && ((read.isEmpty() && written.isEmpty()) || cursor.accept(","))) {
+      Expression.Name table = grammar.qualifiedName();
+      if (cursor.accept("AS") || !cursor.peek().isAmong(Set.of("READ", "WRITE", "LOW_PRIORITY"))) {
+        cursor.name();
+      }
+      if (cursor.accept("READ")) {
+        cursor.accept("LOCAL");
+        read.add(table);
+      } else {
+        cursor.accept("LOW_PRIORITY");
+        cursor.expect("WRITE");
+        written.add(table);
+      }
+    }
+    return new Statement.Lock(read, written);
   }
 
   private Statement begin() {

@@ -179,6 +179,9 @@ public sealed interface Statement {
   /** COMMIT or ROLLBACK. A chain begins the next transaction at once. */
   record End(boolean rollback, boolean chain) implements Transacting {}
 
+  /** LOCK TABLES; or, with no names, UNLOCK TABLES. Either ends the session's earlier locks. */
+  record Lock(List<Expression.Name> read, List<Expression.Name> written) implements Transacting {}
+
   record Savepoint(String name) implements Transacting {}
 
   record RollbackTo(String savepoint) implements Transacting {}
