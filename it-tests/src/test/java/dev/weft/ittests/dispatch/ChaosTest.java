@@ -36,20 +36,26 @@ class ChaosTest {
 
   private static final List<String> ROLES = List.of("node-", "master-");
 
+  /** So many must succeed after every second fault. */
+  private static final int INSERTS = 40;
+
+  /** Fewer, since there they go on while a node is away. */
+  private static final int INSERTS_ON_STORE = 10;
+
   @TempDir Path folder;
 
   @Tag("full")
   @Tag("failover")
   @Test
   void briefly() throws Exception {
-    run(Fleet.embedded(folder), true, List.of("node-"), 3);
+    run(Fleet.embedded(folder), true, List.of("node-"), 3, INSERTS);
   }
 
   @Tag("full")
   @Tag("chaos")
   @Test
   void embedded() throws Exception {
-    run(Fleet.embedded(folder, "--masters", "3"), true, ROLES, LONG_RUN);
+    run(Fleet.embedded(folder, "--masters", "3"), true, ROLES, LONG_RUN, INSERTS);
   }
 
   @Tag("full")
@@ -70,7 +76,8 @@ class ChaosTest {
                   "3")),
           false,
           ROLES,
-          LONG_RUN);
+          LONG_RUN,
+          INSERTS);
     }
   }
 
@@ -90,7 +97,8 @@ class ChaosTest {
               "storage_sweep_seconds=10"),
           true,
           ROLES,
-          LONG_RUN);
+          LONG_RUN,
+          INSERTS_ON_STORE);
     }
   }
 
@@ -177,7 +185,8 @@ class ChaosTest {
     }
   }
 
-  private static void run(Fleet fleet, boolean atomic, List<String> roles, int faults)
+  private static void run(
+      Fleet fleet, boolean atomic, List<String> roles, int faults, int insertsBetween)
       throws Exception {
     try (fleet;
         Traffic traffic = new Traffic(fleet, atomic, 3, SEED)) {
@@ -197,7 +206,7 @@ class ChaosTest {
                                 if (fault % 2 == 0) {
                                   // With one copy of each bucket, faults without a pause would let
                                   // little succeed.
-                                  traffic.awaitInserts(40);
+                                  traffic.awaitInserts(insertsBetween);
                                 }
                                 Thread.sleep(500 + random.nextInt(1500));
                                 harm(fleet, role + random.nextInt(3), fault % 3, random);

@@ -40,6 +40,12 @@ final class Fleet implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final Pattern SOCKET = Pattern.compile("socket:\\[(\\d+)]");
 
+  /**
+   * A change waits for the table's earlier ones, and each of its steps may wait for a takeover or a
+   * move.
+   */
+  private static final Pattern CHANGE = Pattern.compile("ALTER|DELETE|UPDATE");
+
   /** A status of 0 stands for a connection that failed. */
   record Answer(int status, String text) {
     boolean isGood() {
@@ -206,8 +212,8 @@ final class Fleet implements AutoCloseable {
   }
 
   /**
-   * On the stages, in the dialect {@code standard}. No answer within a minute is a hang, and fails
-   * the test.
+   * On the stages, in the dialect {@code standard}. No answer within a minute, or for a change
+   * within three, is a hang and fails the test.
    */
   Answer ask(int node, String sql) {
     return ask(node, "use_mpp_engine=1&sql_dialect=standard", sql);
@@ -220,7 +226,8 @@ final class Fleet implements AutoCloseable {
             .build();
     try {
       HttpResponse<String> response =
-          HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).get(1, TimeUnit.MINUTES);
+          HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+              .get(CHANGE.matcher(sql).lookingAt() ? 3 : 1, TimeUnit.MINUTES);
       return new Answer(response.statusCode(), response.body().strip());
     } catch (ExecutionException broken) {
       return new Answer(0, broken.getCause().toString());

@@ -2,6 +2,8 @@ package dev.weft.ittests.dispatch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -34,6 +36,14 @@ import java.util.stream.Stream;
 final class Traffic implements AutoCloseable {
   private static final List<Mode> MODES = List.of(Mode.values());
   private static final int ROWS = 40;
+  private static final int STREAM_PAUSE_MILLIS = 40;
+
+  /**
+   * All clients but the stream of inserts rest for as long as their last step took, up to this.
+   * Otherwise they starve a small machine, where a change then takes a minute.
+   */
+  private static final Duration MOST_REST = Duration.ofSeconds(3);
+
   private static final int FIXED_ROWS = 30_000;
   private static final String JOIN =
       "SELECT count(*), sum(a.n) FROM chaos.fixed a JOIN chaos.fixed b ON a.n = b.twice";
@@ -115,7 +125,7 @@ final class Traffic implements AutoCloseable {
                 .text())
         .isEmpty();
     start(this::compareView, 500, seed);
-    start(this::insert, 40, seed);
+    start(this::insert, STREAM_PAUSE_MILLIS, seed);
     start(this::delete, 1_500, seed);
     start(this::alter, 3_000, seed);
   }
@@ -126,9 +136,14 @@ final class Traffic implements AutoCloseable {
         CompletableFuture.runAsync(
             () -> {
               while (!stopped) {
+                Stopwatch time = Stopwatch.createStarted();
                 step.accept(random);
+                Duration rest =
+                    mostPauseMillis == STREAM_PAUSE_MILLIS
+                        ? Duration.ZERO
+                        : Comparators.min(time.elapsed(), MOST_REST);
                 Uninterruptibles.sleepUninterruptibly(
-                    Duration.ofMillis(random.nextInt(mostPauseMillis)));
+                    rest.plusMillis(random.nextInt(mostPauseMillis)));
               }
             },
             work -> Thread.ofPlatform().daemon().start(work)));
@@ -315,14 +330,18 @@ final class Traffic implements AutoCloseable {
     return isServedBy(node) && joined.isGood();
   }
 
+  /** Fails if they stop, and not if they are slow. */
   void awaitInserts(int count) throws Exception {
-    int wanted = acknowledged.size() + count;
-    Eventually.until(
-        "inserts succeed",
-        () -> {
-          check();
-          return acknowledged.size() >= wanted;
-        });
+    int first = acknowledged.size();
+    for (int more = 1; more <= count; more++) {
+      int wanted = first + more;
+      Eventually.until(
+          "inserts succeed",
+          () -> {
+            check();
+            return acknowledged.size() >= wanted;
+          });
+    }
   }
 
   /** Throws what any client has found. */
