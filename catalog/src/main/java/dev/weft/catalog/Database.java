@@ -55,8 +55,8 @@ public record Database(
         collation);
   }
 
-  /** Returns this database with a table in place of the view of its name. */
-  Database with(Table table) {
+  /** Returns this database with a table in place of the table or view of its name. */
+  public Database with(Table table) {
     Map<String, Table> more = new HashMap<>(tables);
     more.put(table.name(), table);
     return new Database(

@@ -3,8 +3,10 @@ package dev.weft.catalog;
 import dev.weft.block.Field;
 import dev.weft.plan.outside.Source;
 import dev.weft.sql.mysql.MySqlTable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -235,7 +237,7 @@ public record Table(
         next.distribution,
         List.of(),
         hasBuckets() ? new BucketTable(0, List.of(), next.grows(), null) : kind,
-        mySql);
+        mySql.countingFrom(0));
   }
 
   public Table renamed(String newDatabase, String newName) {
@@ -283,6 +285,19 @@ public record Table(
         other);
   }
 
+  public Optional<TableColumn> autoIncrementColumn() {
+    return columns.stream()
+        .filter(column -> column.mySql() != null && column.mySql().autoIncrement())
+        .findAny();
+  }
+
+  /**
+   * Whether it has a unique key or an AUTO_INCREMENT column, so that its writes run one at a time.
+   */
+  public boolean isKeyed() {
+    return !mySql.uniqueKeys().isEmpty() || autoIncrementColumn().isPresent();
+  }
+
   /** Whether it was made with MySQL's DDL, or has since gained something of that. */
   public boolean isOfMySql() {
     return mySql.collation() != null;
@@ -307,5 +322,20 @@ public record Table(
   /** The name of the table that keeps its detached partitions. */
   public ObjectName detached() {
     return new ObjectName(database, name + ".detached");
+  }
+
+  /** A column, and those that ClickHouse computes again when it is updated. */
+  public Set<String> dependents(String name) {
+    Set<String> changed = new HashSet<>(Set.of(name));
+    for (int known = 0; known < changed.size(); ) {
+      known = changed.size();
+      for (TableColumn column : columns) {
+        if (column.kind() != TableColumn.Kind.DEFAULT
+            && changed.stream().anyMatch(column::dependsOn)) {
+          changed.add(column.name());
+        }
+      }
+    }
+    return changed;
   }
 }

@@ -48,6 +48,7 @@ final class BenchCommand implements Callable<Integer> {
     LOOKUPS,
     LOADING,
     LIVE,
+    KEYS,
     IDLE,
     PLANNING,
     HANDOVER,
@@ -67,6 +68,7 @@ final class BenchCommand implements Callable<Integer> {
         "lookups: single rows by their key.",
         "loading: lineitem as Native blocks.",
         "live: small inserts, bulk loads and changes.",
+        "keys: loads, upserts and scans with a primary key.",
         "idle: a node with 5,000 tables.",
         "planning: the master alone.",
         "handover: blocks from ClickHouse to Java.",
@@ -141,6 +143,7 @@ final class BenchCommand implements Callable<Integer> {
         case LOOKUPS -> report(figures, figures.lookups());
         case LOADING -> report(figures, figures.loading());
         case LIVE -> report(figures, figures.live());
+        case KEYS -> report(figures, figures.keys());
         case IDLE -> report(figures, figures.idle());
         case PLANNING -> report(figures, figures.planning());
         case HANDOVER -> report(figures, figures.handover());

@@ -5,7 +5,9 @@ import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.Table;
 import dev.weft.catalog.access.TemporaryDatabases;
+import dev.weft.catalog.commit.AutoIncrementCounters;
 import dev.weft.catalog.store.ZooKeeperCluster;
 import dev.weft.ckbridge.Engine;
 import dev.weft.master.access.AccountListings;
@@ -37,7 +39,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Answers {@link MasterRequest}s, on threads of its own. */
 public final class MasterService implements AutoCloseable {
@@ -49,6 +53,13 @@ public final class MasterService implements AutoCloseable {
 
   /** Another master that has not heard of a change by then is likely lost. */
   private static final Duration PATIENCE = Duration.ofMillis(500);
+
+  /**
+   * A statement that may give a table's next AUTO_INCREMENT value, which is not in the catalog. Its
+   * plan cannot be cached.
+   */
+  private static final Pattern SHOWS_COUNTERS =
+      Pattern.compile("(?i)\\b(SHOW\\s+(CREATE|TABLE)|AUTO_INCREMENT)\\b");
 
   private final Messenger messenger;
   private final ZooKeeperCluster cluster;
@@ -210,6 +221,11 @@ public final class MasterService implements AutoCloseable {
             () ->
                 Parser.reading(
                     request.sql(), request.session().settings().get(Settings.SQL_DIALECT)));
+    if (SHOWS_COUNTERS.matcher(request.sql()).find()) {
+      return template(
+              request, parsed.get(), withCounters(seen, parsed.get()), FreshViews.NONE, List.of())
+          .planned();
+    }
     if (!request.system().isEmpty()) {
       return template(request, parsed.get(), seen, FreshViews.NONE, List.of()).planned();
     }
@@ -224,6 +240,18 @@ public final class MasterService implements AutoCloseable {
               template(request, parsed.get(), seen, basis.views(seen), literals),
               basis.planned(seen));
         });
+  }
+
+  private PlanningSnapshot withCounters(PlanningSnapshot seen, Statement.Reading statement) {
+    Predicate<Table> shown =
+        table ->
+            !(statement instanceof Statement.Show(_, _, Inquiry.CreateTable asked, _))
+                || asked.name().last().equalsIgnoreCase(table.name());
+    return new PlanningSnapshot(
+        new AutoIncrementCounters(cluster.curator()).shownIn(seen.catalog(), shown),
+        seen.statistics(),
+        seen.stamp(),
+        seen.server());
   }
 
   private PlanTemplate template(

@@ -77,6 +77,12 @@ public record Figures(double scale, Path folder, int portOffset, PrintStream out
     }
   }
 
+  public Map<String, Double> keys() throws IOException {
+    try (Keys keys = new Keys(scale, Files.createTempDirectory(folder, "keys"))) {
+      return keys.measure();
+    }
+  }
+
   public Map<String, Double> idle() {
     return IdleTables.measure(scale, folder.resolve("idle"));
   }

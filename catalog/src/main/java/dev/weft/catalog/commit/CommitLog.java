@@ -101,6 +101,15 @@ public final class CommitLog {
     return OPEN + "/" + insert;
   }
 
+  public AutoIncrementCounters counters() {
+    return new AutoIncrementCounters(curator);
+  }
+
+  /** Whether an insert with this token has committed to a table. */
+  public boolean hasToken(Table table, String token) {
+    return exists(ZooKeeperCalls.call(() -> tokens.path(table.root(), token)));
+  }
+
   public TableLocks locks() {
     return locks;
   }

@@ -40,12 +40,22 @@ public record TableLocks(CuratorFramework curator) {
       ZKPaths.PathAndNode own = ZKPaths.getPathAndNode(path);
       List<String> queue = children(curator, own.getPath(), changes);
       if (!queue.contains(own.getNode())) {
-        throw new WeftException(
-            ErrorCode.ABORTED, "The node lost its lease while the statement waited for the table");
+        throw lost();
       }
       return Collections.min(
               queue, Comparator.comparing(name -> name.substring(name.length() - NUMBER_DIGITS)))
           .equals(own.getNode());
+    }
+
+    public void requireHeld() {
+      if (ZooKeeperCalls.call(() -> curator.checkExists().forPath(path) == null)) {
+        throw lost();
+      }
+    }
+
+    private static WeftException lost() {
+      return new WeftException(
+          ErrorCode.ABORTED, "The node lost its lease while the statement waited for the table");
     }
 
     @Override

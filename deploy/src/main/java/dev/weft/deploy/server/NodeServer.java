@@ -267,6 +267,7 @@ public final class NodeServer {
         new Backups(
             transport,
             cluster,
+            commits.counters(),
             engine,
             dispatcher,
             inserts,

@@ -70,7 +70,7 @@ public final class ShardWriter implements TableWriter {
           "An attached cluster has no unique keys, and so no INSERT IGNORE, REPLACE or ON DUPLICATE KEY UPDATE");
     }
     try (ServerWrite write = new ServerWrite(context, servers)) {
-      return new InsertOutcome(write.all(source.open()));
+      return new InsertOutcome(write.all(source.open(context)));
     }
   }
 

@@ -17,6 +17,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.access.Privilege;
 import dev.weft.catalog.access.Rights;
 import dev.weft.catalog.access.Scope;
+import dev.weft.catalog.commit.AutoIncrementCounters;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.Dispatcher;
@@ -47,6 +48,7 @@ import java.util.stream.Stream;
 public record Backups(
     Messenger messenger,
     ClusterView cluster,
+    AutoIncrementCounters counters,
     Engine engine,
     Dispatcher dispatcher,
     Inserts inserts,
@@ -162,7 +164,12 @@ public record Backups(
   /** All tables are read at one time, as by one query. */
   private BackupManifest backUp(Catalog catalog, String name, BackupLocation place, Job job) {
     Database database = catalog.database(name);
-    BackupManifest contents = BackupManifest.of(database, seal);
+    BackupManifest contents =
+        BackupManifest.of(
+            counters
+                .shownIn(catalog, table -> table.database().equals(database.name()))
+                .database(name),
+            seal);
     Map<String, NodeAddress> live = Maps.uniqueIndex(cluster.liveNodes(), NodeAddress::name);
     String pin = UUID.randomUUID().toString();
     ListMultimap<NodeAddress, StorageRequest.Backup> work = ArrayListMultimap.create();

@@ -16,6 +16,7 @@ import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.InsertContext;
 import dev.weft.initiator.insert.Transaction;
 import dev.weft.initiator.insert.Transactions;
+import dev.weft.initiator.insert.Turns;
 import dev.weft.plan.message.ChangeRequest;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.MasterReply;
@@ -24,8 +25,10 @@ import dev.weft.plan.message.TableChange;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Ddl;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -58,7 +61,7 @@ record Mutations(Transactions transactions, LocalEngine engine) {
             transaction,
             targets.stream().flatMap(target -> target.table().layouts().stream()).toList(),
             call.cancellation());
-    Map<Participants.Share, TableChange> changes = new HashMap<>();
+    Map<Participants.Share, TableChange.Mutation> changes = new HashMap<>();
     long found = 0;
     Target first = targets.getFirst();
     // A row that is newer than the snapshot must not be among the first that a LIMIT takes.
@@ -72,15 +75,40 @@ record Mutations(Transactions transactions, LocalEngine engine) {
     if (changes.isEmpty()) {
       return TableChanges.Outcome.NONE;
     }
+    KeyedChanges keyed = new KeyedChanges(transactions, transaction, call);
+    Map<Target, TableChanges.Outcome> reinserted = new HashMap<>();
+    Set<Participants.Share> written = new HashSet<>();
+    for (Target target : targets) {
+      Map<String, TableChange.Mutation> byChange = new HashMap<>();
+      target
+          .among(nodes)
+          .only(changes::containsKey)
+          .shares()
+          .forEach(share -> byChange.put(share.change(), changes.get(share)));
+      TableChange.Mutation own = byChange.get(transaction.stagings().of(target.table()).id());
+      if (own != null && own.kind() == TableChange.Mutation.Kind.REINSERT) {
+        reinserted.put(
+            target,
+            keyed.reinsert(
+                context(call, catalog, target), change -> requireNonNull(byChange.get(change))));
+        written.addAll(target.among(nodes).shares());
+      } else if (own != null
+          && own.assignments().isEmpty()
+          && call.statement().ddl() instanceof Ddl.Mutation) {
+        keyed.checkDelete(target.table(), own.condition());
+      }
+    }
+    changes.keySet().removeAll(written);
     Map<Participants.Share, IngestReply.Copied> copied =
         nodes
             .only(changes::containsKey)
             .alter(share -> requireNonNull(changes.get(share)), call::progress);
     Predicate<Participants.Share> touched =
         share -> copied.containsKey(share) && !copied.get(share).buckets().isEmpty();
-    nodes.only(touched.negate()).dismiss();
+    nodes.only(touched.or(written::contains).negate()).dismiss();
     Map<Target, TableChanges.Outcome> outcomes =
-        Maps.toMap(targets, target -> outcome(target.table(), copied));
+        Maps.toMap(
+            targets, target -> reinserted.getOrDefault(target, outcome(target.table(), copied)));
     TableChanges.Outcome all =
         outcomes.values().stream().reduce(TableChanges.Outcome.NONE, TableChanges.Outcome::plus);
     if (first.isLimited() && all.matched() > found) {
@@ -88,7 +116,8 @@ record Mutations(Transactions transactions, LocalEngine engine) {
           ErrorCode.NOT_IMPLEMENTED,
           "This LIMIT would change only some of several rows that are equal in every column, which is not supported");
     }
-    if (nodes.shares().stream().anyMatch(touched)) {
+    if (nodes.shares().stream().anyMatch(touched)
+        || reinserted.values().stream().anyMatch(outcome -> outcome.changed() > 0)) {
       nodes.only(touched).catchUp(false);
       nodes.only(touched).catchUp(true);
       var _ = transaction.commit("");
@@ -128,20 +157,14 @@ record Mutations(Transactions transactions, LocalEngine engine) {
       Catalog catalog,
       Target target,
       Participants nodes,
-      Map<Participants.Share, TableChange> changes) {
+      Map<Participants.Share, TableChange.Mutation> changes) {
     MasterReply.ChangePlan.Lookup plan = target.plan().lookup();
     if (plan == null) {
       nodes.shares().forEach(share -> changes.put(share, target.mutation()));
       return 0;
     }
     RowLookup lookup = new RowLookup(target.table(), target.mutation(), plan);
-    InsertContext context =
-        InsertContext.begin(
-            new MasterReply.InsertTarget(catalog.version(), target.table().id(), List.of(), false),
-            transactions.cluster(),
-            engine,
-            call.session(),
-            call.cancellation());
+    InsertContext context = context(call, catalog, target);
     long found = 0;
     try (BlockStream rows =
         call.queries().apply(Parser.select(plan.query(), call.statement().span().dialect()))) {
@@ -158,5 +181,14 @@ record Mutations(Transactions transactions, LocalEngine engine) {
       nodes.shares().forEach(share -> changes.put(share, lookup.mutation(share.change())));
     }
     return found;
+  }
+
+  private InsertContext context(ChangeCall call, Catalog catalog, Target target) {
+    return InsertContext.begin(
+        new MasterReply.InsertTarget(catalog.version(), target.table().id(), List.of(), false),
+        transactions.cluster(),
+        engine,
+        call.session(),
+        call.cancellation());
   }
 }

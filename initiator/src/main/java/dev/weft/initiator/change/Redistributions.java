@@ -16,6 +16,7 @@ import dev.weft.catalog.store.TableLocks;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.insert.Transaction;
 import dev.weft.initiator.insert.Transactions;
+import dev.weft.initiator.insert.Turns;
 import dev.weft.plan.message.ChangeRequest;
 import dev.weft.plan.message.StorageRequest;
 import dev.weft.plan.settings.Settings;

@@ -4,12 +4,11 @@ import dev.weft.block.Block;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
-import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.input.Cancellation;
-import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.initiator.insert.InsertContext;
+import dev.weft.initiator.insert.NodeRows;
 import dev.weft.initiator.insert.Stagings;
 import dev.weft.initiator.insert.Transactions;
 import dev.weft.plan.message.ChangeRequest;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * Answers {@link ChangeRequest.Resend}: reads one of this node's buckets, and stages its rows where
@@ -52,14 +50,7 @@ public record Resender(Transactions transactions, BucketRows buckets) {
                     new WeftException(
                         ErrorCode.ABORTED,
                         "The table was dropped or truncated while the statement ran"));
-    String columns =
-        InsertContext.stored(target).stream()
-            .map(
-                field ->
-                    CarriedValues.encodeExactly(
-                        SqlText.identifier(field.name()),
-                        CarriedValues.is(field.type()) ? field.type().bare() : field.type()))
-            .collect(Collectors.joining(", "));
+    String columns = NodeRows.selected(InsertContext.stored(target));
     try (Stagings stagings =
         transactions.stagings(
             request.transaction(),

@@ -17,6 +17,7 @@ import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.Transaction;
 import dev.weft.initiator.insert.Transactions;
+import dev.weft.initiator.insert.Turns;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.message.NodeAddress;
@@ -295,6 +296,9 @@ public final class TableChanges implements AutoCloseable {
     nodes.begin(transaction.open().version());
     var _ = nodes.alter(_ -> requireNonNull(plan.rewrite()), call::progress);
     try (TableLocks.Held gate = turns.exclude(table, transaction, () -> nodes.catchUp(false))) {
+      if (plan.keys() != null) {
+        new KeyedChanges(transactions, transaction, call).prepare(table, plan.keys());
+      }
       nodes.catchUp(true);
       commit(call, plan, List.of(gate.path(), CommitLog.witness(change)), prepares ? change : null);
     } catch (WeftException failure) {

@@ -58,7 +58,10 @@ record Transfers(Transactions transactions, MasterClient master) {
           Participants.of(
               transaction,
               Stream.of(source, target)
-                  .filter(table -> table.id() == transfer.clearedId())
+                  .filter(
+                      table ->
+                          table.id() == transfer.clearedId()
+                              && !(table.equals(target) && target.isKeyed()))
                   .flatMap(table -> table.layouts().stream())
                   .toList(),
               call.cancellation());
@@ -71,7 +74,10 @@ record Transfers(Transactions transactions, MasterClient master) {
               call.cancellation());
       transaction.expectSenders(List::of);
       all.begin(catalog.version());
-      long rows = send(call, transaction, senders, transfer, target);
+      long rows =
+          target.isKeyed()
+              ? new KeyedChanges(transactions, transaction, call).transfer(transfer, source, target)
+              : send(call, transaction, senders, transfer, target);
       if (rows == 0
           && transfer.clearedId() == target.id()
           && !call.session().settings().isOn("allow_replace_partition_from_empty_source")) {

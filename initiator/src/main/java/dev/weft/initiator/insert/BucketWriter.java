@@ -42,6 +42,7 @@ public final class BucketWriter implements TableWriter {
   private final ClusterView cluster;
   private final Dispatcher dispatcher;
   private final InsertedRows.ViewQueries views;
+  private final KeyedInserts keyedInserts;
   private final SmallInserts smallInserts = new SmallInserts();
   private final Set<WritingQuery> queries = ConcurrentHashMap.newKeySet();
 
@@ -51,6 +52,7 @@ public final class BucketWriter implements TableWriter {
       Dispatcher dispatcher,
       InsertedRows.ViewQueries views) {
     this.views = views;
+    keyedInserts = new KeyedInserts(transactions, views);
     this.transactions = transactions;
     this.messenger = transactions.messenger();
     this.cluster = transactions.cluster();
@@ -111,7 +113,7 @@ public final class BucketWriter implements TableWriter {
       Origin origin,
       QueryWatcher watcher)
       throws IOException {
-    if (head.onDuplicate().overwrites()) {
+    if (head.onDuplicate().overwrites() && !context.table().isOfMySql()) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
           "REPLACE and ON DUPLICATE KEY UPDATE need a unique key, and "
@@ -119,6 +121,9 @@ public final class BucketWriter implements TableWriter {
               + " has none");
     }
     Feeds feeds = Feeds.of(context.table(), context.catalog());
+    if (feeds.tables().stream().anyMatch(Table::isKeyed)) {
+      return keyedInserts.write(context, head, feeds, source);
+    }
     Transaction transaction =
         transactions.begin(
             context.id(),
@@ -127,6 +132,7 @@ public final class BucketWriter implements TableWriter {
             context.session().settings(),
             context.cancellation());
     try (transaction) {
+
       // An open transaction keeps its table as it is.
       if (!source.areRepeatable()) {
         var _ = transaction.open();
@@ -135,10 +141,10 @@ public final class BucketWriter implements TableWriter {
           head.source() instanceof InsertHead.Source.Select(Statement.Select query)
                   && context.onStages()
               ? select(transaction, context, target, feeds, query.sql(), origin, watcher)
-              : new InsertedRows(context, feeds.views(), transaction.stagings(), views)
-                  .write(source.open());
+              : new InsertedRows(context, feeds.views(), transaction.stagings(), views, null)
+                  .write(source.open(context));
       Settings settings = context.session().settings();
-      String token = settings.changed().getOrDefault("insert_deduplication_token", "");
+      String token = token(settings);
       if (rows > 0
           && token.isEmpty()
           && transaction.isSmall()
@@ -155,23 +161,40 @@ public final class BucketWriter implements TableWriter {
                     feeds::holdIn,
                     Settings.DEFAULTS,
                     new Cancellation()),
-            (all, count) -> commit(all, feeds, "", count));
+            (all, count) -> commit(transactions, all, feeds, "", count, count));
         return new InsertOutcome(rows);
       }
-      return new InsertOutcome(rows > 0 && commit(transaction, feeds, token, rows) ? rows : 0);
+      return new InsertOutcome(
+          rows > 0 && commit(transactions, transaction, feeds, token, rows, rows) ? rows : 0);
     } catch (WeftException failure) {
       throw transaction.isOutdated() ? new Outdated() : failure;
     }
   }
 
-  private boolean commit(Transaction transaction, Feeds feeds, String token, long rows) {
+  static String token(Settings settings) {
+    return settings.changed().getOrDefault("insert_deduplication_token", "");
+  }
+
+  /**
+   * @param gained by how many rows the first table has grown
+   */
+  static boolean commit(
+      Transactions transactions,
+      Transaction transaction,
+      Feeds feeds,
+      String token,
+      long gained,
+      long touched) {
     boolean committed = transaction.commit(token);
     if (committed) {
       for (Table table : feeds.tables()) {
-        long added =
-            table.id() == feeds.table().id() ? rows : transaction.stagings().of(table).rows();
+        long added = transaction.stagings().of(table).rows();
         if (!table.engine().equals(TableText.NULL_ENGINE)) {
-          report(transactions, new MasterRequest.Written(table.id(), added, added));
+          report(
+              transactions,
+              table.id() == feeds.table().id()
+                  ? new MasterRequest.Written(table.id(), gained, touched)
+                  : new MasterRequest.Written(table.id(), added, added));
         }
       }
     }

@@ -43,7 +43,7 @@ public final class DefaultsAndConstraints {
   }
 
   /** The stored columns. */
-  Block complete(Batch batch) {
+  public Block complete(Batch batch) {
     List<Column> columns = new ArrayList<>();
     for (TableColumn column : context.table().columns()) {
       if (column.kind() != TableColumn.Kind.ALIAS && column.kind() != TableColumn.Kind.EPHEMERAL) {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class InsertData {
   private static final int MOST_KEPT = 1 << 20;
 
+  private static final int MOST_SHORT = 256 << 10;
+
   private final String text;
   private final @Nullable InputStream sent;
   private byte @Nullable [] head;
@@ -32,6 +34,10 @@ final class InsertData {
       head = sent == null ? new byte[0] : sent.readNBytes(MOST_KEPT + 1);
     }
     return head.length <= MOST_KEPT;
+  }
+
+  boolean isShort() {
+    return sent == null && text.length() <= MOST_SHORT;
   }
 
   InputStream open() {

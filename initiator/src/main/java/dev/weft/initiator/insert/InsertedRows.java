@@ -1,5 +1,7 @@
 package dev.weft.initiator.insert;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
@@ -15,6 +17,7 @@ import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.initiator.engine.OwnEngine;
+import dev.weft.initiator.keys.KeyedRows;
 import dev.weft.plan.message.ViewFeed;
 import dev.weft.plan.settings.SessionState;
 import java.io.IOException;
@@ -28,6 +31,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes the rows of an INSERT, routes them, and runs the materialized views' queries on them.
@@ -54,7 +58,16 @@ public final class InsertedRows {
   private final Stagings stagings;
   private final ViewQueries queries;
 
-  InsertedRows(InsertContext insert, List<ViewFeed> feeds, Stagings stagings, ViewQueries queries) {
+  /** Null where several nodes write, which they do only to tables without keys. */
+  private final @Nullable KeyedTables keyed;
+
+  InsertedRows(
+      InsertContext insert,
+      List<ViewFeed> feeds,
+      Stagings stagings,
+      ViewQueries queries,
+      @Nullable KeyedTables keyed) {
+    this.keyed = keyed;
     this.insert = insert;
     this.feeds = feeds;
     this.stagings = stagings;
@@ -67,19 +80,28 @@ public final class InsertedRows {
   }
 
   private long write(InsertContext context, RowSource source) throws IOException {
-    Table table = context.table();
+    Table table = insert.catalog().table(context.table().id()).orElseThrow(Transaction::aborted);
     DefaultsAndConstraints completion = new DefaultsAndConstraints(context);
     Consumer<Block> router = stagings.router(table);
     Pending pending = new Pending(table);
     AtomicLong rows = new AtomicLong();
+    // Views see the rows that are added, and no update.
+    KeyedRows.Output output = new KeyedRows.Output(router.andThen(pending::add), router);
+    KeyedRows keys = table.isKeyed() ? requireNonNull(keyed).of(table) : null;
     source.read(
         batch -> {
           context.cancellation().check();
           Block block = completion.complete(batch);
-          router.accept(block);
-          pending.add(block);
+          if (keys == null) {
+            output.added().accept(block);
+          } else {
+            keys.add(block, output);
+          }
           rows.addAndGet(batch.rows());
         });
+    if (keys != null) {
+      keys.flush(output);
+    }
     pending.feed();
     return rows.get();
   }
@@ -154,14 +176,15 @@ public final class InsertedRows {
                       CarriedValues.encodeExactly(SqlText.identifier(field.name()), field.type()))
               .collect(Collectors.joining(", "));
       InsertContext context =
-          new InsertContext(
-              insert.id(),
-              insert.catalog(),
-              target,
-              List.copyOf(fields.keySet()),
-              view.session(),
-              insert.calculator().as(view.session()),
-              insert.cancellation());
+          KeyedTables.unnumbered(
+              new InsertContext(
+                  insert.id(),
+                  insert.catalog(),
+                  target,
+                  List.copyOf(fields.keySet()),
+                  view.session(),
+                  insert.calculator().as(view.session()),
+                  insert.cancellation()));
       var _ =
           write(
               context,
@@ -172,15 +195,15 @@ public final class InsertedRows {
                   for (Block block = rows.next(); block != null; block = rows.next()) {
                     Batch batch = new Batch(Batch.UNNUMBERED, block.rows());
                     int index = 0;
-                    for (Map.Entry<TableColumn, Field> column : fields.entrySet()) {
-                      Type described = column.getValue().type();
+                    for (Field field : fields.values()) {
+                      Type described = field.type();
                       // Native says nothing of a carried type, nor of a time zone.
                       boolean lost =
                           CarriedValues.is(described) || described.bare() instanceof Type.DateTime;
                       TypedColumns.put(
                           context,
                           batch,
-                          column.getKey(),
+                          context.given().get(index),
                           lost ? CarriedValues.carrier(described) : rows.fields().get(index).type(),
                           block.column(index));
                       index++;

@@ -6,6 +6,9 @@ import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.access.Privilege;
+import dev.weft.catalog.access.Rights;
+import dev.weft.catalog.access.Scope;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.LocalEngine;
@@ -20,6 +23,7 @@ import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Statement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -184,19 +188,27 @@ public final class Inserts {
       try {
         MasterReply.InsertTarget target = target(head, session);
         InsertContext context = context(target, session, attempt);
+        requireOverwriting(head.onDuplicate(), context);
         return writer.write(
             context,
             target,
             head,
             new TableWriter.Rows() {
               @Override
-              public RowSource open() throws IOException {
-                return source(context, head, data.open(), gathered);
+              public RowSource open(InsertContext reading) throws IOException {
+                return source(reading, head, data.open(), gathered);
               }
 
               @Override
               public boolean areRepeatable() throws IOException {
                 return data.areKept();
+              }
+
+              @Override
+              public boolean areFew() {
+                return (head.source() instanceof InsertHead.Source.Values
+                        || head.source() instanceof InsertHead.Source.Row)
+                    && data.isShort();
               }
             },
             origin,
@@ -207,6 +219,19 @@ public final class Inserts {
         // What a cancellation breaks on its way is not the cause.
         attempt.check();
         throw failure;
+      }
+    }
+  }
+
+  /** The master has checked the right to insert. */
+  private static void requireOverwriting(OnDuplicate onDuplicate, InsertContext context) {
+    if (onDuplicate.overwrites() && context.catalog().kind().keepsAccounts()) {
+      Scope scope = new Scope(context.table().database(), context.table().name());
+      Rights rights = context.catalog().accounts().rights(context.session().login());
+      if (onDuplicate.updates()) {
+        rights.require(scope, Privilege.UPDATE, Privilege.SELECT);
+      } else {
+        rights.require(scope, Privilege.DELETE);
       }
     }
   }

@@ -7,6 +7,7 @@ import dev.weft.block.Field;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.input.Cancellation;
@@ -61,6 +62,7 @@ public final class Staging {
   private long unplacedBytes;
   private @Nullable Catalog placed;
   private boolean appends;
+  private boolean unsynced;
   private final Map<String, Outbox> outboxes = new ConcurrentHashMap<>();
 
   Staging(
@@ -89,6 +91,7 @@ public final class Staging {
   /** Adds a piece, and blocks while a node that gets its bucket is behind. */
   void add(IngestRequest.Piece piece) {
     unplaced.add(piece);
+    unsynced = true;
     unplacedBytes += piece.data().length;
     if (placed != null || unplacedBytes >= MESSAGE_BYTES) {
       place();
@@ -138,6 +141,14 @@ public final class Staging {
     used.forEach(outbox -> cancellation.await(outbox.reply));
     return used.stream()
         .collect(Collectors.toMap(outbox -> outbox.node.name(), outbox -> outbox.rowsSent));
+  }
+
+  /** Has the nodes write the rows so far to their staging tables, where they can be read. */
+  void sync() {
+    if (unsynced) {
+      var _ = drain(true);
+    }
+    unsynced = false;
   }
 
   /**
@@ -261,17 +272,17 @@ public final class Staging {
   }
 
   private Outbox outbox(String node) {
-    return outboxes.computeIfAbsent(
-        node,
-        name ->
-            new Outbox(
-                here.cluster().liveNodes().stream()
-                    .filter(live -> live.name().equals(name))
-                    .findAny()
-                    .orElseThrow(() -> down(name))));
+    return outboxes.computeIfAbsent(node, name -> new Outbox(address(here.cluster(), name)));
   }
 
-  public WeftException down(String node) {
+  static NodeAddress address(ClusterView cluster, String node) {
+    return cluster.liveNodes().stream()
+        .filter(live -> live.name().equals(node))
+        .findAny()
+        .orElseThrow(() -> down(node));
+  }
+
+  static WeftException down(String node) {
     return new WeftException(
         ErrorCode.NETWORK_ERROR,
         "The node " + node + " holds some of the table's rows, and is down");

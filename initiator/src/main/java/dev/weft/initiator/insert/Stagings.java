@@ -8,9 +8,14 @@ import dev.weft.catalog.TableText;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.plan.message.NodeAddress;
+import dev.weft.plan.message.Reply;
+import dev.weft.plan.message.Request;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -29,6 +34,7 @@ public final class Stagings implements AutoCloseable {
   private final Supplier<Catalog> placement;
   private final OptionalLong mostPartitions;
   private final Map<Long, Staging> byTable = new ConcurrentHashMap<>();
+  private final Set<NodeAddress> asked = ConcurrentHashMap.newKeySet();
 
   /**
    * @param placement opens the transaction, and gives the catalog that holds while it is open
@@ -80,12 +86,29 @@ public final class Stagings implements AutoCloseable {
     return Map.copyOf(Maps.transformValues(byTable, staging -> staging.drain(false)));
   }
 
+  Optional<Staging> find(Table table) {
+    return Optional.ofNullable(byTable.get(table.id()));
+  }
+
+  /**
+   * Sends a request to a node, which takes no part in the commit for that. The transaction fails if
+   * the node is lost.
+   */
+  <R extends Reply> CompletableFuture<R> ask(String name, Request<R> request) {
+    NodeAddress address = Staging.address(node.cluster(), name);
+    asked.add(address);
+    return node.messenger().send(address, request);
+  }
+
   Collection<Staging> all() {
     return byTable.values();
   }
 
   void nodeLost(NodeAddress lost) {
     byTable.values().forEach(staging -> staging.nodeLost(lost));
+    if (asked.contains(lost)) {
+      cancellation.cancel(Staging.down(lost.name()));
+    }
   }
 
   @Override

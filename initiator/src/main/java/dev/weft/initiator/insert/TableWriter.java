@@ -12,10 +12,13 @@ import java.util.function.IntFunction;
 public interface TableWriter {
   /** Opens the INSERT's rows on this node. */
   interface Rows {
-    RowSource open() throws IOException;
+    RowSource open(InsertContext context) throws IOException;
 
     /** Whether the INSERT can begin again after they were opened. It may wait for the client. */
     boolean areRepeatable() throws IOException;
+
+    /** Whether they are short VALUES, which may be read before the INSERT begins. */
+    boolean areFew();
   }
 
   /**

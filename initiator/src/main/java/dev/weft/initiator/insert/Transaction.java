@@ -13,6 +13,7 @@ import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.commit.StoredBucket;
 import dev.weft.catalog.store.CatalogDraft;
 import dev.weft.catalog.store.CatalogStore;
+import dev.weft.catalog.store.TableLocks;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.IngestRequest;
@@ -64,6 +65,11 @@ public final class Transaction implements AutoCloseable {
   /** Stops the other nodes that send rows, and gives their ends; null if there are none. */
   private @Nullable Supplier<List<CompletableFuture<?>>> stopSenders;
 
+  /** The roots of the tables whose turns it takes as it opens. */
+  private List<Long> ordered = List.of();
+
+  private final List<TableLocks.Held> turns = new ArrayList<>();
+
   private @Nullable Catalog placement;
   private boolean opened;
   private boolean outdated;
@@ -106,6 +112,14 @@ public final class Transaction implements AutoCloseable {
    */
   public boolean isOutdated() {
     return outdated;
+  }
+
+  /**
+   * Has it wait, as it opens, until no other write or change of these tables runs. Turns are taken
+   * in one order, so that no two wait for each other.
+   */
+  void takeTurns(List<Table> exclusive) {
+    ordered = exclusive.stream().map(Table::root).distinct().sorted().toList();
   }
 
   /** Announces that other nodes send rows too. */
@@ -278,7 +292,14 @@ public final class Transaction implements AutoCloseable {
       if (opened && !mayHaveCommitted) {
         takeBack();
       }
+    } finally {
+      releaseTurns();
     }
+  }
+
+  private void releaseTurns() {
+    turns.forEach(TableLocks.Held::close);
+    turns.clear();
   }
 
   private void takeBack() {
@@ -318,6 +339,9 @@ public final class Transaction implements AutoCloseable {
   public Catalog open() {
     Stopwatch waiting = Stopwatch.createStarted();
     for (int tries = 0; placement == null; tries++) {
+      while (turns.size() < ordered.size()) {
+        turns.add(new Turns(log, cancellation).awaitTurn(ordered.get(turns.size())));
+      }
       Catalog catalog = tries == 0 ? cluster.catalog() : cluster.latestCatalog();
       cancellation.check();
       if (!current.test(catalog) || !tables.stream().allMatch(table -> isCurrent(table, catalog))) {
@@ -332,9 +356,13 @@ public final class Transaction implements AutoCloseable {
       }
       opened = true;
       if (log.open(id, tables, catalog)) {
+        // A turn ends with its session, and so does an insert that was opened in the same one.
+        turns.forEach(TableLocks.Held::requireHeld);
         placement = catalog;
       } else {
         opened = false;
+        // Whoever has the gate may need one of the turns.
+        releaseTurns();
         Signal gates = new Signal();
         await(
             gates,
@@ -347,7 +375,7 @@ public final class Transaction implements AutoCloseable {
 
   /**
    * Rows that were routed for a table still go to the right places. A column that was added gets
-   * its default.
+   * its default, except in a table with keys, whose stored rows may be written anew.
    */
   private static boolean isCurrent(Table table, Catalog catalog) {
     return catalog
@@ -355,7 +383,10 @@ public final class Transaction implements AutoCloseable {
             .filter(
                 now ->
                     now.copiedBuckets() == table.copiedBuckets()
-                        && now.layouts().getLast().id() == table.layouts().getLast().id())
+                        && now.layouts().getLast().id() == table.layouts().getLast().id()
+                        && (!(now.isKeyed() || table.isKeyed())
+                            || (now.columns().equals(table.columns())
+                                && now.mySql().equals(table.mySql()))))
             .isPresent()
         && catalog.trash().stream().noneMatch(dropped -> dropped.table().id() == table.id());
   }

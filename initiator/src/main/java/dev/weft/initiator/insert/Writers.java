@@ -109,7 +109,7 @@ final class Writers {
         try (RunningQuery query = dispatcher.startHere(run)) {
           cancellation.onCancel(query::cancel);
           long count =
-              new InsertedRows(context, request.feeds(), rows, views)
+              new InsertedRows(context, request.feeds(), rows, views, null)
                   .write(new QuerySource(context, () -> query, whole));
           return new IngestReply.Written(count, rows.drain(), query.reports().ended());
         }

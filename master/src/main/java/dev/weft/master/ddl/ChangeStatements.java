@@ -68,8 +68,10 @@ record ChangeStatements(
         table.id(),
         planned.mutation(),
         planned.rewrite(),
-        planned.rewrite() != null || table.copiedBuckets() > 0,
-        null);
+        planned.rewrite() != null || planned.keys() != null || table.copiedBuckets() > 0,
+        null,
+        null,
+        planned.keys());
   }
 
   /** Each bucket finds its own duplicates, so rows that count as equal must share a bucket. */
@@ -125,6 +127,7 @@ record ChangeStatements(
         alterations.plan(table, statement, request.session(), before);
     if (table.id() != plan.tableId()
         || !Objects.equals(planned.rewrite(), plan.rewrite())
+        || !Objects.equals(planned.keys(), plan.keys())
         || (table.copiedBuckets() > 0 && !plan.exclusive())) {
       throw raced(table);
     }

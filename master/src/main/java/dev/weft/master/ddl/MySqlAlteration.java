@@ -110,6 +110,10 @@ final class MySqlAlteration {
         .collect(Collectors.joining("; "));
   }
 
+  String oldName(String column) {
+    return oldNames.getOrDefault(column, column);
+  }
+
   boolean hasSteps() {
     return !before.isEmpty() || !after.isEmpty();
   }

@@ -15,6 +15,7 @@ import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.sql.mysql.MySqlColumn;
 import dev.weft.sql.mysql.MySqlTable;
 import dev.weft.sql.mysql.TableKey;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.TableDefinition;
 import dev.weft.sql.tree.TableElement;
 import java.util.Comparator;
@@ -200,6 +201,17 @@ final class MySqlDeclarations {
                         "A unique key takes stored columns of scalar types, and "
                             + column.name()
                             + " is none");
+                  }
+                  if (key.unique()
+                      && Parser.definition(table.definition()).columns().stream()
+                          .anyMatch(
+                              declared ->
+                                  declared.name().dotted().equals(column.name())
+                                      && declared
+                                          .attribute(TableElement.Attribute.Kind.TTL)
+                                          .isPresent())) {
+                    throw refusal(
+                        "The column " + column.name() + " of a unique key cannot have a TTL");
                   }
                   if (key.kind() == TableKey.Kind.PRIMARY && column.type().allowsNull()) {
                     throw refusal(

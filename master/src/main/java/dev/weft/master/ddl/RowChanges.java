@@ -4,6 +4,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
 import dev.weft.catalog.Catalog;
+import dev.weft.catalog.ForeignKey;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
@@ -21,8 +22,10 @@ import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Operator;
 import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.TableClause;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -31,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** DELETE and UPDATE, as ClickHouse's mutations. */
@@ -84,6 +88,18 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
     } else {
       mutation = translate(table, statement, session, catalog);
     }
+    if (movesRows(table, mutation, session, catalog)) {
+      return new MasterReply.ChangePlan(
+          catalog.version(),
+          table.id(),
+          new TableChange.Mutation(
+              Kind.REINSERT, mutation.condition(), mutation.assignments(), mutation.checks()),
+          null,
+          false,
+          null,
+          lookup,
+          null);
+    }
     var _ = scratch.alter(table, mutation.commands());
     // ClickHouse cannot mask rows of a projection.
     boolean mayMask =
@@ -104,7 +120,49 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
         null,
         false,
         null,
-        lookup);
+        lookup,
+        null);
+  }
+
+  /** Whether an UPDATE of a table with keys changes a column that finds or places a row. */
+  private static boolean movesRows(
+      Table table, TableChange.Mutation mutation, SessionState session, Catalog catalog) {
+    Set<String> changed =
+        mutation.assignments().stream()
+            .flatMap(each -> table.dependents(each.column()).stream())
+            .collect(Collectors.toSet());
+    Optional<ForeignKey> cascading =
+        changed.isEmpty()
+            ? Optional.empty()
+            : ForeignKey.to(table, catalog, session.settings()).stream()
+                .filter(
+                    key ->
+                        key.reference().onUpdate().cascades()
+                            && !Collections.disjoint(key.reference().columns(), changed))
+                .findFirst();
+    if (!table.isKeyed()) {
+      cascading.ifPresent(
+          key -> {
+            throw key.refusal("ON UPDATE " + key.reference().onUpdate().sql());
+          });
+      return false;
+    }
+    boolean moves =
+        cascading.isPresent()
+            || !Collections.disjoint(KeyChanges.keyColumns(table), changed)
+            || changed.stream()
+                .anyMatch(
+                    name ->
+                        decidesBucket(table, name)
+                            || Parser.definition(table.definition())
+                                .find(TableClause.Key.class)
+                                .anyMatch(key -> key.mentions(name)));
+    // ClickHouse refuses to set a column that it computes.
+    return moves
+        && mutation.assignments().stream()
+            .map(each -> MySqlDeclarations.column(each.column(), table).kind())
+            .allMatch(
+                kind -> kind == TableColumn.Kind.ORDINARY || kind == TableColumn.Kind.DEFAULT);
   }
 
   /** Rows with equal values share their fate there, so none may depend on chance. */
@@ -272,7 +330,7 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
                   + Names.suggestion(
                       name, table.columns().stream().map(TableColumn::name).toList()));
     }
-    if (decidesBucket(table, found.getFirst().name())) {
+    if (!table.isKeyed() && decidesBucket(table, found.getFirst().name())) {
       throw ColumnChanges.distributionColumn(name, "updated");
     }
     return found.getFirst();
@@ -280,16 +338,7 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
 
   /** ClickHouse computes a MATERIALIZED column again when one that it depends on is updated. */
   static boolean decidesBucket(Table table, String name) {
-    Set<String> changed = new HashSet<>(Set.of(name));
-    for (int known = 0; known < changed.size(); ) {
-      known = changed.size();
-      for (TableColumn column : table.columns()) {
-        if (column.kind() != TableColumn.Kind.DEFAULT
-            && changed.stream().anyMatch(column::dependsOn)) {
-          changed.add(column.name());
-        }
-      }
-    }
+    Set<String> changed = table.dependents(name);
     return Stream.concat(Stream.of(table), table.successor().stream())
         .flatMap(layout -> Distributions.keyColumns(layout).stream())
         .anyMatch(changed::contains);

@@ -10,6 +10,7 @@ import dev.weft.catalog.ObjectName;
 import dev.weft.catalog.Redistribution;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.ExpressionChecker;
+import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.TableChange;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.sql.Dialect;
@@ -52,7 +53,8 @@ record TableAlterations(
   record Planned(
       TableChange.@Nullable Mutation mutation,
       TableChange.@Nullable Rewrite rewrite,
-      Outcome outcome) {}
+      Outcome outcome,
+      MasterReply.ChangePlan.@Nullable NewKeys keys) {}
 
   Planned plan(Table table, Ddl.Alter written, SessionState session, Catalog catalog) {
     MySqlAlteration mySql =
@@ -63,7 +65,7 @@ record TableAlterations(
     confinement.check(statement);
     statement.commands().forEach(command -> requireUnread(command, table, catalog));
     if (Layouts.areIn(statement)) {
-      return new Planned(null, null, Layouts.change(table, written, catalog));
+      return new Planned(null, null, Layouts.change(table, written, catalog), null);
     }
     ColumnChanges columns = new ColumnChanges(table, confinement);
     Distribution distribution = columns.distribution(statement);
@@ -71,6 +73,8 @@ record TableAlterations(
     ObjectName name = new ObjectName(table.database(), table.name());
     Table altered = mySql.declared(shape.toTable(table.id(), name, distribution, List.of()));
     Distributions.requireMergeable(distribution, shape);
+    MasterReply.ChangePlan.NewKeys keys =
+        new KeyChanges(table, altered, written, mySql::oldName).plan();
     TableChange.Mutation mutation = Partitions.dropping(table, written).orElse(null);
     if (mutation == null && table.redistribution().filter(Redistribution::requested).isPresent()) {
       throw new WeftException(
@@ -95,7 +99,8 @@ record TableAlterations(
           (_, _) ->
               table
                   .amended(altered.columns(), shape.definition(), commands)
-                  .withMySql(altered.mySql()));
+                  .withMySql(altered.mySql()),
+          keys);
     }
     String unrenamed = mySql.printed(ofBuckets, false);
     List<TableChange.RowCheck> checks =
@@ -128,7 +133,8 @@ record TableAlterations(
                   prepared,
                   table.amendments()));
           return mySql.declared(shape.toTable(id, name, distribution, steps)).succeeding(table);
-        });
+        },
+        keys);
   }
 
   private String translate(String expression, Table table, SessionState session, Catalog catalog) {

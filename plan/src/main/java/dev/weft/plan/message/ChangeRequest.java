@@ -22,6 +22,13 @@ public sealed interface ChangeRequest<R extends Reply> extends Request<R> {
     public static final String KEY = "key";
   }
 
+  /**
+   * Reads rows of the snapshot, before any {@link Copy}. It is repeated until a reply is whole, and
+   * each gives the next rows.
+   */
+  record Fetch(String change, int bucket, String columns, String condition)
+      implements ChangeRequest<IngestReply.Found> {}
+
   /** Copies what the change touches of the snapshot, by hard links. */
   record Copy(String change, TableChange what) implements ChangeRequest<IngestReply.Copied> {}
 

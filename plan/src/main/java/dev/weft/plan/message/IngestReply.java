@@ -25,4 +25,10 @@ public sealed interface IngestReply extends Reply {
    * @param buckets those of which the node has made a copy to alter
    */
   record Copied(long matched, long changed, List<Integer> buckets) implements IngestReply {}
+
+  /**
+   * @param blocks each in Native
+   * @param whole false if more rows match than one reply holds
+   */
+  record Found(List<byte[]> blocks, boolean whole) implements IngestReply {}
 }

@@ -5,6 +5,7 @@ import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
 import dev.weft.plan.physical.SqlTemplate;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a master answers. */
@@ -53,7 +54,8 @@ public sealed interface MasterReply extends Reply {
       TableChange.@Nullable Rewrite rewrite,
       boolean exclusive,
       @Nullable Transfer transfer,
-      @Nullable Lookup lookup)
+      @Nullable Lookup lookup,
+      @Nullable NewKeys keys)
       implements MasterReply {
     public ChangePlan(
         long catalogVersion,
@@ -62,8 +64,17 @@ public sealed interface MasterReply extends Reply {
         TableChange.@Nullable Rewrite rewrite,
         boolean exclusive,
         @Nullable Transfer transfer) {
-      this(catalogVersion, tableId, mutation, rewrite, exclusive, transfer, null);
+      this(catalogVersion, tableId, mutation, rewrite, exclusive, transfer, null, null);
     }
+
+    /**
+     * What must precede the commit of an ALTER that gives a table keys, or changes them.
+     *
+     * @param searches by the names of unique keys, a query in MySQL's dialect that gives the values
+     *     of a repeated one
+     * @param restartsCounter whether the AUTO_INCREMENT counter is to be made anew
+     */
+    public record NewKeys(Map<String, String> searches, boolean restartsCounter) {}
 
     /**
      * The query that finds the rows of a DELETE or an UPDATE.

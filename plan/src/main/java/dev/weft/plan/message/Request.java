@@ -9,6 +9,7 @@ public sealed interface Request<R extends Reply>
         ClientRequest,
         EngineRequest,
         IngestRequest,
+        KeyRequest,
         MasterRequest,
         MoveRequest,
         StoreRequest,

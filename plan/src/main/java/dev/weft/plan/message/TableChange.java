@@ -38,6 +38,9 @@ public sealed interface TableChange {
       /** A DELETE that may just mask the rows, until a merge removes them. */
       LIGHTWEIGHT_DELETE,
       UPDATE,
+      /** An UPDATE of a key, which deletes the rows and inserts them anew. */
+      REINSERT,
+
       /** A DELETE whose condition holds for whole partitions. */
       DROP_PARTITION,
       /**

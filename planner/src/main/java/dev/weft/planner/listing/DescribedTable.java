@@ -94,7 +94,9 @@ record DescribedTable(
             null,
             null,
             null,
-            null,
+            stored == null || stored.autoIncrementColumn().isEmpty()
+                ? null
+                : Math.max(1, stored.mySql().autoIncrement()),
             null,
             null,
             null,

@@ -83,7 +83,7 @@ final class MutatedDrafts implements Drafts {
             .filter(
                 each ->
                     switch (mutation.kind()) {
-                      case UPDATE, DEDUPLICATE -> true;
+                      case UPDATE, REINSERT, DEDUPLICATE -> true;
                       case DROP_PARTITION -> false;
                       case DELETE, LIGHTWEIGHT_DELETE ->
                           each.matched() != sizes.getOrDefault(each.partition(), 0L);
@@ -92,8 +92,7 @@ final class MutatedDrafts implements Drafts {
     long rows = partial.stream().mapToLong(each -> sizes.getOrDefault(each.partition(), 0L)).sum();
     boolean masked =
         mutation.kind() == TableChange.Mutation.Kind.LIGHTWEIGHT_DELETE
-            && rows >= LEAST_MASKED_ROWS
-            && partial.stream().mapToLong(Found::matched).sum() * MASKED_SHARE <= rows;
+            && isWorthMasking(partial.stream().mapToLong(Found::matched).sum(), rows);
     var _ =
         copy(
             bucket,
@@ -101,6 +100,10 @@ final class MutatedDrafts implements Drafts {
             partial.stream().map(Found::partition).toList(),
             masked);
     return found;
+  }
+
+  static boolean isWorthMasking(long deleted, long rows) {
+    return rows >= LEAST_MASKED_ROWS && deleted * MASKED_SHARE <= rows;
   }
 
   private List<Found> copyMerged(int bucket) {

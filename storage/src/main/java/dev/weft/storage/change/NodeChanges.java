@@ -4,6 +4,7 @@ import dev.weft.block.Block;
 import dev.weft.block.concurrent.Pools;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.plan.message.ChangeRequest;
+import dev.weft.plan.message.KeyRequest;
 import dev.weft.plan.message.QueryReply;
 import dev.weft.shuffle.Messenger;
 import dev.weft.storage.buckets.NodeStorage;
@@ -12,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Answers {@link ChangeRequest}s. */
+/** Answers {@link ChangeRequest}s and {@link KeyRequest}s. */
 public record NodeChanges(Ingest ingest, NodeStorage storage) {
   public void serve(Messenger messenger) {
     messenger.handle(
@@ -35,6 +36,22 @@ public record NodeChanges(Ingest ingest, NodeStorage storage) {
     messenger.handle(
         ChangeRequest.Lookup.class,
         request -> step(request.change(), change -> change.lookUp(request)));
+    messenger.handle(
+        ChangeRequest.Fetch.class,
+        request -> step(request.change(), change -> change.fetch(request)));
+    KeySearches keys = new KeySearches(ingest);
+    messenger.handle(
+        KeyRequest.Find.class,
+        request ->
+            storage
+                .whenWritable(request.catalogVersion(), request.tableId())
+                .thenApplyAsync(table -> keys.find(table, request), Pools.BLOCKING));
+    messenger.handle(
+        KeyRequest.Remove.class,
+        request ->
+            storage
+                .whenWritable(request.catalogVersion(), request.tableId())
+                .thenApplyAsync(table -> keys.remove(table, request), Pools.BLOCKING));
     messenger.handle(
         ChangeRequest.Copy.class,
         request -> step(request.change(), change -> change.copy(request.what())));

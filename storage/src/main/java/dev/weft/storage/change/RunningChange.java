@@ -11,6 +11,7 @@ import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.EngineErrors;
+import dev.weft.ckbridge.LocalEngine;
 import dev.weft.plan.message.ChangeRequest;
 import dev.weft.plan.message.IngestReply;
 import dev.weft.plan.message.Reply;
@@ -41,6 +42,8 @@ final class RunningChange implements Uncommitted {
   /** A cancellation that overtakes a statement or a mutation finds nothing, so it is repeated. */
   private static final Duration CANCEL_INTERVAL = Duration.ofMillis(100);
 
+  private static final long PAGE_BYTES = 4 << 20;
+
   private final String id;
   private final Table table;
   private final Ingest ingest;
@@ -52,6 +55,7 @@ final class RunningChange implements Uncommitted {
   private volatile @Nullable Baseline baseline;
   private @Nullable Drafts drafts;
   private @Nullable EngineTable lookup;
+  private LocalEngine.@Nullable EncodedBlocks fetching;
 
   RunningChange(String id, Table table, Ingest ingest, NodeStorage storage) {
     this.id = id;
@@ -95,6 +99,35 @@ final class RunningChange implements Uncommitted {
           }
           new RowWriter(context.engine()).write(lookup, List.of(request.rows()));
           return Reply.DONE;
+        });
+  }
+
+  IngestReply.Found fetch(ChangeRequest.Fetch request) {
+    return step(
+        () -> {
+          if (fetching == null) {
+            fetching =
+                requireNonNull(baseline)
+                    .opening(
+                        request.bucket(),
+                        source ->
+                            context
+                                .engine()
+                                .blocks(
+                                    EngineTable.call(id),
+                                    "SELECT "
+                                        + request.columns()
+                                        + " FROM "
+                                        + source
+                                        + " WHERE "
+                                        + request.condition()));
+          }
+          IngestReply.Found page = KeySearches.read(fetching, PAGE_BYTES);
+          if (page.whole()) {
+            fetching.close();
+            fetching = null;
+          }
+          return page;
         });
   }
 
@@ -261,6 +294,8 @@ final class RunningChange implements Uncommitted {
     }
     try (Baseline _ = baseline) {
       baseline = null;
+      Optional.ofNullable(fetching).ifPresent(LocalEngine.EncodedBlocks::close);
+      fetching = null;
       Optional.ofNullable(drafts).ifPresent(Drafts::drop);
       Optional.ofNullable(lookup).ifPresent(EngineTable::drop);
     } finally {

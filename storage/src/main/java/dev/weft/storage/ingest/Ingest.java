@@ -25,6 +25,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -286,7 +287,12 @@ public final class Ingest implements Publications, AutoCloseable {
     }
   }
 
-  private StagedInsert staged(String id, long tableId) {
+  /** Where an insert has staged rows, if it has. */
+  public Optional<StagedInsert> findStaged(String id) {
+    return Optional.ofNullable(entries.get(id)).map(entry -> entry.rows.staged());
+  }
+
+  public StagedInsert staged(String id, long tableId) {
     return register(id, tableId, () -> new StagedInsert(context, id, tableId)).staged();
   }
 

@@ -66,7 +66,7 @@ public record IngestContext(
   }
 
   /** Runs a step for each item side by side, and throws only once all have ended. */
-  static <T> void inParallel(Collection<T> items, Consumer<T> step) {
+  public static <T> void inParallel(Collection<T> items, Consumer<T> step) {
     if (items.size() == 1) {
       items.forEach(step);
       return;

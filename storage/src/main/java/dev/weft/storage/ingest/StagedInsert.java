@@ -32,6 +32,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -167,7 +168,18 @@ public final class StagedInsert implements Uncommitted {
     save();
   }
 
-  /** An empty staging table, whose rows are to take the place of some partitions of a bucket. */
+  public Optional<EngineTable> tableOf(int bucket) {
+    return Optional.ofNullable(tables.get(bucket));
+  }
+
+  /** The partitions of a bucket that its staging table is to replace. */
+  public List<String> replaced(int bucket) {
+    return replaced.getOrDefault(bucket, List.of());
+  }
+
+  /**
+   * A bucket's staging table, whose rows are to take the place of these partitions and no others.
+   */
   public synchronized EngineTable replacing(int bucket, List<String> partitions) {
     EngineTable table = table(bucket, WAITING);
     table.alter(

@@ -1,11 +1,10 @@
-package dev.weft.initiator.change;
+package dev.weft.initiator.insert;
 
 import dev.weft.block.concurrent.Signal;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.commit.CommitLog;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.ckbridge.input.Cancellation;
-import dev.weft.initiator.insert.Transaction;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -16,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** How a change waits for its table: behind earlier changes, and for a moment without inserts. */
-record Turns(CommitLog log, Cancellation cancellation) {
+public record Turns(CommitLog log, Cancellation cancellation) {
   private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
 
   /**
@@ -26,7 +25,7 @@ record Turns(CommitLog log, Cancellation cancellation) {
   private static final Duration FIRST_PATIENCE = Duration.ofSeconds(1);
 
   /** Returns once the table's earlier changes have ended. */
-  TableLocks.Held awaitTurn(long root) {
+  public TableLocks.Held awaitTurn(long root) {
     TableLocks.Held place = log.locks().enqueue(root);
     return keeping(
             place,
@@ -43,7 +42,7 @@ record Turns(CommitLog log, Cancellation cancellation) {
    *
    * @param before is run before each try, to shorten what must be done behind the gate
    */
-  TableLocks.Held exclude(Table table, Transaction own, Runnable before) {
+  public TableLocks.Held exclude(Table table, Transaction own, Runnable before) {
     Signal changes = new Signal();
     Set<Long> ids = table.layouts().stream().map(Table::id).collect(Collectors.toSet());
     Supplier<Set<String>> others =
