@@ -54,7 +54,8 @@ class ManualTest {
             "CREATE TABLE users ORDER BY id AS SELECT 1 AS id, 'NO' AS country; CREATE TABLE orders ORDER BY user_id AS SELECT 1 AS user_id, 5 AS total",
             "",
             List.of("NO\t5")),
-        new Example("docs/tables.md", "", "SHOW TABLES", List.of("orders", "visits")),
+        new Example("docs/tables.md", "", "SHOW TABLES", List.of("orders", "refunds")),
+        new Example("docs/mysql.md", "", "SHOW TABLES", List.of("guests")),
         new Example(
             "docs/inserts.md", "", "SELECT id, tags FROM archive", List.of("1\t['new']", "2\t[]")),
         new Example(

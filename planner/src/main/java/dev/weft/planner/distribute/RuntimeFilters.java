@@ -2,11 +2,14 @@ package dev.weft.planner.distribute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.Distribution;
+import dev.weft.catalog.TableKind;
 import dev.weft.plan.physical.Stage;
 import dev.weft.planner.estimate.Estimate;
 import dev.weft.planner.estimate.Estimator;
+import dev.weft.planner.logical.CollationKeys;
 import dev.weft.planner.logical.JoinKeys;
 import dev.weft.planner.logical.JoinKinds;
 import dev.weft.planner.logical.Numbers;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Places runtime filters, which let scans skip the rows that a join above them would drop. A scan
@@ -59,7 +63,8 @@ public final class RuntimeFilters {
                 source,
                 estimator.of(relation.inputs().getLast()).column(source),
                 isDivided(join.right()),
-                made);
+                made,
+                null);
         probe = descent.into(probe, (Variable) key.left(), true);
       }
     }
@@ -92,7 +97,19 @@ public final class RuntimeFilters {
     private final boolean divided;
     private final List<Relation.KeyFilter> made;
 
-    Descent(Variable source, Estimate.Values keys, boolean divided, List<Relation.KeyFilter> made) {
+    /**
+     * Null unless the filter holds the keys, under this collation, of the text that is being
+     * followed.
+     */
+    private final @Nullable Collation collation;
+
+    Descent(
+        Variable source,
+        Estimate.Values keys,
+        boolean divided,
+        List<Relation.KeyFilter> made,
+        @Nullable Collation collation) {
+      this.collation = collation;
       this.divided = divided;
       this.source = source;
       this.keys = keys;
@@ -105,6 +122,12 @@ public final class RuntimeFilters {
         case Relation.Filter(Relation.Scan scan, List<Scalar> conditions) ->
             test(relation, scan, conditions, key, sameStage);
         case Relation.Filter filter -> through(filter, true, key, sameStage);
+        case Relation.Project project
+            when collation == null
+                && project.assignments().get(key) instanceof Scalar.Call call
+                && CollationKeys.source(call) instanceof Variable text ->
+            new Descent(source, keys, divided, made, CollationKeys.collation(call))
+                .through(project, true, text, sameStage);
         case Relation.Project project ->
             through(project, key.equals(project.assignments().get(key)), key, sameStage);
         case Relation.Expand expand ->
@@ -179,7 +202,10 @@ public final class RuntimeFilters {
         Variable key,
         boolean sameStage) {
       double mostKeys = MOST_KEPT * keys.domainWith(estimator.of(filtered).column(key));
-      if (keys.distinct() > mostKeys) {
+      Scalar tested = collation == null ? key : CollationKeys.key(key, collation);
+      if (keys.distinct() > mostKeys
+          || (CollationKeys.needsOwnEngine(tested)
+              && !scan.table().kind().supports(TableKind.Pushdown.COLLATIONS))) {
         return filtered;
       }
       Relation.KeyFilter filter =
@@ -197,10 +223,12 @@ public final class RuntimeFilters {
                     return made.getLast();
                   });
       boolean sorted =
-          scan.table().sortingKey().contains(requireNonNull(scan.columns().get(key)).name());
+          collation == null
+              && scan.table().sortingKey().contains(requireNonNull(scan.columns().get(key)).name());
       return new Relation.Filter(
           scan,
-          Relations.concatenate(conditions, List.of(new Scalar.KeyTest(filter.id(), key, sorted))));
+          Relations.concatenate(
+              conditions, List.of(new Scalar.KeyTest(filter.id(), tested, sorted))));
     }
   }
 }
