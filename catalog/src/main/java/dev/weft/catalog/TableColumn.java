@@ -74,4 +74,16 @@ public record TableColumn(
         ? Collation.OF_STRING
         : Objects.requireNonNullElse(mySql.type().collation(), Collation.OF_STRING);
   }
+
+  /** Whether a row that has no value for it gets one that the table's definition gives. */
+  public boolean hasDefault() {
+    return !defaultExpression.isEmpty()
+        || (mySql != null
+            && (mySql.autoIncrement() || !mySql.defaultExpression().isEmpty() || isGenerated()));
+  }
+
+  /** Whether it is one of MySQL's generated columns. */
+  public boolean isGenerated() {
+    return mySql != null && !mySql.generated().isEmpty();
+  }
 }

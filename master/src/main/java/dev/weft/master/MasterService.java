@@ -133,6 +133,8 @@ public final class MasterService implements AutoCloseable {
     messenger.handle(
         MasterRequest.Insert.class, request -> run(planning, () -> tables.resolve(request)));
     messenger.handle(
+        MasterRequest.Translate.class, request -> run(planning, () -> queries.translate(request)));
+    messenger.handle(
         MasterRequest.Misjudged.class,
         report -> {
           tables.correct(report);

@@ -140,6 +140,11 @@ public final class QueryPlanner {
     return frontEnd.translate(select, session, catalog);
   }
 
+  /** The same for rows that are in no table. */
+  public MasterReply.Translated translate(MasterRequest.Translate request) {
+    return frontEnd.translate(request);
+  }
+
   private PlanTemplate plan(
       Query statement,
       SessionState session,

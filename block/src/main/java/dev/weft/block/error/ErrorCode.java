@@ -28,6 +28,22 @@ public enum ErrorCode {
   CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN(
       349, 1048, "23000", "A NULL was given for a type that is not Nullable"),
   VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE(321, 1264, "22003", "A value does not fit its type"),
+  DATA_TOO_LONG(
+      1406, 1406, "22001", "A value is longer than its column of one of MySQL's types holds"),
+  INCORRECT_VALUE(
+      1366,
+      1366,
+      "22007",
+      "A value is no number, or has characters that its column's character set lacks"),
+  DATA_TRUNCATED(
+      1265, 1265, "01000", "A value is no member of its ENUM or SET, or only starts as a number"),
+  INVALID_JSON(3140, 3140, "22032", "A value for MySQL's JSON is malformed"),
+  NO_DEFAULT(
+      1364,
+      1364,
+      "HY000",
+      "A NOT NULL column of one of MySQL's types has neither a value nor a default"),
+  GENERATED_COLUMN(3105, 3105, "HY000", "A statement sets a generated column"),
   DECIMAL_OVERFLOW(407, 1690, "22003", "A computed number does not fit its type"),
   INCORRECT_RESULT_OF_SCALAR_SUBQUERY(
       125, 1242, "21000", "A scalar subquery returned more than one row"),

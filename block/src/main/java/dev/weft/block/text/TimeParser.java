@@ -3,13 +3,13 @@ package dev.weft.block.text;
 import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
+import dev.weft.block.type.Years;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -35,12 +35,9 @@ final class TimeParser {
   /** Shorter runs of digits could be dates, and longer ones milliseconds. */
   private static final Pattern UNIX_TIME = Pattern.compile("\\d{9,10}(\\.\\d{1,9})?");
 
-  private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
-  private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
-
   private TimeParser() {}
 
-  static Value parse(Type type, String text) {
+  static Value parse(Type type, String text, Years years) {
     ZonedDateTime time;
     try {
       time = read(type, text);
@@ -54,7 +51,7 @@ final class TimeParser {
           case Type.Date _ -> day >> Short.SIZE == 0;
 
           case Type.DateTime _ -> second >> Integer.SIZE == 0;
-          default -> day >= FIRST_DAY && day <= LAST_DAY;
+          default -> years.hasDay(day);
         };
     BigInteger stored =
         switch (type) {

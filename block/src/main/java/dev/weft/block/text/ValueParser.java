@@ -9,6 +9,7 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.block.type.Years;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -55,7 +56,7 @@ public final class ValueParser {
       case Type.Decimal decimal -> decimal(decimal, text, RoundingMode.HALF_UP);
       case Type.Floating floating -> floating(floating, trimmed(text));
       case Type.Date _, Type.Date32 _, Type.DateTime _, Type.DateTime64 _ ->
-          TimeParser.parse(bare, trimmed(text));
+          time(bare, text, Years.ALL);
       case Type.Enumeration enumeration -> enumerated(enumeration, new String(text, UTF_8));
       case Type.Uuid _ -> uuid(bare, trimmed(text));
       case Type.Ipv4 _, Type.Ipv6 _ -> address(bare, trimmed(text));
@@ -67,6 +68,11 @@ public final class ValueParser {
           Type.Tuple _ ->
           throw invalid(bare, new String(text, UTF_8), "");
     };
+  }
+
+  /** A date or a time, which must lie in these years. */
+  public static Value time(Type type, byte[] text, Years years) {
+    return TimeParser.parse(type, trimmed(text), years);
   }
 
   public static Value decimal(Type.Decimal type, byte[] text, RoundingMode rounding) {

@@ -14,6 +14,9 @@ import java.time.ZoneOffset;
 public final class ServerZone {
   public static final String UTC = "UTC";
 
+  /** How ClickHouse's name of a fixed offset begins. */
+  private static final String FIXED = "Fixed/UTC";
+
   private static volatile String name = UTC;
 
   private ServerZone() {}
@@ -42,9 +45,20 @@ public final class ServerZone {
     return of(type).normalized().equals(ZoneOffset.UTC);
   }
 
+  /** The type of a time in a zone, which may be a fixed offset. */
+  public static Type.DateTime64 timeIn(ZoneId zone, int precision) {
+    return new Type.DateTime64(
+        precision,
+        !(zone instanceof ZoneOffset offset)
+            ? zone.getId()
+            : offset.equals(ZoneOffset.UTC) ? UTC : FIXED + offset.getId() + ":00");
+  }
+
   private static ZoneId named(String zone) {
     try {
-      return ZoneId.of(zone, ZoneId.SHORT_IDS);
+      return zone.startsWith(FIXED)
+          ? ZoneOffset.of(zone.substring(FIXED.length()))
+          : ZoneId.of(zone, ZoneId.SHORT_IDS);
     } catch (DateTimeException _) {
       throw new WeftException(ErrorCode.BAD_ARGUMENTS, "Unknown time zone " + SqlText.string(zone));
     }

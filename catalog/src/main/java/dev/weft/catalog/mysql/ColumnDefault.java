@@ -1,7 +1,10 @@
 package dev.weft.catalog.mysql;
 
+import dev.weft.block.text.ValueParser;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.RawBytes;
 import dev.weft.sql.mysql.MySqlColumn;
 import dev.weft.sql.mysql.MySqlType;
 import dev.weft.sql.parser.Parser;
@@ -12,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column's default as MySQL's tools are told it.
@@ -54,7 +58,12 @@ public record ColumnDefault(String text, Kind kind) {
       return new ColumnDefault(
           now(Integer.parseInt(Objects.requireNonNullElse(now.group(1), "0"))), Kind.CURRENT_TIME);
     }
-    Optional<String> text = value.string();
+    // ClickHouse reads a date beyond its usual years only as a time.
+    Optional<String> text =
+        value instanceof Expression.Call call
+                && sql.matches("toDateTime64\\('[-\\d]+', 0, 'UTC'\\)")
+            ? call.arguments().getFirst().string()
+            : value.string();
     if (text.isPresent()) {
       return new ColumnDefault(text.get(), Kind.CONSTANT);
     }
@@ -76,5 +85,22 @@ public record ColumnDefault(String text, Kind kind) {
       case EXPRESSION -> "(" + text + ")";
       case BITS, CURRENT_TIME -> text;
     };
+  }
+
+  /** The value of a default that MySQL's DDL gave as a constant; null for any other. */
+  public static @Nullable Value constant(TableColumn column) {
+    return of(column)
+        .filter(
+            found ->
+                column.mySql() != null
+                    && (found.kind() == Kind.CONSTANT || found.kind() == Kind.BITS))
+        .map(
+            found -> {
+              byte[] text =
+                  RawBytes.encode(
+                      found.kind() == Kind.BITS ? column.defaultExpression() : found.text());
+              return ValueParser.parse(column.type(), text);
+            })
+        .orElse(null);
   }
 }

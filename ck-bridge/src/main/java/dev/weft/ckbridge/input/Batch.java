@@ -6,6 +6,7 @@ import dev.weft.catalog.TableColumn;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Some rows of the input, in their columns' own types, with defaults still to be filled in. */
@@ -14,10 +15,12 @@ public final class Batch {
   public static final long UNNUMBERED = -1;
 
   public static final String INSERTING = "Cannot insert ";
+  public static final String UPDATING = "Cannot update ";
 
   private final String errorPrefix;
   private final long rowsBefore;
   private final int rows;
+  private final IntUnaryOperator places;
   private final Map<String, Column> values = new HashMap<>();
   private final Map<String, BitSet> absences = new HashMap<>();
 
@@ -27,6 +30,11 @@ public final class Batch {
   }
 
   public Batch(String errorPrefix, long rowsBefore, int rows) {
+    this(errorPrefix, rowsBefore, rows, IntUnaryOperator.identity());
+  }
+
+  private Batch(String errorPrefix, long rowsBefore, int rows, IntUnaryOperator places) {
+    this.places = places;
     this.errorPrefix = errorPrefix;
     this.rowsBefore = rowsBefore;
     this.rows = rows;
@@ -34,6 +42,17 @@ public final class Batch {
 
   public int rows() {
     return rows;
+  }
+
+  /** An empty batch of some of its rows, whose errors give their numbers in this one. */
+  public Batch part(int[] chosen) {
+    return new Batch(errorPrefix, rowsBefore, chosen.length, row -> places.applyAsInt(chosen[row]));
+  }
+
+  /** Has every row get a column's default. */
+  public void forget(TableColumn column) {
+    values.remove(column.name());
+    absences.remove(column.name());
   }
 
   /** Sets a column. The rows in {@code absent} get its default, whatever they hold. */
@@ -71,7 +90,9 @@ public final class Batch {
         failure.clickHouseNumber(),
         failure.clickHouseName(),
         errorPrefix
-            + (rowsBefore == UNNUMBERED ? "a row" : "row " + (rowsBefore + row + 1))
+            + (rowsBefore == UNNUMBERED
+                ? "a row"
+                : "row " + (rowsBefore + places.applyAsInt(row) + 1))
             + column
             + ": "
             + failure.getMessage());

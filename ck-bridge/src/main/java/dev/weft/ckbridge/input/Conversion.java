@@ -18,7 +18,9 @@ import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.block.type.Years;
 import dev.weft.catalog.TableColumn;
+import dev.weft.sql.values.StoredValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -30,6 +32,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +43,19 @@ import org.jspecify.annotations.Nullable;
  * @param nullIsDefault whether NULL gives the default where the type has no NULL
  * @param monthFirst whether {@code 3/4/2024} is in March; otherwise it is refused
  * @param zone of the text of a time whose type names none; or empty for the server's
+ * @param mySql the session's rules in MySQL's dialect; null in another
  */
 public record Conversion(
-    RoundingMode rounding, boolean nullIsDefault, boolean monthFirst, String zone) {
+    RoundingMode rounding,
+    boolean nullIsDefault,
+    boolean monthFirst,
+    String zone,
+    StoredValues.@Nullable Rules mySql) {
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
 
   /** Makes the error for a row. */
-  private interface Blame extends BiFunction<Integer, WeftException, WeftException> {}
+  interface Blame extends BiFunction<Integer, WeftException, WeftException> {}
 
   /** Adds a column to the batch. The rows in {@code absent} get its default. */
   public void put(Batch batch, TableColumn column, Type from, Column values, BitSet absent) {
@@ -57,11 +65,16 @@ public record Conversion(
       IntStream.range(0, batch.rows()).filter(values::nullAt).forEach(absent::set);
     }
     Blame blame = (row, failure) -> batch.at(row, column, failure);
-    batch.put(column, column(from, values, column.type(), absent, blame), absent);
+    batch.put(
+        column,
+        column.mySql() == null
+            ? column(from, values, column.type(), absent, blame)
+            : new MySqlConversion(this, column).column(from, values, absent, blame),
+        absent);
   }
 
   /** Converts a column, but for the rows in {@code skipped}. */
-  private Column column(Type source, Column column, Type target, BitSet skipped, Blame blame) {
+  Column column(Type source, Column column, Type target, BitSet skipped, Blame blame) {
     Type from = source.bare();
     Type to = target.bare();
     boolean nullable = CarriedValues.carrier(target).allowsNull();
@@ -129,7 +142,9 @@ public record Conversion(
       return new TupleColumn(converted, rows, null);
     }
     FastConversion quick = FastConversion.of(from, flat, zoned(to), rounding);
-    return quick == null ? null : scalars(quick, from, flat, to, skipped, blame);
+    return quick == null
+        ? null
+        : scalars(quick, flat, to, skipped, row -> valueAt(from, flat, row, to, blame));
   }
 
   private static int rowOf(int element, int[] offsets) {
@@ -140,8 +155,11 @@ public record Conversion(
     return row;
   }
 
-  private Column scalars(
-      FastConversion quick, Type from, Column column, Type to, BitSet skipped, Blame blame) {
+  /**
+   * @param slow gives the value of a row that the fast path is not sure of
+   */
+  static Column scalars(
+      FastConversion quick, Column column, Type to, BitSet skipped, IntFunction<Value> slow) {
     int rows = column.size();
     int count = Math.max(1, to.width() / Long.BYTES);
     long[] words = new long[rows * count];
@@ -160,7 +178,7 @@ public record Conversion(
         }
         continue;
       }
-      Value value = valueAt(from, column, row, to, blame);
+      Value value = slow.apply(row);
       for (int word = 0; word < count; word++) {
         words[row * count + word] =
             value instanceof Value.Real(double number)
@@ -235,15 +253,19 @@ public record Conversion(
           Literals.ofText(this, target, InputText.decode(text));
       case Type.Decimal decimal -> ValueParser.decimal(decimal, text, rounding);
       case Type.Date _, Type.Date32 _, Type.DateTime _, Type.DateTime64 _ ->
-          ValueParser.parse(
-              zoned(target.bare()),
-              DateSpellings.yearFirst(target.bare(), new String(text, UTF_8), monthFirst)
-                  .getBytes(UTF_8));
+          time(text, target.bare(), Years.USUAL);
       // JSON's booleans come as text.
       case Type.Int _ when Arrays.equals(text, TRUE) -> Value.of(1);
       case Type.Int _ when Arrays.equals(text, FALSE) -> Value.of(0);
       default -> ValueParser.parse(target, text);
     };
+  }
+
+  Value time(byte[] text, Type to, Years years) {
+    return ValueParser.time(
+        zoned(to),
+        DateSpellings.yearFirst(to, new String(text, UTF_8), monthFirst).getBytes(UTF_8),
+        years);
   }
 
   /** Unlike text, a number is rounded to an integer, and may count days or seconds since 1970. */
@@ -313,7 +335,7 @@ public record Conversion(
         : index;
   }
 
-  private Type zoned(Type bare) {
+  Type zoned(Type bare) {
     return switch (bare) {
       case Type.DateTime(String own) when own.isEmpty() -> new Type.DateTime(zone);
       case Type.DateTime64(int precision, String own) when own.isEmpty() ->
@@ -322,7 +344,7 @@ public record Conversion(
     };
   }
 
-  private static boolean isInstant(Type type) {
+  static boolean isInstant(Type type) {
     return type instanceof Type.DateTime || type instanceof Type.DateTime64;
   }
 

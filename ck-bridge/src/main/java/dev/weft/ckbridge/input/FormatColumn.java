@@ -10,9 +10,11 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
@@ -54,12 +56,18 @@ record FormatColumn(
       return new FormatColumn(
           column, checked ? widened(type) : type, Absence.UNSEEN, required, false);
     }
-    boolean emptyIsGap = format.delimited() && !mayBeEmpty(type);
+    boolean emptyIsGap =
+        format.delimited()
+            && (!mayBeEmpty(type)
+                || (column.mySql() != null
+                    && Set.of(MySqlType.Name.TIME, MySqlType.Name.JSON)
+                        .contains(column.mySql().type().name())));
     required |=
         emptyIsGap
             && reading.hasNothingForGaps(column)
             && !reading.flag(format.setting("empty_as_default"), false);
-    boolean seen = required || !column.defaultExpression().isEmpty();
+    boolean seen =
+        required || column.hasDefault() || (column.mySql() != null && !type.allowsNull());
     if (format.text()) {
       // Where a gap gives an empty string or NULL, ClickHouse can fill it.
       boolean marked = seen || !(type.allowsNull() || mayBeEmpty(type));

@@ -9,18 +9,17 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.sql.Dialect;
-import dev.weft.sql.Span;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
 import dev.weft.sql.tree.Operator;
+import dev.weft.sql.values.BitLiterals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -55,7 +54,7 @@ public final class Literals {
 
   /** The value of a literal for a column of this type, or null if the cell is anything else. */
   public static @Nullable Value value(Conversion conversion, Type type, Expression cell) {
-    byte[] binary = binary(cell);
+    byte[] binary = BitLiterals.of(cell);
     if (binary != null) {
       boolean text =
           type.bare() instanceof Type.Text
@@ -89,7 +88,7 @@ public final class Literals {
    * @param exact whether sums and products of numbers must neither wrap nor round
    */
   public static String sql(Expression cell, boolean exact) {
-    byte[] binary = binary(cell);
+    byte[] binary = BitLiterals.of(cell);
     if (binary != null) {
       return SqlText.string(binary);
     }
@@ -165,20 +164,6 @@ public final class Literals {
       values.add(value);
     }
     return new Value.Items(values);
-  }
-
-  /** The bytes of {@code x'4A'}, and in MySQL of {@code 0x4A}. */
-  private static byte @Nullable [] binary(Expression cell) {
-    if (cell instanceof Expression.PrefixedString string && string.prefix().equals("X")) {
-      return HexFormat.of().parseHex(string.value().text());
-    }
-    if (cell instanceof Expression.Literal(Span span, Expression.Literal.Kind kind, String text)
-        && kind == Expression.Literal.Kind.NUMBER
-        && span.dialect() == Dialect.MYSQL
-        && text.regionMatches(true, 0, "0x", 0, 2)) {
-      return HexFormat.of().parseHex((text.length() % 2 == 0 ? "" : "0") + text.substring(2));
-    }
-    return null;
   }
 
   private static WeftException invalid(String text, Type type) {

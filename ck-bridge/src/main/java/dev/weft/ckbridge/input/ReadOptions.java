@@ -3,9 +3,11 @@ package dev.weft.ckbridge.input;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.EngineCall;
+import dev.weft.sql.values.StoredValues;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The target columns of some input, and the rules for reading it.
@@ -13,13 +15,23 @@ import java.util.function.Predicate;
  * @param columns those that the data may have, in the order that it has without names
  * @param call has the user's settings
  * @param needsColumns says whether a default's expression names other columns
+ * @param mySql see {@link Conversion#mySql}
  */
 public record ReadOptions(
     List<TableColumn> columns,
     Rules rules,
     EngineCall call,
     Predicate<String> needsColumns,
-    Cancellation cancellation) {
+    Cancellation cancellation,
+    StoredValues.@Nullable Rules mySql) {
+  public ReadOptions(
+      List<TableColumn> columns,
+      Rules rules,
+      EngineCall call,
+      Predicate<String> needsColumns,
+      Cancellation cancellation) {
+    this(columns, rules, call, needsColumns, cancellation, null);
+  }
 
   /** Under all of them, a value that its column cannot hold is an error. */
   public enum Rules {
@@ -42,7 +54,8 @@ public record ReadOptions(
         rules == Rules.STANDARD ? RoundingMode.HALF_UP : RoundingMode.DOWN,
         rules != Rules.OUTSIDE && flag("input_format_null_as_default", rules == Rules.CLICKHOUSE),
         setting("date_time_input_format", "").equals("best_effort_us"),
-        setting("session_timezone", ""));
+        setting("session_timezone", ""),
+        mySql);
   }
 
   /** Whether data may name a column that is not read. */
@@ -56,7 +69,7 @@ public record ReadOptions(
   }
 
   boolean hasNothingForGaps(TableColumn column) {
-    return column.defaultExpression().isEmpty()
+    return !column.hasDefault()
         && !CarriedValues.carrier(column.type()).allowsNull()
         && !flag("input_format_defaults_for_omitted_fields", false);
   }

@@ -4,8 +4,8 @@ import static dev.weft.ckbridge.input.FastConversion.UNSURE;
 
 import com.google.common.math.LongMath;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Years;
 import java.math.RoundingMode;
-import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +19,6 @@ record Scale(Unit unit, int digits, long least, long most) {
     SECOND
   }
 
-  private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
-  private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
-
   static @Nullable Scale of(Type type) {
     return switch (type) {
       case Type.Int(int bits, boolean signed) -> {
@@ -33,7 +30,7 @@ record Scale(Unit unit, int digits, long least, long most) {
         yield new Scale(Unit.NUMBER, scale, -most, most);
       }
       case Type.Date _ -> new Scale(Unit.DAY, 0, 0, 0xFFFF);
-      case Type.Date32 _ -> new Scale(Unit.DAY, 0, FIRST_DAY, LAST_DAY);
+      case Type.Date32 _ -> new Scale(Unit.DAY, 0, Years.USUAL.firstDay(), Years.USUAL.lastDay());
       case Type.DateTime _ -> new Scale(Unit.SECOND, 0, 0, 0xFFFF_FFFFL);
       case Type.DateTime64(int precision, _) -> {
         // A day is left out at each end, where the zone decides.
@@ -41,8 +38,8 @@ record Scale(Unit unit, int digits, long least, long most) {
         yield new Scale(
             Unit.SECOND,
             precision,
-            LongMath.saturatedMultiply(FIRST_DAY + 1, ticksADay),
-            LongMath.saturatedMultiply(LAST_DAY, ticksADay));
+            LongMath.saturatedMultiply(Years.USUAL.firstDay() + 1, ticksADay),
+            LongMath.saturatedMultiply(Years.USUAL.lastDay(), ticksADay));
       }
       default -> null;
     };

@@ -70,7 +70,7 @@ class QuickValuesTest {
   @ParameterizedTest
   @EnumSource(names = {"HALF_UP", "DOWN"})
   void agreesWithTheGeneralConversion(RoundingMode rounding) {
-    Conversion conversion = new Conversion(rounding, false, false, "");
+    Conversion conversion = new Conversion(rounding, false, false, "", null);
     Random random = new Random(16);
     for (int round = 0; round < 1_500; round++) {
       StringBuilder text = new StringBuilder(SEEDS.get(round % SEEDS.size()));

@@ -12,6 +12,7 @@ import dev.weft.catalog.Table;
 import dev.weft.catalog.store.TableLocks;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.LocalEngine;
+import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.initiator.insert.BucketWriter;
 import dev.weft.initiator.insert.InsertContext;
 import dev.weft.initiator.insert.Transaction;
@@ -36,7 +37,7 @@ import java.util.function.Predicate;
  * DELETE, UPDATE, DROP PARTITION and DEDUPLICATE. Each changes the rows of one snapshot, and
  * commits like an INSERT.
  */
-record Mutations(Transactions transactions, LocalEngine engine) {
+record Mutations(Transactions transactions, LocalEngine engine, MasterClient master) {
   /** One of the tables that a statement changes. */
   record Target(Table table, MasterReply.ChangePlan plan) {
     TableChange.Mutation mutation() {
@@ -188,6 +189,7 @@ record Mutations(Transactions transactions, LocalEngine engine) {
         new MasterReply.InsertTarget(catalog.version(), target.table().id(), List.of(), false),
         transactions.cluster(),
         engine,
+        master,
         call.session(),
         call.cancellation());
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
@@ -16,8 +17,11 @@ import dev.weft.block.type.Value;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.mysql.UpdateEffects;
 import dev.weft.ckbridge.EngineSql;
+import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.CarriedValues;
+import dev.weft.initiator.insert.DefaultsAndConstraints;
 import dev.weft.initiator.insert.InsertContext;
 import dev.weft.plan.message.ChangeRequest;
 import dev.weft.plan.message.IngestRequest;
@@ -25,6 +29,7 @@ import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.TableChange;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -45,6 +50,8 @@ final class RowLookup {
   private final TableChange.Mutation outline;
   private final List<TableColumn> keys;
   private final List<TableColumn> values;
+  private final List<TableColumn> assigned;
+  private final UpdateEffects effects;
 
   RowLookup(Table table, TableChange.Mutation outline, MasterReply.ChangePlan.Lookup plan) {
     this.outline = outline;
@@ -54,6 +61,8 @@ final class RowLookup {
         outline.assignments().stream()
             .map(each -> requireNonNull(byName.get(each.column())))
             .toList();
+    assigned = plan.assigned().stream().map(name -> requireNonNull(byName.get(name))).toList();
+    effects = UpdateEffects.of(table, assigned);
   }
 
   /** The request that gives a node one block of the query's result. */
@@ -62,9 +71,24 @@ final class RowLookup {
     List<Field> sent = new ArrayList<>(List.of(new Field(FOUND, Types.UINT8)));
     List<Column> columns =
         new ArrayList<>(List.of(Columns.repeat(Types.UINT8, Value.of(1), block.rows())));
-    for (TableColumn column : Iterables.concat(keys, values)) {
+    Batch row = new Batch(Batch.UPDATING, Batch.UNNUMBERED, block.rows());
+    int position = 1;
+    for (TableColumn key : keys) {
+      // It is what the table has, so MySQL's conversions must not touch it.
       columns.add(
-          context.converted(column, fields.get(sent.size()).type(), block.column(sent.size())));
+          context.converted(
+              key.declaredAs(null), fields.get(position).type(), block.column(position++)));
+      row.put(key, columns.getLast(), new BitSet());
+    }
+    for (TableColumn column : assigned) {
+      row.put(
+          column,
+          context.converted(column, fields.get(position).type(), block.column(position++)),
+          new BitSet());
+    }
+    new DefaultsAndConstraints(context).update(row, effects);
+    values.forEach(column -> columns.add(requireNonNull(row.values(column))));
+    for (TableColumn column : Iterables.concat(keys, values)) {
       sent.add(new Field("c" + sent.size(), CarriedValues.carrier(column.type())));
     }
     ByteBuffer encoded = ClickHouseForm.encode(sent, new Block(columns, block.rows()));
@@ -99,12 +123,28 @@ final class RowLookup {
     List<TableChange.Assignment> assignments = new ArrayList<>();
     for (TableColumn column : values) {
       String value = lookUp.apply("c" + (1 + keys.size() + assignments.size()));
-      assignments.add(
-          new TableChange.Assignment(
-              column.name(),
-              CarriedValues.is(column.type())
-                  ? CarriedValues.decode(value, column.type().bare())
-                  : value));
+      value =
+          CarriedValues.is(column.type())
+              ? CarriedValues.decode(value, column.type().bare())
+              : value;
+      if (!assigned.contains(column)) {
+        // What follows from the assignments holds only in a row that they change.
+        value =
+            "if(%s, %s, %s)"
+                .formatted(
+                    Streams.zip(
+                            assigned.stream(),
+                            assignments.stream(),
+                            (each, set) ->
+                                "formatRow('RowBinary', %s) != formatRow('RowBinary', %s)"
+                                    .formatted(
+                                        SqlText.identifier(each.name()),
+                                        SqlText.cast(set.value(), each.type())))
+                        .collect(Collectors.joining(" OR ")),
+                    value,
+                    SqlText.identifier(column.name()));
+      }
+      assignments.add(new TableChange.Assignment(column.name(), value));
     }
     return new TableChange.Mutation(
         outline.kind(),

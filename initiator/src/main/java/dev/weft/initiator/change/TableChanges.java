@@ -68,7 +68,7 @@ public final class TableChanges implements AutoCloseable {
     this.transactions = transactions;
     this.cluster = transactions.cluster();
     this.master = master;
-    mutations = new Mutations(transactions, engine);
+    mutations = new Mutations(transactions, engine, master);
     transfers = new Transfers(transactions, master);
     history = new MutationLog(transactions.log().locks().curator());
     redistributions = new Redistributions(transactions, store);

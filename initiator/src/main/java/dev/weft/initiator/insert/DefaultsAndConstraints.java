@@ -1,5 +1,7 @@
 package dev.weft.initiator.insert;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.NativeBlock;
@@ -13,9 +15,16 @@ import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.mysql.ColumnDefault;
+import dev.weft.catalog.mysql.UpdateEffects;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.CarriedValues;
+import dev.weft.sql.mysql.MySqlColumn;
+import dev.weft.sql.mysql.MySqlTable;
+import dev.weft.sql.mysql.MySqlType;
+import dev.weft.sql.parser.MySqlExpressions;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,7 +33,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fills in defaults and tests constraints. It happens once, before routing, so that a key may have
@@ -32,6 +44,8 @@ import java.util.stream.IntStream;
  */
 public final class DefaultsAndConstraints {
   private record Check(String name, String condition) {}
+
+  private static final Pattern NOW = Pattern.compile("now64\\((\\d)\\)");
 
   private final InsertContext context;
   private final List<Check> checks;
@@ -44,6 +58,7 @@ public final class DefaultsAndConstraints {
 
   /** The stored columns. */
   public Block complete(Batch batch) {
+    context.table().columns().stream().filter(TableColumn::isGenerated).forEach(batch::forget);
     List<Column> columns = new ArrayList<>();
     for (TableColumn column : context.table().columns()) {
       if (column.kind() != TableColumn.Kind.ALIAS && column.kind() != TableColumn.Kind.EPHEMERAL) {
@@ -51,7 +66,32 @@ public final class DefaultsAndConstraints {
       }
     }
     checks.forEach(check -> test(batch, check));
+    context.table().mySql().checks().forEach(check -> test(batch, check));
     return new Block(columns, batch.rows());
+  }
+
+  /** Sets the columns that have ON UPDATE CURRENT_TIMESTAMP. */
+  void stamp(Batch batch, UpdateEffects effects) {
+    for (TableColumn column : effects.stamped()) {
+      batch.put(
+          column,
+          Columns.repeat(
+              column.type(),
+              context.now(column, requireNonNull(column.mySql()).type().fractionDigits()),
+              batch.rows()),
+          new BitSet());
+    }
+  }
+
+  /**
+   * Gives updated rows the further values that MySQL would, and tests them. The batch has all that
+   * those depend on.
+   */
+  public void update(Batch batch, UpdateEffects effects) {
+    stamp(batch, effects);
+    effects.generated().forEach(batch::forget);
+    effects.generated().forEach(column -> filled(batch, column));
+    effects.checks().forEach(check -> test(batch, check));
   }
 
   /** One column, with its default in the rows that lack a value. */
@@ -80,6 +120,11 @@ public final class DefaultsAndConstraints {
   private Column defaults(Batch batch, TableColumn column, int[] rows) {
     Type type = column.type();
     String expression = column.defaultExpression();
+    Column declared =
+        column.mySql() == null ? null : mySqlDefaults(batch, column, column.mySql(), rows);
+    if (declared != null) {
+      return declared;
+    }
     if (expression.isEmpty()) {
       if (type.allowsNull() || type.bare() instanceof Type.Text || type instanceof Type.Int) {
         return Columns.repeat(type, Value.NULL, rows.length);
@@ -111,6 +156,89 @@ public final class DefaultsAndConstraints {
     return result.block().column(0);
   }
 
+  /** Null where ClickHouse's declaration has the say. */
+  private @Nullable Column mySqlDefaults(
+      Batch batch, TableColumn column, MySqlColumn declared, int[] rows) {
+    String expression = column.isGenerated() ? declared.generated() : declared.defaultExpression();
+    if (!expression.isEmpty()) {
+      RowFormula formula =
+          RowFormula.ofTable(
+              context, Unrounded.of(expression, MySqlExpressions.parse(expression), column.type()));
+      boolean marked = inProgress.add(column.name());
+      Column values =
+          evaluate(batch, formula, rows, (row, failure) -> batch.at(row, column, failure));
+      if (marked) {
+        inProgress.remove(column.name());
+      }
+      return context.converted(batch.part(rows), column, formula.type(), values);
+    }
+    Matcher now = NOW.matcher(column.defaultExpression());
+    Value constant;
+    if (now.matches()) {
+      constant = context.now(column, Integer.parseInt(now.group(1)));
+    } else if (column.defaultExpression().isEmpty()) {
+      if (!column.type().allowsNull()
+          && !declared.autoIncrement()
+          && declared.type().name() != MySqlType.Name.ENUM) {
+        throw batch.at(rows[0], UpdateEffects.noDefault(column));
+      }
+      constant = null;
+    } else {
+      constant = ColumnDefault.constant(column);
+    }
+    return constant == null ? null : Columns.repeat(column.type(), constant, rows.length);
+  }
+
+  /** Fails the first row for which one of MySQL's checks is false. */
+  private void test(Batch batch, MySqlTable.Check check) {
+    RowFormula broken = RowFormula.ofTable(context, "(" + check.condition() + ") IS FALSE");
+    long[] flags =
+        Columns.widen(
+            broken.type(),
+            evaluate(batch, broken, IntStream.range(0, batch.rows()).toArray(), batch::at));
+    for (int row = 0; row < flags.length; row++) {
+      if (flags[row] != 0) {
+        throw violation(batch, row, new Check(check.name(), check.condition()), broken.inputs());
+      }
+    }
+  }
+
+  private Column evaluate(
+      Batch batch,
+      RowFormula formula,
+      int[] rows,
+      BiFunction<Integer, WeftException, WeftException> blame) {
+    List<Column> inputs = new ArrayList<>();
+    for (TableColumn input : formula.inputs()) {
+      if (inProgress.contains(input.name())) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS,
+            "The value of the column " + input.name() + " depends on itself");
+      }
+      inputs.add(filled(batch, input).take(rows, rows.length));
+    }
+    return formula.evaluate(
+        context.calculator(),
+        new Block(inputs, rows.length),
+        (row, failure) -> blame.apply(rows[row], failure));
+  }
+
+  private WeftException violation(Batch batch, int row, Check check, List<TableColumn> named) {
+    StringJoiner values = new StringJoiner(", ", " with ", "").setEmptyValue("");
+    for (TableColumn column : named) {
+      values.add(
+          column.name()
+              + " = "
+              + ValueFormatter.text(
+                  column.type(), Columns.valueAt(column.type(), filled(batch, column), row)));
+    }
+    return batch.at(
+        row,
+        new WeftException(
+            ErrorCode.VIOLATED_CONSTRAINT,
+            "it breaks the constraint " + check.name() + " (" + check.condition() + ")" + values));
+  }
+
   private void test(Batch batch, Check check) {
     int[] rows = IntStream.range(0, batch.rows()).toArray();
     String passes = "toUInt8(ifNull((" + check.condition() + ") != 0, 0))";
@@ -120,24 +248,7 @@ public final class DefaultsAndConstraints {
             evaluate(batch, passes, check.condition(), rows, batch::at).block().column(0));
     for (int row = 0; row < passed.length; row++) {
       if (passed[row] == 0) {
-        StringJoiner values = new StringJoiner(", ", " with ", "").setEmptyValue("");
-        for (TableColumn column : context.mentionedIn(check.condition())) {
-          values.add(
-              column.name()
-                  + " = "
-                  + ValueFormatter.text(
-                      column.type(), Columns.valueAt(column.type(), filled(batch, column), row)));
-        }
-        throw batch.at(
-            row,
-            new WeftException(
-                ErrorCode.VIOLATED_CONSTRAINT,
-                "it breaks the constraint "
-                    + check.name()
-                    + " ("
-                    + check.condition()
-                    + ")"
-                    + values));
+        throw violation(batch, row, check, context.mentionedIn(check.condition()));
       }
     }
   }

@@ -2,11 +2,14 @@ package dev.weft.initiator.insert;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.LongMath;
 import dev.weft.block.Field;
 import dev.weft.block.column.Column;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
 import dev.weft.catalog.Table;
@@ -17,11 +20,16 @@ import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.Cancellation;
 import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.ReadOptions;
+import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.message.MasterReply;
+import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.plan.settings.TimeZones;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Expression;
+import dev.weft.sql.values.StoredValues;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,11 +71,13 @@ public record InsertContext(
       MasterReply.InsertTarget target,
       ClusterView cluster,
       LocalEngine engine,
+      MasterClient master,
       SessionState session,
       Cancellation cancellation) {
     String id = CommitLog.newTransaction();
     cancellation.onCancel(_ -> engine.cancel(id));
-    return of(id, target, cluster, session, new RowEvaluator(engine, id, session), cancellation);
+    return of(
+        id, target, cluster, session, new RowEvaluator(engine, master, id, session), cancellation);
   }
 
   public InsertContext withColumns(UnaryOperator<TableColumn> change) {
@@ -93,7 +103,28 @@ public record InsertContext(
             : ReadOptions.Rules.CLICKHOUSE,
         calculator.call(List.of()),
         expression -> !mentionedIn(expression).isEmpty(),
-        cancellation);
+        cancellation,
+        isOfMySql() ? rules() : null);
+  }
+
+  /** Whether the statement is written in MySQL's dialect. */
+  boolean isOfMySql() {
+    return session.settings().get(Settings.SQL_DIALECT) == Dialect.MYSQL;
+  }
+
+  StoredValues.Rules rules() {
+    return isOfMySql()
+        ? new StoredValues.Rules(
+            TimeZones.of(session.settings()),
+            MySqlVariables.value("sql_mode", session.settings()).contains("TIME_ROUND_FRACTIONAL"))
+        : StoredValues.Rules.ofServer();
+  }
+
+  /** CURRENT_TIMESTAMP with so many digits, as a value of a column of one of MySQL's types. */
+  Value now(TableColumn column, int digits) {
+    long ticks = Math.floorDiv(Value.whole(calculator.now()), LongMath.pow(10, 6 - digits));
+    return new StoredValues(requireNonNull(column.mySql()).type(), rules())
+        .of(ServerZone.timeIn(rules().zone(), digits), Value.of(ticks));
   }
 
   /**
@@ -101,7 +132,11 @@ public record InsertContext(
    * stands for a default.
    */
   public Column converted(TableColumn column, Type from, Column values) {
-    Batch batch = new Batch("Cannot update ", Batch.UNNUMBERED, values.size());
+    return converted(
+        new Batch(Batch.UPDATING, Batch.UNNUMBERED, values.size()), column, from, values);
+  }
+
+  Column converted(Batch batch, TableColumn column, Type from, Column values) {
     TypedColumns.put(this, batch, column, from, values);
     if (!batch.absent(column).isEmpty()) {
       throw new WeftException(

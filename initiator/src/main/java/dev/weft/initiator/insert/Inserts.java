@@ -22,6 +22,7 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Statement;
@@ -168,11 +169,12 @@ public final class Inserts {
 
   private InsertContext context(
       MasterReply.InsertTarget target, SessionState session, Cancellation cancellation) {
-    return writer.vetted(InsertContext.begin(target, cluster, engine, session, cancellation));
+    return writer.vetted(
+        InsertContext.begin(target, cluster, engine, master, session, cancellation));
   }
 
   private InsertOutcome insert(
-      InsertHead head,
+      InsertHead written,
       InsertData data,
       SessionState session,
       Origin origin,
@@ -186,8 +188,17 @@ public final class Inserts {
       Cancellation attempt = new Cancellation();
       cancellation.onCancel(attempt::cancel);
       try {
-        MasterReply.InsertTarget target = target(head, session);
+        MasterReply.InsertTarget target = target(written, session);
         InsertContext context = context(target, session, attempt);
+        InsertHead head =
+            written.source() instanceof InsertHead.Source.Select(Statement.Select query)
+                    && context.isOfMySql()
+                    && context.onStages()
+                ? written.with(
+                    new InsertHead.Source.Select(
+                        Unrounded.of(
+                            query, context.given().stream().map(TableColumn::type).toList())))
+                : written;
         requireOverwriting(head.onDuplicate(), context);
         return writer.write(
             context,
@@ -248,7 +259,7 @@ public final class Inserts {
       case InsertHead.Source.Format(String name) when !name.equalsIgnoreCase("Values") ->
           new FormatSource(context, engine, name, data);
       case InsertHead.Source.Format _, InsertHead.Source.Values _, InsertHead.Source.Row _ ->
-          new ValuesSource(context, confinement, InputText.whole(data));
+          new ValuesSource(context, confinement, gathered, InputText.whole(data));
     };
   }
 }

@@ -6,12 +6,17 @@ import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.block.type.Type;
+import dev.weft.block.type.Value;
 import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.Engine;
 import dev.weft.ckbridge.EngineCall;
 import dev.weft.ckbridge.EngineErrors;
 import dev.weft.ckbridge.input.CarriedValues;
+import dev.weft.initiator.dispatch.MasterClient;
 import dev.weft.plan.settings.SessionState;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,14 +27,39 @@ import java.util.function.IntFunction;
 
 /** Evaluates expressions over the rows of an INSERT, in the node's own ClickHouse. */
 final class RowEvaluator {
+  static final Type NOW_TYPE = new Type.DateTime64(6, "");
+
   private final Engine engine;
   private final String id;
   private final SessionState session;
+  private final MasterClient master;
+  private final Value now;
 
-  RowEvaluator(Engine engine, String id, SessionState session) {
+  RowEvaluator(Engine engine, MasterClient master, String id, SessionState session) {
+    this(
+        engine,
+        master,
+        id,
+        session,
+        Value.of(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now())));
+  }
+
+  private RowEvaluator(
+      Engine engine, MasterClient master, String id, SessionState session, Value now) {
     this.engine = engine;
+    this.master = master;
     this.id = id;
     this.session = session;
+    this.now = now;
+  }
+
+  MasterClient master() {
+    return master;
+  }
+
+  /** The statement's start, as a {@link #NOW_TYPE}. */
+  Value now() {
+    return now;
   }
 
   /** A call that keeps rows in order, with the user's settings. */
@@ -125,6 +155,6 @@ final class RowEvaluator {
   }
 
   RowEvaluator as(SessionState other) {
-    return new RowEvaluator(engine, id, other);
+    return new RowEvaluator(engine, master, id, other, now);
   }
 }

@@ -6,6 +6,7 @@ import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.column.Column;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Types;
 import dev.weft.catalog.TableColumn;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.CarriedValues;
@@ -24,6 +25,27 @@ final class TypedColumns {
     Type to = column.type();
     BitSet absent = new BitSet();
     Conversion conversion = context.reading().conversion();
+    if (column.mySql() != null && !CarriedValues.isSelfTyped(from)) {
+      conversion.put(batch, column, from, values, absent);
+      return;
+    }
+    if (column.mySql() != null) {
+      Type text = Types.STRING.nullable();
+      conversion.put(
+          batch,
+          column,
+          text,
+          context
+              .calculator()
+              .select(
+                  SqlText.cast("value", text),
+                  List.of(new Field("value", from)),
+                  new Block(List.of(values), batch.rows()))
+              .block()
+              .column(0),
+          absent);
+      return;
+    }
     if (needsEngine(from, to)) {
       // This engine would look for a number or a date in a string that becomes a Dynamic.
       boolean staysText = from.bare() instanceof Type.Text && to.sql().startsWith("Dynamic");

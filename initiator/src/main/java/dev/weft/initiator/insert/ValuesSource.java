@@ -12,19 +12,25 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.catalog.TableColumn;
+import dev.weft.ckbridge.BlockStream;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.ckbridge.input.Batch;
 import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.ckbridge.input.Conversion;
 import dev.weft.ckbridge.input.Literals;
+import dev.weft.ckbridge.input.MySqlConversion;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
+import dev.weft.sql.parser.Parser;
 import dev.weft.sql.parser.ValuesReader;
 import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
 import dev.weft.sql.tree.Operator;
+import dev.weft.sql.tree.Query;
+import dev.weft.sql.tree.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -35,11 +41,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The rows of VALUES. Weft cuts them into cells, and ClickHouse evaluates those that are
- * expressions.
+ * expressions. In MySQL's dialect a query does.
  */
 final class ValuesSource implements RowSource {
   private static final int BATCH_ROWS = 8192;
@@ -54,8 +62,14 @@ final class ValuesSource implements RowSource {
   private final ExpressionChecker confinement;
   private final Conversion conversion;
   private final ValuesReader reader;
+  private final Function<Statement.Select, BlockStream> queries;
 
-  ValuesSource(InsertContext context, ExpressionChecker confinement, String text) {
+  ValuesSource(
+      InsertContext context,
+      ExpressionChecker confinement,
+      Function<Statement.Select, BlockStream> queries,
+      String text) {
+    this.queries = queries;
     this.confinement = confinement;
     this.context = context;
     this.conversion = context.reading().conversion();
@@ -179,6 +193,8 @@ final class ValuesSource implements RowSource {
             && !settings.meanStandard()
             && settings.get(Settings.SQL_DIALECT) != Dialect.MYSQL;
     List<Integer> inferred = new ArrayList<>();
+    MySqlConversion declared =
+        column.mySql() == null ? null : new MySqlConversion(conversion, column);
     for (int row = absent.nextClearBit(0);
         row < values.length;
         row = absent.nextClearBit(row + 1)) {
@@ -187,14 +203,13 @@ final class ValuesSource implements RowSource {
         continue;
       }
       try {
-        Value literal = Literals.value(conversion, column.type(), cells.get(row));
+        Expression cell = cells.get(row);
+        Value literal =
+            declared == null
+                ? Literals.value(conversion, column.type(), cell)
+                : isNow(cell) ? context.now(column, 0) : declared.literal(cell);
         if (literal == null) {
-          confinement.check(cells.get(row));
-          expressions
-              .computeIfAbsent(
-                  Literals.sql(cells.get(row), context.session().settings().meanStandard()),
-                  _ -> new ArrayList<>())
-              .add(row);
+          expressions.computeIfAbsent(sql(cell, column), _ -> new ArrayList<>()).add(row);
         } else {
           values[row] = literal;
         }
@@ -208,7 +223,15 @@ final class ValuesSource implements RowSource {
             .sorted(Comparator.comparingInt(entry -> entry.getValue().size()))
             .toList();
     for (List<Map.Entry<String, List<Integer>>> group : Lists.partition(byRows, GROUP)) {
-      evaluate(batch, column, group, values, absent);
+      evaluate(
+          batch,
+          column,
+          group,
+          values,
+          absent,
+          declared == null
+              ? (from, value) -> conversion.value(from, value, column.type())
+              : declared::value);
     }
     infer(batch, column, cells, inferred, values);
     return Columns.of(column.type(), Arrays.asList(values));
@@ -223,7 +246,8 @@ final class ValuesSource implements RowSource {
       TableColumn column,
       List<Map.Entry<String, List<Integer>>> group,
       Value[] values,
-      BitSet absent) {
+      BitSet absent,
+      BiFunction<Type, Value, Value> convert) {
     context.cancellation().check();
     Type type = column.type();
     List<String> selected = group.stream().map(entry -> selected(entry.getKey(), type)).toList();
@@ -232,9 +256,11 @@ final class ValuesSource implements RowSource {
         RowEvaluator.namingRow(
             group.size(),
             count ->
-                context
-                    .calculator()
-                    .select(String.join(", ", selected.subList(0, count)), List.of(), rows),
+                isQueried(column)
+                    ? query(selected.subList(0, count), rows.rows())
+                    : context
+                        .calculator()
+                        .select(String.join(", ", selected.subList(0, count)), List.of(), rows),
             (index, failure) -> batch.at(group.get(index).getValue().getFirst(), column, failure));
     for (int index = 0; index < group.size(); index++) {
       Type from = result.fields().get(index).type();
@@ -243,11 +269,57 @@ final class ValuesSource implements RowSource {
         Value value = Columns.valueAt(from, result.block().column(index), place++);
         absent.set(row, value instanceof Value.Null && nullIsDefault(column));
         try {
-          values[row] = conversion.value(from, value, type);
+          values[row] = convert.apply(from, value);
         } catch (WeftException failure) {
           throw batch.at(row, column, failure);
         }
       }
+    }
+  }
+
+  /** Whether a query computes a column's expressions, so that they mean what they do in MySQL. */
+  private boolean isQueried(TableColumn column) {
+    return context.isOfMySql() && context.onStages() && !CarriedValues.is(column.type());
+  }
+
+  /** The commonest expression needs no query. */
+  private boolean isNow(Expression cell) {
+    return context.isOfMySql()
+        && cell instanceof Expression.Call call
+        && (call.is("NOW") || call.is("CURRENT_TIMESTAMP"))
+        && call.arguments().isEmpty();
+  }
+
+  private String sql(Expression cell, TableColumn column) {
+    // Subqueries and variables are the planner's to judge, as in any query.
+    if (!isQueried(column)
+        || cell.find(Node.class)
+            .noneMatch(part -> part instanceof Query || part instanceof Expression.Variable)) {
+      confinement.check(cell);
+    }
+    if (isQueried(column)) {
+      return Unrounded.of(new SqlPrinter(Dialect.MYSQL).print(cell.span()), cell, column.type());
+    }
+    return Literals.sql(cell, context.session().settings().meanStandard());
+  }
+
+  private NativeBlock query(List<String> items, int rows) {
+    String from =
+        rows == 1
+            ? ""
+            : " FROM (SELECT number AS weft_row FROM numbers(" + rows + ")) AS weft_rows";
+    try (BlockStream result =
+        queries.apply(Parser.select("SELECT " + String.join(", ", items) + from, Dialect.MYSQL))) {
+      List<Block> blocks = new ArrayList<>();
+      for (Block block = result.next(); block != null; block = result.next()) {
+        blocks.add(block);
+      }
+      if (result.fields().size() != items.size()
+          || blocks.stream().mapToLong(Block::rows).sum() != rows) {
+        throw new WeftException(
+            ErrorCode.BAD_ARGUMENTS, "An expression must give one value for each row");
+      }
+      return new NativeBlock(result.fields(), Block.concatenate(blocks));
     }
   }
 

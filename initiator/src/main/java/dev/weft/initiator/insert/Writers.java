@@ -101,7 +101,7 @@ final class Writers {
                 request.target(),
                 cluster,
                 run.session(),
-                new RowEvaluator(engine, calls, run.session()),
+                new RowEvaluator(engine, dispatcher.master(), calls, run.session()),
                 cancellation);
 
         boolean whole =

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -35,6 +36,13 @@ class MariaDbStatementsTest {
   private static final Path SCRIPTS = Path.of("src/test/resources/mariadb/scripts");
   private static final String OPTIONS =
       "&useAffectedRows=true&allowLoadLocalInfile=true&tinyInt1isBit=false&yearIsDateType=false&jdbcCompliantTruncation=false";
+
+  /**
+   * MariaDB's numbers for the errors to which MySQL 8 gives others: a check, JSON's among them, and
+   * a generated column.
+   */
+  private static final Map<Integer, Integer> OF_MARIADB =
+      Map.of(3819, 4025, 3140, 4025, 3105, 1906);
 
   private static MariaDbServer server;
 
@@ -62,7 +70,11 @@ class MariaDbStatementsTest {
   @MethodSource("scripts")
   void statementsDoWhatMariaDbsDo(String script) throws IOException, SQLException {
     List<String> statements =
-        new ArrayList<>(List.of("CREATE DATABASE script_" + script, "USE script_" + script));
+        new ArrayList<>(
+            List.of(
+                "SET NAMES utf8mb4",
+                "CREATE DATABASE script_" + script + " COLLATE utf8mb4_general_ci",
+                "USE script_" + script));
     statements.addAll(MariaDbScripts.statements(SCRIPTS.resolve(script + ".sql")));
     statements.add("DROP DATABASE script_" + script);
     List<String> faults = new ArrayList<>();
@@ -81,7 +93,8 @@ class MariaDbStatementsTest {
     }
     System.out.println(
         statements.size() + " statements of " + script + " were compared with MariaDB");
-    assertThat(String.join("\n", faults)).isEmpty();
+    faults.forEach(System.out::println);
+    assertThat(faults.size()).as("statements that differ").isZero();
   }
 
   private record Outcome(String result, String message) {
@@ -105,7 +118,9 @@ class MariaDbStatementsTest {
       return new Outcome(
           (SqlFile.isOrdered(sql) ? rows : rows.stream().sorted().toList()).toString(), "");
     } catch (SQLException failure) {
-      return new Outcome("error " + failure.getErrorCode(), failure.getMessage());
+      return new Outcome(
+          "error " + OF_MARIADB.getOrDefault(failure.getErrorCode(), failure.getErrorCode()),
+          failure.getMessage());
     }
   }
 

@@ -2,20 +2,27 @@ package dev.weft.master.ddl;
 
 import com.google.common.collect.Streams;
 import dev.weft.block.error.ErrorCode;
+import dev.weft.block.text.ValueFormatter;
 import dev.weft.block.type.Type;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.mysql.UpdateEffects;
 import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
+import dev.weft.sql.mysql.MySqlColumn;
+import dev.weft.sql.mysql.MySqlType;
+import dev.weft.sql.mysql.TableKey;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
 import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.TableExpression;
+import dev.weft.sql.values.StoredValues;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +44,9 @@ import java.util.stream.Stream;
 final class ChangeQueries {
   /** One assignment. */
   record Step(TableColumn column, Expression value) {}
+
+  private static final Pattern RANDOM =
+      Pattern.compile("(?i)rand\\w*|generate(?!_series)\\w+|uuid(_short|v\\d)?|fuzzBits");
 
   private final Table table;
   private final Ddl.Mutation statement;
@@ -85,11 +96,17 @@ final class ChangeQueries {
    */
   MasterReply.ChangePlan.Lookup lookup(boolean conditionKnown) {
     Ddl.FirstRows limit = statement.limit();
+    boolean apart = limit != null || isRandom();
     Set<TableColumn> wanted =
         new HashSet<>(
-            limit != null || readsAllColumns()
+            readsAllColumns()
                 ? readable()
-                : conditionKnown ? namedIn(values(0)) : namedIn(Stream.of(statement)));
+                : apart
+                    ? identity()
+                    : conditionKnown ? namedIn(values(0)) : namedIn(Stream.of(statement)));
+    UpdateEffects.of(table, assigned()).read(table).stream()
+        .filter(column -> !assigned().contains(column))
+        .forEach(wanted::add);
     List<String> conditions =
         new ArrayList<>(Stream.ofNullable(statement.where()).map(this::print).toList());
     witness()
@@ -109,7 +126,30 @@ final class ChangeQueries {
             ? select("DISTINCT ", items, false, rows)
             : select("", items, false, rows + " " + printer.print(limit.span())),
         keys.stream().map(TableColumn::name).toList(),
+        assigned().stream().map(TableColumn::name).toList(),
         limit != null);
+  }
+
+  /** Whether equal rows may get different values, or fates. */
+  boolean isRandom() {
+    return statement
+        .find(Expression.Call.class)
+        .anyMatch(call -> RANDOM.matcher(call.name()).matches());
+  }
+
+  /** The columns that tell rows apart, as far as any do. */
+  private List<TableColumn> identity() {
+    Optional<List<String>> key = table.mySql().primaryKey().map(TableKey::columns);
+    if (key.isEmpty() && isRandom()) {
+      throw statement
+          .span()
+          .error(
+              ErrorCode.BAD_ARGUMENTS,
+              "A random function can be used in a DELETE or an UPDATE only if the table has MySQL's PRIMARY KEY");
+    }
+    return readable().stream()
+        .filter(column -> key.isEmpty() || key.get().contains(column.name()))
+        .toList();
   }
 
   /** DISTINCT must not take texts for equal that only a collation does. */
@@ -152,9 +192,7 @@ final class ChangeQueries {
                   .mapToObj(
                       index -> {
                         Step step = steps.get(index);
-                        return (cast
-                                ? stored(print(step.value()), step.column())
-                                : print(step.value()))
+                        return (cast ? stored(print(step), step.column()) : print(step))
                             + " AS "
                             + value(index);
                       }))
@@ -175,8 +213,7 @@ final class ChangeQueries {
               listed(
                   kept,
                   Stream.concat(
-                      Stream.of(print(step.value()) + " AS " + value),
-                      row.stream().map(this::qualified))),
+                      Stream.of(print(step) + " AS " + value), row.stream().map(this::qualified))),
               sql);
       kept.add(value);
       last.put(step.column(), cast ? stored(value, step.column()) : value);
@@ -189,7 +226,7 @@ final class ChangeQueries {
                         .map(
                             column ->
                                 column.equals(step.column())
-                                    ? stored(value, column)
+                                    ? label(step).orElseGet(() -> stored(value, column))
                                         + " AS "
                                         + SqlPrinter.name(column.name(), dialect)
                                     : qualified(column))),
@@ -216,7 +253,39 @@ final class ChangeQueries {
     return "weft_value_" + step;
   }
 
+  /** What an ENUM or a SET will hold for a literal, which may name its members in other ways. */
+  private Optional<String> label(Step step) {
+    return Optional.ofNullable(step.column().mySql())
+        .map(MySqlColumn::type)
+        .filter(type -> !type.members().isEmpty())
+        .flatMap(
+            type ->
+                Optional.ofNullable(
+                        new StoredValues(type, StoredValues.Rules.ofServer())
+                            .ofLiteral(step.value()))
+                    .map(
+                        value ->
+                            stored(
+                                SqlPrinter.string(
+                                    ValueFormatter.text(type.stored(), value), dialect),
+                                step.column())));
+  }
+
+  /** A value as its column will hold it. */
   private String stored(String value, TableColumn column) {
+    MySqlType declared = column.mySql() == null ? null : column.mySql().type();
+    if (declared != null && declared.name() == MySqlType.Name.TIME) {
+      return "CAST(" + value + " AS TIME(" + declared.fractionDigits() + "))";
+    }
+    if (declared != null
+        && declared.collation() != null
+        && declared.members().isEmpty()
+        && declared.name().isText()) {
+      return (declared.name() == MySqlType.Name.CHAR ? "RTRIM(%s)" : "CAST(%s AS CHAR)")
+              .formatted(value)
+          + " COLLATE "
+          + declared.collation().sql();
+    }
     return "CAST("
         + value
         + " AS "
@@ -280,6 +349,10 @@ final class ChangeQueries {
     return SqlPrinter.name(statement.alias(), dialect)
         + "."
         + SqlPrinter.name(column.name(), dialect);
+  }
+
+  private String print(Step step) {
+    return Unrounded.of(print(step.value()), step.value(), step.column().type());
   }
 
   private String print(Expression expression) {

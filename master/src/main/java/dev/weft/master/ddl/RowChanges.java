@@ -8,6 +8,7 @@ import dev.weft.catalog.ForeignKey;
 import dev.weft.catalog.Names;
 import dev.weft.catalog.Table;
 import dev.weft.catalog.TableColumn;
+import dev.weft.catalog.mysql.UpdateEffects;
 import dev.weft.ckbridge.ExpressionChecker;
 import dev.weft.plan.message.MasterReply;
 import dev.weft.plan.message.TableChange;
@@ -15,7 +16,9 @@ import dev.weft.plan.message.TableChange.Assignment;
 import dev.weft.plan.message.TableChange.Mutation.Kind;
 import dev.weft.plan.message.TableChange.RowCheck;
 import dev.weft.plan.settings.SessionState;
+import dev.weft.sql.Dialect;
 import dev.weft.sql.Span;
+import dev.weft.sql.parser.MySqlExpressions;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
 import dev.weft.sql.tree.Ddl;
@@ -42,9 +45,6 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
   /** They tell where a row is stored, which differs between a bucket and its copy. */
   private static final Pattern PLACES =
       Pattern.compile("_(part(_\\w+)?|block_\\w+|table|disk_name)");
-
-  private static final Pattern RANDOM =
-      Pattern.compile("(?i)rand\\w*|generate\\w+|uuid\\w*|fuzzBits");
 
   /** For a table with buckets. */
   MasterReply.ChangePlan plan(
@@ -80,10 +80,18 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
     }
     MasterReply.ChangePlan.Lookup lookup = null;
     TableChange.Mutation mutation;
-    if (statement.needsQuery()) {
-      ChangeQueries queries = new ChangeQueries(table, statement, steps(table, statement));
+    ChangeQueries queries = new ChangeQueries(table, statement, steps(table, statement));
+    UpdateEffects effects = UpdateEffects.of(table, queries.assigned());
+    // Only the initiator can convert a value as MySQL does.
+    if (statement.needsQuery()
+        || !effects.isEmpty()
+        || queries.assigned().stream().anyMatch(column -> column.mySql() != null)
+        || (queries.isRandom() && table.mySql().primaryKey().isPresent())) {
       Optional<String> condition = condition(statement, queries, session, catalog);
-      mutation = outline(statement, queries.assigned(), condition.orElse("1"));
+      mutation =
+          outline(
+              Stream.concat(queries.assigned().stream(), effects.written().stream()).toList(),
+              condition.orElse("1"));
       lookup = queries.lookup(condition.isPresent());
     } else {
       mutation = translate(table, statement, session, catalog);
@@ -165,19 +173,7 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
                 kind -> kind == TableColumn.Kind.ORDINARY || kind == TableColumn.Kind.DEFAULT);
   }
 
-  /** Rows with equal values share their fate there, so none may depend on chance. */
-  private static TableChange.Mutation outline(
-      Ddl.Mutation statement, List<TableColumn> assigned, String condition) {
-    statement
-        .find(Expression.Call.class)
-        .filter(call -> RANDOM.matcher(call.name()).matches())
-        .forEach(
-            call -> {
-              throw call.span()
-                  .error(
-                      ErrorCode.BAD_ARGUMENTS,
-                      "The function " + call.name() + " cannot be used in DELETE or UPDATE");
-            });
+  private static TableChange.Mutation outline(List<TableColumn> assigned, String condition) {
     List<Assignment> assignments =
         assigned.stream()
             .map(column -> new Assignment(column.name(), SqlText.identifier(column.name())))
@@ -192,7 +188,8 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
    */
   private Optional<String> condition(
       Ddl.Mutation statement, ChangeQueries queries, SessionState session, Catalog catalog) {
-    if (statement.hasJoin() || !session.settings().meanStandard()) {
+    boolean standard = session.settings().meanStandard();
+    if (statement.hasJoin() || (!standard && !statement.sources().isEmpty())) {
       return Optional.empty();
     }
     try {
@@ -200,7 +197,11 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
         confinement.check(statement.where());
       }
       return Optional.of(
-          deterministic(translator.translate(queries.conditionOfEveryRow(), session, catalog))
+          deterministic(
+                  standard
+                      ? translator.translate(queries.conditionOfEveryRow(), session, catalog)
+                      : List.of(
+                          statement.where() == null ? "true" : SqlPrinter.sql(statement.where())))
               .getFirst());
     } catch (WeftException _) {
       // It takes a query, which also names any mistake in it.
@@ -253,7 +254,16 @@ public record RowChanges(ExpressionChecker confinement, ExpressionTranslator tra
             .span()
             .error(ErrorCode.BAD_ARGUMENTS, "The column " + assignment.column() + " is set twice");
       }
-      steps.add(new ChangeQueries.Step(column, assignment.value()));
+      UpdateEffects.requireAssignable(column, assignment.value());
+      boolean toDefault =
+          UpdateEffects.isDefault(assignment.value())
+              && statement.span().dialect() == Dialect.MYSQL;
+      steps.add(
+          new ChangeQueries.Step(
+              column,
+              toDefault
+                  ? MySqlExpressions.parse(UpdateEffects.defaultOf(column))
+                  : assignment.value()));
     }
     return steps;
   }

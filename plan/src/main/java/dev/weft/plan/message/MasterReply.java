@@ -1,5 +1,6 @@
 package dev.weft.plan.message;
 
+import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.ExplainLine;
 import dev.weft.plan.physical.PhysicalPlan;
@@ -37,6 +38,14 @@ public sealed interface MasterReply extends Reply {
    */
   record InsertTarget(long catalogVersion, long tableId, List<String> columns, boolean oneSender)
       implements MasterReply {}
+
+  /**
+   * For each expression, its SQL and its type. The SQL has the current time, as a DateTime64(6),
+   * under the name {@link #NOW}.
+   */
+  record Translated(List<String> expressions, List<Type> types) implements MasterReply {
+    public static final String NOW = "weft_now";
+  }
 
   /**
    * How to carry out an ALTER, a DELETE or an UPDATE. With neither change, only the catalog
@@ -82,9 +91,11 @@ public sealed interface MasterReply extends Reply {
      * @param query in the statement's dialect. Its columns are a constant, the keys and the new
      *     values
      * @param keys the columns on which a row's fate depends
+     * @param assigned the columns that the query gives values for. The mutation's further ones are
+     *     MySQL's generated columns and those with ON UPDATE
      * @param limited whether just as many rows may change as the query gives
      */
-    public record Lookup(String query, List<String> keys, boolean limited) {}
+    public record Lookup(String query, List<String> keys, List<String> assigned, boolean limited) {}
 
     /**
      * Rows that go from one table to another in one commit.

@@ -1,11 +1,13 @@
 package dev.weft.plan.message;
 
 import dev.weft.block.Field;
+import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
 import dev.weft.plan.physical.Caption;
 import dev.weft.plan.physical.SqlTemplate;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.trust.Login;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -111,6 +113,18 @@ public sealed interface MasterRequest<R extends Reply> extends Request<R> {
   /** Reports that a scan gave {@code factor} times the rows that its plan had estimated. */
   record Misjudged(Login login, Caption.Guess guess, double factor)
       implements MasterRequest<Reply.Done> {}
+
+  /**
+   * Has ClickHouse's SQL written for expressions, in the session's dialect, over a row of these
+   * columns.
+   */
+  record Translate(List<String> expressions, List<Input> columns, SessionState session)
+      implements MasterRequest<MasterReply.Translated> {
+    /**
+     * @param declared null unless the column has one of MySQL's types
+     */
+    public record Input(String name, Type type, @Nullable MySqlType declared) {}
+  }
 
   /** Resolves the head of an INSERT. No columns means all that take a value. */
   record Insert(String database, String table, List<String> columns, SessionState session)

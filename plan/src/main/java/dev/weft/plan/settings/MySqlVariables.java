@@ -57,11 +57,11 @@ public final class MySqlVariables {
   private static final String UTF8 = "utf8(mb[34])?";
   private static final Pattern SCOPE = Pattern.compile("^@@((session|local|global|persist)\\.)?");
 
-  /** The modes that change neither how SQL is read nor what Weft answers. */
+  /** The modes that Weft obeys, and those that change neither how SQL is read nor its answers. */
   private static final String INERT_MODES =
       "(,|ONLY_FULL_GROUP_BY|STRICT_(TRANS|ALL)_TABLES|NO_ZERO_(IN_)?DATE|TRADITIONAL|IGNORE_SPACE"
           + "|ERROR_FOR_DIVISION_BY_ZERO|NO_ENGINE_SUBSTITUTION|NO_AUTO_VALUE_ON_ZERO"
-          + "|NO_AUTO_CREATE_USER|ALLOW_INVALID_DATES)*+";
+          + "|NO_AUTO_CREATE_USER|ALLOW_INVALID_DATES|TIME_ROUND_FRACTIONAL)*+";
 
   /**
    * @param allowed the values that a session may give it; null if it is read-only
@@ -103,6 +103,7 @@ public final class MySqlVariables {
     number("60", "\\d{1,9}", "seconds", "net_read_timeout net_write_timeout");
     number("50", "\\d{1,9}", "seconds", "lock_wait_timeout innodb_lock_wait_timeout");
     number("0", "\\d{1,9}", "seconds", "information_schema_stats_expiry");
+    number("4", "[12]?\\d|30", "a number from 0 to 30", "div_precision_increment");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of bytes", "group_concat_max_len");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of rows", "sql_select_limit");
     text("utf8mb4", UTF8, "only UTF-8", "character_set_connection");

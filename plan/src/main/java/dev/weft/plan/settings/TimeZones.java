@@ -3,7 +3,9 @@ package dev.weft.plan.settings;
 import com.google.common.collect.ImmutableSortedMap;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.SqlText;
+import dev.weft.block.type.Type;
 import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;
@@ -66,5 +68,11 @@ public final class TimeZones {
                     "Unknown or incorrect time zone: "
                         + SqlText.string(text)
                         + "; time_zone takes SYSTEM, an offset from -14:00 to +14:00, or a name such as Europe/Berlin"));
+  }
+
+  /** That of a session's {@code time_zone}. */
+  public static ZoneId of(Settings settings) {
+    String spelling = spelling(MySqlVariables.value("time_zone", settings));
+    return spelling.equals("SYSTEM") ? ServerZone.of(new Type.DateTime("")) : ZoneId.of(spelling);
   }
 }

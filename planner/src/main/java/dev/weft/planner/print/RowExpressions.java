@@ -5,15 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
-import dev.weft.block.type.Value;
 import dev.weft.planner.logical.Nullability;
 import dev.weft.planner.logical.Relation;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.logical.Variable;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes expressions over one row of a table, for ClickHouse to change or delete rows by. */
 public final class RowExpressions {
@@ -21,14 +20,18 @@ public final class RowExpressions {
 
   private RowExpressions() {}
 
-  /** The relation's columns, with this user and this time in place of the parameters. */
+  /**
+   * The relation's columns, with this user in place of that parameter.
+   *
+   * @param now SQL for the current time, as a DateTime64(6)
+   */
   public static List<String> print(
-      Relation relation, List<Variable> columns, String user, Instant now) {
+      Relation relation, List<Variable> columns, String user, String now) {
     List<Scalar> values = List.copyOf(columns);
     Relation input = relation;
-    for (; input instanceof Relation.Project project; input = project.input()) {
-      values =
-          values.stream().map(value -> Scalars.substitute(value, project.assignments())).toList();
+    for (; computed(input) != null; input = input.inputs().getFirst()) {
+      Map<Variable, Scalar> computed = requireNonNull(computed(input));
+      values = values.stream().map(value -> Scalars.substitute(value, computed)).toList();
       if (values.stream().anyMatch(value -> Scalars.size(value) > MOST_PARTS)) {
         throw new WeftException(
             ErrorCode.LIMIT_EXCEEDED,
@@ -38,23 +41,30 @@ public final class RowExpressions {
     if (!(input instanceof Relation.Scan scan)) {
       throw new WeftException(
           ErrorCode.NOT_IMPLEMENTED,
-          "A subquery, an aggregate, a window or a random function in DELETE or UPDATE is not supported");
+          "A subquery, an aggregate or a window is not supported in an expression over one row");
     }
     ScalarPrinter printer =
         new ScalarPrinter(
             variable -> SqlText.identifier(requireNonNull(scan.columns().get(variable)).name()),
             new Nullability().outputs(scan)::contains,
             parameter ->
-                SqlText.literal(
-                    parameter.type(),
-                    switch (parameter.slot().source()) {
-                      case NOW -> Value.of(ChronoUnit.MICROS.between(Instant.EPOCH, now));
-                      case USER -> Value.of(user);
-                      case CONNECTION_ID, LITERAL ->
-                          throw new WeftException(
-                              ErrorCode.NOT_IMPLEMENTED,
-                              "connection_id() in DELETE or UPDATE is not supported");
-                    }));
+                switch (parameter.slot().source()) {
+                  case NOW -> now;
+                  case USER -> SqlText.string(user);
+                  case CONNECTION_ID, LITERAL ->
+                      throw new WeftException(
+                          ErrorCode.NOT_IMPLEMENTED,
+                          "connection_id() is not supported in an expression over one row");
+                });
     return values.stream().map(printer::exactly).toList();
+  }
+
+  /** What a step makes of each row; null if it does anything else. */
+  private static @Nullable Map<Variable, Scalar> computed(Relation step) {
+    return switch (step) {
+      case Relation.Project project -> project.assignments();
+      case Relation.EngineSelect random when random.partition() == null -> random.columns();
+      default -> null;
+    };
   }
 }

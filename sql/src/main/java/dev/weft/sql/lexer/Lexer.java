@@ -22,7 +22,7 @@ public final class Lexer {
   private static final List<String> LONG_SYMBOLS =
       List.of("<=>", "->>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", ":=", "<<", ">>");
   private static final Pattern MYSQL_NUMBER =
-      Pattern.compile("0[xX]\\p{XDigit}+|(\\d+(\\.\\d*)?|\\.\\d+)([eE][-+]?\\d+)?");
+      Pattern.compile("0[xX]\\p{XDigit}+|0b[01]+|(\\d+(\\.\\d*)?|\\.\\d+)([eE][-+]?\\d+)?");
 
   /** It may also be binary or a hexadecimal float, and have underscores between its digits. */
   private static final Pattern CLICKHOUSE_NUMBER =

@@ -2,22 +2,17 @@ package dev.weft.sql.parser;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import dev.weft.block.collation.CharacterSet;
 import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.Excerpt;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
-import dev.weft.block.text.ValueParser;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
+import dev.weft.block.type.Years;
 import dev.weft.sql.Dialect;
-import dev.weft.sql.RawBytes;
 import dev.weft.sql.Span;
 import dev.weft.sql.mysql.MySqlColumn;
 import dev.weft.sql.mysql.MySqlType;
@@ -26,18 +21,15 @@ import dev.weft.sql.tree.Expression.Literal;
 import dev.weft.sql.tree.TableElement;
 import dev.weft.sql.tree.TableElement.Attribute;
 import dev.weft.sql.tree.TypeName;
+import dev.weft.sql.values.StoredValues;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MySqlColumns {
   private static final Pattern NOW = Pattern.compile("(?i)current_timestamp|localtime(stamp)?|now");
-  private static final Pattern TIME =
-      Pattern.compile("(-?)(\\d{1,3}):([0-5]\\d)(?::([0-5]\\d)(?:\\.(\\d+))?)?");
+
   private static final Set<Attribute.Kind> ONLY_MYSQL =
       Set.of(
           Attribute.Kind.CHARSET,
@@ -210,121 +201,22 @@ public final class MySqlColumns {
    * hold.
    */
   private static @Nullable String constant(Expression value, MySqlType type) {
-    String text = text(value, type);
-    if (text == null) {
-      return null;
-    }
+    Value constant;
     try {
-      Type stored = type.stored();
-      boolean number = value instanceof Literal literal && literal.kind() == Literal.Kind.NUMBER;
-      byte[] bytes = RawBytes.encode(spelled(text, number, type));
-      if (stored instanceof Type.Text) {
-        return SqlText.string(bytes);
-      }
-      Value parsed = ValueParser.parse(stored, bytes);
-      return stored instanceof Type.Int
-          ? ValueFormatter.text(stored, parsed)
-          : stored instanceof Type.FixedString
-              ? SqlText.string(bytes)
-              : SqlText.string(ValueFormatter.text(stored, parsed));
+      constant = new StoredValues(type, StoredValues.Rules.ofServer()).ofLiteral(value);
     } catch (WeftException failure) {
       throw value.span().error(failure.code(), "Invalid default value: " + failure.getMessage());
     }
-  }
-
-  private static @Nullable String text(Expression value, MySqlType type) {
-    String written = Ascii.toLowerCase(value.span().text());
-    if (written.matches("b'[01]+'|0x\\p{XDigit}+|x'\\p{XDigit}+'")) {
-      String digits = written.substring(2).replace("'", "");
-      BigInteger number = new BigInteger(digits, written.startsWith("b") ? 2 : 16);
-      if (!type.name().isText() && !type.name().isBytes()) {
-        return number.toString();
-      }
-      return written.startsWith("b")
-          ? null
-          : RawBytes.decode(
-              ByteBuffer.wrap(HexFormat.of().parseHex("0".repeat(digits.length() % 2) + digits)));
-    }
-    return switch (value instanceof Expression.PrefixedString prefixed
-            && prefixed.prefix().startsWith("_")
-        ? prefixed.value()
-        : value) {
-      case Literal literal when literal.kind() == Literal.Kind.BOOLEAN ->
-          literal.text().equals("TRUE") ? "1" : "0";
-      case Literal literal
-          when literal.kind() == Literal.Kind.STRING || literal.text().matches("-?[\\d.]+") ->
-          literal.text();
-      default -> null;
+    Type stored = type.stored();
+    return switch (constant) {
+      case null -> null;
+      case Value.Bytes(byte[] bytes) -> SqlText.string(bytes);
+      case Value.Whole(BigInteger whole) when stored instanceof Type.Int -> whole.toString();
+      case Value.Whole(BigInteger day)
+          when stored instanceof Type.Date32 && !Years.USUAL.hasDay(day.longValue()) ->
+          "toDateTime64(" + SqlText.string(ValueFormatter.text(stored, constant)) + ", 0, 'UTC')";
+      default -> SqlText.string(ValueFormatter.text(stored, constant));
     };
-  }
-
-  /** The one way in which the column holds that value. */
-  private static String spelled(String text, boolean number, MySqlType type) {
-    return switch (type.name()) {
-      case ENUM ->
-          type.members()
-              .get(
-                  number
-                          && text.matches("[1-9]\\d{0,4}")
-                          && Integer.parseInt(text) <= type.members().size()
-                      ? Integer.parseInt(text) - 1
-                      : member(text, type));
-      case SET ->
-          Splitter.on(',')
-              .omitEmptyStrings()
-              .splitToStream(text)
-              .map(label -> member(label, type))
-              .sorted()
-              .distinct()
-              .map(type.members()::get)
-              .collect(Collectors.joining(","));
-      case TIME -> time(text.equals("0") ? "0:00" : text, type.fractionDigits());
-      case BIT ->
-          fitting(
-              text,
-              text.matches("\\d+") && new BigInteger(text).bitLength() <= type.length(),
-              type);
-      case CHAR ->
-          fitting(
-              CharMatcher.is(' ').trimTrailingFrom(text),
-              text.stripTrailing().codePoints().count() <= type.length(),
-              type);
-      case VARCHAR -> fitting(text, text.codePoints().count() <= type.length(), type);
-      case VARBINARY -> fitting(text, RawBytes.encode(text).length <= type.length(), type);
-      default -> text;
-    };
-  }
-
-  private static int member(String label, MySqlType type) {
-    var _ = fitting(label, type.member(label) >= 0, type);
-    return type.member(label);
-  }
-
-  private static String time(String text, int digits) {
-    Matcher parts = TIME.matcher(text);
-    var _ =
-        fitting(
-            text,
-            parts.matches() && Integer.parseInt(parts.group(2)) <= 838,
-            MySqlType.of(MySqlType.Name.TIME, MySqlType.UNSTATED));
-    String fraction =
-        Strings.padEnd(Strings.nullToEmpty(parts.group(5)), digits, '0').substring(0, digits);
-    return parts.group(1)
-        + Strings.padStart(Integer.valueOf(parts.group(2)).toString(), 2, '0')
-        + ":"
-        + parts.group(3)
-        + ":"
-        + Objects.requireNonNullElse(parts.group(4), "00")
-        + (digits == 0 ? "" : "." + fraction);
-  }
-
-  private static String fitting(String text, boolean fits, MySqlType type) {
-    if (!fits) {
-      throw new WeftException(
-          ErrorCode.BAD_ARGUMENTS,
-          SqlText.string(Excerpt.of(text, 40)) + " is no value of " + Excerpt.of(type.sql(), 80));
-    }
-    return text;
   }
 
   /** The column under a declaration in ClickHouse's dialect. */

@@ -3,6 +3,8 @@ package dev.weft.sql.parser;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import dev.weft.block.error.ErrorCode;
+import dev.weft.sql.RawBytes;
 import dev.weft.sql.lexer.Token;
 import dev.weft.sql.lexer.TokenCursor;
 import dev.weft.sql.tree.Expression;
@@ -10,6 +12,8 @@ import dev.weft.sql.tree.Expression.Literal;
 import dev.weft.sql.tree.Expression.Name;
 import dev.weft.sql.tree.Operator;
 import dev.weft.sql.tree.Query;
+import dev.weft.sql.values.BitLiterals;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -234,8 +238,28 @@ final class OperandParser {
               || !after.text().chars().allMatch(HexFormat::isHexDigit))) {
         throw cursor.unexpected("pairs of hexadecimal digits");
       }
+      if (first.is("B") && !after.text().chars().allMatch(digit -> digit == '0' || digit == '1')) {
+        throw cursor.unexpected("binary digits");
+      }
       Literal value = grammar.literal();
       return new Expression.PrefixedString(cursor.from(first), first.keyword(), value);
+    }
+    if (first.isAmong(PREFIXES)
+        && first.text().startsWith("_")
+        && cursor.inMySql()
+        && (after.kind() == Token.Kind.NUMBER
+            || (after.isAmong(LETTER_PREFIXES) && cursor.peek(2).isString()))) {
+      cursor.next();
+      Expression bits = after.kind() == Token.Kind.NUMBER ? grammar.literal() : word(after);
+      byte[] bytes = BitLiterals.of(bits);
+      if (bytes == null) {
+        throw bits.span()
+            .error(ErrorCode.SYNTAX_ERROR, "Syntax error: expected a string after " + first.text());
+      }
+      return new Expression.PrefixedString(
+          cursor.from(first),
+          first.keyword(),
+          new Literal(bits.span(), Literal.Kind.STRING, RawBytes.decode(ByteBuffer.wrap(bytes))));
     }
     Expression special =
         switch (first.keyword()) {
