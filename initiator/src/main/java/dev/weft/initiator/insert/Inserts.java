@@ -22,7 +22,6 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
-import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Statement;
@@ -174,7 +173,7 @@ public final class Inserts {
   }
 
   private InsertOutcome insert(
-      InsertHead written,
+      InsertHead head,
       InsertData data,
       SessionState session,
       Origin origin,
@@ -188,17 +187,8 @@ public final class Inserts {
       Cancellation attempt = new Cancellation();
       cancellation.onCancel(attempt::cancel);
       try {
-        MasterReply.InsertTarget target = target(written, session);
+        MasterReply.InsertTarget target = target(head, session);
         InsertContext context = context(target, session, attempt);
-        InsertHead head =
-            written.source() instanceof InsertHead.Source.Select(Statement.Select query)
-                    && context.isOfMySql()
-                    && context.onStages()
-                ? written.with(
-                    new InsertHead.Source.Select(
-                        Unrounded.of(
-                            query, context.given().stream().map(TableColumn::type).toList())))
-                : written;
         requireOverwriting(head.onDuplicate(), context);
         return writer.write(
             context,

@@ -18,7 +18,6 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
-import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
@@ -142,7 +141,7 @@ final class RowAssignments implements BinaryOperator<Block> {
         RowFormula.of(
             context.calculator(),
             session,
-            Unrounded.of(printer.print(value.span()), value, column.type()),
+            printer.print(value.span()),
             RowFormula.named(
                 Stream.concat(stored.stream(), given.stream()).toList(), names.stream())));
   }

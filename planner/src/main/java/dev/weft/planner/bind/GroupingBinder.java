@@ -236,7 +236,7 @@ final class GroupingBinder {
                     ordered.order().isEmpty() ? written : AggregateFunctions.inOrder(written),
                     operands,
                     filter,
-                    keys.isEmpty() ? (AggregateFunctions.FoldsOfAllRows) this::fold : this::fold));
+                    this::fold));
   }
 
   private Scalar fold(

@@ -124,9 +124,7 @@ final class RowCalls {
             ? arguments.getFirst()
             : term.place()
                 .locating(
-                    () ->
-                        binding.functions.random(
-                            ((Form.Call) term.form()).name(), arguments, term.place())));
+                    () -> binding.functions.random(((Form.Call) term.form()).name(), arguments)));
   }
 
   private Relation apply(Relation input, List<Step> steps) {

@@ -49,8 +49,4 @@ public record InsertHead(
     return new InsertHead(
         table, columns, clauses, source, dataStart, new OnDuplicate(onDuplicate.mode(), update));
   }
-
-  public InsertHead with(Source other) {
-    return new InsertHead(table, columns, clauses, other, dataStart, onDuplicate);
-  }
 }
