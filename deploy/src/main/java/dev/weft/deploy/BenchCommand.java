@@ -48,8 +48,7 @@ final class BenchCommand implements Callable<Integer> {
     LOOKUPS,
     LOADING,
     LIVE,
-    KEYS,
-    IDLE,
+    KEYS, COLLATIONS, IDLE,
     PLANNING,
     HANDOVER,
     KERNELS,
@@ -69,7 +68,7 @@ final class BenchCommand implements Callable<Integer> {
         "loading: lineitem as Native blocks.",
         "live: small inserts, bulk loads and changes.",
         "keys: loads, upserts and scans with a primary key.",
-        "idle: a node with 5,000 tables.",
+        "collations: groupings by collated and binary text.", "idle: a node with 5,000 tables.",
         "planning: the master alone.",
         "handover: blocks from ClickHouse to Java.",
         "kernels: the workers' loops, by JMH.",
@@ -144,7 +143,8 @@ final class BenchCommand implements Callable<Integer> {
         case LOADING -> report(figures, figures.loading());
         case LIVE -> report(figures, figures.live());
         case KEYS -> report(figures, figures.keys());
-        case IDLE -> report(figures, figures.idle());
+        case COLLATIONS -> report(figures, figures.collations());
+case IDLE -> report(figures, figures.idle());
         case PLANNING -> report(figures, figures.planning());
         case HANDOVER -> report(figures, figures.handover());
         case KERNELS -> report(figures, Kernels.measure());

@@ -48,8 +48,8 @@ public final class WeightTable {
   private final int[] firsts;
   private final char[] runOfBasic = new char[Character.MIN_SUPPLEMENTARY_CODE_POINT];
 
-  /** The weight of each ASCII character that has just one; otherwise -1. */
-  private final int[] ascii = new int[ASCII];
+  /** By a byte: for an ASCII character of one weight, that as {@link KeyBuffer#packed} gives it; otherwise 0. */
+  private final int[] ascii = new int[1 << Byte.SIZE];
 
   private WeightTable(String name, List<Run> runs) {
     this.name = name;
@@ -62,7 +62,7 @@ public final class WeightTable {
           Math.min(runs.get(index).last + 1, runOfBasic.length),
           (char) index);
     }
-    Arrays.setAll(ascii, this::loneWeight);
+    Arrays.setAll(ascii, point -> point < ASCII && loneWeight(point) >= 0 ? KeyBuffer.packed(loneWeight(point)) : 0);
   }
 
   static WeightTable load(String name) {
@@ -150,11 +150,8 @@ public final class WeightTable {
   void append(byte[] text, int from, int to, KeyBuffer output) {
     boolean replaced = false;
     for (int at = from; at < to; ) {
-      if (text[at] >= 0 && ascii[text[at]] >= 0) {
-        output.append(ascii[text[at++]]);
-        replaced = false;
-        continue;
-      }
+      int next = output.appendPacked(ascii, text, at, to);
+if (next > at) { at = next; replaced = false; continue; }
       int point = decode(text, at, to);
       if (point >= 0 || !replaced) {
         int valid = point < 0 ? REPLACEMENT : point;

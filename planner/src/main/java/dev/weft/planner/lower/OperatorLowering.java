@@ -1,4 +1,5 @@
 package dev.weft.planner.lower;
+import dev.weft.plan.expression.Kernel;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
@@ -151,14 +152,12 @@ final class OperatorLowering {
   }
 
   /**
-   * ClickHouse is slow at decimals of 128 bits, and they are no smaller to hand over than their
-   * operands.
-   */
+   * ClickHouse is slow at decimals of 128 bits, and they are no smaller to hand over than their operands. So it is with collation keys. */
   private static boolean isQuickerInWorker(Relation relation) {
     return relation instanceof Relation.Project project
         && !EngineCallSplit.isNeeded(project.assignments().values())
         && project.assignments().values().stream()
-            .anyMatch(value -> value instanceof Scalar.Call && value.type().width() > Long.BYTES);
+            .anyMatch(value -> (value instanceof Scalar.Call && value.type().width() > Long.BYTES) || Scalars.is(value, Kernel.COLLATION_KEY));
   }
 
   private List<LoweredOperator> inputs(Relation.Union union) {

@@ -38,8 +38,7 @@ final class Accumulators {
       Accumulator accumulator = accumulator(call, type, -taken, memory);
       accumulators.add(accumulator);
       if (accumulator instanceof ChosenValue value) {
-        chosen.add(value);
-      }
+        chosen.add(value); } else if (accumulator instanceof TextExtreme extreme) { chosen.add(extreme.longer()); }
     }
     words = taken;
   }
@@ -58,16 +57,12 @@ final class Accumulators {
             ? new NarrowSum(offset, type, call.type())
             : new WideSum(offset, type, call.type());
       }
-      case MIN ->
-          narrow
-              ? new NarrowExtreme(offset, type, false)
-              : new ChosenValue(offset, type, Ordering.of(type), memory);
-      case MAX -> {
-        Ordering ordering = Ordering.of(type);
-        yield narrow
-            ? new NarrowExtreme(offset, type, true)
-            : new ChosenValue(offset, type, (a, i, b, j) -> ordering.compare(b, j, a, i), memory);
-      }
+      case MIN, MAX -> {
+ boolean greatest = call.function() == AggregateCall.Function.MAX;
+ if (narrow) { yield new NarrowExtreme(offset, type, greatest); }
+ Ordering ascending = Ordering.of(type);
+ Ordering ordering = greatest ? (a, i, b, j) -> ascending.compare(b, j, a, i) : ascending;
+ yield type.bare() instanceof Type.Text ? new TextExtreme(offset, greatest, new ChosenValue(offset + TextExtreme.WORDS, type, ordering, memory)) : new ChosenValue(offset, type, ordering, memory); }
       case ANY_VALUE ->
           narrow
               ? new NarrowFirst(offset, type)
