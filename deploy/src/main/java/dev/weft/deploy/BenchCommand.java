@@ -48,7 +48,9 @@ final class BenchCommand implements Callable<Integer> {
     LOOKUPS,
     LOADING,
     LIVE,
-    KEYS, COLLATIONS, IDLE,
+    KEYS,
+    COLLATIONS,
+    IDLE,
     PLANNING,
     HANDOVER,
     KERNELS,
@@ -68,7 +70,8 @@ final class BenchCommand implements Callable<Integer> {
         "loading: lineitem as Native blocks.",
         "live: small inserts, bulk loads and changes.",
         "keys: loads, upserts and scans with a primary key.",
-        "collations: groupings by collated and binary text.", "idle: a node with 5,000 tables.",
+        "collations: groupings by collated and binary text.",
+        "idle: a node with 5,000 tables.",
         "planning: the master alone.",
         "handover: blocks from ClickHouse to Java.",
         "kernels: the workers' loops, by JMH.",
@@ -144,7 +147,7 @@ final class BenchCommand implements Callable<Integer> {
         case LIVE -> report(figures, figures.live());
         case KEYS -> report(figures, figures.keys());
         case COLLATIONS -> report(figures, figures.collations());
-case IDLE -> report(figures, figures.idle());
+        case IDLE -> report(figures, figures.idle());
         case PLANNING -> report(figures, figures.planning());
         case HANDOVER -> report(figures, figures.handover());
         case KERNELS -> report(figures, Kernels.measure());

@@ -83,9 +83,14 @@ public record Figures(double scale, Path folder, int portOffset, PrintStream out
     }
   }
 
-  public Map<String, Double> collations() throws IOException { try (CollatedGroupings groupings = new CollatedGroupings(scale, Files.createTempDirectory(folder, "collations"))) { return groupings.measure(); } }
+  public Map<String, Double> collations() throws IOException {
+    try (CollatedGroupings groupings =
+        new CollatedGroupings(scale, Files.createTempDirectory(folder, "collations"))) {
+      return groupings.measure();
+    }
+  }
 
-public Map<String, Double> idle() {
+  public Map<String, Double> idle() {
     return IdleTables.measure(scale, folder.resolve("idle"));
   }
 

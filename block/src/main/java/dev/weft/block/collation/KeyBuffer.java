@@ -1,22 +1,24 @@
 package dev.weft.block.collation;
-import java.lang.invoke.MethodHandles;
-import java.nio.ByteOrder;
-import java.lang.invoke.VarHandle;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** The bytes of a column's keys, as they are made. */
 final class KeyBuffer {
   private static final int MOST_BYTES = 1 << 30;
   private static final int WIDEST = 4;
-private static final int LONGEST_STRETCH = 256;
+  private static final int LONGEST_STRETCH = 256;
 
-  private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
-private byte[] data;
+  private byte[] data;
   private int size;
 
   KeyBuffer(int expected) {
@@ -29,20 +31,30 @@ private byte[] data;
   }
 
   /** The UTF-8 of a code point of up to three bytes, with their number in the highest byte. */
-static int packed(int codePoint) { return (int) WORD.get(Arrays.copyOf(Character.toString(codePoint).getBytes(UTF_8), WIDEST), 0) | width(codePoint) << 24; }
+  static int packed(int codePoint) {
+    return (int) WORD.get(Arrays.copyOf(Character.toString(codePoint).getBytes(UTF_8), WIDEST), 0)
+        | width(codePoint) << 24;
+  }
 
-/** Appends what a table has for each byte, up to the first for which it has 0, and returns where that is. */
-int appendPacked(int[] table, byte[] text, int from, int to) {
- int last = Math.min(to, from + LONGEST_STRETCH);
- makeRoom(WIDEST * (last - from));
- byte[] target = data;
- int end = size;
- int at = from;
- for (int word; at < last && (word = table[text[at] & 0xFF]) != 0; at++) { WORD.set(target, end, word); end += word >>> 24; }
- size = end;
- return at; }
+  /**
+   * Appends what a table has for each byte, up to the first for which it has 0, and returns where
+   * that is.
+   */
+  int appendPacked(int[] table, byte[] text, int from, int to) {
+    int last = Math.min(to, from + LONGEST_STRETCH);
+    makeRoom(WIDEST * (last - from));
+    byte[] target = data;
+    int end = size;
+    int at = from;
+    for (int word; at < last && (word = table[text[at] & 0xFF]) != 0; at++) {
+      WORD.set(target, end, word);
+      end += word >>> 24;
+    }
+    size = end;
+    return at;
+  }
 
-int size() {
+  int size() {
     return size;
   }
 

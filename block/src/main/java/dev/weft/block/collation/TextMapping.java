@@ -39,7 +39,15 @@ public record TextMapping(List<WeightTable> levels, boolean pads) {
     WeightTable[] tables = levels.toArray(WeightTable[]::new);
     int[] starts = texts.offsets();
     int[] offsets = new int[starts.length];
-    KeyBuffer output = new KeyBuffer((int) Math.min(1 << 24, (long) space.length * Math.max(1, tables.length) * (texts.data().length + starts.length) + 1024));
+    KeyBuffer output =
+        new KeyBuffer(
+            (int)
+                Math.min(
+                    1 << 24,
+                    (long) space.length
+                            * Math.max(1, tables.length)
+                            * (texts.data().length + starts.length)
+                        + 1024));
     for (int row = 0; row < texts.size(); row++) {
       if (tables.length == 0) {
         output.append(texts.data(), starts[row], starts[row + 1]);

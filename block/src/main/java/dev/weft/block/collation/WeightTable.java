@@ -48,7 +48,10 @@ public final class WeightTable {
   private final int[] firsts;
   private final char[] runOfBasic = new char[Character.MIN_SUPPLEMENTARY_CODE_POINT];
 
-  /** By a byte: for an ASCII character of one weight, that as {@link KeyBuffer#packed} gives it; otherwise 0. */
+  /**
+   * By a byte: for an ASCII character of one weight, that as {@link KeyBuffer#packed} gives it;
+   * otherwise 0.
+   */
   private final int[] ascii = new int[1 << Byte.SIZE];
 
   private WeightTable(String name, List<Run> runs) {
@@ -62,7 +65,9 @@ public final class WeightTable {
           Math.min(runs.get(index).last + 1, runOfBasic.length),
           (char) index);
     }
-    Arrays.setAll(ascii, point -> point < ASCII && loneWeight(point) >= 0 ? KeyBuffer.packed(loneWeight(point)) : 0);
+    Arrays.setAll(
+        ascii,
+        point -> point < ASCII && loneWeight(point) >= 0 ? KeyBuffer.packed(loneWeight(point)) : 0);
   }
 
   static WeightTable load(String name) {
@@ -151,7 +156,11 @@ public final class WeightTable {
     boolean replaced = false;
     for (int at = from; at < to; ) {
       int next = output.appendPacked(ascii, text, at, to);
-if (next > at) { at = next; replaced = false; continue; }
+      if (next > at) {
+        at = next;
+        replaced = false;
+        continue;
+      }
       int point = decode(text, at, to);
       if (point >= 0 || !replaced) {
         int valid = point < 0 ? REPLACEMENT : point;

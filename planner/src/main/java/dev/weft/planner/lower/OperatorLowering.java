@@ -1,11 +1,11 @@
 package dev.weft.planner.lower;
-import dev.weft.plan.expression.Kernel;
 
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.plan.expression.AggregateCall;
 import dev.weft.plan.expression.Expression;
+import dev.weft.plan.expression.Kernel;
 import dev.weft.plan.physical.PlanNode;
 import dev.weft.plan.physical.PlanParameter;
 import dev.weft.plan.physical.SqlTemplate;
@@ -152,12 +152,17 @@ final class OperatorLowering {
   }
 
   /**
-   * ClickHouse is slow at decimals of 128 bits, and they are no smaller to hand over than their operands. So it is with collation keys. */
+   * ClickHouse is slow at decimals of 128 bits, and they are no smaller to hand over than their
+   * operands. So it is with collation keys.
+   */
   private static boolean isQuickerInWorker(Relation relation) {
     return relation instanceof Relation.Project project
         && !EngineCallSplit.isNeeded(project.assignments().values())
         && project.assignments().values().stream()
-            .anyMatch(value -> (value instanceof Scalar.Call && value.type().width() > Long.BYTES) || Scalars.is(value, Kernel.COLLATION_KEY));
+            .anyMatch(
+                value ->
+                    (value instanceof Scalar.Call && value.type().width() > Long.BYTES)
+                        || Scalars.is(value, Kernel.COLLATION_KEY));
   }
 
   private List<LoweredOperator> inputs(Relation.Union union) {

@@ -38,7 +38,10 @@ final class Accumulators {
       Accumulator accumulator = accumulator(call, type, -taken, memory);
       accumulators.add(accumulator);
       if (accumulator instanceof ChosenValue value) {
-        chosen.add(value); } else if (accumulator instanceof TextExtreme extreme) { chosen.add(extreme.longer()); }
+        chosen.add(value);
+      } else if (accumulator instanceof TextExtreme extreme) {
+        chosen.add(extreme.longer());
+      }
     }
     words = taken;
   }
@@ -58,11 +61,19 @@ final class Accumulators {
             : new WideSum(offset, type, call.type());
       }
       case MIN, MAX -> {
- boolean greatest = call.function() == AggregateCall.Function.MAX;
- if (narrow) { yield new NarrowExtreme(offset, type, greatest); }
- Ordering ascending = Ordering.of(type);
- Ordering ordering = greatest ? (a, i, b, j) -> ascending.compare(b, j, a, i) : ascending;
- yield type.bare() instanceof Type.Text ? new TextExtreme(offset, greatest, new ChosenValue(offset + TextExtreme.WORDS, type, ordering, memory)) : new ChosenValue(offset, type, ordering, memory); }
+        boolean greatest = call.function() == AggregateCall.Function.MAX;
+        if (narrow) {
+          yield new NarrowExtreme(offset, type, greatest);
+        }
+        Ordering ascending = Ordering.of(type);
+        Ordering ordering = greatest ? (a, i, b, j) -> ascending.compare(b, j, a, i) : ascending;
+        yield type.bare() instanceof Type.Text
+            ? new TextExtreme(
+                offset,
+                greatest,
+                new ChosenValue(offset + TextExtreme.WORDS, type, ordering, memory))
+            : new ChosenValue(offset, type, ordering, memory);
+      }
       case ANY_VALUE ->
           narrow
               ? new NarrowFirst(offset, type)

@@ -1,26 +1,32 @@
 package dev.weft.worker.aggregate;
-import java.lang.invoke.MethodHandles;
-import dev.weft.worker.vector.Positions;
-import java.nio.ByteOrder;
-import dev.weft.worker.vector.BytesBuilder;
-import java.lang.invoke.VarHandle;
-import java.util.List;
-import dev.weft.block.column.BytesColumn;
-import java.util.Arrays;
+
 import dev.weft.block.Block;
+import dev.weft.block.column.BytesColumn;
 import dev.weft.block.column.Column;
+import dev.weft.worker.vector.BytesBuilder;
+import dev.weft.worker.vector.Positions;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * MIN or MAX of strings. The best short one lies in the state, in big-endian words that end in its
- * length plus one, and so moves with its group at no further cost. Longer ones go to a {@link ChosenValue}.
+ * length plus one, and so moves with its group at no further cost. Longer ones go to a {@link
+ * ChosenValue}.
  */
 record TextExtreme(int offset, boolean greatest, ChosenValue longer) implements Accumulator.Inline {
   static final int WORDS = 3;
 
   private static final int LONGEST = WORDS * Long.BYTES - 1;
-  private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-  @Override public int words() { return WORDS + longer.words(); }
+  @Override
+  public int words() {
+    return WORDS + longer.words();
+  }
 
   @Override
   public void add(long[] states, int[] groups, Block arguments) {
@@ -32,14 +38,22 @@ record TextExtreme(int offset, boolean greatest, ChosenValue longer) implements 
       int start = texts.offsets()[row];
       int length = texts.length(row);
       if (length <= LONGEST) {
-        offer(states, groups[row] + offset, word(data, start, length), word(data, start + Long.BYTES, length - Long.BYTES), word(data, start + 2 * Long.BYTES, length - 2 * Long.BYTES) | (length + 1));
+        offer(
+            states,
+            groups[row] + offset,
+            word(data, start, length),
+            word(data, start + Long.BYTES, length - Long.BYTES),
+            word(data, start + 2 * Long.BYTES, length - 2 * Long.BYTES) | (length + 1));
       } else {
         skipped = skipped == null ? new int[texts.size()] : skipped;
         skipped[count++] = row;
       }
     }
     if (skipped != null) {
-      longer.add(states, Positions.take(groups, Arrays.copyOf(skipped, count)), new Block(List.of(texts.take(skipped, count)), count));
+      longer.add(
+          states,
+          Positions.take(groups, Arrays.copyOf(skipped, count)),
+          new Block(List.of(texts.take(skipped, count)), count));
     }
   }
 
@@ -48,14 +62,16 @@ record TextExtreme(int offset, boolean greatest, ChosenValue longer) implements 
     for (int index = 0; index < count; index++) {
       int source = sources[index] + offset;
       if (others[source + 2] != 0) {
-        offer(states, groups[index] + offset, others[source], others[source + 1], others[source + 2]);
+        offer(
+            states, groups[index] + offset, others[source], others[source + 1], others[source + 2]);
       }
     }
   }
 
   @Override
   public Column result(long[] states, int[] groups, int count) {
-    BytesColumn others = longer.bytes() == 0 ? null : (BytesColumn) longer.result(states, groups, count).flat();
+    BytesColumn others =
+        longer.bytes() == 0 ? null : (BytesColumn) longer.result(states, groups, count).flat();
     BytesBuilder best = new BytesBuilder(count);
     byte[] own = new byte[WORDS * Long.BYTES];
     byte[] nulls = null;
@@ -64,7 +80,18 @@ record TextExtreme(int offset, boolean greatest, ChosenValue longer) implements 
         WORD.set(own, word * Long.BYTES, states[groups[index] + offset + word]);
       }
       int length = own[LONGEST] - 1;
-      if (others != null && !others.nullAt(index) && (length < 0 || greatest == Arrays.compareUnsigned(others.data(), others.offsets()[index], others.offsets()[index + 1], own, 0, length) > 0)) {
+      if (others != null
+          && !others.nullAt(index)
+          && (length < 0
+              || greatest
+                  == Arrays.compareUnsigned(
+                          others.data(),
+                          others.offsets()[index],
+                          others.offsets()[index + 1],
+                          own,
+                          0,
+                          length)
+                      > 0)) {
         best.append(others, index);
       } else if (length >= 0) {
         best.append(own, 0, length);
@@ -78,7 +105,12 @@ record TextExtreme(int offset, boolean greatest, ChosenValue longer) implements 
   }
 
   private void offer(long[] states, int state, long first, long second, long third) {
-    int order = first != states[state] ? Long.compareUnsigned(first, states[state]) : second != states[state + 1] ? Long.compareUnsigned(second, states[state + 1]) : Long.compareUnsigned(third, states[state + 2]);
+    int order =
+        first != states[state]
+            ? Long.compareUnsigned(first, states[state])
+            : second != states[state + 1]
+                ? Long.compareUnsigned(second, states[state + 1])
+                : Long.compareUnsigned(third, states[state + 2]);
     if (states[state + 2] == 0 || (greatest ? order > 0 : order < 0)) {
       states[state] = first;
       states[state + 1] = second;
@@ -92,7 +124,8 @@ record TextExtreme(int offset, boolean greatest, ChosenValue longer) implements 
       return 0;
     }
     if (from <= data.length - Long.BYTES) {
-      return (long) WORD.get(data, from) & (-1L << (Long.SIZE - Byte.SIZE * Math.min(length, Long.BYTES)));
+      return (long) WORD.get(data, from)
+          & (-1L << (Long.SIZE - Byte.SIZE * Math.min(length, Long.BYTES)));
     }
     long word = 0;
     for (int index = 0; index < length; index++) {
