@@ -82,3 +82,7 @@ SELECT name, COUNT(*) FROM shops JOIN sales ON shop = id WHERE id = 1
 SELECT d.shop, d.total, COUNT(*) FROM (SELECT shop, SUM(amount) AS total FROM sales GROUP BY shop) d, regions GROUP BY d.shop
 SET sql_mode = ''
 SELECT shop, amount FROM sales WHERE amount < 3 GROUP BY shop
+
+CREATE TABLE letters (id INT, word VARCHAR(20))
+INSERT INTO letters VALUES (1, 'Straße'), (2, 'ﬁn ǅ ŉ ÿ'), (3, 'İSTANBUL'), (4, 'ΟΔΟΣ'), (5, NULL), (6, '')
+SELECT id, UPPER(word), LOWER(word), UPPER('ﬂuß'), UPPER(NULL) FROM letters

@@ -35,13 +35,6 @@ final class CollatedGroupings implements AutoCloseable {
           "ai_ci",
           "VARCHAR(40) COLLATE utf8mb4_0900_ai_ci");
 
-  /**
-   * No two are equal under any collation, so that all columns have the same groups. A fifth have an
-   * accent.
-   */
-  private static final String NAME =
-      "concat(['Harbour ', 'mill ', 'NORTH ', 'Quay ', 'Gärtner '][intHash64(number) %% %1$d %% 5 + 1], toString(intHash64(number) %% %1$d))";
-
   private final long rows;
   private final LocalCluster cluster;
   private final ServerEngine weft;
@@ -102,10 +95,15 @@ final class CollatedGroupings implements AutoCloseable {
                     ", ",
                     "CREATE OR REPLACE TABLE names (id BIGINT NOT NULL, amount INT NOT NULL, ",
                     ") ORDER BY id")));
+    // No two names are equal under any collation, so all columns have the same groups. A fifth
+    // have an accent.
+    String name =
+        "concat(['Harbour ', 'mill ', 'NORTH ', 'Quay ', 'Gärtner '][intHash64(number) %% %1$d %% 5 + 1], toString(intHash64(number) %% %1$d))"
+            .formatted(names);
     weft.execute(
         new EngineCall("benchmark", Login.DEFAULT, Map.of(), List.of()),
         "INSERT INTO names SELECT number, intHash32(number) %% 977, %s AS name, name, name FROM numbers(%d)"
-            .formatted(NAME.formatted(names), rows));
+            .formatted(name, rows));
     weft.execute(MYSQL, "OPTIMIZE TABLE names FINAL");
   }
 

@@ -297,6 +297,7 @@ final class MySqlGenerator {
         .replace("$", column.name);
   }
 
+  /** Inside GROUP_CONCAT, MariaDB sorts NULL as the empty value, so NULL is set apart first. */
   private String aggregate(Column column) {
     return pick(switch (column.kind.family) {
           case NUMBER ->
@@ -306,13 +307,13 @@ final class MySqlGenerator {
                   "MIN($) < 'berlin'",
                   "MAX($) = 'ZEBRA'",
                   "COUNT(DISTINCT $)",
-                  "GROUP_CONCAT(a.id ORDER BY $, a.id)");
+                  "GROUP_CONCAT(a.id ORDER BY $ IS NULL, $, a.id)");
           case LABEL, DATE, TIME ->
               List.of(
                   "MIN($)",
                   "MAX($)",
                   "COUNT(DISTINCT $)",
-                  "GROUP_CONCAT(a.id ORDER BY $ DESC, a.id)");
+                  "GROUP_CONCAT(a.id ORDER BY $ IS NULL, $ DESC, a.id)");
         })
         .replace("$", column.name);
   }

@@ -21,13 +21,19 @@ import java.util.stream.IntStream;
 
 /** MySQL's string functions, which count characters where ClickHouse's count bytes. */
 final class MySqlStrings {
+  /** A letter whose capital is several, as that of ß or of a ligature, stays as it is. */
+  private static final String UPPER =
+      "if(ifNull(lengthUTF8(upperUTF8($1)) = lengthUTF8($1), true), upperUTF8($1), arrayStringConcat(arrayMap("
+          + "letter -> if(lengthUTF8(upperUTF8(letter)) = 1, upperUTF8(letter), letter),"
+          + " extractAll(ifNull($1, ''), '(?s).'))))";
+
   private MySqlStrings() {}
 
   static void define(MySqlFunctions table) {
     Map.of(
-            "lower, lcase", "lowerUTF8($1)",
-            // MySQL leaves the sharp s as it is. A noncharacter stands in for it.
-            "upper, ucase", "replaceAll(upperUTF8(replaceAll($1, 'ß', '\uFDD0')), '\uFDD0', 'ß')",
+            // MySQL maps each character to one character, whatever stands beside it.
+            "lower, lcase", "lowerUTF8(replaceAll(replaceAll($1, 'İ', 'i'), 'Σ', 'σ'))",
+            "upper, ucase", UPPER,
             "reverse", "reverseUTF8($1)",
             "ltrim", "trimLeft($1)",
             "rtrim", "trimRight($1)",
