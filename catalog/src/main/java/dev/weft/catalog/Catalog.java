@@ -232,7 +232,7 @@ public record Catalog(
   /** The buckets of a table that a node holds. */
   public List<Integer> bucketsOn(String node, Table table) {
     return switch (table.distribution()) {
-      case Distribution.Hash(_, int buckets) -> ownedBy(node, buckets);
+      case Distribution.Hash(_, int buckets, _) -> ownedBy(node, buckets);
       case Distribution.Random(int buckets) -> ownedBy(node, buckets);
       case Distribution.Unbucketed _ -> List.of();
       case Distribution.Broadcast _ ->
@@ -251,7 +251,7 @@ public record Catalog(
   /** The names of the nodes that hold one bucket of a table. */
   public Collection<String> holders(Table table, int bucket) {
     return switch (table.distribution()) {
-      case Distribution.Hash(_, int buckets) -> List.of(placement(buckets).owners().get(bucket));
+      case Distribution.Hash(_, int buckets, _) -> List.of(placement(buckets).owners().get(bucket));
       case Distribution.Random(int buckets) -> List.of(placement(buckets).owners().get(bucket));
       default -> holders(table);
     };

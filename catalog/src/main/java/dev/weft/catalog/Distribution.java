@@ -1,8 +1,12 @@
 package dev.weft.catalog;
 
+import dev.weft.block.collation.Collation;
+import dev.weft.block.type.Type;
 import dev.weft.plan.outside.Source;
 import dev.weft.plan.physical.Stage;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's rows are divided among nodes. */
@@ -18,7 +22,7 @@ public sealed interface Distribution {
   /** The same with another number of buckets, if it has any. */
   default Distribution withBuckets(int count) {
     return switch (this) {
-      case Hash hash -> new Hash(hash.columns(), count);
+      case Hash hash -> new Hash(hash.columns(), count, hash.collations());
       case Random _ -> new Random(count);
       default -> this;
     };
@@ -36,8 +40,45 @@ public sealed interface Distribution {
     return "";
   }
 
-  /** By the bucket function of these columns. */
-  record Hash(List<String> columns, int buckets) implements Distribution {
+  /**
+   * By the bucket function of these columns.
+   *
+   * @param collations for each column, the one whose key is hashed in place of a text, so that
+   *     equal texts lie together. It stays if the column gets another
+   */
+  record Hash(List<String> columns, int buckets, List<Collation> collations)
+      implements Distribution {
+    /** Format 1 has no collations. */
+    public Hash {
+      collations =
+          Objects.requireNonNullElse(
+              collations, Collections.nCopies(columns.size(), Collation.BINARY));
+    }
+
+    /** Of the stored bytes. */
+    public Hash(List<String> columns, int buckets) {
+      this(columns, buckets, Collections.nCopies(columns.size(), Collation.BINARY));
+    }
+
+    /** The one name that {@link #collations} has for all that compare alike. */
+    public static Collation hashing(Collation collation) {
+      return collation.comparesBytes() ? Collation.BINARY : collation.canonical();
+    }
+
+    /** That by which a column is hashed, unless another is stated. */
+    public static Collation hashing(TableColumn column) {
+      return column.type().bare() instanceof Type.Text
+          ? hashing(column.collation())
+          : Collation.BINARY;
+    }
+
+    @Override
+    public String function() {
+      return collations.stream().allMatch(Collation::comparesBytes)
+          ? ""
+          : "keys under " + collations;
+    }
+
     @Override
     public Stage.Placement placement() {
       return new Stage.Placement.Buckets(buckets);

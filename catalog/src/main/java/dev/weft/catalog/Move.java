@@ -20,7 +20,7 @@ public record Move(int buckets, int bucket, String from, String to) {
 
   public boolean concerns(Table table) {
     return switch (table.distribution()) {
-      case Distribution.Hash(_, int count) -> count == buckets;
+      case Distribution.Hash(_, int count, _) -> count == buckets;
       case Distribution.Random(int count) -> count == buckets;
       case Distribution.Broadcast _ -> isJoining();
       default -> false;

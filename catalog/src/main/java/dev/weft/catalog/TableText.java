@@ -1,5 +1,7 @@
 package dev.weft.catalog;
 
+import com.google.common.collect.Streams;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.type.SqlText;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
@@ -48,23 +50,35 @@ public final class TableText {
     }
     return new DdlPrinter(dialect).print(clause)
         + (clause instanceof TableClause.Settings && table.hasBuckets()
-            ? ", " + SqlPrinter.requoted(settings(table.distribution()), dialect)
+            ? ", " + SqlPrinter.requoted(settings(table), dialect)
             : "");
   }
 
-  private static String settings(Distribution distribution) {
-    return switch (distribution) {
+  private static String settings(Table table) {
+    return switch (table.distribution()) {
       case Distribution.Unbucketed _ ->
           throw new IllegalArgumentException("Such a table has no settings of Weft's");
       case Distribution.Broadcast _ -> "distribution = 'broadcast'";
       case Distribution.Random(int buckets) -> "distribution = 'random', buckets = " + buckets;
-      case Distribution.Hash(List<String> columns, int buckets) -> {
+      case Distribution.Hash(List<String> columns, int buckets, List<Collation> collations) -> {
         String hash =
-            columns.stream()
-                .map(name -> name.matches("[A-Za-z_]\\w*") ? name : SqlText.identifier(name))
+            Streams.zip(
+                    columns.stream(),
+                    collations.stream(),
+                    (name, collation) -> hashed(table, name, collation))
                 .collect(Collectors.joining(", ", "hash(", ")"));
         yield "distribution = " + SqlText.string(hash) + ", buckets = " + buckets;
       }
     };
+  }
+
+  private static String hashed(Table table, String name, Collation collation) {
+    boolean usual =
+        table.columns().stream()
+            .anyMatch(
+                column ->
+                    column.name().equals(name) && Distribution.Hash.hashing(column) == collation);
+    return (name.matches("[A-Za-z_]\\w*") ? name : SqlText.identifier(name))
+        + (usual ? "" : " COLLATE " + collation.sql());
   }
 }

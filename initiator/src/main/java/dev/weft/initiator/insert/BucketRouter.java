@@ -1,8 +1,10 @@
 package dev.weft.initiator.insert;
 
+import com.google.common.collect.Streams;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
 import dev.weft.block.codec.ClickHouseForm;
+import dev.weft.block.collation.Collation;
 import dev.weft.catalog.BucketTables;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Table;
@@ -56,7 +58,11 @@ final class BucketRouter {
     long[] hashes =
         BucketFunction.hash(
             keys.stream().map(key -> fields.get(key).type()).toList(),
-            block.select(keys).columns(),
+            Streams.zip(
+                    distribution.collations().stream(),
+                    block.select(keys).columns().stream(),
+                    Collation::keys)
+                .toList(),
             block.rows());
     int buckets = distribution.buckets();
     int[] counts = new int[buckets];

@@ -38,7 +38,12 @@ record DuplicateUpdate(@Nullable BinaryOperator<Block> assignments, boolean reme
       }
     }
     String update = edits.applyTo(onDuplicate.update());
+    BinaryOperator<Block> assignments = RowAssignments.of(context, update);
     return new DuplicateUpdate(
-        RowAssignments.of(context, update), !update.equals(onDuplicate.update()));
+        (stored, given) -> {
+          context.cancellation().check();
+          return assignments.apply(stored, given);
+        },
+        !update.equals(onDuplicate.update()));
   }
 }

@@ -59,6 +59,10 @@ public final class Cascades {
     }
   }
 
+  boolean concernUpdates() {
+    return references.get().stream().anyMatch(each -> each.reference().onUpdate().cascades());
+  }
+
   /** The blocks have the same rows and columns, before and after an update. */
   public void checkUpdate(NativeBlock before, NativeBlock after) {
     for (ForeignKey each : references.get()) {

@@ -2,6 +2,7 @@ package dev.weft.initiator.keys;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
@@ -169,29 +170,33 @@ public record KeyColumns(String name, List<Part> parts) {
 
   /** The bucket of the row that has each of some keys; null if the key does not tell. */
   public int @Nullable [] buckets(NativeBlock keys, Distribution distribution) {
-    if (!(distribution instanceof Distribution.Hash(List<String> hashed, int count))) {
+    if (!(distribution instanceof Distribution.Hash hash)) {
       return null;
     }
-    List<String> usable =
-        IntStream.range(0, parts.size())
-            .mapToObj(
-                index ->
-                    parts.get(index).isPlain()
-                            && BucketFunction.hashesAlike(
-                                parts.get(index).column.type(), keys.fields().get(index).type())
-                        ? parts.get(index).column.name()
-                        : "")
-            .toList();
-    if (!usable.containsAll(hashed)) {
-      return null;
+    List<Type> types = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    for (String name : hash.columns()) {
+      int index =
+          Iterables.indexOf(parts, part -> part.column.name().equals(name) && part.prefix == 0);
+      if (index < 0
+          || !BucketFunction.hashesAlike(
+              parts.get(index).column.type(), keys.fields().get(index).type())) {
+        return null;
+      }
+      Collation compared = Distribution.Hash.hashing(parts.get(index).collation);
+      Collation hashed = hash.collations().get(types.size());
+      if (compared != hashed && compared != Collation.BINARY) {
+        return null;
+      }
+      types.add(keys.fields().get(index).type());
+      columns.add(
+          compared == hashed
+              ? keys.block().column(index)
+              : hashed.keys(keys.block().column(index)));
     }
-    List<Integer> indexes = hashed.stream().map(usable::indexOf).toList();
-    long[] hashes =
-        BucketFunction.hash(
-            indexes.stream().map(index -> keys.fields().get(index).type()).toList(),
-            keys.block().select(indexes).columns(),
-            keys.block().rows());
-    return Arrays.stream(hashes).mapToInt(hash -> BucketFunction.bucket(hash, count)).toArray();
+    return Arrays.stream(BucketFunction.hash(types, columns, keys.block().rows()))
+        .mapToInt(code -> BucketFunction.bucket(code, hash.buckets()))
+        .toArray();
   }
 
   /** MySQL's error for a row that repeats this key. */

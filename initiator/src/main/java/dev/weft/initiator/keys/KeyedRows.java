@@ -46,7 +46,7 @@ public final class KeyedRows {
    * such row.
    *
    * @param affected the rows, as MySQL counts them
-   * @param unchanged the updates that changed nothing
+   * @param unchanged the updates that changed nothing, or were ignored
    * @param firstNumberedId of the first row that was given its number and then inserted
    * @param lastId of the last row that was inserted or met by an update
    * @param lastUpdatedId of the last row that an update met
@@ -182,7 +182,7 @@ public final class KeyedRows {
     }
     Resolution resolution =
         repeats || found.stream().anyMatch(some -> some.block().rows() > 0)
-            ? Resolution.of(table, keys, rules, stored, rows, found)
+            ? Resolution.of(table, keys, rules, stored, rows, found, this::id)
             : null;
     if (resolution == null) {
       output.added().accept(rows.block());
@@ -197,7 +197,7 @@ public final class KeyedRows {
       int first = fresh.nextSetBit(from);
       all.add(
           resolution != null
-              ? resolution.counts(from, to, fresh, this::id)
+              ? resolution.counts(from, to, fresh)
               : new Counts(
                   to - from,
                   0,

@@ -15,10 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
 import java.util.function.ToLongBiFunction;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -56,6 +55,9 @@ final class Resolution {
     final List<NativeBlock> values;
     final List<long[]> hashes;
     final List<BitSet> whole;
+
+    /** The keys for which the table was searched for all of these rows. */
+    final BitSet sought = new BitSet();
 
     Source(NativeBlock rows) {
       this.rows = rows;
@@ -103,7 +105,8 @@ final class Resolution {
   private final DuplicateRules rules;
   private final StoredRows stored;
   private final Source given;
-  private final boolean oneByOne;
+  private final ToLongBiFunction<Block, Integer> id;
+  private boolean oneByOne;
   private final List<Row> rows = new ArrayList<>();
   private final List<Map<Key, Row>> holders = new ArrayList<>();
 
@@ -121,8 +124,18 @@ final class Resolution {
   /** For each new row, how many rows MySQL would count. */
   private final int[] affected;
 
-  /** For each new row that made an update, what that left in the table. */
-  private final @Nullable Place[] results;
+  private final BitSet updating = new BitSet();
+
+  /** For each new row that made an update, the id that this left in the table. */
+  private final long[] updatedIds;
+
+  /**
+   * For each new row whose update was in the first round, the row before and after it. That spares
+   * computing it again one by one.
+   */
+  private final @Nullable Place[] firstBefore;
+
+  private final @Nullable Place[] firstAfter;
 
   private boolean changedKey;
 
@@ -132,20 +145,17 @@ final class Resolution {
       DuplicateRules rules,
       StoredRows stored,
       NativeBlock given,
-      boolean oneByOne) {
+      ToLongBiFunction<Block, Integer> id) {
     this.table = table;
     this.keys = keys;
     this.rules = rules;
     this.stored = stored;
-    this.oneByOne = oneByOne;
+    this.id = id;
     this.given = new Source(given);
     affected = new int[given.block().rows()];
-    results = new Place[affected.length];
-    keys.forEach(
-        _ -> {
-          holders.add(new HashMap<>());
-          met.add(new HashSet<>());
-        });
+    updatedIds = new long[affected.length];
+    firstBefore = new Place[affected.length];
+    firstAfter = new Place[affected.length];
   }
 
   /**
@@ -153,6 +163,7 @@ final class Resolution {
    *
    * @param found the stored rows that have any of the new rows' keys. They have all columns if the
    *     rules overwrite, and else those of the keys
+   * @param id gives the AUTO_INCREMENT column's value in a row of a block
    */
   static Resolution of(
       Table table,
@@ -160,28 +171,39 @@ final class Resolution {
       DuplicateRules rules,
       StoredRows stored,
       NativeBlock given,
-      List<NativeBlock> found) {
-    Resolution together = new Resolution(table, keys, rules, stored, given, false).run(found);
-    // Which row a later one meets then depends on the values of earlier updates.
-    return together.changedKey
-        ? new Resolution(table, keys, rules, stored, given, true).run(found)
-        : together;
+      List<NativeBlock> found,
+      ToLongBiFunction<Block, Integer> id) {
+    Resolution resolution = new Resolution(table, keys, rules, stored, given, id);
+    List<Source> sources = found.stream().map(rows -> resolution.new Source(rows)).toList();
+    resolution.run(sources);
+    if (resolution.changedKey) {
+      // Which row a later one meets then depends on the values of earlier updates.
+      resolution.oneByOne = true;
+      resolution.run(sources);
+    }
+    return resolution;
   }
 
-  private Resolution run(List<NativeBlock> found) {
+  private void run(List<Source> found) {
+    Stream.of(rows, holders, met, rounds).forEach(List::clear);
+    Stream.of(inserted, unchanged, updating).forEach(BitSet::clear);
+    Arrays.fill(affected, 0);
+    keys.forEach(
+        _ -> {
+          holders.add(new HashMap<>());
+          met.add(new HashSet<>());
+        });
     found.forEach(this::meet);
-    for (int row = 0; row < given.rows.block().rows(); row++) {
+    for (int row = 0; row < affected.length; row++) {
       offer(new Place(given, row));
     }
     for (int round = 0; round < rounds.size() && !changedKey; round++) {
       update(rounds.get(round));
     }
-    return this;
   }
 
-  private void meet(NativeBlock found) {
-    Source source = new Source(found);
-    for (int row = 0; row < found.block().rows(); row++) {
+  private void meet(Source source) {
+    for (int row = 0; row < source.rows.block().rows(); row++) {
       Place place = new Place(source, row);
       int key = firstKey(place);
       if (met.get(key).add(requireNonNull(place.key(key)))) {
@@ -260,18 +282,11 @@ final class Resolution {
   }
 
   private void update(List<Update> round) {
-    NativeBlock before = gather(round.stream().map(each -> each.row.now).toList());
-    Source after =
-        new Source(
-            new NativeBlock(
-                before.fields(),
-                requireNonNull(rules.update())
-                    .apply(
-                        before.block(),
-                        gather(round.stream().map(Update::given).toList()).block())));
+    List<Place> before = round.stream().map(each -> each.row.now).toList();
+    List<Place> after = compute(before, round.stream().map(Update::given).toList());
     for (int index = 0; index < round.size(); index++) {
       Row row = round.get(index).row;
-      Place place = new Place(after, index);
+      Place place = after.get(index);
       int cause = round.get(index).given.row;
       if (!differ(row.now, place)) {
         unchanged.set(cause);
@@ -281,11 +296,37 @@ final class Resolution {
         hold(row);
         affected[cause] = 2;
       } else {
+        unchanged.set(cause);
         return;
       }
-      results[cause] = place;
+      updating.set(cause);
+      updatedIds[cause] = id.applyAsLong(place.source.rows.block(), place.row);
     }
-    rules.cascades().checkUpdate(before, after.rows);
+    if (rules.cascades().concernUpdates()) {
+      rules.cascades().checkUpdate(gather(before), gather(after));
+    }
+  }
+
+  private List<Place> compute(List<Place> before, List<Place> causes) {
+    int first = causes.getFirst().row;
+    if (oneByOne && before.getFirst().equals(firstBefore[first])) {
+      return List.of(requireNonNull(firstAfter[first]));
+    }
+    Source source =
+        new Source(
+            new NativeBlock(
+                given.rows.fields(),
+                requireNonNull(rules.update())
+                    .apply(gather(before).block(), gather(causes).block())));
+    List<Place> after =
+        IntStream.range(0, before.size()).mapToObj(row -> new Place(source, row)).toList();
+    if (!oneByOne && first == rounds.getFirst().getFirst().given.row) {
+      for (int row = 0; row < after.size(); row++) {
+        firstBefore[causes.get(row).row] = before.get(row);
+        firstAfter[causes.get(row).row] = after.get(row);
+      }
+    }
+    return after;
   }
 
   /** False if an update changes a key, and is ignored or must be made one by one. */
@@ -298,11 +339,15 @@ final class Resolution {
           return false;
         }
         if (key != null) {
-          meet(
-              stored.find(
-                  keys.get(index),
-                  KeyColumns.take(key.keys, KeyColumns.whole(key.keys)),
-                  given.rows.fields()));
+          if (!place.source.sought.get(index)) {
+            place.source.sought.set(index);
+            meet(
+                new Source(
+                    stored.find(
+                        keys.get(index),
+                        KeyColumns.take(key.keys, KeyColumns.whole(key.keys)),
+                        given.rows.fields())));
+          }
           if (holders.get(index).containsKey(key)) {
             refuse(index, place);
             return false;
@@ -383,24 +428,23 @@ final class Resolution {
    * What some of the new rows did.
    *
    * @param fresh the rows that were given a number
-   * @param id gives the AUTO_INCREMENT column's value in a row of a block
    */
-  KeyedRows.Counts counts(int from, int to, BitSet fresh, ToLongBiFunction<Block, Integer> id) {
-    ToLongFunction<IntPredicate> last =
-        wanted ->
-            IntStream.range(from, to).filter(wanted).reduce((_, later) -> later).stream()
-                .mapToObj(row -> Objects.requireNonNullElse(results[row], new Place(given, row)))
-                .mapToLong(place -> id.applyAsLong(place.source.rows.block(), place.row))
-                .sum();
+  KeyedRows.Counts counts(int from, int to, BitSet fresh) {
+    IntToLongFunction idOf =
+        row ->
+            row < from
+                ? 0
+                : updating.get(row) ? updatedIds[row] : id.applyAsLong(given.rows.block(), row);
+    int lastUpdating = updating.previousSetBit(to - 1);
     return new KeyedRows.Counts(
         Arrays.stream(affected, from, to).asLongStream().sum(),
         unchanged.get(from, to).cardinality(),
-        IntStream.range(from, to)
-            .filter(row -> fresh.get(row) && inserted.get(row))
-            .limit(1)
-            .mapToLong(row -> id.applyAsLong(given.rows.block(), row))
-            .sum(),
-        last.applyAsLong(row -> inserted.get(row) || results[row] != null),
-        last.applyAsLong(row -> results[row] != null));
+        idOf.applyAsLong(
+            IntStream.range(from, to)
+                .filter(row -> fresh.get(row) && inserted.get(row))
+                .findFirst()
+                .orElse(-1)),
+        idOf.applyAsLong(Math.max(lastUpdating, inserted.previousSetBit(to - 1))),
+        idOf.applyAsLong(lastUpdating));
   }
 }

@@ -18,13 +18,25 @@ final class SeenKeys {
       (int)
           Math.min(1 << 26, Long.highestOneBit(Runtime.getRuntime().maxMemory() / 16 / Long.BYTES));
 
+  private static final int BATCH = 256;
+
   private final KeyColumns key;
+  private final boolean isOrdered;
   private final StoredRows stored;
 
   /** Open addressing, with 0 for an empty cell. */
   private long[] cells = new long[16];
 
   private int size;
+
+  /** Keeps the compiler from dropping the loads that fill the cache. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
+  /** The first columns of the statement's first keys, for as long as those ascend. */
+  private long runStart = Long.MAX_VALUE;
+
+  private long runEnd = Long.MIN_VALUE;
 
   /** Whether the ceiling covers the rows that the table had. */
   private boolean measured;
@@ -36,22 +48,54 @@ final class SeenKeys {
 
   SeenKeys(KeyColumns key, StoredRows stored) {
     this.key = key;
+    isOrdered =
+        key.parts().getFirst().column().type().bare() instanceof Type.Int(int bits, _)
+            && bits <= Long.SIZE;
     this.stored = stored;
   }
 
-  /** Adds the keys of some rows, and gives those rows whose hashes it had already. */
+  /**
+   * Adds the keys of some rows, and gives those rows whose keys the statement may have had already.
+   */
   BitSet add(NativeBlock keys, BitSet rows) {
-    reserve(rows.cardinality());
-    long[] hashes = KeyColumns.hashes(keys);
     long[] firsts = firsts(keys);
     BitSet repeated = new BitSet();
-    for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
-      highest = Math.max(highest, firsts[row]);
-      if (!add(hashes[row] == 0 ? 1 : hashes[row])) {
-        repeated.set(row);
+    if (size == 0 && extendsRun(firsts, rows)) {
+      return repeated;
+    }
+    reserve(rows.cardinality());
+    long[] hashes = KeyColumns.hashes(keys);
+    for (int from = 0; from < hashes.length; from += BATCH) {
+      int to = Math.min(hashes.length, from + BATCH);
+      // These loads do not depend on each other, so their cache misses overlap.
+      for (int row = from; row < to; row++) {
+        touched += cells[cellOf(hashes[row])];
+      }
+      for (int row = from; row < to; row++) {
+        if (rows.get(row)) {
+          highest = Math.max(highest, firsts[row]);
+          if (!add(hashes[row] == 0 ? 1 : hashes[row])
+              || (firsts[row] >= runStart && firsts[row] <= runEnd)) {
+            repeated.set(row);
+          }
+        }
       }
     }
     return repeated;
+  }
+
+  /** Keys that come in ascending order need no hashes, since none can repeat another. */
+  private boolean extendsRun(long[] firsts, BitSet rows) {
+    long end = runEnd;
+    for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+      if (firsts[row] <= end || !isOrdered) {
+        return false;
+      }
+      end = firsts[row];
+    }
+    runStart = rows.isEmpty() ? runStart : Math.min(runStart, firsts[rows.nextSetBit(0)]);
+    runEnd = end;
+    return true;
   }
 
   /**
@@ -66,9 +110,7 @@ final class SeenKeys {
               ceiling,
               stored
                   .largest(
-                      isOrdered()
-                          ? SqlText.identifier(key.parts().getFirst().column().name())
-                          : "0")
+                      isOrdered ? SqlText.identifier(key.parts().getFirst().column().name()) : "0")
                   .orElse(Long.MIN_VALUE));
       measured = true;
     }
@@ -88,13 +130,8 @@ final class SeenKeys {
     measured = true;
   }
 
-  private boolean isOrdered() {
-    return key.parts().getFirst().column().type().bare() instanceof Type.Int(int bits, _)
-        && bits <= Long.SIZE;
-  }
-
   private long[] firsts(NativeBlock keys) {
-    return isOrdered()
+    return isOrdered
         ? Columns.widen(keys.fields().getFirst().type(), keys.block().column(0))
         : new long[keys.block().rows()];
   }
@@ -123,9 +160,13 @@ final class SeenKeys {
   }
 
   /** The upper bits choose the cell, so that growing reads and writes in order. */
+  private int cellOf(long hash) {
+    return (int) (hash >>> Long.numberOfLeadingZeros(cells.length - 1));
+  }
+
   private boolean add(long hash) {
     int mask = cells.length - 1;
-    for (int cell = (int) (hash >>> Long.numberOfLeadingZeros(mask)); ; cell = (cell + 1) & mask) {
+    for (int cell = cellOf(hash); ; cell = (cell + 1) & mask) {
       if (cells[cell] == hash) {
         return false;
       }

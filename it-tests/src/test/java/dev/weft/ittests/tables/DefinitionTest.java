@@ -20,14 +20,14 @@ class DefinitionTest extends OneProcessTest {
       quoteCharacter = '~',
       textBlock =
           """
-      ORDER BY (a, b)                                                     | Hash[columns=[a, b], buckets=6]
+      ORDER BY (a, b)                                                     | Hash[columns=[a, b], buckets=6, collations=[BINARY, BINARY]]
       ENGINE = MergeTree                                                  | Random[buckets=6]
-      PRIMARY KEY b SETTINGS buckets = 2                                  | Hash[columns=[b], buckets=2]
-      ORDER BY a SETTINGS distribution = 'hash(B)', index_granularity = 9, buckets = 3 COMMENT 'x' | Hash[columns=[b], buckets=3]
+      PRIMARY KEY b SETTINGS buckets = 2                                  | Hash[columns=[b], buckets=2, collations=[BINARY]]
+      ORDER BY a SETTINGS distribution = 'hash(B)', index_granularity = 9, buckets = 3 COMMENT 'x' | Hash[columns=[b], buckets=3, collations=[BINARY]]
       ORDER BY a SETTINGS distribution = 'broadcast'                      | Broadcast[]
-      ENGINE = ReplacingMergeTree ORDER BY (a, toDate(t))                 | Hash[columns=[a], buckets=6]
+      ENGINE = ReplacingMergeTree ORDER BY (a, toDate(t))                 | Hash[columns=[a], buckets=6, collations=[BINARY]]
       ENGINE = SummingMergeTree ORDER BY toDate(t)                        | Random[buckets=1]
-      ORDER BY (a, b) TTL t + INTERVAL 1 DAY GROUP BY a                   | Hash[columns=[a], buckets=6]
+      ORDER BY (a, b) TTL t + INTERVAL 1 DAY GROUP BY a                   | Hash[columns=[a], buckets=6, collations=[BINARY]]
       """)
   void choosesTheDistribution(String clauses, String distribution) {
     weft.define("CREATE OR REPLACE TABLE chosen (a Int64, b String, t DateTime) " + clauses);

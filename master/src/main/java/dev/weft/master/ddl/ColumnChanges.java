@@ -45,8 +45,8 @@ record ColumnChanges(Table table, ExpressionChecker confinement) {
           .find(AlterCommand.Partition.class)
           .forEach(partition -> confinement.checkDeterministic(partition, CONSTANT));
     }
-    return table.distribution() instanceof Distribution.Hash(_, int buckets)
-        ? new Distribution.Hash(keys, buckets)
+    return table.distribution() instanceof Distribution.Hash hash
+        ? new Distribution.Hash(keys, hash.buckets(), hash.collations())
         : table.distribution();
   }
 

@@ -1,8 +1,10 @@
 package dev.weft.master.ddl;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.SqlText;
+import dev.weft.block.type.Type;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.Distribution;
 import dev.weft.catalog.Names;
@@ -12,7 +14,9 @@ import dev.weft.plan.distribution.BucketFunction;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.TableClause;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -79,7 +83,7 @@ public final class Distributions {
         }
         yield kind;
       }
-      case Distribution.Hash(List<String> columns, int usual) -> {
+      case Distribution.Hash(List<String> columns, int usual, _) -> {
         int buckets = asked.orElse(usual);
         requireMergeable(buckets == 1 || together.containsAll(columns), shape, together);
         yield new Distribution.Hash(columns, buckets);
@@ -121,7 +125,7 @@ public final class Distributions {
   }
 
   static List<String> keyColumns(Table table) {
-    return table.distribution() instanceof Distribution.Hash(List<String> columns, _)
+    return table.distribution() instanceof Distribution.Hash(List<String> columns, _, _)
         ? columns
         : List.of();
   }
@@ -183,7 +187,7 @@ public final class Distributions {
     if (isBroadcast(setting)) {
       return new Distribution.Broadcast();
     }
-    List<String> names = hashedNames(setting);
+    List<String> names = hashed(setting).stream().map(Map.Entry::getKey).toList();
     return names.isEmpty()
         ? new Distribution.Random(byDefault)
         : new Distribution.Hash(
@@ -196,6 +200,48 @@ public final class Distributions {
 
   /** The names in a {@code distribution} of {@code hash(...)}; none in one of {@code random}. */
   public static List<String> hashedNames(String setting) {
+    List<Map.Entry<String, String>> names = hashed(setting);
+    if (names.stream().anyMatch(name -> !name.getValue().isEmpty())) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED, "Only embedded nodes can hash a column under a collation");
+    }
+    return names.stream().map(Map.Entry::getKey).toList();
+  }
+
+  /**
+   * A distribution with the collations that its setting states, or else with those of its columns.
+   */
+  static Distribution collated(Distribution distribution, Optional<String> setting, Table table) {
+    if (!(distribution instanceof Distribution.Hash(List<String> columns, int buckets, _))) {
+      return distribution;
+    }
+    Map<String, Collation> stated = new HashMap<>();
+    setting.stream()
+        .flatMap(text -> hashed(text).stream())
+        .filter(name -> !name.getValue().isEmpty())
+        .forEach(
+            name -> {
+              TableColumn column = MySqlDeclarations.column(name.getKey(), table);
+              if (!(column.type().bare() instanceof Type.Text)) {
+                throw new WeftException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Only text is hashed under a collation, and " + column.name() + " is none");
+              }
+              stated.put(
+                  column.name(), Distribution.Hash.hashing(Collation.named(name.getValue())));
+            });
+    return new Distribution.Hash(
+        columns,
+        buckets,
+        columns.stream()
+            .map(
+                name ->
+                    stated.getOrDefault(
+                        name, Distribution.Hash.hashing(MySqlDeclarations.column(name, table))))
+            .toList());
+  }
+
+  private static List<Map.Entry<String, String>> hashed(String setting) {
     if (setting.strip().equalsIgnoreCase("random")) {
       return List.of();
     }

@@ -48,16 +48,16 @@ final class Layouts {
         named.contains("distribution")
             ? Optional.empty()
             : Optional.of(table.distribution().withBuckets(count));
+    Optional<String> setting = Optional.ofNullable(given.get("distribution"));
     Distribution wanted =
-        Distributions.choose(
-            new TableClauses(
-                "",
-                Optional.ofNullable(given.get("distribution")),
-                Optional.ofNullable(given.get("buckets")),
-                false),
-            TableShape.of(table),
-            kept,
-            count);
+        Distributions.collated(
+            Distributions.choose(
+                new TableClauses("", setting, Optional.ofNullable(given.get("buckets")), false),
+                TableShape.of(table),
+                kept,
+                count),
+            setting,
+            table);
     boolean grows =
         !given.containsKey("buckets")
             && (!keepsCount || table.grows())

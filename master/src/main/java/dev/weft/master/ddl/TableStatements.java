@@ -163,12 +163,15 @@ record TableStatements(
             .labelled(standIn.or(() -> inherited.map(Table::engine)).orElse(""))
             .toTable(draft.newTableId(), name, distribution, List.of())
             .withGrowth(grows);
-    return model
-        .map(other -> MySqlDeclarations.like(table, other, inherited.isPresent()))
-        .orElseGet(
-            () ->
-                MySqlDeclarations.of(
-                    table, written, draft.catalog().database(name.database()).collation()));
+    Table declared =
+        model
+            .map(other -> MySqlDeclarations.like(table, other, inherited.isPresent()))
+            .orElseGet(
+                () ->
+                    MySqlDeclarations.of(
+                        table, written, draft.catalog().database(name.database()).collation()));
+    return declared.laidOut(
+        Distributions.collated(distribution, clauses.distribution(), declared), declared.kind());
   }
 
   /**

@@ -12,7 +12,10 @@ record PlacedRelation(Relation relation, Partitioning spread) {
   /** Puts an operator that moves no rows on top of this relation. */
   PlacedRelation under(Relation operator) {
     Relation above = Relations.withInputs(operator, List.of(relation));
-    return new PlacedRelation(above, spread.keepingOnly(above.outputs()));
+    return new PlacedRelation(
+        above,
+        (above instanceof Relation.Project project ? spread.after(project) : spread)
+            .keepingOnly(above.outputs()));
   }
 
   PlacedRelation gathered(List<OrderKey> order) {
@@ -54,7 +57,7 @@ record PlacedRelation(Relation relation, Partitioning spread) {
   PlacedRelation kept() {
     return new PlacedRelation(
         sent(new Stage.Output.Keep(), List.of(), List.of()),
-        new Partitioning(spread.source(), spread.key(), spread.function()));
+        new Partitioning(spread.source(), spread.key(), spread.function(), spread.collations()));
   }
 
   Relation movedTo(Stage.Placement target) {

@@ -15,6 +15,7 @@ import dev.weft.sql.tree.TableDefinition;
 import dev.weft.sql.tree.TableElement;
 import dev.weft.sql.tree.TypeName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -98,10 +99,11 @@ public final class Parser {
   }
 
   /**
-   * The names in a text such as {@code hash(a, b)}, which may be keywords too; or empty if it is
-   * any other. The function is in capitals.
+   * The names in a text such as {@code hash(a, b COLLATE c)}, which may be keywords too; or empty
+   * if it is any other. Each comes with its collation's name, which may be empty. The function is
+   * in capitals.
    */
-  public static Optional<List<String>> namesInCall(String function, String sql) {
+  public static Optional<List<Map.Entry<String, String>>> namesInCall(String function, String sql) {
     try {
       return Optional.of(
           whole(
@@ -109,7 +111,11 @@ public final class Parser {
               Dialect.CLICKHOUSE,
               grammar -> {
                 grammar.cursor.expect(function);
-                return grammar.parenthesizedList(grammar.cursor::name);
+                return grammar.parenthesizedList(
+                    () ->
+                        Map.entry(
+                            grammar.cursor.name(),
+                            grammar.cursor.accept("COLLATE") ? grammar.cursor.name() : ""));
               }));
     } catch (WeftException _) {
       return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.weft.storage.change;
 
+import com.google.common.collect.ImmutableMap;
 import dev.weft.block.codec.NativeBlock;
 import dev.weft.block.codec.NativeReader;
 import dev.weft.block.error.WeftException;
@@ -41,6 +42,16 @@ record KeySearches(Ingest ingest) {
   private static final long MOST_FOUND_BYTES = 32 << 20;
   private static final String KEYS = "weft_keys";
 
+  /**
+   * Statements with other keys have the same text, so ClickHouse must not remember which rows met a
+   * condition.
+   */
+  private static final Map<String, String> SETTINGS =
+      ImmutableMap.<String, String>builder()
+          .putAll(EngineTable.SETTINGS)
+          .put("use_query_condition_cache", "0")
+          .buildOrThrow();
+
   IngestReply.Found find(Table table, KeyRequest.Find request) {
     awaitEarlierWrites(table);
     Optional<StagedInsert> staged = ingest.findStaged(request.insert());
@@ -53,10 +64,8 @@ record KeySearches(Ingest ingest) {
         request.searches(),
         (search, bucket) -> {
           EngineCall call =
-              new EngineCall(
+              call(
                   request.insert(),
-                  Login.DEFAULT,
-                  EngineTable.SETTINGS,
                   search.key().isEmpty() ? List.of() : List.of(temporary(search)));
           Map<EngineTable, String> sources =
               new HashMap<>(
@@ -105,7 +114,7 @@ record KeySearches(Ingest ingest) {
   Reply.Done remove(Table table, KeyRequest.Remove request) {
     awaitEarlierWrites(table);
     StagedInsert staged = ingest.staged(request.insert(), table.id());
-    EngineCall call = EngineTable.call(request.insert());
+    EngineCall call = call(request.insert(), List.of());
     forEachBucket(
         table,
         request.searches(),
@@ -120,11 +129,7 @@ record KeySearches(Ingest ingest) {
           try {
             engine()
                 .execute(
-                    new EngineCall(
-                        request.insert(),
-                        Login.DEFAULT,
-                        EngineTable.SETTINGS,
-                        List.of(temporary(search))),
+                    call(request.insert(), List.of(temporary(search))),
                     "CREATE TABLE " + keys + " ENGINE = Memory AS SELECT * FROM " + KEYS);
             remove(table, bucket, search.where(keys.toString()), staged, call);
           } finally {
@@ -207,6 +212,10 @@ record KeySearches(Ingest ingest) {
         : partitions.stream()
             .map(SqlText::string)
             .collect(Collectors.joining(", ", " AND _partition_id NOT IN (", ")"));
+  }
+
+  private static EngineCall call(String insert, List<EngineCall.TemporaryTable> tables) {
+    return new EngineCall(insert, Login.DEFAULT, SETTINGS, tables);
   }
 
   private static EngineCall.TemporaryTable temporary(KeyRequest.Search search) {
