@@ -115,7 +115,8 @@ class MySqlCollationsTest {
               "CREATE TABLE words (id INT, word VARCHAR(30) COLLATE utf8mb4_" + collation + ")",
               "INSERT INTO words VALUES " + rows,
               "SELECT id, DENSE_RANK() OVER (ORDER BY word) FROM words",
-              "SELECT MIN(id), COUNT(*) FROM words GROUP BY word",
+              // Makes MySQL sort: its hash table sets a no-break space apart from an equal space.
+              "SELECT SQL_BIG_RESULT MIN(id), COUNT(*) FROM words GROUP BY word",
               "SELECT id FROM words WHERE word LIKE 'e%' OR word LIKE '_S' OR word LIKE '%ж' OR word IN ('ss', 'AE', '1 ')",
               "DROP TABLE words"));
     }
