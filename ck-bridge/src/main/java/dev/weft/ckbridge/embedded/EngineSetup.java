@@ -53,7 +53,10 @@ public record EngineSetup(
   /**
    * The cap counts the engine's own allocations, not the JVM's or the container's. The folder of a
    * table whose definition is lost must stay, and ClickHouse would clean it up. Many merges and
-   * mutations take turns on the few threads, so that one table's do not keep out another's.
+   * mutations take turns on the few threads, so that one table's do not keep out another's. An idle
+   * bucket doubles the time between its searches for a merge, where ClickHouse adds a tenth, and
+   * hardly ever looks for streaming queries, which Weft does not run. With thousands of buckets
+   * those searches were nine tenths of an idle node's work.
    */
   String xml(boolean still) {
     return """
@@ -62,6 +65,8 @@ public record EngineSetup(
         <memory_worker_use_cgroup>0</memory_worker_use_cgroup>
         <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
         <background_merges_mutations_concurrency_ratio>8</background_merges_mutations_concurrency_ratio>
+        <background_processing_pool_task_sleep_seconds_when_no_work_multiplier>2</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>
+        <background_streaming_processing_pool_thread_sleep_seconds_if_nothing_to_do>600</background_streaming_processing_pool_thread_sleep_seconds_if_nothing_to_do>
           <merges_mutations_memory_usage_soft_limit>%7$s</merges_mutations_memory_usage_soft_limit>
           <mark_cache_size>%2$s</mark_cache_size>
         <index_mark_cache_size>%2$s</index_mark_cache_size>
