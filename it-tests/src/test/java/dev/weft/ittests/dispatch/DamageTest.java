@@ -158,7 +158,7 @@ class DamageTest {
   @Test
   void anOldFolderOfANodeFailsTheTablesThatItLacksRowsOf() throws Exception {
     start(2);
-    Stream.of("idle", "grown", "updated", "updated_twice").forEach(this::create);
+    Stream.of("idle", "grown", "altered", "updated").forEach(this::create);
     create("copied", "distribution = 'broadcast'");
     fleet.stop("node-1");
     Path old = folders.copy("node-1");
@@ -166,18 +166,18 @@ class DamageTest {
     fill("grown");
     fill("copied");
     create("later");
+    // A node applies an ALTER from the catalog. A DELETE commits rows, as an INSERT does.
+    fleet.run(0, "ALTER TABLE altered ADD COLUMN twice Int64 DEFAULT 2 * k");
     fleet.run(0, "DELETE FROM updated WHERE k > 9");
-    fleet.run(0, "DELETE FROM updated_twice WHERE k > 99");
-    fleet.run(0, "DELETE FROM updated_twice WHERE k > 9");
 
     fleet.stop("node-1");
     Path newest = folders.copy("node-1");
     folders.putBack("node-1", old);
     fleet.revive("node-1");
-    Stream.of("grown", "later", "updated_twice")
+    Stream.of("grown", "later", "updated")
         .forEach(table -> assertFails(table, "lacks rows that were committed"));
     assertThat(sum(1, "idle")).isEqualTo(WHOLE);
-    assertThat(sum(1, "updated")).isEqualTo("10\t45");
+    assertThat(fleet.run(1, "SELECT count(*), sum(twice) FROM altered")).isEqualTo("1000\t999000");
     assertThat(sum(1, "copied")).isEqualTo("2000\t999000");
     assertThat(fleet.ask(0, "SYSTEM DRAIN NODE 'node-1'").text())
         .contains("cannot be emptied yet", "is damaged");
@@ -188,7 +188,7 @@ class DamageTest {
     fleet.revive("node-1");
     assertThat(sum(1, "grown")).isEqualTo("2000\t999000");
     assertThat(sum(1, "later")).isEqualTo(WHOLE);
-    assertThat(sum(1, "updated_twice")).isEqualTo("10\t45");
+    assertThat(sum(1, "updated")).isEqualTo("10\t45");
     assertThat(sum(1, "copied")).isEqualTo("2000\t999000");
   }
 
@@ -198,6 +198,8 @@ class DamageTest {
   void whenEveryCopyIsDamagedOneIsAcceptedForAll() throws Exception {
     start(2);
     create("copied", "distribution = 'broadcast'");
+    // A query has each node publish the first rows, so that the next one gets a part of its own.
+    assertThat(List.of(sum(0, "copied"), sum(1, "copied"))).containsOnly(WHOLE);
     fleet.run(0, "INSERT INTO copied VALUES (5000)");
     fleet.stop("node-0");
     fleet.stop("node-1");

@@ -72,7 +72,7 @@ class FullDiskTest {
         assertThatThrownBy(() -> Files.write(filler, new byte[128 << 20]))
             .hasMessageContaining("No space");
         assertThatThrownBy(() -> statement.execute("INSERT INTO t VALUES (1)"))
-            .hasMessageMatching("(?is).*space.*");
+            .hasMessageContaining("is full");
         assertThat(TestCluster.rows(connection, "SELECT count(*) FROM t")).containsExactly("5000");
         Files.delete(filler);
         statement.execute("INSERT INTO t VALUES (1)");
