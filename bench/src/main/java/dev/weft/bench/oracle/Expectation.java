@@ -50,7 +50,7 @@ public final class Expectation {
 
   /**
    * The same, but a decimal that stands for a float need only agree to its own last digit:
-   * ClickHouse divides decimals into a decimal.
+   * ClickHouse and MySQL divide decimals into a decimal.
    */
   public Optional<String> mismatchToOwnScale(Answer answer) {
     return mismatch(answer, true);

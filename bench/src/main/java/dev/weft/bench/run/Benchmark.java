@@ -122,7 +122,7 @@ public final class Benchmark {
           double seconds = (System.nanoTime() - start) / 1e9;
           (standard && system.isClickHouse()
                   ? mismatchOfClickHouse(query, expected, answer)
-                  : expected.mismatch(answer))
+                  : expected.mismatchToOwnScale(answer))
               .ifPresent(mismatch -> problems.put(system, problem("wrong", mismatch)));
           if (run >= 0) {
             runs.put(system, seconds);

@@ -69,7 +69,7 @@ final class Dashboard {
         long start = System.nanoTime();
         Answer answer = Answer.of(connection, query.sql());
         runs[views][Math.max(0, run)] = (System.nanoTime() - start) / 1e6;
-        Optional<String> mismatch = expected.mismatch(answer);
+        Optional<String> mismatch = expected.mismatchToOwnScale(answer);
         if (mismatch.isPresent()) {
           throw new SQLException(
               query.name() + " under mpp_use_views = " + views + ": " + mismatch.get());

@@ -201,6 +201,7 @@ final class Testbed implements AutoCloseable {
     Connection connection = keep(WeftClient.connect(nodes.mysqlPort(0), database));
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET max_execution_time = " + QueryRunner.TIMEOUT.toMillis());
+      statement.execute(WeftClient.PRECISE_DIVISION);
       for (Map.Entry<String, String> setting : settings.entrySet()) {
         statement.execute("SET " + setting.getKey() + " = " + SqlText.string(setting.getValue()));
       }

@@ -6,6 +6,9 @@ import java.sql.SQLException;
 
 /** Reaches a local node's MySQL port with MariaDB Connector/J. */
 public final class WeftClient {
+  /** Has quotients keep enough digits to agree with DuckDB's doubles, in their order too. */
+  public static final String PRECISE_DIVISION = "SET div_precision_increment = 12";
+
   private WeftClient() {}
 
   public static Connection connect(int port, String database) throws SQLException {

@@ -56,7 +56,7 @@ public final class ValueParser {
       case Type.Decimal decimal -> decimal(decimal, text, RoundingMode.HALF_UP);
       case Type.Floating floating -> floating(floating, trimmed(text));
       case Type.Date _, Type.Date32 _, Type.DateTime _, Type.DateTime64 _ ->
-          time(bare, text, Years.USUAL);
+          time(bare, text, Years.ALL);
       case Type.Enumeration enumeration -> enumerated(enumeration, new String(text, UTF_8));
       case Type.Uuid _ -> uuid(bare, trimmed(text));
       case Type.Ipv4 _, Type.Ipv6 _ -> address(bare, trimmed(text));

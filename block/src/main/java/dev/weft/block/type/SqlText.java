@@ -76,6 +76,9 @@ public final class SqlText {
       case Type.Bool _ -> stored.signum() == 0 ? "false" : "true";
       case Type.Decimal decimal ->
           cast("'" + new BigDecimal(stored, decimal.scale()).toPlainString() + "'", type);
+      // ClickHouse would clamp the text of such a day.
+      case Type.Date32 _ when !Years.USUAL.hasDay(stored.longValue()) ->
+          "addDays(toDate32('1970-01-01'), " + stored + ")";
       case Type.Date _, Type.Date32 _ ->
           cast("'" + LocalDate.ofEpochDay(stored.longValue()) + "'", type);
       case Type.DateTime64 time ->
@@ -102,9 +105,26 @@ public final class SqlText {
           + cast(bits, new Type.Array(Types.INT64))
           + ")";
     }
-    return hasExactText(type)
+    return hasExactText(type) && !hasUnusualDay(type, new Value.Items(items))
         ? string(text(type, new Value.Items(items)))
         : itemsLiteral(type, items);
+  }
+
+  private static boolean hasUnusualDay(Type type, Value value) {
+    return switch (value) {
+      case Value.Items(List<Value> items) ->
+          IntStream.range(0, items.size())
+              .anyMatch(
+                  index ->
+                      hasUnusualDay(
+                          type.bare() instanceof Type.Tuple tuple
+                              ? tuple.elements().get(index)
+                              : ((Type.Array) type.bare()).element(),
+                          items.get(index)));
+      case Value.Whole(BigInteger day) ->
+          type.bare() instanceof Type.Date32 && !Years.USUAL.hasDay(day.longValue());
+      default -> false;
+    };
   }
 
   private static boolean hasExactText(Type type) {

@@ -1,9 +1,7 @@
 package dev.weft.catalog.mysql;
 
 import dev.weft.block.text.ValueParser;
-import dev.weft.block.type.Type;
 import dev.weft.block.type.Value;
-import dev.weft.block.type.Years;
 import dev.weft.catalog.TableColumn;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.RawBytes;
@@ -101,10 +99,7 @@ public record ColumnDefault(String text, Kind kind) {
               byte[] text =
                   RawBytes.encode(
                       found.kind() == Kind.BITS ? column.defaultExpression() : found.text());
-              Type type = column.type().bare();
-              return type instanceof Type.Date32 || type instanceof Type.DateTime64
-                  ? ValueParser.time(type, text, Years.ALL)
-                  : ValueParser.parse(type, text);
+              return ValueParser.parse(column.type(), text);
             })
         .orElse(null);
   }

@@ -22,7 +22,9 @@ import dev.weft.ckbridge.input.CarriedValues;
 import dev.weft.sql.mysql.MySqlColumn;
 import dev.weft.sql.mysql.MySqlTable;
 import dev.weft.sql.mysql.MySqlType;
+import dev.weft.sql.parser.MySqlExpressions;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.TableElement;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -159,7 +161,9 @@ public final class DefaultsAndConstraints {
       Batch batch, TableColumn column, MySqlColumn declared, int[] rows) {
     String expression = column.isGenerated() ? declared.generated() : declared.defaultExpression();
     if (!expression.isEmpty()) {
-      RowFormula formula = RowFormula.ofTable(context, expression);
+      RowFormula formula =
+          RowFormula.ofTable(
+              context, Unrounded.of(expression, MySqlExpressions.parse(expression), column.type()));
       boolean marked = inProgress.add(column.name());
       Column values =
           evaluate(batch, formula, rows, (row, failure) -> batch.at(row, column, failure));

@@ -22,6 +22,7 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.InsertHead;
 import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Statement;
@@ -173,7 +174,7 @@ public final class Inserts {
   }
 
   private InsertOutcome insert(
-      InsertHead head,
+      InsertHead written,
       InsertData data,
       SessionState session,
       Origin origin,
@@ -187,8 +188,17 @@ public final class Inserts {
       Cancellation attempt = new Cancellation();
       cancellation.onCancel(attempt::cancel);
       try {
-        MasterReply.InsertTarget target = target(head, session);
+        MasterReply.InsertTarget target = target(written, session);
         InsertContext context = context(target, session, attempt);
+        InsertHead head =
+            written.source() instanceof InsertHead.Source.Select(Statement.Select query)
+                    && context.isOfMySql()
+                    && context.onStages()
+                ? written.with(
+                    new InsertHead.Source.Select(
+                        Unrounded.of(
+                            query, context.given().stream().map(TableColumn::type).toList())))
+                : written;
         requireOverwriting(head.onDuplicate(), context);
         return writer.write(
             context,

@@ -18,6 +18,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
@@ -141,7 +142,7 @@ final class RowAssignments implements BinaryOperator<Block> {
         RowFormula.of(
             context.calculator(),
             session,
-            printer.print(value.span()),
+            Unrounded.of(printer.print(value.span()), value, column.type()),
             RowFormula.named(
                 Stream.concat(stored.stream(), given.stream()).toList(), names.stream())));
   }

@@ -25,6 +25,7 @@ import dev.weft.sql.Span;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.parser.ValuesReader;
 import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
 import dev.weft.sql.tree.Operator;
@@ -297,7 +298,7 @@ final class ValuesSource implements RowSource {
       confinement.check(cell);
     }
     if (isQueried(column)) {
-      return new SqlPrinter(Dialect.MYSQL).print(cell.span());
+      return Unrounded.of(new SqlPrinter(Dialect.MYSQL).print(cell.span()), cell, column.type());
     }
     return Literals.sql(cell, context.session().settings().meanStandard());
   }

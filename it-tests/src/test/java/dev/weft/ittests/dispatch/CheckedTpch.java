@@ -50,7 +50,7 @@ record CheckedTpch(Map<Query, Expectation> expected) {
   }
 
   void check(Connection connection, Query query) throws SQLException {
-    assertThat(expected.get(query).mismatch(Answer.of(connection, query.sql())))
+    assertThat(expected.get(query).mismatchToOwnScale(Answer.of(connection, query.sql())))
         .as(query.name())
         .isEmpty();
   }

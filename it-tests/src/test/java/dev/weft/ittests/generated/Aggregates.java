@@ -23,6 +23,10 @@ record Aggregates(Dice dice, Expressions expressions) {
 
   /** DuckDB gives sums and ranks types of their own. */
   private static Term typed(Term call) {
+    // As a double, an average has the digits that MySQL hides.
+    if (call.kind() == Kind.APPROXIMATE) {
+      return call.spelt(Sql.of("CAST($0 AS DOUBLE)", call.sql()));
+    }
     return call.as(call.kind());
   }
 

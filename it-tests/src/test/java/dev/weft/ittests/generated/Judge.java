@@ -3,6 +3,7 @@ package dev.weft.ittests.generated;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
 import dev.weft.bench.oracle.Expectation;
+import dev.weft.bench.run.WeftClient;
 import dev.weft.ittests.Errors;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,6 +36,9 @@ final class Judge implements AutoCloseable {
   Judge(Schema schema, Connection weft) throws SQLException {
     this.schema = schema;
     this.weft = weft;
+    try (Statement statement = weft.createStatement()) {
+      statement.execute(WeftClient.PRECISE_DIVISION);
+    }
     duck = load();
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.bench.load.WeftLoader;
 import dev.weft.bench.oracle.DuckDbOracle;
 import dev.weft.bench.oracle.Expectation;
+import dev.weft.bench.run.WeftClient;
 import dev.weft.bench.workload.Query;
 import dev.weft.bench.workload.Workload;
 import dev.weft.ittests.SharedCluster;
@@ -72,7 +73,11 @@ class BenchmarkQueriesTest {
                 () -> {
                   for (Switches settings : switches) {
                     try (SqlSession session = opener.open(settings, workload.name())) {
-                      assertThat(expected.mismatch(session.answer(query.sql())))
+                      // At four digits, TPC-DS's ratios tie where DuckDB's doubles do not.
+                      if (workload.name().equals("tpcds")) {
+                        session.execute(WeftClient.PRECISE_DIVISION);
+                      }
+                      assertThat(expected.mismatchToOwnScale(session.answer(query.sql())))
                           .as("%s under %s", query.name(), settings)
                           .isEmpty();
                     } catch (SQLException failure) {

@@ -16,6 +16,7 @@ import dev.weft.sql.mysql.MySqlType;
 import dev.weft.sql.mysql.TableKey;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.printer.SqlPrinter;
+import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.Node;
@@ -191,9 +192,7 @@ final class ChangeQueries {
                   .mapToObj(
                       index -> {
                         Step step = steps.get(index);
-                        return (cast
-                                ? stored(print(step.value()), step.column())
-                                : print(step.value()))
+                        return (cast ? stored(print(step), step.column()) : print(step))
                             + " AS "
                             + value(index);
                       }))
@@ -214,8 +213,7 @@ final class ChangeQueries {
               listed(
                   kept,
                   Stream.concat(
-                      Stream.of(print(step.value()) + " AS " + value),
-                      row.stream().map(this::qualified))),
+                      Stream.of(print(step) + " AS " + value), row.stream().map(this::qualified))),
               sql);
       kept.add(value);
       last.put(step.column(), cast ? stored(value, step.column()) : value);
@@ -351,6 +349,10 @@ final class ChangeQueries {
     return SqlPrinter.name(statement.alias(), dialect)
         + "."
         + SqlPrinter.name(column.name(), dialect);
+  }
+
+  private String print(Step step) {
+    return Unrounded.of(print(step.value()), step.value(), step.column().type());
   }
 
   private String print(Expression expression) {

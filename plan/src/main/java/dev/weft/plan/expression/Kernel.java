@@ -38,8 +38,8 @@ public enum Kernel {
   /** Two Int64, two Float64, or two decimals whose scales add up to the result's. */
   MULTIPLY,
   /**
-   * Two Float64, or two decimals of any scale: the Float64 nearest to the exact quotient. NULL for
-   * a divisor of zero.
+   * Two Float64, or two decimals of any scale: the Float64 nearest to the exact quotient; or, if
+   * the call's type is a decimal, the quotient cut toward zero. NULL for a divisor of zero.
    */
   DIVIDE,
   /**
@@ -115,8 +115,8 @@ public enum Kernel {
   MINUTE,
   SECOND,
   /**
-   * A Date32 or DateTime64, and an Int64. The calendar is the time's zone's. The result lies in
-   * 1900 to 2299.
+   * A Date32 or DateTime64, and an Int64. The calendar is the time's zone's. The result lies in the
+   * years 1 to 9999.
    */
   ADD_DAYS,
   /** As ADD_DAYS. A day that the month lacks becomes its last. */

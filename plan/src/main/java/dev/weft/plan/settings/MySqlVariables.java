@@ -103,6 +103,7 @@ public final class MySqlVariables {
     number("60", "\\d{1,9}", "seconds", "net_read_timeout net_write_timeout");
     number("50", "\\d{1,9}", "seconds", "lock_wait_timeout innodb_lock_wait_timeout");
     number("0", "\\d{1,9}", "seconds", "information_schema_stats_expiry");
+    number("4", "[12]?\\d|30", "a number from 0 to 30", "div_precision_increment");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of bytes", "group_concat_max_len");
     number(NO_LIMIT, "\\d{1,18}|" + NO_LIMIT, "a number of rows", "sql_select_limit");
     text("utf8mb4", UTF8, "only UTF-8", "character_set_connection");

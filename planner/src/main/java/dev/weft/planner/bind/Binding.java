@@ -25,6 +25,7 @@ import dev.weft.planner.logical.Variables;
 import dev.weft.planner.resolved.Form;
 import dev.weft.planner.resolved.Term;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.mysql.MySqlType;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -130,7 +131,16 @@ final class Binding {
 
   /** What was declared of another type's value counts only as far as it can. */
   Variable fresh(String name, Type type, boolean mayBeNull, Declared declared) {
-    boolean typed = declared.type() != null && declared.type().stored().equals(type.bare());
+    boolean typed =
+        declared.type() != null
+            && declared
+                .type()
+                .stored()
+                .equals(
+                    declared.type().name() == MySqlType.Name.TIMESTAMP
+                            && type.bare() instanceof Type.DateTime64(int precision, _)
+                        ? new Type.DateTime64(precision, "")
+                        : type.bare());
     boolean text =
         declared.collation() != null
             && (type.bare() instanceof Type.Text || type.bare() instanceof Type.Enumeration);
@@ -183,7 +193,7 @@ final class Binding {
   LogicalPlan converted(LogicalPlan plan, List<Type> types) {
     Map<Variable, Scalar> assignments = new LinkedHashMap<>();
     for (Variable column : plan.columns()) {
-      Scalar value = coercions.cast(column, types.get(assignments.size()));
+      Scalar value = coercions.inCommonType(column, types.get(assignments.size()));
       assignments.put(holding(column.name(), value), value);
     }
     return new LogicalPlan(

@@ -236,7 +236,7 @@ final class GroupingBinder {
                     ordered.order().isEmpty() ? written : AggregateFunctions.inOrder(written),
                     operands,
                     filter,
-                    this::fold));
+                    keys.isEmpty() ? (AggregateFunctions.FoldsOfAllRows) this::fold : this::fold));
   }
 
   private Scalar fold(

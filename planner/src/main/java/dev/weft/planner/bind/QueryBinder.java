@@ -1,5 +1,7 @@
 package dev.weft.planner.bind;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.Field;
 import dev.weft.block.collation.Collation;
 import dev.weft.block.error.ErrorCode;
@@ -195,9 +197,23 @@ public final class QueryBinder {
               column.mySql() == null ? Declared.NOTHING : Declared.of(column.mySql().type())),
           column);
     }
-    binding.define(stored.id(), List.copyOf(columns.keySet()));
     binding.stored.addAll(columns.keySet());
-    return new Relation.Scan(stored.table(), columns, stored.merged(), stored.sample());
+    Relation scan = new Relation.Scan(stored.table(), columns, stored.merged(), stored.sample());
+    Map<Variable, Scalar> shown = new LinkedHashMap<>();
+    for (Variable column : columns.keySet()) {
+      Scalar value = binding.coercions.shown(column);
+      shown.put(
+          value.equals(column)
+              ? column
+              : binding.fresh(
+                  column.name(),
+                  value.type(),
+                  binding.mayBeNull(column),
+                  requireNonNull(column.declared())),
+          value);
+    }
+    binding.define(stored.id(), List.copyOf(shown.keySet()));
+    return shown.keySet().equals(columns.keySet()) ? scan : new Relation.Project(scan, shown);
   }
 
   private Relation join(From.Joined joined) {

@@ -124,7 +124,9 @@ final class RowCalls {
             ? arguments.getFirst()
             : term.place()
                 .locating(
-                    () -> binding.functions.random(((Form.Call) term.form()).name(), arguments)));
+                    () ->
+                        binding.functions.random(
+                            ((Form.Call) term.form()).name(), arguments, term.place())));
   }
 
   private Relation apply(Relation input, List<Step> steps) {

@@ -11,6 +11,7 @@ import dev.weft.sql.tree.Operator;
 import dev.weft.sql.tree.OrderItem;
 import dev.weft.sql.tree.Query;
 import dev.weft.sql.tree.Window;
+import dev.weft.sql.values.BitLiterals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,6 +43,10 @@ final class ExpressionDesugarer {
   }
 
   private Term translate(Expression written, SourceLocation place) {
+    byte[] bytes = all.mysql ? BitLiterals.of(written) : null;
+    if (bytes != null) {
+      return MySqlForms.bytes(bytes, BitLiterals.ofHybrid(written) != null, place);
+    }
     return switch (written) {
       case Expression.Literal literal -> Literals.of(literal, place);
       case Expression.PrefixedString prefixed -> prefixed(prefixed, place);
@@ -145,6 +150,7 @@ final class ExpressionDesugarer {
         yield Term.call("time", place, text);
       }
       case "X" -> Term.call("unhex", place, text);
+      case "_BINARY" -> all.mysql ? MySqlForms.bytes(written.value().bytes(), false, place) : text;
       case "B" -> throw Desugarer.unsupported(written.span(), "A literal of bits");
       default -> text;
     };

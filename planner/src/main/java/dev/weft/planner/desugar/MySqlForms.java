@@ -60,6 +60,14 @@ final class MySqlForms {
         value, place.locating(() -> Collation.named(name.last())).sql(), Declared.EXPLICIT, place);
   }
 
+  /** A literal of bytes. */
+  static Term bytes(byte[] bytes, boolean alsoNumber, SourceLocation place) {
+    Term text = Term.leaf(new Form.Literal(new Value.Bytes(bytes), Types.STRING), place);
+    return alsoNumber
+        ? Term.call("bit literal", place, text)
+        : inCollation(text, Collation.BINARY.sql(), Declared.OF_LITERAL, place);
+  }
+
   static Term converted(Term value, CharacterSet characterSet, SourceLocation place) {
     return inCollation(value, characterSet.usualCollation().sql(), Declared.OF_COLUMN, place);
   }
@@ -139,6 +147,11 @@ final class MySqlForms {
 
   /** Null for a type that means what it does in the other dialects. */
   static @Nullable Term cast(Term value, TypeName type, SourceLocation place) {
+    if (type.is("SIGNED")
+        || type.is("UNSIGNED")
+        || ((type.is("INT") || type.is("INTEGER")) && !type.unsigned())) {
+      return Term.call(type.is("UNSIGNED") ? "cast as unsigned" : "cast as signed", place, value);
+    }
     if (type.is("JSON") && type.arguments() == null) {
       return Term.call("cast as json", place, value);
     }

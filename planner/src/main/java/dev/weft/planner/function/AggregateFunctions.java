@@ -38,6 +38,12 @@ public final class AggregateFunctions {
         Type type);
   }
 
+  /**
+   * Those of a query without GROUP BY. Only there does MySQL add up the {@link HiddenValues hidden
+   * digits} of quotients.
+   */
+  public interface FoldsOfAllRows extends Folds {}
+
   private enum Kind {
     COUNT,
     SUM,
@@ -343,12 +349,20 @@ public final class AggregateFunctions {
                 number(),
                 value -> inEngine("sum", List.of(), List.of(value), false, filter, folds));
       }
-      return fold(
-          AggregateCall.Function.SUM,
-          List.of(number()),
-          type instanceof Type.Floating
-              ? Types.FLOAT64
-              : new Type.Decimal(Numbers.MOST_DIGITS, Numbers.scale(type)));
+      Scalar summed =
+          folds instanceof FoldsOfAllRows && !distinct
+              ? coercions.hidden().behind(number())
+              : number();
+      return coercions
+          .hidden()
+          .showing(
+              fold(
+                  AggregateCall.Function.SUM,
+                  List.of(summed),
+                  type instanceof Type.Floating
+                      ? Types.FLOAT64
+                      : new Type.Decimal(Numbers.MOST_DIGITS, Numbers.scale(summed.type()))),
+              Numbers.scale(type));
     }
 
     private Scalar pick(AggregateCall.Function function, Scalar value) {

@@ -4,6 +4,7 @@ import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Numbers;
@@ -16,11 +17,18 @@ import java.util.stream.Stream;
 
 /** Types arithmetic, so that nothing wraps and only a quotient is rounded. */
 public final class Arithmetic {
+  /** The label of a double that is rounded to a whole number. */
+  private static final String WHOLE = "round_whole";
+
   private final Coercions coercions;
   private final EngineCalls engine;
   private final WideArithmetic wideArithmetic;
 
-  public Arithmetic(Coercions coercions, EngineCalls engine) {
+  /** MySQL's {@code div_precision_increment}. */
+  private final int increment;
+
+  Arithmetic(Coercions coercions, EngineCalls engine, int increment) {
+    this.increment = increment;
     this.coercions = coercions;
     this.engine = engine;
     this.wideArithmetic = new WideArithmetic(coercions, engine);
@@ -37,6 +45,24 @@ public final class Arithmetic {
    * {@code name} is ClickHouse's for the operator, which computes it on types that workers do not.
    */
   public Scalar binary(Kernel kernel, String name, Scalar first, Scalar second) {
+    MySqlCoercions mysql = coercions.mysql();
+    // ClickHouse's intervals and the like keep their meaning beside a date.
+    return mysql != null
+            && Stream.of(first, second)
+                .map(Scalar::type)
+                .allMatch(
+                    type ->
+                        Numbers.isAnyNumber(type)
+                            || Coercions.isText(type)
+                            || Coercions.isTemporal(type)
+                            || type instanceof Type.Nothing)
+        ? new MySqlArithmetic(this, mysql, coercions.hidden(), increment)
+            .binary(kernel, name, first, second)
+        : plain(kernel, name, first, second);
+  }
+
+  /** By the standard's rules. */
+  Scalar plain(Kernel kernel, String name, Scalar first, Scalar second) {
     boolean additive = kernel == Kernel.ADD || kernel == Kernel.SUBTRACT;
     if (additive && Coercions.isTemporal(first.type()) && Numbers.isInteger(second.type())) {
       return shifted(
@@ -48,11 +74,10 @@ public final class Arithmetic {
     if (kernel == Kernel.ADD
         && Coercions.isTemporal(second.type())
         && Numbers.isInteger(first.type())) {
-      return binary(kernel, name, second, first);
+      return plain(kernel, name, second, first);
     }
-    MySqlCoercions mysql = additive ? null : coercions.mysql();
-    Scalar left = operand(mysql == null ? first : mysql.number(first));
-    Scalar right = operand(mysql == null ? second : mysql.number(second));
+    Scalar left = operand(first);
+    Scalar right = operand(second);
     if (!Numbers.isAnyNumber(left.type()) || !Numbers.isAnyNumber(right.type())) {
       refuseIfWrapping(name, left, right);
       return kernel == Kernel.SUBTRACT
@@ -144,8 +169,12 @@ public final class Arithmetic {
     if (!Numbers.isNumber(value.type())) {
       return engine.call("round", value, digits);
     }
+    boolean mysql = coercions.mysql() != null;
     if (Numbers.isExact(value.type()) && kept >= Numbers.scale(value.type())) {
-      return value;
+      return mysql ? padded(value, kept) : value;
+    }
+    if (mysql && value.type() instanceof Type.Floating) {
+      return toEven(widened(value), kept);
     }
     Scalar wide = widened(value);
     Type type =
@@ -153,6 +182,34 @@ public final class Arithmetic {
             ? Numbers.decimal(Numbers.wholeDigits(wide.type()) + 1, Math.max(0, kept))
             : wide.type();
     return Scalars.call(Kernel.ROUND, type, wide, Scalars.integer(kept));
+  }
+
+  /** MySQL shows as many digits of a decimal as it was rounded to. */
+  Scalar padded(Scalar number, int digits) {
+    return number.type() instanceof Type.Decimal(int precision, int scale)
+            && Numbers.isExact(number.type())
+        ? decimal(
+            number,
+            Math.clamp(
+                digits,
+                scale,
+                Math.max(
+                    scale, Math.min(30, Numbers.MOST_DIGITS - Math.min(precision - scale, 18)))))
+        : number;
+  }
+
+  /** MySQL rounds a double's half to even, after scaling it. */
+  private Scalar toEven(Scalar real, int digits) {
+    String factor = "1e" + Math.min(Math.abs(digits), 308);
+    return digits == 0
+        ? engine.formula(WHOLE, "round($1)", real)
+        : engine.formula(
+            "round",
+            (digits < 0
+                    ? "round($1 / %1$s) * %1$s"
+                    : "if(isFinite($1 * %1$s), round($1 * %1$s) / %1$s, $1)")
+                .formatted(factor),
+            real);
   }
 
   /** A date or a time, moved by an interval. */
@@ -220,12 +277,13 @@ public final class Arithmetic {
     boolean rounded =
         Scalars.is(number, Kernel.FLOOR)
             || Scalars.is(number, Kernel.CEILING)
-            || (Scalars.is(number, Kernel.ROUND)
-                && number.arguments().getLast().equals(Scalars.integer(0)));
+            || EngineCalls.isLabelled(number, WHOLE)
+            || (number instanceof Scalar.Constant(Value.Real(double known), _)
+                && known == Math.rint(known));
     return Numbers.scale(number.type()) > 0 || (number.type() instanceof Type.Floating && !rounded);
   }
 
-  private Scalar operand(Scalar value) {
+  Scalar operand(Scalar value) {
     return value.type() instanceof Type.Nothing
         ? coercions.cast(value, Types.INT64)
         : coercions.number(value);
@@ -270,7 +328,7 @@ public final class Arithmetic {
     return Scalars.call(kernel, type, decimal(left, scale), decimal(right, scale));
   }
 
-  private Scalar decimal(Scalar number, int scale) {
+  Scalar decimal(Scalar number, int scale) {
     return number.type() instanceof Type.Decimal decimal && decimal.scale() == scale
         ? number
         : coercions.cast(number, Numbers.decimal(wholeDigits(number), scale));

@@ -3,6 +3,7 @@ package dev.weft.planner.function;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueParser;
+import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -10,6 +11,7 @@ import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import dev.weft.planner.logical.Variable;
 import dev.weft.planner.print.ClickHouseTypes;
 import dev.weft.sql.Dialect;
 import dev.weft.sql.mysql.MySqlType;
@@ -26,6 +28,7 @@ public final class Coercions {
   private static final Type TIME = new Type.DateTime64(6, "");
 
   private final EngineCalls engine;
+  private final HiddenValues hidden = new HiddenValues();
 
   private final @Nullable MySqlCoercions mysql;
 
@@ -39,6 +42,10 @@ public final class Coercions {
     return mysql;
   }
 
+  HiddenValues hidden() {
+    return hidden;
+  }
+
   /** A value as a String. A FixedString keeps the zero bytes at its end, which a CAST drops. */
   Scalar text(Scalar value) {
     return value.type() instanceof Type.FixedString
@@ -48,7 +55,24 @@ public final class Coercions {
 
   /** One of the values that CASE or COALESCE chooses from, in the type of the result. */
   Scalar branch(Scalar value, Type type) {
-    return type instanceof Type.Text ? text(value) : cast(value, type);
+    return type instanceof Type.Text ? text(value) : inCommonType(value, type);
+  }
+
+  /**
+   * As {@link #cast}, but beside a time with a zone, MySQL means one without by the session's
+   * clock.
+   */
+  public Scalar inCommonType(Scalar value, Type type) {
+    return cast(mysql == null ? value : mysql.besideZoned(value, type), type);
+  }
+
+  /** A stored column as a query sees it. MySQL shows a TIMESTAMP in the session's zone. */
+  public Scalar shown(Variable column) {
+    return mysql == null
+            || !MySqlValues.is(column, MySqlType.Name.TIMESTAMP)
+            || mysql.holdsInstant(column)
+        ? column
+        : cast(column, ServerZone.timeIn(mysql.clock().zone(), precision(column.type())));
   }
 
   /** A String or a FixedString without the zero bytes at its end. */
@@ -101,6 +125,9 @@ public final class Coercions {
     Type to = target.bare();
     if (from.equals(to)) {
       return value;
+    }
+    if (to instanceof Type.Floating && !hidden.behind(value).equals(value)) {
+      return cast(hidden.behind(value), to);
     }
     Optional<Scalar> constant = ConstantCollections.cast(value, to, this);
     if (constant.isPresent()) {
@@ -168,6 +195,9 @@ public final class Coercions {
     if (value.type() instanceof Type.Enumeration(int bits, _, _)) {
       return cast(value, new Type.Int(bits, true));
     }
+    if (value.type() instanceof Type.Text && !hidden.behind(value).equals(value)) {
+      return hidden.behind(value);
+    }
     if (MySqlValues.is(value, MySqlType.Name.SET)) {
       return MySqlValues.bitsOfSet(engine, value);
     }
@@ -209,7 +239,7 @@ public final class Coercions {
   /** The values, in the one type that holds them all. */
   public List<Scalar> unify(List<Scalar> values) {
     Type type = commonType(values.stream().map(Scalar::type).toList());
-    return values.stream().map(value -> cast(value, type)).toList();
+    return values.stream().map(value -> inCommonType(value, type)).toList();
   }
 
   public Type commonType(List<Type> types) {

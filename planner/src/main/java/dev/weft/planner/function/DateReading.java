@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.text.ValueFormatter;
-import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
@@ -15,6 +14,7 @@ import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.Formulas;
+import dev.weft.planner.print.TimeFormulas;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -84,7 +84,7 @@ final class DateReading {
   /** Reads what such a mask wrote, which needs no pattern and no check. */
   static Scalar directly(EngineCalls engine, Scalar text, Type type) {
     String whole = type instanceof Type.Date32 ? "$1" : "substring(concat($1, ':00:00'), 1, 19)";
-    return engine.strict("datetime", SqlText.cast(whole, type), text);
+    return engine.strict("datetime", TimeFormulas.read(whole, type), text);
   }
 
   /** A text with the form that this one has in every row, if that is known. */
@@ -155,21 +155,21 @@ final class DateReading {
     String leap = "(@year % 4 = 0 AND (@year % 100 != 0 OR @year % 400 = 0))";
     String valid =
         wellFormed
-            + " AND @year > 0 AND @month BETWEEN 1 AND 12 AND @day BETWEEN 1 AND if(@month = 2, 28 + "
+            + " AND @year BETWEEN 1 AND 9999 AND @month BETWEEN 1 AND 12 AND @day BETWEEN 1 AND if(@month = 2, 28 + "
             + leap
             + ", 30 + (@month + intDiv(@month, 8)) % 2) AND @hour < 24 AND @minute < 60 AND @second < 60";
     String time =
-        "addDays(makeDateTime64(@year, @month, @day, @hour, @minute, @second, @micro, 6), "
+        "addDays("
+            + TimeFormulas.made(
+                "makeDateTime64", "@year", "@month, @day, @hour, @minute, @second, @micro, 6")
+            + ", "
             + laterDays
             + ")";
-    String check = Formulas.overflowing("@valid AND @year NOT BETWEEN 1900 AND 2299", Types.DATE32);
+
     return Formulas.let(
         List.of("@year", "@month", "@day", "@hour", "@minute", "@second", "@micro"),
         fields,
-        Formulas.let(
-            List.of("@valid"),
-            List.of(valid),
-            "if(@valid + " + check + " = 1, " + time + ", NULL)"));
+        Formulas.let(List.of("@valid"), List.of(valid), "if(@valid, " + time + ", NULL)"));
   }
 
   private static Scalar byParts(EngineCalls engine, Scalar text) {

@@ -119,8 +119,12 @@ final class MaskedReading {
     String weekday = has("W") ? position(DAYS, 'W') : number('w');
     String inWeekOne =
         Character.isUpperCase(week)
-            ? "6 - toDayOfWeek(makeDate32(@year, 1, 7), 2) + " + weekday + " % 7"
-            : "3 - toDayOfWeek(makeDate32(@year, 1, 4), 1) + (" + weekday + " + 6) % 7";
+            ? "6 - toDayOfWeek(makeDate32(1900 + (@year + 100) % 400, 1, 7), 2) + "
+                + weekday
+                + " % 7"
+            : "3 - toDayOfWeek(makeDate32(1900 + (@year + 100) % 400, 1, 4), 1) + ("
+                + weekday
+                + " + 6) % 7";
     return inWeekOne + " + (" + number(week) + " - 1) * 7";
   }
 

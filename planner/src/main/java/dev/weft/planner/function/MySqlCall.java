@@ -45,7 +45,7 @@ record MySqlCall(
   }
 
   Scalar real(int index) {
-    Scalar number = number(index);
+    Scalar number = coercions.standard().hidden().behind(number(index));
     return number.type() instanceof Type.Decimal
         ? engine().formula("double", "toFloat64(toString($1))", number)
         : cast(number, Types.FLOAT64);

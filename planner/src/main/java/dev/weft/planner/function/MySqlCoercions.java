@@ -7,11 +7,13 @@ import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.block.type.Years;
+import dev.weft.plan.expression.Kernel;
+import dev.weft.planner.logical.FailureAnalysis;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
 import dev.weft.planner.print.Formulas;
-import dev.weft.planner.print.TimeFormulas;
 import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
 import java.util.Optional;
@@ -152,13 +154,13 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     String outside =
         "$1 NOT BETWEEN %d AND %d"
             .formatted(
-                TimeFormulas.FIRST.toEpochDay() * DAY_MICROS,
-                (TimeFormulas.LAST.toEpochDay() + 1) * DAY_MICROS - 1);
+                Years.ALL.firstDay() * DAY_MICROS, (Years.ALL.lastDay() + 1) * DAY_MICROS - 1);
     return "toInt64($1 + " + Formulas.overflowing(outside, type) + ")";
   }
 
   /** A CAST to one of MySQL's types reads what it can of a text. */
-  Scalar written(Scalar value, Type to) {
+  Scalar written(Scalar given, Type to) {
+    Scalar value = Numbers.isAnyNumber(to) ? standard.hidden().behind(given) : given;
     if (to instanceof Type.Date32
         || (to instanceof Type.DateTime64(int precision, String zone)
             && zone.isEmpty()
@@ -206,11 +208,11 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     if (MySqlJson.isJson(value) && Coercions.isText(type) && !MySqlJson.isJson(other)) {
       return MySqlJson.unquotedIfJson(engine, value);
     }
-    if (Coercions.isTemporal(type) && beyondAllDates(value).isPresent()) {
-      return beyondAllDates(value).orElseThrow();
+    if (Coercions.isTemporal(type) && beyondAllDates(value, type).isPresent()) {
+      return beyondAllDates(value, type).orElseThrow();
     }
     if (Coercions.isTemporal(value.type())
-        && (Numbers.isNumber(type) || beyondAllDates(other).isPresent())) {
+        && (Numbers.isNumber(type) || beyondAllDates(other, value.type()).isPresent())) {
       return isDateNumber(other) ? value : number(value);
     }
     if (!Coercions.isTemporal(type)) {
@@ -219,23 +221,82 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     if (isDateNumber(value) || (value.type() instanceof Type.Text && !isZoned(other))) {
       return temporal(value);
     }
-    return Coercions.isTemporal(value.type()) && isZoned(other) && !holdsInstant(value)
-        ? ofEpoch(instant(value), new Type.DateTime64(precision(value), ""))
+    return besideZoned(value, type);
+  }
+
+  /**
+   * A date or a time in the zone of a type that has one, if the session means another instant by it
+   * than is stored.
+   */
+  Scalar besideZoned(Scalar value, Type other) {
+    String zone = Coercions.zone(other);
+    return Coercions.isTemporal(value.type()) && !zone.isEmpty() && !holdsInstant(value)
+        ? ofEpoch(instant(value), new Type.DateTime64(precision(value), zone))
         : value;
   }
 
-  /** For a bound such as '9999-12-31' or '0000-00-00', a number on the same side of every date. */
-  private static Optional<Scalar> beyondAllDates(Scalar value) {
+  /**
+   * A CAST to SIGNED or UNSIGNED. It keeps an integer's 64 bits, and makes any other negative
+   * number 0 without a sign.
+   */
+  Scalar toWord(Scalar given, Type.Int to) {
+    Scalar value = standard.hidden().behind(given);
+    if (value.type() instanceof Type.Floating) {
+      return standard.cast(
+          engine.formula(
+              "round",
+              to.signed() ? "round($1)" : "if($1 < 0, 0, round($1))",
+              standard.cast(value, Types.FLOAT64)),
+          to);
+    }
+    if (value.type() instanceof Type.Text
+        && !to.signed()
+        && !MySqlValues.is(value, MySqlType.Name.SET)) {
+      String outside = "@wide NOT BETWEEN %d AND %s".formatted(Long.MIN_VALUE, to.maximum());
+      return engine.strict(
+          "cast",
+          Formulas.let(
+              List.of("@wide"),
+              List.of("toInt128OrZero(" + LEADING_INTEGER + ")"),
+              "toUInt64(@wide + " + Formulas.overflowing(outside, to) + ")"),
+          numeral(value));
+    }
+    if (!Numbers.isExact(value.type())
+        || Numbers.range(to).contains(FailureAnalysis.range(value))) {
+      return written(value, to);
+    }
+    return Numbers.isInteger(value.type())
+        ? engine.call("to" + to.sql(), value)
+        : written(
+            to.signed()
+                ? value
+                : Scalars.choose(
+                    Scalars.test(
+                        Kernel.LESS, value, standard.cast(Scalars.integer(0), value.type())),
+                    standard.cast(Scalars.integer(0), value.type()),
+                    value),
+            to);
+  }
+
+  /**
+   * For a bound such as '9999-12-31' or '0000-00-00', a number on the same side of every value of a
+   * type that does not hold it.
+   */
+  private static Optional<Scalar> beyondAllDates(Scalar value, Type type) {
+    Years years =
+        type instanceof Type.Date32
+                || (type instanceof Type.DateTime64(int precision, _)
+                    && precision <= MOST_FRACTION_DIGITS)
+            ? Years.ALL
+            : Years.USUAL;
     if (!(value instanceof Scalar.Constant(Value.Bytes text, Type.Text _))
         || !text.toString().matches("\\d{4}-\\d\\d-\\d\\d( [\\d:.]+)?")) {
       return Optional.empty();
     }
     int year = Integer.parseInt(text.toString().substring(0, 4));
-    return year < TimeFormulas.FIRST.getYear()
+    return year < years.first()
         ? Optional.of(Scalars.integer(0))
-        : year > TimeFormulas.LAST.getYear()
-            ? Optional.of(Scalars.integer(Long.MAX_VALUE))
-            : Optional.empty();
+        : year > years.last() ? Optional.of(Scalars.integer(Long.MAX_VALUE)) : Optional.empty();
   }
 
   private static boolean isDateNumber(Scalar value) {
@@ -244,7 +305,7 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
             number ->
                 number
                     .toPlainString()
-                    .matches("(19|2[012])\\d\\d(0[1-9]|1[012])(0[1-9]|[12]\\d|3[01])(\\d{6})?"))
+                    .matches("[1-9]\\d{3}(0[1-9]|1[012])(0[1-9]|[12]\\d|3[01])(\\d{6})?"))
         .isPresent();
   }
 

@@ -7,7 +7,7 @@ import dev.weft.block.type.Value;
 import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
-import dev.weft.planner.print.Formulas;
+import dev.weft.planner.print.TimeFormulas;
 import dev.weft.planner.resolved.TimeStep;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class MySqlDates {
             "dayname", DateMasks.DAY_NAME.replace("#", "$1"),
             "monthname", DateMasks.MONTH_NAME.replace("#", "$1"),
             "to_days", "toInt32(toInt32(toDate32($1)) + " + EPOCH_DAY + ")",
-            "last_day", "addDays(addMonths(addDays(toDate32($1), 1 - toDayOfMonth($1)), 1), -1)")
+            "last_day", "addMonths(addDays(toDate32($1), 31 - toDayOfYear($1)), toMonth($1) - 1)")
         .forEach(
             (name, sql) -> table.define(name, 1, 1, call -> call.formula(sql, call.moment(0))));
     table.define(
@@ -181,11 +181,12 @@ final class MySqlDates {
 
   private static Scalar makeDate(MySqlCall call) {
     String year = fullYear("$1");
-    String check =
-        Formulas.overflowing("$1 BETWEEN 100 AND 1899 OR $1 BETWEEN 2300 AND 9999", Types.DATE32);
+
     Scalar start =
         call.formula(
-            "if($1 BETWEEN 0 AND 9999, makeDate32(%s + %s, 1, 1), NULL)".formatted(year, check),
+            "if($1 BETWEEN 0 AND 9999, "
+                + TimeFormulas.made("makeDate32", year, "1, 1")
+                + ", NULL)",
             call.integer(0));
     return daysAfter(call, start, call.formula("if($1 > 0, $1 - 1, NULL)", call.integer(1)));
   }

@@ -1,10 +1,16 @@
 package dev.weft.planner.function;
 
+import dev.weft.block.collation.Collation;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import dev.weft.block.type.Value;
+import dev.weft.planner.logical.Declared;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.print.Formulas;
+import dev.weft.sql.text.Unrounded;
+import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Map;
 
 /** MySQL's numeric functions, which give NULL or fail where ClickHouse's give NaN or infinity. */
@@ -51,6 +57,18 @@ final class MySqlNumbers {
         2,
         2,
         call -> call.formula(finite("pow($1, $2)"), call.real(0), call.real(1)));
+    table.defineOverNulls(Unrounded.FUNCTION, 1, 1, call -> call.get(0));
+    table.define(
+        "cast as signed",
+        1,
+        1,
+        call -> call.coercions().toWord(call.get(0), new Type.Int(Long.SIZE, true)));
+    table.define(
+        "cast as unsigned",
+        1,
+        1,
+        call -> call.coercions().toWord(call.get(0), new Type.Int(Long.SIZE, false)));
+    table.define("bit literal", 1, 1, MySqlNumbers::bitLiteral);
     table.define("sign", 1, 1, call -> call.engine().call("sign", call.number(0)));
     table.define("truncate", 2, 2, MySqlNumbers::truncate);
     Map.of(
@@ -84,6 +102,24 @@ final class MySqlNumbers {
     Scalar cut = call.formula("trunc($1, " + digits + ")", number);
     return cut.type() instanceof Type.Decimal(_, int scale) && digits < scale
         ? call.formula("toDecimal128($1, " + Math.max(0, digits) + ")", cut)
-        : cut;
+        : call.functions().arithmetic().padded(cut, digits);
+  }
+
+  /** Bytes, which stand for their last 64 bits where a number is wanted. */
+  private static Scalar bitLiteral(MySqlCall call) {
+    byte[] bytes = ((Value.Bytes) ((Scalar.Constant) call.get(0)).value()).bytes();
+    BigInteger number =
+        new BigInteger(
+            1, Arrays.copyOfRange(bytes, Math.max(0, bytes.length - Long.BYTES), bytes.length));
+    return call.coercions()
+        .standard()
+        .hidden()
+        .hide(
+            new Scalar.Constant(
+                new Value.Whole(number),
+                number.bitLength() < Long.SIZE ? Types.INT64 : Types.UINT64),
+            call.functions()
+                .collations()
+                .declaring(call.get(0), Declared.text(Collation.BINARY, Declared.OF_LITERAL)));
   }
 }

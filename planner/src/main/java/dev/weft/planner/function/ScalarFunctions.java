@@ -13,9 +13,13 @@ import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Variable;
 import dev.weft.planner.resolved.Form;
+import dev.weft.planner.resolved.SourceLocation;
 import dev.weft.sql.Dialect;
+import dev.weft.sql.text.Unrounded;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -31,6 +35,14 @@ public final class ScalarFunctions {
   /** Those that draw a value for each row. */
   private static final Pattern RANDOM =
       Pattern.compile("(?i)rand(?!Constant).*|fuzzBits|generate(UUIDv[47]|SnowflakeID)");
+
+  /** The functions whose result keeps the {@link HiddenValues hidden digits} of an argument. */
+  private static final Set<String> PASSING =
+      Set.of("negate", "abs", "if", "multiif", "coalesce", "ifnull", "nullif", "greatest", "least");
+
+  /** Those that compute with them. */
+  private static final Set<String> READING =
+      Set.of("round", "truncate", "floor", "ceil", "ceiling", "sign", "format", Unrounded.FUNCTION);
 
   private final EngineCalls engine;
   private final EngineArguments engineArguments;
@@ -63,7 +75,11 @@ public final class ScalarFunctions {
                             MySqlVariables.value("collation_connection", session.settings()))
                         : Collation.OF_STRING));
     this.comparisons = new Comparisons(coercions, engine, collations);
-    this.arithmetic = new Arithmetic(coercions, engine);
+    this.arithmetic =
+        new Arithmetic(
+            coercions,
+            engine,
+            Integer.parseInt(MySqlVariables.value("div_precision_increment", session.settings())));
     this.standard = new StandardFunctions(this, engine, session, dialect);
   }
 
@@ -125,6 +141,29 @@ public final class ScalarFunctions {
   }
 
   private Scalar meaning(String name, List<Scalar> arguments, IntPredicate untyped) {
+    HiddenValues hidden = coercions.hidden();
+    String folded = name.toLowerCase(Locale.ROOT);
+    if (arguments.stream().noneMatch(hidden::hasMoreDigits)
+        || !(PASSING.contains(folded) || READING.contains(folded))) {
+      return defined(name, arguments, untyped);
+    }
+    Scalar exact =
+        defined(
+            name,
+            arguments.stream()
+                .map(value -> hidden.hasMoreDigits(value) ? hidden.behind(value) : value)
+                .toList(),
+            untyped);
+    if (READING.contains(folded) || exact.type() instanceof Type.Floating) {
+      return exact;
+    }
+    Scalar shown = defined(name, arguments, untyped);
+    return shown.type() instanceof Type.Decimal(_, int scale)
+        ? hidden.showing(exact, scale)
+        : shown;
+  }
+
+  private Scalar defined(String name, List<Scalar> arguments, IntPredicate untyped) {
     MySqlCoercions mysql = coercions.mysql();
     Optional<Scalar> asInMySql =
         mysql == null ? Optional.empty() : MySqlFunctions.apply(name, arguments, this, mysql);
@@ -139,18 +178,19 @@ public final class ScalarFunctions {
             });
   }
 
-  /** MySQL's {@code rand} is another function than ClickHouse's, so that dialect has none. */
   public boolean isRandom(String name) {
-    return coercions.mysql() == null
-        && RANDOM.matcher(name).matches()
-        && engine.find(name).isPresent();
+    return MySqlRandom.defines(name, coercions)
+        || (RANDOM.matcher(name).matches() && engine.find(name).isPresent());
   }
 
   /**
    * A call for which {@link #isRandom} holds. It must be computed where no rule can move or copy
    * it.
    */
-  public Scalar random(String name, List<Scalar> arguments) {
+  public Scalar random(String name, List<Scalar> arguments, SourceLocation place) {
+    if (MySqlRandom.defines(name, coercions)) {
+      return MySqlRandom.call(name, arguments, place, engine);
+    }
     String known = engine.find(name).orElseThrow().name();
     return engineArguments.call(
         known,

@@ -38,6 +38,10 @@ record WallClock(String name, int offset) {
         : new WallClock(zone.getId(), 0);
   }
 
+  ZoneId zone() {
+    return name.isEmpty() ? ZoneOffset.ofTotalSeconds(offset) : ZoneId.of(name);
+  }
+
   static WallClock server() {
     return of("SYSTEM");
   }

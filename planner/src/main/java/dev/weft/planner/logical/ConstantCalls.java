@@ -7,6 +7,7 @@ import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.block.type.Years;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -23,8 +24,7 @@ import java.util.function.IntPredicate;
  * bounds.
  */
 final class ConstantCalls {
-  private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
-  private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
+
   private static final int LAST_SHORT_DAY = 0xFFFF;
 
   private ConstantCalls() {}
@@ -43,6 +43,16 @@ final class ConstantCalls {
       case ADD -> exact(call, BigDecimal::add);
       case SUBTRACT -> exact(call, BigDecimal::subtract);
       case MULTIPLY -> exact(call, BigDecimal::multiply);
+      case DIVIDE ->
+          Numbers.isExact(call.type())
+                  && Numbers.valueOf(last).filter(divisor -> divisor.signum() != 0).isPresent()
+              ? exact(
+                  call,
+                  (dividend, divisor) ->
+                      dividend.divide(divisor, Numbers.scale(call.type()), RoundingMode.DOWN))
+              : Optional.empty();
+      case ROUND ->
+          Numbers.scale(call.type()) > 0 ? exact(call, (number, _) -> number) : Optional.empty();
       case NEGATE -> exact(call, (number, _) -> number.negate());
       case CAST -> cast(first, call.type());
       case COLLATION_KEY -> mapped(first, CollationKeys.collation(call).keying());
@@ -136,7 +146,9 @@ final class ConstantCalls {
           case Type.DateTime _ when seconds.scale() == 0 && whole >>> Integer.SIZE == 0 ->
               Optional.of(Value.of(whole));
           case Type.DateTime64(int precision, _)
-              when precision >= seconds.scale() && precision < 9 ->
+              when precision >= seconds.scale()
+                  && precision < 9
+                  && (precision < 8 || Years.USUAL.hasDay(day)) ->
               Optional.of(
                   new Value.Whole(
                       seconds.setScale(precision, RoundingMode.UNNECESSARY).unscaledValue()));
@@ -156,7 +168,7 @@ final class ConstantCalls {
                 LocalDate.ofEpochDay(((Value.Whole) date.value()).stored().longValue()),
                 steps.longValue())
             .toEpochDay();
-    return day < FIRST_DAY || day > LAST_DAY
+    return !Years.ALL.hasDay(day)
         ? Optional.empty()
         : Optional.of(new Scalar.Constant(Value.of(day), date.type()));
   }

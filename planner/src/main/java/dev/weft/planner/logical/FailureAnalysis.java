@@ -25,7 +25,7 @@ public final class FailureAnalysis {
     Type from = call.arguments().getFirst().type();
     Type to = call.type();
     return switch (call.kernel()) {
-      case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS, INTEGER_DIVIDE, ROUND ->
+      case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS, DIVIDE, INTEGER_DIVIDE, ROUND ->
           Numbers.isExact(to) && !Numbers.range(to).contains(unbounded(call));
       case CAST -> {
         if (Numbers.isExact(from) && Numbers.isExact(to)) {
@@ -69,7 +69,17 @@ public final class FailureAnalysis {
       case SUBTRACT -> corners(call, BigInteger::subtract);
       case MULTIPLY -> corners(call, BigInteger::multiply);
       case NEGATE, ABS, INTEGER_DIVIDE -> symmetric(range(first), BigInteger.ONE);
-      case ROUND -> symmetric(range(first), BigInteger.TWO);
+      case DIVIDE ->
+          symmetric(
+              range(first),
+              BigInteger.TEN.pow(
+                  Numbers.scale(call.type())
+                      + Numbers.scale(call.arguments().getLast().type())
+                      - Numbers.scale(first.type())));
+      case ROUND ->
+          Numbers.scale(call.type()) > 0
+              ? rescaled(range(first), Numbers.scale(call.type()) - Numbers.scale(first.type()))
+              : symmetric(range(first), BigInteger.TWO);
       case CAST -> rescaled(range(first), Numbers.scale(call.type()) - Numbers.scale(first.type()));
       default -> Numbers.range(call.type());
     };

@@ -48,7 +48,7 @@ final class CheckedCasts {
       }
       case Type.Date _, Type.Date32 _, Type.DateTime _, Type.DateTime64 _ -> {
         // A day that does not exist or is out of range comes back as another.
-        String time = SqlText.cast("trimBoth($1)", to);
+        String time = TimeFormulas.read("trimBoth($1)", to);
         String changed = "NOT startsWith(trimBoth($1), substring(toString(" + time + "), 1, 10))";
         yield Optional.of(
             after(

@@ -49,7 +49,13 @@ final class NumberPrinter {
     Scalar last = call.arguments().getLast();
     return switch (call.kernel()) {
       case DIVIDE ->
-          "(" + quotientSide(call, first) + " / " + divisor(quotientSide(call, last), last) + ")";
+          call.type() instanceof Type.Decimal
+              ? decimalQuotient(call, first, last)
+              : "("
+                  + quotientSide(call, first)
+                  + " / "
+                  + divisor(quotientSide(call, last), last)
+                  + ")";
       case INTEGER_DIVIDE, MODULO ->
           Translations.dividesWholePart(call)
               ? convert(
@@ -77,6 +83,20 @@ final class NumberPrinter {
       case CAST -> cast(call, first);
       default -> arithmetic(call);
     };
+  }
+
+  /** ClickHouse's quotient has the dividend's scale, and is cut toward zero. */
+  private String decimalQuotient(Scalar.Call call, Scalar dividend, Scalar divisor) {
+    boolean risky = FailureAnalysis.possibleAt(call);
+    String sql =
+        "divide(%s, %s)"
+            .formatted(
+                convert(
+                    printer.print(dividend),
+                    new Type.Decimal(
+                        risky ? WIDEST_DIGITS : Numbers.MOST_DIGITS, Numbers.scale(call.type()))),
+                divisor(wholeDivisor(divisor), divisor));
+    return risky ? checked(sql, call.type()) : sql;
   }
 
   /** Whole numbers are exact as floats, so that only their quotient is rounded. */

@@ -3,19 +3,18 @@ package dev.weft.planner.print;
 import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.SqlText;
 import dev.weft.block.type.Type;
+import dev.weft.block.type.Years;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
-import java.time.LocalDate;
 
 /** The kernels on dates and times, for ClickHouse, which would let a result go out of range. */
 public final class TimeFormulas {
-  public static final LocalDate FIRST = LocalDate.of(1900, 1, 1);
-  public static final LocalDate LAST = LocalDate.of(2299, 12, 31);
+
   private static final long DAY_SECONDS = 86_400;
 
   private TimeFormulas() {}
 
-  /** Whether a type's calendar is UTC's, and all of 1900 to 2299 fits it. */
+  /** Whether a type's calendar is UTC's, and all {@link Years} fit it. */
   static boolean isPlain(Type type) {
     return holdsAllYears(type) && ServerZone.isUtc(type);
   }
@@ -31,7 +30,7 @@ public final class TimeFormulas {
 
   private static boolean holdsAllYears(Type type) {
     return type instanceof Type.Date32
-        || (type instanceof Type.DateTime64(int precision, _) && precision < 9);
+        || (type instanceof Type.DateTime64(int precision, _) && precision < 8);
   }
 
   /** Whether a cast between dates and times cannot fail, and {@link #cast} writes it. */
@@ -68,21 +67,22 @@ public final class TimeFormulas {
   static String shift(Scalar.Call call) {
     return switch (call.kernel()) {
       case ADD_DAYS ->
-          checked(call, "addDays", "toInt32(toDate32($1))", FIRST.toEpochDay(), LAST.toEpochDay());
+          checked(
+              call, "addDays", "toInt32(toDate32($1))", Years.ALL.firstDay(), Years.ALL.lastDay());
       case ADD_MONTHS ->
           checked(
               call,
               "addMonths",
               "toYear($1) * 12 + toMonth($1)",
-              FIRST.getYear() * 12L + 1,
-              LAST.getYear() * 12L + 12);
+              Years.ALL.first() * 12L + 1,
+              Years.ALL.last() * 12L + 12);
       default ->
           checked(
               call,
               "addSeconds",
               "toUnixTimestamp64Second(toStartOfSecond($1))",
-              FIRST.toEpochDay() * DAY_SECONDS,
-              (LAST.toEpochDay() + 1) * DAY_SECONDS - 1);
+              Years.ALL.firstDay() * DAY_SECONDS,
+              (Years.ALL.lastDay() + 1) * DAY_SECONDS - 1);
     };
   }
 
@@ -92,5 +92,22 @@ public final class TimeFormulas {
         "abs(toFloat64($2) + %s - %s) > %s"
             .formatted(position, (first + last) / 2.0, (last - first) / 2.0);
     return "%s($1, $2 + %s)".formatted(function, Formulas.overflowing(outside, call.type()));
+  }
+
+  /** SQL for a text as a date or a time. ClickHouse reads a Date32 only within its usual years. */
+  public static String read(String text, Type type) {
+    return type instanceof Type.Date32
+        ? "toDate32(toDateTime64(" + text + ", 0, 'UTC'))"
+        : SqlText.cast(text, type);
+  }
+
+  /**
+   * SQL for what a function such as makeDate32 would give for any year. It takes only the usual
+   * ones, which are one cycle of the calendar.
+   */
+  public static String made(String function, String year, String rest) {
+    String usual =
+        "(%1$d + positiveModulo(toInt32(%2$s) - %1$d, 400))".formatted(Years.USUAL.first(), year);
+    return "addYears(%s(%s, %s), toInt32(%s) - %s)".formatted(function, usual, rest, year, usual);
   }
 }

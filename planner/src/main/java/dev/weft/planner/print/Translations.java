@@ -82,7 +82,10 @@ public final class Translations {
       case CASE, COALESCE ->
           ClickHouseTypes.canBeNull(call.type()) && !(call.type() instanceof Type.Nothing);
       case ADD, SUBTRACT, MULTIPLY, NEGATE, ABS -> checkable;
-      case DIVIDE -> from instanceof Type.Floating || dividesWholeFloats(call);
+      case DIVIDE ->
+          call.type() instanceof Type.Decimal
+              ? !FailureAnalysis.possibleAt(call)
+              : from instanceof Type.Floating || dividesWholeFloats(call);
       case MODULO, INTEGER_DIVIDE ->
           (from instanceof Type.Int || dividesWholePart(call))
               && Numbers.valueOf(arguments.getLast())

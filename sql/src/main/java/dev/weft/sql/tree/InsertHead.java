@@ -49,4 +49,8 @@ public record InsertHead(
     return new InsertHead(
         table, columns, clauses, source, dataStart, new OnDuplicate(onDuplicate.mode(), update));
   }
+
+  public InsertHead with(Source other) {
+    return new InsertHead(table, columns, clauses, other, dataStart, onDuplicate);
+  }
 }

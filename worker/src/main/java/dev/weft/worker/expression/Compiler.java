@@ -102,7 +102,7 @@ public final class Compiler {
           ofFirst(call, Comparisons.inSet(first, ((Value.Items) literal(call)).items(), memory));
       case ADD, SUBTRACT, MULTIPLY, INTEGER_DIVIDE, MODULO ->
           strict(call, Arithmetic.of(kernel, first, last, type));
-      case DIVIDE -> strict(call, Division.of(first, last));
+      case DIVIDE -> strict(call, Division.of(first, last, call.type().bare()));
       case NEGATE, ABS -> strict(call, Arithmetic.sign(kernel == Kernel.ABS, first, type));
       case FLOOR -> strict(call, Rounding.of(first, type, 0, RoundingMode.FLOOR));
       case CEILING -> strict(call, Rounding.of(first, type, 0, RoundingMode.CEILING));

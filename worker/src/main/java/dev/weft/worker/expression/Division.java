@@ -1,5 +1,6 @@
 package dev.weft.worker.expression;
 
+import com.google.common.math.LongMath;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.DoubleColumn;
 import dev.weft.block.type.Type;
@@ -8,14 +9,23 @@ import dev.weft.worker.vector.Floats;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Quotients as the nearest Float64. */
+/** Quotients, as the nearest Float64 or as a decimal. */
 final class Division {
   /** Below this every integer is a double, and one division of doubles rounds correctly. */
   private static final double EXACT_DOUBLES = 0x1p53;
 
   private Division() {}
 
-  static Function of(Type left, Type right) {
+  static Function of(Type left, Type right, Type result) {
+    if (result instanceof Type.Decimal(_, int scale)) {
+      return (arguments, rows) ->
+          cut(
+              Exact.pairs(left, arguments[0]),
+              Exact.pairs(right, arguments[1]),
+              scale + Exact.scale(right) - Exact.scale(left),
+              result,
+              rows);
+    }
     if (left instanceof Type.Floating) {
       return Division::floats;
     }
@@ -56,6 +66,65 @@ final class Division {
       quotients[row] = x[row & xMask] / y[row & yMask];
     }
     return new DoubleColumn(quotients, zeros(y, rows));
+  }
+
+  /** x / y times a power of ten, which is not negative, cut toward zero. */
+  private static Column cut(long[] x, long[] y, int exponent, Type type, int rows) {
+    int xMask = x.length == 2 ? 0 : -1;
+    int yMask = y.length == 2 ? 0 : -1;
+    long[] quotients = new long[2 * rows];
+    byte[] nulls = null;
+    for (int row = 0; row < rows; row++) {
+      int i = row & xMask;
+      int j = row & yMask;
+      if ((y[2 * j] | y[2 * j + 1]) == 0) {
+        nulls = nulls == null ? new byte[rows] : nulls;
+        nulls[row] = 1;
+      } else if (!Exact.fitsLong(x, i)
+          || !Exact.fitsLong(y, j)
+          || !cutLongs(x[2 * i], y[2 * j], exponent, quotients, row)) {
+        Exact.set(
+            type,
+            quotients,
+            row,
+            Exact.get(x, i).multiply(Exact.powerOfTen(exponent)).divide(Exact.get(y, j)));
+      }
+    }
+    return Exact.fromPairs(type, quotients).withNulls(nulls);
+  }
+
+  /**
+   * Long division, as many digits at a time as keep the remainder in a long. False if the numbers
+   * are too large for that.
+   */
+  private static boolean cutLongs(long x, long y, int exponent, long[] quotients, int row) {
+    long divisor = Math.abs(y);
+    // A digit takes less than 10/3 bits.
+    int step = (Long.numberOfLeadingZeros(divisor) - 1) * 3 / 10;
+    if (step <= 0 || x == Long.MIN_VALUE) {
+      return false;
+    }
+    long low = Math.abs(x) / divisor;
+    long high = 0;
+    long rest = Math.abs(x) - low * divisor;
+    for (int left = exponent; left > 0; left -= step) {
+      long factor = LongMath.pow(10, Math.min(step, left));
+      if (Long.numberOfLeadingZeros(high) + Long.numberOfLeadingZeros(factor) < Long.SIZE + 2) {
+        return false;
+      }
+      long digits = rest * factor / divisor;
+      rest = rest * factor - digits * divisor;
+      long shifted = low * factor;
+      high =
+          high * factor
+              + Math.unsignedMultiplyHigh(low, factor)
+              + Exact.carry(shifted, digits, shifted + digits);
+      low = shifted + digits;
+    }
+    boolean negative = (x ^ y) < 0;
+    quotients[2 * row] = negative ? -low : low;
+    quotients[2 * row + 1] = negative ? ~high + (low == 0 ? 1 : 0) : high;
+    return true;
   }
 
   /** x / y times a power of ten. */

@@ -4,6 +4,7 @@ import dev.weft.block.column.Columns;
 import dev.weft.block.type.ServerZone;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
+import dev.weft.block.type.Years;
 import dev.weft.worker.vector.Exact;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -19,8 +20,6 @@ import java.util.function.ToIntFunction;
 /** Date and time kernels for one type, in its time zone. */
 final class Times {
   private static final long SECONDS_PER_DAY = 86_400;
-  private static final long FIRST_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
-  private static final long LAST_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
 
   private final Type type;
   private final boolean date;
@@ -127,7 +126,7 @@ final class Times {
     boolean valid =
         type.unsigned()
             ? stored >>> (type.width() * Byte.SIZE) == 0
-            : day(stored) >= FIRST_DAY && day(stored) <= LAST_DAY;
+            : Years.ALL.hasDay(day(stored));
     if (!valid) {
       throw Exact.outOfRange(type);
     }
