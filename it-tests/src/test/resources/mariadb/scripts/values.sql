@@ -218,7 +218,7 @@ SELECT id, m, u, c, t, e, s, j, day, at, ts FROM target
 ?1 m, y, b) SELECT id + 10, n, s, f ; e, s, c) SELECT id + 20, e, e, e ; u) SELECT id + 30, e ; j) SELECT id + 40, JSON_OBJECT('a', s)
 INSERT INTO target (id, ?1 FROM source WHERE id = 1
 
-?1 c = 'four' ; c = 'ab  ' ; m = m * 10000000 ; e = 'b', c = e ; e = 1 ; s = 'b,a' ; t = '1:2', j = JSON_QUOTE(t) ; j = '{' ; b = 5 ; b = 256 ; y = 24 ; u = -1 ; day = '2023-02-29' ; at = '9999-12-31 23:59:59' ; c = NULL
+?1 c = 'four' ; c = 'ab  ' ; m = m * 10000000 ; e = 'b', c = e ; e = 1 ; s = 'b,a' ; t = '1:2', j = JSON_QUOTE(t) ; j = '{' ; b = b'101' ; b = 256 ; y = 24 ; u = -1 ; day = '2023-02-29' ; at = '9999-12-31 23:59:59' ; c = NULL
 UPDATE target SET ?1 WHERE id < 12
 
 SELECT id, m, u, c, y + 0, t, b + 0, e, s, j, day, at, ts FROM target

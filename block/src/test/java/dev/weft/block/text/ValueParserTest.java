@@ -92,8 +92,7 @@ class ValueParserTest {
       if (month.isValidDay(day)) {
         LocalDate date = month.atDay(day);
         checkDate(new Type.Date(), text, date, LocalDate.EPOCH, LocalDate.of(2149, 6, 6));
-        checkDate(
-            new Type.Date32(), text, date, LocalDate.of(1900, 1, 1), LocalDate.of(2299, 12, 31));
+        checkDate(new Type.Date32(), text, date, LocalDate.of(1, 1, 1), LocalDate.of(9999, 12, 31));
       } else {
         refuses(new Type.Date32(), text, "no such date");
       }

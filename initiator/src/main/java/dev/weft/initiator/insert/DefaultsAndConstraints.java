@@ -162,8 +162,7 @@ public final class DefaultsAndConstraints {
     String expression = column.isGenerated() ? declared.generated() : declared.defaultExpression();
     if (!expression.isEmpty()) {
       RowFormula formula =
-          RowFormula.ofTable(
-              context, Unrounded.of(expression, MySqlExpressions.parse(expression), column.type()));
+          RowFormula.ofTable(context, Unrounded.of(expression, MySqlExpressions.parse(expression)));
       boolean marked = inProgress.add(column.name());
       Column values =
           evaluate(batch, formula, rows, (row, failure) -> batch.at(row, column, failure));

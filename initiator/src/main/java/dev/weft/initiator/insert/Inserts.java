@@ -2,6 +2,7 @@ package dev.weft.initiator.insert;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.catalog.Catalog;
 import dev.weft.catalog.ClusterView;
@@ -24,6 +25,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
 import dev.weft.sql.text.Unrounded;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.LoadedFile;
 import dev.weft.sql.tree.OnDuplicate;
 import dev.weft.sql.tree.Statement;
 import java.io.IOException;
@@ -69,6 +71,11 @@ public final class Inserts {
       Function<Statement.Select, BlockStream> gathered,
       QueryWatcher watcher) {
     InsertHead head = statement.head();
+    if (head.source() instanceof LoadedFile && data == null) {
+      throw new WeftException(
+          ErrorCode.NOT_IMPLEMENTED,
+          "LOAD DATA LOCAL needs a client of the MySQL port that sends files; give it --local-infile, or allowLoadLocalInfile=true");
+    }
     Cancellation cancellation = new Cancellation();
     return new RunningInsert() {
       @Override
@@ -194,10 +201,7 @@ public final class Inserts {
             written.source() instanceof InsertHead.Source.Select(Statement.Select query)
                     && context.isOfMySql()
                     && context.onStages()
-                ? written.with(
-                    new InsertHead.Source.Select(
-                        Unrounded.of(
-                            query, context.given().stream().map(TableColumn::type).toList())))
+                ? written.with(new InsertHead.Source.Select(Unrounded.of(query)))
                 : written;
         requireOverwriting(head.onDuplicate(), context);
         return writer.write(
@@ -256,6 +260,7 @@ public final class Inserts {
     return switch (head.source()) {
       case InsertHead.Source.Select(Statement.Select query) ->
           new QuerySource(context, () -> gathered.apply(query), true);
+      case LoadedFile file -> new LoadSource(context, file, data);
       case InsertHead.Source.Format(String name) when !name.equalsIgnoreCase("Values") ->
           new FormatSource(context, engine, name, data);
       case InsertHead.Source.Format _, InsertHead.Source.Values _, InsertHead.Source.Row _ ->

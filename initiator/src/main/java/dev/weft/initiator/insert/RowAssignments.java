@@ -142,7 +142,7 @@ final class RowAssignments implements BinaryOperator<Block> {
         RowFormula.of(
             context.calculator(),
             session,
-            Unrounded.of(printer.print(value.span()), value, column.type()),
+            Unrounded.of(printer.print(value.span()), value),
             RowFormula.named(
                 Stream.concat(stored.stream(), given.stream()).toList(), names.stream())));
   }

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.weft.block.Block;
 import dev.weft.block.Field;
+import dev.weft.block.collation.Collation;
 import dev.weft.block.column.Column;
 import dev.weft.block.column.Columns;
 import dev.weft.block.error.WeftException;
@@ -15,6 +16,8 @@ import dev.weft.plan.message.MasterRequest;
 import dev.weft.plan.settings.MySqlVariables;
 import dev.weft.plan.settings.SessionState;
 import dev.weft.plan.settings.Settings;
+import dev.weft.sql.mysql.MySqlColumn;
+import dev.weft.sql.mysql.MySqlType;
 import dev.weft.sql.parser.MySqlExpressions;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +78,19 @@ record RowFormula(List<TableColumn> inputs, String sql, Type type) {
     }
     return new RowFormula(
         inputs, translated.expressions().getFirst(), translated.types().getFirst());
+  }
+
+  /** An input that compares as a literal does. */
+  static TableColumn text(String name, Type type) {
+    MySqlType declared =
+        MySqlType.of(MySqlType.Name.LONGTEXT, MySqlType.UNSTATED).under(Collation.SERVER);
+    return new TableColumn(
+        name,
+        type,
+        TableColumn.Kind.ORDINARY,
+        "",
+        "",
+        new MySqlColumn(declared, false, false, "", "", false));
   }
 
   static List<TableColumn> named(List<TableColumn> columns, Stream<String> names) {

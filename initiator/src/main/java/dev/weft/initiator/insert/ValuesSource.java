@@ -41,7 +41,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -193,6 +192,7 @@ final class ValuesSource implements RowSource {
             && !settings.meanStandard()
             && settings.get(Settings.SQL_DIALECT) != Dialect.MYSQL;
     List<Integer> inferred = new ArrayList<>();
+    List<Integer> computed = new ArrayList<>();
     MySqlConversion declared =
         column.mySql() == null ? null : new MySqlConversion(conversion, column);
     for (int row = absent.nextClearBit(0);
@@ -209,7 +209,8 @@ final class ValuesSource implements RowSource {
                 ? Literals.value(conversion, column.type(), cell)
                 : isNow(cell) ? context.now(column, 0) : declared.literal(cell);
         if (literal == null) {
-          expressions.computeIfAbsent(sql(cell, column), _ -> new ArrayList<>()).add(row);
+          confine(cell, column);
+          computed.add(row);
         } else {
           values[row] = literal;
         }
@@ -217,21 +218,31 @@ final class ValuesSource implements RowSource {
         throw batch.at(row, column, failure);
       }
     }
+    SimilarCells.Results results =
+        (row, from, value) -> {
+          absent.set(row, value instanceof Value.Null && nullIsDefault(column));
+          try {
+            values[row] =
+                declared == null
+                    ? conversion.value(from, value, column.type())
+                    : declared.value(from, value);
+          } catch (WeftException failure) {
+            throw batch.at(row, column, failure);
+          }
+        };
+    for (int row :
+        isQueried(column)
+            ? new SimilarCells(context, column, cells).evaluate(computed, results)
+            : computed) {
+      expressions.computeIfAbsent(sql(cells.get(row), column), _ -> new ArrayList<>()).add(row);
+    }
     // A group is computed for as many rows as its commonest expression has.
     List<Map.Entry<String, List<Integer>>> byRows =
         expressions.entrySet().stream()
             .sorted(Comparator.comparingInt(entry -> entry.getValue().size()))
             .toList();
     for (List<Map.Entry<String, List<Integer>>> group : Lists.partition(byRows, GROUP)) {
-      evaluate(
-          batch,
-          column,
-          group,
-          values,
-          absent,
-          declared == null
-              ? (from, value) -> conversion.value(from, value, column.type())
-              : declared::value);
+      evaluate(batch, column, group, results);
     }
     infer(batch, column, cells, inferred, values);
     return Columns.of(column.type(), Arrays.asList(values));
@@ -245,9 +256,7 @@ final class ValuesSource implements RowSource {
       Batch batch,
       TableColumn column,
       List<Map.Entry<String, List<Integer>>> group,
-      Value[] values,
-      BitSet absent,
-      BiFunction<Type, Value, Value> convert) {
+      SimilarCells.Results results) {
     context.cancellation().check();
     Type type = column.type();
     List<String> selected = group.stream().map(entry -> selected(entry.getKey(), type)).toList();
@@ -266,13 +275,7 @@ final class ValuesSource implements RowSource {
       Type from = result.fields().get(index).type();
       int place = 0;
       for (int row : group.get(index).getValue()) {
-        Value value = Columns.valueAt(from, result.block().column(index), place++);
-        absent.set(row, value instanceof Value.Null && nullIsDefault(column));
-        try {
-          values[row] = convert.apply(from, value);
-        } catch (WeftException failure) {
-          throw batch.at(row, column, failure);
-        }
+        results.put(row, from, Columns.valueAt(from, result.block().column(index), place++));
       }
     }
   }
@@ -290,15 +293,18 @@ final class ValuesSource implements RowSource {
         && call.arguments().isEmpty();
   }
 
-  private String sql(Expression cell, TableColumn column) {
+  private void confine(Expression cell, TableColumn column) {
     // Subqueries and variables are the planner's to judge, as in any query.
     if (!isQueried(column)
         || cell.find(Node.class)
             .noneMatch(part -> part instanceof Query || part instanceof Expression.Variable)) {
       confinement.check(cell);
     }
+  }
+
+  private String sql(Expression cell, TableColumn column) {
     if (isQueried(column)) {
-      return Unrounded.of(new SqlPrinter(Dialect.MYSQL).print(cell.span()), cell, column.type());
+      return Unrounded.of(new SqlPrinter(Dialect.MYSQL).print(cell.span()), cell);
     }
     return Literals.sql(cell, context.session().settings().meanStandard());
   }

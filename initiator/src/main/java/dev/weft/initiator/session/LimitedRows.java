@@ -9,6 +9,7 @@ import dev.weft.plan.settings.Settings;
 import dev.weft.sql.mysql.MySqlType;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A result within the caps on it as a whole. */
@@ -20,6 +21,7 @@ final class LimitedRows implements Result.Rows {
   private long wanted;
   private long givenRows;
   private long givenBytes;
+  private @Nullable LongConsumer atEnd;
 
   /**
    * @param limit the rows after which the result ends, whatever the settings
@@ -31,6 +33,12 @@ final class LimitedRows implements Result.Rows {
     breaks = "break".equals(settings.changed().get("result_overflow_mode"));
     // JDBC's setMaxRows counts on an exact cut.
     wanted = breaks ? Math.min(limit, mostRows) : limit;
+  }
+
+  /** Has the listener told how many rows there were, once the last has been taken. */
+  LimitedRows counted(LongConsumer listener) {
+    atEnd = listener;
+    return this;
   }
 
   private static long cap(Settings settings, String name) {
@@ -52,6 +60,11 @@ final class LimitedRows implements Result.Rows {
   public @Nullable Block next() {
     Block block = wanted == 0 || (breaks && givenBytes >= mostBytes) ? null : rows.next();
     if (block == null) {
+      LongConsumer listener = atEnd;
+      atEnd = null;
+      if (listener != null) {
+        listener.accept(givenRows);
+      }
       return null;
     }
     Block kept = block.slice(0, (int) Math.min(wanted, block.rows()));

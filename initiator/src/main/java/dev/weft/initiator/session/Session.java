@@ -19,6 +19,7 @@ public final class Session implements AutoCloseable {
   private final Settings initial;
   private SessionState state;
   private long lastInsertId;
+  private final RowCounts counts = new RowCounts();
   private final ClientTransaction transaction = new ClientTransaction();
 
   private Supplier<Optional<String>> warning = Optional::empty;
@@ -68,6 +69,10 @@ public final class Session implements AutoCloseable {
     holdLocks(null);
     dropTemporaryTables.run();
     dropTemporaryTables = () -> {};
+  }
+
+  public RowCounts counts() {
+    return counts;
   }
 
   public boolean autocommit() {

@@ -229,6 +229,18 @@ public final class StatementExecutor {
 
   /** Starts a statement. */
   public Result execute(SubmittedStatement submitted, Session session, Execution execution) {
+    Result result =
+        start(
+            submitted.in(session.counts().begin(submitted.sql(), submitted.state())),
+            session,
+            execution);
+    if (result instanceof Result.Done done) {
+      session.counts().done(done);
+    }
+    return result;
+  }
+
+  private Result start(SubmittedStatement submitted, Session session, Execution execution) {
     execution.check();
     if (!(submitted.statement() instanceof Statement.ShowState)) {
       session.warnBy(
@@ -280,9 +292,14 @@ public final class StatementExecutor {
     return switch (submitted.statement()) {
       case Statement.Select query ->
           new LimitedRows(
-              queries.onStages(query, state, submitted.planned(), submitted.form(), execution),
-              query.isExplain() ? Settings.DEFAULTS : whole.settings(),
-              selectLimit(submitted));
+                  queries.onStages(query, state, submitted.planned(), submitted.form(), execution),
+                  query.isExplain() ? Settings.DEFAULTS : whole.settings(),
+                  selectLimit(submitted))
+              .counted(
+                  rows ->
+                      session
+                          .counts()
+                          .gave(rows, query, sql -> queries.value(sql, whole, execution)));
       case Statement.Show show ->
           queries.onStages(show, SettingRules.forStages(state), null, ResultForm.ROWS, execution);
       case Statement.ShowState show -> show(show, whole, session.warning(), execution);

@@ -75,4 +75,10 @@ public record SubmittedStatement(
     return new SubmittedStatement(
         sql, new Statement.Insert(sql, natively), state, blocks, tables, form, false, null);
   }
+
+  /** With the file of its LOAD DATA. */
+  public SubmittedStatement withData(InputStream file) {
+    return new SubmittedStatement(
+        sql, statement, state, file, tables, form, forClickHouse, planned);
+  }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.io.Resources;
 import dev.weft.bench.oracle.Answer;
 import dev.weft.bench.oracle.DuckDbOracle;
+import dev.weft.bench.run.WeftClient;
 import dev.weft.ittests.Errors;
 import dev.weft.ittests.SharedCluster;
 import dev.weft.ittests.TestCluster;
@@ -143,6 +144,7 @@ class SqliteCorpusTest {
         Statement statement = weft.createStatement();
         DuckDbOracle duck = DuckDbOracle.inMemory()) {
       statement.execute("USE " + database);
+      statement.execute(WeftClient.PRECISE_DIVISION);
       for (String sql : setUp.weft) {
         statement.execute(sql);
       }
@@ -178,7 +180,7 @@ class SqliteCorpusTest {
                 answer.rows().stream().limit(4).toList());
     try {
       duck.expect(question.forDuckDb())
-          .mismatch(answer)
+          .mismatchToOwnScale(answer)
           .ifPresentOrElse(
               mismatch ->
                   tally.add(

@@ -37,7 +37,15 @@ record Aggregates(Dice dice, Expressions expressions) {
       Term value = argument.apply(dice.percent(20) ? Kind.FLOAT : exact);
       boolean spread = value.kind() != Kind.FLOAT && value.bound() < 1e4 && dice.percent(50);
       String name = spread ? dice.pick("VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP") : "AVG";
-      return function(name, distinct, summable(value) ? value : Kind.INTEGER.literal("1"), kind, 0);
+      // The digits after an average's point leave 20 before it.
+      return function(
+          name,
+          distinct,
+          summable(value) && (value.kind() == Kind.FLOAT || value.bound() < 1e19)
+              ? value
+              : Kind.INTEGER.literal("1"),
+          kind,
+          0);
     }
     if (kind == Kind.INTEGER && dice.percent(65)) {
       return dice.percent(40)

@@ -228,7 +228,7 @@ final class Expressions {
     Term dividend = make(kind, scope, 1);
     return Term.twice(
         APPROXIMATE,
-        "CAST($0 / $1 AS DOUBLE)",
+        "(CAST($0 AS DOUBLE) / $1)",
         "(CAST($0 AS DOUBLE) / CAST($1 AS DOUBLE))",
         dividend,
         operand(kind, scope, 1));

@@ -352,7 +352,7 @@ final class ChangeQueries {
   }
 
   private String print(Step step) {
-    return Unrounded.of(print(step.value()), step.value(), step.column().type());
+    return Unrounded.of(print(step.value()), step.value());
   }
 
   private String print(Expression expression) {

@@ -43,7 +43,8 @@ public final class Definitions {
     ExpressionChecker confinement = new ExpressionChecker(engine);
     OutsideStatements outside = new OutsideStatements(changes, new OutsideTables(engine));
     this.databases = new DatabaseStatements(changes, outside);
-    this.tables = new TableStatements(changes, scratch, confinement, outside);
+    this.tables =
+        new TableStatements(changes, scratch, confinement, outside, new MySqlFormulas(translator));
     this.views = new ViewStatements(changes::commit, viewColumns);
     this.materializedViews = new MaterializedViewStatements(changes, tables, viewColumns);
     this.dictionaries =

@@ -39,7 +39,8 @@ record TableStatements(
     CatalogChanges changes,
     ScratchTables scratch,
     ExpressionChecker confinement,
-    OutsideStatements outside) {
+    OutsideStatements outside,
+    MySqlFormulas formulas) {
   void create(Ddl.CreateTable statement, SessionState session) {
     checkArgument(statement.query() == null, "The initiator fills a table from a query");
     ObjectName written = ObjectName.of(statement.name(), session.database());
@@ -170,6 +171,7 @@ record TableStatements(
                 () ->
                     MySqlDeclarations.of(
                         table, written, draft.catalog().database(name.database()).collation()));
+    formulas.check(declared, session);
     return declared.laidOut(
         Distributions.collated(distribution, clauses.distribution(), declared), declared.kind());
   }

@@ -96,7 +96,8 @@ public final class MySqlVariables {
         "performance_schema read_only super_read_only innodb_read_only partial_revokes log_bin sql_auto_is_null sql_safe_updates",
         new Variable("0", FLAG, null, ""));
     declare(
-        "sql_quote_show_create explicit_defaults_for_timestamp", new Variable("1", FLAG, null, ""));
+        "sql_quote_show_create explicit_defaults_for_timestamp local_infile",
+        new Variable("1", FLAG, null, ""));
     flag("1", "autocommit foreign_key_checks unique_checks sql_notes sql_big_selects sql_log_bin");
     flag("0", "transaction_read_only sql_warnings");
     number("28800", "\\d{1,9}", "seconds", "wait_timeout interactive_timeout");

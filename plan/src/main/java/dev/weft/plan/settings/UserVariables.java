@@ -22,7 +22,18 @@ public final class UserVariables {
   /** The limit on a session's variables, which travel with each statement. */
   private static final int MOST_CHARACTERS = 1 << 20;
 
+  /** Where ROW_COUNT() and FOUND_ROWS() find their values. No user can write these names. */
+  public static final String ROW_COUNT = "@ row_count";
+
+  public static final String FOUND_ROWS = "@ found_rows";
+
   private UserVariables() {}
+
+  public static Settings withCounts(long affected, long found, Settings settings) {
+    return settings
+        .with(ROW_COUNT, Types.INT64.sql() + "\n" + affected)
+        .with(FOUND_ROWS, Types.INT64.sql() + "\n" + found);
+  }
 
   /** Whether a name, as lexed, is that of a user variable and not a system variable. */
   public static boolean isOne(String name) {

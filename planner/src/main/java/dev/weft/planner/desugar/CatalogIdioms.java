@@ -97,7 +97,10 @@ final class CatalogIdioms {
     if (isAssignment(term) && name(term.part(0)).equals(name)) {
       return Optional.of(inlined(term.part(1)));
     }
-    if (term.form() instanceof Form.Item || term.form() instanceof Form.Cast) {
+    if (term.form() instanceof Form.Item
+        || term.form() instanceof Form.Cast
+        || term.calls("cast as signed")
+        || term.calls("cast as unsigned")) {
       return valueAfter(term.part(0), name);
     }
     if (!term.calls("multiIf") && !term.calls("if")) {

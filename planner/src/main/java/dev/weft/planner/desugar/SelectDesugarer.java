@@ -52,9 +52,6 @@ final class SelectDesugarer {
   }
 
   SqlSelect select(Query.Select written) {
-    if (written.foundRows() != null) {
-      throw Desugarer.unsupported(written.foundRows(), "SQL_CALC_FOUND_ROWS");
-    }
 
     SourceLocation place = Desugarer.place(written);
     List<Term> items =

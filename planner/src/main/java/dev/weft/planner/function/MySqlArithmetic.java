@@ -4,6 +4,9 @@ import dev.weft.plan.expression.Kernel;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
 import dev.weft.planner.logical.Scalars;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Optional;
 
 /**
  * Where MySQL's arithmetic differs from the standard's: a quotient of exact numbers is a decimal,
@@ -53,6 +56,12 @@ record MySqlArithmetic(
   private Scalar quotient(Scalar dividend, Scalar divisor, int shown) {
     int dividendScale = Numbers.scale(dividend.type());
     int divisorScale = Numbers.scale(divisor.type());
+    // A half or a hundredth hides no digit, and a product is far quicker.
+    Optional<Scalar> reciprocal =
+        Numbers.valueOf(divisor).flatMap(number -> reciprocal(number, shown - dividendScale));
+    if (reciprocal.isPresent()) {
+      return standard.plain(Kernel.MULTIPLY, "multiply", dividend, reciprocal.get());
+    }
     int computed =
         Math.max(
             words(dividendScale) + words(divisorScale),
@@ -70,6 +79,18 @@ record MySqlArithmetic(
             standard.decimal(dividend, dividendScale),
             standard.decimal(divisor, divisorScale)),
         shown);
+  }
+
+  /** Empty unless so many digits after the point hold it exactly. */
+  private static Optional<Scalar> reciprocal(BigDecimal number, int scale) {
+    if (number.signum() == 0 || scale <= 0) {
+      return Optional.empty();
+    }
+    BigDecimal inverse = BigDecimal.ONE.divide(number, scale, RoundingMode.DOWN);
+    return inverse.multiply(number).compareTo(BigDecimal.ONE) == 0
+        ? Numbers.constant(
+            inverse, Numbers.decimal(Math.max(0, inverse.precision() - scale), scale))
+        : Optional.empty();
   }
 
   private static int words(int digits) {

@@ -25,9 +25,9 @@ final class MySqlFunctions {
       Pattern.compile(
           """
       aes_\\w+ | benchmark | bin_to_uuid | coercibility | compress | current_role | decode | encode
-      | encrypt | export_set | extractvalue | format_bytes | format_pico_time | found_rows | get_format
+      | encrypt | export_set | extractvalue | format_bytes | format_pico_time | get_format
       | get_lock | inet6_\\w+ | is_ipv\\w+ | is_uuid | json_\\w+ | load_file | make_set
-      | natural_sort_key | password | point | polygon | random_bytes | release_lock | row_count | sleep | soundex
+      | natural_sort_key | password | point | polygon | random_bytes | release_lock | sleep | soundex
       | st_\\w+ | to_char | uncompress\\w* | updatexml | uuid_short | uuid_to_bin | weight_string
       """,
           Pattern.COMMENTS);

@@ -4,6 +4,7 @@ import dev.weft.block.collation.Collation;
 import dev.weft.block.type.Type;
 import dev.weft.block.type.Types;
 import dev.weft.block.type.Value;
+import dev.weft.plan.settings.UserVariables;
 import dev.weft.planner.logical.Declared;
 import dev.weft.planner.logical.Numbers;
 import dev.weft.planner.logical.Scalar;
@@ -58,17 +59,19 @@ final class MySqlNumbers {
         2,
         call -> call.formula(finite("pow($1, $2)"), call.real(0), call.real(1)));
     table.defineOverNulls(Unrounded.FUNCTION, 1, 1, call -> call.get(0));
-    table.define(
+    table.defineOverNulls(
         "cast as signed",
         1,
         1,
         call -> call.coercions().toWord(call.get(0), new Type.Int(Long.SIZE, true)));
-    table.define(
+    table.defineOverNulls(
         "cast as unsigned",
         1,
         1,
         call -> call.coercions().toWord(call.get(0), new Type.Int(Long.SIZE, false)));
     table.define("bit literal", 1, 1, MySqlNumbers::bitLiteral);
+    table.define("row_count", 0, 0, call -> call.functions().variable(UserVariables.ROW_COUNT));
+    table.define("found_rows", 0, 0, call -> call.functions().variable(UserVariables.FOUND_ROWS));
     table.define("sign", 1, 1, call -> call.engine().call("sign", call.number(0)));
     table.define("truncate", 2, 2, MySqlNumbers::truncate);
     Map.of(

@@ -59,7 +59,16 @@ final class Commands {
     this.channel = channel;
     this.packets = packets;
     this.results = new ResultWriter(channel, packets, capabilities);
-    this.runner = new StatementRunner(executor, connection, session);
+    this.runner =
+        new StatementRunner(
+            executor,
+            connection,
+            session,
+            path ->
+                capabilities.has(Capabilities.LOCAL_FILES)
+                    ? new LocalFile(channel, packets, path, timeout("net_read_timeout"))
+                    : null);
+    session.counts().countMatches(capabilities.has(Capabilities.FOUND_ROWS));
     this.prepared = new PreparedStatements(runner, results);
     this.multiStatements = capabilities.has(Capabilities.MULTI_STATEMENTS);
   }
@@ -103,10 +112,7 @@ final class Commands {
   private @Nullable Packet next() throws InterruptedException {
     connection.describe(session.state());
     packets.flush();
-    long idleSeconds =
-        Long.parseLong(MySqlVariables.value("wait_timeout", session.state().settings()));
-    Packet packet =
-        channel.awaitRoom() ? channel.receive(Duration.ofSeconds(Math.max(1, idleSeconds))) : null;
+    Packet packet = channel.awaitRoom() ? channel.receive(timeout("wait_timeout")) : null;
     return packet == null || Arrays.equals(packet.payload(), new byte[] {QUIT}) ? null : packet;
   }
 
@@ -164,5 +170,10 @@ final class Commands {
         }
       }
     }
+  }
+
+  private Duration timeout(String variable) {
+    return Duration.ofSeconds(
+        Math.max(1, Long.parseLong(MySqlVariables.value(variable, session.state().settings()))));
   }
 }

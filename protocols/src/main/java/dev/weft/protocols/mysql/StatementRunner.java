@@ -19,19 +19,31 @@ import dev.weft.sql.text.CommandText;
 import dev.weft.sql.text.Scripts;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.InsertHead;
+import dev.weft.sql.tree.LoadedFile;
 import dev.weft.sql.tree.Statement;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Starts one connection's statements, prepared or not. */
 final class StatementRunner {
   private final StatementExecutor executor;
   private final ClientConnection connection;
   private final Session session;
+  private final Function<String, @Nullable LocalFile> files;
   private long begun;
 
-  StatementRunner(StatementExecutor executor, ClientConnection connection, Session session) {
+  /**
+   * @param files gives the client's file of a name; or null if the client sends none
+   */
+  StatementRunner(
+      StatementExecutor executor,
+      ClientConnection connection,
+      Session session,
+      Function<String, @Nullable LocalFile> files) {
+    this.files = files;
     this.executor = executor;
     this.connection = connection;
     this.session = session;
@@ -58,7 +70,21 @@ final class StatementRunner {
           ErrorCode.NOT_IMPLEMENTED,
           "Under a character set other than UTF-8, only SET and CREATE VIEW are supported; SET NAMES utf8mb4");
     }
-    Result result = executor.execute(submitted, session, execution);
+    LocalFile file =
+        submitted.statement() instanceof Statement.Insert(_, InsertHead head)
+                && head.source() instanceof LoadedFile loaded
+                && !submitted.forClickHouse()
+            ? files.apply(loaded.path())
+            : null;
+    Result result;
+    try {
+      result =
+          executor.execute(file == null ? submitted : submitted.withData(file), session, execution);
+    } finally {
+      if (file != null) {
+        file.finish();
+      }
+    }
     if (result instanceof Result.Rows rows && rows.fields().isEmpty()) {
       rows.close();
       return new Result.Done(0);

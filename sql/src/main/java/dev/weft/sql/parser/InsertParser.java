@@ -203,7 +203,7 @@ final class InsertParser {
     return new OnDuplicate.Update(cursor.from(first), alias, columns, assignments);
   }
 
-  private Ddl.ColumnValue assignment() {
+  Ddl.ColumnValue assignment() {
     Token first = cursor.peek();
     String column = cursor.name();
     while (cursor.accept(".")) {

@@ -54,6 +54,8 @@ final class StatementParser {
           new DdlParser(grammar).definition();
       case String word when word.equals("SYSTEM") && cursor.peek(1).isAmong(OWN_SYSTEM) ->
           new DdlParser(grammar).definition();
+      case String word when word.equals("LOAD") && cursor.inMySql() ->
+          new LoadParser(grammar).load();
       case "SYSTEM" -> new MaintenanceParser(grammar).statement();
       default -> {
         Statement statement = control();

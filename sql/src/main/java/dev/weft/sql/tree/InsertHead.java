@@ -25,7 +25,8 @@ public record InsertHead(
     this(table, columns, clauses, source, dataStart, OnDuplicate.FAIL);
   }
 
-  public sealed interface Source {
+  public sealed interface Source
+      permits Source.Values, Source.Row, Source.Format, Source.Select, LoadedFile {
     record Values() implements Source {}
 
     /** The one row of {@code INSERT ... SET}, as it would follow VALUES. */

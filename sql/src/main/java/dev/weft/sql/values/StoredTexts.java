@@ -36,7 +36,7 @@ public final class StoredTexts {
           .build();
 
   /** MySQL's latin1 is this, with the five bytes that it leaves out as control characters. */
-  private static final Charset LATIN1 = Charset.forName("windows-1252");
+  public static final Charset LATIN1 = Charset.forName("windows-1252");
 
   private static final BitSet IN_LATIN1 = latin1();
 

@@ -111,7 +111,8 @@ public final class StoredValues {
           };
       case Expression.PrefixedString string when string.prefix().equals("X") ->
           ofText(requireNonNull(BitLiterals.of(string)));
-      case Expression.PrefixedString string when OF_TEXT.contains(string.prefix()) ->
+      case Expression.PrefixedString string
+          when OF_TEXT.contains(string.prefix()) || isOwnKind(string.prefix()) ->
           ofText(string.value().bytes());
       default -> null;
     };
@@ -137,6 +138,14 @@ public final class StoredValues {
           };
       case Value.Items _, Value.Null _ -> ofText(ValueFormatter.text(from, value));
     };
+  }
+
+  /** Whether a literal such as {@code DATE '2024-01-31'} means to the column what its text does. */
+  private boolean isOwnKind(String prefix) {
+    return type.name() == Name.TIME
+        ? prefix.equals("TIME")
+        : (stored instanceof Type.Date32 || stored instanceof Type.DateTime64)
+            && (prefix.equals("DATE") || prefix.equals("TIMESTAMP"));
   }
 
   private boolean isString() {

@@ -82,6 +82,14 @@ class NumberKernelsTest extends KernelTestBase {
           c.signum() == 0
               ? Value.NULL
               : new Value.Real(a.divide(c, new MathContext(200)).doubleValue()));
+      int kept = scale + random.nextInt(19);
+      Type quotient = decimal(kept);
+      check(
+          Kernel.DIVIDE,
+          List.of(left, divisor),
+          List.of(row.getFirst(), by),
+          quotient,
+          c.signum() == 0 ? Value.NULL : fit(quotient, a.divide(c, kept, RoundingMode.DOWN)));
     }
   }
 

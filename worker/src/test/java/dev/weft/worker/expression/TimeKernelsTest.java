@@ -62,7 +62,7 @@ class TimeKernelsTest extends KernelTestBase {
                       List.of(Value.of(millis)),
                       Types.INT32,
                       Value.of(part)));
-      long amount = random.nextLong(-3000, 3000);
+      long amount = random.nextLong(-3000, 3000) * (random.nextInt(10) == 0 ? 40 : 1);
       Map.of(
               Kernel.ADD_DAYS,
               time.plusDays(amount),
@@ -72,7 +72,7 @@ class TimeKernelsTest extends KernelTestBase {
               time.plusSeconds(amount))
           .forEach(
               (kernel, moved) -> {
-                boolean valid = moved.getYear() >= 1900 && moved.getYear() <= 2299;
+                boolean valid = moved.getYear() >= 1 && moved.getYear() <= 9999;
                 List<Type> types = List.of(type, Types.INT64);
                 check(
                     kernel,
