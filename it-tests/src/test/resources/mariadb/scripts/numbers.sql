@@ -27,6 +27,7 @@ SELECT * FROM ratios
 SELECT 0x41, 0x41 + 0, b'1000001', b'11' + 0, 0b11 * 2, 0x41 = 65, 0x41 = 'a', x'41' = 'A', CAST(0x41 AS UNSIGNED), 0xFF & 5, HEX(0x0A), CONCAT(0x41, 'b'), _binary 'a' = 'A', LENGTH(x'C3A4')
 SELECT id FROM n WHERE a = 0x02 OR a IN (b'1') OR u & 0x04
 SELECT DATE '2024-01-31' + 1, DATE '2024-03-01' - DATE '2024-02-01', TIMESTAMP '2024-01-31 23:59:59' + 1
+SELECT CAST('-0:0:1.5' AS TIME(2)) + 0, CAST(SEC_TO_TIME(id * 3601) AS TIME) / 2, IF(id > 1, SEC_TO_TIME(id), NULL) * 2 FROM n
 
 # Chance
 SELECT COUNT(DISTINCT r), MIN(r) >= 0, MAX(r) < 1, SUM(r = other) FROM (SELECT RAND() AS r, RAND() AS other FROM n LIMIT 9) AS drawn

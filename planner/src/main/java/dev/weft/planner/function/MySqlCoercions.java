@@ -1,5 +1,7 @@
 package dev.weft.planner.function;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weft.block.error.ErrorCode;
 import dev.weft.block.error.WeftException;
 import dev.weft.block.type.ServerZone;
@@ -58,8 +60,14 @@ record MySqlCoercions(Coercions standard, EngineCalls engine, WallClock clock) {
     return engine.strict("number", sql, value);
   }
 
-  /** The number that a text starts with, or 0. */
+  /** The number that a text starts with, or 0. That of a TIME is exact. */
   Scalar leadingNumber(Scalar text) {
+    if (MySqlTimes.isTime(text)) {
+      return engine.strict(
+          "number",
+          "toDecimal64($1, " + requireNonNull(MySqlValues.typeOf(text)).fractionDigits() + ")",
+          numeral(text));
+    }
 
     return engine.formula("number", "toFloat64OrZero(" + LEADING_NUMBER + ")", numeral(text));
   }
