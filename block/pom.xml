@@ -8,4 +8,10 @@
   </parent>
   <artifactId>weft-block</artifactId>
   <description>Types, columns, blocks, the Native codec and the error type</description>
+  <dependencies>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+  </dependencies>
 </project>
