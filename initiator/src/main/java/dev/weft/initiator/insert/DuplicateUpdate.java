@@ -1,6 +1,7 @@
 package dev.weft.initiator.insert;
 
 import dev.weft.block.Block;
+import dev.weft.block.error.ErrorCode;
 import dev.weft.catalog.TableColumn;
 import dev.weft.plan.settings.Settings;
 import dev.weft.sql.parser.Parser;
@@ -8,6 +9,7 @@ import dev.weft.sql.text.TextEdits;
 import dev.weft.sql.tree.Ddl;
 import dev.weft.sql.tree.Expression;
 import dev.weft.sql.tree.OnDuplicate;
+import dev.weft.sql.tree.Query;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,15 @@ record DuplicateUpdate(@Nullable BinaryOperator<Block> assignments, boolean reme
     for (Ddl.ColumnValue each :
         Parser.update(onDuplicate.update(), context.session().settings().get(Settings.SQL_DIALECT))
             .assignments()) {
+      each.find(Query.class)
+          .forEach(
+              query -> {
+                throw query
+                    .span()
+                    .error(
+                        ErrorCode.NOT_IMPLEMENTED,
+                        "A subquery in ON DUPLICATE KEY UPDATE is not supported");
+              });
       if (each.value() instanceof Expression.Call call
           && call.name().equalsIgnoreCase("last_insert_id")
           && call.arguments().size() == 1

@@ -46,6 +46,9 @@ class KeysTest {
       client.gives(
           "INSERT INTO t VALUES (3, NULL, 10), (3, NULL, 20) AS new (i, m, x) ON DUPLICATE KEY UPDATE n = n + new.x",
           "affected 4, id 3");
+      client.refuses(
+          "INSERT INTO t SET id = 3 ON DUPLICATE KEY UPDATE n = (SELECT MAX(n) FROM t)",
+          "A subquery");
       client.gives("UPDATE t SET id = 5 WHERE id = 4", DUPLICATE);
       client.gives("UPDATE t SET id = 7 WHERE id = 4", "affected 1");
       assertThat(cluster.http(1, Map.of(), "INSERT INTO keys_basic.t FORMAT CSV\n8,C,0").body())

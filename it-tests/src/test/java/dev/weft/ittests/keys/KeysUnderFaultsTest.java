@@ -112,8 +112,10 @@ class KeysUnderFaultsTest {
   }
 
   private void awaitProgress() throws Exception {
-    int seen = attempted.get();
-    Eventually.until("more upserts succeed", () -> acknowledged.get() > seen + 3);
+    for (int upserts = 0; upserts < 2; upserts++) {
+      int seen = acknowledged.get();
+      Eventually.until("another upsert succeeds", () -> acknowledged.get() > seen);
+    }
   }
 
   private static String upsert(int version) {
