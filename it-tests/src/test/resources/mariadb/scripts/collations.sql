@@ -86,3 +86,8 @@ SELECT shop, amount FROM sales WHERE amount < 3 GROUP BY shop
 CREATE TABLE letters (id INT, word VARCHAR(20))
 INSERT INTO letters VALUES (1, 'Straße'), (2, 'ﬁn ǅ ŉ ÿ'), (3, 'İSTANBUL'), (4, 'ΟΔΟΣ'), (5, NULL), (6, '')
 SELECT id, UPPER(word), LOWER(word), UPPER('ﬂuß'), UPPER(NULL) FROM letters
+
+CREATE TABLE western (id INT, word VARCHAR(20) CHARSET latin1, raw VARBINARY(20))
+INSERT INTO western VALUES (1, 'Müller', x'4DFC6C6C6572'), (2, '€5', 'a'), (3, 'zebra', 'zebra'), (4, 'é', x'E9'), (5, NULL, NULL)
+SELECT id, HEX(BINARY word), word = BINARY word, word = raw, word LIKE BINARY word, word = BINARY 'é' FROM western
+SELECT id FROM western ORDER BY BINARY word DESC

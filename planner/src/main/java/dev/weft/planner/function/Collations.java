@@ -185,12 +185,17 @@ public final class Collations {
         && (had == Collation.OF_STRING || of(text).equals(literal()))) {
       return text;
     }
+    Collation wanted = name.isEmpty() ? ofLiterals.get() : Collation.named(name);
     return Scalars.call(
         Kernel.COLLATE,
         Types.STRING,
-        text,
-        Scalars.string((name.isEmpty() ? ofLiterals.get() : Collation.named(name)).sql()),
+        recoded(text, wanted),
+        Scalars.string(wanted.sql()),
         Scalars.integer(coercibility));
+  }
+
+  private Scalar recoded(Scalar text, Collation wanted) {
+    return MySqlCharacterSets.recoded(text, wanted, this, engine);
   }
 
   /** Equal for two values exactly if they are equal in MySQL. */
@@ -249,7 +254,7 @@ public final class Collations {
               side ->
                   MySqlValues.is(side, MySqlType.Name.BINARY)
                       ? coercions.text(side)
-                      : CollationKeys.key(side, collation))
+                      : CollationKeys.key(recoded(side, collation), collation))
           .toList();
     }
     if (left.type() instanceof Type.Enumeration
@@ -287,7 +292,7 @@ public final class Collations {
         .map(
             side ->
                 CollationKeys.folded(
-                    coercions.text(side),
+                    recoded(coercions.text(side), collation),
                     isApart(sought, collation) ? Collation.BINARY : collation))
         .toList();
   }

@@ -70,6 +70,14 @@ final class MySqlCharacterSets {
             : result;
   }
 
+  /** Read as binary, a character of latin1 is one byte, which it is not in storage. */
+  static Scalar recoded(Scalar text, Collation wanted, Collations collations, EngineCalls engine) {
+    Collation had = collations.of(text).collation();
+    return wanted == Collation.BINARY && had != null && had.characterSet() == CharacterSet.LATIN1
+        ? converted(List.of(text), "UTF-8", "cp1252", collations, engine).getFirst()
+        : text;
+  }
+
   private static List<Scalar> converted(
       List<Scalar> values, String from, String to, Collations collations, EngineCalls engine) {
     return values.stream()
