@@ -47,7 +47,7 @@ INSERT INTO customers (id, email, name, valid_until, created, changed) VALUES
 INSERT INTO orders (customer, number, total, weight, volume, items, serial, waited, note, paid) VALUES
   (1, 1, 12.50, 0.1, 1.2345, -8388608, 18446744073709551615, '-838:59:59', 'two\nlines\tand a \0', '2038-01-19 03:14:07.999'),
   (1, 2, 0, -1e-20, NULL, NULL, NULL, '100:00:00.25', NULL, NULL),
-  (2, 12345, 9999999999.99, 3e20, 0, 7, NULL, DEFAULT, DEFAULT, '1970-01-01 00:00:01');
+  (2, 12345, 9999999999.99, 3e22, 0, 7, NULL, DEFAULT, DEFAULT, '1970-01-01 00:00:01');
 INSERT INTO `audit log` SELECT '2019-12-01' + INTERVAL seq HOUR, REPEAT('ü', seq % 700), LEFT(UNHEX(MD5(seq)), 8) FROM seq_1_to_3000;
 CREATE VIEW spending AS
   SELECT c.name, c.tier, COUNT(*) AS orders, SUM(o.total) AS spent, GROUP_CONCAT(o.number + 0 ORDER BY o.number DESC SEPARATOR '|') AS numbers
