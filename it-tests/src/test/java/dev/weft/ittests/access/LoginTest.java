@@ -129,6 +129,8 @@ class LoginTest {
     }
   }
 
+  @Tag("full")
+  @Tag("security")
   @Test
   void aUserChangesTheirPasswordOnEveryNodeAtOnce() throws Exception {
     cluster.execute("CREATE USER changing IDENTIFIED BY 'old'");

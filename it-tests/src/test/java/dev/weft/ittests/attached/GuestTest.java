@@ -24,6 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which servers a statement reaches. It is sent to node 1, which stands beside server 2. */
+@Tag("full")
+@Tag("attached")
 class GuestTest {
   private static TestServers servers;
   private static TestCluster weft;
@@ -90,8 +92,6 @@ class GuestTest {
     assertThat(onEach("EXISTS guest.filled")).isEqualTo("0 0 1 0");
   }
 
-  @Tag("full")
-  @Tag("attached")
   @Test
   void ddlUnderZeroIsThatServersAloneOnTheTcpPort() throws Exception {
     String table = localTable();

@@ -7,11 +7,14 @@ import dev.weft.ittests.Mode;
 import dev.weft.ittests.TestServers;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The stages' scans use a table's indexes as well as ClickHouse's own engine does. */
+@Tag("full")
+@Tag("attached")
 class MarksReadTest {
   private static final int ROWS = 60_000;
   private static final int ROWS_IN_MARK = 100;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +92,8 @@ class KeptDataTest {
     }
   }
 
+  @Tag("full")
+  @Tag("damage")
   @Test
   void opensWhatAReleaseCommittedAndCouldNotApply() throws Exception {
     tar("-xf", KEPT.resolve("0.1.0-stuck.tar.gz").toString(), "-C", folder.toString());
